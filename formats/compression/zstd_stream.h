@@ -1,0 +1,45 @@
+#pragma once
+#include <memory>
+
+#include "formats/bytes.h"
+
+struct ZSTD_CCtx_s;
+struct ZSTD_DCtx_s;
+
+// perf's compressed records are pieces of one zstd frame that is flushed but never closed.
+namespace pipex::formats {
+class ZstdDecoder {
+ public:
+  // Frames that need a window larger than `largest_window` are refused.
+  explicit ZstdDecoder(u64 largest_window);
+
+  // Consumes the start of `input` and returns how many bytes of `output` it filled. More may be
+  // pending whenever the output is full. Throws UnusableFile, or std::length_error for the window.
+  std::size_t decode(Bytes& input, MutableBytes output);
+  std::size_t memory_use() const;
+
+ private:
+  struct Closer {
+    void operator()(ZSTD_DCtx_s* context) const;
+  };
+  std::unique_ptr<ZSTD_DCtx_s, Closer> context_;
+};
+
+class ZstdEncoder {
+ public:
+  static constexpr int kHighestLevel = 22;
+
+  // Shrinks the window and tables of high levels to use about `memory` bytes at most.
+  ZstdEncoder(int level, u64 memory);
+
+  // Replaces `output` with what a decoder needs in order to give all of `input`.
+  void encode(Bytes input, Buffer& output);
+  std::size_t memory_use() const;
+
+ private:
+  struct Closer {
+    void operator()(ZSTD_CCtx_s* context) const;
+  };
+  std::unique_ptr<ZSTD_CCtx_s, Closer> context_;
+};
+}  // namespace pipex::formats

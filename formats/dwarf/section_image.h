@@ -1,0 +1,33 @@
+#pragma once
+#include <memory>
+
+#include "formats/elf/elf_file.h"
+
+struct Elf;
+
+namespace pipex::formats {
+// Some sections of a file, inflated, as an ELF image in memory. libdw reads from such an image: it
+// then needs no descriptor, loads nothing unasked, and meets no compression that it does not know.
+class SectionImage {
+ public:
+  // Zeros after each section, so that a string in it can be overwritten by a short path.
+  static constexpr std::size_t kSlack = 32;
+
+  // Names that the file lacks are passed over. These throw UnusableFile.
+  static u64 size_for(const ElfFile& file, const std::vector<std::string>& names);
+  SectionImage(const ElfFile& file, const std::vector<std::string>& names);
+
+  Elf* elf() const { return elf_.get(); }
+  Bytes bytes() const { return image_; }
+  // The writable bytes from `at` to the end of the named section's slack; empty if `at` is outside.
+  MutableBytes rest_of_section(std::string_view name, const void* at);
+
+ private:
+  struct Closer {
+    void operator()(Elf* elf) const;
+  };
+  Buffer image_;
+  std::vector<ElfSection> sections_;
+  std::unique_ptr<Elf, Closer> elf_;
+};
+}  // namespace pipex::formats

@@ -1,0 +1,58 @@
+#pragma once
+#include <array>
+
+#include "formats/dwarf/call_frames.h"
+#include "formats/perf/sample_layout.h"
+
+namespace pipex::formats {
+// How the registers of one kind of task are numbered.
+struct Abi {
+  static constexpr unsigned kMostRegisters = 33;
+
+  u8 word_size = 8;
+  u8 register_count = 0;  // By DWARF's numbering, without the program counter.
+  u8 stack_pointer = 0, frame_pointer = 0;
+  std::optional<u8> link_register;
+  u8 perf_program_counter = 0;
+  std::array<u8, kMostRegisters> perf_number{};  // Of each DWARF register.
+  u64 code_address_mask = ~u64{0};               // Clears a pointer authentication code.
+
+  // Null for tasks that cannot be unwound. `architecture` is as uname gives it.
+  static const Abi* find(std::string_view architecture, u64 perf_abi);
+};
+
+// The registers of one frame, and the dump of the stack that they point into.
+class FrameState {
+ public:
+  enum class Step { done, outermost, stack_too_short, stuck };
+
+  // Nothing if the sample lacks the program counter or the stack pointer.
+  static std::optional<FrameState> from_sample(const Abi& abi, const Registers& registers, Bytes stack);
+
+  u64 program_counter() const { return program_counter_; }
+  // Each of these moves to the caller's frame if it returns `done`.
+  Step step(const FrameRule& rule);
+  Step step_by_frame_pointer();
+  // For code with no frame, such as a PLT stub that has no CFI.
+  Step step_by_link_register();
+  // For the kernel's arm64 signal trampoline, whose CFI is left out or omits the registers.
+  Step step_through_arm64_signal_frame();
+
+ private:
+  FrameState(const Abi& abi, Bytes stack) : abi_(&abi), stack_(stack) {}
+  std::optional<u64> value(u64 number) const {
+    return number < values_.size() && ((known_ >> number) & 1) != 0 ? std::optional(values_[number]) : std::nullopt;
+  }
+  void set(unsigned number, std::optional<u64> value);
+  std::optional<u64> read(u64 address);
+  // Sets `is_value` if the result is the register's value rather than its address.
+  std::optional<u64> evaluate(const DwarfExpression& expression, std::optional<u64> frame_address, bool& is_value);
+  Step enter_caller(std::optional<u64> return_address, u64 stack_pointer, u64 callee_stack_pointer);
+
+  const Abi* abi_;
+  Bytes stack_;
+  u64 stack_start_ = 0, program_counter_ = 0, known_ = 0;
+  std::array<u64, Abi::kMostRegisters> values_{};
+  bool read_past_dump_ = false;
+};
+}  // namespace pipex::formats

@@ -1,0 +1,8 @@
+#pragma once
+#include <string>
+
+namespace pipex::formats {
+// The readable form of a C++ or Rust symbol, without its outermost parameter list or Rust's hash.
+// Any other name comes back as it is.
+std::string demangle(const std::string& symbol);
+}  // namespace pipex::formats

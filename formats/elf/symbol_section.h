@@ -1,0 +1,38 @@
+#pragma once
+#include <functional>
+
+#include "formats/elf/elf_file.h"
+
+namespace pipex::formats {
+struct ElfSymbol {
+  u64 address = 0, size = 0;
+  u32 name_offset = 0;
+  u16 section = 0;
+  u8 type = 0, binding = 0, visibility = 0;
+};
+
+// A .symtab or .dynsym, read in pieces so that its size costs no memory. Throws UnusableFile.
+class SymbolSection {
+ public:
+  SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table);
+
+  // Visits the symbols that name code or data of this file, with their indexes.
+  void for_each_defined(const std::function<void(u32 index, const ElfSymbol&)>& visit) const;
+
+  u64 size() const { return table_->size / entry_size_; }
+  ElfSymbol at(u32 index) const;
+  std::string name(const ElfSymbol& symbol) const;
+  // Where the symbol's section ends.
+  u64 end_of_section(const ElfSymbol& symbol) const;
+  bool is_complete() const;  // A .dynsym lists only what the file exports.
+
+ private:
+  std::vector<ElfSymbol> read(u64 first, u64 count) const;
+  bool is_defined(const ElfSymbol& symbol) const;
+
+  std::shared_ptr<const ElfFile> file_;
+  const ElfSection* table_;
+  const ElfSection* names_;
+  u64 entry_size_;
+};
+}  // namespace pipex::formats

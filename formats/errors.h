@@ -1,0 +1,29 @@
+#pragma once
+#include <cerrno>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+#include "formats/bytes.h"
+
+namespace pipex::formats {
+// Damaged or truncated input, with the place of the damage.
+class DecodeError : public std::runtime_error {
+ public:
+  DecodeError(u64 offset, const std::string& problem)
+      : std::runtime_error("byte " + std::to_string(offset) + ": " + problem) {}
+  // The same damage, in one of several files.
+  DecodeError(const std::string& file, const DecodeError& inner)
+      : std::runtime_error(file + ": " + inner.what()) {}
+};
+
+// A binary, debug file or symbol list that cannot be used. It costs names, never the run.
+class UnusableFile : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] inline void throw_errno(const std::string& action) {
+  throw std::system_error(errno, std::generic_category(), action);
+}
+}  // namespace pipex::formats

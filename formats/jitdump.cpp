@@ -1,0 +1,49 @@
+#include "formats/jitdump.h"
+
+#include "formats/field_reader.h"
+
+namespace pipex::formats {
+JitdumpHeader JitdumpHeader::decode(Bytes start) {
+  constexpr u32 kMagic = 0x4a695444;
+  const auto magic = FieldReader(start).read<u32>("magic");
+  if (magic != kMagic && magic != byte_swapped(kMagic)) throw DecodeError(0, "not a jitdump file");
+  FieldReader reader(start, 0, magic != kMagic);
+  reader.take(8, "version");
+  const auto size = reader.read<u32>("header size");
+  if (size < kSize) reader.fail("the header has an impossible size");
+  reader.take(20, "machine, pid and time");
+  return {magic != kMagic, size, (reader.read<u64>("flags") & 1) != 0};
+}
+
+JitdumpRecord JitdumpRecord::decode_header(Bytes start, bool foreign, u64 offset) {
+  FieldReader reader(start, offset, foreign);
+  JitdumpRecord record;
+  record.kind = static_cast<Kind>(reader.read<u32>("kind"));
+  record.size = reader.read<u32>("size");
+  record.time = reader.read<u64>("time");
+  if (record.size < kHeaderSize) reader.fail("a record has an impossible size");
+  return record;
+}
+
+void JitdumpRecord::decode_body(Bytes record, bool foreign, u64 offset) {
+  FieldReader reader(record.subspan(kHeaderSize), offset, foreign);
+  if (kind == Kind::lines) {
+    address = reader.read<u64>("code address");
+    for (auto left = reader.read<u64>("line count"); left > 0 && reader.remaining() > 16; --left) {
+      Line line{reader.read<u64>("address"), reader.read<u32>("line"), ""};
+      reader.read<u32>("discriminator");
+      line.file = text_until_nul(reader.rest());
+      reader.take(std::min(line.file.size() + 1, reader.remaining()), "file name");
+      if (line.file == "\xff" && !lines.empty()) line.file = lines.back().file;
+      lines.push_back(std::move(line));
+    }
+  } else if (kind == Kind::load || kind == Kind::move) {
+    reader.take(16, "pid, tid and address");
+    if (kind == Kind::move) old_address = reader.read<u64>("old address");
+    address = reader.read<u64>("code address");
+    code_size = reader.read<u64>("code size");
+    reader.read<u64>("code index");
+    if (kind == Kind::load) name = text_until_nul(reader.rest());
+  }
+}
+}  // namespace pipex::formats

@@ -1,0 +1,38 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "formats/bytes.h"
+
+// The file in which a runtime logs the code that it generates. Decoders throw DecodeError.
+namespace pipex::formats {
+struct JitdumpHeader {
+  static constexpr std::size_t kSize = 40;
+  bool foreign = false;
+  u32 size = 0;
+  bool has_counter_times = false;  // CPU counter values, rather than CLOCK_MONOTONIC.
+
+  static JitdumpHeader decode(Bytes start);
+};
+
+struct JitdumpRecord {
+  static constexpr std::size_t kHeaderSize = 16;
+  enum class Kind : u32 { load, move, lines };
+  struct Line {
+    u64 address = 0;
+    u32 number = 0;
+    std::string file;
+  };
+
+  Kind kind = Kind::load;
+  u32 size = 0;
+  u64 time = 0;
+  u64 address = 0, old_address = 0, code_size = 0;
+  std::string name;
+  std::vector<Line> lines;  // For the next load.
+
+  static JitdumpRecord decode_header(Bytes start, bool foreign, u64 offset);
+  // `record` may stop before the code of a load.
+  void decode_body(Bytes record, bool foreign, u64 offset);
+};
+}  // namespace pipex::formats

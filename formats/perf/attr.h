@@ -1,0 +1,83 @@
+#pragma once
+#include <string>
+
+#include "formats/field_reader.h"
+#include "formats/perf/constants.h"
+
+namespace pipex::formats {
+// A perf_event_attr of any size, in the host's byte order. Missing fields are zero, and a tail from
+// a newer kernel is kept.
+class Attr {
+ public:
+  static constexpr u32 kHardware = 0, kSoftware = 1, kTracepoint = 2, kCache = 3, kRaw = 4;
+  static constexpr u32 kBreakpoint = 5;
+  static constexpr std::size_t kPortableSize = 128;  // The largest that perf 6.1 takes in a file.
+
+  template <class T>
+  struct Field {
+    std::size_t at;
+  };
+  static constexpr Field<u32> kType{0}, kSize{4}, kStackSize{88};
+  static constexpr Field<u64> kConfig{8}, kPeriod{16}, kSampleType{24}, kReadFormat{32};
+  static constexpr Field<u64> kFlags{40}, kConfig1{56}, kBranchType{72}, kUserRegisters{80};
+  static constexpr Field<u64> kInterruptRegisters{96};
+  static constexpr Field<i32> kClock{92};
+
+  enum class Flag : u8 {
+    inherit = 1,
+    exclude_user = 4,
+    exclude_kernel = 5,
+    exclude_hypervisor = 6,
+    frequency = 10,
+    sample_id_all = 18,
+    exclude_host = 19,
+    exclude_guest = 20,
+    exclude_user_callchain = 22,
+    use_clock = 25,
+    defer_callchain = 38,
+  };
+
+  Attr();
+  // Consumes as many bytes as the attr's own size field says.
+  static Attr decode(FieldReader& reader, bool foreign);
+
+  template <class T>
+  T get(Field<T> field) const {
+    return load<T>(bytes_.data() + field.at);
+  }
+  template <class T>
+  Attr& set(Field<T> field, std::type_identity_t<T> value) {
+    store(bytes_.data() + field.at, value);
+    return *this;
+  }
+  bool has(Flag flag) const { return flag_bits(static_cast<unsigned>(flag), 1) != 0; }
+  Attr& set(Flag flag, bool value);
+  u64 flag_bits(unsigned first, unsigned width) const;
+  bool samples(u64 fields) const { return (get(kSampleType) & fields) == fields; }
+  bool is_dummy() const { return get(kType) == kSoftware && get(kConfig) == 9; }
+
+  Bytes bytes() const { return bytes_; }
+  // The size without a tail of zeros, which older versions of perf would refuse.
+  std::size_t needed_size() const;
+  Attr resized(std::size_t size) const;
+
+  bool has_stack_dumps() const { return samples(field::kRegsUser | field::kStackUser); }
+  // The attr of the same samples once their stack dumps have become callchains.
+  Attr unwound() const;
+
+  // The name that perf gives an event that the recording does not name.
+  std::string default_name() const;
+
+ private:
+  Buffer bytes_;
+};
+
+// C bit-fields count from the other end on a big-endian machine.
+constexpr unsigned bit_field_shift(unsigned first, unsigned width, bool big_endian) {
+  return big_endian ? 64 - first - width : first;
+}
+
+// Moves bit-fields of the given widths from the other byte order's places to the host's. Bits past
+// the listed fields count as one-bit flags.
+u64 mirror_bit_fields(u64 value, std::span<const u8> widths);
+}  // namespace pipex::formats

@@ -1,0 +1,39 @@
+#pragma once
+#include <map>
+#include <memory>
+#include <string>
+
+#include "formats/bytes.h"
+
+struct tep_handle;
+
+namespace pipex::formats {
+// The tracepoint formats of a recording. A format is parsed when its first sample is printed.
+class Tracepoints {
+ public:
+  // Throws DecodeError.
+  Tracepoints(Bytes tracing_data, u64 offset);
+
+  // "system:name", or empty if no format has this ID.
+  std::string name(u64 id) const;
+  // The fields of one sample's raw data, as the tracepoint's own format prints them.
+  std::string describe(u64 id, Bytes raw);
+
+ private:
+  struct Format {
+    std::string system, name, text;
+    bool parsed = false;
+  };
+  struct Closer {
+    void operator()(tep_handle* handle) const;
+  };
+  void add_format(std::string_view system, std::string_view text);
+  void open_library();
+
+  std::map<u64, Format> formats_;
+  std::string printk_formats_;
+  bool big_endian_ = false;
+  int long_size_ = 8;
+  std::unique_ptr<tep_handle, Closer> library_;
+};
+}  // namespace pipex::formats

@@ -1,0 +1,53 @@
+#include "formats/text/escape.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "formats/bytes.h"
+
+namespace pipex::formats {
+namespace {
+constexpr bool is_continuation(char c) { return (static_cast<u8>(c) & 0xc0) == 0x80; }
+constexpr bool is_plain(char c) { return static_cast<u8>(c) >= 0x20 && static_cast<u8>(c) < 0x7f; }
+
+// The length of the printable character at the start of `text`, or zero.
+std::size_t printable_length(std::string_view text) {
+  if (is_plain(text[0])) return 1;
+  const auto lead = static_cast<u8>(text[0]);
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  u32 code = lead & (0x7fU >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    if (!is_continuation(text[i])) return 0;
+    code = code << 6 | (static_cast<u8>(text[i]) & 0x3fU);
+  }
+  constexpr std::array<u32, 5> kLeast{0, 0, 0xa0, 0x800, 0x10000};  // 0x80 to 0x9f are controls.
+  const bool forbidden = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
+  return code >= kLeast[length] && code <= 0x10ffff && !forbidden ? length : 0;
+}
+}  // namespace
+
+std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    result += length > 0 ? std::string(text.substr(0, length)) : fmt::format("\\x{:02x}", static_cast<u8>(text[0]));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::size_t character_count(std::string_view text) {
+  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
+}
+
+std::string_view first_characters(std::string_view text, std::size_t count) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!is_continuation(text[at]) && count-- == 0) return text.substr(0, at);
+  }
+  return text;
+}
+}  // namespace pipex::formats

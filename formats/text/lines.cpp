@@ -1,0 +1,72 @@
+#include "formats/text/lines.h"
+
+#include <algorithm>
+
+#include "formats/errors.h"
+
+namespace pipex::formats {
+namespace {
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+void skip_blanks(std::string_view& text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+}
+}  // namespace
+
+std::string_view trimmed_end(std::string_view text, std::string_view blanks) {
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string_view trimmed(std::string_view text) {
+  skip_blanks(text);
+  return trimmed_end(text);
+}
+
+std::string_view take_word(std::string_view& text) {
+  skip_blanks(text);
+  const auto word = text.substr(0, static_cast<std::size_t>(std::ranges::find_if(text, is_blank) - text.begin()));
+  text.remove_prefix(word.size());
+  skip_blanks(text);
+  return word;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const auto end = std::min(text.find_first_of(separators), text.size());
+    if (const auto part = trimmed(text.substr(0, end)); !part.empty()) parts.push_back(part);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
+void LineSplitter::feed(std::string_view piece) {
+  for (auto end = piece.find('\n'); end != std::string_view::npos; end = piece.find('\n')) {
+    if (partial_.empty()) {
+      deliver(piece.substr(0, end));
+    } else {
+      deliver(partial_.append(piece.substr(0, end)));
+      partial_.clear();
+    }
+    piece.remove_prefix(end + 1);
+  }
+  if (partial_.append(piece).size() > kLongestLine) {
+    throw UnusableFile("line " + std::to_string(line_number_ + 1) + " is over the limit of 4 MiB");
+  }
+}
+
+void LineSplitter::finish() {
+  if (!partial_.empty()) deliver(partial_);
+  partial_.clear();
+}
+
+void LineSplitter::deliver(std::string_view line) {
+  if (++line_number_ == 1) {
+    if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
+      throw UnusableFile("the text is UTF-16; convert it to UTF-8");
+    }
+    if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
+  }
+  visit_(trimmed(line));
+}
+}  // namespace pipex::formats

@@ -1,0 +1,37 @@
+#pragma once
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pipex::formats {
+constexpr std::string_view kBlanks = " \t\r\n";
+
+std::string_view trimmed_end(std::string_view text, std::string_view blanks = kBlanks);
+std::string_view trimmed(std::string_view text);
+// Removes the first blank-separated word from `text`, with the blanks around it, and returns it.
+std::string_view take_word(std::string_view& text);
+// The parts that are not empty, trimmed.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+// Cuts text that arrives in pieces into lines, without a byte order mark or blanks at their ends.
+class LineSplitter {
+ public:
+  using Visit = std::function<void(std::string_view line)>;
+  static constexpr std::size_t kLongestLine = 4 << 20;
+
+  explicit LineSplitter(Visit visit) : visit_(std::move(visit)) {}
+  // Throws UnusableFile at a line over the limit, and at UTF-16.
+  void feed(std::string_view piece);
+  // Takes a last line that has no line break.
+  void finish();
+  std::size_t line_number() const { return line_number_; }
+
+ private:
+  void deliver(std::string_view line);
+
+  Visit visit_;
+  std::string partial_;
+  std::size_t line_number_ = 0;
+};
+}  // namespace pipex::formats
