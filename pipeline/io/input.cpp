@@ -1,0 +1,42 @@
+#include "pipeline/io/input.h"
+
+#include <fcntl.h>
+
+#include <filesystem>
+
+#include "formats/errors.h"
+
+namespace pipex::pipeline {
+namespace {
+bool standard_input_has_data() {
+  struct stat status {};
+  return ::fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode));
+}
+}  // namespace
+
+Input Input::open(const std::string& path) {
+  Input input;
+  if (path == "-" || (path.empty() && standard_input_has_data())) {
+    input.name = "standard input";
+    input.file = UniqueFd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
+  } else {
+    input.name = path.empty() ? "perf.data" : path;
+    std::error_code ignored;
+    if (std::filesystem::is_directory(input.name, ignored)) input.directory = input.name;
+    const std::string file = input.directory.empty() ? input.name : input.name + "/data";
+    input.file = UniqueFd(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    if (!input.file) formats::throw_errno("cannot open " + file + (path.empty() ? " (name a recording with -i, or pipe one in)" : ""));
+  }
+  if (!input.file || ::fstat(input.file.get(), &input.status) != 0) formats::throw_errno("cannot read " + input.name);
+  if (::isatty(input.file.get()) != 0) throw std::runtime_error(input.name + " is a terminal; pipe a recording in, or name one with -i");
+  return input;
+}
+
+bool Input::is_at(const std::string& path) const {
+  struct stat other {};
+  if (::stat(path.c_str(), &other) != 0) return false;
+  std::error_code ignored;
+  return (other.st_dev == status.st_dev && other.st_ino == status.st_ino) ||
+         (!directory.empty() && base_name_of(path).starts_with("data.") && std::filesystem::equivalent(directory_of(path), directory, ignored));
+}
+}  // namespace pipex::pipeline

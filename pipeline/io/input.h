@@ -1,0 +1,22 @@
+#pragma once
+#include <sys/stat.h>
+
+#include "pipeline/io/files.h"
+
+namespace pipex::pipeline {
+// An open input, of any kind and not yet read.
+struct Input {
+  std::string name;       // For messages.
+  std::string directory;  // Set if the input is one; `file` is then its "data".
+  UniqueFd file;
+  struct stat status {};
+
+  // `path` is a file, a directory or "-". With none, standard input is used if it is a pipe, socket
+  // or file, and ./perf.data otherwise. Throws std::runtime_error.
+  static Input open(const std::string& path);
+
+  bool is_regular_file() const { return S_ISREG(status.st_mode); }
+  // Whether writing to `path` would replace a part of this input.
+  bool is_at(const std::string& path) const;
+};
+}  // namespace pipex::pipeline

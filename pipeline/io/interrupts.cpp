@@ -1,0 +1,86 @@
+#include "pipeline/io/interrupts.h"
+
+#include <unistd.h>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <csignal>
+#include <mutex>
+#include <thread>
+
+namespace pipex::pipeline {
+class Interrupts::State {
+ public:
+  explicit State(std::chrono::milliseconds grace) : grace_(grace) {
+    wait_for_signal();
+    thread_ = std::jthread([this] { context_.run(); });
+  }
+  ~State() { context_.stop(); }
+
+  std::mutex mutex;
+  std::function<void()> stop_input;
+  bool input_was_live = false;
+  std::string temporary_file;
+  int stopping_signal = 0;
+
+ private:
+  void wait_for_signal() {
+    signals_.async_wait([this](const boost::system::error_code& error, int signal) {
+      if (error) return;
+      escalate(signal, false);
+      wait_for_signal();
+    });
+  }
+
+  void escalate(int signal, bool by_timer) {
+    const std::lock_guard lock(mutex);
+    if (!input_was_live) exit_now(signal);
+    if (++steps_ > 1) {
+      if (stop_input && stopping_signal == 0) {
+        stopping_signal = signal;
+        stop_input();
+      } else if (stop_input || !by_timer) {
+        exit_now(signal);
+      } else {
+        return;  // The input has ended, and writing the result takes what it takes.
+      }
+    }
+    timer_.expires_after(grace_);
+    timer_.async_wait([this, signal](const boost::system::error_code& error) {
+      if (!error) escalate(signal, true);
+    });
+  }
+
+  [[noreturn]] void exit_now(int signal) const {
+    if (!temporary_file.empty()) ::unlink(temporary_file.c_str());
+    ::_exit(128 + signal);
+  }
+
+  std::chrono::milliseconds grace_;
+  int steps_ = 0;
+  boost::asio::io_context context_{1};
+  boost::asio::signal_set signals_{context_, SIGINT, SIGTERM};
+  boost::asio::steady_timer timer_{context_};
+  std::jthread thread_;
+};
+
+Interrupts::Interrupts(std::chrono::milliseconds grace) : state_(std::make_unique<State>(grace)) {}
+Interrupts::~Interrupts() = default;
+
+void Interrupts::set_live_input(std::function<void()> stop) {
+  const std::lock_guard lock(state_->mutex);
+  state_->input_was_live = true;
+  state_->stop_input = std::move(stop);
+}
+
+void Interrupts::set_temporary_file(const std::string& path) {
+  const std::lock_guard lock(state_->mutex);
+  state_->temporary_file = path;
+}
+
+int Interrupts::stopping_signal() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->stopping_signal;
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,27 @@
+#pragma once
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace pipex::pipeline {
+// Hears SIGINT and SIGTERM on a thread of its own. While a live input is being read, the first
+// signal changes nothing, because the recorder got it too and is flushing; the second, or the end
+// of a grace period, stops the input. Otherwise, or if that does not help, the process exits.
+class Interrupts {
+ public:
+  explicit Interrupts(std::chrono::milliseconds grace = std::chrono::seconds(5));
+  ~Interrupts();
+
+  // `stop` runs on the signal thread. An empty function says that the live input has ended.
+  void set_live_input(std::function<void()> stop);
+  // A temporary file to remove if the process exits here. An empty path takes it back.
+  void set_temporary_file(const std::string& path);
+  // The signal that cut the input short, or zero.
+  int stopping_signal() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+}  // namespace pipex::pipeline

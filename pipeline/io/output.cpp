@@ -1,0 +1,72 @@
+#include "pipeline/io/output.h"
+
+#include <unistd.h>
+
+#include "formats/errors.h"
+
+namespace pipex::pipeline {
+Output::Output(int fd, const std::string& name, MemoryBudget& budget) : target_(fd, name), charge_(budget, Owner::output) {
+  target_.enlarge_pipe();
+  start_slot();
+}
+
+void Output::start_slot() {
+  auto& slot = slots_[current_];
+  if (slot.bytes.empty()) {
+    slot.bytes.resize(kBufferSize);
+    charge_.add(kBufferSize);
+  }
+  at_ = slot.bytes.data();
+  end_ = at_ + kBufferSize;
+  if (slot.written.valid()) slot.written.get();
+}
+
+void Output::write_after_flush(std::string_view text) {
+  for (; !text.empty(); text.remove_prefix(std::min(text.size(), kBufferSize))) {
+    flush();
+    write(text.substr(0, kBufferSize));
+  }
+}
+
+void Output::write_out(Bytes bytes) {
+  if (std::exchange(failed_, true)) return;
+  if (filter_) bytes = filter_(bytes);
+  target_.write_all(bytes);
+  written_ += bytes.size();
+  failed_ = false;
+}
+
+void Output::flush() {
+  auto& slot = slots_[current_];
+  const Bytes bytes = formats::as_bytes({slot.bytes.data(), at_});
+  if (bytes.empty()) return;
+  if (!worker_) worker_ = std::make_unique<Worker>();
+  slot.written = worker_->post([this, bytes] { write_out(bytes); });
+  current_ = (current_ + 1) % slots_.size();
+  start_slot();
+}
+
+u64 Output::drain() {
+  for (auto& slot : slots_) {
+    if (slot.written.valid()) slot.written.get();
+  }
+  char* const start = slots_[current_].bytes.data();
+  const Bytes rest = formats::as_bytes({start, std::exchange(at_, start)});
+  if (!rest.empty()) write_out(rest);
+  return written_;
+}
+
+void Output::set_filter(Filter filter) {
+  drain();
+  filter_ = std::move(filter);
+}
+
+void Output::rewind_to(u64 size) {
+  drain();
+  const auto offset = static_cast<off_t>(size);
+  if (::ftruncate(target_.get(), offset) != 0 || ::lseek(target_.get(), offset, SEEK_SET) < 0) formats::throw_errno("cannot shorten the output");
+  written_ = size;
+}
+
+bool Output::is_terminal() { return ::isatty(target_.get()) != 0; }
+}  // namespace pipex::pipeline

@@ -1,0 +1,18 @@
+#pragma once
+#include "pipeline/io/input.h"
+#include "pipeline/io/interrupts.h"
+#include "pipeline/session.h"
+#include "pipeline/stage.h"
+
+namespace pipex::pipeline {
+struct ReadOptions {
+  Interrupts* interrupts = nullptr;
+  bool shows_progress = false;
+  bool header_only = false;
+};
+
+// The source of every chain: reads a pipe, file or directory in either format into `head`, and ends
+// it. At damage it still ends the chain, so that all before the damage counts, and then throws
+// formats::DecodeError. Other errors are thrown at once.
+void read_recording(const Input& input, Session& session, Stage& head, const ReadOptions& options = {});
+}  // namespace pipex::pipeline

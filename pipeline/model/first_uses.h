@@ -1,0 +1,40 @@
+#pragma once
+#include "pipeline/session.h"
+
+namespace pipex::pipeline {
+// Finds the maps that an event is the first to use in its address space, and marks them as
+// announced. Forks inherit the marks, as the next reader's forks inherit the maps.
+class FirstUses {
+ public:
+  // `mode` is that of the map. The map is good for the call only.
+  using Visit = std::function<void(const Event& user, const Map& map, CpuMode mode)>;
+
+  FirstUses(Session& session, Visit visit) : session_(session), visit_(std::move(visit)) {}
+
+  // For a sample, or the deferred part of its callchain.
+  void scan(const Event& event);
+
+ private:
+  // Addresses with no unannounced map among them, in the space that has this stamp.
+  struct Settled {
+    u64 start = 0, size = 0;
+  };
+  struct Memo {
+    u32 stamp = ~u32{0};
+    bool has_all_files = false;
+    std::array<Settled, 4> ranges{};  // The most recently used first.
+  };
+
+  void scan_rare_fields(const Event& sample, AddressSpace& maps);
+  void use(const Event& event, AddressSpace& user_maps, u64 address, CpuMode mode);
+  void use_in_kernel(const Event& event, u64 address, CpuMode mode);
+  void use_in(const Event& event, AddressSpace& maps, u64 address, CpuMode mode);
+  void use_all_files(const Event& sample, AddressSpace& maps, CpuMode mode);
+  Memo& memo_of(const AddressSpace& maps);
+  static Settled settled_around(const AddressSpace& maps, u64 address);
+
+  Session& session_;
+  Visit visit_;
+  std::array<Memo, 64> memos_;
+};
+}  // namespace pipex::pipeline

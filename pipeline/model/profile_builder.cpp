@@ -1,0 +1,171 @@
+#include "pipeline/model/profile_builder.h"
+
+#include <fmt/core.h>
+
+#include <ranges>
+
+namespace pipex::pipeline {
+ProfileBuilder::ProfileBuilder(Session& session, u32 details, bool keeps_timeline)
+    : session_(session), details_(details), keeps_timeline_(keeps_timeline), results_charge_(session.budget, Owner::results), cache_charge_(session.budget, Owner::caches) {}
+
+void ProfileBuilder::add(std::span<const Sample> samples) {
+  if (std::exchange(generation_, session_.locations.generation()) != generation_) forget_conversions();
+  converted_.resize(session_.locations.size());
+  profile_.total_of(static_cast<u32>(session_.recording.events().size() - 1));
+  // Pruning goes by the count of samples, not by batches, whose sizes depend on timing.
+  constexpr u32 kCheckInterval = 256;
+  for (const Sample& sample : samples) {
+    if (wants(detail::kBranches)) {
+      add_branches(sample);
+    } else {
+      add(sample);
+    }
+    if (++added_ % kCheckInterval == 0) keep_to_budget();
+  }
+  cache_charge_.set(vector_bytes(converted_) + vector_bytes(frame_lists_));
+}
+
+void ProfileBuilder::add(const Sample& sample) {
+  profile_.totals[sample.attr] += {1, sample.period};
+  if (!sample.selected) return;
+  RecentThread& thread = recent_[sample.thread->serial % recent_.size()];
+  if (thread.serial != sample.thread->serial || thread.attr != sample.attr || (wants(detail::kCpu) && thread.cpu != sample.cpu) || wants(detail::kDataAddress | detail::kWeight | detail::kTrace)) {
+    thread.label = profile_.labels.intern(label_of(sample));
+    thread.serial = sample.thread->serial;
+    thread.attr = sample.attr;
+    thread.cpu = sample.cpu;
+  }
+  const StackId stack = wants(detail::kStacks) ? stack_of(sample.stack.empty() ? std::span(&sample.leaf, 1) : sample.stack, thread.steps) : 0;
+  if (sample.leaf.location == kUnmapped) return count(profile_.entries.intern({thread.label, leaf_of(sample.leaf), stack}), sample, sample.period);
+  Converted& leaf = converted(sample.leaf);
+  if (leaf.label != thread.label || leaf.stack != stack) {
+    leaf.label = thread.label;
+    leaf.stack = stack;
+    leaf.entry = profile_.entries.intern({thread.label, leaf.leaf, stack});
+  }
+  count(leaf.entry, sample, sample.period);
+}
+
+// Each branch counts once, whatever the sample's period.
+void ProfileBuilder::add_branches(const Sample& sample) {
+  const u64 size = sample.branches.size() / 2;
+  profile_.totals[sample.attr] += {size, size};
+  if (!sample.selected || size == 0) return;
+  const auto branches = session_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
+  Label label = label_of(sample);
+  for (std::size_t i = 0; i < size; ++i) {
+    label.branch_source = leaf_of(sample.branches[2 * i]);
+    label.branch_target = leaf_of(sample.branches[2 * i + 1]);
+    if (wants(detail::kBranchFlags)) {
+      label.cycles = static_cast<u16>(branches[i].cycles());
+      label.prediction = branches[i].mispredicted() ? 'Y' : branches[i].predicted() ? 'N' : '\0';
+    }
+    count(profile_.entries.intern({profile_.labels.intern(label), leaf_of(sample.leaf), 0}), sample, 1);
+  }
+}
+
+void ProfileBuilder::count(u32 entry, const Sample& sample, u64 period) {
+  profile_.entries.value(entry) += {1, period};
+  profile_.first_time = std::min(profile_.first_time, sample.time);
+  profile_.last_time = std::max(profile_.last_time, sample.time);
+  if (keeps_timeline_) timeline_.add({sample.time, entry});
+}
+
+Label ProfileBuilder::label_of(const Sample& sample) {
+  Label label{.event = sample.attr};
+  if (wants(detail::kComm | detail::kThread)) label.comm = profile_.texts.intern(sample.thread->comm);
+  if (wants(detail::kThread)) {
+    label.pid = sample.pid;
+    label.tid = sample.tid;
+  }
+  if (wants(detail::kCpu)) label.cpu = sample.cpu;
+  if (wants(detail::kDataAddress)) label.data = leaf_of(sample.data);
+  if (wants(detail::kWeight)) label.weight = session_.recording.layout(*sample.event).tail(sample.event->bytes()).weight;
+  if (wants(detail::kTrace)) label.trace = profile_.texts.intern(session_.recording.trace_text(*sample.event));
+  return label;
+}
+
+void ProfileBuilder::convert(const Frame& frame, Converted& result) {
+  const Locations& locations = session_.locations;
+  const Location& location = locations[frame.location];
+  const auto text = [&](StringId id) { return id == 0 ? 0 : profile_.texts.intern(locations.text(id)); };
+  if (location.module >= modules_.size()) modules_.resize(location.module + 1);
+  if (modules_[location.module] == 0) {
+    const Module& module = locations.module_of(location);
+    modules_[location.module] = profile_.modules.intern({text(module.name), text(module.path), text(module.build_id)});
+  }
+  const auto sources = locations.sources_of(location);
+  const bool is_told_by_address = location.function == 0 || wants(detail::kAddresses) || (wants(detail::kLines) && sources.empty());
+  const ProfileFrame outer{.offset = is_told_by_address ? location.offset : 0, .function_start = static_cast<u32>(location.function_start), .module = modules_[location.module], .function = text(location.function), .mode = frame.mode};
+  const auto intern = [&](ProfileFrame made, const SourceFrame* source) {
+    if (source != nullptr && wants(detail::kLines)) {
+      made.file = text(source->file);
+      made.line = source->line;
+    }
+    return profile_.frames.intern(made, frame.address);
+  };
+
+  result.leaf = intern(outer, sources.empty() ? nullptr : &sources.front());
+  if (!wants(detail::kStacks)) return;
+  result.first_frame = static_cast<u32>(frame_lists_.size());
+  if (sources.empty()) frame_lists_.push_back(result.leaf);
+  for (const SourceFrame& source : std::views::reverse(sources)) {
+    const ProfileFrame inlined{.offset = wants(detail::kAddresses) ? location.offset : 0, .module = outer.module, .function = text(source.function), .mode = frame.mode, .is_inlined = true};
+    frame_lists_.push_back(intern(source.function == 0 ? outer : inlined, &source));
+  }
+  frame_lists_.push_back(0);
+}
+
+FrameId ProfileBuilder::leaf_of(const Frame& frame) {
+  return frame.location == kUnmapped ? profile_.frames.intern({.offset = frame.address, .mode = frame.mode}, frame.address) : converted(frame).leaf;
+}
+
+StackId ProfileBuilder::stack_of(std::span<const Frame> frames, std::vector<Step>& steps) {
+  std::size_t shared = 0;
+  for (const std::size_t most = std::min(frames.size(), steps.size()); shared < most; ++shared) {
+    const Frame& frame = frames[frames.size() - 1 - shared];
+    if (frame.location != steps[shared].location || frame.address != steps[shared].address) break;
+  }
+  steps.resize(shared);
+  StackId stack = shared == 0 ? 0 : steps.back().stack;
+  for (const Frame& frame : std::views::reverse(frames.first(frames.size() - shared))) {
+    if (frame.location == kUnmapped) {
+      stack = profile_.stacks.intern({stack, leaf_of(frame)});
+    } else {
+      for (std::size_t at = converted(frame).first_frame; frame_lists_[at] != 0; ++at) stack = profile_.stacks.intern({stack, frame_lists_[at]});
+    }
+    steps.push_back({frame.address, frame.location, stack});
+  }
+  return stack;
+}
+
+void ProfileBuilder::forget_conversions() {
+  converted_ = std::vector<Converted>(session_.locations.size());
+  frame_lists_ = std::vector<FrameId>();
+  modules_.clear();
+  recent_ = {};
+  cache_charge_.set(vector_bytes(converted_));
+}
+
+void ProfileBuilder::keep_to_budget() {
+  results_charge_.set(profile_.memory_use());
+  // The last quarter of the share is for the pruned copy.
+  const u64 share = session_.budget.share(Owner::results);
+  if (results_charge_.bytes() <= share / 4 * 3) return;
+  session_.budget.make_room(share / 2);
+  std::vector<u32> new_ids;
+  profile_ = profile_.pruned_to(share / 4, new_ids);
+  timeline_.renumber(new_ids);
+  forget_conversions();
+  results_charge_.set(profile_.memory_use());
+  MemoryBudget::return_free_memory();
+  session_.messages.warn(fmt::format("the result outgrew the --memory-limit of {} MiB, so its lightest stacks are folded into [pruned]; totals are exact", session_.budget.limit() / kMiB));
+}
+
+void ProfileBuilder::clear() {
+  profile_ = Profile();
+  timeline_ = Timeline();
+  forget_conversions();
+  results_charge_.set(0);
+}
+}  // namespace pipex::pipeline

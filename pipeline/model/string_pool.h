@@ -1,0 +1,27 @@
+#pragma once
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <string_view>
+#include <vector>
+
+#include "formats/bytes.h"
+
+namespace pipex::pipeline {
+using StringId = u32;  // Zero is the empty string.
+
+// Keeps one copy of each text. Views stay good for as long as the pool lives.
+class StringPool {
+ public:
+  StringPool() { intern(""); }
+
+  StringId intern(std::string_view text);
+  std::string_view operator[](StringId id) const { return texts_[id]; }
+  std::size_t size() const { return texts_.size(); }
+  u64 memory_use() const;
+
+ private:
+  std::vector<std::vector<char>> blocks_;
+  u64 block_bytes_ = 0;
+  std::vector<std::string_view> texts_;
+  boost::unordered_flat_map<std::string_view, StringId, std::hash<std::string_view>> ids_;
+};
+}  // namespace pipex::pipeline

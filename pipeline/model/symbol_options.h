@@ -1,0 +1,16 @@
+#pragma once
+#include <string>
+
+namespace pipex::pipeline {
+// Where names are looked for, and how much is wanted of them.
+struct SymbolOptions {
+  std::string symfs;
+  std::string kallsyms, vmlinux;
+  std::string guest_kallsyms, guest_mount;
+  std::string build_id_directory;  // Empty for none.
+  bool demangle = true;
+  bool inlines = true;
+  bool lines = false;
+  bool use_debuginfod = false;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,20 @@
+#pragma once
+#include <string>
+
+#include "formats/build_id.h"
+
+// Facts about the machine that pipex runs on.
+namespace pipex::pipeline {
+std::string running_kernel_release();
+std::string running_host_name();
+formats::BuildId running_kernel_build_id();
+// For a loaded module, named without brackets.
+formats::BuildId running_module_build_id(const std::string& name);
+// The image of the vdso in this process; empty if there is none.
+Buffer running_vdso();
+// Whether a live process sees other files than we do.
+bool is_in_other_mount_namespace(i32 pid);
+bool is_our_mount_namespace(u64 inode);
+// The pid that a live process has in its own pid namespace, or `pid`.
+i32 innermost_pid(i32 pid);
+}  // namespace pipex::pipeline

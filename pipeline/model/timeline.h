@@ -1,0 +1,30 @@
+#pragma once
+#include "pipeline/io/files.h"
+
+namespace pipex::pipeline {
+// The time of each sample of a profile. It grows with the stream, so it is kept in a temporary file.
+class Timeline {
+ public:
+  struct Moment {
+    u64 time = 0;
+    u64 entry = 0;
+  };
+
+  void add(Moment moment) {
+    recent_.push_back(moment);
+    if (recent_.size() == kBlockSize) store();
+  }
+  // After the profile was pruned.
+  void renumber(const std::vector<u32>& new_ids);
+  void for_each(const std::function<void(const Moment&)>& visit) const;
+
+ private:
+  static constexpr std::size_t kBlockSize = 16384;
+  void store();
+  std::vector<Moment> load(u64 block) const;
+
+  UniqueFd file_;
+  u64 stored_blocks_ = 0;
+  std::vector<Moment> recent_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,33 @@
+#pragma once
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/bytes.h"
+
+namespace pipex::pipeline {
+// Which samples a command is about. An empty list selects all.
+struct Selection {
+  struct Range {
+    u64 first = 0, last = ~u64{0};
+  };
+  using Names = std::set<std::string, std::less<>>;
+
+  std::set<i32> pids, tids;
+  Names comms, dsos, symbols;
+  std::vector<Range> cpus, times;
+
+  bool needs_locations() const { return !dsos.empty() || !symbols.empty(); }
+  bool is_everything() const { return pids.empty() && tids.empty() && comms.empty() && !needs_locations() && cpus.empty() && times.empty(); }
+  bool has_moment(u64 time, i32 cpu) const { return is_among(times, time) && is_among(cpus, static_cast<u64>(cpu)); }
+  bool has_task(i32 pid, i32 tid, std::string_view comm) const {
+    return (pids.empty() || pids.contains(pid)) && (tids.empty() || tids.contains(tid)) && (comms.empty() || comms.contains(comm));
+  }
+
+ private:
+  static bool is_among(const std::vector<Range>& ranges, u64 value) {
+    return ranges.empty() || std::ranges::any_of(ranges, [value](const Range& range) { return range.first <= value && value <= range.last; });
+  }
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,103 @@
+#include "stages/build_id_injector.h"
+
+namespace pipex::stages {
+using formats::CpuMode;
+using formats::RecordType;
+using pipeline::DsoKind;
+
+namespace {
+std::string recorded_path(const pipeline::Dso& dso) { return dso.was_deleted ? dso.path + " (deleted)" : dso.path; }
+}  // namespace
+
+BuildIdInjector::BuildIdInjector(pipeline::Session& session, Options options)
+    : session_(session), options_(std::move(options)), follows_uses_(needs_processes(options_)),
+      uses_(session, [this](const auto& user, const auto& map, CpuMode mode) { on_first_use(user, map, mode); }), out_(session.budget) {
+  if (!options_.archive.empty()) archive_.emplace(session, options_.archive);
+}
+
+bool BuildIdInjector::needs_processes(const Options& options) {
+  return options.mode == Mode::records_on_use || options.mode == Mode::maps_on_use || !options.archive.empty();
+}
+
+void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
+  unsent_ = batch.events;
+  for (const auto& event : batch.events) {
+    if (event.is_sample() || event.type == RecordType::callchain_deferred) {
+      if (follows_uses_) uses_.scan(event);
+    } else if (event.is_map()) {
+      send_before(event);
+      unsent_ = unsent_.subspan(1);
+      take_map(event);
+      out_.send(*this);
+    } else if (event.type == RecordType::build_id) {
+      const auto record = formats::BuildIdRecord::decode(event.bytes());
+      written_ids_[{record.machine, std::string(record.path)}] = record.id;
+      session_.dsos.bind_build_id(record);
+    } else if (event.type == RecordType::auxtrace_info || event.type == RecordType::auxtrace) {
+      // A trace can lead anywhere, and pipex does not decode it.
+      if (options_.mode == Mode::maps_on_use) options_.mode = Mode::maps_for_all;
+      if (options_.mode == Mode::records_on_use) options_.mode = Mode::records_for_all;
+    }
+  }
+  Stage::on_batch({unsent_});
+}
+
+void BuildIdInjector::send_before(const pipeline::Event& event) {
+  const auto count = static_cast<std::size_t>(&event - unsent_.data());
+  Stage::on_batch({std::exchange(unsent_, unsent_.subspan(count)).first(count)});
+}
+
+void BuildIdInjector::take_map(const pipeline::Event& event) {
+  auto map = formats::MmapRecord::decode(event.bytes());
+  // Nothing ever hits the map that announces a jitdump.
+  if (options_.mode == Mode::maps_on_use && !map.announces_jitdump()) return;
+  if (options_.mode == Mode::records_for_all) write_id_record(*session_.dso_of(event, map));
+  if (options_.mode == Mode::maps_for_all) {
+    const formats::BuildId id = id_of(*session_.dso_of(event, map));
+    if (!id.empty() && id != map.build_id) {
+      map.build_id = id;
+      out_.make(map.encode(event.bytes().last(session_.recording.layout(event).trailer_size())), event);
+      return;
+    }
+  }
+  out_.pass(event);
+}
+
+void BuildIdInjector::on_first_use(const pipeline::Event& user, const pipeline::Map& map, CpuMode mode) {
+  if (archive_) archive_->add(*map.dso);
+  send_before(user);
+  if (options_.mode == Mode::records_on_use) write_id_record(*map.dso);
+  if (options_.mode == Mode::maps_on_use) write_map(user, map, mode);
+  out_.send(*this);
+}
+
+void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map& map, CpuMode mode) {
+  pipeline::Dso& dso = *map.dso;
+  const auto id = session_.recording.sample_id(user);
+  const std::string path = recorded_path(dso) + dso.reference_symbol;
+  formats::MmapRecord record{mode, id.pid, id.tid, map.start, map.end - map.start, map.file_offset, dso.identity, id_of(dso), map.protection, map.flags, path};
+  if (formats::is_kernel(mode)) {
+    record.pid = dso.machine;
+    record.tid = 0;
+    record.file_offset = dso.reference_address;
+  }
+  pipeline::Event& made = out_.make(record.encode(session_.recording.layout(user).encode_trailer(id)), user);
+  made.unwound = false;
+}
+
+void BuildIdInjector::write_id_record(pipeline::Dso& dso) {
+  // Given an ID for the vdso, perf would look for it only in its cache.
+  const formats::BuildId id = dso.kind == DsoKind::vdso ? formats::BuildId() : id_of(dso);
+  const std::string path = recorded_path(dso);
+  if (id.empty() || std::exchange(written_ids_[{dso.machine, path}], id).matches(id)) return;
+  const bool is_host = dso.machine == pipeline::Machine::kHost;
+  const CpuMode kernel = is_host ? CpuMode::kernel : CpuMode::guest_kernel;
+  const CpuMode user = is_host ? CpuMode::user : CpuMode::guest_user;
+  out_.make(formats::BuildIdRecord{dso.is_in_kernel() ? kernel : user, dso.machine, id, path}.encode());
+}
+
+formats::BuildId BuildIdInjector::id_of(pipeline::Dso& dso) {
+  if (const auto known = options_.known_ids.find(dso.path); known != options_.known_ids.end()) return known->second;
+  return options_.reads_files ? session_.dso_reader.build_id(dso) : dso.build_id;
+}
+}  // namespace pipex::stages

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "pipeline/event_arena.h"
+#include "pipeline/model/archive.h"
+#include "pipeline/model/first_uses.h"
+#include "pipeline/stage.h"
+
+namespace pipex::stages {
+// Adds build IDs to a stream, in such a way that the next reader's answer stays the same. The modes
+// that act on use, and an archive, need a process tracker before this stage.
+class BuildIdInjector final : public pipeline::Stage {
+ public:
+  enum class Mode : u8 {
+    records_on_use,  // A BUILD_ID record before the first sample in each file.
+    records_for_all,
+    maps_on_use,  // Each map is held back until a sample uses it, and then written with its ID.
+    maps_for_all,
+  };
+  struct Options {
+    Mode mode = Mode::maps_on_use;
+    bool reads_files = true;  // If not, only the IDs that the recording has are written.
+    std::map<std::string, formats::BuildId> known_ids = {};  // By path; they override all others.
+    std::string archive = {};
+  };
+
+  BuildIdInjector(pipeline::Session& session, Options options);
+  static bool needs_processes(const Options& options);
+  void on_batch(const pipeline::Batch& batch) override;
+
+ private:
+  void send_before(const pipeline::Event& event);
+  void take_map(const pipeline::Event& event);
+  void on_first_use(const pipeline::Event& user, const pipeline::Map& map, formats::CpuMode mode);
+  void write_map(const pipeline::Event& user, const pipeline::Map& map, formats::CpuMode mode);
+  void write_id_record(pipeline::Dso& dso);
+  formats::BuildId id_of(pipeline::Dso& dso);
+
+  pipeline::Session& session_;
+  Options options_;
+  bool follows_uses_;
+  pipeline::FirstUses uses_;
+  std::optional<pipeline::Archive> archive_;
+  std::map<std::pair<i32, std::string>, formats::BuildId> written_ids_;  // By machine and path.
+  pipeline::EventArena out_;
+  std::span<const pipeline::Event> unsent_;  // The part of the batch that has not gone on yet.
+};
+}  // namespace pipex::stages

@@ -1,0 +1,22 @@
+#pragma once
+#include "pipeline/event_queue.h"
+#include "pipeline/session.h"
+#include "pipeline/stage.h"
+
+namespace pipex::stages {
+// Hands events on in time order. When a round ends, all events up to the previous round's latest
+// time are final and leave. Over budget, the oldest half leaves early.
+class OrderedEvents final : public pipeline::Stage {
+ public:
+  explicit OrderedEvents(pipeline::Session& session);
+
+  void on_batch(const pipeline::Batch& batch) override;
+  void on_round() override;
+  void on_end() override;
+
+ private:
+  pipeline::Recording& recording_;
+  pipeline::EventQueue held_;
+  u64 final_up_to_ = 0;
+};
+}  // namespace pipex::stages

@@ -1,0 +1,31 @@
+#pragma once
+#include "pipeline/model/counter_deltas.h"
+#include "pipeline/session.h"
+#include "pipeline/stage.h"
+
+namespace pipex::stages {
+// Fills in the batch's samples, with a location for each address that later stages need.
+class Symbolizer final : public pipeline::Stage {
+ public:
+  struct Needs {
+    bool leaf = true, stack = true, branches = false, data = false;
+    std::size_t most_frames = ~std::size_t{0};
+  };
+
+  Symbolizer(pipeline::Session& session, const Needs& needs);
+  void on_batch(const pipeline::Batch& batch) override;
+
+ private:
+  void add_samples(const pipeline::Event& event);
+  void add_stack(pipeline::Sample& sample, pipeline::Process& process);
+  void add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process, std::size_t first);
+  void add_branches(pipeline::Sample& sample, pipeline::Process& process);
+  pipeline::Frame resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address, formats::CpuMode mode, bool is_return = false);
+
+  pipeline::Session& session_;
+  Needs needs_;
+  pipeline::CounterDeltas deltas_;
+  std::vector<pipeline::Sample> samples_;
+  std::vector<pipeline::Frame> frames_;  // Never grows past what is reserved, since samples point into it.
+};
+}  // namespace pipex::stages

@@ -1,0 +1,106 @@
+#include "stages/writer.h"
+
+#include "formats/perf/record_compressor.h"
+
+namespace pipex::stages {
+namespace feature = formats::feature;
+using formats::FileHeader;
+using formats::RecordCompressor;
+using formats::RecordType;
+
+Writer::Writer(pipeline::Session& session, pipeline::Target& target, const Options& options)
+    : session_(session), target_(target), output_(target.output()), compression_level_(options.compression_level),
+      header_(session.recording, session.messages, output_, options.unwound), charge_(session.budget, pipeline::Owner::output) {
+  if (output_.is_terminal()) throw std::runtime_error("perf data is not written to a terminal; pipe it on, or name a file with -o");
+}
+
+// Nothing is written until the input has proved to be perf data.
+void Writer::begin_if_due() {
+  if (!std::exchange(has_begun_, true)) output_.write(target_.is_regular_file() ? Buffer(FileHeader::kSize) : formats::Preamble().encode());
+  if (!target_.is_regular_file()) header_.write_new_records();
+}
+
+void Writer::start_compressing() {
+  is_compressing_ = true;
+  if (!target_.is_regular_file()) header_.write_feature_record(feature::kCompressed, formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock));
+  const u64 memory = compression_level_ <= 3 ? 3 * kMiB : std::min(session_.budget.share(pipeline::Owner::output), 64 * kMiB);
+  charge_.add(memory);
+  output_.set_filter([compressor = std::make_shared<RecordCompressor>(compression_level_, memory)](Bytes records) { return compressor->compress(records); });
+}
+
+void Writer::on_batch(const pipeline::Batch& batch) {
+  begin_if_due();
+  for (const auto& event : batch.events) {
+    if (compression_level_ != 0 && !is_compressing_ && formats::is_from_kernel(event.type)) [[unlikely]] start_compressing();
+    if (!event.is_sample()) {
+      write_other(event);
+      continue;
+    }
+    output_.write(event.bytes());
+    first_time_ = std::min(first_time_, event.time);
+    last_time_ = std::max(last_time_, event.time);
+  }
+  Stage::on_batch(batch);
+}
+
+void Writer::write_other(const pipeline::Event& event) {
+  switch (event.type) {
+    case RecordType::attr:
+    case RecordType::feature:
+    case RecordType::tracing_data:
+    case RecordType::finished_round: return;
+    case RecordType::build_id:
+      if (!target_.is_regular_file()) break;
+      build_ids_.insert(build_ids_.end(), event.bytes().begin(), event.bytes().end());
+      return charge_.add(u64{2} * event.size);
+    case RecordType::auxtrace:
+      if (target_.is_regular_file()) trace_index_.push_back({output_.drain(), event.size});
+      payload_left_ = formats::load<u64>(event.data + 8);
+      break;
+    case RecordType::payload: payload_left_ -= event.size; break;
+    default: break;
+  }
+  output_.write(event.bytes());
+}
+
+void Writer::on_round() {
+  begin_if_due();
+  auto round = formats::begin_record(RecordType::finished_round);
+  if (payload_left_ == 0) output_.write(formats::finish_record(round));
+  Stage::on_round();
+}
+
+void Writer::on_pause() {
+  output_.flush();
+  Stage::on_pause();
+}
+
+void Writer::on_end() {
+  begin_if_due();
+  if (target_.is_regular_file()) finish_file();
+  output_.drain();
+  Stage::on_end();
+}
+
+void Writer::finish_file() {
+  output_.set_filter({});
+  // A trace record whose payload was cut short is left out whole.
+  if (payload_left_ > 0) {
+    output_.rewind_to(trace_index_.back().offset);
+    trace_index_.pop_back();
+    payload_left_ = 0;
+  }
+  if (output_.drain() == FileHeader::kSize) on_round();  // To perf, no records mean an unfinished file.
+
+  std::map<u32, Buffer> features;
+  if (!build_ids_.empty()) features[feature::kBuildId] = std::move(build_ids_);
+  if (last_time_ != 0) features[feature::kSampleTime] = formats::FieldWriter().put(first_time_).put(last_time_).take();
+  if (is_compressing_) features[feature::kCompressed] = formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock);
+  if (!trace_index_.empty()) {
+    features[feature::kAuxtrace] = formats::FieldWriter().put(u64{trace_index_.size()}).put_bytes(std::as_bytes(std::span(trace_index_))).take();
+  }
+  const FileHeader header = header_.write_file_end({FileHeader::kSize, output_.drain() - FileHeader::kSize}, std::move(features));
+  output_.drain();
+  pipeline::write_at(target_.descriptor(), 0, header.encode());
+}
+}  // namespace pipex::stages

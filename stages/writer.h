@@ -1,0 +1,42 @@
+#pragma once
+#include "pipeline/io/header_writer.h"
+#include "pipeline/io/target.h"
+#include "pipeline/session.h"
+#include "pipeline/stage.h"
+
+namespace pipex::stages {
+// Writes perf's file format to a regular file, and its pipe format to anything else. The caller
+// commits the target. Header records and rounds are written afresh, not copied.
+class Writer final : public pipeline::Stage {
+ public:
+  struct Options {
+    int compression_level = 0;  // Zero for none.
+    bool unwound = false;       // An unwinder comes before this stage.
+  };
+
+  Writer(pipeline::Session& session, pipeline::Target& target, const Options& options);
+  void on_batch(const pipeline::Batch& batch) override;
+  void on_round() override;
+  void on_pause() override;
+  void on_end() override;
+
+ private:
+  void begin_if_due();
+  void write_other(const pipeline::Event& event);
+  void start_compressing();
+  void finish_file();
+
+  pipeline::Session& session_;
+  pipeline::Target& target_;
+  pipeline::Output& output_;
+  int compression_level_;
+  pipeline::HeaderWriter header_;
+  bool has_begun_ = false, is_compressing_ = false;
+  // For the file format's features.
+  Buffer build_ids_;
+  std::vector<formats::FileSection> trace_index_;
+  u64 payload_left_ = 0;
+  u64 first_time_ = ~u64{0}, last_time_ = 0;
+  pipeline::Charge charge_;
+};
+}  // namespace pipex::stages
