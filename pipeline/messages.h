@@ -12,10 +12,12 @@ class Messages {
   // Prints to standard error unless given another way.
   explicit Messages(Print print = {});
   void warn(const std::string& text);
+  void silence_warnings() { is_quiet_ = true; }
   void say(const std::string& text) const;
 
  private:
   Print print_;
+  bool is_quiet_ = false;
   std::set<std::string> said_;
 };
 

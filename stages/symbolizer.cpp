@@ -54,7 +54,7 @@ void Symbolizer::add_samples(const pipeline::Event& event) {
   if (needs_.leaf) sample.leaf = resolve(sample, process, layout.ip(event.data), event.mode());
   if (needs_.stack) add_stack(sample, process);
   if (needs_.branches) add_branches(sample, process);
-  if (needs_.data) {
+  if (needs_.data && layout.has(formats::field::kAddr)) {
     const u64 address = layout.address(event.data);
     sample.data = resolve(sample, process, address, session_.mode_of_address(event, process.maps, address));
   }

@@ -55,6 +55,10 @@ class Attr {
   u64 flag_bits(unsigned first, unsigned width) const;
   bool samples(u64 fields) const { return (get(kSampleType) & fields) == fields; }
   bool is_dummy() const { return get(kType) == kSoftware && get(kConfig) == 9; }
+  bool is_clock() const { return get(kType) == kSoftware && get(kConfig) <= 1; }
+  bool is_page_fault() const {
+    return get(kType) == kSoftware && (get(kConfig) == 2 || get(kConfig) == 5 || get(kConfig) == 6);
+  }
 
   Bytes bytes() const { return bytes_; }
   // The size without a tail of zeros, which older versions of perf would refuse.

@@ -8,11 +8,11 @@ namespace {
 constexpr u64 kMagic = 0x32454c4946524550;  // "PERFILE2" on a little-endian machine.
 
 std::string describe_other_data(std::string_view start) {
-  if (start.empty()) return "the input is empty";
+  if (start.empty()) return "is empty";
   if (start.starts_with("PERFFILE") || start.starts_with("ELIFFREP")) {
-    return "the input is in version 1 of perf's format (before Linux 3.4), which is not read";
+    return "is in version 1 of perf's format (before Linux 3.4), which is not read";
   }
-  const std::string problem = "the input is not perf data";
+  const std::string problem = "is not perf data";
   if (start.starts_with("\177ELF")) return problem + " but an ELF file";
   if (start.starts_with("\x1f\x8b")) return problem + " but a gzip file; pipe it through zcat";
   if (start.starts_with("\x28\xb5\x2f\xfd")) return problem + " but a zstd file; pipe it through zstdcat";
@@ -32,7 +32,7 @@ std::bitset<feature::kCount> read_bitmap(FieldReader reader) {
 Preamble Preamble::decode(Bytes start) {
   const u64 magic = start.size() >= 8 ? load<u64>(start.data()) : 0;
   if (magic != kMagic && magic != byte_swapped(kMagic)) {
-    throw std::runtime_error(describe_other_data(as_text(start)));
+    throw UnusableFile(describe_other_data(as_text(start)));
   }
   if (start.size() < kSize) throw DecodeError(start.size(), "the input ends inside its header");
   const bool foreign = magic != kMagic;

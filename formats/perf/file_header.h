@@ -12,7 +12,7 @@ struct Preamble {
   u64 header_size = kSize;
 
   bool is_pipe_format() const { return header_size == kSize; }
-  // Throws std::runtime_error, saying what the bytes seem to be, if they are not perf data.
+  // If the bytes are not perf data, throws UnusableFile with what they seem to be: "is empty".
   static Preamble decode(Bytes start);
   Buffer encode() const;
 };

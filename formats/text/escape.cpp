@@ -40,6 +40,39 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string xml_text(std::string_view text) {
+  std::string result;
+  for (const char c : printable(text)) {
+    switch (c) {
+      case '<': result += "&lt;"; break;
+      case '>': result += "&gt;"; break;
+      case '&': result += "&amp;"; break;
+      case '"': result += "&quot;"; break;
+      default: result += c;
+    }
+  }
+  return result;
+}
+
+std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : printable(text)) {
+    if (c == '"' || c == '\\') result += '\\';
+    result += c;
+  }
+  return result + '"';
+}
+
+std::string markdown_text(std::string_view text) {
+  // A code span shows all but '|' as it is, and also keeps "@name" from notifying anyone. Its fence
+  // must be longer than any run of backticks inside.
+  std::string result;
+  std::string fence = "`";
+  for (const char c : printable(text)) result += c == '|' ? "\\|" : std::string(1, c);
+  while (result.find(fence) != std::string::npos) fence += '`';
+  return fence.size() == 1 ? fmt::format("`{}`", result) : fmt::format("{0} {1} {0}", fence, result);
+}
+
 std::size_t character_count(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
 }

@@ -6,6 +6,12 @@
 namespace pipex::formats {
 // Valid UTF-8 with no control characters: any other byte becomes "\xNN".
 std::string printable(std::string_view text);
+// Printable, and safe inside XML text or a quoted attribute.
+std::string xml_text(std::string_view text);
+// Printable, as a JSON string with its quotes.
+std::string json_string(std::string_view text);
+// Printable, with nothing that Markdown or HTML would act on, even in a table.
+std::string markdown_text(std::string_view text);
 
 // The number of characters in valid UTF-8, and the first `count` of them.
 std::size_t character_count(std::string_view text);

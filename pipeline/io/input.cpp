@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "formats/errors.h"
+#include "pipeline/io/descriptor.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -30,6 +31,20 @@ Input Input::open(const std::string& path) {
   if (!input.file || ::fstat(input.file.get(), &input.status) != 0) formats::throw_errno("cannot read " + input.name);
   if (::isatty(input.file.get()) != 0) throw std::runtime_error(input.name + " is a terminal; pipe a recording in, or name one with -i");
   return input;
+}
+
+bool Input::looks_like_perf_data() {
+  Buffer start(8);
+  std::size_t size = 0;
+  if (is_regular_file()) {
+    size = read_at(file.get(), static_cast<u64>(::lseek(file.get(), 0, SEEK_CUR)), start);
+  } else {
+    Descriptor pipe(file.get(), name);
+    for (std::size_t count = 1; count > 0 && size < start.size(); size += count) count = pipe.read_some(std::span(start).subspan(size));
+    peeked.assign(start.begin(), start.begin() + static_cast<std::ptrdiff_t>(size));
+  }
+  if (size == 0) throw std::runtime_error(name + " is empty");
+  return formats::as_text(start) == "PERFILE2" || formats::as_text(start) == "2ELIFREP";
 }
 
 bool Input::is_at(const std::string& path) const {

@@ -10,12 +10,15 @@ struct Input {
   std::string directory;  // Set if the input is one; `file` is then its "data".
   UniqueFd file;
   struct stat status {};
+  Buffer peeked;  // What has already been taken from a pipe.
 
   // `path` is a file, a directory or "-". With none, standard input is used if it is a pipe, socket
   // or file, and ./perf.data otherwise. Throws std::runtime_error.
   static Input open(const std::string& path);
 
   bool is_regular_file() const { return S_ISREG(status.st_mode); }
+  // Looks at the first bytes, which a reader still gets. Throws if there are none.
+  bool looks_like_perf_data();
   // Whether writing to `path` would replace a part of this input.
   bool is_at(const std::string& path) const;
 };

@@ -16,7 +16,7 @@ constexpr auto kGrowthInterval = std::chrono::milliseconds(10);
 constexpr u64 kGrowthStep = kMiB;
 }  // namespace
 
-PipeSource::PipeSource(int fd, const std::string& name, MemoryBudget& budget)
+PipeSource::PipeSource(int fd, const std::string& name, MemoryBudget& budget, u64 offset)
     : budget_(budget),
       input_(fd, name),
       stop_event_(::eventfd(0, EFD_CLOEXEC)),
@@ -25,10 +25,10 @@ PipeSource::PipeSource(int fd, const std::string& name, MemoryBudget& budget)
       capacity_(usual_capacity_) {
   if (!stop_event_) formats::throw_errno("cannot read " + name);
   input_.enlarge_pipe();
-  thread_ = std::jthread([this] {
+  thread_ = std::jthread([this, offset] {
     std::exception_ptr error;
     try {
-      drain();
+      drain(offset);
     } catch (...) {
       error = std::current_exception();
     }
@@ -48,8 +48,8 @@ void PipeSource::stop() {
   emptied_.notify_one();
 }
 
-void PipeSource::drain() {
-  ChunkFiller filler(pool_);
+void PipeSource::drain(u64 offset) {
+  ChunkFiller filler(pool_, offset);
   while (wait_for_room() && wait_for_input()) {
     const std::size_t count = input_.read_some(filler.room());
     if (count == 0) return;

@@ -15,7 +15,8 @@ namespace pipex::pipeline {
 // writer blocks, and nothing is dropped.
 class PipeSource {
  public:
-  PipeSource(int fd, const std::string& name, MemoryBudget& budget);
+  // `offset` is how much has been read from it before.
+  PipeSource(int fd, const std::string& name, MemoryBudget& budget, u64 offset = 0);
   ~PipeSource();
 
   // Nothing at the end of the input. Calls `on_pause` before it waits for long.
@@ -25,7 +26,7 @@ class PipeSource {
 
  private:
   using Clock = std::chrono::steady_clock;
-  void drain();
+  void drain(u64 offset);
   bool wait_for_room();
   bool wait_for_input();
   void enqueue(Piece piece);

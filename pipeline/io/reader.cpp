@@ -50,8 +50,16 @@ class Reader final : public Stage {
   }
 
  private:
+  Preamble decode_preamble(Bytes start) const {
+    try {
+      return Preamble::decode(start);
+    } catch (const formats::UnusableFile& error) {
+      throw std::runtime_error(fmt::format("{} {}", input_.name, error.what()));
+    }
+  }
+
   void read_live() {
-    PipeSource source(input_.file.get(), input_.name, session_.budget);
+    PipeSource source(input_.file.get(), input_.name, session_.budget, input_.peeked.size());
     const auto listen = [this](std::function<void()> stop) {
       if (options_.interrupts != nullptr) options_.interrupts->set_live_input(std::move(stop));
     };
@@ -63,7 +71,7 @@ class Reader final : public Stage {
       return piece;
     };
 
-    Buffer start;
+    Buffer start = input_.peeked;
     Piece rest;
     while (start.size() < Preamble::kSize) {
       auto piece = next();
@@ -73,7 +81,7 @@ class Reader final : public Stage {
       rest = {piece->chunk, piece->bytes.subspan(part.size())};
     }
     if (was_stopped() && start.size() < Preamble::kSize) return;
-    const auto preamble = Preamble::decode(start);
+    const auto preamble = decode_preamble(start);
     if (!preamble.is_pipe_format()) return spool(start, std::move(rest), next);
 
     session_.recording.origin.is_live = true;
@@ -100,7 +108,7 @@ class Reader final : public Stage {
   void read_regular_file(int fd, u64 base, u64 size) {
     Buffer start(Preamble::kSize);
     start.resize(read_at(fd, base, start));
-    const auto preamble = Preamble::decode(start);
+    const auto preamble = decode_preamble(start);
     session_.recording.origin.is_foreign = preamble.foreign;
     if (preamble.is_pipe_format()) return read_range({fd, base, {Preamble::kSize, size - Preamble::kSize}});
 

@@ -7,7 +7,7 @@
 namespace pipex::pipeline {
 struct ReadOptions {
   Interrupts* interrupts = nullptr;
-  bool shows_progress = false;
+  bool shows_progress = false;  // On a file or directory.
   bool header_only = false;
 };
 

@@ -83,7 +83,7 @@ void RecordDecoder::count_losses(const Event& event) {
   auto& tally = recording_.tally;
   if (event.type == RecordType::lost) tally.lost_in_buffers += load<u64>(event.data + 16);
   if (event.type != RecordType::lost_samples || (event.misc & formats::misc::kDroppedByFilter) != 0) return;
-  ++recording_.event(event.attr).lost_samples_records;
+  recording_.event(event.attr).lost_samples += load<u64>(event.data + 8);
   (event.time == 0 ? tally.lost_in_totals : tally.lost_in_hardware) += load<u64>(event.data + 8);
 }
 

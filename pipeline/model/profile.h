@@ -8,6 +8,7 @@ namespace pipex::pipeline {
 namespace detail {
 constexpr u32 kComm = 1, kThread = 2, kCpu = 4, kStacks = 8, kAddresses = 16, kLines = 32;
 constexpr u32 kBranches = 64, kBranchFlags = 128, kDataAddress = 256, kWeight = 512, kTrace = 1024;
+constexpr u32 kNamesOnly = 2048;  // Even frames with no name are not told apart by address.
 }  // namespace detail
 
 using FrameId = u32;  // Zero is none.
@@ -23,7 +24,7 @@ struct ProfileFrame {
   u32 module = 0;         // Zero is "[unknown]".
   StringId function = 0;  // Zero if it has no name.
   StringId file = 0;
-  u32 line = 0;
+  u32 line = 0;  // With no file, the offset in the function.
   formats::CpuMode mode = formats::CpuMode::unknown;
   bool is_inlined = false;
   u16 unused = 0;  // Keys are hashed as bytes, so they have no padding.

@@ -95,12 +95,12 @@ void ProfileBuilder::convert(const Frame& frame, Converted& result) {
     modules_[location.module] = profile_.modules.intern({text(module.name), text(module.path), text(module.build_id)});
   }
   const auto sources = locations.sources_of(location);
-  const bool is_told_by_address = location.function == 0 || wants(detail::kAddresses) || (wants(detail::kLines) && sources.empty());
+  const bool is_told_by_address = (location.function == 0 && !wants(detail::kNamesOnly)) || wants(detail::kAddresses);
   const ProfileFrame outer{.offset = is_told_by_address ? location.offset : 0, .function_start = static_cast<u32>(location.function_start), .module = modules_[location.module], .function = text(location.function), .mode = frame.mode};
   const auto intern = [&](ProfileFrame made, const SourceFrame* source) {
-    if (source != nullptr && wants(detail::kLines)) {
-      made.file = text(source->file);
-      made.line = source->line;
+    if (wants(detail::kLines)) {
+      made.file = source != nullptr ? text(source->file) : 0;
+      made.line = made.file != 0 ? source->line : location.function_offset;
     }
     return profile_.frames.intern(made, frame.address);
   };
@@ -117,7 +117,7 @@ void ProfileBuilder::convert(const Frame& frame, Converted& result) {
 }
 
 FrameId ProfileBuilder::leaf_of(const Frame& frame) {
-  return frame.location == kUnmapped ? profile_.frames.intern({.offset = frame.address, .mode = frame.mode}, frame.address) : converted(frame).leaf;
+  return frame.location == kUnmapped ? profile_.frames.intern({.offset = wants(detail::kNamesOnly) ? 0 : frame.address, .mode = frame.mode}, frame.address) : converted(frame).leaf;
 }
 
 StackId ProfileBuilder::stack_of(std::span<const Frame> frames, std::vector<Step>& steps) {

@@ -19,7 +19,7 @@ struct EventType {
   formats::SampleLayout layout, unwound_layout;
   u16 leader = 0;          // Itself, if it is in no group.
   std::string group_name;  // Set on the leader of a group.
-  u64 samples = 0, lost_samples_records = 0;
+  u64 samples = 0, lost_samples = 0;
 };
 
 // How the recording came to pipex.

@@ -1,0 +1,19 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include "formats/bytes.h"
+
+namespace pipex::formats {
+// "root;caller;leaf 123", the input of flame graph tools.
+struct FoldedLine {
+  std::string_view stack;
+  u64 weight = 0;
+
+  // Nothing unless the line ends in a whole number.
+  static std::optional<FoldedLine> parse(std::string_view line);
+};
+
+// A name as the collapsers write it: printable, with ':' for ';', and in a command '_' for a blank.
+std::string folded_name(std::string_view name, bool is_command = false);
+}  // namespace pipex::formats

@@ -1,0 +1,36 @@
+#pragma once
+#include <memory>
+
+#include "stages/commands/run.h"
+
+namespace pipex::commands {
+// A subcommand: its constructor declares the flags, and `execute` builds and runs its chain.
+class Command {
+ public:
+  Command() = default;
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+  virtual void execute(Job& job) = 0;
+
+  Flags flags;
+  CommonOptions options;
+};
+
+struct CommandEntry {
+  std::string_view name, summary;
+  std::string_view examples;  // One on each line.
+  std::unique_ptr<Command> (*make)();
+};
+
+template <class Kind>
+std::unique_ptr<Command> make_command() {
+  return std::make_unique<Kind>();
+}
+
+// To add a command, write its entry in a file of its own and list it in program.cpp.
+std::vector<CommandEntry> all_commands();
+
+// Does all that `pipex WORDS...` does, and returns the exit code.
+int run_program(std::vector<std::string> words, bool owns_process);
+}  // namespace pipex::commands

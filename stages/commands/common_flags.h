@@ -1,0 +1,39 @@
+#pragma once
+#include <optional>
+
+#include "pipeline/model/symbol_options.h"
+#include "pipeline/selection.h"
+#include "stages/commands/flags.h"
+#include "stages/writer.h"
+
+// The flags that several commands share, and that mean the same in each.
+namespace pipex::commands {
+struct Gates {
+  std::optional<double> most_lost_percent, most_unknown_percent;
+  std::optional<u64> least_samples;
+
+  bool counts_samples() const { return most_unknown_percent || least_samples; }
+};
+
+struct CommonOptions {
+  CommonOptions();
+
+  std::string input;
+  u64 memory_limit = 0;  // Zero for the default.
+  bool verbose = false, quiet = false;
+  pipeline::SymbolOptions symbols;
+  pipeline::Selection selection;
+  Gates gates;
+};
+
+void add_input_flag(Flags& flags, CommonOptions& options);
+void add_run_flags(Flags& flags, CommonOptions& options);
+void add_selection_flags(Flags& flags, pipeline::Selection& selection);
+void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols);
+void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols);
+void add_gate_flags(Flags& flags, Gates& gates);
+// -o and -z, for a command that writes perf data.
+void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options& writer);
+// All but the input and stream flags.
+void add_analysis_flags(Flags& flags, CommonOptions& options);
+}  // namespace pipex::commands

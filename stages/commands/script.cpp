@@ -1,0 +1,71 @@
+#include "pipeline/report/recording_text.h"
+#include "stages/commands/command.h"
+#include "stages/commands/values.h"
+#include "stages/first_sample_hook.h"
+#include "stages/script_printer.h"
+
+namespace pipex::commands {
+namespace {
+class Script final : public Command {
+ public:
+  Script() {
+    using formats::RecordType;
+    add_input_flag(flags, options);
+    flags.add_value('F', "fields", "LIST", "the fields, or +field and -field: " + pipeline::ScriptFields::all_names(), [this](const std::string& value) { printer_.fields.apply(value); });
+    flags.add_switch(0, "ns", "print times in nanoseconds", printer_.nanoseconds);
+    flags.add_switch('G', "hide-call-graph", "print only the sampled address", printer_.hides_callchains);
+    flags.add_value(0, "max-stack", "N", "print at most this many frames of a stack", [this](const std::string& value) { needs_.most_frames = parse_count(value); });
+    add_shown("task", "COMM, FORK and EXIT", {RecordType::comm, RecordType::fork, RecordType::exit});
+    add_shown("mmap", "MMAP and MMAP2", {RecordType::mmap, RecordType::mmap2});
+    add_shown("switch", "context switch", {RecordType::context_switch, RecordType::context_switch_cpu_wide});
+    add_shown("lost", "LOST", {RecordType::lost});
+    add_shown("namespace", "NAMESPACES", {RecordType::namespaces});
+    add_shown("cgroup", "CGROUP", {RecordType::cgroup});
+    add_shown("bpf", "KSYMBOL and BPF_EVENT", {RecordType::ksymbol, RecordType::bpf_event});
+    add_shown("round", "FINISHED_ROUND", {RecordType::finished_round});
+    flags.add_switch(0, "header", "print the recording's header first", prints_header_);
+    add_analysis_flags(flags, options);
+  }
+
+  void execute(Job& job) override {
+    namespace shown = pipeline::script_field;
+    Run run(job);
+    pipeline::Target target("-", job.budget);
+    const auto& fields = printer_.fields;
+    run.session.symbol_options.lines = fields.names(shown::kSourceLine);
+    needs_.leaf = needs_.stack = fields.may_show(shown::kIp);
+    needs_.stack = needs_.stack && !printer_.hides_callchains;
+    needs_.branches = fields.names(shown::kAnyBranches);
+    needs_.data = fields.may_show(shown::kAddr);
+    run.track_processes();
+    run.chain.add<stages::FirstSampleHook>([&] {
+      const auto& recording = run.session.recording;
+      fields.check(recording);
+      if (prints_header_) target.output().write(pipeline::describe_header(recording));
+      if (!recording.has_callchains() && !run.session.symbol_options.lines) run.session.symbol_options.inlines = false;
+    });
+    run.resolve_samples(needs_);
+    run.chain.add<stages::ScriptPrinter>(run.session, printer_, target.output());
+    run.read_into(target, "-");
+  }
+
+ private:
+  void add_shown(const std::string& kind, const std::string& records, const std::vector<formats::RecordType>& types) {
+    flags.add_switch(0, "show-" + kind + "-events", "print " + records + " records too", [this, types] {
+      for (const auto type : types) printer_.shown_records.set(static_cast<u8>(type));
+    });
+  }
+
+  stages::ScriptPrinter::Options printer_;
+  stages::Symbolizer::Needs needs_;
+  bool prints_header_ = false;
+};
+}  // namespace
+
+CommandEntry script_command() {
+  return {"script", "Print each sample, as perf script does",
+          "pipex script -i perf.data -F +pid,+srcline --ns\n"
+          "perf record -e sched:sched_switch -o - ./app | pipex script",
+          make_command<Script>};
+}
+}  // namespace pipex::commands

@@ -1,0 +1,21 @@
+#pragma once
+#include "pipeline/selection.h"
+
+// The values of flags. Each of these throws std::runtime_error, quoting what it cannot read.
+namespace pipex::commands {
+u64 parse_count(std::string_view text);
+// With or without '%'.
+double parse_percent(std::string_view text);
+// "64M", "1g", "512MiB": all units are powers of 1024.
+u64 parse_size(std::string_view text);
+// "500ms", "10s", "5m", "1h", in nanoseconds.
+u64 parse_duration(std::string_view text);
+// "a,b", where "file://PATH" stands for the lines of a file. A comma inside <> or () is part of a name.
+std::vector<std::string> parse_list(std::string_view text);
+// "0,2-5"
+std::vector<pipeline::Selection::Range> parse_cpus(std::string_view text);
+// "START,STOP" in seconds, either of which may be left out; several are separated by blanks.
+std::vector<pipeline::Selection::Range> parse_times(std::string_view text);
+// A path that must exist.
+std::string existing_path(const std::string& path);
+}  // namespace pipex::commands
