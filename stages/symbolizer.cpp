@@ -6,6 +6,7 @@ using pipeline::Frame;
 
 namespace {
 constexpr std::size_t kFramesInBatch = 4096, kSamplesInBatch = 256;
+constexpr std::size_t kLookAhead = 6;  // In samples; about as long as a cache miss takes.
 constexpr std::size_t kFramesInRecord = 2 * formats::kMaxRecordSize / 8;
 }  // namespace
 
@@ -20,13 +21,23 @@ void Symbolizer::on_batch(const pipeline::Batch& batch) {
     samples_.clear();
     frames_.clear();
     std::size_t count = 0;
-    while (count < rest.size() && frames_.size() < kFramesInBatch && samples_.size() < kSamplesInBatch) add_samples(rest[count++]);
+    for (; count < rest.size() && frames_.size() < kFramesInBatch && samples_.size() < kSamplesInBatch; ++count) {
+      if (count + 2 * kLookAhead < rest.size()) __builtin_prefetch(rest[count + 2 * kLookAhead].data + 24);
+      if (count + kLookAhead < rest.size()) prefetch_leaf(rest[count + kLookAhead]);
+      add_samples(rest[count]);
+    }
     Stage::on_batch({rest.first(count), samples_});
     rest = rest.subspan(count);
   }
 }
 
-inline Frame Symbolizer::resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address, CpuMode mode, bool is_return) {
+inline void Symbolizer::prefetch_leaf(const pipeline::Event& event) {
+  if (!needs_.leaf) return;
+  const u32 stamp = event.mode() == CpuMode::kernel ? session_.machines.host().kernel_stamp() : session_.thread_of(event).process->maps.stamp();
+  session_.locations.prefetch(stamp, session_.recording.layout(event).ip(event.data));
+}
+
+[[gnu::always_inline]] inline Frame Symbolizer::resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address, CpuMode mode, bool is_return) {
   const u64 inside = address - (is_return ? 1 : 0);
   pipeline::LocationId location = pipeline::kUnmapped;
   if (formats::is_user(mode)) {
@@ -74,7 +85,7 @@ void Symbolizer::add_stack(pipeline::Sample& sample, pipeline::Process& process)
   const auto& layout = session_.recording.layout(*sample.event);
   const std::size_t first = frames_.size();
   formats::for_each_frame(layout.callchain(sample.event->bytes()), CpuMode::user, [&](u64 address, CpuMode mode, bool is_return) {
-    frames_.push_back(resolve(sample, process, address, mode, is_return));
+    frames_.emplace_back() = resolve(sample, process, address, mode, is_return);
   });
   if (layout.has_branch_call_stack()) add_branch_call_stack(sample, process, first);
   sample.stack = std::span(frames_).subspan(first, std::min(frames_.size() - first, needs_.most_frames));

@@ -16,6 +16,7 @@ class Symbolizer final : public pipeline::Stage {
   void on_batch(const pipeline::Batch& batch) override;
 
  private:
+  void prefetch_leaf(const pipeline::Event& event);
   void add_samples(const pipeline::Event& event);
   void add_stack(pipeline::Sample& sample, pipeline::Process& process);
   void add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process, std::size_t first);

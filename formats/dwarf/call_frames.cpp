@@ -33,6 +33,8 @@ void add_register(Dwarf_Frame* frame, unsigned number, FrameRule& rule) {
     return;
   }
   const std::span operations(first, count);
+  // This only says that the caller's stack pointer is the frame address, which always holds.
+  if (count == 2 && operations[0].atom == DW_OP_call_frame_cfa && operations[1].atom == DW_OP_stack_value) return;
   FrameRule::Saved saved{static_cast<u8>(number), 0, {}};
   const bool at_offset = operations[0].atom == DW_OP_call_frame_cfa && (count == 1 || (count == 2 && operations[1].atom == DW_OP_plus_uconst));
   if (!at_offset) {

@@ -110,13 +110,13 @@ std::optional<FrameState> FrameState::from_sample(const Abi& abi, const Register
   return state;
 }
 
-void FrameState::set(unsigned number, std::optional<u64> value) {
+inline void FrameState::set(unsigned number, std::optional<u64> value) {
   if (number >= values_.size()) return;
   values_[number] = value.value_or(0);
   known_ = (known_ & ~(u64{1} << number)) | u64{value.has_value()} << number;
 }
 
-std::optional<u64> FrameState::read(u64 address) {
+inline std::optional<u64> FrameState::read(u64 address) {
   if (abi_->word_size == 4) address &= 0xffffffff;
   const u64 offset = address - stack_start_;
   if (offset >= stack_.size() || stack_.size() - offset < abi_->word_size) {

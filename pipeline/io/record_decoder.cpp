@@ -56,7 +56,7 @@ Event RecordDecoder::decode(MutableBytes record, u64 offset) {
     throw DecodeError(offset, fmt::format("a {} record comes before any event is described", formats::record_name(event.type)));
   } else if (event.is_sample()) {
     if (foreign) recording_.event(owner_of_sample(record, offset, true)).layout.convert(record, offset);
-    decode_sample(record, offset, event);
+    describe_sample(record, check_sample(record, offset), event);
   } else {
     decode_kernel_record(record, offset, event);
   }

@@ -9,11 +9,15 @@ class RecordDecoder {
  public:
   RecordDecoder(Recording& recording, Messages& messages) : recording_(recording), messages_(messages) {}
 
-  // For a sample in the host's byte order, once the recording has an event type.
-  void decode_sample(Bytes record, u64 offset, Event& event) {
+  // For a sample in the host's byte order, once the recording has an event type. Returns its owner.
+  u16 check_sample(Bytes record, u64 offset) const {
     const u16 attr = recording_.events().size() == 1 ? 0 : owner_of_sample(record, offset, false);
+    recording_.events()[attr].layout.check(record, offset);
+    return attr;
+  }
+  // Fills in the event where it will stay, which is faster than copying one there.
+  void describe_sample(Bytes record, u16 attr, Event& event) {
     EventType& type = recording_.event(attr);
-    type.layout.check(record, offset);
     ++type.samples;
     event.data = record.data();
     event.time = orderable(type.layout.time(record.data()));

@@ -107,9 +107,10 @@ MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
   while (rest.size() >= kRecordHeaderSize && load<u32>(rest.data()) == static_cast<u32>(RecordType::sample)) {
     const auto size = load<u16>(&rest[6]);
     if (size > rest.size() || size < kRecordHeaderSize) break;
-    Event event{.chunk = &chunk};
-    decoder_.decode_sample(rest.first(size), chunk.offset_of(rest.data()), event);
-    events_.push_back(event);
+    __builtin_prefetch(rest.data() + std::min<std::size_t>(rest.size(), 1024));
+    const u16 attr = decoder_.check_sample(rest.first(size), chunk.offset_of(rest.data()));
+    decoder_.describe_sample(rest.first(size), attr, events_.emplace_back());
+    events_.back().chunk = &chunk;
     ++around_.recording.tally.records[static_cast<u8>(RecordType::sample)];
     rest = rest.subspan(size);
   }

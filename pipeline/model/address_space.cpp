@@ -50,4 +50,9 @@ void AddressSpace::clear() {
 }
 
 void AddressSpace::mark_announced(u64 address) { maps_to_change().at(address).announced = true; }
+
+void AddressCache::allocate() {
+  entries_ = ZeroedArray<Entry>(std::size_t{1} << (64 - shift_));
+  charge_.set(entries_.size() * sizeof(Entry));
+}
 }  // namespace pipex::pipeline

@@ -4,6 +4,7 @@
 
 #include "pipeline/memory_budget.h"
 #include "pipeline/model/interval_map.h"
+#include "pipeline/zeroed_array.h"
 
 namespace pipex::pipeline {
 struct Dso;
@@ -68,19 +69,24 @@ class AddressCache {
     u32 value = 0;  // Zero is also what an empty space gives.
   };
 
-  explicit AddressCache(MemoryBudget& budget) : charge_(budget, Owner::caches) {}
+  // Takes `most_bytes`, or less under a small budget.
+  AddressCache(MemoryBudget& budget, u64 most_bytes)
+      : shift_(std::countl_zero(std::min(most_bytes, budget.share(Owner::caches) / 8) / sizeof(Entry)) + 1), charge_(budget, Owner::caches) {}
+
   Entry& entry(u32 stamp, u64 address) {
-    if (entries_.empty()) [[unlikely]] clear();
-    return entries_[((address + (u64{stamp} << 24)) * 0x9e3779b97f4a7c15) >> (64 - kBits)];
+    if (entries_.empty()) [[unlikely]] allocate();
+    return entries_[((address + (u64{stamp} << 24)) * 0x9e3779b97f4a7c15) >> shift_];
   }
   void clear() {
-    entries_.assign(std::size_t{1} << kBits, {});
-    charge_.set(vector_bytes(entries_));
+    entries_ = {};
+    charge_.set(0);
   }
 
  private:
-  static constexpr int kBits = 15;
-  std::vector<Entry> entries_;
+  void allocate();
+
+  int shift_;
+  ZeroedArray<Entry> entries_;
   Charge charge_;
 };
 }  // namespace pipex::pipeline

@@ -1,39 +1,42 @@
 #pragma once
-#include <boost/unordered/unordered_flat_set.hpp>
-#include <memory>
 #include <type_traits>
 #include <vector>
 
-#include "pipeline/memory_budget.h"
+#include "pipeline/zeroed_array.h"
 
 namespace pipex::pipeline {
 struct NoValue {};
 
 // Numbers distinct keys from zero, and keeps a value beside each. Items lie in blocks and the hash
-// table holds only numbers, so growing never needs much more memory than is in use.
+// table holds only numbers, so growing never needs much more memory than is in use. A set of
+// numbers from Boost would do the same with one more cache miss a probe, and could not prefetch.
 template <class Key, class Value = NoValue>
 class InternTable {
   static_assert(std::has_unique_object_representations_v<Key> && sizeof(Key) % 4 == 0);
 
  public:
-  InternTable() : items_(std::make_unique<Items>()), ids_(0, Hash{items_.get()}, Equal{items_.get()}) {}
-
   // `value` is used only for a new key.
   u32 intern(const Key& key, const Value& value = {}) {
-    if (const auto known = ids_.find(key); known != ids_.end()) return known->index;
-    const u32 id = size();
-    if (id % kBlockSize == 0) items_->blocks.emplace_back().reserve(kBlockSize);
-    items_->blocks.back().push_back({key, value});
-    ids_.insert(Id{id});
-    return id;
+    if (size_ >= slots_.size() / 4 * 3) [[unlikely]] grow();
+    const u32 hash = hash_of(key);
+    Slot& slot = slot_for(key, hash);
+    if (slot.id_plus_one != 0) return slot.id_plus_one - 1;
+    if (size_ % kBlockSize == 0) blocks_.emplace_back().reserve(kBlockSize);
+    blocks_.back().push_back({key, value});
+    slot = {hash, ++size_};
+    return size_ - 1;
   }
-  bool contains(const Key& key) const { return ids_.find(key) != ids_.end(); }
+  bool contains(const Key& key) const { return size_ > 0 && slot_for(key, hash_of(key)).id_plus_one != 0; }
+  // Starts fetching what `intern` will read.
+  void prefetch(const Key& key) const {
+    if (size_ > 0) __builtin_prefetch(&slots_[hash_of(key) >> shift_]);
+  }
 
-  const Key& operator[](u32 id) const { return items_->at(id).key; }
-  Value& value(u32 id) { return items_->at(id).value; }
-  const Value& value(u32 id) const { return items_->at(id).value; }
-  u32 size() const { return static_cast<u32>(ids_.size()); }
-  u64 memory_use() const { return items_->blocks.size() * kBlockSize * sizeof(Item) + table_bytes(ids_); }
+  const Key& operator[](u32 id) const { return blocks_[id / kBlockSize][id % kBlockSize].key; }
+  Value& value(u32 id) { return blocks_[id / kBlockSize][id % kBlockSize].value; }
+  const Value& value(u32 id) const { return blocks_[id / kBlockSize][id % kBlockSize].value; }
+  u32 size() const { return size_; }
+  u64 memory_use() const { return blocks_.size() * kBlockSize * sizeof(Item) + slots_.size() * sizeof(Slot); }
 
  private:
   static constexpr u32 kBlockSize = 1024;
@@ -41,37 +44,40 @@ class InternTable {
     Key key;
     [[no_unique_address]] Value value;
   };
-  struct Items {
-    std::vector<std::vector<Item>> blocks;
-    Item& at(u32 id) { return blocks[id / kBlockSize][id % kBlockSize]; }
+  struct Slot {
+    u32 hash, id_plus_one;
   };
-  struct Id {
-    u32 index;
-  };
-  struct Hash {
-    using is_transparent = void;
-    Items* items;
 
-    std::size_t operator()(Id id) const { return (*this)(items->at(id.index).key); }
-    std::size_t operator()(const Key& key) const {
-      u64 hash = 0;
-      for (std::size_t at = 0; at < sizeof(Key); at += 8) {
-        u64 word = 0;
-        std::memcpy(&word, reinterpret_cast<const std::byte*>(&key) + at, std::min<std::size_t>(8, sizeof(Key) - at));
-        hash = (std::rotl(hash, 29) ^ word) * 0x9e3779b97f4a7c15;
-      }
-      return hash;
+  static u32 hash_of(const Key& key) {
+    u64 hash = 0;
+    for (std::size_t at = 0; at < sizeof(Key); at += 4) {
+      hash = (std::rotl(hash, 29) ^ formats::load<u32>(reinterpret_cast<const std::byte*>(&key) + at)) * 0x9e3779b97f4a7c15;
     }
-  };
-  struct Equal {
-    using is_transparent = void;
-    Items* items;
+    return static_cast<u32>(hash >> 32);
+  }
 
-    bool operator()(Id left, Id right) const { return left.index == right.index; }
-    bool operator()(const Key& key, Id id) const { return std::memcmp(&key, &items->at(id.index).key, sizeof(Key)) == 0; }
-  };
+  // The key's slot, or the empty one where it belongs.
+  Slot& slot_for(const Key& key, u32 hash) const {
+    for (std::size_t at = hash >> shift_;; at = (at + 1) & (slots_.size() - 1)) {
+      Slot& slot = slots_[at];
+      if (slot.id_plus_one == 0 || (slot.hash == hash && std::memcmp(&key, &(*this)[slot.id_plus_one - 1], sizeof(Key)) == 0)) return slot;
+    }
+  }
 
-  std::unique_ptr<Items> items_;
-  boost::unordered_flat_set<Id, Hash, Equal> ids_;
+  void grow() {
+    const auto old = std::exchange(slots_, ZeroedArray<Slot>(std::max<std::size_t>(2 * slots_.size(), 512)));
+    shift_ = 32 - std::countr_zero(slots_.size());
+    for (std::size_t from = 0; from < old.size(); ++from) {
+      if (old[from].id_plus_one == 0) continue;
+      std::size_t at = old[from].hash >> shift_;
+      while (slots_[at].id_plus_one != 0) at = (at + 1) & (slots_.size() - 1);
+      slots_[at] = old[from];
+    }
+  }
+
+  std::vector<std::vector<Item>> blocks_;
+  ZeroedArray<Slot> slots_;
+  u32 size_ = 0;
+  int shift_ = 0;
 };
 }  // namespace pipex::pipeline

@@ -8,7 +8,7 @@
 
 namespace pipex::pipeline {
 Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reader, const u64& input_epoch)
-    : around_(surroundings), reader_(reader), input_epoch_(input_epoch), recent_(around_.budget), charge_(around_.budget, Owner::caches) {
+    : around_(surroundings), reader_(reader), input_epoch_(input_epoch), recent_(around_.budget, 4 * kMiB), charge_(around_.budget, Owner::caches) {
   clear();
 }
 
@@ -16,7 +16,8 @@ Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reade
 bool Locations::is_over_budget() const { return charge_.bytes() > around_.budget.share(Owner::caches) / 2; }
 
 void Locations::clear() {
-  if (generation_++ > 0) recent_.clear();
+  ++generation_;
+  recent_.clear();
   tables_ = Tables();
   const StringId unknown = tables_.texts.intern("[unknown]");
   tables_.modules.push_back({unknown, unknown});
@@ -48,7 +49,9 @@ LocationId Locations::find_user(Process& process, u64 address, u64 time, Address
   const bool is_generated = is_code && (map->dso->kind == DsoKind::anonymous || (map->dso->path.starts_with("/memfd:") && !reader_.open(*map->dso).file));
   // What such an address means changes with time, so it is not remembered.
   if (is_generated || (map == nullptr && !process.jit->dump_path.empty())) return in_generated_code(process, address, time, is_generated);
-  entry = {address, process.maps.stamp(), map != nullptr ? in_dso(*map->dso, map->offset_of(address), nullptr) : kUnmapped};
+  // Code without frame pointers leaves endless stray addresses, which would crowd out the real ones.
+  if (map == nullptr) return kUnmapped;
+  entry = {address, process.maps.stamp(), in_dso(*map->dso, map->offset_of(address), nullptr)};
   return entry.value;
 }
 

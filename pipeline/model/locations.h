@@ -45,6 +45,8 @@ class Locations {
     if (entry.address != address || entry.stamp != machine.kernel_stamp()) entry = {address, machine.kernel_stamp(), find_kernel(machine, address)};
     return entry.value;
   }
+  // Starts fetching what a lookup soon after will read.
+  void prefetch(u32 stamp, u64 address) { __builtin_prefetch(&recent_.entry(stamp, address)); }
 
   const Location& operator[](LocationId id) const { return tables_.locations[id]; }
   const Module& module_of(const Location& location) const { return tables_.modules[location.module]; }

@@ -14,18 +14,38 @@ void ProfileBuilder::add(std::span<const Sample> samples) {
   profile_.total_of(static_cast<u32>(session_.recording.events().size() - 1));
   // Pruning goes by the count of samples, not by batches, whose sizes depend on timing.
   constexpr u32 kCheckInterval = 256;
-  for (const Sample& sample : samples) {
+  look_ahead(samples);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
     if (wants(detail::kBranches)) {
-      add_branches(sample);
+      add_branches(samples[i]);
     } else {
-      add(sample);
+      add(samples[i], caller_keys_[i]);
     }
     if (++added_ % kCheckInterval == 0) keep_to_budget();
   }
-  cache_charge_.set(vector_bytes(converted_) + vector_bytes(frame_lists_));
+  sum_pending();
+  cache_charge_.set(vector_bytes(converted_) + vector_bytes(frame_lists_) + known_stacks_.size() * sizeof(KnownStack));
 }
 
-void ProfileBuilder::add(const Sample& sample) {
+// Hashes each sample's callers, and starts all the batch's cache misses at once.
+void ProfileBuilder::look_ahead(std::span<const Sample> samples) {
+  caller_keys_.resize(samples.size());
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    __builtin_prefetch(&converted_[samples[i].leaf.location]);
+    if (!wants(detail::kStacks) || samples[i].stack.size() < 2) continue;
+    u64 hash = samples[i].stack.size();
+    u64 check = 0;
+    for (const Frame& frame : samples[i].stack.subspan(1)) {
+      const u64 word = frame.location != kUnmapped ? frame.location : wants(detail::kNamesOnly) ? 0 : ~frame.address;
+      hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15, 31) + static_cast<u8>(frame.mode);
+      check = std::rotl(check + word, 23) * 0xc2b2ae3d27d4eb4f + (frame.location != kUnmapped ? 1 : 2);
+    }
+    caller_keys_[i] = {hash * 0xd6e8feb86659fd93 | 1, 0, static_cast<u32>(check >> 32)};
+    __builtin_prefetch(&slot_of(caller_keys_[i]));
+  }
+}
+
+void ProfileBuilder::add(const Sample& sample, const KnownStack& callers) {
   profile_.totals[sample.attr] += {1, sample.period};
   if (!sample.selected) return;
   RecentThread& thread = recent_[sample.thread->serial % recent_.size()];
@@ -35,15 +55,30 @@ void ProfileBuilder::add(const Sample& sample) {
     thread.attr = sample.attr;
     thread.cpu = sample.cpu;
   }
-  const StackId stack = wants(detail::kStacks) ? stack_of(sample.stack.empty() ? std::span(&sample.leaf, 1) : sample.stack, thread.steps) : 0;
-  if (sample.leaf.location == kUnmapped) return count(profile_.entries.intern({thread.label, leaf_of(sample.leaf), stack}), sample, sample.period);
+  const StackId outer = wants(detail::kStacks) ? callers_of(sample, callers, thread.steps) : 0;
+  const Frame& top = sample.stack.empty() ? sample.leaf : sample.stack[0];
+  const auto find_entry = [&] { return profile_.entries.intern({thread.label, leaf_of(sample.leaf), wants(detail::kStacks) ? push(outer, top) : 0}); };
+  if (sample.leaf.location == kUnmapped || top.location != sample.leaf.location) return count(find_entry(), sample, sample.period);
   Converted& leaf = converted(sample.leaf);
-  if (leaf.label != thread.label || leaf.stack != stack) {
+  if (leaf.label != thread.label || leaf.callers != outer) {
     leaf.label = thread.label;
-    leaf.stack = stack;
-    leaf.entry = profile_.entries.intern({thread.label, leaf.leaf, stack});
+    leaf.callers = outer;
+    leaf.entry = find_entry();
   }
   count(leaf.entry, sample, sample.period);
+}
+
+StackId ProfileBuilder::callers_of(const Sample& sample, const KnownStack& key, std::vector<Step>& steps) {
+  if (sample.stack.size() < 2) return 0;
+  KnownStack& known = slot_of(key);
+  if (known.hash != key.hash || known.check != key.check) known = {key.hash, walk_trie(sample.stack.subspan(1), steps), key.check};
+  return known.stack;
+}
+
+StackId ProfileBuilder::push(StackId stack, const Frame& frame) {
+  if (frame.location == kUnmapped) return profile_.stacks.intern({stack, leaf_of(frame)});
+  for (std::size_t at = converted(frame).first_frame; frame_lists_[at] != 0; ++at) stack = profile_.stacks.intern({stack, frame_lists_[at]});
+  return stack;
 }
 
 // Each branch counts once, whatever the sample's period.
@@ -65,7 +100,9 @@ void ProfileBuilder::add_branches(const Sample& sample) {
 }
 
 void ProfileBuilder::count(u32 entry, const Sample& sample, u64 period) {
-  profile_.entries.value(entry) += {1, period};
+  // The sums are made later, by when their cache lines have arrived.
+  __builtin_prefetch(&profile_.entries.value(entry), 1);
+  pending_.emplace_back(entry, period);
   profile_.first_time = std::min(profile_.first_time, sample.time);
   profile_.last_time = std::max(profile_.last_time, sample.time);
   if (keeps_timeline_) timeline_.add({sample.time, entry});
@@ -120,7 +157,7 @@ FrameId ProfileBuilder::leaf_of(const Frame& frame) {
   return frame.location == kUnmapped ? profile_.frames.intern({.offset = wants(detail::kNamesOnly) ? 0 : frame.address, .mode = frame.mode}, frame.address) : converted(frame).leaf;
 }
 
-StackId ProfileBuilder::stack_of(std::span<const Frame> frames, std::vector<Step>& steps) {
+StackId ProfileBuilder::walk_trie(std::span<const Frame> frames, std::vector<Step>& steps) {
   std::size_t shared = 0;
   for (const std::size_t most = std::min(frames.size(), steps.size()); shared < most; ++shared) {
     const Frame& frame = frames[frames.size() - 1 - shared];
@@ -129,11 +166,7 @@ StackId ProfileBuilder::stack_of(std::span<const Frame> frames, std::vector<Step
   steps.resize(shared);
   StackId stack = shared == 0 ? 0 : steps.back().stack;
   for (const Frame& frame : std::views::reverse(frames.first(frames.size() - shared))) {
-    if (frame.location == kUnmapped) {
-      stack = profile_.stacks.intern({stack, leaf_of(frame)});
-    } else {
-      for (std::size_t at = converted(frame).first_frame; frame_lists_[at] != 0; ++at) stack = profile_.stacks.intern({stack, frame_lists_[at]});
-    }
+    stack = push(stack, frame);
     steps.push_back({frame.address, frame.location, stack});
   }
   return stack;
@@ -143,11 +176,18 @@ void ProfileBuilder::forget_conversions() {
   converted_ = std::vector<Converted>(session_.locations.size());
   frame_lists_ = std::vector<FrameId>();
   modules_.clear();
+  if (wants(detail::kStacks)) known_stacks_ = ZeroedArray<KnownStack>(std::bit_floor(std::min(4 * kMiB, session_.budget.share(Owner::caches) / 8) / sizeof(KnownStack)));
   recent_ = {};
   cache_charge_.set(vector_bytes(converted_));
 }
 
+void ProfileBuilder::sum_pending() {
+  for (const auto& [entry, period] : pending_) profile_.entries.value(entry) += {1, period};
+  pending_.clear();
+}
+
 void ProfileBuilder::keep_to_budget() {
+  sum_pending();
   results_charge_.set(profile_.memory_use());
   // The last quarter of the share is for the pruned copy.
   const u64 share = session_.budget.share(Owner::results);

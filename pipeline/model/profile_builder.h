@@ -23,8 +23,15 @@ class ProfileBuilder {
     FrameId leaf = 0;
     u32 first_frame = 0;
     u32 label = ~u32{0};
-    StackId stack = 0;
+    StackId callers = 0;
     u32 entry = 0;
+  };
+  // What a whole stack came to, by a hash of its locations. Most stacks have been seen before, and
+  // this spares a chain of cache misses through the trie.
+  struct KnownStack {
+    u64 hash;
+    StackId stack;
+    u32 check;  // More of the hash: with 96 bits, a collision is out of reach.
   };
   struct Step {
     u64 address;
@@ -40,7 +47,9 @@ class ProfileBuilder {
   };
 
   bool wants(u32 detail) const { return (details_ & detail) != 0; }
-  void add(const Sample& sample);
+  void look_ahead(std::span<const Sample> samples);
+  KnownStack& slot_of(const KnownStack& key) const { return known_stacks_[(key.hash >> 32) & (known_stacks_.size() - 1)]; }
+  void add(const Sample& sample, const KnownStack& callers);
   void add_branches(const Sample& sample);
   Label label_of(const Sample& sample);
   Converted& converted(const Frame& frame) {
@@ -50,8 +59,11 @@ class ProfileBuilder {
   }
   void convert(const Frame& frame, Converted& result);
   FrameId leaf_of(const Frame& frame);
-  StackId stack_of(std::span<const Frame> frames, std::vector<Step>& steps);
+  StackId callers_of(const Sample& sample, const KnownStack& key, std::vector<Step>& steps);
+  StackId walk_trie(std::span<const Frame> frames, std::vector<Step>& steps);
+  StackId push(StackId stack, const Frame& frame);
   void count(u32 entry, const Sample& sample, u64 period);
+  void sum_pending();
   void keep_to_budget();
 
   Session& session_;
@@ -63,6 +75,9 @@ class ProfileBuilder {
   std::vector<Converted> converted_;  // By LocationId.
   std::vector<FrameId> frame_lists_;  // Outermost first, each list ended by zero.
   std::vector<u32> modules_;
+  std::vector<std::pair<u32, u64>> pending_;  // Entries, and periods yet to be added to them.
+  ZeroedArray<KnownStack> known_stacks_;
+  std::vector<KnownStack> caller_keys_;  // For each sample of the batch.
   std::array<RecentThread, 64> recent_;
   Charge results_charge_, cache_charge_;
 };

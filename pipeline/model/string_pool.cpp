@@ -1,5 +1,8 @@
 #include "pipeline/model/string_pool.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "pipeline/memory_budget.h"
 
 namespace pipex::pipeline {
@@ -13,6 +16,15 @@ StringId StringPool::intern(std::string_view text) {
   block.insert(block.end(), text.begin(), text.end());
   texts_.emplace_back(block.data() + block.size() - text.size(), text.size());
   return ids_.emplace(texts_.back(), texts_.size() - 1).first->second;
+}
+
+std::vector<u32> StringPool::ranks() const {
+  std::vector<StringId> order(texts_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [this](StringId id) { return texts_[id]; });
+  std::vector<u32> places(order.size());
+  for (u32 place = 0; place < order.size(); ++place) places[order[place]] = place;
+  return places;
 }
 
 u64 StringPool::memory_use() const { return block_bytes_ + vector_bytes(texts_) + table_bytes(ids_); }

@@ -17,6 +17,8 @@ class StringPool {
   std::string_view operator[](StringId id) const { return texts_[id]; }
   std::size_t size() const { return texts_.size(); }
   u64 memory_use() const;
+  // For each text, its place in the sorted order.
+  std::vector<u32> ranks() const;
 
  private:
   std::vector<std::vector<char>> blocks_;

@@ -19,10 +19,10 @@ std::vector<i64> shape_of(const formats::FrameRule& rule) {
 }
 }  // namespace
 
-UnwindRules::UnwindRules(MemoryBudget& budget, DsoReader& reader) : budget_(budget), reader_(reader), recent_(budget), charge_(budget, Owner::caches) { clear(); }
+UnwindRules::UnwindRules(MemoryBudget& budget, DsoReader& reader) : budget_(budget), reader_(reader), recent_(budget, 2 * kMiB), charge_(budget, Owner::caches) { clear(); }
 
 void UnwindRules::clear() {
-  if (!answers_.empty()) recent_.clear();
+  recent_.clear();
   // The answers that are only a code come first, each at the index of its code.
   answers_ = {};
   for (u8 code = 0; code <= static_cast<u8>(Code::arm64_signal_return); ++code) answers_.push_back({static_cast<Code>(code), {}});

@@ -13,7 +13,7 @@ constexpr u32 kPathEnded = ~u32{0};
 
 CallGraphPrinter::CallGraphPrinter(const Profile& profile, const ReportOptions& options, Rows& rows, const std::vector<u32>& order, std::size_t most_paths, Output& output)
     : profile_(profile), options_(options.call_graph), rows_(rows), order_(order), most_paths_(most_paths), output_(output), total_(profile.totals[rows.events()[0]].period),
-      classes_(profile, options_.frame_parts), path_counts_(rows.size()) {
+      classes_(profile, options_.frame_parts) {
   const auto key = std::ranges::find_if(options.order, &Column::is_key);
   rows_start_with_symbol_ = key != options.order.end() && (*key)->frame_parts == frame_part::kFunction;
   if (options_.callers_first) {
@@ -24,9 +24,6 @@ CallGraphPrinter::CallGraphPrinter(const Profile& profile, const ReportOptions& 
       const Ancestry far = ancestry_[near.jump];
       ancestry_[node] = {near.depth + 1, near.depth - far.depth == far.depth - ancestry_[far.jump].depth ? far.jump : caller};
     }
-  }
-  for (u32 id = 0; id < profile.entries.size(); ++id) {
-    if (profile.labels[profile.entries[id].label].event == rows.events()[0]) rows.for_each_row(profile.entries[id], [this](u32 row, StackId) { ++path_counts_[row]; });
   }
 }
 
@@ -39,8 +36,8 @@ void CallGraphPrinter::gather_from(std::size_t place) {
   for (std::size_t count = 0; place < order_.size() && count < most_paths_; ++place) {
     const u32 row = order_[place];
     if (!has_graph(row)) continue;
-    gathered_[row].reserve(path_counts_[row]);
-    count += path_counts_[row] + 4;
+    gathered_[row].reserve(rows_.entry_count(row));
+    count += rows_.entry_count(row) + 4;
   }
   for (u32 id = 0; id < profile_.entries.size(); ++id) {
     const ProfileEntry& entry = profile_.entries[id];
@@ -92,7 +89,7 @@ std::vector<CallGraphPrinter::Branch> CallGraphPrinter::heavy_of(std::vector<Bra
   const double least = options_.least_percent / 100 * static_cast<double>(options_.style == Style::fractal ? whole.period : total_);
   std::erase_if(branches, [least](const Branch& branch) { return static_cast<double>(branch.weight.period) < least; });
   std::ranges::sort(branches, [this](const Branch& left, const Branch& right) {
-    return left.weight.period != right.weight.period ? left.weight.period > right.weight.period : classes_.compare(left.paths[0].next, right.paths[0].next) < 0;
+    return left.weight.period != right.weight.period ? left.weight.period > right.weight.period : name_of(left.paths[0].next) < name_of(right.paths[0].next);
   });
   return branches;
 }

@@ -60,7 +60,6 @@ class CallGraphPrinter {
   u64 total_;
   FrameClasses classes_;
   std::vector<Ancestry> ancestry_;
-  std::vector<u32> path_counts_;  // By row.
   boost::unordered_flat_map<u32, std::vector<Path>> gathered_;
   u32 printed_ = 0;
 };

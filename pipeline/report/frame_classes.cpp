@@ -23,12 +23,9 @@ u32 FrameClasses::classify(FrameId id) {
   return classes_.intern(key, id);
 }
 
-std::strong_ordering FrameClasses::compare(u32 left, u32 right) const {
-  const ProfileFrame& first = classes_[left];
-  const ProfileFrame& second = classes_[right];
-  if (first.module != second.module) return profile_.texts[first.module] <=> profile_.texts[second.module];
-  if (first.function != second.function) return profile_.texts[first.function] <=> profile_.texts[second.function];
-  if (first.file != second.file) return sources_[first.file] <=> sources_[second.file];
-  return std::tie(first.offset, first.function_start, first.is_inlined) <=> std::tie(second.offset, second.function_start, second.is_inlined);
+std::vector<std::function<u64(u32)>> FrameClasses::sort_keys() const {
+  return {[this, ranks = profile_.texts.ranks()](u32 number) { return u64{ranks[classes_[number].module]} << 32 | ranks[classes_[number].function]; },
+          [this, ranks = sources_.ranks()](u32 number) { return u64{ranks[classes_[number].file]} << 32 | classes_[number].function_start; },
+          [this](u32 number) { return classes_[number].offset; }};
 }
 }  // namespace pipex::pipeline

@@ -1,4 +1,6 @@
 #pragma once
+#include <functional>
+
 #include "pipeline/model/profile.h"
 
 namespace pipex::pipeline {
@@ -11,8 +13,8 @@ class FrameClasses {
   u32 of(FrameId frame) { return known_[frame] != kUnknown ? known_[frame] : known_[frame] = classify(frame); }
   const ProfileFrame& example(u32 number) const { return profile_.frames[example_id(number)]; }
   FrameId example_id(u32 number) const { return classes_.value(number); }
-  // An order that depends on names and addresses, not on which frame came first.
-  std::strong_ordering compare(u32 left, u32 right) const;
+  // Numbers to sort classes by, the first first. They go by names and addresses.
+  std::vector<std::function<u64(u32 number)>> sort_keys() const;
 
  private:
   static constexpr u32 kUnknown = ~u32{0};

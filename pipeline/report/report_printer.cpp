@@ -12,8 +12,8 @@ namespace {
 class SectionPrinter {
  public:
   SectionPrinter(Session& session, const Profile& profile, const ReportOptions& options, const std::vector<u32>& events, Output& output)
-      : session_(session), profile_(profile), options_(options), output_(output), rows_(profile, options, events, room() / (128 + events.size() * sizeof(RowValues))), order_(rows_.sorted()) {
-    for (const Column* column : options.columns) widths_.push_back(column->is_key() ? key_width(*column) : (column->is_share ? 8 : 12) * events.size());
+      : session_(session), profile_(profile), options_(options), output_(output), rows_(profile, options, events, room() / (128 + events.size() * sizeof(RowValues))), order_(rows_.sorted()), shared_cells_(options.columns.size()) {
+    for (const Column* column : options.columns) widths_.push_back(column->is_key() ? key_width(widths_.size()) : (column->is_share ? 8 : 12) * events.size());
   }
 
   void print() {
@@ -31,7 +31,17 @@ class SectionPrinter {
  private:
   u64 room() const { return session_.budget.usable() / 5 * 2; }
 
-  std::string cell(u32 row, const Column& key) const {
+  const std::string& cell(u32 row, std::size_t column) {
+    const Column& key = *options_.columns[column];
+    const auto shared = rows_.shared_cell(row, key);
+    if (!shared) return own_cell_ = make_cell(row, key);
+    auto& cells = shared_cells_[column];
+    if (*shared >= cells.size()) cells.resize(*shared + 1);
+    if (cells[*shared].empty()) cells[*shared] = make_cell(row, key);
+    return cells[*shared];
+  }
+
+  std::string make_cell(u32 row, const Column& key) const {
     std::string text = formats::printable(rows_.text(row, key));
     // A separator inside a name would make another field.
     for (auto at = options_.separator.empty() ? std::string::npos : text.find(options_.separator); at != std::string::npos; at = text.find(options_.separator, at + 1)) {
@@ -41,10 +51,10 @@ class SectionPrinter {
   }
 
   // The last column is not padded, so its cells need no measuring.
-  std::size_t key_width(const Column& key) const {
-    std::size_t width = key.header.size();
-    if (&key == options_.columns.back()) return width;
-    for (const u32 row : order_) width = std::max(width, formats::character_count(cell(row, key)));
+  std::size_t key_width(std::size_t column) {
+    std::size_t width = options_.columns[column]->header.size();
+    if (column + 1 == options_.columns.size()) return width;
+    for (const u32 row : order_) width = std::max(width, formats::character_count(cell(row, column)));
     return width;
   }
 
@@ -103,7 +113,7 @@ class SectionPrinter {
         for (std::size_t member = 0; member < rows_.events().size(); ++member) add_figure(row, column, member);
         continue;
       }
-      const std::string text = cell(row, column);
+      const std::string& text = cell(row, i);
       line_ += text;
       if (i + 1 < options_.columns.size()) line_.append(widths_[i] - std::min(widths_[i], formats::character_count(text)), ' ');
     }
@@ -117,7 +127,8 @@ class SectionPrinter {
   Rows rows_;
   std::vector<u32> order_;
   std::vector<std::size_t> widths_;
-  std::string line_;
+  std::vector<std::vector<std::string>> shared_cells_;  // By column.
+  std::string own_cell_, line_;
 };
 }  // namespace
 

@@ -1,5 +1,7 @@
 #include "pipeline/report/rows.h"
 
+#include <ranges>
+
 namespace pipex::pipeline {
 namespace {
 u32 frame_parts_of(const std::vector<const Column*>& columns) {
@@ -23,6 +25,7 @@ void Rows::add(const ProfileEntry& entry, const Weight& weight, std::size_t memb
   for_each_row(entry, [&](u32 row, StackId node) {
     values_.resize(rows_.size() * events_.size());
     RowValues& values = values_[row * events_.size() + member];
+    ++rows_.value(row).entries;
     values.children += weight.period;
     if (node != 0) {
       // Among equals, perf puts callers before their callees.
@@ -53,30 +56,50 @@ std::string Rows::text(u32 row, const Column& key) const {
   return key.text({profile_, profile_.labels[label_examples_[rows_[row].label]], frames_.example(rows_[row].frame), last_comms_});
 }
 
-bool Rows::comes_before(u32 left, u32 right) const {
-  const Key first = rows_[left];
-  const Key second = rows_[right];
+std::vector<Rows::SortKey> Rows::sort_keys() const {
+  std::vector<SortKey> keys;
+  bool has_label = false;
+  bool has_frame = false;
   for (const Column* column : options_.order) {
     for (std::size_t member = 0; !column->is_key() && member < events_.size(); ++member) {
-      const u64 ours = values(left, member).*column->value;
-      const u64 theirs = values(right, member).*column->value;
-      if (ours != theirs) return ours > theirs;
+      keys.emplace_back([this, column, member](u32 row) { return ~(values(row, member).*column->value); });
     }
-    if (column->value == &RowValues::children && rows_.value(left).depth != rows_.value(right).depth) return rows_.value(left).depth > rows_.value(right).depth;
-    if (!column->is_key()) continue;
-    if (column->frame_parts == 0 && first.label != second.label) return label_texts_[first.label] < label_texts_[second.label];
-    if (column->frame_parts != 0 && first.frame != second.frame) return frames_.compare(first.frame, second.frame) < 0;
+    if (column->value == &RowValues::children) keys.emplace_back([this](u32 row) { return ~u64{rows_.value(row).depth}; });
+    if (column->is_key() && column->frame_parts == 0 && !std::exchange(has_label, true)) {
+      keys.emplace_back([this, ranks = label_texts_.ranks()](u32 row) { return ranks[rows_[row].label]; });
+    }
+    if (column->frame_parts != 0 && !std::exchange(has_frame, true)) {
+      for (auto& part : frames_.sort_keys()) keys.emplace_back([this, part = std::move(part)](u32 row) { return part(rows_[row].frame); });
+    }
   }
-  return false;
+  return keys;
 }
 
-std::vector<u32> Rows::sorted() {
+std::vector<u32> Rows::sorted() const {
+  // Sorting by one key, then each run of equals by the next, looks every key up only once.
+  using Keyed = std::pair<u64, u32>;
+  const auto keys = sort_keys();
+  const std::function<void(std::span<Keyed>, std::size_t)> refine = [&](std::span<Keyed> part, std::size_t level) {
+    for (auto& [key, row] : part) key = keys[level](row);
+    if (!std::ranges::is_sorted(part)) std::ranges::sort(part);
+    for (std::size_t first = 0, end = 1; level + 1 < keys.size() && first < part.size(); first = end++) {
+      while (end < part.size() && part[end].first == part[first].first) ++end;
+      if (end - first > 1) refine(part.subspan(first, end - first), level + 1);
+    }
+  };
   const double least = options_.least_percent / 100 * static_cast<double>(profile_.totals[events_[0]].period);
-  std::vector<u32> shown;
+  std::vector<Keyed> shown;
+  shown.reserve(rows_.size());
   for (u32 row = 0; row < rows_.size(); ++row) {
-    if (static_cast<double>(weight(row)) >= least) shown.push_back(row);
+    if (static_cast<double>(weight(row)) >= least) shown.emplace_back(0, row);
   }
-  std::ranges::stable_sort(shown, [this](u32 left, u32 right) { return comes_before(left, right); });
-  return shown;
+  refine(shown, 0);
+  const auto rows = std::views::values(shown);
+  return {rows.begin(), rows.end()};
+}
+
+std::optional<u32> Rows::shared_cell(u32 row, const Column& key) const {
+  if (key.frame_parts == 0) return rows_[row].label;
+  return key.frame_parts == frame_part::kModule ? std::optional(frames_.example(rows_[row].frame).module) : std::nullopt;
 }
 }  // namespace pipex::pipeline

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <deque>
+#include <optional>
 
 #include "pipeline/report/frame_classes.h"
 #include "pipeline/report/report_options.h"
@@ -19,9 +20,12 @@ class Rows {
   // What the row's share, its place and its call graph go by.
   u64 weight(u32 row) const { return options_.children ? values(row, 0).children : values(row, 0).self; }
   std::string text(u32 row, const Column& key) const;
+  // For a key whose few texts many rows share: a small number that tells which this row has.
+  std::optional<u32> shared_cell(u32 row, const Column& key) const;
+  u32 entry_count(u32 row) const { return rows_.value(row).entries; }
   FrameId frame(u32 row) const { return frames_.example_id(rows_[row].frame); }
   // The rows over the percent limit, in order.
-  std::vector<u32> sorted();
+  std::vector<u32> sorted() const;
 
   // Calls visit(row, node) once for each row that an entry counts towards. `node` is where the
   // row's frame is in the entry's stack, or zero for the row of the leaf.
@@ -52,11 +56,12 @@ class Rows {
     u32 label, frame;
   };
   struct State {
-    u32 visit = 0, depth = 0;
+    u32 visit = 0, depth = 0, entries = 0;
   };
   void add(const ProfileEntry& entry, const Weight& weight, std::size_t member);
   u32 label_class(u32 label);
-  bool comes_before(u32 left, u32 right) const;
+  using SortKey = std::function<u64(u32 row)>;
+  std::vector<SortKey> sort_keys() const;
 
   const Profile& profile_;
   const ReportOptions& options_;
