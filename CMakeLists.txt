@@ -46,3 +46,9 @@ target_link_libraries(pipex_commands PUBLIC pipex_library fmt::fmt PRIVATE CLI11
 
 add_executable(pipex stages/commands/main.cpp)
 target_link_libraries(pipex PRIVATE pipex_commands)
+
+include(cmake/Install.cmake)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -6,8 +6,8 @@
 struct debuginfod_client;
 
 namespace pipex::formats {
-// Fetches files by build ID from the servers in $DEBUGINFOD_URLS. The library is loaded at run time,
-// because with curl and TLS it would cost every run several milliseconds and MiB.
+// Fetches files by build ID from the servers in $DEBUGINFOD_URLS. The library is loaded at run
+// time, because with curl and TLS it would cost every run several milliseconds and MiB.
 class Debuginfod {
  public:
   // Throws UnusableFile if the library is not installed.

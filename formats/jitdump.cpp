@@ -1,6 +1,9 @@
 #include "formats/jitdump.h"
 
+#include <algorithm>
+
 #include "formats/field_reader.h"
+#include "formats/text/escape.h"
 
 namespace pipex::formats {
 JitdumpHeader JitdumpHeader::decode(Bytes start) {
@@ -37,6 +40,11 @@ void JitdumpRecord::decode_body(Bytes record, bool foreign, u64 offset) {
       if (line.file == "\xff" && !lines.empty()) line.file = lines.back().file;
       lines.push_back(std::move(line));
     }
+    // Some versions of V8 write stray bytes for file names, which leaves the entries out of step.
+    const auto is_sound = [this](const Line& line) {
+      return line.address - address < kGiB && printable(line.file) == line.file;
+    };
+    if (reader.remaining() >= 8 || !std::ranges::all_of(lines, is_sound)) lines.clear();
   } else if (kind == Kind::load || kind == Kind::move) {
     reader.take(16, "pid, tid and address");
     if (kind == Kind::move) old_address = reader.read<u64>("old address");

@@ -6,8 +6,20 @@ namespace pipex::formats {
 using protozero::pbf_writer;
 
 namespace {
-// The fields of the message Profile. Those of inner messages count up from one, in the order written.
-enum ProfileField : u32 { kSampleType = 1, kSample, kMapping, kLocation, kFunction, kStringTable, kTimeNanos = 9, kDurationNanos, kPeriodType, kPeriod };
+// The fields of the message Profile. Those of inner messages count up from one, in the order
+// written.
+enum ProfileField : u32 {
+  kSampleType = 1,
+  kSample,
+  kMapping,
+  kLocation,
+  kFunction,
+  kStringTable,
+  kTimeNanos = 9,
+  kDurationNanos,
+  kPeriodType,
+  kPeriod
+};
 }  // namespace
 
 void PprofWriter::flush_if_full() {
@@ -31,7 +43,8 @@ void PprofWriter::add_value_type(u32 field, ValueType type) {
 
 void PprofWriter::add_sample_type(ValueType type) { add_value_type(kSampleType, type); }
 
-void PprofWriter::add_sample(std::span<const u64> locations, std::span<const u64> values, std::span<const Label> labels) {
+void PprofWriter::add_sample(std::span<const u64> locations, std::span<const u64> values,
+                             std::span<const Label> labels) {
   flush_if_full();
   pbf_writer profile(pending_);
   pbf_writer sample(profile, kSample);
@@ -53,7 +66,8 @@ void PprofWriter::add_mapping(const Mapping& mapping) {
   message.add_uint64(5, mapping.path);
   message.add_uint64(6, mapping.build_id);
   message.add_bool(7, true);  // It has function names, so readers need not look for the file.
-  for (const u32 has_source_field : {8U, 9U, 10U}) message.add_bool(has_source_field, mapping.has_lines);
+  for (const u32 has_source_field : {8U, 9U, 10U})
+    message.add_bool(has_source_field, mapping.has_lines);
 }
 
 void PprofWriter::add_location(u64 id, u64 mapping, u64 address, std::span<const Line> lines) {

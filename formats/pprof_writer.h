@@ -27,7 +27,8 @@ class PprofWriter {
 
   u64 add_text(std::string_view text);
   void add_sample_type(ValueType type);
-  void add_sample(std::span<const u64> locations, std::span<const u64> values, std::span<const Label> labels);
+  void add_sample(std::span<const u64> locations, std::span<const u64> values,
+                  std::span<const Label> labels);
   // Addresses in it are file offsets.
   void add_mapping(const Mapping& mapping);
   // `lines` are innermost first.

@@ -10,13 +10,17 @@ namespace pipex::pipeline {
 class Chunk : public std::enable_shared_from_this<Chunk> {
  public:
   Chunk(MemoryBudget& budget, std::size_t size)
-      : storage_(static_cast<std::byte*>(::operator new(size))), size_(size), charge_(budget, Owner::input, footprint()) {}
+      : storage_(static_cast<std::byte*>(::operator new(size))),
+        size_(size),
+        charge_(budget, Owner::input, footprint()) {}
 
   MutableBytes bytes() const { return {storage_.get(), size_}; }
   u64 footprint() const { return size_ + sizeof(Chunk) + 32; }
 
   // The place in the input, or in its inflated form, of a byte of this chunk.
-  u64 offset_of(const std::byte* at) const { return offset_ + static_cast<u64>(at - storage_.get()); }
+  u64 offset_of(const std::byte* at) const {
+    return offset_ + static_cast<u64>(at - storage_.get());
+  }
   void set_offset(u64 offset) { offset_ = offset; }
 
  private:

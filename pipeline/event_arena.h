@@ -15,7 +15,10 @@ class EventArena {
     std::memcpy(filler_.room(record.size()).data(), record.data(), record.size());
     const Piece piece = filler_.cut(record.size());
     if (chunks_.empty() || chunks_.back() != piece.chunk) chunks_.push_back(piece.chunk);
-    return events_.emplace_back(Event{piece.bytes.data(), like.time, piece.chunk.get(), static_cast<u16>(record.size()), formats::load<u16>(&record[4]), like.attr, formats::record_type(formats::load<u32>(record.data())), like.unwound});
+    return events_.emplace_back(
+        Event{piece.bytes.data(), like.time, piece.chunk.get(), static_cast<u16>(record.size()),
+              formats::load<u16>(&record[4]), like.attr,
+              formats::record_type(formats::load<u32>(record.data())), like.unwound});
   }
 
   bool is_full() const { return chunks_.size() > 2; }

@@ -10,13 +10,18 @@ constexpr u64 kSegmentOverhead = 128;
 }  // namespace
 
 EventQueue::EventQueue(MemoryBudget& budget, Deliver deliver)
-    : budget_(budget), deliver_(std::move(deliver)), batch_(kMergedBatchSize), charge_(budget, Owner::ordering) {}
+    : budget_(budget),
+      deliver_(std::move(deliver)),
+      batch_(kMergedBatchSize),
+      charge_(budget, Owner::ordering) {}
 
 void EventQueue::push(std::span<const Event> events) {
   while (!events.empty()) {
     const bool timed = events[0].time != 0;
     std::size_t count = 1;
-    while (count < events.size() && events[count].chunk == events[0].chunk && (events[count].time != 0) == timed) ++count;
+    while (count < events.size() && events[count].chunk == events[0].chunk &&
+           (events[count].time != 0) == timed)
+      ++count;
     if (timed) {
       hold(events.first(count));
     } else {
@@ -28,7 +33,8 @@ void EventQueue::push(std::span<const Event> events) {
 }
 
 void EventQueue::hold(std::span<const Event> events) {
-  const auto segment = segments_.insert(segments_.end(), {events[0].chunk->shared_from_this(), {events.begin(), events.end()}});
+  const auto segment = segments_.insert(
+      segments_.end(), {events[0].chunk->shared_from_this(), {events.begin(), events.end()}});
   if (pins_[events[0].chunk]++ == 0) pinned_bytes_ += events[0].chunk->footprint();
   segment_bytes_ += events.size_bytes() + kSegmentOverhead;
   size_ += events.size();
@@ -47,7 +53,9 @@ void EventQueue::hold(std::span<const Event> events) {
 }
 
 bool EventQueue::shed_if_over_budget() {
-  const auto is_over = [this] { return !empty() && pinned_bytes_ + charge_.bytes() > budget_.share(Owner::ordering); };
+  const auto is_over = [this] {
+    return !empty() && pinned_bytes_ + charge_.bytes() > budget_.share(Owner::ordering);
+  };
   if (!is_over()) return false;
   while (is_over()) deliver(~u64{0}, (size_ + 1) / 2);
   return true;

@@ -40,7 +40,9 @@ class EventQueue {
     const Event *at, *end;
     std::list<Segment>::iterator segment;
 
-    bool operator>(const Run& other) const { return time != other.time ? time > other.time : arrival > other.arrival; }
+    bool operator>(const Run& other) const {
+      return time != other.time ? time > other.time : arrival > other.arrival;
+    }
   };
 
   void hold(std::span<const Event> events);

@@ -17,7 +17,8 @@ u64 least_cgroup_limit(const std::string& root, std::string path, const std::str
   u64 least = ~u64{0};
   for (;; path.resize(path.rfind('/'))) {
     u64 limit = 0;
-    if (std::ifstream(fmt::format("{}{}/{}", root, path, file)) >> limit) least = std::min(least, limit);
+    if (std::ifstream(fmt::format("{}{}/{}", root, path, file)) >> limit)
+      least = std::min(least, limit);
     if (path.find('/') == std::string::npos) return least;
   }
 }
@@ -31,21 +32,24 @@ u64 resident_size() {
 }  // namespace
 
 std::string_view owner_name(Owner owner) {
-  constexpr std::array<std::string_view, kOwnerCount> kNames{"input", "ordering", "processes", "DSOs", "caches", "results", "output"};
+  constexpr std::array<std::string_view, kOwnerCount> kNames{
+      "input", "ordering", "processes", "DSOs", "caches", "results", "output"};
   return kNames[static_cast<std::size_t>(owner)];
 }
 
 MemoryBudget::MemoryBudget(u64 limit)
     : limit_(std::max(limit, kLeastLimit)), usable_(limit_ - kProgramReserve - limit_ / 32) {}
 
-u64 MemoryBudget::default_limit(const std::string& membership_file, const std::string& cgroup_root) {
+u64 MemoryBudget::default_limit(const std::string& membership_file,
+                                const std::string& cgroup_root) {
   u64 least = ~u64{0};
   std::ifstream membership(membership_file);
   for (std::string line; std::getline(membership, line);) {
     if (line.starts_with("0::")) {
       least = std::min(least, least_cgroup_limit(cgroup_root, line.substr(3), "memory.max"));
     } else if (const auto at = line.find(":memory:"); at != std::string::npos) {
-      least = std::min(least, least_cgroup_limit(cgroup_root + "/memory", line.substr(at + 8), "memory.limit_in_bytes"));
+      least = std::min(least, least_cgroup_limit(cgroup_root + "/memory", line.substr(at + 8),
+                                                 "memory.limit_in_bytes"));
     }
   }
   return std::clamp(least / 2, kLeastLimit, kGiB);
@@ -67,7 +71,8 @@ u64 MemoryBudget::available() const { return usable_ - std::min(usable_, charged
 void MemoryBudget::adjust(Owner owner, u64 from, u64 to) {
   const auto index = static_cast<std::size_t>(owner);
   const u64 now = used_[index].fetch_add(to - from, std::memory_order_relaxed) + (to - from);
-  if (now > peak_[index].load(std::memory_order_relaxed)) peak_[index].store(now, std::memory_order_relaxed);
+  if (now > peak_[index].load(std::memory_order_relaxed))
+    peak_[index].store(now, std::memory_order_relaxed);
 }
 
 bool MemoryBudget::make_room(u64 bytes) {
@@ -80,7 +85,10 @@ void MemoryBudget::settle() {
   if (make_room(usable_ / 16)) return;
   const u64 fixed = used(Owner::processes) + used(Owner::dsos);
   if (charged() > usable_ && fixed > share(Owner::processes)) {
-    throw std::runtime_error(fmt::format("live processes, their maps and symbols that cannot be evicted need {} MiB, too much for a --memory-limit of {} MiB", fixed / kMiB, limit_ / kMiB));
+    throw std::runtime_error(
+        fmt::format("live processes, their maps and symbols that cannot be evicted need {} MiB, "
+                    "too much for a --memory-limit of {} MiB",
+                    fixed / kMiB, limit_ / kMiB));
   }
 }
 

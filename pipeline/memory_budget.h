@@ -22,7 +22,8 @@ class MemoryBudget {
 
   explicit MemoryBudget(u64 limit);
   // 1 GiB, or half of the cgroup's limit if that is less.
-  static u64 default_limit(const std::string& membership_file = "/proc/self/cgroup", const std::string& cgroup_root = "/sys/fs/cgroup");
+  static u64 default_limit(const std::string& membership_file = "/proc/self/cgroup",
+                           const std::string& cgroup_root = "/sys/fs/cgroup");
 
   u64 limit() const { return limit_; }
   // The limit, less the program's code, stacks and small buffers.
@@ -60,7 +61,9 @@ class MemoryBudget {
 // Bytes that count against the budget for as long as this object lives.
 class Charge {
  public:
-  Charge(MemoryBudget& budget, Owner owner, u64 bytes = 0) : budget_(&budget), owner_(owner) { set(bytes); }
+  Charge(MemoryBudget& budget, Owner owner, u64 bytes = 0) : budget_(&budget), owner_(owner) {
+    set(bytes);
+  }
   Charge(const Charge& other) : Charge(*other.budget_, other.owner_, other.bytes_) {}
   Charge& operator=(const Charge&) = delete;
   ~Charge() { set(0); }

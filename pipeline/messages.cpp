@@ -13,7 +13,8 @@ Messages::Messages(Print print) : print_(std::move(print)) {
 
 void Messages::warn(const std::string& text) {
   constexpr std::size_t kMostWarnings = 100;
-  if (!is_quiet_ && said_.size() < kMostWarnings && said_.insert(text).second) say("warning: " + text);
+  if (!is_quiet_ && said_.size() < kMostWarnings && said_.insert(text).second)
+    say("warning: " + text);
 }
 
 void Messages::say(const std::string& text) const { print_("pipex: " + formats::printable(text)); }

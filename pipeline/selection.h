@@ -19,15 +19,28 @@ struct Selection {
   std::vector<Range> cpus, times;
 
   bool needs_locations() const { return !dsos.empty() || !symbols.empty(); }
-  bool is_everything() const { return pids.empty() && tids.empty() && comms.empty() && !needs_locations() && cpus.empty() && times.empty(); }
-  bool has_moment(u64 time, i32 cpu) const { return is_among(times, time) && is_among(cpus, static_cast<u64>(cpu)); }
+  bool is_everything() const {
+    return pids.empty() && tids.empty() && comms.empty() && !needs_locations() && cpus.empty() &&
+           times.empty();
+  }
+  bool has_moment(u64 time, i32 cpu) const {
+    return is_among(times, time) && is_among(cpus, static_cast<u64>(cpu));
+  }
+  bool has_place(std::string_view dso_name, std::string_view dso_path,
+                 std::string_view function) const {
+    return (dsos.empty() || dsos.contains(dso_name) || dsos.contains(dso_path)) &&
+           (symbols.empty() || symbols.contains(function));
+  }
   bool has_task(i32 pid, i32 tid, std::string_view comm) const {
-    return (pids.empty() || pids.contains(pid)) && (tids.empty() || tids.contains(tid)) && (comms.empty() || comms.contains(comm));
+    return (pids.empty() || pids.contains(pid)) && (tids.empty() || tids.contains(tid)) &&
+           (comms.empty() || comms.contains(comm));
   }
 
  private:
   static bool is_among(const std::vector<Range>& ranges, u64 value) {
-    return ranges.empty() || std::ranges::any_of(ranges, [value](const Range& range) { return range.first <= value && value <= range.last; });
+    return ranges.empty() || std::ranges::any_of(ranges, [value](const Range& range) {
+             return range.first <= value && value <= range.last;
+           });
   }
 };
 }  // namespace pipex::pipeline

@@ -17,12 +17,15 @@ struct Session {
   Machine& machine_of_record(const Event& record);
   Thread& thread_of(const Event& sample) {
     const auto& layout = recording.layout(sample);
-    return machine_of(sample, sample.mode()).thread(layout.pid(sample.data), layout.tid(sample.data));
+    return machine_of(sample, sample.mode())
+        .thread(layout.pid(sample.data), layout.tid(sample.data));
   }
   // Branch and data addresses come with no mode, so the maps must tell.
   CpuMode mode_of_address(const Event& sample, const AddressSpace& user_maps, u64 address);
   // The DSO of a map record.
   std::shared_ptr<Dso> dso_of(const Event& record, const formats::MmapRecord& map);
+  // The fields of a tracepoint sample; empty for other samples.
+  std::string trace_text(const Event& sample);
 
   void end_round();
   // Lets go of all that can be loaded again, to make room for writing results.

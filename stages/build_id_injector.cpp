@@ -6,17 +6,24 @@ using formats::RecordType;
 using pipeline::DsoKind;
 
 namespace {
-std::string recorded_path(const pipeline::Dso& dso) { return dso.was_deleted ? dso.path + " (deleted)" : dso.path; }
+std::string recorded_path(const pipeline::Dso& dso) {
+  return dso.was_deleted ? dso.path + " (deleted)" : dso.path;
+}
 }  // namespace
 
 BuildIdInjector::BuildIdInjector(pipeline::Session& session, Options options)
-    : session_(session), options_(std::move(options)), follows_uses_(needs_processes(options_)),
-      uses_(session, [this](const auto& user, const auto& map, CpuMode mode) { on_first_use(user, map, mode); }), out_(session.budget) {
+    : session_(session),
+      options_(std::move(options)),
+      follows_uses_(needs_processes(options_)),
+      uses_(session, [this](const auto& user, const auto& map,
+                            CpuMode mode) { on_first_use(user, map, mode); }),
+      out_(session.budget) {
   if (!options_.archive.empty()) archive_.emplace(session, options_.archive);
 }
 
 bool BuildIdInjector::needs_processes(const Options& options) {
-  return options.mode == Mode::records_on_use || options.mode == Mode::maps_on_use || !options.archive.empty();
+  return options.mode == Mode::records_on_use || options.mode == Mode::maps_on_use ||
+         !options.archive.empty();
 }
 
 void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
@@ -56,14 +63,16 @@ void BuildIdInjector::take_map(const pipeline::Event& event) {
     const formats::BuildId id = id_of(*session_.dso_of(event, map));
     if (!id.empty() && id != map.build_id) {
       map.build_id = id;
-      out_.make(map.encode(event.bytes().last(session_.recording.layout(event).trailer_size())), event);
+      out_.make(map.encode(event.bytes().last(session_.recording.layout(event).trailer_size())),
+                event);
       return;
     }
   }
   out_.pass(event);
 }
 
-void BuildIdInjector::on_first_use(const pipeline::Event& user, const pipeline::Map& map, CpuMode mode) {
+void BuildIdInjector::on_first_use(const pipeline::Event& user, const pipeline::Map& map,
+                                   CpuMode mode) {
   if (archive_) archive_->add(*map.dso);
   send_before(user);
   if (options_.mode == Mode::records_on_use) write_id_record(*map.dso);
@@ -71,17 +80,29 @@ void BuildIdInjector::on_first_use(const pipeline::Event& user, const pipeline::
   out_.send(*this);
 }
 
-void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map& map, CpuMode mode) {
+void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map& map,
+                                CpuMode mode) {
   pipeline::Dso& dso = *map.dso;
   const auto id = session_.recording.sample_id(user);
   const std::string path = recorded_path(dso) + dso.reference_symbol;
-  formats::MmapRecord record{mode, id.pid, id.tid, map.start, map.end - map.start, map.file_offset, dso.identity, id_of(dso), map.protection, map.flags, path};
+  formats::MmapRecord record{mode,
+                             id.pid,
+                             id.tid,
+                             map.start,
+                             map.end - map.start,
+                             map.file_offset,
+                             dso.identity,
+                             id_of(dso),
+                             map.protection,
+                             map.flags,
+                             path};
   if (formats::is_kernel(mode)) {
     record.pid = dso.machine;
     record.tid = 0;
     record.file_offset = dso.reference_address;
   }
-  pipeline::Event& made = out_.make(record.encode(session_.recording.layout(user).encode_trailer(id)), user);
+  pipeline::Event& made =
+      out_.make(record.encode(session_.recording.layout(user).encode_trailer(id)), user);
   made.unwound = false;
 }
 
@@ -93,11 +114,13 @@ void BuildIdInjector::write_id_record(pipeline::Dso& dso) {
   const bool is_host = dso.machine == pipeline::Machine::kHost;
   const CpuMode kernel = is_host ? CpuMode::kernel : CpuMode::guest_kernel;
   const CpuMode user = is_host ? CpuMode::user : CpuMode::guest_user;
-  out_.make(formats::BuildIdRecord{dso.is_in_kernel() ? kernel : user, dso.machine, id, path}.encode());
+  out_.make(
+      formats::BuildIdRecord{dso.is_in_kernel() ? kernel : user, dso.machine, id, path}.encode());
 }
 
 formats::BuildId BuildIdInjector::id_of(pipeline::Dso& dso) {
-  if (const auto known = options_.known_ids.find(dso.path); known != options_.known_ids.end()) return known->second;
+  if (const auto known = options_.known_ids.find(dso.path); known != options_.known_ids.end())
+    return known->second;
   return options_.reads_files ? session_.dso_reader.build_id(dso) : dso.build_id;
 }
 }  // namespace pipex::stages

@@ -6,13 +6,17 @@
 
 namespace pipex::stages {
 BuildIdLister::BuildIdLister(pipeline::Session& session, bool hits_only, pipeline::Output& output)
-    : session_(session), hits_only_(hits_only), output_(output), uses_(session, [this](const auto&, const pipeline::Map& map, auto) {
+    : session_(session),
+      hits_only_(hits_only),
+      output_(output),
+      uses_(session, [this](const auto&, const pipeline::Map& map, auto) {
         if (!map.dso->build_id.empty()) return note(map.dso->build_id, map.dso->path);
         if (map.dso->kind != pipeline::DsoKind::anonymous) hit_without_id_.insert(map.dso->path);
       }) {}
 
 void BuildIdLister::note(const formats::BuildId& id, const std::string& path) {
-  if (printed_.emplace(path, id).second) output_.write(fmt::format("{:<40} {}\n", id.hex(), formats::printable(path)));
+  if (printed_.emplace(path, id).second)
+    output_.write(fmt::format("{:<40} {}\n", id.hex(), formats::printable(path)));
 }
 
 void BuildIdLister::on_batch(const pipeline::Batch& batch) {
@@ -23,7 +27,8 @@ void BuildIdLister::on_batch(const pipeline::Batch& batch) {
       const auto record = formats::BuildIdRecord::decode(event.bytes());
       note(record.id, std::string(record.path));
     } else if (event.is_map() && !hits_only_) {
-      const auto origin = pipeline::describe_map(formats::MmapRecord::decode(event.bytes()), pipeline::Machine::kHost);
+      const auto origin = pipeline::describe_map(formats::MmapRecord::decode(event.bytes()),
+                                                 pipeline::Machine::kHost);
       if (!origin.build_id.empty()) note(origin.build_id, origin.path);
     }
   }
@@ -32,7 +37,8 @@ void BuildIdLister::on_batch(const pipeline::Batch& batch) {
 
 void BuildIdLister::on_end() {
   const bool has_no_ids = printed_.empty();
-  if (has_no_ids && !hit_without_id_.empty()) session_.messages.warn("the recording has no build IDs; `pipex inject -B` adds them");
+  if (has_no_ids && !hit_without_id_.empty())
+    session_.messages.warn("the recording has no build IDs; `pipex inject -B` adds them");
   for (const auto& path : hit_without_id_) {
     if (hits_only_ || has_no_ids) note({}, path);
   }

@@ -6,8 +6,9 @@
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
-// Prints "ID path" once for each DSO whose ID the recording has. With `hits_only` it prints the DSOs
-// that samples hit instead, and for a recording with no IDs at all it does so too, as perf does.
+// Prints "ID path" once for each DSO whose ID the recording has. With `hits_only` it prints the
+// DSOs that samples hit instead, and for a recording with no IDs at all it does so too, as perf
+// does.
 class BuildIdLister final : public pipeline::Stage {
  public:
   BuildIdLister(pipeline::Session& session, bool hits_only, pipeline::Output& output);

@@ -6,7 +6,8 @@ namespace pipex::stages {
 namespace context = formats::context;
 using formats::RecordType;
 
-DeferredCallchains::DeferredCallchains(pipeline::Session& session) : session_(session), out_(session.budget), charge_(session.budget, pipeline::Owner::ordering) {}
+DeferredCallchains::DeferredCallchains(pipeline::Session& session)
+    : session_(session), out_(session.budget), charge_(session.budget, pipeline::Owner::ordering) {}
 
 bool DeferredCallchains::is_deferred(const pipeline::Event& sample) const {
   const auto chain = session_.recording.layout(sample).callchain(sample.bytes());
@@ -14,7 +15,10 @@ bool DeferredCallchains::is_deferred(const pipeline::Event& sample) const {
 }
 
 void DeferredCallchains::on_batch(const pipeline::Batch& batch) {
-  const bool defers = std::ranges::any_of(session_.recording.events(), [](const pipeline::EventType& type) { return type.attr.has(formats::Attr::Flag::defer_callchain); });
+  const bool defers =
+      std::ranges::any_of(session_.recording.events(), [](const pipeline::EventType& type) {
+        return type.attr.has(formats::Attr::Flag::defer_callchain);
+      });
   if (!defers) return Stage::on_batch(batch);
   for (const auto& event : batch.events) take(event);
   if (charge_.bytes() > session_.budget.share(pipeline::Owner::ordering) / 4) release_all();
@@ -23,10 +27,13 @@ void DeferredCallchains::on_batch(const pipeline::Batch& batch) {
 
 void DeferredCallchains::take(const pipeline::Event& event) {
   if (event.is_sample() && is_deferred(event)) {
-    held_[session_.recording.sample_id(event).tid].push_back({event, {event.bytes().begin(), event.bytes().end()}});
+    held_[session_.recording.sample_id(event).tid].push_back(
+        {event, {event.bytes().begin(), event.bytes().end()}});
     return charge_.add(event.size + 2 * sizeof(Held));
   }
-  if (event.type == RecordType::callchain_deferred) release(session_.recording.sample_id(event).tid, formats::DeferredCallchainRecord::decode(event.bytes()));
+  if (event.type == RecordType::callchain_deferred)
+    release(session_.recording.sample_id(event).tid,
+            formats::DeferredCallchainRecord::decode(event.bytes()));
   if (event.type == RecordType::exit) release(formats::TaskRecord::decode(event.bytes()).tid, {});
   out_.pass(event);
 }
@@ -43,7 +50,8 @@ void DeferredCallchains::release(i32 tid, const formats::DeferredCallchainRecord
     for (std::size_t i = 0; i + 2 < chain.size(); ++i) joined.push_back(chain[i]);
     if (chain[chain.size() - 1] == user_part.cookie) {
       joined.push_back(context::kUser);
-      for (std::size_t i = 0; i < user_part.frames.size(); ++i) joined.push_back(user_part.frames[i]);
+      for (std::size_t i = 0; i < user_part.frames.size(); ++i)
+        joined.push_back(user_part.frames[i]);
     }
     layout.replace_callchain(held.record, joined, false, record);
     out_.make(record, held.event);

@@ -8,7 +8,8 @@ void FileOpener::on_batch(const pipeline::Batch& batch) {
     for (const auto& event : batch.events) {
       if (!event.is_map() || !formats::is_user(event.mode())) continue;
       const auto map = formats::MmapRecord::decode(event.bytes());
-      if ((map.protection & formats::MmapRecord::kExecute) != 0) session_.dso_reader.open_early(*session_.dso_of(event, map));
+      if ((map.protection & formats::MmapRecord::kExecute) != 0)
+        session_.dso_reader.open_early(*session_.dso_of(event, map));
     }
   }
   Stage::on_batch(batch);

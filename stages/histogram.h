@@ -12,10 +12,14 @@ class Histogram final : public pipeline::Stage {
     bool keeps_timeline = false;
     u64 window_ns = 0;
   };
-  using Deliver = std::function<void(const pipeline::Profile&, const pipeline::Timeline&, u64 window)>;
+  using Deliver =
+      std::function<void(const pipeline::Profile&, const pipeline::Timeline&, u64 window)>;
 
   Histogram(pipeline::Session& session, const Options& options, Deliver deliver)
-      : session_(session), window_ns_(options.window_ns), builder_(session, options.details, options.keeps_timeline), deliver_(std::move(deliver)) {}
+      : session_(session),
+        window_ns_(options.window_ns),
+        builder_(session, options.details, options.keeps_timeline),
+        deliver_(std::move(deliver)) {}
 
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;

@@ -8,7 +8,9 @@ namespace pipex::stages {
 void LinkRegisterRepair::on_batch(const pipeline::Batch& batch) {
   const std::string& architecture = session_.recording.architecture();
   const bool is_powerpc = architecture.starts_with("ppc") || architecture.starts_with("powerpc");
-  if (!batch.has_sample_records() || (!is_powerpc && architecture != "aarch64" && architecture != "arm64")) return Stage::on_batch(batch);
+  if (!batch.has_sample_records() ||
+      (!is_powerpc && architecture != "aarch64" && architecture != "arm64"))
+    return Stage::on_batch(batch);
   for (const auto& sample : batch.events) {
     const auto& layout = session_.recording.layout(sample);
     const auto chain = layout.callchain(sample.bytes());
@@ -24,8 +26,10 @@ void LinkRegisterRepair::on_batch(const pipeline::Batch& batch) {
   out_.send(*this);
 }
 
-const formats::FrameRule* LinkRegisterRepair::rule_at(const pipeline::Event& sample, u64 address, unsigned register_count) {
-  const auto& answer = session_.unwind_rules.at(session_.thread_of(sample).process->maps, address, register_count);
+const formats::FrameRule* LinkRegisterRepair::rule_at(const pipeline::Event& sample, u64 address,
+                                                      unsigned register_count) {
+  const auto& answer =
+      session_.unwind_rules.at(session_.thread_of(sample).process->maps, address, register_count);
   return answer.code == pipeline::UnwindRules::Code::with_rule ? &answer.rule : nullptr;
 }
 
@@ -34,7 +38,8 @@ bool LinkRegisterRepair::drop_stale_entry(const pipeline::Event& sample) {
   const auto user = std::ranges::find(chain_, formats::context::kUser);
   const formats::FrameRule* rule = chain_.end() - user >= 3 ? rule_at(sample, user[1], 0) : nullptr;
   if (rule == nullptr) return false;
-  const auto saved = std::ranges::find(rule->saved, rule->return_register, &formats::FrameRule::Saved::number);
+  const auto saved =
+      std::ranges::find(rule->saved, rule->return_register, &formats::FrameRule::Saved::number);
   const bool is_on_stack = saved != rule->saved.end() && saved->expression.empty();
   const bool has_new_frame = rule->base_register != 1 || rule->base_offset != 0;
   if (!is_on_stack && (!has_new_frame || chain_.end() - user < 4)) return false;
@@ -51,7 +56,8 @@ bool LinkRegisterRepair::insert_leaf_caller(const pipeline::Event& sample) {
   const formats::FrameRule* rule = rule_at(sample, user[1], abi->register_count);
   const u64 caller = registers[kLinkRegister] & abi->code_address_mask;
   // Once the function has saved the register, it may hold anything.
-  if (rule == nullptr || rule->is_outermost || rule->saves(kLinkRegister) || caller == 0) return false;
+  if (rule == nullptr || rule->is_outermost || rule->saves(kLinkRegister) || caller == 0)
+    return false;
   if (chain_.end() - user > 2 && user[2] == caller) return false;
   chain_.insert(user + 2, caller);
   return true;

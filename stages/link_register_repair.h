@@ -9,14 +9,16 @@ namespace pipex::stages {
 // so a leaf's caller may be missing.
 class LinkRegisterRepair final : public pipeline::Stage {
  public:
-  explicit LinkRegisterRepair(pipeline::Session& session) : session_(session), out_(session.budget) {}
+  explicit LinkRegisterRepair(pipeline::Session& session)
+      : session_(session), out_(session.budget) {}
   void on_batch(const pipeline::Batch& batch) override;
 
  private:
   // Each returns whether it changed `chain_`.
   bool drop_stale_entry(const pipeline::Event& sample);
   bool insert_leaf_caller(const pipeline::Event& sample);
-  const formats::FrameRule* rule_at(const pipeline::Event& sample, u64 address, unsigned register_count);
+  const formats::FrameRule* rule_at(const pipeline::Event& sample, u64 address,
+                                    unsigned register_count);
 
   pipeline::Session& session_;
   pipeline::EventArena out_;

@@ -2,14 +2,16 @@
 
 namespace pipex::stages {
 OrderedEvents::OrderedEvents(pipeline::Session& session)
-    : recording_(session.recording), held_(session.budget, [this, &session](const pipeline::Batch& batch) {
+    : recording_(session.recording),
+      held_(session.budget, [this, &session](const pipeline::Batch& batch) {
         Stage::on_batch(batch);
         session.budget.settle();
       }) {}
 
 void OrderedEvents::on_batch(const pipeline::Batch& batch) {
   // If maps have no times, sorting would let them overtake the samples before them.
-  if (recording_.origin.is_sorted || !recording_.has_times_on_all_records()) return Stage::on_batch(batch);
+  if (recording_.origin.is_sorted || !recording_.has_times_on_all_records())
+    return Stage::on_batch(batch);
   held_.push(batch.events);
   if (!held_.shed_if_over_budget()) return;
   ++recording_.tally.early_flushes;

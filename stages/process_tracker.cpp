@@ -15,7 +15,8 @@ u64 end_of(u64 start, u64 size) { return start + std::min(size, ~u64{0} - start)
 
 void ProcessTracker::on_batch(const pipeline::Batch& batch) {
   for (auto rest = batch.events; !rest.empty();) {
-    auto count = static_cast<std::size_t>(std::ranges::find_if_not(rest, &pipeline::Event::is_sample) - rest.begin());
+    auto count = static_cast<std::size_t>(
+        std::ranges::find_if_not(rest, &pipeline::Event::is_sample) - rest.begin());
     if (count == 0) apply(rest[count++]);
     Stage::on_batch({rest.first(count)});
     rest = rest.subspan(count);
@@ -25,25 +26,36 @@ void ProcessTracker::on_batch(const pipeline::Batch& batch) {
 void ProcessTracker::apply(const pipeline::Event& event) {
   switch (event.type) {
     case RecordType::mmap:
-    case RecordType::mmap2: return add_map(event);
-    case RecordType::comm: return session_.machine_of_record(event).rename(formats::CommRecord::decode(event.bytes()));
-    case RecordType::fork: return session_.machine_of_record(event).fork(formats::TaskRecord::decode(event.bytes()));
-    case RecordType::exit: return session_.machine_of_record(event).exit(formats::TaskRecord::decode(event.bytes()));
-    case RecordType::ksymbol: return change_kernel_symbol(event);
-    case RecordType::namespaces: return note_namespaces(event);
-    case RecordType::build_id: return session_.dsos.bind_build_id(formats::BuildIdRecord::decode(event.bytes()));
-    default: return;
+    case RecordType::mmap2:
+      return add_map(event);
+    case RecordType::comm:
+      return session_.machine_of_record(event).rename(formats::CommRecord::decode(event.bytes()));
+    case RecordType::fork:
+      return session_.machine_of_record(event).fork(formats::TaskRecord::decode(event.bytes()));
+    case RecordType::exit:
+      return session_.machine_of_record(event).exit(formats::TaskRecord::decode(event.bytes()));
+    case RecordType::ksymbol:
+      return change_kernel_symbol(event);
+    case RecordType::namespaces:
+      return note_namespaces(event);
+    case RecordType::build_id:
+      return session_.dsos.bind_build_id(formats::BuildIdRecord::decode(event.bytes()));
+    default:
+      return;
   }
 }
 
 void ProcessTracker::add_map(const pipeline::Event& event) {
   const auto record = MmapRecord::decode(event.bytes());
   pipeline::Machine& machine = session_.machine_of_record(event);
-  pipeline::Map map{record.start, end_of(record.start, record.size), record.file_offset, session_.dso_of(event, record), record.protection, record.flags};
+  pipeline::Map map{record.start,       end_of(record.start, record.size),
+                    record.file_offset, session_.dso_of(event, record),
+                    record.protection,  record.flags};
   if (formats::is_kernel(record.mode)) {
     map.file_offset = map.start;
     if (map.dso->kind != DsoKind::kernel) return machine.kernel_modules.insert(std::move(map));
-    if (map.start == 0 && map.end == 0) map.end = ~u64{0};  // The recorder could not see the addresses.
+    if (map.start == 0 && map.end == 0)
+      map.end = ~u64{0};  // The recorder could not see the addresses.
     machine.kernel_image.clear();
     return machine.kernel_image.insert(std::move(map));
   }
@@ -65,13 +77,20 @@ void ProcessTracker::change_kernel_symbol(const pipeline::Event& event) {
   origin.path = symbol.name;
   origin.start = symbol.address;
   // It counts as announced because this record passes on.
-  machine.kernel_modules.insert({symbol.address, end, symbol.address, session_.dsos.intern(std::move(origin)), MmapRecord::kExecute, 0, true});
+  machine.kernel_modules.insert({symbol.address, end, symbol.address,
+                                 session_.dsos.intern(std::move(origin)), MmapRecord::kExecute, 0,
+                                 true});
 }
 
 void ProcessTracker::note_namespaces(const pipeline::Event& event) {
   const auto record = formats::NamespacesRecord::decode(event.bytes());
   const std::size_t inode_at = 2 * formats::NamespacesRecord::kMount + 1;
-  if (record.links.size() <= inode_at || record.links[inode_at] == 0 || session_.finder.is_from_another_host()) return;
-  session_.machine_of_record(event).thread(record.pid, record.tid).process->in_other_mount_namespace = !pipeline::is_our_mount_namespace(record.links[inode_at]);
+  if (record.links.size() <= inode_at || record.links[inode_at] == 0 ||
+      session_.finder.is_from_another_host())
+    return;
+  session_.machine_of_record(event)
+      .thread(record.pid, record.tid)
+      .process->in_other_mount_namespace =
+      !pipeline::is_our_mount_namespace(record.links[inode_at]);
 }
 }  // namespace pipex::stages

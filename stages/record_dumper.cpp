@@ -15,9 +15,12 @@ void RecordDumper::on_batch(const pipeline::Batch& batch) {
     if (event.type == formats::RecordType::payload) continue;
     const u64 offset = event.chunk->offset_of(event.data);
     const auto id = session_.recording.sample_id(event);
-    output_.write(fmt::format("\n{:#x} [{:#x}]: event: {}\n.\n. ... raw event: size {} bytes\n", offset, event.size, formats::load<u32>(event.data), event.size));
+    output_.write(fmt::format("\n{:#x} [{:#x}]: event: {}\n.\n. ... raw event: size {} bytes\n",
+                              offset, event.size, formats::load<u32>(event.data), event.size));
     print_bytes(event.bytes());
-    output_.write(fmt::format("\n{}{} {:#x} [{:#x}]: ", id.cpu >= 0 ? fmt::format("{} ", id.cpu) : "", event.time, offset, event.size));
+    output_.write(
+        fmt::format("\n{}{} {:#x} [{:#x}]: ", id.cpu >= 0 ? fmt::format("{} ", id.cpu) : "",
+                    event.time, offset, event.size));
     if (event.is_sample()) {
       print_sample(event);
     } else {
@@ -51,9 +54,13 @@ void RecordDumper::print_bytes(Bytes bytes) {
 
 void RecordDumper::print_registers(const char* kind, const formats::Registers& registers) {
   if (registers.mask == 0) return;
-  output_.write(fmt::format("... {} regs: mask {:#x} ABI {}-bit\n", kind, registers.mask, registers.abi == formats::Registers::kAbi32 ? 32 : 64));
+  output_.write(fmt::format("... {} regs: mask {:#x} ABI {}-bit\n", kind, registers.mask,
+                            registers.abi == formats::Registers::kAbi32 ? 32 : 64));
   for (unsigned number = 0; number < 64; ++number) {
-    if (registers.has(number)) output_.write(fmt::format(".... {:<5} {:#018x}\n", pipeline::register_name(session_.recording.architecture(), number), registers[number]));
+    if (registers.has(number))
+      output_.write(fmt::format(".... {:<5} {:#018x}\n",
+                                pipeline::register_name(session_.recording.architecture(), number),
+                                registers[number]));
   }
 }
 
@@ -62,25 +69,46 @@ void RecordDumper::print_sample(const pipeline::Event& event) {
   const auto tail = layout.tail(event.bytes());
   const u64 ip = layout.ip(event.data);
   const u64 address = layout.address(event.data);
-  output_.write(fmt::format("PERF_RECORD_SAMPLE(IP, {:#x}): {}/{}: {:#x} period: {} addr: {}\n", event.misc, layout.pid(event.data), layout.tid(event.data), ip, layout.period(event.data), address == 0 ? "0" : fmt::format("{:#x}", address)));
-  if (layout.has(sampled::kCallchain)) output_.write(fmt::format("... FP chain: nr:{}\n", tail.callchain.size()));
-  for (std::size_t i = 0; i < tail.callchain.size(); ++i) output_.write(fmt::format("..... {:2}: {:016x}\n", i, tail.callchain[i]));
-  if (layout.has(sampled::kBranchStack)) output_.write(fmt::format("... branch {}stack: nr:{}\n", layout.has_branch_call_stack() ? "call" : "", tail.branches.size()));
+  output_.write(fmt::format("PERF_RECORD_SAMPLE(IP, {:#x}): {}/{}: {:#x} period: {} addr: {}\n",
+                            event.misc, layout.pid(event.data), layout.tid(event.data), ip,
+                            layout.period(event.data),
+                            address == 0 ? "0" : fmt::format("{:#x}", address)));
+  if (layout.has(sampled::kCallchain))
+    output_.write(fmt::format("... FP chain: nr:{}\n", tail.callchain.size()));
+  for (std::size_t i = 0; i < tail.callchain.size(); ++i)
+    output_.write(fmt::format("..... {:2}: {:016x}\n", i, tail.callchain[i]));
+  if (layout.has(sampled::kBranchStack))
+    output_.write(fmt::format("... branch {}stack: nr:{}\n",
+                              layout.has_branch_call_stack() ? "call" : "", tail.branches.size()));
   for (std::size_t i = 0; i < tail.branches.size(); ++i) {
     const auto branch = tail.branches[i];
-    output_.write(fmt::format("..... {:2}: {:016x} -> {:016x} {} cycles {}{}{}{} {:x}\n", i, branch.from, branch.to, branch.cycles(), branch.mispredicted() ? 'M' : ' ', branch.predicted() ? 'P' : ' ', branch.aborted() ? 'A' : ' ', branch.in_transaction() ? 'T' : ' ', branch.type()));
+    output_.write(fmt::format(
+        "..... {:2}: {:016x} -> {:016x} {} cycles {}{}{}{} {:x}\n", i, branch.from, branch.to,
+        branch.cycles(), branch.mispredicted() ? 'M' : ' ', branch.predicted() ? 'P' : ' ',
+        branch.aborted() ? 'A' : ' ', branch.in_transaction() ? 'T' : ' ', branch.type()));
   }
   print_registers("user", tail.user_registers);
   print_registers("intr", tail.interrupt_registers);
-  if (layout.has(sampled::kStackUser)) output_.write(fmt::format("... ustack: size {}\n", tail.user_stack.size()));
-  if (layout.has(sampled::kWeight | sampled::kWeightStruct)) output_.write(fmt::format("... weight: {}\n", tail.weight));
-  if (layout.has(sampled::kDataSource)) output_.write(fmt::format(" . data_src: {:#x}\n", tail.data_source));
-  if (layout.has(sampled::kPhysAddr)) output_.write(fmt::format(" .. phys_addr: {:#x}\n", tail.physical_address));
+  if (layout.has(sampled::kStackUser))
+    output_.write(fmt::format("... ustack: size {}\n", tail.user_stack.size()));
+  if (layout.has(sampled::kWeight | sampled::kWeightStruct))
+    output_.write(fmt::format("... weight: {}\n", tail.weight));
+  if (layout.has(sampled::kDataSource))
+    output_.write(fmt::format(" . data_src: {:#x}\n", tail.data_source));
+  if (layout.has(sampled::kPhysAddr))
+    output_.write(fmt::format(" .. phys_addr: {:#x}\n", tail.physical_address));
   if (layout.has(sampled::kRead)) output_.write("... sample_read:\n");
-  for (std::size_t i = 0; i < tail.counters.size(); ++i) output_.write(fmt::format("..... id {:016x}, value {:016x}\n", tail.counters.id(i), tail.counters.value(i)));
+  for (std::size_t i = 0; i < tail.counters.size(); ++i)
+    output_.write(fmt::format("..... id {:016x}, value {:016x}\n", tail.counters.id(i),
+                              tail.counters.value(i)));
 
   const pipeline::Thread& thread = session_.thread_of(event);
-  const pipeline::Map* map = (formats::is_kernel(event.mode()) ? session_.machine_of(event, event.mode()).kernel_space_of(ip) : thread.process->maps).find(ip);
-  output_.write(fmt::format(" ... thread: {}:{}\n ...... dso: {}\n", formats::printable(thread.comm), thread.tid, map != nullptr ? formats::printable(map->dso->path) : "<not found>"));
+  const pipeline::Map* map = (formats::is_kernel(event.mode())
+                                  ? session_.machine_of(event, event.mode()).kernel_space_of(ip)
+                                  : thread.process->maps)
+                                 .find(ip);
+  output_.write(fmt::format(" ... thread: {}:{}\n ...... dso: {}\n",
+                            formats::printable(thread.comm), thread.tid,
+                            map != nullptr ? formats::printable(map->dso->path) : "<not found>"));
 }
 }  // namespace pipex::stages

@@ -7,7 +7,8 @@ namespace pipex::stages {
 // Prints each record's bytes and fields, as `perf report -D` does.
 class RecordDumper final : public pipeline::Stage {
  public:
-  RecordDumper(pipeline::Session& session, pipeline::Output& output) : session_(session), output_(output) {}
+  RecordDumper(pipeline::Session& session, pipeline::Output& output)
+      : session_(session), output_(output) {}
   void on_batch(const pipeline::Batch& batch) override;
   void on_pause() override;
 

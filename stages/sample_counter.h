@@ -11,7 +11,8 @@ struct SampleCounts {
 // Counts samples for the quality gates.
 class SampleCounter final : public pipeline::Stage {
  public:
-  SampleCounter(const pipeline::Session& session, SampleCounts& counts) : locations_(session.locations), counts_(counts) {}
+  SampleCounter(const pipeline::Session& session, SampleCounts& counts)
+      : locations_(session.locations), counts_(counts) {}
 
   void on_batch(const pipeline::Batch& batch) override {
     for (const auto& sample : batch.samples) {

@@ -6,13 +6,15 @@ void SampleDropper::on_batch(const pipeline::Batch& batch) {
   auto sample = batch.samples.begin();
   for (const auto& event : batch.events) {
     bool is_kept = false;
-    for (; sample != batch.samples.end() && sample->event == &event; ++sample) is_kept = is_kept || sample->selected;
+    for (; sample != batch.samples.end() && sample->event == &event; ++sample)
+      is_kept = is_kept || sample->selected;
     record_.clear();
-    deltas_.for_each(event, [&](std::size_t place, u16, u64 gain, pipeline::CounterDeltas::Counter& counter) {
-      if (!is_kept) counter.left_out += gain;
-      if (record_.empty()) record_.assign(event.bytes().begin(), event.bytes().end());
-      formats::store(&record_[place], counter.total - counter.left_out);
-    });
+    deltas_.for_each(
+        event, [&](std::size_t place, u16, u64 gain, pipeline::CounterDeltas::Counter& counter) {
+          if (!is_kept) counter.left_out += gain;
+          if (record_.empty()) record_.assign(event.bytes().begin(), event.bytes().end());
+          formats::store(&record_[place], counter.total - counter.left_out);
+        });
     if (!is_kept) continue;
     if (record_.empty()) {
       out_.pass(event);

@@ -9,7 +9,8 @@ namespace pipex::stages {
 // totals, so what a dropped sample gained is taken out of those that follow.
 class SampleDropper final : public pipeline::Stage {
  public:
-  explicit SampleDropper(pipeline::Session& session) : deltas_(session.recording), out_(session.budget) {}
+  explicit SampleDropper(pipeline::Session& session)
+      : deltas_(session.recording), out_(session.budget) {}
   void on_batch(const pipeline::Batch& batch) override;
 
  private:

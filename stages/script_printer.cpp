@@ -15,7 +15,8 @@ using formats::RecordType;
 namespace {
 char* put_decimal(char* at, u64 value, std::ptrdiff_t width, char padding) {
   std::array<char, 20> digits;  // NOLINT(*-member-init): written before it is read.
-  const std::ptrdiff_t length = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr - digits.data();
+  const std::ptrdiff_t length =
+      std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr - digits.data();
   for (std::ptrdiff_t i = length; i < width; ++i) *at++ = padding;
   std::memcpy(at, digits.data(), digits.size());
   return at + length;
@@ -26,7 +27,8 @@ void ScriptPrinter::on_batch(const pipeline::Batch& batch) {
   if (!batch.has_sample_records()) {
     const pipeline::Event& event = batch.events[0];
     // Until the samples start, events are still being added and named.
-    if (!formats::is_from_kernel(event.type) && event.type != RecordType::finished_round) styles_.clear();
+    if (!formats::is_from_kernel(event.type) && event.type != RecordType::finished_round)
+      styles_.clear();
     if (options_.shown_records[static_cast<u8>(event.type)]) print_record(event);
   }
   for (const auto& sample : batch.samples) {
@@ -48,8 +50,11 @@ const ScriptPrinter::Style& ScriptPrinter::style_of(u16 attr) {
   std::size_t width = 0;
   for (const auto& event : recording.events()) {
     const u32 fields = options_.fields.of(event);
-    const bool has_stacks = event.unwound_layout.has(formats::field::kCallchain) || event.layout.has_branch_call_stack();
-    styles_.push_back({fields, has_stacks && !options_.hides_callchains && (fields & shown::kIp) != 0, formats::printable(recording.event_name(styles_.size()))});
+    const bool has_stacks = event.unwound_layout.has(formats::field::kCallchain) ||
+                            event.layout.has_branch_call_stack();
+    styles_.push_back({fields,
+                       has_stacks && !options_.hides_callchains && (fields & shown::kIp) != 0,
+                       formats::printable(recording.event_name(styles_.size()))});
     width = std::max(width, styles_.back().event_name.size());
   }
   for (Style& style : styles_) style.event_name = fmt::format("{:>{}}: ", style.event_name, width);
@@ -58,16 +63,22 @@ const ScriptPrinter::Style& ScriptPrinter::style_of(u16 attr) {
 
 std::string ScriptPrinter::task_text(const Style& style, std::string_view comm, i32 pid, i32 tid) {
   std::string text;
-  if ((style.fields & shown::kComm) != 0) text = fmt::format("{:>{}} ", formats::printable(comm), style.has_stack ? 1 : 16);
+  if ((style.fields & shown::kComm) != 0)
+    text = fmt::format("{:>{}} ", formats::printable(comm), style.has_stack ? 1 : 16);
   switch (style.fields & (shown::kPid | shown::kTid)) {
-    case shown::kPid: return fmt::format("{}{:7} ", text, pid);
-    case shown::kTid: return fmt::format("{}{:7} ", text, tid);
-    case shown::kPid | shown::kTid: return fmt::format("{}{:7}/{:<7} ", text, pid, tid);
-    default: return text;
+    case shown::kPid:
+      return fmt::format("{}{:7} ", text, pid);
+    case shown::kTid:
+      return fmt::format("{}{:7} ", text, tid);
+    case shown::kPid | shown::kTid:
+      return fmt::format("{}{:7}/{:<7} ", text, pid, tid);
+    default:
+      return text;
   }
 }
 
-void ScriptPrinter::print_start(const pipeline::Event& event, const Style& style, const std::string& task, i32 cpu) {
+void ScriptPrinter::print_start(const pipeline::Event& event, const Style& style,
+                                const std::string& task, i32 cpu) {
   output_.write(task);
   if ((style.fields & shown::kCpu) != 0) output_.write(fmt::format("[{:03}] ", cpu));
   if ((style.fields & shown::kMisc) != 0) output_.write(pipeline::misc_text(event));
@@ -75,7 +86,8 @@ void ScriptPrinter::print_start(const pipeline::Event& event, const Style& style
   const u64 fraction = event.time % 1'000'000'000;
   char* at = put_decimal(output_.reserve(64), event.time / 1'000'000'000, 5, ' ');
   *at++ = '.';
-  at = options_.nanoseconds ? put_decimal(at, fraction, 9, '0') : put_decimal(at, fraction / 1000, 6, '0');
+  at = options_.nanoseconds ? put_decimal(at, fraction, 9, '0')
+                            : put_decimal(at, fraction / 1000, 6, '0');
   *at++ = ':';
   *at++ = ' ';
   output_.commit(at);
@@ -86,7 +98,9 @@ void ScriptPrinter::print_sample(const pipeline::Sample& sample) {
   const u32 fields = style.fields;
   if (fields == 0) return;
   TaskText& task = tasks_[sample.thread->serial % tasks_.size()];
-  if (task.serial != sample.thread->serial || task.style != &style) task = {sample.thread->serial, &style, task_text(style, sample.thread->comm, sample.pid, sample.tid)};
+  if (task.serial != sample.thread->serial || task.style != &style)
+    task = {sample.thread->serial, &style,
+            task_text(style, sample.thread->comm, sample.pid, sample.tid)};
   print_start(*sample.event, style, task.text, sample.cpu);
   if ((fields & shown::kPeriod) != 0) {
     char* at = put_decimal(output_.reserve(64), sample.period, 10, ' ');
@@ -94,10 +108,13 @@ void ScriptPrinter::print_sample(const pipeline::Sample& sample) {
     output_.commit(at);
   }
   if ((fields & shown::kEvent) != 0) output_.write(style.event_name);
-  if ((fields & shown::kTrace) != 0) output_.write(formats::printable(session_.recording.trace_text(*sample.event)));
+  if ((fields & shown::kTrace) != 0)
+    output_.write(formats::printable(session_.trace_text(*sample.event)));
   if ((fields & shown::kAddr) != 0) {
     const bool is_fault = session_.recording.events()[sample.attr].attr.is_page_fault();
-    output_.write(fmt::format("{:16x}{}", sample.data.address, is_fault ? pipeline::place_text(session_.locations, sample.data, fields) : ""));
+    output_.write(
+        fmt::format("{:16x}{}", sample.data.address,
+                    is_fault ? pipeline::place_text(session_.locations, sample.data, fields) : ""));
   }
   std::optional<formats::SampleTail> tail;
   if ((fields & shown::kOfTail) != 0) {
@@ -118,11 +135,17 @@ void ScriptPrinter::print_record(const pipeline::Event& event) {
   if (formats::is_from_kernel(event.type)) {
     const auto id = session_.recording.sample_id(event);
     // A record that perf made up has a blank trailer, and the task is in its body.
-    const bool names_task = event.is_map() || event.type == RecordType::comm || event.type == RecordType::exit || event.type == RecordType::namespaces;
+    const bool names_task = event.is_map() || event.type == RecordType::comm ||
+                            event.type == RecordType::exit || event.type == RecordType::namespaces;
     const i32 pid = names_task ? formats::load<i32>(event.data + 8) : id.pid;
-    const i32 tid = names_task ? formats::load<i32>(event.data + (event.type == RecordType::exit ? 16 : 12)) : id.tid;
+    const i32 tid =
+        names_task ? formats::load<i32>(event.data + (event.type == RecordType::exit ? 16 : 12))
+                   : id.tid;
     const Style& style = style_of(event.attr);
-    print_start(event, style, task_text(style, session_.machine_of_record(event).thread(pid, tid).comm, id.pid, id.tid), id.cpu);
+    print_start(
+        event, style,
+        task_text(style, session_.machine_of_record(event).thread(pid, tid).comm, id.pid, id.tid),
+        id.cpu);
   }
   output_.write(pipeline::describe_record(session_.recording, event) + '\n');
 }

@@ -16,7 +16,10 @@ class ScriptPrinter final : public pipeline::Stage {
   };
 
   ScriptPrinter(pipeline::Session& session, Options options, pipeline::Output& output)
-      : session_(session), options_(std::move(options)), output_(output), frames_(session, output) {}
+      : session_(session),
+        options_(std::move(options)),
+        output_(output),
+        frames_(session, output) {}
 
   void on_batch(const pipeline::Batch& batch) override;
   void on_pause() override;
@@ -34,7 +37,8 @@ class ScriptPrinter final : public pipeline::Stage {
     std::string text;
   };
   const Style& style_of(u16 attr);
-  void print_start(const pipeline::Event& event, const Style& style, const std::string& task, i32 cpu);
+  void print_start(const pipeline::Event& event, const Style& style, const std::string& task,
+                   i32 cpu);
   static std::string task_text(const Style& style, std::string_view comm, i32 pid, i32 tid);
   void print_sample(const pipeline::Sample& sample);
   void print_record(const pipeline::Event& event);

@@ -8,10 +8,17 @@ void Selector::on_batch(const pipeline::Batch& batch) {
   }
   samples_.clear();
   for (const auto& sample : batch.samples) {
-    if (sample.cpu == -1 && !selection_.cpus.empty()) throw std::runtime_error("--cpu needs samples that name their CPU; record with --sample-cpu or -a");
+    if (sample.cpu == -1 && !selection_.cpus.empty())
+      throw std::runtime_error(
+          "--cpu needs samples that name their CPU; record with --sample-cpu or -a");
     if (!selection_.has_moment(sample.time, sample.cpu)) continue;
-    const bool is_in_place = has_location(sample.leaf.location) || std::ranges::any_of(sample.branches, [this](const pipeline::Frame& frame) { return has_location(frame.location); });
-    samples_.emplace_back(sample).selected = is_in_place && selection_.has_task(sample.pid, sample.tid, sample.thread->comm);
+    const bool is_in_place =
+        has_location(sample.leaf.location) ||
+        std::ranges::any_of(sample.branches, [this](const pipeline::Frame& frame) {
+          return has_location(frame.location);
+        });
+    samples_.emplace_back(sample).selected =
+        is_in_place && selection_.has_task(sample.pid, sample.tid, sample.thread->comm);
   }
   Stage::on_batch({batch.events, samples_});
 }
@@ -19,13 +26,17 @@ void Selector::on_batch(const pipeline::Batch& batch) {
 bool Selector::has_location(pipeline::LocationId id) const {
   const auto& locations = session_.locations;
   const auto& module = locations.module_of(locations[id]);
-  return (selection_.dsos.empty() || selection_.dsos.contains(locations.text(module.name)) || selection_.dsos.contains(locations.text(module.path))) &&
-         (selection_.symbols.empty() || selection_.symbols.contains(locations.text(locations[id].function)));
+  return selection_.has_place(locations.text(module.name), locations.text(module.path),
+                              locations.text(locations[id].function));
 }
 
 bool Selector::keeps_record(const pipeline::Event& event) {
-  if (event.type != formats::RecordType::context_switch && event.type != formats::RecordType::context_switch_cpu_wide) return true;
+  if (event.type != formats::RecordType::context_switch &&
+      event.type != formats::RecordType::context_switch_cpu_wide)
+    return true;
   const auto id = session_.recording.sample_id(event);
-  return selection_.has_moment(id.time, id.cpu) && selection_.has_task(id.pid, id.tid, session_.machine_of_record(event).thread(id.pid, id.tid).comm);
+  return selection_.has_moment(id.time, id.cpu) &&
+         selection_.has_task(id.pid, id.tid,
+                             session_.machine_of_record(event).thread(id.pid, id.tid).comm);
 }
 }  // namespace pipex::stages

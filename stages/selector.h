@@ -9,7 +9,8 @@ namespace pipex::stages {
 // of other tasks and moments go too.
 class Selector final : public pipeline::Stage {
  public:
-  Selector(pipeline::Session& session, pipeline::Selection selection) : session_(session), selection_(std::move(selection)) {}
+  Selector(pipeline::Session& session, pipeline::Selection selection)
+      : session_(session), selection_(std::move(selection)) {}
   void on_batch(const pipeline::Batch& batch) override;
 
  private:

@@ -10,7 +10,8 @@ constexpr std::size_t kLookAhead = 6;  // In samples; about as long as a cache m
 constexpr std::size_t kFramesInRecord = 2 * formats::kMaxRecordSize / 8;
 }  // namespace
 
-Symbolizer::Symbolizer(pipeline::Session& session, const Needs& needs) : session_(session), needs_(needs), deltas_(session.recording) {
+Symbolizer::Symbolizer(pipeline::Session& session, const Needs& needs)
+    : session_(session), needs_(needs), deltas_(session.recording) {
   frames_.reserve(kFramesInBatch + kFramesInRecord);
 }
 
@@ -21,8 +22,11 @@ void Symbolizer::on_batch(const pipeline::Batch& batch) {
     samples_.clear();
     frames_.clear();
     std::size_t count = 0;
-    for (; count < rest.size() && frames_.size() < kFramesInBatch && samples_.size() < kSamplesInBatch; ++count) {
-      if (count + 2 * kLookAhead < rest.size()) __builtin_prefetch(rest[count + 2 * kLookAhead].data + 24);
+    for (; count < rest.size() && frames_.size() < kFramesInBatch &&
+           samples_.size() < kSamplesInBatch;
+         ++count) {
+      if (count + 2 * kLookAhead < rest.size())
+        __builtin_prefetch(rest[count + 2 * kLookAhead].data + 24);
       if (count + kLookAhead < rest.size()) prefetch_leaf(rest[count + kLookAhead]);
       add_samples(rest[count]);
     }
@@ -33,16 +37,21 @@ void Symbolizer::on_batch(const pipeline::Batch& batch) {
 
 inline void Symbolizer::prefetch_leaf(const pipeline::Event& event) {
   if (!needs_.leaf) return;
-  const u32 stamp = event.mode() == CpuMode::kernel ? session_.machines.host().kernel_stamp() : session_.thread_of(event).process->maps.stamp();
+  const u32 stamp = event.mode() == CpuMode::kernel
+                        ? session_.machines.host().kernel_stamp()
+                        : session_.thread_of(event).process->maps.stamp();
   session_.locations.prefetch(stamp, session_.recording.layout(event).ip(event.data));
 }
 
-[[gnu::always_inline]] inline Frame Symbolizer::resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address, CpuMode mode, bool is_return) {
+[[gnu::always_inline]] inline Frame Symbolizer::resolve(const pipeline::Sample& sample,
+                                                        pipeline::Process& process, u64 address,
+                                                        CpuMode mode, bool is_return) {
   const u64 inside = address - (is_return ? 1 : 0);
   pipeline::LocationId location = pipeline::kUnmapped;
   if (formats::is_user(mode)) {
     // A guest's addresses mean nothing in the maps of the host process that runs it.
-    if (formats::is_guest(mode) == formats::is_guest(sample.event->mode())) location = session_.locations.of_user(process, inside, sample.time);
+    if (formats::is_guest(mode) == formats::is_guest(sample.event->mode()))
+      location = session_.locations.of_user(process, inside, sample.time);
   } else if (formats::is_kernel(mode)) {
     location = session_.locations.of_kernel(session_.machine_of(*sample.event, mode), inside);
   }
@@ -67,48 +76,58 @@ void Symbolizer::add_samples(const pipeline::Event& event) {
   if (needs_.branches) add_branches(sample, process);
   if (needs_.data && layout.has(formats::field::kAddr)) {
     const u64 address = layout.address(event.data);
-    sample.data = resolve(sample, process, address, session_.mode_of_address(event, process.maps, address));
+    sample.data =
+        resolve(sample, process, address, session_.mode_of_address(event, process.maps, address));
   }
   if (!layout.has(formats::field::kRead)) return;
 
   pipeline::Sample counted = sample;
   samples_.pop_back();
-  const bool has_counters = deltas_.for_each(event, [&](std::size_t, u16 attr, u64 gain, const auto&) {
-    counted.attr = attr;
-    counted.period = gain;
-    if (gain != 0) samples_.push_back(counted);
-  });
+  const bool has_counters =
+      deltas_.for_each(event, [&](std::size_t, u16 attr, u64 gain, const auto&) {
+        counted.attr = attr;
+        counted.period = gain;
+        if (gain != 0) samples_.push_back(counted);
+      });
   if (!has_counters) samples_.push_back(counted);
 }
 
 void Symbolizer::add_stack(pipeline::Sample& sample, pipeline::Process& process) {
   const auto& layout = session_.recording.layout(*sample.event);
   const std::size_t first = frames_.size();
-  formats::for_each_frame(layout.callchain(sample.event->bytes()), CpuMode::user, [&](u64 address, CpuMode mode, bool is_return) {
-    frames_.emplace_back() = resolve(sample, process, address, mode, is_return);
-  });
+  formats::for_each_frame(layout.callchain(sample.event->bytes()), CpuMode::user,
+                          [&](u64 address, CpuMode mode, bool is_return) {
+                            frames_.emplace_back() =
+                                resolve(sample, process, address, mode, is_return);
+                          });
   if (layout.has_branch_call_stack()) add_branch_call_stack(sample, process, first);
-  sample.stack = std::span(frames_).subspan(first, std::min(frames_.size() - first, needs_.most_frames));
+  sample.stack =
+      std::span(frames_).subspan(first, std::min(frames_.size() - first, needs_.most_frames));
 }
 
 // With --call-graph lbr the CPU's list of open calls takes the place of the user frames.
-void Symbolizer::add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process, std::size_t first) {
+void Symbolizer::add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process,
+                                       std::size_t first) {
   const auto calls = session_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
   if (calls.size() == 0) return;
   // The first user frame is where the thread was, which is more exact than the last call's target.
   std::size_t user = first;
   while (user < frames_.size() && !formats::is_user(frames_[user].mode)) ++user;
-  if (user == frames_.size()) frames_.push_back(resolve(sample, process, calls[0].to, CpuMode::user));
+  if (user == frames_.size())
+    frames_.push_back(resolve(sample, process, calls[0].to, CpuMode::user));
   frames_.resize(user + 1);
-  for (std::size_t i = 0; i < calls.size(); ++i) frames_.push_back(resolve(sample, process, calls[i].from, CpuMode::user));
+  for (std::size_t i = 0; i < calls.size(); ++i)
+    frames_.push_back(resolve(sample, process, calls[i].from, CpuMode::user));
 }
 
 void Symbolizer::add_branches(pipeline::Sample& sample, pipeline::Process& process) {
-  const auto branches = session_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
+  const auto branches =
+      session_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
   const std::size_t first = frames_.size();
   for (std::size_t i = 0; i < branches.size(); ++i) {
     for (const u64 address : {branches[i].from, branches[i].to}) {
-      frames_.push_back(resolve(sample, process, address, session_.mode_of_address(*sample.event, process.maps, address)));
+      frames_.push_back(resolve(sample, process, address,
+                                session_.mode_of_address(*sample.event, process.maps, address)));
     }
   }
   sample.branches = std::span(frames_).subspan(first);

@@ -19,14 +19,17 @@ class Symbolizer final : public pipeline::Stage {
   void prefetch_leaf(const pipeline::Event& event);
   void add_samples(const pipeline::Event& event);
   void add_stack(pipeline::Sample& sample, pipeline::Process& process);
-  void add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process, std::size_t first);
+  void add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process,
+                             std::size_t first);
   void add_branches(pipeline::Sample& sample, pipeline::Process& process);
-  pipeline::Frame resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address, formats::CpuMode mode, bool is_return = false);
+  pipeline::Frame resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address,
+                          formats::CpuMode mode, bool is_return = false);
 
   pipeline::Session& session_;
   Needs needs_;
   pipeline::CounterDeltas deltas_;
   std::vector<pipeline::Sample> samples_;
-  std::vector<pipeline::Frame> frames_;  // Never grows past what is reserved, since samples point into it.
+  std::vector<pipeline::Frame>
+      frames_;  // Never grows past what is reserved, since samples point into it.
 };
 }  // namespace pipex::stages

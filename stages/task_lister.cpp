@@ -12,12 +12,16 @@ namespace pipex::stages {
 using formats::RecordType;
 
 TaskLister::TaskLister(pipeline::Session& session, bool with_maps, pipeline::Output& output)
-    : session_(session), with_maps_(with_maps), output_(output), charge_(session.budget, pipeline::Owner::processes) {
+    : session_(session),
+      with_maps_(with_maps),
+      output_(output),
+      charge_(session.budget, pipeline::Owner::processes) {
   task_of(0, 0, true);
 }
 
 TaskLister::Task& TaskLister::task_of(i32 pid, i32 tid, bool is_new) {
-  if (const auto known = by_tid_.find(tid); known != by_tid_.end() && !is_new) return tasks_[known->second];
+  if (const auto known = by_tid_.find(tid); known != by_tid_.end() && !is_new)
+    return tasks_[known->second];
   const i32 parent_tid = session_.machines.host().thread(pid, tid).parent_tid;
   const auto parent = parent_tid == -1 ? by_tid_.end() : by_tid_.find(parent_tid);
   (parent != by_tid_.end() ? tasks_[parent->second].children : roots_).push_back(tasks_.size());
@@ -30,8 +34,11 @@ void TaskLister::note_state(Task& task) {
   const pipeline::Thread& thread = session_.machines.host().thread(task.pid, task.tid);
   task.comm = formats::printable(thread.comm);
   std::string lines;
-  for (const auto* map = thread.process->maps.at_or_after(0); with_maps_ && map != nullptr; map = thread.process->maps.at_or_after(map->end)) {
-    lines += fmt::format("{:x}-{:x} {} {:08x} {} {}\n", map->start, map->end, pipeline::protection_text(map->protection, map->flags), map->file_offset, map->dso->identity.inode, formats::printable(map->dso->path));
+  for (const auto* map = thread.process->maps.at_or_after(0); with_maps_ && map != nullptr;
+       map = thread.process->maps.at_or_after(map->end)) {
+    lines += fmt::format("{:x}-{:x} {} {:08x} {} {}\n", map->start, map->end,
+                         pipeline::protection_text(map->protection, map->flags), map->file_offset,
+                         map->dso->identity.inode, formats::printable(map->dso->path));
   }
   if (lines.empty()) return;
   const auto offset = session_.scratch.append(formats::as_bytes(lines));
@@ -44,11 +51,13 @@ void TaskLister::on_batch(const pipeline::Batch& batch) {
   for (const auto& event : batch.events) {
     if (event.type == RecordType::fork || event.type == RecordType::exit) {
       const auto record = formats::TaskRecord::decode(event.bytes());
-      if (event.type == RecordType::fork && record.parent_tid != -1) task_of(record.parent_pid, record.parent_tid, false);
+      if (event.type == RecordType::fork && record.parent_tid != -1)
+        task_of(record.parent_pid, record.parent_tid, false);
       Task& task = task_of(record.pid, record.tid, event.type == RecordType::fork);
       task.has_exited = event.type == RecordType::exit;
       if (task.has_exited) note_state(task);
-    } else if (event.type == RecordType::comm || (event.is_map() && formats::is_user(event.mode()))) {
+    } else if (event.type == RecordType::comm ||
+               (event.is_map() && formats::is_user(event.mode()))) {
       task_of(formats::load<i32>(event.data + 8), formats::load<i32>(event.data + 12), false);
     }
   }
@@ -57,10 +66,12 @@ void TaskLister::on_batch(const pipeline::Batch& batch) {
 
 void TaskLister::print(const Task& task, std::size_t depth) {
   depth = std::min<std::size_t>(depth, 200);
-  output_.write(fmt::format("  {:8} {:8} {:8} |{}{}\n", task.pid, task.tid, task.parent_tid, std::string(depth, ' '), task.comm));
+  output_.write(fmt::format("  {:8} {:8} {:8} |{}{}\n", task.pid, task.tid, task.parent_tid,
+                            std::string(depth, ' '), task.comm));
   Buffer maps(task.maps_size);
   if (!maps.empty()) session_.scratch.read(task.maps_offset, maps);
-  for (const auto line : formats::split(formats::as_text(maps), "\n")) output_.write(fmt::format("{}{}\n", std::string(32 + depth, ' '), line));
+  for (const auto line : formats::split(formats::as_text(maps), "\n"))
+    output_.write(fmt::format("{}{}\n", std::string(32 + depth, ' '), line));
 }
 
 void TaskLister::on_end() {
@@ -72,7 +83,8 @@ void TaskLister::on_end() {
     pending.pop_back();
     if (!tasks_[index].has_exited) note_state(tasks_[index]);
     print(tasks_[index], depth);
-    for (const std::size_t child : std::views::reverse(tasks_[index].children)) pending.emplace_back(child, depth + 1);
+    for (const std::size_t child : std::views::reverse(tasks_[index].children))
+      pending.emplace_back(child, depth + 1);
   }
   Stage::on_end();
 }

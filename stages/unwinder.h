@@ -11,14 +11,16 @@ namespace pipex::stages {
 class Unwinder final : public pipeline::Stage {
  public:
   // With `is_required`, a recording of an architecture that cannot be unwound is an error.
-  explicit Unwinder(pipeline::Session& session, bool is_required = false) : session_(session), is_required_(is_required), out_(session.budget) {}
+  explicit Unwinder(pipeline::Session& session, bool is_required = false)
+      : session_(session), is_required_(is_required), out_(session.budget) {}
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;
 
  private:
   enum class Ending : u8 { whole, dump_too_short, file_missing, no_way_on };
   void unwind(const pipeline::Event& sample);
-  Ending walk(formats::FrameState state, const formats::Abi& abi, const pipeline::AddressSpace& maps);
+  Ending walk(formats::FrameState state, const formats::Abi& abi,
+              const pipeline::AddressSpace& maps);
 
   pipeline::Session& session_;
   bool is_required_;

@@ -9,29 +9,45 @@ using formats::RecordCompressor;
 using formats::RecordType;
 
 Writer::Writer(pipeline::Session& session, pipeline::Target& target, const Options& options)
-    : session_(session), target_(target), output_(target.output()), compression_level_(options.compression_level),
-      header_(session.recording, session.messages, output_, options.unwound), charge_(session.budget, pipeline::Owner::output) {
-  if (output_.is_terminal()) throw std::runtime_error("perf data is not written to a terminal; pipe it on, or name a file with -o");
+    : session_(session),
+      target_(target),
+      output_(target.output()),
+      compression_level_(options.compression_level),
+      header_(session.recording, session.messages, output_, options.unwound),
+      charge_(session.budget, pipeline::Owner::output) {
+  if (output_.is_terminal())
+    throw std::runtime_error(
+        "perf data is not written to a terminal; pipe it on, or name a file with -o");
 }
 
 // Nothing is written until the input has proved to be perf data.
 void Writer::begin_if_due() {
-  if (!std::exchange(has_begun_, true)) output_.write(target_.is_regular_file() ? Buffer(FileHeader::kSize) : formats::Preamble().encode());
+  if (!std::exchange(has_begun_, true))
+    output_.write(target_.is_regular_file() ? Buffer(FileHeader::kSize)
+                                            : formats::Preamble().encode());
   if (!target_.is_regular_file()) header_.write_new_records();
 }
 
 void Writer::start_compressing() {
   is_compressing_ = true;
-  if (!target_.is_regular_file()) header_.write_feature_record(feature::kCompressed, formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock));
-  const u64 memory = compression_level_ <= 3 ? 3 * kMiB : std::min(session_.budget.share(pipeline::Owner::output), 64 * kMiB);
+  if (!target_.is_regular_file())
+    header_.write_feature_record(
+        feature::kCompressed,
+        formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock));
+  const u64 memory = compression_level_ <= 3
+                         ? 3 * kMiB
+                         : std::min(session_.budget.share(pipeline::Owner::output), 64 * kMiB);
   charge_.add(memory);
-  output_.set_filter([compressor = std::make_shared<RecordCompressor>(compression_level_, memory)](Bytes records) { return compressor->compress(records); });
+  output_.set_filter([compressor = std::make_shared<RecordCompressor>(compression_level_, memory)](
+                         Bytes records) { return compressor->compress(records); });
 }
 
 void Writer::on_batch(const pipeline::Batch& batch) {
   begin_if_due();
   for (const auto& event : batch.events) {
-    if (compression_level_ != 0 && !is_compressing_ && formats::is_from_kernel(event.type)) [[unlikely]] start_compressing();
+    if (compression_level_ != 0 && !is_compressing_ && formats::is_from_kernel(event.type))
+        [[unlikely]]
+      start_compressing();
     if (!event.is_sample()) {
       write_other(event);
       continue;
@@ -48,7 +64,8 @@ void Writer::write_other(const pipeline::Event& event) {
     case RecordType::attr:
     case RecordType::feature:
     case RecordType::tracing_data:
-    case RecordType::finished_round: return;
+    case RecordType::finished_round:
+      return;
     case RecordType::build_id:
       if (!target_.is_regular_file()) break;
       build_ids_.insert(build_ids_.end(), event.bytes().begin(), event.bytes().end());
@@ -57,8 +74,11 @@ void Writer::write_other(const pipeline::Event& event) {
       if (target_.is_regular_file()) trace_index_.push_back({output_.drain(), event.size});
       payload_left_ = formats::load<u64>(event.data + 8);
       break;
-    case RecordType::payload: payload_left_ -= event.size; break;
-    default: break;
+    case RecordType::payload:
+      payload_left_ -= event.size;
+      break;
+    default:
+      break;
   }
   output_.write(event.bytes());
 }
@@ -90,16 +110,24 @@ void Writer::finish_file() {
     trace_index_.pop_back();
     payload_left_ = 0;
   }
-  if (output_.drain() == FileHeader::kSize) on_round();  // To perf, no records mean an unfinished file.
+  if (output_.drain() == FileHeader::kSize)
+    on_round();  // To perf, no records mean an unfinished file.
 
   std::map<u32, Buffer> features;
   if (!build_ids_.empty()) features[feature::kBuildId] = std::move(build_ids_);
-  if (last_time_ != 0) features[feature::kSampleTime] = formats::FieldWriter().put(first_time_).put(last_time_).take();
-  if (is_compressing_) features[feature::kCompressed] = formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock);
+  if (last_time_ != 0)
+    features[feature::kSampleTime] = formats::FieldWriter().put(first_time_).put(last_time_).take();
+  if (is_compressing_)
+    features[feature::kCompressed] =
+        formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock);
   if (!trace_index_.empty()) {
-    features[feature::kAuxtrace] = formats::FieldWriter().put(u64{trace_index_.size()}).put_bytes(std::as_bytes(std::span(trace_index_))).take();
+    features[feature::kAuxtrace] = formats::FieldWriter()
+                                       .put(u64{trace_index_.size()})
+                                       .put_bytes(std::as_bytes(std::span(trace_index_)))
+                                       .take();
   }
-  const FileHeader header = header_.write_file_end({FileHeader::kSize, output_.drain() - FileHeader::kSize}, std::move(features));
+  const FileHeader header = header_.write_file_end(
+      {FileHeader::kSize, output_.drain() - FileHeader::kSize}, std::move(features));
   output_.drain();
   pipeline::write_at(target_.descriptor(), 0, header.encode());
 }

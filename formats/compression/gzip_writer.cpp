@@ -9,9 +9,12 @@ void GzipWriter::Closer::operator()(z_stream* stream) const {
   delete stream;
 }
 
-GzipWriter::GzipWriter(std::function<void(Bytes)> sink) : sink_(std::move(sink)), stream_(new z_stream{}), room_(64 * kKiB) {
+GzipWriter::GzipWriter(std::function<void(Bytes)> sink)
+    : sink_(std::move(sink)), stream_(new z_stream{}), room_(64 * kKiB) {
   constexpr int kGzipHeader = 16 + MAX_WBITS;
-  if (deflateInit2(stream_.get(), Z_BEST_SPEED, Z_DEFLATED, kGzipHeader, 8, Z_DEFAULT_STRATEGY) != Z_OK) throw std::bad_alloc();
+  if (deflateInit2(stream_.get(), Z_BEST_SPEED, Z_DEFLATED, kGzipHeader, 8, Z_DEFAULT_STRATEGY) !=
+      Z_OK)
+    throw std::bad_alloc();
 }
 
 void GzipWriter::deflate_all(Bytes bytes, bool is_last) {

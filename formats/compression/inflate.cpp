@@ -47,7 +47,8 @@ InflateStep xz_step() {
     stream->next_out = reinterpret_cast<u8*>(output.data());
     stream->avail_out = output.size();
     const lzma_ret result = lzma_code(stream.get(), LZMA_RUN);
-    if (result != LZMA_OK && result != LZMA_STREAM_END) throw UnusableFile("its xz data is damaged");
+    if (result != LZMA_OK && result != LZMA_STREAM_END)
+      throw UnusableFile("its xz data is damaged");
     input = input.last(stream->avail_in);
     return output.size() - stream->avail_out;
   };

@@ -17,7 +17,8 @@ void ZstdEncoder::Closer::operator()(ZSTD_CCtx* context) const { ZSTD_freeCCtx(c
 
 ZstdDecoder::ZstdDecoder(u64 largest_window) : context_(ZSTD_createDCtx()) {
   if (!context_) throw std::bad_alloc();
-  ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, std::clamp(floor_log2(largest_window), 10, 27));
+  ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                         std::clamp(floor_log2(largest_window), 10, 27));
 }
 
 std::size_t ZstdDecoder::decode(Bytes& input, MutableBytes output) {
@@ -54,7 +55,8 @@ void ZstdEncoder::encode(Bytes input, Buffer& output) {
     output.resize(filled + pending);
     ZSTD_outBuffer out{output.data(), output.size(), filled};
     pending = ZSTD_compressStream2(context_.get(), &out, &in, ZSTD_e_flush);
-    if (ZSTD_isError(pending) != 0) throw std::runtime_error(std::string("zstd: ") + ZSTD_getErrorName(pending));
+    if (ZSTD_isError(pending) != 0)
+      throw std::runtime_error(std::string("zstd: ") + ZSTD_getErrorName(pending));
     filled = out.pos;
   }
   output.resize(filled);

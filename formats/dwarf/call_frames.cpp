@@ -17,7 +17,8 @@ std::vector<std::string> names_of(CallFrames::Section section) {
 DwarfExpression copy_of(std::span<const Dwarf_Op> operations) {
   DwarfExpression copy;
   copy.reserve(operations.size());
-  for (const auto& operation : operations) copy.push_back({operation.atom, operation.number, operation.number2, operation.offset});
+  for (const auto& operation : operations)
+    copy.push_back({operation.atom, operation.number, operation.number2, operation.offset});
   return copy;
 }
 
@@ -25,7 +26,8 @@ void add_register(Dwarf_Frame* frame, unsigned number, FrameRule& rule) {
   std::array<Dwarf_Op, 3> room{};
   Dwarf_Op* first = nullptr;
   std::size_t count = 0;
-  if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &first, &count) != 0) return;
+  if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &first, &count) != 0)
+    return;
   if (count == 0) {
     // "Undefined" matters only for the return address: libdw also says it of some registers that a
     // function merely never mentions.
@@ -34,9 +36,12 @@ void add_register(Dwarf_Frame* frame, unsigned number, FrameRule& rule) {
   }
   const std::span operations(first, count);
   // This only says that the caller's stack pointer is the frame address, which always holds.
-  if (count == 2 && operations[0].atom == DW_OP_call_frame_cfa && operations[1].atom == DW_OP_stack_value) return;
+  if (count == 2 && operations[0].atom == DW_OP_call_frame_cfa &&
+      operations[1].atom == DW_OP_stack_value)
+    return;
   FrameRule::Saved saved{static_cast<u8>(number), 0, {}};
-  const bool at_offset = operations[0].atom == DW_OP_call_frame_cfa && (count == 1 || (count == 2 && operations[1].atom == DW_OP_plus_uconst));
+  const bool at_offset = operations[0].atom == DW_OP_call_frame_cfa &&
+                         (count == 1 || (count == 2 && operations[1].atom == DW_OP_plus_uconst));
   if (!at_offset) {
     saved.expression = copy_of(operations);
   } else if (count == 2) {
@@ -46,12 +51,15 @@ void add_register(Dwarf_Frame* frame, unsigned number, FrameRule& rule) {
 }
 }  // namespace
 
-bool FrameRule::saves(unsigned number) const { return std::ranges::find(saved, number, &Saved::number) != saved.end(); }
+bool FrameRule::saves(unsigned number) const {
+  return std::ranges::find(saved, number, &Saved::number) != saved.end();
+}
 
 std::size_t FrameRule::memory_use() const {
   std::size_t operations = frame_address.size();
   for (const auto& entry : saved) operations += entry.expression.size();
-  return sizeof(*this) + 16 + saved.capacity() * sizeof(Saved) + operations * sizeof(DwarfOperation);
+  return sizeof(*this) + 16 + saved.capacity() * sizeof(Saved) +
+         operations * sizeof(DwarfOperation);
 }
 
 u64 CallFrames::size_for(const ElfFile& file, Section section) {
@@ -66,7 +74,8 @@ CallFrames::CallFrames(const ElfFile& file, Section section) : image_(file, name
     cfi_ = dwarf_getcfi(dwarf_);
   }
   // With no search table, libdw decodes and keeps every entry up to the one that it needs.
-  if (section == Section::debug_frame || file.section(".eh_frame_hdr") == nullptr) decoded_bytes_ += 2 * image_.bytes().size();
+  if (section == Section::debug_frame || file.section(".eh_frame_hdr") == nullptr)
+    decoded_bytes_ += 2 * image_.bytes().size();
 }
 
 CallFrames::~CallFrames() {
@@ -87,7 +96,9 @@ std::optional<FrameRule> CallFrames::rule_at(u64 address, unsigned register_coun
   const int return_register = dwarf_frame_info(found, nullptr, nullptr, &rule.is_signal_frame);
   Dwarf_Op* first = nullptr;
   std::size_t count = 0;
-  if (return_register < 0 || return_register > 255 || dwarf_frame_cfa(found, &first, &count) != 0 || count == 0) return std::nullopt;
+  if (return_register < 0 || return_register > 255 || dwarf_frame_cfa(found, &first, &count) != 0 ||
+      count == 0)
+    return std::nullopt;
   rule.return_register = static_cast<u8>(return_register);
   if (count == 1 && first->atom == DW_OP_bregx && first->number < 256) {
     rule.base_register = static_cast<u8>(first->number);

@@ -19,7 +19,7 @@ struct FrameRule {
   // A register that the frame saved; all others keep their values.
   struct Saved {
     u8 number = 0;
-    i32 offset = 0;               // From the frame address, to where it is stored,
+    i32 offset = 0;              // From the frame address, to where it is stored,
     DwarfExpression expression;  // unless this says where.
   };
 

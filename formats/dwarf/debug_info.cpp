@@ -13,7 +13,9 @@
 namespace pipex::formats {
 namespace {
 std::vector<std::string> debug_section_names(bool with_lines, const std::string& suffix = "") {
-  std::vector<std::string> names{".debug_info", ".debug_abbrev", ".debug_str", ".debug_str_offsets", ".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_line_str"};
+  std::vector<std::string> names{".debug_info",        ".debug_abbrev",  ".debug_str",
+                                 ".debug_str_offsets", ".debug_addr",    ".debug_ranges",
+                                 ".debug_rnglists",    ".debug_line_str"};
   if (with_lines) names.emplace_back(".debug_line");
   for (auto& name : names) name += suffix;
   return names;
@@ -22,7 +24,8 @@ std::vector<std::string> debug_section_names(bool with_lines, const std::string&
 const char* text_attribute(Dwarf_Die& entry, std::initializer_list<unsigned> names) {
   Dwarf_Attribute attribute;
   for (const unsigned name : names) {
-    if (const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute))) return text;
+    if (const char* text = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute)))
+      return text;
   }
   return nullptr;
 }
@@ -34,10 +37,13 @@ u64 number_attribute(Dwarf_Die& entry, unsigned name) {
 }
 
 void add_range(std::vector<AddressEntry>& ranges, u64 start, u64 end, std::size_t ref) {
-  if (start < end) ranges.push_back({start, static_cast<u32>(std::min<u64>(end - start, ~u32{0})), static_cast<u32>(ref)});
+  if (start < end)
+    ranges.push_back(
+        {start, static_cast<u32>(std::min<u64>(end - start, ~u32{0})), static_cast<u32>(ref)});
 }
 
-// Returns whether the entry has code. The linker leaves code that it discarded at address zero or one.
+// Returns whether the entry has code. The linker leaves code that it discarded at address zero or
+// one.
 bool add_ranges_of(Dwarf_Die& entry, std::vector<AddressEntry>& ranges, std::size_t ref) {
   const std::size_t before = ranges.size();
   Dwarf_Addr base = 0;
@@ -49,9 +55,11 @@ bool add_ranges_of(Dwarf_Die& entry, std::vector<AddressEntry>& ranges, std::siz
   return ranges.size() > before;
 }
 
-// Cuts nested ranges into disjoint ones, each belonging to the innermost. Inner ones have larger refs.
+// Cuts nested ranges into disjoint ones, each belonging to the innermost. Inner ones have larger
+// refs.
 std::vector<AddressEntry> innermost_ranges(std::vector<AddressEntry> nested) {
-  std::ranges::sort(nested, {}, [](const AddressEntry& range) { return std::pair(range.start, range.ref); });
+  std::ranges::sort(nested, {},
+                    [](const AddressEntry& range) { return std::pair(range.start, range.ref); });
   std::vector<AddressEntry> flat;
   std::vector<AddressEntry> open;  // A heap by ref.
   u64 done = 0;
@@ -96,7 +104,8 @@ class UnitReader {
       dwarf_lineendsequence(row, &ends_sequence);
       if (ends_sequence || start >= end || dwarf_lineno(row, &number) != 0) continue;
       add_range(tables_.line_ranges, start, end, tables_.lines.size());
-      tables_.lines.push_back({intern(dwarf_linesrc(row, nullptr, nullptr)), static_cast<u32>(number)});
+      tables_.lines.push_back(
+          {intern(dwarf_linesrc(row, nullptr, nullptr)), static_cast<u32>(number)});
     }
     return count;
   }
@@ -118,7 +127,8 @@ class UnitReader {
           break;
         case DW_TAG_subprogram: {
           std::vector<AddressEntry> own_code;
-          visit_children(entry, UnitTables::kNoCaller, depth + 1, add_ranges_of(entry, own_code, 0));
+          visit_children(entry, UnitTables::kNoCaller, depth + 1,
+                         add_ranges_of(entry, own_code, 0));
           break;
         }
         case DW_TAG_lexical_block:
@@ -129,8 +139,11 @@ class UnitReader {
         case DW_TAG_class_type:
         case DW_TAG_structure_type:
         case DW_TAG_union_type:
-        case DW_TAG_enumeration_type: visit_children(entry, caller, depth + 1, in_code); break;
-        default: break;
+        case DW_TAG_enumeration_type:
+          visit_children(entry, caller, depth + 1, in_code);
+          break;
+        default:
+          break;
       }
     } while (dwarf_siblingof(&entry, &entry) == 0);
   }
@@ -138,9 +151,14 @@ class UnitReader {
   void visit_call(Dwarf_Die& entry, u32 caller, int depth) {
     const auto index = static_cast<u32>(tables_.calls.size());
     add_ranges_of(entry, ranges_, index);
-    const char* file = files_ == nullptr ? nullptr : dwarf_filesrc(files_, number_attribute(entry, DW_AT_call_file), nullptr, nullptr);
-    const char* name = text_attribute(entry, {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name});
-    tables_.calls.push_back({intern(name), intern(file), static_cast<u32>(number_attribute(entry, DW_AT_call_line)), caller});
+    const char* file =
+        files_ == nullptr
+            ? nullptr
+            : dwarf_filesrc(files_, number_attribute(entry, DW_AT_call_file), nullptr, nullptr);
+    const char* name =
+        text_attribute(entry, {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name});
+    tables_.calls.push_back({intern(name), intern(file),
+                             static_cast<u32>(number_attribute(entry, DW_AT_call_line)), caller});
     visit_children(entry, index, depth + 1, true);
   }
 
@@ -163,7 +181,9 @@ u64 join_split_unit(Dwarf_Die& skeleton, MutableBytes name, const ElfFile& file,
   const SectionImage image(file, debug_section_names(false, ".dwo"));
   const UniqueFd copy(::memfd_create("dwo", MFD_CLOEXEC));
   const std::string path = "/proc/self/fd/" + std::to_string(copy.get());
-  if (!copy || name.size() <= path.size() || ::write(copy.get(), image.bytes().data(), image.bytes().size()) != std::ssize(image.bytes())) return 0;
+  if (!copy || name.size() <= path.size() ||
+      ::write(copy.get(), image.bytes().data(), image.bytes().size()) != std::ssize(image.bytes()))
+    return 0;
   const Buffer original(name.begin(), name.begin() + std::ssize(path) + 1);
   std::memcpy(name.data(), path.c_str(), original.size());
   dwarf_cu_info(skeleton.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
@@ -176,11 +196,15 @@ void DebugInfo::Closer::operator()(Dwarf* dwarf) const { dwarf_end(dwarf); }
 
 u64 DebugInfo::size_for(const ElfFile& file, const ElfFile* shared, bool with_lines) {
   const auto names = debug_section_names(with_lines);
-  return SectionImage::size_for(file, names) + (shared != nullptr ? SectionImage::size_for(*shared, names) : 0);
+  return SectionImage::size_for(file, names) +
+         (shared != nullptr ? SectionImage::size_for(*shared, names) : 0);
 }
 
 DebugInfo::DebugInfo(const ElfFile& file, const ElfFile* shared, bool with_lines)
-    : with_lines_(with_lines), memory_use_(size_for(file, shared, with_lines)), image_(file, debug_section_names(with_lines)), dwarf_(dwarf_begin_elf(image_.elf(), DWARF_C_READ, nullptr)) {
+    : with_lines_(with_lines),
+      memory_use_(size_for(file, shared, with_lines)),
+      image_(file, debug_section_names(with_lines)),
+      dwarf_(dwarf_begin_elf(image_.elf(), DWARF_C_READ, nullptr)) {
   if (!dwarf_) throw UnusableFile(dwarf_errmsg(-1));
   if (shared == nullptr) return;
   shared_image_.emplace(*shared, debug_section_names(true));
@@ -192,9 +216,11 @@ std::vector<AddressEntry> DebugInfo::list_units(std::vector<u64>& unit_offsets) 
   // .debug_aranges would be quicker, but clang leaves it out.
   std::vector<AddressEntry> ranges;
   Dwarf_Die unit;
-  for (Dwarf_CU* at = nullptr; dwarf_get_units(dwarf_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+  for (Dwarf_CU* at = nullptr;
+       dwarf_get_units(dwarf_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
     memory_use_ += 1536;
-    if (unit.addr != nullptr && add_ranges_of(unit, ranges, unit_offsets.size())) unit_offsets.push_back(dwarf_dieoffset(&unit));
+    if (unit.addr != nullptr && add_ranges_of(unit, ranges, unit_offsets.size()))
+      unit_offsets.push_back(dwarf_dieoffset(&unit));
   }
   return ranges;
 }
@@ -209,7 +235,8 @@ UnitTables DebugInfo::read_unit(u64 offset, const FindSplitFile& find_split_file
     const char* directory = text_attribute(unit, {DW_AT_comp_dir});
     Dwarf_Die split{};
     if (const auto file = find_split_file(name, directory != nullptr ? directory : ".")) {
-      memory_use_ += join_split_unit(unit, image_.rest_of_section(".debug_str", name), *file, split);
+      memory_use_ +=
+          join_split_unit(unit, image_.rest_of_section(".debug_str", name), *file, split);
     }
     if (split.addr == nullptr) {
       tables.missing_split_file = name;

@@ -31,7 +31,8 @@ struct UnitTables {
 class DebugInfo {
  public:
   // Finds a .dwo file, given its name and the directory in which it was compiled.
-  using FindSplitFile = std::function<std::shared_ptr<const ElfFile>(const std::string& name, const std::string& directory)>;
+  using FindSplitFile = std::function<std::shared_ptr<const ElfFile>(const std::string& name,
+                                                                     const std::string& directory)>;
 
   // `shared` is the file that dwz moved common parts to, if there is one.
   static u64 size_for(const ElfFile& file, const ElfFile* shared, bool with_lines);

@@ -16,20 +16,32 @@ u64 room_for(u64 size) { return align_up(size + SectionImage::kSlack, 16); }
 
 Buffer encode_headers(const ElfFile& file, const std::vector<ElfSection>& sections) {
   FieldWriter out(file.is_foreign());
-  const auto word = [&](u64 value) { file.is_64_bit() ? out.put(value) : out.put(static_cast<u32>(value)); };
+  const auto word = [&](u64 value) {
+    file.is_64_bit() ? out.put(value) : out.put(static_cast<u32>(value));
+  };
   const u16 header_size = file.is_64_bit() ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
   const u16 entry_size = file.is_64_bit() ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
   out.put_bytes(as_bytes(ELFMAG)).put<u8>(file.is_64_bit() ? ELFCLASS64 : ELFCLASS32);
-  out.put<u8>(file.is_foreign() != kHostIsBigEndian ? ELFDATA2MSB : ELFDATA2LSB).put<u8>(EV_CURRENT).pad_to(EI_NIDENT);
+  out.put<u8>(file.is_foreign() != kHostIsBigEndian ? ELFDATA2MSB : ELFDATA2LSB)
+      .put<u8>(EV_CURRENT)
+      .pad_to(EI_NIDENT);
   out.put<u16>(ET_DYN).put(file.machine()).put<u32>(EV_CURRENT);
-  for (const u64 value : {u64{0}, u64{0}, u64{64}}) word(value);  // Entry, program and section headers.
+  for (const u64 value : {u64{0}, u64{0}, u64{64}})
+    word(value);  // Entry, program and section headers.
   const auto count = static_cast<u16>(sections.size() + 2);
-  out.put<u32>(0).put(header_size).put<u32>(0).put(entry_size).put(count).put<u16>(count - 1).pad_to(64);
+  out.put<u32>(0)
+      .put(header_size)
+      .put<u32>(0)
+      .put(entry_size)
+      .put(count)
+      .put<u16>(count - 1)
+      .pad_to(64);
 
   std::string names(1, '\0');
   const auto put_section = [&](const ElfSection& section) {
     out.put(static_cast<u32>(names.size())).put(section.type);
-    for (const u64 value : {section.flags, section.address, section.offset, section.size}) word(value);
+    for (const u64 value : {section.flags, section.address, section.offset, section.size})
+      word(value);
     out.put<u64>(0);
     for (const u64 value : {1, 0}) word(value);  // Alignment and entry size.
     names += section.name + '\0';
@@ -51,14 +63,16 @@ u64 SectionImage::size_for(const ElfFile& file, const std::vector<std::string>& 
   return size;
 }
 
-SectionImage::SectionImage(const ElfFile& file, const std::vector<std::string>& names) : image_(size_for(file, names)) {
+SectionImage::SectionImage(const ElfFile& file, const std::vector<std::string>& names)
+    : image_(size_for(file, names)) {
   u64 offset = kHeadersRoom;
   for (const auto& name : names) {
     const auto* section = file.section(name);
     if (section == nullptr) continue;
     const u64 size = file.inflated_size(*section);
     file.read_inflated(*section, std::span(image_).subspan(offset, size));
-    sections_.push_back({name, SHT_PROGBITS, 0, section->flags & SHF_ALLOC, section->address, offset, size});
+    sections_.push_back(
+        {name, SHT_PROGBITS, 0, section->flags & SHF_ALLOC, section->address, offset, size});
     offset += room_for(size);
   }
   std::ranges::copy(encode_headers(file, sections_), image_.begin());
@@ -67,7 +81,8 @@ SectionImage::SectionImage(const ElfFile& file, const std::vector<std::string>& 
 }
 
 MutableBytes SectionImage::rest_of_section(std::string_view name, const void* at) {
-  const u64 offset = reinterpret_cast<std::uintptr_t>(at) - reinterpret_cast<std::uintptr_t>(image_.data());
+  const u64 offset =
+      reinterpret_cast<std::uintptr_t>(at) - reinterpret_cast<std::uintptr_t>(image_.data());
   const auto section = std::ranges::find(sections_, name, &ElfSection::name);
   if (section == sections_.end() || offset - section->offset >= section->size) return {};
   return std::span(image_).subspan(offset, section->offset + section->size + kSlack - offset);

@@ -6,34 +6,61 @@
 
 namespace pipex::formats {
 namespace {
-constexpr Abi kAmd64{8, 16, 7, 6, std::nullopt, 8, {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}};
+constexpr Abi kAmd64{
+    8, 16, 7, 6, std::nullopt, 8, {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}};
 constexpr Abi kI386{4, 8, 4, 5, std::nullopt, 8, {0, 2, 3, 1, 7, 6, 4, 5}, 0xffffffff};
-constexpr Abi kArm64{8, 32, 31, 29, 30, 32, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31}, (u64{1} << 48) - 1};
+constexpr Abi kArm64{8,
+                     32,
+                     31,
+                     29,
+                     30,
+                     32,
+                     {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                      16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
+                     (u64{1} << 48) - 1};
 
 std::optional<u64> apply_binary(u8 code, u64 left, u64 right) {
   const auto signed_left = static_cast<i64>(left);
   const auto signed_right = static_cast<i64>(right);
   switch (code) {
-    case DW_OP_plus: return left + right;
-    case DW_OP_minus: return left - right;
-    case DW_OP_mul: return left * right;
+    case DW_OP_plus:
+      return left + right;
+    case DW_OP_minus:
+      return left - right;
+    case DW_OP_mul:
+      return left * right;
     case DW_OP_div:
       if (signed_right == -1) return -left;
-      return right == 0 ? std::nullopt : std::optional(static_cast<u64>(signed_left / signed_right));
-    case DW_OP_mod: return right == 0 ? std::nullopt : std::optional(left % right);
-    case DW_OP_and: return left & right;
-    case DW_OP_or: return left | right;
-    case DW_OP_xor: return left ^ right;
-    case DW_OP_shl: return right < 64 ? left << right : 0;
-    case DW_OP_shr: return right < 64 ? left >> right : 0;
-    case DW_OP_shra: return static_cast<u64>(signed_left >> std::min<u64>(right, 63));
-    case DW_OP_eq: return left == right;
-    case DW_OP_ne: return left != right;
-    case DW_OP_lt: return signed_left < signed_right;
-    case DW_OP_le: return signed_left <= signed_right;
-    case DW_OP_gt: return signed_left > signed_right;
-    case DW_OP_ge: return signed_left >= signed_right;
-    default: return std::nullopt;
+      return right == 0 ? std::nullopt
+                        : std::optional(static_cast<u64>(signed_left / signed_right));
+    case DW_OP_mod:
+      return right == 0 ? std::nullopt : std::optional(left % right);
+    case DW_OP_and:
+      return left & right;
+    case DW_OP_or:
+      return left | right;
+    case DW_OP_xor:
+      return left ^ right;
+    case DW_OP_shl:
+      return right < 64 ? left << right : 0;
+    case DW_OP_shr:
+      return right < 64 ? left >> right : 0;
+    case DW_OP_shra:
+      return static_cast<u64>(signed_left >> std::min<u64>(right, 63));
+    case DW_OP_eq:
+      return left == right;
+    case DW_OP_ne:
+      return left != right;
+    case DW_OP_lt:
+      return signed_left < signed_right;
+    case DW_OP_le:
+      return signed_left <= signed_right;
+    case DW_OP_gt:
+      return signed_left > signed_right;
+    case DW_OP_ge:
+      return signed_left >= signed_right;
+    default:
+      return std::nullopt;
   }
 }
 
@@ -61,18 +88,31 @@ class ValueStack {
     if (code >= DW_OP_lit0 && code <= DW_OP_lit31) return push(code - DW_OP_lit0);
     if (code >= DW_OP_const1u && code <= DW_OP_consts) return push(operation.first);
     switch (code) {
-      case DW_OP_nop: return;
-      case DW_OP_dup: return push(peek(0));
-      case DW_OP_over: return push(peek(1));
-      case DW_OP_pick: return push(peek(operation.first));
-      case DW_OP_drop: pop(); return;
-      case DW_OP_swap: return bury_top(2);
-      case DW_OP_rot: return bury_top(3);
-      case DW_OP_plus_uconst: return push(pop() + operation.first);
-      case DW_OP_neg: return push(-pop());
-      case DW_OP_not: return push(~pop());
-      case DW_OP_abs: return push(static_cast<i64>(peek(0)) < 0 ? -pop() : pop());
-      default: break;
+      case DW_OP_nop:
+        return;
+      case DW_OP_dup:
+        return push(peek(0));
+      case DW_OP_over:
+        return push(peek(1));
+      case DW_OP_pick:
+        return push(peek(operation.first));
+      case DW_OP_drop:
+        pop();
+        return;
+      case DW_OP_swap:
+        return bury_top(2);
+      case DW_OP_rot:
+        return bury_top(3);
+      case DW_OP_plus_uconst:
+        return push(pop() + operation.first);
+      case DW_OP_neg:
+        return push(-pop());
+      case DW_OP_not:
+        return push(~pop());
+      case DW_OP_abs:
+        return push(static_cast<i64>(peek(0)) < 0 ? -pop() : pop());
+      default:
+        break;
     }
     const u64 right = pop();
     push(apply_binary(code, pop(), right));
@@ -81,7 +121,9 @@ class ValueStack {
  private:
   void bury_top(std::size_t count) {
     peek(count - 1);
-    if (is_sound_) std::rotate(values_.data() + size_ - count, values_.data() + size_ - 1, values_.data() + size_);
+    if (is_sound_)
+      std::rotate(values_.data() + size_ - count, values_.data() + size_ - 1,
+                  values_.data() + size_);
   }
 
   std::array<u64, 32> values_{};
@@ -98,11 +140,15 @@ const Abi* Abi::find(std::string_view architecture, u64 perf_abi) {
   return (architecture == "aarch64" || architecture == "arm64") && !is_32_bit ? &kArm64 : nullptr;
 }
 
-std::optional<FrameState> FrameState::from_sample(const Abi& abi, const Registers& registers, Bytes stack) {
-  if (!registers.has(abi.perf_program_counter) || !registers.has(abi.perf_number[abi.stack_pointer])) return std::nullopt;
+std::optional<FrameState> FrameState::from_sample(const Abi& abi, const Registers& registers,
+                                                  Bytes stack) {
+  if (!registers.has(abi.perf_program_counter) ||
+      !registers.has(abi.perf_number[abi.stack_pointer]))
+    return std::nullopt;
   FrameState state(abi, stack);
   for (unsigned number = 0; number < abi.register_count; ++number) {
-    if (registers.has(abi.perf_number[number])) state.set(number, registers[abi.perf_number[number]]);
+    if (registers.has(abi.perf_number[number]))
+      state.set(number, registers[abi.perf_number[number]]);
   }
   state.program_counter_ = registers[abi.perf_program_counter];
   state.set(abi.register_count, state.program_counter_);  // The PLT's expression reads it.
@@ -126,8 +172,11 @@ inline std::optional<u64> FrameState::read(u64 address) {
   return abi_->word_size == 8 ? load<u64>(&stack_[offset]) : load<u32>(&stack_[offset]);
 }
 
-std::optional<u64> FrameState::evaluate(const DwarfExpression& expression, std::optional<u64> frame_address, bool& is_value) {
-  const auto plus = [](std::optional<u64> base, u64 offset) { return base ? std::optional(*base + offset) : base; };
+std::optional<u64> FrameState::evaluate(const DwarfExpression& expression,
+                                        std::optional<u64> frame_address, bool& is_value) {
+  const auto plus = [](std::optional<u64> base, u64 offset) {
+    return base ? std::optional(*base + offset) : base;
+  };
   ValueStack stack;
   int fuel = 1000;  // An expression can loop.
   for (auto at = expression.begin(); at != expression.end() && stack.is_sound();) {
@@ -152,7 +201,8 @@ std::optional<u64> FrameState::evaluate(const DwarfExpression& expression, std::
     } else if (code != DW_OP_skip && code != DW_OP_bra) {
       stack.apply(operation);
     } else if (code == DW_OP_skip || stack.pop() != 0) {
-      const u64 target = operation.offset + 3 + static_cast<u64>(static_cast<std::int16_t>(operation.first));
+      const u64 target =
+          operation.offset + 3 + static_cast<u64>(static_cast<std::int16_t>(operation.first));
       at = std::ranges::find(expression, target, &DwarfOperation::offset);
     }
   }
@@ -166,18 +216,22 @@ FrameState::Step FrameState::step(const FrameRule& rule) {
   bool is_value = false;
   std::optional<u64> frame_address = value(rule.base_register);
   if (frame_address) *frame_address += static_cast<u64>(rule.base_offset);
-  if (!rule.frame_address.empty()) frame_address = evaluate(rule.frame_address, std::nullopt, is_value);
+  if (!rule.frame_address.empty())
+    frame_address = evaluate(rule.frame_address, std::nullopt, is_value);
   if (!frame_address) return read_past_dump_ ? Step::stack_too_short : Step::stuck;
 
   // Expressions read the callee's registers, so none is changed until all are computed.
-  std::array<u64, Abi::kMostRegisters + 1> restored;  // NOLINT(*-member-init): filled as it is used.
+  std::array<u64, Abi::kMostRegisters + 1>
+      restored;  // NOLINT(*-member-init): filled as it is used.
   u64 found = 0;
   const std::size_t count = std::min(rule.saved.size(), restored.size());
   for (std::size_t i = 0; i < count; ++i) {
     const auto& saved = rule.saved[i];
     is_value = false;
-    auto result = saved.expression.empty() ? *frame_address + static_cast<u64>(saved.offset) : evaluate(saved.expression, frame_address, is_value);
-    // Late in an epilogue the slot lies below the stack pointer, and the register is restored already.
+    auto result = saved.expression.empty() ? *frame_address + static_cast<u64>(saved.offset)
+                                           : evaluate(saved.expression, frame_address, is_value);
+    // Late in an epilogue the slot lies below the stack pointer, and the register is restored
+    // already.
     const bool was_popped = result && !is_value && *result < stack_start_;
     if (result && !is_value) result = was_popped ? value(saved.number) : read(*result);
     restored[i] = result.value_or(0);
@@ -185,40 +239,53 @@ FrameState::Step FrameState::step(const FrameRule& rule) {
   }
   const u64 callee_stack_pointer = values_[abi_->stack_pointer];
   set(abi_->stack_pointer, frame_address);
-  for (std::size_t i = 0; i < count; ++i) set(rule.saved[i].number, ((found >> i) & 1) != 0 ? std::optional(restored[i]) : std::nullopt);
+  for (std::size_t i = 0; i < count; ++i)
+    set(rule.saved[i].number, ((found >> i) & 1) != 0 ? std::optional(restored[i]) : std::nullopt);
   // A signal handler may run on another stack, below or above.
-  return enter_caller(value(rule.return_register), values_[abi_->stack_pointer], rule.is_signal_frame ? 0 : callee_stack_pointer);
+  return enter_caller(value(rule.return_register), values_[abi_->stack_pointer],
+                      rule.is_signal_frame ? 0 : callee_stack_pointer);
 }
 
 FrameState::Step FrameState::step_by_frame_pointer() {
   read_past_dump_ = false;
   const auto frame = value(abi_->frame_pointer);
   const u64 callee_stack_pointer = values_[abi_->stack_pointer];
-  if (!frame || *frame < callee_stack_pointer || *frame % abi_->word_size != 0 || *frame - callee_stack_pointer > 16 * kMiB) return Step::stuck;
+  if (frame == u64{0}) return Step::outermost;  // As the ABIs mark it.
+  if (!frame || *frame < callee_stack_pointer || *frame % abi_->word_size != 0 ||
+      *frame - callee_stack_pointer > 16 * kMiB)
+    return Step::stuck;
   set(abi_->frame_pointer, read(*frame));
-  return enter_caller(read(*frame + abi_->word_size), *frame + u64{2} * abi_->word_size, callee_stack_pointer);
+  return enter_caller(read(*frame + abi_->word_size), *frame + u64{2} * abi_->word_size,
+                      callee_stack_pointer);
 }
 
 FrameState::Step FrameState::step_by_link_register() {
   read_past_dump_ = false;
   const u64 stack_pointer = values_[abi_->stack_pointer];
-  if (abi_->link_register) return enter_caller(value(*abi_->link_register), stack_pointer, stack_pointer);
+  if (abi_->link_register)
+    return enter_caller(value(*abi_->link_register), stack_pointer, stack_pointer);
   return enter_caller(read(stack_pointer), stack_pointer + abi_->word_size, stack_pointer);
 }
 
 FrameState::Step FrameState::step_through_arm64_signal_frame() {
-  constexpr u64 kRegistersAt = 128 + 176 + 8;  // After siginfo, the start of ucontext and the fault address.
+  constexpr u64 kRegistersAt =
+      128 + 176 + 8;  // After siginfo, the start of ucontext and the fault address.
   read_past_dump_ = false;
   const u64 registers = values_[abi_->stack_pointer] + kRegistersAt;
-  for (unsigned number = 0; number < abi_->register_count; ++number) set(number, read(registers + u64{8} * number));
-  return enter_caller(read(registers + u64{8} * abi_->register_count), values_[abi_->stack_pointer], 0);
+  for (unsigned number = 0; number < abi_->register_count; ++number)
+    set(number, read(registers + u64{8} * number));
+  return enter_caller(read(registers + u64{8} * abi_->register_count), values_[abi_->stack_pointer],
+                      0);
 }
 
-FrameState::Step FrameState::enter_caller(std::optional<u64> return_address, u64 stack_pointer, u64 callee_stack_pointer) {
+FrameState::Step FrameState::enter_caller(std::optional<u64> return_address, u64 stack_pointer,
+                                          u64 callee_stack_pointer) {
   if (!return_address) return read_past_dump_ ? Step::stack_too_short : Step::stuck;
   const u64 address = *return_address & abi_->code_address_mask;
   if (address == 0) return Step::outermost;
-  if (stack_pointer < callee_stack_pointer || (stack_pointer == callee_stack_pointer && address == program_counter_)) return Step::stuck;
+  if (stack_pointer < callee_stack_pointer ||
+      (stack_pointer == callee_stack_pointer && address == program_counter_))
+    return Step::stuck;
   program_counter_ = address;
   set(abi_->stack_pointer, stack_pointer);
   set(abi_->register_count, address);

@@ -27,7 +27,8 @@ class FrameState {
   enum class Step { done, outermost, stack_too_short, stuck };
 
   // Nothing if the sample lacks the program counter or the stack pointer.
-  static std::optional<FrameState> from_sample(const Abi& abi, const Registers& registers, Bytes stack);
+  static std::optional<FrameState> from_sample(const Abi& abi, const Registers& registers,
+                                               Bytes stack);
 
   u64 program_counter() const { return program_counter_; }
   // Each of these moves to the caller's frame if it returns `done`.
@@ -41,12 +42,14 @@ class FrameState {
  private:
   FrameState(const Abi& abi, Bytes stack) : abi_(&abi), stack_(stack) {}
   std::optional<u64> value(u64 number) const {
-    return number < values_.size() && ((known_ >> number) & 1) != 0 ? std::optional(values_[number]) : std::nullopt;
+    return number < values_.size() && ((known_ >> number) & 1) != 0 ? std::optional(values_[number])
+                                                                    : std::nullopt;
   }
   void set(unsigned number, std::optional<u64> value);
   std::optional<u64> read(u64 address);
   // Sets `is_value` if the result is the register's value rather than its address.
-  std::optional<u64> evaluate(const DwarfExpression& expression, std::optional<u64> frame_address, bool& is_value);
+  std::optional<u64> evaluate(const DwarfExpression& expression, std::optional<u64> frame_address,
+                              bool& is_value);
   Step enter_caller(std::optional<u64> return_address, u64 stack_pointer, u64 callee_stack_pointer);
 
   const Abi* abi_;

@@ -16,7 +16,9 @@ using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
 ElfHandle open_elf(RandomAccess& source) {
   elf_version(EV_CURRENT);
   const MutableBytes image = source.image();
-  ElfHandle elf(image.empty() ? elf_begin(source.descriptor(), ELF_C_READ, nullptr) : elf_memory(reinterpret_cast<char*>(image.data()), image.size()), elf_end);
+  ElfHandle elf(image.empty() ? elf_begin(source.descriptor(), ELF_C_READ, nullptr)
+                              : elf_memory(reinterpret_cast<char*>(image.data()), image.size()),
+                elf_end);
   if (!elf || elf_kind(elf.get()) != ELF_K_ELF) throw UnusableFile("not an ELF file");
   return elf;
 }
@@ -29,7 +31,9 @@ std::vector<ElfSection> read_sections(Elf* elf) {
     GElf_Shdr header{};
     if (gelf_getshdr(at, &header) == nullptr) return {};
     const char* name = elf_strptr(elf, names, header.sh_name);
-    sections.push_back({std::string(std::string_view(name != nullptr ? name : "").substr(0, 64)), header.sh_type, header.sh_link, header.sh_flags, header.sh_addr, header.sh_offset, header.sh_size, header.sh_entsize});
+    sections.push_back({std::string(std::string_view(name != nullptr ? name : "").substr(0, 64)),
+                        header.sh_type, header.sh_link, header.sh_flags, header.sh_addr,
+                        header.sh_offset, header.sh_size, header.sh_entsize});
   }
   return sections;
 }
@@ -38,7 +42,9 @@ std::vector<GElf_Phdr> read_program_headers(Elf* elf) {
   std::size_t count = 0;
   if (elf_getphdrnum(elf, &count) != 0) return {};
   std::vector<GElf_Phdr> headers;
-  for (GElf_Phdr header{}; headers.size() < count && gelf_getphdr(elf, static_cast<int>(headers.size()), &header) != nullptr;) {
+  for (GElf_Phdr header{};
+       headers.size() < count &&
+       gelf_getphdr(elf, static_cast<int>(headers.size()), &header) != nullptr;) {
     headers.push_back(header);
   }
   return headers;
@@ -78,7 +84,8 @@ ElfFile::ElfFile(std::shared_ptr<RandomAccess> source) : source_(std::move(sourc
     if ((entry.p_flags & PF_X) != 0 && ++code_segments_ == 1) code_ = segments_.back();
   }
   for (const auto& entry : program_headers) {
-    if (entry.p_type == PT_GNU_EH_FRAME && sections_.size() <= 1) add_unwind_sections(entry.p_offset, entry.p_filesz);
+    if (entry.p_type == PT_GNU_EH_FRAME && sections_.size() <= 1)
+      add_unwind_sections(entry.p_offset, entry.p_filesz);
   }
 }
 
@@ -86,7 +93,9 @@ ElfFile::ElfFile(std::shared_ptr<RandomAccess> source) : source_(std::move(sourc
 void ElfFile::add_unwind_sections(u64 header_offset, u64 header_size) {
   constexpr u8 kRelativeInt32 = 0x1b;
   const auto header_address = address_of(header_offset);
-  if (!header_address || header_size < 8 || source_->size() < 8 || header_offset > source_->size() - 8) return;
+  if (!header_address || header_size < 8 || source_->size() < 8 ||
+      header_offset > source_->size() - 8)
+    return;
   const Buffer start = source_->read(header_offset, 8);
   if (load<u8>(&start[1]) != kRelativeInt32) return;
   const i64 distance = FieldReader(Bytes(start).subspan(4), 0, is_foreign_).read<i32>("pointer");
@@ -94,8 +103,10 @@ void ElfFile::add_unwind_sections(u64 header_offset, u64 header_size) {
   for (const auto& segment : segments_) {
     const u64 skipped = address - segment.address;
     if (skipped >= segment.file_size) continue;
-    sections_.push_back({".eh_frame_hdr", SHT_PROGBITS, 0, SHF_ALLOC, *header_address, header_offset, header_size, 0});
-    sections_.push_back({".eh_frame", SHT_PROGBITS, 0, SHF_ALLOC, address, segment.offset + skipped, segment.file_size - skipped, 0});
+    sections_.push_back({".eh_frame_hdr", SHT_PROGBITS, 0, SHF_ALLOC, *header_address,
+                         header_offset, header_size, 0});
+    sections_.push_back({".eh_frame", SHT_PROGBITS, 0, SHF_ALLOC, address, segment.offset + skipped,
+                         segment.file_size - skipped, 0});
     return;
   }
 }
@@ -103,7 +114,8 @@ void ElfFile::add_unwind_sections(u64 header_offset, u64 header_size) {
 const ElfSection* ElfFile::section(std::string_view name) const {
   const auto found = std::ranges::find_if(sections_, [name](const ElfSection& section) {
     const std::string_view own = section.name;
-    return section.type != SHT_NOBITS && section.size != 0 && (own == name || (own.starts_with(".zdebug") && own.substr(2) == name.substr(1)));
+    return section.type != SHT_NOBITS && section.size != 0 &&
+           (own == name || (own.starts_with(".zdebug") && own.substr(2) == name.substr(1)));
   });
   return found == sections_.end() ? nullptr : &*found;
 }
@@ -117,7 +129,8 @@ std::optional<u64> ElfFile::address_of(u64 file_offset) const {
   // The second pass serves .bss, which has addresses but no bytes in the file.
   for (const auto size : {&ElfSegment::file_size, &ElfSegment::memory_size}) {
     for (const auto& segment : segments_) {
-      if (file_offset - segment.offset < segment.*size) return file_offset - segment.offset + segment.address;
+      if (file_offset - segment.offset < segment.*size)
+        return file_offset - segment.offset + segment.address;
     }
   }
   return std::nullopt;
@@ -136,20 +149,26 @@ std::optional<ElfFile::Compression> ElfFile::compression_of(const ElfSection& se
   const auto kind = reader.read<u32>("kind");
   if (is_old_style) return Compression{Packing::zlib, header_size, reader.read<u64>("size")};
   constexpr u32 kZstd = 2;
-  if (kind != ELFCOMPRESS_ZLIB && kind != kZstd) throw UnusableFile("a section has an unknown compression");
+  if (kind != ELFCOMPRESS_ZLIB && kind != kZstd)
+    throw UnusableFile("a section has an unknown compression");
   if (is_64_bit_) reader.read<u32>("padding");
-  return Compression{kind == kZstd ? Packing::zstd : Packing::zlib, header_size, is_64_bit_ ? reader.read<u64>("size") : reader.read<u32>("size")};
+  return Compression{kind == kZstd ? Packing::zstd : Packing::zlib, header_size,
+                     is_64_bit_ ? reader.read<u64>("size") : reader.read<u32>("size")};
 }
 
 u64 ElfFile::inflated_size(const ElfSection& section) const {
   const auto compression = compression_of(section);
-  if (compression && compression->inflated_size > 1024 * kGiB) throw UnusableFile("a section has an impossible size");
+  if (compression && compression->inflated_size > 1024 * kGiB)
+    throw UnusableFile("a section has an impossible size");
   return compression ? compression->inflated_size : section.size;
 }
 
 void ElfFile::read_inflated(const ElfSection& section, MutableBytes target) const {
   if (const auto compression = compression_of(section)) {
-    inflate_into(compression->packing, source_->read(section.offset + compression->header_size, section.size - compression->header_size), target);
+    inflate_into(compression->packing,
+                 source_->read(section.offset + compression->header_size,
+                               section.size - compression->header_size),
+                 target);
   } else {
     source_->read(section.offset, target);
   }
@@ -157,13 +176,15 @@ void ElfFile::read_inflated(const ElfSection& section, MutableBytes target) cons
 
 Buffer ElfFile::read_small_section(std::string_view name) const {
   const auto* found = section(name);
-  return found == nullptr ? Buffer() : source_->read(found->offset, std::min(found->size, 8 * kKiB));
+  return found == nullptr ? Buffer()
+                          : source_->read(found->offset, std::min(found->size, 8 * kKiB));
 }
 
 std::pair<std::string, u32> ElfFile::debug_link() const {
   const Buffer link = read_small_section(".gnu_debuglink");
   if (link.size() < 8) return {};
-  return {std::string(text_until_nul(link)), FieldReader(Bytes(link).last(4), 0, is_foreign_).read<u32>("CRC")};
+  return {std::string(text_until_nul(link)),
+          FieldReader(Bytes(link).last(4), 0, is_foreign_).read<u32>("CRC")};
 }
 
 std::pair<std::string, BuildId> ElfFile::shared_debug_link() const {
@@ -174,7 +195,8 @@ std::pair<std::string, BuildId> ElfFile::shared_debug_link() const {
 }
 
 std::size_t ElfFile::memory_use() const {
-  return sizeof(*this) + sections_.size() * (sizeof(ElfSection) + 8) + segments_.size() * sizeof(ElfSegment) + source_->image().size();
+  return sizeof(*this) + sections_.size() * (sizeof(ElfSection) + 8) +
+         segments_.size() * sizeof(ElfSegment) + source_->image().size();
 }
 
 u32 crc32_of(RandomAccess& file) {

@@ -43,7 +43,9 @@ class ElfFile {
   // The address at which the linker placed a byte of the file. A debug file cannot tell.
   std::optional<u64> address_of(u64 file_offset) const;
   // For a debug file that stands in for its binary: the addresses of the code.
-  std::optional<ElfSegment> only_code_segment() const { return code_segments_ == 1 ? std::optional(code_) : std::nullopt; }
+  std::optional<ElfSegment> only_code_segment() const {
+    return code_segments_ == 1 ? std::optional(code_) : std::nullopt;
+  }
 
   // The size and the contents of a section, inflated if it is compressed.
   u64 inflated_size(const ElfSection& section) const;

@@ -9,7 +9,8 @@
 namespace pipex::formats {
 namespace {
 template <class Raw, class Translate>
-std::vector<ElfSymbol> read_symbols(const ElfFile& file, u64 offset, u64 count, Translate translate) {
+std::vector<ElfSymbol> read_symbols(const ElfFile& file, u64 offset, u64 count,
+                                    Translate translate) {
   std::vector<Raw> raw(count);
   file.source().read(offset, std::as_writable_bytes(std::span(raw)));
   if (file.is_foreign()) {
@@ -20,37 +21,55 @@ std::vector<ElfSymbol> read_symbols(const ElfFile& file, u64 offset, u64 count, 
   std::ranges::transform(raw, symbols.begin(), [&file](const Raw& entry) {
     const auto type = static_cast<u8>(GELF_ST_TYPE(entry.st_info));
     const u64 thumb_bit = file.machine() == EM_ARM && type == STT_FUNC ? 1 : 0;
-    return ElfSymbol{entry.st_value & ~thumb_bit, entry.st_size, entry.st_name, entry.st_shndx, type, static_cast<u8>(GELF_ST_BIND(entry.st_info)), static_cast<u8>(GELF_ST_VISIBILITY(entry.st_other))};
+    return ElfSymbol{entry.st_value & ~thumb_bit,
+                     entry.st_size,
+                     entry.st_name,
+                     entry.st_shndx,
+                     type,
+                     static_cast<u8>(GELF_ST_BIND(entry.st_info)),
+                     static_cast<u8>(GELF_ST_VISIBILITY(entry.st_other))};
   });
   return symbols;
 }
 }  // namespace
 
 SymbolSection::SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table)
-    : file_(std::move(file)), table_(&table), entry_size_(file_->is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)) {
+    : file_(std::move(file)),
+      table_(&table),
+      entry_size_(file_->is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)) {
   if (table.link >= file_->sections().size()) throw UnusableFile("its symbol table has no names");
   names_ = &file_->sections()[table.link];
 }
 
 std::vector<ElfSymbol> SymbolSection::read(u64 first, u64 count) const {
   const u64 offset = table_->offset + first * entry_size_;
-  return file_->is_64_bit() ? read_symbols<Elf64_Sym>(*file_, offset, count, elf64_xlatetom) : read_symbols<Elf32_Sym>(*file_, offset, count, elf32_xlatetom);
+  return file_->is_64_bit() ? read_symbols<Elf64_Sym>(*file_, offset, count, elf64_xlatetom)
+                            : read_symbols<Elf32_Sym>(*file_, offset, count, elf32_xlatetom);
 }
 
 bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
-  if (symbol.name_offset == 0 || symbol.section == SHN_UNDEF || symbol.section >= file_->sections().size()) return false;
+  if (symbol.name_offset == 0 || symbol.section == SHN_UNDEF ||
+      symbol.section >= file_->sections().size())
+    return false;
   const auto& section = file_->sections()[symbol.section];
   if ((section.flags & SHF_ALLOC) == 0) return false;
   // In a kernel module every section starts at address zero, and the map is that of .text.
   if (file_->is_relocatable() && section.name != ".text") return false;
-  if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC || symbol.type == STT_OBJECT) return true;
-  if (symbol.type != STT_NOTYPE || symbol.visibility == STV_HIDDEN || symbol.visibility == STV_INTERNAL) return false;
-  if (section.name.find("text") == std::string::npos && section.name.find("data") == std::string::npos) return false;
-  const bool has_markers = file_->machine() == EM_ARM || file_->machine() == EM_AARCH64 || file_->machine() == EM_RISCV;
+  if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC || symbol.type == STT_OBJECT)
+    return true;
+  if (symbol.type != STT_NOTYPE || symbol.visibility == STV_HIDDEN ||
+      symbol.visibility == STV_INTERNAL)
+    return false;
+  if (section.name.find("text") == std::string::npos &&
+      section.name.find("data") == std::string::npos)
+    return false;
+  const bool has_markers =
+      file_->machine() == EM_ARM || file_->machine() == EM_AARCH64 || file_->machine() == EM_RISCV;
   return !has_markers || !name(symbol).starts_with('$');
 }
 
-void SymbolSection::for_each_defined(const std::function<void(u32, const ElfSymbol&)>& visit) const {
+void SymbolSection::for_each_defined(
+    const std::function<void(u32, const ElfSymbol&)>& visit) const {
   constexpr u64 kPiece = 4096;
   for (u64 first = 0; first < size(); first += kPiece) {
     auto index = static_cast<u32>(first);
@@ -71,7 +90,8 @@ std::string SymbolSection::name(const ElfSymbol& symbol) const {
   if (symbol.name_offset >= names_->size) return "";
   const u64 most = std::min(names_->size - symbol.name_offset, kLongestName);
   for (u64 length = 512;; length *= 16) {
-    const Buffer bytes = file_->source().read(names_->offset + symbol.name_offset, std::min(length, most));
+    const Buffer bytes =
+        file_->source().read(names_->offset + symbol.name_offset, std::min(length, most));
     const auto text = text_until_nul(bytes);
     if (text.size() < bytes.size() || length >= most) return std::string(text);
   }

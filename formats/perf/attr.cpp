@@ -8,7 +8,8 @@
 namespace pipex::formats {
 namespace {
 void convert_attr(MutableBytes bytes) {
-  constexpr std::array<u8, 22> kWidths{4, 4, 8, 8, 8, 8, 8, 4, 4, 8, 8, 8, 8, 4, 4, 8, 4, 2, 2, 4, 4, 8};
+  constexpr std::array<u8, 22> kWidths{4, 4, 8, 8, 8, 8, 8, 4, 4, 8, 8,
+                                       8, 8, 4, 4, 8, 4, 2, 2, 4, 4, 8};
   std::size_t at = 0;
   for (std::size_t index = 0; at < bytes.size(); ++index) {
     const std::size_t width = index < kWidths.size() ? kWidths[index] : 8;
@@ -18,8 +19,20 @@ void convert_attr(MutableBytes bytes) {
 }
 
 std::string base_name(u32 type, u64 config, u64 config1) {
-  constexpr std::array kHardwareNames{"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses", "bus-cycles", "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles"};
-  constexpr std::array kSoftwareNames{"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations", "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy", "bpf-output", "cgroup-switches"};
+  constexpr std::array kHardwareNames{"cycles",
+                                      "instructions",
+                                      "cache-references",
+                                      "cache-misses",
+                                      "branches",
+                                      "branch-misses",
+                                      "bus-cycles",
+                                      "stalled-cycles-frontend",
+                                      "stalled-cycles-backend",
+                                      "ref-cycles"};
+  constexpr std::array kSoftwareNames{
+      "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+      "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+      "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
   constexpr std::array kCaches{"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node"};
   constexpr std::array kAccesses{"loads", "stores", "prefetches"};
   constexpr std::array kMisses{"load-misses", "store-misses", "prefetch-misses"};
@@ -29,7 +42,8 @@ std::string base_name(u32 type, u64 config, u64 config1) {
   if (type == Attr::kHardware && event < kHardwareNames.size()) return kHardwareNames[event];
   if (type == Attr::kSoftware && config < kSoftwareNames.size()) return kSoftwareNames[config];
   if (type == Attr::kCache && cache < kCaches.size() && operation < kAccesses.size()) {
-    return fmt::format("{}-{}", kCaches[cache], (event >> 16 != 0 ? kMisses : kAccesses)[operation]);
+    return fmt::format("{}-{}", kCaches[cache],
+                       (event >> 16 != 0 ? kMisses : kAccesses)[operation]);
   }
   if (type == Attr::kRaw) return fmt::format("raw {:#x}", config);
   if (type == Attr::kBreakpoint) return fmt::format("mem:{:#x}", config1);
@@ -42,7 +56,8 @@ u64 mirror_bit_fields(u64 value, std::span<const u8> widths) {
   u64 mirrored = 0;
   for (unsigned first = 0, index = 0; first < 64; ++index) {
     const unsigned width = index < widths.size() ? widths[index] : 1;
-    const u64 bits = (value >> bit_field_shift(first, width, !kHostIsBigEndian)) & ((u64{1} << width) - 1);
+    const u64 bits =
+        (value >> bit_field_shift(first, width, !kHostIsBigEndian)) & ((u64{1} << width) - 1);
     mirrored |= bits << bit_field_shift(first, width, kHostIsBigEndian);
     first += width;
   }
@@ -57,7 +72,8 @@ Attr Attr::decode(FieldReader& reader, bool foreign) {
   if (foreign) size = byte_swapped(size);
   if (size == 0) size = 64;
   if (size < 64 || size > limits::kAttrSize) {
-    reader.fail(fmt::format("an attr of {} bytes is outside the limits of 64 and {}", size, limits::kAttrSize));
+    reader.fail(fmt::format("an attr of {} bytes is outside the limits of 64 and {}", size,
+                            limits::kAttrSize));
   }
   const Bytes bytes = reader.take(size, "attr");
   Attr attr;
@@ -95,13 +111,15 @@ Attr Attr::resized(std::size_t size) const {
 Attr Attr::unwound() const {
   Attr copy = *this;
   if (!has_stack_dumps()) return copy;
-  copy.set(kSampleType, (get(kSampleType) | field::kCallchain) & ~(field::kRegsUser | field::kStackUser));
+  copy.set(kSampleType,
+           (get(kSampleType) | field::kCallchain) & ~(field::kRegsUser | field::kStackUser));
   return copy.set(kUserRegisters, 0).set(kStackSize, 0).set(Flag::exclude_user_callchain, false);
 }
 
 std::string Attr::default_name() const {
   std::string modifiers;
-  const bool restricted = has(Flag::exclude_kernel) || has(Flag::exclude_user) || has(Flag::exclude_hypervisor);
+  const bool restricted =
+      has(Flag::exclude_kernel) || has(Flag::exclude_user) || has(Flag::exclude_hypervisor);
   if (restricted) {
     if (!has(Flag::exclude_kernel)) modifiers += 'k';
     if (!has(Flag::exclude_user)) modifiers += 'u';

@@ -7,17 +7,27 @@
 namespace pipex::formats {
 namespace {
 // A layout is a string of fields. '2', '4' and '8' are numbers of that many bytes, '.' is four
-// bytes to leave, and 's' is sized text. "(...)" repeats as often as the last number says, "*" repeats
-// the field after it to the end, and the data may end at a '?'.
+// bytes to leave, and 's' is sized text. "(...)" repeats as often as the last number says, "*"
+// repeats the field after it to the end, and the data may end at a '?'.
 void convert_fields(FieldReader& reader, std::string_view layout) {
   u64 last = 0;
   for (std::size_t at = 0; at < layout.size(); ++at) {
     switch (layout[at]) {
-      case '2': last = reader.read<u16>("fields"); break;
-      case '4': last = reader.read<u32>("fields"); break;
-      case '8': last = reader.read<u64>("fields"); break;
-      case '.': reader.take(4, "fields"); break;
-      case 's': reader.sized_text("text"); break;
+      case '2':
+        last = reader.read<u16>("fields");
+        break;
+      case '4':
+        last = reader.read<u32>("fields");
+        break;
+      case '8':
+        last = reader.read<u64>("fields");
+        break;
+      case '.':
+        reader.take(4, "fields");
+        break;
+      case 's':
+        reader.sized_text("text");
+        break;
       case '?':
         if (reader.remaining() == 0) return;
         break;
@@ -41,31 +51,47 @@ void convert_fields(FieldReader& reader, std::string_view layout) {
 
 std::string_view record_layout(RecordType type, u16 misc) {
   switch (type) {
-    case RecordType::mmap: return "44888";
-    case RecordType::mmap2: return (misc & misc::kMmapBuildId) != 0 ? "44888......44" : "44888448844";
+    case RecordType::mmap:
+      return "44888";
+    case RecordType::mmap2:
+      return (misc & misc::kMmapBuildId) != 0 ? "44888......44" : "44888448844";
     case RecordType::comm:
     case RecordType::itrace_start:
-    case RecordType::context_switch_cpu_wide: return "44";
+    case RecordType::context_switch_cpu_wide:
+      return "44";
     case RecordType::fork:
-    case RecordType::exit: return "44448";
+    case RecordType::exit:
+      return "44448";
     case RecordType::read:
     case RecordType::namespaces:
-    case RecordType::auxtrace_info: return "44*8";
-    case RecordType::ksymbol: return "8422";
-    case RecordType::bpf_event: return "224";
-    case RecordType::text_poke: return "822";
+    case RecordType::auxtrace_info:
+      return "44*8";
+    case RecordType::ksymbol:
+      return "8422";
+    case RecordType::bpf_event:
+      return "224";
+    case RecordType::text_poke:
+      return "822";
     case RecordType::cgroup:
     case RecordType::event_type:
     case RecordType::feature:
-    case RecordType::compressed2: return "8";
+    case RecordType::compressed2:
+      return "8";
     case RecordType::tracing_data:
-    case RecordType::build_id: return "4";
-    case RecordType::auxtrace: return "8884444";
-    case RecordType::auxtrace_error: return "4444448";
-    case RecordType::thread_map: return "8(8....)";
-    case RecordType::stat: return "844888";
-    case RecordType::event_update: return "88";
-    case RecordType::time_conv: return "888?88";
+    case RecordType::build_id:
+      return "4";
+    case RecordType::auxtrace:
+      return "8884444";
+    case RecordType::auxtrace_error:
+      return "4444448";
+    case RecordType::thread_map:
+      return "8(8....)";
+    case RecordType::stat:
+      return "844888";
+    case RecordType::event_update:
+      return "88";
+    case RecordType::time_conv:
+      return "888?88";
     case RecordType::lost:
     case RecordType::lost_samples:
     case RecordType::throttle:
@@ -75,14 +101,18 @@ std::string_view record_layout(RecordType type, u16 misc) {
     case RecordType::callchain_deferred:
     case RecordType::id_index:
     case RecordType::stat_config:
-    case RecordType::stat_round: return "*8";
-    default: return "";
+    case RecordType::stat_round:
+      return "*8";
+    default:
+      return "";
   }
 }
 
 void convert_cpu_map(FieldReader& reader) {
   switch (reader.read<u16>("CPU map kind")) {
-    case 0: convert_fields(reader, "2(2)"); break;
+    case 0:
+      convert_fields(reader, "2(2)");
+      break;
     case 1:
       reader.read<u16>("CPU mask length");
       convert_fields(reader, reader.read<u16>("CPU mask width") == 4 ? "*4" : ".*8");
@@ -97,31 +127,44 @@ std::optional<std::string_view> feature_layout(u32 number) {
   switch (number) {
     case feature::kTracingData:  // States its own byte order.
     case feature::kBranchStack:
-    case feature::kStat: return "";
+    case feature::kStat:
+      return "";
     case feature::kHostname:
     case feature::kOsRelease:
     case feature::kVersion:
     case feature::kArch:
     case feature::kCpuDescription:
-    case feature::kCpuId: return "s";
+    case feature::kCpuId:
+      return "s";
     case feature::kCpuCount:
-    case feature::kCompressed: return "*4";
-    case feature::kCommandLine: return "4(s)";
-    case feature::kNumaTopology: return "4(488s)";
-    case feature::kPmuMappings: return "4(4s)";
-    case feature::kGroups: return "4(s44)";
-    case feature::kCache: return "44(4444sss)";
+    case feature::kCompressed:
+      return "*4";
+    case feature::kCommandLine:
+      return "4(s)";
+    case feature::kNumaTopology:
+      return "4(488s)";
+    case feature::kPmuMappings:
+      return "4(4s)";
+    case feature::kGroups:
+      return "4(s44)";
+    case feature::kCache:
+      return "44(4444sss)";
     case feature::kCpuCapabilities:
-    case feature::kHybridTopology: return "4(ss)";
-    case feature::kPmuCapabilities: return "4(4(ss)s)";
-    case feature::kClockData: return "4488";
+    case feature::kHybridTopology:
+      return "4(ss)";
+    case feature::kPmuCapabilities:
+      return "4(4(ss)s)";
+    case feature::kClockData:
+      return "4488";
     case feature::kTotalMemory:
     case feature::kAuxtrace:
     case feature::kSampleTime:
     case feature::kMemoryTopology:
     case feature::kClockResolution:
-    case feature::kDirectory: return "*8";
-    default: return std::nullopt;
+    case feature::kDirectory:
+      return "*8";
+    default:
+      return std::nullopt;
   }
 }
 }  // namespace

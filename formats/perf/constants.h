@@ -78,7 +78,9 @@ constexpr CpuMode cpu_mode(u16 misc) { return static_cast<CpuMode>(misc & 7); }
 constexpr bool is_kernel(CpuMode mode) {
   return mode == CpuMode::kernel || mode == CpuMode::guest_kernel;
 }
-constexpr bool is_user(CpuMode mode) { return mode == CpuMode::user || mode == CpuMode::guest_user; }
+constexpr bool is_user(CpuMode mode) {
+  return mode == CpuMode::user || mode == CpuMode::guest_user;
+}
 constexpr bool is_guest(CpuMode mode) {
   return mode == CpuMode::guest_kernel || mode == CpuMode::guest_user;
 }

@@ -6,7 +6,14 @@
 
 namespace pipex::formats {
 std::string_view feature_name(u32 number) {
-  constexpr std::array kNames{"RESERVED", "TRACING_DATA", "BUILD_ID", "HOSTNAME", "OSRELEASE", "VERSION", "ARCH", "NRCPUS", "CPUDESC", "CPUID", "TOTAL_MEM", "CMDLINE", "EVENT_DESC", "CPU_TOPOLOGY", "NUMA_TOPOLOGY", "BRANCH_STACK", "PMU_MAPPINGS", "GROUP_DESC", "AUXTRACE", "STAT", "CACHE", "SAMPLE_TIME", "MEM_TOPOLOGY", "CLOCKID", "DIR_FORMAT", "BPF_PROG_INFO", "BPF_BTF", "COMPRESSED", "CPU_PMU_CAPS", "CLOCK_DATA", "HYBRID_TOPOLOGY", "PMU_CAPS"};
+  constexpr std::array kNames{
+      "RESERVED",        "TRACING_DATA", "BUILD_ID",     "HOSTNAME",     "OSRELEASE",
+      "VERSION",         "ARCH",         "NRCPUS",       "CPUDESC",      "CPUID",
+      "TOTAL_MEM",       "CMDLINE",      "EVENT_DESC",   "CPU_TOPOLOGY", "NUMA_TOPOLOGY",
+      "BRANCH_STACK",    "PMU_MAPPINGS", "GROUP_DESC",   "AUXTRACE",     "STAT",
+      "CACHE",           "SAMPLE_TIME",  "MEM_TOPOLOGY", "CLOCKID",      "DIR_FORMAT",
+      "BPF_PROG_INFO",   "BPF_BTF",      "COMPRESSED",   "CPU_PMU_CAPS", "CLOCK_DATA",
+      "HYBRID_TOPOLOGY", "PMU_CAPS"};
   return number < kNames.size() ? kNames[number] : "unknown";
 }
 
@@ -18,7 +25,8 @@ std::string decode_text_feature(Bytes body, u64 offset) {
 std::vector<std::string> decode_text_list(Bytes body, u64 offset) {
   FieldReader reader(body, offset);
   std::vector<std::string> texts;
-  for (auto left = reader.read<u32>("count"); left > 0; --left) texts.emplace_back(reader.sized_text("text"));
+  for (auto left = reader.read<u32>("count"); left > 0; --left)
+    texts.emplace_back(reader.sized_text("text"));
   return texts;
 }
 
@@ -42,7 +50,8 @@ std::vector<EventDescription> decode_event_descriptions(Bytes body, u64 offset, 
 Buffer encode_event_descriptions(const std::vector<EventDescription>& events) {
   FieldWriter writer;
   writer.put(static_cast<u32>(events.size()));
-  writer.put(static_cast<u32>(events.empty() ? Attr::kPortableSize : events[0].attr.bytes().size()));
+  writer.put(
+      static_cast<u32>(events.empty() ? Attr::kPortableSize : events[0].attr.bytes().size()));
   for (const auto& event : events) {
     writer.put_bytes(event.attr.bytes()).put(static_cast<u32>(event.ids.size()));
     writer.put_sized_text(event.name).put_bytes(std::as_bytes(std::span(event.ids)));
@@ -56,7 +65,8 @@ std::vector<GroupDescription> decode_groups(Bytes body, u64 offset) {
   const auto count = reader.read<u32>("group count");
   if (count > limits::kEvents) reader.fail("more groups are described than the limit of 16384");
   while (groups.size() < count) {
-    groups.push_back({std::string(reader.sized_text("group name")), reader.read<u32>("group leader"), reader.read<u32>("group size")});
+    groups.push_back({std::string(reader.sized_text("group name")),
+                      reader.read<u32>("group leader"), reader.read<u32>("group size")});
   }
   return groups;
 }
@@ -64,7 +74,8 @@ std::vector<GroupDescription> decode_groups(Bytes body, u64 offset) {
 std::vector<Buffer> decode_build_id_table(MutableBytes body, u64 offset, bool foreign) {
   std::vector<Buffer> records;
   while (!body.empty()) {
-    if (body.size() < kRecordHeaderSize) throw DecodeError(offset, "the build-id table is cut short");
+    if (body.size() < kRecordHeaderSize)
+      throw DecodeError(offset, "the build-id table is cut short");
     if (foreign) convert_record_header(body);
     const auto size = load<u16>(&body[6]);
     if (size < kRecordHeaderSize || size > body.size() || size > kMaxRecordSize - 8) {
@@ -82,6 +93,12 @@ Buffer encode_compression_feature(int level, u32 largest_block) {
   constexpr u32 kVersion = 0;
   constexpr u32 kZstd = 1;
   constexpr u32 kUnknownRatio = 0;
-  return FieldWriter().put(kVersion).put(kZstd).put(static_cast<u32>(level)).put(kUnknownRatio).put(largest_block).take();
+  return FieldWriter()
+      .put(kVersion)
+      .put(kZstd)
+      .put(static_cast<u32>(level))
+      .put(kUnknownRatio)
+      .put(largest_block)
+      .take();
 }
 }  // namespace pipex::formats

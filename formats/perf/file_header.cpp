@@ -15,7 +15,8 @@ std::string describe_other_data(std::string_view start) {
   const std::string problem = "is not perf data";
   if (start.starts_with("\177ELF")) return problem + " but an ELF file";
   if (start.starts_with("\x1f\x8b")) return problem + " but a gzip file; pipe it through zcat";
-  if (start.starts_with("\x28\xb5\x2f\xfd")) return problem + " but a zstd file; pipe it through zstdcat";
+  if (start.starts_with("\x28\xb5\x2f\xfd"))
+    return problem + " but a zstd file; pipe it through zstdcat";
   return problem + "; it starts with \"" + std::string(start.substr(0, Preamble::kSize)) + '"';
 }
 
@@ -50,7 +51,9 @@ FileHeader FileHeader::decode(Bytes start, const Preamble& preamble) {
     throw DecodeError(start.size(), "the input ends inside its header");
   }
   FieldReader reader(start.subspan(Preamble::kSize), Preamble::kSize, preamble.foreign);
-  const auto section = [&reader] { return FileSection{reader.read<u64>("header"), reader.read<u64>("header")}; };
+  const auto section = [&reader] {
+    return FileSection{reader.read<u64>("header"), reader.read<u64>("header")};
+  };
   FileHeader header;
   header.attr_entry_size = reader.read<u64>("header");
   header.attrs = section();

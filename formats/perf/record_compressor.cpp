@@ -9,7 +9,8 @@ Bytes RecordCompressor::compress(Bytes records) {
     std::size_t size = std::min<u64>(payload_left_, records.size());
     payload_left_ -= size;
     if (size == 0) {
-      while (size < records.size() && is_from_kernel(record_type(load<u32>(&records[size])))) size += load<u16>(&records[size + 6]);
+      while (size < records.size() && is_from_kernel(record_type(load<u32>(&records[size]))))
+        size += load<u16>(&records[size + 6]);
       pack(records.first(size));
       records = records.subspan(size);
       if (records.empty()) break;
@@ -18,7 +19,8 @@ Bytes RecordCompressor::compress(Bytes records) {
       if (type == RecordType::auxtrace) payload_left_ = load<u64>(&records[8]);
       if (type == RecordType::tracing_data) payload_left_ = load<u32>(&records[8]);
     }
-    output_.insert(output_.end(), records.begin(), records.begin() + static_cast<std::ptrdiff_t>(size));
+    output_.insert(output_.end(), records.begin(),
+                   records.begin() + static_cast<std::ptrdiff_t>(size));
     records = records.subspan(size);
   }
   return output_;

@@ -20,14 +20,18 @@ BuildId sized_build_id(const FieldReader& reader, Bytes bytes, std::size_t size)
 // The size of the fixed fields after the header, for types that have no decoder of their own.
 std::size_t least_body_size(RecordType type) {
   switch (type) {
-    case RecordType::auxtrace: return 40;
+    case RecordType::auxtrace:
+      return 40;
     case RecordType::throttle:
     case RecordType::unthrottle:
-    case RecordType::aux: return 24;
+    case RecordType::aux:
+      return 24;
     case RecordType::lost:
     case RecordType::bpf_event:
-    case RecordType::event_update: return 16;
-    case RecordType::text_poke: return 12;
+    case RecordType::event_update:
+      return 16;
+    case RecordType::text_poke:
+      return 12;
     case RecordType::read:
     case RecordType::itrace_start:
     case RecordType::lost_samples:
@@ -35,9 +39,12 @@ std::size_t least_body_size(RecordType type) {
     case RecordType::cgroup:
     case RecordType::id_index:
     case RecordType::feature:
-    case RecordType::compressed2: return 8;
-    case RecordType::tracing_data: return 4;
-    default: return 0;
+    case RecordType::compressed2:
+      return 8;
+    case RecordType::tracing_data:
+      return 4;
+    default:
+      return 0;
   }
 }
 }  // namespace
@@ -59,7 +66,8 @@ MmapRecord MmapRecord::decode(Bytes record, u64 offset) {
       const Bytes field = reader.take(24, "build ID");
       map.build_id = sized_build_id(reader, field.subspan(4), load<u8>(field.data()));
     } else {
-      map.identity = {reader.read<u32>("device"), reader.read<u32>("device"), reader.read<u64>("inode"), reader.read<u64>("generation")};
+      map.identity = {reader.read<u32>("device"), reader.read<u32>("device"),
+                      reader.read<u64>("inode"), reader.read<u64>("generation")};
     }
     map.protection = reader.read<u32>("protection");
     map.flags = reader.read<u32>("flags");
@@ -91,27 +99,32 @@ Buffer MmapRecord::encode(Bytes trailer) const {
 
 CommRecord CommRecord::decode(Bytes record, u64 offset) {
   auto reader = body_of(record, offset);
-  return {reader.read<i32>("pid"), reader.read<i32>("tid"), (misc_of(record) & misc::kExec) != 0, reader.terminated_text("command name")};
+  return {reader.read<i32>("pid"), reader.read<i32>("tid"), (misc_of(record) & misc::kExec) != 0,
+          reader.terminated_text("command name")};
 }
 
 TaskRecord TaskRecord::decode(Bytes record, u64 offset) {
   auto reader = body_of(record, offset);
-  return {reader.read<i32>("pid"), reader.read<i32>("parent pid"), reader.read<i32>("tid"), reader.read<i32>("parent tid"), (misc_of(record) & misc::kExec) != 0};
+  return {reader.read<i32>("pid"), reader.read<i32>("parent pid"), reader.read<i32>("tid"),
+          reader.read<i32>("parent tid"), (misc_of(record) & misc::kExec) != 0};
 }
 
 KsymbolRecord KsymbolRecord::decode(Bytes record, u64 offset) {
   auto reader = body_of(record, offset);
-  return {reader.read<u64>("address"), reader.read<u32>("length"), reader.read<u16>("kind"), reader.read<u16>("flags"), reader.terminated_text("symbol name")};
+  return {reader.read<u64>("address"), reader.read<u32>("length"), reader.read<u16>("kind"),
+          reader.read<u16>("flags"), reader.terminated_text("symbol name")};
 }
 
 NamespacesRecord NamespacesRecord::decode(Bytes record, u64 offset) {
   auto reader = body_of(record, offset);
-  return {reader.read<i32>("pid"), reader.read<i32>("tid"), reader.words(reader.read<u64>("namespace count"), "namespaces", 2)};
+  return {reader.read<i32>("pid"), reader.read<i32>("tid"),
+          reader.words(reader.read<u64>("namespace count"), "namespaces", 2)};
 }
 
 DeferredCallchainRecord DeferredCallchainRecord::decode(Bytes record, u64 offset) {
   auto reader = body_of(record, offset);
-  return {reader.read<u64>("cookie"), reader.words(reader.read<u64>("callchain length"), "callchain")};
+  return {reader.read<u64>("cookie"),
+          reader.words(reader.read<u64>("callchain length"), "callchain")};
 }
 
 BuildIdRecord BuildIdRecord::decode(Bytes record, u64 offset) {
@@ -119,7 +132,9 @@ BuildIdRecord BuildIdRecord::decode(Bytes record, u64 offset) {
   const auto machine = reader.read<i32>("pid");
   const Bytes field = reader.take(24, "build ID");
   const bool is_sized = (misc_of(record) & misc::kBuildIdSize) != 0;
-  return {cpu_mode(misc_of(record)), machine, sized_build_id(reader, field, is_sized ? load<u8>(&field[20]) : BuildId::kMaxSize), reader.terminated_text("file name")};
+  return {cpu_mode(misc_of(record)), machine,
+          sized_build_id(reader, field, is_sized ? load<u8>(&field[20]) : BuildId::kMaxSize),
+          reader.terminated_text("file name")};
 }
 
 Buffer BuildIdRecord::encode() const {
@@ -142,7 +157,8 @@ Buffer AttrRecord::encode() const {
 
 TimeConversion TimeConversion::decode(Bytes record, u64 offset) {
   auto reader = body_of(record, offset);
-  TimeConversion conversion{reader.read<u64>("shift") & 63, reader.read<u64>("multiplier"), reader.read<u64>("zero time")};
+  TimeConversion conversion{reader.read<u64>("shift") & 63, reader.read<u64>("multiplier"),
+                            reader.read<u64>("zero time")};
   if (reader.remaining() >= 18) {
     conversion.cycles = reader.read<u64>("cycles");
     conversion.mask = reader.read<u64>("mask");
@@ -179,25 +195,44 @@ void check_record(RecordType type, Bytes record, u64 offset) {
         throw DecodeError(offset, "a map's file name is over the limit of 16 KiB");
       }
       break;
-    case RecordType::comm: CommRecord::decode(record, offset); break;
+    case RecordType::comm:
+      CommRecord::decode(record, offset);
+      break;
     case RecordType::fork:
-    case RecordType::exit: TaskRecord::decode(record, offset); break;
-    case RecordType::ksymbol: KsymbolRecord::decode(record, offset); break;
-    case RecordType::namespaces: NamespacesRecord::decode(record, offset); break;
-    case RecordType::callchain_deferred: DeferredCallchainRecord::decode(record, offset); break;
-    case RecordType::build_id: BuildIdRecord::decode(record, offset); break;
-    case RecordType::time_conv: TimeConversion::decode(record, offset); break;
-    default: body_of(record, offset).take(least_body_size(type), "fields");
+    case RecordType::exit:
+      TaskRecord::decode(record, offset);
+      break;
+    case RecordType::ksymbol:
+      KsymbolRecord::decode(record, offset);
+      break;
+    case RecordType::namespaces:
+      NamespacesRecord::decode(record, offset);
+      break;
+    case RecordType::callchain_deferred:
+      DeferredCallchainRecord::decode(record, offset);
+      break;
+    case RecordType::build_id:
+      BuildIdRecord::decode(record, offset);
+      break;
+    case RecordType::time_conv:
+      TimeConversion::decode(record, offset);
+      break;
+    default:
+      body_of(record, offset).take(least_body_size(type), "fields");
   }
 }
 
 std::size_t end_of_payload(RecordType type, Bytes record) {
   if (record.size() < 24) return 0;
   switch (type) {
-    case RecordType::ksymbol: return align_up(24 + text_until_nul(record.subspan(24)).size() + 1, 8);
-    case RecordType::bpf_event: return 24;
-    case RecordType::text_poke: return align_up(u64{20} + load<u16>(&record[16]) + load<u16>(&record[18]), 8);
-    default: return 0;
+    case RecordType::ksymbol:
+      return align_up(24 + text_until_nul(record.subspan(24)).size() + 1, 8);
+    case RecordType::bpf_event:
+      return 24;
+    case RecordType::text_poke:
+      return align_up(u64{20} + load<u16>(&record[16]) + load<u16>(&record[18]), 8);
+    default:
+      return 0;
   }
 }
 }  // namespace pipex::formats

@@ -7,7 +7,8 @@
 
 namespace pipex::formats {
 namespace {
-constexpr u64 kTrailerFields = field::kTid | field::kTime | field::kId | field::kStreamId | field::kCpu | field::kIdentifier;
+constexpr u64 kTrailerFields =
+    field::kTid | field::kTime | field::kId | field::kStreamId | field::kCpu | field::kIdentifier;
 constexpr u64 kFixedFields = kTrailerFields | field::kIp | field::kAddr | field::kPeriod;
 
 Registers read_registers(FieldReader& reader, u64 mask) {
@@ -30,7 +31,8 @@ SampleLayout::SampleLayout(const Attr& attr, bool branch_counters)
     : fields_(attr.get(Attr::kSampleType)),
       period_(attr.get(Attr::kPeriod)),
       plain_((fields_ & ~(kFixedFields | field::kCallchain)) == 0),
-      branch_counters_(branch_counters || (attr.get(Attr::kBranchType) & branch_type::kCounters) != 0),
+      branch_counters_(branch_counters ||
+                       (attr.get(Attr::kBranchType) & branch_type::kCounters) != 0),
       read_format_(attr.get(Attr::kReadFormat)),
       branch_type_(attr.get(Attr::kBranchType)),
       user_registers_(attr.get(Attr::kUserRegisters)),
@@ -51,7 +53,9 @@ SampleLayout::SampleLayout(const Attr& attr, bool branch_counters)
   if (identifier_at != 0) id_at_ = identifier_at;
 
   if (!attr.has(Attr::Flag::sample_id_all)) return;
-  const auto size_of = [this](u64 fields) { return static_cast<u8>(8 * std::popcount(fields_ & fields)); };
+  const auto size_of = [this](u64 fields) {
+    return static_cast<u8>(8 * std::popcount(fields_ & fields));
+  };
   trailer_size_ = size_of(kTrailerFields);
   if (has(field::kIdentifier)) {
     trailer_id_from_end_ = 8;
@@ -63,7 +67,8 @@ SampleLayout::SampleLayout(const Attr& attr, bool branch_counters)
 void SampleLayout::check_in_full(Bytes sample, u64 offset) const { tail(sample, offset); }
 
 SampleId SampleLayout::sample_id(const std::byte* sample) const {
-  return {pid(sample), tid(sample), time(sample), id(sample), fixed<u64>(sample, stream_id_at_, 0), cpu(sample)};
+  return {pid(sample), tid(sample), time(sample), id(sample), fixed<u64>(sample, stream_id_at_, 0),
+          cpu(sample)};
 }
 
 SampleTail SampleLayout::tail(Bytes sample, u64 offset) const {
@@ -76,7 +81,8 @@ SampleTail SampleLayout::read_tail(FieldReader& reader) const {
   SampleTail tail;
   if (has(field::kRead)) tail.counters = read_counters(reader);
   tail.callchain_begin = reader.position();
-  if (has(field::kCallchain)) tail.callchain = reader.words(reader.read<u64>("callchain length"), "callchain");
+  if (has(field::kCallchain))
+    tail.callchain = reader.words(reader.read<u64>("callchain length"), "callchain");
   tail.callchain_end = reader.position();
   if (has(field::kRaw)) tail.raw = reader.take(reader.read<u32>("raw data size"), "raw data");
   if (has(field::kBranchStack)) tail.branches = read_branches(reader);
@@ -85,7 +91,9 @@ SampleTail SampleLayout::read_tail(FieldReader& reader) const {
 }
 
 CounterValues SampleLayout::read_counters(FieldReader& reader) const {
-  const auto words_for = [this](u64 bits) { return static_cast<std::size_t>(std::popcount(read_format_ & bits)); };
+  const auto words_for = [this](u64 bits) {
+    return static_cast<std::size_t>(std::popcount(read_format_ & bits));
+  };
   const std::size_t times = words_for(read_format::kEnabled | read_format::kRunning);
   const std::size_t stride = 1 + words_for(read_format::kId | read_format::kLost);
   const std::size_t has_id = words_for(read_format::kId);
@@ -100,7 +108,8 @@ CounterValues SampleLayout::read_counters(FieldReader& reader) const {
 Branches SampleLayout::read_branches(FieldReader& reader) const {
   const auto count = reader.read<u64>("branch count");
   // A kernel that had no branch stack to give leaves the index out, with nothing to say so.
-  if ((branch_type_ & branch_type::kHardwareIndex) != 0 && (count != 0 || !ends_with_record(reader))) {
+  if ((branch_type_ & branch_type::kHardwareIndex) != 0 &&
+      (count != 0 || !ends_with_record(reader))) {
     reader.read<u64>("branch index");
   }
   const Branches branches{reader.words(count, "branch stack", 3)};
@@ -132,7 +141,8 @@ void SampleLayout::read_after_branches(FieldReader& reader, SampleTail& tail) co
   }
   if (has(field::kDataSource)) tail.data_source = reader.read<u64>("data source");
   if (has(field::kTransaction)) tail.transaction = reader.read<u64>("transaction");
-  if (has(field::kRegsIntr)) tail.interrupt_registers = read_registers(reader, interrupt_registers_);
+  if (has(field::kRegsIntr))
+    tail.interrupt_registers = read_registers(reader, interrupt_registers_);
   if (has(field::kPhysAddr)) tail.physical_address = reader.read<u64>("physical address");
   if (has(field::kCgroup)) tail.cgroup = reader.read<u64>("cgroup");
   if (has(field::kDataPageSize)) tail.data_page_size = reader.read<u64>("data page size");
@@ -159,7 +169,8 @@ void SampleLayout::convert(MutableBytes sample, u64 offset) const {
   }
 }
 
-void SampleLayout::replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump, Buffer& target) const {
+void SampleLayout::replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump,
+                                     Buffer& target) const {
   const SampleTail places = tail(sample);
   const Bytes before = sample.first(places.callchain_begin);
   const Bytes between = sample.first(places.dump_begin).subspan(places.callchain_end);
@@ -167,7 +178,8 @@ void SampleLayout::replace_callchain(Bytes sample, std::span<const u64> chain, b
   const std::size_t others = before.size() + 8 + between.size() + after.size();
   const u64 count = std::min(chain.size(), (kMaxRecordSize - others) / 8);
   target.clear();
-  for (const Bytes part : {before, Bytes(std::as_bytes(std::span(&count, 1))), Bytes(std::as_bytes(chain.first(count))), between, after}) {
+  for (const Bytes part : {before, Bytes(std::as_bytes(std::span(&count, 1))),
+                           Bytes(std::as_bytes(chain.first(count))), between, after}) {
     target.insert(target.end(), part.begin(), part.end());
   }
   store(target.data() + 6, static_cast<u16>(target.size()));

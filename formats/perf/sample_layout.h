@@ -22,7 +22,9 @@ struct Branches {
   Words words;
 
   std::size_t size() const { return words.size() / 3; }
-  Branch operator[](std::size_t i) const { return {words[3 * i], words[3 * i + 1], words[3 * i + 2]}; }
+  Branch operator[](std::size_t i) const {
+    return {words[3 * i], words[3 * i + 1], words[3 * i + 2]};
+  }
 };
 
 struct Registers {
@@ -84,14 +86,17 @@ class SampleLayout {
 
   // Throws DecodeError unless every field lies inside the sample.
   void check(Bytes sample, u64 offset) const {
-    if (!fits_plainly(sample)) [[unlikely]] check_in_full(sample, offset);
+    if (!fits_plainly(sample)) [[unlikely]]
+      check_in_full(sample, offset);
   }
   // Converts the body of a sample from the other byte order.
   void convert(MutableBytes sample, u64 offset) const;
 
   u64 ip(const std::byte* sample) const { return fixed<u64>(sample, ip_at_, 0); }
   i32 pid(const std::byte* sample) const { return fixed<i32>(sample, tid_at_, -1); }
-  i32 tid(const std::byte* sample) const { return tid_at_ == 0 ? -1 : load<i32>(sample + tid_at_ + 4); }
+  i32 tid(const std::byte* sample) const {
+    return tid_at_ == 0 ? -1 : load<i32>(sample + tid_at_ + 4);
+  }
   u64 time(const std::byte* sample) const { return fixed<u64>(sample, time_at_, 0); }
   u64 address(const std::byte* sample) const { return fixed<u64>(sample, address_at_, 0); }
   u64 id(const std::byte* sample) const { return fixed<u64>(sample, id_at_, 0); }
@@ -101,13 +106,15 @@ class SampleLayout {
 
   Words callchain(Bytes sample) const {
     if (!has(field::kCallchain)) return {};
-    if (has(field::kRead)) [[unlikely]] return tail(sample).callchain;
+    if (has(field::kRead)) [[unlikely]]
+      return tail(sample).callchain;
     return {sample.data() + fixed_size_ + 8, load<u64>(sample.data() + fixed_size_)};
   }
   SampleTail tail(Bytes sample, u64 offset = 0) const;
   // Builds in `target` the sample with another callchain, cut to fit a record. With `drop_dump`
   // the result has the layout of Attr::unwound().
-  void replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump, Buffer& target) const;
+  void replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump,
+                         Buffer& target) const;
 
   // Zero where records do not name their event.
   std::size_t id_offset_in_sample() const { return id_at_; }
@@ -158,13 +165,25 @@ void for_each_frame(Words chain, CpuMode mode, Visit&& visit) {
       continue;
     }
     switch (entry) {
-      case context::kKernel: mode = CpuMode::kernel; break;
-      case context::kUser: mode = CpuMode::user; break;
-      case context::kHypervisor: mode = CpuMode::hypervisor; break;
-      case context::kGuestKernel: mode = CpuMode::guest_kernel; break;
-      case context::kGuestUser: mode = CpuMode::guest_user; break;
-      case context::kGuest: break;
-      default: return;  // A deferred cookie, or a walk that strayed into data: no frames follow.
+      case context::kKernel:
+        mode = CpuMode::kernel;
+        break;
+      case context::kUser:
+        mode = CpuMode::user;
+        break;
+      case context::kHypervisor:
+        mode = CpuMode::hypervisor;
+        break;
+      case context::kGuestKernel:
+        mode = CpuMode::guest_kernel;
+        break;
+      case context::kGuestUser:
+        mode = CpuMode::guest_user;
+        break;
+      case context::kGuest:
+        break;
+      default:
+        return;  // A deferred cookie, or a walk that strayed into data: no frames follow.
     }
     is_return = false;
   }

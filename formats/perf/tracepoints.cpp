@@ -17,6 +17,21 @@ std::string_view value_after(std::string_view text, std::string_view label) {
   return text.substr(0, text.find('\n'));
 }
 
+struct FunctionLookup {
+  const Tracepoints::FindFunction& find;
+  std::string name;
+};
+
+// NOLINTNEXTLINE(google-runtime-int): the library's signature.
+char* look_up_function(void* context, unsigned long long* address, char** module) {
+  auto& lookup = *static_cast<FunctionLookup*>(context);
+  u64 start = *address;
+  lookup.name = lookup.find(start);
+  *address = start;
+  *module = nullptr;
+  return lookup.name.empty() ? nullptr : lookup.name.data();
+}
+
 // libtraceevent trusts the sample to hold every field that the format declares.
 bool holds_all_fields(const tep_event& event, Bytes raw) {
   for (const auto* list : {event.format.common_fields, event.format.fields}) {
@@ -46,7 +61,9 @@ Tracepoints::Tracepoints(Bytes tracing_data, u64 offset) {
   long_size_ = start.read<u8>("size of long") == 4 ? 4 : 8;
 
   FieldReader reader(start.rest(), offset, big_endian_ != kHostIsBigEndian);
-  const auto text = [&reader] { return as_text(reader.take(reader.read<u64>("format size"), "format")); };
+  const auto text = [&reader] {
+    return as_text(reader.take(reader.read<u64>("format size"), "format"));
+  };
   reader.read<u32>("page size");
   for (int header = 0; header < 2; ++header) {
     reader.terminated_text("header name");
@@ -63,7 +80,8 @@ Tracepoints::Tracepoints(Bytes tracing_data, u64 offset) {
 
 void Tracepoints::add_format(std::string_view system, std::string_view text) {
   if (const auto id = parse_number<u64>(value_after(text, "\nID: "))) {
-    formats_[*id] = {std::string(system), std::string(value_after(text, "name: ")), std::string(text)};
+    formats_[*id] = {std::string(system), std::string(value_after(text, "name: ")),
+                     std::string(text)};
   }
 }
 
@@ -82,7 +100,7 @@ void Tracepoints::open_library() {
   tep_parse_printk_formats(library_.get(), printk_formats_.c_str());
 }
 
-std::string Tracepoints::describe(u64 id, Bytes raw) {
+std::string Tracepoints::describe(u64 id, Bytes raw, const FindFunction& find_function) {
   const auto found = formats_.find(id);
   if (found == formats_.end()) return "[no format]";
   if (!library_) open_library();
@@ -103,7 +121,10 @@ std::string Tracepoints::describe(u64 id, Bytes raw) {
   trace_seq_init(&text);
   const std::unique_ptr<trace_seq, decltype(&trace_seq_destroy)> owner(&text, trace_seq_destroy);
   // tep_print_event would pick the format by the sample's own type field; the attr decides here.
-  if (static_cast<u64>(tep_data_type(library_.get(), &record)) != id) return "[fields of another event]";
+  if (static_cast<u64>(tep_data_type(library_.get(), &record)) != id)
+    return "[fields of another event]";
+  FunctionLookup lookup{find_function, ""};
+  tep_set_function_resolver(library_.get(), look_up_function, &lookup);
   tep_print_event(library_.get(), &text, &record, "%s", TEP_PRINT_INFO);
   return std::string(trimmed_end({text.buffer, text.len}, "\n"));
 }

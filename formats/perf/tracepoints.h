@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -11,13 +12,16 @@ namespace pipex::formats {
 // The tracepoint formats of a recording. A format is parsed when its first sample is printed.
 class Tracepoints {
  public:
+  // Gives the kernel function at an address, and moves the address to its start; empty if none.
+  using FindFunction = std::function<std::string(u64& address)>;
+
   // Throws DecodeError.
   Tracepoints(Bytes tracing_data, u64 offset);
 
   // "system:name", or empty if no format has this ID.
   std::string name(u64 id) const;
   // The fields of one sample's raw data, as the tracepoint's own format prints them.
-  std::string describe(u64 id, Bytes raw);
+  std::string describe(u64 id, Bytes raw, const FindFunction& find_function);
 
  private:
   struct Format {

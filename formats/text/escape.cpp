@@ -34,7 +34,8 @@ std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);
-    result += length > 0 ? std::string(text.substr(0, length)) : fmt::format("\\x{:02x}", static_cast<u8>(text[0]));
+    result += length > 0 ? std::string(text.substr(0, length))
+                         : fmt::format("\\x{:02x}", static_cast<u8>(text[0]));
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
@@ -44,11 +45,20 @@ std::string xml_text(std::string_view text) {
   std::string result;
   for (const char c : printable(text)) {
     switch (c) {
-      case '<': result += "&lt;"; break;
-      case '>': result += "&gt;"; break;
-      case '&': result += "&amp;"; break;
-      case '"': result += "&quot;"; break;
-      default: result += c;
+      case '<':
+        result += "&lt;";
+        break;
+      case '>':
+        result += "&gt;";
+        break;
+      case '&':
+        result += "&amp;";
+        break;
+      case '"':
+        result += "&quot;";
+        break;
+      default:
+        result += c;
     }
   }
   return result;
@@ -70,7 +80,8 @@ std::string markdown_text(std::string_view text) {
   std::string fence = "`";
   for (const char c : printable(text)) result += c == '|' ? "\\|" : std::string(1, c);
   while (result.find(fence) != std::string::npos) fence += '`';
-  return fence.size() == 1 ? fmt::format("`{}`", result) : fmt::format("{0} {1} {0}", fence, result);
+  return fence.size() == 1 ? fmt::format("`{}`", result)
+                           : fmt::format("{0} {1} {0}", fence, result);
 }
 
 std::size_t character_count(std::string_view text) {

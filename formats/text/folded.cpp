@@ -15,6 +15,12 @@ std::optional<FoldedLine> FoldedLine::parse(std::string_view line) {
   return weight && !stack.empty() ? std::optional(FoldedLine{stack, *weight}) : std::nullopt;
 }
 
+std::string_view without_annotation(std::string_view frame) {
+  const bool is_marked = frame.size() > 4 && (frame.ends_with("_[k]") || frame.ends_with("_[i]") ||
+                                              frame.ends_with("_[j]") || frame.ends_with("_[w]"));
+  return is_marked ? frame.substr(0, frame.size() - 4) : frame;
+}
+
 std::string folded_name(std::string_view name, bool is_command) {
   std::string text = printable(name);
   std::ranges::replace(text, ';', ':');

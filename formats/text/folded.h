@@ -14,6 +14,8 @@ struct FoldedLine {
   static std::optional<FoldedLine> parse(std::string_view line);
 };
 
+// A frame without the "_[k]" or the like that a collapser may have marked its kind with.
+std::string_view without_annotation(std::string_view frame);
 // A name as the collapsers write it: printable, with ':' for ';', and in a command '_' for a blank.
 std::string folded_name(std::string_view name, bool is_command = false);
 }  // namespace pipex::formats

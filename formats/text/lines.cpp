@@ -19,12 +19,14 @@ std::string_view trimmed_end(std::string_view text, std::string_view blanks) {
 
 std::string_view trimmed(std::string_view text) {
   skip_blanks(text);
-  return trimmed_end(text);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string_view take_word(std::string_view& text) {
   skip_blanks(text);
-  const auto word = text.substr(0, static_cast<std::size_t>(std::ranges::find_if(text, is_blank) - text.begin()));
+  const auto word =
+      text.substr(0, static_cast<std::size_t>(std::ranges::find_if(text, is_blank) - text.begin()));
   text.remove_prefix(word.size());
   skip_blanks(text);
   return word;
@@ -67,6 +69,13 @@ void LineSplitter::deliver(std::string_view line) {
     }
     if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
   }
-  visit_(trimmed(line));
+  // A carriage return alone ends a line too.
+  line = trimmed(line);
+  for (auto end = line.find('\r'); end != std::string_view::npos; end = line.find('\r')) {
+    visit_(trimmed(line.substr(0, end)));
+    line.remove_prefix(end + 1);
+    ++line_number_;
+  }
+  visit_(line);
 }
 }  // namespace pipex::formats

@@ -6,11 +6,12 @@
 
 namespace pipex::pipeline {
 struct Comparison {
-  // A rise must be this many standard errors. Three, not two, because many functions are tested at once.
+  // A rise must be this many standard errors. Three, not two, because many functions are tested at
+  // once.
   static constexpr double kLeastScore = 3;
 
   struct Rules {
-    bool children = false;        // Shares count callees too.
+    bool children = false;  // Shares count callees too.
     bool roots_are_commands = true;
     std::optional<double> most_points, most_total_percent;
   };
@@ -29,7 +30,9 @@ struct Comparison {
   Comparison(const CallTree& tree, const Rules& given_rules);
 
   double total_change_percent() const;
-  bool fails_on_total() const { return rules.most_total_percent && total_change_percent() > *rules.most_total_percent; }
+  bool fails_on_total() const {
+    return rules.most_total_percent && total_change_percent() > *rules.most_total_percent;
+  }
   // One line for each gate that failed.
   std::vector<std::string> failures() const;
 

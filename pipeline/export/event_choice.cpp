@@ -7,13 +7,18 @@ namespace {
 std::string without_core_kind(const std::string& name) {
   const auto first = name.find('/');
   const auto last = name.rfind('/');
-  if (first == last || !(name.starts_with("cpu") || name.starts_with("armv") || name.starts_with("apple_"))) return name;
+  if (first == last ||
+      !(name.starts_with("cpu") || name.starts_with("armv") || name.starts_with("apple_")))
+    return name;
   if (name.starts_with("cpu-clock")) return name;
-  return name.substr(first + 1, last - first - 1) + (last + 1 < name.size() ? ':' + name.substr(last + 1) : "");
+  return name.substr(first + 1, last - first - 1) +
+         (last + 1 < name.size() ? ':' + name.substr(last + 1) : "");
 }
 }  // namespace
 
-bool EventChoice::matches(const std::string& event_name) const { return event_name == kind_ || without_core_kind(event_name) == kind_; }
+bool EventChoice::matches(const std::string& event_name) const {
+  return event_name == kind_ || without_core_kind(event_name) == kind_;
+}
 
 void EventChoice::check(const Recording& recording) {
   std::string names;
@@ -28,7 +33,8 @@ void EventChoice::check(const Recording& recording) {
   if (with_modifiers.size() == 1) {
     kind_ = *with_modifiers.begin();
   } else if (!names.empty()) {
-    throw std::runtime_error(fmt::format("the recording has no one event named '{}'; it has {}", kind_, names));
+    throw std::runtime_error(fmt::format("{} has no one event named '{}'; it has {}",
+                                         recording.origin.name, kind_, names));
   }
 }
 
@@ -44,6 +50,8 @@ void EventChoice::choose(Session& session, const Profile& profile) {
     if (chosen_[index]) counts_nanoseconds_ = recording.events()[index].attr.is_clock();
     if (!chosen_[index]) left_out += (left_out.empty() ? "" : ", ") + name;
   }
-  if (!was_named_ && !left_out.empty()) session.messages.warn(fmt::format("only {} is used, and not {}; choose with --event", kind_, left_out));
+  if (!was_named_ && !left_out.empty())
+    session.messages.warn(
+        fmt::format("only {} is used, and not {}; choose with --event", kind_, left_out));
 }
 }  // namespace pipex::pipeline

@@ -15,7 +15,9 @@ class EventChoice {
   // Once a choice is made, it holds for later profiles too.
   void choose(Session& session, const Profile& profile);
 
-  bool has(const Profile& profile, const ProfileEntry& entry) const { return chosen_[profile.labels[entry.label].event]; }
+  bool has(const Profile& profile, const ProfileEntry& entry) const {
+    return chosen_[profile.labels[entry.label].event];
+  }
   // "cycles" for "cpu_core/cycles/".
   const std::string& name() const { return kind_; }
   bool counts_nanoseconds() const { return counts_nanoseconds_; }

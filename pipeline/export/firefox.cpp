@@ -18,32 +18,43 @@ struct TimelineThread {
 // Writes one thread: its samples as they are given, then the tables that they refer to.
 class ThreadExport {
  public:
-  ThreadExport(const Profile& profile, const TimelineThread& thread, Output& output) : profile_(profile), output_(output) {
-    output.write(fmt::format(R"({{"name":{0},"processName":{0},"processType":"default","pid":{1},"tid":{2},"registerTime":0,"unregisterTime":null,)"
-                             R"("markers":{{"schema":{{"name":0,"startTime":1,"endTime":2,"phase":3,"category":4,"data":5}},"data":[]}},)"
-                             R"("samples":{{"schema":{{"stack":0,"time":1,"responsiveness":2}},"data":[)", formats::json_string(profile.texts[thread.comm]), thread.pid, thread.tid));
+  ThreadExport(const Profile& profile, const TimelineThread& thread, Output& output)
+      : profile_(profile), output_(output) {
+    output.write(fmt::format(
+        R"({{"name":{0},"processName":{0},"processType":"default","pid":{1},"tid":{2},"registerTime":0,"unregisterTime":null,)"
+        R"("markers":{{"schema":{{"name":0,"startTime":1,"endTime":2,"phase":3,"category":4,"data":5}},"data":[]}},)"
+        R"("samples":{{"schema":{{"stack":0,"time":1,"responsiveness":2}},"data":[)",
+        formats::json_string(profile.texts[thread.comm]), thread.pid, thread.tid));
   }
 
   void add(const Timeline::Moment& moment) {
     const u32 stack = local_stack(profile_.entries[static_cast<u32>(moment.entry)].stack);
     const u64 since_start = moment.time - profile_.first_time;
-    output_.write(fmt::format("{}[{},{}.{:06},0]", std::exchange(has_samples_, true) ? "," : "", stack, since_start / 1'000'000, since_start % 1'000'000));
+    output_.write(fmt::format("{}[{},{}.{:06},0]", std::exchange(has_samples_, true) ? "," : "",
+                              stack, since_start / 1'000'000, since_start % 1'000'000));
   }
 
   void finish() {
     output_.write(R"(]},"stackTable":{"schema":{"prefix":0,"frame":1},"data":[)");
     for (u32 id = 0; id < stacks_.size(); ++id) {
       const StackNode& node = profile_.stacks[stacks_[id]];
-      output_.write(fmt::format("{}[{},{}]", id > 0 ? "," : "", node.caller == 0 ? "null" : std::to_string(stacks_.intern(node.caller)), frames_.intern(node.frame)));
+      output_.write(
+          fmt::format("{}[{},{}]", id > 0 ? "," : "",
+                      node.caller == 0 ? "null" : std::to_string(stacks_.intern(node.caller)),
+                      frames_.intern(node.frame)));
     }
-    output_.write(R"(]},"frameTable":{"schema":{"location":0,"relevantForJS":1,"innerWindowID":2,"implementation":3,"optimizations":4,"line":5,"column":6,"category":7,"subcategory":8},"data":[)");
+    output_.write(
+        R"(]},"frameTable":{"schema":{"location":0,"relevantForJS":1,"innerWindowID":2,"implementation":3,"optimizations":4,"line":5,"column":6,"category":7,"subcategory":8},"data":[)");
     for (u32 id = 0; id < frames_.size(); ++id) {
-      output_.write(fmt::format("{}[{},false,0,null,null,null,null,{},0]", id > 0 ? "," : "", id, formats::is_kernel(profile_.frames[frames_[id]].mode) ? 1 : 0));
+      output_.write(fmt::format("{}[{},false,0,null,null,null,null,{},0]", id > 0 ? "," : "", id,
+                                formats::is_kernel(profile_.frames[frames_[id]].mode) ? 1 : 0));
     }
     output_.write(R"(]},"stringTable":[)");
     for (u32 id = 0; id < frames_.size(); ++id) {
       const ProfileFrame& frame = profile_.frames[frames_[id]];
-      output_.write((id > 0 ? "," : "") + formats::json_string(fmt::format("{} (in {})", frame_name(profile_, frame), profile_.texts[profile_.module_of(frame).name])));
+      output_.write((id > 0 ? "," : "") + formats::json_string(fmt::format(
+                                              "{} (in {})", frame_name(profile_, frame),
+                                              profile_.texts[profile_.module_of(frame).name])));
     }
     output_.write("]}");
   }
@@ -52,7 +63,8 @@ class ThreadExport {
   // A prefix must come before the stacks that extend it.
   u32 local_stack(StackId stack) {
     path_.clear();
-    for (StackId at = stack; at != 0 && !stacks_.contains(at); at = profile_.stacks[at].caller) path_.push_back(at);
+    for (StackId at = stack; at != 0 && !stacks_.contains(at); at = profile_.stacks[at].caller)
+      path_.push_back(at);
     for (const StackId at : std::views::reverse(path_)) stacks_.intern(at);
     return stacks_.intern(stack);
   }
@@ -64,15 +76,22 @@ class ThreadExport {
   bool has_samples_ = false;
 };
 
-void write_gecko_meta(const ExportSource& source, const Weight& total, std::size_t threads, Output& output) {
+void write_gecko_meta(const ExportSource& source, const Weight& total, std::size_t threads,
+                      Output& output) {
   const Profile& profile = source.profile;
   const u64 span = total.samples > 0 ? profile.last_time - profile.first_time : 0;
   // The profiler takes each sample to stand for one interval.
-  const u64 interval = (source.events.counts_nanoseconds() ? total.period : span * threads) / std::max<u64>(total.samples, 1);
-  const u64 start = total.samples > 0 && source.wall_clock_offset_ns != 0 ? profile.first_time + source.wall_clock_offset_ns : 0;
-  output.write(fmt::format(R"({{"meta":{{"version":24,"product":{},"interval":{:.6f},"startTime":{},"shutdownTime":null,"processType":0,"stackwalk":1,"debug":0,"gcpoison":0,"asyncstack":1,"presymbolicated":true,"markerSchema":[],)"
-                           R"("categories":[{{"name":"User","color":"yellow","subcategories":["Other"]}},{{"name":"Kernel","color":"orange","subcategories":["Other"]}},{{"name":"Other","color":"grey","subcategories":["Other"]}}]}},)"
-                           R"("libs":[],"processes":[],"pausedRanges":[],"threads":[)", formats::json_string("perf " + source.events.name()), static_cast<double>(std::max<u64>(interval, 1000)) / 1e6, start / 1'000'000));
+  const u64 interval = (source.events.counts_nanoseconds() ? total.period : span * threads) /
+                       std::max<u64>(total.samples, 1);
+  const u64 start = total.samples > 0 && source.wall_clock_offset_ns != 0
+                        ? profile.first_time + source.wall_clock_offset_ns
+                        : 0;
+  output.write(fmt::format(
+      R"({{"meta":{{"version":24,"product":{},"interval":{:.6f},"startTime":{},"shutdownTime":null,"processType":0,"stackwalk":1,"debug":0,"gcpoison":0,"asyncstack":1,"presymbolicated":true,"markerSchema":[],)"
+      R"("categories":[{{"name":"User","color":"yellow","subcategories":["Other"]}},{{"name":"Kernel","color":"orange","subcategories":["Other"]}},{{"name":"Other","color":"grey","subcategories":["Other"]}}]}},)"
+      R"("libs":[],"processes":[],"pausedRanges":[],"threads":[)",
+      formats::json_string("perf " + source.events.name()),
+      static_cast<double>(std::max<u64>(interval, 1000)) / 1e6, start / 1'000'000));
 }
 }  // namespace
 
@@ -86,7 +105,8 @@ void write_firefox(const ExportSource& source, Output& output) {
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     if (!source.events.has(profile, profile.entries[id])) continue;
     const Label& label = profile.labels[profile.entries[id].label];
-    const auto [number, is_new] = thread_numbers.try_emplace({label.pid, label.tid}, threads.size());
+    const auto [number, is_new] =
+        thread_numbers.try_emplace({label.pid, label.tid}, threads.size());
     if (is_new) threads.push_back({label.pid, label.tid});
     thread_of_entry[id] = number->second;
     threads[number->second].comm = label.comm;
@@ -99,7 +119,9 @@ void write_firefox(const ExportSource& source, Output& output) {
   const u64 most_gathered = source.session.budget.usable() / 8 / sizeof(Timeline::Moment);
   for (std::size_t first = 0, end = 1; first < threads.size(); first = end++) {
     std::vector<std::vector<Timeline::Moment>> gathered(1);
-    for (u64 count = 0; end < threads.size() && (count += threads[end].samples) <= most_gathered; ++end) gathered.emplace_back().reserve(threads[end].samples);
+    for (u64 count = 0; end < threads.size() && (count += threads[end].samples) <= most_gathered;
+         ++end)
+      gathered.emplace_back().reserve(threads[end].samples);
     for (std::size_t number = first; number < end; ++number) {
       output.write(number > 0 ? ",\n" : "\n");
       ThreadExport thread(profile, threads[number], output);

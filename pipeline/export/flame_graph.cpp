@@ -99,11 +99,15 @@ std::string colour_of_name(std::string_view name, bool is_in_kernel) {
   u32 hash = 2166136261;
   for (const char c : name) hash = (hash ^ static_cast<u8>(c)) * 16777619;
   if (name.starts_with('[')) return "#d4d0c8";
-  return is_in_kernel ? fmt::format("rgb({},{},{})", 110 + hash % 40, 185 + (hash >> 8) % 35, 200 + (hash >> 16) % 40) : fmt::format("rgb({},{},{})", 235 + hash % 20, 120 + (hash >> 8) % 100, 50 + (hash >> 16) % 40);
+  return is_in_kernel ? fmt::format("rgb({},{},{})", 110 + hash % 40, 185 + (hash >> 8) % 35,
+                                    200 + (hash >> 16) % 40)
+                      : fmt::format("rgb({},{},{})", 235 + hash % 20, 120 + (hash >> 8) % 100,
+                                    50 + (hash >> 16) % 40);
 }
 
 std::string colour_of_change(double change, double largest) {
-  const auto pale = static_cast<int>(238 - 160 * std::min(1.0, std::abs(change) / std::max(largest, 0.02)));
+  const auto pale =
+      static_cast<int>(238 - 160 * std::min(1.0, std::abs(change) / std::max(largest, 0.02)));
   return change > 0 ? fmt::format("rgb(245,{0},{0})", pale) : fmt::format("rgb({0},{0},245)", pale);
 }
 
@@ -114,14 +118,19 @@ std::string label_of(const std::string& name, double width) {
 }
 
 double share_of(const std::vector<Weight>& totals, CallTree::NodeId node) {
-  return totals[0].period == 0 ? 0 : static_cast<double>(totals[node].period) / static_cast<double>(totals[0].period);
+  return totals[0].period == 0
+             ? 0
+             : static_cast<double>(totals[node].period) / static_cast<double>(totals[0].period);
 }
 }  // namespace
 
-void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_difference, Output& output) {
+void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_difference,
+                      Output& output) {
   const auto totals = tree.totals(CallTree::kAfter);
   const auto totals_before = as_difference ? tree.totals(CallTree::kBefore) : std::vector<Weight>();
-  const auto change_of = [&](CallTree::NodeId node) { return as_difference ? share_of(totals, node) - share_of(totals_before, node) : 0; };
+  const auto change_of = [&](CallTree::NodeId node) {
+    return as_difference ? share_of(totals, node) - share_of(totals_before, node) : 0;
+  };
   std::size_t deepest = 0;
   double largest_change = 0;
   tree.walk([&](CallTree::NodeId node, std::size_t depth) {
@@ -141,7 +150,9 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_di
 <text id="details" x="10" y="{4}"></text>
 <text id="matched" x="1190" y="{4}"></text>
 <g id="frames">
-)", kPictureWidth, height, kPictureStyle, formats::xml_text(title), height - 10));
+)",
+                           kPictureWidth, height, kPictureStyle, formats::xml_text(title),
+                           height - 10));
 
   std::vector<double> next_start{0};  // At each depth.
   tree.walk([&](CallTree::NodeId node, std::size_t depth) {
@@ -151,13 +162,19 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_di
     next_start.resize(depth + 1);
     next_start.push_back(start);
     const std::string name = node == 0 ? "all" : formats::printable(tree.names()[tree[node].name]);
-    const std::string count = totals[node].samples > 0 ? counted(totals[node].samples, "sample") + ", " : "";
-    const std::string change = as_difference ? fmt::format(", {:+.2f} points", 100 * change_of(node)) : "";
+    const std::string count =
+        totals[node].samples > 0 ? counted(totals[node].samples, "sample") + ", " : "";
+    const std::string change =
+        as_difference ? fmt::format(", {:+.2f} points", 100 * change_of(node)) : "";
     const double x = kMargin + start * (kPictureWidth - 2 * kMargin);
     const double width = share * (kPictureWidth - 2 * kMargin);
     const std::size_t y = kTopHeight + (deepest - depth) * kRowHeight;
-    output.write(fmt::format(R"svg(<g data-start="{:.12g}" data-share="{:.12g}"><title>{} ({}{:.2f}%{})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg", start, share, formats::xml_text(name), count, 100 * share, change, x, y, width,
-                             as_difference ? colour_of_change(change_of(node), largest_change) : colour_of_name(name, tree.weights(node).is_in_kernel), x + 3, y + 11, formats::xml_text(label_of(name, width)), '\n'));
+    output.write(fmt::format(
+        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"><title>{} ({}{:.2f}%{})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
+        start, share, formats::xml_text(name), count, 100 * share, change, x, y, width,
+        as_difference ? colour_of_change(change_of(node), largest_change)
+                      : colour_of_name(name, tree.weights(node).is_in_kernel),
+        x + 3, y + 11, formats::xml_text(label_of(name, width)), '\n'));
     return true;
   });
   output.write(fmt::format("</g>\n{}</svg>\n", kPictureScript));
@@ -166,6 +183,7 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_di
 void write_flame_graph(const ExportSource& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, false);
-  draw_flame_graph(tree, source.events.name().empty() ? "No samples" : source.events.name(), false, output);
+  draw_flame_graph(tree, source.events.name().empty() ? "No samples" : source.events.name(), false,
+                   output);
 }
 }  // namespace pipex::pipeline

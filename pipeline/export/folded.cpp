@@ -11,7 +11,8 @@ void write_folded(const ExportSource& source, Output& output) {
     if (depth == 0) return true;
     lengths.resize(depth);
     stack.resize(lengths.back());
-    lengths.push_back(stack.append(depth > 1 ? ";" : "").append(tree.names()[tree[node].name]).size());
+    lengths.push_back(
+        stack.append(depth > 1 ? ";" : "").append(tree.names()[tree[node].name]).size());
     if (const Weight& own = tree.weights(node).self[CallTree::kAfter]; own.samples > 0) {
       output.write(stack);
       output.write(' ' + std::to_string(own.period) + '\n');

@@ -9,7 +9,8 @@ struct ExportSource {
   const Profile& profile;
   const Timeline& timeline;
   const EventChoice& events;
-  u64 wall_clock_offset_ns;  // Added to a sample's time, it gives the time since 1970; zero if not known.
+  u64 wall_clock_offset_ns;  // Added to a sample's time, it gives the time since 1970; zero if not
+                             // known.
 };
 
 // To add a format, write its function in a file of its own and list it in formats.cpp.

@@ -36,16 +36,19 @@ std::size_t Descriptor::read_some(MutableBytes target) {
   do {
     count = state_->stream.read_some(asio::buffer(target.data(), target.size()), error);
   } while (error == asio::error::interrupted);
-  if (error && error != asio::error::eof) throw std::system_error(error.value(), std::generic_category(), "cannot read " + name_);
+  if (error && error != asio::error::eof)
+    throw std::system_error(error.value(), std::generic_category(), "cannot read " + name_);
   return count;
 }
 
 void Descriptor::write_all(Bytes bytes) {
   while (!bytes.empty()) {
     boost::system::error_code error;
-    bytes = bytes.subspan(state_->stream.write_some(asio::buffer(bytes.data(), bytes.size()), error));
+    bytes =
+        bytes.subspan(state_->stream.write_some(asio::buffer(bytes.data(), bytes.size()), error));
     if (error == asio::error::broken_pipe) throw ReaderGone();
-    if (error && error != asio::error::interrupted) throw std::system_error(error.value(), std::generic_category(), "cannot write to " + name_);
+    if (error && error != asio::error::interrupted)
+      throw std::system_error(error.value(), std::generic_category(), "cannot write to " + name_);
   }
 }
 

@@ -8,8 +8,12 @@ namespace pipex::pipeline {
 class DirectoryMerger::Lane final : public Stage {
  public:
   Lane(DirectoryMerger& merger, std::string name, const FileRange& range, UniqueFd file)
-      : name_(std::move(name)), file_(std::move(file)), queue_(merger.queue_), source_(range, merger.pool_),
-        splitter_({merger.around_.recording, merger.around_.budget, merger.around_.messages, merger.pool_, *this}) {}
+      : name_(std::move(name)),
+        file_(std::move(file)),
+        queue_(merger.queue_),
+        source_(range, merger.pool_),
+        splitter_({merger.around_.recording, merger.around_.budget, merger.around_.messages,
+                   merger.pool_, *this}) {}
 
   // Returns the bytes read, or zero at the end.
   u64 advance() {
@@ -47,7 +51,9 @@ class DirectoryMerger::Lane final : public Stage {
 
 // Small chunks, because every file pins a few and a machine may have hundreds of CPUs.
 DirectoryMerger::DirectoryMerger(const RecordSplitter::Surroundings& surroundings)
-    : around_(surroundings), pool_(around_.budget, 32 * kKiB), queue_(around_.budget, [this](const Batch& batch) { around_.next.on_batch(batch); }) {}
+    : around_(surroundings),
+      pool_(around_.budget, 32 * kKiB),
+      queue_(around_.budget, [this](const Batch& batch) { around_.next.on_batch(batch); }) {}
 
 DirectoryMerger::~DirectoryMerger() = default;
 
@@ -56,7 +62,8 @@ void DirectoryMerger::add_file(std::string name, const FileRange& range, UniqueF
 }
 
 void DirectoryMerger::run(const std::function<void(u64)>& on_piece) {
-  using Turn = std::pair<u64, std::size_t>;  // On a tie the first file, with the start-up records, leads.
+  using Turn =
+      std::pair<u64, std::size_t>;  // On a tie the first file, with the start-up records, leads.
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   for (std::size_t index = 0; index < lanes_.size(); ++index) turns.emplace(0, index);
   std::exception_ptr damage;

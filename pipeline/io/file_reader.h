@@ -13,7 +13,8 @@ struct FileRange {
 // Reads a range piece by piece.
 class FileSource {
  public:
-  FileSource(const FileRange& range, ChunkPool& pool) : range_(range), filler_(pool, range.section.offset) {}
+  FileSource(const FileRange& range, ChunkPool& pool)
+      : range_(range), filler_(pool, range.section.offset) {}
   std::optional<Piece> next();
 
  private:

@@ -23,7 +23,8 @@ UniqueFd open_regular_file(const std::string& path) {
 std::size_t read_at(int fd, u64 offset, MutableBytes target) {
   std::size_t filled = 0;
   while (filled < target.size()) {
-    const ssize_t count = ::pread(fd, &target[filled], target.size() - filled, static_cast<off_t>(offset + filled));
+    const ssize_t count =
+        ::pread(fd, &target[filled], target.size() - filled, static_cast<off_t>(offset + filled));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) formats::throw_errno("cannot read a file");
     if (count > 0) filled += static_cast<std::size_t>(count);
@@ -33,7 +34,8 @@ std::size_t read_at(int fd, u64 offset, MutableBytes target) {
 
 void write_at(int fd, u64 offset, Bytes bytes) {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = ::pwrite(fd, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    const ssize_t count =
+        ::pwrite(fd, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
     if (count < 0 && errno != EINTR) formats::throw_errno("cannot write a temporary file");
     if (count > 0) done += static_cast<std::size_t>(count);
   }
@@ -41,7 +43,8 @@ void write_at(int fd, u64 offset, Bytes bytes) {
 
 UniqueFd open_temporary_file() {
   // /var/tmp comes first because /tmp is often memory, which a cgroup charges to the process.
-  for (const std::string& directory : {environment_value("TMPDIR"), std::string("/var/tmp"), std::string("/tmp")}) {
+  for (const std::string& directory :
+       {environment_value("TMPDIR"), std::string("/var/tmp"), std::string("/tmp")}) {
     if (directory.empty()) continue;
     std::string path = directory + "/pipex-XXXXXX";
     UniqueFd file(::mkostemp(path.data(), O_CLOEXEC));

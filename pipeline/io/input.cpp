@@ -11,7 +11,8 @@ namespace pipex::pipeline {
 namespace {
 bool standard_input_has_data() {
   struct stat status {};
-  return ::fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode));
+  return ::fstat(STDIN_FILENO, &status) == 0 &&
+         (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode));
 }
 }  // namespace
 
@@ -26,10 +27,15 @@ Input Input::open(const std::string& path) {
     if (std::filesystem::is_directory(input.name, ignored)) input.directory = input.name;
     const std::string file = input.directory.empty() ? input.name : input.name + "/data";
     input.file = UniqueFd(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
-    if (!input.file) formats::throw_errno("cannot open " + file + (path.empty() ? " (name a recording with -i, or pipe one in)" : ""));
+    if (!input.file)
+      formats::throw_errno("cannot open " + file +
+                           (path.empty() ? " (name a recording with -i, or pipe one in)" : ""));
   }
-  if (!input.file || ::fstat(input.file.get(), &input.status) != 0) formats::throw_errno("cannot read " + input.name);
-  if (::isatty(input.file.get()) != 0) throw std::runtime_error(input.name + " is a terminal; pipe a recording in, or name one with -i");
+  if (!input.file || ::fstat(input.file.get(), &input.status) != 0)
+    formats::throw_errno("cannot read " + input.name);
+  if (::isatty(input.file.get()) != 0)
+    throw std::runtime_error(input.name +
+                             " is a terminal; pipe a recording in, or name one with -i");
   return input;
 }
 
@@ -40,7 +46,8 @@ bool Input::looks_like_perf_data() {
     size = read_at(file.get(), static_cast<u64>(::lseek(file.get(), 0, SEEK_CUR)), start);
   } else {
     Descriptor pipe(file.get(), name);
-    for (std::size_t count = 1; count > 0 && size < start.size(); size += count) count = pipe.read_some(std::span(start).subspan(size));
+    for (std::size_t count = 1; count > 0 && size < start.size(); size += count)
+      count = pipe.read_some(std::span(start).subspan(size));
     peeked.assign(start.begin(), start.begin() + static_cast<std::ptrdiff_t>(size));
   }
   if (size == 0) throw std::runtime_error(name + " is empty");
@@ -52,6 +59,7 @@ bool Input::is_at(const std::string& path) const {
   if (::stat(path.c_str(), &other) != 0) return false;
   std::error_code ignored;
   return (other.st_dev == status.st_dev && other.st_ino == status.st_ino) ||
-         (!directory.empty() && base_name_of(path).starts_with("data.") && std::filesystem::equivalent(directory_of(path), directory, ignored));
+         (!directory.empty() && base_name_of(path).starts_with("data.") &&
+          std::filesystem::equivalent(directory_of(path), directory, ignored));
 }
 }  // namespace pipex::pipeline

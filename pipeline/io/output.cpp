@@ -5,7 +5,8 @@
 #include "formats/errors.h"
 
 namespace pipex::pipeline {
-Output::Output(int fd, const std::string& name, MemoryBudget& budget) : target_(fd, name), charge_(budget, Owner::output) {
+Output::Output(int fd, const std::string& name, MemoryBudget& budget)
+    : target_(fd, name), charge_(budget, Owner::output) {
   target_.enlarge_pipe();
   start_slot();
 }
@@ -64,7 +65,8 @@ void Output::set_filter(Filter filter) {
 void Output::rewind_to(u64 size) {
   drain();
   const auto offset = static_cast<off_t>(size);
-  if (::ftruncate(target_.get(), offset) != 0 || ::lseek(target_.get(), offset, SEEK_SET) < 0) formats::throw_errno("cannot shorten the output");
+  if (::ftruncate(target_.get(), offset) != 0 || ::lseek(target_.get(), offset, SEEK_SET) < 0)
+    formats::throw_errno("cannot shorten the output");
   written_ = size;
 }
 

@@ -15,7 +15,8 @@ class Output {
 
   Output(int fd, const std::string& name, MemoryBudget& budget);
 
-  // Room for `size` bytes, at most kBufferSize, in one buffer. `commit` takes the end of the used part.
+  // Room for `size` bytes, at most kBufferSize, in one buffer. `commit` takes the end of the used
+  // part.
   char* reserve(std::size_t size) {
     if (size > static_cast<std::size_t>(end_ - at_)) flush();
     return at_;
@@ -24,7 +25,8 @@ class Output {
 
   // Up to kBufferSize bytes stay together in one buffer.
   void write(std::string_view text) {
-    if (text.size() > static_cast<std::size_t>(end_ - at_)) [[unlikely]] return write_after_flush(text);
+    if (text.size() > static_cast<std::size_t>(end_ - at_)) [[unlikely]]
+      return write_after_flush(text);
     at_ = std::copy(text.begin(), text.end(), at_);
   }
   void write(Bytes bytes) { write(formats::as_text(bytes)); }

@@ -61,7 +61,8 @@ bool PipeSource::wait_for_room() {
   std::unique_lock lock(mutex_);
   while (!stopped_ && queued_bytes_ >= capacity_) {
     const auto now = Clock::now();
-    const bool affordable = capacity_ + kGrowthStep <= budget_.share(Owner::input) && budget_.available() > budget_.usable() / 4;
+    const bool affordable = capacity_ + kGrowthStep <= budget_.share(Owner::input) &&
+                            budget_.available() > budget_.usable() / 4;
     if (affordable && now - taken_at_ >= kStall && now - grown_at_ >= kGrowthInterval) {
       capacity_ += kGrowthStep;
       grown_at_ = now;

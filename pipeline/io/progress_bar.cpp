@@ -17,6 +17,9 @@ void ProgressBar::advance(u64 bytes) {
   shown_ = true;
   const u64 percent = done_ * 100 / total_;
   // The cursor goes back to the start of the line, so that a warning overwrites the bar.
-  std::fputs(fmt::format("[{:<25}] {:3}% of {} MiB\r", std::string(percent / 4, '#'), percent, total_ / kMiB).c_str(), stderr);
+  std::fputs(fmt::format("[{:<25}] {:3}% of {} MiB\r", std::string(percent / 4, '#'), percent,
+                         total_ / kMiB)
+                 .c_str(),
+             stderr);
 }
 }  // namespace pipex::pipeline

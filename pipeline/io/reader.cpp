@@ -19,7 +19,8 @@ std::map<u32, std::string> thread_files(const std::string& directory) {
   for (const auto& entry : std::filesystem::directory_iterator(directory)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with("data.")) continue;
-    if (const auto number = formats::parse_number<u32>(std::string_view(name).substr(5))) files[*number] = name;
+    if (const auto number = formats::parse_number<u32>(std::string_view(name).substr(5)))
+      files[*number] = name;
   }
   return files;
 }
@@ -28,15 +29,22 @@ std::map<u32, std::string> thread_files(const std::string& directory) {
 class Reader final : public Stage {
  public:
   Reader(const Input& input, Session& session, Stage& head, const ReadOptions& options)
-      : input_(input), session_(session), head_(head), options_(options), pool_(session.budget), around_{session.recording, session.budget, session.messages, pool_, *this} {}
+      : input_(input),
+        session_(session),
+        head_(head),
+        options_(options),
+        pool_(session.budget),
+        around_{session.recording, session.budget, session.messages, pool_, *this} {}
 
   void read() {
     auto& origin = session_.recording.origin;
     origin.name = input_.name;
     if (!input_.is_regular_file()) return read_live();
-    origin.modified_at_ns = input_.status.st_mtim.tv_sec * 1'000'000'000 + input_.status.st_mtim.tv_nsec;
+    origin.modified_at_ns =
+        input_.status.st_mtim.tv_sec * 1'000'000'000 + input_.status.st_mtim.tv_nsec;
     const auto size = static_cast<u64>(input_.status.st_size);
-    const u64 base = std::min(size, static_cast<u64>(std::max<off_t>(0, ::lseek(input_.file.get(), 0, SEEK_CUR))));
+    const u64 base = std::min(
+        size, static_cast<u64>(std::max<off_t>(0, ::lseek(input_.file.get(), 0, SEEK_CUR))));
     read_regular_file(input_.file.get(), base, size - base);
   }
 
@@ -76,7 +84,8 @@ class Reader final : public Stage {
     while (start.size() < Preamble::kSize) {
       auto piece = next();
       if (!piece) break;
-      const auto part = piece->bytes.first(std::min(piece->bytes.size(), Preamble::kSize - start.size()));
+      const auto part =
+          piece->bytes.first(std::min(piece->bytes.size(), Preamble::kSize - start.size()));
       start.insert(start.end(), part.begin(), part.end());
       rest = {piece->chunk, piece->bytes.subspan(part.size())};
     }
@@ -110,7 +119,8 @@ class Reader final : public Stage {
     start.resize(read_at(fd, base, start));
     const auto preamble = decode_preamble(start);
     session_.recording.origin.is_foreign = preamble.foreign;
-    if (preamble.is_pipe_format()) return read_range({fd, base, {Preamble::kSize, size - Preamble::kSize}});
+    if (preamble.is_pipe_format())
+      return read_range({fd, base, {Preamble::kSize, size - Preamble::kSize}});
 
     FileHeaderReader header(fd, base, size, around_);
     if (options_.header_only) return header.throw_if_damaged();
@@ -119,7 +129,9 @@ class Reader final : public Stage {
       files = thread_files(input_.directory);
       session_.recording.origin.kallsyms_copy = input_.directory + "/kcore_dir/kallsyms";
     } else if (session_.recording.features().contains(formats::feature::kDirectory)) {
-      session_.messages.warn(input_.name + " is one file of a directory recording; name the directory to read all of it");
+      session_.messages.warn(
+          input_.name +
+          " is one file of a directory recording; name the directory to read all of it");
     }
     header.send_build_ids();
     if (files.empty()) {
@@ -159,10 +171,13 @@ class Reader final : public Stage {
     merger.run([&progress](u64 bytes) { progress.advance(bytes); });
   }
 
-  bool was_stopped() const { return options_.interrupts != nullptr && options_.interrupts->stopping_signal() != 0; }
+  bool was_stopped() const {
+    return options_.interrupts != nullptr && options_.interrupts->stopping_signal() != 0;
+  }
   bool has_read_enough() const {
     const auto& tally = session_.recording.tally;
-    return options_.header_only && tally.of(RecordType::sample) + tally.of(RecordType::finished_init) > 0;
+    return options_.header_only &&
+           tally.of(RecordType::sample) + tally.of(RecordType::finished_init) > 0;
   }
 
   const Input& input_;

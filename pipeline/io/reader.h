@@ -14,5 +14,6 @@ struct ReadOptions {
 // The source of every chain: reads a pipe, file or directory in either format into `head`, and ends
 // it. At damage it still ends the chain, so that all before the damage counts, and then throws
 // formats::DecodeError. Other errors are thrown at once.
-void read_recording(const Input& input, Session& session, Stage& head, const ReadOptions& options = {});
+void read_recording(const Input& input, Session& session, Stage& head,
+                    const ReadOptions& options = {});
 }  // namespace pipex::pipeline

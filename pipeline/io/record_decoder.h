@@ -7,7 +7,8 @@ namespace pipex::pipeline {
 // and checks its fields, so that no later stage meets damage. Throws DecodeError.
 class RecordDecoder {
  public:
-  RecordDecoder(Recording& recording, Messages& messages) : recording_(recording), messages_(messages) {}
+  RecordDecoder(Recording& recording, Messages& messages)
+      : recording_(recording), messages_(messages) {}
 
   // For a sample in the host's byte order, once the recording has an event type. Returns its owner.
   u16 check_sample(Bytes record, u64 offset) const {
@@ -46,5 +47,6 @@ class RecordDecoder {
 };
 
 // Adds a feature, and says so if it has to be left out.
-void add_feature_or_warn(Recording& recording, Messages& messages, u64 number, Buffer body, u64 offset);
+void add_feature_or_warn(Recording& recording, Messages& messages, u64 number, Buffer body,
+                         u64 offset);
 }  // namespace pipex::pipeline

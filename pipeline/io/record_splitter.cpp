@@ -13,11 +13,17 @@ using formats::load;
 class RecordSplitter::Inflater {
  public:
   explicit Inflater(const Surroundings& around)
-      : budget_(around.budget), decoder_(budget_.share(Owner::input)), filler_(around.pool), inner_(around, true), charge_(budget_, Owner::input) {}
+      : budget_(around.budget),
+        decoder_(budget_.share(Owner::input)),
+        filler_(around.pool),
+        inner_(around, true),
+        charge_(budget_, Owner::input) {}
 
   void inflate(const Event& record, u64 offset) {
     formats::FieldReader reader(record.bytes().subspan(kRecordHeaderSize), offset);
-    const Bytes packed = record.type == RecordType::compressed2 ? reader.take(reader.read<u64>("data size"), "compressed data") : reader.rest();
+    const Bytes packed = record.type == RecordType::compressed2
+                             ? reader.take(reader.read<u64>("data size"), "compressed data")
+                             : reader.rest();
     last_offset_ = offset;
     try {
       inflate(packed);
@@ -26,7 +32,9 @@ class RecordSplitter::Inflater {
     } catch (const formats::UnusableFile& error) {
       throw DecodeError(offset, fmt::format("a compressed record is damaged ({})", error.what()));
     } catch (const std::length_error&) {
-      throw std::runtime_error(fmt::format("byte {}: the zstd window is too large for a --memory-limit of {} MiB", offset, budget_.limit() / kMiB));
+      throw std::runtime_error(
+          fmt::format("byte {}: the zstd window is too large for a --memory-limit of {} MiB",
+                      offset, budget_.limit() / kMiB));
     }
   }
 
@@ -66,7 +74,9 @@ class RecordSplitter::Inflater {
 };
 
 RecordSplitter::RecordSplitter(const Surroundings& surroundings, bool is_inflated)
-    : around_(surroundings), decoder_(around_.recording, around_.messages), is_inflated_(is_inflated) {}
+    : around_(surroundings),
+      decoder_(around_.recording, around_.messages),
+      is_inflated_(is_inflated) {}
 
 RecordSplitter::~RecordSplitter() = default;
 
@@ -104,7 +114,8 @@ void RecordSplitter::split(Chunk& chunk, MutableBytes rest) {
 // The path of nearly all input: whole samples in the host's byte order.
 MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
   if (around_.recording.origin.is_foreign || around_.recording.events().empty()) return rest;
-  while (rest.size() >= kRecordHeaderSize && load<u32>(rest.data()) == static_cast<u32>(RecordType::sample)) {
+  while (rest.size() >= kRecordHeaderSize &&
+         load<u32>(rest.data()) == static_cast<u32>(RecordType::sample)) {
     const auto size = load<u16>(&rest[6]);
     if (size > rest.size() || size < kRecordHeaderSize) break;
     __builtin_prefetch(rest.data() + std::min<std::size_t>(rest.size(), 1024));
@@ -124,14 +135,19 @@ std::size_t RecordSplitter::size_of_record(Bytes header, u64 offset) const {
   const auto type = reader.read<u32>("type");
   reader.read<u16>("misc");
   const auto size = reader.read<u16>("size");
-  if (formats::as_text(header).starts_with("PERFILE2")) reader.fail("a second recording starts here; read each on its own");
-  if (type > 0xffff) reader.fail(fmt::format("{:#x} is not a record type (did other output get into the stream?)", type));
-  if (size < kRecordHeaderSize) reader.fail(fmt::format("a record has the impossible size {}", size));
+  if (formats::as_text(header).starts_with("PERFILE2"))
+    reader.fail("a second recording starts here; read each on its own");
+  if (type > 0xffff)
+    reader.fail(
+        fmt::format("{:#x} is not a record type (did other output get into the stream?)", type));
+  if (size < kRecordHeaderSize)
+    reader.fail(fmt::format("a record has the impossible size {}", size));
   return size;
 }
 
 MutableBytes RecordSplitter::extend_partial(MutableBytes rest) {
-  for (std::size_t size = 0; (size = size_of_record(partial_, partial_offset_)) > partial_.size();) {
+  for (std::size_t size = 0;
+       (size = size_of_record(partial_, partial_offset_)) > partial_.size();) {
     if (rest.empty()) return rest;
     const auto part = rest.first(std::min(size - partial_.size(), rest.size()));
     partial_.insert(partial_.end(), part.begin(), part.end());
@@ -162,7 +178,8 @@ void RecordSplitter::take_record(Chunk& chunk, MutableBytes record) {
     inflater_->inflate(event, offset);
     return;
   }
-  if (event.type == RecordType::auxtrace || event.type == RecordType::tracing_data) begin_payload(event, offset);
+  if (event.type == RecordType::auxtrace || event.type == RecordType::tracing_data)
+    begin_payload(event, offset);
   events_.push_back(event);
   if (event.type == RecordType::finished_round) {
     hand_on();
@@ -178,15 +195,20 @@ void RecordSplitter::begin_payload(const Event& event, u64 offset) {
 }
 
 MutableBytes RecordSplitter::take_payload(Chunk& chunk, MutableBytes rest) {
-  const auto part = rest.first(std::min<u64>({payload_.remaining, rest.size(), formats::kMaxRecordSize}));
+  const auto part =
+      rest.first(std::min<u64>({payload_.remaining, rest.size(), formats::kMaxRecordSize}));
   payload_.remaining -= part.size();
   if (payload_.is_tracing_data) {
     payload_.collected.insert(payload_.collected.end(), part.begin(), part.end());
     if (payload_.remaining == 0) {
-      around_.recording.add_feature(formats::feature::kTracingData, std::move(payload_.collected), payload_.record_offset);
+      around_.recording.add_feature(formats::feature::kTracingData, std::move(payload_.collected),
+                                    payload_.record_offset);
     }
   } else {
-    events_.push_back({.data = part.data(), .chunk = &chunk, .size = static_cast<u16>(part.size()), .type = RecordType::payload});
+    events_.push_back({.data = part.data(),
+                       .chunk = &chunk,
+                       .size = static_cast<u16>(part.size()),
+                       .type = RecordType::payload});
   }
   return rest.subspan(part.size());
 }
@@ -200,9 +222,12 @@ void RecordSplitter::hand_on() {
 }
 
 void RecordSplitter::finish() const {
-  if (!partial_.empty()) throw DecodeError(partial_offset_, "the input ends inside the record that starts here");
+  if (!partial_.empty())
+    throw DecodeError(partial_offset_, "the input ends inside the record that starts here");
   if (payload_.remaining > 0) {
-    throw DecodeError(payload_.record_offset, fmt::format("the input ends {} bytes short of this record's payload", payload_.remaining));
+    throw DecodeError(
+        payload_.record_offset,
+        fmt::format("the input ends {} bytes short of this record's payload", payload_.remaining));
   }
   if (inflater_) inflater_->finish();
 }

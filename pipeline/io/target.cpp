@@ -26,7 +26,8 @@ std::string behind_links(std::filesystem::path path) {
 }
 }  // namespace
 
-Target::Target(const std::string& path, MemoryBudget& budget, Interrupts* interrupts, mode_t mode) : name_(path), interrupts_(interrupts) {
+Target::Target(const std::string& path, MemoryBudget& budget, Interrupts* interrupts, mode_t mode)
+    : name_(path), interrupts_(interrupts) {
   if (path == "-" || path == "/dev/stdout") {
     output_ = std::make_unique<Output>(STDOUT_FILENO, "standard output", budget);
     return;
@@ -58,7 +59,8 @@ void Target::set_temporary_path(const std::string& path) {
 void Target::open_beside(mode_t mode) {
   // A file with no name leaves nothing behind even on SIGKILL, but giving it one needs /proc.
   if (::access("/proc/self/fd", F_OK) == 0) {
-    file_ = UniqueFd(::open(directory_of(final_path_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
+    file_ =
+        UniqueFd(::open(directory_of(final_path_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
     if (file_) return;
   }
   const std::string path = temporary_name_beside(final_path_);
@@ -74,10 +76,12 @@ void Target::commit() {
   if (temporary_path_.empty()) {
     const std::string path = temporary_name_beside(final_path_);
     const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.get());
-    if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0) formats::throw_errno("cannot write to " + name_);
+    if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      formats::throw_errno("cannot write to " + name_);
     set_temporary_path(path);
   }
-  if (std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0) formats::throw_errno("cannot replace " + name_);
+  if (std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0)
+    formats::throw_errno("cannot replace " + name_);
   set_temporary_path("");
 }
 }  // namespace pipex::pipeline

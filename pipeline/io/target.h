@@ -11,7 +11,8 @@ namespace pipex::pipeline {
 class Target {
  public:
   // A new file gets `mode`, less the umask; a replaced one keeps its own.
-  Target(const std::string& path, MemoryBudget& budget, Interrupts* interrupts = nullptr, mode_t mode = 0666);
+  Target(const std::string& path, MemoryBudget& budget, Interrupts* interrupts = nullptr,
+         mode_t mode = 0666);
   ~Target();
 
   Output& output() { return *output_; }

@@ -13,7 +13,9 @@ IntervalMap<Map>& AddressSpace::maps_to_change() {
   return shared_->maps;
 }
 
-void AddressSpace::recharge() { shared_->charge.set(sizeof(Shared) + 32 + size() * IntervalMap<Map>::kBytesPerRange); }
+void AddressSpace::recharge() {
+  shared_->charge.set(sizeof(Shared) + 32 + size() * IntervalMap<Map>::kBytesPerRange);
+}
 
 void AddressSpace::insert(Map map) {
   const u64 start = map.start;
@@ -27,7 +29,8 @@ void AddressSpace::insert(Map map) {
 // the binary. If the parts' offsets fit around it, it is that binary's code.
 void AddressSpace::adopt_if_remapped_code(u64 address) {
   const auto is_code = [](const Map* map, DsoKind kind) {
-    return map != nullptr && map->dso->kind == kind && (map->protection & formats::MmapRecord::kExecute) != 0;
+    return map != nullptr && map->dso->kind == kind &&
+           (map->protection & formats::MmapRecord::kExecute) != 0;
   };
   const Map* middle = find(address);
   if (!is_code(middle, DsoKind::anonymous)) return;
@@ -36,7 +39,8 @@ void AddressSpace::adopt_if_remapped_code(u64 address) {
   if (!is_code(below, DsoKind::file) || !is_code(above, DsoKind::file)) return;
   if (below->dso != above->dso || below->offset_of(above->start) != above->file_offset) return;
   Map& adopted = shared_->maps.at(address);
-  adopted = {adopted.start, adopted.end, below->offset_of(adopted.start), below->dso, below->protection, below->flags};
+  adopted = {adopted.start, adopted.end,       below->offset_of(adopted.start),
+             below->dso,    below->protection, below->flags};
 }
 
 void AddressSpace::erase(u64 start, u64 end) {

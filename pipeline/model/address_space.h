@@ -35,7 +35,9 @@ class AddressSpace {
   explicit AddressSpace(MapLedger& ledger) : ledger_(&ledger) {}
 
   const Map* find(u64 address) const { return shared_ ? shared_->maps.find(address) : nullptr; }
-  const Map* at_or_after(u64 address) const { return shared_ ? shared_->maps.at_or_after(address) : nullptr; }
+  const Map* at_or_after(u64 address) const {
+    return shared_ ? shared_->maps.at_or_after(address) : nullptr;
+  }
   const Map* before(u64 address) const { return shared_ ? shared_->maps.before(address) : nullptr; }
   std::size_t size() const { return shared_ ? shared_->maps.size() : 0; }
   // Spaces with one stamp have the same maps, so a stamp and an address can key a cache.
@@ -71,10 +73,14 @@ class AddressCache {
 
   // Takes `most_bytes`, or less under a small budget.
   AddressCache(MemoryBudget& budget, u64 most_bytes)
-      : shift_(std::countl_zero(std::min(most_bytes, budget.share(Owner::caches) / 8) / sizeof(Entry)) + 1), charge_(budget, Owner::caches) {}
+      : shift_(std::countl_zero(std::min(most_bytes, budget.share(Owner::caches) / 8) /
+                                sizeof(Entry)) +
+               1),
+        charge_(budget, Owner::caches) {}
 
   Entry& entry(u32 stamp, u64 address) {
-    if (entries_.empty()) [[unlikely]] allocate();
+    if (entries_.empty()) [[unlikely]]
+      allocate();
     return entries_[((address + (u64{stamp} << 24)) * 0x9e3779b97f4a7c15) >> shift_];
   }
   void clear() {

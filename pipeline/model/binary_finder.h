@@ -12,7 +12,8 @@ using ElfRef = std::shared_ptr<const formats::ElfFile>;
 // worse than none.
 class BinaryFinder {
  public:
-  BinaryFinder(const SymbolOptions& options, const Recording& recording, MemoryBudget& budget, Messages& messages)
+  BinaryFinder(const SymbolOptions& options, const Recording& recording, MemoryBudget& budget,
+               Messages& messages)
       : options_(options), recording_(recording), budget_(budget), messages_(messages) {}
 
   FoundBinary find_binary(const Dso& dso);

@@ -6,7 +6,9 @@ namespace pipex::pipeline {
 namespace {
 bool is_anonymous(const formats::MmapRecord& map) {
   const auto path = map.path;
-  return path.empty() || path == "//anon" || path.starts_with("/dev/zero") || path.starts_with("/anon_hugepage") || path == "[heap]" || path.starts_with("[stack") || path.starts_with("[anon") || path.starts_with("/SYSV") ||
+  return path.empty() || path == "//anon" || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path == "[heap]" || path.starts_with("[stack") ||
+         path.starts_with("[anon") || path.starts_with("/SYSV") ||
          ((map.flags & formats::MmapRecord::kHugePages) != 0 && map.build_id.empty());
 }
 
@@ -14,12 +16,15 @@ void describe_kernel_map(const formats::MmapRecord& map, DsoOrigin& origin) {
   const auto path = map.path;
   const auto name_end = path.find(']');
   // Old recorders cut the name short, and a vmlinux is named by its path.
-  if (path.starts_with("[kernel.kallsyms") || path.starts_with("[guest.kernel.kallsyms") || base_name_of(path).starts_with("vmlinux")) {
+  if (path.starts_with("[kernel.kallsyms") || path.starts_with("[guest.kernel.kallsyms") ||
+      base_name_of(path).starts_with("vmlinux")) {
     origin.kind = DsoKind::kernel;
-    origin.path = name_end == std::string_view::npos ? "[kernel.kallsyms]" : path.substr(0, name_end + 1);
+    origin.path =
+        name_end == std::string_view::npos ? "[kernel.kallsyms]" : path.substr(0, name_end + 1);
     origin.reference_symbol = name_end == std::string_view::npos ? "" : path.substr(name_end + 1);
   } else {
-    origin.kind = path.starts_with('/') || path.starts_with('[') ? DsoKind::module : DsoKind::special;
+    origin.kind =
+        path.starts_with('/') || path.starts_with('[') ? DsoKind::module : DsoKind::special;
   }
   origin.reference_address = map.file_offset;
 }

@@ -63,15 +63,20 @@ struct DsoContents {
 // One version of one mapped file, shared by all maps of it.
 struct Dso : DsoOrigin {
   Dso(DsoOrigin origin, u64 unique_serial, MemoryBudget& budget)
-      : DsoOrigin(std::move(origin)), serial(unique_serial), charge(budget, Owner::dsos, sizeof(Dso) + 3 * path.size() + 640) {}
+      : DsoOrigin(std::move(origin)),
+        serial(unique_serial),
+        charge(budget, Owner::dsos, sizeof(Dso) + 3 * path.size() + 640) {}
 
   // As reports show it: "libc.so.6", "[kernel.kallsyms]", "[ext4]".
   std::string short_name() const;
-  bool is_in_kernel() const { return kind == DsoKind::kernel || kind == DsoKind::module || kind == DsoKind::kernel_symbol; }
+  bool is_in_kernel() const {
+    return kind == DsoKind::kernel || kind == DsoKind::module || kind == DsoKind::kernel_symbol;
+  }
 
   // Withdraws a file that was found at the path before this was known, unless it is verified.
   void set_in_other_mount_namespace() {
-    if (!std::exchange(in_other_mount_namespace, true) && found && !found->is_verified && !contents) found.reset();
+    if (!std::exchange(in_other_mount_namespace, true) && found && !found->is_verified && !contents)
+      found.reset();
   }
 
   u64 serial;  // Never reused, so it can key a cache that outlives the DSO.

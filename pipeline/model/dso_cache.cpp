@@ -28,11 +28,18 @@ DsoCache::DsoCache(MemoryBudget& budget) : budget_(budget), charge_(budget, Owne
 DsoCache::~DsoCache() { budget_.set_evictor({}); }
 
 std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
-  const bool is_placed = origin.kind == DsoKind::kernel || origin.kind == DsoKind::module || origin.kind == DsoKind::kernel_symbol;
-  Key key{{origin.machine, origin.path}, origin.kind, origin.was_deleted, origin.build_id, origin.identity, is_placed ? origin.start + origin.reference_address : 0};
+  const bool is_placed = origin.kind == DsoKind::kernel || origin.kind == DsoKind::module ||
+                         origin.kind == DsoKind::kernel_symbol;
+  Key key{{origin.machine, origin.path},
+          origin.kind,
+          origin.was_deleted,
+          origin.build_id,
+          origin.identity,
+          is_placed ? origin.start + origin.reference_address : 0};
   auto& dso = dsos_[std::move(key)];
   if (!dso) {
-    if (const auto named = ids_by_name_.find({origin.machine, origin.path}); named != ids_by_name_.end() && origin.build_id.empty()) {
+    if (const auto named = ids_by_name_.find({origin.machine, origin.path});
+        named != ids_by_name_.end() && origin.build_id.empty()) {
       origin.build_id = named->second;
       origin.id_is_by_name = true;
     }
@@ -55,7 +62,8 @@ void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
   if (ids_by_name_.insert_or_assign(name, record.id).second) charge_.add(128 + name.second.size());
 
   Dso* latest = nullptr;
-  for (auto at = dsos_.lower_bound({name, {}, {}, {}, {}, {}}); at != dsos_.end() && std::get<Name>(at->first) == name; ++at) {
+  for (auto at = dsos_.lower_bound({name, {}, {}, {}, {}, {}});
+       at != dsos_.end() && std::get<Name>(at->first) == name; ++at) {
     if (latest == nullptr || at->second->serial > latest->serial) latest = at->second.get();
   }
   if (latest == nullptr || !latest->build_id.empty()) return;
@@ -93,7 +101,8 @@ void DsoCache::evict_for(u64 wanted) {
   if (resident_.empty()) return;
   std::ranges::sort(resident_, std::greater<>(), &Dso::used_at);
   // Going well past what is wanted makes eviction rare. The DSO in use goes only if it must.
-  while (!resident_.empty() && budget_.available() < wanted + (resident_.size() > 1 ? budget_.usable() / 8 : 0)) {
+  while (!resident_.empty() &&
+         budget_.available() < wanted + (resident_.size() > 1 ? budget_.usable() / 8 : 0)) {
     evict(*resident_.back());
     resident_.pop_back();
   }

@@ -4,7 +4,8 @@
 #include "pipeline/model/dso.h"
 
 namespace pipex::pipeline {
-// Owns the DSOs of the host and all guests, and decides which of them keep their contents in memory.
+// Owns the DSOs of the host and all guests, and decides which of them keep their contents in
+// memory.
 class DsoCache {
  public:
   struct Counts {

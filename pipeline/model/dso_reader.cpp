@@ -1,5 +1,6 @@
 #include "pipeline/model/dso_reader.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,7 +21,8 @@ std::string summary_of(const std::map<std::string, std::string>& problems) {
   for (const auto& [path, reason] : problems) by_reason[reason].push_back(base_name_of(path));
   std::string text;
   for (const auto& [reason, names] : by_reason) {
-    for (std::size_t i = 0; i < std::min(names.size(), kMostNames); ++i) text += fmt::format("{}{}", i > 0 ? ", " : text.empty() ? "" : "; ", names[i]);
+    for (std::size_t i = 0; i < std::min(names.size(), kMostNames); ++i)
+      text += fmt::format("{}{}", i > 0 ? ", " : text.empty() ? "" : "; ", names[i]);
     if (names.size() > kMostNames) text += fmt::format(" and {} more", names.size() - kMostNames);
     text += fmt::format(" ({})", reason);
   }
@@ -33,18 +35,23 @@ void DsoReader::note(Problems& problems, const Dso& dso, const std::string& prob
 }
 
 void DsoReader::note_unnamed_code(i32 pid) {
-  if (pid == std::exchange(last_unnamed_pid_, pid) || name_problems_.size() >= kMostProblems) return;
+  if (pid == std::exchange(last_unnamed_pid_, pid) || name_problems_.size() >= kMostProblems)
+    return;
   name_problems_.emplace(fmt::format("pid {}", pid), "generated code with no perf map or jitdump");
 }
 
 void DsoReader::warn_of_problems() {
-  if (!name_problems_.empty()) messages_.warn("symbols are missing for " + summary_of(name_problems_));
-  if (!source_problems_.empty()) messages_.warn("inlined frames and lines are missing for " + summary_of(source_problems_));
-  if (!unwind_problems_.empty()) messages_.warn("unwind tables are missing for " + summary_of(unwind_problems_));
+  if (!name_problems_.empty())
+    messages_.warn("symbols are missing for " + summary_of(name_problems_));
+  if (!source_problems_.empty())
+    messages_.warn("inlined frames and lines are missing for " + summary_of(source_problems_));
+  if (!unwind_problems_.empty())
+    messages_.warn("unwind tables are missing for " + summary_of(unwind_problems_));
 }
 
 template <class Read>
-std::invoke_result_t<Read, DsoContents&> DsoReader::attempt(Dso& dso, Problems& problems, Read read) {
+std::invoke_result_t<Read, DsoContents&> DsoReader::attempt(Dso& dso, Problems& problems,
+                                                            Read read) {
   try {
     // Loading may evict, even this DSO, so its contents are held here.
     const auto contents = contents_of(dso);
@@ -81,8 +88,12 @@ std::shared_ptr<DsoContents> DsoReader::contents_of(Dso& dso) {
   if (!found.file) return contents;
   contents->binary = std::make_shared<formats::ElfFile>(found.file);
   contents->charge.add(contents->binary->memory_use());
-  if (!found.is_verified && dso.kind == DsoKind::file && finder_.is_from_another_host() && finder_.root_of(dso).empty()) {
-    messages_.warn(fmt::format("the recording is from the host {} and lacks build IDs, so names from this machine's files may be wrong", recording_.text_feature(formats::feature::kHostname)));
+  if (!found.is_verified && dso.kind == DsoKind::file && finder_.is_from_another_host() &&
+      finder_.root_of(dso).empty()) {
+    messages_.warn(
+        fmt::format("the recording is from the host {} and lacks build IDs, so names from this "
+                    "machine's files may be wrong",
+                    recording_.text_feature(formats::feature::kHostname)));
   }
   return contents;
 }
@@ -96,7 +107,8 @@ const ElfRef& DsoReader::debug_file_of(Dso& dso, DsoContents& contents) {
 }
 
 ElfRef DsoReader::debug_file(Dso& dso) {
-  return attempt(dso, name_problems_, [&](DsoContents& contents) { return debug_file_of(dso, contents); });
+  return attempt(dso, name_problems_,
+                 [&](DsoContents& contents) { return debug_file_of(dso, contents); });
 }
 
 std::optional<u64> DsoReader::address_of(Dso& dso, DsoContents& contents, u64 offset) {
@@ -106,14 +118,17 @@ std::optional<u64> DsoReader::address_of(Dso& dso, DsoContents& contents, u64 of
   const ElfRef& debug = debug_file_of(dso, contents);
   const auto code = debug ? debug->only_code_segment() : std::nullopt;
   const u64 page = code ? code->address / 4096 * 4096 : 0;
-  if (!code || formats::align_up(code->address + code->memory_size, 4096) - page != dso.size) return std::nullopt;
+  if (!code || formats::align_up(code->address + code->memory_size, 4096) - page != dso.size)
+    return std::nullopt;
   return offset - dso.file_offset + page;
 }
 
 std::shared_ptr<SymbolTable> DsoReader::symbols_of(Dso& dso, DsoContents& contents, Dso* kernel) {
   if (contents.symbols) return *contents.symbols;
   contents.symbols.emplace();  // If loading throws, it is not tried again.
-  auto table = dso.kind == DsoKind::kernel ? load_kernel_symbols(dso, contents) : dso.kind == DsoKind::module ? load_module_symbols(dso, contents, kernel) : load_elf_symbols(dso, contents);
+  auto table = dso.kind == DsoKind::kernel   ? load_kernel_symbols(dso, contents)
+               : dso.kind == DsoKind::module ? load_module_symbols(dso, contents, kernel)
+                                             : load_elf_symbols(dso, contents);
   contents.symbols = table;
   return table;
 }
@@ -139,11 +154,22 @@ std::string DsoReader::kallsyms_path(const Dso& kernel) const {
 }
 
 std::shared_ptr<Kallsyms> DsoReader::kallsyms_of(Dso& kernel) {
-  std::string problem = kernel.machine == -1 ? "another kernel; see --kallsyms and --vmlinux" : "in a guest; see --guestkallsyms";
-  for (const std::string& path : {kallsyms_path(kernel), finder_.cached(finder_.build_id_of(kernel), "kallsyms")}) {
+  // What the user named may be a pipe, as in --kallsyms <(ssh host cat /proc/kallsyms).
+  const auto open_listing = [this](const std::string& path) {
+    return path == options_.kallsyms || path == options_.guest_kallsyms
+               ? UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
+               : open_regular_file(path);
+  };
+  std::string problem = kernel.machine == -1 ? "another kernel; see --kallsyms and --vmlinux"
+                                             : "in a guest; see --guestkallsyms";
+  // The cache may show what the running kernel hides. A file that the user named has no stand-in.
+  const std::string first = kallsyms_path(kernel);
+  const bool is_running = first == "/proc/kallsyms" && options_.kallsyms.empty();
+  for (const std::string& path :
+       {first, is_running ? finder_.cached(finder_.build_id_of(kernel), "kallsyms") : ""}) {
     if (path.empty()) continue;
     const auto [listing, is_new] = kallsyms_.try_emplace(path);
-    if (const UniqueFd file = is_new ? open_regular_file(path) : UniqueFd()) {
+    if (const UniqueFd file = is_new ? open_listing(path) : UniqueFd()) {
       try {
         listing->second = std::make_shared<Kallsyms>(storage_, file.get());
       } catch (const std::runtime_error& error) {
@@ -159,7 +185,8 @@ std::shared_ptr<Kallsyms> DsoReader::kallsyms_of(Dso& kernel) {
 std::shared_ptr<SymbolTable> DsoReader::load_kernel_symbols(Dso& dso, DsoContents& contents) {
   const std::string reference = dso.reference_symbol.empty() ? "_text" : dso.reference_symbol;
   const auto undo_relocation = [&](std::optional<u64> listed_at) {
-    if (listed_at && dso.reference_address != 0) contents.kernel_bias = *listed_at - dso.reference_address;
+    if (listed_at && dso.reference_address != 0)
+      contents.kernel_bias = *listed_at - dso.reference_address;
   };
   if (contents.binary && options_.kallsyms.empty()) {
     const auto table = std::make_shared<ElfSymbols>(storage_, contents.binary, nullptr);
@@ -174,13 +201,17 @@ std::shared_ptr<SymbolTable> DsoReader::load_kernel_symbols(Dso& dso, DsoContent
   return Kallsyms::table_of(listing, "");
 }
 
-std::shared_ptr<SymbolTable> DsoReader::load_module_symbols(Dso& dso, DsoContents& contents, Dso* kernel) {
+std::shared_ptr<SymbolTable> DsoReader::load_module_symbols(Dso& dso, DsoContents& contents,
+                                                            Dso* kernel) {
   // A module is placed anew at each boot. If the kernel has moved, this is another boot's listing.
   Dso& owner = kernel != nullptr ? *kernel : dso;
   const auto listing = kallsyms_path(owner).empty() ? nullptr : kallsyms_of(owner);
   const auto listed_at = listing ? listing->reference(owner.reference_symbol) : std::nullopt;
-  const bool is_other_boot = listed_at && owner.reference_address != 0 && *listed_at != owner.reference_address && kallsyms_path(owner) == "/proc/kallsyms";
-  if (listing && !is_other_boot && listing->lists_module(dso.short_name())) return Kallsyms::table_of(listing, dso.short_name());
+  const bool is_other_boot = listed_at && owner.reference_address != 0 &&
+                             *listed_at != owner.reference_address &&
+                             kallsyms_path(owner) == "/proc/kallsyms";
+  if (listing && !is_other_boot && listing->lists_module(dso.short_name()))
+    return Kallsyms::table_of(listing, dso.short_name());
 
   const auto* text = contents.binary ? contents.binary->section(".text") : nullptr;
   contents.kernel_bias = (text != nullptr ? text->address : 0) - dso.start;
@@ -197,7 +228,8 @@ std::optional<DsoReader::SymbolPlace> DsoReader::symbol_at(Dso& dso, u64 offset,
     if (start) return SymbolPlace{*start, *address - *start};
     if (table && !address && !contents.binary) throw UnusableFile(open(dso).problem);
     const auto* elf = dynamic_cast<const ElfSymbols*>(table.get());
-    if (elf != nullptr && !elf->is_complete() && dso.kind != DsoKind::vdso) note(name_problems_, dso, kStripped);
+    if (elf != nullptr && !elf->is_complete() && dso.kind != DsoKind::vdso)
+      note(name_problems_, dso, kStripped);
     return std::nullopt;
   });
 }
@@ -212,22 +244,32 @@ std::string DsoReader::symbol_name(Dso& dso, u64 offset, Dso* kernel) {
 }
 
 std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& contents) {
-  const auto has_debug_data = [](const ElfRef& file) { return file && file->section(".debug_info") != nullptr && !file->is_relocatable(); };
+  const auto has_debug_data = [](const ElfRef& file) {
+    return file && file->section(".debug_info") != nullptr && !file->is_relocatable();
+  };
   if (dso.kind == DsoKind::kernel && !contents.binary) return nullptr;
-  const ElfRef debug = has_debug_data(contents.binary) ? contents.binary : debug_file_of(dso, contents);
+  const ElfRef debug =
+      has_debug_data(contents.binary) ? contents.binary : debug_file_of(dso, contents);
   if (!has_debug_data(debug)) return nullptr;
   const ElfRef shared = finder_.find_shared_debug_file(*debug);
   if (const auto wanted = debug->shared_debug_link().first; !shared && !wanted.empty()) {
     throw UnusableFile(fmt::format("{} not found", base_name_of(wanted)));
   }
   // The tables belong to the DSO, so it outlives these two.
-  const auto find_split = [this, &dso](const std::string& name, const std::string& directory) { return finder_.find_split_file(dso, name, directory); };
-  const auto on_missing = [this, &dso](const std::string& name) { note(source_problems_, dso, fmt::format("{} is missing or of another build", base_name_of(name))); };
-  return std::make_shared<SourceTables>(storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines);
+  const auto find_split = [this, &dso](const std::string& name, const std::string& directory) {
+    return finder_.find_split_file(dso, name, directory);
+  };
+  const auto on_missing = [this, &dso](const std::string& name) {
+    note(source_problems_, dso,
+         fmt::format("{} is missing or of another build", base_name_of(name)));
+  };
+  return std::make_shared<SourceTables>(
+      storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines);
 }
 
 std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
-  if (dso.kind != DsoKind::file && dso.kind != DsoKind::kernel && dso.kind != DsoKind::vdso) return {};
+  if (dso.kind != DsoKind::file && dso.kind != DsoKind::kernel && dso.kind != DsoKind::vdso)
+    return {};
   return attempt(dso, source_problems_, [&](DsoContents& contents) {
     if (!contents.sources) {
       contents.sources.emplace();  // If loading throws, it is not tried again.
@@ -238,31 +280,40 @@ std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
   });
 }
 
-std::optional<formats::FrameRule> DsoReader::frame_rule_at(Dso& dso, u64 offset, unsigned register_count) {
+std::optional<formats::FrameRule> DsoReader::frame_rule_at(Dso& dso, u64 offset,
+                                                           unsigned register_count) {
   if (dso.kind != DsoKind::file && dso.kind != DsoKind::vdso) return std::nullopt;
-  return attempt(dso, unwind_problems_, [&](DsoContents& contents) -> std::optional<formats::FrameRule> {
-    if (!contents.binary) throw UnusableFile(open(dso).problem);
-    const auto address = contents.binary->address_of(offset);
-    if (!address) return std::nullopt;
-    if (!contents.frames) contents.frames = std::make_shared<FrameTables>(storage_.budget);
-    const auto frames = contents.frames;
-    auto rule = frames->rule_at(*contents.binary, [&] { return debug_file_of(dso, contents).get(); }, *address, register_count);
-    contents.frames = frames;
-    return rule;
-  });
+  return attempt(dso, unwind_problems_,
+                 [&](DsoContents& contents) -> std::optional<formats::FrameRule> {
+                   if (!contents.binary) throw UnusableFile(open(dso).problem);
+                   const auto address = contents.binary->address_of(offset);
+                   if (!address) return std::nullopt;
+                   if (!contents.frames)
+                     contents.frames = std::make_shared<FrameTables>(storage_.budget);
+                   const auto frames = contents.frames;
+                   auto rule = frames->rule_at(
+                       *contents.binary, [&] { return debug_file_of(dso, contents).get(); },
+                       *address, register_count);
+                   contents.frames = frames;
+                   return rule;
+                 });
 }
 
 bool DsoReader::is_in_plt(Dso& dso, u64 offset) {
   return dso.kind == DsoKind::file && attempt(dso, unwind_problems_, [&](DsoContents& contents) {
-           return contents.binary && std::ranges::any_of(contents.binary->sections(), [offset](const formats::ElfSection& section) {
-                    return (section.name.starts_with(".plt") || section.name == ".iplt") && offset - section.offset < section.size;
-                  });
+           return contents.binary &&
+                  std::ranges::any_of(
+                      contents.binary->sections(), [offset](const formats::ElfSection& section) {
+                        return (section.name.starts_with(".plt") || section.name == ".iplt") &&
+                               offset - section.offset < section.size;
+                      });
          });
 }
 
 bool DsoReader::has_bytes_at(Dso& dso, u64 offset, Bytes expected) {
   return attempt(dso, unwind_problems_, [&](DsoContents& contents) {
-    return contents.binary && offset + expected.size() <= contents.binary->source().size() && std::ranges::equal(contents.binary->source().read(offset, expected.size()), expected);
+    return contents.binary && offset + expected.size() <= contents.binary->source().size() &&
+           std::ranges::equal(contents.binary->source().read(offset, expected.size()), expected);
   });
 }
 }  // namespace pipex::pipeline

@@ -15,8 +15,14 @@ class DsoReader {
     u64 offset = 0;  // From there.
   };
 
-  DsoReader(const SymbolOptions& options, const Recording& recording, const Storage& storage, Messages& messages, BinaryFinder& finder, DsoCache& cache)
-      : options_(options), recording_(recording), storage_(storage), messages_(messages), finder_(finder), cache_(cache) {}
+  DsoReader(const SymbolOptions& options, const Recording& recording, const Storage& storage,
+            Messages& messages, BinaryFinder& finder, DsoCache& cache)
+      : options_(options),
+        recording_(recording),
+        storage_(storage),
+        messages_(messages),
+        finder_(finder),
+        cache_(cache) {}
 
   // Opens the DSO's file, and reads its headers and no more.
   const FoundBinary& open(Dso& dso);

@@ -16,19 +16,22 @@ namespace {
 // An entry's ref: the symbol's index, its section among ours, and whether its size was made up.
 constexpr u32 kSectionShift = 29, kIndexMask = (1U << kSectionShift) - 1, kStretched = 1U << 31;
 // How far back to look for a symbol that encloses smaller ones.
-constexpr std::size_t kLookBack = 48;
+constexpr std::size_t kLookBack = 32;
 
 u32 section_of(const AddressEntry& entry) { return (entry.ref & ~kStretched) >> kSectionShift; }
 }  // namespace
 
-ElfSymbols::ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary, const std::shared_ptr<const formats::ElfFile>& debug_file)
+ElfSymbols::ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
+                       const std::shared_ptr<const formats::ElfFile>& debug_file)
     : binary_(std::move(binary)), index_(storage), charge_(storage.budget, Owner::dsos, 512) {
-  if (!add_section(binary_, SHT_SYMTAB) && !add_section(debug_file, SHT_SYMTAB)) add_packed_symbols(storage);
+  if (!add_section(binary_, SHT_SYMTAB) && !add_section(debug_file, SHT_SYMTAB))
+    add_packed_symbols(storage);
   add_section(binary_, SHT_DYNSYM);
   u64 count = 0;
   for (const auto& section : sections_) count += section.size();
   // Sorting takes half as much again.
-  storage.budget.make_room(std::min<u64>(count, AddressIndex::kSegmentSize) * sizeof(AddressEntry) * 2);
+  storage.budget.make_room(std::min<u64>(count, AddressIndex::kSegmentSize) * sizeof(AddressEntry) *
+                           2);
   build_index();
 }
 
@@ -44,8 +47,10 @@ void ElfSymbols::add_packed_symbols(const Storage& storage) {
   if (packed == nullptr || packed->size > most) return;
   storage.budget.make_room(std::min(most, 16 * packed->size));
   try {
-    Buffer image = formats::inflate_all(formats::Packing::xz, binary_->source().read(packed->offset, packed->size), most);
-    const auto file = std::make_shared<formats::ElfFile>(std::make_shared<formats::MemoryImage>(std::move(image)));
+    Buffer image = formats::inflate_all(formats::Packing::xz,
+                                        binary_->source().read(packed->offset, packed->size), most);
+    const auto file = std::make_shared<formats::ElfFile>(
+        std::make_shared<formats::MemoryImage>(std::move(image)));
     if (add_section(file, SHT_SYMTAB)) charge_.add(file->memory_use());
     holds_image_ = true;
   } catch (const formats::UnusableFile&) {
@@ -66,8 +71,10 @@ void ElfSymbols::build_index() {
         const u64 end = section.is_complete() ? section.end_of_section(symbol) : symbol.address + 1;
         size = end - std::min(end, symbol.address);
       }
-      entries.push_back({symbol.address, static_cast<u32>(std::min<u64>(size, ~u32{0})), index | number << kSectionShift | (symbol.size == 0 ? kStretched : 0)});
-      if (entries.size() == AddressIndex::kSegmentSize) index_.add_segment(std::exchange(entries, {}));
+      entries.push_back({symbol.address, static_cast<u32>(std::min<u64>(size, ~u32{0})),
+                         index | number << kSectionShift | (symbol.size == 0 ? kStretched : 0)});
+      if (entries.size() == AddressIndex::kSegmentSize)
+        index_.add_segment(std::exchange(entries, {}));
     });
   }
   index_.add_segment(std::move(entries));
@@ -83,13 +90,15 @@ std::vector<AddressEntry> ElfSymbols::aliases_at(u64 address) const {
     // A symbol with no size reaches to the next entry, so only the last at the last start counts.
     const bool reaches = entry.start == entries.back().start && seen_section != section_of(entry);
     seen_section = section_of(entry);
-    if (entry.holds(address) && ((entry.ref & kStretched) == 0 || reaches)) aliases.push_back(entry);
+    if (entry.holds(address) && ((entry.ref & kStretched) == 0 || reaches))
+      aliases.push_back(entry);
   }
   std::ranges::reverse(aliases);
   return aliases;
 }
 
 std::optional<u64> ElfSymbols::start_of(u64 address) const {
+  if (const auto nearest = index_.find(address)) return nearest->start;
   if (const auto aliases = aliases_at(address); !aliases.empty()) return aliases[0].start;
   const auto stub = binary_ ? formats::find_plt_stub(*binary_, address) : std::nullopt;
   return stub ? std::optional(stub->start) : std::nullopt;
@@ -103,8 +112,10 @@ std::string ElfSymbols::best_name(const std::vector<AddressEntry>& aliases, bool
     const auto& section = sections_[section_of(alias)];
     const auto symbol = section.at(alias.ref & kIndexMask);
     std::string name = demangle ? formats::demangle(section.name(symbol)) : section.name(symbol);
-    const auto underscores = std::ranges::find_if(name, [](char c) { return c != '_'; }) - name.begin();
-    const std::tuple rank{symbol.binding != STB_WEAK, symbol.binding == STB_GLOBAL, -underscores, name.size()};
+    const auto underscores =
+        std::ranges::find_if(name, [](char c) { return c != '_'; }) - name.begin();
+    const std::tuple rank{symbol.binding != STB_WEAK, symbol.binding == STB_GLOBAL, -underscores,
+                          name.size()};
     if (best.empty() || rank > best_rank) {
       best = std::move(name);
       best_rank = rank;
@@ -114,7 +125,8 @@ std::string ElfSymbols::best_name(const std::vector<AddressEntry>& aliases, bool
 }
 
 std::string ElfSymbols::name_of(u64 address, bool demangle) const {
-  if (const auto aliases = aliases_at(address); !aliases.empty()) return best_name(aliases, demangle);
+  if (const auto aliases = aliases_at(address); !aliases.empty())
+    return best_name(aliases, demangle);
   const auto stub = binary_ ? formats::find_plt_stub(*binary_, address) : std::nullopt;
   if (!stub) return "";
   std::string name;
@@ -133,7 +145,9 @@ std::optional<u64> ElfSymbols::find_label(std::string_view name) const {
   std::optional<u64> found;
   if (!is_complete()) return found;
   sections_[0].for_each_defined([&](u32, const formats::ElfSymbol& symbol) {
-    if (!found && (symbol.type == STT_NOTYPE || symbol.size == 0) && sections_[0].name(symbol) == name) found = symbol.address;
+    if (!found && (symbol.type == STT_NOTYPE || symbol.size == 0) &&
+        sections_[0].name(symbol) == name)
+      found = symbol.address;
   });
   return found;
 }

@@ -8,7 +8,8 @@ namespace pipex::pipeline {
 // and its PLT. Either file may be null.
 class ElfSymbols final : public SymbolTable {
  public:
-  ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary, const std::shared_ptr<const formats::ElfFile>& debug_file);
+  ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
+             const std::shared_ptr<const formats::ElfFile>& debug_file);
 
   std::optional<u64> start_of(u64 address) const override;
   std::string name_of(u64 address, bool demangle) const override;

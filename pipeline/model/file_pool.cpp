@@ -15,8 +15,13 @@ namespace {
 PooledFile::State state_of(int fd, const char* path = "") {
   struct statx status {};
   if (::statx(fd, path, AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) != 0) return {};
-  const auto nanoseconds = [](const statx_timestamp& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; };
-  return {{status.stx_dev_major, status.stx_dev_minor, status.stx_ino, 0}, status.stx_size, nanoseconds(status.stx_mtime), (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds(status.stx_btime) : 0};
+  const auto nanoseconds = [](const statx_timestamp& time) {
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  };
+  return {{status.stx_dev_major, status.stx_dev_minor, status.stx_ino, 0},
+          status.stx_size,
+          nanoseconds(status.stx_mtime),
+          (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds(status.stx_btime) : 0};
 }
 
 u64 generation_of(int fd) {
@@ -31,7 +36,8 @@ bool is_same_file(PooledFile::State found, const PooledFile::State& wanted) {
 }
 }  // namespace
 
-PooledFile::PooledFile(FilePool& pool, std::string path, UniqueFd file) : pool_(pool), path_(std::move(path)), state_(state_of(file.get())) {
+PooledFile::PooledFile(FilePool& pool, std::string path, UniqueFd file)
+    : pool_(pool), path_(std::move(path)), state_(state_of(file.get())) {
   state_.identity.generation = generation_of(file.get());
   adopt(std::move(file));
 }
@@ -62,7 +68,9 @@ int PooledFile::descriptor() {
   } else {
     for (const std::string* path : {&path_, &other_path_}) {
       UniqueFd file = pool_.open_descriptor(*path);
-      if (!file || !is_same_file(state_of(file.get()), state_) || generation_of(file.get()) != state_.identity.generation) continue;
+      if (!file || !is_same_file(state_of(file.get()), state_) ||
+          generation_of(file.get()) != state_.identity.generation)
+        continue;
       adopt(std::move(file));
       return file_.get();
     }
@@ -72,7 +80,8 @@ int PooledFile::descriptor() {
 
 void PooledFile::read_in_range(u64 offset, MutableBytes target) {
   try {
-    if (read_at(descriptor(), offset, target) != target.size()) throw formats::UnusableFile("the file is cut short");
+    if (read_at(descriptor(), offset, target) != target.size())
+      throw formats::UnusableFile("the file is cut short");
   } catch (const std::system_error& error) {
     throw formats::UnusableFile(error.code().message());
   }
@@ -104,7 +113,8 @@ UniqueFd FilePool::open_descriptor(const std::string& path) {
 
 void FilePool::close_one() {
   // A deleted file is closed only when the oldest few are all deleted.
-  for (int tries = 0; tries < 16 && !open_.front()->can_reopen(); ++tries) open_.splice(open_.end(), open_, open_.begin());
+  for (int tries = 0; tries < 16 && !open_.front()->can_reopen(); ++tries)
+    open_.splice(open_.end(), open_, open_.begin());
   open_.front()->close();
 }
 }  // namespace pipex::pipeline

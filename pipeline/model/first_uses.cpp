@@ -7,7 +7,8 @@ namespace field = formats::field;
 
 FirstUses::Memo& FirstUses::memo_of(const AddressSpace& maps) {
   Memo& memo = memos_[maps.stamp() % memos_.size()];
-  if (memo.stamp != maps.stamp()) [[unlikely]] memo = {maps.stamp()};
+  if (memo.stamp != maps.stamp()) [[unlikely]]
+    memo = {maps.stamp()};
   return memo;
 }
 
@@ -17,8 +18,10 @@ FirstUses::Settled FirstUses::settled_around(const AddressSpace& maps, u64 addre
   constexpr int kMostSteps = 8;
   const Map* above = maps.at_or_after(address);
   const Map* below = maps.before(address);
-  for (int step = 0; step < kMostSteps && above != nullptr && above->announced; ++step) above = maps.at_or_after(above->end);
-  for (int step = 0; step < kMostSteps && below != nullptr && below->announced; ++step) below = maps.before(below->start);
+  for (int step = 0; step < kMostSteps && above != nullptr && above->announced; ++step)
+    above = maps.at_or_after(above->end);
+  for (int step = 0; step < kMostSteps && below != nullptr && below->announced; ++step)
+    below = maps.before(below->start);
   const u64 start = below != nullptr ? below->end : 0;
   return {start, (above != nullptr ? above->start : ~u64{0}) - start};
 }
@@ -40,7 +43,8 @@ void FirstUses::use_in(const Event& event, AddressSpace& maps, u64 address, CpuM
 void FirstUses::use_in_kernel(const Event& event, u64 address, CpuMode mode) {
   Machine& machine = session_.machine_of(event, mode);
   // The image goes out with a module too, since it says where the kernel's symbols are.
-  if (const Map* image = machine.kernel_image.at_or_after(0); image != nullptr && !image->announced) {
+  if (const Map* image = machine.kernel_image.at_or_after(0);
+      image != nullptr && !image->announced) {
     use_in(event, machine.kernel_image, image->start, mode);
   }
   use_in(event, machine.kernel_modules, address, mode);
@@ -58,7 +62,8 @@ void FirstUses::use_all_files(const Event& sample, AddressSpace& maps, CpuMode m
   if (memo_of(maps).has_all_files) return;
   for (const Map* map = maps.at_or_after(0); map != nullptr;) {
     const u64 end = map->end;
-    if (map->dso->kind == DsoKind::file || (map->protection & formats::MmapRecord::kExecute) != 0) use_in(sample, maps, map->start, mode);
+    if (map->dso->kind == DsoKind::file || (map->protection & formats::MmapRecord::kExecute) != 0)
+      use_in(sample, maps, map->start, mode);
     map = maps.at_or_after(end);
   }
   memo_of(maps).has_all_files = true;
@@ -68,7 +73,9 @@ void FirstUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
   const auto& layout = session_.recording.layout(sample);
   const bool is_guest = formats::is_guest(sample.mode());
   const CpuMode user = is_guest ? CpuMode::guest_user : CpuMode::user;
-  const auto use_in_either = [&](u64 address) { use(sample, maps, address, session_.mode_of_address(sample, maps, address)); };
+  const auto use_in_either = [&](u64 address) {
+    use(sample, maps, address, session_.mode_of_address(sample, maps, address));
+  };
   if (layout.has(field::kAddr)) use_in_either(layout.address(sample.data));
   const auto tail = layout.tail(sample.bytes());
   for (std::size_t i = 0; i < tail.branches.size(); ++i) {
@@ -84,7 +91,10 @@ void FirstUses::scan(const Event& event) {
     const auto id = session_.recording.sample_id(event);
     AddressSpace& maps = session_.machines.host().thread(id.pid, id.tid).process->maps;
     const auto frames = formats::DeferredCallchainRecord::decode(event.bytes()).frames;
-    return formats::for_each_frame(frames, CpuMode::user, [&](u64 address, CpuMode mode, bool is_return) { use(event, maps, address - (is_return ? 1 : 0), mode); });
+    return formats::for_each_frame(frames, CpuMode::user,
+                                   [&](u64 address, CpuMode mode, bool is_return) {
+                                     use(event, maps, address - (is_return ? 1 : 0), mode);
+                                   });
   }
   const auto& layout = session_.recording.layout(event);
   AddressSpace& maps = session_.thread_of(event).process->maps;
@@ -92,16 +102,22 @@ void FirstUses::scan(const Event& event) {
 
   Settled settled;
   CpuMode settled_mode = CpuMode::unknown;
-  formats::for_each_frame(layout.callchain(event.bytes()), CpuMode::user, [&](u64 address, CpuMode mode, bool is_return) {
-    // The byte before a return address is what pipex looks up, and the address itself what perf does.
-    if (mode == settled_mode && address - 1 - settled.start < settled.size) [[likely]] return;
-    if (is_return) use(event, maps, address - 1, mode);
-    use(event, maps, address, mode);
-    if (mode != CpuMode::user && mode != CpuMode::kernel) return;
-    settled = memo_of(mode == CpuMode::user ? maps : session_.machines.host().kernel_modules).ranges[0];
-    settled.size -= std::min<u64>(settled.size, 1);
-    settled_mode = mode;
-  });
-  if (layout.has(field::kAddr | field::kBranchStack | field::kRegsUser)) scan_rare_fields(event, maps);
+  formats::for_each_frame(
+      layout.callchain(event.bytes()), CpuMode::user,
+      [&](u64 address, CpuMode mode, bool is_return) {
+        // The byte before a return address is what pipex looks up, and the address itself what perf
+        // does.
+        if (mode == settled_mode && address - 1 - settled.start < settled.size) [[likely]]
+          return;
+        if (is_return) use(event, maps, address - 1, mode);
+        use(event, maps, address, mode);
+        if (mode != CpuMode::user && mode != CpuMode::kernel) return;
+        settled = memo_of(mode == CpuMode::user ? maps : session_.machines.host().kernel_modules)
+                      .ranges[0];
+        settled.size -= std::min<u64>(settled.size, 1);
+        settled_mode = mode;
+      });
+  if (layout.has(field::kAddr | field::kBranchStack | field::kRegsUser))
+    scan_rare_fields(event, maps);
 }
 }  // namespace pipex::pipeline

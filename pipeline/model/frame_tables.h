@@ -15,7 +15,9 @@ class FrameTables {
   explicit FrameTables(MemoryBudget& budget) : budget_(budget), charge_(budget, Owner::dsos) {}
 
   // Tries .eh_frame, then the binary's .debug_frame, then the debug file's.
-  std::optional<formats::FrameRule> rule_at(const formats::ElfFile& binary, const FindDebugFile& find_debug_file, u64 address, unsigned register_count);
+  std::optional<formats::FrameRule> rule_at(const formats::ElfFile& binary,
+                                            const FindDebugFile& find_debug_file, u64 address,
+                                            unsigned register_count);
 
  private:
   MemoryBudget& budget_;

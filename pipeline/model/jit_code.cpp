@@ -11,20 +11,25 @@ namespace pipex::pipeline {
 using formats::JitdumpRecord;
 
 JitCode::JitCode(const Surroundings& surroundings, i32 pid)
-    : around_(surroundings), pid_(pid), serial_(around_.dsos.new_serial()),
+    : around_(surroundings),
+      pid_(pid),
+      serial_(around_.dsos.new_serial()),
       map_lines_([this](std::string_view text) {
-        if (const auto line = formats::PerfMapLine::parse(text)) add(map_, {std::string(line->name), 0, line->start, {}}, line->size);
+        if (const auto line = formats::PerfMapLine::parse(text))
+          add(map_, {std::string(line->name), 0, line->start, {}}, line->size);
       }),
       charge_(around_.budget, Owner::dsos, sizeof(JitCode)) {}
 
 void JitCode::add(Followed& to, JitFunction function, u64 size) {
-  bytes_added_ += IntervalMap<Range>::kBytesPerRange + sizeof(JitFunction) + 48 + function.name.size() + 2 * vector_bytes(function.lines);
+  bytes_added_ += IntervalMap<Range>::kBytesPerRange + sizeof(JitFunction) + 48 +
+                  function.name.size() + 2 * vector_bytes(function.lines);
   ++ranges_added_;
   function.serial = around_.dsos.new_serial();
   const u64 start = function.start;
   to.ranges.insert({start, start + size, std::make_shared<JitFunction>(std::move(function))});
   // Replaced functions are freed, so those that are left are charged at the average size.
-  charge_.set(sizeof(JitCode) + dump_window_.size() + bytes_added_ / ranges_added_ * (map_.ranges.size() + dump_.ranges.size()));
+  charge_.set(sizeof(JitCode) + dump_window_.size() +
+              bytes_added_ / ranges_added_ * (map_.ranges.size() + dump_.ranges.size()));
   if (ranges_added_ % 4096 == 0) around_.budget.settle();
 }
 
@@ -33,7 +38,11 @@ void JitCode::read_map() {
   if (map_path_.empty()) {
     // In a container the runtime names the file after the pid that it sees.
     const std::string outer = fmt::format("/tmp/perf-{}.map", pid_);
-    for (const auto& path : {around_.options.symfs.empty() ? fmt::format("/proc/{}/root/tmp/perf-{}.map", pid_, innermost_pid(pid_)) : around_.options.symfs + outer, outer}) {
+    for (const auto& path :
+         {around_.options.symfs.empty()
+              ? fmt::format("/proc/{}/root/tmp/perf-{}.map", pid_, innermost_pid(pid_))
+              : around_.options.symfs + outer,
+          outer}) {
       if ((file = open_regular_file(path))) {
         std::error_code ignored;
         map_path_ = std::filesystem::equivalent(path, outer, ignored) ? outer : path;
@@ -48,7 +57,8 @@ void JitCode::read_map() {
       map_.offset += piece.size();
       map_lines_.feed(piece);
     });
-    if (map_.ranges.size() == 0 && map_lines_.line_number() > 0) around_.messages.warn(map_path_ + " has no line of the form \"START SIZE NAME\"");
+    if (map_.ranges.size() == 0 && map_lines_.line_number() > 0)
+      around_.messages.warn(map_path_ + " has no line of the form \"START SIZE NAME\"");
   } catch (const formats::UnusableFile& error) {
     map_.is_broken = true;
     around_.messages.warn(fmt::format("{}: {}", map_path_, error.what()));
@@ -60,7 +70,9 @@ Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
   if (dump_.offset + size > dump_window_offset_ + dump_window_.size()) {
     UniqueFd file = open_regular_file(around_.options.symfs + path);
     if (!file) file = open_regular_file(fmt::format("/proc/{}/root{}", pid_, path));
-    if (!file && dump_.offset == 0) around_.messages.warn(fmt::format("{} cannot be read, so the code that it describes has no names", path));
+    if (!file && dump_.offset == 0)
+      around_.messages.warn(
+          fmt::format("{} cannot be read, so the code that it describes has no names", path));
     dump_window_.resize(std::max<std::size_t>(size, 64 * kKiB));
     dump_window_.resize(file ? read_at(file.get(), dump_.offset, dump_window_) : 0);
     dump_window_offset_ = dump_.offset;
@@ -74,10 +86,13 @@ u64 JitCode::sample_time_of(u64 dump_time) const {
   const auto& attr = recording.events()[0].attr;
   if (dump_header_ && dump_header_->has_counter_times) {
     if (recording.time_conversion) return recording.time_conversion->to_time(dump_time);
-  } else if (attr.has(formats::Attr::Flag::use_clock) && attr.get(formats::Attr::kClock) == CLOCK_MONOTONIC) {
+  } else if (attr.has(formats::Attr::Flag::use_clock) &&
+             attr.get(formats::Attr::kClock) == CLOCK_MONOTONIC) {
     return dump_time;
   }
-  around_.messages.warn("a jitdump's clock is not the recording's, so reused addresses get their last name; record with -k mono");
+  around_.messages.warn(
+      "a jitdump's clock is not the recording's, so reused addresses get their last name; record "
+      "with -k mono");
   return 0;
 }
 
@@ -91,7 +106,8 @@ std::optional<JitdumpRecord> JitCode::read_dump_record(const std::string& path) 
   const Bytes start = dump_bytes(path, JitdumpRecord::kHeaderSize);
   if (start.size() < JitdumpRecord::kHeaderSize) return std::nullopt;
   auto record = JitdumpRecord::decode_header(start, dump_header_->foreign, dump_.offset);
-  const std::size_t wanted = std::min<u64>(record.size, record.kind == JitdumpRecord::Kind::lines ? kMiB : 32 * kKiB);
+  const std::size_t wanted =
+      std::min<u64>(record.size, record.kind == JitdumpRecord::Kind::lines ? kMiB : 32 * kKiB);
   const Bytes bytes = dump_bytes(path, wanted);
   if (bytes.size() < wanted) return std::nullopt;
   record.decode_body(bytes, dump_header_->foreign, dump_.offset);
@@ -106,8 +122,10 @@ void JitCode::apply(JitdumpRecord record) {
     for (auto& line : next_lines_) line.address -= record.address;
   } else if (record.kind == JitdumpRecord::Kind::load) {
     if (!around_.options.lines) next_lines_.clear();
-    add(dump_, {std::move(record.name), 0, record.address, std::exchange(next_lines_, {})}, record.code_size);
-  } else if (const Range* old = dump_.ranges.find(record.old_address); old != nullptr && record.kind == JitdumpRecord::Kind::move) {
+    add(dump_, {std::move(record.name), 0, record.address, std::exchange(next_lines_, {})},
+        record.code_size);
+  } else if (const Range* old = dump_.ranges.find(record.old_address);
+             old != nullptr && record.kind == JitdumpRecord::Kind::move) {
     JitFunction moved = *old->function;
     moved.start = record.address;
     dump_.ranges.erase(record.old_address, record.old_address + record.code_size);

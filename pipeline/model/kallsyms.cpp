@@ -16,7 +16,8 @@ void set_sizes(std::vector<AddressEntry>& entries) {
     AddressEntry& entry = entries[i];
     const AddressEntry* next = i + 1 < entries.size() ? &entries[i + 1] : nullptr;
     u64 size = next != nullptr ? next->start - entry.start : ~u64{0};
-    if (next == nullptr || next->size != entry.size) size = std::min(size, 8 * kKiB - (entry.start + 4095) % 4096 - 1);
+    if (next == nullptr || next->size != entry.size)
+      size = std::min(size, 8 * kKiB - (entry.start + 4095) % 4096 - 1);
     entry.size = static_cast<u32>(std::min<u64>(size, ~u32{0}));
   }
 }
@@ -24,13 +25,15 @@ void set_sizes(std::vector<AddressEntry>& entries) {
 
 class Kallsyms::Table final : public SymbolTable {
  public:
-  Table(std::shared_ptr<Kallsyms> listing, u32 module) : listing_(std::move(listing)), module_(module) {}
+  Table(std::shared_ptr<Kallsyms> listing, u32 module)
+      : listing_(std::move(listing)), module_(module) {}
 
   std::optional<u64> start_of(u64 address) const override {
     const auto entry = listing_->index_.find(address);
     if (!entry) return std::nullopt;
     std::vector<char> room;
-    const auto module = formats::load<u16>(std::as_bytes(listing_->names_->view(entry->ref, 2, room)).data());
+    const auto module =
+        formats::load<u16>(std::as_bytes(listing_->names_->view(entry->ref, 2, room)).data());
     return module == module_ ? std::optional(entry->start) : std::nullopt;
   }
 
@@ -58,7 +61,8 @@ Kallsyms::Kallsyms(const Storage& storage, int fd) : modules_{{"", 0}}, index_(s
   formats::LineSplitter lines([&](std::string_view text) {
     const auto line = formats::KallsymsLine::parse(text);
     if (!line) return;
-    if (line->name == "_text" || line->name == "_stext") references_.emplace(line->name, line->address);
+    if (line->name == "_text" || line->name == "_stext")
+      references_.emplace(line->name, line->address);
     if (!line->names_code_or_data()) return;
     auto module = modules_.find(line->module);
     if (module == modules_.end()) module = modules_.emplace(line->module, modules_.size()).first;
@@ -74,8 +78,10 @@ Kallsyms::Kallsyms(const Storage& storage, int fd) : modules_{{"", 0}}, index_(s
   for_each_piece(fd, [&lines](std::string_view piece) { lines.feed(piece); });
   lines.finish();
   if (entries.empty()) throw formats::UnusableFile("no line has the form \"ADDRESS TYPE NAME\"");
-  if (!std::ranges::is_sorted(entries, {}, &AddressEntry::start)) std::ranges::stable_sort(entries, {}, &AddressEntry::start);
-  if (entries.back().start == 0) throw formats::UnusableFile("its addresses are hidden; see sysctl kernel.kptr_restrict");
+  if (!std::ranges::is_sorted(entries, {}, &AddressEntry::start))
+    std::ranges::stable_sort(entries, {}, &AddressEntry::start);
+  if (entries.back().start == 0)
+    throw formats::UnusableFile("its addresses are hidden; see sysctl kernel.kptr_restrict");
   set_sizes(entries);
   names_.emplace(storage, std::move(names));
   index_.add_segment(std::move(entries));
@@ -86,7 +92,8 @@ std::optional<u64> Kallsyms::reference(const std::string& name) const {
   return found == references_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::shared_ptr<SymbolTable> Kallsyms::table_of(std::shared_ptr<Kallsyms> listing, const std::string& module) {
+std::shared_ptr<SymbolTable> Kallsyms::table_of(std::shared_ptr<Kallsyms> listing,
+                                                const std::string& module) {
   const u32 number = listing->modules_.at(module);
   return std::make_shared<Table>(std::move(listing), number);
 }

@@ -16,7 +16,8 @@ class Kallsyms {
   std::optional<u64> reference(const std::string& name) const;
   bool lists_module(const std::string& module) const { return modules_.contains(module); }
   // The symbols of the module "[name]", or of the kernel itself for an empty name.
-  static std::shared_ptr<SymbolTable> table_of(std::shared_ptr<Kallsyms> listing, const std::string& module);
+  static std::shared_ptr<SymbolTable> table_of(std::shared_ptr<Kallsyms> listing,
+                                               const std::string& module);
 
  private:
   class Table;

@@ -1,5 +1,6 @@
 #pragma once
 #include "pipeline/model/dso_reader.h"
+#include "pipeline/model/intern_table.h"
 #include "pipeline/model/jit_code.h"
 #include "pipeline/model/machine.h"
 #include "pipeline/model/string_pool.h"
@@ -22,7 +23,7 @@ struct Location {
   u64 offset = 0;          // In the file; an address for the kernel and for generated code.
   u64 function_start = 0;  // Tells apart functions of one name.
   u32 module = 0;
-  StringId function = 0;   // Zero if it has no name.
+  StringId function = 0;    // Zero if it has no name.
   u32 function_offset = 0;  // Wraps to -1 for the byte before a signal trampoline.
   u32 first_source = 0;
   u16 source_count = 0;
@@ -42,15 +43,19 @@ class Locations {
   }
   LocationId of_kernel(Machine& machine, u64 address) {
     auto& entry = recent_.entry(machine.kernel_stamp(), address);
-    if (entry.address != address || entry.stamp != machine.kernel_stamp()) entry = {address, machine.kernel_stamp(), find_kernel(machine, address)};
+    if (entry.address != address || entry.stamp != machine.kernel_stamp())
+      entry = {address, machine.kernel_stamp(), find_kernel(machine, address)};
     return entry.value;
   }
   // Starts fetching what a lookup soon after will read.
   void prefetch(u32 stamp, u64 address) { __builtin_prefetch(&recent_.entry(stamp, address)); }
 
-  const Location& operator[](LocationId id) const { return tables_.locations[id]; }
-  const Module& module_of(const Location& location) const { return tables_.modules[location.module]; }
-  // Innermost first; the last is the outer function. Empty where nothing was inlined and no line is known.
+  const Location& operator[](LocationId id) const { return tables_.locations.value(id); }
+  const Module& module_of(const Location& location) const {
+    return tables_.modules[location.module];
+  }
+  // Innermost first; the last is the outer function. Empty where nothing was inlined and no line is
+  // known.
   std::span<const SourceFrame> sources_of(const Location& location) const {
     return std::span(tables_.sources).subspan(location.first_source, location.source_count);
   }
@@ -63,14 +68,15 @@ class Locations {
   void clear();
 
  private:
-  using Key = std::pair<u64, u64>;  // A serial number, and an offset or address.
+  struct Key {
+    u64 serial, offset;
+  };
   struct Tables {
     StringPool texts;
     std::vector<Module> modules;
-    std::vector<Location> locations;
+    InternTable<Key, Location> locations;
     std::vector<SourceFrame> sources;
-    boost::unordered_flat_map<Key, LocationId> ids;
-    boost::unordered_flat_map<Key, StringId> function_names;
+    InternTable<Key, std::optional<StringId>> function_names;
     boost::unordered_flat_map<u64, u32> module_indexes;
   };
   LocationId find_user(Process& process, u64 address, u64 time, AddressCache::Entry& entry);

@@ -16,13 +16,19 @@ std::shared_ptr<JitSource> new_jit_source(i32 pid, std::shared_ptr<JitSource> pa
 }  // namespace
 
 Machine::Machine(i32 id, MapLedger& ledger)
-    : kernel_image(ledger), kernel_modules(ledger), id_(id), ledger_(ledger), charge_(ledger.budget, Owner::processes, sizeof(Machine) + kKiB) {}
+    : kernel_image(ledger),
+      kernel_modules(ledger),
+      id_(id),
+      ledger_(ledger),
+      charge_(ledger.budget, Owner::processes, sizeof(Machine) + kKiB) {}
 
 Thread& Machine::find_or_add(i32 pid, i32 tid) {
   const auto found = threads_.find(tid);
-  if (found != threads_.end() && (found->second->process->pid == pid || pid == -1)) return *found->second;
+  if (found != threads_.end() && (found->second->process->pid == pid || pid == -1))
+    return *found->second;
   // A tid that turns up in another process was reused, and its FORK was not recorded.
-  std::string known_name = found != threads_.end() && found->second->process->pid == -1 ? found->second->comm : "";
+  std::string known_name =
+      found != threads_.end() && found->second->process->pid == -1 ? found->second->comm : "";
   const auto process = processes_.find(pid);
   Thread& added = add_thread(tid, process != processes_.end() ? process->second : new_process(pid));
   if (!known_name.empty()) added.comm = std::move(known_name);
@@ -30,7 +36,8 @@ Thread& Machine::find_or_add(i32 pid, i32 tid) {
 }
 
 std::shared_ptr<Process> Machine::new_process(i32 pid) {
-  return processes_[pid] = std::make_shared<Process>(Process{pid, AddressSpace(ledger_), new_jit_source(pid)});
+  return processes_[pid] =
+             std::make_shared<Process>(Process{pid, AddressSpace(ledger_), new_jit_source(pid)});
 }
 
 Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
@@ -39,7 +46,8 @@ Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
   forget(tid);
   charge_.add(kBytesPerThread);
   std::string name = tid == 0 ? "swapper" : ':' + std::to_string(tid);
-  return *(threads_[tid] = std::make_unique<Thread>(Thread{tid, -1, std::move(name), ++ledger_.last_stamp, false, std::move(process)}));
+  return *(threads_[tid] = std::make_unique<Thread>(
+               Thread{tid, -1, std::move(name), ++ledger_.last_stamp, false, std::move(process)}));
 }
 
 void Machine::forget(i32 tid) {
@@ -91,9 +99,11 @@ void Machine::exit(const formats::TaskRecord& task) {
   const auto found = threads_.find(task.tid);
   if (found == threads_.end() || std::exchange(found->second->has_exited, true)) return;
   Process& process = *found->second->process;
-  exited_.push_back({task.tid, found->second->serial, --process.live_threads == 0 ? process.maps.size() : 0});
+  exited_.push_back(
+      {task.tid, found->second->serial, --process.live_threads == 0 ? process.maps.size() : 0});
   exited_maps_ += exited_.back().maps;
-  while (exited_.size() > kMostExitedThreads || (exited_maps_ > kMostExitedMaps && exited_.size() > kLeastExitedThreads)) {
+  while (exited_.size() > kMostExitedThreads ||
+         (exited_maps_ > kMostExitedMaps && exited_.size() > kLeastExitedThreads)) {
     const Exited oldest = exited_.front();
     exited_.pop_front();
     exited_maps_ -= oldest.maps;

@@ -44,7 +44,8 @@ class Machine {
   // Made on first mention. The reference is good until the next fork or exit.
   Thread& thread(i32 pid, i32 tid) {
     Thread*& recent = recent_[static_cast<u32>(tid) % recent_.size()];
-    if (recent == nullptr || recent->tid != tid || recent->process->pid != pid) recent = &find_or_add(pid, tid);
+    if (recent == nullptr || recent->tid != tid || recent->process->pid != pid)
+      recent = &find_or_add(pid, tid);
     return *recent;
   }
   void rename(const formats::CommRecord& comm);
@@ -54,7 +55,9 @@ class Machine {
 
   // Modules and BPF programs lie inside the range that old recorders give the kernel's image.
   AddressSpace kernel_image, kernel_modules;
-  AddressSpace& kernel_space_of(u64 address) { return kernel_modules.find(address) != nullptr ? kernel_modules : kernel_image; }
+  AddressSpace& kernel_space_of(u64 address) {
+    return kernel_modules.find(address) != nullptr ? kernel_modules : kernel_image;
+  }
   u32 kernel_stamp() const { return std::max(kernel_image.stamp(), kernel_modules.stamp()); }
 
  private:
@@ -87,7 +90,9 @@ class Machines {
   // Made on first mention.
   Machine& guest(i32 id);
   // The guest that this host process runs, or else the default one.
-  Machine& guest_run_by(i32 pid) { return guest(guests_.contains(pid) ? pid : Machine::kDefaultGuest); }
+  Machine& guest_run_by(i32 pid) {
+    return guest(guests_.contains(pid) ? pid : Machine::kDefaultGuest);
+  }
   bool has_guests() const { return !guests_.empty(); }
 
  private:

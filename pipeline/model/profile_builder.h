@@ -48,13 +48,16 @@ class ProfileBuilder {
 
   bool wants(u32 detail) const { return (details_ & detail) != 0; }
   void look_ahead(std::span<const Sample> samples);
-  KnownStack& slot_of(const KnownStack& key) const { return known_stacks_[(key.hash >> 32) & (known_stacks_.size() - 1)]; }
+  KnownStack& slot_of(const KnownStack& key) const {
+    return known_stacks_[(key.hash >> 32) & (known_stacks_.size() - 1)];
+  }
   void add(const Sample& sample, const KnownStack& callers);
   void add_branches(const Sample& sample);
   Label label_of(const Sample& sample);
   Converted& converted(const Frame& frame) {
     Converted& known = converted_[frame.location];
-    if (known.leaf == 0) [[unlikely]] convert(frame, known);
+    if (known.leaf == 0) [[unlikely]]
+      convert(frame, known);
     return known;
   }
   void convert(const Frame& frame, Converted& result);

@@ -24,22 +24,31 @@ std::string Recording::host_architecture() {
 
 void Recording::check_header_size(u64 size, u64 offset) const {
   if (size > formats::limits::kFeatureSize) {
-    throw DecodeError(offset, fmt::format("a part of the header has {} bytes, over the limit of 256 MiB", size));
+    throw DecodeError(
+        offset, fmt::format("a part of the header has {} bytes, over the limit of 256 MiB", size));
   }
   if (charge_.bytes() + size > budget_.share(Owner::processes) / 2) {
-    throw std::runtime_error(fmt::format("the recording's header needs {} MiB, too much for a --memory-limit of {} MiB", (charge_.bytes() + size) / kMiB, budget_.limit() / kMiB));
+    throw std::runtime_error(
+        fmt::format("the recording's header needs {} MiB, too much for a --memory-limit of {} MiB",
+                    (charge_.bytes() + size) / kMiB, budget_.limit() / kMiB));
   }
 }
 
 void Recording::add_event(formats::AttrRecord record, u64 offset) {
-  if (events_.size() >= formats::limits::kEvents) throw DecodeError(offset, "there are more events than the limit of 16384");
-  if (owners_.size() + record.ids.size() > formats::limits::kIds) throw DecodeError(offset, "there are more event IDs than the limit of 4194304");
+  if (events_.size() >= formats::limits::kEvents)
+    throw DecodeError(offset, "there are more events than the limit of 16384");
+  if (owners_.size() + record.ids.size() > formats::limits::kIds)
+    throw DecodeError(offset, "there are more event IDs than the limit of 4194304");
   const formats::SampleLayout layout(record.attr);
   if (!events_.empty()) {
     const auto& first = events_[0];
-    const bool same_fields = first.attr.get(Attr::kSampleType) == record.attr.get(Attr::kSampleType);
-    if (first.layout.id_offset_in_sample() != layout.id_offset_in_sample() || (layout.id_offset_in_sample() == 0 && !same_fields)) {
-      throw DecodeError(offset, "the events do not keep their IDs in one place, so their samples cannot be told apart");
+    const bool same_fields =
+        first.attr.get(Attr::kSampleType) == record.attr.get(Attr::kSampleType);
+    if (first.layout.id_offset_in_sample() != layout.id_offset_in_sample() ||
+        (layout.id_offset_in_sample() == 0 && !same_fields)) {
+      throw DecodeError(
+          offset,
+          "the events do not keep their IDs in one place, so their samples cannot be told apart");
     }
   }
   const u64 footprint = 2 * sizeof(EventType) + record.attr.bytes().size() + 48 * record.ids.size();
@@ -48,13 +57,16 @@ void Recording::add_event(formats::AttrRecord record, u64 offset) {
   const auto index = static_cast<u16>(events_.size());
   for (const u64 id : record.ids) owners_.emplace(id, index);
   const formats::SampleLayout unwound(record.attr.unwound());
-  events_.push_back({std::move(record.attr), std::move(record.ids), "", layout, unwound, index, ""});
+  events_.push_back(
+      {std::move(record.attr), std::move(record.ids), "", layout, unwound, index, ""});
   header_items_.push_back({HeaderItem::Kind::event, index});
 }
 
 bool Recording::add_feature(u32 number, Buffer body, u64 offset) {
   if (number >= feature::kCount) return false;
-  if (origin.is_foreign && number != feature::kEventDescriptions && !formats::convert_feature(number, body, offset)) return false;
+  if (origin.is_foreign && number != feature::kEventDescriptions &&
+      !formats::convert_feature(number, body, offset))
+    return false;
   check_header_size(body.size(), offset);
   try {
     interpret_feature(number, body, offset);
@@ -70,16 +82,23 @@ bool Recording::add_feature(u32 number, Buffer body, u64 offset) {
 
 void Recording::interpret_feature(u32 number, Buffer& body, u64 offset) {
   switch (number) {
-    case feature::kTracingData: tracepoints_ = formats::Tracepoints(body, offset); break;
+    case feature::kTracingData:
+      tracepoints_ = formats::Tracepoints(body, offset);
+      break;
     case feature::kHostname:
     case feature::kOsRelease:
     case feature::kVersion:
     case feature::kCpuDescription:
-    case feature::kCpuId: formats::decode_text_feature(body, offset); break;
-    case feature::kArch:
-      if (auto name = formats::decode_text_feature(body, offset); !name.empty()) architecture_ = std::move(name);
+    case feature::kCpuId:
+      formats::decode_text_feature(body, offset);
       break;
-    case feature::kGroups: form_groups(formats::decode_groups(body, offset), offset); break;
+    case feature::kArch:
+      if (auto name = formats::decode_text_feature(body, offset); !name.empty())
+        architecture_ = std::move(name);
+      break;
+    case feature::kGroups:
+      form_groups(formats::decode_groups(body, offset), offset);
+      break;
     case feature::kEventDescriptions: {
       const auto described = formats::decode_event_descriptions(body, offset, origin.is_foreign);
       for (std::size_t i = 0; i < std::min(described.size(), events_.size()); ++i) {
@@ -88,15 +107,18 @@ void Recording::interpret_feature(u32 number, Buffer& body, u64 offset) {
       body = {};  // Writers describe the events afresh, since attrs can change on the way.
       break;
     }
-    default: break;
+    default:
+      break;
   }
 }
 
 void Recording::form_groups(const std::vector<formats::GroupDescription>& groups, u64 offset) {
   for (const auto& group : groups) {
-    if (group.size == 0 || u64{group.leader} + group.size > events_.size()) throw DecodeError(offset, "a group names events that do not exist");
+    if (group.size == 0 || u64{group.leader} + group.size > events_.size())
+      throw DecodeError(offset, "a group names events that do not exist");
     const auto members = std::span(events_).subspan(group.leader, group.size);
-    members[0].group_name = group.name.empty() || group.name == "{anon_group}" ? "anon group" : group.name;
+    members[0].group_name =
+        group.name.empty() || group.name == "{anon_group}" ? "anon group" : group.name;
     const bool counts_branches = std::ranges::any_of(members, [](const EventType& member) {
       return (member.attr.get(Attr::kBranchType) & formats::branch_type::kCounters) != 0;
     });
@@ -160,14 +182,9 @@ bool Recording::has_callchains() const {
 
 bool Recording::has_branch_stacks() const {
   return std::ranges::any_of(events_, [](const EventType& event) {
-    return event.layout.has(field::kBranchStack) && !event.attr.is_dummy() && (!event.layout.has_branch_call_stack() || !event.layout.has(field::kCallchain));
+    return event.layout.has(field::kBranchStack) && !event.attr.is_dummy() &&
+           (!event.layout.has_branch_call_stack() || !event.layout.has(field::kCallchain));
   });
-}
-
-std::string Recording::trace_text(const Event& sample) {
-  const Attr& attr = events_[sample.attr].attr;
-  if (attr.get(Attr::kType) != Attr::kTracepoint || !attr.samples(field::kRaw)) return "";
-  return tracepoints_ ? tracepoints_->describe(attr.get(Attr::kConfig), layout(sample).tail(sample.bytes()).raw) : "[no format]";
 }
 
 std::string Recording::text_feature(u32 number) const {

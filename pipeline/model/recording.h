@@ -30,7 +30,7 @@ struct Origin {
   bool is_damaged = false;  // Known only when the chain ends.
   bool is_foreign = false;  // Of the other byte order.
   std::optional<formats::FileHeader> file_header;
-  i64 modified_at_ns = 0;  // Of a regular file.
+  i64 modified_at_ns = 0;     // Of a regular file.
   std::string kallsyms_copy;  // From `perf record --kcore`.
 };
 
@@ -95,8 +95,7 @@ class Recording {
   std::string text_feature(u32 number) const;
   // The names that uname gives; this machine's if the recording does not say.
   const std::string& architecture() const { return architecture_; }
-  // The fields of a tracepoint sample; empty for other samples.
-  std::string trace_text(const Event& sample);
+  formats::Tracepoints* tracepoints() { return tracepoints_ ? &*tracepoints_ : nullptr; }
 
   Origin origin;
   Tally tally;

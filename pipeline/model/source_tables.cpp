@@ -9,13 +9,22 @@
 
 namespace pipex::pipeline {
 SourceTables::Unit::Unit(const Storage& storage, formats::UnitTables tables)
-    : call_ranges(storage), line_ranges(storage), calls(storage, std::move(tables.calls)), lines(storage, std::move(tables.lines)), texts(storage, std::move(tables.texts)) {
+    : call_ranges(storage),
+      line_ranges(storage),
+      calls(storage, std::move(tables.calls)),
+      lines(storage, std::move(tables.lines)),
+      texts(storage, std::move(tables.texts)) {
   call_ranges.add_segment(std::move(tables.call_ranges));
   line_ranges.add_segment(std::move(tables.line_ranges));
 }
 
 SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines)
-    : storage_(storage), files_(std::move(files)), with_lines_(with_lines), unit_ranges_(storage), handle_charge_(storage.budget, Owner::dsos), charge_(storage.budget, Owner::dsos) {
+    : storage_(storage),
+      files_(std::move(files)),
+      with_lines_(with_lines),
+      unit_ranges_(storage),
+      handle_charge_(storage.budget, Owner::dsos),
+      charge_(storage.budget, Owner::dsos) {
   const auto handle = open();
   auto ranges = handle->list_units(unit_offsets_);
   handle_charge_.set(handle->memory_use());
@@ -26,9 +35,12 @@ SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines)
 std::shared_ptr<formats::DebugInfo> SourceTables::open() {
   if (handle_) return handle_;
   // The rest is for inflating, and for what libdw builds.
-  const u64 needed = formats::DebugInfo::size_for(*files_.debug, files_.shared.get(), with_lines_) * 3 / 2;
-  if (needed > storage_.budget.usable() * 3 / 4 || (!storage_.budget.make_room(needed) && needed > storage_.budget.usable() / 8)) {
-    throw formats::UnusableFile(fmt::format("its debug data needs {} MiB; raise --memory-limit", needed / kMiB + 1));
+  const u64 needed =
+      formats::DebugInfo::size_for(*files_.debug, files_.shared.get(), with_lines_) * 3 / 2;
+  if (needed > storage_.budget.usable() * 3 / 4 ||
+      (!storage_.budget.make_room(needed) && needed > storage_.budget.usable() / 8)) {
+    throw formats::UnusableFile(
+        fmt::format("its debug data needs {} MiB; raise --memory-limit", needed / kMiB + 1));
   }
   handle_ = std::make_shared<formats::DebugInfo>(*files_.debug, files_.shared.get(), with_lines_);
   handle_charge_.set(handle_->memory_use());
@@ -49,7 +61,8 @@ std::vector<SourcePlace> SourceTables::places_at(u64 address) {
   // Units can overlap, where the linker kept one copy of a function that several define.
   const auto ranges = unit_ranges_.preceding(address, 8);
   const auto backwards = std::views::reverse(ranges);
-  const auto range = std::ranges::find_if(backwards, [address](const AddressEntry& entry) { return entry.holds(address); });
+  const auto range = std::ranges::find_if(
+      backwards, [address](const AddressEntry& entry) { return entry.holds(address); });
   if (range == backwards.end()) return {};
   const Unit& tables = unit(range->ref);
 
@@ -61,7 +74,8 @@ std::vector<SourcePlace> SourceTables::places_at(u64 address) {
   }
   const auto innermost = tables.call_ranges.find(address);
   std::vector<formats::UnitTables::InlinedCall> room;
-  for (u32 index = innermost ? innermost->ref : formats::UnitTables::kNoCaller; index != formats::UnitTables::kNoCaller;) {
+  for (u32 index = innermost ? innermost->ref : formats::UnitTables::kNoCaller;
+       index != formats::UnitTables::kNoCaller;) {
     const auto call = tables.calls.view(index, 1, room)[0];
     places.back().function = call.function != 0 ? text_at(tables.texts, call.function) : "??";
     places.push_back({"", text_at(tables.texts, call.call_file), with_lines_ ? call.call_line : 0});
@@ -74,7 +88,8 @@ bool SourceTables::spill() {
   handle_.reset();
   handle_charge_.set(0);
   return unit_ranges_.spill() && std::ranges::all_of(std::views::values(units_), [](Unit& unit) {
-           return unit.call_ranges.spill() && unit.line_ranges.spill() && unit.calls.spill() && unit.lines.spill() && unit.texts.spill();
+           return unit.call_ranges.spill() && unit.line_ranges.spill() && unit.calls.spill() &&
+                  unit.lines.spill() && unit.texts.spill();
          });
 }
 }  // namespace pipex::pipeline

@@ -18,11 +18,13 @@ std::optional<u64> ScratchFile::append(Bytes bytes) {
 }
 
 void ScratchFile::read(u64 offset, MutableBytes target) const {
-  if (read_at(file_.get(), offset, target) != target.size()) throw std::runtime_error("a temporary file was cut short");
+  if (read_at(file_.get(), offset, target) != target.size())
+    throw std::runtime_error("a temporary file was cut short");
 }
 
 void ScratchFile::release(u64 offset, u64 size) const {
-  ::fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset), static_cast<off_t>(size));
+  ::fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+              static_cast<off_t>(size));
 }
 
 std::string text_at(const SpillableArray<char>& texts, std::size_t offset) {

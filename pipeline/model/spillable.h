@@ -30,7 +30,10 @@ template <class T>
 class SpillableArray {
  public:
   SpillableArray(const Storage& storage, std::vector<T> items)
-      : scratch_(storage.scratch), size_(items.size()), items_(std::move(items)), charge_(storage.budget, Owner::dsos) {
+      : scratch_(storage.scratch),
+        size_(items.size()),
+        items_(std::move(items)),
+        charge_(storage.budget, Owner::dsos) {
     // The unused end of a large block was never touched, so it is not resident.
     if (vector_bytes(items_) < kMiB) items_.shrink_to_fit();
     charge_.set(size_ * sizeof(T));

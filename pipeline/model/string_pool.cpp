@@ -27,5 +27,7 @@ std::vector<u32> StringPool::ranks() const {
   return places;
 }
 
-u64 StringPool::memory_use() const { return block_bytes_ + vector_bytes(texts_) + table_bytes(ids_); }
+u64 StringPool::memory_use() const {
+  return block_bytes_ + vector_bytes(texts_) + table_bytes(ids_);
+}
 }  // namespace pipex::pipeline

@@ -54,7 +54,8 @@ bool is_in_other_mount_namespace(i32 pid) {
 i32 innermost_pid(i32 pid) {
   const std::string status = read_small_file(fmt::format("/proc/{}/status", pid));
   for (const auto line : formats::split(status, "\n")) {
-    if (line.starts_with("NSpid:")) return formats::parse_number<i32>(formats::split(line, " \t").back()).value_or(pid);
+    if (line.starts_with("NSpid:"))
+      return formats::parse_number<i32>(formats::split(line, " \t").back()).value_or(pid);
   }
   return pid;
 }

@@ -5,13 +5,15 @@
 namespace pipex::pipeline {
 void Timeline::store() {
   if (!file_) file_ = open_temporary_file();
-  write_at(file_.get(), stored_blocks_++ * kBlockSize * sizeof(Moment), std::as_bytes(std::span(recent_)));
+  write_at(file_.get(), stored_blocks_++ * kBlockSize * sizeof(Moment),
+           std::as_bytes(std::span(recent_)));
   recent_.clear();
 }
 
 std::vector<Timeline::Moment> Timeline::load(u64 block) const {
   std::vector<Moment> moments(kBlockSize);
-  read_at(file_.get(), block * kBlockSize * sizeof(Moment), std::as_writable_bytes(std::span(moments)));
+  read_at(file_.get(), block * kBlockSize * sizeof(Moment),
+          std::as_writable_bytes(std::span(moments)));
   return moments;
 }
 

@@ -2,7 +2,8 @@
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
-// The time of each sample of a profile. It grows with the stream, so it is kept in a temporary file.
+// The time of each sample of a profile. It grows with the stream, so it is kept in a temporary
+// file.
 class Timeline {
  public:
   struct Moment {

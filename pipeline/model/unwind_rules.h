@@ -13,7 +13,7 @@ class UnwindRules {
     with_rule,
     without_rule,
     without_file,
-    plt_stub,             // With no rule, as some linkers leave them.
+    plt_stub,  // With no rule, as some linkers leave them.
     arm64_signal_return,
   };
   struct Answer {
@@ -26,7 +26,9 @@ class UnwindRules {
   // The answer is good until the next call.
   const Answer& at(const AddressSpace& maps, u64 address, unsigned register_count) {
     const auto& entry = recent_.entry(maps.stamp(), address);
-    return answers_[entry.address == address && entry.stamp == maps.stamp() ? entry.value : find(maps, address, register_count)];
+    return answers_[entry.address == address && entry.stamp == maps.stamp()
+                        ? entry.value
+                        : find(maps, address, register_count)];
   }
   void clear();
 

@@ -7,8 +7,10 @@ namespace pipex::pipeline {
 // split frame by frame, and only as far as branches stay over the threshold.
 class CallGraphPrinter {
  public:
-  // `order` is the rows as they will be printed. Stacks are gathered for about `most_paths` at a time.
-  CallGraphPrinter(const Profile& profile, const ReportOptions& options, Rows& rows, const std::vector<u32>& order, std::size_t most_paths, Output& output);
+  // `order` is the rows as they will be printed. Stacks are gathered for about `most_paths` at a
+  // time.
+  CallGraphPrinter(const Profile& profile, const ReportOptions& options, Rows& rows,
+                   const std::vector<u32>& order, std::size_t most_paths, Output& output);
 
   // For each place in `order`, in turn.
   void print(std::size_t place);
@@ -44,7 +46,8 @@ class CallGraphPrinter {
   std::vector<Branch> heavy_of(std::vector<Branch> branches, const Weight& whole) const;
   Node descend(const Branch& branch);
   void print_graph(u32 row, std::vector<Branch> branches, Weight whole);
-  void print_branches(const std::vector<Branch>& branches, const Weight& parent, const std::string& margin);
+  void print_branches(const std::vector<Branch>& branches, const Weight& parent,
+                      const std::string& margin);
   void print_chains(const std::vector<Branch>& roots);
   bool print_line(const std::string& start, u32 frame);
   std::string name_of(u32 frame) const;

@@ -22,7 +22,8 @@ namespace frame_part {
 constexpr u32 kModule = 1, kFunction = 2, kFile = 4, kLine = 8, kAddress = 16;
 }  // namespace frame_part
 
-// A column of a report: a sort key, or a figure. To add one, add a line to the table in columns.cpp.
+// A column of a report: a sort key, or a figure. To add one, add a line to the table in
+// columns.cpp.
 struct Column {
   std::string_view name, header;
   // For a key:

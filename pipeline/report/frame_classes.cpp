@@ -24,8 +24,12 @@ u32 FrameClasses::classify(FrameId id) {
 }
 
 std::vector<std::function<u64(u32)>> FrameClasses::sort_keys() const {
-  return {[this, ranks = profile_.texts.ranks()](u32 number) { return u64{ranks[classes_[number].module]} << 32 | ranks[classes_[number].function]; },
-          [this, ranks = sources_.ranks()](u32 number) { return u64{ranks[classes_[number].file]} << 32 | classes_[number].function_start; },
+  return {[this, ranks = profile_.texts.ranks()](u32 number) {
+            return u64{ranks[classes_[number].module]} << 32 | ranks[classes_[number].function];
+          },
+          [this, ranks = sources_.ranks()](u32 number) {
+            return u64{ranks[classes_[number].file]} << 32 | classes_[number].function_start;
+          },
           [this](u32 number) { return classes_[number].offset; }};
 }
 }  // namespace pipex::pipeline

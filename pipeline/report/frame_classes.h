@@ -8,9 +8,12 @@ namespace pipex::pipeline {
 class FrameClasses {
  public:
   // `parts` are bits from the namespace `frame_part`.
-  FrameClasses(const Profile& profile, u32 parts) : profile_(profile), parts_(parts), known_(profile.frames.size(), kUnknown) {}
+  FrameClasses(const Profile& profile, u32 parts)
+      : profile_(profile), parts_(parts), known_(profile.frames.size(), kUnknown) {}
 
-  u32 of(FrameId frame) { return known_[frame] != kUnknown ? known_[frame] : known_[frame] = classify(frame); }
+  u32 of(FrameId frame) {
+    return known_[frame] != kUnknown ? known_[frame] : known_[frame] = classify(frame);
+  }
   const ProfileFrame& example(u32 number) const { return profile_.frames[example_id(number)]; }
   FrameId example_id(u32 number) const { return classes_.value(number); }
   // Numbers to sort classes by, the first first. They go by names and addresses.

@@ -12,12 +12,17 @@ std::string dso_text_of(const Locations& locations, const Frame& frame, u32 fiel
 // since it is nearly all of the output.
 class FrameWriter {
  public:
-  FrameWriter(Session& session, Output& output) : session_(session), output_(output), charge_(session.budget, Owner::caches) {}
+  FrameWriter(Session& session, Output& output)
+      : session_(session), output_(output), charge_(session.budget, Owner::caches) {}
 
   // A line for each frame, and for each function inlined there.
-  void write_stack(std::span<const Frame> frames, u32 fields) { write(frames, cache_for(fields, true), true); }
+  void write_stack(std::span<const Frame> frames, u32 fields) {
+    write(frames, cache_for(fields, true), true);
+  }
   // The address and the place of a sample with no callchain, with no line break.
-  void write_leaf(const Frame& frame, u32 fields) { write({&frame, 1}, cache_for(fields, false), false); }
+  void write_leaf(const Frame& frame, u32 fields) {
+    write({&frame, 1}, cache_for(fields, false), false);
+  }
 
  private:
   struct Cache {

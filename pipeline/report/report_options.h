@@ -1,5 +1,6 @@
 #pragma once
 #include "pipeline/report/columns.h"
+#include "pipeline/selection.h"
 
 namespace pipex::pipeline {
 struct CallGraphOptions {
@@ -23,6 +24,7 @@ struct ReportOptions {
   bool children = false;
   bool groups = true, forces_one_group = false;
   bool quiet = false, colour = false;
+  Selection shown_places;  // With children, DSOs and symbols select rows rather than samples.
   CallGraphOptions call_graph;
 };
 }  // namespace pipex::pipeline

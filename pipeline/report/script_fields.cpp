@@ -17,25 +17,51 @@ struct ScriptField {
   u64 needs = 0;  // Any of these sample fields.
 };
 constexpr std::array<ScriptField, 27> kScriptFields{{
-    {"comm", shown::kComm}, {"pid", shown::kPid, sampled::kTid}, {"tid", shown::kTid, sampled::kTid}, {"cpu", shown::kCpu, sampled::kCpu}, {"misc", shown::kMisc}, {"time", shown::kTime, sampled::kTime}, {"period", shown::kPeriod}, {"event", shown::kEvent}, {"trace", shown::kTrace},
-    {"addr", shown::kAddr, sampled::kAddr}, {"data_src", shown::kDataSource, sampled::kDataSource}, {"weight", shown::kWeight, sampled::kWeight | sampled::kWeightStruct}, {"ins_lat", shown::kInstructionLatency, sampled::kWeightStruct},
-    {"ip", shown::kIp, sampled::kIp | sampled::kCallchain}, {"sym", shown::kSymbol}, {"symoff", shown::kSymbolOffset}, {"dso", shown::kDso}, {"dsoff", shown::kDsoOffset}, {"srcline", shown::kSourceLine},
-    {"iregs", shown::kInterruptRegisters, sampled::kRegsIntr}, {"uregs", shown::kUserRegisters, sampled::kRegsUser}, {"brstack", shown::kBranches, sampled::kBranchStack}, {"brstacksym", shown::kBranchSymbols, sampled::kBranchStack}, {"brstackoff", shown::kBranchOffsets, sampled::kBranchStack},
-    {"phys_addr", shown::kPhysicalAddress, sampled::kPhysAddr}, {"data_page_size", shown::kDataPageSize, sampled::kDataPageSize}, {"code_page_size", shown::kCodePageSize, sampled::kCodePageSize},
+    {"comm", shown::kComm},
+    {"pid", shown::kPid, sampled::kTid},
+    {"tid", shown::kTid, sampled::kTid},
+    {"cpu", shown::kCpu, sampled::kCpu},
+    {"misc", shown::kMisc},
+    {"time", shown::kTime, sampled::kTime},
+    {"period", shown::kPeriod},
+    {"event", shown::kEvent},
+    {"trace", shown::kTrace},
+    {"addr", shown::kAddr, sampled::kAddr},
+    {"data_src", shown::kDataSource, sampled::kDataSource},
+    {"weight", shown::kWeight, sampled::kWeight | sampled::kWeightStruct},
+    {"ins_lat", shown::kInstructionLatency, sampled::kWeightStruct},
+    {"ip", shown::kIp, sampled::kIp | sampled::kCallchain},
+    {"sym", shown::kSymbol},
+    {"symoff", shown::kSymbolOffset},
+    {"dso", shown::kDso},
+    {"dsoff", shown::kDsoOffset},
+    {"srcline", shown::kSourceLine},
+    {"iregs", shown::kInterruptRegisters, sampled::kRegsIntr},
+    {"uregs", shown::kUserRegisters, sampled::kRegsUser},
+    {"brstack", shown::kBranches, sampled::kBranchStack},
+    {"brstacksym", shown::kBranchSymbols, sampled::kBranchStack},
+    {"brstackoff", shown::kBranchOffsets, sampled::kBranchStack},
+    {"phys_addr", shown::kPhysicalAddress, sampled::kPhysAddr},
+    {"data_page_size", shown::kDataPageSize, sampled::kDataPageSize},
+    {"code_page_size", shown::kCodePageSize, sampled::kCodePageSize},
 }};
 
 u32 default_fields(const EventType& event) {
   constexpr u32 kTask = shown::kComm | shown::kTid | shown::kCpu | shown::kTime | shown::kEvent;
   constexpr u32 kPlace = shown::kIp | shown::kSymbol | shown::kSymbolOffset | shown::kDso;
-  constexpr u32 kMemory = shown::kAddr | shown::kDataSource | shown::kWeight | shown::kInstructionLatency | shown::kPhysicalAddress | shown::kDataPageSize | shown::kCodePageSize;
+  constexpr u32 kMemory = shown::kAddr | shown::kDataSource | shown::kWeight |
+                          shown::kInstructionLatency | shown::kPhysicalAddress |
+                          shown::kDataPageSize | shown::kCodePageSize;
   const u32 type = event.attr.get(formats::Attr::kType);
-  if (type == formats::Attr::kTracepoint) return kTask | shown::kTrace | (event.unwound_layout.has(sampled::kCallchain) ? kPlace : 0);
+  if (type == formats::Attr::kTracepoint)
+    return kTask | shown::kTrace | (event.unwound_layout.has(sampled::kCallchain) ? kPlace : 0);
   return kTask | shown::kPeriod | kPlace | (type == formats::Attr::kRaw ? kMemory : 0);
 }
 }  // namespace
 
 void ScriptFields::apply(std::string_view list) {
-  constexpr std::array<std::string_view, 6> kPrefixes{"hw:", "sw:", "trace:", "cache:", "raw:", "break:"};
+  constexpr std::array<std::string_view, 6> kPrefixes{
+      "hw:", "sw:", "trace:", "cache:", "raw:", "break:"};
   std::span<Choice> choices = by_type_;
   for (std::size_t type = 0; type < kPrefixes.size() && choices.size() > 1; ++type) {
     if (!list.starts_with(kPrefixes[type])) continue;
@@ -47,10 +73,15 @@ void ScriptFields::apply(std::string_view list) {
     const char sign = name[0];
     if (sign == '+' || sign == '-') name.remove_prefix(1);
     const auto* field = std::ranges::find(kScriptFields, name, &ScriptField::name);
-    if (field == kScriptFields.end()) throw std::runtime_error(fmt::format("pipex has no field '{}'; it has {}", name, all_names()));
-    (sign == '+' ? given.added : sign == '-' ? given.removed : given.listed.emplace(given.listed.value_or(0))) |= field->bit;
+    if (field == kScriptFields.end())
+      throw std::runtime_error(
+          fmt::format("pipex has no field '{}'; it has {}", name, all_names()));
+    (sign == '+'   ? given.added
+     : sign == '-' ? given.removed
+                   : given.listed.emplace(given.listed.value_or(0))) |= field->bit;
   }
-  if (given.listed && (given.added | given.removed) != 0) throw std::runtime_error("a list of fields cannot be mixed with +field or -field");
+  if (given.listed && (given.added | given.removed) != 0)
+    throw std::runtime_error("a list of fields cannot be mixed with +field or -field");
   for (Choice& choice : choices) {
     if ((given.added | given.removed) == 0) choice = {given.listed.value_or(0)};
     choice.added = (choice.added & ~given.removed) | given.added;
@@ -70,25 +101,33 @@ u32 ScriptFields::of(const EventType& event) const {
 }
 
 bool ScriptFields::names(u32 fields) const {
-  return std::ranges::any_of(by_type_, [fields](const Choice& choice) { return ((choice.listed.value_or(0) | choice.added) & ~choice.removed & fields) != 0; });
+  return std::ranges::any_of(by_type_, [fields](const Choice& choice) {
+    return ((choice.listed.value_or(0) | choice.added) & ~choice.removed & fields) != 0;
+  });
 }
 
 bool ScriptFields::may_show(u32 field) const {
-  return std::ranges::any_of(by_type_, [field](const Choice& choice) { return ((choice.listed.value_or(~u32{0}) | choice.added) & ~choice.removed & field) != 0; });
+  return std::ranges::any_of(by_type_, [field](const Choice& choice) {
+    return ((choice.listed.value_or(~u32{0}) | choice.added) & ~choice.removed & field) != 0;
+  });
 }
 
 void ScriptFields::check(const Recording& recording) const {
   for (const ScriptField& field : kScriptFields) {
     if (field.needs == 0 || !names(field.bit) || recording.events().empty()) continue;
-    if (std::ranges::none_of(recording.events(), [&field](const EventType& event) { return event.layout.has(field.needs); })) {
-      throw std::runtime_error(fmt::format("the field '{}' cannot be printed: the samples were recorded without it", field.name));
+    if (std::ranges::none_of(recording.events(), [&field](const EventType& event) {
+          return event.layout.has(field.needs);
+        })) {
+      throw std::runtime_error(fmt::format(
+          "the field '{}' cannot be printed: the samples were recorded without it", field.name));
     }
   }
 }
 
 std::string ScriptFields::all_names() {
   std::string names;
-  for (const ScriptField& field : kScriptFields) names += fmt::format("{}{}", names.empty() ? "" : ", ", field.name);
+  for (const ScriptField& field : kScriptFields)
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", field.name);
   return names;
 }
 }  // namespace pipex::pipeline

@@ -6,16 +6,22 @@
 
 namespace pipex::pipeline {
 namespace script_field {
-constexpr u32 kComm = 1U << 0, kPid = 1U << 1, kTid = 1U << 2, kCpu = 1U << 3, kMisc = 1U << 4, kTime = 1U << 5;
-constexpr u32 kPeriod = 1U << 6, kEvent = 1U << 7, kTrace = 1U << 8, kAddr = 1U << 9, kDataSource = 1U << 10;
-constexpr u32 kWeight = 1U << 11, kInstructionLatency = 1U << 12, kIp = 1U << 13, kSymbol = 1U << 14;
-constexpr u32 kSymbolOffset = 1U << 15, kDso = 1U << 16, kDsoOffset = 1U << 17, kSourceLine = 1U << 18;
+constexpr u32 kComm = 1U << 0, kPid = 1U << 1, kTid = 1U << 2, kCpu = 1U << 3, kMisc = 1U << 4,
+              kTime = 1U << 5;
+constexpr u32 kPeriod = 1U << 6, kEvent = 1U << 7, kTrace = 1U << 8, kAddr = 1U << 9,
+              kDataSource = 1U << 10;
+constexpr u32 kWeight = 1U << 11, kInstructionLatency = 1U << 12, kIp = 1U << 13,
+              kSymbol = 1U << 14;
+constexpr u32 kSymbolOffset = 1U << 15, kDso = 1U << 16, kDsoOffset = 1U << 17,
+              kSourceLine = 1U << 18;
 constexpr u32 kInterruptRegisters = 1U << 19, kUserRegisters = 1U << 20, kBranches = 1U << 21;
 constexpr u32 kBranchSymbols = 1U << 22, kBranchOffsets = 1U << 23, kPhysicalAddress = 1U << 24;
 constexpr u32 kDataPageSize = 1U << 25, kCodePageSize = 1U << 26;
 constexpr u32 kOfPlace = kSymbol | kSymbolOffset | kDso | kDsoOffset | kSourceLine;
 constexpr u32 kAnyBranches = kBranches | kBranchSymbols | kBranchOffsets;
-constexpr u32 kOfTail = kDataSource | kWeight | kInstructionLatency | kInterruptRegisters | kUserRegisters | kAnyBranches | kPhysicalAddress | kDataPageSize | kCodePageSize;
+constexpr u32 kOfTail = kDataSource | kWeight | kInstructionLatency | kInterruptRegisters |
+                        kUserRegisters | kAnyBranches | kPhysicalAddress | kDataPageSize |
+                        kCodePageSize;
 }  // namespace script_field
 
 // The fields that `script` prints for each kind of event.

@@ -28,6 +28,7 @@ class BuildIdList final : public Command {
 }  // namespace
 
 CommandEntry buildid_list_command() {
-  return {"buildid-list", "List the build IDs in a recording", "pipex buildid-list -i perf.data --with-hits", make_command<BuildIdList>};
+  return {"buildid-list", "List the build IDs in a recording",
+          "pipex buildid-list -i perf.data --with-hits", make_command<BuildIdList>};
 }
 }  // namespace pipex::commands

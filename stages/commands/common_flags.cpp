@@ -9,7 +9,9 @@ namespace pipex::commands {
 namespace {
 Flags::Apply into_ids(std::set<i32>& ids) {
   return [&ids](const std::string& value) {
-    for (const auto& item : parse_list(value)) ids.insert(static_cast<i32>(std::min<u64>(parse_count(item), std::numeric_limits<i32>::max())));
+    for (const auto& item : parse_list(value))
+      ids.insert(
+          static_cast<i32>(std::min<u64>(parse_count(item), std::numeric_limits<i32>::max())));
   };
 }
 
@@ -27,20 +29,28 @@ Flags::Apply into_path(std::string& path) {
 CommonOptions::CommonOptions() {
   const std::string home = pipeline::environment_value("HOME");
   symbols.build_id_directory = pipeline::environment_value("PERF_BUILDID_DIR");
-  if (symbols.build_id_directory.empty() && !home.empty()) symbols.build_id_directory = home + "/.debug";
+  if (symbols.build_id_directory.empty() && !home.empty())
+    symbols.build_id_directory = home + "/.debug";
   symbols.use_debuginfod = !pipeline::environment_value("DEBUGINFOD_URLS").empty();
 }
 
 void add_input_flag(Flags& flags, CommonOptions& options) {
-  flags.add_value('i', "input", "PATH", "a file, a directory or - (default: a pipe or file on standard input, else perf.data)", options.input);
+  flags.add_value(
+      'i', "input", "PATH",
+      "a file, a directory or - (default: a pipe or file on standard input, else perf.data)",
+      options.input);
 }
 
 void add_run_flags(Flags& flags, CommonOptions& options) {
-  flags.add_value(0, "memory-limit", "SIZE", "cap the resident size, at 32M or more (default: 1G, or half the cgroup's limit)", [&options](const std::string& value) {
-    options.memory_limit = parse_size(value);
-    if (options.memory_limit < pipeline::MemoryBudget::kLeastLimit) throw std::runtime_error(value + " is too small to keep; the least is 32M");
-  });
-  flags.add_switch('v', "verbose", "end with a summary of events, memory and DSOs", options.verbose);
+  flags.add_value(0, "memory-limit", "SIZE",
+                  "cap the resident size, at 32M or more (default: 1G, or half the cgroup's limit)",
+                  [&options](const std::string& value) {
+                    options.memory_limit = parse_size(value);
+                    if (options.memory_limit < pipeline::MemoryBudget::kLeastLimit)
+                      throw std::runtime_error(value + " is too small to keep; the least is 32M");
+                  });
+  flags.add_switch('v', "verbose", "end with a summary of events, memory and DSOs",
+                   options.verbose);
   flags.add_switch('q', "quiet", "print no warnings, and no headings in a report", options.quiet);
   flags.ignore('f', "force");
   flags.ignore(0, "no-itrace");
@@ -50,40 +60,61 @@ void add_selection_flags(Flags& flags, pipeline::Selection& selection) {
   flags.add_value(0, "pid", "LIST", "only these processes", into_ids(selection.pids));
   flags.add_value(0, "tid", "LIST", "only these threads", into_ids(selection.tids));
   flags.add_value('c', "comms", "LIST", "only these commands", into_names(selection.comms));
-  flags.add_value('d', "dsos", "LIST", "only samples in these DSOs, by name or path", into_names(selection.dsos));
-  flags.add_value('S', "symbols", "LIST", "only samples in these functions", into_names(selection.symbols));
-  flags.add_value('C', "cpu", "LIST", "only these CPUs, as in 0,2-5", [&selection](const std::string& value) { selection.cpus = parse_cpus(value); });
-  flags.add_value(0, "time", "START,STOP", "only this span, in seconds as script prints them", [&selection](const std::string& value) { selection.times = parse_times(value); });
+  flags.add_value('d', "dsos", "LIST", "only samples in these DSOs, by name or path",
+                  into_names(selection.dsos));
+  flags.add_value('S', "symbols", "LIST", "only samples in these functions",
+                  into_names(selection.symbols));
+  flags.add_value('C', "cpu", "LIST", "only these CPUs, as in 0,2-5",
+                  [&selection](const std::string& value) { selection.cpus = parse_cpus(value); });
+  flags.add_value(0, "time", "START,STOP", "only this span, in seconds as script prints them",
+                  [&selection](const std::string& value) { selection.times = parse_times(value); });
 }
 
 void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
-  flags.add_value(0, "symfs", "DIR", "look for binaries under this directory", into_path(symbols.symfs));
-  flags.add_value(0, "kallsyms", "FILE", "the kernel's symbols, as in /proc/kallsyms", into_path(symbols.kallsyms));
+  flags.add_value(0, "symfs", "DIR", "look for binaries under this directory",
+                  into_path(symbols.symfs));
+  flags.add_value(0, "kallsyms", "FILE", "the kernel's symbols, as in /proc/kallsyms",
+                  into_path(symbols.kallsyms));
   flags.add_value('k', "vmlinux", "FILE", "the kernel's image", into_path(symbols.vmlinux));
-  flags.add_value(0, "guestkallsyms", "FILE", "the symbols of guest kernels", into_path(symbols.guest_kallsyms));
-  flags.add_value(0, "guestmount", "DIR", "holds each guest's root as DIR/PID", into_path(symbols.guest_mount));
-  flags.add_value(0, "buildid-dir", "DIR", "the build-id cache (default: ~/.debug)", symbols.build_id_directory);
+  flags.add_value(0, "guestkallsyms", "FILE", "the symbols of guest kernels",
+                  into_path(symbols.guest_kallsyms));
+  flags.add_value(0, "guestmount", "DIR", "holds each guest's root as DIR/PID",
+                  into_path(symbols.guest_mount));
+  flags.add_value(0, "buildid-dir", "DIR", "the build-id cache (default: ~/.debug)",
+                  symbols.build_id_directory);
 }
 
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
-  flags.add_choice(0, "demangle", "", "keep C++ and Rust names mangled", [&symbols](bool wanted) { symbols.demangle = wanted; });
-  flags.add_choice(0, "inline", "", "leave inlined functions out of stacks", [&symbols](bool wanted) { symbols.inlines = wanted; });
+  flags.add_choice(0, "demangle", "", "keep C++ and Rust names mangled",
+                   [&symbols](bool wanted) { symbols.demangle = wanted; });
+  flags.add_choice(0, "inline", "", "leave inlined functions out of stacks",
+                   [&symbols](bool wanted) { symbols.inlines = wanted; });
 }
 
 void add_gate_flags(Flags& flags, Gates& gates) {
-  flags.add_value(0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost", [&gates](const std::string& value) { gates.most_lost_percent = parse_percent(value); });
-  flags.add_value(0, "max-unknown", "PCT", "exit 1 if a larger share of samples has no name", [&gates](const std::string& value) { gates.most_unknown_percent = parse_percent(value); });
-  flags.add_value(0, "min-samples", "N", "exit 1 if there are fewer samples", [&gates](const std::string& value) { gates.least_samples = parse_count(value); });
+  flags.add_value(
+      0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
+      [&gates](const std::string& value) { gates.most_lost_percent = parse_percent(value); });
+  flags.add_value(
+      0, "max-unknown", "PCT", "exit 1 if a larger share of samples has no name",
+      [&gates](const std::string& value) { gates.most_unknown_percent = parse_percent(value); });
+  flags.add_value(0, "min-samples", "N", "exit 1 if there are fewer samples",
+                  [&gates](const std::string& value) { gates.least_samples = parse_count(value); });
 }
 
 void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options& writer) {
-  flags.add_value('o', "output", "FILE", "write perf's file format here (default: the pipe format on standard output)", output);
+  flags.add_value('o', "output", "FILE",
+                  "write perf's file format here (default: the pipe format on standard output)",
+                  output);
   const auto set_level = [&writer](const std::string& value) {
     const u64 level = value.empty() ? 1 : parse_count(value);
-    if (level > formats::ZstdEncoder::kHighestLevel) throw std::runtime_error(value + " is above zstd's highest level, 22");
+    if (level > formats::ZstdEncoder::kHighestLevel)
+      throw std::runtime_error(value + " is above zstd's highest level, 22");
     writer.compression_level = static_cast<int>(level);
   };
-  flags.add_value('z', "compression-level", "[=N]", "compress with zstd, as -z or -z3 (default level: 1)", set_level, Flag::Takes::attached_value);
+  flags.add_value('z', "compression-level", "[=N]",
+                  "compress with zstd, as -z or -z3 (default level: 1)", set_level,
+                  Flag::Takes::attached_value);
 }
 
 void add_analysis_flags(Flags& flags, CommonOptions& options) {

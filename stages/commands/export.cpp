@@ -13,35 +13,52 @@ class Export final : public Command {
  public:
   Export() {
     add_input_flag(flags, options);
-    flags.add_value('o', "output", "FILE", "where to write (default: standard output); .folded, .svg, .pprof, .pb.gz and .json pick the format", output_);
-    flags.add_value(0, "format", "NAME", pipeline::export_format_names(), [this](const std::string& value) {
-      format_ = pipeline::export_format_named(value);
-      if (format_ == nullptr) throw std::runtime_error(fmt::format("pipex has no format '{}'; it has {}", value, pipeline::export_format_names()));
-    });
-    flags.add_value('e', "event", "NAME", "the event to export (default: the first that has samples)", event_);
-    flags.add_value(0, "every", "DURATION", "write a file for each window of sample time; %n in -o is its number", [this](const std::string& value) { window_ns_ = parse_duration(value); });
+    flags.add_value('o', "output", "FILE",
+                    "where to write (default: standard output); .folded, .svg, .pprof, .pb.gz and "
+                    ".json pick the format",
+                    output_);
+    flags.add_value(
+        0, "format", "NAME", pipeline::export_format_names(), [this](const std::string& value) {
+          format_ = pipeline::export_format_named(value);
+          if (format_ == nullptr)
+            throw std::runtime_error(fmt::format("pipex has no format '{}'; it has {}", value,
+                                                 pipeline::export_format_names()));
+        });
+    flags.add_value('e', "event", "NAME",
+                    "the event to export (default: the first that has samples)", event_);
+    flags.add_value(0, "every", "DURATION",
+                    "write a file for each window of sample time; %n in -o is its number",
+                    [this](const std::string& value) { window_ns_ = parse_duration(value); });
     add_analysis_flags(flags, options);
   }
 
   void execute(Job& job) override {
     if (format_ == nullptr) format_ = pipeline::export_format_of_path(output_);
-    if (format_ == nullptr) throw std::runtime_error(fmt::format("name a --format ({}), or give -o a known extension", pipeline::export_format_names()));
-    if (window_ns_ != 0 && output_.find("%n") == std::string::npos) throw std::runtime_error("--every needs an -o name with %n in it, for the window's number");
+    if (format_ == nullptr)
+      throw std::runtime_error(fmt::format("name a --format ({}), or give -o a known extension",
+                                           pipeline::export_format_names()));
+    if (window_ns_ != 0 && output_.find("%n") == std::string::npos)
+      throw std::runtime_error("--every needs an -o name with %n in it, for the window's number");
     Run run(job);
-    if (run.input().is_at(output_)) throw std::runtime_error(output_ + " is the input, which the export would replace");
+    if (run.input().is_at(output_))
+      throw std::runtime_error(output_ + " is the input, which the export would replace");
     // Opened now, so that a wrong path is found before the workload has run.
     auto target = std::make_unique<pipeline::Target>(path_of(0), job.budget, &job.interrupts);
-    if (format_->is_binary && target->output().is_terminal()) throw std::runtime_error("this format is binary; name a file with -o");
+    if (format_->is_binary && target->output().is_terminal())
+      throw std::runtime_error("this format is binary; name a file with -o");
 
     pipeline::EventChoice events(event_);
-    const auto write = [&](const pipeline::Profile& profile, const pipeline::Timeline& timeline, u64 window) {
+    const auto write = [&](const pipeline::Profile& profile, const pipeline::Timeline& timeline,
+                           u64 window) {
       if (window != 0) {
         target.reset();
         target = std::make_unique<pipeline::Target>(path_of(window), job.budget, &job.interrupts);
       }
       events.choose(run.session, profile);
       job.budget.make_room(profile.memory_use());
-      format_->write({run.session, profile, timeline, events, wall_clock_offset(run.session.recording, profile)}, target->output());
+      format_->write({run.session, profile, timeline, events,
+                      wall_clock_offset(run.session.recording, profile)},
+                     target->output());
       target->commit();
     };
     run.track_processes();
@@ -55,16 +72,22 @@ class Export final : public Command {
  private:
   std::string path_of(u64 window) const {
     std::string path = output_;
-    for (auto at = path.find("%n"); window_ns_ != 0 && at != std::string::npos; at = path.find("%n")) path.replace(at, 2, fmt::format("{:06}", window));
+    for (auto at = path.find("%n"); window_ns_ != 0 && at != std::string::npos;
+         at = path.find("%n"))
+      path.replace(at, 2, fmt::format("{:06}", window));
     return path;
   }
 
   u64 wall_clock_offset(const pipeline::Recording& recording, const pipeline::Profile& profile) {
     const auto clocks = recording.features().find(formats::feature::kClockData);
-    if (clocks != recording.features().end() && clocks->second.size() >= 24) return formats::load<u64>(&clocks->second[8]) - formats::load<u64>(&clocks->second[16]);
+    if (clocks != recording.features().end() && clocks->second.size() >= 24)
+      return formats::load<u64>(&clocks->second[8]) - formats::load<u64>(&clocks->second[16]);
     // A store needs a time for each window. On a live stream, the first one has just ended.
     if (window_ns_ != 0 && recording.origin.is_live && guessed_offset_ == 0) {
-      guessed_offset_ = static_cast<u64>(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count()) - profile.last_time;
+      guessed_offset_ = static_cast<u64>(std::chrono::nanoseconds(
+                                             std::chrono::system_clock::now().time_since_epoch())
+                                             .count()) -
+                        profile.last_time;
     }
     return guessed_offset_;
   }

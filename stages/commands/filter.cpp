@@ -18,7 +18,8 @@ class Filter final : public Command {
     run.track_processes(false);
     run.resolve_samples({.leaf = false, .stack = false});
     run.chain.add<stages::SampleDropper>(run.session);
-    run.chain.add<stages::BuildIdInjector>(run.session, stages::BuildIdInjector::Options{.reads_files = false});
+    run.chain.add<stages::BuildIdInjector>(run.session,
+                                           stages::BuildIdInjector::Options{.reads_files = false});
     run.chain.add<stages::Writer>(run.session, target, writer_);
     run.read_into(target, output_);
   }

@@ -20,8 +20,10 @@ const Flag& flag_named(const std::vector<Flag>& flags, const std::string& name) 
     if (flag.name.starts_with(name)) longer.push_back(&flag);
   }
   if (longer.size() == 1) return *longer[0];
-  if (longer.empty()) throw std::runtime_error(fmt::format("--{} is not a flag of this command", name));
-  throw std::runtime_error(fmt::format("--{} could be --{} or --{}", name, longer[0]->name, longer[1]->name));
+  if (longer.empty())
+    throw std::runtime_error(fmt::format("--{} is not a flag of this command", name));
+  throw std::runtime_error(
+      fmt::format("--{} could be --{} or --{}", name, longer[0]->name, longer[1]->name));
 }
 
 // CLI11 knows neither perf's abbreviations nor values that are optional, attached, empty or start
@@ -30,7 +32,8 @@ class WordSpeller {
  public:
   static constexpr char kGuard = ':';
 
-  WordSpeller(const std::vector<Flag>& flags, const std::vector<std::string>& words) : flags_(flags), words_(words) {
+  WordSpeller(const std::vector<Flag>& flags, const std::vector<std::string>& words)
+      : flags_(flags), words_(words) {
     for (bool only_operands = false; at_ < words.size();) {
       const std::string& word = words[at_++];
       if (only_operands || word.size() < 2 || word[0] != '-') {
@@ -41,7 +44,8 @@ class WordSpeller {
         wants_help = true;
       } else if (word[1] == '-') {
         const auto equals = word.find('=');
-        add(flag_named(flags, word.substr(2, equals - 2)), equals == std::string::npos ? std::nullopt : std::optional(word.substr(equals + 1)));
+        add(flag_named(flags, word.substr(2, equals - 2)),
+            equals == std::string::npos ? std::nullopt : std::optional(word.substr(equals + 1)));
       } else {
         add_letters(word);
       }
@@ -55,17 +59,23 @@ class WordSpeller {
   void add_letters(const std::string& word) {
     for (std::size_t i = 1; i < word.size(); ++i) {
       const auto flag = std::ranges::find(flags_, word[i], &Flag::letter);
-      if (flag == flags_.end()) throw std::runtime_error(fmt::format("-{} is not a flag of this command", word[i]));
-      if (flag->takes != Takes::nothing && i + 1 < word.size()) return add(*flag, word.substr(i + 1));
+      if (flag == flags_.end())
+        throw std::runtime_error(fmt::format("-{} is not a flag of this command", word[i]));
+      if (flag->takes != Takes::nothing && i + 1 < word.size())
+        return add(*flag, word.substr(i + 1));
       add(*flag, std::nullopt);
     }
   }
 
   void add(const Flag& flag, std::optional<std::string> value) {
-    if (flag.takes == Takes::nothing && value) throw std::runtime_error(fmt::format("--{} takes no value", flag.name));
+    if (flag.takes == Takes::nothing && value)
+      throw std::runtime_error(fmt::format("--{} takes no value", flag.name));
     const bool has_next = at_ < words_.size();
-    if (!value && flag.takes == Takes::value && !has_next) throw std::runtime_error(fmt::format("--{} needs a value: {}", flag.name, flag.value_name));
-    if (!value && (flag.takes == Takes::value || (flag.takes == Takes::optional_value && has_next && !words_[at_].starts_with('-')))) value = words_[at_++];
+    if (!value && flag.takes == Takes::value && !has_next)
+      throw std::runtime_error(fmt::format("--{} needs a value: {}", flag.name, flag.value_name));
+    if (!value && (flag.takes == Takes::value || (flag.takes == Takes::optional_value && has_next &&
+                                                  !words_[at_].starts_with('-'))))
+      value = words_[at_++];
     spelled.push_back(fmt::format("--{}={}{}", flag.name, kGuard, value.value_or("")));
   }
 
@@ -75,7 +85,10 @@ class WordSpeller {
 };
 
 void declare(CLI::App& app, const Flag& flag, bool is_operand) {
-  const std::string names = is_operand ? flag.name : fmt::format("{}--{}", flag.letter != 0 ? fmt::format("-{},", flag.letter) : "", flag.name);
+  const std::string names =
+      is_operand ? flag.name
+                 : fmt::format("{}--{}", flag.letter != 0 ? fmt::format("-{},", flag.letter) : "",
+                               flag.name);
   const auto apply = [&flag](const std::string& guarded) {
     try {
       flag.apply(guarded.substr(1));
@@ -83,37 +96,49 @@ void declare(CLI::App& app, const Flag& flag, bool is_operand) {
       throw std::runtime_error(fmt::format("--{}: {}", flag.name, error.what()));
     }
   };
-  auto* option = app.add_option_function<std::string>(names, apply, flag.help)->type_name(flag.value_name)->trigger_on_parse()->required(is_operand);
+  auto* option = app.add_option_function<std::string>(names, apply, flag.help)
+                     ->type_name(flag.value_name)
+                     ->trigger_on_parse()
+                     ->required(is_operand);
   if (flag.help.empty()) option->group("");
 }
 }  // namespace
 
-void Flags::add_switch(char letter, std::string name, std::string help, std::function<void()> apply) {
-  add_value(letter, std::move(name), "", std::move(help), [apply = std::move(apply)](const std::string&) { apply(); }, Takes::nothing);
+void Flags::add_switch(char letter, std::string name, std::string help,
+                       std::function<void()> apply) {
+  add_value(
+      letter, std::move(name), "", std::move(help),
+      [apply = std::move(apply)](const std::string&) { apply(); }, Takes::nothing);
 }
 
 void Flags::add_switch(char letter, std::string name, std::string help, bool& target) {
   add_switch(letter, std::move(name), std::move(help), [&target] { target = true; });
 }
 
-void Flags::add_choice(char letter, const std::string& name, const std::string& help, const std::string& help_without, const std::function<void(bool)>& apply) {
+void Flags::add_choice(char letter, const std::string& name, const std::string& help,
+                       const std::string& help_without, const std::function<void(bool)>& apply) {
   add_switch(letter, name, help, [apply] { apply(true); });
   add_switch(0, "no-" + name, help_without, [apply] { apply(false); });
 }
 
-void Flags::add_value(char letter, std::string name, std::string value_name, std::string help, Apply apply, Takes takes) {
-  flags_.push_back({letter, std::move(name), std::move(value_name), std::move(help), takes, std::move(apply)});
+void Flags::add_value(char letter, std::string name, std::string value_name, std::string help,
+                      Apply apply, Takes takes) {
+  flags_.push_back(
+      {letter, std::move(name), std::move(value_name), std::move(help), takes, std::move(apply)});
 }
 
-void Flags::add_value(char letter, std::string name, std::string value_name, std::string help, std::string& target) {
-  add_value(letter, std::move(name), std::move(value_name), std::move(help), [&target](const std::string& value) {
-    if (value.empty()) throw std::runtime_error("the value is empty");
-    target = value;
-  });
+void Flags::add_value(char letter, std::string name, std::string value_name, std::string help,
+                      std::string& target) {
+  add_value(letter, std::move(name), std::move(value_name), std::move(help),
+            [&target](const std::string& value) {
+              if (value.empty()) throw std::runtime_error("the value is empty");
+              target = value;
+            });
 }
 
 void Flags::add_operand(std::string name, std::string help, std::string& target) {
-  operands_.push_back({0, std::move(name), "", std::move(help), Takes::value, [&target](const std::string& value) { target = value; }});
+  operands_.push_back({0, std::move(name), "", std::move(help), Takes::value,
+                       [&target](const std::string& value) { target = value; }});
 }
 
 bool Flags::parse(const std::vector<std::string>& words) const {
@@ -126,12 +151,17 @@ bool Flags::parse(const std::vector<std::string>& words) const {
   std::ranges::reverse(speller.spelled);
   app.parse(speller.spelled);
   if (const auto extra = app.remaining(); !extra.empty()) {
-    throw std::runtime_error(fmt::format("unexpected argument '{}'{}", extra[0].substr(1), operands_.empty() ? "; name a recording with -i" : ""));
+    const char* hint = std::ranges::find(words, "-z") != words.end()
+                           ? "; a level is attached, as in -z3"
+                       : operands_.empty() ? "; name a recording with -i"
+                                           : "";
+    throw std::runtime_error(fmt::format("unexpected argument '{}'{}", extra[0].substr(1), hint));
   }
   return true;
 }
 
-std::string Flags::help(const std::string& command, const std::string& description, const std::string& footer) const {
+std::string Flags::help(const std::string& command, const std::string& description,
+                        const std::string& footer) const {
   CLI::App app(description, command);
   app.get_formatter()->column_width(34);
   app.get_formatter()->label("REQUIRED", "");

@@ -23,17 +23,23 @@ class Flags {
   void add_switch(char letter, std::string name, std::string help, std::function<void()> apply);
   void add_switch(char letter, std::string name, std::string help, bool& target);
   // Adds both --NAME and --no-NAME.
-  void add_choice(char letter, const std::string& name, const std::string& help, const std::string& help_without, const std::function<void(bool)>& apply);
-  void add_value(char letter, std::string name, std::string value_name, std::string help, Apply apply, Flag::Takes takes = Flag::Takes::value);
-  void add_value(char letter, std::string name, std::string value_name, std::string help, std::string& target);
+  void add_choice(char letter, const std::string& name, const std::string& help,
+                  const std::string& help_without, const std::function<void(bool)>& apply);
+  void add_value(char letter, std::string name, std::string value_name, std::string help,
+                 Apply apply, Flag::Takes takes = Flag::Takes::value);
+  void add_value(char letter, std::string name, std::string value_name, std::string help,
+                 std::string& target);
   // A flag of perf that cannot change the answer here.
-  void ignore(char letter, std::string name) { add_switch(letter, std::move(name), "", [] {}); }
+  void ignore(char letter, std::string name) {
+    add_switch(letter, std::move(name), "", [] {});
+  }
   void add_operand(std::string name, std::string help, std::string& target);
 
   // Applies the flags in their order. Long names may be cut short where that is unambiguous.
   // Returns false, having applied none, if help was asked for. Throws std::runtime_error.
   bool parse(const std::vector<std::string>& words) const;
-  std::string help(const std::string& command, const std::string& description, const std::string& footer) const;
+  std::string help(const std::string& command, const std::string& description,
+                   const std::string& footer) const;
 
   const std::vector<Flag>& all() const { return flags_; }
   const std::vector<Flag>& operands() const { return operands_; }

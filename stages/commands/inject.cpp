@@ -12,13 +12,21 @@ class Inject final : public Command {
   Inject() {
     add_input_flag(flags, options);
     add_stream_flags(flags, output_, writer_);
-    add_mode('B', "mmap2-buildids", "write only the maps that samples use, with their build IDs", Mode::maps_on_use);
+    add_mode('B', "mmap2-buildids", "write only the maps that samples use, with their build IDs",
+             Mode::maps_on_use);
     add_mode(0, "mmap2-buildid-all", "write every map with its build ID", Mode::maps_for_all);
-    add_mode('b', "build-ids", "add a build-id record for each file that samples hit", Mode::records_on_use);
+    add_mode('b', "build-ids", "add a build-id record for each file that samples hit",
+             Mode::records_on_use);
     add_mode(0, "buildid-all", "add a build-id record for each mapped file", Mode::records_for_all);
-    flags.add_value(0, "known-build-ids", "LIST", "use these IDs: \"ID PATH,...\" or file://FILE (alone, it implies -b)", [this](const std::string& value) { add_known_ids(value); });
-    flags.add_switch(0, "unwind", "replace registers and stack dumps with callchains", writer_.unwound);
-    flags.add_value(0, "archive", "DIR", "copy the files that samples hit into this build-id cache (alone, it implies -B)", injector_.archive);
+    flags.add_value(0, "known-build-ids", "LIST",
+                    "use these IDs: \"ID PATH,...\" or file://FILE (alone, it implies -b)",
+                    [this](const std::string& value) { add_known_ids(value); });
+    flags.add_switch(0, "unwind", "replace registers and stack dumps with callchains",
+                     writer_.unwound);
+    flags.add_value(
+        0, "archive", "DIR",
+        "copy the files that samples hit into this build-id cache (alone, it implies -B)",
+        injector_.archive);
     add_file_search_flags(flags, options.symbols);
     add_gate_flags(flags, options.gates);
     add_run_flags(flags, options);
@@ -31,7 +39,8 @@ class Inject final : public Command {
     Run run(job);
     pipeline::Target target = run.stream_target(output_);
     const bool needs_names = options.gates.most_unknown_percent.has_value();
-    if (stages::BuildIdInjector::needs_processes(injector_) || writer_.unwound || needs_names) run.track_processes(false);
+    if (stages::BuildIdInjector::needs_processes(injector_) || writer_.unwound || needs_names)
+      run.track_processes(false);
     if (writer_.unwound) run.chain.add<stages::Unwinder>(run.session, true);
     if (needs_names) run.resolve_samples({.stack = false});
     if (mode_) run.chain.add<stages::BuildIdInjector>(run.session, injector_);
@@ -45,8 +54,12 @@ class Inject final : public Command {
   void add_mode(char letter, const std::string& name, const std::string& help, Mode mode) {
     flags.add_switch(letter, name, help, [this, mode] {
       // "-b --buildid-all" is how older versions of perf spelled the second.
-      const auto is_record_mode = [](Mode given) { return given == Mode::records_on_use || given == Mode::records_for_all; };
-      if (mode_ && is_record_mode(*mode_) != is_record_mode(mode)) throw std::runtime_error("build IDs go either into maps or into records of their own, not both");
+      const auto is_record_mode = [](Mode given) {
+        return given == Mode::records_on_use || given == Mode::records_for_all;
+      };
+      if (mode_ && is_record_mode(*mode_) != is_record_mode(mode))
+        throw std::runtime_error(
+            "build IDs go either into maps or into records of their own, not both");
       mode_ = std::max(mode, mode_.value_or(mode));
     });
   }
@@ -55,7 +68,9 @@ class Inject final : public Command {
     for (const std::string& item : parse_list(list)) {
       std::string_view path = item;
       const auto id = formats::BuildId::from_hex(formats::take_word(path));
-      if (!id || path.empty()) throw std::runtime_error(fmt::format("'{}' is not a build ID in hexadecimal, a blank and a path", item));
+      if (!id || path.empty())
+        throw std::runtime_error(
+            fmt::format("'{}' is not a build ID in hexadecimal, a blank and a path", item));
       injector_.known_ids[std::string(path)] = *id;
     }
   }

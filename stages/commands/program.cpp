@@ -15,7 +15,8 @@ CommandEntry filter_command();
 CommandEntry buildid_list_command();
 
 std::vector<CommandEntry> all_commands() {
-  return {inject_command(), report_command(), script_command(), export_command(), diff_command(), filter_command(), buildid_list_command()};
+  return {inject_command(), report_command(), script_command(),      export_command(),
+          diff_command(),   filter_command(), buildid_list_command()};
 }
 
 namespace {
@@ -25,8 +26,11 @@ int print_text(const std::string& text) {
 }
 
 std::string program_help() {
-  std::string text = "pipex: a fast streaming processor for Linux perf data\n\nUsage: pipex COMMAND [FLAGS]\n\nCommands:\n";
-  for (const auto& entry : all_commands()) text += fmt::format("  {:<14}{}\n", entry.name, entry.summary);
+  std::string text =
+      "pipex: a fast streaming processor for Linux perf data\n\nUsage: pipex COMMAND "
+      "[FLAGS]\n\nCommands:\n";
+  for (const auto& entry : all_commands())
+    text += fmt::format("  {:<14}{}\n", entry.name, entry.summary);
   return text + R"(
 Examples:
   perf record -g -o - ./app | pipex inject -B | pipex report
@@ -38,13 +42,16 @@ Exit codes: 0 done, 1 a gate failed, 2 wrong usage or an I/O error, 3 damaged in
 )";
 }
 
-int run_command(const CommandEntry& entry, const std::vector<std::string>& words, bool owns_process) {
+int run_command(const CommandEntry& entry, const std::vector<std::string>& words,
+                bool owns_process) {
   const auto command = entry.make();
   try {
     if (!command->flags.parse(words)) {
       std::string examples = "Examples:";
-      for (const auto line : formats::split(entry.examples, "\n")) examples += fmt::format("\n  {}", line);
-      return print_text(command->flags.help(fmt::format("pipex {}", entry.name), std::string(entry.summary), examples));
+      for (const auto line : formats::split(entry.examples, "\n"))
+        examples += fmt::format("\n  {}", line);
+      return print_text(command->flags.help(fmt::format("pipex {}", entry.name),
+                                            std::string(entry.summary), examples));
     }
   } catch (const pipeline::ReaderGone&) {
     throw;
@@ -65,16 +72,21 @@ int dispatch(std::vector<std::string> words, bool owns_process) {
     std::fputs(program_help().c_str(), stderr);
     return exit_code::kError;
   }
-  if (words[0] == "--version" || words[0] == "version") return print_text("pipex " PIPEX_VERSION "\n");
+  if (words[0] == "--version" || words[0] == "version")
+    return print_text("pipex " PIPEX_VERSION "\n");
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
     if (words.size() == 1) return print_text(program_help());
     words = {words[1], "--help"};
   }
   // perf takes this flag before its command.
-  const std::ptrdiff_t leading = words[0] == "--buildid-dir" ? 2 : words[0].starts_with("--buildid-dir=") ? 1 : 0;
-  if (leading < std::ssize(words)) std::rotate(words.begin(), words.begin() + leading, words.begin() + leading + 1);
+  const std::ptrdiff_t leading = words[0] == "--buildid-dir"              ? 2
+                                 : words[0].starts_with("--buildid-dir=") ? 1
+                                                                          : 0;
+  if (leading < std::ssize(words))
+    std::rotate(words.begin(), words.begin() + leading, words.begin() + leading + 1);
   for (const auto& entry : all_commands()) {
-    if (entry.name == words[0]) return run_command(entry, {words.begin() + 1, words.end()}, owns_process);
+    if (entry.name == words[0])
+      return run_command(entry, {words.begin() + 1, words.end()}, owns_process);
   }
   throw std::runtime_error(fmt::format("'{}' is not a command (see `pipex --help`)", words[0]));
 }

@@ -23,7 +23,9 @@ std::vector<const Column*> columns_named(std::string_view list) {
   std::vector<const Column*> columns;
   for (const auto name : formats::split(list, ", +")) {
     const Column* column = pipeline::find_column(name);
-    if (column == nullptr) throw std::runtime_error(fmt::format("pipex has no key '{}'; it has {}", name, pipeline::column_names()));
+    if (column == nullptr)
+      throw std::runtime_error(
+          fmt::format("pipex has no key '{}'; it has {}", name, pipeline::column_names()));
     add_columns(columns, {column});
   }
   if (columns.empty()) throw std::runtime_error("the list is empty");
@@ -32,27 +34,46 @@ std::vector<const Column*> columns_named(std::string_view list) {
 }  // namespace
 
 ReportLayout::ReportLayout(Flags& flags) {
-  flags.add_value('s', "sort", "KEYS", "what makes a row: " + pipeline::column_names(), [this](const std::string& value) {
-    keys_ = columns_named(value);
-    adds_to_default_keys_ = value.starts_with('+');
-  });
-  flags.add_value('F', "fields", "KEYS", "the columns, in their order", [this](const std::string& value) {
-    fields_ = columns_named(value);
-    adds_to_default_fields_ = value.starts_with('+');
-  });
-  flags.add_switch('n', "show-nr-samples", "add a column with the number of samples", [this] { counts_.insert(counts_.begin(), pipeline::find_column("sample")); });
-  flags.add_switch(0, "show-total-period", "add a column with the sum of periods", [this] { counts_.push_back(pipeline::find_column("period")); });
+  flags.add_value('s', "sort", "KEYS", "what makes a row: " + pipeline::column_names(),
+                  [this](const std::string& value) {
+                    keys_ = columns_named(value);
+                    adds_to_default_keys_ = value.starts_with('+');
+                  });
+  flags.add_value('F', "fields", "KEYS", "the columns, in their order",
+                  [this](const std::string& value) {
+                    fields_ = columns_named(value);
+                    adds_to_default_fields_ = value.starts_with('+');
+                  });
+  flags.add_switch('n', "show-nr-samples", "add a column with the number of samples",
+                   [this] { counts_.insert(counts_.begin(), pipeline::find_column("sample")); });
+  flags.add_switch(0, "show-total-period", "add a column with the sum of periods",
+                   [this] { counts_.push_back(pipeline::find_column("period")); });
   flags.add_value('t', "field-separator", "TEXT", "separate columns with this", given_.separator);
-  flags.add_value('g', "call-graph", "[LIST]", "graph|fractal|flat|folded|none, a threshold, caller|callee, function|address|srcline, percent|period|count", [this](const std::string& value) { set_call_graph(value); }, Flag::Takes::optional_value);
-  flags.add_switch('G', "inverted", "start call graphs at the callers", [this] { callers_first_ = true; });
-  flags.add_choice(0, "children", "add each function's callees to it (default with callchains)", "show only each function's own samples", [this](bool wanted) { children_ = wanted; });
-  flags.add_choice('b', "branch-stack", "a row for each branch (default with branch stacks)", "a row for each sampled function", [this](bool wanted) { branches_ = wanted; });
-  flags.add_choice(0, "group", "show events side by side (default for recorded groups)", "a section for each event", [this](bool wanted) { groups_ = wanted; });
-  flags.add_value(0, "percent-limit", "PCT", "leave out smaller rows and branches of call graphs", [this](const std::string& value) { given_.least_percent = parse_percent(value); });
-  flags.add_value(0, "stdio-color", "WHEN", "always, never or auto", [this](const std::string& value) {
-    if (value != "always" && value != "never" && value != "auto" && !value.empty()) throw std::runtime_error(fmt::format("'{}' is not always, never or auto", value));
-    colour_ = value == "auto" ? std::nullopt : std::optional(value != "never");
-  }, Flag::Takes::optional_value);
+  flags.add_value(
+      'g', "call-graph", "[LIST]",
+      "graph|fractal|flat|folded|none, a threshold, caller|callee, function|address|srcline, "
+      "percent|period|count",
+      [this](const std::string& value) { set_call_graph(value); }, Flag::Takes::optional_value);
+  flags.add_switch('G', "inverted", "start call graphs at the callers",
+                   [this] { callers_first_ = true; });
+  flags.add_choice(0, "children", "add each function's callees to it (default with callchains)",
+                   "show only each function's own samples",
+                   [this](bool wanted) { children_ = wanted; });
+  flags.add_choice('b', "branch-stack", "a row for each branch (default with branch stacks)",
+                   "a row for each sampled function", [this](bool wanted) { branches_ = wanted; });
+  flags.add_choice(0, "group", "show events side by side (default for recorded groups)",
+                   "a section for each event", [this](bool wanted) { groups_ = wanted; });
+  flags.add_value(
+      0, "percent-limit", "PCT", "leave out smaller rows and branches of call graphs",
+      [this](const std::string& value) { given_.least_percent = parse_percent(value); });
+  flags.add_value(
+      0, "stdio-color", "WHEN", "always, never or auto",
+      [this](const std::string& value) {
+        if (value != "always" && value != "never" && value != "auto" && !value.empty())
+          throw std::runtime_error(fmt::format("'{}' is not always, never or auto", value));
+        colour_ = value == "auto" ? std::nullopt : std::optional(value != "never");
+      },
+      Flag::Takes::optional_value);
 }
 
 void ReportLayout::set_call_graph(std::string_view list) {
@@ -60,14 +81,23 @@ void ReportLayout::set_call_graph(std::string_view list) {
   using Value = pipeline::CallGraphOptions::Value;
   auto& graph = given_.call_graph;
   const std::vector<std::pair<std::string_view, std::function<void()>>> words{
-      {"none", [&] { graph.style = Style::none; }}, {"graph", [&] { graph.style = Style::graph; }}, {"flat", [&] { graph.style = Style::flat; }},
-      {"fractal", [&] { graph.style = Style::fractal; }}, {"folded", [&] { graph.style = Style::folded; }},
-      {"caller", [&] { callers_first_ = true; }}, {"callee", [&] { callers_first_ = false; }},
-      {"function", [&] { graph.frame_parts = part::kFunction; }}, {"address", [&] { graph.frame_parts = part::kFunction | part::kAddress | part::kLine; }}, {"srcline", [&] { graph.frame_parts = part::kFunction | part::kLine; }},
-      {"percent", [&] { graph.value = Value::percent; }}, {"period", [&] { graph.value = Value::period; }}, {"count", [&] { graph.value = Value::count; }},
+      {"none", [&] { graph.style = Style::none; }},
+      {"graph", [&] { graph.style = Style::graph; }},
+      {"flat", [&] { graph.style = Style::flat; }},
+      {"fractal", [&] { graph.style = Style::fractal; }},
+      {"folded", [&] { graph.style = Style::folded; }},
+      {"caller", [&] { callers_first_ = true; }},
+      {"callee", [&] { callers_first_ = false; }},
+      {"function", [&] { graph.frame_parts = part::kFunction; }},
+      {"address", [&] { graph.frame_parts = part::kFunction | part::kAddress | part::kLine; }},
+      {"srcline", [&] { graph.frame_parts = part::kFunction | part::kLine; }},
+      {"percent", [&] { graph.value = Value::percent; }},
+      {"period", [&] { graph.value = Value::period; }},
+      {"count", [&] { graph.value = Value::count; }},
   };
   for (bool follows_threshold = false; const auto word : formats::split(list, ",")) {
-    const auto known = std::ranges::find_if(words, [word](const auto& entry) { return entry.first.starts_with(word); });
+    const auto known = std::ranges::find_if(
+        words, [word](const auto& entry) { return entry.first.starts_with(word); });
     if (known != words.end()) {
       known->second();
     } else if (!formats::parse_amount(word)) {
@@ -82,17 +112,25 @@ void ReportLayout::set_call_graph(std::string_view list) {
   asks_for_call_graph_ = graph.style != Style::none;
 }
 
-ReportLayout::Columns ReportLayout::sort_keys(const pipeline::Recording& recording, bool by_branch) const {
-  if ((!keys_.empty() && !adds_to_default_keys_) || (keys_.empty() && !adds_to_default_fields_)) return keys_;
-  const bool only_tracepoints = std::ranges::all_of(recording.events(), [](const pipeline::EventType& event) {
-    return event.attr.is_dummy() || (event.attr.get(formats::Attr::kType) == formats::Attr::kTracepoint && event.attr.samples(formats::field::kRaw));
-  });
-  Columns keys = columns_named(by_branch ? "comm,dso_from,symbol_from,symbol_to,cycles" : only_tracepoints ? "trace" : "comm,dso,symbol");
+ReportLayout::Columns ReportLayout::sort_keys(const pipeline::Recording& recording,
+                                              bool by_branch) const {
+  if ((!keys_.empty() && !adds_to_default_keys_) || (keys_.empty() && !adds_to_default_fields_))
+    return keys_;
+  const bool only_tracepoints =
+      std::ranges::all_of(recording.events(), [](const pipeline::EventType& event) {
+        return event.attr.is_dummy() ||
+               (event.attr.get(formats::Attr::kType) == formats::Attr::kTracepoint &&
+                event.attr.samples(formats::field::kRaw));
+      });
+  Columns keys = columns_named(by_branch          ? "comm,dso_from,symbol_from,symbol_to,cycles"
+                               : only_tracepoints ? "trace"
+                                                  : "comm,dso,symbol");
   add_columns(keys, keys_);
   return keys;
 }
 
-void ReportLayout::arrange_columns(const Columns& keys, const pipeline::Selection& selection, pipeline::ReportOptions& options) const {
+void ReportLayout::arrange_columns(const Columns& keys, const pipeline::Selection& selection,
+                                   pipeline::ReportOptions& options) const {
   if (adds_to_default_fields_) {
     options.columns = columns_named(options.children ? "overhead_children,overhead" : "overhead");
     options.order = options.columns;
@@ -104,39 +142,60 @@ void ReportLayout::arrange_columns(const Columns& keys, const pipeline::Selectio
     add_columns(*list, keys);
   }
   // A column that a selection leaves one value in is said once at the top.
-  for (const auto& [name, values] : {std::pair("comm", &selection.comms), {"dso", &selection.dsos}, {"symbol", &selection.symbols}}) {
-    if (!adds_to_default_fields_ || values->size() != 1 || std::ranges::count_if(options.columns, &Column::is_key) < 2) continue;
-    if (std::erase(options.columns, pipeline::find_column(name)) > 0) options.notes.push_back(fmt::format("{}: {}", name, *values->begin()));
+  for (const auto& [name, values] : {std::pair("comm", &selection.comms),
+                                     {"dso", &selection.dsos},
+                                     {"symbol", &selection.symbols}}) {
+    if (!adds_to_default_fields_ || values->size() != 1 ||
+        std::ranges::count_if(options.columns, &Column::is_key) < 2)
+      continue;
+    if (std::erase(options.columns, pipeline::find_column(name)) > 0)
+      options.notes.push_back(fmt::format("{}: {}", name, *values->begin()));
   }
 }
 
-ReportLayout::Plan ReportLayout::plan(const pipeline::Recording& recording, const pipeline::Selection& selection) const {
+ReportLayout::Plan ReportLayout::plan(const pipeline::Recording& recording,
+                                      const pipeline::Selection& selection) const {
   const bool has_samples = recording.tally.of(formats::RecordType::sample) > 0;
-  const bool has_branches = std::ranges::any_of(recording.events(), [](const pipeline::EventType& event) { return event.layout.has(formats::field::kBranchStack); });
+  const bool has_branches =
+      std::ranges::any_of(recording.events(), [](const pipeline::EventType& event) {
+        return event.layout.has(formats::field::kBranchStack);
+      });
   const bool by_branch = branches_.value_or(recording.has_branch_stacks());
-  if (has_samples && by_branch && !has_branches) throw std::runtime_error("-b needs branch stacks; record with -b or -j");
-  if (has_samples && asks_for_call_graph_ && !recording.has_callchains()) throw std::runtime_error("-g needs callchains; record with -g or --call-graph");
+  if (has_samples && by_branch && !has_branches)
+    throw std::runtime_error("-b needs branch stacks; record with -b or -j");
+  if (has_samples && asks_for_call_graph_ && !recording.has_callchains())
+    throw std::runtime_error("-g needs callchains; record with -g or --call-graph");
 
   Plan plan{given_};
   auto& options = plan.options;
   const bool has_stacks = recording.has_callchains() && !by_branch;
-  const bool lists_children = std::ranges::find(fields_, pipeline::find_column("overhead_children")) != fields_.end();
-  options.children = has_stacks && children_.value_or(true) && (adds_to_default_fields_ || lists_children || children_.has_value());
+  const bool lists_children =
+      std::ranges::find(fields_, pipeline::find_column("overhead_children")) != fields_.end();
+  options.children = has_stacks && children_.value_or(true) &&
+                     (adds_to_default_fields_ || lists_children || children_.has_value());
   options.call_graph.callers_first = callers_first_.value_or(options.children);
   if (!has_stacks) options.call_graph.style = Style::none;
-  if (options.least_percent > 0 && !has_threshold_) options.call_graph.least_percent = options.least_percent;
+  if (options.least_percent > 0 && !has_threshold_)
+    options.call_graph.least_percent = options.least_percent;
   options.groups = groups_.value_or(true);
-  options.forces_one_group = groups_.value_or(false) && !recording.features().contains(formats::feature::kGroups);
-  options.colour = colour_.value_or(::isatty(STDOUT_FILENO) != 0 && pipeline::environment_value("NO_COLOR").empty() && pipeline::environment_value("TERM") != "dumb");
+  options.forces_one_group =
+      groups_.value_or(false) && !recording.features().contains(formats::feature::kGroups);
+  options.colour = colour_.value_or(::isatty(STDOUT_FILENO) != 0 &&
+                                    pipeline::environment_value("NO_COLOR").empty() &&
+                                    pipeline::environment_value("TERM") != "dumb");
   arrange_columns(sort_keys(recording, by_branch), selection, options);
 
   for (const Column* column : options.order) {
-    if (has_samples && (column->details & detail::kBranches) != 0 && !by_branch) throw std::runtime_error(fmt::format("the key '{}' needs branch stacks, and -b", column->name));
+    if (has_samples && (column->details & detail::kBranches) != 0 && !by_branch)
+      throw std::runtime_error(
+          fmt::format("the key '{}' needs branch stacks, and -b", column->name));
     plan.details |= column->details;
   }
   if (by_branch) plan.details |= detail::kBranches;
   if (options.children || options.call_graph.style != Style::none) plan.details |= detail::kStacks;
-  if (options.call_graph.style != Style::none && options.call_graph.frame_parts != pipeline::frame_part::kFunction) plan.details |= detail::kAddresses | detail::kLines;
+  if (options.call_graph.style != Style::none &&
+      options.call_graph.frame_parts != pipeline::frame_part::kFunction)
+    plan.details |= detail::kAddresses | detail::kLines;
   return plan;
 }
 }  // namespace pipex::commands

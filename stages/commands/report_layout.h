@@ -3,7 +3,8 @@
 #include "stages/commands/common_flags.h"
 
 namespace pipex::commands {
-// The flags that shape a report. What they leave open is decided by the recording, as perf decides it.
+// The flags that shape a report. What they leave open is decided by the recording, as perf decides
+// it.
 class ReportLayout {
  public:
   struct Plan {
@@ -19,7 +20,8 @@ class ReportLayout {
   using Columns = std::vector<const pipeline::Column*>;
   void set_call_graph(std::string_view list);
   Columns sort_keys(const pipeline::Recording& recording, bool by_branch) const;
-  void arrange_columns(const Columns& keys, const pipeline::Selection& selection, pipeline::ReportOptions& options) const;
+  void arrange_columns(const Columns& keys, const pipeline::Selection& selection,
+                       pipeline::ReportOptions& options) const;
 
   pipeline::ReportOptions given_;
   Columns keys_, fields_, counts_;

@@ -33,7 +33,11 @@ class Job {
 // One pass of a chain over one recording.
 class Run {
  public:
-  Run(Job& job, pipeline::Input input) : session(job.budget, job.messages, job.options.symbols), job_(job), input_(std::move(input)) {}
+  Run(Job& job, pipeline::Input input)
+      : session(job.budget, job.messages, job.options.symbols),
+        selection(job.options.selection),
+        job_(job),
+        input_(std::move(input)) {}
   explicit Run(Job& job) : Run(job, pipeline::Input::open(job.options.input)) {}
 
   // Adds the stages that put events in order and follow processes.
@@ -41,18 +45,22 @@ class Run {
   // Adds the stages that turn records into selected samples, with the parts that `needs` lists.
   void resolve_samples(stages::Symbolizer::Needs needs);
   // Adds those and a histogram, resolving what its details need.
-  void add_histogram(const stages::Histogram::Options& histogram, stages::Histogram::Deliver deliver, std::size_t most_frames = ~std::size_t{0});
+  void add_histogram(const stages::Histogram::Options& histogram,
+                     stages::Histogram::Deliver deliver, std::size_t most_frames = ~std::size_t{0});
   // Reads the whole input, then gives the warnings and checks the gates.
   // Returns false if there was too little of it to make a result.
   bool read(pipeline::ReadOptions options = {.shows_progress = true});
   // Reads, and then commits a stream that was written to `target`, unless that would lose data.
   void read_into(pipeline::Target& target, const std::string& path);
   // As with perf, only the owner may read a new recording: it can hold stack contents.
-  pipeline::Target stream_target(const std::string& path) { return {path, job_.budget, &job_.interrupts, 0600}; }
+  pipeline::Target stream_target(const std::string& path) {
+    return {path, job_.budget, &job_.interrupts, 0600};
+  }
 
   const pipeline::Input& input() const { return input_; }
 
   pipeline::Session session;
+  pipeline::Selection selection;  // The flags', unless a command applies a part of it later.
   pipeline::Chain chain;
 
  private:

@@ -11,13 +11,19 @@ class Script final : public Command {
   Script() {
     using formats::RecordType;
     add_input_flag(flags, options);
-    flags.add_value('F', "fields", "LIST", "the fields, or +field and -field: " + pipeline::ScriptFields::all_names(), [this](const std::string& value) { printer_.fields.apply(value); });
+    flags.add_value('F', "fields", "LIST",
+                    "the fields, or +field and -field: " + pipeline::ScriptFields::all_names(),
+                    [this](const std::string& value) { printer_.fields.apply(value); });
     flags.add_switch(0, "ns", "print times in nanoseconds", printer_.nanoseconds);
-    flags.add_switch('G', "hide-call-graph", "print only the sampled address", printer_.hides_callchains);
-    flags.add_value(0, "max-stack", "N", "print at most this many frames of a stack", [this](const std::string& value) { needs_.most_frames = parse_count(value); });
-    add_shown("task", "COMM, FORK and EXIT", {RecordType::comm, RecordType::fork, RecordType::exit});
+    flags.add_switch('G', "hide-call-graph", "print only the sampled address",
+                     printer_.hides_callchains);
+    flags.add_value(0, "max-stack", "N", "print at most this many frames of a stack",
+                    [this](const std::string& value) { needs_.most_frames = parse_count(value); });
+    add_shown("task", "COMM, FORK and EXIT",
+              {RecordType::comm, RecordType::fork, RecordType::exit});
     add_shown("mmap", "MMAP and MMAP2", {RecordType::mmap, RecordType::mmap2});
-    add_shown("switch", "context switch", {RecordType::context_switch, RecordType::context_switch_cpu_wide});
+    add_shown("switch", "context switch",
+              {RecordType::context_switch, RecordType::context_switch_cpu_wide});
     add_shown("lost", "LOST", {RecordType::lost});
     add_shown("namespace", "NAMESPACES", {RecordType::namespaces});
     add_shown("cgroup", "CGROUP", {RecordType::cgroup});
@@ -42,7 +48,8 @@ class Script final : public Command {
       const auto& recording = run.session.recording;
       fields.check(recording);
       if (prints_header_) target.output().write(pipeline::describe_header(recording));
-      if (!recording.has_callchains() && !run.session.symbol_options.lines) run.session.symbol_options.inlines = false;
+      if (!recording.has_callchains() && !run.session.symbol_options.lines)
+        run.session.symbol_options.inlines = false;
     });
     run.resolve_samples(needs_);
     run.chain.add<stages::ScriptPrinter>(run.session, printer_, target.output());
@@ -50,10 +57,13 @@ class Script final : public Command {
   }
 
  private:
-  void add_shown(const std::string& kind, const std::string& records, const std::vector<formats::RecordType>& types) {
-    flags.add_switch(0, "show-" + kind + "-events", "print " + records + " records too", [this, types] {
-      for (const auto type : types) printer_.shown_records.set(static_cast<u8>(type));
-    });
+  void add_shown(const std::string& kind, const std::string& records,
+                 const std::vector<formats::RecordType>& types) {
+    flags.add_switch(0, "show-" + kind + "-events", "print " + records + " records too",
+                     [this, types] {
+                       for (const auto type : types)
+                         printer_.shown_records.set(static_cast<u8>(type));
+                     });
   }
 
   stages::ScriptPrinter::Options printer_;

@@ -14,16 +14,21 @@ namespace pipex::commands {
 using Range = pipeline::Selection::Range;
 
 namespace {
-[[noreturn]] void refuse_value(std::string_view text, std::string_view wanted) { throw std::runtime_error(fmt::format("'{}' is not {}", text, wanted)); }
+[[noreturn]] void refuse_value(std::string_view text, std::string_view wanted) {
+  throw std::runtime_error(fmt::format("'{}' is not {}", text, wanted));
+}
 
-u64 parse_with_unit(std::string_view text, const std::map<std::string, u64>& units, std::string_view wanted) {
+u64 parse_with_unit(std::string_view text, const std::map<std::string, u64>& units,
+                    std::string_view wanted) {
   const auto digits = std::min(text.find_first_not_of("0123456789."), text.size());
   std::string unit(formats::trimmed(text.substr(digits)));
   for (char& c : unit) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   const auto amount = formats::parse_amount(text.substr(0, digits));
   const auto scale = units.find(unit);
-  if (!amount || scale == units.end() || *amount * static_cast<double>(scale->second) > 1e18) refuse_value(text, wanted);
-  return static_cast<u64>(*amount * static_cast<double>(scale->second) + 0.5);  // NOLINT(*-incorrect-roundings): never negative.
+  if (!amount || scale == units.end() || *amount * static_cast<double>(scale->second) > 1e18)
+    refuse_value(text, wanted);
+  return static_cast<u64>(*amount * static_cast<double>(scale->second) +
+                          0.5);  // NOLINT(*-incorrect-roundings): never negative.
 }
 
 // Exact, since a double cannot hold the nanoseconds of a long uptime.
@@ -34,7 +39,9 @@ u64 parse_seconds(std::string_view text) {
   fraction.resize(9, '0');
   const auto seconds = formats::parse_number<u64>(text.substr(0, point));
   const auto nanoseconds = formats::parse_number<u64>(fraction);
-  if (!fits || !seconds || !nanoseconds || *seconds > 18'000'000'000) refuse_value(text, "a time in seconds, as `script` prints it (percentages are not known in a stream)");
+  if (!fits || !seconds || !nanoseconds || *seconds > 18'000'000'000)
+    refuse_value(
+        text, "a time in seconds, as `script` prints it (percentages are not known in a stream)");
   return *seconds * 1'000'000'000 + *nanoseconds;
 }
 
@@ -56,7 +63,8 @@ u64 parse_count(std::string_view text) {
 }
 
 double parse_percent(std::string_view text) {
-  const auto amount = formats::parse_amount(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
+  const auto amount =
+      formats::parse_amount(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
   if (!amount) refuse_value(text, "a number of zero or more");
   return *amount;
 }
@@ -64,14 +72,23 @@ double parse_percent(std::string_view text) {
 u64 parse_size(std::string_view text) {
   std::map<std::string, u64> units{{"", 1}, {"b", 1}};
   u64 scale = 1;
-  for (const std::string letter : {"k", "m", "g", "t"}) units[letter] = units[letter + "b"] = units[letter + "ib"] = scale *= 1024;
+  for (const std::string letter : {"k", "m", "g", "t"})
+    units[letter] = units[letter + "b"] = units[letter + "ib"] = scale *= 1024;
   return parse_with_unit(text, units, "a size such as 64M or 1GiB");
 }
 
 u64 parse_duration(std::string_view text) {
   constexpr u64 kSecond = 1'000'000'000;
   constexpr std::string_view kWanted = "a duration such as 500ms, 10s or 5m";
-  const u64 duration = parse_with_unit(text, {{"us", 1000}, {"ms", 1'000'000}, {"", kSecond}, {"s", kSecond}, {"m", 60 * kSecond}, {"min", 60 * kSecond}, {"h", 3600 * kSecond}}, kWanted);
+  const u64 duration = parse_with_unit(text,
+                                       {{"us", 1000},
+                                        {"ms", 1'000'000},
+                                        {"", kSecond},
+                                        {"s", kSecond},
+                                        {"m", 60 * kSecond},
+                                        {"min", 60 * kSecond},
+                                        {"h", 3600 * kSecond}},
+                                       kWanted);
   if (duration == 0) refuse_value(text, kWanted);
   return duration;
 }
@@ -81,7 +98,8 @@ std::vector<std::string> parse_list(std::string_view text) {
   int depth = 0;
   for (std::size_t at = 0, start = 0; at <= text.size(); ++at) {
     if (at < text.size()) {
-      const bool is_operator = text.substr(0, at).ends_with("operator") || text.substr(0, at).ends_with("operator<");
+      const bool is_operator =
+          text.substr(0, at).ends_with("operator") || text.substr(0, at).ends_with("operator<");
       if (text[at] == '(' || (text[at] == '<' && !is_operator)) ++depth;
       if ((text[at] == ')' || text[at] == '>') && depth > 0) --depth;
       if (text[at] != ',' || depth > 0) continue;

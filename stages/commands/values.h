@@ -10,7 +10,8 @@ double parse_percent(std::string_view text);
 u64 parse_size(std::string_view text);
 // "500ms", "10s", "5m", "1h", in nanoseconds.
 u64 parse_duration(std::string_view text);
-// "a,b", where "file://PATH" stands for the lines of a file. A comma inside <> or () is part of a name.
+// "a,b", where "file://PATH" stands for the lines of a file. A comma inside <> or () is part of a
+// name.
 std::vector<std::string> parse_list(std::string_view text);
 // "0,2-5"
 std::vector<pipeline::Selection::Range> parse_cpus(std::string_view text);

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(longest_stack LANGUAGES CXX)
+find_package(pipex REQUIRED)
+add_executable(longest_stack main.cpp)
+target_link_libraries(longest_stack PRIVATE pipex::pipex)

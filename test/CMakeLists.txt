@@ -1,0 +1,43 @@
+add_library(pipex_test_streams STATIC support/stream_builder.cpp fuzz/targets.cpp)
+target_link_libraries(pipex_test_streams PUBLIC pipex_library fmt::fmt)
+
+if(PIPEX_FUZZ)
+  set(number 0)
+  foreach(name records headers features kallsyms perf_maps)
+    add_executable(fuzz_${name} fuzz/fuzzer.cpp)
+    target_compile_definitions(fuzz_${name} PRIVATE PIPEX_FUZZ_TARGET=${number})
+    target_link_libraries(fuzz_${name} PRIVATE pipex_test_streams)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    math(EXPR number "${number} + 1")
+  endforeach()
+  return()
+endif()
+
+find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(pipex_tests main.cpp support/workspace.cpp ${test_sources})
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+target_compile_options(pipex_tests PRIVATE -O0)
+target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(pipex_tests PRIVATE pipex_test_streams pipex_commands Boost::unit_test_framework)
+add_dependencies(pipex_tests pipex)
+
+# Each file holds the suite of its own name.
+foreach(source ${test_sources})
+  get_filename_component(suite ${source} NAME_WE)
+  add_test(NAME ${suite} COMMAND pipex_tests --run_test=${suite})
+endforeach()
+
+file(GLOB script_tests CONFIGURE_DEPENDS end_to_end/*_test.sh)
+if(NOT PIPEX_SANITIZE)  # They measure memory, and link other programs with the library.
+  foreach(script ${script_tests})
+    get_filename_component(name ${script} NAME_WE)
+    add_test(NAME ${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endif()
+
+add_executable(pipex_synthesize EXCLUDE_FROM_ALL ../bench/synthesize.cpp)
+target_link_libraries(pipex_synthesize PRIVATE pipex_test_streams)
+set_target_properties(pipex_synthesize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# On real recordings, pipex gives perf's answer and perf reads what pipex writes.
+# shellcheck source=test/support/scratch.sh
+source "$(dirname "$0")/../support/scratch.sh"
+skip_unless_perf_records
+g++ -O1 -g -fno-omit-frame-pointer -o app "$root/examples/workload.cpp"
+
+own_rows() {
+  "$1" report -i "$2" --stdio --no-children -g none -t , -F sample,dso,sym 2>/dev/null |
+    tr -d ' ' | grep ',app,' | sort
+}
+
+for flags in -g "-g -z" "-g --threads" "--call-graph dwarf"; do
+  rm -rf in.data
+  # shellcheck disable=SC2086
+  perf record -q -e cpu-clock $flags -o in.data ./app 20 >/dev/null
+  wanted=$(own_rows perf in.data)
+  expect "report of $flags" "$(own_rows pipex in.data)" "$wanted"
+  for mode in -B -b --buildid-all --mmap2-buildid-all -z --unwind; do
+    pipex inject -q "$mode" -i in.data -o out.data
+    expect "perf after $mode on $flags" "$(own_rows perf out.data)" "$wanted"
+  done
+done
+expect "unwound samples in mix that do not reach main" \
+  "$(pipex export -q -i in.data --format folded | grep ';mix' | grep -vc ';main;')" 0
+
+if perf record -q -e sched:sched_process_exec -o trace.data true 2>/dev/null; then
+  expect "tracepoint fields" "$(pipex inject -i trace.data | pipex script -F event,trace)" \
+    "$(perf script -i trace.data -F event,trace)"
+fi

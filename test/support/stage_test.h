@@ -1,0 +1,43 @@
+#pragma once
+#include "pipeline/io/reader.h"
+#include "test/support/workspace.h"
+
+namespace pipex::test {
+// A fixture for running stages in this process.
+class StageTest : public Workspace {
+ public:
+  // Notes what reaches it: each sample's time, '|' for a round, and the names of other kernel
+  // records.
+  class Trace final : public pipeline::Stage {
+   public:
+    void on_batch(const pipeline::Batch& batch) override {
+      for (const auto& event : batch.events) {
+        if (formats::is_from_kernel(event.type))
+          add(event.is_sample() ? std::to_string(event.time)
+                                : std::string(formats::record_name(event.type)));
+      }
+    }
+    void on_round() override { add("|"); }
+    std::string text;
+
+   private:
+    void add(const std::string& word) { text += (text.empty() ? "" : " ") + word; }
+  };
+
+  void feed(const std::string& stream) {
+    write("stream", stream);
+    pipeline::read_recording(pipeline::Input::open("stream"), session, chain.head());
+  }
+  std::string trace(const std::string& stream) {
+    const Trace& end = chain.add<Trace>();
+    feed(stream);
+    return end.text;
+  }
+
+  std::string warnings;
+  pipeline::MemoryBudget budget{32 * kMiB};
+  pipeline::Messages messages{[this](const std::string& line) { warnings += line + '\n'; }};
+  pipeline::Session session{budget, messages};
+  pipeline::Chain chain;
+};
+}  // namespace pipex::test
