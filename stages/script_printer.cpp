@@ -98,8 +98,8 @@ void ScriptPrinter::print_sample(const pipeline::Sample& sample) {
   const u32 fields = style.fields;
   if (fields == 0) return;
   TaskText& task = tasks_[sample.thread->serial % tasks_.size()];
-  if (task.serial != sample.thread->serial || task.style != &style)
-    task = {sample.thread->serial, &style,
+  if (task.serial != sample.thread->serial || task.pid != sample.pid || task.style != &style)
+    task = {sample.thread->serial, sample.pid, &style,
             task_text(style, sample.thread->comm, sample.pid, sample.tid)};
   print_start(*sample.event, style, task.text, sample.cpu);
   if ((fields & shown::kPeriod) != 0) {

@@ -15,11 +15,8 @@ class ScriptPrinter final : public pipeline::Stage {
     std::bitset<256> shown_records;  // By RecordType.
   };
 
-  ScriptPrinter(pipeline::Session& session, Options options, pipeline::Output& output)
-      : session_(session),
-        options_(std::move(options)),
-        output_(output),
-        frames_(session, output) {}
+  ScriptPrinter(pipeline::Session& session, const Options& options, pipeline::Output& output)
+      : session_(session), options_(options), output_(output), frames_(session, output) {}
 
   void on_batch(const pipeline::Batch& batch) override;
   void on_pause() override;
@@ -33,6 +30,7 @@ class ScriptPrinter final : public pipeline::Stage {
   // The start of a thread's lines, up to the CPU.
   struct TaskText {
     u32 serial = 0;
+    i32 pid = 0;
     const Style* style = nullptr;
     std::string text;
   };

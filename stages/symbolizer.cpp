@@ -37,10 +37,11 @@ void Symbolizer::on_batch(const pipeline::Batch& batch) {
 
 inline void Symbolizer::prefetch_leaf(const pipeline::Event& event) {
   if (!needs_.leaf) return;
-  const u32 stamp = event.mode() == CpuMode::kernel
-                        ? session_.machines.host().kernel_stamp()
-                        : session_.thread_of(event).process->maps.stamp();
-  session_.locations.prefetch(stamp, session_.recording.layout(event).ip(event.data));
+  const auto& layout = session_.recording.layout(event);
+  const pipeline::Machine& host = session_.machines.host();
+  const u32 stamp = event.mode() == CpuMode::kernel ? host.kernel_stamp()
+                                                    : host.likely_stamp(layout.tid(event.data));
+  session_.locations.prefetch(stamp, layout.ip(event.data));
 }
 
 [[gnu::always_inline]] inline Frame Symbolizer::resolve(const pipeline::Sample& sample,

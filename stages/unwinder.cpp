@@ -44,7 +44,7 @@ void Unwinder::unwind(const pipeline::Event& sample) {
 
   chain_.clear();
   for (std::size_t i = 0;
-       i < tail.callchain.size() && !(state && tail.callchain[i] == formats::context::kUser); ++i)
+       i < tail.callchain.size() && (!state || tail.callchain[i] != formats::context::kUser); ++i)
     chain_.push_back(tail.callchain[i]);
   if (state)
     ++endings_[static_cast<u8>(walk(*state, *abi, session_.thread_of(sample).process->maps))];

@@ -20,6 +20,8 @@ void AddressSpace::recharge() {
 void AddressSpace::insert(Map map) {
   const u64 start = map.start;
   const u64 end = map.end;
+  lowest_ = std::min(lowest_, start);
+  highest_ = std::max(highest_, end);
   maps_to_change().insert(std::move(map));
   for (const u64 address : {start - 1, start, end}) adopt_if_remapped_code(address);
   recharge();
@@ -48,10 +50,7 @@ void AddressSpace::erase(u64 start, u64 end) {
   recharge();
 }
 
-void AddressSpace::clear() {
-  shared_.reset();
-  stamp_ = 0;
-}
+void AddressSpace::clear() { *this = AddressSpace(*ledger_); }
 
 void AddressSpace::mark_announced(u64 address) { maps_to_change().at(address).announced = true; }
 

@@ -39,6 +39,8 @@ class AddressSpace {
     return shared_ ? shared_->maps.at_or_after(address) : nullptr;
   }
   const Map* before(u64 address) const { return shared_ ? shared_->maps.before(address) : nullptr; }
+  // A quick test that most stray addresses fail.
+  bool may_hold(u64 address) const { return address >= lowest_ && address < highest_; }
   std::size_t size() const { return shared_ ? shared_->maps.size() : 0; }
   // Spaces with one stamp have the same maps, so a stamp and an address can key a cache.
   u32 stamp() const { return stamp_; }
@@ -60,6 +62,7 @@ class AddressSpace {
   MapLedger* ledger_;
   std::shared_ptr<Shared> shared_;
   u32 stamp_ = 0;
+  u64 lowest_ = ~u64{0}, highest_ = 0;
 };
 
 // Remembers what recent addresses came to. A new stamp makes old entries unreachable.

@@ -35,6 +35,7 @@ class BinaryFinder {
   std::string root_of(const Dso& dso) const;
 
  private:
+  static constexpr const char* kReplacedWhileRecording = "replaced during the recording";
   enum class Match { no, unverifiable, yes };
   struct Candidate {
     std::shared_ptr<PooledFile> file;

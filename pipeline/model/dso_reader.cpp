@@ -1,6 +1,5 @@
 #include "pipeline/model/dso_reader.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,40 +12,18 @@ using formats::UnusableFile;
 
 namespace {
 constexpr const char* kStripped = "stripped, with no debug file";
-constexpr std::size_t kMostProblems = 1000;
 
-std::string summary_of(const std::map<std::string, std::string>& problems) {
-  constexpr std::size_t kMostNames = 4;
-  std::map<std::string, std::vector<std::string_view>> by_reason;
-  for (const auto& [path, reason] : problems) by_reason[reason].push_back(base_name_of(path));
-  std::string text;
-  for (const auto& [reason, names] : by_reason) {
-    for (std::size_t i = 0; i < std::min(names.size(), kMostNames); ++i)
-      text += fmt::format("{}{}", i > 0 ? ", " : text.empty() ? "" : "; ", names[i]);
-    if (names.size() > kMostNames) text += fmt::format(" and {} more", names.size() - kMostNames);
-    text += fmt::format(" ({})", reason);
-  }
-  return text;
-}
 }  // namespace
 
-void DsoReader::note(Problems& problems, const Dso& dso, const std::string& problem) {
-  if (!problem.empty() && problems.size() < kMostProblems) problems.emplace(dso.path, problem);
-}
-
 void DsoReader::note_unnamed_code(i32 pid) {
-  if (pid == std::exchange(last_unnamed_pid_, pid) || name_problems_.size() >= kMostProblems)
-    return;
-  name_problems_.emplace(fmt::format("pid {}", pid), "generated code with no perf map or jitdump");
+  if (pid != std::exchange(last_unnamed_pid_, pid))
+    name_problems_.note(fmt::format("pid {}", pid), "generated code with no perf map or jitdump");
 }
 
 void DsoReader::warn_of_problems() {
-  if (!name_problems_.empty())
-    messages_.warn("symbols are missing for " + summary_of(name_problems_));
-  if (!source_problems_.empty())
-    messages_.warn("inlined frames and lines are missing for " + summary_of(source_problems_));
-  if (!unwind_problems_.empty())
-    messages_.warn("unwind tables are missing for " + summary_of(unwind_problems_));
+  name_problems_.warn(messages_, "symbols");
+  source_problems_.warn(messages_, "inlined frames and lines");
+  unwind_problems_.warn(messages_, "unwind tables");
 }
 
 template <class Read>
@@ -60,7 +37,7 @@ std::invoke_result_t<Read, DsoContents&> DsoReader::attempt(Dso& dso, Problems& 
     cache_.touch(dso);
     return result;
   } catch (const UnusableFile& error) {
-    note(problems, dso, error.what());
+    problems.note(dso.path, error.what());
     return {};
   }
 }
@@ -140,84 +117,6 @@ std::shared_ptr<SymbolTable> DsoReader::load_elf_symbols(Dso& dso, DsoContents& 
   return std::make_shared<ElfSymbols>(storage_, contents.binary, debug);
 }
 
-std::string DsoReader::kallsyms_path(const Dso& kernel) const {
-  if (kernel.machine != -1) {
-    if (!options_.guest_kallsyms.empty()) return options_.guest_kallsyms;
-    if (!options_.guest_mount.empty()) return finder_.root_of(kernel) + "/proc/kallsyms";
-  } else {
-    const std::string& copy = recording_.origin.kallsyms_copy;
-    if (!options_.kallsyms.empty()) return options_.kallsyms;
-    if (!copy.empty() && ::access(copy.c_str(), R_OK) == 0) return copy;
-    if (finder_.is_running_kernel(kernel)) return "/proc/kallsyms";
-  }
-  return finder_.cached(kernel.build_id, "kallsyms");
-}
-
-std::shared_ptr<Kallsyms> DsoReader::kallsyms_of(Dso& kernel) {
-  // What the user named may be a pipe, as in --kallsyms <(ssh host cat /proc/kallsyms).
-  const auto open_listing = [this](const std::string& path) {
-    return path == options_.kallsyms || path == options_.guest_kallsyms
-               ? UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
-               : open_regular_file(path);
-  };
-  std::string problem = kernel.machine == -1 ? "another kernel; see --kallsyms and --vmlinux"
-                                             : "in a guest; see --guestkallsyms";
-  // The cache may show what the running kernel hides. A file that the user named has no stand-in.
-  const std::string first = kallsyms_path(kernel);
-  const bool is_running = first == "/proc/kallsyms" && options_.kallsyms.empty();
-  for (const std::string& path :
-       {first, is_running ? finder_.cached(finder_.build_id_of(kernel), "kallsyms") : ""}) {
-    if (path.empty()) continue;
-    const auto [listing, is_new] = kallsyms_.try_emplace(path);
-    if (const UniqueFd file = is_new ? open_listing(path) : UniqueFd()) {
-      try {
-        listing->second = std::make_shared<Kallsyms>(storage_, file.get());
-      } catch (const std::runtime_error& error) {
-        problem = fmt::format("{}: {}", path, error.what());
-      }
-    }
-    if (listing->second) return listing->second;
-  }
-  note(name_problems_, kernel, problem);
-  return nullptr;
-}
-
-std::shared_ptr<SymbolTable> DsoReader::load_kernel_symbols(Dso& dso, DsoContents& contents) {
-  const std::string reference = dso.reference_symbol.empty() ? "_text" : dso.reference_symbol;
-  const auto undo_relocation = [&](std::optional<u64> listed_at) {
-    if (listed_at && dso.reference_address != 0)
-      contents.kernel_bias = *listed_at - dso.reference_address;
-  };
-  if (contents.binary && options_.kallsyms.empty()) {
-    const auto table = std::make_shared<ElfSymbols>(storage_, contents.binary, nullptr);
-    undo_relocation(table->find_label(reference));
-    if (table->is_complete()) return table;
-  }
-  contents.binary = nullptr;  // Its addresses may differ from those in kallsyms.
-  contents.kernel_bias = 0;
-  const auto listing = kallsyms_of(dso);
-  if (!listing) return nullptr;
-  undo_relocation(listing->reference(reference));
-  return Kallsyms::table_of(listing, "");
-}
-
-std::shared_ptr<SymbolTable> DsoReader::load_module_symbols(Dso& dso, DsoContents& contents,
-                                                            Dso* kernel) {
-  // A module is placed anew at each boot. If the kernel has moved, this is another boot's listing.
-  Dso& owner = kernel != nullptr ? *kernel : dso;
-  const auto listing = kallsyms_path(owner).empty() ? nullptr : kallsyms_of(owner);
-  const auto listed_at = listing ? listing->reference(owner.reference_symbol) : std::nullopt;
-  const bool is_other_boot = listed_at && owner.reference_address != 0 &&
-                             *listed_at != owner.reference_address &&
-                             kallsyms_path(owner) == "/proc/kallsyms";
-  if (listing && !is_other_boot && listing->lists_module(dso.short_name()))
-    return Kallsyms::table_of(listing, dso.short_name());
-
-  const auto* text = contents.binary ? contents.binary->section(".text") : nullptr;
-  contents.kernel_bias = (text != nullptr ? text->address : 0) - dso.start;
-  return load_elf_symbols(dso, contents);
-}
-
 std::optional<DsoReader::SymbolPlace> DsoReader::symbol_at(Dso& dso, u64 offset, Dso* kernel) {
   if (dso.kind == DsoKind::kernel_symbol) return SymbolPlace{dso.start, offset - dso.start};
   if (dso.kind == DsoKind::anonymous || dso.kind == DsoKind::special) return std::nullopt;
@@ -229,7 +128,7 @@ std::optional<DsoReader::SymbolPlace> DsoReader::symbol_at(Dso& dso, u64 offset,
     if (table && !address && !contents.binary) throw UnusableFile(open(dso).problem);
     const auto* elf = dynamic_cast<const ElfSymbols*>(table.get());
     if (elf != nullptr && !elf->is_complete() && dso.kind != DsoKind::vdso)
-      note(name_problems_, dso, kStripped);
+      name_problems_.note(dso.path, kStripped);
     return std::nullopt;
   });
 }
@@ -260,8 +159,8 @@ std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& con
     return finder_.find_split_file(dso, name, directory);
   };
   const auto on_missing = [this, &dso](const std::string& name) {
-    note(source_problems_, dso,
-         fmt::format("{} is missing or of another build", base_name_of(name)));
+    source_problems_.note(dso.path,
+                          fmt::format("{} is missing or of another build", base_name_of(name)));
   };
   return std::make_shared<SourceTables>(
       storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines);

@@ -3,6 +3,7 @@
 #include "pipeline/model/binary_finder.h"
 #include "pipeline/model/dso_cache.h"
 #include "pipeline/model/kallsyms.h"
+#include "pipeline/model/problems.h"
 #include "pipeline/model/source_tables.h"
 
 namespace pipex::pipeline {
@@ -49,7 +50,6 @@ class DsoReader {
   void warn_of_problems();
 
  private:
-  using Problems = std::map<std::string, std::string>;  // By path.
   std::shared_ptr<DsoContents> contents_of(Dso& dso);
   const ElfRef& debug_file_of(Dso& dso, DsoContents& contents);
   std::shared_ptr<SymbolTable> symbols_of(Dso& dso, DsoContents& contents, Dso* kernel);
@@ -62,7 +62,6 @@ class DsoReader {
   // Runs `read` on the DSO's contents, and notes an UnusableFile among `problems`.
   template <class Read>
   std::invoke_result_t<Read, DsoContents&> attempt(Dso& dso, Problems& problems, Read read);
-  static void note(Problems& problems, const Dso& dso, const std::string& problem);
 
   const SymbolOptions& options_;
   const Recording& recording_;

@@ -51,7 +51,6 @@ class FilePool {
   FilePool();
   // Null unless `path` is a readable regular file; errno then says why.
   std::shared_ptr<PooledFile> open(const std::string& path);
-  std::size_t open_count() const { return open_.size(); }
 
  private:
   friend class PooledFile;

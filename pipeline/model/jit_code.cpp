@@ -43,7 +43,8 @@ void JitCode::read_map() {
               ? fmt::format("/proc/{}/root/tmp/perf-{}.map", pid_, innermost_pid(pid_))
               : around_.options.symfs + outer,
           outer}) {
-      if ((file = open_regular_file(path))) {
+      file = open_regular_file(path);
+      if (file) {
         std::error_code ignored;
         map_path_ = std::filesystem::equivalent(path, outer, ignored) ? outer : path;
         break;

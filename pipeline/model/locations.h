@@ -37,6 +37,7 @@ class Locations {
 
   // `address` is looked up as it is: the caller steps back from a return address.
   LocationId of_user(Process& process, u64 address, u64 time) {
+    if (!process.maps.may_hold(address) && process.jit->dump_path.empty()) return kUnmapped;
     auto& entry = recent_.entry(process.maps.stamp(), address);
     if (entry.address == address && entry.stamp == process.maps.stamp()) return entry.value;
     return find_user(process, address, time, entry);

@@ -26,13 +26,19 @@ Thread& Machine::find_or_add(i32 pid, i32 tid) {
   const auto found = threads_.find(tid);
   if (found != threads_.end() && (found->second->process->pid == pid || pid == -1))
     return *found->second;
-  // A tid that turns up in another process was reused, and its FORK was not recorded.
-  std::string known_name =
-      found != threads_.end() && found->second->process->pid == -1 ? found->second->comm : "";
-  const auto process = processes_.find(pid);
-  Thread& added = add_thread(tid, process != processes_.end() ? process->second : new_process(pid));
-  if (!known_name.empty()) added.comm = std::move(known_name);
-  return added;
+  const auto known = processes_.find(pid);
+  auto process = known != processes_.end() ? known->second : new_process(pid);
+  if (found == threads_.end()) return add_thread(tid, std::move(process));
+  // The tid was reused with no FORK recorded, or it is the -1 of any dying thread. Samples of the
+  // current batch may point to the thread, so it moves rather than being replaced.
+  Thread& moved = *found->second;
+  ++process->threads;
+  ++process->live_threads;
+  leave_process(moved);
+  moved.process = std::move(process);
+  moved.has_exited = false;
+  moved.serial = ++ledger_.last_stamp;
+  return moved;
 }
 
 std::shared_ptr<Process> Machine::new_process(i32 pid) {
@@ -50,15 +56,18 @@ Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
                Thread{tid, -1, std::move(name), ++ledger_.last_stamp, false, std::move(process)}));
 }
 
+void Machine::leave_process(const Thread& thread) {
+  const auto& process = thread.process;
+  if (!thread.has_exited) --process->live_threads;
+  if (--process->threads > 0) return;
+  const auto listed = processes_.find(process->pid);
+  if (listed != processes_.end() && listed->second == process) processes_.erase(listed);
+}
+
 void Machine::forget(i32 tid) {
   const auto found = threads_.find(tid);
   if (found == threads_.end()) return;
-  const auto& process = found->second->process;
-  if (!found->second->has_exited) --process->live_threads;
-  if (--process->threads == 0) {
-    const auto listed = processes_.find(process->pid);
-    if (listed != processes_.end() && listed->second == process) processes_.erase(listed);
-  }
+  leave_process(*found->second);
   recent_[static_cast<u32>(tid) % recent_.size()] = nullptr;
   threads_.erase(found);
   charge_.set(charge_.bytes() - kBytesPerThread);

@@ -48,6 +48,11 @@ class Machine {
       recent = &find_or_add(pid, tid);
     return *recent;
   }
+  // A guess at the stamp of a thread's maps, which changes nothing.
+  u32 likely_stamp(i32 tid) const {
+    const Thread* recent = recent_[static_cast<u32>(tid) % recent_.size()];
+    return recent != nullptr ? recent->process->maps.stamp() : 0;
+  }
   void rename(const formats::CommRecord& comm);
   void fork(const formats::TaskRecord& task);
   void exit(const formats::TaskRecord& task);
@@ -69,6 +74,7 @@ class Machine {
   Thread& find_or_add(i32 pid, i32 tid);
   std::shared_ptr<Process> new_process(i32 pid);
   Thread& add_thread(i32 tid, std::shared_ptr<Process> process);
+  void leave_process(const Thread& thread);
   void forget(i32 tid);
 
   i32 id_;

@@ -58,11 +58,12 @@ void ProfileBuilder::add(const Sample& sample, const KnownStack& callers) {
   profile_.totals[sample.attr] += {1, sample.period};
   if (!sample.selected) return;
   RecentThread& thread = recent_[sample.thread->serial % recent_.size()];
-  if (thread.serial != sample.thread->serial || thread.attr != sample.attr ||
-      (wants(detail::kCpu) && thread.cpu != sample.cpu) ||
+  if (thread.serial != sample.thread->serial || thread.pid != sample.pid ||
+      thread.attr != sample.attr || (wants(detail::kCpu) && thread.cpu != sample.cpu) ||
       wants(detail::kDataAddress | detail::kWeight | detail::kTrace)) {
     thread.label = profile_.labels.intern(label_of(sample));
     thread.serial = sample.thread->serial;
+    thread.pid = sample.pid;
     thread.attr = sample.attr;
     thread.cpu = sample.cpu;
   }

@@ -41,7 +41,7 @@ class ProfileBuilder {
   // A thread's next sample mostly has the label and the outer frames of its last one.
   struct RecentThread {
     u32 serial = 0, label = 0;
-    i32 cpu = 0;
+    i32 pid = 0, cpu = 0;
     u16 attr = 0;
     std::vector<Step> steps;  // Root first.
   };

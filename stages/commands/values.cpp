@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <cmath>
 #include <map>
 
 #include "formats/errors.h"
@@ -27,8 +28,7 @@ u64 parse_with_unit(std::string_view text, const std::map<std::string, u64>& uni
   const auto scale = units.find(unit);
   if (!amount || scale == units.end() || *amount * static_cast<double>(scale->second) > 1e18)
     refuse_value(text, wanted);
-  return static_cast<u64>(*amount * static_cast<double>(scale->second) +
-                          0.5);  // NOLINT(*-incorrect-roundings): never negative.
+  return static_cast<u64>(std::llround(*amount * static_cast<double>(scale->second)));
 }
 
 // Exact, since a double cannot hold the nanoseconds of a long uptime.

@@ -101,5 +101,12 @@ BOOST_AUTO_TEST_CASE(threads_outlive_their_leader_and_samples_follow_an_exit) {
                       "         7        7       -1 |p\n         7       70        7 | p\n"));
 }
 
+BOOST_AUTO_TEST_CASE(one_tid_may_turn_up_in_two_processes_within_a_batch) {
+  StreamBuilder stream;
+  stream.sample({.pid = 7, .tid = -1}).sample({.pid = 8, .tid = -1}).sample({.pid = 7, .tid = -1});
+  BOOST_TEST(run("pipex script -F pid | xargs", stream.pipe()) == "7 8 7\n");
+  BOOST_TEST(rows(stream.pipe(), "-s tgid") == "2 7::-1; 1 8::-1");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
