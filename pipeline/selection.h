@@ -17,6 +17,7 @@ struct Selection {
   std::set<i32> pids, tids;
   Names comms, dsos, symbols;
   std::vector<Range> cpus, times;
+  bool looks_at_callers = false;  // DSOs and symbols may match any frame, inlined ones too.
 
   bool needs_locations() const { return !dsos.empty() || !symbols.empty(); }
   bool is_everything() const {

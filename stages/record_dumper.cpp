@@ -30,6 +30,11 @@ void RecordDumper::on_batch(const pipeline::Batch& batch) {
   Stage::on_batch(batch);
 }
 
+void RecordDumper::on_end() {
+  output_.drain();  // Or closing messages would land inside it on a terminal.
+  Stage::on_end();
+}
+
 void RecordDumper::on_pause() {
   output_.flush();
   Stage::on_pause();

@@ -11,6 +11,7 @@ class RecordDumper final : public pipeline::Stage {
       : session_(session), output_(output) {}
   void on_batch(const pipeline::Batch& batch) override;
   void on_pause() override;
+  void on_end() override;
 
  private:
   void print_bytes(Bytes bytes);

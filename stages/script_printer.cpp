@@ -37,6 +37,11 @@ void ScriptPrinter::on_batch(const pipeline::Batch& batch) {
   Stage::on_batch(batch);
 }
 
+void ScriptPrinter::on_end() {
+  output_.drain();  // Or closing messages would land inside it on a terminal.
+  Stage::on_end();
+}
+
 void ScriptPrinter::on_pause() {
   output_.flush();
   Stage::on_pause();

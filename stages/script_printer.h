@@ -20,6 +20,7 @@ class ScriptPrinter final : public pipeline::Stage {
 
   void on_batch(const pipeline::Batch& batch) override;
   void on_pause() override;
+  void on_end() override;
 
  private:
   struct Style {

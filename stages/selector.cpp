@@ -12,11 +12,12 @@ void Selector::on_batch(const pipeline::Batch& batch) {
       throw std::runtime_error(
           "--cpu needs samples that name their CPU; record with --sample-cpu or -a");
     if (!selection_.has_moment(sample.time, sample.cpu)) continue;
+    const auto matches = [this](const pipeline::Frame& frame) {
+      return has_location(frame.location);
+    };
     const bool is_in_place =
-        has_location(sample.leaf.location) ||
-        std::ranges::any_of(sample.branches, [this](const pipeline::Frame& frame) {
-          return has_location(frame.location);
-        });
+        matches(sample.leaf) ||
+        std::ranges::any_of(selection_.looks_at_callers ? sample.stack : sample.branches, matches);
     samples_.emplace_back(sample).selected =
         is_in_place && selection_.has_task(sample.pid, sample.tid, sample.thread->comm);
   }
@@ -26,8 +27,14 @@ void Selector::on_batch(const pipeline::Batch& batch) {
 bool Selector::has_location(pipeline::LocationId id) const {
   const auto& locations = session_.locations;
   const auto& module = locations.module_of(locations[id]);
-  return selection_.has_place(locations.text(module.name), locations.text(module.path),
-                              locations.text(locations[id].function));
+  const auto has_function = [&](pipeline::StringId name) {
+    return selection_.has_place(locations.text(module.name), locations.text(module.path),
+                                locations.text(name));
+  };
+  return has_function(locations[id].function) ||
+         (selection_.looks_at_callers &&
+          std::ranges::any_of(locations.sources_of(locations[id]), has_function,
+                              &pipeline::SourceFrame::function));
 }
 
 bool Selector::keeps_record(const pipeline::Event& event) {

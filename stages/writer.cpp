@@ -96,6 +96,10 @@ void Writer::on_pause() {
 }
 
 void Writer::on_end() {
+  if (const std::string& copy = session_.recording.origin.kallsyms_copy;
+      ::access(copy.c_str(), R_OK) == 0) {
+    session_.messages.warn("kcore_dir is not passed on; read the output with --kallsyms " + copy);
+  }
   begin_if_due();
   if (target_.is_regular_file()) finish_file();
   output_.drain();

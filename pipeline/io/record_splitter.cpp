@@ -32,9 +32,9 @@ class RecordSplitter::Inflater {
     } catch (const formats::UnusableFile& error) {
       throw DecodeError(offset, fmt::format("a compressed record is damaged ({})", error.what()));
     } catch (const std::length_error&) {
-      throw std::runtime_error(
-          fmt::format("byte {}: the zstd window is too large for a --memory-limit of {} MiB",
-                      offset, budget_.limit() / kMiB));
+      throw std::runtime_error(fmt::format(
+          "byte {}: the zstd window is too large for a --memory-limit of {} MiB; 600M fits any",
+          offset, budget_.limit() / kMiB));
     }
   }
 

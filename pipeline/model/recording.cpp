@@ -174,6 +174,11 @@ bool Recording::has_times_on_all_records() const {
   return !events_.empty() && events_[0].attr.has(Attr::Flag::sample_id_all);
 }
 
+bool Recording::samples_any(u64 fields) const {
+  return std::ranges::any_of(events_,
+                             [fields](const EventType& event) { return event.layout.has(fields); });
+}
+
 bool Recording::has_callchains() const {
   return std::ranges::any_of(events_, [](const EventType& event) {
     return event.unwound_layout.has(field::kCallchain) || event.layout.has_branch_call_stack();

@@ -84,6 +84,8 @@ class Recording {
   // The sample's own fields, or the trailer of another kernel record.
   formats::SampleId sample_id(const Event& event) const;
   bool has_times_on_all_records() const;
+  // Whether some event's samples have any of these fields.
+  bool samples_any(u64 fields) const;
   bool has_callchains() const;
   // Branches that were sampled for their own sake, not as a call stack.
   bool has_branch_stacks() const;

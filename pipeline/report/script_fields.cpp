@@ -115,9 +115,7 @@ bool ScriptFields::may_show(u32 field) const {
 void ScriptFields::check(const Recording& recording) const {
   for (const ScriptField& field : kScriptFields) {
     if (field.needs == 0 || !names(field.bit) || recording.events().empty()) continue;
-    if (std::ranges::none_of(recording.events(), [&field](const EventType& event) {
-          return event.layout.has(field.needs);
-        })) {
+    if (!recording.samples_any(field.needs)) {
       throw std::runtime_error(fmt::format(
           "the field '{}' cannot be printed: the samples were recorded without it", field.name));
     }

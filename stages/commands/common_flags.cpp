@@ -81,7 +81,7 @@ void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
   flags.add_value(0, "guestmount", "DIR", "holds each guest's root as DIR/PID",
                   into_path(symbols.guest_mount));
   flags.add_value(0, "buildid-dir", "DIR", "the build-id cache (default: ~/.debug)",
-                  symbols.build_id_directory);
+                  into_path(symbols.build_id_directory));
 }
 
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
@@ -94,10 +94,10 @@ void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
 void add_gate_flags(Flags& flags, Gates& gates) {
   flags.add_value(
       0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
-      [&gates](const std::string& value) { gates.most_lost_percent = parse_percent(value); });
+      [&gates](const std::string& value) { gates.most_lost_percent = parse_share(value); });
   flags.add_value(
       0, "max-unknown", "PCT", "exit 1 if a larger share of samples has no name",
-      [&gates](const std::string& value) { gates.most_unknown_percent = parse_percent(value); });
+      [&gates](const std::string& value) { gates.most_unknown_percent = parse_share(value); });
   flags.add_value(0, "min-samples", "N", "exit 1 if there are fewer samples",
                   [&gates](const std::string& value) { gates.least_samples = parse_count(value); });
 }

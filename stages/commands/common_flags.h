@@ -12,6 +12,7 @@ struct Gates {
   std::optional<double> most_lost_percent, most_unknown_percent;
   std::optional<u64> least_samples;
 
+  bool any() const { return most_lost_percent || counts_samples(); }
   bool counts_samples() const { return most_unknown_percent || least_samples; }
 };
 

@@ -82,8 +82,9 @@ class Diff final : public Command {
   // Returns false if the side is too damaged to give anything.
   bool add_side(Job& job, pipeline::Input input, CallTree::Side side) {
     if (!input.looks_like_perf_data()) {
-      if (!options.selection.is_everything())
-        job.messages.warn(input.name + " is a folded file, to which the selection does not apply");
+      if (!options.selection.is_everything() || options.gates.any())
+        job.messages.warn(input.name +
+                          " is a folded file, to which selections and quality gates do not apply");
       pipeline::add_folded_file(tree_, side, input, job.budget.usable() / 3);
       return true;
     }

@@ -18,7 +18,8 @@ class Export final : public Command {
                     ".json pick the format",
                     output_);
     flags.add_value(
-        0, "format", "NAME", pipeline::export_format_names(), [this](const std::string& value) {
+        0, "format", "NAME", pipeline::export_format_names() + " (needed unless -o picks one)",
+        [this](const std::string& value) {
           format_ = pipeline::export_format_named(value);
           if (format_ == nullptr)
             throw std::runtime_error(fmt::format("pipex has no format '{}'; it has {}", value,

@@ -151,7 +151,10 @@ bool Flags::parse(const std::vector<std::string>& words) const {
   std::ranges::reverse(speller.spelled);
   app.parse(speller.spelled);
   if (const auto extra = app.remaining(); !extra.empty()) {
-    const char* hint = std::ranges::find(words, "-z") != words.end()
+    const char* hint = std::ranges::any_of(words,
+                                           [](const std::string& word) {
+                                             return word == "-z" || word.starts_with("--compr");
+                                           })
                            ? "; a level is attached, as in -z3"
                        : operands_.empty() ? "; name a recording with -i"
                                            : "";

@@ -34,6 +34,8 @@ class Report final : public Command {
           "--stats, -D, --tasks, --mmaps and --header-only cover the whole recording; select with "
           "`pipex filter` first");
     if (view_ == View::header) {
+      if (options.gates.any())
+        throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
       if (run.read({.header_only = true}))
         output.write(pipeline::describe_header(run.session.recording));
       return target.commit();
@@ -74,8 +76,8 @@ class Report final : public Command {
     auto plan = layout_.plan(run.session.recording, options.selection);
     plan.options.quiet = options.quiet;
     if (plan.options.children) {
-      std::swap(plan.options.shown_places.dsos, run.selection.dsos);
-      std::swap(plan.options.shown_places.symbols, run.selection.symbols);
+      plan.options.shown_places = run.selection;
+      run.selection.looks_at_callers = true;
     }
     run.add_histogram(
         {.details = plan.details},

@@ -156,10 +156,7 @@ void ReportLayout::arrange_columns(const Columns& keys, const pipeline::Selectio
 ReportLayout::Plan ReportLayout::plan(const pipeline::Recording& recording,
                                       const pipeline::Selection& selection) const {
   const bool has_samples = recording.tally.of(formats::RecordType::sample) > 0;
-  const bool has_branches =
-      std::ranges::any_of(recording.events(), [](const pipeline::EventType& event) {
-        return event.layout.has(formats::field::kBranchStack);
-      });
+  const bool has_branches = recording.samples_any(formats::field::kBranchStack);
   const bool by_branch = branches_.value_or(recording.has_branch_stacks());
   if (has_samples && by_branch && !has_branches)
     throw std::runtime_error("-b needs branch stacks; record with -b or -j");
@@ -190,6 +187,12 @@ ReportLayout::Plan ReportLayout::plan(const pipeline::Recording& recording,
       throw std::runtime_error(
           fmt::format("the key '{}' needs branch stacks, and -b", column->name));
     plan.details |= column->details;
+  }
+  for (const auto& [part, fields] :
+       {std::pair(detail::kDataAddress, formats::field::kAddr),
+        {detail::kWeight, formats::field::kWeight | formats::field::kWeightStruct}}) {
+    if (has_samples && (plan.details & part) != 0 && !recording.samples_any(fields))
+      throw std::runtime_error("a sort key needs data addresses or weights; record with -d or -W");
   }
   if (by_branch) plan.details |= detail::kBranches;
   if (options.children || options.call_graph.style != Style::none) plan.details |= detail::kStacks;

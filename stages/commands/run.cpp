@@ -77,8 +77,9 @@ void Run::add_histogram(const stages::Histogram::Options& histogram,
 
 bool Run::read(pipeline::ReadOptions options) {
   options.interrupts = &job_.interrupts;
-  options.shows_progress =
-      options.shows_progress && !job_.options.quiet && ::isatty(STDERR_FILENO) != 0;
+  options.shows_progress = options.shows_progress && !job_.options.quiet &&
+                           ::isatty(STDERR_FILENO) != 0 &&
+                           pipeline::environment_value("TERM") != "dumb";
   try {
     pipeline::read_recording(input_, session, chain.head(), options);
   } catch (const formats::DecodeError& error) {

@@ -60,7 +60,7 @@ class Run {
   const pipeline::Input& input() const { return input_; }
 
   pipeline::Session session;
-  pipeline::Selection selection;  // The flags', unless a command applies a part of it later.
+  pipeline::Selection selection;  // The flags'; a command may widen it.
   pipeline::Chain chain;
 
  private:

@@ -69,6 +69,12 @@ double parse_percent(std::string_view text) {
   return *amount;
 }
 
+double parse_share(std::string_view text) {
+  const double percent = parse_percent(text);
+  if (percent > 100) refuse_value(text, "a percentage from 0 to 100");
+  return percent;
+}
+
 u64 parse_size(std::string_view text) {
   std::map<std::string, u64> units{{"", 1}, {"b", 1}};
   u64 scale = 1;

@@ -6,6 +6,8 @@ namespace pipex::commands {
 u64 parse_count(std::string_view text);
 // With or without '%'.
 double parse_percent(std::string_view text);
+// The same, up to 100.
+double parse_share(std::string_view text);
 // "64M", "1g", "512MiB": all units are powers of 1024.
 u64 parse_size(std::string_view text);
 // "500ms", "10s", "5m", "1h", in nanoseconds.

@@ -44,6 +44,7 @@ BOOST_AUTO_TEST_CASE(a_report_has_perfs_layout) {
 )");
   BOOST_TEST(run("pipex report -q --no-children -s sym -g folded,count --symbols cold", stream) ==
              "    25.00%  [.] cold\n1 cold;root\n\n\n");
+  BOOST_TEST(shell("pipex report --symbols typo --min-samples 1", stream).status == 1);
   BOOST_TEST(run("pipex report -q -g none -s sym --symbols root | xargs", stream) ==
              "100.00% 0.00% [.] root\n");
   BOOST_TEST(run("pipex script -F comm,tid,time,sym,symoff,ip --ns --time 1.000006 | sed "
