@@ -25,6 +25,8 @@ class RecordSplitter::Inflater {
                              ? reader.take(reader.read<u64>("data size"), "compressed data")
                              : reader.rest();
     last_offset_ = offset;
+    last_was_full_ = record.size > formats::kMaxRecordSize - 16;
+    was_followed_ = false;
     try {
       inflate(packed);
     } catch (const DecodeError& error) {
@@ -38,7 +40,16 @@ class RecordSplitter::Inflater {
     }
   }
 
+  void note_plain_record() { was_followed_ = true; }
+
   void finish() const {
+    // perf record never writes the rest of a last block that fills its record. The stream went on
+    // after it, so it was not cut.
+    if (last_was_full_ && was_followed_ && !inner_.partial_.empty()) {
+      return inner_.around_.messages.warn(
+          "perf left out the end of its last compressed block, so the last few samples are "
+          "missing");
+    }
     try {
       inner_.finish();
     } catch (const DecodeError& error) {
@@ -70,6 +81,7 @@ class RecordSplitter::Inflater {
   ChunkFiller filler_;
   RecordSplitter inner_;
   u64 last_offset_ = 0;
+  bool last_was_full_ = false, was_followed_ = false;
   Charge charge_;
 };
 
@@ -178,6 +190,7 @@ void RecordSplitter::take_record(Chunk& chunk, MutableBytes record) {
     inflater_->inflate(event, offset);
     return;
   }
+  if (inflater_) inflater_->note_plain_record();
   if (event.type == RecordType::auxtrace || event.type == RecordType::tracing_data)
     begin_payload(event, offset);
   events_.push_back(event);

@@ -90,6 +90,19 @@ BOOST_AUTO_TEST_CASE(damage_gives_exit_3_the_offset_and_all_before_it) {
   BOOST_TEST(rows(read("saved"), "-s comm") == kBothCommands);
 }
 
+BOOST_AUTO_TEST_CASE(a_last_block_that_perf_left_unflushed_is_no_damage) {
+  // A zstd frame with one stored block, of which only a full record's worth is there.
+  const std::string start("\x28\xb5\x2f\xfd\x00\x48\x00\x00\x10", 9);
+  const std::string full =
+      (start + two_commands().records()).substr(0, formats::kMaxRecordSize - 8);
+  StreamBuilder stream({.fields = formats::field::kCallchain});
+  stream.raw(RecordType::compressed, 0, stream.fields().put_bytes(formats::as_bytes(full)));
+  BOOST_TEST(shell("pipex report", stream.pipe()).status == 3);
+  const Outcome whole = shell("pipex report", stream.round().pipe());
+  BOOST_TEST(whole.status == 0);
+  BOOST_TEST(contains(whole.err, "perf left out the end"));
+}
+
 BOOST_AUTO_TEST_CASE(what_is_not_perf_data_or_past_a_limit_is_refused_by_name) {
   BOOST_TEST(shell("pipex report", "").err == "pipex: standard input is empty\n");
   BOOST_TEST(shell("pipex inject", "Error: not permitted\n").status == 2);
