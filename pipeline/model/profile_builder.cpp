@@ -233,10 +233,15 @@ void ProfileBuilder::keep_to_budget() {
   results_charge_.set(profile_.memory_use());
   // The last quarter of the share is for the pruned copy.
   const u64 share = session_.budget.share(Owner::results);
-  if (results_charge_.bytes() <= share / 4 * 3) return;
+  // A profile of names is made into a call tree, whose nodes are several times larger than ours.
+  constexpr u64 kCallTreeBytesPerNode = 64;
+  const u64 needed =
+      results_charge_.bytes() +
+      (wants(detail::kNamesOnly) ? kCallTreeBytesPerNode * profile_.stacks.size() : 0);
+  if (needed <= share / 4 * 3) return;
   session_.budget.make_room(share / 2);
   std::vector<u32> new_ids;
-  profile_ = profile_.pruned_to(share / 4, new_ids);
+  profile_ = profile_.pruned_to(results_charge_.bytes() / 3, new_ids);
   timeline_.renumber(new_ids);
   forget_conversions();
   results_charge_.set(profile_.memory_use());
