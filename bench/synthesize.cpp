@@ -7,7 +7,7 @@
 #include <random>
 
 #include "formats/elf/elf_file.h"
-#include "pipeline/model/file_pool.h"
+#include "pipeline/binaries/file_pool.h"
 #include "test/support/stream_builder.h"
 
 int main(int argc, char** argv) {

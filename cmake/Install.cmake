@@ -22,8 +22,11 @@ install(TARGETS pipex_library EXPORT pipexTargets)
 install(EXPORT pipexTargets NAMESPACE pipex:: DESTINATION ${package_directory})
 install(FILES cmake/pipexConfig.cmake cmake/pipexDependencies.cmake
               ${PROJECT_BINARY_DIR}/pipexConfigVersion.cmake DESTINATION ${package_directory})
-install(DIRECTORY formats pipeline stages DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pipex
-        FILES_MATCHING PATTERN "*.h" PATTERN commands EXCLUDE)
+set(staged_headers ${PROJECT_BINARY_DIR}/include)
+add_custom_target(pipex_headers ALL
+                  COMMAND ${CMAKE_COMMAND} -DPROJECT_SOURCE_DIR=${PROJECT_SOURCE_DIR}
+                          -Dstaged_headers=${staged_headers} -P ${CMAKE_CURRENT_LIST_DIR}/StageHeaders.cmake)
+install(DIRECTORY ${staged_headers}/pipex DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 set(CPACK_PACKAGE_CONTACT "pipex maintainers")
 set(CPACK_STRIP_FILES ON)

@@ -1,6 +1,6 @@
 #pragma once
-#include "pipeline/model/locations.h"
-#include "pipeline/model/unwind_rules.h"
+#include "pipeline/symbols/locations.h"
+#include "pipeline/symbols/unwind_rules.h"
 
 namespace pipex::pipeline {
 // All the state of one run over one recording. It must outlive the chain whose stages share it.

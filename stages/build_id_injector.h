@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pipeline/event_arena.h"
-#include "pipeline/model/archive.h"
-#include "pipeline/model/first_uses.h"
+#include "pipeline/binaries/archive.h"
+#include "pipeline/processes/first_uses.h"
+#include "pipeline/recording/event_arena.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {

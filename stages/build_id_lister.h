@@ -2,7 +2,7 @@
 #include <set>
 
 #include "pipeline/io/output.h"
-#include "pipeline/model/first_uses.h"
+#include "pipeline/processes/first_uses.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {

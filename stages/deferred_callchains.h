@@ -1,7 +1,7 @@
 #pragma once
 #include <map>
 
-#include "pipeline/event_arena.h"
+#include "pipeline/recording/event_arena.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

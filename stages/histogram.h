@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/model/profile_builder.h"
+#include "pipeline/profile/profile_builder.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {

@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/event_arena.h"
+#include "pipeline/recording/event_arena.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

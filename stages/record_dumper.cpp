@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
-#include "pipeline/chunk.h"
-#include "pipeline/report/record_text.h"
-#include "pipeline/report/sample_text.h"
+#include "pipeline/core/chunk.h"
+#include "pipeline/views/script/record_text.h"
+#include "pipeline/views/script/sample_text.h"
 
 namespace pipex::stages {
 namespace sampled = formats::field;

@@ -1,6 +1,6 @@
 #pragma once
-#include "pipeline/event_arena.h"
-#include "pipeline/model/counter_deltas.h"
+#include "pipeline/recording/counter_deltas.h"
+#include "pipeline/recording/event_arena.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

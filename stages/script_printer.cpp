@@ -5,8 +5,8 @@
 #include <charconv>
 
 #include "formats/text/escape.h"
-#include "pipeline/report/record_text.h"
-#include "pipeline/report/sample_text.h"
+#include "pipeline/views/script/record_text.h"
+#include "pipeline/views/script/sample_text.h"
 
 namespace pipex::stages {
 namespace shown = pipeline::script_field;

@@ -1,9 +1,9 @@
 #pragma once
 #include <bitset>
 
-#include "pipeline/report/frame_text.h"
-#include "pipeline/report/script_fields.h"
 #include "pipeline/stage.h"
+#include "pipeline/views/script/frame_text.h"
+#include "pipeline/views/script/script_fields.h"
 
 namespace pipex::stages {
 // Prints one block of text for each sample, in the layout of `perf script`.

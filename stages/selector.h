@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/selection.h"
+#include "pipeline/profile/selection.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/model/counter_deltas.h"
+#include "pipeline/recording/counter_deltas.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

@@ -6,7 +6,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
-#include "pipeline/report/record_text.h"
+#include "pipeline/views/script/record_text.h"
 
 namespace pipex::stages {
 using formats::RecordType;

@@ -1,6 +1,6 @@
 #pragma once
 #include "pipeline/io/output.h"
-#include "pipeline/model/spillable.h"
+#include "pipeline/io/spillable.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 #include "formats/dwarf/unwind_step.h"
-#include "pipeline/event_arena.h"
+#include "pipeline/recording/event_arena.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

@@ -1,6 +1,6 @@
 #pragma once
-#include "pipeline/io/header_writer.h"
 #include "pipeline/io/target.h"
+#include "pipeline/recording/header_writer.h"
 #include "pipeline/session.h"
 #include "pipeline/stage.h"
 

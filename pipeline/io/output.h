@@ -1,8 +1,8 @@
 #pragma once
 #include <array>
 
+#include "pipeline/core/memory_budget.h"
 #include "pipeline/io/descriptor.h"
-#include "pipeline/memory_budget.h"
 
 namespace pipex::pipeline {
 // Buffers output and writes it on another thread. A failed write is thrown by a later call, so

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "formats/unique_fd.h"
-#include "pipeline/chunk.h"
+#include "pipeline/core/chunk.h"
 #include "pipeline/io/descriptor.h"
 
 namespace pipex::pipeline {

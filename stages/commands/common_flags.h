@@ -1,8 +1,8 @@
 #pragma once
 #include <optional>
 
-#include "pipeline/model/symbol_options.h"
-#include "pipeline/selection.h"
+#include "pipeline/binaries/symbol_options.h"
+#include "pipeline/profile/selection.h"
 #include "stages/commands/flags.h"
 #include "stages/writer.h"
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "pipeline/diff/comparison_text.h"
-#include "pipeline/export/flame_graph.h"
+#include "pipeline/views/diff/comparison_text.h"
+#include "pipeline/views/export/flame_graph.h"
 #include "stages/commands/command.h"
 #include "stages/commands/values.h"
 #include "stages/first_sample_hook.h"

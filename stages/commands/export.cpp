@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "pipeline/export/formats.h"
+#include "pipeline/views/export/formats.h"
 #include "stages/commands/command.h"
 #include "stages/commands/values.h"
 #include "stages/first_sample_hook.h"

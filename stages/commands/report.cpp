@@ -1,5 +1,5 @@
-#include "pipeline/report/recording_text.h"
-#include "pipeline/report/report_printer.h"
+#include "pipeline/views/report/recording_text.h"
+#include "pipeline/views/report/report_printer.h"
 #include "stages/commands/command.h"
 #include "stages/commands/report_layout.h"
 #include "stages/commands/values.h"

@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/report/report_options.h"
+#include "pipeline/views/report/report_options.h"
 #include "stages/commands/common_flags.h"
 
 namespace pipex::commands {

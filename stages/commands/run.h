@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/io/reader.h"
+#include "pipeline/recording/reader.h"
 #include "stages/commands/common_flags.h"
 #include "stages/histogram.h"
 #include "stages/sample_counter.h"

@@ -1,4 +1,4 @@
-#include "pipeline/report/recording_text.h"
+#include "pipeline/views/report/recording_text.h"
 #include "stages/commands/command.h"
 #include "stages/commands/values.h"
 #include "stages/first_sample_hook.h"

@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/selection.h"
+#include "pipeline/profile/selection.h"
 
 // The values of flags. Each of these throws std::runtime_error, quoting what it cannot read.
 namespace pipex::commands {

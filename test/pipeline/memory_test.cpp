@@ -3,8 +3,8 @@
 #include <random>
 
 #include "pipeline/io/target.h"
-#include "pipeline/model/address_index.h"
-#include "pipeline/report/report_printer.h"
+#include "pipeline/symbols/address_index.h"
+#include "pipeline/views/report/report_printer.h"
 #include "stages/histogram.h"
 #include "stages/process_tracker.h"
 #include "stages/symbolizer.h"

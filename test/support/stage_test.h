@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/io/reader.h"
+#include "pipeline/recording/reader.h"
 #include "test/support/workspace.h"
 
 namespace pipex::test {

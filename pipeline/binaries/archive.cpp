@@ -1,0 +1,73 @@
+#include "pipeline/binaries/archive.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "pipeline/io/target.h"
+
+namespace pipex::pipeline {
+namespace fs = std::filesystem;
+
+Archive::Archive(Session& session, std::string directory)
+    : session_(session), directory_(std::move(directory)) {
+  std::error_code error;
+  fs::create_directories(directory_, error);
+  if (error) throw std::system_error(error, "cannot make the archive " + directory_);
+}
+
+std::string Archive::make_entry(const Dso& dso, const formats::BuildId& id) const {
+  // The path comes from the recording, and must not lead out of the archive.
+  const fs::path inside = fs::path('/' + dso.path).lexically_normal().relative_path() / id.hex();
+  const fs::path link =
+      fs::path(directory_) / ".build-id" / id.hex().substr(0, 2) / id.hex().substr(2);
+  if (fs::is_directory(link)) return link;
+  fs::create_directories(directory_ / inside);
+  fs::create_directories(link.parent_path());
+  fs::remove(link);
+  fs::create_directory_symlink("../.." / inside, link);
+  return link;
+}
+
+void Archive::copy(formats::RandomAccess& file, const std::string& path) {
+  if (fs::exists(path)) return;
+  Target target(path, session_.budget);
+  for (u64 at = 0; at < file.size(); at += Output::kBufferSize)
+    target.output().write(file.read(at, std::min<u64>(Output::kBufferSize, file.size() - at)));
+  target.commit();
+}
+
+// Always written anew: the addresses are those of this boot.
+void Archive::copy_kallsyms(const std::string& source, const std::string& path) {
+  const UniqueFd file = open_regular_file(source);
+  if (!file) throw formats::UnusableFile("no kallsyms");
+  Target target(path, session_.budget);
+  for_each_piece(file.get(), [&target](std::string_view piece) { target.output().write(piece); });
+  target.commit();
+}
+
+void Archive::add(Dso& dso) {
+  const bool has_files = dso.kind == DsoKind::file || dso.kind == DsoKind::vdso ||
+                         dso.kind == DsoKind::kernel || dso.kind == DsoKind::module;
+  if (!has_files || std::exchange(dso.was_archived, true)) return;
+  DsoReader& reader = session_.dso_reader;
+  try {
+    const formats::BuildId id = reader.build_id(dso);
+    const FoundBinary found = dso.kind == DsoKind::kernel ? FoundBinary() : reader.open(dso);
+    if (dso.kind == DsoKind::kernel && !id.empty())
+      return copy_kallsyms(reader.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms");
+    if (!found.file || id.empty())
+      throw formats::UnusableFile(found.problem.empty() ? "it has no build ID" : found.problem);
+    const std::string entry = make_entry(dso, id);
+    copy(*found.file, entry + (dso.kind == DsoKind::vdso ? "/vdso" : "/elf"));
+    const ElfRef debug = reader.debug_file(dso);
+    if (debug) copy(debug->source(), entry + "/debug");
+    if (const ElfRef shared = debug ? session_.finder.find_shared_debug_file(*debug) : nullptr)
+      copy(shared->source(), make_entry(dso, shared->build_id()) + "/debug");
+  } catch (const formats::UnusableFile& error) {
+    // Recordings with stack dumps map data files too, which are no loss.
+    if (std::string_view(error.what()) != "not an ELF file")
+      session_.messages.warn(fmt::format("{} is not archived: {}", dso.path, error.what()));
+  }
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,233 @@
+#include "pipeline/binaries/binary_finder.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "formats/compression/inflate.h"
+#include "pipeline/binaries/this_machine.h"
+
+namespace pipex::pipeline {
+using formats::BuildId;
+
+namespace {
+FoundBinary found(const ElfRef& elf, bool is_verified) {
+  return {elf->shared_source(), elf->build_id(), is_verified, "", ""};
+}
+FoundBinary not_found(std::string problem) { return {nullptr, {}, false, "", std::move(problem)}; }
+
+}  // namespace
+
+BinaryFinder::Candidate BinaryFinder::open(const std::string& path) {
+  Candidate candidate{path.empty() ? nullptr : files_.open(path), nullptr, ""};
+  if (!candidate.file) {
+    candidate.problem = path.empty() || errno == ENOENT ? "not found"
+                        : errno == EINVAL               ? "not a regular file"
+                                                        : std::generic_category().message(errno);
+    return candidate;
+  }
+  try {
+    std::shared_ptr<formats::RandomAccess> source = candidate.file;
+    const u64 most = budget_.usable() / 8;
+    // Kernel modules are often stored compressed.
+    const auto packing =
+        formats::packing_of_file(source->read(0, std::min<u64>(8, source->size())));
+    if (packing && source->size() <= most) {
+      source = std::make_shared<formats::MemoryImage>(
+          formats::inflate_all(*packing, source->read(0, source->size()), most));
+    }
+    candidate.elf = std::make_shared<formats::ElfFile>(std::move(source));
+  } catch (const formats::UnusableFile& error) {
+    candidate.problem = error.what();
+  }
+  return candidate;
+}
+
+ElfRef BinaryFinder::open_with_id(const std::string& path, const BuildId& id) {
+  const ElfRef elf = id.empty() ? nullptr : open(path).elf;
+  return elf && elf->build_id().matches(id) ? elf : nullptr;
+}
+
+// perf reads an ID from the path when recording ends, so a file that was replaced while it
+// recorded passes its ID on to the maps of the version before.
+bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& file) const {
+  const auto times = recording_.features().find(formats::feature::kSampleTime);
+  const auto& actual = file.state().identity;
+  if (!dso.id_is_by_name || is_from_another_host() || times == recording_.features().end() ||
+      times->second.size() < 16)
+    return false;
+  if (dso.identity.inode == 0 || dso.identity.major != actual.major ||
+      dso.identity.minor != actual.minor)
+    return false;
+  if (dso.identity.inode == actual.inode &&
+      (dso.identity.generation == 0 || dso.identity.generation == actual.generation))
+    return false;
+  const u64 duration =
+      formats::load<u64>(&times->second[8]) - formats::load<u64>(times->second.data());
+  const i64 age = recording_.origin.modified_at_ns - file.state().born_at_ns;
+  return age >= 0 && static_cast<u64>(age) <= duration + 1'000'000'000;
+}
+
+BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
+                                          bool is_rerooted) const {
+  const auto refuse = [&candidate](const char* problem) {
+    candidate.problem = problem;
+    return Match::no;
+  };
+  if (!candidate.elf) return Match::no;
+  if (!dso.build_id.empty()) {
+    return candidate.elf->build_id().matches(dso.build_id) ? Match::yes
+                                                           : refuse("another build is at its path");
+  }
+  const auto& state = candidate.file->state();
+  const auto& wanted = dso.identity;
+  if (is_rerooted || wanted.inode == 0 || wanted.major != state.identity.major ||
+      wanted.minor != state.identity.minor)
+    return Match::unverifiable;
+  const bool has_generations = wanted.generation != 0 && state.identity.generation != 0;
+  if (wanted.inode != state.identity.inode ||
+      (has_generations && wanted.generation != state.identity.generation)) {
+    return refuse("replaced since it was mapped, or a container's own file");
+  }
+  const i64 recorded_at = recording_.origin.modified_at_ns;
+  // Copying over a file keeps its inode. A time ahead of the clock says nothing.
+  const i64 now =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  return recorded_at > 0 && state.modified_at_ns > recorded_at && state.modified_at_ns <= now
+             ? refuse("rewritten since the recording")
+             : Match::yes;
+}
+
+std::string BinaryFinder::root_of(const Dso& dso) const {
+  return dso.machine == -1 ? options_.symfs
+                           : fmt::format("{}/{}", options_.guest_mount, dso.machine);
+}
+
+std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
+  if (dso.kind != DsoKind::file || dso.machine != -1 || dso.pid <= 0 || !options_.symfs.empty())
+    return std::nullopt;
+  const std::string process = fmt::format("/proc/{}", dso.pid);
+  if (::access(process.c_str(), F_OK) != 0) return std::nullopt;
+  const std::string in_root = process + "/root" + dso.path;
+  for (const auto& path :
+       {fmt::format("{}/map_files/{:x}-{:x}", process, dso.start, dso.start + dso.size), in_root,
+        process + "/exe"}) {
+    Candidate candidate = open(path);
+    const Match match = compare(dso, candidate, false);
+    // On overlay and btrfs file systems a map names another device than stat does.
+    const bool has_inode = match == Match::unverifiable &&
+                           candidate.file->state().identity.inode == dso.identity.inode;
+    if (match != Match::yes && !has_inode) continue;
+    FoundBinary binary = found(candidate.elf, true);
+    if (is_in_other_mount_namespace(dso.pid)) binary.container_root = process + "/root";
+    candidate.file->add_path(dso.path);
+    return binary;
+  }
+  return std::nullopt;
+}
+
+FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
+  if (dso.machine != -1 && options_.guest_mount.empty())
+    return not_found("in a guest; see --guestmount");
+  const std::string root = root_of(dso);
+  Candidate candidate = open(dso.path.starts_with('/') ? root + dso.path : "");
+  if (!candidate.file && !options_.symfs.empty())
+    candidate = open(fmt::format("{}/{}", root, base_name_of(dso.path)));
+  const Match match = compare(dso, candidate, !root.empty());
+  if (match == Match::no) return not_found(candidate.problem);
+  if (dso.was_deleted && dso.build_id.empty()) return not_found("deleted");
+  if (match == Match::yes && replaced_during_recording(dso, *candidate.file))
+    return not_found(kReplacedWhileRecording);
+  if (match == Match::unverifiable && root.empty() &&
+      (dso.in_other_mount_namespace ||
+       (dso.pid > 0 && recording_.origin.is_live && is_in_other_mount_namespace(dso.pid)))) {
+    return not_found("in another mount namespace");
+  }
+  return found(candidate.elf, match == Match::yes);
+}
+
+FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
+  Buffer image = running_vdso();
+  // A 32-bit process has another vdso than ours.
+  if (image.empty() || dso.machine != -1 ||
+      (dso.build_id.empty() && (!has_recorded_release() || dso.start >> 32 == 0))) {
+    return not_found("of another kernel");
+  }
+  const auto elf =
+      std::make_shared<formats::ElfFile>(std::make_shared<formats::MemoryImage>(std::move(image)));
+  return dso.build_id.empty() || elf->build_id().matches(dso.build_id)
+             ? found(elf, true)
+             : not_found("of another kernel");
+}
+
+FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
+  if (!options_.vmlinux.empty() && dso.machine == -1) {
+    const Candidate given = open(options_.vmlinux);
+    if (given.elf && (dso.build_id.empty() || given.elf->build_id().matches(dso.build_id)))
+      return found(given.elf, !dso.build_id.empty());
+    messages_.warn(
+        fmt::format("--vmlinux {} is not used: {}", options_.vmlinux,
+                    given.elf ? "it is another build than the recorded kernel" : given.problem));
+  }
+  std::string release = recording_.text_feature(formats::feature::kOsRelease);
+  if (release.empty()) release = running_kernel_release();
+  const BuildId id = build_id_of(dso);
+  for (const auto& path :
+       {cached(id, "elf"), std::string("vmlinux"),
+        fmt::format("{}/boot/vmlinux-{}", root_of(dso), release),
+        fmt::format("{}/usr/lib/debug/boot/vmlinux-{}", root_of(dso), release),
+        fmt::format("{}/lib/modules/{}/build/vmlinux", root_of(dso), release),
+        fmt::format("{}/usr/lib/debug/lib/modules/{}/vmlinux", root_of(dso), release)}) {
+    if (const ElfRef elf = open_with_id(path, id); elf && elf->section(".symtab") != nullptr)
+      return found(elf, true);
+  }
+  return not_found("no vmlinux");
+}
+
+FoundBinary BinaryFinder::find_local_binary(const Dso& dso) {
+  FoundBinary binary = dso.kind == DsoKind::vdso ? find_vdso(dso) : find_at_path(dso);
+  if (binary.is_verified || binary.problem == kReplacedWhileRecording) return binary;
+  return find_through_process(dso).value_or(binary);
+}
+
+FoundBinary BinaryFinder::find_binary(const Dso& dso) {
+  if (dso.kind == DsoKind::kernel) return find_vmlinux(dso);
+  if (dso.kind != DsoKind::file && dso.kind != DsoKind::module && dso.kind != DsoKind::vdso)
+    return not_found("");
+  FoundBinary binary = find_local_binary(dso);
+  if (binary.file || binary.problem == kReplacedWhileRecording) return binary;
+  const ElfRef by_id = find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf");
+  return by_id ? found(by_id, true) : binary;
+}
+
+bool BinaryFinder::has_recorded_release() const {
+  const std::string release = recording_.text_feature(formats::feature::kOsRelease);
+  return release.empty() || release == running_kernel_release();
+}
+
+bool BinaryFinder::is_from_another_host() const {
+  const std::string host = recording_.text_feature(formats::feature::kHostname);
+  return !host.empty() && host != running_host_name();
+}
+
+bool BinaryFinder::is_running_kernel(const Dso& kernel) const {
+  if (kernel.machine != -1) return false;
+  return kernel.build_id.empty() ? has_recorded_release()
+                                 : kernel.build_id.matches(running_kernel_build_id());
+}
+
+BuildId BinaryFinder::build_id_of(const Dso& dso) const {
+  if (!dso.build_id.empty()) return dso.build_id;
+  if (dso.kind == DsoKind::kernel)
+    return is_running_kernel(dso) ? running_kernel_build_id() : BuildId();
+  if (dso.kind == DsoKind::module && is_running_kernel(dso)) {
+    const std::string name = dso.short_name();
+    if (const BuildId id = running_module_build_id(name.substr(1, name.size() - 2)); !id.empty())
+      return id;
+  }
+  const bool is_trusted =
+      dso.found && (dso.found->is_verified || !is_from_another_host() || !root_of(dso).empty());
+  return is_trusted ? dso.found->build_id : BuildId();
+}
+
+}  // namespace pipex::pipeline

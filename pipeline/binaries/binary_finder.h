@@ -1,0 +1,64 @@
+#pragma once
+#include "formats/debuginfod.h"
+#include "pipeline/binaries/dso.h"
+#include "pipeline/binaries/symbol_options.h"
+#include "pipeline/core/messages.h"
+#include "pipeline/recording/recording.h"
+
+namespace pipex::pipeline {
+using ElfRef = std::shared_ptr<const formats::ElfFile>;
+
+// Finds the files behind a DSO and makes sure that they are the ones that ran: a wrong name is
+// worse than none.
+class BinaryFinder {
+ public:
+  BinaryFinder(const SymbolOptions& options, const Recording& recording, MemoryBudget& budget,
+               Messages& messages)
+      : options_(options), recording_(recording), budget_(budget), messages_(messages) {}
+
+  FoundBinary find_binary(const Dso& dso);
+  // Looks only at the path and at the running process, not in caches or on servers.
+  FoundBinary find_local_binary(const Dso& dso);
+  // These return null if there is no such file. `binary` may be null.
+  ElfRef find_debug_file(const Dso& dso, const formats::ElfFile* binary);
+  ElfRef find_shared_debug_file(const formats::ElfFile& user);
+  ElfRef find_split_file(const Dso& dso, const std::string& name, const std::string& directory);
+
+  // The recording's ID for the DSO, or else that of the file or running kernel that it surely is.
+  formats::BuildId build_id_of(const Dso& dso) const;
+  // Whether the running kernel is the one that was recorded, as far as the recording says.
+  bool is_running_kernel(const Dso& kernel) const;
+  bool is_from_another_host() const;
+  // The path of "elf", "debug", "kallsyms" or "vdso" in the build-id cache, or empty.
+  std::string cached(const formats::BuildId& id, const std::string& member) const;
+  // The directory under which the paths of the DSO's machine are.
+  std::string root_of(const Dso& dso) const;
+
+ private:
+  static constexpr const char* kReplacedWhileRecording = "replaced during the recording";
+  enum class Match { no, unverifiable, yes };
+  struct Candidate {
+    std::shared_ptr<PooledFile> file;
+    ElfRef elf;
+    std::string problem;
+  };
+  Candidate open(const std::string& path);
+  ElfRef open_with_id(const std::string& path, const formats::BuildId& id);
+  Match compare(const Dso& dso, Candidate& candidate, bool is_rerooted) const;
+  bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;
+  bool has_recorded_release() const;
+  std::optional<FoundBinary> find_through_process(const Dso& dso);
+  FoundBinary find_at_path(const Dso& dso);
+  FoundBinary find_vdso(const Dso& dso) const;
+  FoundBinary find_vmlinux(const Dso& dso);
+  ElfRef find_by_id(const formats::BuildId& id, const std::string& member);
+  formats::Debuginfod* debuginfod();
+
+  const SymbolOptions& options_;
+  const Recording& recording_;
+  MemoryBudget& budget_;
+  Messages& messages_;
+  FilePool files_;
+  std::optional<std::unique_ptr<formats::Debuginfod>> debuginfod_;
+};
+}  // namespace pipex::pipeline

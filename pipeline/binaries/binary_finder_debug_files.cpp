@@ -1,0 +1,114 @@
+// The part of BinaryFinder that goes by build ID or by link: debug files, the cache and debuginfod.
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "pipeline/binaries/binary_finder.h"
+
+namespace pipex::pipeline {
+using formats::BuildId;
+
+namespace {
+std::string build_id_path(const BuildId& id) {
+  const std::string hex = id.hex();
+  return fmt::format(".build-id/{}/{}", hex.substr(0, 2), hex.substr(2));
+}
+}  // namespace
+
+ElfRef BinaryFinder::find_by_id(const BuildId& id, const std::string& member) {
+  if (id.empty()) return nullptr;
+  if (ElfRef elf = open_with_id(cached(id, member), id)) return elf;
+  const bool is_debug = member == "debug";
+  if (ElfRef elf = open_with_id(fmt::format("{}/usr/lib/debug/{}{}", options_.symfs,
+                                            build_id_path(id), is_debug ? ".debug" : ""),
+                                id))
+    return elf;
+  auto* servers = debuginfod();
+  return servers == nullptr
+             ? nullptr
+             : open_with_id(is_debug ? servers->find_debug_file(id) : servers->find_binary(id), id);
+}
+
+ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* binary) {
+  if (dso.found && dso.found->problem == kReplacedWhileRecording) return nullptr;
+  const BuildId id = binary != nullptr ? binary->build_id() : dso.build_id;
+  const auto [link, crc] = binary != nullptr ? binary->debug_link() : std::pair<std::string, u32>();
+  const std::string directory = directory_of(dso.path);
+  std::vector<std::string> roots{root_of(dso)};
+  if (dso.found && !dso.found->container_root.empty()) roots.push_back(dso.found->container_root);
+  for (const std::string& root : roots) {
+    std::vector<std::string> paths;
+    if (!link.empty())
+      paths = {fmt::format("{}/{}", directory, link), fmt::format("{}/.debug/{}", directory, link),
+               fmt::format("/usr/lib/debug{}/{}", directory, link)};
+    if (!id.empty())
+      paths.insert(paths.end(),
+                   {fmt::format("/usr/lib/debug/{}.debug", build_id_path(id)),
+                    fmt::format("/usr/lib/debug{}.debug", dso.path), "/usr/lib/debug" + dso.path,
+                    fmt::format("{}/.debug/{}", directory, base_name_of(dso.path))});
+    for (const auto& path : paths) {
+      ElfRef elf = open(root + path).elf;
+      // A link may name the binary itself.
+      if (!elf || (elf->section(".symtab") == nullptr && elf->section(".debug_info") == nullptr) ||
+          (binary != nullptr && elf->source().size() == binary->source().size()))
+        continue;
+      if (id.empty() ? formats::crc32_of(elf->source()) == crc : elf->build_id().matches(id))
+        return elf;
+    }
+  }
+  if (ElfRef here = link.empty() ? nullptr : open_with_id(link, id)) return here;
+  return find_by_id(id, "debug");
+}
+
+ElfRef BinaryFinder::find_shared_debug_file(const formats::ElfFile& user) {
+  const auto [path, id] = user.shared_debug_link();
+  if (path.empty()) return nullptr;
+  const auto* file = dynamic_cast<const PooledFile*>(&user.source());
+  std::error_code ignored;
+  const std::string directory =
+      file != nullptr ? directory_of(std::filesystem::canonical(file->path(), ignored)) : ".";
+  const ElfRef linked =
+      open_with_id(path.starts_with('/') ? options_.symfs + path : directory + '/' + path, id);
+  return linked ? linked : find_by_id(id, "debug");
+}
+
+ElfRef BinaryFinder::find_split_file(const Dso& dso, const std::string& name,
+                                     const std::string& directory) {
+  const std::string beside = root_of(dso) + directory_of(dso.path);
+  for (const auto& path :
+       {root_of(dso) + (name.starts_with('/') ? name : fmt::format("{}/{}", directory, name)),
+        fmt::format("{}/{}", beside, name), fmt::format("{}/{}", beside, base_name_of(name))}) {
+    if (ElfRef elf = open(path).elf) return elf;
+  }
+  return nullptr;
+}
+
+std::string BinaryFinder::cached(const BuildId& id, const std::string& member) const {
+  if (id.empty() || options_.build_id_directory.empty()) return "";
+  // A recording may pad a short ID with zeros, and the cache may not.
+  for (const std::size_t size :
+       {id.bytes().size(), BuildId::kMaxSize, std::size_t{16}, std::size_t{8}}) {
+    const BuildId spelled(id.padded().first(size));
+    std::string entry = fmt::format("{}/{}", options_.build_id_directory, build_id_path(spelled));
+    std::error_code ignored;
+    if (!spelled.matches(id) || !std::filesystem::exists(entry, ignored)) continue;
+    // In old caches the link leads straight to the file.
+    return std::filesystem::is_directory(entry, ignored) ? fmt::format("{}/{}", entry, member)
+           : member == "debug"                           ? ""
+                                                         : entry;
+  }
+  return "";
+}
+
+formats::Debuginfod* BinaryFinder::debuginfod() {
+  if (!debuginfod_) {
+    debuginfod_.emplace();
+    try {
+      if (options_.use_debuginfod) *debuginfod_ = std::make_unique<formats::Debuginfod>();
+    } catch (const formats::UnusableFile& error) {
+      messages_.warn(error.what());
+    }
+  }
+  return debuginfod_->get();
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,93 @@
+#pragma once
+#include <optional>
+
+#include "formats/elf/elf_file.h"
+#include "pipeline/binaries/file_pool.h"
+#include "pipeline/core/memory_budget.h"
+
+namespace pipex::pipeline {
+class SymbolTable;
+class SourceTables;
+class FrameTables;
+
+enum class DsoKind : u8 {
+  file,
+  vdso,
+  kernel,
+  module,
+  kernel_symbol,  // A BPF program or trampoline, which is its own only symbol.
+  anonymous,      // Generated code, if it is executable.
+  special,        // Such as [vsyscall]: no file and no names.
+};
+
+// What the recording says about a mapped file.
+struct DsoOrigin {
+  DsoKind kind = DsoKind::file;
+  i32 machine = -1;
+  std::string path;  // Without " (deleted)", and for the kernel without the reference symbol.
+  bool was_deleted = false;
+  formats::BuildId build_id;
+  formats::FileIdentity identity;
+  bool id_is_by_name = false;  // It came from a record that names the path, not from the map.
+  // The kernel's reference symbol and where it was, or zero if that was hidden.
+  std::string reference_symbol;
+  u64 reference_address = 0;
+  // The latest map of its code, which leads to the file through /proc.
+  i32 pid = 0;
+  u64 start = 0, size = 0, file_offset = 0;
+  bool in_other_mount_namespace = false;
+};
+
+// The file that was found for a DSO.
+struct FoundBinary {
+  std::shared_ptr<formats::RandomAccess> file;  // Null if there is none; `problem` says why.
+  formats::BuildId build_id;
+  bool is_verified = false;
+  std::string container_root;  // Where the process's own debug files are, if not in ours.
+  std::string problem;
+};
+
+// What is loaded from a DSO's files, each part on its first use. Eviction shrinks or drops it.
+struct DsoContents {
+  explicit DsoContents(MemoryBudget& budget) : charge(budget, Owner::dsos, sizeof(DsoContents)) {}
+
+  std::shared_ptr<const formats::ElfFile> binary;
+  std::optional<std::shared_ptr<const formats::ElfFile>> debug_file;
+  std::optional<std::shared_ptr<SymbolTable>> symbols;
+  std::optional<std::shared_ptr<SourceTables>> sources;
+  std::shared_ptr<FrameTables> frames;
+  u64 kernel_bias = 0;  // Added to a kernel address, it gives the address in the symbol table.
+  Charge charge;
+};
+
+// One version of one mapped file, shared by all maps of it.
+struct Dso : DsoOrigin {
+  Dso(DsoOrigin origin, u64 unique_serial, MemoryBudget& budget)
+      : DsoOrigin(std::move(origin)),
+        serial(unique_serial),
+        charge(budget, Owner::dsos, sizeof(Dso) + 3 * path.size() + 640) {}
+
+  // As reports show it: "libc.so.6", "[kernel.kallsyms]", "[ext4]".
+  std::string short_name() const;
+  bool is_in_kernel() const {
+    return kind == DsoKind::kernel || kind == DsoKind::module || kind == DsoKind::kernel_symbol;
+  }
+
+  // Withdraws a file that was found at the path before this was known, unless it is verified.
+  void set_in_other_mount_namespace() {
+    if (!std::exchange(in_other_mount_namespace, true) && found && !found->is_verified && !contents)
+      found.reset();
+  }
+
+  u64 serial;  // Never reused, so it can key a cache that outlives the DSO.
+  std::optional<FoundBinary> found;
+  std::shared_ptr<DsoContents> contents;
+  bool was_archived = false;
+  bool is_resident = false, was_evicted = false;
+  u64 used_at = 0, mapped_in_round = 0;
+  Charge charge;
+};
+
+// Tells the kind from the name and mode of a map.
+DsoOrigin describe_map(const formats::MmapRecord& map, i32 machine);
+}  // namespace pipex::pipeline

@@ -1,0 +1,42 @@
+#include "pipeline/core/chunk.h"
+
+#include <algorithm>
+
+namespace pipex::pipeline {
+ChunkPool::ChunkPool(MemoryBudget& budget, std::size_t chunk_size)
+    : budget_(budget), chunk_size_(chunk_size), shelf_(std::make_shared<Shelf>()) {
+  shelf_->capacity = std::min(budget.usable() / 24, 6 * kMiB) / chunk_size;
+  shelf_->chunks.reserve(shelf_->capacity);
+}
+
+ChunkRef ChunkPool::acquire() {
+  std::unique_ptr<Chunk> chunk;
+  if (const std::lock_guard lock(shelf_->mutex); !shelf_->chunks.empty()) {
+    chunk = std::move(shelf_->chunks.back());
+    shelf_->chunks.pop_back();
+  }
+  if (!chunk) chunk = std::make_unique<Chunk>(budget_, chunk_size_);
+  // A shelved chunk still refers to its last control block, and so to this deleter: hence weak.
+  return {chunk.release(), [home = std::weak_ptr(shelf_)](Chunk* released) {
+            std::unique_ptr<Chunk> owned(released);
+            const auto shelf = home.lock();
+            if (!shelf) return;
+            const std::lock_guard lock(shelf->mutex);
+            if (shelf->chunks.size() < shelf->capacity) shelf->chunks.push_back(std::move(owned));
+          }};
+}
+
+MutableBytes ChunkFiller::room(std::size_t least) {
+  if (room_.size() < least) {
+    chunk_ = pool_.acquire();
+    chunk_->set_offset(offset_);
+    room_ = chunk_->bytes();
+  }
+  return room_;
+}
+
+Piece ChunkFiller::cut(std::size_t size) {
+  offset_ += size;
+  return {chunk_, std::exchange(room_, room_.subspan(size)).first(size)};
+}
+}  // namespace pipex::pipeline

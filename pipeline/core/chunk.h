@@ -1,0 +1,80 @@
+#pragma once
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "pipeline/core/memory_budget.h"
+
+namespace pipex::pipeline {
+// A block of input that events point into. It lives while anyone holds a reference.
+class Chunk : public std::enable_shared_from_this<Chunk> {
+ public:
+  Chunk(MemoryBudget& budget, std::size_t size)
+      : storage_(static_cast<std::byte*>(::operator new(size))),
+        size_(size),
+        charge_(budget, Owner::input, footprint()) {}
+
+  MutableBytes bytes() const { return {storage_.get(), size_}; }
+  u64 footprint() const { return size_ + sizeof(Chunk) + 32; }
+
+  // The place in the input, or in its inflated form, of a byte of this chunk.
+  u64 offset_of(const std::byte* at) const {
+    return offset_ + static_cast<u64>(at - storage_.get());
+  }
+  void set_offset(u64 offset) { offset_ = offset; }
+
+ private:
+  struct Release {
+    void operator()(std::byte* storage) const { ::operator delete(storage); }
+  };
+  std::unique_ptr<std::byte, Release> storage_;
+  std::size_t size_;
+  u64 offset_ = 0;
+  Charge charge_;
+};
+using ChunkRef = std::shared_ptr<Chunk>;
+
+// Some consecutive bytes of input.
+struct Piece {
+  ChunkRef chunk;
+  MutableBytes bytes;
+};
+
+// Recycles chunks, which spares the page faults of fresh memory. Safe from any thread; chunks may
+// outlive the pool.
+class ChunkPool {
+ public:
+  static constexpr std::size_t kDefaultChunkSize = 256 * kKiB;
+
+  explicit ChunkPool(MemoryBudget& budget, std::size_t chunk_size = kDefaultChunkSize);
+  ChunkRef acquire();
+
+ private:
+  struct Shelf {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<Chunk>> chunks;
+    std::size_t capacity = 0;
+  };
+  MemoryBudget& budget_;
+  std::size_t chunk_size_;
+  std::shared_ptr<Shelf> shelf_;
+};
+
+// Fills one chunk after another with a stream of bytes, and cuts pieces from them.
+class ChunkFiller {
+ public:
+  explicit ChunkFiller(ChunkPool& pool, u64 offset = 0) : pool_(pool), offset_(offset) {}
+
+  // Unused room of at least `least` bytes, which must not exceed a chunk.
+  MutableBytes room(std::size_t least = 4 * kKiB);
+  // The first `size` bytes of that room, now filled.
+  Piece cut(std::size_t size);
+  u64 offset() const { return offset_; }
+
+ private:
+  ChunkPool& pool_;
+  ChunkRef chunk_;
+  MutableBytes room_;
+  u64 offset_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,125 @@
+#include "pipeline/processes/machine.h"
+
+namespace pipex::pipeline {
+namespace {
+// Samples can follow an exit. These bounds do not depend on the budget, so results do not either.
+constexpr std::size_t kMostExitedThreads = 4096;
+constexpr std::size_t kMostExitedMaps = 32768;
+constexpr std::size_t kLeastExitedThreads = 16;
+constexpr u64 kBytesPerThread = sizeof(Thread) + sizeof(Process) + sizeof(JitSource) + 160;
+
+std::shared_ptr<JitSource> new_jit_source(i32 pid, std::shared_ptr<JitSource> parent = nullptr) {
+  // Only the oldest ancestor is kept, so that a chain of forks holds no chain of sources.
+  if (parent && parent->parent) parent = parent->parent;
+  return std::make_shared<JitSource>(JitSource{pid, "", std::move(parent)});
+}
+}  // namespace
+
+Machine::Machine(i32 id, MapLedger& ledger)
+    : kernel_image(ledger),
+      kernel_modules(ledger),
+      id_(id),
+      ledger_(ledger),
+      charge_(ledger.budget, Owner::processes, sizeof(Machine) + kKiB) {}
+
+Thread& Machine::find_or_add(i32 pid, i32 tid) {
+  const auto found = threads_.find(tid);
+  if (found != threads_.end() && (found->second->process->pid == pid || pid == -1))
+    return *found->second;
+  const auto known = processes_.find(pid);
+  auto process = known != processes_.end() ? known->second : new_process(pid);
+  if (found == threads_.end()) return add_thread(tid, std::move(process));
+  // The tid was reused with no FORK recorded, or it is the -1 of any dying thread. Samples of the
+  // current batch may point to the thread, so it moves rather than being replaced.
+  Thread& moved = *found->second;
+  ++process->threads;
+  ++process->live_threads;
+  leave_process(moved);
+  moved.process = std::move(process);
+  moved.has_exited = false;
+  moved.serial = ++ledger_.last_stamp;
+  return moved;
+}
+
+std::shared_ptr<Process> Machine::new_process(i32 pid) {
+  return processes_[pid] =
+             std::make_shared<Process>(Process{pid, AddressSpace(ledger_), new_jit_source(pid)});
+}
+
+Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
+  ++process->threads;
+  ++process->live_threads;
+  forget(tid);
+  charge_.add(kBytesPerThread);
+  std::string name = tid == 0 ? "swapper" : ':' + std::to_string(tid);
+  return *(threads_[tid] = std::make_unique<Thread>(
+               Thread{tid, -1, std::move(name), ++ledger_.last_stamp, false, std::move(process)}));
+}
+
+void Machine::leave_process(const Thread& thread) {
+  const auto& process = thread.process;
+  if (!thread.has_exited) --process->live_threads;
+  if (--process->threads > 0) return;
+  const auto listed = processes_.find(process->pid);
+  if (listed != processes_.end() && listed->second == process) processes_.erase(listed);
+}
+
+void Machine::forget(i32 tid) {
+  const auto found = threads_.find(tid);
+  if (found == threads_.end()) return;
+  leave_process(*found->second);
+  recent_[static_cast<u32>(tid) % recent_.size()] = nullptr;
+  threads_.erase(found);
+  charge_.set(charge_.bytes() - kBytesPerThread);
+}
+
+void Machine::rename(const formats::CommRecord& comm) {
+  constexpr std::size_t kLongestName = 256;
+  Thread& renamed = thread(comm.pid, comm.tid);
+  renamed.comm = comm.name.substr(0, kLongestName);
+  renamed.serial = ++ledger_.last_stamp;
+  if (!comm.is_exec) return;
+  // A thread that execs takes over the tid of its leader, which has exited by then.
+  if (std::exchange(renamed.has_exited, false)) ++renamed.process->live_threads;
+  renamed.process->maps.clear();
+  renamed.process->jit = new_jit_source(comm.pid);
+}
+
+void Machine::fork(const formats::TaskRecord& task) {
+  const Thread parent = thread(task.parent_pid, task.parent_tid);
+  std::shared_ptr<Process> process = parent.process;
+  if (task.pid != task.parent_pid) {
+    const auto known = processes_.find(task.pid);
+    // Some recorders name the parent process, not the leader, as the parent of a running thread.
+    const bool joins = task.pid != task.tid && known != processes_.end();
+    process = joins ? known->second : new_process(task.pid);
+    if (!joins && !task.was_running) {
+      process->maps = parent.process->maps;
+      process->jit = new_jit_source(task.pid, parent.process->jit);
+      process->in_other_mount_namespace = parent.process->in_other_mount_namespace;
+    }
+  }
+  Thread& child = add_thread(task.tid, std::move(process));
+  child.parent_tid = task.parent_tid;
+  if (parent.comm != ':' + std::to_string(parent.tid)) child.comm = parent.comm;
+}
+
+void Machine::exit(const formats::TaskRecord& task) {
+  const auto found = threads_.find(task.tid);
+  if (found == threads_.end() || std::exchange(found->second->has_exited, true)) return;
+  Process& process = *found->second->process;
+  exited_.push_back(
+      {task.tid, found->second->serial, --process.live_threads == 0 ? process.maps.size() : 0});
+  exited_maps_ += exited_.back().maps;
+  while (exited_.size() > kMostExitedThreads ||
+         (exited_maps_ > kMostExitedMaps && exited_.size() > kLeastExitedThreads)) {
+    const Exited oldest = exited_.front();
+    exited_.pop_front();
+    exited_maps_ -= oldest.maps;
+    const auto still = threads_.find(oldest.tid);
+    if (still != threads_.end() && still->second->serial == oldest.serial) forget(oldest.tid);
+  }
+}
+
+Machine& Machines::guest(i32 id) { return guests_.try_emplace(id, id, ledger_).first->second; }
+}  // namespace pipex::pipeline

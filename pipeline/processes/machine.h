@@ -1,0 +1,109 @@
+#pragma once
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+
+#include "formats/perf/records.h"
+#include "pipeline/event.h"
+#include "pipeline/processes/address_space.h"
+
+namespace pipex::pipeline {
+class JitCode;
+
+// Where the names of a process's generated code are, once someone asks for them.
+struct JitSource {
+  i32 pid = 0;
+  std::string dump_path;
+  std::shared_ptr<JitSource> parent;  // A fork runs the code that its parent made.
+  std::shared_ptr<JitCode> code = nullptr;
+};
+
+struct Process {
+  i32 pid = 0;
+  AddressSpace maps;
+  std::shared_ptr<JitSource> jit;
+  bool in_other_mount_namespace = false;
+  std::size_t threads = 0, live_threads = 0;
+};
+
+struct Thread {
+  i32 tid = 0, parent_tid = -1;
+  std::string comm;
+  u32 serial = 0;  // Changes with the name, so it can key a cache.
+  bool has_exited = false;
+  std::shared_ptr<Process> process;
+};
+
+// The tasks and the kernel of the host or of one guest.
+class Machine {
+ public:
+  static constexpr i32 kHost = -1, kDefaultGuest = 0;
+
+  Machine(i32 id, MapLedger& ledger);
+
+  i32 id() const { return id_; }
+  // Made on first mention. The reference is good until the next fork or exit.
+  Thread& thread(i32 pid, i32 tid) {
+    Thread*& recent = recent_[static_cast<u32>(tid) % recent_.size()];
+    if (recent == nullptr || recent->tid != tid || recent->process->pid != pid)
+      recent = &find_or_add(pid, tid);
+    return *recent;
+  }
+  // A guess at the stamp of a thread's maps, which changes nothing.
+  u32 likely_stamp(i32 tid) const {
+    const Thread* recent = recent_[static_cast<u32>(tid) % recent_.size()];
+    return recent != nullptr ? recent->process->maps.stamp() : 0;
+  }
+  void rename(const formats::CommRecord& comm);
+  void fork(const formats::TaskRecord& task);
+  void exit(const formats::TaskRecord& task);
+  std::size_t thread_count() const { return threads_.size(); }
+
+  // Modules and BPF programs lie inside the range that old recorders give the kernel's image.
+  AddressSpace kernel_image, kernel_modules;
+  AddressSpace& kernel_space_of(u64 address) {
+    return kernel_modules.find(address) != nullptr ? kernel_modules : kernel_image;
+  }
+  u32 kernel_stamp() const { return std::max(kernel_image.stamp(), kernel_modules.stamp()); }
+
+ private:
+  struct Exited {
+    i32 tid;
+    u32 serial;
+    std::size_t maps;  // That only exited threads still need.
+  };
+  Thread& find_or_add(i32 pid, i32 tid);
+  std::shared_ptr<Process> new_process(i32 pid);
+  Thread& add_thread(i32 tid, std::shared_ptr<Process> process);
+  void leave_process(const Thread& thread);
+  void forget(i32 tid);
+
+  i32 id_;
+  MapLedger& ledger_;
+  boost::unordered_flat_map<i32, std::unique_ptr<Thread>> threads_;
+  boost::unordered_flat_map<i32, std::shared_ptr<Process>> processes_;
+  std::array<Thread*, 64> recent_{};
+  std::deque<Exited> exited_;
+  std::size_t exited_maps_ = 0;
+  Charge charge_;
+};
+
+// The host and its guests.
+class Machines {
+ public:
+  explicit Machines(MemoryBudget& budget) : ledger_{budget}, host_(Machine::kHost, ledger_) {}
+
+  Machine& host() { return host_; }
+  // Made on first mention.
+  Machine& guest(i32 id);
+  // The guest that this host process runs, or else the default one.
+  Machine& guest_run_by(i32 pid) {
+    return guest(guests_.contains(pid) ? pid : Machine::kDefaultGuest);
+  }
+  bool has_guests() const { return !guests_.empty(); }
+
+ private:
+  MapLedger ledger_;
+  Machine host_;
+  std::map<i32, Machine> guests_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,49 @@
+#pragma once
+#include <array>
+
+#include "pipeline/profile/event_choice.h"
+
+namespace pipex::pipeline {
+// Stacks of names, so that functions of different builds and of folded files meet. It holds two
+// sets of weights, for comparing; a single profile uses the second.
+class CallTree {
+ public:
+  enum Side : u8 { kBefore, kAfter };
+  using NodeId = u32;  // Zero is the root, and a caller's number is below its callees'.
+  struct Node {
+    NodeId caller = 0;
+    StringId name = 0;
+  };
+  struct Weights {
+    std::array<Weight, 2> self;
+    bool is_in_kernel = false;
+  };
+
+  CallTree() { nodes_.intern({}); }
+
+  NodeId child(NodeId caller, std::string_view name) {
+    return nodes_.intern({caller, names_.intern(name)});
+  }
+  Weights& weights(NodeId node) { return nodes_.value(node); }
+  // Each stack starts with its command. With `as_folded`, names are spelled as in a folded file.
+  void add(const Profile& profile, const EventChoice& events, Side side, bool as_folded);
+
+  u32 size() const { return nodes_.size(); }
+  const Node& operator[](NodeId node) const { return nodes_[node]; }
+  const Weights& weights(NodeId node) const { return nodes_.value(node); }
+  const StringPool& names() const { return names_; }
+  u64 memory_use() const { return names_.memory_use() + nodes_.memory_use(); }
+  // Each node's weight with that of its callees.
+  std::vector<Weight> totals(Side side) const;
+  // Visits the root and all below it, callees by name. A node's callees are skipped if `enter`
+  // returns false.
+  void walk(const std::function<bool(NodeId, std::size_t depth)>& enter) const;
+
+ private:
+  StringPool names_;
+  InternTable<Node, Weights> nodes_;
+};
+
+// The function's name; or "[libc.so.6]" or "[unknown]", as the collapsers call one that has none.
+std::string frame_name(const Profile& profile, const ProfileFrame& frame);
+}  // namespace pipex::pipeline

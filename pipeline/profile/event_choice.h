@@ -1,0 +1,33 @@
+#pragma once
+#include "pipeline/profile/profile.h"
+#include "pipeline/session.h"
+
+namespace pipex::pipeline {
+// The events that an export or a comparison sums. Unlike events are never summed, but one event on
+// each kind of core of a hybrid CPU is the same event.
+class EventChoice {
+ public:
+  // With no name, the first event that has samples is chosen, and a warning names any left out.
+  explicit EventChoice(std::string name) : kind_(std::move(name)) {}
+
+  // Throws if the recording has no event of the chosen name, with or without its modifiers.
+  void check(const Recording& recording);
+  // Once a choice is made, it holds for later profiles too.
+  void choose(Session& session, const Profile& profile);
+
+  bool has(const Profile& profile, const ProfileEntry& entry) const {
+    return chosen_[profile.labels[entry.label].event];
+  }
+  // "cycles" for "cpu_core/cycles/".
+  const std::string& name() const { return kind_; }
+  bool counts_nanoseconds() const { return counts_nanoseconds_; }
+
+ private:
+  bool matches(const std::string& event_name) const;
+
+  std::string kind_;
+  bool was_named_ = !kind_.empty();
+  std::vector<bool> chosen_;
+  bool counts_nanoseconds_ = false;
+};
+}  // namespace pipex::pipeline

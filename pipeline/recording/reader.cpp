@@ -1,0 +1,202 @@
+#include "pipeline/recording/reader.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "formats/text/numbers.h"
+#include "pipeline/io/pipe_source.h"
+#include "pipeline/io/progress_bar.h"
+#include "pipeline/recording/directory_merger.h"
+
+namespace pipex::pipeline {
+namespace {
+using formats::Preamble;
+
+// The files data.0, data.1, ... of a directory, by number.
+std::map<u32, std::string> thread_files(const std::string& directory) {
+  std::map<u32, std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(directory)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with("data.")) continue;
+    if (const auto number = formats::parse_number<u32>(std::string_view(name).substr(5)))
+      files[*number] = name;
+  }
+  return files;
+}
+
+// Sits before the first stage, for the housekeeping that is due between batches and rounds.
+class Reader final : public Stage {
+ public:
+  Reader(const Input& input, Session& session, Stage& head, const ReadOptions& options)
+      : input_(input),
+        session_(session),
+        head_(head),
+        options_(options),
+        pool_(session.budget),
+        around_{session.recording, session.budget, session.messages, pool_, *this} {}
+
+  void read() {
+    auto& origin = session_.recording.origin;
+    origin.name = input_.name;
+    if (!input_.is_regular_file()) return read_live();
+    origin.modified_at_ns =
+        input_.status.st_mtim.tv_sec * 1'000'000'000 + input_.status.st_mtim.tv_nsec;
+    const auto size = static_cast<u64>(input_.status.st_size);
+    const u64 base = std::min(
+        size, static_cast<u64>(std::max<off_t>(0, ::lseek(input_.file.get(), 0, SEEK_CUR))));
+    read_regular_file(input_.file.get(), base, size - base);
+  }
+
+  void on_batch(const Batch& batch) override {
+    head_.on_batch(batch);
+    session_.budget.settle();
+  }
+  void on_round() override {
+    head_.on_round();
+    session_.end_round();
+  }
+
+ private:
+  Preamble decode_preamble(Bytes start) const {
+    try {
+      return Preamble::decode(start);
+    } catch (const formats::UnusableFile& error) {
+      throw std::runtime_error(fmt::format("{} {}", input_.name, error.what()));
+    }
+  }
+
+  void read_live() {
+    PipeSource source(input_.file.get(), input_.name, session_.budget, input_.peeked.size());
+    const auto listen = [this](std::function<void()> stop) {
+      if (options_.interrupts != nullptr) options_.interrupts->set_live_input(std::move(stop));
+    };
+    listen([&source] { source.stop(); });
+    const std::shared_ptr<void> stop_listening(nullptr, [&listen](void*) { listen({}); });
+    const auto next = [&] {
+      auto piece = source.next([this] { head_.on_pause(); });
+      ++session_.input_epoch;
+      return piece;
+    };
+
+    Buffer start = input_.peeked;
+    Piece rest;
+    while (start.size() < Preamble::kSize) {
+      auto piece = next();
+      if (!piece) break;
+      const auto part =
+          piece->bytes.first(std::min(piece->bytes.size(), Preamble::kSize - start.size()));
+      start.insert(start.end(), part.begin(), part.end());
+      rest = {piece->chunk, piece->bytes.subspan(part.size())};
+    }
+    if (was_stopped() && start.size() < Preamble::kSize) return;
+    const auto preamble = decode_preamble(start);
+    if (!preamble.is_pipe_format()) return spool(start, std::move(rest), next);
+
+    session_.recording.origin.is_live = true;
+    session_.recording.origin.is_foreign = preamble.foreign;
+    RecordSplitter splitter(around_);
+    for (std::optional piece = std::move(rest); piece; piece = next()) {
+      splitter.feed(*piece);
+      if (has_read_enough()) return;
+    }
+    if (!was_stopped()) splitter.finish();
+  }
+
+  // The file format keeps its features at its end, and they are needed first.
+  void spool(Bytes start, Piece rest, const std::function<std::optional<Piece>()>& next) {
+    const UniqueFd copy = open_temporary_file();
+    write_at(copy.get(), 0, start);
+    u64 size = start.size();
+    for (std::optional piece = std::move(rest); piece; piece = next()) {
+      write_at(copy.get(), std::exchange(size, size + piece->bytes.size()), piece->bytes);
+    }
+    read_regular_file(copy.get(), 0, size);
+  }
+
+  void read_regular_file(int fd, u64 base, u64 size) {
+    Buffer start(Preamble::kSize);
+    start.resize(read_at(fd, base, start));
+    const auto preamble = decode_preamble(start);
+    session_.recording.origin.is_foreign = preamble.foreign;
+    if (preamble.is_pipe_format())
+      return read_range({fd, base, {Preamble::kSize, size - Preamble::kSize}});
+
+    FileHeaderReader header(fd, base, size, around_);
+    if (options_.header_only) return header.throw_if_damaged();
+    std::map<u32, std::string> files;
+    if (!input_.directory.empty()) {
+      files = thread_files(input_.directory);
+      session_.recording.origin.kallsyms_copy = input_.directory + "/kcore_dir/kallsyms";
+    } else if (session_.recording.features().contains(formats::feature::kDirectory)) {
+      session_.messages.warn(
+          input_.name +
+          " is one file of a directory recording; name the directory to read all of it");
+    }
+    header.send_build_ids();
+    if (files.empty()) {
+      read_range(header.data());
+    } else {
+      read_directory(header.data(), files);
+    }
+    header.throw_if_damaged();
+  }
+
+  void read_range(const FileRange& range) {
+    ProgressBar progress(options_.shows_progress, range.section.size);
+    FileSource source(range, pool_);
+    RecordSplitter splitter(around_);
+    while (const auto piece = source.next()) {
+      splitter.feed(*piece);
+      progress.advance(piece->bytes.size());
+      if (has_read_enough()) return;
+    }
+    splitter.finish();
+  }
+
+  void read_directory(const FileRange& first, const std::map<u32, std::string>& files) {
+    session_.recording.origin.is_sorted = true;
+    DirectoryMerger merger(around_);
+    merger.add_file("data", first);
+    u64 total = first.section.size;
+    for (const auto& [number, name] : files) {
+      const std::string path = fmt::format("{}/{}", input_.directory, name);
+      UniqueFd file = open_regular_file(path);
+      if (!file) formats::throw_errno("cannot open " + path);
+      const FileRange range{file.get(), 0, {0, std::filesystem::file_size(path)}};
+      total += range.section.size;
+      if (range.section.size > 0) merger.add_file(name, range, std::move(file));
+    }
+    ProgressBar progress(options_.shows_progress, total);
+    merger.run([&progress](u64 bytes) { progress.advance(bytes); });
+  }
+
+  bool was_stopped() const {
+    return options_.interrupts != nullptr && options_.interrupts->stopping_signal() != 0;
+  }
+  bool has_read_enough() const {
+    const auto& tally = session_.recording.tally;
+    return options_.header_only &&
+           tally.of(RecordType::sample) + tally.of(RecordType::finished_init) > 0;
+  }
+
+  const Input& input_;
+  Session& session_;
+  Stage& head_;
+  const ReadOptions& options_;
+  ChunkPool pool_;
+  RecordSplitter::Surroundings around_;
+};
+}  // namespace
+
+void read_recording(const Input& input, Session& session, Stage& head, const ReadOptions& options) {
+  try {
+    Reader(input, session, head, options).read();
+  } catch (const formats::DecodeError& error) {
+    session.recording.origin.is_damaged = true;
+    if (!session.recording.events().empty()) head.on_end();
+    throw formats::DecodeError(input.name, error);
+  }
+  head.on_end();
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,247 @@
+#include "pipeline/recording/record_splitter.h"
+
+#include <fmt/core.h>
+
+#include "formats/compression/zstd_stream.h"
+#include "formats/perf/byte_order.h"
+
+namespace pipex::pipeline {
+using formats::DecodeError;
+using formats::kRecordHeaderSize;
+using formats::load;
+
+class RecordSplitter::Inflater {
+ public:
+  explicit Inflater(const Surroundings& around)
+      : budget_(around.budget),
+        decoder_(budget_.share(Owner::input)),
+        filler_(around.pool),
+        inner_(around, true),
+        charge_(budget_, Owner::input) {}
+
+  void inflate(const Event& record, u64 offset) {
+    formats::FieldReader reader(record.bytes().subspan(kRecordHeaderSize), offset);
+    const Bytes packed = record.type == RecordType::compressed2
+                             ? reader.take(reader.read<u64>("data size"), "compressed data")
+                             : reader.rest();
+    last_offset_ = offset;
+    last_was_full_ = record.size > formats::kMaxRecordSize - 16;
+    was_followed_ = false;
+    try {
+      inflate(packed);
+    } catch (const DecodeError& error) {
+      throw located(error);
+    } catch (const formats::UnusableFile& error) {
+      throw DecodeError(offset, fmt::format("a compressed record is damaged ({})", error.what()));
+    } catch (const std::length_error&) {
+      throw std::runtime_error(fmt::format(
+          "byte {}: the zstd window is too large for a --memory-limit of {} MiB; 600M fits any",
+          offset, budget_.limit() / kMiB));
+    }
+  }
+
+  void note_plain_record() { was_followed_ = true; }
+
+  void finish() const {
+    // perf record never writes the rest of a last block that fills its record. The stream went on
+    // after it, so it was not cut.
+    if (last_was_full_ && was_followed_ && !inner_.partial_.empty()) {
+      return inner_.around_.messages.warn(
+          "perf left out the end of its last compressed block, so the last few samples are "
+          "missing");
+    }
+    try {
+      inner_.finish();
+    } catch (const DecodeError& error) {
+      throw located(error);
+    }
+  }
+
+ private:
+  void inflate(Bytes packed) {
+    const u64 start = filler_.offset();
+    for (bool more = true; more;) {
+      const MutableBytes room = filler_.room();
+      const std::size_t size = decoder_.decode(packed, room);
+      more = !packed.empty() || size == room.size();
+      charge_.set(decoder_.memory_use());
+      inner_.feed(filler_.cut(size));
+      if (filler_.offset() - start > formats::limits::kInflatedBlock) {
+        throw DecodeError(filler_.offset(), "one record inflates past the limit of 512 MiB");
+      }
+    }
+  }
+
+  DecodeError located(const DecodeError& inner) const {
+    return {last_offset_, fmt::format("in this compressed record, at inflated {}", inner.what())};
+  }
+
+  MemoryBudget& budget_;
+  formats::ZstdDecoder decoder_;
+  ChunkFiller filler_;
+  RecordSplitter inner_;
+  u64 last_offset_ = 0;
+  bool last_was_full_ = false, was_followed_ = false;
+  Charge charge_;
+};
+
+RecordSplitter::RecordSplitter(const Surroundings& surroundings, bool is_inflated)
+    : around_(surroundings),
+      decoder_(around_.recording, around_.messages),
+      is_inflated_(is_inflated) {}
+
+RecordSplitter::~RecordSplitter() = default;
+
+void RecordSplitter::feed(const Piece& piece) {
+  try {
+    split(*piece.chunk, piece.bytes);
+  } catch (const DecodeError&) {
+    hand_on();
+    throw;
+  }
+  hand_on();
+  joined_.reset();
+}
+
+void RecordSplitter::split(Chunk& chunk, MutableBytes rest) {
+  if (!partial_.empty()) rest = extend_partial(rest);
+  while (!rest.empty()) {
+    if (payload_.remaining > 0) {
+      rest = take_payload(chunk, rest);
+      continue;
+    }
+    rest = take_samples(chunk, rest);
+    const u64 offset = chunk.offset_of(rest.data());
+    const std::size_t size = size_of_record(rest, offset);
+    if (size > rest.size()) {
+      partial_.assign(rest.begin(), rest.end());
+      partial_offset_ = offset;
+      return;
+    }
+    take_record(chunk, rest.first(size));
+    rest = rest.subspan(size);
+  }
+}
+
+// The path of nearly all input: whole samples in the host's byte order.
+MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
+  if (around_.recording.origin.is_foreign || around_.recording.events().empty()) return rest;
+  while (rest.size() >= kRecordHeaderSize &&
+         load<u32>(rest.data()) == static_cast<u32>(RecordType::sample)) {
+    const auto size = load<u16>(&rest[6]);
+    if (size > rest.size() || size < kRecordHeaderSize) break;
+    __builtin_prefetch(rest.data() + std::min<std::size_t>(rest.size(), 1024));
+    const u16 attr = decoder_.check_sample(rest.first(size), chunk.offset_of(rest.data()));
+    decoder_.describe_sample(rest.first(size), attr, events_.emplace_back());
+    events_.back().chunk = &chunk;
+    ++around_.recording.tally.records[static_cast<u8>(RecordType::sample)];
+    rest = rest.subspan(size);
+  }
+  return rest;
+}
+
+// The size of the header, while the header itself is not whole.
+std::size_t RecordSplitter::size_of_record(Bytes header, u64 offset) const {
+  if (header.size() < kRecordHeaderSize) return kRecordHeaderSize;
+  formats::FieldReader reader(header, offset, around_.recording.origin.is_foreign);
+  const auto type = reader.read<u32>("type");
+  reader.read<u16>("misc");
+  const auto size = reader.read<u16>("size");
+  if (formats::as_text(header).starts_with("PERFILE2"))
+    reader.fail("a second recording starts here; read each on its own");
+  if (type > 0xffff)
+    reader.fail(
+        fmt::format("{:#x} is not a record type (did other output get into the stream?)", type));
+  if (size < kRecordHeaderSize)
+    reader.fail(fmt::format("a record has the impossible size {}", size));
+  return size;
+}
+
+MutableBytes RecordSplitter::extend_partial(MutableBytes rest) {
+  for (std::size_t size = 0;
+       (size = size_of_record(partial_, partial_offset_)) > partial_.size();) {
+    if (rest.empty()) return rest;
+    const auto part = rest.first(std::min(size - partial_.size(), rest.size()));
+    partial_.insert(partial_.end(), part.begin(), part.end());
+    rest = rest.subspan(part.size());
+  }
+  joined_ = std::make_shared<Chunk>(around_.budget, partial_.size());
+  joined_->set_offset(partial_offset_);
+  std::memcpy(joined_->bytes().data(), partial_.data(), partial_.size());
+  partial_.clear();
+  take_record(*joined_, joined_->bytes());
+  return rest;
+}
+
+void RecordSplitter::take_record(Chunk& chunk, MutableBytes record) {
+  const u64 offset = chunk.offset_of(record.data());
+  if (around_.recording.origin.is_foreign) formats::convert_record_header(record);
+  Event event = decoder_.decode(record, offset);
+  event.chunk = &chunk;
+  if (!formats::is_from_kernel(event.type)) {
+    hand_on();  // What came before must not see the recording change.
+    decoder_.absorb(event, offset);
+  }
+  ++around_.recording.tally.records[static_cast<u8>(event.type)];
+
+  if (event.type == RecordType::compressed || event.type == RecordType::compressed2) {
+    if (is_inflated_) throw DecodeError(offset, "a compressed record holds another");
+    if (!inflater_) inflater_ = std::make_unique<Inflater>(around_);
+    inflater_->inflate(event, offset);
+    return;
+  }
+  if (inflater_) inflater_->note_plain_record();
+  if (event.type == RecordType::auxtrace || event.type == RecordType::tracing_data)
+    begin_payload(event, offset);
+  events_.push_back(event);
+  if (event.type == RecordType::finished_round) {
+    hand_on();
+    around_.next.on_round();
+  }
+}
+
+void RecordSplitter::begin_payload(const Event& event, u64 offset) {
+  const bool is_tracing_data = event.type == RecordType::tracing_data;
+  const u64 size = is_tracing_data ? load<u32>(event.data + 8) : load<u64>(event.data + 8);
+  if (is_tracing_data) around_.recording.check_header_size(size, offset);
+  payload_ = {size, offset, is_tracing_data, {}};
+}
+
+MutableBytes RecordSplitter::take_payload(Chunk& chunk, MutableBytes rest) {
+  const auto part =
+      rest.first(std::min<u64>({payload_.remaining, rest.size(), formats::kMaxRecordSize}));
+  payload_.remaining -= part.size();
+  if (payload_.is_tracing_data) {
+    payload_.collected.insert(payload_.collected.end(), part.begin(), part.end());
+    if (payload_.remaining == 0) {
+      around_.recording.add_feature(formats::feature::kTracingData, std::move(payload_.collected),
+                                    payload_.record_offset);
+    }
+  } else {
+    events_.push_back({.data = part.data(),
+                       .chunk = &chunk,
+                       .size = static_cast<u16>(part.size()),
+                       .type = RecordType::payload});
+  }
+  return rest.subspan(part.size());
+}
+
+void RecordSplitter::hand_on() {
+  if (events_.empty()) return;
+  std::vector<Event> events = std::exchange(events_, {});  // If a stage throws, none is sent twice.
+  around_.next.on_batch({events});
+  events.clear();
+  events_ = std::move(events);
+}
+
+void RecordSplitter::finish() const {
+  if (!partial_.empty())
+    throw DecodeError(partial_offset_, "the input ends inside the record that starts here");
+  if (payload_.remaining > 0) {
+    throw DecodeError(
+        payload_.record_offset,
+        fmt::format("the input ends {} bytes short of this record's payload", payload_.remaining));
+  }
+  if (inflater_) inflater_->finish();
+}
+}  // namespace pipex::pipeline

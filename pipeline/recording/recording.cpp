@@ -1,0 +1,199 @@
+#include "pipeline/recording/recording.h"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "formats/perf/byte_order.h"
+
+namespace pipex::pipeline {
+namespace feature = formats::feature;
+namespace field = formats::field;
+using formats::Attr;
+using formats::DecodeError;
+
+u64 Tally::total_records() const { return std::accumulate(records.begin(), records.end(), u64{0}); }
+
+std::string Recording::host_architecture() {
+  utsname host{};
+  ::uname(&host);
+  return host.machine;
+}
+
+void Recording::check_header_size(u64 size, u64 offset) const {
+  if (size > formats::limits::kFeatureSize) {
+    throw DecodeError(
+        offset, fmt::format("a part of the header has {} bytes, over the limit of 256 MiB", size));
+  }
+  if (charge_.bytes() + size > budget_.share(Owner::processes) / 2) {
+    throw std::runtime_error(
+        fmt::format("the recording's header needs {} MiB, too much for a --memory-limit of {} MiB",
+                    (charge_.bytes() + size) / kMiB, budget_.limit() / kMiB));
+  }
+}
+
+void Recording::add_event(formats::AttrRecord record, u64 offset) {
+  if (events_.size() >= formats::limits::kEvents)
+    throw DecodeError(offset, "there are more events than the limit of 16384");
+  if (owners_.size() + record.ids.size() > formats::limits::kIds)
+    throw DecodeError(offset, "there are more event IDs than the limit of 4194304");
+  const formats::SampleLayout layout(record.attr);
+  if (!events_.empty()) {
+    const auto& first = events_[0];
+    const bool same_fields =
+        first.attr.get(Attr::kSampleType) == record.attr.get(Attr::kSampleType);
+    if (first.layout.id_offset_in_sample() != layout.id_offset_in_sample() ||
+        (layout.id_offset_in_sample() == 0 && !same_fields)) {
+      throw DecodeError(
+          offset,
+          "the events do not keep their IDs in one place, so their samples cannot be told apart");
+    }
+  }
+  const u64 footprint = 2 * sizeof(EventType) + record.attr.bytes().size() + 48 * record.ids.size();
+  check_header_size(footprint, offset);
+  charge_.add(footprint);
+  const auto index = static_cast<u16>(events_.size());
+  for (const u64 id : record.ids) owners_.emplace(id, index);
+  const formats::SampleLayout unwound(record.attr.unwound());
+  events_.push_back(
+      {std::move(record.attr), std::move(record.ids), "", layout, unwound, index, ""});
+  header_items_.push_back({HeaderItem::Kind::event, index});
+}
+
+bool Recording::add_feature(u32 number, Buffer body, u64 offset) {
+  if (number >= feature::kCount) return false;
+  if (origin.is_foreign && number != feature::kEventDescriptions &&
+      !formats::convert_feature(number, body, offset))
+    return false;
+  check_header_size(body.size(), offset);
+  try {
+    interpret_feature(number, body, offset);
+  } catch (const DecodeError& error) {
+    throw DecodeError(fmt::format("header feature {}", formats::feature_name(number)), error);
+  }
+  const u64 copies = number == feature::kTracingData ? 2 : 1;
+  charge_.add(copies * body.size() + 64);
+  features_[number] = std::move(body);
+  header_items_.push_back({HeaderItem::Kind::feature, number});
+  return true;
+}
+
+void Recording::interpret_feature(u32 number, Buffer& body, u64 offset) {
+  switch (number) {
+    case feature::kTracingData:
+      tracepoints_ = formats::Tracepoints(body, offset);
+      break;
+    case feature::kHostname:
+    case feature::kOsRelease:
+    case feature::kVersion:
+    case feature::kCpuDescription:
+    case feature::kCpuId:
+      formats::decode_text_feature(body, offset);
+      break;
+    case feature::kArch:
+      if (auto name = formats::decode_text_feature(body, offset); !name.empty())
+        architecture_ = std::move(name);
+      break;
+    case feature::kGroups:
+      form_groups(formats::decode_groups(body, offset), offset);
+      break;
+    case feature::kEventDescriptions: {
+      const auto described = formats::decode_event_descriptions(body, offset, origin.is_foreign);
+      for (std::size_t i = 0; i < std::min(described.size(), events_.size()); ++i) {
+        if (events_[i].given_name.empty()) events_[i].given_name = described[i].name;
+      }
+      body = {};  // Writers describe the events afresh, since attrs can change on the way.
+      break;
+    }
+    default:
+      break;
+  }
+}
+
+void Recording::form_groups(const std::vector<formats::GroupDescription>& groups, u64 offset) {
+  for (const auto& group : groups) {
+    if (group.size == 0 || u64{group.leader} + group.size > events_.size())
+      throw DecodeError(offset, "a group names events that do not exist");
+    const auto members = std::span(events_).subspan(group.leader, group.size);
+    members[0].group_name =
+        group.name.empty() || group.name == "{anon_group}" ? "anon group" : group.name;
+    const bool counts_branches = std::ranges::any_of(members, [](const EventType& member) {
+      return (member.attr.get(Attr::kBranchType) & formats::branch_type::kCounters) != 0;
+    });
+    for (auto& member : members) {
+      member.leader = static_cast<u16>(group.leader);
+      // Samples that were checked against one layout must keep it.
+      if (member.samples != 0) continue;
+      member.layout = formats::SampleLayout(member.attr, counts_branches);
+      member.unwound_layout = formats::SampleLayout(member.attr.unwound(), counts_branches);
+    }
+  }
+}
+
+void Recording::rename_event(u64 id, std::string_view name) {
+  if (const auto index = event_of(id); index && !events_.empty()) events_[*index].given_name = name;
+}
+
+void Recording::index_ids(Bytes record, u64 offset) {
+  formats::FieldReader reader(record.subspan(formats::kRecordHeaderSize), offset);
+  const auto count = reader.read<u64>("ID count");
+  const auto entries = reader.words(count, "IDs", 4);
+  if (reader.remaining() < 16 * count) return;
+  const auto machines = reader.words(count, "guests", 2);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto guest = static_cast<i32>(machines[2 * i]);
+    if (guest > 0 && owners_.contains(entries[4 * i])) guests_[entries[4 * i]] = guest;
+  }
+}
+
+std::string Recording::event_name(std::size_t index) const {
+  const auto& event = events_[index];
+  if (!event.given_name.empty()) return event.given_name;
+  if (tracepoints_ && event.attr.get(Attr::kType) == Attr::kTracepoint) {
+    if (auto name = tracepoints_->name(event.attr.get(Attr::kConfig)); !name.empty()) return name;
+  }
+  return event.attr.default_name();
+}
+
+std::optional<i32> Recording::guest_of(u64 id) const {
+  const auto found = guests_.find(id);
+  return found == guests_.end() ? std::nullopt : std::optional(found->second);
+}
+
+formats::SampleId Recording::sample_id(const Event& event) const {
+  if (!formats::is_from_kernel(event.type)) return {};
+  if (event.is_sample()) return layout(event).sample_id(event.data);
+  auto id = layout(event).trailer(event.bytes());
+  id.time = event.time;
+  return id;
+}
+
+bool Recording::has_times_on_all_records() const {
+  return !events_.empty() && events_[0].attr.has(Attr::Flag::sample_id_all);
+}
+
+bool Recording::samples_any(u64 fields) const {
+  return std::ranges::any_of(events_,
+                             [fields](const EventType& event) { return event.layout.has(fields); });
+}
+
+bool Recording::has_callchains() const {
+  return std::ranges::any_of(events_, [](const EventType& event) {
+    return event.unwound_layout.has(field::kCallchain) || event.layout.has_branch_call_stack();
+  });
+}
+
+bool Recording::has_branch_stacks() const {
+  return std::ranges::any_of(events_, [](const EventType& event) {
+    return event.layout.has(field::kBranchStack) && !event.attr.is_dummy() &&
+           (!event.layout.has_branch_call_stack() || !event.layout.has(field::kCallchain));
+  });
+}
+
+std::string Recording::text_feature(u32 number) const {
+  const auto found = features_.find(number);
+  return found == features_.end() ? "" : formats::decode_text_feature(found->second);
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,121 @@
+#pragma once
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <optional>
+
+#include "formats/perf/features.h"
+#include "formats/perf/file_header.h"
+#include "formats/perf/sample_layout.h"
+#include "formats/perf/tracepoints.h"
+#include "pipeline/core/memory_budget.h"
+#include "pipeline/event.h"
+
+namespace pipex::pipeline {
+struct EventType {
+  formats::Attr attr;
+  std::vector<u64> ids;
+  std::string given_name;  // Empty if the recording has not named it.
+  formats::SampleLayout layout, unwound_layout;
+  u16 leader = 0;          // Itself, if it is in no group.
+  std::string group_name;  // Set on the leader of a group.
+  u64 samples = 0, lost_samples = 0;
+};
+
+// How the recording came to pipex.
+struct Origin {
+  std::string name;  // For messages.
+  bool is_live = false;
+  bool is_sorted = false;
+  bool is_damaged = false;  // Known only when the chain ends.
+  bool is_foreign = false;  // Of the other byte order.
+  std::optional<formats::FileHeader> file_header;
+  i64 modified_at_ns = 0;     // Of a regular file.
+  std::string kallsyms_copy;  // From `perf record --kcore`.
+};
+
+// What the reader counts on its way.
+struct Tally {
+  std::array<u64, 256> records{};  // By RecordType.
+  u64 lost_in_buffers = 0;         // From LOST records,
+  u64 lost_in_totals = 0;          // which the totals at the end repeat.
+  u64 lost_in_hardware = 0;
+  u64 late_events = 0, early_flushes = 0;
+
+  u64 of(RecordType type) const { return records[static_cast<u8>(type)]; }
+  u64 total_records() const;
+  u64 lost_samples() const { return std::max(lost_in_buffers, lost_in_totals) + lost_in_hardware; }
+};
+
+// All that a recording says about itself, whether in a file's header or in a pipe's first records.
+// The reader fills it; stages read it. The methods that add to it throw DecodeError.
+class Recording {
+ public:
+  struct HeaderItem {
+    enum class Kind : u8 { event, feature, end_of_features } kind;
+    u32 index = 0;  // Of the event or the feature.
+  };
+
+  explicit Recording(MemoryBudget& budget) : budget_(budget), charge_(budget, Owner::processes) {}
+
+  void add_event(formats::AttrRecord record, u64 offset);
+  // Returns false if the feature is of the other byte order and cannot be converted.
+  bool add_feature(u32 number, Buffer body, u64 offset);
+  void end_features() { header_items_.push_back({HeaderItem::Kind::end_of_features}); }
+  // Refuses a part of the header before any memory is taken for it.
+  void check_header_size(u64 size, u64 offset) const;
+  void rename_event(u64 id, std::string_view name);
+  void index_ids(Bytes record, u64 offset);
+
+  const std::vector<EventType>& events() const { return events_; }
+  EventType& event(u16 index) { return events_[index]; }
+  const formats::SampleLayout& layout(const Event& event) const {
+    return event.unwound ? events_[event.attr].unwound_layout : events_[event.attr].layout;
+  }
+  std::string event_name(std::size_t index) const;
+  std::optional<u16> event_of(u64 id) const {
+    if (id == 0) return 0;  // Records that perf makes up belong to the first event.
+    const auto found = owners_.find(id);
+    return found == owners_.end() ? std::nullopt : std::optional(found->second);
+  }
+  bool has_guest_ids() const { return !guests_.empty(); }
+  // The guest whose events carry this ID, in a recording that merges host and guests.
+  std::optional<i32> guest_of(u64 id) const;
+  // The sample's own fields, or the trailer of another kernel record.
+  formats::SampleId sample_id(const Event& event) const;
+  bool has_times_on_all_records() const;
+  // Whether some event's samples have any of these fields.
+  bool samples_any(u64 fields) const;
+  bool has_callchains() const;
+  // Branches that were sampled for their own sake, not as a call stack.
+  bool has_branch_stacks() const;
+
+  // In order of arrival, so that a writer can pass on what is new.
+  const std::vector<HeaderItem>& header_items() const { return header_items_; }
+  const std::map<u32, Buffer>& features() const { return features_; }
+  // Empty if the recording does not say.
+  std::string text_feature(u32 number) const;
+  // The names that uname gives; this machine's if the recording does not say.
+  const std::string& architecture() const { return architecture_; }
+  formats::Tracepoints* tracepoints() { return tracepoints_ ? &*tracepoints_ : nullptr; }
+
+  Origin origin;
+  Tally tally;
+  std::optional<formats::TimeConversion> time_conversion;
+
+ private:
+  static std::string host_architecture();
+  void interpret_feature(u32 number, Buffer& body, u64 offset);
+  void form_groups(const std::vector<formats::GroupDescription>& groups, u64 offset);
+
+  MemoryBudget& budget_;
+  std::vector<EventType> events_;
+  boost::unordered_flat_map<u64, u16> owners_;
+  boost::unordered_flat_map<u64, i32> guests_;
+  std::map<u32, Buffer> features_;
+  std::vector<HeaderItem> header_items_;
+  std::string architecture_ = host_architecture();
+  std::optional<formats::Tracepoints> tracepoints_;
+  Charge charge_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,50 @@
+#include "pipeline/symbols/address_index.h"
+
+#include <algorithm>
+
+namespace pipex::pipeline {
+namespace {
+constexpr std::size_t kPageEntries = 256;
+}  // namespace
+
+void AddressIndex::add_segment(std::vector<AddressEntry> entries) {
+  if (entries.empty()) return;
+  if (!std::ranges::is_sorted(entries, {}, &AddressEntry::start))
+    std::ranges::stable_sort(entries, {}, &AddressEntry::start);
+  std::vector<u64> page_starts;
+  for (std::size_t i = 0; i < entries.size(); i += kPageEntries)
+    page_starts.push_back(entries[i].start);
+  const u64 bytes = entries.size() * sizeof(AddressEntry);
+  segments_.emplace_back(storage_, std::move(entries), std::move(page_starts));
+  if (!storage_.budget.make_room(2 * bytes)) spill();
+}
+
+std::vector<AddressEntry> AddressIndex::preceding(u64 address, std::size_t count) const {
+  std::vector<AddressEntry> found;
+  std::vector<AddressEntry> room;
+  for (const Segment& segment : segments_) {
+    const auto pages = static_cast<std::size_t>(
+        std::ranges::upper_bound(segment.page_starts, address) - segment.page_starts.begin());
+    if (pages == 0) continue;
+    const std::size_t last_page = (pages - 1) * kPageEntries;
+    const std::size_t first = last_page - std::min(last_page, count);
+    const auto entries = segment.entries.view(first, last_page - first + kPageEntries, room);
+    const auto end = std::ranges::upper_bound(entries, address, {}, &AddressEntry::start);
+    found.insert(found.end(),
+                 end - std::min(end - entries.begin(), static_cast<std::ptrdiff_t>(count)), end);
+  }
+  if (segments_.size() > 1) std::ranges::stable_sort(found, {}, &AddressEntry::start);
+  if (found.size() > count)
+    found.erase(found.begin(), found.end() - static_cast<std::ptrdiff_t>(count));
+  return found;
+}
+
+std::optional<AddressEntry> AddressIndex::find(u64 address) const {
+  const auto last = preceding(address, 1);
+  return !last.empty() && last[0].holds(address) ? std::optional(last[0]) : std::nullopt;
+}
+
+bool AddressIndex::spill() {
+  return std::ranges::all_of(segments_, [](Segment& segment) { return segment.entries.spill(); });
+}
+}  // namespace pipex::pipeline

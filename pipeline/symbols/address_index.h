@@ -1,0 +1,38 @@
+#pragma once
+#include <list>
+
+#include "formats/address_entry.h"
+#include "pipeline/io/spillable.h"
+
+namespace pipex::pipeline {
+using formats::AddressEntry;
+
+// Entries by address, at 16 bytes each, or a thirty-second of a byte once spilled. A table larger
+// than the budget is built as several sorted segments, which spill as they are added.
+class AddressIndex {
+ public:
+  static constexpr std::size_t kSegmentSize = 256 * 1024;
+
+  explicit AddressIndex(const Storage& storage) : storage_(storage) {}
+
+  // Entries with one start keep the order in which they were added.
+  void add_segment(std::vector<AddressEntry> entries);
+  // The last `count` entries that start at or before `address`, in order.
+  std::vector<AddressEntry> preceding(u64 address, std::size_t count) const;
+  // The last entry that starts at or before `address`, if it holds it.
+  std::optional<AddressEntry> find(u64 address) const;
+
+  bool empty() const { return segments_.empty(); }
+  bool spill();
+
+ private:
+  struct Segment {
+    Segment(const Storage& storage, std::vector<AddressEntry> sorted, std::vector<u64> starts)
+        : entries(storage, std::move(sorted)), page_starts(std::move(starts)) {}
+    SpillableArray<AddressEntry> entries;
+    std::vector<u64> page_starts;
+  };
+  Storage storage_;
+  std::list<Segment> segments_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,135 @@
+#include "pipeline/symbols/dso_cache.h"
+
+#include <algorithm>
+
+#include "pipeline/symbols/frame_tables.h"
+#include "pipeline/symbols/source_tables.h"
+#include "pipeline/symbols/symbol_table.h"
+
+namespace pipex::pipeline {
+namespace {
+// A build runs the same compiler again and again, so an unmapped DSO is kept for a while.
+constexpr u64 kStaleRounds = 256;
+
+// Returns whether the tables have left memory while staying usable.
+bool shrink(DsoContents& contents) {
+  contents.frames.reset();
+  const bool holds_image = contents.binary && !contents.binary->source().image().empty();
+  const bool symbols_left = !contents.symbols || !*contents.symbols || (*contents.symbols)->spill();
+  const bool sources_left = !contents.sources || !*contents.sources || (*contents.sources)->spill();
+  return symbols_left && sources_left && !holds_image;
+}
+}  // namespace
+
+DsoCache::DsoCache(MemoryBudget& budget) : budget_(budget), charge_(budget, Owner::dsos) {
+  budget_.set_evictor([this](u64 wanted) { evict_for(wanted); });
+}
+
+DsoCache::~DsoCache() { budget_.set_evictor({}); }
+
+std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
+  const bool is_placed = origin.kind == DsoKind::kernel || origin.kind == DsoKind::module ||
+                         origin.kind == DsoKind::kernel_symbol;
+  Key key{{origin.machine, origin.path},
+          origin.kind,
+          origin.was_deleted,
+          origin.build_id,
+          origin.identity,
+          is_placed ? origin.start + origin.reference_address : 0};
+  auto& dso = dsos_[std::move(key)];
+  if (!dso) {
+    if (const auto named = ids_by_name_.find({origin.machine, origin.path});
+        named != ids_by_name_.end() && origin.build_id.empty()) {
+      origin.build_id = named->second;
+      origin.id_is_by_name = true;
+    }
+    dso = std::make_shared<Dso>(std::move(origin), new_serial(), budget_);
+  }
+  dso->mapped_in_round = round_;
+  std::shared_ptr<Dso> result = dso;
+  // A stream may have no rounds to sweep at.
+  if (dsos_.size() > 2 * size_after_sweep_ + 4096) forget_unmapped(0);
+  return result;
+}
+
+void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
+  // `perf inject` gives some host files the mode of a guest, so the pid decides.
+  formats::MmapRecord as_map;
+  as_map.mode = record.mode;
+  as_map.path = record.path;
+  const Name name{record.machine, describe_map(as_map, record.machine).path};
+  if (record.id.empty()) return;
+  if (ids_by_name_.insert_or_assign(name, record.id).second) charge_.add(128 + name.second.size());
+
+  Dso* latest = nullptr;
+  for (auto at = dsos_.lower_bound({name, {}, {}, {}, {}, {}});
+       at != dsos_.end() && std::get<Name>(at->first) == name; ++at) {
+    if (latest == nullptr || at->second->serial > latest->serial) latest = at->second.get();
+  }
+  if (latest == nullptr || !latest->build_id.empty()) return;
+  latest->build_id = record.id;
+  latest->id_is_by_name = true;
+  if (latest->found && latest->found->build_id.matches(record.id)) {
+    latest->found->is_verified = true;
+  } else {
+    latest->found.reset();
+    latest->contents.reset();
+  }
+}
+
+void DsoCache::touch(Dso& dso) {
+  dso.used_at = ++clock_;
+  if (std::exchange(dso.is_resident, true)) return;
+  ++(dso.was_evicted ? counts_.reloaded : counts_.loaded);
+  resident_.push_back(&dso);
+}
+
+void DsoCache::evict(Dso& dso) {
+  auto* file = dso.found ? dynamic_cast<PooledFile*>(dso.found->file.get()) : nullptr;
+  // The running kernel's symbols are read once: modules and BPF programs come and go.
+  if (dso.contents && !shrink(*dso.contents) && dso.kind != DsoKind::kernel) {
+    dso.contents.reset();
+    if (dso.kind == DsoKind::module) dso.found.reset();  // It may hold an inflated image.
+  }
+  if (file != nullptr && dso.found && file->can_reopen()) file->close();
+  dso.is_resident = false;
+  dso.was_evicted = true;
+  ++counts_.evicted;
+}
+
+void DsoCache::evict_for(u64 wanted) {
+  if (resident_.empty()) return;
+  std::ranges::sort(resident_, std::greater<>(), &Dso::used_at);
+  // Going well past what is wanted makes eviction rare. The DSO in use goes only if it must.
+  while (!resident_.empty() &&
+         budget_.available() < wanted + (resident_.size() > 1 ? budget_.usable() / 8 : 0)) {
+    evict(*resident_.back());
+    resident_.pop_back();
+  }
+  MemoryBudget::return_free_memory();
+}
+
+void DsoCache::end_round() {
+  if (++round_ % (kStaleRounds / 4) == 0) forget_unmapped(kStaleRounds);
+}
+
+void DsoCache::forget_unmapped(u64 rounds) {
+  const u64 used_before = budget_.used(Owner::dsos);
+  std::vector<std::shared_ptr<Dso>> stale;
+  for (auto at = dsos_.begin(); at != dsos_.end();) {
+    Dso& dso = *at->second;
+    if (at->second.use_count() > 1) dso.mapped_in_round = round_;
+    if (at->second.use_count() > 1 || round_ - dso.mapped_in_round < rounds) {
+      ++at;
+      continue;
+    }
+    if (std::exchange(dso.is_resident, false)) ++counts_.evicted;
+    stale.push_back(std::move(at->second));
+    at = dsos_.erase(at);
+  }
+  std::erase_if(resident_, [](const Dso* dso) { return !dso->is_resident; });
+  stale.clear();
+  size_after_sweep_ = dsos_.size();
+  if (used_before > budget_.used(Owner::dsos) + kMiB) MemoryBudget::return_free_memory();
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,52 @@
+#pragma once
+#include <map>
+
+#include "pipeline/binaries/dso.h"
+
+namespace pipex::pipeline {
+// Owns the DSOs of the host and all guests, and decides which of them keep their contents in
+// memory.
+class DsoCache {
+ public:
+  struct Counts {
+    u64 loaded = 0, evicted = 0, reloaded = 0;
+  };
+
+  explicit DsoCache(MemoryBudget& budget);
+  DsoCache(const DsoCache&) = delete;
+  DsoCache& operator=(const DsoCache&) = delete;
+  ~DsoCache();
+
+  // The one DSO for this version of this file.
+  std::shared_ptr<Dso> intern(DsoOrigin origin);
+  // Such a record names a path, not a version: it serves the path's latest DSO and later ones.
+  void bind_build_id(const formats::BuildIdRecord& record);
+  u64 new_serial() { return ++last_serial_; }
+
+  // Marks a DSO as used now, before its contents are.
+  void touch(Dso& dso);
+  // Evicts the least recently used DSOs until `wanted` bytes are available, and some more.
+  void evict_for(u64 wanted);
+  void evict_all() { evict_for(~u64{0} / 2); }
+  // Forgets DSOs that no map has referred to for a while.
+  void end_round();
+
+  const Counts& counts() const { return counts_; }
+  std::size_t size() const { return dsos_.size(); }
+
+ private:
+  using Name = std::pair<i32, std::string>;  // A machine and a path.
+  using Key = std::tuple<Name, DsoKind, bool, formats::BuildId, formats::FileIdentity, u64>;
+  void evict(Dso& dso);
+  void forget_unmapped(u64 rounds);
+
+  MemoryBudget& budget_;
+  std::map<Key, std::shared_ptr<Dso>> dsos_;
+  std::map<Name, formats::BuildId> ids_by_name_;
+  std::vector<Dso*> resident_;
+  u64 last_serial_ = 0, clock_ = 0, round_ = 0;
+  std::size_t size_after_sweep_ = 0;
+  Counts counts_;
+  Charge charge_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,218 @@
+#include "pipeline/symbols/dso_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "pipeline/symbols/elf_symbols.h"
+#include "pipeline/symbols/frame_tables.h"
+
+namespace pipex::pipeline {
+using formats::UnusableFile;
+
+namespace {
+constexpr const char* kStripped = "stripped, with no debug file";
+
+}  // namespace
+
+void DsoReader::note_unnamed_code(i32 pid) {
+  if (pid != std::exchange(last_unnamed_pid_, pid))
+    name_problems_.note(fmt::format("pid {}", pid), "generated code with no perf map or jitdump");
+}
+
+void DsoReader::warn_of_problems() {
+  name_problems_.warn(messages_, "symbols");
+  source_problems_.warn(messages_, "inlined frames and lines");
+  unwind_problems_.warn(messages_, "unwind tables");
+}
+
+template <class Read>
+std::invoke_result_t<Read, DsoContents&> DsoReader::attempt(Dso& dso, Problems& problems,
+                                                            Read read) {
+  try {
+    // Loading may evict, even this DSO, so its contents are held here.
+    const auto contents = contents_of(dso);
+    auto result = read(*contents);
+    dso.contents = contents;
+    cache_.touch(dso);
+    return result;
+  } catch (const UnusableFile& error) {
+    problems.note(dso.path, error.what());
+    return {};
+  }
+}
+
+const FoundBinary& DsoReader::open(Dso& dso) {
+  if (!dso.found) dso.found = finder_.find_binary(dso);
+  return *dso.found;
+}
+
+void DsoReader::open_early(Dso& dso) {
+  if (dso.found || dso.kind != DsoKind::file) return;
+  if (FoundBinary found = finder_.find_local_binary(dso); found.file) dso.found = std::move(found);
+}
+
+formats::BuildId DsoReader::build_id(Dso& dso) {
+  if (dso.build_id.empty() && dso.kind != DsoKind::kernel) open(dso);
+  return finder_.build_id_of(dso);
+}
+
+std::shared_ptr<DsoContents> DsoReader::contents_of(Dso& dso) {
+  cache_.touch(dso);
+  if (dso.contents) return dso.contents;
+  auto contents = dso.contents = std::make_shared<DsoContents>(storage_.budget);
+  const FoundBinary& found = open(dso);
+  if (!found.file) return contents;
+  contents->binary = std::make_shared<formats::ElfFile>(found.file);
+  contents->charge.add(contents->binary->memory_use());
+  if (!found.is_verified && dso.kind == DsoKind::file && finder_.is_from_another_host() &&
+      finder_.root_of(dso).empty()) {
+    messages_.warn(
+        fmt::format("the recording is from the host {} and lacks build IDs, so names from this "
+                    "machine's files may be wrong",
+                    recording_.text_feature(formats::feature::kHostname)));
+  }
+  return contents;
+}
+
+const ElfRef& DsoReader::debug_file_of(Dso& dso, DsoContents& contents) {
+  if (!contents.debug_file) {
+    contents.debug_file = finder_.find_debug_file(dso, contents.binary.get());
+    if (*contents.debug_file) contents.charge.add((*contents.debug_file)->memory_use());
+  }
+  return *contents.debug_file;
+}
+
+ElfRef DsoReader::debug_file(Dso& dso) {
+  return attempt(dso, name_problems_,
+                 [&](DsoContents& contents) { return debug_file_of(dso, contents); });
+}
+
+std::optional<u64> DsoReader::address_of(Dso& dso, DsoContents& contents, u64 offset) {
+  if (dso.is_in_kernel()) return offset + contents.kernel_bias;
+  if (contents.binary) return contents.binary->address_of(offset);
+  // A debug file knows no file offsets, but a map of exactly its one code segment places it.
+  const ElfRef& debug = debug_file_of(dso, contents);
+  const auto code = debug ? debug->only_code_segment() : std::nullopt;
+  const u64 page = code ? code->address / 4096 * 4096 : 0;
+  if (!code || formats::align_up(code->address + code->memory_size, 4096) - page != dso.size)
+    return std::nullopt;
+  return offset - dso.file_offset + page;
+}
+
+std::shared_ptr<SymbolTable> DsoReader::symbols_of(Dso& dso, DsoContents& contents, Dso* kernel) {
+  if (contents.symbols) return *contents.symbols;
+  contents.symbols.emplace();  // If loading throws, it is not tried again.
+  auto table = dso.kind == DsoKind::kernel   ? load_kernel_symbols(dso, contents)
+               : dso.kind == DsoKind::module ? load_module_symbols(dso, contents, kernel)
+                                             : load_elf_symbols(dso, contents);
+  contents.symbols = table;
+  return table;
+}
+
+std::shared_ptr<SymbolTable> DsoReader::load_elf_symbols(Dso& dso, DsoContents& contents) {
+  const bool is_stripped = !contents.binary || contents.binary->section(".symtab") == nullptr;
+  const ElfRef debug = is_stripped ? debug_file_of(dso, contents) : nullptr;
+  if (!contents.binary && !debug) throw UnusableFile(open(dso).problem);
+  return std::make_shared<ElfSymbols>(storage_, contents.binary, debug);
+}
+
+std::optional<DsoReader::SymbolPlace> DsoReader::symbol_at(Dso& dso, u64 offset, Dso* kernel) {
+  if (dso.kind == DsoKind::kernel_symbol) return SymbolPlace{dso.start, offset - dso.start};
+  if (dso.kind == DsoKind::anonymous || dso.kind == DsoKind::special) return std::nullopt;
+  return attempt(dso, name_problems_, [&](DsoContents& contents) -> std::optional<SymbolPlace> {
+    const auto table = symbols_of(dso, contents, kernel);
+    const auto address = table ? address_of(dso, contents, offset) : std::nullopt;
+    const auto start = address ? table->start_of(*address) : std::nullopt;
+    if (start) return SymbolPlace{*start, *address - *start};
+    if (table && !address && !contents.binary) throw UnusableFile(open(dso).problem);
+    const auto* elf = dynamic_cast<const ElfSymbols*>(table.get());
+    if (elf != nullptr && !elf->is_complete() && dso.kind != DsoKind::vdso)
+      name_problems_.note(dso.path, kStripped);
+    return std::nullopt;
+  });
+}
+
+std::string DsoReader::symbol_name(Dso& dso, u64 offset, Dso* kernel) {
+  if (dso.kind == DsoKind::kernel_symbol) return dso.path;
+  return attempt(dso, name_problems_, [&](DsoContents& contents) {
+    const auto table = symbols_of(dso, contents, kernel);
+    const auto address = table ? address_of(dso, contents, offset) : std::nullopt;
+    return address ? table->name_of(*address, options_.demangle) : "";
+  });
+}
+
+std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& contents) {
+  const auto has_debug_data = [](const ElfRef& file) {
+    return file && file->section(".debug_info") != nullptr && !file->is_relocatable();
+  };
+  if (dso.kind == DsoKind::kernel && !contents.binary) return nullptr;
+  const ElfRef debug =
+      has_debug_data(contents.binary) ? contents.binary : debug_file_of(dso, contents);
+  if (!has_debug_data(debug)) return nullptr;
+  const ElfRef shared = finder_.find_shared_debug_file(*debug);
+  if (const auto wanted = debug->shared_debug_link().first; !shared && !wanted.empty()) {
+    throw UnusableFile(fmt::format("{} not found", base_name_of(wanted)));
+  }
+  // The tables belong to the DSO, so it outlives these two.
+  const auto find_split = [this, &dso](const std::string& name, const std::string& directory) {
+    return finder_.find_split_file(dso, name, directory);
+  };
+  const auto on_missing = [this, &dso](const std::string& name) {
+    source_problems_.note(dso.path,
+                          fmt::format("{} is missing or of another build", base_name_of(name)));
+  };
+  return std::make_shared<SourceTables>(
+      storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines);
+}
+
+std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
+  if (dso.kind != DsoKind::file && dso.kind != DsoKind::kernel && dso.kind != DsoKind::vdso)
+    return {};
+  return attempt(dso, source_problems_, [&](DsoContents& contents) {
+    if (!contents.sources) {
+      contents.sources.emplace();  // If loading throws, it is not tried again.
+      contents.sources = load_sources(dso, contents);
+    }
+    const auto address = *contents.sources ? address_of(dso, contents, offset) : std::nullopt;
+    return address ? (*contents.sources)->places_at(*address) : std::vector<SourcePlace>();
+  });
+}
+
+std::optional<formats::FrameRule> DsoReader::frame_rule_at(Dso& dso, u64 offset,
+                                                           unsigned register_count) {
+  if (dso.kind != DsoKind::file && dso.kind != DsoKind::vdso) return std::nullopt;
+  return attempt(dso, unwind_problems_,
+                 [&](DsoContents& contents) -> std::optional<formats::FrameRule> {
+                   if (!contents.binary) throw UnusableFile(open(dso).problem);
+                   const auto address = contents.binary->address_of(offset);
+                   if (!address) return std::nullopt;
+                   if (!contents.frames)
+                     contents.frames = std::make_shared<FrameTables>(storage_.budget);
+                   const auto frames = contents.frames;
+                   auto rule = frames->rule_at(
+                       *contents.binary, [&] { return debug_file_of(dso, contents).get(); },
+                       *address, register_count);
+                   contents.frames = frames;
+                   return rule;
+                 });
+}
+
+bool DsoReader::is_in_plt(Dso& dso, u64 offset) {
+  return dso.kind == DsoKind::file && attempt(dso, unwind_problems_, [&](DsoContents& contents) {
+           return contents.binary &&
+                  std::ranges::any_of(
+                      contents.binary->sections(), [offset](const formats::ElfSection& section) {
+                        return (section.name.starts_with(".plt") || section.name == ".iplt") &&
+                               offset - section.offset < section.size;
+                      });
+         });
+}
+
+bool DsoReader::has_bytes_at(Dso& dso, u64 offset, Bytes expected) {
+  return attempt(dso, unwind_problems_, [&](DsoContents& contents) {
+    return contents.binary && offset + expected.size() <= contents.binary->source().size() &&
+           std::ranges::equal(contents.binary->source().read(offset, expected.size()), expected);
+  });
+}
+}  // namespace pipex::pipeline

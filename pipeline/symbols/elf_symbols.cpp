@@ -1,0 +1,154 @@
+#include "pipeline/symbols/elf_symbols.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <ranges>
+#include <tuple>
+
+#include "formats/compression/inflate.h"
+#include "formats/elf/demangle.h"
+#include "formats/elf/plt.h"
+#include "formats/errors.h"
+
+namespace pipex::pipeline {
+namespace {
+// An entry's ref: the symbol's index, its section among ours, and whether its size was made up.
+constexpr u32 kSectionShift = 29, kIndexMask = (1U << kSectionShift) - 1, kStretched = 1U << 31;
+// How far back to look for a symbol that encloses smaller ones.
+constexpr std::size_t kLookBack = 32;
+
+u32 section_of(const AddressEntry& entry) { return (entry.ref & ~kStretched) >> kSectionShift; }
+}  // namespace
+
+ElfSymbols::ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
+                       const std::shared_ptr<const formats::ElfFile>& debug_file)
+    : binary_(std::move(binary)), index_(storage), charge_(storage.budget, Owner::dsos, 512) {
+  if (!add_section(binary_, SHT_SYMTAB) && !add_section(debug_file, SHT_SYMTAB))
+    add_packed_symbols(storage);
+  add_section(binary_, SHT_DYNSYM);
+  u64 count = 0;
+  for (const auto& section : sections_) count += section.size();
+  // Sorting takes half as much again.
+  storage.budget.make_room(std::min<u64>(count, AddressIndex::kSegmentSize) * sizeof(AddressEntry) *
+                           2);
+  build_index();
+}
+
+bool ElfSymbols::add_section(const std::shared_ptr<const formats::ElfFile>& file, u32 type) {
+  const auto* table = file ? file->section_of_type(type) : nullptr;
+  if (table != nullptr) sections_.emplace_back(file, *table);
+  return table != nullptr;
+}
+
+void ElfSymbols::add_packed_symbols(const Storage& storage) {
+  const auto* packed = binary_ ? binary_->section(".gnu_debugdata") : nullptr;
+  const u64 most = storage.budget.usable() / 8;
+  if (packed == nullptr || packed->size > most) return;
+  storage.budget.make_room(std::min(most, 16 * packed->size));
+  try {
+    Buffer image = formats::inflate_all(formats::Packing::xz,
+                                        binary_->source().read(packed->offset, packed->size), most);
+    const auto file = std::make_shared<formats::ElfFile>(
+        std::make_shared<formats::MemoryImage>(std::move(image)));
+    if (add_section(file, SHT_SYMTAB)) charge_.add(file->memory_use());
+    holds_image_ = true;
+  } catch (const formats::UnusableFile&) {
+    // The file then counts as stripped, and the exported names still serve.
+  }
+}
+
+void ElfSymbols::build_index() {
+  std::vector<AddressEntry> entries;
+  for (u32 number = 0; number < sections_.size(); ++number) {
+    const auto& section = sections_[number];
+    entries.reserve(std::min<u64>(entries.size() + section.size(), AddressIndex::kSegmentSize));
+    section.for_each_defined([&](u32 index, const formats::ElfSymbol& symbol) {
+      if (index > kIndexMask) return;
+      u64 size = symbol.size;
+      if (size == 0) {
+        // Past an exported label may lie any number of functions that .dynsym does not list.
+        const u64 end = section.is_complete() ? section.end_of_section(symbol) : symbol.address + 1;
+        size = end - std::min(end, symbol.address);
+      }
+      entries.push_back({symbol.address, static_cast<u32>(std::min<u64>(size, ~u32{0})),
+                         index | number << kSectionShift | (symbol.size == 0 ? kStretched : 0)});
+      if (entries.size() == AddressIndex::kSegmentSize)
+        index_.add_segment(std::exchange(entries, {}));
+    });
+  }
+  index_.add_segment(std::move(entries));
+}
+
+// The symbols of the innermost start that hold `address`.
+std::vector<AddressEntry> ElfSymbols::aliases_at(u64 address) const {
+  const auto entries = index_.preceding(address, kLookBack);
+  std::vector<AddressEntry> aliases;
+  std::optional<u32> seen_section;
+  for (const AddressEntry& entry : std::views::reverse(entries)) {
+    if (!aliases.empty() && entry.start != aliases[0].start) break;
+    // A symbol with no size reaches to the next entry, so only the last at the last start counts.
+    const bool reaches = entry.start == entries.back().start && seen_section != section_of(entry);
+    seen_section = section_of(entry);
+    if (entry.holds(address) && ((entry.ref & kStretched) == 0 || reaches))
+      aliases.push_back(entry);
+  }
+  std::ranges::reverse(aliases);
+  return aliases;
+}
+
+std::optional<u64> ElfSymbols::start_of(u64 address) const {
+  if (const auto nearest = index_.find(address)) return nearest->start;
+  if (const auto aliases = aliases_at(address); !aliases.empty()) return aliases[0].start;
+  const auto stub = binary_ ? formats::find_plt_stub(*binary_, address) : std::nullopt;
+  return stub ? std::optional(stub->start) : std::nullopt;
+}
+
+// perf's choice: not weak, then global, then fewer leading underscores, then longer, then earlier.
+std::string ElfSymbols::best_name(const std::vector<AddressEntry>& aliases, bool demangle) const {
+  std::string best;
+  std::tuple<bool, bool, std::ptrdiff_t, std::size_t> best_rank;
+  for (const AddressEntry& alias : aliases) {
+    const auto& section = sections_[section_of(alias)];
+    const auto symbol = section.at(alias.ref & kIndexMask);
+    std::string name = demangle ? formats::demangle(section.name(symbol)) : section.name(symbol);
+    const auto underscores =
+        std::ranges::find_if(name, [](char c) { return c != '_'; }) - name.begin();
+    const std::tuple rank{symbol.binding != STB_WEAK, symbol.binding == STB_GLOBAL, -underscores,
+                          name.size()};
+    if (best.empty() || rank > best_rank) {
+      best = std::move(name);
+      best_rank = rank;
+    }
+  }
+  return best;
+}
+
+std::string ElfSymbols::name_of(u64 address, bool demangle) const {
+  if (const auto aliases = aliases_at(address); !aliases.empty())
+    return best_name(aliases, demangle);
+  const auto stub = binary_ ? formats::find_plt_stub(*binary_, address) : std::nullopt;
+  if (!stub) return "";
+  std::string name;
+  if (stub->symbol == 0) {
+    name = best_name(aliases_at(stub->resolver), demangle);
+  } else if (!sections_.empty() && !sections_.back().is_complete()) {
+    name = sections_.back().name(sections_.back().at(stub->symbol));
+    if (demangle) name = formats::demangle(name);
+  }
+  return name.empty() ? "" : name + "@plt";
+}
+
+bool ElfSymbols::is_complete() const { return !sections_.empty() && sections_[0].is_complete(); }
+
+std::optional<u64> ElfSymbols::find_label(std::string_view name) const {
+  std::optional<u64> found;
+  if (!is_complete()) return found;
+  sections_[0].for_each_defined([&](u32, const formats::ElfSymbol& symbol) {
+    if (!found && (symbol.type == STT_NOTYPE || symbol.size == 0) &&
+        sections_[0].name(symbol) == name)
+      found = symbol.address;
+  });
+  return found;
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,36 @@
+#pragma once
+#include "formats/elf/symbol_section.h"
+#include "pipeline/symbols/address_index.h"
+#include "pipeline/symbols/symbol_table.h"
+
+namespace pipex::pipeline {
+// The symbols of one binary: its .symtab or its debug file's, else .gnu_debugdata; its .dynsym;
+// and its PLT. Either file may be null.
+class ElfSymbols final : public SymbolTable {
+ public:
+  ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
+             const std::shared_ptr<const formats::ElfFile>& debug_file);
+
+  std::optional<u64> start_of(u64 address) const override;
+  std::string name_of(u64 address, bool demangle) const override;
+  bool spill() override { return !holds_image_ && index_.spill(); }
+
+  // Whether local functions are listed too.
+  bool is_complete() const;
+  // The address of a label, such as the kernel's _text.
+  std::optional<u64> find_label(std::string_view name) const;
+
+ private:
+  bool add_section(const std::shared_ptr<const formats::ElfFile>& file, u32 type);
+  void add_packed_symbols(const Storage& storage);
+  void build_index();
+  std::vector<AddressEntry> aliases_at(u64 address) const;
+  std::string best_name(const std::vector<AddressEntry>& aliases, bool demangle) const;
+
+  std::shared_ptr<const formats::ElfFile> binary_;
+  std::vector<formats::SymbolSection> sections_;
+  AddressIndex index_;
+  bool holds_image_ = false;  // Of .gnu_debugdata, which only dropping the table frees.
+  Charge charge_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,159 @@
+#include "pipeline/symbols/jit_code.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "formats/text/symbol_lists.h"
+#include "pipeline/binaries/this_machine.h"
+
+namespace pipex::pipeline {
+using formats::JitdumpRecord;
+
+JitCode::JitCode(const Surroundings& surroundings, i32 pid)
+    : around_(surroundings),
+      pid_(pid),
+      serial_(around_.dsos.new_serial()),
+      map_lines_([this](std::string_view text) {
+        if (const auto line = formats::PerfMapLine::parse(text))
+          add(map_, {std::string(line->name), 0, line->start, {}}, line->size);
+      }),
+      charge_(around_.budget, Owner::dsos, sizeof(JitCode)) {}
+
+void JitCode::add(Followed& to, JitFunction function, u64 size) {
+  bytes_added_ += IntervalMap<Range>::kBytesPerRange + sizeof(JitFunction) + 48 +
+                  function.name.size() + 2 * vector_bytes(function.lines);
+  ++ranges_added_;
+  function.serial = around_.dsos.new_serial();
+  const u64 start = function.start;
+  to.ranges.insert({start, start + size, std::make_shared<JitFunction>(std::move(function))});
+  // Replaced functions are freed, so those that are left are charged at the average size.
+  charge_.set(sizeof(JitCode) + dump_window_.size() +
+              bytes_added_ / ranges_added_ * (map_.ranges.size() + dump_.ranges.size()));
+  if (ranges_added_ % 4096 == 0) around_.budget.settle();
+}
+
+void JitCode::read_map() {
+  UniqueFd file = open_regular_file(map_path_);
+  if (map_path_.empty()) {
+    // In a container the runtime names the file after the pid that it sees.
+    const std::string outer = fmt::format("/tmp/perf-{}.map", pid_);
+    for (const auto& path :
+         {around_.options.symfs.empty()
+              ? fmt::format("/proc/{}/root/tmp/perf-{}.map", pid_, innermost_pid(pid_))
+              : around_.options.symfs + outer,
+          outer}) {
+      file = open_regular_file(path);
+      if (file) {
+        std::error_code ignored;
+        map_path_ = std::filesystem::equivalent(path, outer, ignored) ? outer : path;
+        break;
+      }
+    }
+  }
+  if (!file || ::lseek(file.get(), static_cast<off_t>(map_.offset), SEEK_SET) < 0) return;
+  try {
+    // A last line with no line break may be cut short, so it waits for its rest.
+    for_each_piece(file.get(), [this](std::string_view piece) {
+      map_.offset += piece.size();
+      map_lines_.feed(piece);
+    });
+    if (map_.ranges.size() == 0 && map_lines_.line_number() > 0)
+      around_.messages.warn(map_path_ + " has no line of the form \"START SIZE NAME\"");
+  } catch (const formats::UnusableFile& error) {
+    map_.is_broken = true;
+    around_.messages.warn(fmt::format("{}: {}", map_path_, error.what()));
+  }
+}
+
+// Up to `size` bytes at the current offset; fewer only at the end of the file.
+Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
+  if (dump_.offset + size > dump_window_offset_ + dump_window_.size()) {
+    UniqueFd file = open_regular_file(around_.options.symfs + path);
+    if (!file) file = open_regular_file(fmt::format("/proc/{}/root{}", pid_, path));
+    if (!file && dump_.offset == 0)
+      around_.messages.warn(
+          fmt::format("{} cannot be read, so the code that it describes has no names", path));
+    dump_window_.resize(std::max<std::size_t>(size, 64 * kKiB));
+    dump_window_.resize(file ? read_at(file.get(), dump_.offset, dump_window_) : 0);
+    dump_window_offset_ = dump_.offset;
+  }
+  const Bytes rest = Bytes(dump_window_).subspan(dump_.offset - dump_window_offset_);
+  return rest.first(std::min(size, rest.size()));
+}
+
+u64 JitCode::sample_time_of(u64 dump_time) const {
+  const auto& recording = around_.recording;
+  const auto& attr = recording.events()[0].attr;
+  if (dump_header_ && dump_header_->has_counter_times) {
+    if (recording.time_conversion) return recording.time_conversion->to_time(dump_time);
+  } else if (attr.has(formats::Attr::Flag::use_clock) &&
+             attr.get(formats::Attr::kClock) == CLOCK_MONOTONIC) {
+    return dump_time;
+  }
+  around_.messages.warn(
+      "a jitdump's clock is not the recording's, so reused addresses get their last name; record "
+      "with -k mono");
+  return 0;
+}
+
+std::optional<JitdumpRecord> JitCode::read_dump_record(const std::string& path) {
+  if (!dump_header_) {
+    const Bytes start = dump_bytes(path, formats::JitdumpHeader::kSize);
+    if (start.size() < formats::JitdumpHeader::kSize) return std::nullopt;
+    dump_header_ = formats::JitdumpHeader::decode(start);
+    dump_.offset = dump_header_->size;
+  }
+  const Bytes start = dump_bytes(path, JitdumpRecord::kHeaderSize);
+  if (start.size() < JitdumpRecord::kHeaderSize) return std::nullopt;
+  auto record = JitdumpRecord::decode_header(start, dump_header_->foreign, dump_.offset);
+  const std::size_t wanted =
+      std::min<u64>(record.size, record.kind == JitdumpRecord::Kind::lines ? kMiB : 32 * kKiB);
+  const Bytes bytes = dump_bytes(path, wanted);
+  if (bytes.size() < wanted) return std::nullopt;
+  record.decode_body(bytes, dump_header_->foreign, dump_.offset);
+  dump_.offset += record.size;
+  record.time = sample_time_of(record.time);
+  return record;
+}
+
+void JitCode::apply(JitdumpRecord record) {
+  if (record.kind == JitdumpRecord::Kind::lines) {
+    next_lines_ = std::move(record.lines);
+    for (auto& line : next_lines_) line.address -= record.address;
+  } else if (record.kind == JitdumpRecord::Kind::load) {
+    if (!around_.options.lines) next_lines_.clear();
+    add(dump_, {std::move(record.name), 0, record.address, std::exchange(next_lines_, {})},
+        record.code_size);
+  } else if (const Range* old = dump_.ranges.find(record.old_address);
+             old != nullptr && record.kind == JitdumpRecord::Kind::move) {
+    JitFunction moved = *old->function;
+    moved.start = record.address;
+    dump_.ranges.erase(record.old_address, record.old_address + record.code_size);
+    add(dump_, std::move(moved), record.code_size);
+  }
+}
+
+void JitCode::replay_dump(const std::string& path, u64 time) {
+  try {
+    while (next_record_ || (next_record_ = read_dump_record(path))) {
+      if (next_record_->time > time) return;
+      apply(*std::exchange(next_record_, std::nullopt));
+    }
+  } catch (const formats::DecodeError& error) {
+    dump_.is_broken = true;
+    around_.messages.warn(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+const JitFunction* JitCode::find(u64 address, u64 time, const std::string& dump_path, u64 epoch) {
+  if (!dump_path.empty() && !dump_.is_broken && dump_.exhausted_in != epoch) {
+    replay_dump(dump_path, time);
+    if (!next_record_) dump_.exhausted_in = epoch;
+  }
+  if (const Range* range = dump_.ranges.find(address)) return range->function.get();
+  if (!map_.is_broken && std::exchange(map_.exhausted_in, epoch) != epoch) read_map();
+  const Range* range = map_.ranges.find(address);
+  return range != nullptr ? range->function.get() : nullptr;
+}
+}  // namespace pipex::pipeline

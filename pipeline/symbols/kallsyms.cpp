@@ -1,0 +1,100 @@
+#include "pipeline/symbols/kallsyms.h"
+
+#include <algorithm>
+
+#include "formats/elf/demangle.h"
+#include "formats/errors.h"
+#include "formats/text/lines.h"
+#include "formats/text/symbol_lists.h"
+
+namespace pipex::pipeline {
+namespace {
+// On entry each size holds the symbol's module. A symbol ends where the next starts; the last of a
+// module ends a page or two on, since the next module may be far away.
+void set_sizes(std::vector<AddressEntry>& entries) {
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    AddressEntry& entry = entries[i];
+    const AddressEntry* next = i + 1 < entries.size() ? &entries[i + 1] : nullptr;
+    u64 size = next != nullptr ? next->start - entry.start : ~u64{0};
+    if (next == nullptr || next->size != entry.size)
+      size = std::min(size, 8 * kKiB - (entry.start + 4095) % 4096 - 1);
+    entry.size = static_cast<u32>(std::min<u64>(size, ~u32{0}));
+  }
+}
+}  // namespace
+
+class Kallsyms::Table final : public SymbolTable {
+ public:
+  Table(std::shared_ptr<Kallsyms> listing, u32 module)
+      : listing_(std::move(listing)), module_(module) {}
+
+  std::optional<u64> start_of(u64 address) const override {
+    const auto entry = listing_->index_.find(address);
+    if (!entry) return std::nullopt;
+    std::vector<char> room;
+    const auto module =
+        formats::load<u16>(std::as_bytes(listing_->names_->view(entry->ref, 2, room)).data());
+    return module == module_ ? std::optional(entry->start) : std::nullopt;
+  }
+
+  std::string name_of(u64 address, bool demangle) const override {
+    const auto entry = listing_->index_.find(address);
+    const std::string name = entry ? text_at(*listing_->names_, entry->ref + 2) : "";
+    return demangle ? formats::demangle(name) : name;
+  }
+
+  bool spill() override { return listing_->index_.spill() && listing_->names_->spill(); }
+
+ private:
+  std::shared_ptr<Kallsyms> listing_;
+  u32 module_;
+};
+
+Kallsyms::Kallsyms(const Storage& storage, int fd) : modules_{{"", 0}}, index_(storage) {
+  const u64 most = std::min(storage.budget.usable() * 2 / 3, kGiB);
+  storage.budget.make_room(std::min(most, 16 * kMiB));
+  std::vector<AddressEntry> entries;
+  std::vector<char> names;
+  // Untouched room is not resident, and growing by copying would double the peak.
+  entries.reserve(std::min(most, 16 * kMiB) / sizeof(AddressEntry));
+  names.reserve(std::min(most, 32 * kMiB));
+  formats::LineSplitter lines([&](std::string_view text) {
+    const auto line = formats::KallsymsLine::parse(text);
+    if (!line) return;
+    if (line->name == "_text" || line->name == "_stext")
+      references_.emplace(line->name, line->address);
+    if (!line->names_code_or_data()) return;
+    auto module = modules_.find(line->module);
+    if (module == modules_.end()) module = modules_.emplace(line->module, modules_.size()).first;
+    if (names.size() + entries.size() * sizeof(AddressEntry) > most || modules_.size() > 0xffff) {
+      throw formats::UnusableFile("too large for the memory limit");
+    }
+    entries.push_back({line->address, module->second, static_cast<u32>(names.size())});
+    const auto tag = std::bit_cast<std::array<char, 2>>(static_cast<u16>(module->second));
+    names.insert(names.end(), tag.begin(), tag.end());
+    names.insert(names.end(), line->name.begin(), line->name.end());
+    names.push_back('\0');
+  });
+  for_each_piece(fd, [&lines](std::string_view piece) { lines.feed(piece); });
+  lines.finish();
+  if (entries.empty()) throw formats::UnusableFile("no line has the form \"ADDRESS TYPE NAME\"");
+  if (!std::ranges::is_sorted(entries, {}, &AddressEntry::start))
+    std::ranges::stable_sort(entries, {}, &AddressEntry::start);
+  if (entries.back().start == 0)
+    throw formats::UnusableFile("its addresses are hidden; see sysctl kernel.kptr_restrict");
+  set_sizes(entries);
+  names_.emplace(storage, std::move(names));
+  index_.add_segment(std::move(entries));
+}
+
+std::optional<u64> Kallsyms::reference(const std::string& name) const {
+  const auto found = references_.find(name);
+  return found == references_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::shared_ptr<SymbolTable> Kallsyms::table_of(std::shared_ptr<Kallsyms> listing,
+                                                const std::string& module) {
+  const u32 number = listing->modules_.at(module);
+  return std::make_shared<Table>(std::move(listing), number);
+}
+}  // namespace pipex::pipeline

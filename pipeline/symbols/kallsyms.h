@@ -1,0 +1,30 @@
+#pragma once
+#include <map>
+#include <memory>
+
+#include "pipeline/symbols/address_index.h"
+#include "pipeline/symbols/symbol_table.h"
+
+namespace pipex::pipeline {
+// One kallsyms listing, which the kernel and its modules share.
+class Kallsyms {
+ public:
+  // Throws UnusableFile if the text lists no symbols, or hides their addresses.
+  Kallsyms(const Storage& storage, int fd);
+
+  // The address of _text or _stext.
+  std::optional<u64> reference(const std::string& name) const;
+  bool lists_module(const std::string& module) const { return modules_.contains(module); }
+  // The symbols of the module "[name]", or of the kernel itself for an empty name.
+  static std::shared_ptr<SymbolTable> table_of(std::shared_ptr<Kallsyms> listing,
+                                               const std::string& module);
+
+ private:
+  class Table;
+  std::map<std::string, u64> references_;
+  std::map<std::string, u32, std::less<>> modules_;
+  AddressIndex index_;
+  // For each symbol, two bytes with its module's number, then its name.
+  std::optional<SpillableArray<char>> names_;
+};
+}  // namespace pipex::pipeline

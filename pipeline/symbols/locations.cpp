@@ -1,0 +1,160 @@
+#include "pipeline/symbols/locations.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/elf/demangle.h"
+
+namespace pipex::pipeline {
+Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reader,
+                     const u64& input_epoch)
+    : around_(surroundings),
+      reader_(reader),
+      input_epoch_(input_epoch),
+      recent_(around_.budget, 4 * kMiB),
+      charge_(around_.budget, Owner::caches) {
+  clear();
+}
+
+// The rest of the share is for growing the tables, and for what later stages keep for each
+// location.
+bool Locations::is_over_budget() const {
+  return charge_.bytes() > around_.budget.share(Owner::caches) / 2;
+}
+
+void Locations::clear() {
+  ++generation_;
+  recent_.clear();
+  tables_ = Tables();
+  const StringId unknown = tables_.texts.intern("[unknown]");
+  tables_.modules.push_back({unknown, unknown});
+  tables_.locations.intern({});
+  charge_.set(0);
+}
+
+LocationId Locations::add(Key key, const Location& location) {
+  const LocationId id = tables_.locations.intern(key, location);
+  if (id % 64 == 0) {
+    charge_.set(tables_.texts.memory_use() + vector_bytes(tables_.modules) +
+                tables_.locations.memory_use() + vector_bytes(tables_.sources) +
+                tables_.function_names.memory_use() + table_bytes(tables_.module_indexes));
+  }
+  return id;
+}
+
+template <class Describe>
+u32 Locations::module_for(u64 serial, Describe describe) {
+  const auto [known, is_new] = tables_.module_indexes.try_emplace(serial, tables_.modules.size());
+  if (is_new) tables_.modules.push_back(describe());
+  return known->second;
+}
+
+LocationId Locations::find_user(Process& process, u64 address, u64 time,
+                                AddressCache::Entry& entry) {
+  const Map* map = process.maps.find(address);
+  const bool is_code = map != nullptr && (map->protection & formats::MmapRecord::kExecute) != 0;
+  // Runtimes keep code in memory files too, where it has no ELF header.
+  const bool is_generated =
+      is_code && (map->dso->kind == DsoKind::anonymous ||
+                  (map->dso->path.starts_with("/memfd:") && !reader_.open(*map->dso).file));
+  // What such an address means changes with time, so it is not remembered.
+  if (is_generated || (map == nullptr && !process.jit->dump_path.empty()))
+    return in_generated_code(process, address, time, is_generated);
+  // Code without frame pointers leaves endless stray addresses, which would crowd out the real
+  // ones.
+  if (map == nullptr) return kUnmapped;
+  entry = {address, process.maps.stamp(), in_dso(*map->dso, map->offset_of(address), nullptr)};
+  return entry.value;
+}
+
+LocationId Locations::find_kernel(Machine& machine, u64 address) {
+  const Map* map = machine.kernel_space_of(address).find(address);
+  const Map* image = machine.kernel_image.at_or_after(0);
+  return map != nullptr ? in_dso(*map->dso, address, image != nullptr ? image->dso.get() : nullptr)
+                        : kUnmapped;
+}
+
+bool Locations::name_function(Dso& dso, u64 offset, Dso* kernel, Location& location) {
+  const auto symbol = reader_.symbol_at(dso, offset, kernel);
+  if (!symbol) return false;
+  auto& name =
+      tables_.function_names.value(tables_.function_names.intern({dso.serial, symbol->start}));
+  // Aliases can differ in size, so the name is that of the start, whichever offset is hit first.
+  if (!name) name = tables_.texts.intern(reader_.symbol_name(dso, offset - symbol->offset, kernel));
+  location.function = *name;
+  location.function_start = symbol->start;
+  location.function_offset = static_cast<u32>(symbol->offset);
+  return location.function != 0;
+}
+
+LocationId Locations::in_dso(Dso& dso, u64 offset, Dso* kernel) {
+  const Key key{dso.serial, offset};
+  if (const auto known = tables_.locations.find(key)) return *known;
+  Location location{.offset = offset};
+  location.module = module_for(dso.serial, [&] {
+    return Module{tables_.texts.intern(dso.short_name()), tables_.texts.intern(dso.path),
+                  tables_.texts.intern(reader_.build_id(dso).hex()), dso.is_in_kernel()};
+  });
+  // A signal handler returns to the very start of a trampoline, so stepping back misses it.
+  if (!name_function(dso, offset, kernel, location) && offset % 16 == 15 && !dso.is_in_kernel()) {
+    Location next = location;
+    if (name_function(dso, offset + 1, kernel, next) &&
+        (text(next.function) == "__restore_rt" || text(next.function).ends_with("sigreturn"))) {
+      location = next;
+      location.function_offset = ~u32{0};
+    }
+  }
+  if (around_.options.inlines || around_.options.lines)
+    add_sources(reader_.source_at(dso, offset), location);
+  return add(key, location);
+}
+
+void Locations::add_sources(std::vector<SourcePlace> places, Location& location) {
+  if (!around_.options.inlines && !places.empty()) {
+    places.resize(1);
+    places[0].function.clear();
+  }
+  if (places.size() == 1 && places[0].line == 0 && places[0].file.empty()) return;
+  location.first_source = static_cast<u32>(tables_.sources.size());
+  location.source_count = static_cast<u16>(places.size());
+  for (const auto& place : places) {
+    tables_.sources.push_back(
+        {tables_.texts.intern(around_.options.demangle ? formats::demangle(place.function)
+                                                       : place.function),
+         tables_.texts.intern(place.file), place.line});
+  }
+}
+
+LocationId Locations::in_generated_code(Process& process, u64 address, u64 time, bool is_mapped) {
+  const JitFunction* function = nullptr;
+  for (JitSource* source : {process.jit.get(), process.jit->parent.get()}) {
+    if (source == nullptr || function != nullptr) continue;
+    if (!source->code) source->code = std::make_shared<JitCode>(around_, source->pid);
+    function = source->code->find(address, time, source->dump_path, input_epoch_);
+  }
+  if (function == nullptr && !is_mapped) return kUnmapped;
+  const JitCode& code = *process.jit->code;
+  if (function == nullptr && !code.has_any_file()) reader_.note_unnamed_code(process.pid);
+
+  // A parent's function may be hit in several processes, and each is a module of its own.
+  const Key key{(function != nullptr ? function->serial : 0) | code.serial() << 40, address};
+  if (const auto known = tables_.locations.find(key)) return *known;
+  Location location{.offset = address};
+  location.module = module_for(code.serial(), [&] {
+    return Module{tables_.texts.intern(fmt::format("[JIT] tid {}", process.pid)),
+                  tables_.texts.intern(fmt::format("/tmp/perf-{}.map", process.pid))};
+  });
+  if (function != nullptr) {
+    location.function = tables_.texts.intern(
+        around_.options.demangle ? formats::demangle(function->name) : function->name);
+    location.function_start = function->start;
+    location.function_offset = static_cast<u32>(address - function->start);
+    const auto after = std::ranges::upper_bound(function->lines, location.function_offset, {},
+                                                &formats::JitdumpRecord::Line::address);
+    if (after != function->lines.begin())
+      add_sources({{"", after[-1].file, after[-1].number}}, location);
+  }
+  return add(key, location);
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,101 @@
+#pragma once
+#include "pipeline/core/intern_table.h"
+#include "pipeline/core/string_pool.h"
+#include "pipeline/processes/machine.h"
+#include "pipeline/symbols/dso_reader.h"
+#include "pipeline/symbols/jit_code.h"
+
+namespace pipex::pipeline {
+// A DSO as results name it.
+struct Module {
+  StringId name = 0, path = 0, build_id = 0;
+  bool is_in_kernel = false;
+};
+
+struct SourceFrame {
+  StringId function = 0;  // Zero for the outer function, which the symbol table names.
+  StringId file = 0;
+  u32 line = 0;
+};
+
+// All that is known of one offset in one DSO. It points into no DSO, so it survives eviction.
+struct Location {
+  u64 offset = 0;          // In the file; an address for the kernel and for generated code.
+  u64 function_start = 0;  // Tells apart functions of one name.
+  u32 module = 0;
+  StringId function = 0;    // Zero if it has no name.
+  u32 function_offset = 0;  // Wraps to -1 for the byte before a signal trampoline.
+  u32 first_source = 0;
+  u16 source_count = 0;
+};
+
+// Resolves each (DSO, offset) once. It is only a cache: when it outgrows its share of the budget
+// it starts afresh, with a new generation, and results must not depend on that.
+class Locations {
+ public:
+  Locations(const JitCode::Surroundings& surroundings, DsoReader& reader, const u64& input_epoch);
+
+  // `address` is looked up as it is: the caller steps back from a return address.
+  LocationId of_user(Process& process, u64 address, u64 time) {
+    if (!process.maps.may_hold(address) && process.jit->dump_path.empty()) return kUnmapped;
+    auto& entry = recent_.entry(process.maps.stamp(), address);
+    if (entry.address == address && entry.stamp == process.maps.stamp()) return entry.value;
+    return find_user(process, address, time, entry);
+  }
+  LocationId of_kernel(Machine& machine, u64 address) {
+    auto& entry = recent_.entry(machine.kernel_stamp(), address);
+    if (entry.address != address || entry.stamp != machine.kernel_stamp())
+      entry = {address, machine.kernel_stamp(), find_kernel(machine, address)};
+    return entry.value;
+  }
+  // Starts fetching what a lookup soon after will read.
+  void prefetch(u32 stamp, u64 address) { __builtin_prefetch(&recent_.entry(stamp, address)); }
+
+  const Location& operator[](LocationId id) const { return tables_.locations.value(id); }
+  const Module& module_of(const Location& location) const {
+    return tables_.modules[location.module];
+  }
+  // Innermost first; the last is the outer function. Empty where nothing was inlined and no line is
+  // known.
+  std::span<const SourceFrame> sources_of(const Location& location) const {
+    return std::span(tables_.sources).subspan(location.first_source, location.source_count);
+  }
+  std::string_view text(StringId id) const { return tables_.texts[id]; }
+  std::size_t size() const { return tables_.locations.size(); }
+
+  u64 generation() const { return generation_; }
+  bool is_over_budget() const;
+  // Only between batches, since it makes every LocationId stale.
+  void clear();
+
+ private:
+  struct Key {
+    u64 serial, offset;
+  };
+  struct Tables {
+    StringPool texts;
+    std::vector<Module> modules;
+    InternTable<Key, Location> locations;
+    std::vector<SourceFrame> sources;
+    InternTable<Key, std::optional<StringId>> function_names;
+    boost::unordered_flat_map<u64, u32> module_indexes;
+  };
+  LocationId find_user(Process& process, u64 address, u64 time, AddressCache::Entry& entry);
+  LocationId find_kernel(Machine& machine, u64 address);
+  LocationId in_dso(Dso& dso, u64 offset, Dso* kernel);
+  LocationId in_generated_code(Process& process, u64 address, u64 time, bool is_mapped);
+  bool name_function(Dso& dso, u64 offset, Dso* kernel, Location& location);
+  void add_sources(std::vector<SourcePlace> places, Location& location);
+  template <class Describe>
+  u32 module_for(u64 serial, Describe describe);
+  LocationId add(Key key, const Location& location);
+
+  JitCode::Surroundings around_;
+  DsoReader& reader_;
+  const u64& input_epoch_;
+  AddressCache recent_;
+  Tables tables_;
+  u64 generation_ = 0;
+  Charge charge_;
+};
+}  // namespace pipex::pipeline

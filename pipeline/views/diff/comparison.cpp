@@ -1,0 +1,115 @@
+#include "pipeline/views/diff/comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/text/folded.h"
+
+namespace pipex::pipeline {
+namespace {
+// The two-proportion test, with the proportions pooled.
+bool exceeds_noise(const Comparison::Function& function, const std::array<Weight, 2>& totals) {
+  const auto before = static_cast<double>(totals[0].samples);
+  const auto after = static_cast<double>(totals[1].samples);
+  const bool are_both_sampled = before > 0 && after > 0;
+  const double pooled =
+      (are_both_sampled
+           ? (function.percent[0] * before + function.percent[1] * after) / (before + after)
+           : (function.percent[0] + function.percent[1]) / 2) /
+      100;
+  const double variance =
+      pooled * (1 - pooled) * ((before > 0 ? 1 / before : 0) + (after > 0 ? 1 / after : 0));
+  return std::abs(function.change()) / 100 >
+         Comparison::kLeastScore * std::sqrt(std::max(variance, 0.0));
+}
+}  // namespace
+
+Comparison::Comparison(const CallTree& tree, const Rules& given_rules)
+    : rules(given_rules), functions(tree.names().size()) {
+  const std::array sums{tree.totals(CallTree::kBefore), tree.totals(CallTree::kAfter)};
+  totals = {sums[0][0], sums[1][0]};
+  std::vector<StringId> callers;
+  std::vector<u32> open_calls(functions.size());  // A recursive function counts once.
+  tree.walk([&](CallTree::NodeId node, std::size_t depth) {
+    for (; callers.size() > depth; callers.pop_back()) --open_calls[callers.back()];
+    const bool is_command = depth == 1 && rules.roots_are_commands;
+    const StringId name = tree[node].name;
+    const bool counts_callees = rules.children && !is_command && open_calls[name] == 0;
+    callers.push_back(is_command ? 0 : name);
+    ++open_calls[callers.back()];
+    if (depth == 0 || (rules.children && !is_command && !counts_callees)) return true;
+    for (const auto side : {CallTree::kBefore, CallTree::kAfter})
+      functions[name].weights[side] +=
+          counts_callees ? sums[side][node] : tree.weights(node).self[side];
+    functions[name].name = tree.names()[name];
+    return true;
+  });
+
+  std::erase_if(functions, [](const Function& function) {
+    return function.is_new() && function.has_vanished();
+  });
+  for (Function& function : functions) {
+    for (std::size_t side = 0; side < 2; ++side) {
+      function.percent[side] = 100 * static_cast<double>(function.weights[side].period) /
+                               static_cast<double>(std::max<u64>(totals[side].period, 1));
+    }
+    function.exceeds_noise = exceeds_noise(function, totals);
+    // The margin keeps a rise of exactly the threshold from failing by a rounding error.
+    function.fails = rules.most_points && function.change() > *rules.most_points + 1e-9 &&
+                     function.exceeds_noise;
+  }
+  std::ranges::sort(functions, {}, [](const Function& function) {
+    return std::tuple(-std::round(1e6 * std::abs(function.change())), -function.change(),
+                      -function.percent[1], function.name);
+  });
+}
+
+double Comparison::total_change_percent() const {
+  const auto before = static_cast<double>(totals[0].period);
+  return before == 0 ? 0 : 100 * (static_cast<double>(totals[1].period) - before) / before;
+}
+
+std::vector<std::string> Comparison::failures() const {
+  std::vector<std::string> lines;
+  for (const Function& function : functions) {
+    if (function.fails)
+      lines.push_back(
+          fmt::format("{} rose by {:.2f} points, from {:.2f}% to {:.2f}% (--fail-above {})",
+                      function.name, function.change(), function.percent[0], function.percent[1],
+                      rules.most_points.value_or(0)));
+  }
+  if (fails_on_total())
+    lines.push_back(fmt::format("the total rose by {:.2f}% (--fail-total-above {})",
+                                total_change_percent(), rules.most_total_percent.value_or(0)));
+  return lines;
+}
+
+void add_folded_file(CallTree& tree, CallTree::Side side, const Input& input, u64 most_bytes) {
+  u64 total = 0;
+  formats::LineSplitter lines([&](std::string_view text) {
+    const auto line = formats::FoldedLine::parse(text);
+    if (!line && (text.empty() || text.starts_with('#'))) return;
+    if (!line)
+      throw formats::UnusableFile(
+          fmt::format("not perf data, and line {} is not a folded stack (\"a;b;c 123\"): \"{}\"",
+                      lines.line_number(), text.substr(0, 40)));
+    if (__builtin_add_overflow(total, line->weight, &total))
+      throw formats::UnusableFile("the weights add up to more than 64 bits can hold");
+    CallTree::NodeId node = 0;
+    for (const auto frame : formats::split(line->stack, ";"))
+      node = tree.child(node, formats::folded_name(formats::without_annotation(frame)));
+    tree.weights(node).self[side].period += line->weight;
+    if (tree.memory_use() > most_bytes)
+      throw formats::UnusableFile("too many stacks for the --memory-limit");
+  });
+  try {
+    lines.feed(formats::as_text(input.peeked));
+    for_each_piece(input.file.get(), [&lines](std::string_view piece) { lines.feed(piece); });
+    lines.finish();
+  } catch (const formats::UnusableFile& error) {
+    throw std::runtime_error(fmt::format("{}: {}", input.name, error.what()));
+  }
+}
+}  // namespace pipex::pipeline

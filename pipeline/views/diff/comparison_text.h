@@ -1,0 +1,11 @@
+#pragma once
+#include "pipeline/io/output.h"
+#include "pipeline/views/diff/comparison.h"
+
+namespace pipex::pipeline {
+// The tables leave out functions that are under `least_percent` on both sides and do not fail.
+void print_comparison_as_text(const Comparison& comparison, double least_percent, Output& output);
+void print_comparison_as_markdown(const Comparison& comparison, double least_percent,
+                                  Output& output);
+void print_comparison_as_json(const Comparison& comparison, double least_percent, Output& output);
+}  // namespace pipex::pipeline

@@ -1,0 +1,189 @@
+#include "pipeline/views/export/flame_graph.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "formats/text/escape.h"
+#include "pipeline/views/export/formats.h"
+
+namespace pipex::pipeline {
+namespace {
+// The script repeats these figures.
+constexpr double kPictureWidth = 1200, kMargin = 10, kCharacterWidth = 7.25;
+constexpr std::size_t kRowHeight = 16, kTopHeight = 52, kBottomHeight = 30;
+constexpr double kLeastShare = 0.0001;  // An eighth of a pixel, which zooming can still reveal.
+
+constexpr std::string_view kPictureStyle = R"(<style>
+text { font: 12px monospace; fill: #111 }
+#title { font-size: 16px; text-anchor: middle }
+#search, #reset, #frames g { cursor: pointer }
+#search, #matched { text-anchor: end }
+#frames g:hover rect { stroke: #111; stroke-width: 0.6 }
+#frames g.match rect { fill: #d946ef }
+#frames g.caller { opacity: 0.55 }
+.hidden { display: none }
+</style>
+)";
+
+constexpr std::string_view kPictureScript = R"(<script><![CDATA[
+"use strict";
+const WIDTH = 1180, MARGIN = 10, CHARACTER = 7.25, EPSILON = 1e-9;
+const byId = (id) => document.getElementById(id);
+const frames = Array.from(byId("frames").children, (group) => {
+  const [title, box, label] = group.children;
+  const tip = title.textContent;
+  return { group, box, label, tip, name: tip.slice(0, tip.lastIndexOf(" (")),
+           start: +group.dataset.start, share: +group.dataset.share, y: +box.getAttribute("y") };
+});
+function place(frame, start, share) {
+  const x = MARGIN + start * WIDTH, room = Math.floor((share * WIDTH - 6) / CHARACTER);
+  const letters = Array.from(frame.name);
+  frame.box.setAttribute("x", x);
+  frame.box.setAttribute("width", share * WIDTH);
+  frame.label.setAttribute("x", x + 3);
+  frame.label.textContent =
+    letters.length <= room ? frame.name : room < 3 ? "" : letters.slice(0, room - 2).join("") + "..";
+}
+function zoom(focus) {
+  const holds = (outer, inner) => outer.start <= inner.start + EPSILON &&
+    inner.start + inner.share <= outer.start + outer.share + EPSILON;
+  for (const frame of frames) {
+    const isCaller = frame.y > focus.y && holds(frame, focus);
+    const isInside = frame.y <= focus.y && holds(focus, frame);
+    frame.group.classList.toggle("hidden", !isCaller && !isInside);
+    frame.group.classList.toggle("caller", isCaller);
+    if (isCaller) place(frame, 0, 1);
+    if (isInside) place(frame, (frame.start - focus.start) / focus.share, frame.share / focus.share);
+  }
+  byId("reset").classList.toggle("hidden", focus === frames[0]);
+}
+function search(pattern) {
+  let matches = (name) => name.includes(pattern), covered = 0, end = 0;
+  try {
+    const expression = new RegExp(pattern);
+    matches = (name) => name.includes(pattern) || expression.test(name);
+  } catch { /* Not a regular expression: it is matched as text. */ }
+  for (const frame of frames) {
+    const isMatch = Boolean(pattern) && matches(frame.name);
+    frame.group.classList.toggle("match", isMatch);
+    if (isMatch && frame.start >= end - EPSILON) {
+      covered += frame.share;
+      end = frame.start + frame.share;
+    }
+  }
+  byId("matched").textContent = pattern ? `Matched: ${(100 * covered).toFixed(2)}%` : "";
+}
+const ask = () => search(prompt("Search for (text or a regular expression):") ?? "");
+for (const frame of frames) {
+  frame.group.onclick = () => zoom(frame);
+  frame.group.onmouseover = () => { byId("details").textContent = frame.tip; };
+  frame.group.onmouseout = () => { byId("details").textContent = ""; };
+}
+byId("reset").onclick = () => zoom(frames[0]);
+byId("search").onclick = ask;
+window.addEventListener("keydown", (event) => {
+  if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
+    event.preventDefault();
+    ask();
+  } else if (event.key === "Escape") {
+    search("");
+    zoom(frames[0]);
+  }
+});
+]]></script>
+)";
+
+// Warm for user code and cool for the kernel, varied by name so that neighbours differ.
+std::string colour_of_name(std::string_view name, bool is_in_kernel) {
+  u32 hash = 2166136261;
+  for (const char c : name) hash = (hash ^ static_cast<u8>(c)) * 16777619;
+  if (name.starts_with('[')) return "#d4d0c8";
+  return is_in_kernel ? fmt::format("rgb({},{},{})", 110 + hash % 40, 185 + (hash >> 8) % 35,
+                                    200 + (hash >> 16) % 40)
+                      : fmt::format("rgb({},{},{})", 235 + hash % 20, 120 + (hash >> 8) % 100,
+                                    50 + (hash >> 16) % 40);
+}
+
+std::string colour_of_change(double change, double largest) {
+  const auto pale =
+      static_cast<int>(238 - 160 * std::min(1.0, std::abs(change) / std::max(largest, 0.02)));
+  return change > 0 ? fmt::format("rgb(245,{0},{0})", pale) : fmt::format("rgb({0},{0},245)", pale);
+}
+
+std::string label_of(const std::string& name, double width) {
+  const auto room = static_cast<std::size_t>(std::max(0.0, (width - 6) / kCharacterWidth));
+  if (formats::character_count(name) <= room) return name;
+  return room < 3 ? "" : std::string(formats::first_characters(name, room - 2)) + "..";
+}
+
+double share_of(const std::vector<Weight>& totals, CallTree::NodeId node) {
+  return totals[0].period == 0
+             ? 0
+             : static_cast<double>(totals[node].period) / static_cast<double>(totals[0].period);
+}
+}  // namespace
+
+void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_difference,
+                      Output& output) {
+  const auto totals = tree.totals(CallTree::kAfter);
+  const auto totals_before = as_difference ? tree.totals(CallTree::kBefore) : std::vector<Weight>();
+  const auto change_of = [&](CallTree::NodeId node) {
+    return as_difference ? share_of(totals, node) - share_of(totals_before, node) : 0;
+  };
+  std::size_t deepest = 0;
+  double largest_change = 0;
+  tree.walk([&](CallTree::NodeId node, std::size_t depth) {
+    if (share_of(totals, node) < kLeastShare) return false;
+    deepest = std::max(deepest, depth);
+    largest_change = std::max(largest_change, std::abs(change_of(node)));
+    return true;
+  });
+
+  const std::size_t height = kTopHeight + (deepest + 1) * kRowHeight + kBottomHeight;
+  output.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
+{2}<rect width="100%" height="100%" fill="#fbfaf7"/>
+<text id="title" x="600" y="22">{3}</text>
+<text id="reset" class="hidden" x="10" y="42">Reset zoom</text>
+<text id="search" x="1190" y="42">Search</text>
+<text id="details" x="10" y="{4}"></text>
+<text id="matched" x="1190" y="{4}"></text>
+<g id="frames">
+)",
+                           kPictureWidth, height, kPictureStyle, formats::xml_text(title),
+                           height - 10));
+
+  std::vector<double> next_start{0};  // At each depth.
+  tree.walk([&](CallTree::NodeId node, std::size_t depth) {
+    const double share = node == 0 ? 1 : share_of(totals, node);
+    const double start = std::exchange(next_start[depth], next_start[depth] + share);
+    if (share < kLeastShare) return false;
+    next_start.resize(depth + 1);
+    next_start.push_back(start);
+    const std::string name = node == 0 ? "all" : formats::printable(tree.names()[tree[node].name]);
+    const std::string count =
+        totals[node].samples > 0 ? counted(totals[node].samples, "sample") + ", " : "";
+    const std::string change =
+        as_difference ? fmt::format(", {:+.2f} points", 100 * change_of(node)) : "";
+    const double x = kMargin + start * (kPictureWidth - 2 * kMargin);
+    const double width = share * (kPictureWidth - 2 * kMargin);
+    const std::size_t y = kTopHeight + (deepest - depth) * kRowHeight;
+    output.write(fmt::format(
+        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"><title>{} ({}{:.2f}%{})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
+        start, share, formats::xml_text(name), count, 100 * share, change, x, y, width,
+        as_difference ? colour_of_change(change_of(node), largest_change)
+                      : colour_of_name(name, tree.weights(node).is_in_kernel),
+        x + 3, y + 11, formats::xml_text(label_of(name, width)), '\n'));
+    return true;
+  });
+  output.write(fmt::format("</g>\n{}</svg>\n", kPictureScript));
+}
+
+void write_flame_graph(const ExportSource& source, Output& output) {
+  CallTree tree;
+  tree.add(source.profile, source.events, CallTree::kAfter, false);
+  draw_flame_graph(tree, source.events.name().empty() ? "No samples" : source.events.name(), false,
+                   output);
+}
+}  // namespace pipex::pipeline

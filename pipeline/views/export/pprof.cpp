@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <numeric>
+
+#include "formats/pprof_writer.h"
+#include "formats/text/escape.h"
+#include "pipeline/views/export/formats.h"
+
+namespace pipex::pipeline {
+namespace {
+using formats::PprofWriter;
+
+// The profile's own numbers serve as pprof's: texts as they are, and a frame for the location whose
+// innermost line it is.
+class PprofExport {
+ public:
+  PprofExport(const ExportSource& source, Output& output)
+      : source_(source),
+        profile_(source.profile),
+        writer_([&output](Bytes bytes) { output.write(bytes); }),
+        has_location_(profile_.frames.size()),
+        modules_(profile_.modules.size()) {}
+
+  void write() {
+    for (StringId id = 0; id < profile_.texts.size(); ++id)
+      writer_.add_text(formats::printable(profile_.texts[id]));
+    const u64 count = writer_.add_text("count");
+    const bool is_time = source_.events.counts_nanoseconds();
+    const std::string name =
+        source_.events.name().empty() ? "events" : formats::printable(source_.events.name());
+    const PprofWriter::ValueType period_type{writer_.add_text(is_time ? "cpu" : name),
+                                             is_time ? writer_.add_text("nanoseconds") : count};
+    writer_.add_sample_type({writer_.add_text("samples"), count});
+    writer_.add_sample_type(period_type);
+    const Weight total = write_samples();
+    write_mappings();
+    const bool has_time = total.samples > 0 && source_.wall_clock_offset_ns != 0;
+    writer_.finish(period_type, total.period / std::max<u64>(total.samples, 1),
+                   has_time ? profile_.first_time + source_.wall_clock_offset_ns : 0,
+                   total.samples > 0 ? profile_.last_time - profile_.first_time : 0);
+  }
+
+ private:
+  struct FunctionKey {
+    StringId name, file;
+  };
+  struct ModuleUse {
+    u64 period = 0;
+    bool has_lines = false;
+  };
+
+  Weight write_samples() {
+    const std::array keys{writer_.add_text("comm"), writer_.add_text("pid"),
+                          writer_.add_text("tid")};
+    Weight total;
+    std::vector<u64> locations;
+    for (u32 id = 0; id < profile_.entries.size(); ++id) {
+      const ProfileEntry& entry = profile_.entries[id];
+      if (!source_.events.has(profile_, entry)) continue;
+      const Weight& weight = profile_.entries.value(id);
+      locations.clear();
+      for (StackId at = entry.stack; at != 0;)
+        locations.push_back(take_location(at, weight.period));
+      const Label& label = profile_.labels[entry.label];
+      const std::array<PprofWriter::Label, 3> labels{
+          {{keys[0], label.comm, 0}, {keys[1], 0, label.pid}, {keys[2], 0, label.tid}}};
+      writer_.add_sample(locations, std::array{weight.samples, weight.period}, labels);
+      total += weight;
+    }
+    return total;
+  }
+
+  // Moves `at` past one outer frame and the frames inlined in it.
+  u64 take_location(StackId& at, u64 period) {
+    const FrameId id = profile_.stacks[at].frame;
+    const ProfileFrame& innermost = profile_.frames[id];
+    modules_[innermost.module].period += period;
+    std::vector<PprofWriter::Line> lines;
+    for (bool is_inlined = true; is_inlined && at != 0; at = profile_.stacks[at].caller) {
+      const ProfileFrame& frame = profile_.frames[profile_.stacks[at].frame];
+      is_inlined = frame.is_inlined;
+      if (!has_location_[id] && frame.function != 0)
+        lines.push_back({function_of(frame), frame.file != 0 ? frame.line : 0});
+    }
+    if (!has_location_[id]) writer_.add_location(id, innermost.module, innermost.offset, lines);
+    has_location_[id] = true;
+    return id;
+  }
+
+  u64 function_of(const ProfileFrame& frame) {
+    const u32 known = functions_.size();
+    const u32 index = functions_.intern({frame.function, frame.file});
+    if (index == known) writer_.add_function(index + 1, frame.function, frame.file);
+    if (frame.file != 0) modules_[frame.module].has_lines = true;
+    return index + 1;
+  }
+
+  // pprof takes the first mapping for the main program.
+  void write_mappings() {
+    std::vector<u32> order(modules_.size() - 1);
+    std::iota(order.begin(), order.end(), 1);
+    std::ranges::stable_sort(order, std::greater<>(), [this](u32 id) {
+      const auto name = profile_.texts[profile_.modules[id].name];
+      return std::pair(!name.starts_with('[') && name.find(".so") == std::string_view::npos,
+                       modules_[id].period);
+    });
+    for (const u32 id : order)
+      writer_.add_mapping(
+          {id, profile_.modules[id].path, profile_.modules[id].build_id, modules_[id].has_lines});
+  }
+
+  const ExportSource& source_;
+  const Profile& profile_;
+  PprofWriter writer_;
+  std::vector<bool> has_location_;
+  std::vector<ModuleUse> modules_;
+  InternTable<FunctionKey> functions_;
+};
+}  // namespace
+
+void write_pprof(const ExportSource& source, Output& output) {
+  PprofExport(source, output).write();
+}
+}  // namespace pipex::pipeline

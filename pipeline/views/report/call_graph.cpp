@@ -1,0 +1,245 @@
+#include "pipeline/views/report/call_graph.h"
+
+#include <fmt/core.h>
+
+#include "formats/text/escape.h"
+
+namespace pipex::pipeline {
+using Style = CallGraphOptions::Style;
+
+namespace {
+constexpr u32 kPathEnded = ~u32{0};
+}  // namespace
+
+CallGraphPrinter::CallGraphPrinter(const Profile& profile, const ReportOptions& options, Rows& rows,
+                                   const std::vector<u32>& order, std::size_t most_paths,
+                                   Output& output)
+    : profile_(profile),
+      options_(options.call_graph),
+      rows_(rows),
+      order_(order),
+      most_paths_(most_paths),
+      output_(output),
+      total_(profile.totals[rows.events()[0]].period),
+      classes_(profile, options_.frame_parts) {
+  const auto key = std::ranges::find_if(options.order, &Column::is_key);
+  rows_start_with_symbol_ =
+      key != options.order.end() && (*key)->frame_parts == frame_part::kFunction;
+  if (options_.callers_first) {
+    ancestry_.resize(profile.stacks.size());
+    for (StackId node = 1; node < ancestry_.size(); ++node) {
+      const StackId caller = profile.stacks[node].caller;
+      const Ancestry near = ancestry_[caller];
+      const Ancestry far = ancestry_[near.jump];
+      ancestry_[node] = {
+          near.depth + 1,
+          near.depth - far.depth == far.depth - ancestry_[far.jump].depth ? far.jump : caller};
+    }
+  }
+}
+
+bool CallGraphPrinter::has_graph(u32 row) const {
+  return options_.style == Style::fractal ||
+         static_cast<double>(rows_.weight(row)) >=
+             options_.least_percent / 100 * static_cast<double>(total_);
+}
+
+void CallGraphPrinter::gather_from(std::size_t place) {
+  gathered_.clear();
+  for (std::size_t count = 0; place < order_.size() && count < most_paths_; ++place) {
+    const u32 row = order_[place];
+    if (!has_graph(row)) continue;
+    gathered_[row].reserve(rows_.entry_count(row));
+    count += rows_.entry_count(row) + 4;
+  }
+  for (u32 id = 0; id < profile_.entries.size(); ++id) {
+    const ProfileEntry& entry = profile_.entries[id];
+    if (profile_.labels[entry.label].event != rows_.events()[0]) continue;
+    // A row's own samples show their whole stacks; others, the part on the far side of its frame.
+    rows_.for_each_row(entry, [&](u32 row, StackId node) {
+      const auto wanted = gathered_.find(row);
+      if (wanted == gathered_.end()) return;
+      wanted->second.push_back(options_.callers_first
+                                   ? Path{entry.stack, node != 0 ? ancestry_[node].depth : 1, 0, id}
+                                   : Path{node != 0 ? node : entry.stack, 0, 0, id});
+    });
+  }
+}
+
+void CallGraphPrinter::step(Path& path) const {
+  if (options_.callers_first) {
+    ++path.depth;
+  } else {
+    path.node = profile_.stacks[path.node].caller;
+  }
+}
+
+u32 CallGraphPrinter::next_class(const Path& path) {
+  StackId node = path.node;
+  if (node == 0 || (options_.callers_first && path.depth > ancestry_[node].depth))
+    return kPathEnded;
+  while (options_.callers_first && ancestry_[node].depth > path.depth) {
+    const StackId jump = ancestry_[node].jump;
+    node = ancestry_[jump].depth >= path.depth ? jump : profile_.stacks[node].caller;
+  }
+  return classes_.of(profile_.stacks[node].frame);
+}
+
+std::vector<CallGraphPrinter::Branch> CallGraphPrinter::split(std::span<Path> paths,
+                                                              Weight& ended) {
+  for (Path& path : paths) path.next = next_class(path);
+  if (!std::ranges::is_sorted(paths, {}, &Path::next)) std::ranges::sort(paths, {}, &Path::next);
+  std::vector<Branch> branches;
+  for (std::size_t first = 0, last = 0; first < paths.size(); first = last) {
+    Weight weight;
+    for (; last < paths.size() && paths[last].next == paths[first].next; ++last)
+      weight += profile_.entries.value(paths[last].entry);
+    if (paths[first].next == kPathEnded) {
+      ended = weight;
+    } else {
+      branches.push_back({paths.subspan(first, last - first), weight});
+    }
+  }
+  return branches;
+}
+
+std::vector<CallGraphPrinter::Branch> CallGraphPrinter::heavy_of(std::vector<Branch> branches,
+                                                                 const Weight& whole) const {
+  const double least =
+      options_.least_percent / 100 *
+      static_cast<double>(options_.style == Style::fractal ? whole.period : total_);
+  std::erase_if(branches, [least](const Branch& branch) {
+    return static_cast<double>(branch.weight.period) < least;
+  });
+  std::ranges::sort(branches, [this](const Branch& left, const Branch& right) {
+    return left.weight.period != right.weight.period
+               ? left.weight.period > right.weight.period
+               : name_of(left.paths[0].next) < name_of(right.paths[0].next);
+  });
+  return branches;
+}
+
+CallGraphPrinter::Node CallGraphPrinter::descend(const Branch& branch) {
+  Node node;
+  do {
+    node.frames.push_back(branch.paths[0].next);
+    for (Path& path : branch.paths) step(path);
+    node.branches = split(branch.paths, node.own);
+  } while (node.branches.size() == 1 && node.own.samples == 0);
+  node.branches = heavy_of(std::move(node.branches), {0, branch.weight.period - node.own.period});
+  return node;
+}
+
+void CallGraphPrinter::print(std::size_t place) {
+  const u32 row = order_[place];
+  if (!has_graph(row)) return;
+  if (!gathered_.contains(row)) gather_from(place);
+  Weight whole;
+  auto branches = split(gathered_[row], whole);
+  for (const Branch& branch : branches) whole += branch.weight;
+  branches = heavy_of(std::move(branches), whole);
+  printed_ = 0;
+  if (options_.style == Style::flat || options_.style == Style::folded)
+    return print_chains(branches);
+  print_graph(row, std::move(branches), whole);
+  if (printed_ > 0) output_.write("\n");
+}
+
+void CallGraphPrinter::print_graph(u32 row, std::vector<Branch> branches, Weight whole) {
+  std::string margin(12, ' ');
+  if (branches.size() == 1 && branches[0].weight.period == whole.period) {
+    Node trunk = descend(branches[0]);
+    // The row itself shows that frame.
+    const bool repeats_row =
+        rows_start_with_symbol_ && trunk.frames[0] == classes_.of(rows_.frame(row));
+    for (std::size_t i = repeats_row ? 1 : 0; i < trunk.frames.size(); ++i) {
+      if (!print_line(printed_ == 0 ? fmt::format("{0}|\n{0}---", margin) : margin + "   ",
+                      trunk.frames[i]))
+        return;
+    }
+    if (printed_ > 0) margin += "   ";
+    branches = std::move(trunk.branches);
+    whole = {whole.samples - trunk.own.samples, whole.period - trunk.own.period};
+  }
+  print_branches(branches, whole, margin);
+}
+
+void CallGraphPrinter::print_branches(const std::vector<Branch>& branches, const Weight& parent,
+                                      const std::string& margin) {
+  const bool is_relative = options_.style == Style::fractal;
+  Weight rest = parent;
+  for (const Branch& branch : branches) {
+    rest = {rest.samples - branch.weight.samples, rest.period - branch.weight.period};
+    const std::string stem =
+        margin + (&branch != &branches.back() || (is_relative && rest.period > 0) ? '|' : ' ');
+    const Node node = descend(branch);
+    if (!print_line(fmt::format("{}|          \n{}--{}--", margin, stem,
+                                value_text(branch.weight, is_relative ? parent.period : total_)),
+                    node.frames[0]))
+      return;
+    const std::string indent = stem + std::string(10, ' ');
+    for (std::size_t i = 1; i < node.frames.size(); ++i) print_line(indent, node.frames[i]);
+    print_branches(
+        node.branches,
+        {branch.weight.samples - node.own.samples, branch.weight.period - node.own.period}, indent);
+  }
+  if (is_relative && rest.period > 0 && !branches.empty())
+    output_.write(fmt::format("{} --{}--[...]\n", margin, value_text(rest, parent.period)));
+}
+
+void CallGraphPrinter::print_chains(const std::vector<Branch>& roots) {
+  std::vector<std::pair<Weight, std::vector<u32>>> chains;
+  const std::function<void(const Branch&, std::vector<u32>)> collect =
+      [&](const Branch& branch, std::vector<u32> frames) {
+        const Node node = descend(branch);
+        frames.insert(frames.end(), node.frames.begin(), node.frames.end());
+        for (const Branch& inner : node.branches) collect(inner, frames);
+        if (node.own.samples > 0 && static_cast<double>(node.own.period) >=
+                                        options_.least_percent / 100 * static_cast<double>(total_))
+          chains.emplace_back(node.own, std::move(frames));
+      };
+  for (const Branch& root : roots) collect(root, {});
+  std::ranges::stable_sort(chains, std::greater<>(),
+                           [](const auto& chain) { return chain.first.period; });
+  if (options_.most_entries != 0 && chains.size() > options_.most_entries)
+    chains.resize(options_.most_entries);
+
+  const bool is_flat = options_.style == Style::flat;
+  for (const auto& [weight, frames] : chains) {
+    output_.write(std::string(is_flat ? 11 : 0, ' ') + value_text(weight, total_));
+    for (const u32& frame : frames)
+      output_.write((is_flat                   ? "\n                "
+                     : &frame == frames.data() ? " "
+                                               : ";") +
+                    name_of(frame));
+    output_.write(is_flat ? "\n\n" : "\n");
+  }
+}
+
+bool CallGraphPrinter::print_line(const std::string& start, u32 frame) {
+  if (options_.most_entries != 0 && printed_ >= options_.most_entries) return false;
+  ++printed_;
+  output_.write(fmt::format("{}{}\n", start, name_of(frame)));
+  return true;
+}
+
+std::string CallGraphPrinter::name_of(u32 frame) const {
+  const ProfileFrame& example = classes_.example(frame);
+  const u64 address = profile_.frames.value(classes_.example_id(frame));
+  if (example.function == 0) return address == 0 ? "0" : fmt::format("{:#x}", address);
+  std::string name(profile_.texts[example.function]);
+  if (options_.frame_parts != frame_part::kFunction)
+    name += example.file != 0 ? ' ' + source_line_text(profile_, example)
+                              : fmt::format(" +{}", example.line);
+  return formats::printable(example.is_inlined ? name + " (inlined)" : name);
+}
+
+std::string CallGraphPrinter::value_text(const Weight& weight, u64 whole) const {
+  if (options_.value != CallGraphOptions::Value::percent)
+    return std::to_string(options_.value == CallGraphOptions::Value::period ? weight.period
+                                                                            : weight.samples);
+  return fmt::format(
+      "{:.2f}%",
+      whole == 0 ? 0 : 100 * static_cast<double>(weight.period) / static_cast<double>(whole));
+}
+}  // namespace pipex::pipeline

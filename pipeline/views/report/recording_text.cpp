@@ -1,0 +1,216 @@
+#include "pipeline/views/report/recording_text.h"
+
+#include <fmt/core.h>
+
+#include "formats/text/escape.h"
+
+namespace pipex::pipeline {
+namespace {
+namespace feature = formats::feature;
+using formats::Attr;
+using Lines = std::vector<std::string>;
+
+std::string sample_type_text(u64 fields) {
+  constexpr std::array kNames{"IP",
+                              "TID",
+                              "TIME",
+                              "ADDR",
+                              "READ",
+                              "CALLCHAIN",
+                              "ID",
+                              "CPU",
+                              "PERIOD",
+                              "STREAM_ID",
+                              "RAW",
+                              "BRANCH_STACK",
+                              "REGS_USER",
+                              "STACK_USER",
+                              "WEIGHT",
+                              "DATA_SRC",
+                              "IDENTIFIER",
+                              "TRANSACTION",
+                              "REGS_INTR",
+                              "PHYS_ADDR",
+                              "AUX",
+                              "CGROUP",
+                              "DATA_PAGE_SIZE",
+                              "CODE_PAGE_SIZE",
+                              "WEIGHT_STRUCT"};
+  std::string text;
+  for (std::size_t bit = 0; bit < kNames.size(); ++bit) {
+    if (((fields >> bit) & 1) != 0)
+      text += fmt::format("{}{}", text.empty() ? "" : "|", kNames[bit]);
+  }
+  return text;
+}
+
+std::string event_line(const Recording& recording, std::size_t index) {
+  const EventType& event = recording.events()[index];
+  const Attr& attr = event.attr;
+  std::string ids;
+  for (const u64 id : event.ids) ids += fmt::format("{}{}", ids.empty() ? " " : ", ", id);
+  auto line = fmt::format(
+      "event : name = {}, , id = {{{} }}, type = {}, size = {}, config = {:#x}, {{ sample_period, "
+      "sample_freq }} = {}, sample_type = {}",
+      recording.event_name(index), ids, attr.get(Attr::kType), attr.get(Attr::kSize),
+      attr.get(Attr::kConfig), attr.get(Attr::kPeriod),
+      sample_type_text(attr.get(Attr::kSampleType)));
+  constexpr std::array kFlags{"disabled",
+                              "inherit",
+                              "pinned",
+                              "exclusive",
+                              "exclude_user",
+                              "exclude_kernel",
+                              "exclude_hv",
+                              "exclude_idle",
+                              "mmap",
+                              "comm",
+                              "freq",
+                              "inherit_stat",
+                              "enable_on_exec",
+                              "task",
+                              "watermark",
+                              "precise_ip",
+                              "",
+                              "mmap_data",
+                              "sample_id_all",
+                              "exclude_host",
+                              "exclude_guest",
+                              "exclude_callchain_kernel",
+                              "exclude_callchain_user",
+                              "mmap2",
+                              "comm_exec",
+                              "use_clockid",
+                              "context_switch",
+                              "write_backward",
+                              "namespaces",
+                              "ksymbol",
+                              "bpf_event",
+                              "aux_output",
+                              "cgroup",
+                              "text_poke",
+                              "build_id",
+                              "inherit_thread",
+                              "remove_on_exec",
+                              "sigtrap",
+                              "defer_callchain",
+                              "defer_output"};
+  for (unsigned bit = 0; bit < kFlags.size(); ++bit) {
+    const u64 value = attr.flag_bits(bit, bit == 15 ? 2 : 1);
+    if (value != 0 && *kFlags[bit] != '\0') line += fmt::format(", {} = {}", kFlags[bit], value);
+  }
+  return line;
+}
+
+Lines group_lines(const Recording& recording, Bytes body) {
+  Lines lines;
+  for (const auto& group : formats::decode_groups(body)) {
+    std::string names;
+    for (u32 i = 0; i < group.size; ++i)
+      names += (i > 0 ? "," : "") + recording.event_name(group.leader + i);
+    lines.push_back(
+        fmt::format("group: {}{{{}}}", group.name == "{anon_group}" ? "" : group.name, names));
+  }
+  return lines;
+}
+
+Lines feature_lines(const Recording& recording, u32 number, Bytes body) {
+  constexpr std::array kTextLabels{"",     "", "",        "hostname", "os release", "perf version",
+                                   "arch", "", "cpudesc", "cpuid"};
+  if (number < kTextLabels.size() && *kTextLabels[number] != '\0')
+    return {fmt::format("{} : {}", kTextLabels[number], formats::decode_text_feature(body))};
+  formats::FieldReader reader(body);
+  std::string list;
+  switch (number) {
+    case feature::kCpuCount: {
+      const auto available = reader.read<u32>("count");
+      return {fmt::format("nrcpus online : {}", reader.read<u32>("count")),
+              fmt::format("nrcpus avail : {}", available)};
+    }
+    case feature::kTotalMemory:
+      return {fmt::format("total memory : {} kB", reader.read<u64>("size"))};
+    case feature::kCommandLine:
+      for (const auto& word : formats::decode_text_list(body)) list += word + ' ';
+      return {"cmdline : " + list};
+    case feature::kPmuMappings:
+      for (auto left = reader.read<u32>("count"); left > 0; --left) {
+        const auto type = reader.read<u32>("type");
+        list += fmt::format("{}{} = {}", list.empty() ? "" : ", ", reader.sized_text("name"), type);
+      }
+      return {"pmu mappings: " + list};
+    case feature::kSampleTime: {
+      const auto first = static_cast<double>(reader.read<u64>("time"));
+      const auto last = static_cast<double>(reader.read<u64>("time"));
+      return {fmt::format("time of first sample : {:.6f}", first / 1e9),
+              fmt::format("time of last sample : {:.6f}", last / 1e9),
+              fmt::format("sample duration : {:10.3f} ms", (last - first) / 1e6)};
+    }
+    case feature::kCompressed: {
+      reader.take(8, "version and kind");
+      const auto level = reader.read<u32>("level");
+      return {fmt::format("compressed : Zstd, level = {}, ratio = {}", level,
+                          reader.read<u32>("ratio"))};
+    }
+    case feature::kGroups:
+      return group_lines(recording, body);
+    case feature::kBranchStack:
+      return {"contains samples with branch stack"};
+    case feature::kAuxtrace:
+      return {"contains AUX area data (e.g. instruction trace)"};
+    case feature::kDirectory:
+      return {fmt::format("directory data version : {}", reader.read<u64>("version"))};
+    case feature::kEventDescriptions:
+      return {};
+    default:
+      return {fmt::format("feature {} ({}) : {} bytes", number, formats::feature_name(number),
+                          body.size())};
+  }
+}
+}  // namespace
+
+std::string describe_header(const Recording& recording) {
+  Lines lines{"========"};
+  if (const auto& header = recording.origin.file_header) {
+    lines.insert(lines.end(),
+                 {fmt::format("data offset    : {}", header->data.offset),
+                  fmt::format("data size      : {}", header->data.size),
+                  fmt::format("feat offset    : {}", header->data.offset + header->data.size)});
+  }
+  for (const auto& [number, body] : recording.features()) {
+    try {
+      std::ranges::copy(feature_lines(recording, number, body), std::back_inserter(lines));
+    } catch (const formats::DecodeError&) {
+      lines.push_back(
+          fmt::format("feature {} ({}) : cut short", number, formats::feature_name(number)));
+    }
+  }
+  for (std::size_t index = 0; index < recording.events().size(); ++index)
+    lines.push_back(event_line(recording, index));
+  lines.emplace_back("========");
+  std::string text;
+  for (const auto& line : lines) text += fmt::format("# {}\n", formats::printable(line));
+  return text + "#\n";
+}
+
+std::string describe_tally(const Recording& recording) {
+  const Tally& tally = recording.tally;
+  auto text =
+      fmt::format("\nAggregated stats:\n{:>16} events: {:10}\n", "TOTAL", tally.total_records());
+  for (std::size_t type = 0; type < tally.records.size(); ++type) {
+    if (tally.records[type] == 0) continue;
+    text += fmt::format("{:>16} events: {:10}  ({:4.1f}%)\n",
+                        formats::record_name(static_cast<RecordType>(type)), tally.records[type],
+                        100 * static_cast<double>(tally.records[type]) /
+                            static_cast<double>(tally.total_records()));
+  }
+  for (std::size_t index = 0; index < recording.events().size(); ++index) {
+    const EventType& event = recording.events()[index];
+    if (event.samples + event.lost_samples == 0) continue;
+    text += formats::printable(recording.event_name(index)) + " stats:\n";
+    if (event.samples > 0) text += fmt::format("{:>16} events: {:10}\n", "SAMPLE", event.samples);
+    if (event.lost_samples > 0)
+      text += fmt::format("{:>16} events: {:10}\n", "LOST_SAMPLES", event.lost_samples);
+  }
+  return text;
+}
+}  // namespace pipex::pipeline

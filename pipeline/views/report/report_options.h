@@ -1,0 +1,30 @@
+#pragma once
+#include "pipeline/profile/selection.h"
+#include "pipeline/views/report/columns.h"
+
+namespace pipex::pipeline {
+struct CallGraphOptions {
+  enum class Style : u8 { none, graph, fractal, flat, folded };
+  enum class Value : u8 { percent, period, count };
+
+  Style style = Style::graph;
+  double least_percent = 0.5;
+  u32 most_entries = 0;  // Zero for no limit.
+  bool callers_first = false;
+  u32 frame_parts = frame_part::kFunction;
+  Value value = Value::percent;
+};
+
+struct ReportOptions {
+  std::vector<const Column*> columns;  // As printed.
+  std::vector<const Column*> order;    // What rows are sorted by, first things first.
+  std::vector<std::string> notes;      // Lines for the top, on columns that are left out.
+  std::string separator;               // Empty for aligned columns.
+  double least_percent = 0;
+  bool children = false;
+  bool groups = true, forces_one_group = false;
+  bool quiet = false, colour = false;
+  Selection shown_places;  // With children, DSOs and symbols select rows rather than samples.
+  CallGraphOptions call_graph;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,88 @@
+#pragma once
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "pipeline/views/report/frame_classes.h"
+#include "pipeline/views/report/report_options.h"
+
+namespace pipex::pipeline {
+// The rows of one section of a report: of one event, or of the members of a group side by side.
+class Rows {
+ public:
+  // Rows that are only callers are left out once there are `most_rows`.
+  Rows(const Profile& profile, const ReportOptions& options, std::vector<u32> events,
+       std::size_t most_rows);
+
+  const std::vector<u32>& events() const { return events_; }
+  std::size_t size() const { return rows_.size(); }
+  bool is_complete() const { return is_complete_; }
+  const RowValues& values(u32 row, std::size_t member) const {
+    return values_[row * events_.size() + member];
+  }
+  // What the row's share, its place and its call graph go by.
+  u64 weight(u32 row) const {
+    return options_.children ? values(row, 0).children : values(row, 0).self;
+  }
+  std::string text(u32 row, const Column& key) const;
+  // For a key whose few texts many rows share: a small number that tells which this row has.
+  std::optional<u32> shared_cell(u32 row, const Column& key) const;
+  u32 entry_count(u32 row) const { return rows_.value(row).entries; }
+  FrameId frame(u32 row) const { return frames_.example_id(rows_[row].frame); }
+  // The rows over the percent limit, in order.
+  std::vector<u32> sorted() const;
+
+  // Calls visit(row, node) once for each row that an entry counts towards. `node` is where the
+  // row's frame is in the entry's stack, or zero for the row of the leaf.
+  template <class Visit>
+  void for_each_row(const ProfileEntry& entry, Visit visit) {
+    ++visit_;
+    const u32 label = label_class(entry.label);
+    const auto visit_once = [&](FrameId frame, StackId node) {
+      if (options_.shown_places.needs_locations() && !is_shown(frame)) return;
+      const Key key{label, frames_.of(frame)};
+      if (node != 0 && rows_.size() >= most_rows_ && !rows_.contains(key)) {
+        is_complete_ = false;
+        return;
+      }
+      const u32 row = rows_.intern(key, {profile_.frames[frame].module});
+      if (std::exchange(rows_.value(row).visit, visit_) != visit_) visit(row, node);
+    };
+    visit_once(entry.leaf, 0);
+    if (!options_.children) return;
+    path_.clear();
+    for (StackId node = entry.stack; node != 0; node = profile_.stacks[node].caller)
+      path_.push_back(node);
+    // Of a recursive function's frames, the first in the graph's order counts.
+    if (options_.call_graph.callers_first) std::ranges::reverse(path_);
+    for (const StackId node : path_) visit_once(profile_.stacks[node].frame, node);
+  }
+
+ private:
+  struct Key {
+    u32 label, frame;
+  };
+  struct State {
+    u32 module = 0, visit = 0, depth = 0, entries = 0;
+  };
+  void add(const ProfileEntry& entry, const Weight& weight, std::size_t member);
+  bool is_shown(FrameId frame) const;
+  u32 label_class(u32 label);
+  using SortKey = std::function<u64(u32 row)>;
+  std::vector<SortKey> sort_keys() const;
+
+  const Profile& profile_;
+  const ReportOptions& options_;
+  std::vector<u32> events_;
+  std::size_t most_rows_;
+  bool is_complete_ = true;
+  std::map<i32, StringId> last_comms_;
+  FrameClasses frames_;
+  StringPool label_texts_;
+  std::vector<u32> label_classes_, label_examples_;
+  InternTable<Key, State> rows_;
+  std::deque<RowValues> values_;
+  u32 visit_ = 0;
+  std::vector<StackId> path_;
+};
+}  // namespace pipex::pipeline

@@ -1,0 +1,141 @@
+#include "pipeline/views/script/frame_text.h"
+
+#include <fmt/core.h>
+
+#include "formats/text/escape.h"
+#include "pipeline/views/script/script_fields.h"
+
+namespace pipex::pipeline {
+namespace {
+constexpr u32 kLastLine = ~u32{0};
+constexpr std::size_t kCopyStep = 32;
+
+// Eight digits, the first in the first byte.
+u64 hex_digits(u32 value) {
+  u64 spread = value;
+  spread = (spread | spread << 16) & 0x0000ffff0000ffff;
+  spread = (spread | spread << 8) & 0x00ff00ff00ff00ff;
+  spread = (spread | spread << 4) & 0x0f0f0f0f0f0f0f0f;
+  const u64 letters = ((spread + 0x0606060606060606) >> 4) & 0x0101010101010101;
+  const u64 digits = spread + 0x3030303030303030 + letters * ('a' - '0' - 10);
+  return formats::kHostIsBigEndian ? digits : formats::byte_swapped(digits);
+}
+
+// As "%16x".
+char* put_address(char* at, u64 address) {
+  const auto blanks = static_cast<unsigned>(std::countl_zero(address | 1)) / 4;
+  for (const unsigned half : {0U, 1U}) {
+    const unsigned count = std::min(8U, blanks - std::min(blanks, 8 * half));
+    u64 leading = count == 8 ? ~u64{0} : (u64{1} << 8 * count) - 1;
+    if (formats::kHostIsBigEndian) leading = formats::byte_swapped(leading);
+    // One bit turns '0' into a blank.
+    const u64 digits =
+        hex_digits(static_cast<u32>(address >> (32 - 32 * half))) & ~(leading & 0x1010101010101010);
+    std::memcpy(at + std::size_t{8} * half, &digits, 8);
+  }
+  return at + 16;
+}
+
+std::string function_text(const Locations& locations, const Frame& frame, StringId name,
+                          u32 fields) {
+  if ((fields & script_field::kSymbol) == 0) return "";
+  if (name == 0) return " [unknown]";
+  const Location& location = locations[frame.location];
+  const auto text = ' ' + formats::printable(locations.text(name));
+  return (fields & script_field::kSymbolOffset) != 0
+             ? fmt::format("{}+{:#x}", text, location.function_offset + (frame.is_return ? 1U : 0U))
+             : text;
+}
+
+std::string source_text(const Locations& locations, const Frame& frame, const SourceFrame* source,
+                        u32 fields) {
+  if ((fields & script_field::kSourceLine) == 0 || frame.location == kUnmapped) return "";
+  const Location& location = locations[frame.location];
+  const bool has_line = source != nullptr && source->file != 0;
+  return "\n  " +
+         formats::printable(
+             has_line
+                 ? fmt::format("{}:{}", base_name_of(locations.text(source->file)), source->line)
+                 : fmt::format("{}[{:x}]", locations.text(locations.module_of(location).name),
+                               location.offset + (frame.is_return ? 1 : 0)));
+}
+}  // namespace
+
+std::string dso_text_of(const Locations& locations, const Frame& frame, u32 fields) {
+  if ((fields & script_field::kDso) == 0) return "";
+  const Location& location = locations[frame.location];
+  const auto path = formats::printable(locations.text(locations.module_of(location).path));
+  const bool has_offset = (fields & script_field::kDsoOffset) != 0 && frame.location != kUnmapped &&
+                          !formats::is_kernel(frame.mode);
+  return has_offset ? fmt::format(" ({}+{:#x})", path, location.offset + (frame.is_return ? 1 : 0))
+                    : fmt::format(" ({})", path);
+}
+
+std::string place_text(const Locations& locations, const Frame& frame, u32 fields) {
+  return function_text(locations, frame, locations[frame.location].function, fields) +
+         dso_text_of(locations, frame, fields);
+}
+
+FrameWriter::Cache& FrameWriter::cache_for(u32 fields, bool is_for_stacks) {
+  const u64 generation = session_.locations.generation();
+  if (std::exchange(generation_, generation) != generation ||
+      charge_.bytes() > std::min(session_.budget.share(Owner::caches) / 2, 24 * kMiB)) {
+    caches_.clear();
+    charge_.set(0);
+  }
+  fields &= script_field::kOfPlace;
+  for (Cache& cache : caches_) {
+    if (cache.fields == fields && cache.is_for_stacks == is_for_stacks) return cache;
+  }
+  return caches_.emplace_back(Cache{fields, is_for_stacks});
+}
+
+u32 FrameWriter::add_lines(const Frame& frame, Cache& cache) {
+  const Locations& locations = session_.locations;
+  const std::size_t before = cache.texts.size();
+  const auto start = static_cast<u32>(before);
+  const auto add = [&cache](u32 length, std::string_view text) {
+    cache.texts.append(formats::as_text(std::as_bytes(std::span(&length, 1)))).append(text);
+  };
+  const auto add_line = [&](const std::string& line) {
+    const auto text = line.substr(0, Output::kBufferSize - 128) + (cache.is_for_stacks ? "\n" : "");
+    add(static_cast<u32>(text.size()), text);
+  };
+  const auto sources = locations.sources_of(locations[frame.location]);
+  for (const SourceFrame& source : sources) {
+    if (!cache.is_for_stacks || source.function == 0) break;
+    add_line(function_text(locations, frame, source.function, cache.fields) +
+             source_text(locations, frame, &source, cache.fields) + " (inlined)");
+  }
+  const SourceFrame* own = sources.empty()       ? nullptr
+                           : cache.is_for_stacks ? &sources.back()
+                                                 : &sources.front();
+  add_line(place_text(locations, frame, cache.fields) +
+           source_text(locations, frame, own, cache.fields));
+  add(kLastLine, "");
+  // Lines are copied in whole steps, which may read past the last.
+  if (cache.texts.capacity() < cache.texts.size() + kCopyStep)
+    cache.texts.reserve(cache.texts.size() * 3 / 2 + kCopyStep);
+  charge_.add(2 * (cache.texts.size() - before) + 16);
+  return start;
+}
+
+void FrameWriter::write(std::span<const Frame> frames, Cache& cache, bool is_stack) {
+  if (cache.starts.size() < 2 * session_.locations.size())
+    cache.starts.resize(2 * session_.locations.size());
+  for (const Frame& frame : frames) {
+    u32& start = cache.starts[std::size_t{2} * frame.location + (frame.is_return ? 1 : 0)];
+    if (start == 0) [[unlikely]]
+      start = add_lines(frame, cache);
+    const char* line = &cache.texts[start];
+    for (u32 length = 0; std::memcpy(&length, line, 4), length != kLastLine; line += 4 + length) {
+      char* at = output_.reserve(length + 17 + kCopyStep);
+      *at = is_stack ? '\t' : ' ';
+      at = put_address(at + 1, frame.address);
+      for (std::size_t done = 0; done < length; done += kCopyStep)
+        std::memcpy(at + done, line + 4 + done, kCopyStep);
+      output_.commit(at + length);
+    }
+  }
+}
+}  // namespace pipex::pipeline

@@ -1,0 +1,166 @@
+#include "pipeline/views/script/sample_text.h"
+
+#include <fmt/core.h>
+
+#include "pipeline/views/script/frame_text.h"
+#include "pipeline/views/script/script_fields.h"
+
+namespace pipex::pipeline {
+namespace {
+std::string names_of_bits(u64 bits, std::initializer_list<const char*> names) {
+  std::string text;
+  for (const char* name : names) {
+    if ((bits & 1) != 0 && *name != '\0')
+      text += fmt::format("{}{}", text.empty() ? "" : " or ", name);
+    bits >>= 1;
+  }
+  return text.empty() ? "N/A" : text;
+}
+
+std::string memory_level_text(u64 source) {
+  constexpr std::array kLevels{
+      "",     "L1",       "L2",  "L3",  "L4",        "L2 MHB",  "Memory-side Cache",
+      "L0",   "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
+      "PMEM", ""};
+  const u64 bits = (source >> 5) & 0x3fff;
+  const char* outcome = (bits & 2) != 0 ? " hit" : (bits & 4) != 0 ? " miss" : "";
+  const char* level = kLevels[(source >> 33) & 15];
+  if (*level != '\0')
+    return fmt::format("{}{}{}", ((source >> 37) & 1) != 0 ? "Remote " : "", level, outcome);
+  return names_of_bits(bits, {"", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM",
+                              "Remote RAM (1 hop)", "Remote RAM (2 hops)", "Remote Cache (1 hop)",
+                              "Remote Cache (2 hops)", "I/O", "Uncached"}) +
+         outcome;
+}
+
+std::string data_source_text(u64 source) {
+  const u64 tlb = (source >> 26) & 0x7f;
+  const u64 lock = (source >> 24) & 3;
+  const u64 block = (source >> 40) & 7;
+  return fmt::format("{:16x} |OP {}|LVL {}|SNP {}|TLB {}{}|LCK {}|BLK  {}", source,
+                     names_of_bits(source & 31, {"", "LOAD", "STORE", "PFETCH", "EXEC"}),
+                     memory_level_text(source),
+                     names_of_bits(((source >> 19) & 31) | ((source >> 38) & 3) << 5,
+                                   {"", "None", "Hit", "Miss", "HitM", "Fwd", "Peer"}),
+                     names_of_bits(tlb, {"", "", "", "L1", "L2", "Walker", "Fault"}),
+                     (tlb & 2) != 0   ? " hit"
+                     : (tlb & 4) != 0 ? " miss"
+                                      : "",
+                     (lock & 1) != 0 ? "N/A"
+                     : lock != 0     ? "Yes"
+                                     : "No",
+                     names_of_bits(block, {"", "Data", "Addr"}));
+}
+
+std::string registers_text(const formats::Registers& registers, std::string_view architecture) {
+  if (registers.mask == 0) return "";
+  auto text = fmt::format(" ABI:{} ", registers.abi);
+  for (unsigned number = 0; number < 64; ++number) {
+    if (registers.has(number))
+      text += fmt::format("{:>5}:{:#x} ", register_name(architecture, number), registers[number]);
+  }
+  return text;
+}
+
+std::string branch_flags_text(const formats::Branch& branch) {
+  constexpr std::array kTypes{"",    "COND",    "UNCOND", "IND",       "CALL",     "IND_CALL",
+                              "RET", "SYSCALL", "SYSRET", "COND_CALL", "COND_RET", "ERET",
+                              "IRQ", "SERROR",  "NO_TX",  ""};
+  constexpr std::array kExtendedTypes{"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
+                                      "ARCH_2",     "ARCH_3",     "ARCH_4",     "ARCH_5"};
+  constexpr std::array kSpeculations{"-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
+                                     "SPEC_CORRECT_PATH"};
+  const char* type = branch.type() == 15 && branch.extended_type() < kExtendedTypes.size()
+                         ? kExtendedTypes[branch.extended_type()]
+                         : kTypes[branch.type()];
+  return fmt::format("/{}/{}/{}/{}/{}/{} ",
+                     branch.predicted()      ? 'P'
+                     : branch.mispredicted() ? 'M'
+                                             : '-',
+                     branch.in_transaction() ? 'X' : '-', branch.aborted() ? 'A' : '-',
+                     branch.cycles(), type, kSpeculations[branch.speculation()]);
+}
+
+std::string branches_text(const Locations& locations, const Sample& sample,
+                          const formats::Branches& branches, u32 fields) {
+  const bool by_name = (fields & (script_field::kBranches | script_field::kBranchSymbols)) ==
+                       script_field::kBranchSymbols;
+  const auto end_text = [&](const Frame& frame) {
+    if (by_name)
+      return place_text(locations, frame,
+                        fields | script_field::kSymbol | script_field::kSymbolOffset)
+          .substr(1);
+    const bool by_offset = (fields & script_field::kBranches) == 0 && frame.location != kUnmapped;
+    return fmt::format("{:#x}{}", by_offset ? locations[frame.location].offset : frame.address,
+                       dso_text_of(locations, frame, fields));
+  };
+  std::string text;
+  for (std::size_t i = 0; i < branches.size(); ++i) {
+    // perf runs the first name into the address before it; a blank keeps them apart.
+    text +=
+        fmt::format("{}{}/{}{}", !by_name || i == 0 ? " " : "", end_text(sample.branches[2 * i]),
+                    end_text(sample.branches[2 * i + 1]), branch_flags_text(branches[i]));
+  }
+  return text;
+}
+
+std::string page_size_text(u64 size) {
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit < 3; ++unit) size /= 1024;
+  return size == 0 ? " N/A" : fmt::format(" {}{}", size, "BKMG"[unit]);
+}
+}  // namespace
+
+std::string register_name(std::string_view architecture, unsigned number) {
+  constexpr std::array kIntel{"AX", "BX",    "CX", "DX", "SI", "DI", "BP", "SP",
+                              "IP", "FLAGS", "CS", "SS", "DS", "ES", "FS", "GS"};
+  constexpr std::array kArm{"lr", "sp", "pc"};
+  if (architecture == "x86_64" || architecture.ends_with("86")) {
+    return number < 16   ? kIntel[number]
+           : number < 32 ? fmt::format("R{}", number - 8)
+                         : fmt::format("XMM{}", (number - 32) / 2);
+  }
+  if (architecture != "aarch64") return fmt::format("r{}", number);
+  return number - 30 < kArm.size() ? kArm[number - 30] : fmt::format("x{}", number);
+}
+
+std::string misc_text(const Event& event) {
+  constexpr std::array kModes{"", "K", "U", "H", "G", "g", "", ""};
+  std::string text = kModes[static_cast<u8>(event.mode())];
+  if ((event.misc & formats::misc::kExec) != 0) {
+    const bool is_switch = event.type == RecordType::context_switch ||
+                           event.type == RecordType::context_switch_cpu_wide;
+    text += event.is_map()                                      ? "M"
+            : event.type == RecordType::comm                    ? "E"
+            : !is_switch                                        ? ""
+            : (event.misc & formats::misc::kSwitchPreempt) != 0 ? "Sp"
+                                                                : "S";
+  }
+  return fmt::format("{:<6}", text);
+}
+
+std::string memory_access_text(const formats::SampleTail& tail, u32 fields) {
+  std::string text;
+  if ((fields & script_field::kDataSource) != 0) text += data_source_text(tail.data_source);
+  if ((fields & script_field::kWeight) != 0) text += fmt::format("{:16}", tail.weight);
+  if ((fields & script_field::kInstructionLatency) != 0)
+    text += fmt::format("{:16}", tail.instruction_latency);
+  return text;
+}
+
+std::string closing_fields_text(const Session& session, const Sample& sample,
+                                const formats::SampleTail& tail, u32 fields) {
+  std::string text;
+  if ((fields & script_field::kInterruptRegisters) != 0)
+    text += registers_text(tail.interrupt_registers, session.recording.architecture());
+  if ((fields & script_field::kUserRegisters) != 0)
+    text += registers_text(tail.user_registers, session.recording.architecture());
+  if ((fields & script_field::kAnyBranches) != 0)
+    text += branches_text(session.locations, sample, tail.branches, fields);
+  if ((fields & script_field::kPhysicalAddress) != 0)
+    text += fmt::format("{:16x}", tail.physical_address);
+  if ((fields & script_field::kDataPageSize) != 0) text += page_size_text(tail.data_page_size);
+  if ((fields & script_field::kCodePageSize) != 0) text += page_size_text(tail.code_page_size);
+  return text;
+}
+}  // namespace pipex::pipeline
