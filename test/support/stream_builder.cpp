@@ -18,18 +18,18 @@ void put_words(FieldWriter& out, const std::vector<u64>& words) {
 }  // namespace
 
 StreamBuilder::StreamBuilder(const Options& options) : options_(options) {
-  raw(RecordType::attr, 0, fields().put_bytes(attr(0)).put(u64{1}));
+  raw(RecordType::attr, 0, fields().put_bytes(attr(options.type, options.config)).put(u64{1}));
   head_ = std::string(formats::as_text(fields().put(kFileMagic).put(u64{16}).bytes())) +
           std::exchange(records_, "");
 }
 
-Buffer StreamBuilder::attr(u64 config) const {
+Buffer StreamBuilder::attr(u32 type, u64 config) const {
   u64 flags = 0;
   for (unsigned bit = 0; bit < 64; ++bit)
     flags |= (((options_.flags | 1U << 18) >> bit) & 1)
              << (options_.foreign != formats::kHostIsBigEndian ? 63 - bit : bit);
   auto out = fields();
-  out.put(u32{1}).put(options_.attr_size).put(config).put(u64{1});
+  out.put(type).put(options_.attr_size).put(config).put(u64{1});
   out.put(field::kIdentifier | field::kIp | field::kTid | field::kTime | field::kPeriod |
           options_.fields)
       .put(options_.read_format)
@@ -38,7 +38,8 @@ Buffer StreamBuilder::attr(u64 config) const {
       .put(options_.branch_type)
       .put(options_.user_registers)
       .put(u32{0})
-      .put(i32{CLOCK_MONOTONIC});
+      .put(i32{CLOCK_MONOTONIC})
+      .put(options_.interrupt_registers);
   Buffer bytes = out.take();
   bytes.resize(options_.attr_size);
   return bytes;
@@ -56,17 +57,45 @@ StreamBuilder& StreamBuilder::raw(RecordType type, u16 misc, const FieldWriter& 
 
 StreamBuilder& StreamBuilder::side(RecordType type, u16 misc, FieldWriter body, i32 pid,
                                    bool has_time) {
-  return raw(type, misc, body.put(pid).put(pid).put(has_time ? clock_ += 1000 : 0).put(u64{1}));
+  body.put(pid).put(pid).put(has_time ? clock_ += 1000 : 0);
+  if ((options_.fields & field::kCpu) != 0) body.put(u64{0});
+  return raw(type, misc, body.put(u64{1}));
 }
 
-StreamBuilder& StreamBuilder::event(const std::string& name, u64 config) {
-  raw(RecordType::attr, 0, fields().put_bytes(attr(config)).put(++last_id_));
+StreamBuilder& StreamBuilder::event(const std::string& name, u64 config, u32 type) {
+  raw(RecordType::attr, 0, fields().put_bytes(attr(type, config)).put(++last_id_));
   return raw(RecordType::event_update, 0,
              fields().put(formats::event_update::kName).put(last_id_).put_name(name));
 }
 
 StreamBuilder& StreamBuilder::feature(u32 number, const std::string& text) {
   return raw(RecordType::feature, 0, fields().put(u64{number}).put_sized_text(text));
+}
+
+StreamBuilder& StreamBuilder::feature(u32 number, const FieldWriter& body) {
+  return raw(RecordType::feature, 0, fields().put(u64{number}).put_bytes(body.bytes()));
+}
+
+StreamBuilder& StreamBuilder::group(const std::string& name, u32 leader, u32 size) {
+  return feature(formats::feature::kGroups,
+                 fields().put(u32{1}).put_sized_text(name).put(leader).put(size));
+}
+
+StreamBuilder& StreamBuilder::tracepoint(const std::string& system, const std::string& format) {
+  auto out = fields();
+  const auto put_text = [&out](std::string_view text) -> FieldWriter& {
+    return out.put_bytes(formats::as_bytes(text)).put_zeros(1);
+  };
+  put_text("\x17\x08\x44tracing0.6").put<u8>(options_.foreign != formats::kHostIsBigEndian ? 1 : 0);
+  out.put(u8{8}).put(u32{4096});  // The sizes of a long and of a page.
+  put_text("header_page").put(u64{0});
+  put_text("header_event").put(u64{0});
+  out.put(u32{0}).put(u32{1});  // No formats of ftrace, and one system.
+  put_text(system).put(u32{1}).put(u64{format.size()}).put_bytes(formats::as_bytes(format));
+  out.put(u32{0}).put(u32{0}).put(u64{0}).pad_to(8);  // No kallsyms, printk formats or commands.
+  raw(RecordType::tracing_data, 0, fields().put(static_cast<u32>(out.size())).put(u32{0}));
+  records_ += formats::as_text(out.bytes());
+  return *this;
 }
 
 StreamBuilder& StreamBuilder::sample(const SampleFields& given) {
@@ -79,6 +108,7 @@ StreamBuilder& StreamBuilder::sample(const SampleFields& given) {
       .put(given.tid != 0 ? given.tid : given.pid)
       .put(given.time != 0 ? given.time : clock_);
   if (has(field::kAddr)) out.put(given.address);
+  if (has(field::kCpu)) out.put(given.cpu).put(u32{0});
   put_words(out.put(given.period), given.counters);
   std::vector<u64> chain = given.chain;
   if (chain.empty() && !has(field::kStackUser)) {
@@ -86,10 +116,20 @@ StreamBuilder& StreamBuilder::sample(const SampleFields& given) {
     chain.insert(chain.begin(), {formats::context::kUser, given.ip});
   }
   if (has(field::kCallchain)) put_words(out.put(u64{chain.size()}), chain);
+  if (has(field::kRaw)) {
+    out.put(static_cast<u32>(formats::align_up(given.raw.size() + 4, 8) - 4));
+    out.put_bytes(formats::as_bytes(given.raw)).pad_to(8);
+  }
   if (has(field::kBranchStack)) put_words(out.put(u64{given.branches.size() / 3}), given.branches);
   if (has(field::kRegsUser)) put_words(out.put(u64{2}), given.registers);
   if (has(field::kStackUser)) put_words(out.put(u64{8 * given.stack.size()}), given.stack);
   if (!given.stack.empty()) out.put(u64{8 * given.stack.size()});
+  if (has(field::kWeight | field::kWeightStruct)) out.put(given.weight);
+  if (has(field::kDataSource)) out.put(given.data_source);
+  if (has(field::kRegsIntr)) put_words(out.put(u64{2}), given.interrupt_registers);
+  if (has(field::kPhysAddr)) out.put(given.physical_address);
+  if (has(field::kDataPageSize)) out.put(given.data_page_size);
+  if (has(field::kCodePageSize)) out.put(given.code_page_size);
   return raw(RecordType::sample, static_cast<u16>(given.mode), out);
 }
 
@@ -161,7 +201,10 @@ std::string StreamBuilder::file(bool finished, const std::map<u32, std::string>&
   auto out = fields();
   put_words(out, {kFileMagic, 104, entry_size, 112, entry_size, data_offset,
                   finished ? records_.size() : 0, 0, 0, bitmap, 0, 0, 0, 1});
-  out.put_bytes(attr(0)).put(u64{104}).put(u64{8}).put_bytes(formats::as_bytes(records_));
+  out.put_bytes(attr(options_.type, options_.config))
+      .put(u64{104})
+      .put(u64{8})
+      .put_bytes(formats::as_bytes(records_));
   u64 offset = out.size() + 16 * features.size();
   for (const auto& [number, body] : features)
     put_words(out, {std::exchange(offset, offset + body.size()), body.size()});

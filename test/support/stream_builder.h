@@ -18,7 +18,9 @@ class StreamBuilder {
     bool foreign = false;
     u64 flags = 0;  // Beyond sample_id_all.
     u32 attr_size = 128;
-    u64 read_format = 0, branch_type = 0, user_registers = 0;
+    u64 read_format = 0, branch_type = 0, user_registers = 0, interrupt_registers = 0;
+    u32 type = 1;    // The first event's.
+    u64 config = 0;  // The first event's.
   };
   struct SampleFields {
     i32 pid = 7, tid = 0;
@@ -29,6 +31,11 @@ class StreamBuilder {
     std::vector<u64> counters = {};  // The read block, as it is.
     std::vector<u64> branches = {};  // Three words each.
     std::vector<u64> registers = {}, stack = {};
+    u32 cpu = 0;
+    std::string raw = {};
+    u64 weight = 0, data_source = 0;
+    std::vector<u64> interrupt_registers = {};
+    u64 physical_address = 0, data_page_size = 0, code_page_size = 0;
   };
   struct MapFields {
     i32 pid = 7;
@@ -43,8 +50,13 @@ class StreamBuilder {
   explicit StreamBuilder(const Options& options);
 
   // The first event, cpu-clock, has the ID 1; each call adds one with the next ID.
-  StreamBuilder& event(const std::string& name, u64 config = 0);
+  StreamBuilder& event(const std::string& name, u64 config = 0, u32 type = 1);
   StreamBuilder& feature(u32 number, const std::string& text);
+  StreamBuilder& feature(u32 number, const formats::FieldWriter& body);
+  // Groups `size` events, from the one at the index `leader`.
+  StreamBuilder& group(const std::string& name, u32 leader, u32 size);
+  // Tracing data with one format, given as tracefs has it.
+  StreamBuilder& tracepoint(const std::string& system, const std::string& format);
   StreamBuilder& sample(const SampleFields& fields);
   StreamBuilder& map(const MapFields& fields);
   StreamBuilder& kernel(u64 start, u64 size, const std::string& name = "[kernel.kallsyms]_text",
@@ -68,7 +80,7 @@ class StreamBuilder {
   u64 now() const { return clock_; }
 
  private:
-  Buffer attr(u64 config) const;
+  Buffer attr(u32 type, u64 config) const;
 
   Options options_;
   std::string head_, records_;
