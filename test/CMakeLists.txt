@@ -15,7 +15,7 @@ endif()
 
 find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(pipex_tests main.cpp support/workspace.cpp ${test_sources})
+add_executable(pipex_tests main.cpp support/example.cpp support/workspace.cpp ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 target_compile_options(pipex_tests PRIVATE -O0)
