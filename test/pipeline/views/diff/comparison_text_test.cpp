@@ -1,0 +1,105 @@
+#include "test/support/example.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(comparison_text_test, Example)
+
+namespace {
+// One function grows, one is new, one shrinks, one vanishes and one stays.
+void write_five_changes() {
+  Example::write("before", "grows 10\nshrinks 50\nvanishes 5\nstays 35\n");
+  Example::write("after", "grows 80\nshrinks 30\nappears 20\nstays 70\n");
+}
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(text_is_a_table_under_the_totals) {
+  write_five_changes();
+  BOOST_TEST(run("pipex diff before after") == R"(# Total: 100 before, 200 after, +100.00%
+# Shares: self
+#
+#  Before     After   Change  Note       Function
+   50.00%    15.00%   -35.00             shrinks
+   10.00%    40.00%   +30.00             grows
+    0.00%    10.00%   +10.00  new        appears
+    5.00%     0.00%    -5.00  vanished   vanishes
+   35.00%    35.00%    +0.00             stays
+)");
+}
+
+BOOST_AUTO_TEST_CASE(what_fails_is_marked_and_shown_below_the_percent_limit_too) {
+  write_five_changes();
+  BOOST_TEST(shell("pipex diff before after --children --fail-above 5 --fail-total-above 50 "
+                   "--percent-limit 50")
+                 .out ==
+             R"(# Total: 100 before, 200 after, +100.00% FAIL
+# Shares: children
+#
+#  Before     After   Change  Note       Function
+   50.00%    15.00%   -35.00             shrinks
+   10.00%    40.00%   +30.00  FAIL       grows
+    0.00%    10.00%   +10.00  FAIL, new  appears
+)");
+}
+
+BOOST_AUTO_TEST_CASE(recordings_give_sample_counts_and_small_changes_are_noise) {
+  write("before", profile());
+  write("after",
+        started().sample(in("alloc", 60)).sample(in("parse", 30)).sample(in("draw", 10)).pipe());
+  BOOST_TEST(run("pipex diff before after") ==
+             R"(# Total: 200 (10 samples) before, 100 (3 samples) after, -50.00%
+# Shares: self
+#
+#  Before     After   Change  Note       Function
+   25.00%    30.00%    +5.00  noise      parse
+   15.00%    10.00%    -5.00  noise      draw
+   60.00%    60.00%    +0.00             alloc
+)");
+  BOOST_TEST(run("pipex diff before after --format json | jq -c '.total.after, "
+                 "[.functions[].exceeds_noise]'") ==
+             "{\"period\":100,\"samples\":3}\n[false,false,false]\n");
+}
+
+BOOST_AUTO_TEST_CASE(markdown_starts_with_the_verdict_of_any_gate) {
+  write_five_changes();
+  BOOST_TEST(shell("pipex diff before after --format markdown --fail-above 20").out ==
+             R"(**Failed.** Total: 100 before, 200 after, +100.00%
+
+| Function (self share) | Before | After | Change (points) | Note |
+|---|---:|---:|---:|---|
+| `shrinks` | 50.00% | 15.00% | -35.00 |  |
+| `grows` | 10.00% | 40.00% | +30.00 | FAIL |
+| `appears` | 0.00% | 10.00% | +10.00 | new |
+| `vanishes` | 5.00% | 0.00% | -5.00 | vanished |
+| `stays` | 35.00% | 35.00% | +0.00 |  |
+)");
+  BOOST_TEST(run("pipex diff before after --format markdown --fail-above 30")
+                 .starts_with("**Passed.** Total: "));
+  BOOST_TEST(run("pipex diff before after --format markdown").starts_with("Total: "));
+}
+
+BOOST_AUTO_TEST_CASE(json_has_every_figure_and_verdict) {
+  write_five_changes();
+  BOOST_TEST(shell("pipex diff before after -o out.json --fail-above 20").status == 1);
+  BOOST_TEST(run("jq -c 'del(.functions), .functions[1]' out.json") ==
+             R"({"failed":true,"shares":"self","total":{"before":{"period":100,"samples":null},)"
+             R"("after":{"period":200,"samples":null},"change_percent":100,"failed":false}})"
+             "\n"
+             R"({"name":"grows","before_percent":10,"after_percent":40,"change_points":30,)"
+             R"("new":false,"vanished":false,"exceeds_noise":true,"failed":true})"
+             "\n");
+  BOOST_TEST(
+      run("jq -c '.functions | map(select(.new).name), map(select(.vanished).name)' out.json") ==
+      "[\"appears\"]\n[\"vanishes\"]\n");
+  BOOST_TEST(shell("pipex diff before after --format json --children --fail-total-above 1 "
+                   "--percent-limit 60 | jq -c '[.failed, .shares, .total.failed, .functions]'")
+                 .out == "[true,\"children\",true,[]]\n");
+}
+
+BOOST_AUTO_TEST_CASE(names_cannot_break_a_table_or_json) {
+  write("odd", "a|`b`\"\\ 1\n");
+  BOOST_TEST(run("pipex diff odd odd --format markdown | tail -1") ==
+             "| `` a\\|`b`\"\\ `` | 100.00% | 100.00% | +0.00 |  |\n");
+  BOOST_TEST(run("pipex diff odd odd --format json | jq -r '.functions[].name'") == "a|`b`\"\\\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
