@@ -1,0 +1,97 @@
+#include "test/support/example.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(diff_test, Example)
+
+BOOST_AUTO_TEST_CASE(the_ending_of_the_output_picks_the_format_unless_one_is_named) {
+  write("side", "a 1\n");
+  for (const auto& [words, start] : {std::pair("a.txt", "# Total: "),
+                                     {"a.md", "Total: "},
+                                     {"a.json", "{\"failed\":false"},
+                                     {"a.svg", "<?xml"},
+                                     {"a.md --format text", "# Total: "},
+                                     {"a.txt --format flamegraph", "<?xml"}}) {
+    BOOST_TEST(
+        run(std::string("pipex diff side side --output ") + words + " >printed; cat a.*; rm a.*")
+            .starts_with(start),
+        words);
+    BOOST_TEST(read("printed") == "");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(children_decide_which_share_is_gated) {
+  // `alloc` costs the same, and has moved from one caller to another.
+  write("before", "parse;alloc 1\n");
+  write("after", "draw;alloc 1\n");
+  BOOST_TEST(shell("pipex diff before after --fail-above 5 --children --no-children").status == 0);
+  BOOST_TEST(
+      shell("pipex diff before after --fail-above 5 --children").err ==
+      "pipex: gate failed: draw rose by 100.00 points, from 0.00% to 100.00% (--fail-above 5)\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_percent_limit_hides_what_is_small_on_both_sides) {
+  write("before", "large 81\nsmall 9\nwas 10\n");
+  write("after", "large 81\nsmall 9\nis 10\n");
+  BOOST_TEST(
+      squeezed(run("pipex diff before after --percent-limit 10 | grep -v '^#'")) ==
+      "0.00% 10.00% +10.00 new is; 10.00% 0.00% -10.00 vanished was; 81.00% 81.00% +0.00 large");
+}
+
+BOOST_AUTO_TEST_CASE(both_sides_count_the_same_event) {
+  write("before", StreamBuilder()
+                      .event("cycles")
+                      .event("misses")
+                      .sample({.period = 1, .id = 2})
+                      .sample({.period = 2, .id = 3})
+                      .pipe());
+  write("after", StreamBuilder()
+                     .event("misses")
+                     .event("cycles")
+                     .sample({.period = 6, .id = 2})
+                     .sample({.period = 4, .id = 3})
+                     .pipe());
+  BOOST_TEST(run("pipex diff before after")
+                 .starts_with("# Total: 1 (1 sample) before, 4 (1 sample) after"));
+  BOOST_TEST(run("pipex diff before after --event misses")
+                 .starts_with("# Total: 2 (1 sample) before, 6 (1 sample) after"));
+  BOOST_TEST(refusal("pipex diff -q before -", profile()) ==
+             "standard input has no one event named 'cycles'; it has cpu-clock:HG");
+}
+
+BOOST_AUTO_TEST_CASE(a_side_with_no_samples_fails_any_gate) {
+  write("full", profile());
+  write("none", started().pipe());
+  BOOST_TEST(shell("pipex diff full none").status == 0);
+  for (const char* words : {"full none --fail-above 100", "none full --fail-total-above 100"}) {
+    const Outcome outcome = shell(std::string("pipex diff -q ") + words);
+    BOOST_TEST(outcome.status == 1);
+    BOOST_TEST(outcome.err == "pipex: gate failed: none has no samples to compare\n");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_selection_is_said_not_to_apply_to_a_folded_side) {
+  write("base", "app;draw 7\n");
+  const Outcome outcome = shell("pipex diff base - --symbols parse", profile());
+  BOOST_TEST(outcome.out.starts_with("# Total: 7 before, 50 (2 samples) after"));
+  BOOST_TEST(outcome.err ==
+             "pipex: warning: base is a folded file, to which selections and quality gates do not "
+             "apply\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_comparison_that_cannot_be_made_is_refused) {
+  write("side", "a 1\n");
+  write("empty", "");
+  for (const auto& [words, message] :
+       {std::pair("- -", "only one side can be standard input"),
+        {"side missing", "cannot open missing: No such file or directory"},
+        {"side empty", "empty is empty"},
+        {"- side -o side", "side is an input, which the result would replace"},
+        {"side side --format html",
+         "--format: 'html' is not text, markdown, json or flamegraph"}}) {
+    BOOST_TEST(refusal(std::string("pipex diff ") + words, "a 1\n") == message);
+  }
+  BOOST_TEST(read("side") == "a 1\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
