@@ -15,16 +15,19 @@ for flags in -g "-g -z" "-g --threads" "--call-graph dwarf"; do
   # shellcheck disable=SC2086
   perf record -q -e cpu-clock $flags -o in.data ./app 20 >/dev/null
   wanted=$(own_rows perf in.data)
+  expect "rows of mix in perf's report of $flags" "$(grep -c ',app,\[\.\]mix' <<<"$wanted")" 1
   expect "report of $flags" "$(own_rows pipex in.data)" "$wanted"
   for mode in -B -b --buildid-all --mmap2-buildid-all -z --unwind; do
     pipex inject -q "$mode" -i in.data -o out.data
     expect "perf after $mode on $flags" "$(own_rows perf out.data)" "$wanted"
   done
 done
-expect "unwound samples in mix that do not reach main" \
-  "$(pipex export -q -i in.data --format folded | grep ';mix' | grep -vc ';main;')" 0
+# The last recording has stack dumps, so only unwinding can give mix a caller.
+expect "the callers of mix" \
+  "$(pipex export -q -i in.data --format folded | grep -oE '[^;]*;mix[ ;]' | cut -d';' -f1 | sort -u)" main
 
 if perf record -q -e sched:sched_process_exec -o trace.data true 2>/dev/null; then
-  expect "tracepoint fields" "$(pipex inject -i trace.data | pipex script -F event,trace)" \
-    "$(perf script -i trace.data -F event,trace)"
+  wanted=$(perf script -i trace.data -F event,trace)
+  expect "execs of true in perf's script" "$(grep -c 'filename=.*/true ' <<<"$wanted")" 1
+  expect "tracepoint fields" "$(pipex inject -i trace.data | pipex script -F event,trace)" "$wanted"
 fi

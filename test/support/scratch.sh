@@ -10,6 +10,7 @@ export PATH=$build:$PATH HOME=$scratch root
 
 # expect WHAT ACTUAL WANTED
 expect() {
+  [[ -n $3 ]] || { echo "$1: the wanted result is empty, which proves nothing" >&2 && exit 1; }
   [[ $2 == "$3" ]] || { echo "$1: got '$2', wanted '$3'" >&2 && exit 1; }
 }
 
