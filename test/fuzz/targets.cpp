@@ -31,8 +31,38 @@ formats::UniqueFd memory_file(Bytes contents) {
   return file;
 }
 
+void absorb(FuzzOutcome& outcome, std::string_view output) {
+  outcome.digest = outcome.digest * 31 + std::hash<std::string_view>()(output);
+}
+
+// `Refusal` is what the parser promises to throw. Anything else escapes, as a finding.
+template <class Refusal, class Parse>
+void attempt(FuzzOutcome& outcome, const Parse& parse) {
+  try {
+    parse();
+  } catch (const Refusal& error) {
+    const bool is_damage = dynamic_cast<const formats::DecodeError*>(
+                               static_cast<const std::exception*>(&error)) != nullptr;
+    outcome.kind = is_damage ? FuzzOutcome::Kind::damaged : FuzzOutcome::Kind::refused;
+    outcome.problem = error.what();
+  }
+}
+
+// Samples are counted in the dump, so they have passed the stages that hold events back.
+void watch(pipeline::Output& output, FuzzOutcome& outcome) {
+  output.set_filter([&outcome](Bytes bytes) {
+    constexpr std::string_view kSample = ": PERF_RECORD_SAMPLE(";
+    const auto text = formats::as_text(bytes);
+    for (auto at = text.find(kSample); at != std::string::npos; at = text.find(kSample, at + 1))
+      ++outcome.items;
+    absorb(outcome, text);
+    return bytes;
+  });
+}
+
 // Reads a recording through every kind of stage. No file of this machine is looked at.
-void fuzz_recording(Bytes input) {
+FuzzOutcome fuzz_recording(Bytes input) {
+  FuzzOutcome outcome;
   pipeline::MemoryBudget budget(32 * kMiB);
   pipeline::Messages messages([](const std::string&) {});
   pipeline::SymbolOptions options;
@@ -64,63 +94,82 @@ void fuzz_recording(Bytes input) {
   chain.add<stages::BuildIdInjector>(session, stages::BuildIdInjector::Options{});
   chain.add<stages::Writer>(session, target, stages::Writer::Options{});
   const auto file = memory_file(input);
-  try {
-    pipeline::read_recording(pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get())),
-                             session, chain.head());
-  } catch (const std::runtime_error&) {
-    // A refusal is a fine answer.
-  }
-  pipeline::describe_header(session.recording);
+  watch(target.output(), outcome);
+  attempt<std::runtime_error>(outcome, [&] {
+    auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
+    opened.name = "input";
+    pipeline::read_recording(opened, session, chain.head());
+  });
+  target.output().drain();
+  absorb(outcome, pipeline::describe_header(session.recording));
+  return outcome;
 }
 
 // The first byte is the feature's number and the second its byte order.
-void fuzz_feature(Bytes input) {
-  if (input.size() < 2) return;
+FuzzOutcome fuzz_feature(Bytes input) {
+  if (input.size() < 2) return {FuzzOutcome::Kind::refused, "no number and byte order"};
+  FuzzOutcome outcome;
   pipeline::MemoryBudget budget(32 * kMiB);
   pipeline::Recording recording(budget);
   recording.add_event({}, 0);
   recording.origin.is_foreign = (std::to_integer<u8>(input[1]) & 1) != 0;
   Buffer body(input.begin() + 2, input.end());
-  try {
+  attempt<formats::DecodeError>(outcome, [&] {
     if (input[0] == std::byte{formats::feature::kBuildId})
-      formats::decode_build_id_table(body, 0, recording.origin.is_foreign);
-    recording.add_feature(std::to_integer<u32>(input[0]), body, 0);
-  } catch (const formats::DecodeError&) {
-    return;
-  }
-  pipeline::describe_header(recording);
+      outcome.items = formats::decode_build_id_table(body, 0, recording.origin.is_foreign).size();
+    if (recording.add_feature(std::to_integer<u32>(input[0]), body, 0)) ++outcome.items;
+  });
+  absorb(outcome, pipeline::describe_header(recording));
+  return outcome;
 }
 
-void fuzz_kallsyms(Bytes input) {
+FuzzOutcome fuzz_kallsyms(Bytes input) {
+  FuzzOutcome outcome;
   pipeline::MemoryBudget budget(32 * kMiB);
   pipeline::ScratchFile scratch;
-  try {
+  attempt<formats::UnusableFile>(outcome, [&] {
     const auto listing = std::make_shared<pipeline::Kallsyms>(pipeline::Storage{budget, scratch},
                                                               memory_file(input).get());
     const auto table = pipeline::Kallsyms::table_of(listing, "");
-    for (const u64 address : {u64{0}, listing->reference("_text").value_or(0) + 8, ~u64{0}}) {
-      if (table->start_of(address)) table->name_of(address, true);
+    const u64 text = listing->reference("_text").value_or(0);
+    for (const u64 address : {u64{0}, text + 8, text + 0x48, ~u64{0}}) {
+      if (!table->start_of(address)) continue;
+      ++outcome.items;
+      absorb(outcome, table->name_of(address, true));
     }
-  } catch (const formats::UnusableFile&) {
-    return;
-  }
+  });
+  return outcome;
 }
 
-// What runtimes and other tools write: perf maps, folded stacks and jitdump records.
-void fuzz_perf_map(Bytes input) {
-  formats::LineSplitter lines([](std::string_view line) {
-    formats::PerfMapLine::parse(line);
-    if (const auto folded = formats::FoldedLine::parse(line)) formats::folded_name(folded->stack);
+// What runtimes and other tools write: perf maps, folded stacks and jitdump records. Every input
+// goes to all the parsers, and counts as a jitdump only if it holds a NUL, as no text does.
+FuzzOutcome fuzz_perf_map(Bytes input) {
+  FuzzOutcome as_text;
+  formats::LineSplitter lines([&as_text](std::string_view line) {
+    const auto code = formats::PerfMapLine::parse(line);
+    const auto folded = formats::FoldedLine::parse(line);
+    if (code) absorb(as_text, code->name);
+    if (folded) absorb(as_text, formats::folded_name(folded->stack));
+    if (code || folded) ++as_text.items;
   });
-  try {
+  attempt<formats::UnusableFile>(as_text, [&] {
     lines.feed(formats::as_text(input.first(input.size() / 2)));
     lines.feed(formats::as_text(input.subspan(input.size() / 2)));
     lines.finish();
-    formats::JitdumpRecord::decode_header(input, false, 0).decode_body(input, false, 0);
-    formats::JitdumpHeader::decode(input);
-  } catch (const std::runtime_error&) {
-    return;
-  }
+  });
+
+  FuzzOutcome as_dump;
+  attempt<formats::DecodeError>(as_dump, [&] {
+    const auto header = formats::JitdumpHeader::decode(input);
+    for (u64 at = header.size; at < input.size(); ++as_dump.items) {
+      const Bytes rest = input.subspan(at);
+      auto record = formats::JitdumpRecord::decode_header(rest, header.foreign, at);
+      record.decode_body(rest.first(std::min<u64>(record.size, rest.size())), header.foreign, at);
+      absorb(as_dump, fmt::format("{} {} {}", record.address, record.name, record.lines.size()));
+      at += record.size;
+    }
+  });
+  return formats::text_until_nul(input).size() < input.size() ? as_dump : as_text;
 }
 
 StreamBuilder seed_stream(bool foreign) {
@@ -212,8 +261,14 @@ Seeds kallsyms_seeds() {
 }
 
 Seeds perf_map_seeds() {
+  formats::FieldWriter dump;
+  dump.put(0x4a695444).put(1).put(40).put_zeros(28);
+  dump.put(2).put(56).put(u64{1}).put(u64{0x1000}).put(u64{1});  // One line,
+  dump.put(u64{0x1004}).put(3).put(0).put_name("a.js");
+  dump.put(0).put(64).put(u64{2}).put_zeros(16);  // and the load of its code.
+  dump.put(u64{0x1000}).put(u64{64}).put(u64{1}).put_name("run");
   return {"7f00 40 JS:~run app.js:1\n0x7f40 0x10 other\nmain;work 12\n",
-          std::string("\2\0\0\0\x40\0\0\0", 8) + std::string(56, '\1')};
+          std::string(formats::as_text(dump.bytes()))};
 }
 }  // namespace
 

@@ -6,9 +6,21 @@
 #include "formats/bytes.h"
 
 namespace pipex::test {
+// What a parser made of one input.
+struct FuzzOutcome {
+  enum class Kind { read, damaged, refused };
+
+  Kind kind = Kind::read;
+  std::string problem;  // The error's message, unless the input was read.
+  u64 items = 0;        // Samples, build IDs and features, named addresses, or lines and records.
+  u64 digest = 0;       // Of all the output.
+
+  bool operator==(const FuzzOutcome&) const = default;
+};
+
 // A parser under fuzzing. `run` may refuse its input, but must not crash, leak or throw.
 struct FuzzTarget {
-  void (*run)(Bytes input);
+  FuzzOutcome (*run)(Bytes input);
   std::vector<std::string> (*seeds)();
 };
 
