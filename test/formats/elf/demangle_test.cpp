@@ -1,0 +1,30 @@
+#include "formats/elf/demangle.h"
+
+#include <boost/test/unit_test.hpp>
+
+namespace pipex::test {
+BOOST_AUTO_TEST_SUITE(demangle_test)
+
+using formats::demangle;
+
+BOOST_AUTO_TEST_CASE(only_the_outermost_parameter_list_goes) {
+  BOOST_TEST(demangle("_ZN3BoxIL4Kind0EE3getEv") == "Box<(Kind)0>::get");
+  BOOST_TEST(demangle("_ZN3BoxIL4Kind1EE3getEv") == "Box<(Kind)1>::get");
+  BOOST_TEST(demangle("_ZZ4workiENKUliE_clEi") == "work(int)::{lambda(int)#1}::operator()");
+  BOOST_TEST(demangle("_ZN12_GLOBAL__N_14stepEv") == "(anonymous namespace)::step");
+}
+
+BOOST_AUTO_TEST_CASE(a_version_stays_and_other_names_are_left_alone) {
+  BOOST_TEST(demangle("_Z4workv@@LIB_1") == "work@@LIB_1");
+  for (const std::string name : {"_Znot_mangled", "_Reset", "i", "main.llvm.1", ""})
+    BOOST_TEST(demangle(name) == name);
+}
+
+BOOST_AUTO_TEST_CASE(rust_names_lose_their_hashes) {
+  BOOST_TEST(demangle("_ZN4core3fmt5write17h0123456789abcdefE") == "core::fmt::write");
+  BOOST_TEST(demangle("_ZN4core3fmt5write17h0123456789abcdefE.llvm.42") == "core::fmt::write");
+  BOOST_TEST(demangle("_RNvCs15kBYyAo9fc_7mycrate7example") == "mycrate::example");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
