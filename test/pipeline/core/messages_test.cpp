@@ -1,0 +1,38 @@
+#include "pipeline/core/messages.h"
+
+#include "test/support/workspace.h"
+
+namespace pipex::test {
+BOOST_AUTO_TEST_SUITE(messages_test)
+
+struct Heard {
+  std::string said;
+  pipeline::Messages messages{[this](const std::string& line) { said += line + '\n'; }};
+};
+
+BOOST_FIXTURE_TEST_CASE(a_warning_is_said_once_and_is_printable, Heard) {
+  for (const char* text : {"a\x1b[2J", "b", "a\x1b[2J"}) messages.warn(text);
+  BOOST_TEST(said == "pipex: warning: a\\x1b[2J\npipex: warning: b\n");
+}
+
+BOOST_FIXTURE_TEST_CASE(silence_hides_warnings_only, Heard) {
+  messages.silence_warnings();
+  messages.warn("hidden");
+  messages.say("lost");
+  messages.say("lost");
+  BOOST_TEST(said == "pipex: lost\npipex: lost\n");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_flood_stops_at_a_hundred, Heard) {
+  for (int i = 0; i < 150; ++i) messages.warn(std::to_string(i));
+  BOOST_TEST(occurrences(said, "\n") == 100U);
+}
+
+BOOST_AUTO_TEST_CASE(only_one_is_singular) {
+  BOOST_TEST(pipeline::counted(0, "sample") == "0 samples");
+  BOOST_TEST(pipeline::counted(1, "sample") == "1 sample");
+  BOOST_TEST(pipeline::counted(2, "sample") == "2 samples");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
