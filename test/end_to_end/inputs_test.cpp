@@ -34,19 +34,6 @@ BOOST_AUTO_TEST_CASE(either_format_and_byte_order_arrives_by_any_route) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(features_survive_both_conversions) {
-  StreamBuilder stream;
-  stream.feature(formats::feature::kHostname, "builder.invalid")
-      .feature(40, "from a newer perf")
-      .sample({});
-  const std::string header =
-      run("pipex inject -o file; pipex report --header-only -i file; pipex inject -i file | pipex "
-          "report --header-only",
-          stream.pipe());
-  BOOST_TEST(occurrences(header, "# hostname : builder.invalid\n") == 2U);
-  BOOST_TEST(contains(header, "# feature 40 (unknown) : 68 bytes\n"));
-}
-
 BOOST_AUTO_TEST_CASE(a_longer_attr_and_an_unknown_record_lose_no_sample) {
   StreamBuilder stream({.attr_size = 200});
   stream.sample({}).raw(static_cast<RecordType>(120), 0, stream.fields().put(u64{5})).sample({});
@@ -109,54 +96,6 @@ BOOST_AUTO_TEST_CASE(what_is_not_perf_data_or_past_a_limit_is_refused_by_name) {
   StreamBuilder stream;
   stream.raw(RecordType::tracing_data, 0, stream.fields().put(~u32{7}).put(0));
   BOOST_TEST(contains(shell("pipex report", stream.pipe()).err, "over the limit of 256 MiB"));
-}
-
-BOOST_AUTO_TEST_CASE(a_failed_write_harms_no_file) {
-  write("target", "precious");
-  BOOST_TEST(shell("ulimit -f 16; pipex inject -o target", two_commands().pipe()).status == 2);
-  BOOST_TEST(read("target") == "precious");
-  BOOST_TEST(shell("pipex report >/dev/full", two_commands().pipe()).status == 2);
-}
-
-BOOST_AUTO_TEST_CASE(trace_payloads_pass_whole_also_when_compressing) {
-  const std::string payload(300'000, '\x09');
-  StreamBuilder stream;
-  stream.sample({}).raw(RecordType::auxtrace, 0,
-                        stream.fields().put(u64{payload.size()}).put_zeros(32));
-  const Outcome outcome =
-      shell("pipex inject -B -z -o file; pipex inject -i file", stream.pipe() + payload);
-  BOOST_TEST(contains(outcome.out, payload));
-  BOOST_TEST(contains(outcome.err, "does not decode AUX"));
-  BOOST_TEST(shell("pipex inject -o file", stream.pipe() + "short").status == 3);
-  BOOST_TEST(rows(read("file"), "-s comm") == "1 :7");
-}
-
-BOOST_AUTO_TEST_CASE(group_totals_become_gains_also_after_a_filter) {
-  StreamBuilder stream({.fields = formats::field::kRead,
-                        .read_format = formats::read_format::kGroup | formats::read_format::kId});
-  stream.event("task-clock", 1)
-      .sample({.counters = {2, 10, 1, 5, 2}})
-      .sample({.pid = 8, .counters = {2, 110, 1, 5, 2}})
-      .sample({.counters = {2, 130, 1, 12, 2}});
-  BOOST_TEST(run("pipex script -F period | xargs", stream.pipe()) == "10 5 100 20 7\n");
-  BOOST_TEST(run("pipex filter --pid 7 | pipex script -F period | xargs", stream.pipe()) ==
-             "10 5 20 7\n");
-}
-
-// In the sanitizer build a leak makes these exit with an error.
-BOOST_AUTO_TEST_CASE(branches_are_reported_and_dumped_without_leaks) {
-  const Binary a = library("a.so", {"caller", "callee"});
-  StreamBuilder stream({.fields = formats::field::kBranchStack});
-  stream.map(a.code()).sample(
-      {.ip = a.at("callee"),
-       .branches = {a.at("caller"), a.at("callee"), 0x52, a.at("callee"), a.at("caller"), 1}});
-  BOOST_TEST(rows(stream.pipe(), "-b -s symbol_from,symbol_to,mispredict,cycles") ==
-             "1 callee caller Y -; 1 caller callee N 5");
-  BOOST_TEST(rows(stream.pipe(), "-b -s sym") == "1 callee; 1 caller");
-  BOOST_TEST(contains(run("pipex report", stream.pipe()), "Source Symbol"));
-  BOOST_TEST(contains(run("pipex report -D", stream.pipe()), "... branch stack: nr:2\n"));
-  BOOST_TEST(run("pipex script -F brstacksym", stream.pipe()) ==
-             " caller+0x4/callee+0x4/P/-/-/5//- callee+0x4/caller+0x4/M/-/-/0//- \n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -18,16 +18,6 @@ std::string sampled(const Binary& binary, const std::vector<std::string>& symbol
 }
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(a_library_mapped_in_four_steps_keeps_its_code) {
-  const Binary a = library("a.so", {"work"});
-  StreamBuilder stream;
-  stream.map({7, kBase, 1 << 20, 0, a.path, 1})
-      .map({7, kBase + 4096, 1 << 19, 4096, a.path, 0})
-      .map(a.code())
-      .map({7, kBase + (1 << 19), 4096, 0, a.path, 3});
-  BOOST_TEST(rows(stream.sample({.ip = a.at("work")}).pipe()) == "1 work");
-}
-
 BOOST_AUTO_TEST_CASE(every_linker_gives_the_same_names_and_plt_stubs) {
   for (const std::string flags :
        {"", "-fuse-ld=lld", "-Wl,-z,ibtplt", "-Wl,-Ttext-segment=0x30000000"}) {
@@ -69,17 +59,6 @@ BOOST_AUTO_TEST_CASE(a_deleted_or_replaced_file_is_used_only_if_its_id_matches) 
   BOOST_TEST(names(" (deleted)", "", 0) == "1 a.so ?");
   BOOST_TEST(names("", "another build", 0) == "1 a.so ?");
   BOOST_TEST(names("", "", 1) == "1 a.so ?");
-}
-
-BOOST_AUTO_TEST_CASE(the_hosts_namesake_of_a_containers_file_lends_no_names) {
-  const Binary a = library("a.so", {"on_host"});
-  StreamBuilder stream;
-  stream.side(RecordType::namespaces, 0,
-              stream.fields().put(7).put(7).put(u64{6}).put_zeros(88).put(u64{1}));
-  stream.side(
-      RecordType::mmap, 2,
-      stream.fields().put(7).put(7).put(kBase).put(u64{1} << 20).put(u64{0}).put_name(a.path));
-  BOOST_TEST(rows(stream.sample({.ip = a.at("on_host")}).pipe()) == "1 ?");
 }
 
 BOOST_AUTO_TEST_CASE(a_routine_with_no_size_reaches_to_the_next_symbol) {

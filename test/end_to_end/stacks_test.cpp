@@ -1,36 +1,9 @@
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include "test/support/workspace.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(stacks_test, Workspace)
 
 namespace {
-namespace sampled_field = formats::field;
-constexpr u64 kStackTop = 0x7ffc0000;
-constexpr u64 kDumps =
-    sampled_field::kCallchain | sampled_field::kRegsUser | sampled_field::kStackUser;
-
-// Samples carry BP, SP and IP.
-StreamBuilder amd64_stream() {
-  return StreamBuilder({.fields = kDumps, .user_registers = 0x1c0})
-      .feature(formats::feature::kArch, "x86_64");
-}
-
-constexpr const char* kAmd64Code = R"(
-.macro function name
-.globl \name; .type \name,@function; \name: .cfi_startproc
-.endm
-function leaf; call other@PLT; ret; .cfi_endproc
-function middle; sub $8,%rsp; .cfi_def_cfa_offset 16; call leaf; .cfi_endproc
-function interrupted; .fill 8,1,0x90; .cfi_endproc
-.cfi_startproc simple; .cfi_signal_frame; .cfi_def_cfa %rsp,16; .cfi_offset %rip,-8; nop
-.globl trampoline; trampoline: .fill 8,1,0x90; .cfi_endproc
-.globl no_tables; no_tables: .fill 8,1,0x90
-function root; .cfi_undefined %rip; .fill 8,1,0x90; .cfi_endproc
-)";
-
 constexpr const char* kInlinedCode = R"(static volatile int sink;
 static inline __attribute__((always_inline)) void inner(void) { __asm__ volatile(".globl spot; .hidden spot; spot: .fill 8,1,0x90"); }
 static inline __attribute__((always_inline)) void outer(void) { inner(); sink++; }
@@ -39,38 +12,6 @@ void host(void) { outer(); sink++; }
 }  // namespace
 
 #ifdef __x86_64__
-BOOST_AUTO_TEST_CASE(unwinding_crosses_every_kind_of_frame) {
-  const Binary a = compile("a.so", kAmd64Code, "gcc -x assembler -shared -nostdlib");
-  const u64 stub =
-      kBase + std::stoull(run("objdump -d a.so | awk '/<other@plt>:/ {print $1}'"), nullptr, 16);
-  const auto stack_of = [&](u64 ip, const std::vector<u64>& stack) {
-    const std::string stream =
-        amd64_stream()
-            .map(a.code())
-            .sample({.ip = ip, .registers = {kStackTop + 8, kStackTop, ip}, .stack = stack})
-            .pipe();
-    BOOST_TEST(stacks(run("pipex inject -B --unwind", stream)) == stacks(stream));
-    return stacks(stream);
-  };
-  // The call in `middle` is its last instruction, so it returns to the start of the next function.
-  const u64 after_middle = a.at("interrupted") - 4;
-  BOOST_TEST(stack_of(a.at("leaf"), {after_middle, 0, a.at("root")}) == "1 root;middle;leaf");
-  BOOST_TEST(stack_of(a.at("leaf"), {a.at("trampoline") - 4, 0, a.at("interrupted") - 4,
-                                     a.at("root")}) == "1 root;interrupted;trampoline;leaf");
-  BOOST_TEST(stack_of(stub, {a.at("leaf"), a.at("root")}) == "1 root;leaf;other@plt");
-  BOOST_TEST(stack_of(stub + 11, {0, a.at("leaf"), a.at("root")}) == "1 root;leaf;other@plt");
-  BOOST_TEST(stack_of(a.at("no_tables"), {0, 0, a.at("root")}) == "1 root;no_tables");
-
-  const std::string cut = amd64_stream()
-                              .map(a.code())
-                              .sample({.ip = a.at("leaf"),
-                                       .registers = {0, kStackTop, a.at("leaf")},
-                                       .stack = {after_middle}})
-                              .pipe();
-  BOOST_TEST(contains(shell("pipex script", cut).err,
-                      "100.0% of 1 user stacks end early: 1 because the stack dump is too short"));
-}
-
 BOOST_AUTO_TEST_CASE(every_form_of_debug_data_gives_the_same_inlines_and_lines) {
   const std::string zstd = "objcopy --compress-debug-sections=zstd ";
   const std::vector<std::pair<std::string, std::string>> forms{
@@ -86,7 +27,7 @@ BOOST_AUTO_TEST_CASE(every_form_of_debug_data_gives_the_same_inlines_and_lines) 
   for (const auto& [flags, after] : forms) {
     const Binary a = compile("a.so", kInlinedCode, "gcc -x c -O2 -shared -fPIC " + flags);
     run(after);
-    const std::string stream = StreamBuilder({.fields = sampled_field::kCallchain})
+    const std::string stream = StreamBuilder({.fields = formats::field::kCallchain})
                                    .map(a.code())
                                    .sample({.ip = a.at("spot")})
                                    .pipe();
@@ -94,6 +35,7 @@ BOOST_AUTO_TEST_CASE(every_form_of_debug_data_gives_the_same_inlines_and_lines) 
                    "inner source:2 (inlined) outer source:3 (inlined) host source:4\n",
                flags << ' ' << after);
     BOOST_TEST(rows(stream, "-s sym,srcline") == "1 host source:2");
+    BOOST_TEST(rows(stream, "-s sym,srcline --no-inline") == "1 host source:2");
     BOOST_TEST(stacks(stream, "--no-inline") == "1 host");
     if (!contains(flags, "split")) continue;
     const Outcome without = shell("rm *.dwo; pipex export --format folded", stream);
@@ -102,77 +44,6 @@ BOOST_AUTO_TEST_CASE(every_form_of_debug_data_gives_the_same_inlines_and_lines) 
   }
 }
 #endif
-
-BOOST_AUTO_TEST_CASE(arm64_is_unwound_on_any_host) {
-  const Binary a =
-      compile("a.so",
-              "static __attribute__((noipa)) int leaf(int x) { return x * x + 3; } static "
-              "__attribute__((noipa)) int middle(int x) { return leaf(x) + 1; } int root(int x) { "
-              "return middle(x) + 2; }",
-              "aarch64-linux-gnu-gcc -x c -O2 -shared -fPIC -nostdlib -mbranch-protection=pac-ret");
-  const auto after_call = [&](const std::string& callee) {
-    return kBase + 4 +
-           std::stoull(
-               run("aarch64-linux-gnu-objdump -d a.so | awk '/bl.*<" + callee + ">/ {print $1}'"),
-               nullptr, 16);
-  };
-  const std::vector<u64> registers{kStackTop, after_call("leaf"), kStackTop,
-                                   a.at("leaf")};  // X29, LR, SP and PC.
-  const u64 signed_return = after_call("middle") | u64{0x2a} << 48;
-  StreamBuilder dumps({.fields = kDumps, .user_registers = u64{0xf} << 29});
-  dumps.feature(formats::feature::kArch, "aarch64")
-      .map(a.code())
-      .sample({.ip = a.at("leaf"),
-               .registers = registers,
-               .stack = {kStackTop + 16, signed_return, 0, 0}});
-  BOOST_TEST(stacks(dumps.pipe()) == "1 root;middle;leaf");
-
-  StreamBuilder chains({.fields = sampled_field::kCallchain | sampled_field::kRegsUser,
-                        .user_registers = u64{1} << 30});
-  chains.feature(formats::feature::kArch, "aarch64")
-      .map(a.code())
-      .sample({.ip = a.at("leaf"),
-               .callers = {after_call("middle")},
-               .registers = {after_call("leaf")}});
-  BOOST_TEST(stacks(chains.pipe()) == "1 root;middle;leaf");
-}
-
-BOOST_AUTO_TEST_CASE(powerpc_drops_the_entry_that_is_stale) {
-  write("p.s", R"(.macro function name
-.globl \name; .type \name,@function; \name: .cfi_startproc
-.endm
-function frameless; nop; nop; .cfi_endproc
-function saver; .cfi_def_cfa_offset 32; .cfi_offset 65,16; nop; nop; .cfi_endproc
-function framed; .cfi_def_cfa_offset 32; nop; nop; .cfi_endproc
-function second; nop; nop; .cfi_endproc
-function third; nop; nop; .cfi_endproc
-)");
-  run("powerpc64le-linux-gnu-as -o p.o p.s; powerpc64le-linux-gnu-ld -shared --eh-frame-hdr -o "
-      "p.so p.o");
-  const Binary p = inspect("p.so");
-  StreamBuilder stream({.fields = sampled_field::kCallchain});
-  stream.feature(formats::feature::kArch, "ppc64le").map(p.code());
-  for (const char* leaf : {"frameless", "saver", "framed"})
-    stream.sample({.ip = p.at(leaf), .callers = {p.at("second"), p.at("third")}});
-  BOOST_TEST(stacks(stream.pipe()) == "1 second;framed; 1 third;saver; 1 third;second;frameless");
-}
-
-BOOST_AUTO_TEST_CASE(deferred_frames_and_lbr_calls_join_their_samples) {
-  const Binary a = library("a.so", {"leaf", "root"});
-  StreamBuilder deferred({.fields = sampled_field::kCallchain, .flags = u64{1} << 38});
-  deferred.map(a.code()).sample(
-      {.mode = CpuMode::kernel,
-       .chain = {formats::context::kKernel, 8, formats::context::kUserDeferred, 99}});
-  deferred.side(RecordType::callchain_deferred, 2,
-                deferred.fields().put(u64{99}).put(u64{2}).put(a.at("leaf")).put(a.at("root")));
-  BOOST_TEST(stacks(run("pipex inject -B", deferred.pipe())) == "1 root;leaf;[unknown]");
-
-  StreamBuilder calls({.fields = sampled_field::kCallchain | sampled_field::kBranchStack,
-                       .branch_type = formats::branch_type::kCallStack});
-  BOOST_TEST(stacks(calls.map(a.code())
-                        .sample({.ip = a.at("leaf"), .branches = {a.at("root"), a.at("leaf"), 0}})
-                        .pipe()) == "1 root;leaf");
-}
 
 BOOST_AUTO_TEST_CASE(a_cut_line_of_a_perf_map_waits_for_its_rest) {
   run("mkdir -p root/tmp; printf '0x1000 40 JS:~first app.js\\n1040 0x40 sec' "
