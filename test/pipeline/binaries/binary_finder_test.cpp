@@ -1,0 +1,163 @@
+#include <sys/auxv.h>
+
+#include <csignal>
+
+#include "test/support/workspace.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(binary_finder_test, Workspace)
+
+namespace {
+// The stack of one sample, then the reason in brackets if it has no name.
+std::string naming(const Workspace& workspace, StreamBuilder stream, u64 ip,
+                   const std::string& flags = "", i32 pid = 7) {
+  const Outcome outcome = workspace.shell(
+      "pipex export --format folded " + flags + " | sed 's/.*;//; s/ 1$//' | tr -d '\\n'",
+      stream.sample({.pid = pid, .ip = ip}).pipe());
+  const auto reason = outcome.err.rfind(" (");
+  return outcome.out + (reason == std::string::npos
+                            ? ""
+                            : outcome.err.substr(reason, outcome.err.size() - reason - 1));
+}
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(what_is_at_the_path_must_be_a_regular_elf_file) {
+  run("mkfifo fifo; mkdir folder; echo text >text");
+  const auto at = [this](const char* name) {
+    return naming(*this, StreamBuilder().map({7, 0x1000, 0x1000, 0, path(name)}), 0x1004);
+  };
+  BOOST_TEST(at("absent") == "[absent] (not found)");
+  BOOST_TEST(at("fifo") == "[fifo] (not a regular file)");
+  BOOST_TEST(at("folder") == "[folder] (Is a directory)");
+  BOOST_TEST(at("text") == "[text] (not an ELF file)");
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_is_newer_than_the_recording_lends_no_names) {
+  const Binary a = library("a.so", {"work"});
+  write("in", StreamBuilder().map(a.code()).sample({.ip = a.at("work")}).pipe());
+  BOOST_TEST(
+      run("touch -d 2020-01-01 a.so; touch -d 2021-01-01 in; pipex export --format folded -i in") ==
+      ":7;work 1\n");
+  BOOST_TEST(run("touch -d 2022-01-01 a.so; pipex export --format folded -i in 2>&1") ==
+             ":7;[a.so] 1\npipex: warning: symbols are missing for a.so (rewritten since the "
+             "recording)\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_version_replaced_while_recording_does_not_take_its_successors_id) {
+  const Binary a = library("a.so", {"work"});
+  auto earlier = a.code();
+  earlier.inode = 1;
+  StreamBuilder stream;
+  stream.build_id(a.build_id, a.path).map(earlier).map(a.code(8));
+  stream.sample({.ip = a.at("work")})
+      .sample({.pid = 8, .ip = a.at("work"), .time = 3'600'000'000'000});
+  run("pipex inject -o in", stream.pipe());
+  // Only a file system that keeps times of birth can tell.
+  const bool can_tell = run("stat -c %W a.so") != "0\n";
+  BOOST_TEST(rows("", "-i in -s comm,sym") ==
+             (can_tell ? "1 :7 ?; 1 :8 work" : "1 :7 work; 1 :8 work"));
+}
+
+BOOST_AUTO_TEST_CASE(a_deleted_program_is_found_through_its_running_process) {
+  const Binary a = compile("app",
+                           "int puts(const char*); int fflush(void*); int pause(void); int "
+                           "main(void) { puts(\"up\"); fflush(0); return pause(); }",
+                           "gcc -x c -Wl,--build-id");
+  const i32 pid =
+      std::stoi(run("mkfifo ready; ./app >ready 2>&1 & read -r <ready; rm app; echo $!"));
+  auto map = a.code(pid);
+  map.path += " (deleted)";
+  map.build_id = a.build_id;
+  const std::string found = naming(*this, StreamBuilder().map(map), a.at("main"), "", pid);
+  ::kill(pid, SIGKILL);
+  BOOST_TEST(found == "main");
+}
+
+BOOST_AUTO_TEST_CASE(symfs_may_hold_the_files_flat_and_old_caches_link_straight_to_them) {
+  const Binary a = library("a.so", {"work"}, "-Wl,--build-id=0x0123456789abcdef");
+  StreamBuilder stream;
+  stream.build_id(a.build_id, a.path).map(a.code());
+  run("mkdir -p flat cache/.build-id/01; cp a.so flat; mv a.so cache/.build-id/01/23456789abcdef");
+  BOOST_TEST(naming(*this, stream, a.at("work")) == "[a.so] (not found)");
+  BOOST_TEST(naming(*this, stream, a.at("work"), "--symfs flat") == "work");
+  BOOST_TEST(naming(*this, stream, a.at("work"), "--buildid-dir cache") == "work");
+}
+
+BOOST_AUTO_TEST_CASE(a_debug_file_stands_in_for_a_binary_that_is_gone) {
+  const Binary a = library("a.so", {"work"}, "-Wl,--build-id=0xabcdef01");
+  run("d=.debug/.build-id/ab/cdef01; mkdir -p $d; objcopy --only-keep-debug a.so $d/debug; rm "
+      "a.so");
+  auto map = a.code();
+  map.build_id = a.build_id;
+  BOOST_TEST(naming(*this, StreamBuilder().map(map), a.at("work")) == "work");
+  map.size += 4096;  // No longer the map of its code segment.
+  BOOST_TEST(naming(*this, StreamBuilder().map(map), a.at("work")) == "[a.so] (not found)");
+}
+
+BOOST_AUTO_TEST_CASE(with_no_build_id_a_debug_file_must_have_the_linked_checksum) {
+  const Binary a = compile("a.so", "static int hidden(int x) { return x * 3; }",
+                           "gcc -x c -shared -fPIC -Wl,--build-id=none");
+  run("objcopy --only-keep-debug a.so a.debug; strip a.so; objcopy --add-gnu-debuglink=a.debug "
+      "a.so");
+  BOOST_TEST(naming(*this, StreamBuilder().map(a.code()), a.at("hidden")) == "hidden");
+  run("echo >>a.debug");
+  BOOST_TEST(naming(*this, StreamBuilder().map(a.code()), a.at("hidden")) ==
+             "[a.so] (stripped, with no debug file)");
+}
+
+BOOST_AUTO_TEST_CASE(the_running_vdso_serves_only_a_recording_of_this_kernel) {
+  const auto warnings = [this](const std::string& release, u64 start, const std::string& id) {
+    StreamBuilder stream;
+    stream.feature(formats::feature::kOsRelease, release)
+        .map({7, start, 0x1000, 0, "[vdso]", 5, id})
+        .sample({.ip = start + 4});
+    return run("pipex report 2>&1 >/dev/null", stream.pipe());
+  };
+  const std::string ours = run("uname -r | tr -d '\\n'");
+  const std::string refusal =
+      "pipex: warning: symbols are missing for [vdso] (of another kernel)\n";
+  BOOST_TEST(warnings(ours, kBase, "") == (::getauxval(AT_SYSINFO_EHDR) != 0 ? "" : refusal));
+  BOOST_TEST(warnings("0.1-other", kBase, "") == refusal);
+  BOOST_TEST(warnings(ours, kBase, "another build") == refusal);
+  BOOST_TEST(warnings(ours, 0xf7000000, "") == refusal);
+}
+
+BOOST_AUTO_TEST_CASE(a_guests_files_and_kernel_are_under_its_mount) {
+  const Binary a = library("a.so", {"work"});
+  run("mkdir -p guests/7/{proc,lib}; mv a.so guests/7/lib; echo 1000 T _text "
+      ">guests/7/proc/kallsyms");
+  StreamBuilder stream;
+  const auto add_map = [&](CpuMode mode, u64 start, u64 size, u64 offset, const char* name) {
+    stream.side(RecordType::mmap, static_cast<u16>(mode),
+                stream.fields().put(7).put(7).put(start).put(size).put(offset).put_name(name));
+  };
+  add_map(CpuMode::guest_kernel, 0x1000, 0x1000, 0x1000, "[guest.kernel.kallsyms.7]_text");
+  add_map(CpuMode::guest_user, kBase + a.code_address, a.code_size, a.code_offset, "/lib/a.so");
+  stream.sample({.ip = 0x1004, .mode = CpuMode::guest_kernel})
+      .sample({.ip = a.at("work"), .mode = CpuMode::guest_user});
+  BOOST_TEST(rows(stream.pipe(), "-s sym --guestmount guests") == "1 _text; 1 work");
+  BOOST_TEST(contains(shell("pipex report", stream.pipe()).err,
+                      "[guest.kernel.kallsyms.7] (in a guest; see --guestkallsyms); a.so (in a "
+                      "guest; see --guestmount)"));
+}
+
+BOOST_AUTO_TEST_CASE(a_vmlinux_is_used_only_if_it_is_the_recorded_build) {
+  const Binary image =
+      compile("image", ".globl _text, idle\n_text: .fill 64\nidle: .fill 64\n",
+              "gcc -x assembler -static -nostdlib -Wl,--build-id,-Ttext=0x1000000,-e,_text");
+  const auto recorded = [&](const std::string& id) {
+    return StreamBuilder()
+        .build_id(id, "[kernel.kallsyms]", CpuMode::kernel)
+        .kernel(0x1000000, 0x1000)
+        .sample({.ip = image.at("idle", 0), .mode = CpuMode::kernel})
+        .pipe();
+  };
+  BOOST_TEST(contains(shell("pipex report --vmlinux image", recorded("another build")).err,
+                      "--vmlinux image is not used: it is another build than the recorded kernel"));
+  run("mv image vmlinux");
+  BOOST_TEST(rows(recorded(image.build_id)) == "1 idle");
+  BOOST_TEST(rows(recorded("another build")) == "1 ?");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test

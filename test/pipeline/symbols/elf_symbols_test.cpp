@@ -1,0 +1,59 @@
+#include "test/support/workspace.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(elf_symbols_test, Workspace)
+
+namespace {
+constexpr const char* kFunctionMacro = R"(.macro function name, size
+.type \name,%function; .size \name,\size; \name:
+.endm
+)";
+
+std::string names_at(const Workspace& workspace, const std::string& source,
+                     const std::vector<u64>& offsets, const std::string& flags = "") {
+  const Binary a = workspace.compile("a.so", kFunctionMacro + ("start: .fill 16\n" + source),
+                                     "gcc -x assembler -shared -nostdlib");
+  StreamBuilder stream;
+  stream.map(a.code());
+  for (const u64 offset : offsets) stream.sample({.ip = a.at("start") + 12 + offset});
+  return workspace.run("pipex script -F ip,sym " + flags + " | awk '{print $2}' | xargs",
+                       stream.pipe());
+}
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(aliases_are_chosen_as_perf_chooses) {
+  BOOST_TEST(names_at(*this, R"(.weak weak_name; function weak_name,16; function local,16; .fill 16
+    function long_local,16; .globl global; function global,16; .fill 16
+    function __inner,16; function _outer,16; .fill 16
+    function short,16; function longer,16; .fill 16
+    )",
+                      {0, 16, 32, 48}) == "local global _outer longer\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_function_goes_on_after_one_inside_it_and_a_gap_has_no_name) {
+  BOOST_TEST(names_at(*this, "function outer,48; .fill 16; function inner,16; .fill 48\n",
+                      {15, 16, 32, 48}) == "outer inner outer [unknown]\n");
+}
+
+BOOST_AUTO_TEST_CASE(names_are_demangled_unless_that_is_turned_off) {
+  BOOST_TEST(names_at(*this, "function _ZN1a1bEi,16; .fill 16\n", {0}) == "a::b\n");
+  BOOST_TEST(names_at(*this, "function _ZN1a1bEi,16; .fill 16\n", {0}, "--no-demangle") ==
+             "_ZN1a1bEi\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_byte_before_a_signal_trampoline_is_the_trampolines) {
+  BOOST_TEST(
+      names_at(
+          *this,
+          "function f,8; .fill 16; function __restore_rt,8; .fill 16; function g,8; .fill 16\n",
+          {15, 31}) == "__restore_rt [unknown]\n");
+}
+
+BOOST_AUTO_TEST_CASE(damaged_packed_symbols_leave_the_exported_names) {
+  const Binary a = library("a.so", {"work"});
+  run("echo this is not xz data >junk; strip a.so; objcopy --add-section .gnu_debugdata=junk a.so");
+  BOOST_TEST(rows(StreamBuilder().map(a.code()).sample({.ip = a.at("work")}).pipe()) == "1 work");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
