@@ -19,14 +19,29 @@ add_executable(pipex_tests main.cpp support/example.cpp support/workspace.cpp ${
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 target_compile_options(pipex_tests PRIVATE -O0)
-target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                           PIPEX_SHIM_DIR="${CMAKE_CURRENT_BINARY_DIR}/shim")
 target_link_libraries(pipex_tests PRIVATE pipex_test_streams pipex_commands Boost::unit_test_framework)
 add_dependencies(pipex_tests pipex)
+
+# The suites run pipex through a shim that logs each command line, and `flag_coverage` then looks
+# for flags that are in none.
+configure_file(support/pipex_shim.sh.in shim/pipex @ONLY)
+set(calls ${CMAKE_CURRENT_BINARY_DIR}/calls)
+add_executable(pipex_flag_coverage stages/commands/flag_coverage.cpp)
+target_compile_options(pipex_flag_coverage PRIVATE -O0)
+target_link_libraries(pipex_flag_coverage PRIVATE pipex_commands)
+add_test(NAME empty_call_log COMMAND sh -c [[rm -rf "$0" && mkdir "$0"]] ${calls})
+add_test(NAME flag_coverage COMMAND pipex_flag_coverage ${calls})
+set_tests_properties(empty_call_log PROPERTIES FIXTURES_SETUP empty_log)
+set_tests_properties(flag_coverage PROPERTIES FIXTURES_REQUIRED full_log)
 
 # Each file holds the suite of its own name.
 foreach(source ${test_sources})
   get_filename_component(suite ${source} NAME_WE)
   add_test(NAME ${suite} COMMAND pipex_tests --run_test=${suite})
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT PIPEX_TEST_CALLS=${calls}
+                       FIXTURES_REQUIRED empty_log FIXTURES_SETUP full_log)
 endforeach()
 
 file(GLOB script_tests CONFIGURE_DEPENDS end_to_end/*_test.sh)

@@ -58,12 +58,19 @@ std::string Workspace::read(const std::string& name) {
 
 Outcome Workspace::shell(const std::string& line, const std::string& input) const {
   write(".input", input);
-  write(
-      ".script",
-      fmt::format("export HOME='{}' PATH='{}':$PATH; unset DEBUGINFOD_URLS PERF_BUILDID_DIR\n{}\n",
-                  directory_, PIPEX_BINARY_DIR, line));
+  // ctest names the folder from which `flag_coverage` learns what was run.
+  const char* folder = std::getenv("PIPEX_TEST_CALLS");
+  const std::string log =
+      folder == nullptr
+          ? "/dev/null"
+          : fmt::format("{}/{}-{}", folder, fs::path(directory_).filename().string(), ++lines_run_);
+  write(".script", fmt::format("export HOME='{}' PATH='{}:{}':$PATH PIPEX_TEST_LOG='{}'; unset "
+                               "DEBUGINFOD_URLS PERF_BUILDID_DIR\n{}\n",
+                               directory_, PIPEX_SHIM_DIR, PIPEX_BINARY_DIR, log, line));
   const int status =
       std::system("cat .input | timeout 120 bash -e -o pipefail .script >.out 2>.err");
+  // A flag that was only refused has not been seen to work.
+  if (folder != nullptr && WEXITSTATUS(status) == 2) fs::remove(log);
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 

@@ -54,6 +54,7 @@ class Workspace {
 
  private:
   std::string directory_, previous_directory_;
+  mutable unsigned lines_run_ = 0;
 };
 
 bool contains(const std::string& text, std::string_view part);
