@@ -5,9 +5,10 @@ source "$(dirname "$0")/../support/scratch.sh"
 skip_unless_perf_records
 g++ -O1 -g -fno-omit-frame-pointer -o app "$root/examples/workload.cpp"
 
+# perf 6.1 gives a PLT stub the name of _init, or none.
 own_rows() {
   "$1" report -i "$2" --stdio --no-children -g none -t , -F sample,dso,sym 2>/dev/null |
-    tr -d ' ' | grep ',app,' | sort
+    tr -d ' ' | grep ',app,' | grep -vE '@plt$|\]_init$|\]0x' | sort
 }
 
 for flags in -g "-g -z" "-g --threads" "--call-graph dwarf"; do
