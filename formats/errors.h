@@ -23,6 +23,11 @@ class UnusableFile : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class NotAnElfFile : public UnusableFile {
+ public:
+  NotAnElfFile() : UnusableFile("not an ELF file") {}
+};
+
 [[noreturn]] inline void throw_errno(const std::string& action) {
   throw std::system_error(errno, std::generic_category(), action);
 }

@@ -4,18 +4,37 @@
 
 namespace pipex::formats {
 namespace {
+// DWARF numbers the registers as each ABI's supplement says, and perf as the kernel's perf_regs.h.
 constexpr Abi kAmd64{
-    8, 16, 7, 6, std::nullopt, 8, {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}};
-constexpr Abi kI386{4, 8, 4, 5, std::nullopt, 8, {0, 2, 3, 1, 7, 6, 4, 5}, 0xffffffff};
-constexpr Abi kArm64{8,
-                     32,
-                     31,
-                     29,
-                     30,
-                     32,
-                     {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
-                      16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
-                     (u64{1} << 48) - 1};
+    .word_size = 8,
+    .register_count = 16,
+    .stack_pointer = 7,
+    .frame_pointer = 6,
+    .link_register = std::nullopt,
+    .perf_program_counter = 8,
+    // rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, and r8 to r15, which perf has after the segments.
+    .perf_number = {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}};
+constexpr Abi kI386{.word_size = 4,
+                    .register_count = 8,
+                    .stack_pointer = 4,
+                    .frame_pointer = 5,
+                    .link_register = std::nullopt,
+                    .perf_program_counter = 8,
+                    // eax, ecx, edx, ebx, esp, ebp, esi, edi.
+                    .perf_number = {0, 2, 3, 1, 7, 6, 4, 5},
+                    .code_address_mask = 0xffffffff};
+constexpr Abi kArm64{
+    .word_size = 8,
+    .register_count = 32,
+    .stack_pointer = 31,
+    .frame_pointer = 29,
+    .link_register = 30,
+    .perf_program_counter = 32,
+    // x0 to x30 and sp, which both number alike.
+    .perf_number = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                    16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
+    // Above a user address of 48 bits lies the pointer authentication code.
+    .code_address_mask = (u64{1} << 48) - 1};
 
 }  // namespace
 

@@ -19,7 +19,7 @@ ElfHandle open_elf(RandomAccess& source) {
   ElfHandle elf(image.empty() ? elf_begin(source.descriptor(), ELF_C_READ, nullptr)
                               : elf_memory(reinterpret_cast<char*>(image.data()), image.size()),
                 elf_end);
-  if (!elf || elf_kind(elf.get()) != ELF_K_ELF) throw UnusableFile("not an ELF file");
+  if (!elf || elf_kind(elf.get()) != ELF_K_ELF) throw NotAnElfFile();
   return elf;
 }
 
@@ -125,10 +125,10 @@ const ElfSection* ElfFile::section_of_type(u32 type) const {
   return found == sections_.end() ? nullptr : &*found;
 }
 
-std::optional<u64> ElfFile::address_of(u64 file_offset) const {
+std::optional<u64> address_of(std::span<const ElfSegment> segments, u64 file_offset) {
   // The second pass serves .bss, which has addresses but no bytes in the file.
   for (const auto size : {&ElfSegment::file_size, &ElfSegment::memory_size}) {
-    for (const auto& segment : segments_) {
+    for (const auto& segment : segments) {
       if (file_offset - segment.offset < segment.*size)
         return file_offset - segment.offset + segment.address;
     }

@@ -20,6 +20,9 @@ struct ElfSegment {
   u64 offset = 0, address = 0, file_size = 0, memory_size = 0;
 };
 
+// The address at which the linker placed a byte of the file that has these segments.
+std::optional<u64> address_of(std::span<const ElfSegment> segments, u64 file_offset);
+
 // The headers of an ELF file of any class, byte order and machine. Contents are read from the
 // source when asked for, never mapped. Everything here throws UnusableFile.
 class ElfFile {
@@ -41,7 +44,10 @@ class ElfFile {
   const ElfSection* section_of_type(u32 type) const;
 
   // The address at which the linker placed a byte of the file. A debug file cannot tell.
-  std::optional<u64> address_of(u64 file_offset) const;
+  std::optional<u64> address_of(u64 file_offset) const {
+    return formats::address_of(segments_, file_offset);
+  }
+  const std::vector<ElfSegment>& segments() const { return segments_; }
   // For a debug file that stands in for its binary: the addresses of the code.
   std::optional<ElfSegment> only_code_segment() const {
     return code_segments_ == 1 ? std::optional(code_) : std::nullopt;

@@ -56,6 +56,7 @@ class Relocations {
   bool has_addends_;
 };
 
+// In bytes, as each machine's linkers lay a PLT out: one header, then stubs of equal size.
 struct PltShape {
   u64 header_size, stub_size;
 };

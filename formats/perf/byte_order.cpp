@@ -49,49 +49,53 @@ void convert_fields(FieldReader& reader, std::string_view layout) {
   }
 }
 
+constexpr std::string_view kMmapWithBuildId = "44888......44", kMmapWithInode = "44888448844";
+
 std::string_view record_layout(RecordType type, u16 misc) {
   switch (type) {
     case RecordType::mmap:
-      return "44888";
+      return "44888";  // pid, tid, start, size, file offset.
     case RecordType::mmap2:
-      return (misc & misc::kMmapBuildId) != 0 ? "44888......44" : "44888448844";
+      // As MMAP; then the 24 bytes of a build ID, or a device, inode and generation; then the
+      // protection and the flags.
+      return (misc & misc::kMmapBuildId) != 0 ? kMmapWithBuildId : kMmapWithInode;
     case RecordType::comm:
     case RecordType::itrace_start:
     case RecordType::context_switch_cpu_wide:
-      return "44";
+      return "44";  // pid, tid.
     case RecordType::fork:
     case RecordType::exit:
-      return "44448";
+      return "44448";  // pid, parent pid, tid, parent tid, time.
     case RecordType::read:
     case RecordType::namespaces:
     case RecordType::auxtrace_info:
-      return "44*8";
+      return "44*8";  // Two IDs, then words.
     case RecordType::ksymbol:
-      return "8422";
+      return "8422";  // address, size, kind, flags.
     case RecordType::bpf_event:
-      return "224";
+      return "224";  // kind, flags, program ID.
     case RecordType::text_poke:
-      return "822";
+      return "822";  // address, old size, new size.
     case RecordType::cgroup:
     case RecordType::event_type:
     case RecordType::feature:
     case RecordType::compressed2:
-      return "8";
+      return "8";  // An ID or a size, then bytes.
     case RecordType::tracing_data:
     case RecordType::build_id:
-      return "4";
+      return "4";  // A size, or the machine.
     case RecordType::auxtrace:
-      return "8884444";
+      return "8884444";  // size, offset, reference, index, tid, CPU, padding.
     case RecordType::auxtrace_error:
-      return "4444448";
+      return "4444448";  // kind, code, CPU, pid, tid, format, address.
     case RecordType::thread_map:
-      return "8(8....)";
+      return "8(8....)";  // For each thread, its pid and a name of 16 bytes.
     case RecordType::stat:
-      return "844888";
+      return "844888";  // ID, CPU, thread, value, time enabled, time running.
     case RecordType::event_update:
-      return "88";
+      return "88";  // kind, ID.
     case RecordType::time_conv:
-      return "888?88";
+      return "888?88";  // shift, multiplier, zero; then, if newer, cycles and mask.
     case RecordType::lost:
     case RecordType::lost_samples:
     case RecordType::throttle:
@@ -140,22 +144,23 @@ std::optional<std::string_view> feature_layout(u32 number) {
     case feature::kCompressed:
       return "*4";
     case feature::kCommandLine:
-      return "4(s)";
+      return "4(s)";  // The words.
     case feature::kNumaTopology:
-      return "4(488s)";
+      return "4(488s)";  // For each node: number, memory, free memory, CPUs.
     case feature::kPmuMappings:
-      return "4(4s)";
+      return "4(4s)";  // For each PMU: type, name.
     case feature::kGroups:
-      return "4(s44)";
+      return "4(s44)";  // For each group: name, leader, size.
     case feature::kCache:
-      return "44(4444sss)";
+      return "44(4444sss)";  // A version; for each cache: level, line, sets, ways, kind, size,
+                             // CPUs.
     case feature::kCpuCapabilities:
     case feature::kHybridTopology:
-      return "4(ss)";
+      return "4(ss)";  // Pairs of a name and a value.
     case feature::kPmuCapabilities:
-      return "4(4(ss)s)";
+      return "4(4(ss)s)";  // For each PMU: such pairs, then its name.
     case feature::kClockData:
-      return "4488";
+      return "4488";  // version, clock, wall time, time on that clock.
     case feature::kTotalMemory:
     case feature::kAuxtrace:
     case feature::kSampleTime:
@@ -171,7 +176,7 @@ std::optional<std::string_view> feature_layout(u32 number) {
 
 void convert_record_header(MutableBytes record) {
   auto reader = FieldReader::converting(record, 0);
-  convert_fields(reader, "422");
+  convert_fields(reader, "422");  // type, misc, size.
 }
 
 void convert_record_body(RecordType type, MutableBytes record, u64 offset) {

@@ -39,7 +39,10 @@ SampleLayout::SampleLayout(const Attr& attr, bool branch_counters)
       interrupt_registers_(attr.get(Attr::kInterruptRegisters)) {
   fixed_size_ = kRecordHeaderSize;
   const auto place = [this](u64 field) -> u8 {
-    return has(field) ? std::exchange(fixed_size_, static_cast<u8>(fixed_size_ + 8)) : 0;
+    if (!has(field)) return 0;
+    const u8 at = fixed_size_;
+    fixed_size_ += 8;
+    return at;
   };
   const u8 identifier_at = place(field::kIdentifier);
   ip_at_ = place(field::kIp);
@@ -161,6 +164,8 @@ void SampleLayout::convert(MutableBytes sample, u64 offset) const {
       reader.read<u64>("sample fields");
     }
   }
+  // Mispredicted, predicted, in transaction, aborted, cycles, type, speculation, extended type
+  // and privilege.
   constexpr std::array<u8, 9> kFlagWidths{1, 1, 1, 1, 16, 4, 2, 4, 3};
   const Branches branches = read_tail(reader).branches;
   for (std::size_t i = 0; i < branches.size(); ++i) {

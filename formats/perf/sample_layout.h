@@ -154,9 +154,9 @@ class SampleLayout {
 
 // Calls visit(address, mode, is_return_address) for each frame, leaf first. The first address
 // after a marker is where that context was interrupted; the others are return addresses.
+// `is_return` is for the rest of a chain whose first address has been taken off.
 template <class Visit>
-void for_each_frame(Words chain, CpuMode mode, Visit&& visit) {
-  bool is_return = false;
+void for_each_frame(Words chain, CpuMode mode, Visit&& visit, bool is_return = false) {
   for (std::size_t i = 0; i < chain.size(); ++i) {
     const u64 entry = chain[i];
     if (entry < context::kLowest) [[likely]] {

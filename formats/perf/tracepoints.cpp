@@ -105,7 +105,8 @@ std::string Tracepoints::describe(u64 id, Bytes raw, const FindFunction& find_fu
   if (found == formats_.end()) return "[no format]";
   if (!library_) open_library();
   auto& format = found->second;
-  if (!std::exchange(format.parsed, true)) {
+  if (!format.parsed) {
+    format.parsed = true;
     tep_parse_event(library_.get(), format.text.data(), format.text.size(), format.system.c_str());
   }
   auto* event = tep_find_event(library_.get(), static_cast<int>(id));
