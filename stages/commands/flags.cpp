@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <optional>
+#include <stdexcept>
 
 namespace pipex::commands {
 namespace {
@@ -26,18 +24,22 @@ const Flag& flag_named(const std::vector<Flag>& flags, const std::string& name) 
       fmt::format("--{} could be --{} or --{}", name, longer[0]->name, longer[1]->name));
 }
 
-// CLI11 knows neither perf's abbreviations nor values that are optional, attached, empty or start
-// with a dash. So flags reach it in full, and each value follows its flag behind a guard character.
-class WordSpeller {
+// Sorts the words of a command line into flags with their values, and operands. No library parses
+// as perf does: with abbreviations, and values that are optional, attached, empty or start with a
+// dash.
+class CommandLine {
  public:
-  static constexpr char kGuard = ':';
+  struct Given {
+    const Flag* flag;  // Null for an operand.
+    std::string value;
+  };
 
-  WordSpeller(const std::vector<Flag>& flags, const std::vector<std::string>& words)
+  CommandLine(const std::vector<Flag>& flags, const std::vector<std::string>& words)
       : flags_(flags), words_(words) {
     for (bool only_operands = false; at_ < words.size();) {
       const std::string& word = words[at_++];
       if (only_operands || word.size() < 2 || word[0] != '-') {
-        spelled.push_back(kGuard + word);
+        given.push_back({nullptr, word});
       } else if (word == "--") {
         only_operands = true;
       } else if (word == "-h" || word == "--help") {
@@ -52,7 +54,7 @@ class WordSpeller {
     }
   }
 
-  std::vector<std::string> spelled;
+  std::vector<Given> given;
   bool wants_help = false;
 
  private:
@@ -76,7 +78,7 @@ class WordSpeller {
     if (!value && (flag.takes == Takes::value || (flag.takes == Takes::optional_value && has_next &&
                                                   !words_[at_].starts_with('-'))))
       value = words_[at_++];
-    spelled.push_back(fmt::format("--{}={}{}", flag.name, kGuard, value.value_or("")));
+    given.push_back({&flag, value.value_or("")});
   }
 
   const std::vector<Flag>& flags_;
@@ -84,23 +86,18 @@ class WordSpeller {
   std::size_t at_ = 0;
 };
 
-void declare(CLI::App& app, const Flag& flag, bool is_operand) {
-  const std::string names =
-      is_operand ? flag.name
-                 : fmt::format("{}--{}", flag.letter != 0 ? fmt::format("-{},", flag.letter) : "",
-                               flag.name);
-  const auto apply = [&flag](const std::string& guarded) {
-    try {
-      flag.apply(guarded.substr(1));
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("--{}: {}", flag.name, error.what()));
-    }
-  };
-  auto* option = app.add_option_function<std::string>(names, apply, flag.help)
-                     ->type_name(flag.value_name)
-                     ->trigger_on_parse()
-                     ->required(is_operand);
-  if (flag.help.empty()) option->group("");
+void apply_flag(const Flag& flag, const std::string& value) {
+  try {
+    flag.apply(value);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("--{}: {}", flag.name, error.what()));
+  }
+}
+
+std::string help_line(const std::string& names, const std::string& help) {
+  constexpr std::size_t kWidth = 32;
+  return names.size() < kWidth ? fmt::format("  {:<{}}{}\n", names, kWidth, help)
+                               : fmt::format("  {}\n  {:<{}}{}\n", names, "", kWidth, help);
 }
 }  // namespace
 
@@ -142,34 +139,47 @@ void Flags::add_operand(std::string name, std::string help, std::string& target)
 }
 
 bool Flags::parse(const std::vector<std::string>& words) const {
-  WordSpeller speller(flags_, words);
-  if (speller.wants_help) return false;
-  CLI::App app;
-  app.allow_extras();
-  for (const Flag& flag : flags_) declare(app, flag, false);
-  for (const Flag& operand : operands_) declare(app, operand, true);
-  std::ranges::reverse(speller.spelled);
-  app.parse(speller.spelled);
-  if (const auto extra = app.remaining(); !extra.empty()) {
-    const char* hint = std::ranges::any_of(words,
-                                           [](const std::string& word) {
-                                             return word == "-z" || word.starts_with("--compr");
-                                           })
-                           ? "; a level is attached, as in -z3"
+  const CommandLine line(flags_, words);
+  if (line.wants_help) return false;
+  std::vector<std::string> operands;
+  for (const auto& [flag, value] : line.given) {
+    if (flag != nullptr) {
+      apply_flag(*flag, value);
+    } else {
+      operands.push_back(value);
+    }
+  }
+  if (operands.size() < operands_.size())
+    throw std::runtime_error(operands_[operands.size()].name + " is required");
+  if (operands.size() > operands_.size()) {
+    const bool compresses = std::ranges::any_of(line.given, [](const CommandLine::Given& given) {
+      return given.flag != nullptr && given.flag->takes == Takes::attached_value &&
+             given.value.empty();
+    });
+    const char* hint = compresses          ? "; a level is attached, as in -z3"
                        : operands_.empty() ? "; name a recording with -i"
                                            : "";
-    throw std::runtime_error(fmt::format("unexpected argument '{}'{}", extra[0].substr(1), hint));
+    throw std::runtime_error(
+        fmt::format("unexpected argument '{}'{}", operands[operands_.size()], hint));
   }
+  for (std::size_t i = 0; i < operands.size(); ++i) apply_flag(operands_[i], operands[i]);
   return true;
 }
 
 std::string Flags::help(const std::string& command, const std::string& description,
                         const std::string& footer) const {
-  CLI::App app(description, command);
-  app.get_formatter()->column_width(34);
-  app.get_formatter()->label("REQUIRED", "");
-  for (const Flag& flag : flags_) declare(app, flag, false);
-  for (const Flag& operand : operands_) declare(app, operand, true);
-  return app.footer(footer)->help();
+  std::string text = fmt::format("{}\nUsage: {} [OPTIONS]", description, command);
+  for (const Flag& operand : operands_) text += ' ' + operand.name;
+  text += operands_.empty() ? "\n" : "\n\nPositionals:\n";
+  for (const Flag& operand : operands_) text += help_line(operand.name, operand.help);
+  text += "\nOptions:\n" + help_line("-h,--help", "Print this help message and exit");
+  for (const Flag& flag : flags_) {
+    if (flag.help.empty()) continue;
+    text += help_line(
+        fmt::format("{}--{}{}{}", flag.letter != 0 ? fmt::format("-{},", flag.letter) : "",
+                    flag.name, flag.value_name.empty() ? "" : " ", flag.value_name),
+        flag.help);
+  }
+  return fmt::format("{}\n{}\n", text, footer);
 }
 }  // namespace pipex::commands
