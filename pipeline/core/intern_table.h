@@ -1,65 +1,109 @@
 #pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <optional>
-#include <type_traits>
+#include <span>
 #include <vector>
 
-#include "pipeline/core/zeroed_array.h"
+#include "pipeline/core/block_vector.h"
+#include "pipeline/core/hash.h"
 
 namespace pipex::pipeline {
+
 struct NoValue {};
 
-// Numbers distinct keys from zero, and keeps a value beside each. Items lie in blocks and the hash
+// Numbers distinct keys from zero, and keeps a value beside each. Items never move and the hash
 // table holds only numbers, so growing never needs much more memory than is in use. A set of
-// numbers from Boost would do the same with one more cache miss a probe.
-template <class Key, class Value = NoValue>
+// numbers from Boost would do the same with one more cache miss a probe, and cannot prefetch.
+template <PlainKey Key, class Value = NoValue>
 class InternTable {
-  static_assert(std::has_unique_object_representations_v<Key> && sizeof(Key) % 4 == 0);
-
  public:
   // `value` is used only for a new key.
   u32 intern(const Key& key, const Value& value = {}) {
-    if (size_ >= slots_.size() / 4 * 3) [[unlikely]]
+    if (slots_.empty()) [[unlikely]]
       grow();
-    const u64 hash = hash_of(key);
-    u32& slot = slot_for(key, hash);
-    if (slot != 0) return (slot & mask_) - 1;
-    if (size_ % kBlockSize == 0) blocks_.emplace_back().reserve(kBlockSize);
-    blocks_.back().push_back({key, value});
-    slot = tag_of(hash) | ++size_;
-    return size_ - 1;
+    return intern(key, hash_of_key(key), value);
   }
+
+  // The same as `intern` for each key in turn, but the cache misses overlap.
+  void intern_all(std::span<const Key> keys, std::span<u32> ids) {
+    if (slots_.empty()) grow();
+    for_each_fetched(keys, [&](std::size_t i, u64 hash) { ids[i] = intern(keys[i], hash, {}); });
+  }
+  // Likewise for `find`: calls visit(index, result) for each key in turn.
+  template <class Visit>
+  void find_all(std::span<const Key> keys, Visit visit) {
+    if (slots_.empty()) grow();
+    for_each_fetched(keys,
+                     [&](std::size_t i, u64 hash) { visit(i, id_in(slot_for(keys[i], hash))); });
+  }
+
+  // Starts fetching what a lookup soon after will read first.
+  void prefetch(const Key& key) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(hash_of_key(key))]);
+  }
+
   std::optional<u32> find(const Key& key) const {
-    const u32 slot = size_ > 0 ? slot_for(key, hash_of(key)) : 0;
-    return slot != 0 ? std::optional((slot & mask_) - 1) : std::nullopt;
+    return slots_.empty() ? std::nullopt : id_in(slot_for(key, hash_of_key(key)));
   }
   bool contains(const Key& key) const { return find(key).has_value(); }
+  const Key& operator[](u32 id) const { return items_[id].key; }
+  Value& value(u32 id) { return items_[id].value; }
+  const Value& value(u32 id) const { return items_[id].value; }
+  u32 size() const { return static_cast<u32>(items_.size()); }
+  u64 memory_use() const { return items_.memory_use() + slots_.size() * sizeof(u32); }
 
-  const Key& operator[](u32 id) const { return blocks_[id / kBlockSize][id % kBlockSize].key; }
-  Value& value(u32 id) { return blocks_[id / kBlockSize][id % kBlockSize].value; }
-  const Value& value(u32 id) const { return blocks_[id / kBlockSize][id % kBlockSize].value; }
-  u32 size() const { return size_; }
-  u64 memory_use() const {
-    return blocks_.size() * kBlockSize * sizeof(Item) + slots_.size() * sizeof(u32);
+  // Keeps the memory, unless wiping it would cost far more than the keys did.
+  void clear() {
+    if (size() < slots_.size() / 64) {
+      *this = InternTable();
+    } else if (!slots_.empty()) {
+      items_.clear();
+      std::fill_n(&slots_[0], slots_.size(), 0);
+    }
   }
 
  private:
-  static constexpr u32 kBlockSize = 1024;
+  static constexpr std::size_t kGroupSize =
+      128;  // Of keys whose cache lines are under way at once.
+  static constexpr u32 kFirstMask = 1023;
   struct Item {
     Key key;
     [[no_unique_address]] Value value;
   };
 
-  static u64 hash_of(const Key& key) {
-    u64 hash = 0;
-    for (std::size_t at = 0; at < sizeof(Key); at += 4) {
-      hash = (std::rotl(hash, 29) ^
-              formats::load<u32>(reinterpret_cast<const std::byte*>(&key) + at)) *
-             0x9e3779b97f4a7c15;
-    }
-    return hash;
+  std::size_t home_of(u64 hash) const { return hash >> home_shift_; }
+  u32 tag_of(u64 hash) const { return static_cast<u32>((hash >> 32) << (64 - home_shift_)); }
+
+  std::optional<u32> id_in(u32 slot) const {
+    return slot != 0 ? std::optional((slot & mask_) - 1) : std::nullopt;
   }
-  std::size_t home_of(u64 hash) const { return hash >> (32 + std::countl_zero(mask_)); }
-  u32 tag_of(u64 hash) const { return static_cast<u32>(hash >> 32) << std::countr_one(mask_); }
+
+  template <class Visit>
+  void for_each_fetched(std::span<const Key> keys, Visit visit) {
+    std::array<u64, kGroupSize> hashes;  // NOLINT(*-member-init): written before it is read.
+    for (std::size_t first = 0; first < keys.size(); first += kGroupSize) {
+      const std::size_t count = std::min(kGroupSize, keys.size() - first);
+      for (std::size_t i = 0; i < count; ++i) {
+        hashes[i] = hash_of_key(keys[first + i]);
+        __builtin_prefetch(&slots_[home_of(hashes[i])]);
+      }
+      for (std::size_t i = 0; i < count; ++i) prefetch_item(hashes[i]);
+      for (std::size_t i = 0; i < count; ++i) visit(first + i, hashes[i]);
+    }
+  }
+
+  u32 intern(const Key& key, u64 hash, const Value& value) {
+    u32& slot = slot_for(key, hash);
+    if (slot != 0) return (slot & mask_) - 1;
+    items_.push_back({key, value});
+    slot = tag_of(hash) | size();
+    if (size() > slots_.size() / 4 * 3) [[unlikely]]
+      grow();
+    return size() - 1;
+  }
 
   // The key's slot, or the empty one where it belongs.
   u32& slot_for(const Key& key, u64 hash) const {
@@ -72,22 +116,39 @@ class InternTable {
     }
   }
 
-  void grow() {
-    constexpr u32 kLookAhead = 16;
-    mask_ = std::max(2 * mask_ + 1, 1023U);
-    slots_ = {};
-    slots_ = ZeroedArray<u32>(std::size_t{mask_} + 1);
-    for (u32 id = 0; id < size_; ++id) {
-      if (id + kLookAhead < size_)
-        __builtin_prefetch(&slots_[home_of(hash_of((*this)[id + kLookAhead]))]);
-      const u64 hash = hash_of((*this)[id]);
-      slot_for((*this)[id], hash) = tag_of(hash) | (id + 1);
+  void prefetch_item(u64 hash) const {
+    const u32 tag = tag_of(hash);
+    for (std::size_t at = home_of(hash); slots_[at] != 0; at = (at + 1) & mask_) {
+      if ((slots_[at] & ~mask_) == tag)
+        return __builtin_prefetch(&items_[(slots_[at] & mask_) - 1]);
     }
   }
 
-  std::vector<std::vector<Item>> blocks_;
+  [[gnu::noinline]] void grow() {
+    mask_ = std::max(2 * mask_ + 1, kFirstMask);
+    home_shift_ = 32 + std::countl_zero(mask_);
+    slots_ = {};
+    slots_ = ZeroedArray<u32>(std::size_t{mask_} + 1);
+    std::array<u64, kGroupSize> hashes;  // NOLINT(*-member-init): written before it is read.
+    for (u32 first = 0; first < size(); first += kGroupSize) {
+      const u32 count = std::min<u32>(kGroupSize, size() - first);
+      for (u32 i = 0; i < count; ++i) {
+        hashes[i] = hash_of_key((*this)[first + i]);
+        __builtin_prefetch(&slots_[home_of(hashes[i])]);
+      }
+      for (u32 i = 0; i < count; ++i) {
+        std::size_t at = home_of(hashes[i]);
+        while (slots_[at] != 0) at = (at + 1) & mask_;
+        slots_[at] = tag_of(hashes[i]) | (first + i + 1);
+      }
+    }
+  }
+
+  BlockVector<Item> items_;
   // Zero if empty. Under the mask is an item's number plus one, and above it more of its hash.
   ZeroedArray<u32> slots_;
-  u32 size_ = 0, mask_ = 0;
+  u32 mask_ = 0;
+  int home_shift_ = 0;
 };
+
 }  // namespace pipex::pipeline

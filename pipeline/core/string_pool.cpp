@@ -12,6 +12,7 @@ StringId StringPool::intern(std::string_view text) {
     blocks_.emplace_back().reserve(std::max<std::size_t>(text.size(), 32 * kKiB));
     block_bytes_ += blocks_.back().capacity();
   }
+  text_bytes_ += text.size();
   auto& block = blocks_.back();
   block.insert(block.end(), text.begin(), text.end());
   texts_.emplace_back(block.data() + block.size() - text.size(), text.size());

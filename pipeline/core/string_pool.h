@@ -17,12 +17,13 @@ class StringPool {
   std::string_view operator[](StringId id) const { return texts_[id]; }
   std::size_t size() const { return texts_.size(); }
   u64 memory_use() const;
+  u64 mean_size() const { return text_bytes_ / texts_.size(); }
   // For each text, its place in the sorted order.
   std::vector<u32> ranks() const;
 
  private:
   std::vector<std::vector<char>> blocks_;
-  u64 block_bytes_ = 0;
+  u64 block_bytes_ = 0, text_bytes_ = 0;
   std::vector<std::string_view> texts_;
   boost::unordered_flat_map<std::string_view, StringId, std::hash<std::string_view>> ids_;
 };

@@ -1,35 +1,43 @@
 #pragma once
-#include <sys/mman.h>
 
+#include <cstdlib>
 #include <memory>
+#include <utility>
 
 #include "formats/bytes.h"
 
 namespace pipex::pipeline {
-// A table that is probed at random. It asks for huge pages: in a virtual machine, the page walk
-// costs more than the cache miss. Its items start as zero bytes.
+
+// Zero bytes. Large blocks are huge pages: in a virtual machine, the page walk of a random access
+// costs more than its cache miss.
+class ZeroedBytes {
+ public:
+  ZeroedBytes() = default;
+  explicit ZeroedBytes(std::size_t size);
+  void* data() const { return bytes_.get(); }
+  std::size_t size() const { return bytes_ ? bytes_.get_deleter().size : 0; }
+
+ private:
+  struct Release {
+    std::size_t size;
+    void operator()(void* bytes) const;
+  };
+  std::unique_ptr<void, Release> bytes_{nullptr, Release{0}};
+};
+
+// A table that is probed at random. Its items start as zero bytes.
 template <class T>
 class ZeroedArray {
  public:
   ZeroedArray() = default;
-  explicit ZeroedArray(std::size_t size) : size_(size) {
-    void* pages = ::mmap(nullptr, size * sizeof(T), PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) throw std::bad_alloc();
-    ::madvise(pages, size * sizeof(T), MADV_HUGEPAGE);
-    items_ = {static_cast<T*>(pages), Unmap{size * sizeof(T)}};
-  }
+  explicit ZeroedArray(std::size_t size) : bytes_(size * sizeof(T)) {}
 
-  T& operator[](std::size_t index) const { return items_.get()[index]; }
-  std::size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
+  T& operator[](std::size_t index) const { return static_cast<T*>(bytes_.data())[index]; }
+  std::size_t size() const { return bytes_.size() / sizeof(T); }
+  bool empty() const { return bytes_.data() == nullptr; }
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(T* pages) const { ::munmap(pages, bytes); }
-  };
-  std::unique_ptr<T, Unmap> items_{nullptr, Unmap{0}};
-  std::size_t size_ = 0;
+  ZeroedBytes bytes_;
 };
+
 }  // namespace pipex::pipeline

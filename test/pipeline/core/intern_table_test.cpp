@@ -31,5 +31,23 @@ BOOST_AUTO_TEST_CASE(growing_changes_no_number_and_moves_no_item) {
   BOOST_TEST(table.memory_use() <= 20'000U * 24);
 }
 
+BOOST_AUTO_TEST_CASE(many_keys_at_once_are_numbered_as_one_by_one) {
+  pipeline::InternTable<u64> table;
+  std::vector<u64> keys(5000);
+  for (u64 i = 0; i < keys.size(); ++i) keys[i] = (i / 2) << 20;
+  std::vector<u32> ids(keys.size());
+  table.intern_all(keys, ids);
+  BOOST_TEST(table.size() == 2500U);
+  BOOST_TEST((ids[1] == 0 && ids[2] == 1 && ids[4999] == 2499));
+  std::string found;
+  table.find_all(std::array<u64, 2>{7 << 20, 7}, [&found](std::size_t, std::optional<u32> id) {
+    found += id ? std::to_string(*id) : "-";
+  });
+  BOOST_TEST(found == "7-");
+  table.clear();
+  BOOST_TEST(!table.contains(0));
+  BOOST_TEST(table.intern(9) == 0U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+
+#include "pipeline/core/hash.h"
+#include "pipeline/core/zeroed_array.h"
+
+namespace pipex::pipeline {
+
+// Remembers one value in each slot: a key pushes out whatever shared its slot. It takes no memory
+// until it is used.
+template <PlainKey Key, class Value>
+class RecentCache {
+  static_assert(std::is_trivially_copyable_v<Value>);
+
+ public:
+  explicit RecentCache(u64 most_bytes)
+      : shift_(std::countl_zero(std::max<u64>(most_bytes / sizeof(Slot), 2)) + 1) {}
+
+  // Null on a miss. The value is good until the next `put`.
+  const Value* find(const Key& key) {
+    const Slot& slot = slot_of(key);
+    if (slot.is_used && std::memcmp(&slot.key, &key, sizeof(Key)) == 0) return &slot.value;
+    ++misses_;
+    return nullptr;
+  }
+  const Value& put(const Key& key, const Value& value) {
+    return (slot_of(key) = {key, value, true}).value;
+  }
+  void prefetch(const Key& key) { __builtin_prefetch(&slot_of(key)); }
+  void clear() { slots_ = {}; }
+
+  u64 misses() const { return misses_; }
+  u64 memory_use() const { return slots_.size() * sizeof(Slot); }
+
+ private:
+  struct Slot {
+    Key key;
+    Value value;
+    bool is_used;
+  };
+
+  Slot& slot_of(const Key& key) {
+    if (slots_.empty()) [[unlikely]]
+      slots_ = ZeroedArray<Slot>(std::size_t{1} << (64 - shift_));
+    return slots_[hash_of_key(key) >> shift_];
+  }
+
+  int shift_;
+  ZeroedArray<Slot> slots_;
+  u64 misses_ = 0;
+};
+
+}  // namespace pipex::pipeline
