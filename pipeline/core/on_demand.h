@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "formats/bytes.h"
+#include "pipeline/core/released.h"
+
+namespace pipex::pipeline {
+
+// Something that is loaded when it is first needed, and tried only once.
+template <class T>
+class OnDemand {
+ public:
+  using Pointer = std::shared_ptr<T>;
+  enum class State : u8 { not_tried, unavailable, loaded };
+
+  OnDemand() = default;
+  State state() const {
+    return !was_tried_ ? State::not_tried : value_ ? State::loaded : State::unavailable;
+  }
+  // Null unless it is loaded.
+  const Pointer& get() const { return value_; }
+  // If `load` returns null or throws, the thing is unavailable from then on.
+  template <class Load>
+  const Pointer& get_or_load(Load load) {
+    if (was_tried_) return value_;
+    was_tried_ = true;
+    value_ = load();
+    return value_;
+  }
+
+  // It was a std::optional of the pointer.
+  PIPEX_RELEASED OnDemand(Pointer value) : value_(std::move(value)), was_tried_(true) {}
+  PIPEX_RELEASED explicit operator bool() const { return was_tried_; }
+  PIPEX_RELEASED bool has_value() const { return was_tried_; }
+  PIPEX_RELEASED const Pointer& operator*() const { return value_; }
+  PIPEX_RELEASED const Pointer* operator->() const { return &value_; }
+  PIPEX_RELEASED const Pointer& value() const { return value_; }
+  PIPEX_RELEASED void reset() { *this = OnDemand(); }
+
+ private:
+  Pointer value_;
+  bool was_tried_ = false;
+};
+
+}  // namespace pipex::pipeline
