@@ -1,0 +1,95 @@
+#pragma once
+
+#include <deque>
+
+#include "pipeline/io/worker_pool.h"
+
+namespace pipex::pipeline {
+
+// Items that must be made one after another, such as the pieces of a zstd stream. A worker makes a
+// few before they are asked for; if none has, the taker makes its own.
+template <class Item>
+class WorkAhead {
+ public:
+  // Never runs twice at once. It returns nothing if it has nothing for now.
+  using Make = std::function<std::optional<Item>()>;
+
+  // With no pool, nothing is made ahead.
+  WorkAhead(WorkerPool* pool, std::size_t most_items, Make make)
+      : pool_(pool != nullptr && pool->has_workers() ? pool : nullptr),
+        most_items_(most_items),
+        make_(std::move(make)) {}
+  WorkAhead(const WorkAhead&) = delete;
+  WorkAhead& operator=(const WorkAhead&) = delete;
+  ~WorkAhead() {
+    const std::lock_guard lock(mutex_);
+    most_items_ = 0;
+  }
+
+  // Says that there is more to make.
+  void wake() {
+    // A worker that is woken for each item would mostly be waking.
+    if (pool_ == nullptr || !task_.is_done() || ready_count() > most_items_ / 2) return;
+    task_ = Task(*pool_, [this] { work(); });
+  }
+
+  // Nothing if `make` has nothing. What `make` threw is thrown in its turn.
+  std::optional<Item> take() {
+    std::unique_lock lock(mutex_);
+    made_.wait(lock, [this] { return !ready_.empty() || !is_making_; });
+    if (ready_.empty() && !error_) make_one(lock);
+    if (ready_.empty()) {
+      if (error_) std::rethrow_exception(error_);
+      return std::nullopt;
+    }
+    std::optional<Item> item = std::move(ready_.front());
+    ready_.pop_front();
+    lock.unlock();
+    wake();
+    return item;
+  }
+
+ private:
+  std::size_t ready_count() {
+    const std::lock_guard lock(mutex_);
+    return ready_.size();
+  }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    for (bool has_more = true; has_more;) {
+      made_.wait(lock, [this] { return !is_making_; });
+      has_more = ready_.size() < most_items_ && !error_ && make_one(lock);
+    }
+  }
+
+  bool make_one(std::unique_lock<std::mutex>& lock) {
+    is_making_ = true;
+    lock.unlock();
+    std::optional<Item> item;
+    std::exception_ptr error;
+    try {
+      item = make_();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    lock.lock();
+    is_making_ = false;
+    error_ = std::move(error);
+    if (item) ready_.push_back(std::move(*item));
+    made_.notify_all();
+    return item.has_value();
+  }
+
+  WorkerPool* pool_;
+  std::size_t most_items_;
+  Make make_;
+  std::mutex mutex_;
+  std::condition_variable made_;
+  std::deque<Item> ready_;
+  std::exception_ptr error_;
+  bool is_making_ = false;
+  Task task_;  // Last, so that it ends first.
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+namespace pipex::pipeline {
+
+// The threads that work beside the chain's own. Work that no worker has begun is done by whoever
+// waits for it, so with one job all runs in the caller, and nothing ever waits for a busy pool.
+class WorkerPool {
+ public:
+  static constexpr unsigned kMostJobs = 256;
+
+  // `jobs` counts the caller. The threads start with the first task.
+  explicit WorkerPool(unsigned jobs = 1);
+  ~WorkerPool();
+
+  // The CPUs that this process may use, by its affinity and its cgroup's quota.
+  static unsigned default_jobs();
+  unsigned jobs() const { return jobs_; }
+  bool has_workers() const { return jobs_ > 1; }
+
+ private:
+  friend class Task;
+  struct Threads;
+  void post(std::function<void()> work);
+
+  unsigned jobs_;
+  std::once_flag started_;
+  std::unique_ptr<Threads> threads_;
+};
+
+// One piece of work. Destroying it calls the work off, or waits for it if it has begun, so the work
+// may refer to anything that outlives the task.
+class Task {
+ public:
+  Task() = default;
+  Task(WorkerPool& pool, std::function<void()> work);
+  Task(Task&&) noexcept = default;
+  Task& operator=(Task&& other) noexcept;
+  ~Task() { call_off(); }
+
+  // Does the work here, unless a worker has begun it.
+  void help();
+  bool is_done() const;
+  // Helps, waits, and rethrows what the work threw. Afterwards the task is empty.
+  void finish();
+
+ private:
+  struct State;
+  void call_off();
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace pipex::pipeline
