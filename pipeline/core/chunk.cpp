@@ -5,7 +5,7 @@
 namespace pipex::pipeline {
 ChunkPool::ChunkPool(MemoryBudget& budget, std::size_t chunk_size)
     : budget_(budget), chunk_size_(chunk_size), shelf_(std::make_shared<Shelf>()) {
-  shelf_->capacity = std::min(budget.usable() / 24, 6 * kMiB) / chunk_size;
+  shelf_->capacity = budget.share(shares::kSpareChunks) / chunk_size;
   shelf_->chunks.reserve(shelf_->capacity);
 }
 
@@ -37,6 +37,8 @@ MutableBytes ChunkFiller::room(std::size_t least) {
 
 Piece ChunkFiller::cut(std::size_t size) {
   offset_ += size;
-  return {chunk_, std::exchange(room_, room_.subspan(size)).first(size)};
+  const MutableBytes filled = room_.first(size);
+  room_ = room_.subspan(size);
+  return {chunk_, filled};
 }
 }  // namespace pipex::pipeline

@@ -48,6 +48,7 @@ class ChunkPool {
 
   explicit ChunkPool(MemoryBudget& budget, std::size_t chunk_size = kDefaultChunkSize);
   ChunkRef acquire();
+  std::size_t chunk_size() const { return chunk_size_; }
 
  private:
   struct Shelf {

@@ -7,21 +7,14 @@
 #include <algorithm>
 #include <fstream>
 
+#include "pipeline/core/cgroup.h"
+
 namespace pipex::pipeline {
 namespace {
+// Set aside for code, stacks and small buffers, and for what the allocator wastes.
 constexpr u64 kProgramReserve = 10 * kMiB;
+constexpr Share kAllocatorReserve{3.125};
 constexpr u64 kIdleResidentSize = 7 * kMiB;  // The part of the reserve that is always in use.
-
-// The least limit in `file` of the cgroup at `path` and of its ancestors.
-u64 least_cgroup_limit(const std::string& root, std::string path, const std::string& file) {
-  u64 least = ~u64{0};
-  for (;; path.resize(path.rfind('/'))) {
-    u64 limit = 0;
-    if (std::ifstream(fmt::format("{}{}/{}", root, path, file)) >> limit)
-      least = std::min(least, limit);
-    if (path.find('/') == std::string::npos) return least;
-  }
-}
 
 u64 resident_size() {
   u64 total_pages = 0;
@@ -38,26 +31,22 @@ std::string_view owner_name(Owner owner) {
 }
 
 MemoryBudget::MemoryBudget(u64 limit)
-    : limit_(std::max(limit, kLeastLimit)), usable_(limit_ - kProgramReserve - limit_ / 32) {}
+    : limit_(std::max(limit, kLeastLimit)),
+      usable_(limit_ - kProgramReserve - kAllocatorReserve.of(limit_)) {}
 
 u64 MemoryBudget::default_limit(const std::string& membership_file,
                                 const std::string& cgroup_root) {
-  u64 least = ~u64{0};
-  std::ifstream membership(membership_file);
-  for (std::string line; std::getline(membership, line);) {
-    if (line.starts_with("0::")) {
-      least = std::min(least, least_cgroup_limit(cgroup_root, line.substr(3), "memory.max"));
-    } else if (const auto at = line.find(":memory:"); at != std::string::npos) {
-      least = std::min(least, least_cgroup_limit(cgroup_root + "/memory", line.substr(at + 8),
-                                                 "memory.limit_in_bytes"));
-    }
-  }
-  return std::clamp(least / 2, kLeastLimit, kGiB);
+  return std::clamp(Cgroup(membership_file, cgroup_root).memory_limit() / 2, kLeastLimit, kGiB);
 }
 
-u64 MemoryBudget::share(Owner owner) const {
-  constexpr std::array<u64, kOwnerCount> kPercent{25, 25, 50, 100, 15, 40, 15};
-  return usable_ / 100 * kPercent[static_cast<std::size_t>(owner)];
+MemoryBudget::Evictor::Evictor(MemoryBudget& budget, Evict evict) : budget_(budget) {
+  const std::lock_guard lock(budget_.evictors_mutex_);
+  place_ = budget_.evictors_.insert(budget_.evictors_.end(), std::move(evict));
+}
+
+MemoryBudget::Evictor::~Evictor() {
+  const std::lock_guard lock(budget_.evictors_mutex_);
+  budget_.evictors_.erase(place_);
 }
 
 u64 MemoryBudget::charged() const {
@@ -76,15 +65,19 @@ void MemoryBudget::adjust(Owner owner, u64 from, u64 to) {
 }
 
 bool MemoryBudget::make_room(u64 bytes) {
-  if (available() < bytes && evict_) evict_(bytes);
+  if (available() >= bytes) return true;
+  const std::lock_guard lock(evictors_mutex_);
+  for (const Evict& evict : evictors_) {
+    if (evict && available() < bytes) evict(bytes);
+  }
   return available() >= bytes;
 }
 
 void MemoryBudget::settle() {
   if (watches_resident_size_) measure();
-  if (make_room(usable_ / 16)) return;
+  if (make_room(share(shares::kHeadroom))) return;
   const u64 fixed = used(Owner::processes) + used(Owner::dsos);
-  if (charged() > usable_ && fixed > share(Owner::processes)) {
+  if (charged() > usable_ && fixed > share(shares::kLiveProcesses)) {
     throw std::runtime_error(
         fmt::format("live processes, their maps and symbols that cannot be evicted need {} MiB, "
                     "too much for a --memory-limit of {} MiB",
@@ -93,7 +86,8 @@ void MemoryBudget::settle() {
 }
 
 void MemoryBudget::watch_resident_size() {
-#ifndef __SANITIZE_ADDRESS__  // Its shadow memory and quarantine are not ours to budget.
+// A sanitizer's shadow memory and quarantine are not ours to budget.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   // With a fixed threshold, large blocks go back to the system when they are freed.
   ::mallopt(M_MMAP_THRESHOLD, 128 * kKiB);
   ::mallopt(M_ARENA_MAX, 1);
@@ -110,7 +104,7 @@ void MemoryBudget::measure() {
     return resident - std::min(resident, charged() + kIdleResidentSize);
   };
   u64 excess = beyond_charges();
-  if (excess > uncharged_ + usable_ / 32 && excess > available()) {
+  if (excess > uncharged_ + share(shares::kUnexplainedGrowth) && excess > available()) {
     return_free_memory();
     excess = beyond_charges();
   }

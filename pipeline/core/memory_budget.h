@@ -3,22 +3,40 @@
 #include <atomic>
 #include <chrono>
 #include <functional>
+#include <list>
+#include <mutex>
 #include <string>
 #include <utility>
 
 #include "formats/bytes.h"
+#include "pipeline/core/released.h"
+#include "pipeline/core/shares.h"
 
 namespace pipex::pipeline {
 enum class Owner : u8 { input, ordering, processes, dsos, caches, results, output };
 constexpr std::size_t kOwnerCount = 7;
 std::string_view owner_name(Owner owner);
 
-// One budget for all that grows. Owners that can shed load keep to a fixed share, so that what they
-// shed does not depend on timing; DSOs take the rest and are evicted to make room.
-// Charging is safe from any thread; the rest belongs to the chain's thread.
+// One budget for all that grows, which several recordings may share. shares.h has the policy.
+// It is safe from any thread.
 class MemoryBudget {
  public:
   static constexpr u64 kLeastLimit = 32 * kMiB;
+  // Frees memory until the given number of bytes is available, if it can.
+  using Evict = std::function<void(u64 wanted)>;
+
+  // While it lives, the budget calls it to make room. The oldest is asked first.
+  class Evictor {
+   public:
+    Evictor(MemoryBudget& budget, Evict evict);
+    Evictor(const Evictor&) = delete;
+    Evictor& operator=(const Evictor&) = delete;
+    ~Evictor();
+
+   private:
+    MemoryBudget& budget_;
+    std::list<Evict>::iterator place_;
+  };
 
   explicit MemoryBudget(u64 limit);
   // 1 GiB, or half of the cgroup's limit if that is less.
@@ -28,13 +46,11 @@ class MemoryBudget {
   u64 limit() const { return limit_; }
   // The limit, less the program's code, stacks and small buffers.
   u64 usable() const { return usable_; }
-  u64 share(Owner owner) const;
+  u64 share(Share part) const { return part.of(usable_); }
   u64 used(Owner owner) const { return used_[static_cast<std::size_t>(owner)]; }
   u64 peak(Owner owner) const { return peak_[static_cast<std::size_t>(owner)]; }
   u64 available() const;
 
-  // `evict` frees DSO memory until the given number of bytes is available, if it can.
-  void set_evictor(std::function<void(u64 wanted)> evict) { evict_ = std::move(evict); }
   // Returns whether `bytes` are available afterwards.
   bool make_room(u64 bytes);
   // Called between batches: evicts if the budget is spent, and throws if that cannot be enough.
@@ -43,6 +59,9 @@ class MemoryBudget {
   // own allocations). Only for a process that runs one chain and nothing else.
   void watch_resident_size();
   static void return_free_memory();
+
+  PIPEX_RELEASED u64 share(Owner owner) const;
+  PIPEX_RELEASED void set_evictor(Evict evict);
 
  private:
   friend class Charge;
@@ -53,7 +72,8 @@ class MemoryBudget {
   u64 limit_, usable_;
   std::array<std::atomic<u64>, kOwnerCount> used_{}, peak_{};
   std::atomic<u64> uncharged_ = 0;
-  std::function<void(u64)> evict_;
+  std::recursive_mutex evictors_mutex_;
+  std::list<Evict> evictors_{Evict()};  // The first is for `set_evictor`.
   bool watches_resident_size_ = false;
   std::chrono::steady_clock::time_point measured_at_;
 };
@@ -69,7 +89,9 @@ class Charge {
   ~Charge() { set(0); }
 
   void set(u64 bytes) {
-    if (bytes != bytes_) budget_->adjust(owner_, std::exchange(bytes_, bytes), bytes);
+    if (bytes == bytes_) return;
+    budget_->adjust(owner_, bytes_, bytes);
+    bytes_ = bytes;
   }
   void add(u64 bytes) { set(bytes_ + bytes); }
   u64 bytes() const { return bytes_; }

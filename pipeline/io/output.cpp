@@ -30,7 +30,8 @@ void Output::write_after_flush(std::string_view text) {
 }
 
 void Output::write_out(Bytes bytes) {
-  if (std::exchange(failed_, true)) return;
+  if (failed_) return;
+  failed_ = true;  // Until the write has worked.
   if (filter_) bytes = filter_(bytes);
   target_.write_all(bytes);
   written_ += bytes.size();
@@ -52,7 +53,8 @@ u64 Output::drain() {
     if (slot.written.valid()) slot.written.get();
   }
   char* const start = slots_[current_].bytes.data();
-  const Bytes rest = formats::as_bytes({start, std::exchange(at_, start)});
+  const Bytes rest = formats::as_bytes({start, at_});
+  at_ = start;
   if (!rest.empty()) write_out(rest);
   return written_;
 }

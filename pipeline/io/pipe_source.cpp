@@ -10,7 +10,10 @@
 namespace pipex::pipeline {
 namespace {
 constexpr auto kStall = std::chrono::milliseconds(50);
+// A pause is a gap of some length, and they are some way apart; a steady trickle gets them too.
+constexpr auto kLeastGap = std::chrono::milliseconds(3);
 constexpr auto kPauseInterval = std::chrono::milliseconds(20);
+constexpr auto kLongestPauseInterval = std::chrono::milliseconds(250);
 // Together these make 100 MiB a second, above what a recorder of stack dumps writes for a few CPUs.
 constexpr auto kGrowthInterval = std::chrono::milliseconds(10);
 constexpr u64 kGrowthStep = kMiB;
@@ -21,7 +24,7 @@ PipeSource::PipeSource(int fd, const std::string& name, MemoryBudget& budget, u6
       input_(fd, name),
       stop_event_(::eventfd(0, EFD_CLOEXEC)),
       pool_(budget),
-      usual_capacity_(std::min(4 * kMiB, budget.usable() / 16)),
+      usual_capacity_(budget.share(shares::kUsualPipeQueue)),
       capacity_(usual_capacity_) {
   if (!stop_event_) formats::throw_errno("cannot read " + name);
   input_.enlarge_pipe();
@@ -61,8 +64,8 @@ bool PipeSource::wait_for_room() {
   std::unique_lock lock(mutex_);
   while (!stopped_ && queued_bytes_ >= capacity_) {
     const auto now = Clock::now();
-    const bool affordable = capacity_ + kGrowthStep <= budget_.share(Owner::input) &&
-                            budget_.available() > budget_.usable() / 4;
+    const bool affordable = capacity_ + kGrowthStep <= budget_.share(shares::kStalledPipeQueue) &&
+                            budget_.available() > budget_.share(shares::kFreeBesidePipeQueue);
     if (affordable && now - taken_at_ >= kStall && now - grown_at_ >= kGrowthInterval) {
       capacity_ += kGrowthStep;
       grown_at_ = now;
@@ -97,7 +100,9 @@ void PipeSource::enqueue(Piece piece) {
 std::optional<Piece> PipeSource::next(const std::function<void()>& on_pause) {
   std::unique_lock lock(mutex_);
   const auto is_ready = [this] { return !queue_.empty() || ended_; };
-  if (!filled_.wait_until(lock, paused_at_ + kPauseInterval, is_ready)) {
+  const auto deadline = std::clamp(Clock::now() + kLeastGap, paused_at_ + kPauseInterval,
+                                   paused_at_ + kLongestPauseInterval);
+  if (!filled_.wait_until(lock, deadline, is_ready)) {
     lock.unlock();
     on_pause();
     paused_at_ = Clock::now();

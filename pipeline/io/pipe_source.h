@@ -35,7 +35,7 @@ class PipeSource {
   Descriptor input_;
   formats::UniqueFd stop_event_;
   ChunkPool pool_;
-  Clock::time_point paused_at_;
+  Clock::time_point paused_at_ = Clock::now();
 
   std::mutex mutex_;
   std::condition_variable filled_, emptied_;

@@ -14,7 +14,9 @@ std::optional<u64> ScratchFile::append(Bytes bytes) {
     has_failed_ = true;
     return std::nullopt;
   }
-  return std::exchange(size_, size_ + bytes.size());
+  const u64 offset = size_;
+  size_ += bytes.size();
+  return offset;
 }
 
 void ScratchFile::read(u64 offset, MutableBytes target) const {
