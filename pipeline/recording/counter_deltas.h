@@ -8,8 +8,8 @@ class CounterDeltas {
  public:
   struct Counter {
     u64 total = 0;
-    u64 left_out =
-        0;  // For a stage that drops samples, and must take their gains out of later totals.
+    // For a stage that drops samples, and must take their gains out of later totals.
+    u64 left_out = 0;
   };
 
   explicit CounterDeltas(const Recording& recording) : recording_(recording) {}
@@ -32,8 +32,9 @@ class CounterDeltas {
       if (values.value(i) < counter.total) counter = {};
       const auto place = static_cast<std::size_t>(values.words.bytes().data() - sample.data) +
                          8 * i * values.stride;
-      const u64 before = std::exchange(counter.total, values.value(i));
-      visit(place, *event, counter.total - before, counter);
+      const u64 gain = values.value(i) - counter.total;
+      counter.total = values.value(i);
+      visit(place, *event, gain, counter);
     }
     return true;
   }

@@ -13,7 +13,7 @@ class DirectoryMerger::Lane final : public Stage {
         queue_(merger.queue_),
         source_(range, merger.pool_),
         splitter_({merger.around_.recording, merger.around_.budget, merger.around_.messages,
-                   merger.pool_, *this}) {}
+                   merger.pool_, *this, merger.around_.lookahead}) {}
 
   // Returns the bytes read, or zero at the end.
   u64 advance() {

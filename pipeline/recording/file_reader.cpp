@@ -84,9 +84,11 @@ void FileHeaderReader::read_features(const formats::FileHeader& header) {
   u64 slot = header.data.offset + header.data.size;
   for (u32 number = 0; number < header.features.size(); ++number) {
     if (!header.features[number]) continue;
+    const FileSection place{slot, 16};
+    slot += place.size;
     try {
-      const Buffer entry = read({std::exchange(slot, slot + 16), 16}, "feature table");
-      formats::FieldReader reader(entry, slot - 16, around_.recording.origin.is_foreign);
+      const Buffer entry = read(place, "feature table");
+      formats::FieldReader reader(entry, place.offset, around_.recording.origin.is_foreign);
       read_feature(number, {reader.read<u64>("feature offset"), reader.read<u64>("feature size")});
     } catch (const DecodeError& error) {
       note_damage(error);
@@ -107,11 +109,12 @@ void FileHeaderReader::read_feature(u32 number, FileSection section) {
 
 void FileHeaderReader::send_build_ids() {
   EventArena arena(around_.budget);
-  for (const Buffer& record : std::exchange(build_ids_, {})) {
+  for (const Buffer& record : build_ids_) {
     arena.make(record);
     around_.next.on_batch(arena.batch());
     arena.clear();
   }
+  build_ids_ = std::vector<Buffer>();
 }
 
 void FileHeaderReader::note_damage(const DecodeError& error) {

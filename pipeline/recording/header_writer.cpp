@@ -134,10 +134,8 @@ formats::FileHeader HeaderWriter::write_file_end(formats::FileSection data,
   u64 body_offset = position_ + 16 * features.size();
   for (const auto& [number, body] : features) {
     header.features.set(number);
-    put(formats::FieldWriter()
-            .put(std::exchange(body_offset, body_offset + body.size()))
-            .put(u64{body.size()})
-            .bytes());
+    put(formats::FieldWriter().put(body_offset).put(u64{body.size()}).bytes());
+    body_offset += body.size();
   }
   for (const auto& [number, body] : features) put(body);
 

@@ -7,6 +7,7 @@
 #include "formats/text/numbers.h"
 #include "pipeline/io/pipe_source.h"
 #include "pipeline/io/progress_bar.h"
+#include "pipeline/io/work_ahead.h"
 #include "pipeline/recording/directory_merger.h"
 
 namespace pipex::pipeline {
@@ -25,19 +26,30 @@ std::map<u32, std::string> thread_files(const std::string& directory) {
   return files;
 }
 
-// Sits before the first stage, for the housekeeping that is due between batches and rounds.
+constexpr std::size_t kCompressedRecordsAhead = 4;
+
+// Sits before the first stage, to keep to the budget between batches and rounds.
 class Reader final : public Stage {
  public:
-  Reader(const Input& input, Session& session, Stage& head, const ReadOptions& options)
+  Reader(const Input& input, const Services& services, Recording& recording, Stage& head,
+         const ReadOptions& options)
       : input_(input),
-        session_(session),
+        services_(services),
+        recording_(recording),
         head_(head),
         options_(options),
-        pool_(session.budget),
-        around_{session.recording, session.budget, session.messages, pool_, *this} {}
+        pool_(services.budget),
+        around_{recording,
+                services.budget,
+                services.messages,
+                pool_,
+                *this,
+                {.workers = &services.workers,
+                 .records = options.header_only ? 0 : kCompressedRecordsAhead,
+                 .inflated_bytes = services.budget.share(shares::kReadAhead)}} {}
 
   void read() {
-    auto& origin = session_.recording.origin;
+    auto& origin = recording_.origin;
     origin.name = input_.name;
     if (!input_.is_regular_file()) return read_live();
     origin.modified_at_ns =
@@ -50,11 +62,11 @@ class Reader final : public Stage {
 
   void on_batch(const Batch& batch) override {
     head_.on_batch(batch);
-    session_.budget.settle();
+    services_.budget.settle();
   }
   void on_round() override {
     head_.on_round();
-    session_.end_round();
+    services_.budget.settle();
   }
 
  private:
@@ -67,15 +79,19 @@ class Reader final : public Stage {
   }
 
   void read_live() {
-    PipeSource source(input_.file.get(), input_.name, session_.budget, input_.peeked.size());
+    PipeSource source(input_.file.get(), input_.name, services_.budget, input_.peeked.size());
     const auto listen = [this](std::function<void()> stop) {
       if (options_.interrupts != nullptr) options_.interrupts->set_live_input(std::move(stop));
     };
     listen([&source] { source.stop(); });
     const std::shared_ptr<void> stop_listening(nullptr, [&listen](void*) { listen({}); });
+    RecordSplitter splitter(around_);
     const auto next = [&] {
-      auto piece = source.next([this] { head_.on_pause(); });
-      ++session_.input_epoch;
+      auto piece = source.next([&] {
+        splitter.catch_up();
+        head_.on_pause();
+      });
+      ++recording_.origin.epoch;
       return piece;
     };
 
@@ -93,13 +109,13 @@ class Reader final : public Stage {
     const auto preamble = decode_preamble(start);
     if (!preamble.is_pipe_format()) return spool(start, std::move(rest), next);
 
-    session_.recording.origin.is_live = true;
-    session_.recording.origin.is_foreign = preamble.foreign;
-    RecordSplitter splitter(around_);
+    recording_.origin.is_live = true;
+    recording_.origin.is_foreign = preamble.foreign;
     for (std::optional piece = std::move(rest); piece; piece = next()) {
       splitter.feed(*piece);
       if (has_read_enough()) return;
     }
+    splitter.catch_up();
     if (!was_stopped()) splitter.finish();
   }
 
@@ -109,7 +125,8 @@ class Reader final : public Stage {
     write_at(copy.get(), 0, start);
     u64 size = start.size();
     for (std::optional piece = std::move(rest); piece; piece = next()) {
-      write_at(copy.get(), std::exchange(size, size + piece->bytes.size()), piece->bytes);
+      write_at(copy.get(), size, piece->bytes);
+      size += piece->bytes.size();
     }
     read_regular_file(copy.get(), 0, size);
   }
@@ -118,7 +135,7 @@ class Reader final : public Stage {
     Buffer start(Preamble::kSize);
     start.resize(read_at(fd, base, start));
     const auto preamble = decode_preamble(start);
-    session_.recording.origin.is_foreign = preamble.foreign;
+    recording_.origin.is_foreign = preamble.foreign;
     if (preamble.is_pipe_format())
       return read_range({fd, base, {Preamble::kSize, size - Preamble::kSize}});
 
@@ -127,9 +144,9 @@ class Reader final : public Stage {
     std::map<u32, std::string> files;
     if (!input_.directory.empty()) {
       files = thread_files(input_.directory);
-      session_.recording.origin.kallsyms_copy = input_.directory + "/kcore_dir/kallsyms";
-    } else if (session_.recording.features().contains(formats::feature::kDirectory)) {
-      session_.messages.warn(
+      recording_.origin.kallsyms_copy = input_.directory + "/kcore_dir/kallsyms";
+    } else if (recording_.features().contains(formats::feature::kDirectory)) {
+      services_.messages.warn(
           input_.name +
           " is one file of a directory recording; name the directory to read all of it");
     }
@@ -145,8 +162,19 @@ class Reader final : public Stage {
   void read_range(const FileRange& range) {
     ProgressBar progress(options_.shows_progress, range.section.size);
     FileSource source(range, pool_);
+    WorkAhead<Piece> pieces(&services_.workers,
+                            services_.budget.share(shares::kReadAhead) / pool_.chunk_size(),
+                            [&source] { return source.next(); });
     RecordSplitter splitter(around_);
-    while (const auto piece = source.next()) {
+    const auto next = [&] {
+      try {
+        return pieces.take();
+      } catch (const formats::DecodeError&) {
+        splitter.catch_up();
+        throw;
+      }
+    };
+    while (const auto piece = next()) {
       splitter.feed(*piece);
       progress.advance(piece->bytes.size());
       if (has_read_enough()) return;
@@ -155,8 +183,12 @@ class Reader final : public Stage {
   }
 
   void read_directory(const FileRange& first, const std::map<u32, std::string>& files) {
-    session_.recording.origin.is_sorted = true;
-    DirectoryMerger merger(around_);
+    recording_.origin.is_sorted = true;
+    // The order of equal times depends on how many records wait, so the budget must not decide it.
+    RecordSplitter::Surroundings for_each_file = around_;
+    for_each_file.lookahead.records = 1;
+    for_each_file.lookahead.inflated_bytes /= files.size();
+    DirectoryMerger merger(for_each_file);
     merger.add_file("data", first);
     u64 total = first.section.size;
     for (const auto& [number, name] : files) {
@@ -175,13 +207,14 @@ class Reader final : public Stage {
     return options_.interrupts != nullptr && options_.interrupts->stopping_signal() != 0;
   }
   bool has_read_enough() const {
-    const auto& tally = session_.recording.tally;
+    const auto& tally = recording_.tally;
     return options_.header_only &&
            tally.of(RecordType::sample) + tally.of(RecordType::finished_init) > 0;
   }
 
   const Input& input_;
-  Session& session_;
+  Services services_;
+  Recording& recording_;
   Stage& head_;
   const ReadOptions& options_;
   ChunkPool pool_;
@@ -189,12 +222,13 @@ class Reader final : public Stage {
 };
 }  // namespace
 
-void read_recording(const Input& input, Session& session, Stage& head, const ReadOptions& options) {
+void read_recording(const Input& input, const Services& services, Recording& recording, Stage& head,
+                    const ReadOptions& options) {
   try {
-    Reader(input, session, head, options).read();
+    Reader(input, services, recording, head, options).read();
   } catch (const formats::DecodeError& error) {
-    session.recording.origin.is_damaged = true;
-    if (!session.recording.events().empty()) head.on_end();
+    recording.origin.is_damaged = true;
+    if (!recording.events().empty()) head.on_end();
     throw formats::DecodeError(input.name, error);
   }
   head.on_end();

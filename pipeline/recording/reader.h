@@ -1,7 +1,8 @@
 #pragma once
 #include "pipeline/io/input.h"
 #include "pipeline/io/interrupts.h"
-#include "pipeline/session.h"
+#include "pipeline/io/services.h"
+#include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
 
 namespace pipex::pipeline {
@@ -14,6 +15,6 @@ struct ReadOptions {
 // The source of every chain: reads a pipe, file or directory in either format into `head`, and ends
 // it. At damage it still ends the chain, so that all before the damage counts, and then throws
 // formats::DecodeError. Other errors are thrown at once.
-void read_recording(const Input& input, Session& session, Stage& head,
+void read_recording(const Input& input, const Services& services, Recording& recording, Stage& head,
                     const ReadOptions& options = {});
 }  // namespace pipex::pipeline

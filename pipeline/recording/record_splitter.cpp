@@ -2,42 +2,44 @@
 
 #include <fmt/core.h>
 
-#include "formats/compression/zstd_stream.h"
+#include <deque>
+
 #include "formats/perf/byte_order.h"
+#include "pipeline/recording/block_inflater.h"
 
 namespace pipex::pipeline {
 using formats::DecodeError;
 using formats::kRecordHeaderSize;
 using formats::load;
 
+// Holds the latest compressed records, and the rounds between them, while a worker inflates them.
 class RecordSplitter::Inflater {
  public:
-  explicit Inflater(const Surroundings& around)
-      : budget_(around.budget),
-        decoder_(budget_.share(Owner::input)),
-        filler_(around.pool),
-        inner_(around, true),
-        charge_(budget_, Owner::input) {}
+  explicit Inflater(RecordSplitter& outer)
+      : outer_(outer),
+        blocks_(outer.around_.budget, outer.around_.pool, outer.around_.lookahead.workers,
+                outer.around_.lookahead.inflated_bytes),
+        inner_(outer.around_, true) {}
 
-  void inflate(const Event& record, u64 offset) {
-    formats::FieldReader reader(record.bytes().subspan(kRecordHeaderSize), offset);
-    const Bytes packed = record.type == RecordType::compressed2
+  // Takes a compressed record or a round.
+  void add(const Event& record, u64 offset) {
+    constexpr std::size_t kMostHeldRecords = 64;
+    ChunkRef chunk = record.chunk->shared_from_this();
+    if (record.type != RecordType::finished_round) {
+      formats::FieldReader reader(record.bytes().subspan(kRecordHeaderSize), offset);
+      blocks_.add(chunk, record.type == RecordType::compressed2
                              ? reader.take(reader.read<u64>("data size"), "compressed data")
-                             : reader.rest();
-    last_offset_ = offset;
-    last_was_full_ = record.size > formats::kMaxRecordSize - 16;
-    was_followed_ = false;
-    try {
-      inflate(packed);
-    } catch (const DecodeError& error) {
-      throw located(error);
-    } catch (const formats::UnusableFile& error) {
-      throw DecodeError(offset, fmt::format("a compressed record is damaged ({})", error.what()));
-    } catch (const std::length_error&) {
-      throw std::runtime_error(fmt::format(
-          "byte {}: the zstd window is too large for a --memory-limit of {} MiB; 600M fits any",
-          offset, budget_.limit() / kMiB));
+                             : reader.rest());
+      ++held_blocks_;
     }
+    held_.push_back({record, std::move(chunk), offset});
+    while (held_blocks_ > outer_.around_.lookahead.records || held_.size() > kMostHeldRecords)
+      release_oldest();
+    if (held_blocks_ == 0) catch_up();
+  }
+
+  void catch_up() {
+    while (!held_.empty()) release_oldest();
   }
 
   void note_plain_record() { was_followed_ = true; }
@@ -58,17 +60,42 @@ class RecordSplitter::Inflater {
   }
 
  private:
-  void inflate(Bytes packed) {
-    const u64 start = filler_.offset();
-    for (bool more = true; more;) {
-      const MutableBytes room = filler_.room();
-      const std::size_t size = decoder_.decode(packed, room);
-      more = !packed.empty() || size == room.size();
-      charge_.set(decoder_.memory_use());
-      inner_.feed(filler_.cut(size));
-      if (filler_.offset() - start > formats::limits::kInflatedBlock) {
-        throw DecodeError(filler_.offset(), "one record inflates past the limit of 512 MiB");
-      }
+  struct Held {
+    Event record;
+    ChunkRef chunk;
+    u64 offset;
+  };
+
+  void release_oldest() {
+    const Held held = std::move(held_.front());
+    held_.pop_front();
+    if (held.record.type == RecordType::finished_round)
+      return outer_.take_plain_record(held.record, held.offset);
+    --held_blocks_;
+    ++outer_.around_.recording.tally.records[static_cast<u8>(held.record.type)];
+    last_offset_ = held.offset;
+    last_was_full_ = held.record.size > formats::kMaxRecordSize - 16;
+    was_followed_ = false;
+    try {
+      inflate_oldest_block();
+    } catch (...) {
+      held_.clear();  // Nothing after damage counts.
+      throw;
+    }
+  }
+
+  void inflate_oldest_block() {
+    try {
+      blocks_.take_block([this](const Piece& piece) { inner_.feed(piece); });
+    } catch (const DecodeError& error) {
+      throw located(error);
+    } catch (const formats::UnusableFile& error) {
+      throw DecodeError(last_offset_,
+                        fmt::format("a compressed record is damaged ({})", error.what()));
+    } catch (const std::length_error&) {
+      throw std::runtime_error(fmt::format(
+          "byte {}: the zstd window is too large for a --memory-limit of {} MiB; 600M fits any",
+          last_offset_, outer_.around_.budget.limit() / kMiB));
     }
   }
 
@@ -76,13 +103,13 @@ class RecordSplitter::Inflater {
     return {last_offset_, fmt::format("in this compressed record, at inflated {}", inner.what())};
   }
 
-  MemoryBudget& budget_;
-  formats::ZstdDecoder decoder_;
-  ChunkFiller filler_;
+  RecordSplitter& outer_;
+  BlockInflater blocks_;
   RecordSplitter inner_;
+  std::deque<Held> held_;
+  std::size_t held_blocks_ = 0;
   u64 last_offset_ = 0;
   bool last_was_full_ = false, was_followed_ = false;
-  Charge charge_;
 };
 
 RecordSplitter::RecordSplitter(const Surroundings& surroundings, bool is_inflated)
@@ -96,6 +123,7 @@ void RecordSplitter::feed(const Piece& piece) {
   try {
     split(*piece.chunk, piece.bytes);
   } catch (const DecodeError&) {
+    catch_up();
     hand_on();
     throw;
   }
@@ -126,6 +154,9 @@ void RecordSplitter::split(Chunk& chunk, MutableBytes rest) {
 // The path of nearly all input: whole samples in the host's byte order.
 MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
   if (around_.recording.origin.is_foreign || around_.recording.events().empty()) return rest;
+  if (rest.size() >= kRecordHeaderSize &&
+      load<u32>(rest.data()) == static_cast<u32>(RecordType::sample))
+    catch_up();
   while (rest.size() >= kRecordHeaderSize &&
          load<u32>(rest.data()) == static_cast<u32>(RecordType::sample)) {
     const auto size = load<u16>(&rest[6]);
@@ -176,20 +207,25 @@ MutableBytes RecordSplitter::extend_partial(MutableBytes rest) {
 void RecordSplitter::take_record(Chunk& chunk, MutableBytes record) {
   const u64 offset = chunk.offset_of(record.data());
   if (around_.recording.origin.is_foreign) formats::convert_record_header(record);
+  const RecordType type = formats::record_type(load<u32>(record.data()));
+  const bool is_compressed = type == RecordType::compressed || type == RecordType::compressed2;
+  const bool may_wait = is_compressed || (inflater_ && type == RecordType::finished_round);
+  if (!may_wait) catch_up();
   Event event = decoder_.decode(record, offset);
   event.chunk = &chunk;
+  if (!may_wait) return take_plain_record(event, offset);
+  hand_on();
+  if (is_inflated_) throw DecodeError(offset, "a compressed record holds another");
+  if (!inflater_) inflater_ = std::make_unique<Inflater>(*this);
+  inflater_->add(event, offset);
+}
+
+void RecordSplitter::take_plain_record(const Event& event, u64 offset) {
   if (!formats::is_from_kernel(event.type)) {
     hand_on();  // What came before must not see the recording change.
     decoder_.absorb(event, offset);
   }
   ++around_.recording.tally.records[static_cast<u8>(event.type)];
-
-  if (event.type == RecordType::compressed || event.type == RecordType::compressed2) {
-    if (is_inflated_) throw DecodeError(offset, "a compressed record holds another");
-    if (!inflater_) inflater_ = std::make_unique<Inflater>(around_);
-    inflater_->inflate(event, offset);
-    return;
-  }
   if (inflater_) inflater_->note_plain_record();
   if (event.type == RecordType::auxtrace || event.type == RecordType::tracing_data)
     begin_payload(event, offset);
@@ -228,13 +264,19 @@ MutableBytes RecordSplitter::take_payload(Chunk& chunk, MutableBytes rest) {
 
 void RecordSplitter::hand_on() {
   if (events_.empty()) return;
-  std::vector<Event> events = std::exchange(events_, {});  // If a stage throws, none is sent twice.
+  std::vector<Event> events;
+  events.swap(events_);  // If a stage throws, none is sent twice.
   around_.next.on_batch({events});
   events.clear();
   events_ = std::move(events);
 }
 
+void RecordSplitter::catch_up() const {
+  if (inflater_) inflater_->catch_up();
+}
+
 void RecordSplitter::finish() const {
+  catch_up();
   if (!partial_.empty())
     throw DecodeError(partial_offset_, "the input ends inside the record that starts here");
   if (payload_.remaining > 0) {

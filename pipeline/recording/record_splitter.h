@@ -1,5 +1,6 @@
 #pragma once
 #include "pipeline/core/chunk.h"
+#include "pipeline/io/worker_pool.h"
 #include "pipeline/recording/record_decoder.h"
 #include "pipeline/stage.h"
 
@@ -9,19 +10,28 @@ namespace pipex::pipeline {
 // At damage it hands on all that came before, and then throws DecodeError.
 class RecordSplitter {
  public:
+  // How far inflating may run ahead of the chain.
+  struct Lookahead {
+    WorkerPool* workers = nullptr;
+    std::size_t records = 0;  // Compressed ones that `feed` may leave for later.
+    u64 inflated_bytes = 0;
+  };
   struct Surroundings {
     Recording& recording;
     MemoryBudget& budget;
     Messages& messages;
     ChunkPool& pool;  // For inflated data.
     Stage& next;
+    Lookahead lookahead = {nullptr, 0, 0};
   };
 
   explicit RecordSplitter(const Surroundings& surroundings, bool is_inflated = false);
   ~RecordSplitter();
 
   void feed(const Piece& piece);
-  // Throws if the stream ended inside a record.
+  // Hands on what `feed` left for later.
+  void catch_up() const;
+  // Does so too, and throws if the stream ended inside a record.
   void finish() const;
 
  private:
@@ -39,6 +49,7 @@ class RecordSplitter {
   MutableBytes extend_partial(MutableBytes rest);
   std::size_t size_of_record(Bytes header, u64 offset) const;
   void take_record(Chunk& chunk, MutableBytes record);
+  void take_plain_record(const Event& event, u64 offset);
   void begin_payload(const Event& event, u64 offset);
   void hand_on();
 

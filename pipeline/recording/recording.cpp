@@ -16,6 +16,11 @@ using formats::DecodeError;
 
 u64 Tally::total_records() const { return std::accumulate(records.begin(), records.end(), u64{0}); }
 
+double Tally::lost_percent() const {
+  const auto lost = static_cast<double>(lost_samples());
+  return lost == 0 ? 0 : 100 * lost / (lost + static_cast<double>(of(RecordType::sample)));
+}
+
 std::string Recording::host_architecture() {
   utsname host{};
   ::uname(&host);
@@ -27,7 +32,7 @@ void Recording::check_header_size(u64 size, u64 offset) const {
     throw DecodeError(
         offset, fmt::format("a part of the header has {} bytes, over the limit of 256 MiB", size));
   }
-  if (charge_.bytes() + size > budget_.share(Owner::processes) / 2) {
+  if (charge_.bytes() + size > budget_.share(shares::kHeader)) {
     throw std::runtime_error(
         fmt::format("the recording's header needs {} MiB, too much for a --memory-limit of {} MiB",
                     (charge_.bytes() + size) / kMiB, budget_.limit() / kMiB));
@@ -190,6 +195,13 @@ bool Recording::has_branch_stacks() const {
     return event.layout.has(field::kBranchStack) && !event.attr.is_dummy() &&
            (!event.layout.has_branch_call_stack() || !event.layout.has(field::kCallchain));
   });
+}
+
+u64 Recording::wall_clock_offset_ns() const {
+  // After a version and the clock's number come one moment's wall time and its time on that clock.
+  const auto clocks = features_.find(feature::kClockData);
+  if (clocks == features_.end() || clocks->second.size() < 24) return 0;
+  return formats::load<u64>(&clocks->second[8]) - formats::load<u64>(&clocks->second[16]);
 }
 
 std::string Recording::text_feature(u32 number) const {

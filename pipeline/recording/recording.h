@@ -32,6 +32,7 @@ struct Origin {
   std::optional<formats::FileHeader> file_header;
   i64 modified_at_ns = 0;     // Of a regular file.
   std::string kallsyms_copy;  // From `perf record --kcore`.
+  u64 epoch = 0;  // Advances whenever a live input gives more, so that files may have grown.
 };
 
 // What the reader counts on its way.
@@ -44,6 +45,7 @@ struct Tally {
 
   u64 of(RecordType type) const { return records[static_cast<u8>(type)]; }
   u64 total_records() const;
+  double lost_percent() const;
   u64 lost_samples() const { return std::max(lost_in_buffers, lost_in_totals) + lost_in_hardware; }
 };
 
@@ -95,6 +97,8 @@ class Recording {
   const std::map<u32, Buffer>& features() const { return features_; }
   // Empty if the recording does not say.
   std::string text_feature(u32 number) const;
+  // Added to a sample's time, it gives the time since 1970. Zero if the recording does not say.
+  u64 wall_clock_offset_ns() const;
   // The names that uname gives; this machine's if the recording does not say.
   const std::string& architecture() const { return architecture_; }
   formats::Tracepoints* tracepoints() { return tracepoints_ ? &*tracepoints_ : nullptr; }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "pipeline/core/chunk.h"
+#include "pipeline/stage.h"
+
+namespace pipex::pipeline {
+
+// A pipe's header is its first records, and nothing marks its end. This holds all records until the
+// recording has surely described itself, so that the chain can be built once, to fit it. That is at
+// the first sample; or earlier if the kernel's own records have begun and the input pauses, or if
+// too many wait.
+class HeaderGate final : public Stage {
+ public:
+  // `build` adds the stages that follow.
+  HeaderGate(MemoryBudget& budget, std::function<void()> build);
+
+  Contract contract() const override { return {.name = "the header gate"}; }
+  void on_batch(const Batch& batch) override;
+  void on_round() override;
+  void on_pause() override;
+  void on_end() override;
+
+ private:
+  void open();
+
+  std::function<void()> build_;
+  bool is_open_ = false, holds_timed_records_ = false;
+  u64 room_;
+  std::vector<Event> events_;
+  std::vector<std::size_t> round_ends_;  // In `events_`.
+  std::vector<ChunkRef> chunks_;
+  MemoryBudget& budget_;
+  Charge charge_;
+};
+
+}  // namespace pipex::pipeline
