@@ -9,8 +9,8 @@
 namespace pipex::pipeline {
 namespace fs = std::filesystem;
 
-Archive::Archive(Session& session, std::string directory)
-    : session_(session), directory_(std::move(directory)) {
+Archive::Archive(const Parts& parts, std::string directory)
+    : parts_(parts), directory_(std::move(directory)) {
   std::error_code error;
   fs::create_directories(directory_, error);
   if (error) throw std::system_error(error, "cannot make the archive " + directory_);
@@ -31,7 +31,7 @@ std::string Archive::make_entry(const Dso& dso, const formats::BuildId& id) cons
 
 void Archive::copy(formats::RandomAccess& file, const std::string& path) {
   if (fs::exists(path)) return;
-  Target target(path, session_.budget);
+  Target target(path, parts_.budget);
   for (u64 at = 0; at < file.size(); at += Output::kBufferSize)
     target.output().write(file.read(at, std::min<u64>(Output::kBufferSize, file.size() - at)));
   target.commit();
@@ -41,7 +41,7 @@ void Archive::copy(formats::RandomAccess& file, const std::string& path) {
 void Archive::copy_kallsyms(const std::string& source, const std::string& path) {
   const UniqueFd file = open_regular_file(source);
   if (!file) throw formats::UnusableFile("no kallsyms");
-  Target target(path, session_.budget);
+  Target target(path, parts_.budget);
   for_each_piece(file.get(), [&target](std::string_view piece) { target.output().write(piece); });
   target.commit();
 }
@@ -49,25 +49,27 @@ void Archive::copy_kallsyms(const std::string& source, const std::string& path) 
 void Archive::add(Dso& dso) {
   const bool has_files = dso.kind == DsoKind::file || dso.kind == DsoKind::vdso ||
                          dso.kind == DsoKind::kernel || dso.kind == DsoKind::module;
-  if (!has_files || std::exchange(dso.was_archived, true)) return;
-  DsoReader& reader = session_.dso_reader;
+  if (!has_files || dso.was_archived) return;
+  dso.was_archived = true;
+  BinaryFinder& finder = parts_.finder;
   try {
-    const formats::BuildId id = reader.build_id(dso);
-    const FoundBinary found = dso.kind == DsoKind::kernel ? FoundBinary() : reader.open(dso);
+    const formats::BuildId id = finder.build_id(dso);
+    const FoundBinary found = dso.kind == DsoKind::kernel ? FoundBinary() : finder.open(dso);
     if (dso.kind == DsoKind::kernel && !id.empty())
-      return copy_kallsyms(reader.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms");
+      return copy_kallsyms(finder.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms");
+    // Recordings with stack dumps map data files too, which are no loss.
+    if (found.miss == Miss::not_an_elf_file) return;
     if (!found.file || id.empty())
       throw formats::UnusableFile(found.problem.empty() ? "it has no build ID" : found.problem);
     const std::string entry = make_entry(dso, id);
     copy(*found.file, entry + (dso.kind == DsoKind::vdso ? "/vdso" : "/elf"));
-    const ElfRef debug = reader.debug_file(dso);
+    const formats::ElfFile binary(found.file);
+    const ElfRef debug = finder.find_debug_file(dso, &binary);
     if (debug) copy(debug->source(), entry + "/debug");
-    if (const ElfRef shared = debug ? session_.finder.find_shared_debug_file(*debug) : nullptr)
+    if (const ElfRef shared = debug ? finder.find_shared_debug_file(*debug) : nullptr)
       copy(shared->source(), make_entry(dso, shared->build_id()) + "/debug");
   } catch (const formats::UnusableFile& error) {
-    // Recordings with stack dumps map data files too, which are no loss.
-    if (std::string_view(error.what()) != "not an ELF file")
-      session_.messages.warn(fmt::format("{} is not archived: {}", dso.path, error.what()));
+    parts_.messages.warn(fmt::format("{} is not archived: {}", dso.path, error.what()));
   }
 }
 }  // namespace pipex::pipeline

@@ -1,11 +1,18 @@
 #pragma once
-#include "pipeline/session.h"
+
+#include "pipeline/binaries/binary_finder.h"
 
 namespace pipex::pipeline {
 // Copies the files that name a DSO's symbols into the layout of perf's build-id cache.
 class Archive {
  public:
-  Archive(Session& session, std::string directory);
+  struct Parts {
+    BinaryFinder& finder;
+    MemoryBudget& budget;
+    Messages& messages;
+  };
+
+  Archive(const Parts& parts, std::string directory);
 
   // Does nothing for a DSO that it has seen. Write errors are thrown.
   void add(Dso& dso);
@@ -16,7 +23,7 @@ class Archive {
   void copy(formats::RandomAccess& file, const std::string& path);
   void copy_kallsyms(const std::string& source, const std::string& path);
 
-  Session& session_;
+  Parts parts_;
   std::string directory_;
 };
 }  // namespace pipex::pipeline

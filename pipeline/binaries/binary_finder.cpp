@@ -12,13 +12,22 @@ using formats::BuildId;
 
 namespace {
 FoundBinary found(const ElfRef& elf, bool is_verified) {
-  return {elf->shared_source(), elf->build_id(), is_verified, "", ""};
+  FoundBinary binary;
+  binary.file = elf->shared_source();
+  binary.build_id = elf->build_id();
+  binary.is_verified = is_verified;
+  return binary;
 }
-FoundBinary not_found(std::string problem) { return {nullptr, {}, false, "", std::move(problem)}; }
+FoundBinary not_found(std::string problem, Miss miss = Miss::other) {
+  FoundBinary binary;
+  binary.problem = std::move(problem);
+  binary.miss = miss;
+  return binary;
+}
 
 }  // namespace
 
-BinaryFinder::Candidate BinaryFinder::open(const std::string& path) {
+BinaryFinder::Candidate BinaryFinder::open_path(const std::string& path) {
   Candidate candidate{path.empty() ? nullptr : files_.open(path), nullptr, ""};
   if (!candidate.file) {
     candidate.problem = path.empty() || errno == ENOENT ? "not found"
@@ -28,7 +37,7 @@ BinaryFinder::Candidate BinaryFinder::open(const std::string& path) {
   }
   try {
     std::shared_ptr<formats::RandomAccess> source = candidate.file;
-    const u64 most = budget_.usable() / 8;
+    const u64 most = budget_.share(shares::kInflatedFile);
     // Kernel modules are often stored compressed.
     const auto packing =
         formats::packing_of_file(source->read(0, std::min<u64>(8, source->size())));
@@ -37,6 +46,9 @@ BinaryFinder::Candidate BinaryFinder::open(const std::string& path) {
           formats::inflate_all(*packing, source->read(0, source->size()), most));
     }
     candidate.elf = std::make_shared<formats::ElfFile>(std::move(source));
+  } catch (const formats::NotAnElfFile& error) {
+    candidate.problem = error.what();
+    candidate.miss = Miss::not_an_elf_file;
   } catch (const formats::UnusableFile& error) {
     candidate.problem = error.what();
   }
@@ -44,7 +56,7 @@ BinaryFinder::Candidate BinaryFinder::open(const std::string& path) {
 }
 
 ElfRef BinaryFinder::open_with_id(const std::string& path, const BuildId& id) {
-  const ElfRef elf = id.empty() ? nullptr : open(path).elf;
+  const ElfRef elf = id.empty() ? nullptr : open_path(path).elf;
   return elf && elf->build_id().matches(id) ? elf : nullptr;
 }
 
@@ -112,7 +124,7 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
   for (const auto& path :
        {fmt::format("{}/map_files/{:x}-{:x}", process, dso.start, dso.start + dso.size), in_root,
         process + "/exe"}) {
-    Candidate candidate = open(path);
+    Candidate candidate = open_path(path);
     const Match match = compare(dso, candidate, false);
     // On overlay and btrfs file systems a map names another device than stat does.
     const bool has_inode = match == Match::unverifiable &&
@@ -130,14 +142,14 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
   if (dso.machine != -1 && options_.guest_mount.empty())
     return not_found("in a guest; see --guestmount");
   const std::string root = root_of(dso);
-  Candidate candidate = open(dso.path.starts_with('/') ? root + dso.path : "");
+  Candidate candidate = open_path(dso.path.starts_with('/') ? root + dso.path : "");
   if (!candidate.file && !options_.symfs.empty())
-    candidate = open(fmt::format("{}/{}", root, base_name_of(dso.path)));
+    candidate = open_path(fmt::format("{}/{}", root, base_name_of(dso.path)));
   const Match match = compare(dso, candidate, !root.empty());
-  if (match == Match::no) return not_found(candidate.problem);
+  if (match == Match::no) return not_found(candidate.problem, candidate.miss);
   if (dso.was_deleted && dso.build_id.empty()) return not_found("deleted");
   if (match == Match::yes && replaced_during_recording(dso, *candidate.file))
-    return not_found(kReplacedWhileRecording);
+    return not_found("replaced during the recording", Miss::replaced_while_recording);
   if (match == Match::unverifiable && root.empty() &&
       (dso.in_other_mount_namespace ||
        (dso.pid > 0 && recording_.origin.is_live && is_in_other_mount_namespace(dso.pid)))) {
@@ -162,7 +174,7 @@ FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
 
 FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
   if (!options_.vmlinux.empty() && dso.machine == -1) {
-    const Candidate given = open(options_.vmlinux);
+    const Candidate given = open_path(options_.vmlinux);
     if (given.elf && (dso.build_id.empty() || given.elf->build_id().matches(dso.build_id)))
       return found(given.elf, !dso.build_id.empty());
     messages_.warn(
@@ -186,7 +198,7 @@ FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
 
 FoundBinary BinaryFinder::find_local_binary(const Dso& dso) {
   FoundBinary binary = dso.kind == DsoKind::vdso ? find_vdso(dso) : find_at_path(dso);
-  if (binary.is_verified || binary.problem == kReplacedWhileRecording) return binary;
+  if (binary.is_verified || binary.miss == Miss::replaced_while_recording) return binary;
   return find_through_process(dso).value_or(binary);
 }
 
@@ -195,9 +207,37 @@ FoundBinary BinaryFinder::find_binary(const Dso& dso) {
   if (dso.kind != DsoKind::file && dso.kind != DsoKind::module && dso.kind != DsoKind::vdso)
     return not_found("");
   FoundBinary binary = find_local_binary(dso);
-  if (binary.file || binary.problem == kReplacedWhileRecording) return binary;
+  if (binary.file || binary.miss == Miss::replaced_while_recording) return binary;
   const ElfRef by_id = find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf");
   return by_id ? found(by_id, true) : binary;
+}
+
+const FoundBinary& BinaryFinder::open(Dso& dso) {
+  if (!dso.found) dso.found = find_binary(dso);
+  return *dso.found;
+}
+
+void BinaryFinder::open_early(Dso& dso) {
+  if (dso.found || dso.kind != DsoKind::file) return;
+  if (FoundBinary binary = find_local_binary(dso); binary.file) dso.found = std::move(binary);
+}
+
+BuildId BinaryFinder::build_id(Dso& dso) {
+  if (dso.build_id.empty() && dso.kind != DsoKind::kernel) open(dso);
+  return build_id_of(dso);
+}
+
+std::string BinaryFinder::kallsyms_path(const Dso& kernel) const {
+  if (kernel.machine != -1) {
+    if (!options_.guest_kallsyms.empty()) return options_.guest_kallsyms;
+    if (!options_.guest_mount.empty()) return root_of(kernel) + "/proc/kallsyms";
+  } else {
+    const std::string& copy = recording_.origin.kallsyms_copy;
+    if (!options_.kallsyms.empty()) return options_.kallsyms;
+    if (!copy.empty() && ::access(copy.c_str(), R_OK) == 0) return copy;
+    if (is_running_kernel(kernel)) return "/proc/kallsyms";
+  }
+  return cached(kernel.build_id, "kallsyms");
 }
 
 bool BinaryFinder::has_recorded_release() const {

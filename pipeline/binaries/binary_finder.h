@@ -16,6 +16,15 @@ class BinaryFinder {
                Messages& messages)
       : options_(options), recording_(recording), budget_(budget), messages_(messages) {}
 
+  // Finds the DSO's file once, and reads its headers and no more.
+  const FoundBinary& open(Dso& dso);
+  // The same for a file that may never be hit, and so is not worth a download.
+  void open_early(Dso& dso);
+  // Empty unless it is surely the ID of what ran. It may open the DSO.
+  formats::BuildId build_id(Dso& dso);
+  // The path of the kallsyms text that serves a kernel, or empty.
+  std::string kallsyms_path(const Dso& kernel) const;
+
   FoundBinary find_binary(const Dso& dso);
   // Looks only at the path and at the running process, not in caches or on servers.
   FoundBinary find_local_binary(const Dso& dso);
@@ -35,14 +44,14 @@ class BinaryFinder {
   std::string root_of(const Dso& dso) const;
 
  private:
-  static constexpr const char* kReplacedWhileRecording = "replaced during the recording";
   enum class Match { no, unverifiable, yes };
   struct Candidate {
     std::shared_ptr<PooledFile> file;
     ElfRef elf;
     std::string problem;
+    Miss miss = Miss::other;
   };
-  Candidate open(const std::string& path);
+  Candidate open_path(const std::string& path);
   ElfRef open_with_id(const std::string& path, const formats::BuildId& id);
   Match compare(const Dso& dso, Candidate& candidate, bool is_rerooted) const;
   bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;
@@ -59,6 +68,6 @@ class BinaryFinder {
   MemoryBudget& budget_;
   Messages& messages_;
   FilePool files_;
-  std::optional<std::unique_ptr<formats::Debuginfod>> debuginfod_;
+  OnDemand<formats::Debuginfod> debuginfod_;
 };
 }  // namespace pipex::pipeline

@@ -30,7 +30,7 @@ ElfRef BinaryFinder::find_by_id(const BuildId& id, const std::string& member) {
 }
 
 ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* binary) {
-  if (dso.found && dso.found->problem == kReplacedWhileRecording) return nullptr;
+  if (dso.found && dso.found->miss == Miss::replaced_while_recording) return nullptr;
   const BuildId id = binary != nullptr ? binary->build_id() : dso.build_id;
   const auto [link, crc] = binary != nullptr ? binary->debug_link() : std::pair<std::string, u32>();
   const std::string directory = directory_of(dso.path);
@@ -47,7 +47,7 @@ ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* bin
                     fmt::format("/usr/lib/debug{}.debug", dso.path), "/usr/lib/debug" + dso.path,
                     fmt::format("{}/.debug/{}", directory, base_name_of(dso.path))});
     for (const auto& path : paths) {
-      ElfRef elf = open(root + path).elf;
+      ElfRef elf = open_path(root + path).elf;
       // A link may name the binary itself.
       if (!elf || (elf->section(".symtab") == nullptr && elf->section(".debug_info") == nullptr) ||
           (binary != nullptr && elf->source().size() == binary->source().size()))
@@ -78,7 +78,7 @@ ElfRef BinaryFinder::find_split_file(const Dso& dso, const std::string& name,
   for (const auto& path :
        {root_of(dso) + (name.starts_with('/') ? name : fmt::format("{}/{}", directory, name)),
         fmt::format("{}/{}", beside, name), fmt::format("{}/{}", beside, base_name_of(name))}) {
-    if (ElfRef elf = open(path).elf) return elf;
+    if (ElfRef elf = open_path(path).elf) return elf;
   }
   return nullptr;
 }
@@ -101,14 +101,15 @@ std::string BinaryFinder::cached(const BuildId& id, const std::string& member) c
 }
 
 formats::Debuginfod* BinaryFinder::debuginfod() {
-  if (!debuginfod_) {
-    debuginfod_.emplace();
-    try {
-      if (options_.use_debuginfod) *debuginfod_ = std::make_unique<formats::Debuginfod>();
-    } catch (const formats::UnusableFile& error) {
-      messages_.warn(error.what());
-    }
+  try {
+    return debuginfod_
+        .get_or_load([this] {
+          return options_.use_debuginfod ? std::make_shared<formats::Debuginfod>() : nullptr;
+        })
+        .get();
+  } catch (const formats::UnusableFile& error) {
+    messages_.warn(error.what());
+    return nullptr;
   }
-  return debuginfod_->get();
 }
 }  // namespace pipex::pipeline

@@ -4,11 +4,13 @@
 #include "formats/elf/elf_file.h"
 #include "pipeline/binaries/file_pool.h"
 #include "pipeline/core/memory_budget.h"
+#include "pipeline/core/on_demand.h"
 
 namespace pipex::pipeline {
 class SymbolTable;
 class SourceTables;
 class FrameTables;
+struct DsoPreloads;
 
 enum class DsoKind : u8 {
   file,
@@ -38,6 +40,9 @@ struct DsoOrigin {
   bool in_other_mount_namespace = false;
 };
 
+// Why a DSO has no file, where that decides something.
+enum class Miss : u8 { other, not_an_elf_file, replaced_while_recording };
+
 // The file that was found for a DSO.
 struct FoundBinary {
   std::shared_ptr<formats::RandomAccess> file;  // Null if there is none; `problem` says why.
@@ -45,6 +50,7 @@ struct FoundBinary {
   bool is_verified = false;
   std::string container_root;  // Where the process's own debug files are, if not in ours.
   std::string problem;
+  Miss miss = Miss::other;
 };
 
 // What is loaded from a DSO's files, each part on its first use. Eviction shrinks or drops it.
@@ -52,10 +58,11 @@ struct DsoContents {
   explicit DsoContents(MemoryBudget& budget) : charge(budget, Owner::dsos, sizeof(DsoContents)) {}
 
   std::shared_ptr<const formats::ElfFile> binary;
-  std::optional<std::shared_ptr<const formats::ElfFile>> debug_file;
-  std::optional<std::shared_ptr<SymbolTable>> symbols;
-  std::optional<std::shared_ptr<SourceTables>> sources;
+  OnDemand<const formats::ElfFile> debug_file;
+  OnDemand<SymbolTable> symbols;
+  OnDemand<SourceTables> sources;
   std::shared_ptr<FrameTables> frames;
+  std::shared_ptr<DsoPreloads> preloads;
   u64 kernel_bias = 0;  // Added to a kernel address, it gives the address in the symbol table.
   Charge charge;
 };
@@ -75,8 +82,8 @@ struct Dso : DsoOrigin {
 
   // Withdraws a file that was found at the path before this was known, unless it is verified.
   void set_in_other_mount_namespace() {
-    if (!std::exchange(in_other_mount_namespace, true) && found && !found->is_verified && !contents)
-      found.reset();
+    if (!in_other_mount_namespace && found && !found->is_verified && !contents) found.reset();
+    in_other_mount_namespace = true;
   }
 
   u64 serial;  // Never reused, so it can key a cache that outlives the DSO.

@@ -55,6 +55,18 @@ void PooledFile::close() {
   file_ = {};
 }
 
+std::shared_ptr<formats::RandomAccess> PooledFile::private_copy() {
+  struct Copy {
+    Copy(const std::string& path, UniqueFd descriptor) : file(pool, path, std::move(descriptor)) {}
+    FilePool pool;
+    PooledFile file;
+  };
+  const auto copy =
+      std::make_shared<Copy>(path_, UniqueFd(::fcntl(descriptor(), F_DUPFD_CLOEXEC, 3)));
+  if (copy->file.state() != state_) throw formats::UnusableFile("it cannot be opened twice");
+  return {copy, &copy->file};
+}
+
 bool PooledFile::can_reopen() const {
   // A name under /proc lasts only as long as its process.
   const std::string& lasting = other_path_.empty() ? path_ : other_path_;

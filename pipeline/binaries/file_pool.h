@@ -33,6 +33,8 @@ class PooledFile final : public formats::RandomAccess {
   // False once the file is deleted or replaced: only the descriptor still leads to it.
   bool can_reopen() const;
   void close();
+  // The same file with a descriptor of its own, for another thread. Throws UnusableFile.
+  std::shared_ptr<formats::RandomAccess> private_copy();
 
  private:
   void read_in_range(u64 offset, MutableBytes target) override;

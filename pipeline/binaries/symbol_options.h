@@ -12,5 +12,8 @@ struct SymbolOptions {
   bool inlines = true;
   bool lines = false;
   bool use_debuginfod = false;
+
+  // With the build-id cache and the debuginfod servers that the environment names.
+  static SymbolOptions from_environment();
 };
 }  // namespace pipex::pipeline

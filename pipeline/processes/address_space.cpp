@@ -3,28 +3,19 @@
 #include "pipeline/binaries/dso.h"
 
 namespace pipex::pipeline {
-IntervalMap<Map>& AddressSpace::maps_to_change() {
-  if (!shared_) {
-    shared_ = std::make_shared<Shared>(Shared{{}, Charge(ledger_->budget, Owner::processes)});
-  } else if (shared_.use_count() > 1) {
-    shared_ = std::make_shared<Shared>(*shared_);
-  }
-  stamp_ = ++ledger_->last_stamp;
-  return shared_->maps;
-}
-
-void AddressSpace::recharge() {
-  shared_->charge.set(sizeof(Shared) + 32 + size() * IntervalMap<Map>::kBytesPerRange);
+bool Map::may_be_generated_code() const {
+  return (protection & formats::MmapRecord::kExecute) != 0 &&
+         (dso->kind == DsoKind::anonymous || dso->path.starts_with("/memfd:"));
 }
 
 void AddressSpace::insert(Map map) {
   const u64 start = map.start;
   const u64 end = map.end;
-  lowest_ = std::min(lowest_, start);
-  highest_ = std::max(highest_, end);
-  maps_to_change().insert(std::move(map));
+  bounds_.cover(map);
+  if (map.may_be_generated_code()) generated_code_.cover(map);
+  stamp_ = ++ledger_->last_stamp;
+  maps_.insert(std::move(map));
   for (const u64 address : {start - 1, start, end}) adopt_if_remapped_code(address);
-  recharge();
 }
 
 // Programs move their hot code onto huge pages, which leaves anonymous memory between two parts of
@@ -40,22 +31,20 @@ void AddressSpace::adopt_if_remapped_code(u64 address) {
   const Map* above = find(middle->end);
   if (!is_code(below, DsoKind::file) || !is_code(above, DsoKind::file)) return;
   if (below->dso != above->dso || below->offset_of(above->start) != above->file_offset) return;
-  Map& adopted = shared_->maps.at(address);
-  adopted = {adopted.start, adopted.end,       below->offset_of(adopted.start),
-             below->dso,    below->protection, below->flags};
+  const Map adopted{middle->start, middle->end,       below->offset_of(middle->start),
+                    below->dso,    below->protection, below->flags};
+  maps_.at(address) = adopted;
 }
 
 void AddressSpace::erase(u64 start, u64 end) {
-  maps_to_change().erase(start, end);
-  recharge();
+  stamp_ = ++ledger_->last_stamp;
+  maps_.erase(start, end);
 }
 
 void AddressSpace::clear() { *this = AddressSpace(*ledger_); }
 
-void AddressSpace::mark_announced(u64 address) { maps_to_change().at(address).announced = true; }
-
-void AddressCache::allocate() {
-  entries_ = ZeroedArray<Entry>(std::size_t{1} << (64 - shift_));
-  charge_.set(entries_.size() * sizeof(Entry));
+void AddressSpace::mark_announced(u64 address) {
+  stamp_ = ++ledger_->last_stamp;
+  maps_.at(address).announced = true;
 }
 }  // namespace pipex::pipeline

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pipeline/binaries/dso.h"
+
 namespace pipex::pipeline {
 namespace field = formats::field;
 
@@ -41,7 +43,7 @@ void FirstUses::use_in(const Event& event, AddressSpace& maps, u64 address, CpuM
 }
 
 void FirstUses::use_in_kernel(const Event& event, u64 address, CpuMode mode) {
-  Machine& machine = session_.machine_of(event, mode);
+  Machine& machine = tasks_.machine_of(event, mode);
   // The image goes out with a module too, since it says where the kernel's symbols are.
   if (const Map* image = machine.kernel_image.at_or_after(0);
       image != nullptr && !image->announced) {
@@ -70,11 +72,11 @@ void FirstUses::use_all_files(const Event& sample, AddressSpace& maps, CpuMode m
 }
 
 void FirstUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
-  const auto& layout = session_.recording.layout(sample);
+  const auto& layout = recording_.layout(sample);
   const bool is_guest = formats::is_guest(sample.mode());
   const CpuMode user = is_guest ? CpuMode::guest_user : CpuMode::user;
   const auto use_in_either = [&](u64 address) {
-    use(sample, maps, address, session_.mode_of_address(sample, maps, address));
+    use(sample, maps, address, tasks_.mode_of_address(sample, maps, address));
   };
   if (layout.has(field::kAddr)) use_in_either(layout.address(sample.data));
   const auto tail = layout.tail(sample.bytes());
@@ -88,16 +90,16 @@ void FirstUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
 
 void FirstUses::scan(const Event& event) {
   if (!event.is_sample()) {
-    const auto id = session_.recording.sample_id(event);
-    AddressSpace& maps = session_.machines.host().thread(id.pid, id.tid).process->maps;
+    const auto id = recording_.sample_id(event);
+    AddressSpace& maps = tasks_.host().thread(id.pid, id.tid).process->maps;
     const auto frames = formats::DeferredCallchainRecord::decode(event.bytes()).frames;
     return formats::for_each_frame(frames, CpuMode::user,
                                    [&](u64 address, CpuMode mode, bool is_return) {
                                      use(event, maps, address - (is_return ? 1 : 0), mode);
                                    });
   }
-  const auto& layout = session_.recording.layout(event);
-  AddressSpace& maps = session_.thread_of(event).process->maps;
+  const auto& layout = recording_.layout(event);
+  AddressSpace& maps = tasks_.thread_of(event).process->maps;
   use(event, maps, layout.ip(event.data), event.mode());
 
   Settled settled;
@@ -112,8 +114,7 @@ void FirstUses::scan(const Event& event) {
         if (is_return) use(event, maps, address - 1, mode);
         use(event, maps, address, mode);
         if (mode != CpuMode::user && mode != CpuMode::kernel) return;
-        settled = memo_of(mode == CpuMode::user ? maps : session_.machines.host().kernel_modules)
-                      .ranges[0];
+        settled = memo_of(mode == CpuMode::user ? maps : tasks_.host().kernel_modules).ranges[0];
         settled.size -= std::min<u64>(settled.size, 1);
         settled_mode = mode;
       });

@@ -1,5 +1,6 @@
 #pragma once
-#include "pipeline/session.h"
+
+#include "pipeline/processes/task_lookup.h"
 
 namespace pipex::pipeline {
 // Finds the maps that an event is the first to use in its address space, and marks them as
@@ -9,7 +10,13 @@ class FirstUses {
   // `mode` is that of the map. The map is good for the call only.
   using Visit = std::function<void(const Event& user, const Map& map, CpuMode mode)>;
 
-  FirstUses(Session& session, Visit visit) : session_(session), visit_(std::move(visit)) {}
+  struct Parts {
+    const Recording& recording;
+    TaskLookup& tasks;
+  };
+
+  FirstUses(const Parts& parts, Visit visit)
+      : recording_(parts.recording), tasks_(parts.tasks), visit_(std::move(visit)) {}
 
   // For a sample, or the deferred part of its callchain.
   void scan(const Event& event);
@@ -20,7 +27,7 @@ class FirstUses {
     u64 start = 0, size = 0;
   };
   struct Memo {
-    u32 stamp = ~u32{0};
+    std::optional<u32> stamp;
     bool has_all_files = false;
     std::array<Settled, 4> ranges{};  // The most recently used first.
   };
@@ -33,7 +40,8 @@ class FirstUses {
   Memo& memo_of(const AddressSpace& maps);
   static Settled settled_around(const AddressSpace& maps, u64 address);
 
-  Session& session_;
+  const Recording& recording_;
+  TaskLookup& tasks_;
   Visit visit_;
   std::array<Memo, 64> memos_;
 };

@@ -80,7 +80,8 @@ void Machine::rename(const formats::CommRecord& comm) {
   renamed.serial = ++ledger_.last_stamp;
   if (!comm.is_exec) return;
   // A thread that execs takes over the tid of its leader, which has exited by then.
-  if (std::exchange(renamed.has_exited, false)) ++renamed.process->live_threads;
+  if (renamed.has_exited) ++renamed.process->live_threads;
+  renamed.has_exited = false;
   renamed.process->maps.clear();
   renamed.process->jit = new_jit_source(comm.pid);
 }
@@ -106,7 +107,8 @@ void Machine::fork(const formats::TaskRecord& task) {
 
 void Machine::exit(const formats::TaskRecord& task) {
   const auto found = threads_.find(task.tid);
-  if (found == threads_.end() || std::exchange(found->second->has_exited, true)) return;
+  if (found == threads_.end() || found->second->has_exited) return;
+  found->second->has_exited = true;
   Process& process = *found->second->process;
   exited_.push_back(
       {task.tid, found->second->serial, --process.live_threads == 0 ? process.maps.size() : 0});

@@ -1,6 +1,9 @@
 #pragma once
+#include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
+#include <map>
+#include <string>
 
 #include "formats/perf/records.h"
 #include "pipeline/event.h"
