@@ -19,19 +19,25 @@ void AddressIndex::add_segment(std::vector<AddressEntry> entries) {
   if (!storage_.budget.make_room(2 * bytes)) spill();
 }
 
+std::span<const AddressEntry> AddressIndex::Segment::up_to(u64 address, std::size_t count,
+                                                           std::vector<AddressEntry>& room) const {
+  const auto pages = static_cast<std::size_t>(std::ranges::upper_bound(page_starts, address) -
+                                              page_starts.begin());
+  if (pages == 0) return {};
+  const std::size_t last_page = (pages - 1) * kPageEntries;
+  const std::size_t first = last_page - std::min(last_page, count);
+  const auto near = entries.view(first, last_page - first + kPageEntries, room);
+  const auto size = static_cast<std::size_t>(
+      std::ranges::upper_bound(near, address, {}, &AddressEntry::start) - near.begin());
+  return near.first(size).last(std::min(size, count));
+}
+
 std::vector<AddressEntry> AddressIndex::preceding(u64 address, std::size_t count) const {
   std::vector<AddressEntry> found;
   std::vector<AddressEntry> room;
   for (const Segment& segment : segments_) {
-    const auto pages = static_cast<std::size_t>(
-        std::ranges::upper_bound(segment.page_starts, address) - segment.page_starts.begin());
-    if (pages == 0) continue;
-    const std::size_t last_page = (pages - 1) * kPageEntries;
-    const std::size_t first = last_page - std::min(last_page, count);
-    const auto entries = segment.entries.view(first, last_page - first + kPageEntries, room);
-    const auto end = std::ranges::upper_bound(entries, address, {}, &AddressEntry::start);
-    found.insert(found.end(),
-                 end - std::min(end - entries.begin(), static_cast<std::ptrdiff_t>(count)), end);
+    const auto entries = segment.up_to(address, count, room);
+    found.insert(found.end(), entries.begin(), entries.end());
   }
   if (segments_.size() > 1) std::ranges::stable_sort(found, {}, &AddressEntry::start);
   if (found.size() > count)
@@ -40,8 +46,13 @@ std::vector<AddressEntry> AddressIndex::preceding(u64 address, std::size_t count
 }
 
 std::optional<AddressEntry> AddressIndex::find(u64 address) const {
-  const auto last = preceding(address, 1);
-  return !last.empty() && last[0].holds(address) ? std::optional(last[0]) : std::nullopt;
+  std::optional<AddressEntry> last;
+  std::vector<AddressEntry> room;
+  for (const Segment& segment : segments_) {
+    const auto entries = segment.up_to(address, 1, room);
+    if (!entries.empty() && (!last || entries[0].start >= last->start)) last = entries[0];
+  }
+  return last && last->holds(address) ? last : std::nullopt;
 }
 
 bool AddressIndex::spill() {

@@ -29,6 +29,10 @@ class AddressIndex {
   struct Segment {
     Segment(const Storage& storage, std::vector<AddressEntry> sorted, std::vector<u64> starts)
         : entries(storage, std::move(sorted)), page_starts(std::move(starts)) {}
+    // As `preceding`. The result may lie in `room`.
+    std::span<const AddressEntry> up_to(u64 address, std::size_t count,
+                                        std::vector<AddressEntry>& room) const;
+
     SpillableArray<AddressEntry> entries;
     std::vector<u64> page_starts;
   };

@@ -14,18 +14,18 @@ constexpr u64 kStaleRounds = 256;
 // Returns whether the tables have left memory while staying usable.
 bool shrink(DsoContents& contents) {
   contents.frames.reset();
+  contents.preloads.reset();
   const bool holds_image = contents.binary && !contents.binary->source().image().empty();
-  const bool symbols_left = !contents.symbols || !*contents.symbols || (*contents.symbols)->spill();
-  const bool sources_left = !contents.sources || !*contents.sources || (*contents.sources)->spill();
+  const bool symbols_left = !contents.symbols.get() || contents.symbols.get()->spill();
+  const bool sources_left = !contents.sources.get() || contents.sources.get()->spill();
   return symbols_left && sources_left && !holds_image;
 }
 }  // namespace
 
-DsoCache::DsoCache(MemoryBudget& budget) : budget_(budget), charge_(budget, Owner::dsos) {
-  budget_.set_evictor([this](u64 wanted) { evict_for(wanted); });
-}
-
-DsoCache::~DsoCache() { budget_.set_evictor({}); }
+DsoCache::DsoCache(MemoryBudget& budget)
+    : budget_(budget), charge_(budget, Owner::dsos), evictor_(budget, [this](u64 wanted) {
+        if (user_.load(std::memory_order_relaxed) == std::this_thread::get_id()) evict_for(wanted);
+      }) {}
 
 std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
   const bool is_placed = origin.kind == DsoKind::kernel || origin.kind == DsoKind::module ||
@@ -50,6 +50,18 @@ std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
   // A stream may have no rounds to sweep at.
   if (dsos_.size() > 2 * size_after_sweep_ + 4096) forget_unmapped(0);
   return result;
+}
+
+std::shared_ptr<Dso> DsoCache::of_map(const formats::MmapRecord& map, i32 machine) {
+  auto dso = intern(describe_map(map, machine));
+  if (dso->kind == DsoKind::file && (map.protection & formats::MmapRecord::kExecute) != 0 &&
+      !dso->found) {
+    dso->pid = map.pid;
+    dso->start = map.start;
+    dso->size = map.size;
+    dso->file_offset = map.file_offset;
+  }
+  return dso;
 }
 
 void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
@@ -79,7 +91,9 @@ void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
 
 void DsoCache::touch(Dso& dso) {
   dso.used_at = ++clock_;
-  if (std::exchange(dso.is_resident, true)) return;
+  user_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+  if (dso.is_resident) return;
+  dso.is_resident = true;
   ++(dso.was_evicted ? counts_.reloaded : counts_.loaded);
   resident_.push_back(&dso);
 }
@@ -102,7 +116,8 @@ void DsoCache::evict_for(u64 wanted) {
   std::ranges::sort(resident_, std::greater<>(), &Dso::used_at);
   // Going well past what is wanted makes eviction rare. The DSO in use goes only if it must.
   while (!resident_.empty() &&
-         budget_.available() < wanted + (resident_.size() > 1 ? budget_.usable() / 8 : 0)) {
+         budget_.available() <
+             wanted + (resident_.size() > 1 ? budget_.share(shares::kEvictionSlack) : 0)) {
     evict(*resident_.back());
     resident_.pop_back();
   }
@@ -123,7 +138,8 @@ void DsoCache::forget_unmapped(u64 rounds) {
       ++at;
       continue;
     }
-    if (std::exchange(dso.is_resident, false)) ++counts_.evicted;
+    if (dso.is_resident) ++counts_.evicted;
+    dso.is_resident = false;
     stale.push_back(std::move(at->second));
     at = dsos_.erase(at);
   }

@@ -1,5 +1,7 @@
 #pragma once
+#include <atomic>
 #include <map>
+#include <thread>
 
 #include "pipeline/binaries/dso.h"
 
@@ -15,10 +17,11 @@ class DsoCache {
   explicit DsoCache(MemoryBudget& budget);
   DsoCache(const DsoCache&) = delete;
   DsoCache& operator=(const DsoCache&) = delete;
-  ~DsoCache();
 
   // The one DSO for this version of this file.
   std::shared_ptr<Dso> intern(DsoOrigin origin);
+  // The DSO of a map record.
+  std::shared_ptr<Dso> of_map(const formats::MmapRecord& map, i32 machine);
   // Such a record names a path, not a version: it serves the path's latest DSO and later ones.
   void bind_build_id(const formats::BuildIdRecord& record);
   u64 new_serial() { return ++last_serial_; }
@@ -48,5 +51,7 @@ class DsoCache {
   std::size_t size_after_sweep_ = 0;
   Counts counts_;
   Charge charge_;
+  std::atomic<std::thread::id> user_;  // No other thread may evict, though it shares the budget.
+  MemoryBudget::Evictor evictor_;
 };
 }  // namespace pipex::pipeline

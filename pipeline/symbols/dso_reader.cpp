@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "pipeline/symbols/elf_symbols.h"
+#include "pipeline/symbols/dso_preloads.h"
 #include "pipeline/symbols/frame_tables.h"
 
 namespace pipex::pipeline {
@@ -16,11 +16,12 @@ constexpr const char* kStripped = "stripped, with no debug file";
 }  // namespace
 
 void DsoReader::note_unnamed_code(i32 pid) {
-  if (pid != std::exchange(last_unnamed_pid_, pid))
-    name_problems_.note(fmt::format("pid {}", pid), "generated code with no perf map or jitdump");
+  if (pid == last_unnamed_pid_) return;
+  last_unnamed_pid_ = pid;
+  name_problems_.note(fmt::format("pid {}", pid), "generated code with no perf map or jitdump");
 }
 
-void DsoReader::warn_of_problems() {
+void DsoReader::warn_of_problems() const {
   name_problems_.warn(messages_, "symbols");
   source_problems_.warn(messages_, "inlined frames and lines");
   unwind_problems_.warn(messages_, "unwind tables");
@@ -42,21 +43,6 @@ std::invoke_result_t<Read, DsoContents&> DsoReader::attempt(Dso& dso, Problems& 
   }
 }
 
-const FoundBinary& DsoReader::open(Dso& dso) {
-  if (!dso.found) dso.found = finder_.find_binary(dso);
-  return *dso.found;
-}
-
-void DsoReader::open_early(Dso& dso) {
-  if (dso.found || dso.kind != DsoKind::file) return;
-  if (FoundBinary found = finder_.find_local_binary(dso); found.file) dso.found = std::move(found);
-}
-
-formats::BuildId DsoReader::build_id(Dso& dso) {
-  if (dso.build_id.empty() && dso.kind != DsoKind::kernel) open(dso);
-  return finder_.build_id_of(dso);
-}
-
 std::shared_ptr<DsoContents> DsoReader::contents_of(Dso& dso) {
   cache_.touch(dso);
   if (dso.contents) return dso.contents;
@@ -76,16 +62,23 @@ std::shared_ptr<DsoContents> DsoReader::contents_of(Dso& dso) {
 }
 
 const ElfRef& DsoReader::debug_file_of(Dso& dso, DsoContents& contents) {
-  if (!contents.debug_file) {
-    contents.debug_file = finder_.find_debug_file(dso, contents.binary.get());
-    if (*contents.debug_file) contents.charge.add((*contents.debug_file)->memory_use());
-  }
-  return *contents.debug_file;
+  return contents.debug_file.get_or_load([&] {
+    ElfRef file = finder_.find_debug_file(dso, contents.binary.get());
+    if (file) contents.charge.add(file->memory_use());
+    return file;
+  });
 }
 
 ElfRef DsoReader::debug_file(Dso& dso) {
   return attempt(dso, name_problems_,
                  [&](DsoContents& contents) { return debug_file_of(dso, contents); });
+}
+
+std::vector<formats::ElfSegment> DsoReader::segments_of(Dso& dso) {
+  if (dso.kind != DsoKind::file && dso.kind != DsoKind::vdso) return {};
+  return attempt(dso, name_problems_, [](DsoContents& contents) {
+    return contents.binary ? contents.binary->segments() : std::vector<formats::ElfSegment>();
+  });
 }
 
 std::optional<u64> DsoReader::address_of(Dso& dso, DsoContents& contents, u64 offset) {
@@ -101,20 +94,26 @@ std::optional<u64> DsoReader::address_of(Dso& dso, DsoContents& contents, u64 of
 }
 
 std::shared_ptr<SymbolTable> DsoReader::symbols_of(Dso& dso, DsoContents& contents, Dso* kernel) {
-  if (contents.symbols) return *contents.symbols;
-  contents.symbols.emplace();  // If loading throws, it is not tried again.
-  auto table = dso.kind == DsoKind::kernel   ? load_kernel_symbols(dso, contents)
-               : dso.kind == DsoKind::module ? load_module_symbols(dso, contents, kernel)
-                                             : load_elf_symbols(dso, contents);
-  contents.symbols = table;
-  return table;
+  return contents.symbols.get_or_load([&] {
+    return dso.kind == DsoKind::kernel   ? load_kernel_symbols(dso, contents)
+           : dso.kind == DsoKind::module ? load_module_symbols(dso, contents, kernel)
+                                         : load_elf_symbols(dso, contents);
+  });
+}
+
+// The debug file, if the binary has no full table of its own.
+ElfRef DsoReader::symbol_file_of(Dso& dso, DsoContents& contents) {
+  const bool is_stripped = !contents.binary || contents.binary->section(".symtab") == nullptr;
+  return is_stripped ? debug_file_of(dso, contents) : nullptr;
 }
 
 std::shared_ptr<SymbolTable> DsoReader::load_elf_symbols(Dso& dso, DsoContents& contents) {
-  const bool is_stripped = !contents.binary || contents.binary->section(".symtab") == nullptr;
-  const ElfRef debug = is_stripped ? debug_file_of(dso, contents) : nullptr;
+  const ElfRef debug = symbol_file_of(dso, contents);
   if (!contents.binary && !debug) throw UnusableFile(open(dso).problem);
-  return std::make_shared<ElfSymbols>(storage_, contents.binary, debug);
+  const auto preloads = contents.preloads;
+  return std::make_shared<ElfSymbols>(
+      storage_, contents.binary, debug,
+      preloads && preloads->symbols ? preloads->symbols->take() : std::nullopt);
 }
 
 std::optional<DsoReader::SymbolPlace> DsoReader::symbol_at(Dso& dso, u64 offset, Dso* kernel) {
@@ -142,18 +141,24 @@ std::string DsoReader::symbol_name(Dso& dso, u64 offset, Dso* kernel) {
   });
 }
 
-std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& contents) {
+DsoReader::DebugFiles DsoReader::debug_files_of(Dso& dso, DsoContents& contents) {
   const auto has_debug_data = [](const ElfRef& file) {
     return file && file->section(".debug_info") != nullptr && !file->is_relocatable();
   };
-  if (dso.kind == DsoKind::kernel && !contents.binary) return nullptr;
+  if (dso.kind == DsoKind::kernel && !contents.binary) return {};
   const ElfRef debug =
       has_debug_data(contents.binary) ? contents.binary : debug_file_of(dso, contents);
-  if (!has_debug_data(debug)) return nullptr;
+  if (!has_debug_data(debug)) return {};
   const ElfRef shared = finder_.find_shared_debug_file(*debug);
   if (const auto wanted = debug->shared_debug_link().first; !shared && !wanted.empty()) {
     throw UnusableFile(fmt::format("{} not found", base_name_of(wanted)));
   }
+  return {debug, shared};
+}
+
+std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& contents) {
+  const auto [debug, shared] = debug_files_of(dso, contents);
+  if (!debug) return nullptr;
   // The tables belong to the DSO, so it outlives these two.
   const auto find_split = [this, &dso](const std::string& name, const std::string& directory) {
     return finder_.find_split_file(dso, name, directory);
@@ -162,20 +167,19 @@ std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& con
     source_problems_.note(dso.path,
                           fmt::format("{} is missing or of another build", base_name_of(name)));
   };
+  const auto preloads = contents.preloads;
   return std::make_shared<SourceTables>(
-      storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines);
+      storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines,
+      preloads && preloads->sources ? preloads->sources->take() : std::nullopt);
 }
 
 std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
   if (dso.kind != DsoKind::file && dso.kind != DsoKind::kernel && dso.kind != DsoKind::vdso)
     return {};
   return attempt(dso, source_problems_, [&](DsoContents& contents) {
-    if (!contents.sources) {
-      contents.sources.emplace();  // If loading throws, it is not tried again.
-      contents.sources = load_sources(dso, contents);
-    }
-    const auto address = *contents.sources ? address_of(dso, contents, offset) : std::nullopt;
-    return address ? (*contents.sources)->places_at(*address) : std::vector<SourcePlace>();
+    const auto& tables = contents.sources.get_or_load([&] { return load_sources(dso, contents); });
+    const auto address = tables ? address_of(dso, contents, offset) : std::nullopt;
+    return address ? tables->places_at(*address) : std::vector<SourcePlace>();
   });
 }
 

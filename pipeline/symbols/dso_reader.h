@@ -3,6 +3,7 @@
 #include "pipeline/binaries/binary_finder.h"
 #include "pipeline/symbols/dso_cache.h"
 #include "pipeline/symbols/kallsyms.h"
+#include "pipeline/symbols/preload.h"
 #include "pipeline/symbols/problems.h"
 #include "pipeline/symbols/source_tables.h"
 
@@ -17,23 +18,32 @@ class DsoReader {
   };
 
   DsoReader(const SymbolOptions& options, const Recording& recording, const Storage& storage,
-            Messages& messages, BinaryFinder& finder, DsoCache& cache)
+            Messages& messages, BinaryFinder& finder, DsoCache& cache,
+            WorkerPool* workers = nullptr)
       : options_(options),
         recording_(recording),
         storage_(storage),
         messages_(messages),
         finder_(finder),
-        cache_(cache) {}
+        cache_(cache),
+        workers_(workers) {}
 
-  // Opens the DSO's file, and reads its headers and no more.
-  const FoundBinary& open(Dso& dso);
-  // The same for a file that may never be hit, and so is not worth a download.
-  void open_early(Dso& dso);
-  // Empty unless it is surely the ID of what ran.
-  formats::BuildId build_id(Dso& dso);
+  // Has workers start on the tables that naming an offset in this DSO will need, if there are
+  // workers and memory is plenty. For the kernel it does no more, so it may be asked before any
+  // hit.
+  void preload(Dso& dso);
+  // Whether naming an offset in this DSO would now wait for a worker.
+  bool is_preloading(const Dso& dso) const;
+
+  const FoundBinary& open(Dso& dso) { return finder_.open(dso); }
+  formats::BuildId build_id(Dso& dso) { return finder_.build_id(dso); }
+  PIPEX_RELEASED void open_early(Dso& dso) { finder_.open_early(dso); }
+  PIPEX_RELEASED std::string kallsyms_path(const Dso& kernel) const {
+    return finder_.kallsyms_path(kernel);
+  }
   ElfRef debug_file(Dso& dso);
-  // The path of the kallsyms text that serves a kernel, or empty.
-  std::string kallsyms_path(const Dso& kernel) const;
+  // Empty unless it is a user-space binary that was found.
+  std::vector<formats::ElfSegment> segments_of(Dso& dso);
 
   // `kernel` is the kernel of a module's machine, if one is mapped.
   std::optional<SymbolPlace> symbol_at(Dso& dso, u64 offset, Dso* kernel);
@@ -47,10 +57,21 @@ class DsoReader {
 
   void note_unnamed_code(i32 pid);
   // Says which DSOs lacked names, and why, in one short warning.
-  void warn_of_problems();
+  void warn_of_problems() const;
 
  private:
+  struct DebugFiles {
+    ElfRef debug, shared;  // Null if there is no debug data, and if dwz moved none of it.
+  };
+
+  bool may_preload(u64 bytes) const;
+  void preload_kallsyms(const Dso& kernel);
+  void preload_symbols(Dso& dso, DsoContents& contents);
+  void preload_sources(Dso& dso, DsoContents& contents);
+
   std::shared_ptr<DsoContents> contents_of(Dso& dso);
+  ElfRef symbol_file_of(Dso& dso, DsoContents& contents);
+  DebugFiles debug_files_of(Dso& dso, DsoContents& contents);
   const ElfRef& debug_file_of(Dso& dso, DsoContents& contents);
   std::shared_ptr<SymbolTable> symbols_of(Dso& dso, DsoContents& contents, Dso* kernel);
   std::shared_ptr<SymbolTable> load_elf_symbols(Dso& dso, DsoContents& contents);
@@ -69,7 +90,10 @@ class DsoReader {
   Messages& messages_;
   BinaryFinder& finder_;
   DsoCache& cache_;
-  std::map<std::string, std::shared_ptr<Kallsyms>> kallsyms_;  // By path; null if unusable.
+  WorkerPool* workers_;
+  std::map<std::string, OnDemand<Kallsyms>> kallsyms_;  // By path.
+  std::map<std::string, Preload<Kallsyms::Listing>> kallsyms_preloads_;
+  std::shared_ptr<void> preloads_under_way_ = std::make_shared<char>();
   Problems name_problems_, source_problems_, unwind_problems_;
   i32 last_unnamed_pid_ = 0;
 };

@@ -6,43 +6,31 @@
 #include "pipeline/symbols/elf_symbols.h"
 
 namespace pipex::pipeline {
-std::string DsoReader::kallsyms_path(const Dso& kernel) const {
-  if (kernel.machine != -1) {
-    if (!options_.guest_kallsyms.empty()) return options_.guest_kallsyms;
-    if (!options_.guest_mount.empty()) return finder_.root_of(kernel) + "/proc/kallsyms";
-  } else {
-    const std::string& copy = recording_.origin.kallsyms_copy;
-    if (!options_.kallsyms.empty()) return options_.kallsyms;
-    if (!copy.empty() && ::access(copy.c_str(), R_OK) == 0) return copy;
-    if (finder_.is_running_kernel(kernel)) return "/proc/kallsyms";
-  }
-  return finder_.cached(kernel.build_id, "kallsyms");
-}
 
 std::shared_ptr<Kallsyms> DsoReader::kallsyms_of(Dso& kernel) {
-  // What the user named may be a pipe, as in --kallsyms <(ssh host cat /proc/kallsyms).
-  const auto open_listing = [this](const std::string& path) {
-    return path == options_.kallsyms || path == options_.guest_kallsyms
-               ? UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
-               : open_regular_file(path);
+  const auto load = [this](const std::string& path) -> std::shared_ptr<Kallsyms> {
+    const auto preload = kallsyms_preloads_.find(path);
+    if (auto listing = preload != kallsyms_preloads_.end() ? preload->second.take() : std::nullopt)
+      return std::make_shared<Kallsyms>(storage_, std::move(*listing));
+    // What the user named may be a pipe, as in --kallsyms <(ssh host cat /proc/kallsyms).
+    const UniqueFd file = path == options_.kallsyms || path == options_.guest_kallsyms
+                              ? UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
+                              : open_regular_file(path);
+    return file ? std::make_shared<Kallsyms>(storage_, file.get()) : nullptr;
   };
   std::string problem = kernel.machine == -1 ? "another kernel; see --kallsyms and --vmlinux"
                                              : "in a guest; see --guestkallsyms";
   // The cache may show what the running kernel hides. A file that the user named has no stand-in.
-  const std::string first = kallsyms_path(kernel);
+  const std::string first = finder_.kallsyms_path(kernel);
   const bool is_running = first == "/proc/kallsyms" && options_.kallsyms.empty();
   for (const std::string& path :
        {first, is_running ? finder_.cached(finder_.build_id_of(kernel), "kallsyms") : ""}) {
     if (path.empty()) continue;
-    const auto [listing, is_new] = kallsyms_.try_emplace(path);
-    if (const UniqueFd file = is_new ? open_listing(path) : UniqueFd()) {
-      try {
-        listing->second = std::make_shared<Kallsyms>(storage_, file.get());
-      } catch (const std::runtime_error& error) {
-        problem = fmt::format("{}: {}", path, error.what());
-      }
+    try {
+      if (auto listing = kallsyms_[path].get_or_load([&] { return load(path); })) return listing;
+    } catch (const std::runtime_error& error) {
+      problem = fmt::format("{}: {}", path, error.what());
     }
-    if (listing->second) return listing->second;
   }
   name_problems_.note(kernel.path, problem);
   return nullptr;
@@ -71,11 +59,11 @@ std::shared_ptr<SymbolTable> DsoReader::load_module_symbols(Dso& dso, DsoContent
                                                             Dso* kernel) {
   // A module is placed anew at each boot. If the kernel has moved, this is another boot's listing.
   Dso& owner = kernel != nullptr ? *kernel : dso;
-  const auto listing = kallsyms_path(owner).empty() ? nullptr : kallsyms_of(owner);
+  const auto listing = finder_.kallsyms_path(owner).empty() ? nullptr : kallsyms_of(owner);
   const auto listed_at = listing ? listing->reference(owner.reference_symbol) : std::nullopt;
   const bool is_other_boot = listed_at && owner.reference_address != 0 &&
                              *listed_at != owner.reference_address &&
-                             kallsyms_path(owner) == "/proc/kallsyms";
+                             finder_.kallsyms_path(owner) == "/proc/kallsyms";
   if (listing && !is_other_boot && listing->lists_module(dso.short_name()))
     return Kallsyms::table_of(listing, dso.short_name());
 

@@ -18,50 +18,36 @@ constexpr u32 kSectionShift = 29, kIndexMask = (1U << kSectionShift) - 1, kStret
 // How far back to look for a symbol that encloses smaller ones.
 constexpr std::size_t kLookBack = 32;
 
+using Sections = std::vector<formats::SymbolSection>;
+using SharedElf = std::shared_ptr<const formats::ElfFile>;
+
 u32 section_of(const AddressEntry& entry) { return (entry.ref & ~kStretched) >> kSectionShift; }
-}  // namespace
 
-ElfSymbols::ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
-                       const std::shared_ptr<const formats::ElfFile>& debug_file)
-    : binary_(std::move(binary)), index_(storage), charge_(storage.budget, Owner::dsos, 512) {
-  if (!add_section(binary_, SHT_SYMTAB) && !add_section(debug_file, SHT_SYMTAB))
-    add_packed_symbols(storage);
-  add_section(binary_, SHT_DYNSYM);
-  u64 count = 0;
-  for (const auto& section : sections_) count += section.size();
-  // Sorting takes half as much again.
-  storage.budget.make_room(std::min<u64>(count, AddressIndex::kSegmentSize) * sizeof(AddressEntry) *
-                           2);
-  build_index();
-}
-
-bool ElfSymbols::add_section(const std::shared_ptr<const formats::ElfFile>& file, u32 type) {
+bool add_section(Sections& sections, const SharedElf& file, u32 type) {
   const auto* table = file ? file->section_of_type(type) : nullptr;
-  if (table != nullptr) sections_.emplace_back(file, *table);
+  if (table != nullptr) sections.emplace_back(file, *table);
   return table != nullptr;
 }
 
-void ElfSymbols::add_packed_symbols(const Storage& storage) {
-  const auto* packed = binary_ ? binary_->section(".gnu_debugdata") : nullptr;
-  const u64 most = storage.budget.usable() / 8;
-  if (packed == nullptr || packed->size > most) return;
-  storage.budget.make_room(std::min(most, 16 * packed->size));
-  try {
-    Buffer image = formats::inflate_all(formats::Packing::xz,
-                                        binary_->source().read(packed->offset, packed->size), most);
-    const auto file = std::make_shared<formats::ElfFile>(
-        std::make_shared<formats::MemoryImage>(std::move(image)));
-    if (add_section(file, SHT_SYMTAB)) charge_.add(file->memory_use());
-    holds_image_ = true;
-  } catch (const formats::UnusableFile&) {
-    // The file then counts as stripped, and the exported names still serve.
-  }
+template <class AddPacked>
+void add_sections(Sections& sections, const SharedElf& binary, const SharedElf& debug_file,
+                  AddPacked add_packed) {
+  if (!add_section(sections, binary, SHT_SYMTAB) && !add_section(sections, debug_file, SHT_SYMTAB))
+    add_packed();
+  add_section(sections, binary, SHT_DYNSYM);
 }
 
-void ElfSymbols::build_index() {
+u64 symbols_in(const Sections& sections) {
+  u64 count = 0;
+  for (const auto& section : sections) count += section.size();
+  return count;
+}
+
+void for_each_segment(const Sections& sections,
+                      const std::function<void(std::vector<AddressEntry>)>& take) {
   std::vector<AddressEntry> entries;
-  for (u32 number = 0; number < sections_.size(); ++number) {
-    const auto& section = sections_[number];
+  for (u32 number = 0; number < sections.size(); ++number) {
+    const auto& section = sections[number];
     entries.reserve(std::min<u64>(entries.size() + section.size(), AddressIndex::kSegmentSize));
     section.for_each_defined([&](u32 index, const formats::ElfSymbol& symbol) {
       if (index > kIndexMask) return;
@@ -73,11 +59,63 @@ void ElfSymbols::build_index() {
       }
       entries.push_back({symbol.address, static_cast<u32>(std::min<u64>(size, ~u32{0})),
                          index | number << kSectionShift | (symbol.size == 0 ? kStretched : 0)});
-      if (entries.size() == AddressIndex::kSegmentSize)
-        index_.add_segment(std::exchange(entries, {}));
+      if (entries.size() < AddressIndex::kSegmentSize) return;
+      take(std::move(entries));
+      entries = std::vector<AddressEntry>();
     });
   }
-  index_.add_segment(std::move(entries));
+  take(std::move(entries));
+}
+}  // namespace
+
+ElfSymbols::ElfSymbols(const Storage& storage, SharedElf binary, const SharedElf& debug_file,
+                       std::optional<Entries> entries)
+    : binary_(std::move(binary)), index_(storage), charge_(storage.budget, Owner::dsos, 512) {
+  add_sections(sections_, binary_, debug_file, [&] { add_packed_symbols(storage); });
+  if (entries) {
+    for (auto& segment : *entries) index_.add_segment(std::move(segment));
+    return;
+  }
+  // Sorting takes half as much again.
+  storage.budget.make_room(std::min<u64>(symbols_in(sections_), AddressIndex::kSegmentSize) *
+                           sizeof(AddressEntry) * 2);
+  for_each_segment(sections_, [this](std::vector<AddressEntry> segment) {
+    index_.add_segment(std::move(segment));
+  });
+}
+
+u64 ElfSymbols::count_symbols(const SharedElf& binary, const SharedElf& debug_file) {
+  Sections sections;
+  add_sections(sections, binary, debug_file, [] {});
+  return symbols_in(sections);
+}
+
+ElfSymbols::Entries ElfSymbols::read_entries(const SharedElf& binary, const SharedElf& debug_file) {
+  Sections sections;
+  add_sections(sections, binary, debug_file, [] {});
+  Entries entries;
+  for_each_segment(sections, [&entries](std::vector<AddressEntry> segment) {
+    std::ranges::stable_sort(segment, {}, &AddressEntry::start);
+    entries.push_back(std::move(segment));
+  });
+  return entries;
+}
+
+void ElfSymbols::add_packed_symbols(const Storage& storage) {
+  const auto* packed = binary_ ? binary_->section(".gnu_debugdata") : nullptr;
+  const u64 most = storage.budget.share(shares::kInflatedFile);
+  if (packed == nullptr || packed->size > most) return;
+  storage.budget.make_room(std::min(most, 16 * packed->size));
+  try {
+    Buffer image = formats::inflate_all(formats::Packing::xz,
+                                        binary_->source().read(packed->offset, packed->size), most);
+    const auto file = std::make_shared<formats::ElfFile>(
+        std::make_shared<formats::MemoryImage>(std::move(image)));
+    if (add_section(sections_, file, SHT_SYMTAB)) charge_.add(file->memory_use());
+    holds_image_ = true;
+  } catch (const formats::UnusableFile&) {
+    // The file then counts as stripped, and the exported names still serve.
+  }
 }
 
 // The symbols of the innermost start that hold `address`.

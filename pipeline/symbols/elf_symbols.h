@@ -8,8 +8,19 @@ namespace pipex::pipeline {
 // and its PLT. Either file may be null.
 class ElfSymbols final : public SymbolTable {
  public:
+  // The index, in sorted segments.
+  using Entries = std::vector<std::vector<AddressEntry>>;
+
+  // `entries` spares reading them, if it is what `read_entries` gave for these files.
   ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
-             const std::shared_ptr<const formats::ElfFile>& debug_file);
+             const std::shared_ptr<const formats::ElfFile>& debug_file,
+             std::optional<Entries> entries = std::nullopt);
+
+  // For files without .gnu_debugdata. These touch nothing but the files.
+  static u64 count_symbols(const std::shared_ptr<const formats::ElfFile>& binary,
+                           const std::shared_ptr<const formats::ElfFile>& debug_file);
+  static Entries read_entries(const std::shared_ptr<const formats::ElfFile>& binary,
+                              const std::shared_ptr<const formats::ElfFile>& debug_file);
 
   std::optional<u64> start_of(u64 address) const override;
   std::string name_of(u64 address, bool demangle) const override;
@@ -21,9 +32,8 @@ class ElfSymbols final : public SymbolTable {
   std::optional<u64> find_label(std::string_view name) const;
 
  private:
-  bool add_section(const std::shared_ptr<const formats::ElfFile>& file, u32 type);
   void add_packed_symbols(const Storage& storage);
-  void build_index();
+
   std::vector<AddressEntry> aliases_at(u64 address) const;
   std::string best_name(const std::vector<AddressEntry>& aliases, bool demangle) const;
 

@@ -123,8 +123,9 @@ void JitCode::apply(JitdumpRecord record) {
     for (auto& line : next_lines_) line.address -= record.address;
   } else if (record.kind == JitdumpRecord::Kind::load) {
     if (!around_.options.lines) next_lines_.clear();
-    add(dump_, {std::move(record.name), 0, record.address, std::exchange(next_lines_, {})},
+    add(dump_, {std::move(record.name), 0, record.address, std::move(next_lines_)},
         record.code_size);
+    next_lines_.clear();
   } else if (const Range* old = dump_.ranges.find(record.old_address);
              old != nullptr && record.kind == JitdumpRecord::Kind::move) {
     JitFunction moved = *old->function;
@@ -138,7 +139,9 @@ void JitCode::replay_dump(const std::string& path, u64 time) {
   try {
     while (next_record_ || (next_record_ = read_dump_record(path))) {
       if (next_record_->time > time) return;
-      apply(*std::exchange(next_record_, std::nullopt));
+      JitdumpRecord record = std::move(*next_record_);
+      next_record_.reset();
+      apply(std::move(record));
     }
   } catch (const formats::DecodeError& error) {
     dump_.is_broken = true;
@@ -152,7 +155,10 @@ const JitFunction* JitCode::find(u64 address, u64 time, const std::string& dump_
     if (!next_record_) dump_.exhausted_in = epoch;
   }
   if (const Range* range = dump_.ranges.find(address)) return range->function.get();
-  if (!map_.is_broken && std::exchange(map_.exhausted_in, epoch) != epoch) read_map();
+  if (!map_.is_broken && map_.exhausted_in != epoch) {
+    map_.exhausted_in = epoch;
+    read_map();
+  }
   const Range* range = map_.ranges.find(address);
   return range != nullptr ? range->function.get() : nullptr;
 }

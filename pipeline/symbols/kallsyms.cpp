@@ -33,40 +33,41 @@ class Kallsyms::Table final : public SymbolTable {
     if (!entry) return std::nullopt;
     std::vector<char> room;
     const auto module =
-        formats::load<u16>(std::as_bytes(listing_->names_->view(entry->ref, 2, room)).data());
+        formats::load<u16>(std::as_bytes(listing_->names_.view(entry->ref, 2, room)).data());
     return module == module_ ? std::optional(entry->start) : std::nullopt;
   }
 
   std::string name_of(u64 address, bool demangle) const override {
     const auto entry = listing_->index_.find(address);
-    const std::string name = entry ? text_at(*listing_->names_, entry->ref + 2) : "";
+    const std::string name = entry ? text_at(listing_->names_, entry->ref + 2) : "";
     return demangle ? formats::demangle(name) : name;
   }
 
-  bool spill() override { return listing_->index_.spill() && listing_->names_->spill(); }
+  bool spill() override { return listing_->index_.spill() && listing_->names_.spill(); }
 
  private:
   std::shared_ptr<Kallsyms> listing_;
   u32 module_;
 };
 
-Kallsyms::Kallsyms(const Storage& storage, int fd) : modules_{{"", 0}}, index_(storage) {
-  const u64 most = std::min(storage.budget.usable() * 2 / 3, kGiB);
-  storage.budget.make_room(std::min(most, 16 * kMiB));
+Kallsyms::Listing Kallsyms::Listing::read(int fd, u64 most_bytes, const std::stop_token& stop) {
+  std::map<std::string, u64> references;
+  std::map<std::string, u32, std::less<>> modules{{"", 0}};
   std::vector<AddressEntry> entries;
   std::vector<char> names;
   // Untouched room is not resident, and growing by copying would double the peak.
-  entries.reserve(std::min(most, 16 * kMiB) / sizeof(AddressEntry));
-  names.reserve(std::min(most, 32 * kMiB));
+  entries.reserve(std::min(most_bytes, kUsualSize) / sizeof(AddressEntry));
+  names.reserve(std::min(most_bytes, 2 * kUsualSize));
   formats::LineSplitter lines([&](std::string_view text) {
     const auto line = formats::KallsymsLine::parse(text);
     if (!line) return;
     if (line->name == "_text" || line->name == "_stext")
-      references_.emplace(line->name, line->address);
+      references.emplace(line->name, line->address);
     if (!line->names_code_or_data()) return;
-    auto module = modules_.find(line->module);
-    if (module == modules_.end()) module = modules_.emplace(line->module, modules_.size()).first;
-    if (names.size() + entries.size() * sizeof(AddressEntry) > most || modules_.size() > 0xffff) {
+    auto module = modules.find(line->module);
+    if (module == modules.end()) module = modules.emplace(line->module, modules.size()).first;
+    if (names.size() + entries.size() * sizeof(AddressEntry) > most_bytes ||
+        modules.size() > 0xffff) {
       throw formats::UnusableFile("too large for the memory limit");
     }
     entries.push_back({line->address, module->second, static_cast<u32>(names.size())});
@@ -75,7 +76,10 @@ Kallsyms::Kallsyms(const Storage& storage, int fd) : modules_{{"", 0}}, index_(s
     names.insert(names.end(), line->name.begin(), line->name.end());
     names.push_back('\0');
   });
-  for_each_piece(fd, [&lines](std::string_view piece) { lines.feed(piece); });
+  for_each_piece(fd, [&](std::string_view piece) {
+    if (stop.stop_requested()) throw formats::UnusableFile("no longer wanted");
+    lines.feed(piece);
+  });
   lines.finish();
   if (entries.empty()) throw formats::UnusableFile("no line has the form \"ADDRESS TYPE NAME\"");
   if (!std::ranges::is_sorted(entries, {}, &AddressEntry::start))
@@ -83,9 +87,23 @@ Kallsyms::Kallsyms(const Storage& storage, int fd) : modules_{{"", 0}}, index_(s
   if (entries.back().start == 0)
     throw formats::UnusableFile("its addresses are hidden; see sysctl kernel.kptr_restrict");
   set_sizes(entries);
-  names_.emplace(storage, std::move(names));
-  index_.add_segment(std::move(entries));
+  return {std::move(references), std::move(modules), std::move(entries), std::move(names)};
 }
+
+Kallsyms::Kallsyms(const Storage& storage, Listing listing)
+    : references_(std::move(listing.references)),
+      modules_(std::move(listing.modules)),
+      index_(storage),
+      names_(storage, std::move(listing.names)) {
+  index_.add_segment(std::move(listing.entries));
+}
+
+Kallsyms::Kallsyms(const Storage& storage, int fd)
+    : Kallsyms(storage, [&] {
+        const u64 most = storage.budget.share(shares::kKallsyms);
+        storage.budget.make_room(std::min(most, kUsualSize));
+        return Listing::read(fd, most);
+      }()) {}
 
 std::optional<u64> Kallsyms::reference(const std::string& name) const {
   const auto found = references_.find(name);

@@ -1,6 +1,7 @@
 #pragma once
 #include <map>
 #include <memory>
+#include <stop_token>
 
 #include "pipeline/symbols/address_index.h"
 #include "pipeline/symbols/symbol_table.h"
@@ -9,7 +10,20 @@ namespace pipex::pipeline {
 // One kallsyms listing, which the kernel and its modules share.
 class Kallsyms {
  public:
-  // Throws UnusableFile if the text lists no symbols, or hides their addresses.
+  // The text, parsed and sorted.
+  struct Listing {
+    std::map<std::string, u64> references;
+    std::map<std::string, u32, std::less<>> modules;
+    std::vector<AddressEntry> entries;
+    std::vector<char> names;
+
+    // Touches nothing but the file. Throws UnusableFile if the text lists no symbols, hides their
+    // addresses or needs more than `most_bytes`, and once `stop` is requested.
+    static Listing read(int fd, u64 most_bytes, const std::stop_token& stop = {});
+  };
+  static constexpr u64 kUsualSize = 16 * kMiB;
+
+  Kallsyms(const Storage& storage, Listing listing);
   Kallsyms(const Storage& storage, int fd);
 
   // The address of _text or _stext.
@@ -25,6 +39,6 @@ class Kallsyms {
   std::map<std::string, u32, std::less<>> modules_;
   AddressIndex index_;
   // For each symbol, two bytes with its module's number, then its name.
-  std::optional<SpillableArray<char>> names_;
+  SpillableArray<char> names_;
 };
 }  // namespace pipex::pipeline

@@ -17,10 +17,8 @@ Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reade
   clear();
 }
 
-// The rest of the share is for growing the tables, and for what later stages keep for each
-// location.
 bool Locations::is_over_budget() const {
-  return charge_.bytes() > around_.budget.share(Owner::caches) / 2;
+  return charge_.bytes() > around_.budget.share(shares::kLocations);
 }
 
 void Locations::clear() {
@@ -38,7 +36,8 @@ LocationId Locations::add(Key key, const Location& location) {
   if (id % 64 == 0) {
     charge_.set(tables_.texts.memory_use() + vector_bytes(tables_.modules) +
                 tables_.locations.memory_use() + vector_bytes(tables_.sources) +
-                tables_.function_names.memory_use() + table_bytes(tables_.module_indexes));
+                tables_.function_names.memory_use() + table_bytes(tables_.module_indexes) +
+                tables_.segment_bytes);
   }
   return id;
 }
@@ -53,11 +52,9 @@ u32 Locations::module_for(u64 serial, Describe describe) {
 LocationId Locations::find_user(Process& process, u64 address, u64 time,
                                 AddressCache::Entry& entry) {
   const Map* map = process.maps.find(address);
-  const bool is_code = map != nullptr && (map->protection & formats::MmapRecord::kExecute) != 0;
-  // Runtimes keep code in memory files too, where it has no ELF header.
-  const bool is_generated =
-      is_code && (map->dso->kind == DsoKind::anonymous ||
-                  (map->dso->path.starts_with("/memfd:") && !reader_.open(*map->dso).file));
+  // A memory file is generated code if it has no ELF header.
+  const bool is_generated = map != nullptr && map->may_be_generated_code() &&
+                            (map->dso->kind == DsoKind::anonymous || !reader_.open(*map->dso).file);
   // What such an address means changes with time, so it is not remembered.
   if (is_generated || (map == nullptr && !process.jit->dump_path.empty()))
     return in_generated_code(process, address, time, is_generated);
@@ -88,14 +85,19 @@ bool Locations::name_function(Dso& dso, u64 offset, Dso* kernel, Location& locat
   return location.function != 0;
 }
 
+Module Locations::describe(Dso& dso) {
+  Module module{tables_.texts.intern(dso.short_name()), tables_.texts.intern(dso.path),
+                tables_.texts.intern(reader_.build_id(dso).hex()), dso.is_in_kernel()};
+  module.segments = reader_.segments_of(dso);
+  tables_.segment_bytes += vector_bytes(module.segments);
+  return module;
+}
+
 LocationId Locations::in_dso(Dso& dso, u64 offset, Dso* kernel) {
   const Key key{dso.serial, offset};
   if (const auto known = tables_.locations.find(key)) return *known;
   Location location{.offset = offset};
-  location.module = module_for(dso.serial, [&] {
-    return Module{tables_.texts.intern(dso.short_name()), tables_.texts.intern(dso.path),
-                  tables_.texts.intern(reader_.build_id(dso).hex()), dso.is_in_kernel()};
-  });
+  location.module = module_for(dso.serial, [&] { return describe(dso); });
   // A signal handler returns to the very start of a trampoline, so stepping back misses it.
   if (!name_function(dso, offset, kernel, location) && offset % 16 == 15 && !dso.is_in_kernel()) {
     Location next = location;

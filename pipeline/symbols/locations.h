@@ -2,6 +2,7 @@
 #include "pipeline/core/intern_table.h"
 #include "pipeline/core/string_pool.h"
 #include "pipeline/processes/machine.h"
+#include "pipeline/symbols/address_cache.h"
 #include "pipeline/symbols/dso_reader.h"
 #include "pipeline/symbols/jit_code.h"
 
@@ -10,6 +11,7 @@ namespace pipex::pipeline {
 struct Module {
   StringId name = 0, path = 0, build_id = 0;
   bool is_in_kernel = false;
+  std::vector<formats::ElfSegment> segments = {};  // They turn offsets into ELF addresses.
 };
 
 struct SourceFrame {
@@ -48,10 +50,13 @@ class Locations {
       entry = {address, machine.kernel_stamp(), find_kernel(machine, address)};
     return entry.value;
   }
+  // For an address that is not in generated code. `kernel` is as for DsoReader::symbol_at.
+  LocationId in_dso(Dso& dso, u64 offset, Dso* kernel);
   // Starts fetching what a lookup soon after will read.
   void prefetch(u32 stamp, u64 address) { __builtin_prefetch(&recent_.entry(stamp, address)); }
 
   const Location& operator[](LocationId id) const { return tables_.locations.value(id); }
+  void prefetch(LocationId id) const { __builtin_prefetch(&tables_.locations.value(id)); }
   const Module& module_of(const Location& location) const {
     return tables_.modules[location.module];
   }
@@ -69,6 +74,7 @@ class Locations {
   void clear();
 
  private:
+  friend class LocationBatch;
   struct Key {
     u64 serial, offset;
   };
@@ -79,10 +85,11 @@ class Locations {
     std::vector<SourceFrame> sources;
     InternTable<Key, std::optional<StringId>> function_names;
     boost::unordered_flat_map<u64, u32> module_indexes;
+    u64 segment_bytes = 0;
   };
   LocationId find_user(Process& process, u64 address, u64 time, AddressCache::Entry& entry);
   LocationId find_kernel(Machine& machine, u64 address);
-  LocationId in_dso(Dso& dso, u64 offset, Dso* kernel);
+  Module describe(Dso& dso);
   LocationId in_generated_code(Process& process, u64 address, u64 time, bool is_mapped);
   bool name_function(Dso& dso, u64 offset, Dso* kernel, Location& location);
   void add_sources(std::vector<SourcePlace> places, Location& location);

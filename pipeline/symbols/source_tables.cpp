@@ -18,30 +18,50 @@ SourceTables::Unit::Unit(const Storage& storage, formats::UnitTables tables)
   line_ranges.add_segment(std::move(tables.line_ranges));
 }
 
-SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines)
+SourceTables::Opened SourceTables::Opened::read(const formats::ElfFile& debug,
+                                                const formats::ElfFile* shared, bool with_lines) {
+  Opened opened{std::make_shared<formats::DebugInfo>(debug, shared, with_lines), {}, {}};
+  opened.unit_ranges = opened.handle->list_units(opened.unit_offsets);
+  return opened;
+}
+
+u64 SourceTables::size_for(const formats::ElfFile& debug, const formats::ElfFile* shared,
+                           bool with_lines) {
+  return formats::DebugInfo::size_for(debug, shared, with_lines) * 3 / 2;
+}
+
+SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines,
+                           std::optional<Opened> opened)
     : storage_(storage),
       files_(std::move(files)),
       with_lines_(with_lines),
       unit_ranges_(storage),
       handle_charge_(storage.budget, Owner::dsos),
       charge_(storage.budget, Owner::dsos) {
-  const auto handle = open();
-  auto ranges = handle->list_units(unit_offsets_);
-  handle_charge_.set(handle->memory_use());
+  if (!opened) {
+    make_room_to_open();
+    opened = Opened::read(*files_.debug, files_.shared.get(), with_lines_);
+  }
+  handle_ = std::move(opened->handle);
+  unit_offsets_ = std::move(opened->unit_offsets);
+  handle_charge_.set(handle_->memory_use());
   charge_.set(vector_bytes(unit_offsets_));
-  unit_ranges_.add_segment(std::move(ranges));
+  unit_ranges_.add_segment(std::move(opened->unit_ranges));
+}
+
+void SourceTables::make_room_to_open() {
+  MemoryBudget& budget = storage_.budget;
+  const u64 needed = size_for(*files_.debug, files_.shared.get(), with_lines_);
+  if (needed > budget.share(shares::kDebugData) ||
+      (!budget.make_room(needed) && needed > budget.share(shares::kSmallTables))) {
+    throw formats::UnusableFile(
+        fmt::format("its debug data needs {} MiB; raise --memory-limit", needed / kMiB + 1));
+  }
 }
 
 std::shared_ptr<formats::DebugInfo> SourceTables::open() {
   if (handle_) return handle_;
-  // The rest is for inflating, and for what libdw builds.
-  const u64 needed =
-      formats::DebugInfo::size_for(*files_.debug, files_.shared.get(), with_lines_) * 3 / 2;
-  if (needed > storage_.budget.usable() * 3 / 4 ||
-      (!storage_.budget.make_room(needed) && needed > storage_.budget.usable() / 8)) {
-    throw formats::UnusableFile(
-        fmt::format("its debug data needs {} MiB; raise --memory-limit", needed / kMiB + 1));
-  }
+  make_room_to_open();
   handle_ = std::make_shared<formats::DebugInfo>(*files_.debug, files_.shared.get(), with_lines_);
   handle_charge_.set(handle_->memory_use());
   return handle_;
@@ -49,7 +69,7 @@ std::shared_ptr<formats::DebugInfo> SourceTables::open() {
 
 const SourceTables::Unit& SourceTables::unit(u32 index) {
   if (const auto known = units_.find(index); known != units_.end()) return known->second;
-  storage_.budget.make_room(storage_.budget.usable() / 16);
+  storage_.budget.make_room(storage_.budget.share(shares::kHeadroom));
   auto tables = open()->read_unit(unit_offsets_[index], files_.find_split);
   if (handle_) handle_charge_.set(handle_->memory_use());
   if (!tables.missing_split_file.empty()) files_.on_missing_split(tables.missing_split_file);

@@ -23,7 +23,23 @@ class SourceTables {
     std::function<void(const std::string& name)> on_missing_split;
   };
 
-  SourceTables(const Storage& storage, Files files, bool with_lines);
+  // The debug data, inflated, with its units listed.
+  struct Opened {
+    std::shared_ptr<formats::DebugInfo> handle;
+    std::vector<u64> unit_offsets;
+    std::vector<AddressEntry> unit_ranges;
+
+    // Touches nothing but the files.
+    static Opened read(const formats::ElfFile& debug, const formats::ElfFile* shared,
+                       bool with_lines);
+  };
+
+  // What opening takes, with room for inflating and for what libdw builds.
+  static u64 size_for(const formats::ElfFile& debug, const formats::ElfFile* shared,
+                      bool with_lines);
+  // `opened` spares the work, if it is of these files.
+  SourceTables(const Storage& storage, Files files, bool with_lines,
+               std::optional<Opened> opened = std::nullopt);
 
   // Innermost first; the last is the outer function. Empty where there is no debug data.
   std::vector<SourcePlace> places_at(u64 address);
@@ -37,6 +53,7 @@ class SourceTables {
     SpillableArray<formats::UnitTables::Line> lines;
     SpillableArray<char> texts;
   };
+  void make_room_to_open();
   std::shared_ptr<formats::DebugInfo> open();
   const Unit& unit(u32 index);
 

@@ -1,5 +1,12 @@
 #include "pipeline/symbols/unwind_rules.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <deque>
+#include <mutex>
+
+#include "pipeline/symbols/frame_tables.h"
+
 namespace pipex::pipeline {
 namespace {
 constexpr unsigned kArm64Registers = 32;
@@ -20,61 +27,132 @@ std::vector<i64> shape_of(const formats::FrameRule& rule) {
 }
 }  // namespace
 
-UnwindRules::UnwindRules(MemoryBudget& budget, DsoReader& reader)
-    : budget_(budget), reader_(reader), recent_(budget, 2 * kMiB), charge_(budget, Owner::caches) {
-  clear();
-}
+// The answers by DSO and offset, for all threads. They never move.
+class UnwindRules::Store {
+ public:
+  explicit Store(MemoryBudget& budget) : charge_(budget, Owner::caches) {}
 
-void UnwindRules::clear() {
+  const Answer& unmapped() const { return unmapped_; }
+
+  const Answer* find(u64 serial, u64 offset, unsigned register_count) {
+    std::unique_lock lock(mutex_);
+    if (const auto known = by_place_.find({serial, offset}); known != by_place_.end())
+      return known->second;
+    const auto open = open_tables_.find(serial);
+    if (open == open_tables_.end()) return nullptr;
+    const auto tables = open->second.tables.lock();
+    const auto address = formats::address_of(open->second.segments, offset);
+    lock.unlock();
+    auto rule = tables && address ? tables->open_rule_at(*address, register_count) : std::nullopt;
+    return rule ? &add(serial, offset, {Code::with_rule, std::move(*rule)}) : nullptr;
+  }
+
+  const Answer& add(u64 serial, u64 offset, Answer answer) {
+    auto shape = answer.code == Code::with_rule ? shape_of(answer.rule)
+                                                : std::vector{static_cast<i64>(answer.code)};
+    const std::lock_guard lock(mutex_);
+    const Answer* own = nullptr;
+    const Answer*& kept = shape.empty() ? own : by_shape_[std::move(shape)];
+    if (kept == nullptr) {
+      rule_bytes_ += 2 * answer.rule.memory_use();
+      kept = &answers_.emplace_back(std::move(answer));
+    }
+    by_place_.try_emplace({serial, offset}, kept);
+    charge_.set(rule_bytes_ + table_bytes(by_place_) + table_bytes(by_shape_) +
+                table_bytes(open_tables_));
+    return *kept;
+  }
+
+  // Lets views ask the DSO's tables, for as long as it is not evicted.
+  void note_tables(const Dso& dso) {
+    if (dso.kind != DsoKind::file || !dso.contents || !dso.contents->frames ||
+        !dso.contents->binary)
+      return;
+    const std::lock_guard lock(mutex_);
+    OpenTables& open = open_tables_[dso.serial];
+    if (open.segments.empty()) rule_bytes_ += vector_bytes(dso.contents->binary->segments());
+    open = {dso.contents->frames, dso.contents->binary->segments()};
+  }
+
+  u64 memory_use() {
+    const std::lock_guard lock(mutex_);
+    return charge_.bytes();
+  }
+
+ private:
+  struct OpenTables {
+    std::weak_ptr<FrameTables> tables;
+    std::vector<formats::ElfSegment> segments;
+  };
+
+  const Answer unmapped_;
+  std::mutex mutex_;
+  std::deque<Answer> answers_;
+  boost::unordered_flat_map<std::pair<u64, u64>, const Answer*> by_place_;
+  // Most functions have one of a few simple rules, which are kept once.
+  boost::unordered_flat_map<std::vector<i64>, const Answer*> by_shape_;
+  boost::unordered_flat_map<u64, OpenTables> open_tables_;  // By the DSO's serial.
+  u64 rule_bytes_ = 0;
+  Charge charge_;
+};
+
+UnwindRules::View::View(MemoryBudget& budget, u64 cache_bytes)
+    : recent_(cache_bytes), charge_(budget, Owner::caches) {}
+
+void UnwindRules::View::follow(const UnwindRules& rules) {
+  if (store_ == rules.store_) return;
+  store_ = rules.store_;
   recent_.clear();
-  // The answers that are only a code come first, each at the index of its code.
-  answers_ = {};
-  for (u8 code = 0; code <= static_cast<u8>(Code::arm64_signal_return); ++code)
-    answers_.push_back({static_cast<Code>(code), {}});
-  by_place_ = decltype(by_place_)();
-  by_shape_ = decltype(by_shape_)();
-  rule_bytes_ = 0;
   charge_.set(0);
 }
 
-u32 UnwindRules::find(const AddressSpace& maps, u64 address, unsigned register_count) {
-  if (charge_.bytes() > budget_.share(Owner::caches) / 4) clear();
-  u32 index = static_cast<u32>(Code::unmapped);
-  if (const Map* map = maps.find(address);
-      map != nullptr && (map->protection & formats::MmapRecord::kExecute) != 0) {
-    const auto [known, is_new] = by_place_.try_emplace({map->dso->serial, map->offset_of(address)});
-    if (is_new) {
-      known->second = compile(*map->dso, map->offset_of(address), register_count);
-      charge_.set(rule_bytes_ + table_bytes(by_place_) + table_bytes(by_shape_));
-    }
-    index = known->second;
-  }
-  recent_.entry(maps.stamp(), address) = {address, maps.stamp(), index};
-  return index;
+const UnwindRules::Answer* UnwindRules::View::find(const AddressSpace& maps, u64 address,
+                                                   unsigned register_count) {
+  const Map* map = maps.find(address);
+  const Answer* answer =
+      map != nullptr && (map->protection & formats::MmapRecord::kExecute) != 0
+          ? store_->find(map->dso->serial, map->offset_of(address), register_count)
+          : &store_->unmapped();
+  if (answer != nullptr) recent_.put({address, maps.stamp()}, answer);
+  charge_.set(recent_.memory_use());
+  return answer;
 }
 
-u32 UnwindRules::compile(Dso& dso, u64 offset, unsigned register_count) {
+UnwindRules::UnwindRules(MemoryBudget& budget, DsoReader& reader)
+    : budget_(budget),
+      reader_(reader),
+      view_(budget, std::min(kMiB, budget.share(shares::kAddressCache))) {
+  clear();
+}
+
+void UnwindRules::keep_to_budget() {
+  if (store_->memory_use() > budget_.share(shares::kUnwindRules)) clear();
+}
+
+void UnwindRules::clear() {
+  store_ = std::make_shared<Store>(budget_);
+  view_.follow(*this);
+}
+
+const UnwindRules::Answer& UnwindRules::load(const Map& map, u64 address, unsigned register_count) {
+  keep_to_budget();
+  Answer answer = compile(*map.dso, map.offset_of(address), register_count);
+  store_->note_tables(*map.dso);
+  return store_->add(map.dso->serial, map.offset_of(address), std::move(answer));
+}
+
+UnwindRules::Answer UnwindRules::compile(Dso& dso, u64 offset, unsigned register_count) {
   if (register_count == kArm64Registers && dso.kind == DsoKind::vdso) {
     // The lookup is of the byte before a return address, or of either instruction if interrupted.
     const u64 word = formats::align_up(offset, 4);
     for (const u64 start : {word, word - 4}) {
       if (start <= word && reader_.has_bytes_at(dso, start, formats::as_bytes(kArm64SignalReturn)))
-        return static_cast<u32>(Code::arm64_signal_return);
+        return {Code::arm64_signal_return, {}};
     }
   }
-  auto rule = reader_.frame_rule_at(dso, offset, register_count);
-  if (!rule) {
-    if (dso.kind == DsoKind::file && !reader_.open(dso).file)
-      return static_cast<u32>(Code::without_file);
-    return static_cast<u32>(reader_.is_in_plt(dso, offset) ? Code::plt_stub : Code::without_rule);
-  }
-  const auto index = static_cast<u32>(answers_.size());
-  if (auto shape = shape_of(*rule); !shape.empty()) {
-    const auto [known, is_new] = by_shape_.try_emplace(std::move(shape), index);
-    if (!is_new) return known->second;
-  }
-  rule_bytes_ += 2 * rule->memory_use();
-  answers_.push_back({Code::with_rule, std::move(*rule)});
-  return index;
+  if (auto rule = reader_.frame_rule_at(dso, offset, register_count))
+    return {Code::with_rule, std::move(*rule)};
+  if (dso.kind == DsoKind::file && !reader_.open(dso).file) return {Code::without_file, {}};
+  return {reader_.is_in_plt(dso, offset) ? Code::plt_stub : Code::without_rule, {}};
 }
 }  // namespace pipex::pipeline

@@ -1,12 +1,15 @@
 #pragma once
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "pipeline/core/recent_cache.h"
 #include "pipeline/processes/address_space.h"
 #include "pipeline/symbols/dso_reader.h"
 
 namespace pipex::pipeline {
 // Compiles the rule of each (DSO, offset) once, so that libdw is called only on a miss.
 class UnwindRules {
+  class Store;
+
  public:
   enum class Code : u8 {
     unmapped,
@@ -21,29 +24,48 @@ class UnwindRules {
     formats::FrameRule rule;
   };
 
+  // Answers for one thread, from the rules that are known and the tables that are open.
+  class View {
+   public:
+    View(MemoryBudget& budget, u64 cache_bytes);
+    // Called on the chain's thread, before the view is handed to another.
+    void follow(const UnwindRules& rules);
+    // Null if only UnwindRules::at can tell. The answer is good until the next `follow`.
+    const Answer* at(const AddressSpace& maps, u64 address, unsigned register_count) {
+      const Answer* const* known = recent_.find({address, maps.stamp()});
+      return known != nullptr ? *known : find(maps, address, register_count);
+    }
+
+   private:
+    struct Key {
+      u64 address, stamp;
+    };
+    const Answer* find(const AddressSpace& maps, u64 address, unsigned register_count);
+
+    std::shared_ptr<Store> store_;
+    RecentCache<Key, const Answer*> recent_;
+    Charge charge_;
+  };
+
   UnwindRules(MemoryBudget& budget, DsoReader& reader);
 
-  // The answer is good until the next call.
+  // For the chain's thread. The answer is good until the next call.
   const Answer& at(const AddressSpace& maps, u64 address, unsigned register_count) {
-    const auto& entry = recent_.entry(maps.stamp(), address);
-    return answers_[entry.address == address && entry.stamp == maps.stamp()
-                        ? entry.value
-                        : find(maps, address, register_count)];
+    const Answer* answer = view_.at(maps, address, register_count);
+    return answer != nullptr ? *answer : load(*maps.find(address), address, register_count);
   }
+  // Starts afresh if the rules have outgrown their share. Views keep the old ones until they
+  // follow.
+  void keep_to_budget();
   void clear();
 
  private:
-  u32 find(const AddressSpace& maps, u64 address, unsigned register_count);
-  u32 compile(Dso& dso, u64 offset, unsigned register_count);
+  const Answer& load(const Map& map, u64 address, unsigned register_count);
+  Answer compile(Dso& dso, u64 offset, unsigned register_count);
 
   MemoryBudget& budget_;
   DsoReader& reader_;
-  AddressCache recent_;
-  std::vector<Answer> answers_;
-  boost::unordered_flat_map<std::pair<u64, u64>, u32> by_place_;
-  // Most functions have one of a few simple rules, which are kept once.
-  boost::unordered_flat_map<std::vector<i64>, u32> by_shape_;
-  u64 rule_bytes_ = 0;
-  Charge charge_;
+  std::shared_ptr<Store> store_;
+  View view_;
 };
 }  // namespace pipex::pipeline

@@ -1,0 +1,58 @@
+#include "pipeline/symbols/stack_walk.h"
+
+namespace pipex::pipeline {
+namespace {
+template <class AnswerAt>
+std::optional<StackEnding> walk_with(formats::FrameState state, AnswerAt answer_at,
+                                     std::vector<u64>& chain) {
+  using Step = formats::FrameState::Step;
+  using Code = UnwindRules::Code;
+  constexpr std::size_t kMostFrames = 4096;
+  chain.push_back(formats::context::kUser);
+  bool was_interrupted = true;
+  bool file_was_missing = false;
+  for (std::size_t depth = 0; depth < kMostFrames; ++depth) {
+    const u64 address = state.program_counter();
+    const UnwindRules::Answer* known = answer_at(address - (was_interrupted ? 0 : 1));
+    if (known == nullptr) return std::nullopt;
+    const UnwindRules::Answer& answer = *known;
+    if (answer.code == Code::unmapped && depth > 0) break;
+    // Nothing calls a signal trampoline, so its address is exact too.
+    const bool is_signal_frame =
+        answer.rule.is_signal_frame || answer.code == Code::arm64_signal_return;
+    chain.push_back(address + (depth > 0 && (was_interrupted || is_signal_frame) ? 1 : 0));
+    file_was_missing = file_was_missing || answer.code == Code::without_file;
+
+    Step step = Step::stuck;
+    if (answer.code == Code::with_rule) {
+      step = state.step(answer.rule);
+    } else if (answer.code == Code::arm64_signal_return) {
+      step = state.step_through_arm64_signal_frame();
+    } else if (answer.code == Code::plt_stub && was_interrupted) {
+      step = state.step_by_link_register();
+    } else if (answer.code != Code::unmapped) {
+      step = state.step_by_frame_pointer();
+    }
+    if (step == Step::outermost && answer.code != Code::without_file) return StackEnding::whole;
+    if (step == Step::stack_too_short && !file_was_missing) return StackEnding::dump_too_short;
+    if (step != Step::done) break;
+    was_interrupted = is_signal_frame;
+  }
+  return file_was_missing ? StackEnding::file_missing : StackEnding::no_way_on;
+}
+}  // namespace
+
+StackEnding walk_stack(const formats::FrameState& state, const formats::Abi& abi,
+                       const AddressSpace& maps, UnwindRules& rules, std::vector<u64>& chain) {
+  return *walk_with(
+      state, [&](u64 address) { return &rules.at(maps, address, abi.register_count); }, chain);
+}
+
+std::optional<StackEnding> walk_stack(const formats::FrameState& state, const formats::Abi& abi,
+                                      const AddressSpace& maps, UnwindRules::View& rules,
+                                      std::vector<u64>& chain) {
+  return walk_with(
+      state, [&](u64 address) { return rules.at(maps, address, abi.register_count); }, chain);
+}
+
+}  // namespace pipex::pipeline
