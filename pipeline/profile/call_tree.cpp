@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "formats/text/folded.h"
+#include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
 std::string frame_name(const Profile& profile, const ProfileFrame& frame) {
@@ -14,7 +15,9 @@ std::string frame_name(const Profile& profile, const ProfileFrame& frame) {
              : '[' + std::string(base_name_of(profile.texts[profile.module_of(frame).path])) + ']';
 }
 
-void CallTree::add(const Profile& profile, const EventChoice& events, Side side, bool as_folded) {
+void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
+                   Spelling spelling) {
+  const bool as_folded = spelling == Spelling::folded;
   struct Known {
     NodeId command = 0,
            node = 0;  // What a stack became, under the command that it was last seen with.

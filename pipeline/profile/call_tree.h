@@ -9,6 +9,7 @@ namespace pipex::pipeline {
 class CallTree {
  public:
   enum Side : u8 { kBefore, kAfter };
+  enum class Spelling : u8 { exact, folded };  // The second is that of a folded file.
   using NodeId = u32;  // Zero is the root, and a caller's number is below its callees'.
   struct Node {
     NodeId caller = 0;
@@ -25,8 +26,10 @@ class CallTree {
     return nodes_.intern({caller, names_.intern(name)});
   }
   Weights& weights(NodeId node) { return nodes_.value(node); }
-  // Each stack starts with its command. With `as_folded`, names are spelled as in a folded file.
-  void add(const Profile& profile, const EventChoice& events, Side side, bool as_folded);
+  // Each stack starts with its command.
+  void add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling);
+  PIPEX_RELEASED void add(const Profile& profile, const EventChoice& events, Side side,
+                          bool as_folded);
 
   u32 size() const { return nodes_.size(); }
   const Node& operator[](NodeId node) const { return nodes_[node]; }

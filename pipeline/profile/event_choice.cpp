@@ -21,10 +21,23 @@ bool EventChoice::matches(const std::string& event_name) const {
 }
 
 void EventChoice::check(const Recording& recording) {
+  std::vector<std::string> names;
+  while (names.size() < recording.events().size())
+    names.push_back(recording.event_name(names.size()));
+  check(names, recording.origin.name);
+}
+
+void EventChoice::check(const Profile& profile) {
+  std::vector<std::string> names;
+  std::ranges::transform(profile.events, std::back_inserter(names), &ProfileEvent::name);
+  check(names, "the profile");
+}
+
+void EventChoice::check(const std::vector<std::string>& event_names, const std::string& owner) {
+  if (!was_named_) return;
   std::string names;
   std::set<std::string> with_modifiers;
-  for (std::size_t index = 0; was_named_ && index < recording.events().size(); ++index) {
-    const std::string name = recording.event_name(index);
+  for (const std::string& name : event_names) {
     const std::string kind = without_core_kind(name);
     if (matches(name)) return;
     if (kind.starts_with(kind_ + ':') || kind.starts_with(kind_ + '/')) with_modifiers.insert(kind);
@@ -33,25 +46,23 @@ void EventChoice::check(const Recording& recording) {
   if (with_modifiers.size() == 1) {
     kind_ = *with_modifiers.begin();
   } else if (!names.empty()) {
-    throw std::runtime_error(fmt::format("{} has no one event named '{}'; it has {}",
-                                         recording.origin.name, kind_, names));
+    throw std::runtime_error(
+        fmt::format("{} has no one event named '{}'; it has {}", owner, kind_, names));
   }
 }
 
-void EventChoice::choose(Session& session, const Profile& profile) {
-  const Recording& recording = session.recording;
-  chosen_.assign(recording.events().size(), false);
+void EventChoice::choose(Messages& messages, const Profile& profile) {
+  chosen_.assign(profile.totals.size(), false);
   std::string left_out;
-  for (std::size_t index = 0; index < profile.totals.size(); ++index) {
+  for (u32 index = 0; index < profile.totals.size(); ++index) {
     if (profile.totals[index].samples == 0) continue;
-    const std::string name = recording.event_name(index);
+    const std::string name = profile.event(index).name;
     if (kind_.empty()) kind_ = without_core_kind(name);
     chosen_[index] = matches(name);
-    if (chosen_[index]) counts_nanoseconds_ = recording.events()[index].attr.is_clock();
+    if (chosen_[index]) counts_nanoseconds_ = profile.event(index).counts_nanoseconds;
     if (!chosen_[index]) left_out += (left_out.empty() ? "" : ", ") + name;
   }
   if (!was_named_ && !left_out.empty())
-    session.messages.warn(
-        fmt::format("only {} is used, and not {}; choose with --event", kind_, left_out));
+    messages.warn(fmt::format("only {} is used, and not {}; choose with --event", kind_, left_out));
 }
 }  // namespace pipex::pipeline

@@ -1,6 +1,7 @@
 #pragma once
+#include "pipeline/core/messages.h"
 #include "pipeline/profile/profile.h"
-#include "pipeline/session.h"
+#include "pipeline/recording/recording.h"
 
 namespace pipex::pipeline {
 // The events that an export or a comparison sums. Unlike events are never summed, but one event on
@@ -12,8 +13,9 @@ class EventChoice {
 
   // Throws if the recording has no event of the chosen name, with or without its modifiers.
   void check(const Recording& recording);
+  void check(const Profile& profile);
   // Once a choice is made, it holds for later profiles too.
-  void choose(Session& session, const Profile& profile);
+  void choose(Messages& messages, const Profile& profile);
 
   bool has(const Profile& profile, const ProfileEntry& entry) const {
     return chosen_[profile.labels[entry.label].event];
@@ -23,6 +25,7 @@ class EventChoice {
   bool counts_nanoseconds() const { return counts_nanoseconds_; }
 
  private:
+  void check(const std::vector<std::string>& event_names, const std::string& owner);
   bool matches(const std::string& event_name) const;
 
   std::string kind_;

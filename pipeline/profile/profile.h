@@ -1,15 +1,29 @@
 #pragma once
+#include <limits>
+
+#include "formats/elf/elf_file.h"
 #include "formats/perf/constants.h"
+#include "pipeline/core/flag_set.h"
 #include "pipeline/core/intern_table.h"
 #include "pipeline/core/string_pool.h"
 
 namespace pipex::pipeline {
 // What a profile tells apart. Anything not asked for is merged, which keeps it small.
-namespace detail {
-constexpr u32 kComm = 1, kThread = 2, kCpu = 4, kStacks = 8, kAddresses = 16, kLines = 32;
-constexpr u32 kBranches = 64, kBranchFlags = 128, kDataAddress = 256, kWeight = 512, kTrace = 1024;
-constexpr u32 kNamesOnly = 2048;  // Even frames with no name are not told apart by address.
-}  // namespace detail
+enum class Detail : u8 {
+  comm,
+  thread,
+  cpu,
+  stacks,
+  addresses,
+  lines,
+  branches,
+  branch_flags,
+  data_address,
+  weight,
+  trace,
+  names_only,  // Even frames with no name are not told apart by address.
+};
+using Details = FlagSet<Detail>;
 
 using FrameId = u32;  // Zero is none.
 using StackId = u32;  // Zero is the empty stack.
@@ -63,11 +77,51 @@ struct Weight {
   }
 };
 
-// Samples summed by label and stack, with the stacks as a trie. It owns all its names.
+// The times of the first and the last of some samples.
+struct TimeSpan {
+  u64 first = std::numeric_limits<u64>::max(), last = 0;
+
+  void cover(TimeSpan other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
+};
+
+// What was sampled.
+struct ProfileEvent {
+  std::string name;
+  bool counts_nanoseconds = false;  // Its periods are times, and not counts.
+  bool is_dummy = false;            // It was opened for its other records.
+  u32 leader = 0;                   // Itself, if it is in no group.
+  std::string group_name = {};      // Set on the leader of a group.
+};
+
+// Samples summed by label and stack, with the stacks as a trie. It owns all that it says, and
+// needs nothing of the recording that it came from.
 struct Profile {
   static constexpr std::string_view kPruned = "[pruned]";
+  struct SegmentRange {
+    u32 first = 0, count = 0;
+  };
 
   Profile();
+
+  // Adds another profile, which may be this one. Events of one name are summed, and the others are
+  // kept apart.
+  void merge(const Profile& other);
+  u32 add_module(const ProfileModule& module, std::span<const formats::ElfSegment> loaded_from);
+  std::span<const formats::ElfSegment> segments_of(u32 module) const {
+    return std::span(segments).subspan(modules.value(module).first, modules.value(module).count);
+  }
+  // The address in its ELF file of a frame that has an offset, if the file was found.
+  std::optional<u64> elf_address_of(const ProfileFrame& frame) const {
+    return formats::address_of(segments_of(frame.module), frame.offset);
+  }
+  // An event that the profile does not describe has no name.
+  ProfileEvent event(u32 index) const {
+    return index < events.size() ? events[index] : ProfileEvent{.name = "", .leader = index};
+  }
+  void cover(TimeSpan times) {
+    first_time = std::min(first_time, times.first);
+    last_time = std::max(last_time, times.last);
+  }
   u64 memory_use() const;
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
   Weight& total_of(u32 event);
@@ -78,12 +132,17 @@ struct Profile {
   Profile pruned_to(u64 bytes, std::vector<u32>& new_ids) const;
 
   StringPool texts;
-  InternTable<ProfileModule> modules;
+  InternTable<ProfileModule, SegmentRange> modules;
+  std::vector<formats::ElfSegment> segments;
   InternTable<ProfileFrame, u64> frames;  // With the first address at which each was seen.
   InternTable<StackNode> stacks;          // A caller's number is below its callees'.
   InternTable<Label> labels;
   InternTable<ProfileEntry, Weight> entries;
   std::vector<Weight> totals;  // By event, with the samples that a selection left out.
-  u64 first_time = ~u64{0}, last_time = 0;
+  std::vector<ProfileEvent> events;
+  u64 lost_samples = 0;
+  u64 first_time = TimeSpan().first, last_time = 0;
+  u64 wall_clock_offset_ns =
+      0;  // Added to a time, it gives the time since 1970; zero if not known.
 };
 }  // namespace pipex::pipeline

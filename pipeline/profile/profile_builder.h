@@ -1,87 +1,117 @@
 #pragma once
-#include "pipeline/profile/profile.h"
+
+#include "pipeline/core/recent_cache.h"
+#include "pipeline/processes/task_lookup.h"
+#include "pipeline/profile/entry_batch.h"
 #include "pipeline/profile/timeline.h"
-#include "pipeline/session.h"
 
 namespace pipex::pipeline {
-// Adds resolved samples to a profile, and prunes it when it outgrows its share of the budget.
+
+// Adds samples to a profile, and prunes it when it outgrows its share of the budget.
 class ProfileBuilder {
  public:
-  // `details` are bits from the namespace `detail`.
-  ProfileBuilder(Session& session, u32 details, bool keeps_timeline = false);
+  struct Parts {
+    Recording& recording;
+    TaskLookup& tasks;
+    Locations& locations;
+    MemoryBudget& budget;
+    Messages& messages;
+  };
+  struct Options {
+    Details details = {};
+    bool keeps_timeline = false;
+  };
+  // Whose samples they are.
+  struct SampleOwner {
+    std::string_view comm;
+    i32 pid = 0, tid = 0, cpu = 0;
+    u16 attr = 0;
+  };
+  // A number in the profile, which the builder's user keeps for it. Pruning makes it stale.
+  struct Remembered {
+    u32 id = 0, numbering = 0;
+  };
+  // Samples that are alike.
+  struct Counted {
+    const SampleOwner* owner;
+    Remembered *label, *callers;
+    std::span<const Frame> caller_frames;  // Leaf first, if `claim` asked for them.
+    const Frame *leaf, *top;               // `top` is where the stack ends.
+    Weight weight;
+  };
+  // The profile's size is checked at least this often.
+  static constexpr std::size_t kMostAtOnce = 256;
 
+  ProfileBuilder(const Parts& parts, const Options& options);
+  const Options& options() const { return options_; }
+
+  // Samples in time order.
   void add(std::span<const Sample> samples);
-  const Profile& profile() const { return profile_; }
+
+  // Counted samples, in the order of their first ones. `frames` holds all their frames.
+  void add_counted(std::span<const Counted> counted, std::span<const Frame> frames);
+  // Returns whether the next `add_counted` needs the frames of these callers, and then expects
+  // them.
+  bool claim(Remembered& callers) const;
+  // For samples that count only towards the total.
+  void add_left_out(u16 attr, Weight weight) { profile_.total_of(attr) += weight; }
+  void cover(TimeSpan times) { profile_.cover(times); }
+  // Adds one sample to the timeline. `counted` numbers it among all since `forget_counted`.
+  void add_moment(u64 time, u32 counted) { timeline_.add({time, counted_entries_[counted]}); }
+  void forget_counted() { counted_entries_.clear(); }
+
+  // The profile so far, with what the recording now says of its events.
+  Profile& described_profile();
   const Timeline& timeline() const { return timeline_; }
   void clear();
   // Frees what only speeds up adding.
   void forget_conversions();
 
+  PIPEX_RELEASED ProfileBuilder(const Parts& parts, u32 details, bool keeps_timeline = false);
+  PIPEX_RELEASED const Profile& profile() const;
+
  private:
-  // What a location became, and the entry that it was last the leaf of.
-  struct Converted {
-    FrameId leaf = 0;
-    u32 first_frame = 0;
-    u32 label = ~u32{0};
-    StackId callers = 0;
-    u32 entry = 0;
+  struct LabelKey {
+    u32 thread_serial;
+    i32 pid, cpu;
+    u32 attr;
   };
-  // What a whole stack came to, by a hash of its locations. Most stacks have been seen before, and
-  // this spares a chain of cache misses through the trie.
-  struct KnownStack {
-    u64 hash;
-    StackId stack;
-    u32 check;  // More of the hash: with 96 bits, a collision is out of reach.
+  // A hash of the locations of a sample's callers. With 96 bits, a collision is out of reach.
+  struct CallersKey {
+    std::array<u32, 3> hash;
   };
-  struct Step {
-    u64 address;
-    LocationId location;
-    StackId stack;
-  };
-  // A thread's next sample mostly has the label and the outer frames of its last one.
-  struct RecentThread {
-    u32 serial = 0, label = 0;
-    i32 pid = 0, cpu = 0;
-    u16 attr = 0;
-    std::vector<Step> steps;  // Root first.
+  struct Waiting {
+    const Sample* sample;
+    CallersKey key;
+    StackId callers;
+    bool are_callers_new;
   };
 
-  bool wants(u32 detail) const { return (details_ & detail) != 0; }
-  void look_ahead(std::span<const Sample> samples);
-  KnownStack& slot_of(const KnownStack& key) const {
-    return known_stacks_[(key.hash >> 32) & (known_stacks_.size() - 1)];
-  }
-  void add(const Sample& sample, const KnownStack& callers);
+  bool wants(Detail detail) const { return options_.details.has(detail); }
+  void begin_adding();
+  void add_plain(std::span<const Sample> samples);
   void add_branches(const Sample& sample);
+  CallersKey key_of(std::span<const Frame> callers) const;
+  u32 label_id_of(const Sample& sample);
+  Label label_of(const SampleOwner& owner);
   Label label_of(const Sample& sample);
-  Converted& converted(const Frame& frame) {
-    Converted& known = converted_[frame.location];
-    if (known.leaf == 0) [[unlikely]]
-      convert(frame, known);
-    return known;
-  }
-  void convert(const Frame& frame, Converted& result);
-  FrameId leaf_of(const Frame& frame);
-  StackId callers_of(const Sample& sample, const KnownStack& key, std::vector<Step>& steps);
-  StackId walk_trie(std::span<const Frame> frames, std::vector<Step>& steps);
-  StackId push(StackId stack, const Frame& frame);
-  void count(u32 entry, const Sample& sample, u64 period);
-  void sum_pending();
+  void note_time(const Sample& sample, u32 entry);
   void keep_to_budget();
 
-  Session& session_;
-  u32 details_;
-  bool keeps_timeline_;
+  Parts parts_;
+  Options options_;
   Profile profile_;
   Timeline timeline_;
-  u64 generation_ = 0, added_ = 0;
-  std::vector<Converted> converted_;  // By LocationId.
-  std::vector<FrameId> frame_lists_;  // Outermost first, each list ended by zero.
-  std::vector<u32> modules_;
-  std::vector<std::pair<u32, u64>> pending_;  // Entries, and periods yet to be added to them.
-  ZeroedArray<KnownStack> known_stacks_;
-  std::vector<KnownStack> caller_keys_;  // For each sample of the batch.
-  std::array<RecentThread, 64> recent_;
+  FrameConverter converter_;
+  EntryBatch batch_;
+  u32 numbering_ = 1;
+  std::size_t unchecked_samples_ = 0;
+  std::vector<u32> counted_entries_;
+  std::vector<Waiting> waiting_;
+  std::vector<Frame> leaves_;
+  RecentCache<LabelKey, u32> known_labels_;
+  RecentCache<CallersKey, StackId> known_callers_;
   Charge results_charge_, cache_charge_;
 };
+
 }  // namespace pipex::pipeline

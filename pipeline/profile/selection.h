@@ -7,6 +7,12 @@
 #include "formats/bytes.h"
 
 namespace pipex::pipeline {
+struct SampleCounts {
+  u64 selected = 0;
+  u64 unnamed = 0;             // Of the selected ones, those whose leaf has no name.
+  bool counts_unnamed = true;  // If not, a counter may spare itself the look at each leaf.
+};
+
 // Which samples a command is about. An empty list selects all.
 struct Selection {
   struct Range {

@@ -10,24 +10,28 @@ void Timeline::store() {
   recent_.clear();
 }
 
-std::vector<Timeline::Moment> Timeline::load(u64 block) const {
-  std::vector<Moment> moments(kBlockSize);
+void Timeline::load(u64 block, std::vector<Moment>& moments) const {
+  moments.resize(kBlockSize);
   read_at(file_.get(), block * kBlockSize * sizeof(Moment),
           std::as_writable_bytes(std::span(moments)));
-  return moments;
 }
 
 void Timeline::renumber(const std::vector<u32>& new_ids) {
+  std::vector<Moment> moments;
   for (u64 block = 0; block < stored_blocks_; ++block) {
-    auto moments = load(block);
+    load(block, moments);
     for (auto& moment : moments) moment.entry = new_ids[moment.entry];
     write_at(file_.get(), block * kBlockSize * sizeof(Moment), std::as_bytes(std::span(moments)));
   }
   for (auto& moment : recent_) moment.entry = new_ids[moment.entry];
 }
 
-void Timeline::for_each(const std::function<void(const Moment&)>& visit) const {
-  for (u64 block = 0; block < stored_blocks_; ++block) std::ranges::for_each(load(block), visit);
-  std::ranges::for_each(recent_, visit);
+void Timeline::for_each_block(const std::function<void(std::span<const Moment>)>& visit) const {
+  std::vector<Moment> moments;
+  for (u64 block = 0; block < stored_blocks_; ++block) {
+    load(block, moments);
+    visit(moments);
+  }
+  visit(recent_);
 }
 }  // namespace pipex::pipeline

@@ -1,4 +1,6 @@
 #pragma once
+#include <algorithm>
+
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -17,12 +19,16 @@ class Timeline {
   }
   // After the profile was pruned.
   void renumber(const std::vector<u32>& new_ids);
-  void for_each(const std::function<void(const Moment&)>& visit) const;
+  void for_each_block(const std::function<void(std::span<const Moment>)>& visit) const;
+  void for_each(const std::function<void(const Moment&)>& visit) const {
+    for_each_block(
+        [&visit](std::span<const Moment> block) { std::ranges::for_each(block, visit); });
+  }
 
  private:
   static constexpr std::size_t kBlockSize = 16384;
   void store();
-  std::vector<Moment> load(u64 block) const;
+  void load(u64 block, std::vector<Moment>& moments) const;
 
   UniqueFd file_;
   u64 stored_blocks_ = 0;

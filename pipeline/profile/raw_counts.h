@@ -1,0 +1,119 @@
+#pragma once
+
+#include <deque>
+
+#include "pipeline/profile/profile_builder.h"
+
+namespace pipex::pipeline {
+
+// Samples summed by what they say, before anything is looked up:
+//
+//   key = the sampled address + callers
+//                               callers = the rest of the callchain + source
+//                                                                     source = owner + maps
+//
+// Keys are numbered in the order of their first samples.
+class RawCounts {
+ public:
+  // An owner, with snapshots of the maps that its samples fell in.
+  struct Source {
+    ProfileBuilder::SampleOwner owner;
+    CpuMode mode;
+    AddressSpace user_maps, kernel_image, kernel_modules;
+    u32 no_callers = 0;  // The callers of its samples that have none.
+    ProfileBuilder::Remembered label = {};
+  };
+  struct CallersKey {
+    u64 hash;
+    u32 source;
+    u16 size;
+    u16 is_whole_chain;  // If not, the chain began with the sampled address, which is left out.
+  };
+  struct CallersValue {
+    u32 first_word = 0;
+    ProfileBuilder::Remembered stack;
+  };
+  struct Key {
+    u64 address, callers;
+  };
+  struct Moment {
+    u64 time;
+    u32 key;
+  };
+  struct Options {
+    bool keeps_moments = false;     // The time of each sample.
+    bool keeps_time_spans = false;  // The first and the last time of each key.
+  };
+
+  RawCounts(MemoryBudget& budget, const Options& options);
+
+  // Sources with the same owner and maps are one.
+  u32 source_of(const ProfileBuilder::SampleOwner& owner, CpuMode mode,
+                const AddressSpace& user_maps, const Machine& machine);
+  // The chain must last until `commit`.
+  void add(u32 source, u64 address, formats::Words chain, u64 period, u64 time);
+  void commit();
+
+  // What the counts take. Unlike the memory that is kept, it depends on the samples alone.
+  u64 size_in_bytes() const;
+  void clear();
+  void release_memory();
+
+  formats::Words words_of(u32 id) const {
+    return formats::Words(std::span(words).subspan(callers.value(id).first_word, callers[id].size));
+  }
+
+  std::deque<Source> sources;
+  InternTable<CallersKey, CallersValue> callers;
+  std::vector<u64> words;
+  InternTable<Key, Weight> keys;
+  TimeSpan times;
+  std::vector<Moment> moments;
+  std::vector<TimeSpan> time_spans;  // By key.
+
+ private:
+  struct SourceKey {
+    u32 user_stamp, kernel_stamp;
+    StringId comm;
+    i32 pid, tid, cpu;
+    u16 attr, mode;
+  };
+  struct Waiting {
+    u64 period, time;
+  };
+  struct WaitingChain {
+    formats::Words words;
+    u32 sample;
+  };
+  void commit_callers();
+  u32 intern_callers(CallersKey key, formats::Words chain);
+
+  Options options_;
+  StringPool comms_;
+  InternTable<SourceKey> source_numbers_;
+
+  std::vector<Key> waiting_keys_;
+  std::vector<Waiting> waiting_;
+  std::vector<CallersKey> waiting_callers_;
+  std::vector<WaitingChain> waiting_chains_;
+  std::vector<u32> ids_;
+  Charge charge_;
+};
+
+inline void RawCounts::add(u32 source, u64 address, formats::Words chain, u64 period, u64 time) {
+  const Source& from = sources[source];
+  const bool starts_at_address =
+      chain.size() >= 2 && chain[1] == address && address < formats::context::kLowest &&
+      ((chain[0] == formats::context::kUser && from.mode == CpuMode::user) ||
+       (chain[0] == formats::context::kKernel && from.mode == CpuMode::kernel));
+  if (starts_at_address) chain = {chain.bytes().data() + 16, chain.size() - 2};
+  if (!chain.empty()) {
+    waiting_callers_.push_back(
+        {hash_of_words(chain, 0), source, static_cast<u16>(chain.size()), !starts_at_address});
+    waiting_chains_.push_back({chain, static_cast<u32>(waiting_keys_.size())});
+  }
+  waiting_keys_.push_back({address, from.no_callers});
+  waiting_.push_back({period, time});
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "pipeline/profile/raw_counts.h"
+#include "pipeline/profile/selection.h"
+#include "pipeline/symbols/location_batch.h"
+
+namespace pipex::pipeline {
+
+// Names each key of the raw counts once, and adds it to a profile with the weight of all its
+// samples. The profile is the one that the samples would have made one by one.
+class RawNamer {
+ public:
+  struct Parts {
+    Locations& locations;
+    DsoReader& reader;
+    MemoryBudget& budget;
+  };
+
+  // Stacks are cut to `most_frames`. All that is given must outlive the namer.
+  RawNamer(const Parts& parts, RawCounts& counts, const Selection& selection,
+           std::size_t most_frames);
+
+  // Looks up the addresses that are new, while their files are still as they were.
+  void resolve();
+  // Moves all the counts to the builder, and adds the selected ones to `tally`.
+  void move_to(ProfileBuilder& builder, SampleCounts& tally);
+
+ private:
+  struct Place {
+    Dso *dso = nullptr, *kernel = nullptr;  // Null if it is unmapped.
+    u64 offset = 0;
+  };
+  struct Staged {
+    u32 key, first_frame, first_caller, end;  // In `frames_`.
+  };
+
+  static Place place_of(const RawCounts::Source& source, const Frame& frame);
+  template <class Visit>
+  void for_each_frame(u32 callers, Visit visit) const;
+  void ask(const RawCounts::Source& source, const Frame& frame, LocationId& result);
+  void add_frame(const RawCounts::Source& source, Frame frame, LocationId resolved);
+  bool stage(u32 key, ProfileBuilder& builder);
+  void add_staged(ProfileBuilder& builder, SampleCounts& tally);
+  void add_moments(ProfileBuilder& builder) const;
+
+  Locations& locations_;
+  RawCounts& counts_;
+  const Selection& selection_;
+  std::size_t most_frames_;
+  LocationBatch batch_;
+
+  // What `resolve` has found. If the locations outgrow their share, each is found when it is used.
+  std::vector<LocationId> key_locations_, word_locations_;
+  u32 resolved_callers_ = 0;
+  bool are_locations_good_ = true;
+
+  std::vector<Frame> frames_;
+  std::vector<Staged> staged_;
+  std::vector<ProfileBuilder::Counted> counted_;
+  std::vector<u32> left_out_keys_;
+};
+
+}  // namespace pipex::pipeline
