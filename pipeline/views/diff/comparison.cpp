@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "formats/text/folded.h"
+#include "formats/text/lines.h"
 
 namespace pipex::pipeline {
 namespace {

@@ -83,9 +83,10 @@ void print_comparison_as_json(const Comparison& comparison, double least_percent
   for (const Function& function : shown_functions(comparison, least_percent)) {
     output.write(fmt::format(
         R"({}{{"name":{},"before_percent":{:.4f},"after_percent":{:.4f},"change_points":{:.4f},"new":{},"vanished":{},"exceeds_noise":{},"failed":{}}})",
-        std::exchange(gap, ",\n"), formats::json_string(function.name), function.percent[0],
-        function.percent[1], function.change(), function.is_new(), function.has_vanished(),
-        function.exceeds_noise, function.fails));
+        gap, formats::json_string(function.name), function.percent[0], function.percent[1],
+        function.change(), function.is_new(), function.has_vanished(), function.exceeds_noise,
+        function.fails));
+    gap = ",\n";
   }
   output.write("]}\n");
 }

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "formats/text/escape.h"
-#include "pipeline/views/export/formats.h"
+#include "pipeline/views/export/exporters.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -96,8 +96,10 @@ window.addEventListener("keydown", (event) => {
 
 // Warm for user code and cool for the kernel, varied by name so that neighbours differ.
 std::string colour_of_name(std::string_view name, bool is_in_kernel) {
-  u32 hash = 2166136261;
-  for (const char c : name) hash = (hash ^ static_cast<u8>(c)) * 16777619;
+  // FNV-1a, which unlike std::hash gives the same colours in every build.
+  constexpr u32 kFnvBasis = 2166136261, kFnvPrime = 16777619;
+  u32 hash = kFnvBasis;
+  for (const char c : name) hash = (hash ^ static_cast<u8>(c)) * kFnvPrime;
   if (name.starts_with('[')) return "#d4d0c8";
   return is_in_kernel ? fmt::format("rgb({},{},{})", 110 + hash % 40, 185 + (hash >> 8) % 35,
                                     200 + (hash >> 16) % 40)
@@ -124,8 +126,9 @@ double share_of(const std::vector<Weight>& totals, CallTree::NodeId node) {
 }
 }  // namespace
 
-void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_difference,
+void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring colouring,
                       Output& output) {
+  const bool as_difference = colouring == Colouring::by_change;
   const auto totals = tree.totals(CallTree::kAfter);
   const auto totals_before = as_difference ? tree.totals(CallTree::kBefore) : std::vector<Weight>();
   const auto change_of = [&](CallTree::NodeId node) {
@@ -157,7 +160,8 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_di
   std::vector<double> next_start{0};  // At each depth.
   tree.walk([&](CallTree::NodeId node, std::size_t depth) {
     const double share = node == 0 ? 1 : share_of(totals, node);
-    const double start = std::exchange(next_start[depth], next_start[depth] + share);
+    const double start = next_start[depth];
+    next_start[depth] += share;
     if (share < kLeastShare) return false;
     next_start.resize(depth + 1);
     next_start.push_back(start);
@@ -180,10 +184,10 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, bool as_di
   output.write(fmt::format("</g>\n{}</svg>\n", kPictureScript));
 }
 
-void write_flame_graph(const ExportSource& source, Output& output) {
+void write_flame_graph(const ExportInput& source, Output& output) {
   CallTree tree;
-  tree.add(source.profile, source.events, CallTree::kAfter, false);
-  draw_flame_graph(tree, source.events.name().empty() ? "No samples" : source.events.name(), false,
-                   output);
+  tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::exact);
+  draw_flame_graph(tree, source.events.name().empty() ? "No samples" : source.events.name(),
+                   Colouring::by_name, output);
 }
 }  // namespace pipex::pipeline

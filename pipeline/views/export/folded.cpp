@@ -1,10 +1,10 @@
 #include "pipeline/profile/call_tree.h"
-#include "pipeline/views/export/formats.h"
+#include "pipeline/views/export/exporters.h"
 
 namespace pipex::pipeline {
-void write_folded(const ExportSource& source, Output& output) {
+void write_folded(const ExportInput& source, Output& output) {
   CallTree tree;
-  tree.add(source.profile, source.events, CallTree::kAfter, true);
+  tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::folded);
   std::string stack;
   std::vector<std::size_t> lengths{0};  // Of `stack`, at each depth.
   tree.walk([&](CallTree::NodeId node, std::size_t depth) {

@@ -3,7 +3,7 @@
 
 #include "formats/pprof_writer.h"
 #include "formats/text/escape.h"
-#include "pipeline/views/export/formats.h"
+#include "pipeline/views/export/exporters.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -13,7 +13,7 @@ using formats::PprofWriter;
 // innermost line it is.
 class PprofExport {
  public:
-  PprofExport(const ExportSource& source, Output& output)
+  PprofExport(const ExportInput& source, Output& output)
       : source_(source),
         profile_(source.profile),
         writer_([&output](Bytes bytes) { output.write(bytes); }),
@@ -33,9 +33,9 @@ class PprofExport {
     writer_.add_sample_type(period_type);
     const Weight total = write_samples();
     write_mappings();
-    const bool has_time = total.samples > 0 && source_.wall_clock_offset_ns != 0;
+    const bool has_time = total.samples > 0 && profile_.wall_clock_offset_ns != 0;
     writer_.finish(period_type, total.period / std::max<u64>(total.samples, 1),
-                   has_time ? profile_.first_time + source_.wall_clock_offset_ns : 0,
+                   has_time ? profile_.first_time + profile_.wall_clock_offset_ns : 0,
                    total.samples > 0 ? profile_.last_time - profile_.first_time : 0);
   }
 
@@ -108,7 +108,7 @@ class PprofExport {
           {id, profile_.modules[id].path, profile_.modules[id].build_id, modules_[id].has_lines});
   }
 
-  const ExportSource& source_;
+  const ExportInput& source_;
   const Profile& profile_;
   PprofWriter writer_;
   std::vector<bool> has_location_;
@@ -117,7 +117,5 @@ class PprofExport {
 };
 }  // namespace
 
-void write_pprof(const ExportSource& source, Output& output) {
-  PprofExport(source, output).write();
-}
+void write_pprof(const ExportInput& source, Output& output) { PprofExport(source, output).write(); }
 }  // namespace pipex::pipeline

@@ -24,7 +24,7 @@ CallGraphPrinter::CallGraphPrinter(const Profile& profile, const ReportOptions& 
       classes_(profile, options_.frame_parts) {
   const auto key = std::ranges::find_if(options.order, &Column::is_key);
   rows_start_with_symbol_ =
-      key != options.order.end() && (*key)->frame_parts == frame_part::kFunction;
+      key != options.order.end() && (*key)->frame_parts == FrameParts(FramePart::function);
   if (options_.callers_first) {
     ancestry_.resize(profile.stacks.size());
     for (StackId node = 1; node < ancestry_.size(); ++node) {
@@ -46,9 +46,11 @@ bool CallGraphPrinter::has_graph(u32 row) const {
 
 void CallGraphPrinter::gather_from(std::size_t place) {
   gathered_.clear();
+  std::vector<bool> is_gathered(rows_.size());
   for (std::size_t count = 0; place < order_.size() && count < most_paths_; ++place) {
     const u32 row = order_[place];
     if (!has_graph(row)) continue;
+    is_gathered[row] = true;
     gathered_[row].reserve(rows_.entry_count(row));
     count += rows_.entry_count(row) + 4;
   }
@@ -57,9 +59,8 @@ void CallGraphPrinter::gather_from(std::size_t place) {
     if (profile_.labels[entry.label].event != rows_.events()[0]) continue;
     // A row's own samples show their whole stacks; others, the part on the far side of its frame.
     rows_.for_each_row(entry, [&](u32 row, StackId node) {
-      const auto wanted = gathered_.find(row);
-      if (wanted == gathered_.end()) return;
-      wanted->second.push_back(options_.callers_first
+      if (!is_gathered[row]) return;
+      gathered_[row].push_back(options_.callers_first
                                    ? Path{entry.stack, node != 0 ? ancestry_[node].depth : 1, 0, id}
                                    : Path{node != 0 ? node : entry.stack, 0, 0, id});
     });
@@ -228,7 +229,7 @@ std::string CallGraphPrinter::name_of(u32 frame) const {
   const u64 address = profile_.frames.value(classes_.example_id(frame));
   if (example.function == 0) return address == 0 ? "0" : fmt::format("{:#x}", address);
   std::string name(profile_.texts[example.function]);
-  if (options_.frame_parts != frame_part::kFunction)
+  if (options_.frame_parts != FrameParts(FramePart::function))
     name += example.file != 0 ? ' ' + source_line_text(profile_, example)
                               : fmt::format(" +{}", example.line);
   return formats::printable(example.is_inlined ? name + " (inlined)" : name);

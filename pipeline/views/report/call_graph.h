@@ -1,4 +1,6 @@
 #pragma once
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "pipeline/io/output.h"
 #include "pipeline/views/report/rows.h"
 
@@ -12,6 +14,7 @@ class CallGraphPrinter {
   CallGraphPrinter(const Profile& profile, const ReportOptions& options, Rows& rows,
                    const std::vector<u32>& order, std::size_t most_paths, Output& output);
 
+  bool has_graph(u32 row) const;
   // For each place in `order`, in turn.
   void print(std::size_t place);
 
@@ -38,7 +41,6 @@ class CallGraphPrinter {
     std::vector<Branch> branches;  // Over the threshold, heaviest first.
   };
 
-  bool has_graph(u32 row) const;
   void gather_from(std::size_t place);
   void step(Path& path) const;
   u32 next_class(const Path& path);

@@ -1,5 +1,6 @@
 #include "pipeline/views/report/columns.h"
 
+#include <fmt/compile.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,10 +18,10 @@ std::string symbol_text(const Profile& profile, const ProfileFrame& frame) {
   constexpr std::string_view kLevels = "Hk.HguHH";  // By CpuMode.
   const char level = kLevels[static_cast<u8>(frame.mode)];
   if (frame.function != 0)
-    return fmt::format("[{}] {}{}", level, profile.texts[frame.function],
+    return fmt::format(FMT_COMPILE("[{}] {}{}"), level, profile.texts[frame.function],
                        frame.is_inlined ? " (inlined)" : "");
-  return frame.offset == 0 ? fmt::format("[{}] {:016}", level, 0)
-                           : fmt::format("[{}] {:#018x}", level, frame.offset);
+  return fmt::format(FMT_COMPILE("[{}] {}{:016x}"), level, frame.offset == 0 ? "" : "0x",
+                     frame.offset);
 }
 
 template <FrameId Label::*kFrame, auto kText>
@@ -66,36 +67,36 @@ std::string source_file_text(const Profile& profile, const ProfileFrame& frame) 
 
 constexpr Column figure(std::string_view name, std::string_view header, u64 RowValues::*value,
                         bool is_share) {
-  return {name, header, nullptr, 0, 0, value, is_share};
+  return {name, header, nullptr, {}, {}, value, is_share};
 }
 
-constexpr u32 kBranchFlags = detail::kBranches | detail::kBranchFlags;
+constexpr Details kBranchFlags{Detail::branches, Detail::branch_flags};
 constexpr std::array kColumns{
-    Column{"pid", "    Pid:Command", thread_text, detail::kThread},
-    Column{"comm", "Command", comm_text, detail::kComm},
-    Column{"dso", "Shared Object", of_frame<dso_text>, 0, frame_part::kModule},
-    Column{"symbol", "Symbol", of_frame<symbol_text>, 0, frame_part::kFunction},
-    Column{"cpu", "CPU", cpu_text, detail::kCpu},
-    Column{"tid", "    Tid:Command", thread_text, detail::kThread},
-    Column{"tgid", "   Tgid:Command", process_text, detail::kThread},
-    Column{"srcline", "Source:Line", of_frame<source_line_text>, detail::kLines, frame_part::kLine},
-    Column{"srcfile", "Source File", of_frame<source_file_text>, detail::kLines, frame_part::kFile},
-    Column{"trace", "Trace output", trace_text, detail::kTrace},
-    Column{"local_weight", "Local Weight", weight_text, detail::kWeight},
-    Column{"weight", "Weight", weight_text, detail::kWeight},
+    Column{"pid", "    Pid:Command", thread_text, Detail::thread},
+    Column{"comm", "Command", comm_text, Detail::comm},
+    Column{"dso", "Shared Object", of_frame<dso_text>, {}, FramePart::module},
+    Column{"symbol", "Symbol", of_frame<symbol_text>, {}, FramePart::function},
+    Column{"cpu", "CPU", cpu_text, Detail::cpu},
+    Column{"tid", "    Tid:Command", thread_text, Detail::thread},
+    Column{"tgid", "   Tgid:Command", process_text, Detail::thread},
+    Column{"srcline", "Source:Line", of_frame<source_line_text>, Detail::lines, FramePart::line},
+    Column{"srcfile", "Source File", of_frame<source_file_text>, Detail::lines, FramePart::file},
+    Column{"trace", "Trace output", trace_text, Detail::trace},
+    Column{"local_weight", "Local Weight", weight_text, Detail::weight},
+    Column{"weight", "Weight", weight_text, Detail::weight},
     Column{"dso_from", "Source Shared Object", of_label<&Label::branch_source, dso_text>,
-           detail::kBranches},
+           Detail::branches},
     Column{"dso_to", "Target Shared Object", of_label<&Label::branch_target, dso_text>,
-           detail::kBranches},
+           Detail::branches},
     Column{"symbol_from", "Source Symbol", of_label<&Label::branch_source, symbol_text>,
-           detail::kBranches},
+           Detail::branches},
     Column{"symbol_to", "Target Symbol", of_label<&Label::branch_target, symbol_text>,
-           detail::kBranches},
+           Detail::branches},
     Column{"mispredict", "Branch Mispredicted", mispredict_text, kBranchFlags},
     Column{"cycles", "Basic Block Cycles", cycles_text, kBranchFlags},
     Column{"symbol_daddr", "Data Symbol", of_label<&Label::data, symbol_text>,
-           detail::kDataAddress},
-    Column{"dso_daddr", "Data Object", of_label<&Label::data, dso_text>, detail::kDataAddress},
+           Detail::data_address},
+    Column{"dso_daddr", "Data Object", of_label<&Label::data, dso_text>, Detail::data_address},
     figure("overhead", "Overhead", &RowValues::self, true),
     figure("overhead_sys", "sys", &RowValues::kernel, true),
     figure("overhead_us", "usr", &RowValues::user, true),

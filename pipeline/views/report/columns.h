@@ -18,9 +18,8 @@ struct KeySource {
 };
 
 // The parts of a frame by which a key tells rows apart.
-namespace frame_part {
-constexpr u32 kModule = 1, kFunction = 2, kFile = 4, kLine = 8, kAddress = 16;
-}  // namespace frame_part
+enum class FramePart : u8 { module, function, file, line, address };
+using FrameParts = FlagSet<FramePart>;
 
 // A column of a report: a sort key, or a figure. To add one, add a line to the table in
 // columns.cpp.
@@ -28,8 +27,8 @@ struct Column {
   std::string_view name, header;
   // For a key:
   std::string (*text)(const KeySource&) = nullptr;
-  u32 details = 0;      // What the profile must keep for it.
-  u32 frame_parts = 0;  // Zero for a key of the label.
+  Details details = {};         // What the profile must keep for it.
+  FrameParts frame_parts = {};  // None for a key of the label.
   // For a figure:
   u64 RowValues::*value = nullptr;
   bool is_share = false;

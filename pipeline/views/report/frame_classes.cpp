@@ -1,23 +1,31 @@
 #include "pipeline/views/report/frame_classes.h"
 
 #include "pipeline/io/files.h"
-#include "pipeline/views/report/columns.h"
 
 namespace pipex::pipeline {
-u32 FrameClasses::classify(FrameId id) {
-  const ProfileFrame& frame = profile_.frames[id];
-  const auto has = [this](u32 part) { return (parts_ & part) != 0; };
+ProfileFrame FrameClasses::key_without_source(const ProfileFrame& frame) const {
   ProfileFrame key;
-  if (has(frame_part::kModule | frame_part::kFunction)) key.module = profile_.module_of(frame).name;
-  if (has(frame_part::kFunction)) {
+  if (parts_.has_any({FramePart::module, FramePart::function}))
+    key.module = profile_.module_of(frame).name;
+  if (parts_.has(FramePart::function)) {
     key.function = frame.function;
     key.function_start = frame.function_start;
     key.is_inlined = frame.is_inlined;
-    if (frame.function == 0 || has(frame_part::kAddress)) key.offset = frame.offset;
+    if (frame.function == 0 || parts_.has(FramePart::address)) key.offset = frame.offset;
   }
-  if (has(frame_part::kLine)) {
+  return key;
+}
+
+u32 FrameClasses::classify(FrameId id) {
+  // Frames are asked for in about the order of their numbers.
+  constexpr FrameId kLookAhead = 12;
+  if (id + kLookAhead < known_.size())
+    classes_.prefetch(key_without_source(profile_.frames[id + kLookAhead]));
+  const ProfileFrame& frame = profile_.frames[id];
+  ProfileFrame key = key_without_source(frame);
+  if (parts_.has(FramePart::line)) {
     key.file = sources_.intern(source_line_text(profile_, frame));
-  } else if (has(frame_part::kFile)) {
+  } else if (parts_.has(FramePart::file)) {
     key.file = sources_.intern(base_name_of(profile_.texts[frame.file]));
   }
   return classes_.intern(key, id);

@@ -11,7 +11,7 @@ struct CallGraphOptions {
   double least_percent = 0.5;
   u32 most_entries = 0;  // Zero for no limit.
   bool callers_first = false;
-  u32 frame_parts = frame_part::kFunction;
+  FrameParts frame_parts = FramePart::function;
   Value value = Value::percent;
 };
 

@@ -2,10 +2,12 @@
 
 #include <ranges>
 
+#include "pipeline/core/keyed_sort.h"
+
 namespace pipex::pipeline {
 namespace {
-u32 frame_parts_of(const std::vector<const Column*>& columns) {
-  u32 parts = 0;
+FrameParts frame_parts_of(const std::vector<const Column*>& columns) {
+  FrameParts parts;
   for (const Column* column : columns) parts |= column->frame_parts;
   return parts;
 }
@@ -22,25 +24,54 @@ Rows::Rows(const Profile& profile, const ReportOptions& options, std::vector<u32
       label_examples_(1) {
   for (u32 id = 0; id < profile.labels.size(); ++id)
     last_comms_[profile.labels[id].tid] = profile.labels[id].comm;
+  std::vector<std::optional<u32>> members(events_.empty() ? 0 : std::ranges::max(events_) + 1);
+  for (u32 member = 0; member < events_.size(); ++member) members[events_[member]] = member;
   for (u32 id = 0; id < profile.entries.size(); ++id) {
-    const auto member = std::ranges::find(events_, profile.labels[profile.entries[id].label].event);
-    if (member != events_.end())
-      add(profile.entries[id], profile.entries.value(id),
-          static_cast<std::size_t>(member - events_.begin()));
+    const u32 event = profile.labels[profile.entries[id].label].event;
+    if (event < members.size() && members[event])
+      add(profile.entries[id], profile.entries.value(id), *members[event]);
   }
+}
+
+std::optional<u32> Rows::other_row_of(Key key, FrameId frame, bool may_add) {
+  if (key.frame >= first_rows_.size()) first_rows_.resize(key.frame + 1);
+  const bool is_first = first_rows_[key.frame] == 0;
+  if (const auto later = is_first ? std::nullopt : later_rows_.find(key))
+    return later_rows_.value(*later);
+  if (!may_add) {
+    is_complete_ = false;
+    return std::nullopt;
+  }
+  const auto row = static_cast<u32>(rows_.size());
+  rows_.push_back({key.label, key.frame, profile_.frames[frame].module});
+  for (std::size_t member = 0; member < events_.size(); ++member) values_.push_back({});
+  if (is_first) {
+    first_rows_[key.frame] = row + 1;
+  } else {
+    later_rows_.intern(key, row);
+  }
+  return row;
+}
+
+// Each pass reads what the one before has fetched.
+void Rows::prefetch(std::span<const u32> rows) const {
+  for (const u32 row : rows) {
+    __builtin_prefetch(&rows_[row]);
+    __builtin_prefetch(&values(row, 0));
+  }
+  for (const u32 row : rows) frames_.prefetch(rows_[row].frame);
+  for (const u32 row : rows) __builtin_prefetch(&frames_.example(rows_[row].frame));
 }
 
 void Rows::add(const ProfileEntry& entry, const Weight& weight, std::size_t member) {
   u32 depth = 0;
   for_each_row(entry, [&](u32 row, StackId node) {
-    values_.resize(rows_.size() * events_.size());
     RowValues& values = values_[row * events_.size() + member];
-    ++rows_.value(row).entries;
+    ++rows_[row].entries;
     values.children += weight.period;
     if (node != 0) {
       // Among equals, perf puts callers before their callees.
-      rows_.value(row).depth =
-          std::max(rows_.value(row).depth, static_cast<u32>(path_.size()) - depth++);
+      rows_[row].depth = std::max(rows_[row].depth, static_cast<u32>(path_.size()) - depth++);
       return;
     }
     values.self += weight.period;
@@ -62,7 +93,7 @@ u32 Rows::label_class(u32 label) {
   if (known != 0) return known;
   std::string cells = "|";  // Never empty, so that zero can mean "not known yet".
   for (const Column* column : options_.order) {
-    if (column->is_key() && column->frame_parts == 0)
+    if (column->is_key() && column->frame_parts.empty())
       cells +=
           column->text({profile_, profile_.labels[label], profile_.frames[0], last_comms_}) + '\0';
   }
@@ -86,12 +117,14 @@ std::vector<Rows::SortKey> Rows::sort_keys() const {
           [this, column, member](u32 row) { return ~(values(row, member).*column->value); });
     }
     if (column->value == &RowValues::children)
-      keys.emplace_back([this](u32 row) { return ~u64{rows_.value(row).depth}; });
-    if (column->is_key() && column->frame_parts == 0 && !std::exchange(has_label, true)) {
+      keys.emplace_back([this](u32 row) { return ~u64{rows_[row].depth}; });
+    if (column->is_key() && column->frame_parts.empty() && !has_label) {
+      has_label = true;
       keys.emplace_back(
           [this, ranks = label_texts_.ranks()](u32 row) { return ranks[rows_[row].label]; });
     }
-    if (column->frame_parts != 0 && !std::exchange(has_frame, true)) {
+    if (!column->frame_parts.empty() && !has_frame) {
+      has_frame = true;
       for (auto& part : frames_.sort_keys())
         keys.emplace_back(
             [this, part = std::move(part)](u32 row) { return part(rows_[row].frame); });
@@ -101,34 +134,20 @@ std::vector<Rows::SortKey> Rows::sort_keys() const {
 }
 
 std::vector<u32> Rows::sorted() const {
-  // Sorting by one key, then each run of equals by the next, looks every key up only once.
-  using Keyed = std::pair<u64, u32>;
-  const auto keys = sort_keys();
-  const std::function<void(std::span<Keyed>, std::size_t)> refine = [&](std::span<Keyed> part,
-                                                                        std::size_t level) {
-    for (auto& [key, row] : part) key = keys[level](row);
-    if (!std::ranges::is_sorted(part)) std::ranges::sort(part);
-    for (std::size_t first = 0, end = 1; level + 1 < keys.size() && first < part.size();
-         first = end++) {
-      while (end < part.size() && part[end].first == part[first].first) ++end;
-      if (end - first > 1) refine(part.subspan(first, end - first), level + 1);
-    }
-  };
   const double least =
       options_.least_percent / 100 * static_cast<double>(profile_.totals[events_[0]].period);
-  std::vector<Keyed> shown;
+  std::vector<u32> shown;
   shown.reserve(rows_.size());
   for (u32 row = 0; row < rows_.size(); ++row) {
-    if (static_cast<double>(weight(row)) >= least) shown.emplace_back(0, row);
+    if (static_cast<double>(weight(row)) >= least) shown.push_back(row);
   }
-  refine(shown, 0);
-  const auto rows = std::views::values(shown);
-  return {rows.begin(), rows.end()};
+  sort_by_keys(shown, sort_keys());
+  return shown;
 }
 
 std::optional<u32> Rows::shared_cell(u32 row, const Column& key) const {
-  if (key.frame_parts == 0) return rows_[row].label;
-  return key.frame_parts == frame_part::kModule ? std::optional(rows_.value(row).module)
-                                                : std::nullopt;
+  if (key.frame_parts.empty()) return rows_[row].label;
+  return key.frame_parts == FrameParts(FramePart::module) ? std::optional(rows_[row].module)
+                                                          : std::nullopt;
 }
 }  // namespace pipex::pipeline

@@ -1,6 +1,6 @@
 #pragma once
 #include <algorithm>
-#include <deque>
+#include <map>
 #include <optional>
 
 #include "pipeline/views/report/frame_classes.h"
@@ -27,10 +27,12 @@ class Rows {
   std::string text(u32 row, const Column& key) const;
   // For a key whose few texts many rows share: a small number that tells which this row has.
   std::optional<u32> shared_cell(u32 row, const Column& key) const;
-  u32 entry_count(u32 row) const { return rows_.value(row).entries; }
+  u32 entry_count(u32 row) const { return rows_[row].entries; }
   FrameId frame(u32 row) const { return frames_.example_id(rows_[row].frame); }
   // The rows over the percent limit, in order.
   std::vector<u32> sorted() const;
+  // Starts fetching what printing these rows will read.
+  void prefetch(std::span<const u32> rows) const;
 
   // Calls visit(row, node) once for each row that an entry counts towards. `node` is where the
   // row's frame is in the entry's stack, or zero for the row of the leaf.
@@ -40,13 +42,10 @@ class Rows {
     const u32 label = label_class(entry.label);
     const auto visit_once = [&](FrameId frame, StackId node) {
       if (options_.shown_places.needs_locations() && !is_shown(frame)) return;
-      const Key key{label, frames_.of(frame)};
-      if (node != 0 && rows_.size() >= most_rows_ && !rows_.contains(key)) {
-        is_complete_ = false;
-        return;
-      }
-      const u32 row = rows_.intern(key, {profile_.frames[frame].module});
-      if (std::exchange(rows_.value(row).visit, visit_) != visit_) visit(row, node);
+      const auto row = row_of(label, frame, node == 0 || rows_.size() < most_rows_);
+      if (!row || rows_[*row].visit == visit_) return;
+      rows_[*row].visit = visit_;
+      visit(*row, node);
     };
     visit_once(entry.leaf, 0);
     if (!options_.children) return;
@@ -62,9 +61,20 @@ class Rows {
   struct Key {
     u32 label, frame;
   };
-  struct State {
+  struct Row {
+    u32 label, frame;  // Their classes.
     u32 module = 0, visit = 0, depth = 0, entries = 0;
   };
+
+  std::optional<u32> row_of(u32 label, FrameId frame, bool may_add) {
+    const u32 frame_class = frames_.of(frame);
+    if (frame_class < first_rows_.size() && first_rows_[frame_class] != 0) [[likely]] {
+      const u32 first = first_rows_[frame_class] - 1;
+      if (rows_[first].label == label) return first;
+    }
+    return other_row_of({label, frame_class}, frame, may_add);
+  }
+  std::optional<u32> other_row_of(Key key, FrameId frame, bool may_add);
   void add(const ProfileEntry& entry, const Weight& weight, std::size_t member);
   bool is_shown(FrameId frame) const;
   u32 label_class(u32 label);
@@ -80,8 +90,11 @@ class Rows {
   FrameClasses frames_;
   StringPool label_texts_;
   std::vector<u32> label_classes_, label_examples_;
-  InternTable<Key, State> rows_;
-  std::deque<RowValues> values_;
+  BlockVector<Row> rows_;
+  BlockVector<RowValues> values_;
+  // Most frames have one row, which then needs no hashing.
+  std::vector<u32> first_rows_;  // By frame class: the row plus one.
+  InternTable<Key, u32> later_rows_;
   u32 visit_ = 0;
   std::vector<StackId> path_;
 };

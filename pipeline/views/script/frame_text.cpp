@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
-#include "pipeline/views/script/script_fields.h"
 
 namespace pipex::pipeline {
 namespace {
 constexpr u32 kLastLine = ~u32{0};
 constexpr std::size_t kCopyStep = 32;
 
-// Eight digits, the first in the first byte.
+// Eight digits, the first in the first byte. It spreads the nibbles one to a byte; adding 6 carries
+// in those from 10 up, which become letters.
 u64 hex_digits(u32 value) {
   u64 spread = value;
   spread = (spread | spread << 16) & 0x0000ffff0000ffff;
@@ -37,19 +37,19 @@ char* put_address(char* at, u64 address) {
 }
 
 std::string function_text(const Locations& locations, const Frame& frame, StringId name,
-                          u32 fields) {
-  if ((fields & script_field::kSymbol) == 0) return "";
+                          ScriptFieldSet fields) {
+  if (!fields.has(ScriptField::symbol)) return "";
   if (name == 0) return " [unknown]";
   const Location& location = locations[frame.location];
   const auto text = ' ' + formats::printable(locations.text(name));
-  return (fields & script_field::kSymbolOffset) != 0
+  return fields.has(ScriptField::symbol_offset)
              ? fmt::format("{}+{:#x}", text, location.function_offset + (frame.is_return ? 1U : 0U))
              : text;
 }
 
 std::string source_text(const Locations& locations, const Frame& frame, const SourceFrame* source,
-                        u32 fields) {
-  if ((fields & script_field::kSourceLine) == 0 || frame.location == kUnmapped) return "";
+                        ScriptFieldSet fields) {
+  if (!fields.has(ScriptField::source_line) || frame.location == kUnmapped) return "";
   const Location& location = locations[frame.location];
   const bool has_line = source != nullptr && source->file != 0;
   return "\n  " +
@@ -61,55 +61,55 @@ std::string source_text(const Locations& locations, const Frame& frame, const So
 }
 }  // namespace
 
-std::string dso_text_of(const Locations& locations, const Frame& frame, u32 fields) {
-  if ((fields & script_field::kDso) == 0) return "";
+std::string dso_text_of(const Locations& locations, const Frame& frame, ScriptFieldSet fields) {
+  if (!fields.has(ScriptField::dso)) return "";
   const Location& location = locations[frame.location];
   const auto path = formats::printable(locations.text(locations.module_of(location).path));
-  const bool has_offset = (fields & script_field::kDsoOffset) != 0 && frame.location != kUnmapped &&
+  const bool has_offset = fields.has(ScriptField::dso_offset) && frame.location != kUnmapped &&
                           !formats::is_kernel(frame.mode);
   return has_offset ? fmt::format(" ({}+{:#x})", path, location.offset + (frame.is_return ? 1 : 0))
                     : fmt::format(" ({})", path);
 }
 
-std::string place_text(const Locations& locations, const Frame& frame, u32 fields) {
+std::string place_text(const Locations& locations, const Frame& frame, ScriptFieldSet fields) {
   return function_text(locations, frame, locations[frame.location].function, fields) +
          dso_text_of(locations, frame, fields);
 }
 
-FrameWriter::Cache& FrameWriter::cache_for(u32 fields, bool is_for_stacks) {
-  const u64 generation = session_.locations.generation();
-  if (std::exchange(generation_, generation) != generation ||
-      charge_.bytes() > std::min(session_.budget.share(Owner::caches) / 2, 24 * kMiB)) {
+FrameWriter::Cache& FrameWriter::cache_for(ScriptFieldSet fields, Form form) {
+  if (generation_ != locations_.generation() || charge_.bytes() > most_bytes_) {
+    generation_ = locations_.generation();
     caches_.clear();
     charge_.set(0);
   }
-  fields &= script_field::kOfPlace;
+  fields &= kPlaceFields;
   for (Cache& cache : caches_) {
-    if (cache.fields == fields && cache.is_for_stacks == is_for_stacks) return cache;
+    if (cache.fields == fields && cache.form == form) return cache;
   }
-  return caches_.emplace_back(Cache{fields, is_for_stacks});
+  return caches_.emplace_back(Cache{fields, form});
 }
 
 u32 FrameWriter::add_lines(const Frame& frame, Cache& cache) {
-  const Locations& locations = session_.locations;
+  const Locations& locations = locations_;
+  const bool is_stack = cache.form == Form::stack;
   const std::size_t before = cache.texts.size();
   const auto start = static_cast<u32>(before);
   const auto add = [&cache](u32 length, std::string_view text) {
     cache.texts.append(formats::as_text(std::as_bytes(std::span(&length, 1)))).append(text);
   };
   const auto add_line = [&](const std::string& line) {
-    const auto text = line.substr(0, Output::kBufferSize - 128) + (cache.is_for_stacks ? "\n" : "");
+    const auto text = line.substr(0, Output::kBufferSize - 128) + (is_stack ? "\n" : "");
     add(static_cast<u32>(text.size()), text);
   };
   const auto sources = locations.sources_of(locations[frame.location]);
   for (const SourceFrame& source : sources) {
-    if (!cache.is_for_stacks || source.function == 0) break;
+    if (!is_stack || source.function == 0) break;
     add_line(function_text(locations, frame, source.function, cache.fields) +
              source_text(locations, frame, &source, cache.fields) + " (inlined)");
   }
-  const SourceFrame* own = sources.empty()       ? nullptr
-                           : cache.is_for_stacks ? &sources.back()
-                                                 : &sources.front();
+  const SourceFrame* own = sources.empty() ? nullptr
+                           : is_stack      ? &sources.back()
+                                           : &sources.front();
   add_line(place_text(locations, frame, cache.fields) +
            source_text(locations, frame, own, cache.fields));
   add(kLastLine, "");
@@ -120,9 +120,9 @@ u32 FrameWriter::add_lines(const Frame& frame, Cache& cache) {
   return start;
 }
 
-void FrameWriter::write(std::span<const Frame> frames, Cache& cache, bool is_stack) {
-  if (cache.starts.size() < 2 * session_.locations.size())
-    cache.starts.resize(2 * session_.locations.size());
+void FrameWriter::write(std::span<const Frame> frames, Cache& cache) {
+  const char indent = cache.form == Form::stack ? '\t' : ' ';
+  if (cache.starts.size() < 2 * locations_.size()) cache.starts.resize(2 * locations_.size());
   for (const Frame& frame : frames) {
     u32& start = cache.starts[std::size_t{2} * frame.location + (frame.is_return ? 1 : 0)];
     if (start == 0) [[unlikely]]
@@ -130,7 +130,7 @@ void FrameWriter::write(std::span<const Frame> frames, Cache& cache, bool is_sta
     const char* line = &cache.texts[start];
     for (u32 length = 0; std::memcpy(&length, line, 4), length != kLastLine; line += 4 + length) {
       char* at = output_.reserve(length + 17 + kCopyStep);
-      *at = is_stack ? '\t' : ' ';
+      *at = indent;
       at = put_address(at + 1, frame.address);
       for (std::size_t done = 0; done < length; done += kCopyStep)
         std::memcpy(at + done, line + 4 + done, kCopyStep);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "pipeline/views/script/frame_text.h"
-#include "pipeline/views/script/script_fields.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -17,16 +16,24 @@ std::string names_of_bits(u64 bits, std::initializer_list<const char*> names) {
   return text.empty() ? "N/A" : text;
 }
 
+// The bit-fields of a sample's data source, as the kernel's perf_mem_data_src lays them out.
+struct SourceBits {
+  unsigned first, width;
+  u64 of(u64 source) const { return (source >> first) & ((u64{1} << width) - 1); }
+};
+constexpr SourceBits kOperation{0, 5}, kLevelBits{5, 14}, kSnoop{19, 5}, kLock{24, 2}, kTlb{26, 7};
+constexpr SourceBits kLevelNumber{33, 4}, kRemote{37, 1}, kMoreSnoop{38, 2}, kBlocked{40, 3};
+
 std::string memory_level_text(u64 source) {
   constexpr std::array kLevels{
       "",     "L1",       "L2",  "L3",  "L4",        "L2 MHB",  "Memory-side Cache",
       "L0",   "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
       "PMEM", ""};
-  const u64 bits = (source >> 5) & 0x3fff;
+  const u64 bits = kLevelBits.of(source);
   const char* outcome = (bits & 2) != 0 ? " hit" : (bits & 4) != 0 ? " miss" : "";
-  const char* level = kLevels[(source >> 33) & 15];
+  const char* level = kLevels[kLevelNumber.of(source)];
   if (*level != '\0')
-    return fmt::format("{}{}{}", ((source >> 37) & 1) != 0 ? "Remote " : "", level, outcome);
+    return fmt::format("{}{}{}", kRemote.of(source) != 0 ? "Remote " : "", level, outcome);
   return names_of_bits(bits, {"", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM",
                               "Remote RAM (1 hop)", "Remote RAM (2 hops)", "Remote Cache (1 hop)",
                               "Remote Cache (2 hops)", "I/O", "Uncached"}) +
@@ -34,13 +41,13 @@ std::string memory_level_text(u64 source) {
 }
 
 std::string data_source_text(u64 source) {
-  const u64 tlb = (source >> 26) & 0x7f;
-  const u64 lock = (source >> 24) & 3;
-  const u64 block = (source >> 40) & 7;
+  const u64 tlb = kTlb.of(source);
+  const u64 lock = kLock.of(source);
+  const u64 block = kBlocked.of(source);
   return fmt::format("{:16x} |OP {}|LVL {}|SNP {}|TLB {}{}|LCK {}|BLK  {}", source,
-                     names_of_bits(source & 31, {"", "LOAD", "STORE", "PFETCH", "EXEC"}),
+                     names_of_bits(kOperation.of(source), {"", "LOAD", "STORE", "PFETCH", "EXEC"}),
                      memory_level_text(source),
-                     names_of_bits(((source >> 19) & 31) | ((source >> 38) & 3) << 5,
+                     names_of_bits(kSnoop.of(source) | kMoreSnoop.of(source) << kSnoop.width,
                                    {"", "None", "Hit", "Miss", "HitM", "Fwd", "Peer"}),
                      names_of_bits(tlb, {"", "", "", "L1", "L2", "Walker", "Fault"}),
                      (tlb & 2) != 0   ? " hit"
@@ -82,15 +89,15 @@ std::string branch_flags_text(const formats::Branch& branch) {
 }
 
 std::string branches_text(const Locations& locations, const Sample& sample,
-                          const formats::Branches& branches, u32 fields) {
-  const bool by_name = (fields & (script_field::kBranches | script_field::kBranchSymbols)) ==
-                       script_field::kBranchSymbols;
+                          const formats::Branches& branches, ScriptFieldSet fields) {
+  const bool by_name =
+      fields.has(ScriptField::branch_symbols) && !fields.has(ScriptField::branches);
   const auto end_text = [&](const Frame& frame) {
     if (by_name)
       return place_text(locations, frame,
-                        fields | script_field::kSymbol | script_field::kSymbolOffset)
+                        fields.with({ScriptField::symbol, ScriptField::symbol_offset}))
           .substr(1);
-    const bool by_offset = (fields & script_field::kBranches) == 0 && frame.location != kUnmapped;
+    const bool by_offset = !fields.has(ScriptField::branches) && frame.location != kUnmapped;
     return fmt::format("{:#x}{}", by_offset ? locations[frame.location].offset : frame.address,
                        dso_text_of(locations, frame, fields));
   };
@@ -139,28 +146,29 @@ std::string misc_text(const Event& event) {
   return fmt::format("{:<6}", text);
 }
 
-std::string memory_access_text(const formats::SampleTail& tail, u32 fields) {
+std::string memory_access_text(const formats::SampleTail& tail, ScriptFieldSet fields) {
   std::string text;
-  if ((fields & script_field::kDataSource) != 0) text += data_source_text(tail.data_source);
-  if ((fields & script_field::kWeight) != 0) text += fmt::format("{:16}", tail.weight);
-  if ((fields & script_field::kInstructionLatency) != 0)
+  if (fields.has(ScriptField::data_source)) text += data_source_text(tail.data_source);
+  if (fields.has(ScriptField::weight)) text += fmt::format("{:16}", tail.weight);
+  if (fields.has(ScriptField::instruction_latency))
     text += fmt::format("{:16}", tail.instruction_latency);
   return text;
 }
 
-std::string closing_fields_text(const Session& session, const Sample& sample,
-                                const formats::SampleTail& tail, u32 fields) {
+std::string closing_fields_text(std::string_view architecture, const Locations& locations,
+                                const Sample& sample, const formats::SampleTail& tail,
+                                ScriptFieldSet fields) {
   std::string text;
-  if ((fields & script_field::kInterruptRegisters) != 0)
-    text += registers_text(tail.interrupt_registers, session.recording.architecture());
-  if ((fields & script_field::kUserRegisters) != 0)
-    text += registers_text(tail.user_registers, session.recording.architecture());
-  if ((fields & script_field::kAnyBranches) != 0)
-    text += branches_text(session.locations, sample, tail.branches, fields);
-  if ((fields & script_field::kPhysicalAddress) != 0)
+  if (fields.has(ScriptField::interrupt_registers))
+    text += registers_text(tail.interrupt_registers, architecture);
+  if (fields.has(ScriptField::user_registers))
+    text += registers_text(tail.user_registers, architecture);
+  if (fields.has_any(kBranchFields))
+    text += branches_text(locations, sample, tail.branches, fields);
+  if (fields.has(ScriptField::physical_address))
     text += fmt::format("{:16x}", tail.physical_address);
-  if ((fields & script_field::kDataPageSize) != 0) text += page_size_text(tail.data_page_size);
-  if ((fields & script_field::kCodePageSize) != 0) text += page_size_text(tail.code_page_size);
+  if (fields.has(ScriptField::data_page_size)) text += page_size_text(tail.data_page_size);
+  if (fields.has(ScriptField::code_page_size)) text += page_size_text(tail.code_page_size);
   return text;
 }
 }  // namespace pipex::pipeline

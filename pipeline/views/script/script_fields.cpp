@@ -9,53 +9,55 @@
 namespace pipex::pipeline {
 namespace {
 namespace sampled = formats::field;
-namespace shown = script_field;
 
-struct ScriptField {
+struct NamedField {
   std::string_view name;
-  u32 bit;
+  ScriptField field;
   u64 needs = 0;  // Any of these sample fields.
 };
-constexpr std::array<ScriptField, 27> kScriptFields{{
-    {"comm", shown::kComm},
-    {"pid", shown::kPid, sampled::kTid},
-    {"tid", shown::kTid, sampled::kTid},
-    {"cpu", shown::kCpu, sampled::kCpu},
-    {"misc", shown::kMisc},
-    {"time", shown::kTime, sampled::kTime},
-    {"period", shown::kPeriod},
-    {"event", shown::kEvent},
-    {"trace", shown::kTrace},
-    {"addr", shown::kAddr, sampled::kAddr},
-    {"data_src", shown::kDataSource, sampled::kDataSource},
-    {"weight", shown::kWeight, sampled::kWeight | sampled::kWeightStruct},
-    {"ins_lat", shown::kInstructionLatency, sampled::kWeightStruct},
-    {"ip", shown::kIp, sampled::kIp | sampled::kCallchain},
-    {"sym", shown::kSymbol},
-    {"symoff", shown::kSymbolOffset},
-    {"dso", shown::kDso},
-    {"dsoff", shown::kDsoOffset},
-    {"srcline", shown::kSourceLine},
-    {"iregs", shown::kInterruptRegisters, sampled::kRegsIntr},
-    {"uregs", shown::kUserRegisters, sampled::kRegsUser},
-    {"brstack", shown::kBranches, sampled::kBranchStack},
-    {"brstacksym", shown::kBranchSymbols, sampled::kBranchStack},
-    {"brstackoff", shown::kBranchOffsets, sampled::kBranchStack},
-    {"phys_addr", shown::kPhysicalAddress, sampled::kPhysAddr},
-    {"data_page_size", shown::kDataPageSize, sampled::kDataPageSize},
-    {"code_page_size", shown::kCodePageSize, sampled::kCodePageSize},
+constexpr std::array<NamedField, 27> kScriptFields{{
+    {"comm", ScriptField::comm},
+    {"pid", ScriptField::pid, sampled::kTid},
+    {"tid", ScriptField::tid, sampled::kTid},
+    {"cpu", ScriptField::cpu, sampled::kCpu},
+    {"misc", ScriptField::misc},
+    {"time", ScriptField::time, sampled::kTime},
+    {"period", ScriptField::period},
+    {"event", ScriptField::event},
+    {"trace", ScriptField::trace},
+    {"addr", ScriptField::addr, sampled::kAddr},
+    {"data_src", ScriptField::data_source, sampled::kDataSource},
+    {"weight", ScriptField::weight, sampled::kWeight | sampled::kWeightStruct},
+    {"ins_lat", ScriptField::instruction_latency, sampled::kWeightStruct},
+    {"ip", ScriptField::ip, sampled::kIp | sampled::kCallchain},
+    {"sym", ScriptField::symbol},
+    {"symoff", ScriptField::symbol_offset},
+    {"dso", ScriptField::dso},
+    {"dsoff", ScriptField::dso_offset},
+    {"srcline", ScriptField::source_line},
+    {"iregs", ScriptField::interrupt_registers, sampled::kRegsIntr},
+    {"uregs", ScriptField::user_registers, sampled::kRegsUser},
+    {"brstack", ScriptField::branches, sampled::kBranchStack},
+    {"brstacksym", ScriptField::branch_symbols, sampled::kBranchStack},
+    {"brstackoff", ScriptField::branch_offsets, sampled::kBranchStack},
+    {"phys_addr", ScriptField::physical_address, sampled::kPhysAddr},
+    {"data_page_size", ScriptField::data_page_size, sampled::kDataPageSize},
+    {"code_page_size", ScriptField::code_page_size, sampled::kCodePageSize},
 }};
 
-u32 default_fields(const EventType& event) {
-  constexpr u32 kTask = shown::kComm | shown::kTid | shown::kCpu | shown::kTime | shown::kEvent;
-  constexpr u32 kPlace = shown::kIp | shown::kSymbol | shown::kSymbolOffset | shown::kDso;
-  constexpr u32 kMemory = shown::kAddr | shown::kDataSource | shown::kWeight |
-                          shown::kInstructionLatency | shown::kPhysicalAddress |
-                          shown::kDataPageSize | shown::kCodePageSize;
-  const u32 type = event.attr.get(formats::Attr::kType);
-  if (type == formats::Attr::kTracepoint)
-    return kTask | shown::kTrace | (event.unwound_layout.has(sampled::kCallchain) ? kPlace : 0);
-  return kTask | shown::kPeriod | kPlace | (type == formats::Attr::kRaw ? kMemory : 0);
+ScriptFieldSet default_fields(const EventType& type) {
+  using enum ScriptField;
+  constexpr ScriptFieldSet kTask{comm, tid, cpu, time, event};
+  constexpr ScriptFieldSet kPlace{ip, symbol, symbol_offset, dso};
+  constexpr ScriptFieldSet kMemory{
+      addr,           data_source,   weight, instruction_latency, physical_address,
+      data_page_size, code_page_size};
+  const u32 kind = type.attr.get(formats::Attr::kType);
+  if (kind == formats::Attr::kTracepoint)
+    return kTask.with(trace).with(type.unwound_layout.has(sampled::kCallchain) ? kPlace
+                                                                               : ScriptFieldSet());
+  return kTask.with(period).with(kPlace).with(kind == formats::Attr::kRaw ? kMemory
+                                                                          : ScriptFieldSet());
 }
 }  // namespace
 
@@ -72,49 +74,50 @@ void ScriptFields::apply(std::string_view list) {
   for (auto name : formats::split(list, ", ")) {
     const char sign = name[0];
     if (sign == '+' || sign == '-') name.remove_prefix(1);
-    const auto* field = std::ranges::find(kScriptFields, name, &ScriptField::name);
+    const auto* field = std::ranges::find(kScriptFields, name, &NamedField::name);
     if (field == kScriptFields.end())
       throw std::runtime_error(
           fmt::format("pipex has no field '{}'; it has {}", name, all_names()));
-    (sign == '+'   ? given.added
-     : sign == '-' ? given.removed
-                   : given.listed.emplace(given.listed.value_or(0))) |= field->bit;
+    if (sign == '+') given.added |= field->field;
+    if (sign == '-') given.removed |= field->field;
+    if (sign != '+' && sign != '-')
+      given.listed = given.listed.value_or(ScriptFieldSet()).with(field->field);
   }
-  if (given.listed && (given.added | given.removed) != 0)
+  const bool adjusts = !given.added.with(given.removed).empty();
+  if (given.listed && adjusts)
     throw std::runtime_error("a list of fields cannot be mixed with +field or -field");
   for (Choice& choice : choices) {
-    if ((given.added | given.removed) == 0) choice = {given.listed.value_or(0)};
-    choice.added = (choice.added & ~given.removed) | given.added;
-    choice.removed = (choice.removed & ~given.added) | given.removed;
+    if (!adjusts) choice = {given.listed.value_or(ScriptFieldSet())};
+    choice.added = choice.added.without(given.removed).with(given.added);
+    choice.removed = choice.removed.without(given.added).with(given.removed);
   }
 }
 
-u32 ScriptFields::of(const EventType& event) const {
+ScriptFieldSet ScriptFields::of(const EventType& event) const {
   const u32 type = event.attr.get(formats::Attr::kType);
   const Choice& choice = by_type_[type < by_type_.size() ? type : 0];
-  u32 fields = (choice.listed.value_or(default_fields(event)) | choice.added) & ~choice.removed;
-  for (const ScriptField& field : kScriptFields) {
-    if (field.needs != 0 && !event.layout.has(field.needs)) fields &= ~field.bit;
+  ScriptFieldSet fields = choice.applied_to(default_fields(event));
+  for (const NamedField& field : kScriptFields) {
+    if (field.needs != 0 && !event.layout.has(field.needs)) fields = fields.without(field.field);
   }
-  if (type != formats::Attr::kTracepoint) fields &= ~shown::kTrace;
-  return (fields & shown::kDsoOffset) != 0 ? fields | shown::kDso : fields;
+  if (type != formats::Attr::kTracepoint) fields = fields.without(ScriptField::trace);
+  return fields.has(ScriptField::dso_offset) ? fields.with(ScriptField::dso) : fields;
 }
 
-bool ScriptFields::names(u32 fields) const {
+bool ScriptFields::names(ScriptFieldSet fields) const {
+  return std::ranges::any_of(
+      by_type_, [fields](const Choice& choice) { return choice.applied_to({}).has_any(fields); });
+}
+
+bool ScriptFields::may_show(ScriptFieldSet fields) const {
   return std::ranges::any_of(by_type_, [fields](const Choice& choice) {
-    return ((choice.listed.value_or(0) | choice.added) & ~choice.removed & fields) != 0;
-  });
-}
-
-bool ScriptFields::may_show(u32 field) const {
-  return std::ranges::any_of(by_type_, [field](const Choice& choice) {
-    return ((choice.listed.value_or(~u32{0}) | choice.added) & ~choice.removed & field) != 0;
+    return choice.applied_to(fields).has_any(fields);
   });
 }
 
 void ScriptFields::check(const Recording& recording) const {
-  for (const ScriptField& field : kScriptFields) {
-    if (field.needs == 0 || !names(field.bit) || recording.events().empty()) continue;
+  for (const NamedField& field : kScriptFields) {
+    if (field.needs == 0 || !names(field.field) || recording.events().empty()) continue;
     if (!recording.samples_any(field.needs)) {
       throw std::runtime_error(fmt::format(
           "the field '{}' cannot be printed: the samples were recorded without it", field.name));
@@ -124,7 +127,7 @@ void ScriptFields::check(const Recording& recording) const {
 
 std::string ScriptFields::all_names() {
   std::string names;
-  for (const ScriptField& field : kScriptFields)
+  for (const NamedField& field : kScriptFields)
     names += fmt::format("{}{}", names.empty() ? "" : ", ", field.name);
   return names;
 }

@@ -2,27 +2,52 @@
 #include <array>
 #include <optional>
 
+#include "pipeline/core/flag_set.h"
 #include "pipeline/recording/recording.h"
 
 namespace pipex::pipeline {
-namespace script_field {
-constexpr u32 kComm = 1U << 0, kPid = 1U << 1, kTid = 1U << 2, kCpu = 1U << 3, kMisc = 1U << 4,
-              kTime = 1U << 5;
-constexpr u32 kPeriod = 1U << 6, kEvent = 1U << 7, kTrace = 1U << 8, kAddr = 1U << 9,
-              kDataSource = 1U << 10;
-constexpr u32 kWeight = 1U << 11, kInstructionLatency = 1U << 12, kIp = 1U << 13,
-              kSymbol = 1U << 14;
-constexpr u32 kSymbolOffset = 1U << 15, kDso = 1U << 16, kDsoOffset = 1U << 17,
-              kSourceLine = 1U << 18;
-constexpr u32 kInterruptRegisters = 1U << 19, kUserRegisters = 1U << 20, kBranches = 1U << 21;
-constexpr u32 kBranchSymbols = 1U << 22, kBranchOffsets = 1U << 23, kPhysicalAddress = 1U << 24;
-constexpr u32 kDataPageSize = 1U << 25, kCodePageSize = 1U << 26;
-constexpr u32 kOfPlace = kSymbol | kSymbolOffset | kDso | kDsoOffset | kSourceLine;
-constexpr u32 kAnyBranches = kBranches | kBranchSymbols | kBranchOffsets;
-constexpr u32 kOfTail = kDataSource | kWeight | kInstructionLatency | kInterruptRegisters |
-                        kUserRegisters | kAnyBranches | kPhysicalAddress | kDataPageSize |
-                        kCodePageSize;
-}  // namespace script_field
+enum class ScriptField : u8 {
+  comm,
+  pid,
+  tid,
+  cpu,
+  misc,
+  time,
+  period,
+  event,
+  trace,
+  addr,
+  data_source,
+  weight,
+  instruction_latency,
+  ip,
+  symbol,
+  symbol_offset,
+  dso,
+  dso_offset,
+  source_line,
+  interrupt_registers,
+  user_registers,
+  branches,
+  branch_symbols,
+  branch_offsets,
+  physical_address,
+  data_page_size,
+  code_page_size,
+};
+using ScriptFieldSet = FlagSet<ScriptField>;
+
+// What is said of an address.
+constexpr ScriptFieldSet kPlaceFields{ScriptField::symbol, ScriptField::symbol_offset,
+                                      ScriptField::dso, ScriptField::dso_offset,
+                                      ScriptField::source_line};
+constexpr ScriptFieldSet kBranchFields{ScriptField::branches, ScriptField::branch_symbols,
+                                       ScriptField::branch_offsets};
+// Those that need the part of a sample that has no fixed place.
+constexpr ScriptFieldSet kTailFields = kBranchFields.with(
+    {ScriptField::data_source, ScriptField::weight, ScriptField::instruction_latency,
+     ScriptField::interrupt_registers, ScriptField::user_registers, ScriptField::physical_address,
+     ScriptField::data_page_size, ScriptField::code_page_size});
 
 // The fields that `script` prints for each kind of event.
 class ScriptFields {
@@ -30,19 +55,23 @@ class ScriptFields {
   // Takes one -F: "[hw:|sw:|trace:]a,b" or "+a,-b". Throws std::runtime_error.
   void apply(std::string_view list);
   // Fields that the event's samples do not have are left out.
-  u32 of(const EventType& event) const;
+  ScriptFieldSet of(const EventType& event) const;
   // Throws if a field that was asked for by name is in no event's samples.
   void check(const Recording& recording) const;
   // Whether any kind of event was given one of these fields by name.
-  bool names(u32 fields) const;
-  // Whether any kind of event may be given this field, by name or by default.
-  bool may_show(u32 field) const;
+  bool names(ScriptFieldSet fields) const;
+  // Whether any kind of event may be given one of these fields, by name or by default.
+  bool may_show(ScriptFieldSet fields) const;
   static std::string all_names();
 
  private:
   struct Choice {
-    std::optional<u32> listed;
-    u32 added = 0, removed = 0;
+    std::optional<ScriptFieldSet> listed;
+    ScriptFieldSet added = {}, removed = {};
+
+    ScriptFieldSet applied_to(ScriptFieldSet unless_listed) const {
+      return listed.value_or(unless_listed).with(added).without(removed);
+    }
   };
   std::array<Choice, 6> by_type_;  // Types past the last count as hardware.
 };

@@ -1,0 +1,57 @@
+#include "pipeline/views/export/exporters.h"
+
+#include <algorithm>
+
+#include "formats/text/lines.h"
+
+namespace pipex::pipeline {
+void write_folded(const ExportInput& source, Output& output);
+void write_flame_graph(const ExportInput& source, Output& output);
+void write_pprof(const ExportInput& source, Output& output);
+void write_firefox(const ExportInput& source, Output& output);
+
+namespace {
+constexpr Details kNamedStacks{Detail::comm, Detail::stacks};
+constexpr std::array kExporters{
+    Exporter{.name = "folded",
+             .extensions = ".folded .collapsed",
+             .details = kNamedStacks.with(Detail::names_only),
+             .write = write_folded},
+    Exporter{.name = "flamegraph",
+             .extensions = ".svg",
+             .details = kNamedStacks.with(Detail::names_only),
+             .write = write_flame_graph},
+    Exporter{.name = "pprof",
+             .extensions = ".pprof .pb.gz .pprof.gz",
+             .details = kNamedStacks.with({Detail::thread, Detail::addresses, Detail::lines}),
+             .is_binary = true,
+             .write = write_pprof},
+    Exporter{.name = "firefox",
+             .extensions = ".json",
+             .details = kNamedStacks.with({Detail::thread, Detail::names_only}),
+             .needs_timeline = true,
+             .write = write_firefox},
+};
+}  // namespace
+
+const Exporter* exporter_named(std::string_view name) {
+  const auto* found = std::ranges::find(kExporters, name, &Exporter::name);
+  return found == kExporters.end() ? nullptr : found;
+}
+
+const Exporter* exporter_of_path(std::string_view path) {
+  for (const Exporter& format : kExporters) {
+    if (std::ranges::any_of(formats::split(format.extensions, " "),
+                            [path](std::string_view ending) { return path.ends_with(ending); }))
+      return &format;
+  }
+  return nullptr;
+}
+
+std::string exporter_names() {
+  std::string names;
+  for (const Exporter& format : kExporters)
+    names.append(names.empty() ? "" : ", ").append(format.name);
+  return names;
+}
+}  // namespace pipex::pipeline
