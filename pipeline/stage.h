@@ -1,10 +1,34 @@
 #pragma once
+
 #include <memory>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "pipeline/event.h"
 
 namespace pipex::pipeline {
+
+// How much is known of the batches at one place in a chain.
+enum class Flow : u8 {
+  records,   // They are as they were read.
+  tracked,   // The machines are as they were at the time of each batch.
+  resolved,  // And batches have their `samples`.
+};
+
+// What a stage needs of the flow, and what it makes of it.
+struct Contract {
+  std::string_view name;
+  Flow needs = Flow::records;
+  Flow gives_at_least = Flow::records, gives_at_most = Flow::resolved;
+};
+
+// What the process tracker is about to change.
+enum class Change : u8 {
+  tasks,  // Threads or maps.
+  files,  // Which file a DSO is taken to be.
+};
+
 // One step of a chain. Each hook hands on what it heard unless it is overridden, and an override
 // calls the base to hand on what it keeps. A batch is never empty.
 class Stage {
@@ -14,8 +38,17 @@ class Stage {
   Stage& operator=(const Stage&) = delete;
   virtual ~Stage() = default;
 
+  // A stage that does not say is trusted to give whatever the next one needs.
+  virtual Contract contract() const {
+    return {.name = "a stage", .gives_at_least = Flow::resolved};
+  }
+
   virtual void on_batch(const Batch& batch) {
     if (next_ != nullptr && !batch.events.empty()) next_->on_batch(batch);
+  }
+  // Samples that are held after the tracker must be dealt with now, if the change bears on them.
+  virtual void before_change(Change change) {
+    if (next_ != nullptr) next_->before_change(change);
   }
   // Nothing that follows the next round is older than what came before this one.
   virtual void on_round() {
@@ -38,19 +71,24 @@ class Stage {
 // Owns stages and links them in the order in which they are added.
 class Chain {
  public:
+  // Throws std::logic_error if the stage cannot work in this place.
   template <class Kind, class... Arguments>
   Kind& add(Arguments&&... arguments) {
     auto stage = std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
     Kind& added = *stage;
-    (stages_.empty() ? head_ : *stages_.back()).next_ = &added;
-    stages_.push_back(std::move(stage));
+    append(std::move(stage));
     return added;
   }
 
   Stage& head() { return head_; }
 
  private:
+  void append(std::unique_ptr<Stage> stage);
+
   Stage head_;
   std::vector<std::unique_ptr<Stage>> stages_;
+  Flow flow_ = Flow::records;
+  std::string_view lowered_by_;  // The last stage that took something from the flow.
 };
+
 }  // namespace pipex::pipeline

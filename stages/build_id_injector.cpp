@@ -11,14 +11,18 @@ std::string recorded_path(const pipeline::Dso& dso) {
 }
 }  // namespace
 
-BuildIdInjector::BuildIdInjector(pipeline::Session& session, Options options)
-    : session_(session),
+BuildIdInjector::BuildIdInjector(const Parts& parts, Options options)
+    : parts_(parts),
       options_(std::move(options)),
       follows_uses_(needs_processes(options_)),
-      uses_(session, [this](const auto& user, const auto& map,
-                            CpuMode mode) { on_first_use(user, map, mode); }),
-      out_(session.budget) {
-  if (!options_.archive.empty()) archive_.emplace(session, options_.archive);
+      uses_({parts.recording, parts.tasks},
+            [this](const auto& user, const auto& map, CpuMode mode) {
+              on_first_use(user, map, mode);
+            }),
+      out_(parts.budget) {
+  if (!options_.archive.empty())
+    archive_.emplace(pipeline::Archive::Parts{parts.finder, parts.budget, parts.messages},
+                     options_.archive);
 }
 
 bool BuildIdInjector::needs_processes(const Options& options) {
@@ -39,7 +43,7 @@ void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
     } else if (event.type == RecordType::build_id) {
       const auto record = formats::BuildIdRecord::decode(event.bytes());
       written_ids_[{record.machine, std::string(record.path)}] = record.id;
-      session_.dsos.bind_build_id(record);
+      parts_.dsos.bind_build_id(record);
     } else if (event.type == RecordType::auxtrace_info || event.type == RecordType::auxtrace) {
       // A trace can lead anywhere, and pipex does not decode it.
       if (options_.mode == Mode::maps_on_use) options_.mode = Mode::maps_for_all;
@@ -51,19 +55,25 @@ void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
 
 void BuildIdInjector::send_before(const pipeline::Event& event) {
   const auto count = static_cast<std::size_t>(&event - unsent_.data());
-  Stage::on_batch({std::exchange(unsent_, unsent_.subspan(count)).first(count)});
+  Stage::on_batch({unsent_.first(count)});
+  unsent_ = unsent_.subspan(count);
+}
+
+std::shared_ptr<pipeline::Dso> BuildIdInjector::dso_of(const pipeline::Event& event,
+                                                       const formats::MmapRecord& map) {
+  return parts_.dsos.of_map(map, parts_.tasks.machine_of_record(event).id());
 }
 
 void BuildIdInjector::take_map(const pipeline::Event& event) {
   auto map = formats::MmapRecord::decode(event.bytes());
   // Nothing ever hits the map that announces a jitdump.
   if (options_.mode == Mode::maps_on_use && !map.announces_jitdump()) return;
-  if (options_.mode == Mode::records_for_all) write_id_record(*session_.dso_of(event, map));
+  if (options_.mode == Mode::records_for_all) write_id_record(*dso_of(event, map));
   if (options_.mode == Mode::maps_for_all) {
-    const formats::BuildId id = id_of(*session_.dso_of(event, map));
+    const formats::BuildId id = id_of(*dso_of(event, map));
     if (!id.empty() && id != map.build_id) {
       map.build_id = id;
-      out_.make(map.encode(event.bytes().last(session_.recording.layout(event).trailer_size())),
+      out_.make(map.encode(event.bytes().last(parts_.recording.layout(event).trailer_size())),
                 event);
       return;
     }
@@ -83,7 +93,7 @@ void BuildIdInjector::on_first_use(const pipeline::Event& user, const pipeline::
 void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map& map,
                                 CpuMode mode) {
   pipeline::Dso& dso = *map.dso;
-  const auto id = session_.recording.sample_id(user);
+  const auto id = parts_.recording.sample_id(user);
   const std::string path = recorded_path(dso) + dso.reference_symbol;
   formats::MmapRecord record{mode,
                              id.pid,
@@ -102,7 +112,7 @@ void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map
     record.file_offset = dso.reference_address;
   }
   pipeline::Event& made =
-      out_.make(record.encode(session_.recording.layout(user).encode_trailer(id)), user);
+      out_.make(record.encode(parts_.recording.layout(user).encode_trailer(id)), user);
   made.unwound = false;
 }
 
@@ -110,7 +120,10 @@ void BuildIdInjector::write_id_record(pipeline::Dso& dso) {
   // Given an ID for the vdso, perf would look for it only in its cache.
   const formats::BuildId id = dso.kind == DsoKind::vdso ? formats::BuildId() : id_of(dso);
   const std::string path = recorded_path(dso);
-  if (id.empty() || std::exchange(written_ids_[{dso.machine, path}], id).matches(id)) return;
+  if (id.empty()) return;
+  formats::BuildId& written = written_ids_[{dso.machine, path}];
+  if (written.matches(id)) return;
+  written = id;
   const bool is_host = dso.machine == pipeline::Machine::kHost;
   const CpuMode kernel = is_host ? CpuMode::kernel : CpuMode::guest_kernel;
   const CpuMode user = is_host ? CpuMode::user : CpuMode::guest_user;
@@ -121,6 +134,6 @@ void BuildIdInjector::write_id_record(pipeline::Dso& dso) {
 formats::BuildId BuildIdInjector::id_of(pipeline::Dso& dso) {
   if (const auto known = options_.known_ids.find(dso.path); known != options_.known_ids.end())
     return known->second;
-  return options_.reads_files ? session_.dso_reader.build_id(dso) : dso.build_id;
+  return options_.reads_files ? parts_.finder.build_id(dso) : dso.build_id;
 }
 }  // namespace pipex::stages

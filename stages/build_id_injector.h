@@ -1,15 +1,27 @@
 #pragma once
 
 #include "pipeline/binaries/archive.h"
+#include "pipeline/binaries/binary_finder.h"
+#include "pipeline/core/messages.h"
 #include "pipeline/processes/first_uses.h"
+#include "pipeline/processes/task_lookup.h"
 #include "pipeline/recording/event_arena.h"
 #include "pipeline/stage.h"
+#include "pipeline/symbols/dso_cache.h"
 
 namespace pipex::stages {
 // Adds build IDs to a stream, in such a way that the next reader's answer stays the same. The modes
 // that act on use, and an archive, need a process tracker before this stage.
 class BuildIdInjector final : public pipeline::Stage {
  public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::DsoCache& dsos;
+    pipeline::BinaryFinder& finder;
+    pipeline::MemoryBudget& budget;
+    pipeline::Messages& messages;
+  };
   enum class Mode : u8 {
     records_on_use,  // A BUILD_ID record before the first sample in each file.
     records_for_all,
@@ -23,19 +35,26 @@ class BuildIdInjector final : public pipeline::Stage {
     std::string archive = {};
   };
 
-  BuildIdInjector(pipeline::Session& session, Options options);
+  BuildIdInjector(const Parts& parts, Options options);
   static bool needs_processes(const Options& options);
+  pipeline::Contract contract() const override {
+    return {.name = "the build-id injector",
+            .needs = follows_uses_ ? pipeline::Flow::tracked : pipeline::Flow::records,
+            .gives_at_most = pipeline::Flow::tracked};
+  }
   void on_batch(const pipeline::Batch& batch) override;
 
  private:
   void send_before(const pipeline::Event& event);
   void take_map(const pipeline::Event& event);
+  std::shared_ptr<pipeline::Dso> dso_of(const pipeline::Event& event,
+                                        const formats::MmapRecord& map);
   void on_first_use(const pipeline::Event& user, const pipeline::Map& map, formats::CpuMode mode);
   void write_map(const pipeline::Event& user, const pipeline::Map& map, formats::CpuMode mode);
   void write_id_record(pipeline::Dso& dso);
   formats::BuildId id_of(pipeline::Dso& dso);
 
-  pipeline::Session& session_;
+  Parts parts_;
   Options options_;
   bool follows_uses_;
   pipeline::FirstUses uses_;

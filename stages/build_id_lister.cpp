@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
+#include "pipeline/binaries/dso.h"
 
 namespace pipex::stages {
-BuildIdLister::BuildIdLister(pipeline::Session& session, bool hits_only, pipeline::Output& output)
-    : session_(session),
-      hits_only_(hits_only),
+BuildIdLister::BuildIdLister(const Parts& parts, Listed listed, pipeline::Output& output)
+    : parts_(parts),
+      hits_only_(listed == Listed::hits),
       output_(output),
-      uses_(session, [this](const auto&, const pipeline::Map& map, auto) {
+      uses_({parts.recording, parts.tasks}, [this](const auto&, const pipeline::Map& map, auto) {
         if (!map.dso->build_id.empty()) return note(map.dso->build_id, map.dso->path);
         if (map.dso->kind != pipeline::DsoKind::anonymous) hit_without_id_.insert(map.dso->path);
       }) {}
@@ -38,7 +39,7 @@ void BuildIdLister::on_batch(const pipeline::Batch& batch) {
 void BuildIdLister::on_end() {
   const bool has_no_ids = printed_.empty();
   if (has_no_ids && !hit_without_id_.empty())
-    session_.messages.warn("the recording has no build IDs; `pipex inject -B` adds them");
+    parts_.messages.warn("the recording has no build IDs; `pipex inject -B` adds them");
   for (const auto& path : hit_without_id_) {
     if (hits_only_ || has_no_ids) note({}, path);
   }

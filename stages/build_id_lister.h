@@ -1,24 +1,38 @@
 #pragma once
 #include <set>
 
+#include "pipeline/core/messages.h"
 #include "pipeline/io/output.h"
 #include "pipeline/processes/first_uses.h"
+#include "pipeline/processes/task_lookup.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
-// Prints "ID path" once for each DSO whose ID the recording has. With `hits_only` it prints the
+// Prints "ID path" once for each DSO whose ID the recording has. With `Listed::hits` it prints the
 // DSOs that samples hit instead, and for a recording with no IDs at all it does so too, as perf
 // does.
 class BuildIdLister final : public pipeline::Stage {
  public:
-  BuildIdLister(pipeline::Session& session, bool hits_only, pipeline::Output& output);
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::Messages& messages;
+  };
+
+  enum class Listed : u8 { known_ids, hits };
+
+  BuildIdLister(const Parts& parts, Listed listed, pipeline::Output& output);
+  PIPEX_RELEASED BuildIdLister(const Parts& parts, bool hits_only, pipeline::Output& output);
+  pipeline::Contract contract() const override {
+    return {.name = "the build-id lister", .needs = pipeline::Flow::tracked};
+  }
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;
 
  private:
   void note(const formats::BuildId& id, const std::string& path);
 
-  pipeline::Session& session_;
+  Parts parts_;
   bool hits_only_;
   pipeline::Output& output_;
   pipeline::FirstUses uses_;

@@ -6,33 +6,33 @@ namespace pipex::stages {
 namespace context = formats::context;
 using formats::RecordType;
 
-DeferredCallchains::DeferredCallchains(pipeline::Session& session)
-    : session_(session), out_(session.budget), charge_(session.budget, pipeline::Owner::ordering) {}
+DeferredCallchains::DeferredCallchains(const Parts& parts)
+    : parts_(parts), out_(parts.budget), charge_(parts.budget, pipeline::Owner::ordering) {}
 
 bool DeferredCallchains::is_deferred(const pipeline::Event& sample) const {
-  const auto chain = session_.recording.layout(sample).callchain(sample.bytes());
+  const auto chain = parts_.recording.layout(sample).callchain(sample.bytes());
   return chain.size() >= 2 && chain[chain.size() - 2] == context::kUserDeferred;
 }
 
 void DeferredCallchains::on_batch(const pipeline::Batch& batch) {
   const bool defers =
-      std::ranges::any_of(session_.recording.events(), [](const pipeline::EventType& type) {
+      std::ranges::any_of(parts_.recording.events(), [](const pipeline::EventType& type) {
         return type.attr.has(formats::Attr::Flag::defer_callchain);
       });
   if (!defers) return Stage::on_batch(batch);
   for (const auto& event : batch.events) take(event);
-  if (charge_.bytes() > session_.budget.share(pipeline::Owner::ordering) / 4) release_all();
+  if (charge_.bytes() > parts_.budget.share(pipeline::shares::kDeferredSamples)) release_all();
   out_.send(*this);
 }
 
 void DeferredCallchains::take(const pipeline::Event& event) {
   if (event.is_sample() && is_deferred(event)) {
-    held_[session_.recording.sample_id(event).tid].push_back(
+    held_[parts_.recording.sample_id(event).tid].push_back(
         {event, {event.bytes().begin(), event.bytes().end()}});
     return charge_.add(event.size + 2 * sizeof(Held));
   }
   if (event.type == RecordType::callchain_deferred)
-    release(session_.recording.sample_id(event).tid,
+    release(parts_.recording.sample_id(event).tid,
             formats::DeferredCallchainRecord::decode(event.bytes()));
   if (event.type == RecordType::exit) release(formats::TaskRecord::decode(event.bytes()).tid, {});
   out_.pass(event);
@@ -44,7 +44,7 @@ void DeferredCallchains::release(i32 tid, const formats::DeferredCallchainRecord
   std::vector<u64> joined;
   Buffer record;
   for (const Held& held : waiting.mapped()) {
-    const auto& layout = session_.recording.layout(held.event);
+    const auto& layout = parts_.recording.layout(held.event);
     const auto chain = layout.callchain(held.record);
     joined.clear();
     for (std::size_t i = 0; i + 2 < chain.size(); ++i) joined.push_back(chain[i]);

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "pipeline/recording/event_arena.h"
-#include "pipeline/session.h"
+#include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
@@ -11,7 +11,15 @@ namespace pipex::stages {
 // thread exits, the input ends, or too many wait.
 class DeferredCallchains final : public pipeline::Stage {
  public:
-  explicit DeferredCallchains(pipeline::Session& session);
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::MemoryBudget& budget;
+  };
+
+  explicit DeferredCallchains(const Parts& parts);
+  pipeline::Contract contract() const override {
+    return {.name = "joining deferred callchains", .gives_at_most = pipeline::Flow::records};
+  }
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;
 
@@ -25,7 +33,7 @@ class DeferredCallchains final : public pipeline::Stage {
   void release(i32 tid, const formats::DeferredCallchainRecord& user_part);
   void release_all();
 
-  pipeline::Session& session_;
+  Parts parts_;
   std::map<i32, std::vector<Held>> held_;  // By tid.
   pipeline::EventArena out_;
   pipeline::Charge charge_;

@@ -6,13 +6,13 @@
 
 namespace pipex::stages {
 void LinkRegisterRepair::on_batch(const pipeline::Batch& batch) {
-  const std::string& architecture = session_.recording.architecture();
+  const std::string& architecture = parts_.recording.architecture();
   const bool is_powerpc = architecture.starts_with("ppc") || architecture.starts_with("powerpc");
   if (!batch.has_sample_records() ||
       (!is_powerpc && architecture != "aarch64" && architecture != "arm64"))
     return Stage::on_batch(batch);
   for (const auto& sample : batch.events) {
-    const auto& layout = session_.recording.layout(sample);
+    const auto& layout = parts_.recording.layout(sample);
     const auto chain = layout.callchain(sample.bytes());
     chain_.clear();
     for (std::size_t i = 0; i < chain.size(); ++i) chain_.push_back(chain[i]);
@@ -29,7 +29,7 @@ void LinkRegisterRepair::on_batch(const pipeline::Batch& batch) {
 const formats::FrameRule* LinkRegisterRepair::rule_at(const pipeline::Event& sample, u64 address,
                                                       unsigned register_count) {
   const auto& answer =
-      session_.unwind_rules.at(session_.thread_of(sample).process->maps, address, register_count);
+      parts_.unwind_rules.at(parts_.tasks.thread_of(sample).process->maps, address, register_count);
   return answer.code == pipeline::UnwindRules::Code::with_rule ? &answer.rule : nullptr;
 }
 
@@ -50,7 +50,7 @@ bool LinkRegisterRepair::drop_stale_entry(const pipeline::Event& sample) {
 bool LinkRegisterRepair::insert_leaf_caller(const pipeline::Event& sample) {
   constexpr unsigned kLinkRegister = 30;
   const auto user = std::ranges::find(chain_, formats::context::kUser);
-  const auto registers = session_.recording.layout(sample).tail(sample.bytes()).user_registers;
+  const auto registers = parts_.recording.layout(sample).tail(sample.bytes()).user_registers;
   const formats::Abi* abi = formats::Abi::find("arm64", registers.abi);
   if (chain_.end() - user < 2 || !registers.has(kLinkRegister) || abi == nullptr) return false;
   const formats::FrameRule* rule = rule_at(sample, user[1], abi->register_count);

@@ -1,7 +1,8 @@
 #pragma once
+#include "pipeline/processes/task_lookup.h"
 #include "pipeline/recording/event_arena.h"
-#include "pipeline/session.h"
 #include "pipeline/stage.h"
+#include "pipeline/symbols/unwind_rules.h"
 
 namespace pipex::stages {
 // Mends frame-pointer callchains where the caller is kept in a register, by the leaf's CFI. On
@@ -9,8 +10,19 @@ namespace pipex::stages {
 // so a leaf's caller may be missing.
 class LinkRegisterRepair final : public pipeline::Stage {
  public:
-  explicit LinkRegisterRepair(pipeline::Session& session)
-      : session_(session), out_(session.budget) {}
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::UnwindRules& unwind_rules;
+    pipeline::MemoryBudget& budget;
+  };
+
+  explicit LinkRegisterRepair(const Parts& parts) : parts_(parts), out_(parts.budget) {}
+  pipeline::Contract contract() const override {
+    return {.name = "the link register repair",
+            .needs = pipeline::Flow::tracked,
+            .gives_at_most = pipeline::Flow::tracked};
+  }
   void on_batch(const pipeline::Batch& batch) override;
 
  private:
@@ -20,7 +32,7 @@ class LinkRegisterRepair final : public pipeline::Stage {
   const formats::FrameRule* rule_at(const pipeline::Event& sample, u64 address,
                                     unsigned register_count);
 
-  pipeline::Session& session_;
+  Parts parts_;
   pipeline::EventArena out_;
   std::vector<u64> chain_;
   Buffer record_;

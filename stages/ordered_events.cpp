@@ -1,11 +1,11 @@
 #include "stages/ordered_events.h"
 
 namespace pipex::stages {
-OrderedEvents::OrderedEvents(pipeline::Session& session)
-    : recording_(session.recording),
-      held_(session.budget, [this, &session](const pipeline::Batch& batch) {
+OrderedEvents::OrderedEvents(const Parts& parts)
+    : recording_(parts.recording),
+      held_(parts.budget, [this, &budget = parts.budget](const pipeline::Batch& batch) {
         Stage::on_batch(batch);
-        session.budget.settle();
+        budget.settle();
       }) {}
 
 void OrderedEvents::on_batch(const pipeline::Batch& batch) {
@@ -19,7 +19,11 @@ void OrderedEvents::on_batch(const pipeline::Batch& batch) {
 }
 
 void OrderedEvents::on_round() {
-  if (!held_.empty()) held_.deliver_up_to(std::exchange(final_up_to_, held_.latest_time()));
+  if (!held_.empty()) {
+    const u64 final_after_next_round = held_.latest_time();
+    held_.deliver_up_to(final_up_to_);
+    final_up_to_ = final_after_next_round;
+  }
   Stage::on_round();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 #include "pipeline/recording/event_queue.h"
-#include "pipeline/session.h"
+#include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
@@ -8,8 +8,16 @@ namespace pipex::stages {
 // time are final and leave. Over budget, the oldest half leaves early.
 class OrderedEvents final : public pipeline::Stage {
  public:
-  explicit OrderedEvents(pipeline::Session& session);
+  struct Parts {
+    pipeline::Recording& recording;
+    pipeline::MemoryBudget& budget;
+  };
 
+  explicit OrderedEvents(const Parts& parts);
+
+  pipeline::Contract contract() const override {
+    return {.name = "ordering events", .gives_at_most = pipeline::Flow::records};
+  }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;
   void on_end() override;

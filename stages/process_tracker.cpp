@@ -11,6 +11,23 @@ using pipeline::DsoKind;
 
 namespace {
 u64 end_of(u64 start, u64 size) { return start + std::min(size, ~u64{0} - start); }
+
+std::optional<pipeline::Change> change_by(RecordType type) {
+  switch (type) {
+    case RecordType::mmap:
+    case RecordType::mmap2:
+    case RecordType::comm:
+    case RecordType::fork:
+    case RecordType::exit:
+    case RecordType::ksymbol:
+    case RecordType::namespaces:
+      return pipeline::Change::tasks;
+    case RecordType::build_id:
+      return pipeline::Change::files;
+    default:
+      return std::nullopt;
+  }
+}
 }  // namespace
 
 void ProcessTracker::on_batch(const pipeline::Batch& batch) {
@@ -24,22 +41,24 @@ void ProcessTracker::on_batch(const pipeline::Batch& batch) {
 }
 
 void ProcessTracker::apply(const pipeline::Event& event) {
+  if (const auto change = change_by(event.type)) Stage::before_change(*change);
   switch (event.type) {
     case RecordType::mmap:
     case RecordType::mmap2:
       return add_map(event);
     case RecordType::comm:
-      return session_.machine_of_record(event).rename(formats::CommRecord::decode(event.bytes()));
+      return parts_.tasks.machine_of_record(event).rename(
+          formats::CommRecord::decode(event.bytes()));
     case RecordType::fork:
-      return session_.machine_of_record(event).fork(formats::TaskRecord::decode(event.bytes()));
+      return parts_.tasks.machine_of_record(event).fork(formats::TaskRecord::decode(event.bytes()));
     case RecordType::exit:
-      return session_.machine_of_record(event).exit(formats::TaskRecord::decode(event.bytes()));
+      return parts_.tasks.machine_of_record(event).exit(formats::TaskRecord::decode(event.bytes()));
     case RecordType::ksymbol:
       return change_kernel_symbol(event);
     case RecordType::namespaces:
       return note_namespaces(event);
     case RecordType::build_id:
-      return session_.dsos.bind_build_id(formats::BuildIdRecord::decode(event.bytes()));
+      return parts_.dsos.bind_build_id(formats::BuildIdRecord::decode(event.bytes()));
     default:
       return;
   }
@@ -47,9 +66,9 @@ void ProcessTracker::apply(const pipeline::Event& event) {
 
 void ProcessTracker::add_map(const pipeline::Event& event) {
   const auto record = MmapRecord::decode(event.bytes());
-  pipeline::Machine& machine = session_.machine_of_record(event);
+  pipeline::Machine& machine = parts_.tasks.machine_of_record(event);
   pipeline::Map map{record.start,       end_of(record.start, record.size),
-                    record.file_offset, session_.dso_of(event, record),
+                    record.file_offset, parts_.dsos.of_map(record, machine.id()),
                     record.protection,  record.flags};
   if (formats::is_kernel(record.mode)) {
     map.file_offset = map.start;
@@ -61,14 +80,17 @@ void ProcessTracker::add_map(const pipeline::Event& event) {
   }
   pipeline::Process& process = *machine.thread(record.pid, record.tid).process;
   if (map.dso->kind == DsoKind::vdso) map.file_offset = 0;
-  if (process.in_other_mount_namespace) map.dso->set_in_other_mount_namespace();
+  if (process.in_other_mount_namespace && !map.dso->in_other_mount_namespace) {
+    Stage::before_change(pipeline::Change::files);
+    map.dso->set_in_other_mount_namespace();
+  }
   if (record.announces_jitdump()) process.jit->dump_path = map.dso->path;
   process.maps.insert(std::move(map));
 }
 
 void ProcessTracker::change_kernel_symbol(const pipeline::Event& event) {
   const auto symbol = formats::KsymbolRecord::decode(event.bytes());
-  pipeline::Machine& machine = session_.machine_of_record(event);
+  pipeline::Machine& machine = parts_.tasks.machine_of_record(event);
   const u64 end = end_of(symbol.address, symbol.size);
   if (symbol.is_removal()) return machine.kernel_modules.erase(symbol.address, end);
   pipeline::DsoOrigin origin;
@@ -77,18 +99,21 @@ void ProcessTracker::change_kernel_symbol(const pipeline::Event& event) {
   origin.path = symbol.name;
   origin.start = symbol.address;
   // It counts as announced because this record passes on.
-  machine.kernel_modules.insert({symbol.address, end, symbol.address,
-                                 session_.dsos.intern(std::move(origin)), MmapRecord::kExecute, 0,
-                                 true});
+  machine.kernel_modules.insert({.start = symbol.address,
+                                 .end = end,
+                                 .file_offset = symbol.address,
+                                 .dso = parts_.dsos.intern(std::move(origin)),
+                                 .protection = MmapRecord::kExecute,
+                                 .announced = true});
 }
 
 void ProcessTracker::note_namespaces(const pipeline::Event& event) {
   const auto record = formats::NamespacesRecord::decode(event.bytes());
   const std::size_t inode_at = 2 * formats::NamespacesRecord::kMount + 1;
   if (record.links.size() <= inode_at || record.links[inode_at] == 0 ||
-      session_.finder.is_from_another_host())
+      parts_.finder.is_from_another_host())
     return;
-  session_.machine_of_record(event)
+  parts_.tasks.machine_of_record(event)
       .thread(record.pid, record.tid)
       .process->in_other_mount_namespace =
       !pipeline::is_our_mount_namespace(record.links[inode_at]);

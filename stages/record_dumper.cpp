@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
+#include "pipeline/binaries/dso.h"
 #include "pipeline/core/chunk.h"
 #include "pipeline/views/script/record_text.h"
 #include "pipeline/views/script/sample_text.h"
@@ -14,7 +15,7 @@ void RecordDumper::on_batch(const pipeline::Batch& batch) {
   for (const auto& event : batch.events) {
     if (event.type == formats::RecordType::payload) continue;
     const u64 offset = event.chunk->offset_of(event.data);
-    const auto id = session_.recording.sample_id(event);
+    const auto id = parts_.recording.sample_id(event);
     output_.write(fmt::format("\n{:#x} [{:#x}]: event: {}\n.\n. ... raw event: size {} bytes\n",
                               offset, event.size, formats::load<u32>(event.data), event.size));
     print_bytes(event.bytes());
@@ -24,20 +25,10 @@ void RecordDumper::on_batch(const pipeline::Batch& batch) {
     if (event.is_sample()) {
       print_sample(event);
     } else {
-      output_.write(pipeline::describe_record(session_.recording, event) + '\n');
+      output_.write(pipeline::describe_record(parts_.recording, event) + '\n');
     }
   }
   Stage::on_batch(batch);
-}
-
-void RecordDumper::on_end() {
-  output_.drain();  // Or closing messages would land inside it on a terminal.
-  Stage::on_end();
-}
-
-void RecordDumper::on_pause() {
-  output_.flush();
-  Stage::on_pause();
 }
 
 void RecordDumper::print_bytes(Bytes bytes) {
@@ -64,13 +55,13 @@ void RecordDumper::print_registers(const char* kind, const formats::Registers& r
   for (unsigned number = 0; number < 64; ++number) {
     if (registers.has(number))
       output_.write(fmt::format(".... {:<5} {:#018x}\n",
-                                pipeline::register_name(session_.recording.architecture(), number),
+                                pipeline::register_name(parts_.recording.architecture(), number),
                                 registers[number]));
   }
 }
 
 void RecordDumper::print_sample(const pipeline::Event& event) {
-  const auto& layout = session_.recording.layout(event);
+  const auto& layout = parts_.recording.layout(event);
   const auto tail = layout.tail(event.bytes());
   const u64 ip = layout.ip(event.data);
   const u64 address = layout.address(event.data);
@@ -107,9 +98,9 @@ void RecordDumper::print_sample(const pipeline::Event& event) {
     output_.write(fmt::format("..... id {:016x}, value {:016x}\n", tail.counters.id(i),
                               tail.counters.value(i)));
 
-  const pipeline::Thread& thread = session_.thread_of(event);
+  const pipeline::Thread& thread = parts_.tasks.thread_of(event);
   const pipeline::Map* map = (formats::is_kernel(event.mode())
-                                  ? session_.machine_of(event, event.mode()).kernel_space_of(ip)
+                                  ? parts_.tasks.machine_of(event, event.mode()).kernel_space_of(ip)
                                   : thread.process->maps)
                                  .find(ip);
   output_.write(fmt::format(" ... thread: {}:{}\n ...... dso: {}\n",

@@ -1,24 +1,28 @@
 #pragma once
-#include "pipeline/io/output.h"
-#include "pipeline/session.h"
-#include "pipeline/stage.h"
+#include "pipeline/processes/task_lookup.h"
+#include "pipeline/views/script/printing_stage.h"
 
 namespace pipex::stages {
 // Prints each record's bytes and fields, as `perf report -D` does.
-class RecordDumper final : public pipeline::Stage {
+class RecordDumper final : public pipeline::PrintingStage {
  public:
-  RecordDumper(pipeline::Session& session, pipeline::Output& output)
-      : session_(session), output_(output) {}
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+  };
+
+  RecordDumper(const Parts& parts, pipeline::Output& output)
+      : PrintingStage(output), parts_(parts) {}
+  pipeline::Contract contract() const override {
+    return {.name = "the record dumper", .needs = pipeline::Flow::tracked};
+  }
   void on_batch(const pipeline::Batch& batch) override;
-  void on_pause() override;
-  void on_end() override;
 
  private:
   void print_bytes(Bytes bytes);
   void print_sample(const pipeline::Event& event);
   void print_registers(const char* kind, const formats::Registers& registers);
 
-  pipeline::Session& session_;
-  pipeline::Output& output_;
+  Parts parts_;
 };
 }  // namespace pipex::stages

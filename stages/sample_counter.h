@@ -1,19 +1,24 @@
 #pragma once
-#include "pipeline/session.h"
+#include "pipeline/profile/selection.h"
 #include "pipeline/stage.h"
+#include "pipeline/symbols/locations.h"
 
 namespace pipex::stages {
-struct SampleCounts {
-  u64 selected = 0;
-  u64 unnamed = 0;  // Of the selected ones, those whose leaf has no name.
-};
+using pipeline::SampleCounts;
 
 // Counts samples for the quality gates.
 class SampleCounter final : public pipeline::Stage {
  public:
-  SampleCounter(const pipeline::Session& session, SampleCounts& counts)
-      : locations_(session.locations), counts_(counts) {}
+  struct Parts {
+    pipeline::Locations& locations;
+  };
 
+  SampleCounter(const Parts& parts, SampleCounts& counts)
+      : locations_(parts.locations), counts_(counts) {}
+
+  pipeline::Contract contract() const override {
+    return {.name = "the sample counter", .needs = pipeline::Flow::resolved};
+  }
   void on_batch(const pipeline::Batch& batch) override {
     for (const auto& sample : batch.samples) {
       if (!sample.selected) continue;

@@ -1,7 +1,7 @@
 #pragma once
 #include "pipeline/recording/counter_deltas.h"
 #include "pipeline/recording/event_arena.h"
-#include "pipeline/session.h"
+#include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
@@ -9,8 +9,17 @@ namespace pipex::stages {
 // totals, so what a dropped sample gained is taken out of those that follow.
 class SampleDropper final : public pipeline::Stage {
  public:
-  explicit SampleDropper(pipeline::Session& session)
-      : deltas_(session.recording), out_(session.budget) {}
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::MemoryBudget& budget;
+  };
+
+  explicit SampleDropper(const Parts& parts) : deltas_(parts.recording), out_(parts.budget) {}
+  pipeline::Contract contract() const override {
+    return {.name = "the sample dropper",
+            .needs = pipeline::Flow::resolved,
+            .gives_at_most = pipeline::Flow::tracked};
+  }
   void on_batch(const pipeline::Batch& batch) override;
 
  private:

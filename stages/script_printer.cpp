@@ -5,12 +5,14 @@
 #include <charconv>
 
 #include "formats/text/escape.h"
+#include "pipeline/symbols/trace_text.h"
 #include "pipeline/views/script/record_text.h"
 #include "pipeline/views/script/sample_text.h"
 
 namespace pipex::stages {
-namespace shown = pipeline::script_field;
 using formats::RecordType;
+using pipeline::ScriptField;
+using pipeline::ScriptFieldSet;
 
 namespace {
 char* put_decimal(char* at, u64 value, std::ptrdiff_t width, char padding) {
@@ -37,28 +39,18 @@ void ScriptPrinter::on_batch(const pipeline::Batch& batch) {
   Stage::on_batch(batch);
 }
 
-void ScriptPrinter::on_end() {
-  output_.drain();  // Or closing messages would land inside it on a terminal.
-  Stage::on_end();
-}
-
-void ScriptPrinter::on_pause() {
-  output_.flush();
-  Stage::on_pause();
-}
-
 const ScriptPrinter::Style& ScriptPrinter::style_of(u16 attr) {
   if (attr < styles_.size()) return styles_[attr];
-  const auto& recording = session_.recording;
+  const auto& recording = parts_.recording;
   styles_.clear();
   tasks_ = {};
   std::size_t width = 0;
   for (const auto& event : recording.events()) {
-    const u32 fields = options_.fields.of(event);
+    const ScriptFieldSet fields = options_.fields.of(event);
     const bool has_stacks = event.unwound_layout.has(formats::field::kCallchain) ||
                             event.layout.has_branch_call_stack();
     styles_.push_back({fields,
-                       has_stacks && !options_.hides_callchains && (fields & shown::kIp) != 0,
+                       has_stacks && !options_.hides_callchains && fields.has(ScriptField::ip),
                        formats::printable(recording.event_name(styles_.size()))});
     width = std::max(width, styles_.back().event_name.size());
   }
@@ -68,26 +60,20 @@ const ScriptPrinter::Style& ScriptPrinter::style_of(u16 attr) {
 
 std::string ScriptPrinter::task_text(const Style& style, std::string_view comm, i32 pid, i32 tid) {
   std::string text;
-  if ((style.fields & shown::kComm) != 0)
+  if (style.fields.has(ScriptField::comm))
     text = fmt::format("{:>{}} ", formats::printable(comm), style.has_stack ? 1 : 16);
-  switch (style.fields & (shown::kPid | shown::kTid)) {
-    case shown::kPid:
-      return fmt::format("{}{:7} ", text, pid);
-    case shown::kTid:
-      return fmt::format("{}{:7} ", text, tid);
-    case shown::kPid | shown::kTid:
-      return fmt::format("{}{:7}/{:<7} ", text, pid, tid);
-    default:
-      return text;
-  }
+  const bool has_pid = style.fields.has(ScriptField::pid);
+  const bool has_tid = style.fields.has(ScriptField::tid);
+  if (has_pid && has_tid) return fmt::format("{}{:7}/{:<7} ", text, pid, tid);
+  return has_pid || has_tid ? fmt::format("{}{:7} ", text, has_pid ? pid : tid) : text;
 }
 
 void ScriptPrinter::print_start(const pipeline::Event& event, const Style& style,
                                 const std::string& task, i32 cpu) {
   output_.write(task);
-  if ((style.fields & shown::kCpu) != 0) output_.write(fmt::format("[{:03}] ", cpu));
-  if ((style.fields & shown::kMisc) != 0) output_.write(pipeline::misc_text(event));
-  if ((style.fields & shown::kTime) == 0) return;
+  if (style.fields.has(ScriptField::cpu)) output_.write(fmt::format("[{:03}] ", cpu));
+  if (style.fields.has(ScriptField::misc)) output_.write(pipeline::misc_text(event));
+  if (!style.fields.has(ScriptField::time)) return;
   const u64 fraction = event.time % 1'000'000'000;
   char* at = put_decimal(output_.reserve(64), event.time / 1'000'000'000, 5, ' ');
   *at++ = '.';
@@ -100,45 +86,48 @@ void ScriptPrinter::print_start(const pipeline::Event& event, const Style& style
 
 void ScriptPrinter::print_sample(const pipeline::Sample& sample) {
   const Style& style = style_of(sample.attr);
-  const u32 fields = style.fields;
-  if (fields == 0) return;
+  const ScriptFieldSet fields = style.fields;
+  if (fields.empty()) return;
   TaskText& task = tasks_[sample.thread->serial % tasks_.size()];
   if (task.serial != sample.thread->serial || task.pid != sample.pid || task.style != &style)
     task = {sample.thread->serial, sample.pid, &style,
             task_text(style, sample.thread->comm, sample.pid, sample.tid)};
   print_start(*sample.event, style, task.text, sample.cpu);
-  if ((fields & shown::kPeriod) != 0) {
+  if (fields.has(ScriptField::period)) {
     char* at = put_decimal(output_.reserve(64), sample.period, 10, ' ');
     *at++ = ' ';
     output_.commit(at);
   }
-  if ((fields & shown::kEvent) != 0) output_.write(style.event_name);
-  if ((fields & shown::kTrace) != 0)
-    output_.write(formats::printable(session_.trace_text(*sample.event)));
-  if ((fields & shown::kAddr) != 0) {
-    const bool is_fault = session_.recording.events()[sample.attr].attr.is_page_fault();
+  if (fields.has(ScriptField::event)) output_.write(style.event_name);
+  if (fields.has(ScriptField::trace))
+    output_.write(formats::printable(pipeline::trace_text(*sample.event, parts_.recording,
+                                                          parts_.tasks.host(), parts_.locations)));
+  if (fields.has(ScriptField::addr)) {
+    const bool is_fault = parts_.recording.events()[sample.attr].attr.is_page_fault();
     output_.write(
         fmt::format("{:16x}{}", sample.data.address,
-                    is_fault ? pipeline::place_text(session_.locations, sample.data, fields) : ""));
+                    is_fault ? pipeline::place_text(parts_.locations, sample.data, fields) : ""));
   }
   std::optional<formats::SampleTail> tail;
-  if ((fields & shown::kOfTail) != 0) {
-    tail = session_.recording.layout(*sample.event).tail(sample.event->bytes());
+  if (fields.has_any(pipeline::kTailFields)) {
+    tail = parts_.recording.layout(*sample.event).tail(sample.event->bytes());
     output_.write(pipeline::memory_access_text(*tail, fields));
   }
   if (style.has_stack) {
     output_.write("\n");
     frames_.write_stack(sample.stack, fields);
-  } else if ((fields & shown::kIp) != 0) {
+  } else if (fields.has(ScriptField::ip)) {
     frames_.write_leaf(sample.leaf, fields);
   }
-  if (tail) output_.write(pipeline::closing_fields_text(session_, sample, *tail, fields));
+  if (tail)
+    output_.write(pipeline::closing_fields_text(parts_.recording.architecture(), parts_.locations,
+                                                sample, *tail, fields));
   output_.write("\n");
 }
 
 void ScriptPrinter::print_record(const pipeline::Event& event) {
   if (formats::is_from_kernel(event.type)) {
-    const auto id = session_.recording.sample_id(event);
+    const auto id = parts_.recording.sample_id(event);
     // A record that perf made up has a blank trailer, and the task is in its body.
     const bool names_task = event.is_map() || event.type == RecordType::comm ||
                             event.type == RecordType::exit || event.type == RecordType::namespaces;
@@ -147,11 +136,11 @@ void ScriptPrinter::print_record(const pipeline::Event& event) {
         names_task ? formats::load<i32>(event.data + (event.type == RecordType::exit ? 16 : 12))
                    : id.tid;
     const Style& style = style_of(event.attr);
-    print_start(
-        event, style,
-        task_text(style, session_.machine_of_record(event).thread(pid, tid).comm, id.pid, id.tid),
-        id.cpu);
+    print_start(event, style,
+                task_text(style, parts_.tasks.machine_of_record(event).thread(pid, tid).comm,
+                          id.pid, id.tid),
+                id.cpu);
   }
-  output_.write(pipeline::describe_record(session_.recording, event) + '\n');
+  output_.write(pipeline::describe_record(parts_.recording, event) + '\n');
 }
 }  // namespace pipex::stages

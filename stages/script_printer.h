@@ -1,30 +1,42 @@
 #pragma once
 #include <bitset>
 
-#include "pipeline/stage.h"
+#include "pipeline/processes/task_lookup.h"
+#include "pipeline/symbols/locations.h"
 #include "pipeline/views/script/frame_text.h"
+#include "pipeline/views/script/printing_stage.h"
 #include "pipeline/views/script/script_fields.h"
 
 namespace pipex::stages {
 // Prints one block of text for each sample, in the layout of `perf script`.
-class ScriptPrinter final : public pipeline::Stage {
+class ScriptPrinter final : public pipeline::PrintingStage {
  public:
+  struct Parts {
+    pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::Locations& locations;
+    pipeline::MemoryBudget& budget;
+  };
   struct Options {
     pipeline::ScriptFields fields;
     bool nanoseconds = false, hides_callchains = false;
     std::bitset<256> shown_records;  // By RecordType.
   };
 
-  ScriptPrinter(pipeline::Session& session, const Options& options, pipeline::Output& output)
-      : session_(session), options_(options), output_(output), frames_(session, output) {}
+  ScriptPrinter(const Parts& parts, const Options& options, pipeline::Output& output)
+      : PrintingStage(output),
+        parts_(parts),
+        options_(options),
+        frames_({parts.locations, parts.budget}, output) {}
 
+  pipeline::Contract contract() const override {
+    return {.name = "the script printer", .needs = pipeline::Flow::resolved};
+  }
   void on_batch(const pipeline::Batch& batch) override;
-  void on_pause() override;
-  void on_end() override;
 
  private:
   struct Style {
-    u32 fields = 0;
+    pipeline::ScriptFieldSet fields;
     bool has_stack = false;
     std::string event_name;  // Padded.
   };
@@ -42,9 +54,9 @@ class ScriptPrinter final : public pipeline::Stage {
   void print_sample(const pipeline::Sample& sample);
   void print_record(const pipeline::Event& event);
 
-  pipeline::Session& session_;
+  Parts parts_;
   Options options_;
-  pipeline::Output& output_;
+
   pipeline::FrameWriter frames_;
   std::vector<Style> styles_;  // By event.
   std::array<TaskText, 64> tasks_;

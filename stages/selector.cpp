@@ -1,5 +1,7 @@
 #include "stages/selector.h"
 
+#include "pipeline/profile/place_filter.h"
+
 namespace pipex::stages {
 void Selector::on_batch(const pipeline::Batch& batch) {
   if (!batch.has_sample_records()) {
@@ -12,38 +14,24 @@ void Selector::on_batch(const pipeline::Batch& batch) {
       throw std::runtime_error(
           "--cpu needs samples that name their CPU; record with --sample-cpu or -a");
     if (!selection_.has_moment(sample.time, sample.cpu)) continue;
-    const auto matches = [this](const pipeline::Frame& frame) {
-      return has_location(frame.location);
+    const auto has_any = [this](std::span<const pipeline::Frame> frames) {
+      return pipeline::is_in_selected_place(selection_, parts_.locations, frames);
     };
-    const bool is_in_place =
-        matches(sample.leaf) ||
-        std::ranges::any_of(selection_.looks_at_callers ? sample.stack : sample.branches, matches);
+    const bool is_in_place = has_any({&sample.leaf, 1}) ||
+                             has_any(selection_.looks_at_callers ? sample.stack : sample.branches);
     samples_.emplace_back(sample).selected =
         is_in_place && selection_.has_task(sample.pid, sample.tid, sample.thread->comm);
   }
   Stage::on_batch({batch.events, samples_});
 }
 
-bool Selector::has_location(pipeline::LocationId id) const {
-  const auto& locations = session_.locations;
-  const auto& module = locations.module_of(locations[id]);
-  const auto has_function = [&](pipeline::StringId name) {
-    return selection_.has_place(locations.text(module.name), locations.text(module.path),
-                                locations.text(name));
-  };
-  return has_function(locations[id].function) ||
-         (selection_.looks_at_callers &&
-          std::ranges::any_of(locations.sources_of(locations[id]), has_function,
-                              &pipeline::SourceFrame::function));
-}
-
 bool Selector::keeps_record(const pipeline::Event& event) {
   if (event.type != formats::RecordType::context_switch &&
       event.type != formats::RecordType::context_switch_cpu_wide)
     return true;
-  const auto id = session_.recording.sample_id(event);
+  const auto id = parts_.recording.sample_id(event);
   return selection_.has_moment(id.time, id.cpu) &&
          selection_.has_task(id.pid, id.tid,
-                             session_.machine_of_record(event).thread(id.pid, id.tid).comm);
+                             parts_.tasks.machine_of_record(event).thread(id.pid, id.tid).comm);
 }
 }  // namespace pipex::stages

@@ -10,15 +10,15 @@ constexpr std::size_t kLookAhead = 6;  // In samples; about as long as a cache m
 constexpr std::size_t kFramesInRecord = 2 * formats::kMaxRecordSize / 8;
 }  // namespace
 
-Symbolizer::Symbolizer(pipeline::Session& session, const Needs& needs)
-    : session_(session), needs_(needs), deltas_(session.recording) {
+Symbolizer::Symbolizer(const Parts& parts, const Needs& needs)
+    : parts_(parts), needs_(needs), deltas_(parts.recording) {
   frames_.reserve(kFramesInBatch + kFramesInRecord);
 }
 
 void Symbolizer::on_batch(const pipeline::Batch& batch) {
   if (!batch.has_sample_records()) return Stage::on_batch(batch);
   for (auto rest = batch.events; !rest.empty();) {
-    if (session_.locations.is_over_budget()) session_.locations.clear();
+    if (parts_.locations.is_over_budget()) parts_.locations.clear();
     samples_.clear();
     frames_.clear();
     std::size_t count = 0;
@@ -37,11 +37,11 @@ void Symbolizer::on_batch(const pipeline::Batch& batch) {
 
 inline void Symbolizer::prefetch_leaf(const pipeline::Event& event) {
   if (!needs_.leaf) return;
-  const auto& layout = session_.recording.layout(event);
-  const pipeline::Machine& host = session_.machines.host();
+  const auto& layout = parts_.recording.layout(event);
+  const pipeline::Machine& host = parts_.tasks.host();
   const u32 stamp = event.mode() == CpuMode::kernel ? host.kernel_stamp()
                                                     : host.likely_stamp(layout.tid(event.data));
-  session_.locations.prefetch(stamp, layout.ip(event.data));
+  parts_.locations.prefetch(stamp, layout.ip(event.data));
 }
 
 [[gnu::always_inline]] inline Frame Symbolizer::resolve(const pipeline::Sample& sample,
@@ -52,16 +52,16 @@ inline void Symbolizer::prefetch_leaf(const pipeline::Event& event) {
   if (formats::is_user(mode)) {
     // A guest's addresses mean nothing in the maps of the host process that runs it.
     if (formats::is_guest(mode) == formats::is_guest(sample.event->mode()))
-      location = session_.locations.of_user(process, inside, sample.time);
+      location = parts_.locations.of_user(process, inside, sample.time);
   } else if (formats::is_kernel(mode)) {
-    location = session_.locations.of_kernel(session_.machine_of(*sample.event, mode), inside);
+    location = parts_.locations.of_kernel(parts_.tasks.machine_of(*sample.event, mode), inside);
   }
   return {address, location, mode, is_return};
 }
 
 void Symbolizer::add_samples(const pipeline::Event& event) {
-  const auto& layout = session_.recording.layout(event);
-  pipeline::Thread& thread = session_.thread_of(event);
+  const auto& layout = parts_.recording.layout(event);
+  pipeline::Thread& thread = parts_.tasks.thread_of(event);
   pipeline::Process& process = *thread.process;
   pipeline::Sample& sample = samples_.emplace_back();
   sample.event = &event;
@@ -77,8 +77,8 @@ void Symbolizer::add_samples(const pipeline::Event& event) {
   if (needs_.branches) add_branches(sample, process);
   if (needs_.data && layout.has(formats::field::kAddr)) {
     const u64 address = layout.address(event.data);
-    sample.data =
-        resolve(sample, process, address, session_.mode_of_address(event, process.maps, address));
+    sample.data = resolve(sample, process, address,
+                          parts_.tasks.mode_of_address(event, process.maps, address));
   }
   if (!layout.has(formats::field::kRead)) return;
 
@@ -94,7 +94,7 @@ void Symbolizer::add_samples(const pipeline::Event& event) {
 }
 
 void Symbolizer::add_stack(pipeline::Sample& sample, pipeline::Process& process) {
-  const auto& layout = session_.recording.layout(*sample.event);
+  const auto& layout = parts_.recording.layout(*sample.event);
   const std::size_t first = frames_.size();
   formats::for_each_frame(layout.callchain(sample.event->bytes()), CpuMode::user,
                           [&](u64 address, CpuMode mode, bool is_return) {
@@ -109,7 +109,7 @@ void Symbolizer::add_stack(pipeline::Sample& sample, pipeline::Process& process)
 // With --call-graph lbr the CPU's list of open calls takes the place of the user frames.
 void Symbolizer::add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process,
                                        std::size_t first) {
-  const auto calls = session_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
+  const auto calls = parts_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
   if (calls.size() == 0) return;
   // The first user frame is where the thread was, which is more exact than the last call's target.
   std::size_t user = first;
@@ -122,13 +122,13 @@ void Symbolizer::add_branch_call_stack(const pipeline::Sample& sample, pipeline:
 }
 
 void Symbolizer::add_branches(pipeline::Sample& sample, pipeline::Process& process) {
-  const auto branches =
-      session_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
+  const auto branches = parts_.recording.layout(*sample.event).tail(sample.event->bytes()).branches;
   const std::size_t first = frames_.size();
   for (std::size_t i = 0; i < branches.size(); ++i) {
     for (const u64 address : {branches[i].from, branches[i].to}) {
-      frames_.push_back(resolve(sample, process, address,
-                                session_.mode_of_address(*sample.event, process.maps, address)));
+      frames_.push_back(
+          resolve(sample, process, address,
+                  parts_.tasks.mode_of_address(*sample.event, process.maps, address)));
     }
   }
   sample.branches = std::span(frames_).subspan(first);

@@ -1,18 +1,29 @@
 #pragma once
+#include "pipeline/processes/task_lookup.h"
 #include "pipeline/recording/counter_deltas.h"
-#include "pipeline/session.h"
 #include "pipeline/stage.h"
+#include "pipeline/symbols/locations.h"
 
 namespace pipex::stages {
 // Fills in the batch's samples, with a location for each address that later stages need.
 class Symbolizer final : public pipeline::Stage {
  public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::Locations& locations;
+  };
   struct Needs {
     bool leaf = true, stack = true, branches = false, data = false;
     std::size_t most_frames = ~std::size_t{0};
   };
 
-  Symbolizer(pipeline::Session& session, const Needs& needs);
+  Symbolizer(const Parts& parts, const Needs& needs);
+  pipeline::Contract contract() const override {
+    return {.name = "the symbolizer",
+            .needs = pipeline::Flow::tracked,
+            .gives_at_least = pipeline::Flow::resolved};
+  }
   void on_batch(const pipeline::Batch& batch) override;
 
  private:
@@ -25,7 +36,7 @@ class Symbolizer final : public pipeline::Stage {
   pipeline::Frame resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address,
                           formats::CpuMode mode, bool is_return = false);
 
-  pipeline::Session& session_;
+  Parts parts_;
   Needs needs_;
   pipeline::CounterDeltas deltas_;
   std::vector<pipeline::Sample> samples_;

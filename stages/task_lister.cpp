@@ -6,23 +6,27 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "pipeline/binaries/dso.h"
 #include "pipeline/views/script/record_text.h"
 
 namespace pipex::stages {
 using formats::RecordType;
 
-TaskLister::TaskLister(pipeline::Session& session, bool with_maps, pipeline::Output& output)
-    : session_(session),
-      with_maps_(with_maps),
+TaskLister::TaskLister(const Parts& parts, Shown shown, pipeline::Output& output)
+    : parts_(parts),
+      with_maps_(shown == Shown::tasks_and_maps),
       output_(output),
-      charge_(session.budget, pipeline::Owner::processes) {
-  task_of(0, 0, true);
+      charge_(parts.budget, pipeline::Owner::processes) {
+  add_task(0, 0);
 }
 
-TaskLister::Task& TaskLister::task_of(i32 pid, i32 tid, bool is_new) {
-  if (const auto known = by_tid_.find(tid); known != by_tid_.end() && !is_new)
-    return tasks_[known->second];
-  const i32 parent_tid = session_.machines.host().thread(pid, tid).parent_tid;
+TaskLister::Task& TaskLister::task_of(i32 pid, i32 tid) {
+  const auto known = by_tid_.find(tid);
+  return known != by_tid_.end() ? tasks_[known->second] : add_task(pid, tid);
+}
+
+TaskLister::Task& TaskLister::add_task(i32 pid, i32 tid) {
+  const i32 parent_tid = parts_.tasks.host().thread(pid, tid).parent_tid;
   const auto parent = parent_tid == -1 ? by_tid_.end() : by_tid_.find(parent_tid);
   (parent != by_tid_.end() ? tasks_[parent->second].children : roots_).push_back(tasks_.size());
   by_tid_[tid] = tasks_.size();
@@ -31,7 +35,7 @@ TaskLister::Task& TaskLister::task_of(i32 pid, i32 tid, bool is_new) {
 }
 
 void TaskLister::note_state(Task& task) {
-  const pipeline::Thread& thread = session_.machines.host().thread(task.pid, task.tid);
+  const pipeline::Thread& thread = parts_.tasks.host().thread(task.pid, task.tid);
   task.comm = formats::printable(thread.comm);
   std::string lines;
   for (const auto* map = thread.process->maps.at_or_after(0); with_maps_ && map != nullptr;
@@ -41,7 +45,7 @@ void TaskLister::note_state(Task& task) {
                          map->dso->identity.inode, formats::printable(map->dso->path));
   }
   if (lines.empty()) return;
-  const auto offset = session_.scratch.append(formats::as_bytes(lines));
+  const auto offset = parts_.scratch.append(formats::as_bytes(lines));
   if (!offset) throw std::runtime_error("cannot write a temporary file for the maps (set TMPDIR)");
   task.maps_offset = *offset;
   task.maps_size = lines.size();
@@ -52,13 +56,14 @@ void TaskLister::on_batch(const pipeline::Batch& batch) {
     if (event.type == RecordType::fork || event.type == RecordType::exit) {
       const auto record = formats::TaskRecord::decode(event.bytes());
       if (event.type == RecordType::fork && record.parent_tid != -1)
-        task_of(record.parent_pid, record.parent_tid, false);
-      Task& task = task_of(record.pid, record.tid, event.type == RecordType::fork);
+        task_of(record.parent_pid, record.parent_tid);
+      Task& task = event.type == RecordType::fork ? add_task(record.pid, record.tid)
+                                                  : task_of(record.pid, record.tid);
       task.has_exited = event.type == RecordType::exit;
       if (task.has_exited) note_state(task);
     } else if (event.type == RecordType::comm ||
                (event.is_map() && formats::is_user(event.mode()))) {
-      task_of(formats::load<i32>(event.data + 8), formats::load<i32>(event.data + 12), false);
+      task_of(formats::load<i32>(event.data + 8), formats::load<i32>(event.data + 12));
     }
   }
   Stage::on_batch(batch);
@@ -69,7 +74,7 @@ void TaskLister::print(const Task& task, std::size_t depth) {
   output_.write(fmt::format("  {:8} {:8} {:8} |{}{}\n", task.pid, task.tid, task.parent_tid,
                             std::string(depth, ' '), task.comm));
   Buffer maps(task.maps_size);
-  if (!maps.empty()) session_.scratch.read(task.maps_offset, maps);
+  if (!maps.empty()) parts_.scratch.read(task.maps_offset, maps);
   for (const auto line : formats::split(formats::as_text(maps), "\n"))
     output_.write(fmt::format("{}{}\n", std::string(32 + depth, ' '), line));
 }

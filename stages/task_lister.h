@@ -1,7 +1,7 @@
 #pragma once
 #include "pipeline/io/output.h"
 #include "pipeline/io/spillable.h"
-#include "pipeline/session.h"
+#include "pipeline/processes/task_lookup.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
@@ -9,7 +9,19 @@ namespace pipex::stages {
 // forgets exited tasks, so each is noted here when it exits.
 class TaskLister final : public pipeline::Stage {
  public:
-  TaskLister(pipeline::Session& session, bool with_maps, pipeline::Output& output);
+  struct Parts {
+    pipeline::TaskLookup& tasks;
+    pipeline::ScratchFile& scratch;
+    pipeline::MemoryBudget& budget;
+  };
+
+  enum class Shown : u8 { tasks, tasks_and_maps };
+
+  TaskLister(const Parts& parts, Shown shown, pipeline::Output& output);
+  PIPEX_RELEASED TaskLister(const Parts& parts, bool with_maps, pipeline::Output& output);
+  pipeline::Contract contract() const override {
+    return {.name = "the task lister", .needs = pipeline::Flow::tracked};
+  }
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;
 
@@ -21,11 +33,12 @@ class TaskLister final : public pipeline::Stage {
     bool has_exited = false;
     std::vector<std::size_t> children = {};
   };
-  Task& task_of(i32 pid, i32 tid, bool is_new);
+  Task& task_of(i32 pid, i32 tid);
+  Task& add_task(i32 pid, i32 tid);
   void note_state(Task& task);
   void print(const Task& task, std::size_t depth);
 
-  pipeline::Session& session_;
+  Parts parts_;
   bool with_maps_;
   pipeline::Output& output_;
   std::deque<Task> tasks_;

@@ -8,13 +8,13 @@ using formats::FileHeader;
 using formats::RecordCompressor;
 using formats::RecordType;
 
-Writer::Writer(pipeline::Session& session, pipeline::Target& target, const Options& options)
-    : session_(session),
+Writer::Writer(const Parts& parts, pipeline::Target& target, const Options& options)
+    : parts_(parts),
       target_(target),
       output_(target.output()),
       compression_level_(options.compression_level),
-      header_(session.recording, session.messages, output_, options.unwound),
-      charge_(session.budget, pipeline::Owner::output) {
+      header_(parts.recording, parts.messages, output_, options.unwound),
+      charge_(parts.budget, pipeline::Owner::output) {
   if (output_.is_terminal())
     throw std::runtime_error(
         "perf data is not written to a terminal; pipe it on, or name a file with -o");
@@ -22,9 +22,10 @@ Writer::Writer(pipeline::Session& session, pipeline::Target& target, const Optio
 
 // Nothing is written until the input has proved to be perf data.
 void Writer::begin_if_due() {
-  if (!std::exchange(has_begun_, true))
+  if (!has_begun_)
     output_.write(target_.is_regular_file() ? Buffer(FileHeader::kSize)
                                             : formats::Preamble().encode());
+  has_begun_ = true;
   if (!target_.is_regular_file()) header_.write_new_records();
 }
 
@@ -34,9 +35,8 @@ void Writer::start_compressing() {
     header_.write_feature_record(
         feature::kCompressed,
         formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock));
-  const u64 memory = compression_level_ <= 3
-                         ? 3 * kMiB
-                         : std::min(session_.budget.share(pipeline::Owner::output), 64 * kMiB);
+  const u64 memory =
+      compression_level_ <= 3 ? 3 * kMiB : parts_.budget.share(pipeline::shares::kCompressor);
   charge_.add(memory);
   output_.set_filter([compressor = std::make_shared<RecordCompressor>(compression_level_, memory)](
                          Bytes records) { return compressor->compress(records); });
@@ -96,9 +96,9 @@ void Writer::on_pause() {
 }
 
 void Writer::on_end() {
-  if (const std::string& copy = session_.recording.origin.kallsyms_copy;
+  if (const std::string& copy = parts_.recording.origin.kallsyms_copy;
       ::access(copy.c_str(), R_OK) == 0) {
-    session_.messages.warn("kcore_dir is not passed on; read the output with --kallsyms " + copy);
+    parts_.messages.warn("kcore_dir is not passed on; read the output with --kallsyms " + copy);
   }
   begin_if_due();
   if (target_.is_regular_file()) finish_file();

@@ -1,7 +1,8 @@
 #pragma once
+#include "pipeline/core/messages.h"
 #include "pipeline/io/target.h"
 #include "pipeline/recording/header_writer.h"
-#include "pipeline/session.h"
+#include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
@@ -9,12 +10,18 @@ namespace pipex::stages {
 // commits the target. Header records and rounds are written afresh, not copied.
 class Writer final : public pipeline::Stage {
  public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::MemoryBudget& budget;
+    pipeline::Messages& messages;
+  };
   struct Options {
     int compression_level = 0;  // Zero for none.
     bool unwound = false;       // An unwinder comes before this stage.
   };
 
-  Writer(pipeline::Session& session, pipeline::Target& target, const Options& options);
+  Writer(const Parts& parts, pipeline::Target& target, const Options& options);
+  pipeline::Contract contract() const override { return {.name = "the writer"}; }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;
   void on_pause() override;
@@ -26,7 +33,7 @@ class Writer final : public pipeline::Stage {
   void start_compressing();
   void finish_file();
 
-  pipeline::Session& session_;
+  Parts parts_;
   pipeline::Target& target_;
   pipeline::Output& output_;
   int compression_level_;

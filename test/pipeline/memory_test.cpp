@@ -5,6 +5,7 @@
 #include "pipeline/io/target.h"
 #include "pipeline/symbols/address_index.h"
 #include "pipeline/views/report/report_printer.h"
+#include "stages/dso_sweeper.h"
 #include "stages/histogram.h"
 #include "stages/process_tracker.h"
 #include "stages/symbolizer.h"
@@ -16,41 +17,47 @@ BOOST_FIXTURE_TEST_SUITE(memory_test, StageTest)
 namespace {
 class RandomEvictor final : public pipeline::Stage {
  public:
-  RandomEvictor(pipeline::Session& session, unsigned seed) : session_(session), random_(seed) {}
+  RandomEvictor(pipeline::Context& context, unsigned seed) : context_(context), random_(seed) {}
   void on_batch(const pipeline::Batch& batch) override {
     for (const auto& event : batch.events) {
-      if (random_() % 3 == 0) session_.dsos.evict_all();
-      if (random_() % 7 == 0) session_.locations.clear();
+      if (random_() % 3 == 0) context_.dsos.evict_all();
+      if (random_() % 7 == 0) context_.locations.clear();
       Stage::on_batch({{&event, 1}});
     }
   }
 
  private:
-  pipeline::Session& session_;
+  pipeline::Context& context_;
   std::mt19937 random_;
 };
 
 // With a seed of zero, nothing is evicted.
 std::string report_with_evictions(unsigned seed, pipeline::Messages& messages) {
   pipeline::MemoryBudget budget(kGiB);
-  pipeline::Session session(budget, messages);
-  session.symbol_options.lines = true;
+  pipeline::WorkerPool workers;
+  const pipeline::Services services{budget, messages, workers};
+  pipeline::Recording recording(budget);
+  pipeline::SymbolOptions symbols;
+  symbols.lines = true;
+  pipeline::Context context(services, recording, symbols);
+  const stages::StageParts parts(context);
   pipeline::Target target("report", budget);
   pipeline::ReportOptions shape;
   shape.columns = shape.order = {pipeline::find_column("sample"), pipeline::find_column("sym"),
                                  pipeline::find_column("srcline")};
   pipeline::Chain chain;
-  chain.add<stages::ProcessTracker>(session);
-  if (seed != 0) chain.add<RandomEvictor>(session, seed);
-  chain.add<stages::Symbolizer>(session, stages::Symbolizer::Needs{});
+  chain.add<stages::ProcessTracker>(parts);
+  if (seed != 0) chain.add<RandomEvictor>(context, seed);
+  chain.add<stages::Symbolizer>(parts, stages::Symbolizer::Needs{});
   chain.add<stages::Histogram>(
-      session, stages::Histogram::Options{pipeline::detail::kStacks | pipeline::detail::kLines},
+      parts,
+      stages::Histogram::Options{.details = {pipeline::Detail::stacks, pipeline::Detail::lines}},
       [&](const auto& profile, const auto&, u64) {
-        pipeline::print_report(session, profile, shape, target.output());
+        pipeline::print_report(profile, shape, services, target.output());
       });
-  pipeline::read_recording(pipeline::Input::open("stream"), session, chain.head());
+  pipeline::read_recording(pipeline::Input::open("stream"), services, recording, chain.head());
   target.commit();
-  BOOST_TEST((session.dsos.counts().reloaded > 50) == (seed != 0));
+  BOOST_TEST((context.dsos.counts().reloaded > 50) == (seed != 0));
   return Workspace::read("report");
 }
 }  // namespace
@@ -79,7 +86,7 @@ BOOST_AUTO_TEST_CASE(evicting_at_random_moments_changes_no_report) {
 }
 
 BOOST_AUTO_TEST_CASE(a_spilled_index_answers_from_disk) {
-  pipeline::AddressIndex index({budget, session.scratch});
+  pipeline::AddressIndex index({budget, context.scratch});
   for (const u32 odd : {0U, 1U}) {
     std::vector<pipeline::AddressEntry> entries;
     for (u32 i = odd; i < 2000; i += 2) entries.push_back({u64{16} * i, 8, i});
@@ -99,10 +106,11 @@ BOOST_AUTO_TEST_CASE(exited_processes_and_their_dsos_are_forgotten) {
         .map({pid, 0x1000, 0x1000, 0, fmt::format("/gone/{}", pid)})
         .exit(pid)
         .round();
-  chain.add<stages::ProcessTracker>(session);
+  chain.add<stages::DsoSweeper>(context.dsos);
+  chain.add<stages::ProcessTracker>(parts);
   feed(stream.pipe());
-  BOOST_TEST(session.machines.host().thread_count() == 4097U);
-  BOOST_TEST(session.dsos.size() < 4500U);
+  BOOST_TEST(context.machines.host().thread_count() == 4097U);
+  BOOST_TEST(context.dsos.size() < 4500U);
 }
 
 BOOST_AUTO_TEST_CASE(the_default_limit_is_half_of_the_tightest_cgroup) {

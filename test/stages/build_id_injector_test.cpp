@@ -14,8 +14,8 @@ BOOST_AUTO_TEST_CASE(a_map_goes_out_once_for_each_process_that_was_not_told) {
       .fork(9, 7)
       .sample({.pid = 9, .ip = 0x1004, .time = 3})
       .sample({.pid = 8, .ip = 0x1004, .time = 4});
-  chain.add<stages::ProcessTracker>(session);
-  chain.add<stages::BuildIdInjector>(session, stages::BuildIdInjector::Options{});
+  chain.add<stages::ProcessTracker>(parts);
+  chain.add<stages::BuildIdInjector>(parts, stages::BuildIdInjector::Options{});
   BOOST_TEST(trace(stream.pipe()) == "FORK MMAP2 1 2 FORK 3 MMAP2 4");
 }
 

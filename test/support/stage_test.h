@@ -1,5 +1,6 @@
 #pragma once
 #include "pipeline/recording/reader.h"
+#include "stages/chains/stage_parts.h"
 #include "test/support/workspace.h"
 
 namespace pipex::test {
@@ -10,6 +11,7 @@ class StageTest : public Workspace {
   // records.
   class Trace final : public pipeline::Stage {
    public:
+    pipeline::Contract contract() const override { return {.name = "the trace"}; }
     void on_batch(const pipeline::Batch& batch) override {
       for (const auto& event : batch.events) {
         if (formats::is_from_kernel(event.type))
@@ -26,7 +28,7 @@ class StageTest : public Workspace {
 
   void feed(const std::string& stream) {
     write("stream", stream);
-    pipeline::read_recording(pipeline::Input::open("stream"), session, chain.head());
+    pipeline::read_recording(pipeline::Input::open("stream"), services, recording, chain.head());
   }
   std::string trace(const std::string& stream) {
     const Trace& end = chain.add<Trace>();
@@ -37,7 +39,12 @@ class StageTest : public Workspace {
   std::string warnings;
   pipeline::MemoryBudget budget{32 * kMiB};
   pipeline::Messages messages{[this](const std::string& line) { warnings += line + '\n'; }};
-  pipeline::Session session{budget, messages};
+  pipeline::WorkerPool workers{2};
+  pipeline::Services services{budget, messages, workers};
+  pipeline::Recording recording{budget};
+  pipeline::SymbolOptions symbols;
+  pipeline::Context context{services, recording, symbols};
+  stages::StageParts parts{context};
   pipeline::Chain chain;
 };
 }  // namespace pipex::test
