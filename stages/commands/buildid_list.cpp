@@ -1,7 +1,4 @@
-#include "stages/build_id_lister.h"
 #include "stages/commands/command.h"
-#include "stages/ordered_events.h"
-#include "stages/process_tracker.h"
 
 namespace pipex::commands {
 namespace {
@@ -16,10 +13,13 @@ class BuildIdList final : public Command {
   void execute(Job& job) override {
     Run run(job);
     pipeline::Target target("-", job.budget);
-    run.chain.add<stages::OrderedEvents>(run.session);
-    run.chain.add<stages::ProcessTracker>(run.session);
-    run.chain.add<stages::BuildIdLister>(run.session, with_hits_, target.output());
-    run.read_into(target, "-");
+    using Listed = stages::BuildIdLister::Listed;
+    stages::Plan plan = job.plan(Tracking::for_records);
+    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+      chain.add<stages::BuildIdLister>(parts, with_hits_ ? Listed::hits : Listed::known_ids,
+                                       target.output());
+    };
+    run.read_into(plan, target, "-");
   }
 
  private:

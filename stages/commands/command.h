@@ -4,7 +4,9 @@
 #include "stages/commands/run.h"
 
 namespace pipex::commands {
-// A subcommand: its constructor declares the flags, and `execute` builds and runs its chain.
+using Tracking = stages::Plan::Tracking;
+
+// A subcommand: its constructor declares the flags, and `execute` plans and runs its chain.
 class Command {
  public:
   Command() = default;
@@ -32,5 +34,5 @@ std::unique_ptr<Command> make_command() {
 std::vector<CommandEntry> all_commands();
 
 // Does all that `pipex WORDS...` does, and returns the exit code.
-int run_program(std::vector<std::string> words, bool owns_process);
+int run_program(std::vector<std::string> words, Process process);
 }  // namespace pipex::commands

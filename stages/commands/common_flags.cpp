@@ -2,7 +2,10 @@
 
 #include <limits>
 
+#include <fmt/core.h>
+
 #include "formats/compression/zstd_stream.h"
+#include "pipeline/io/worker_pool.h"
 #include "stages/commands/values.h"
 
 namespace pipex::commands {
@@ -26,14 +29,6 @@ Flags::Apply into_path(std::string& path) {
 }
 }  // namespace
 
-CommonOptions::CommonOptions() {
-  const std::string home = pipeline::environment_value("HOME");
-  symbols.build_id_directory = pipeline::environment_value("PERF_BUILDID_DIR");
-  if (symbols.build_id_directory.empty() && !home.empty())
-    symbols.build_id_directory = home + "/.debug";
-  symbols.use_debuginfod = !pipeline::environment_value("DEBUGINFOD_URLS").empty();
-}
-
 void add_input_flag(Flags& flags, CommonOptions& options) {
   flags.add_value(
       'i', "input", "PATH",
@@ -48,6 +43,15 @@ void add_run_flags(Flags& flags, CommonOptions& options) {
                     options.memory_limit = parse_size(value);
                     if (options.memory_limit < pipeline::MemoryBudget::kLeastLimit)
                       throw std::runtime_error(value + " is too small to keep; the least is 32M");
+                  });
+  flags.add_value(0, "jobs", "N",
+                  "work on this many threads (default: the CPUs that pipex may use)",
+                  [&options](const std::string& value) {
+                    constexpr unsigned kMost = pipeline::WorkerPool::kMostJobs;
+                    const u64 jobs = parse_count(value);
+                    if (jobs < 1 || jobs > kMost)
+                      throw std::runtime_error(fmt::format("{} is not from 1 to {}", value, kMost));
+                    options.jobs = static_cast<unsigned>(jobs);
                   });
   flags.add_switch('v', "verbose", "end with a summary of events, memory and DSOs",
                    options.verbose);

@@ -17,12 +17,11 @@ struct Gates {
 };
 
 struct CommonOptions {
-  CommonOptions();
-
   std::string input;
-  u64 memory_limit = 0;  // Zero for the default.
+  u64 memory_limit = 0;  // Zero for the default, as for the next.
+  unsigned jobs = 0;
   bool verbose = false, quiet = false;
-  pipeline::SymbolOptions symbols;
+  pipeline::SymbolOptions symbols = pipeline::SymbolOptions::from_environment();
   pipeline::Selection selection;
   Gates gates;
 };

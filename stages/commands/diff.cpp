@@ -4,7 +4,6 @@
 #include "pipeline/views/export/flame_graph.h"
 #include "stages/commands/command.h"
 #include "stages/commands/values.h"
-#include "stages/first_sample_hook.h"
 
 namespace pipex::commands {
 namespace {
@@ -73,8 +72,8 @@ class Diff final : public Command {
     if (format_ == "json")
       pipeline::print_comparison_as_json(comparison, least_percent_, target.output());
     if (format_ == "flamegraph")
-      pipeline::draw_flame_graph(tree_, "Red frames grew, blue frames shrank", true,
-                                 target.output());
+      pipeline::draw_flame_graph(tree_, "Red frames grew, blue frames shrank",
+                                 pipeline::Colouring::by_change, target.output());
     target.commit();
   }
 
@@ -85,24 +84,27 @@ class Diff final : public Command {
       if (!options.selection.is_everything() || options.gates.any())
         job.messages.warn(input.name +
                           " is a folded file, to which selections and quality gates do not apply");
-      pipeline::add_folded_file(tree_, side, input, job.budget.usable() / 3);
+      pipeline::add_folded_file(tree_, side, input,
+                                job.budget.share(pipeline::shares::kFoldedInput));
       return true;
     }
     rules_.roots_are_commands = true;
     Run run(job, std::move(input));
     pipeline::EventChoice events(event_);
-    run.track_processes();
-    run.chain.add<stages::FirstSampleHook>([&] {
-      events.check(run.session.recording);
-      constexpr u32 kDetails =
-          pipeline::detail::kComm | pipeline::detail::kStacks | pipeline::detail::kNamesOnly;
-      run.add_histogram({kDetails}, [&](const pipeline::Profile& profile, const auto&, u64) {
-        events.choose(run.session, profile);
-        event_ = events.name();  // So that both sides count the same event.
-        tree_.add(profile, events, side, true);
-      });
+    const auto add_profile = [&](const pipeline::Profile& profile, const auto&, u64) {
+      events.choose(job.messages, profile);
+      event_ = events.name();  // So that both sides count the same event.
+      tree_.add(profile, events, side, CallTree::Spelling::folded);
+    };
+    return run.read([&](const pipeline::Recording& recording) {
+      using pipeline::Detail;
+      events.check(recording);
+      stages::Plan plan = job.plan(Tracking::for_samples);
+      plan.profiling = {
+          .histogram = {.details = {Detail::comm, Detail::stacks, Detail::names_only}},
+          .deliver = add_profile};
+      return plan;
     });
-    return run.read();
   }
 
   std::array<std::string, 2> paths_;

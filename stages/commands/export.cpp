@@ -2,10 +2,9 @@
 
 #include <chrono>
 
-#include "pipeline/views/export/formats.h"
+#include "pipeline/views/export/exporters.h"
 #include "stages/commands/command.h"
 #include "stages/commands/values.h"
-#include "stages/first_sample_hook.h"
 
 namespace pipex::commands {
 namespace {
@@ -17,14 +16,14 @@ class Export final : public Command {
                     "where to write (default: standard output); .folded, .svg, .pprof, .pb.gz and "
                     ".json pick the format",
                     output_);
-    flags.add_value(
-        0, "format", "NAME", pipeline::export_format_names() + " (needed unless -o picks one)",
-        [this](const std::string& value) {
-          format_ = pipeline::export_format_named(value);
-          if (format_ == nullptr)
-            throw std::runtime_error(fmt::format("pipex has no format '{}'; it has {}", value,
-                                                 pipeline::export_format_names()));
-        });
+    flags.add_value(0, "format", "NAME",
+                    pipeline::exporter_names() + " (needed unless -o picks one)",
+                    [this](const std::string& value) {
+                      format_ = pipeline::exporter_named(value);
+                      if (format_ == nullptr)
+                        throw std::runtime_error(fmt::format("pipex has no format '{}'; it has {}",
+                                                             value, pipeline::exporter_names()));
+                    });
     flags.add_value('e', "event", "NAME",
                     "the event to export (default: the first that has samples)", event_);
     flags.add_value(0, "every", "DURATION",
@@ -34,10 +33,10 @@ class Export final : public Command {
   }
 
   void execute(Job& job) override {
-    if (format_ == nullptr) format_ = pipeline::export_format_of_path(output_);
+    if (format_ == nullptr) format_ = pipeline::exporter_of_path(output_);
     if (format_ == nullptr)
       throw std::runtime_error(fmt::format("name a --format ({}), or give -o a known extension",
-                                           pipeline::export_format_names()));
+                                           pipeline::exporter_names()));
     if (window_ns_ != 0 && output_.find("%n") == std::string::npos)
       throw std::runtime_error("--every needs an -o name with %n in it, for the window's number");
     Run run(job);
@@ -55,19 +54,20 @@ class Export final : public Command {
         target.reset();
         target = std::make_unique<pipeline::Target>(path_of(window), job.budget, &job.interrupts);
       }
-      events.choose(run.session, profile);
+      events.choose(job.messages, profile);
       job.budget.make_room(profile.memory_use());
-      format_->write({run.session, profile, timeline, events,
-                      wall_clock_offset(run.session.recording, profile)},
-                     target->output());
+      format_->write({job.services(), profile, timeline, events}, target->output());
       target->commit();
     };
-    run.track_processes();
-    run.chain.add<stages::FirstSampleHook>([&] {
-      events.check(run.session.recording);
-      run.add_histogram({format_->details, format_->needs_timeline, window_ns_}, write);
+    run.read([&](const pipeline::Recording& recording) {
+      events.check(recording);
+      stages::Plan plan = job.plan(Tracking::for_samples);
+      plan.profiling = {.histogram = {.details = format_->details,
+                                      .keeps_timeline = format_->needs_timeline,
+                                      .window_ns = window_ns_},
+                        .deliver = write};
+      return plan;
     });
-    run.read();
   }
 
  private:
@@ -79,23 +79,9 @@ class Export final : public Command {
     return path;
   }
 
-  u64 wall_clock_offset(const pipeline::Recording& recording, const pipeline::Profile& profile) {
-    const auto clocks = recording.features().find(formats::feature::kClockData);
-    if (clocks != recording.features().end() && clocks->second.size() >= 24)
-      return formats::load<u64>(&clocks->second[8]) - formats::load<u64>(&clocks->second[16]);
-    // A store needs a time for each window. On a live stream, the first one has just ended.
-    if (window_ns_ != 0 && recording.origin.is_live && guessed_offset_ == 0) {
-      guessed_offset_ = static_cast<u64>(std::chrono::nanoseconds(
-                                             std::chrono::system_clock::now().time_since_epoch())
-                                             .count()) -
-                        profile.last_time;
-    }
-    return guessed_offset_;
-  }
-
   std::string output_ = "-", event_;
-  const pipeline::ExportFormat* format_ = nullptr;
-  u64 window_ns_ = 0, guessed_offset_ = 0;
+  const pipeline::Exporter* format_ = nullptr;
+  u64 window_ns_ = 0;
 };
 }  // namespace
 

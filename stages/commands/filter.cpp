@@ -1,6 +1,4 @@
-#include "stages/build_id_injector.h"
 #include "stages/commands/command.h"
-#include "stages/sample_dropper.h"
 
 namespace pipex::commands {
 namespace {
@@ -15,13 +13,15 @@ class Filter final : public Command {
   void execute(Job& job) override {
     Run run(job);
     pipeline::Target target = run.stream_target(output_);
-    run.track_processes(false);
-    run.resolve_samples({.leaf = false, .stack = false});
-    run.chain.add<stages::SampleDropper>(run.session);
-    run.chain.add<stages::BuildIdInjector>(run.session,
-                                           stages::BuildIdInjector::Options{.reads_files = false});
-    run.chain.add<stages::Writer>(run.session, target, writer_);
-    run.read_into(target, output_);
+    stages::Plan plan = job.plan(Tracking::for_records);
+    plan.needs = {.leaf = false, .stack = false};
+    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+      chain.add<stages::SampleDropper>(parts);
+      chain.add<stages::BuildIdInjector>(parts,
+                                         stages::BuildIdInjector::Options{.reads_files = false});
+      chain.add<stages::Writer>(parts, target, writer_);
+    };
+    run.read_into(plan, target, output_);
   }
 
  private:

@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include "stages/build_id_injector.h"
 #include "stages/commands/command.h"
 #include "stages/commands/values.h"
-#include "stages/unwinder.h"
 
 namespace pipex::commands {
 namespace {
@@ -38,14 +36,15 @@ class Inject final : public Command {
     injector_.mode = mode_.value_or(Mode::maps_for_all);
     Run run(job);
     pipeline::Target target = run.stream_target(output_);
-    const bool needs_names = options.gates.most_unknown_percent.has_value();
-    if (stages::BuildIdInjector::needs_processes(injector_) || writer_.unwound || needs_names)
-      run.track_processes(false);
-    if (writer_.unwound) run.chain.add<stages::Unwinder>(run.session, true);
-    if (needs_names) run.resolve_samples({.stack = false});
-    if (mode_) run.chain.add<stages::BuildIdInjector>(run.session, injector_);
-    run.chain.add<stages::Writer>(run.session, target, writer_);
-    run.read_into(target, output_);
+    const bool follows_processes =
+        stages::BuildIdInjector::needs_processes(injector_) || writer_.unwound;
+    stages::Plan plan = job.plan(follows_processes ? Tracking::for_records : Tracking::none);
+    plan.rewrites_stack_dumps = writer_.unwound;
+    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+      if (mode_) chain.add<stages::BuildIdInjector>(parts, injector_);
+      chain.add<stages::Writer>(parts, target, writer_);
+    };
+    run.read_into(plan, target, output_);
   }
 
  private:

@@ -42,8 +42,7 @@ Exit codes: 0 done, 1 a gate failed, 2 wrong usage or an I/O error, 3 damaged in
 )";
 }
 
-int run_command(const CommandEntry& entry, const std::vector<std::string>& words,
-                bool owns_process) {
+int run_command(const CommandEntry& entry, const std::vector<std::string>& words, Process process) {
   const auto command = entry.make();
   try {
     if (!command->flags.parse(words)) {
@@ -58,7 +57,7 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{} (see `pipex {} --help`)", error.what(), entry.name));
   }
-  Job job(command->options, owns_process);
+  Job job(command->options, process);
   try {
     command->execute(job);
   } catch (const pipeline::ReaderGone&) {
@@ -67,7 +66,7 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
   return job.finish();
 }
 
-int dispatch(std::vector<std::string> words, bool owns_process) {
+int dispatch(std::vector<std::string> words, Process process) {
   if (words.empty()) {
     std::fputs(program_help().c_str(), stderr);
     return exit_code::kError;
@@ -86,15 +85,15 @@ int dispatch(std::vector<std::string> words, bool owns_process) {
     std::rotate(words.begin(), words.begin() + leading, words.begin() + leading + 1);
   for (const auto& entry : all_commands()) {
     if (entry.name == words[0])
-      return run_command(entry, {words.begin() + 1, words.end()}, owns_process);
+      return run_command(entry, {words.begin() + 1, words.end()}, process);
   }
   throw std::runtime_error(fmt::format("'{}' is not a command (see `pipex --help`)", words[0]));
 }
 }  // namespace
 
-int run_program(std::vector<std::string> words, bool owns_process) {
+int run_program(std::vector<std::string> words, Process process) {
   try {
-    return dispatch(std::move(words), owns_process);
+    return dispatch(std::move(words), process);
   } catch (const pipeline::ReaderGone&) {
     return exit_code::kDone;
   } catch (const std::bad_alloc&) {

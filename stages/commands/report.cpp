@@ -3,9 +3,6 @@
 #include "stages/commands/command.h"
 #include "stages/commands/report_layout.h"
 #include "stages/commands/values.h"
-#include "stages/first_sample_hook.h"
-#include "stages/record_dumper.h"
-#include "stages/task_lister.h"
 
 namespace pipex::commands {
 namespace {
@@ -36,24 +33,18 @@ class Report final : public Command {
     if (view_ == View::header) {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
-      if (run.read({.header_only = true}))
-        output.write(pipeline::describe_header(run.session.recording));
+      if (run.read_header()) output.write(pipeline::describe_header(run.recording()));
       return target.commit();
     }
-    if (view_ != View::stats || options.gates.most_unknown_percent)
-      run.track_processes(view_ == View::histogram);
-    run.chain.add<stages::FirstSampleHook>([&] {
-      if (prints_header_) output.write(pipeline::describe_header(run.session.recording));
-      if (view_ == View::histogram) add_histogram(run, output);
-    });
-    if (view_ == View::dump) run.chain.add<stages::RecordDumper>(run.session, output);
-    if (view_ == View::tasks || view_ == View::maps)
-      run.chain.add<stages::TaskLister>(run.session, view_ == View::maps, output);
-    if (view_ != View::histogram && options.gates.most_unknown_percent)
-      run.resolve_samples({.stack = false});
-    if (run.read({.shows_progress = view_ != View::dump || !output.is_terminal()}) &&
+    const stages::Planner planner = [&](const pipeline::Recording& recording) {
+      if (prints_header_) output.write(pipeline::describe_header(recording));
+      return view_ == View::histogram ? histogram_plan(job, recording, output)
+                                      : listing_plan(job, output);
+    };
+    const bool prints_meanwhile = view_ == View::dump && output.is_terminal();
+    if (run.read(planner, prints_meanwhile ? Run::Progress::hidden : Run::Progress::shown) &&
         (view_ == View::stats || view_ == View::dump)) {
-      output.write(pipeline::describe_tally(run.session.recording));
+      output.write(pipeline::describe_tally(run.recording()));
     }
     target.commit();
   }
@@ -72,27 +63,41 @@ class Report final : public Command {
     });
   }
 
-  void add_histogram(Run& run, pipeline::Output& output) const {
-    auto plan = layout_.plan(run.session.recording, options.selection);
-    plan.options.quiet = options.quiet;
-    if (plan.options.children) {
-      plan.options.shown_places = run.selection;
-      run.selection.looks_at_callers = true;
+  stages::Plan listing_plan(const Job& job, pipeline::Output& output) const {
+    stages::Plan plan = job.plan(view_ == View::stats ? Tracking::none : Tracking::for_records);
+    plan.add_own_stages = [this, &output](pipeline::Chain& chain, const stages::StageParts& parts) {
+      using Shown = stages::TaskLister::Shown;
+      if (view_ == View::dump) chain.add<stages::RecordDumper>(parts, output);
+      if (view_ == View::tasks) chain.add<stages::TaskLister>(parts, Shown::tasks, output);
+      if (view_ == View::maps) chain.add<stages::TaskLister>(parts, Shown::tasks_and_maps, output);
+    };
+    return plan;
+  }
+
+  stages::Plan histogram_plan(Job& job, const pipeline::Recording& recording,
+                              pipeline::Output& output) const {
+    ReportLayout::Shape shape = layout_.shape_for(recording, options.selection);
+    shape.options.quiet = options.quiet;
+    stages::Plan plan = job.plan(Tracking::for_samples);
+    plan.refusal = shape.refusal;
+    if (shape.options.children) {
+      shape.options.shown_places = options.selection;
+      plan.selection.looks_at_callers = true;
     }
-    run.add_histogram(
-        {.details = plan.details},
-        [&session = run.session, &output, shape = plan.options](const pipeline::Profile& profile,
-                                                                const auto&, u64) {
-          pipeline::print_report(session, profile, shape, output);
-          output.drain();  // Before any warning, which would else land inside it on a terminal.
-        },
-        most_frames_);
+    const auto print = [&job, &output, layout = shape.options](const pipeline::Profile& profile,
+                                                               const auto&, u64) {
+      pipeline::print_report(profile, layout, job.services(), output);
+      output.drain();  // Before any warning, which would else land inside it on a terminal.
+    };
+    plan.profiling = {
+        .histogram = {.details = shape.details}, .deliver = print, .most_frames = most_frames_};
+    return plan;
   }
 
   ReportLayout layout_{flags};
   View view_ = View::histogram;
   bool prints_header_ = false;
-  std::size_t most_frames_ = ~std::size_t{0};
+  std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
 };
 }  // namespace
 

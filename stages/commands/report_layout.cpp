@@ -8,8 +8,9 @@
 #include "stages/commands/values.h"
 
 namespace pipex::commands {
-namespace detail = pipeline::detail;
 using pipeline::Column;
+using pipeline::Detail;
+using pipeline::FramePart;
 using Style = pipeline::CallGraphOptions::Style;
 
 namespace {
@@ -77,7 +78,6 @@ ReportLayout::ReportLayout(Flags& flags) {
 }
 
 void ReportLayout::set_call_graph(std::string_view list) {
-  namespace part = pipeline::frame_part;
   using Value = pipeline::CallGraphOptions::Value;
   auto& graph = given_.call_graph;
   const std::vector<std::pair<std::string_view, std::function<void()>>> words{
@@ -88,9 +88,15 @@ void ReportLayout::set_call_graph(std::string_view list) {
       {"folded", [&] { graph.style = Style::folded; }},
       {"caller", [&] { callers_first_ = true; }},
       {"callee", [&] { callers_first_ = false; }},
-      {"function", [&] { graph.frame_parts = part::kFunction; }},
-      {"address", [&] { graph.frame_parts = part::kFunction | part::kAddress | part::kLine; }},
-      {"srcline", [&] { graph.frame_parts = part::kFunction | part::kLine; }},
+      {"function", [&] { graph.frame_parts = FramePart::function; }},
+      {"address",
+       [&] {
+         graph.frame_parts = {FramePart::function, FramePart::address, FramePart::line};
+       }},
+      {"srcline",
+       [&] {
+         graph.frame_parts = {FramePart::function, FramePart::line};
+       }},
       {"percent", [&] { graph.value = Value::percent; }},
       {"period", [&] { graph.value = Value::period; }},
       {"count", [&] { graph.value = Value::count; }},
@@ -102,11 +108,11 @@ void ReportLayout::set_call_graph(std::string_view list) {
       known->second();
     } else if (!formats::parse_amount(word)) {
       throw std::runtime_error(fmt::format("'{}' is not a call graph setting", word));
-    } else if (std::exchange(follows_threshold, true)) {
+    } else if (follows_threshold) {
       graph.most_entries = static_cast<u32>(parse_count(word));
     } else {
       graph.least_percent = parse_percent(word);
-      has_threshold_ = true;
+      has_threshold_ = follows_threshold = true;
     }
   }
   asks_for_call_graph_ = graph.style != Style::none;
@@ -153,18 +159,31 @@ void ReportLayout::arrange_columns(const Columns& keys, const pipeline::Selectio
   }
 }
 
-ReportLayout::Plan ReportLayout::plan(const pipeline::Recording& recording,
-                                      const pipeline::Selection& selection) const {
-  const bool has_samples = recording.tally.of(formats::RecordType::sample) > 0;
-  const bool has_branches = recording.samples_any(formats::field::kBranchStack);
-  const bool by_branch = branches_.value_or(recording.has_branch_stacks());
-  if (has_samples && by_branch && !has_branches)
-    throw std::runtime_error("-b needs branch stacks; record with -b or -j");
-  if (has_samples && asks_for_call_graph_ && !recording.has_callchains())
-    throw std::runtime_error("-g needs callchains; record with -g or --call-graph");
+std::string ReportLayout::refusal_of(const pipeline::Recording& recording, const Columns& keys,
+                                     bool by_branch) const {
+  namespace field = formats::field;
+  if (by_branch && !recording.samples_any(field::kBranchStack))
+    return "-b needs branch stacks; record with -b or -j";
+  if (asks_for_call_graph_ && !recording.has_callchains())
+    return "-g needs callchains; record with -g or --call-graph";
+  pipeline::Details details;
+  for (const Column* column : keys) {
+    if (column->details.has(Detail::branches) && !by_branch)
+      return fmt::format("the key '{}' needs branch stacks, and -b", column->name);
+    details |= column->details;
+  }
+  if ((details.has(Detail::data_address) && !recording.samples_any(field::kAddr)) ||
+      (details.has(Detail::weight) &&
+       !recording.samples_any(field::kWeight | field::kWeightStruct)))
+    return "a sort key needs data addresses or weights; record with -d or -W";
+  return "";
+}
 
-  Plan plan{given_};
-  auto& options = plan.options;
+ReportLayout::Shape ReportLayout::shape_for(const pipeline::Recording& recording,
+                                            const pipeline::Selection& selection) const {
+  const bool by_branch = branches_.value_or(recording.has_branch_stacks());
+  Shape shape{given_};
+  auto& options = shape.options;
   const bool has_stacks = recording.has_callchains() && !by_branch;
   const bool lists_children =
       std::ranges::find(fields_, pipeline::find_column("overhead_children")) != fields_.end();
@@ -182,23 +201,13 @@ ReportLayout::Plan ReportLayout::plan(const pipeline::Recording& recording,
                                     pipeline::environment_value("TERM") != "dumb");
   arrange_columns(sort_keys(recording, by_branch), selection, options);
 
-  for (const Column* column : options.order) {
-    if (has_samples && (column->details & detail::kBranches) != 0 && !by_branch)
-      throw std::runtime_error(
-          fmt::format("the key '{}' needs branch stacks, and -b", column->name));
-    plan.details |= column->details;
-  }
-  for (const auto& [part, fields] :
-       {std::pair(detail::kDataAddress, formats::field::kAddr),
-        {detail::kWeight, formats::field::kWeight | formats::field::kWeightStruct}}) {
-    if (has_samples && (plan.details & part) != 0 && !recording.samples_any(fields))
-      throw std::runtime_error("a sort key needs data addresses or weights; record with -d or -W");
-  }
-  if (by_branch) plan.details |= detail::kBranches;
-  if (options.children || options.call_graph.style != Style::none) plan.details |= detail::kStacks;
+  shape.refusal = refusal_of(recording, options.order, by_branch);
+  for (const Column* column : options.order) shape.details |= column->details;
+  if (by_branch) shape.details |= Detail::branches;
+  if (options.children || options.call_graph.style != Style::none) shape.details |= Detail::stacks;
   if (options.call_graph.style != Style::none &&
-      options.call_graph.frame_parts != pipeline::frame_part::kFunction)
-    plan.details |= detail::kAddresses | detail::kLines;
-  return plan;
+      options.call_graph.frame_parts != pipeline::FrameParts(FramePart::function))
+    shape.details |= {Detail::addresses, Detail::lines};
+  return shape;
 }
 }  // namespace pipex::commands

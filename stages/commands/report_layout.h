@@ -7,18 +7,20 @@ namespace pipex::commands {
 // it.
 class ReportLayout {
  public:
-  struct Plan {
+  struct Shape {
     pipeline::ReportOptions options;
-    u32 details = 0;  // What the profile must keep.
+    pipeline::Details details = {};  // What the profile must keep.
+    std::string refusal = {};        // Set if the recording's samples lack what was asked for.
   };
 
   explicit ReportLayout(Flags& flags);
-  // Throws if the recording lacks what was asked for.
-  Plan plan(const pipeline::Recording& recording, const pipeline::Selection& selection) const;
+  Shape shape_for(const pipeline::Recording& recording, const pipeline::Selection& selection) const;
 
  private:
   using Columns = std::vector<const pipeline::Column*>;
   void set_call_graph(std::string_view list);
+  std::string refusal_of(const pipeline::Recording& recording, const Columns& keys,
+                         bool by_branch) const;
   Columns sort_keys(const pipeline::Recording& recording, bool by_branch) const;
   void arrange_columns(const Columns& keys, const pipeline::Selection& selection,
                        pipeline::ReportOptions& options) const;

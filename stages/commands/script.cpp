@@ -1,8 +1,6 @@
 #include "pipeline/views/report/recording_text.h"
 #include "stages/commands/command.h"
 #include "stages/commands/values.h"
-#include "stages/first_sample_hook.h"
-#include "stages/script_printer.h"
 
 namespace pipex::commands {
 namespace {
@@ -18,7 +16,7 @@ class Script final : public Command {
     flags.add_switch('G', "hide-call-graph", "print only the sampled address",
                      printer_.hides_callchains);
     flags.add_value(0, "max-stack", "N", "print at most this many frames of a stack",
-                    [this](const std::string& value) { needs_.most_frames = parse_count(value); });
+                    [this](const std::string& value) { most_frames_ = parse_count(value); });
     add_shown("task", "COMM, FORK and EXIT",
               {RecordType::comm, RecordType::fork, RecordType::exit});
     add_shown("mmap", "MMAP and MMAP2", {RecordType::mmap, RecordType::mmap2});
@@ -34,29 +32,36 @@ class Script final : public Command {
   }
 
   void execute(Job& job) override {
-    namespace shown = pipeline::script_field;
     Run run(job);
     pipeline::Target target("-", job.budget);
-    const auto& fields = printer_.fields;
-    run.session.symbol_options.lines = fields.names(shown::kSourceLine);
-    needs_.leaf = needs_.stack = fields.may_show(shown::kIp);
-    needs_.stack = needs_.stack && !printer_.hides_callchains;
-    needs_.branches = fields.names(shown::kAnyBranches);
-    needs_.data = fields.may_show(shown::kAddr);
-    run.track_processes();
-    run.chain.add<stages::FirstSampleHook>([&] {
-      const auto& recording = run.session.recording;
-      fields.check(recording);
+    const stages::Planner planner = [&](const pipeline::Recording& recording) {
+      printer_.fields.check(recording);
       if (prints_header_) target.output().write(pipeline::describe_header(recording));
-      if (!recording.has_callchains() && !run.session.symbol_options.lines)
-        run.session.symbol_options.inlines = false;
-    });
-    run.resolve_samples(needs_);
-    run.chain.add<stages::ScriptPrinter>(run.session, printer_, target.output());
-    run.read_into(target, "-");
+      return plan_for(job, recording, target.output());
+    };
+    run.read_into(planner, target, "-");
   }
 
  private:
+  stages::Plan plan_for(const Job& job, const pipeline::Recording& recording,
+                        pipeline::Output& output) const {
+    using pipeline::ScriptField;
+    const auto& fields = printer_.fields;
+    stages::Plan plan = job.plan(Tracking::for_samples);
+    plan.symbols.lines = fields.names(ScriptField::source_line);
+    plan.symbols.inlines =
+        plan.symbols.inlines && (recording.has_callchains() || plan.symbols.lines);
+    plan.needs = {.leaf = fields.may_show(ScriptField::ip),
+                  .stack = fields.may_show(ScriptField::ip) && !printer_.hides_callchains,
+                  .branches = fields.names(pipeline::kBranchFields),
+                  .data = fields.may_show(ScriptField::addr),
+                  .most_frames = most_frames_};
+    plan.add_own_stages = [this, &output](pipeline::Chain& chain, const stages::StageParts& parts) {
+      chain.add<stages::ScriptPrinter>(parts, printer_, output);
+    };
+    return plan;
+  }
+
   void add_shown(const std::string& kind, const std::string& records,
                  const std::vector<formats::RecordType>& types) {
     flags.add_switch(0, "show-" + kind + "-events", "print " + records + " records too",
@@ -67,7 +72,7 @@ class Script final : public Command {
   }
 
   stages::ScriptPrinter::Options printer_;
-  stages::Symbolizer::Needs needs_;
+  std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
   bool prints_header_ = false;
 };
 }  // namespace

@@ -10,17 +10,7 @@
 #include "pipeline/recording/reader.h"
 #include "pipeline/views/report/recording_text.h"
 #include "pipeline/views/report/report_printer.h"
-#include "stages/build_id_injector.h"
-#include "stages/deferred_callchains.h"
-#include "stages/histogram.h"
-#include "stages/link_register_repair.h"
-#include "stages/ordered_events.h"
-#include "stages/process_tracker.h"
-#include "stages/record_dumper.h"
-#include "stages/script_printer.h"
-#include "stages/symbolizer.h"
-#include "stages/unwinder.h"
-#include "stages/writer.h"
+#include "stages/chains/pass.h"
 #include "test/support/stream_builder.h"
 
 namespace pipex::test {
@@ -60,14 +50,14 @@ void watch(pipeline::Output& output, FuzzOutcome& outcome) {
   });
 }
 
-// Reads a recording through every kind of stage. No file of this machine is looked at.
+// Reads a recording through every kind of stage, counted and then in order. No file of this machine
+// is looked at.
 FuzzOutcome fuzz_recording(Bytes input) {
   FuzzOutcome outcome;
   pipeline::MemoryBudget budget(32 * kMiB);
   pipeline::Messages messages([](const std::string&) {});
-  pipeline::SymbolOptions options;
-  options.symfs = options.kallsyms = "/nonexistent";
-  pipeline::Session session(budget, messages, options);
+  pipeline::WorkerPool workers;
+  const pipeline::Services services{budget, messages, workers};
   pipeline::Target target("/dev/null", budget);
   pipeline::ReportOptions shape;
   shape.columns = shape.order = {pipeline::find_column("overhead_children"),
@@ -77,31 +67,37 @@ FuzzOutcome fuzz_recording(Bytes input) {
   script.fields.apply("+addr,+data_src,+brstacksym,+uregs,+iregs,+misc");
   script.shown_records.set();
 
-  pipeline::Chain chain;
-  chain.add<stages::OrderedEvents>(session);
-  chain.add<stages::DeferredCallchains>(session);
-  chain.add<stages::ProcessTracker>(session);
-  chain.add<stages::RecordDumper>(session, target.output());
-  chain.add<stages::Unwinder>(session);
-  chain.add<stages::LinkRegisterRepair>(session);
-  chain.add<stages::Symbolizer>(session, stages::Symbolizer::Needs{true, true, true, true});
-  chain.add<stages::ScriptPrinter>(session, script, target.output());
-  chain.add<stages::Histogram>(
-      session, stages::Histogram::Options{pipeline::detail::kStacks | pipeline::detail::kThread},
-      [&](const pipeline::Profile& profile, const auto&, u64) {
-        pipeline::print_report(session, profile, shape, target.output());
-      });
-  chain.add<stages::BuildIdInjector>(session, stages::BuildIdInjector::Options{});
-  chain.add<stages::Writer>(session, target, stages::Writer::Options{});
+  const auto print = [&](const pipeline::Profile& profile, const auto&, u64) {
+    pipeline::print_report(profile, shape, services, target.output());
+  };
+  const stages::Histogram::Options histogram{
+      .details = {pipeline::Detail::stacks, pipeline::Detail::thread}};
+  stages::Plan counted{.tracking = stages::Plan::Tracking::for_samples,
+                       .profiling = {{histogram, print}}};
+  counted.symbols.symfs = counted.symbols.kallsyms = "/nonexistent";
+  stages::Plan ordered = counted;
+  ordered.profiling.reset();
+  ordered.needs = {.branches = true, .data = true};
+  ordered.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+    chain.add<stages::RecordDumper>(parts, target.output());
+    chain.add<stages::ScriptPrinter>(parts, script, target.output());
+    chain.add<stages::Histogram>(parts, histogram, print);
+    chain.add<stages::BuildIdInjector>(parts, stages::BuildIdInjector::Options{});
+    chain.add<stages::Writer>(parts, target, stages::Writer::Options{});
+  };
+
   const auto file = memory_file(input);
   watch(target.output(), outcome);
-  attempt<std::runtime_error>(outcome, [&] {
-    auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
-    opened.name = "input";
-    pipeline::read_recording(opened, session, chain.head());
-  });
-  target.output().drain();
-  absorb(outcome, pipeline::describe_header(session.recording));
+  for (const stages::Plan& plan : {counted, ordered}) {
+    stages::Pass pass(services);
+    attempt<std::runtime_error>(outcome, [&] {
+      auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
+      opened.name = "input";
+      pass.read(opened, stages::Planner([&plan](const pipeline::Recording&) { return plan; }));
+    });
+    target.output().drain();
+    absorb(outcome, pipeline::describe_header(pass.recording()));
+  }
   return outcome;
 }
 

@@ -209,6 +209,20 @@ BOOST_AUTO_TEST_CASE(verbose_ends_with_a_summary_that_has_the_memory_limit) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(jobs_change_no_output_and_must_be_a_sensible_number) {
+  write("in", run("pipex inject -B -z", profile()));
+  for (const auto& command : kCommandsUnderTest) {
+    BOOST_TEST_CONTEXT(command.line) {
+      const Outcome alone = outcome_of(*this, command, "--jobs 1");
+      BOOST_TEST((alone.status == 0 && !alone.out.empty()));
+      BOOST_TEST(outcome_of(*this, command, "--jobs=3").out == alone.out);
+    }
+  }
+  BOOST_TEST(refusal("pipex report -i in --jobs 0") == "--jobs: 0 is not from 1 to 256");
+  BOOST_TEST(refusal("pipex report -i in --jobs 257") == "--jobs: 257 is not from 1 to 256");
+  BOOST_TEST(refusal("pipex report -i in --jobs all") == "--jobs: 'all' is not a whole number");
+}
+
 BOOST_AUTO_TEST_CASE(quiet_hides_warnings_and_not_lost_samples) {
   StreamBuilder stream;
   write("in", stream.side(RecordType::lost, 0, stream.fields().put(u64{1}).put(u64{3})).pipe());

@@ -1,0 +1,109 @@
+#include "stages/chains/pass.h"
+
+#include "pipeline/recording/header_gate.h"
+#include "pipeline/recording/recording_warnings.h"
+#include "stages/dso_sweeper.h"
+#include "stages/sample_refuser.h"
+
+namespace pipex::stages {
+
+using pipeline::Detail;
+
+void Pass::read(const pipeline::Input& input, Plan plan, const pipeline::ReadOptions& options) {
+  build(std::move(plan));
+  pipeline::read_recording(input, services_, recording_, chain_.head(), options);
+}
+
+void Pass::read(const pipeline::Input& input, const Planner& planner,
+                const pipeline::ReadOptions& options) {
+  chain_.add<pipeline::HeaderGate>(services_.budget,
+                                   [this, planner] { build(planner(recording_)); });
+  pipeline::read_recording(input, services_, recording_, chain_.head(), options);
+}
+
+std::optional<Symbolizer::Needs> Pass::needs_of(const Plan& plan) {
+  std::optional<Symbolizer::Needs> needs = plan.needs;
+  if (plan.profiling) {
+    const pipeline::Details details = plan.profiling->histogram.details;
+    needs = {.leaf = true,
+             .stack = details.has(Detail::stacks) || (needs && needs->stack),
+             .branches = details.has(Detail::branches) || (needs && needs->branches),
+             .data = details.has(Detail::data_address) || (needs && needs->data),
+             .most_frames = plan.profiling->most_frames};
+  }
+  if (!plan.counts_unnamed && !plan.selection.needs_locations()) return needs;
+  if (!needs) needs = {.stack = false};
+  needs->leaf = true;
+  return needs;
+}
+
+void Pass::build(Plan plan) {
+  const auto needs = needs_of(plan);
+  if (plan.profiling && plan.profiling->histogram.details.has(Detail::lines))
+    plan.symbols.lines = true;
+  if (!plan.symbols.lines && !(needs && needs->stack)) plan.symbols.inlines = false;
+  if (needs && plan.tracking == Plan::Tracking::none) plan.tracking = Plan::Tracking::for_records;
+  plan_.emplace(std::move(plan));
+
+  const StageParts parts(context_.emplace(services_, recording_, plan_->symbols));
+  chain_.add<DsoSweeper>(context_->dsos);
+  if (!plan_->refusal.empty()) chain_.add<SampleRefuser>(plan_->refusal);
+  if (plan_->tracking != Plan::Tracking::none) add_tracking(parts);
+  if (plan_->rewrites_stack_dumps) chain_.add<Unwinder>(parts, Unwinder::IfUnable::refuse);
+  if (needs) add_resolving(parts, *needs);
+  if (plan_->add_own_stages) plan_->add_own_stages(chain_, parts);
+  if (const auto& profiling = plan_->profiling)
+    chain_.add<Histogram>(parts, profiling->histogram, profiling->deliver, builder_);
+}
+
+void Pass::add_tracking(const StageParts& parts) {
+  chain_.add<FileOpener>(parts);
+  chain_.add<OrderedEvents>(parts);
+  if (plan_->tracking == Plan::Tracking::for_samples) chain_.add<DeferredCallchains>(parts);
+  chain_.add<ProcessTracker>(parts);
+}
+
+void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs) {
+  const pipeline::Selection& selection = plan_->selection;
+  if (needs.leaf || needs.stack) chain_.add<KernelPreloader>(parts);
+  if (needs.stack) {
+    chain_.add<Unwinder>(parts);
+    chain_.add<LinkRegisterRepair>(parts);
+  }
+  SampleCounts& counts = counts_.emplace(SampleCounts{.counts_unnamed = plan_->counts_unnamed});
+  if (const auto& profiling = plan_->profiling) {
+    const Histogram::Options& histogram = profiling->histogram;
+    builder_ = std::make_shared<pipeline::ProfileBuilder>(
+        parts.builder_parts(),
+        pipeline::ProfileBuilder::Options{histogram.details, histogram.keeps_timeline});
+    // Windows, and stages of the planner's own, need each sample in its turn.
+    if (profiling->may_count_first && AddressCounter::can_count(histogram.details) &&
+        histogram.window_ns == 0 && !plan_->add_own_stages)
+      chain_.add<AddressCounter>(parts, AddressCounter::Options{selection, needs.most_frames},
+                                 builder_, counts);
+  }
+  chain_.add<Symbolizer>(parts, needs);
+  if (!selection.is_everything()) chain_.add<Selector>(parts, selection);
+  if (plan_->counts_samples()) chain_.add<SampleCounter>(parts, counts);
+}
+
+SampleCounts Pass::sample_counts() const {
+  return counts_ && plan_->counts_samples()
+             ? *counts_
+             : SampleCounts{.selected = recording_.tally.of(formats::RecordType::sample)};
+}
+
+pipeline::DsoCache::Counts Pass::dso_counts() const {
+  return context_ ? context_->dsos.counts() : pipeline::DsoCache::Counts();
+}
+
+void Pass::warn() const {
+  pipeline::warn_of_recording(recording_, services_.messages);
+  if (!plan_) return;
+  if (recording_.tally.of(formats::RecordType::sample) > 0 && !plan_->selection.is_everything() &&
+      sample_counts().selected == 0)
+    services_.messages.warn("the selection matches no samples");
+  context_->dso_reader.warn_of_problems();
+}
+
+}  // namespace pipex::stages

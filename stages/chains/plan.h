@@ -1,0 +1,44 @@
+#pragma once
+
+#include "stages/chains/stage_parts.h"
+
+namespace pipex::stages {
+
+// All that decides a chain. It is fixed before the chain is built:
+//
+//   tracking → unwinding → resolving, with the selection → the planner's own stages → profile
+struct Plan {
+  enum class Tracking : u8 {
+    none,
+    for_records,  // Events are ordered and processes followed, and every record stays as it is.
+    for_samples,  // And deferred callchains are joined to their samples.
+  };
+  struct Profiling {
+    Histogram::Options histogram;
+    Histogram::Deliver deliver;
+    std::size_t most_frames = std::numeric_limits<std::size_t>::max();
+    // If not, every sample is resolved in its turn. That is slower, and gives the same profile.
+    bool may_count_first = true;
+  };
+
+  // Only stacks and lines show inlined frames, so without either they are not read.
+  pipeline::SymbolOptions symbols = {};
+  pipeline::Selection selection = {};
+  Tracking tracking = Tracking::none;
+  bool rewrites_stack_dumps = false;  // They are unwound, or the recording is refused.
+  // What the planner's own stages need of the samples. Nothing if they need only records.
+  std::optional<Symbolizer::Needs> needs = {};
+  bool counts_selected = false, counts_unnamed = false;
+  std::function<void(pipeline::Chain&, const StageParts&)> add_own_stages = {};
+  std::optional<Profiling> profiling = {};
+  std::string refusal = {};  // If set, any sample is an error.
+
+  bool counts_samples() const {
+    return counts_selected || counts_unnamed || !selection.is_everything();
+  }
+};
+
+// Makes the plan from what the recording's header says.
+using Planner = std::function<Plan(const pipeline::Recording&)>;
+
+}  // namespace pipex::stages
