@@ -3,6 +3,7 @@ project(pipex VERSION 0.1.0 DESCRIPTION "Streaming processor for Linux perf data
 
 option(BUILD_TESTING "Build the tests" ON)
 option(PIPEX_SANITIZE "Build with the address, leak and undefined-behaviour sanitizers" OFF)
+option(PIPEX_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
 option(PIPEX_FUZZ "Build the fuzz targets (needs clang)" OFF)
 option(PIPEX_WERROR "Treat compiler warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,27 +15,38 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 include(GNUInstallDirs)
 include(cmake/pipexDependencies.cmake)
-find_package(CLI11 REQUIRED)
+
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${PIPEX_WERROR}>:-Werror>)
+add_compile_definitions(PIPEX_OWN_TREE)
 if(PIPEX_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(PIPEX_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 endif()
 if(PIPEX_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS formats/*.cpp pipeline/*.cpp stages/*.cpp)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS formats/*.cpp pipeline/*.cpp stages/*.cpp
+     packaging/api/*.cpp)
+file(GLOB compat_sources CONFIGURE_DEPENDS packaging/compat/*.cpp)
 file(GLOB command_sources CONFIGURE_DEPENDS stages/commands/*.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
 list(FILTER command_sources EXCLUDE REGEX "main\\.cpp$")
 
-add_library(pipex_library STATIC ${library_sources})
+add_library(pipex_library STATIC ${library_sources} ${compat_sources})
+# Only the wrappers may use the members that are kept for release 0.1.
+set_source_files_properties(${compat_sources} PROPERTIES COMPILE_OPTIONS -UPIPEX_OWN_TREE)
 set_target_properties(pipex_library PROPERTIES OUTPUT_NAME pipex EXPORT_NAME pipex)
 target_compile_features(pipex_library PUBLIC cxx_std_20)
 target_include_directories(pipex_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/packaging/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/pipex>)
 target_link_libraries(pipex_library
   PUBLIC Boost::headers Threads::Threads
@@ -42,7 +54,7 @@ target_link_libraries(pipex_library
 
 add_library(pipex_commands STATIC ${command_sources})
 target_compile_definitions(pipex_commands PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pipex_commands PUBLIC pipex_library fmt::fmt PRIVATE CLI11::CLI11)
+target_link_libraries(pipex_commands PUBLIC pipex_library fmt::fmt )
 
 add_executable(pipex stages/commands/main.cpp)
 target_link_libraries(pipex PRIVATE pipex_commands)

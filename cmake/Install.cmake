@@ -26,7 +26,8 @@ set(staged_headers ${PROJECT_BINARY_DIR}/include)
 add_custom_target(pipex_headers ALL
                   COMMAND ${CMAKE_COMMAND} -DPROJECT_SOURCE_DIR=${PROJECT_SOURCE_DIR}
                           -Dstaged_headers=${staged_headers} -P ${CMAKE_CURRENT_LIST_DIR}/StageHeaders.cmake)
-install(DIRECTORY ${staged_headers}/pipex DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${staged_headers}/pipex packaging/include/pipex
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 set(CPACK_PACKAGE_CONTACT "pipex maintainers")
 set(CPACK_STRIP_FILES ON)

@@ -15,7 +15,12 @@ endif()
 
 find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(pipex_tests main.cpp support/example.cpp support/workspace.cpp ${test_sources})
+if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its time.
+  list(FILTER test_sources INCLUDE REGEX
+       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|output|pipe_source)_test")
+endif()
+add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
+               ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 target_compile_options(pipex_tests PRIVATE -O0)
@@ -32,9 +37,12 @@ add_executable(pipex_flag_coverage stages/commands/flag_coverage.cpp)
 target_compile_options(pipex_flag_coverage PRIVATE -O0)
 target_link_libraries(pipex_flag_coverage PRIVATE pipex_commands)
 add_test(NAME empty_call_log COMMAND sh -c [[rm -rf "$0" && mkdir "$0"]] ${calls})
-add_test(NAME flag_coverage COMMAND pipex_flag_coverage ${calls})
+
 set_tests_properties(empty_call_log PROPERTIES FIXTURES_SETUP empty_log)
-set_tests_properties(flag_coverage PROPERTIES FIXTURES_REQUIRED full_log)
+if(NOT PIPEX_SANITIZE_THREADS)
+  add_test(NAME flag_coverage COMMAND pipex_flag_coverage ${calls})
+  set_tests_properties(flag_coverage PROPERTIES FIXTURES_REQUIRED full_log)
+endif()
 
 # Each file holds the suite of its own name.
 foreach(source ${test_sources})
@@ -45,7 +53,8 @@ foreach(source ${test_sources})
 endforeach()
 
 file(GLOB script_tests CONFIGURE_DEPENDS end_to_end/*_test.sh)
-if(NOT PIPEX_SANITIZE)  # They measure memory, and link other programs with the library.
+# They measure memory, and link other programs with the library.
+if(NOT PIPEX_SANITIZE AND NOT PIPEX_SANITIZE_THREADS)
   foreach(script ${script_tests})
     get_filename_component(name ${script} NAME_WE)
     add_test(NAME ${name} COMMAND ${script} ${PROJECT_BINARY_DIR})

@@ -1,43 +1,33 @@
-// Links the installed library and adds a stage of its own: prints the depth of the deepest stack.
+// Links the installed library and adds a stage of its own. It prints the depth of the deepest stack
+// in some recordings, and writes them as one profile:
+//
+//   longest_stack all.svg a.data b.data
+#include <pipex/pipex.h>
+
 #include <algorithm>
 #include <iostream>
 
-#include "pipeline/io/reader.h"
-#include "stages/ordered_events.h"
-#include "stages/process_tracker.h"
-#include "stages/symbolizer.h"
-#include "stages/unwinder.h"
-
 namespace {
-using namespace pipex;
-
-class LongestStack final : public pipeline::Stage {
+class LongestStack final : public pipex::SampleStage {
  public:
-  void on_batch(const pipeline::Batch& batch) override {
-    for (const auto& sample : batch.samples) longest_ = std::max(longest_, sample.stack.size());
-    Stage::on_batch(batch);
-  }
-  void on_end() override {
-    std::cout << longest_ << " frames\n";
-    Stage::on_end();
+  bool on_sample(const pipex::Samples& sample, const Moment& /*moment*/) override {
+    depth = std::max(depth, sample.stack.size());
+    return true;
   }
 
- private:
-  std::size_t longest_ = 0;
+  std::size_t depth = 0;
 };
 }  // namespace
 
 int main(int argc, char** argv) try {
-  pipeline::MemoryBudget budget(256 * kMiB);
-  pipeline::Messages messages;
-  pipeline::Session session(budget, messages);
-  pipeline::Chain chain;
-  chain.add<stages::OrderedEvents>(session);
-  chain.add<stages::ProcessTracker>(session);
-  chain.add<stages::Unwinder>(session);
-  chain.add<stages::Symbolizer>(session, stages::Symbolizer::Needs{});
-  chain.add<LongestStack>();
-  pipeline::read_recording(pipeline::Input::open(argc > 1 ? argv[1] : "-"), session, chain.head());
+  if (argc < 3) throw std::runtime_error("usage: longest_stack OUTPUT RECORDING...");
+  const pipex::Engine engine;
+  LongestStack longest;
+  const pipex::RecordingOptions options{.stages = {longest}};
+  pipex::Profile all = engine.read(argv[2], options);
+  for (int i = 3; i < argc; ++i) all.merge(engine.read(argv[i], options));
+  all.write(argv[1]);
+  std::cout << longest.depth << " frames\n";
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

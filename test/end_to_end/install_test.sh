@@ -17,6 +17,7 @@ expect "completion" "$(bash -c 'source unpacked/usr/share/bash-completion/comple
 
 cmake -S "$root/examples/longest_stack" -B example -DCMAKE_PREFIX_PATH="$PWD/installed" >/dev/null
 cmake --build example >/dev/null
-expect "the example" "$(example/longest_stack workload.data)" \
-  "$(pipex export -q --no-inline -i workload.data --format folded |
-    awk -F';' 'NF - 1 > most { most = NF - 1 } END { print most " frames" }')"
+pipex export -q -i workload.data -o once.folded
+expect "the example" "$(example/longest_stack twice.folded workload.data workload.data 2>/dev/null)" \
+  "$(awk -F';' 'NF - 1 > most { most = NF - 1 } END { print most " frames" }' once.folded)"
+expect "the example's profile" "$(cat twice.folded)" "$(awk '{ $NF = sprintf("%.0f", 2 * $NF) } 1' once.folded)"
