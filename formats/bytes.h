@@ -47,6 +47,19 @@ constexpr T byte_swapped(T value) {
   return value;
 }
 
+constexpr std::size_t kCacheLine = 64;
+
+// Starts fetching the cache line at any address. Without the asm, g++ takes a function that only
+// prefetches to have no effect, and drops its calls.
+inline void prefetch(const void* at) {
+  __builtin_prefetch(at);
+  asm volatile("");
+}
+
+inline void prefetch_all(Bytes bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += kCacheLine) prefetch(&bytes[at]);
+}
+
 constexpr bool kHostIsBigEndian = std::endian::native == std::endian::big;
 
 constexpr u64 align_up(u64 value, u64 step) { return (value + step - 1) / step * step; }

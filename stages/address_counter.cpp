@@ -12,6 +12,8 @@ constexpr std::size_t kPassedOnTogether = 4096;
 // on timing.
 constexpr u64 kBytesBetweenChecks = 32 * kKiB;
 
+u64 paired(u32 high, u32 low) { return u64{high} << 32 | low; }
+
 bool may_be_in_generated_code(const pipeline::Process& process, u64 address, formats::Words chain) {
   if (!process.jit->dump_path.empty()) return true;
   const pipeline::AddressBounds& code = process.maps.generated_code();
@@ -62,11 +64,13 @@ void AddressCounter::on_batch(const pipeline::Batch& batch) {
 // Stops at the first sample that cannot be counted, and returns how many were.
 std::size_t AddressCounter::count(std::span<const pipeline::Event> samples) {
   constexpr std::size_t kLookAhead = 12;  // About as long as a cache miss takes.
+  const std::size_t bytes_read = (details_.has(Detail::stacks) ? 8 : 1) * formats::kCacheLine;
   if (parts_.tasks.has_guests()) return 0;
   std::size_t done = 0;
   for (; done < samples.size(); ++done) {
     if (done + kLookAhead < samples.size())
-      __builtin_prefetch(samples[done + kLookAhead].data + 24);
+      formats::prefetch_all(samples[done + kLookAhead].bytes().first(
+          std::min<std::size_t>(samples[done + kLookAhead].size, bytes_read)));
     if (!count(samples[done])) break;
     if (unchecked_bytes_ >= kBytesBetweenChecks) [[unlikely]]
       check_size(samples[done]);
@@ -94,14 +98,13 @@ std::size_t AddressCounter::count(std::span<const pipeline::Event> samples) {
     if (!options_.selection.has_moment(sample.time, cpu)) return true;
   }
 
-  const TaskKey key{thread.serial,
-                    thread.process->maps.stamp(),
-                    host.kernel_stamp(),
-                    pid,
-                    details_.has(Detail::cpu) ? cpu : 0,
-                    u32{sample.attr} << 8 | static_cast<u8>(mode)};
+  const i32 kept_cpu = details_.has(Detail::cpu) ? cpu : 0;
+  const TaskKey key{paired(thread.process->maps.stamp(), host.kernel_stamp()),
+                    paired(thread.serial, pid),
+                    paired(kept_cpu, sample.attr << 8 | static_cast<u8>(mode))};
   const KnownTask* known = known_tasks_.find(key);
-  const KnownTask task = known != nullptr ? *known : learn(key, thread, sample);
+  const KnownTask task =
+      known != nullptr ? *known : known_tasks_.put(key, learn(thread, pid, kept_cpu, sample));
   if (task.is_selected) [[likely]] {
     counts_.add(task.source, address, chain, layout.period(sample.data), sample.time);
     unchecked_bytes_ +=
@@ -112,22 +115,22 @@ std::size_t AddressCounter::count(std::span<const pipeline::Event> samples) {
   return true;
 }
 
-AddressCounter::KnownTask AddressCounter::learn(const TaskKey& key, const pipeline::Thread& thread,
+AddressCounter::KnownTask AddressCounter::learn(const pipeline::Thread& thread, i32 pid, i32 cpu,
                                                 const pipeline::Event& sample) {
-  if (!options_.selection.has_task(key.pid, thread.tid, thread.comm))
-    return known_tasks_.put(key, {0, false});
+  if (!options_.selection.has_task(pid, thread.tid, thread.comm))
+    return {.source = 0, .is_selected = false};
   if (counts_.sources.empty())
     process_bytes_at_start_ = parts_.budget.used(pipeline::Owner::processes);
   // What the profile does not tell apart is left out, so that threads share their keys.
-  pipeline::ProfileBuilder::SampleOwner owner{.comm = "", .cpu = key.cpu, .attr = sample.attr};
+  pipeline::ProfileBuilder::SampleOwner owner{.comm = "", .cpu = cpu, .attr = sample.attr};
   if (details_.has_any({Detail::comm, Detail::thread})) owner.comm = thread.comm;
   if (details_.has(Detail::thread)) {
-    owner.pid = key.pid;
+    owner.pid = pid;
     owner.tid = thread.tid;
   }
   const u32 source =
       counts_.source_of(owner, sample.mode(), thread.process->maps, parts_.tasks.host());
-  return known_tasks_.put(key, {source, true});
+  return {.source = source, .is_selected = true};
 }
 
 void AddressCounter::check_size(const pipeline::Event& sample) {

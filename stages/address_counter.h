@@ -39,10 +39,9 @@ class AddressCounter final : public pipeline::Stage {
   void on_end() override;
 
  private:
+  // Pairs of fields. Were they stored one by one, comparing them as words would stall.
   struct TaskKey {
-    u32 thread_serial, user_stamp, kernel_stamp;
-    i32 pid, cpu;
-    u32 attr_and_mode;
+    u64 stamps, serial_and_pid, cpu_attr_and_mode;
   };
   struct KnownTask {
     u32 source;
@@ -51,8 +50,7 @@ class AddressCounter final : public pipeline::Stage {
 
   std::size_t count(std::span<const pipeline::Event> samples);
   bool count(const pipeline::Event& sample);
-  KnownTask learn(const TaskKey& key, const pipeline::Thread& thread,
-                  const pipeline::Event& sample);
+  KnownTask learn(const pipeline::Thread& thread, i32 pid, i32 cpu, const pipeline::Event& sample);
   void check_size(const pipeline::Event& sample);
   void name_all();
 

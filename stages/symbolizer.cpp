@@ -26,7 +26,7 @@ void Symbolizer::on_batch(const pipeline::Batch& batch) {
            samples_.size() < kSamplesInBatch;
          ++count) {
       if (count + 2 * kLookAhead < rest.size())
-        __builtin_prefetch(rest[count + 2 * kLookAhead].data + 24);
+        formats::prefetch(rest[count + 2 * kLookAhead].data + 24);
       if (count + kLookAhead < rest.size()) prefetch_leaf(rest[count + kLookAhead]);
       add_samples(rest[count]);
     }

@@ -11,7 +11,8 @@ namespace pipex::formats {
 namespace {
 std::vector<std::string> names_of(CallFrames::Section section) {
   if (section == CallFrames::Section::debug_frame) return {".debug_frame"};
-  return {".eh_frame", ".eh_frame_hdr"};
+  // libdw uses the search table only if it meets that first.
+  return {".eh_frame_hdr", ".eh_frame"};
 }
 
 DwarfExpression copy_of(std::span<const Dwarf_Op> operations) {
@@ -64,7 +65,7 @@ std::size_t FrameRule::memory_use() const {
 
 u64 CallFrames::size_for(const ElfFile& file, Section section) {
   const auto names = names_of(section);
-  return file.section(names[0]) == nullptr ? 0 : SectionImage::size_for(file, names);
+  return file.section(names.back()) == nullptr ? 0 : SectionImage::size_for(file, names);
 }
 
 CallFrames::CallFrames(const ElfFile& file, Section section) : image_(file, names_of(section)) {

@@ -24,12 +24,9 @@ template <PlainKey Key>
 u64 hash_of_key(const Key& key) {
   const auto* bytes = reinterpret_cast<const std::byte*>(&key);
   u64 hash = 0;
-  // Keys are mostly just written, field by field, and a load that spans two such stores stalls.
 #pragma GCC unroll 8
-  for (std::size_t at = 0; at + 8 <= sizeof(Key); at += 8) {
-    hash = hash_step(hash, u64{formats::load<u32>(bytes + at)} * kHashMultiplier +
-                               formats::load<u32>(bytes + at + 4));
-  }
+  for (std::size_t at = 0; at + 8 <= sizeof(Key); at += 8)
+    hash = hash_step(hash, formats::load<u64>(bytes + at));
   if constexpr (sizeof(Key) % 8 != 0)
     hash = hash_step(hash, formats::load<u32>(bytes + sizeof(Key) - 4));
   return hash;

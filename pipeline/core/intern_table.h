@@ -9,6 +9,7 @@
 
 #include "pipeline/core/block_vector.h"
 #include "pipeline/core/hash.h"
+#include "pipeline/core/zeroed_array.h"
 
 namespace pipex::pipeline {
 
@@ -42,7 +43,7 @@ class InternTable {
 
   // Starts fetching what a lookup soon after will read first.
   void prefetch(const Key& key) const {
-    if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(hash_of_key(key))]);
+    if (!slots_.empty()) formats::prefetch(&slots_[home_of(hash_of_key(key))]);
   }
 
   std::optional<u32> find(const Key& key) const {
@@ -88,7 +89,7 @@ class InternTable {
       const std::size_t count = std::min(kGroupSize, keys.size() - first);
       for (std::size_t i = 0; i < count; ++i) {
         hashes[i] = hash_of_key(keys[first + i]);
-        __builtin_prefetch(&slots_[home_of(hashes[i])]);
+        formats::prefetch(&slots_[home_of(hashes[i])]);
       }
       for (std::size_t i = 0; i < count; ++i) prefetch_item(hashes[i]);
       for (std::size_t i = 0; i < count; ++i) visit(first + i, hashes[i]);
@@ -119,8 +120,7 @@ class InternTable {
   void prefetch_item(u64 hash) const {
     const u32 tag = tag_of(hash);
     for (std::size_t at = home_of(hash); slots_[at] != 0; at = (at + 1) & mask_) {
-      if ((slots_[at] & ~mask_) == tag)
-        return __builtin_prefetch(&items_[(slots_[at] & mask_) - 1]);
+      if ((slots_[at] & ~mask_) == tag) return formats::prefetch(&items_[(slots_[at] & mask_) - 1]);
     }
   }
 
@@ -134,7 +134,7 @@ class InternTable {
       const u32 count = std::min<u32>(kGroupSize, size() - first);
       for (u32 i = 0; i < count; ++i) {
         hashes[i] = hash_of_key((*this)[first + i]);
-        __builtin_prefetch(&slots_[home_of(hashes[i])]);
+        formats::prefetch(&slots_[home_of(hashes[i])]);
       }
       for (u32 i = 0; i < count; ++i) {
         std::size_t at = home_of(hashes[i]);

@@ -27,7 +27,7 @@ class RecentCache {
   const Value& put(const Key& key, const Value& value) {
     return (slot_of(key) = {key, value, true}).value;
   }
-  void prefetch(const Key& key) { __builtin_prefetch(&slot_of(key)); }
+  void prefetch(const Key& key) { formats::prefetch(&slot_of(key)); }
   void clear() { slots_ = {}; }
 
   u64 misses() const { return misses_; }

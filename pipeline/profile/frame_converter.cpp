@@ -30,7 +30,7 @@ void FrameConverter::prefetch(std::span<const Frame> frames) const {
     if (frame.location == kUnmapped) {
       profile_.frames.prefetch(unmapped(frame));
     } else {
-      __builtin_prefetch(&converted_[frame.location]);
+      formats::prefetch(&converted_[frame.location]);
     }
   }
   std::vector<const Frame*> unconverted;

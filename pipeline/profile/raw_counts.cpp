@@ -38,7 +38,7 @@ void RawCounts::commit_callers() {
   for (std::size_t i = 0; i < ids_.size(); ++i) {
     u32& first_word = callers.value(ids_[i]).first_word;
     if (ids_[i] != next_new) {
-      __builtin_prefetch(&words[first_word]);
+      formats::prefetch(&words[first_word]);
       continue;
     }
     ++next_new;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "pipeline/profile/profile_builder.h"
 
 namespace pipex::pipeline {
@@ -63,7 +61,7 @@ class RawCounts {
     return formats::Words(std::span(words).subspan(callers.value(id).first_word, callers[id].size));
   }
 
-  std::deque<Source> sources;
+  std::vector<Source> sources;
   InternTable<CallersKey, CallersValue> callers;
   std::vector<u64> words;
   InternTable<Key, Weight> keys;
@@ -100,7 +98,8 @@ class RawCounts {
   Charge charge_;
 };
 
-inline void RawCounts::add(u32 source, u64 address, formats::Words chain, u64 period, u64 time) {
+[[gnu::always_inline]] inline void RawCounts::add(u32 source, u64 address, formats::Words chain,
+                                                  u64 period, u64 time) {
   const Source& from = sources[source];
   const bool starts_at_address =
       chain.size() >= 2 && chain[1] == address && address < formats::context::kLowest &&

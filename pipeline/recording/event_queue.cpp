@@ -77,7 +77,16 @@ void EventQueue::deliver(u64 time, std::size_t most) {
 std::size_t EventQueue::merge_batch(u64 time, std::size_t most) {
   Event* out = batch_.data();
   const Event* const full = out + most;
+  // With many busy CPUs no two runs lead for long, so that is then tried only now and then.
+  constexpr std::ptrdiff_t kLeastPairGain = 4, kPairRetry = 32;
+  std::ptrdiff_t next_pair_try = 0;
   while (out != full && !runs_.empty() && runs_[0].time <= time) {
+    if (runs_.size() > 1 && out == batch_.data() + next_pair_try) {
+      Event* const before = out;
+      out = merge_first_two(time, out, full);
+      next_pair_try = out - batch_.data() + (out - before > kLeastPairGain ? 1 : kPairRetry);
+      continue;
+    }
     Run& run = runs_[0];
     *out++ = *run.at++;
     if (run.at != run.end) {
@@ -87,13 +96,43 @@ std::size_t EventQueue::merge_batch(u64 time, std::size_t most) {
       run = runs_.back();
       runs_.pop_back();
     }
-    sink_first_run();
+    sink_run(0);
   }
   return static_cast<std::size_t>(out - batch_.data());
 }
 
-void EventQueue::sink_first_run() {
-  for (std::size_t at = 0, child = 1; child < runs_.size(); at = child, child = 2 * at + 1) {
+// Merges the two earliest runs for as long as no other has a turn, without the heap and without a
+// branch on their times. Each keeps an event, so neither leaves the heap here.
+Event* EventQueue::merge_first_two(u64 time, Event* out, const Event* full) {
+  const std::size_t second = runs_.size() > 2 && runs_[1] > runs_[2] ? 2 : 1;
+  u64 others = time;
+  for (const std::size_t third : {3 - second, 2 * second + 1, 2 * second + 2}) {
+    if (third < runs_.size()) others = std::min(others, runs_[third].time);
+  }
+  const bool first_is_older = runs_[0].arrival < runs_[second].arrival;
+  Run& older = runs_[first_is_older ? 0 : second];
+  Run& newer = runs_[first_is_older ? second : 0];
+  const Event* from_older = older.at;
+  const Event* from_newer = newer.at;
+  while (out != full && from_older + 1 != older.end && from_newer + 1 != newer.end) {
+    const bool takes_newer = from_newer->time < from_older->time;
+    const Event* next = takes_newer ? from_newer : from_older;
+    if (next->time >= others) break;
+    *out++ = *next;
+    from_newer += takes_newer ? 1 : 0;
+    from_older += takes_newer ? 0 : 1;
+  }
+  older.at = from_older;
+  older.time = from_older->time;
+  newer.at = from_newer;
+  newer.time = from_newer->time;
+  sink_run(second);
+  sink_run(0);
+  return out;
+}
+
+void EventQueue::sink_run(std::size_t at) {
+  for (std::size_t child = 2 * at + 1; child < runs_.size(); at = child, child = 2 * at + 1) {
     if (child + 1 < runs_.size() && runs_[child] > runs_[child + 1]) ++child;
     if (!(runs_[at] > runs_[child])) return;
     std::swap(runs_[at], runs_[child]);

@@ -48,7 +48,8 @@ class EventQueue {
   void hold(std::span<const Event> events);
   void deliver(u64 time, std::size_t most);
   std::size_t merge_batch(u64 time, std::size_t most);
-  void sink_first_run();
+  Event* merge_first_two(u64 time, Event* out, const Event* full);
+  void sink_run(std::size_t at);
   void release_spent_segments();
   void recharge();
 

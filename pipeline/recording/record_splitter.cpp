@@ -151,6 +151,18 @@ void RecordSplitter::split(Chunk& chunk, MutableBytes rest) {
   }
 }
 
+// Another core has just written them. Large records are stack dumps, which have one size, and of
+// which only the two ends are checked.
+void RecordSplitter::prefetch_later_records(Bytes rest, std::size_t size) {
+  constexpr std::size_t kDistance = 1536, kLargeRecord = 1024;
+  if (size < kLargeRecord) {
+    if (kDistance + size <= rest.size()) formats::prefetch_all(rest.subspan(kDistance, size));
+  } else if (3 * size <= rest.size()) {
+    formats::prefetch_all(rest.subspan(2 * size, 4 * formats::kCacheLine));
+    formats::prefetch(&rest[3 * size - 1]);
+  }
+}
+
 // The path of nearly all input: whole samples in the host's byte order.
 MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
   if (around_.recording.origin.is_foreign || around_.recording.events().empty()) return rest;
@@ -161,7 +173,7 @@ MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
          load<u32>(rest.data()) == static_cast<u32>(RecordType::sample)) {
     const auto size = load<u16>(&rest[6]);
     if (size > rest.size() || size < kRecordHeaderSize) break;
-    __builtin_prefetch(rest.data() + std::min<std::size_t>(rest.size(), 1024));
+    prefetch_later_records(rest, size);
     const u16 attr = decoder_.check_sample(rest.first(size), chunk.offset_of(rest.data()));
     decoder_.describe_sample(rest.first(size), attr, events_.emplace_back());
     events_.back().chunk = &chunk;

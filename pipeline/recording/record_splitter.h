@@ -44,6 +44,7 @@ class RecordSplitter {
   };
 
   void split(Chunk& chunk, MutableBytes rest);
+  static void prefetch_later_records(Bytes rest, std::size_t size);
   MutableBytes take_samples(Chunk& chunk, MutableBytes rest);
   MutableBytes take_payload(Chunk& chunk, MutableBytes rest);
   MutableBytes extend_partial(MutableBytes rest);

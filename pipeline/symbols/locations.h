@@ -53,10 +53,10 @@ class Locations {
   // For an address that is not in generated code. `kernel` is as for DsoReader::symbol_at.
   LocationId in_dso(Dso& dso, u64 offset, Dso* kernel);
   // Starts fetching what a lookup soon after will read.
-  void prefetch(u32 stamp, u64 address) { __builtin_prefetch(&recent_.entry(stamp, address)); }
+  void prefetch(u32 stamp, u64 address) { formats::prefetch(&recent_.entry(stamp, address)); }
 
   const Location& operator[](LocationId id) const { return tables_.locations.value(id); }
-  void prefetch(LocationId id) const { __builtin_prefetch(&tables_.locations.value(id)); }
+  void prefetch(LocationId id) const { formats::prefetch(&tables_.locations.value(id)); }
   const Module& module_of(const Location& location) const {
     return tables_.modules[location.module];
   }

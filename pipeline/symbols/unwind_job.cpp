@@ -25,7 +25,14 @@ void UnwindJob::start(WorkerPool& workers, const UnwindRules& rules) {
 }
 
 void UnwindJob::walk_all() {
+  // Most walks stay near the top of the stack.
+  constexpr std::size_t kUsualDepth = 2 * kKiB;
   for (Item& item : items_) {
+    if (&item != &items_.back()) {
+      const Dump& next = (&item + 1)->dump;
+      formats::prefetch_all(next.registers.values.bytes());
+      formats::prefetch_all(next.stack.first(std::min(next.stack.size(), kUsualDepth)));
+    }
     const Dump& dump = item.dump;
     const auto state = dump.abi != nullptr
                            ? formats::FrameState::from_sample(*dump.abi, dump.registers, dump.stack)

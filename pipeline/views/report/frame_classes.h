@@ -19,7 +19,7 @@ class FrameClasses {
   }
   const ProfileFrame& example(u32 number) const { return profile_.frames[example_id(number)]; }
   FrameId example_id(u32 number) const { return classes_.value(number); }
-  void prefetch(u32 number) const { __builtin_prefetch(&classes_.value(number)); }
+  void prefetch(u32 number) const { formats::prefetch(&classes_.value(number)); }
   // Numbers to sort classes by, the first first. They go by names and addresses.
   std::vector<std::function<u64(u32 number)>> sort_keys() const;
 

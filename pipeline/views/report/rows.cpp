@@ -56,11 +56,11 @@ std::optional<u32> Rows::other_row_of(Key key, FrameId frame, bool may_add) {
 // Each pass reads what the one before has fetched.
 void Rows::prefetch(std::span<const u32> rows) const {
   for (const u32 row : rows) {
-    __builtin_prefetch(&rows_[row]);
-    __builtin_prefetch(&values(row, 0));
+    formats::prefetch(&rows_[row]);
+    formats::prefetch(&values(row, 0));
   }
   for (const u32 row : rows) frames_.prefetch(rows_[row].frame);
-  for (const u32 row : rows) __builtin_prefetch(&frames_.example(rows_[row].frame));
+  for (const u32 row : rows) formats::prefetch(&frames_.example(rows_[row].frame));
 }
 
 void Rows::add(const ProfileEntry& entry, const Weight& weight, std::size_t member) {
