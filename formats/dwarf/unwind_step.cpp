@@ -62,13 +62,14 @@ std::optional<FrameState> FrameState::from_sample(const Abi& abi, const Register
   return state;
 }
 
-inline void FrameState::set(unsigned number, std::optional<u64> value) {
+[[gnu::always_inline]] inline void FrameState::set(unsigned number, std::optional<u64> value) {
   if (number >= values_.size()) return;
   values_[number] = value.value_or(0);
   known_ = (known_ & ~(u64{1} << number)) | u64{value.has_value()} << number;
 }
 
-inline std::optional<u64> FrameState::read(u64 address) {
+// Were it called, its result would go through memory, and stall each step.
+[[gnu::always_inline]] inline std::optional<u64> FrameState::read(u64 address) {
   if (abi_->word_size == 4) address &= 0xffffffff;
   const u64 offset = address - stack_start_;
   if (offset >= stack_.size() || stack_.size() - offset < abi_->word_size) {
@@ -116,9 +117,44 @@ std::optional<u64> FrameState::evaluate(const DwarfExpression& expression,
   return stack.is_sound() ? std::optional(result) : std::nullopt;
 }
 
+[[gnu::always_inline]] inline FrameState::Step FrameState::enter_caller(
+    std::optional<u64> return_address, u64 stack_pointer, u64 callee_stack_pointer) {
+  if (!return_address) return read_past_dump_ ? Step::stack_too_short : Step::stuck;
+  const u64 address = *return_address & abi_->code_address_mask;
+  if (address == 0) return Step::outermost;
+  if (stack_pointer < callee_stack_pointer ||
+      (stack_pointer == callee_stack_pointer && address == program_counter_))
+    return Step::stuck;
+  program_counter_ = address;
+  set(abi_->stack_pointer, stack_pointer);
+  set(abi_->register_count, address);
+  return Step::done;
+}
+
+inline FrameState::Step FrameState::step_by_offsets(const FrameRule& rule) {
+  const std::optional<u64> base = value(rule.base_register);
+  if (!base) return Step::stuck;
+  const u64 frame_address = *base + static_cast<u64>(rule.base_offset);
+  const u64 callee_stack_pointer = values_[abi_->stack_pointer];
+  set(abi_->stack_pointer, frame_address);
+  for (const FrameRule::Saved& saved : rule.saved) {
+    // Late in an epilogue the slot lies below the stack pointer, and the register is restored
+    // already.
+    const u64 slot = frame_address + static_cast<u64>(saved.offset);
+    if (slot >= stack_start_) set(saved.number, read(slot));
+  }
+  return enter_caller(value(rule.return_register), values_[abi_->stack_pointer],
+                      rule.is_signal_frame ? 0 : callee_stack_pointer);
+}
+
 FrameState::Step FrameState::step(const FrameRule& rule) {
   if (rule.is_outermost) return Step::outermost;
   read_past_dump_ = false;
+  const auto has_expression = [](const FrameRule::Saved& saved) {
+    return !saved.expression.empty();
+  };
+  if (rule.frame_address.empty() && std::ranges::none_of(rule.saved, has_expression)) [[likely]]
+    return step_by_offsets(rule);
   bool is_value = false;
   std::optional<u64> frame_address = value(rule.base_register);
   if (frame_address) *frame_address += static_cast<u64>(rule.base_offset);
@@ -136,8 +172,6 @@ FrameState::Step FrameState::step(const FrameRule& rule) {
     is_value = false;
     auto result = saved.expression.empty() ? *frame_address + static_cast<u64>(saved.offset)
                                            : evaluate(saved.expression, frame_address, is_value);
-    // Late in an epilogue the slot lies below the stack pointer, and the register is restored
-    // already.
     const bool was_popped = result && !is_value && *result < stack_start_;
     if (result && !is_value) result = was_popped ? value(saved.number) : read(*result);
     restored[i] = result.value_or(0);
@@ -182,19 +216,5 @@ FrameState::Step FrameState::step_through_arm64_signal_frame() {
     set(number, read(registers + u64{8} * number));
   return enter_caller(read(registers + u64{8} * abi_->register_count), values_[abi_->stack_pointer],
                       0);
-}
-
-FrameState::Step FrameState::enter_caller(std::optional<u64> return_address, u64 stack_pointer,
-                                          u64 callee_stack_pointer) {
-  if (!return_address) return read_past_dump_ ? Step::stack_too_short : Step::stuck;
-  const u64 address = *return_address & abi_->code_address_mask;
-  if (address == 0) return Step::outermost;
-  if (stack_pointer < callee_stack_pointer ||
-      (stack_pointer == callee_stack_pointer && address == program_counter_))
-    return Step::stuck;
-  program_counter_ = address;
-  set(abi_->stack_pointer, stack_pointer);
-  set(abi_->register_count, address);
-  return Step::done;
 }
 }  // namespace pipex::formats

@@ -50,6 +50,8 @@ class FrameState {
   // Sets `is_value` if the result is the register's value rather than its address.
   std::optional<u64> evaluate(const DwarfExpression& expression, std::optional<u64> frame_address,
                               bool& is_value);
+  // For a rule without expressions, which nearly all are.
+  Step step_by_offsets(const FrameRule& rule);
   Step enter_caller(std::optional<u64> return_address, u64 stack_pointer, u64 callee_stack_pointer);
 
   const Abi* abi_;
