@@ -41,8 +41,8 @@ AddressCounter::AddressCounter(const Parts& parts, Options options,
       selects_moments_(!options_.selection.times.empty() || !options_.selection.cpus.empty()),
       counts_(parts.budget, {.keeps_moments = builder_->options().keeps_timeline,
                              .keeps_time_spans = options_.selection.needs_locations()}),
-      namer_({parts.locations, parts.dso_reader, parts.budget}, counts_, options_.selection,
-             options_.most_frames),
+      namer_({parts.locations, parts.dso_reader, parts.budget, parts.workers}, counts_,
+             options_.selection, options_.most_frames),
       known_tasks_(32 * kKiB) {}
 
 void AddressCounter::on_batch(const pipeline::Batch& batch) {

@@ -17,6 +17,7 @@ class AddressCounter final : public pipeline::Stage {
     pipeline::Locations& locations;
     pipeline::DsoReader& dso_reader;
     pipeline::MemoryBudget& budget;
+    pipeline::WorkerPool& workers;
   };
   struct Options {
     pipeline::Selection selection = {};

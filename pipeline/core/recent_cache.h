@@ -28,6 +28,10 @@ class RecentCache {
     return (slot_of(key) = {key, value, true}).value;
   }
   void prefetch(const Key& key) { formats::prefetch(&slot_of(key)); }
+  // Reading it from end to end is far quicker than missing it slot by slot.
+  void prefetch_all() const {
+    if (!slots_.empty()) formats::prefetch_all(std::as_bytes(std::span(&slots_[0], slots_.size())));
+  }
   void clear() { slots_ = {}; }
 
   u64 misses() const { return misses_; }

@@ -33,9 +33,9 @@ constexpr Share kZstdWindow{25};                  // The recorder chose it, and 
 // Events that wait.
 constexpr Share kOrdering{25};  // Two rounds of a large machine.
 constexpr Share kHeaderRecords{12.5,
-                               16 * kMiB};   // Until the chain is built; they then are ordered.
-constexpr Share kDeferredSamples{6.25};      // Few wait at once: one or two for each thread.
-constexpr Share kUnwinding{6.25, 8 * kMiB};  // Stack dumps that are with the workers.
+                               16 * kMiB};    // Until the chain is built; they then are ordered.
+constexpr Share kDeferredSamples{6.25};       // Few wait at once: one or two for each thread.
+constexpr Share kUnwinding{6.25, 16 * kMiB};  // Stack dumps that are with the workers.
 
 // What cannot be dropped. Beyond these, the run is refused.
 constexpr Share kHeader{25};
@@ -47,7 +47,7 @@ constexpr Share kLocations{7.5};                 // Half again is needed while i
 constexpr Share kUnwindRules{3.75};              // Most addresses have one of a few rules.
 constexpr Share kScriptText{7.5, 24 * kMiB};     // Beyond that, making a line anew is as quick.
 constexpr Share kKnownStacks{1.875, 6 * kMiB};   // As the address caches.
-constexpr Share kRawCounts{7.5, 10 * kMiB};      // More makes the wait for names long.
+constexpr Share kRawCounts{7.5, 8 * kMiB};       // More makes the wait for names long.
 constexpr Share kUnnamedAddresses{2, 2 * kMiB};  // Sorted together, to be named in order.
 constexpr Share kCountedMaps{3.75, 4 * kMiB};    // Maps that only raw counts keep alive.
 

@@ -5,16 +5,10 @@
 namespace pipex::pipeline {
 
 void EntryBatch::add_callers(std::span<const Frame> frames, StackId& result) {
-  constexpr std::size_t kMostWaitingFrames = 64 * 1024;
   const auto first = static_cast<u32>(frames_.size());
   for (const Frame& frame : std::views::reverse(frames)) converter_.append_frames(frame, frames_);
   result = 0;
-  if (frames.empty()) return;
-  climbs_.push_back({first, static_cast<u32>(frames_.size()), &result});
-  // Very deep stacks climb at once, and give their room back.
-  if (frames_.size() < kMostWaitingFrames) return;
-  climb();
-  frames_.resize(first);
+  if (!frames.empty()) climbs_.push_back({first, static_cast<u32>(frames_.size()), &result});
 }
 
 void EntryBatch::add(u32 label, const Frame& leaf, const Frame& top, const StackId& callers,
@@ -43,7 +37,7 @@ void EntryBatch::climb() {
   }
 }
 
-std::span<const u32> EntryBatch::commit() {
+void EntryBatch::commit() {
   if (has_stacks_) {
     climb();
     for (std::size_t i = 0; i < entries_.size(); ++i) {
@@ -59,7 +53,6 @@ std::span<const u32> EntryBatch::commit() {
   frames_.clear();
   pending_.clear();
   entries_.clear();
-  return ids_;
 }
 
 }  // namespace pipex::pipeline

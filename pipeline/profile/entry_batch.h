@@ -7,7 +7,7 @@ namespace pipex::pipeline {
 // Adds entries to a profile a few hundred at a time. Their stacks climb the trie side by side, a
 // level a step, so that the cache misses overlap. Frames and entries are numbered as they would be
 // one by one, so how samples are cut into batches shows in no output.
-class EntryBatch {
+class alignas(formats::kCacheLine) EntryBatch {
  public:
   EntryBatch(Profile& profile, FrameConverter& converter, bool has_stacks)
       : profile_(profile), converter_(converter), has_stacks_(has_stacks) {}
@@ -16,8 +16,12 @@ class EntryBatch {
   void add_callers(std::span<const Frame> frames, StackId& result);
   // `top` is where the stack ends. `commit` reads `callers`, once it has set all results.
   void add(u32 label, const Frame& leaf, const Frame& top, const StackId& callers, Weight weight);
-  // Returns the entry of each `add`. They are good until the next call.
-  std::span<const u32> commit();
+  // Touches only the profile's stacks and entries, so it may run on another thread.
+  void commit();
+  // The entry of each `add` before the last commit.
+  std::span<const u32> entries() const { return ids_; }
+  std::size_t waiting_entries() const { return entries_.size(); }
+  std::size_t waiting_frames() const { return frames_.size(); }
 
  private:
   struct Climb {

@@ -85,9 +85,9 @@ Profile::Profile() {
   stacks.intern({});
 }
 
-u64 Profile::memory_use() const {
-  return texts.memory_use() + modules.memory_use() + frames.memory_use() + stacks.memory_use() +
-         labels.memory_use() + entries.memory_use() + segments.capacity() * sizeof(segments[0]);
+u64 Profile::memory_of_names() const {
+  return texts.memory_use() + modules.memory_use() + frames.memory_use() + labels.memory_use() +
+         segments.capacity() * sizeof(segments[0]);
 }
 
 u32 Profile::add_module(const ProfileModule& module,

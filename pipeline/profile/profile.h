@@ -122,7 +122,9 @@ struct Profile {
     first_time = std::min(first_time, times.first);
     last_time = std::max(last_time, times.last);
   }
-  u64 memory_use() const;
+  u64 memory_use() const { return memory_of_names() + memory_of_stacks(); }
+  u64 memory_of_names() const;
+  u64 memory_of_stacks() const { return stacks.memory_use() + entries.memory_use(); }
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
   Weight& total_of(u32 event);
 
@@ -135,10 +137,13 @@ struct Profile {
   InternTable<ProfileModule, SegmentRange> modules;
   std::vector<formats::ElfSegment> segments;
   InternTable<ProfileFrame, u64> frames;  // With the first address at which each was seen.
-  InternTable<StackNode> stacks;          // A caller's number is below its callees'.
   InternTable<Label> labels;
+  // A worker may fill these two while the others grow, so they have cache lines of their own.
+  alignas(formats::kCacheLine)
+      InternTable<StackNode> stacks;  // A caller's number is below its callees'.
   InternTable<ProfileEntry, Weight> entries;
-  std::vector<Weight> totals;  // By event, with the samples that a selection left out.
+  alignas(formats::kCacheLine)
+      std::vector<Weight> totals;  // By event, with the samples that a selection left out.
   std::vector<ProfileEvent> events;
   u64 lost_samples = 0;
   u64 first_time = TimeSpan().first, last_time = 0;

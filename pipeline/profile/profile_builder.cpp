@@ -18,8 +18,7 @@ ProfileBuilder::ProfileBuilder(const Parts& parts, const Options& options)
 void ProfileBuilder::begin_adding() {
   if (converter_.follow_locations()) known_callers_.clear();
   profile_.total_of(static_cast<u32>(parts_.recording.events().size() - 1));
-  cache_charge_.set(converter_.memory_use() + known_callers_.memory_use() +
-                    vector_bytes(counted_entries_));
+  cache_charge_.set(converter_.memory_use() + known_callers_.memory_use());
 }
 
 // Pruning goes by the count of samples, not by batches, whose sizes depend on timing.
@@ -69,7 +68,8 @@ void ProfileBuilder::add_plain(std::span<const Sample> samples) {
                next.callers, {1, sample.period});
   }
 
-  const auto entries = batch_.commit();
+  batch_.commit();
+  const auto entries = batch_.entries();
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (waiting_[i].are_callers_new) known_callers_.put(waiting_[i].key, waiting_[i].callers);
     note_time(*waiting_[i].sample, entries[i]);
@@ -116,27 +116,6 @@ void ProfileBuilder::note_time(const Sample& sample, u32 entry) {
   if (options_.keeps_timeline) timeline_.add({sample.time, entry});
 }
 
-bool ProfileBuilder::claim(Remembered& callers) const {
-  if (callers.numbering == numbering_) return false;
-  callers = {0, numbering_};
-  return true;
-}
-
-void ProfileBuilder::add_counted(std::span<const Counted> counted, std::span<const Frame> frames) {
-  begin_adding();
-  converter_.prefetch(frames);
-  for (const Counted& next : counted) {
-    profile_.totals[next.owner->attr] += next.weight;
-    if (claim(*next.label)) next.label->id = profile_.labels.intern(label_of(*next.owner));
-    if (!next.caller_frames.empty()) batch_.add_callers(next.caller_frames, next.callers->id);
-    batch_.add(next.label->id, *next.leaf, *next.top, next.callers->id, next.weight);
-  }
-  const auto entries = batch_.commit();
-  if (options_.keeps_timeline)
-    counted_entries_.insert(counted_entries_.end(), entries.begin(), entries.end());
-  keep_to_budget();
-}
-
 u32 ProfileBuilder::label_id_of(const Sample& sample) {
   if (options_.details.has_any({Detail::data_address, Detail::weight, Detail::trace}))
     return profile_.labels.intern(label_of(sample));
@@ -176,24 +155,26 @@ void ProfileBuilder::forget_conversions() {
   converter_.forget();
   known_labels_.clear();
   known_callers_.clear();
-  ++numbering_;
+
   cache_charge_.set(0);
 }
 
-void ProfileBuilder::keep_to_budget() {
-  MemoryBudget& budget = parts_.budget;
-  results_charge_.set(profile_.memory_use());
+u64 ProfileBuilder::size_against_share(u64 bytes, u64 stack_nodes) const {
   // A profile of names is made into a call tree, whose nodes are several times larger than ours.
   constexpr u64 kCallTreeBytesPerNode = 64;
-  const u64 needed =
-      results_charge_.bytes() +
-      (wants(Detail::names_only) ? kCallTreeBytesPerNode * profile_.stacks.size() : 0);
-  if (needed <= budget.share(shares::kProfile)) return;
-  const std::vector<u32> new_ids = prune_to_fit(profile_, budget, parts_.messages);
+  return bytes + (wants(Detail::names_only) ? kCallTreeBytesPerNode * stack_nodes : 0);
+}
+
+std::optional<std::vector<u32>> ProfileBuilder::keep_to_budget() {
+  results_charge_.set(profile_.memory_use());
+  if (size_against_share(results_charge_.bytes(), profile_.stacks.size()) <=
+      parts_.budget.share(shares::kProfile))
+    return std::nullopt;
+  std::vector<u32> new_ids = prune_to_fit(profile_, parts_.budget, parts_.messages);
   timeline_.renumber(new_ids);
-  for (u32& entry : counted_entries_) entry = new_ids[entry];
   forget_conversions();
   results_charge_.set(profile_.memory_use());
+  return new_ids;
 }
 
 Profile& ProfileBuilder::described_profile() {

@@ -27,38 +27,17 @@ class ProfileBuilder {
     i32 pid = 0, tid = 0, cpu = 0;
     u16 attr = 0;
   };
-  // A number in the profile, which the builder's user keeps for it. Pruning makes it stale.
-  struct Remembered {
-    u32 id = 0, numbering = 0;
-  };
-  // Samples that are alike.
-  struct Counted {
-    const SampleOwner* owner;
-    Remembered *label, *callers;
-    std::span<const Frame> caller_frames;  // Leaf first, if `claim` asked for them.
-    const Frame *leaf, *top;               // `top` is where the stack ends.
-    Weight weight;
-  };
   // The profile's size is checked at least this often.
   static constexpr std::size_t kMostAtOnce = 256;
 
   ProfileBuilder(const Parts& parts, const Options& options);
   const Options& options() const { return options_; }
 
-  // Samples in time order.
+  // Samples in time order. CountedAdder takes those that were counted.
   void add(std::span<const Sample> samples);
 
-  // Counted samples, in the order of their first ones. `frames` holds all their frames.
-  void add_counted(std::span<const Counted> counted, std::span<const Frame> frames);
-  // Returns whether the next `add_counted` needs the frames of these callers, and then expects
-  // them.
-  bool claim(Remembered& callers) const;
   // For samples that count only towards the total.
   void add_left_out(u16 attr, Weight weight) { profile_.total_of(attr) += weight; }
-  void cover(TimeSpan times) { profile_.cover(times); }
-  // Adds one sample to the timeline. `counted` numbers it among all since `forget_counted`.
-  void add_moment(u64 time, u32 counted) { timeline_.add({time, counted_entries_[counted]}); }
-  void forget_counted() { counted_entries_.clear(); }
 
   // The profile so far, with what the recording now says of its events.
   Profile& described_profile();
@@ -71,6 +50,7 @@ class ProfileBuilder {
   PIPEX_RELEASED const Profile& profile() const;
 
  private:
+  friend class CountedAdder;
   struct LabelKey {
     u32 thread_serial;
     i32 pid, cpu;
@@ -96,7 +76,10 @@ class ProfileBuilder {
   Label label_of(const SampleOwner& owner);
   Label label_of(const Sample& sample);
   void note_time(const Sample& sample, u32 entry);
-  void keep_to_budget();
+  // What the profile would count as against its share, with this many nodes and bytes.
+  u64 size_against_share(u64 bytes, u64 stack_nodes) const;
+  // Returns the new number of each entry, if it had to prune.
+  std::optional<std::vector<u32>> keep_to_budget();
 
   Parts parts_;
   Options options_;
@@ -104,9 +87,9 @@ class ProfileBuilder {
   Timeline timeline_;
   FrameConverter converter_;
   EntryBatch batch_;
-  u32 numbering_ = 1;
+
   std::size_t unchecked_samples_ = 0;
-  std::vector<u32> counted_entries_;
+
   std::vector<Waiting> waiting_;
   std::vector<Frame> leaves_;
   RecentCache<LabelKey, u32> known_labels_;

@@ -81,11 +81,11 @@ void RawCounts::commit() {
 }
 
 u64 RawCounts::size_in_bytes() const {
-  // With its slots in a hash table, and the location that naming keeps for each address.
-  constexpr u64 kSlotBytes = 8, kLocationBytes = sizeof(LocationId);
+  // With the slots of the hash tables, and with what naming keeps for each address.
+  constexpr u64 kSlotBytes = 8, kLocationBytes = sizeof(LocationId), kRepeatBytes = 8;
   return sources.size() * (sizeof(Source) + sizeof(SourceKey) + kSlotBytes + 64) +
          callers.size() * (sizeof(CallersKey) + sizeof(CallersValue) + kSlotBytes) +
-         words.size() * (sizeof(u64) + kLocationBytes) +
+         words.size() * (sizeof(u64) + kLocationBytes + kRepeatBytes) +
          keys.size() * (sizeof(Key) + sizeof(Weight) + kSlotBytes + kLocationBytes) +
          moments.size() * sizeof(Moment) + time_spans.size() * sizeof(TimeSpan);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/profile/profile_builder.h"
+#include "pipeline/profile/counted_adder.h"
 
 namespace pipex::pipeline {
 
@@ -19,7 +19,7 @@ class RawCounts {
     CpuMode mode;
     AddressSpace user_maps, kernel_image, kernel_modules;
     u32 no_callers = 0;  // The callers of its samples that have none.
-    ProfileBuilder::Remembered label = {};
+    CountedAdder::Remembered label = {};
   };
   struct CallersKey {
     u64 hash;
@@ -29,7 +29,7 @@ class RawCounts {
   };
   struct CallersValue {
     u32 first_word = 0;
-    ProfileBuilder::Remembered stack;
+    CountedAdder::Remembered stack;
   };
   struct Key {
     u64 address, callers;

@@ -7,6 +7,7 @@ namespace pipex::pipeline {
 RawNamer::RawNamer(const Parts& parts, RawCounts& counts, const Selection& selection,
                    std::size_t most_frames)
     : locations_(parts.locations),
+      workers_(parts.workers),
       counts_(counts),
       selection_(selection),
       most_frames_(most_frames),
@@ -47,6 +48,18 @@ void RawNamer::ask(const RawCounts::Source& source, const Frame& frame, Location
     batch_.add(*place.dso, place.offset, place.kernel, result);
 }
 
+void RawNamer::ask_for_callers(u32 callers) {
+  const u32 source = counts_.callers[callers].source;
+  for_each_frame(callers, [&](const Frame& frame, u32 place) {
+    const CallerKey key{frame.address, u64{source} << 32 | static_cast<u8>(frame.mode) << 1 |
+                                           (frame.is_return ? 1 : 0)};
+    if (const u32* first_place = asked_callers_.find(key))
+      return repeats_.push_back({place, *first_place});
+    asked_callers_.put(key, place);
+    ask(counts_.sources[source], frame, word_locations_[place]);
+  });
+}
+
 void RawNamer::resolve() {
   const auto first_key = static_cast<u32>(key_locations_.size());
   if (!are_locations_good_ || first_key == counts_.keys.size()) return;
@@ -58,13 +71,12 @@ void RawNamer::resolve() {
     const auto& source = counts_.sources[counts_.callers[static_cast<u32>(key.callers)].source];
     ask(source, {key.address, kUnmapped, source.mode}, key_locations_[id]);
   }
-  for (; resolved_callers_ < counts_.callers.size(); ++resolved_callers_) {
-    const auto& source = counts_.sources[counts_.callers[resolved_callers_].source];
-    for_each_frame(resolved_callers_, [&](const Frame& frame, u32 place) {
-      ask(source, frame, word_locations_[place]);
-    });
-  }
+  for (; resolved_callers_ < counts_.callers.size(); ++resolved_callers_)
+    ask_for_callers(resolved_callers_);
   are_locations_good_ = batch_.finish();
+  for (const Repeat& repeat : repeats_)
+    word_locations_[repeat.place] = word_locations_[repeat.first_place];
+  repeats_.clear();
 }
 
 void RawNamer::add_frame(const RawCounts::Source& source, Frame frame, LocationId resolved) {
@@ -80,7 +92,7 @@ void RawNamer::add_frame(const RawCounts::Source& source, Frame frame, LocationI
 
 // Lists the key's leaf, its stack's top if that is another frame, and its callers if they are
 // needed. Returns false if the selection leaves the key out.
-bool RawNamer::stage(u32 key, ProfileBuilder& builder) {
+bool RawNamer::stage(u32 key, CountedAdder& adder) {
   const auto callers = static_cast<u32>(counts_.keys[key].callers);
   const auto& source = counts_.sources[counts_.callers[callers].source];
   const auto first = static_cast<u32>(frames_.size());
@@ -100,7 +112,7 @@ bool RawNamer::stage(u32 key, ProfileBuilder& builder) {
     }
   }
   const bool is_whole_chain = counts_.callers[callers].is_whole_chain != 0;
-  const bool needs_callers = builder.claim(counts_.callers.value(callers).stack);
+  const bool needs_callers = adder.claim(counts_.callers.value(callers).stack);
   if (needs_callers || is_whole_chain) add_stack();
   const u32 first_caller =
       std::min<u32>(first + (is_whole_chain ? 2 : 1), static_cast<u32>(frames_.size()));
@@ -109,7 +121,7 @@ bool RawNamer::stage(u32 key, ProfileBuilder& builder) {
   return true;
 }
 
-void RawNamer::add_staged(ProfileBuilder& builder, SampleCounts& tally) {
+void RawNamer::add_staged(CountedAdder& adder, SampleCounts& tally) {
   counted_.clear();
   for (const Staged& staged : staged_) {
     const auto callers = static_cast<u32>(counts_.keys[staged.key].callers);
@@ -123,9 +135,9 @@ void RawNamer::add_staged(ProfileBuilder& builder, SampleCounts& tally) {
                         .top = &frames_[staged.first_caller - 1],
                         .weight = counts_.keys.value(staged.key)});
     tally.selected += counted_.back().weight.samples;
-    if (!counts_.time_spans.empty()) builder.cover(counts_.time_spans[staged.key]);
+    if (!counts_.time_spans.empty()) adder.cover(counts_.time_spans[staged.key]);
   }
-  builder.add_counted(counted_, frames_);
+  adder.add(counted_, frames_);
   for (const auto& counted : counted_) {
     if (tally.counts_unnamed && locations_[counted.leaf->location].function == 0)
       tally.unnamed += counted.weight.samples;
@@ -134,42 +146,45 @@ void RawNamer::add_staged(ProfileBuilder& builder, SampleCounts& tally) {
   staged_.clear();
 }
 
-void RawNamer::add_moments(ProfileBuilder& builder) const {
+void RawNamer::add_moments(CountedAdder& adder) const {
   for (const RawCounts::Moment& moment : counts_.moments) {
-    // The builder has numbered only the keys that it was given.
+    // The adder has numbered only the keys that it was given.
     const auto left_out = std::ranges::lower_bound(left_out_keys_, moment.key);
     if (left_out == left_out_keys_.end() || *left_out != moment.key)
-      builder.add_moment(moment.time,
-                         moment.key - static_cast<u32>(left_out - left_out_keys_.begin()));
+      adder.add_moment(moment.time,
+                       moment.key - static_cast<u32>(left_out - left_out_keys_.begin()));
   }
 }
 
 void RawNamer::move_to(ProfileBuilder& builder, SampleCounts& tally) {
   constexpr std::size_t kMostStagedFrames = 4096;
   resolve();
+  CountedAdder adder(builder, workers_);
   key_locations_.resize(counts_.keys.size());
+
   word_locations_.resize(counts_.words.size());
   for (u32 key = 0; key < counts_.keys.size(); ++key) {
     if (staged_.empty() && !are_locations_good_ && locations_.is_over_budget()) locations_.clear();
-    if (!stage(key, builder)) {
+    if (!stage(key, adder)) {
       const auto& source =
           counts_.sources[counts_.callers[static_cast<u32>(counts_.keys[key].callers)].source];
       builder.add_left_out(source.owner.attr, counts_.keys.value(key));
       left_out_keys_.push_back(key);
     }
     if (staged_.size() == ProfileBuilder::kMostAtOnce || frames_.size() >= kMostStagedFrames)
-      add_staged(builder, tally);
+      add_staged(adder, tally);
   }
-  add_staged(builder, tally);
-  if (counts_.time_spans.empty()) builder.cover(counts_.times);
-  add_moments(builder);
+  add_staged(adder, tally);
+  adder.finish();
+  if (counts_.time_spans.empty()) adder.cover(counts_.times);
+  add_moments(adder);
 
-  builder.forget_counted();
   counts_.clear();
   key_locations_.clear();
   word_locations_.clear();
   left_out_keys_.clear();
   resolved_callers_ = 0;
+  asked_callers_.clear();
   are_locations_good_ = true;
 }
 

@@ -11,6 +11,7 @@ BOOST_AUTO_TEST_CASE(a_key_of_zeros_is_a_miss_until_it_is_put) {
   BOOST_TEST(cache.memory_use() == 0U);
   BOOST_TEST(cache.find(0) == nullptr);
   cache.put(0, 9);
+  cache.prefetch_all();
   BOOST_TEST(*cache.find(0) == 9U);
   BOOST_TEST(cache.misses() == 1U);
   BOOST_TEST(cache.memory_use() == kKiB);

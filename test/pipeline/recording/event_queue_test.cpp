@@ -1,6 +1,8 @@
 #include "pipeline/recording/event_queue.h"
 
+#include <algorithm>
 #include <numeric>
+#include <random>
 
 #include "test/support/checks.h"
 
@@ -83,6 +85,34 @@ BOOST_FIXTURE_TEST_CASE(over_its_share_the_oldest_half_leaves, Queued) {
   push({20}, chunk_size);
   BOOST_TEST(queue.shed_if_over_budget());
   BOOST_TEST(spaced(times) == "10 20");
+}
+
+BOOST_AUTO_TEST_CASE(any_number_of_runs_with_many_ties_merges_as_a_stable_sort) {
+  std::mt19937 random(1);
+  pipeline::MemoryBudget roomy(kGiB);
+  const auto held = std::make_shared<pipeline::Chunk>(roomy, 1);
+  for (int runs = 1; runs <= 9; ++runs) {
+    std::vector<pipeline::Event> events;
+    for (int run = 0; run < runs; ++run) {
+      u64 time = 1 + random() % 900;
+      for (auto left = random() % 700; left > 0; --left) {
+        time += random() % 3;
+        events.push_back(
+            {.time = time, .chunk = held.get(), .misc = static_cast<u16>(events.size())});
+      }
+    }
+    std::vector<u16> order;
+    pipeline::EventQueue merger(roomy, [&order](const pipeline::Batch& batch) {
+      for (const pipeline::Event& event : batch.events) order.push_back(event.misc);
+    });
+    merger.push(events);
+    merger.deliver_up_to(500);
+    BOOST_TEST(std::ssize(order) ==
+               std::ranges::count_if(events, [](const auto& event) { return event.time <= 500; }));
+    merger.deliver_all();
+    std::ranges::stable_sort(events, {}, &pipeline::Event::time);
+    BOOST_TEST(std::ranges::equal(order, events, {}, {}, &pipeline::Event::misc), runs << " runs");
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
