@@ -8,74 +8,42 @@ namespace pipex::stages {
 
 using pipeline::StackEnding;
 
-namespace {
-// A hundred dumps or so, which take far longer to unwind than a worker takes to wake.
-constexpr u64 kJobBytes = kMiB;
-constexpr u64 kJobCacheBytes = 256 * kKiB;
-}  // namespace
-
-Unwinder::Unwinder(const Parts& parts, IfUnable if_unable)
-    : parts_(parts), if_unable_(if_unable), out_(parts.budget) {
-  const u64 count =
-      std::min<u64>(2 * parts.workers.jobs(), parts.budget.share(pipeline::shares::kUnwinding) /
-                                                  (kJobBytes + kJobCacheBytes));
-  while (parts.workers.has_workers() && count >= 2 && jobs_.size() < count)
-    jobs_.emplace_back(parts.budget, kJobCacheBytes);
-}
-
-bool Unwinder::has_dump(const pipeline::Event& event) const {
-  return event.is_sample() && parts_.recording.events()[event.attr].attr.has_stack_dumps();
-}
-
 void Unwinder::on_batch(const pipeline::Batch& batch) {
-  if (std::ranges::none_of(parts_.recording.events(), &formats::Attr::has_stack_dumps,
-                           &pipeline::EventType::attr))
+  if (!batch.has_sample_records() || !parts_.recording.has_stack_dumps())
     return Stage::on_batch(batch);
-  for (const auto& event : batch.events) {
-    // A record need not wait, unless samples before it do.
-    if (jobs_.empty() || (!event.is_sample() && started_jobs_ == 0 && open_job().items().empty())) {
-      take(event);
+  for (const auto& sample : batch.events) {
+    if (parts_.recording.events()[sample.attr].attr.has_stack_dumps()) {
+      unwind(sample);
     } else {
-      hold(event);
+      out_.pass(sample);
     }
+    if (out_.is_full()) out_.send(*this);
   }
   out_.send(*this);
 }
 
-Unwinder::Job::Dump Unwinder::dump_of(const pipeline::Event& sample,
-                                      const formats::SampleTail& tail) {
+void Unwinder::check_architecture(const formats::Registers& registers) {
   const std::string& architecture = parts_.recording.architecture();
-  const formats::Abi* abi = formats::Abi::find(architecture, tail.user_registers.abi);
-  if (abi == nullptr && tail.user_registers.mask != 0) {
-    const auto problem = fmt::format(
-        "stack dumps of {}{} tasks cannot be unwound",
-        tail.user_registers.abi == formats::Registers::kAbi32 ? "32-bit " : "", architecture);
-    if (if_unable_ == IfUnable::refuse) throw std::runtime_error(problem);
-    parts_.messages.warn(problem);
-  }
-  return {formats::is_guest(sample.mode()) ? nullptr : abi, tail.user_registers, tail.user_stack};
+  if (registers.mask == 0 || formats::Abi::find(architecture, registers.abi) != nullptr) return;
+  const auto problem =
+      fmt::format("stack dumps of {}{} tasks cannot be unwound",
+                  registers.abi == formats::Registers::kAbi32 ? "32-bit " : "", architecture);
+  if (if_unable_ == IfUnable::refuse) throw std::runtime_error(problem);
+  parts_.messages.warn(problem);
 }
 
-void Unwinder::take(const pipeline::Event& event, std::optional<Walked> walked) {
-  if (!event.is_sample()) {
-    out_.send(*this);
-    return Stage::on_batch({{&event, 1}});
-  }
-  if (has_dump(event)) {
-    unwind(event, walked);
-  } else {
-    out_.pass(event);
-  }
-  if (out_.is_full()) out_.send(*this);
-}
-
-void Unwinder::unwind(const pipeline::Event& sample, std::optional<Walked> walked) {
+void Unwinder::unwind(const pipeline::Event& sample) {
   const auto& layout = parts_.recording.layout(sample);
   const auto tail = layout.tail(sample.bytes());
-  const Job::Dump dump = walked ? Job::Dump() : dump_of(sample, tail);
-  const auto state = dump.abi != nullptr
-                         ? formats::FrameState::from_sample(*dump.abi, dump.registers, dump.stack)
-                         : std::nullopt;
+  const auto dump = pipeline::StackDump::of(sample, tail, parts_.recording.architecture());
+  if (dump.abi == nullptr) check_architecture(dump.registers);
+  const pipeline::AddressSpace* maps =
+      dump.abi != nullptr ? &parts_.tasks.thread_of(sample).process->maps : nullptr;
+  const auto walked = maps != nullptr && ahead_ != nullptr && ahead_->job != nullptr
+                          ? ahead_->job->walk_of(sample, *maps, parts_.unwind_rules)
+                          : std::nullopt;
+  const auto state = walked ? std::nullopt : dump.first_frame();
+
   chain_.clear();
   for (std::size_t i = 0; i < tail.callchain.size(); ++i) {
     if ((walked || state) && tail.callchain[i] == formats::context::kUser) break;
@@ -85,82 +53,20 @@ void Unwinder::unwind(const pipeline::Event& sample, std::optional<Walked> walke
     chain_.insert(chain_.end(), walked->frames.begin(), walked->frames.end());
     ++endings_[static_cast<u8>(walked->ending)];
   } else if (state) {
-    const auto& maps = parts_.tasks.thread_of(sample).process->maps;
     ++endings_[static_cast<u8>(
-        pipeline::walk_stack(*state, *dump.abi, maps, parts_.unwind_rules, chain_))];
+        pipeline::walk_stack(*state, *dump.abi, *maps, parts_.unwind_rules, chain_))];
   }
   layout.replace_callchain(sample.bytes(), chain_, true, record_);
   out_.make(record_, sample).unwound = true;
 }
 
-void Unwinder::hold(const pipeline::Event& event) {
-  if (has_dump(event)) {
-    open_job().add(event, dump_of(event, parts_.recording.layout(event).tail(event.bytes())),
-                   parts_.tasks.thread_of(event).process->maps);
-  } else {
-    open_job().add(event);
-  }
-  start_job_if_full();
-}
-
-void Unwinder::start_job_if_full() {
-  if (open_job().size_in_bytes() < kJobBytes) return;
-  parts_.unwind_rules.keep_to_budget();
-  open_job().start(parts_.workers, parts_.unwind_rules);
-  if (++started_jobs_ == jobs_.size()) release_oldest();
-}
-
-// What no worker could walk, because a file had yet to be opened, is walked here.
-void Unwinder::release(Job& job) {
-  for (const Job::Item& item : job.items()) {
-    if (!item.event) {
-      out_.send(*this);
-      Stage::on_round();
-    } else if (item.ending) {
-      take(*item.event, Walked{*item.ending, job.frames_of(item)});
-    } else {
-      take(*item.event);
-    }
-  }
-  out_.send(*this);
-  job.clear();
-}
-
-void Unwinder::release_oldest() {
-  Job& oldest = jobs_[oldest_job_];
-  // Rather than wait for the worker that has it, take on later ones.
-  for (std::size_t later = 0; later < started_jobs_ && !oldest.task().is_done(); ++later)
-    jobs_[(oldest_job_ + later) % jobs_.size()].task().help();
-  oldest.task().finish();
-  release(oldest);
-  oldest_job_ = (oldest_job_ + 1) % jobs_.size();
-  --started_jobs_;
-}
-
-void Unwinder::release_all() {
-  while (started_jobs_ > 0) release_oldest();
-  if (!jobs_.empty()) release(open_job());
-}
-
+// Rules that came from a file must not outlast the file's standing.
 void Unwinder::before_change(pipeline::Change change) {
-  release_all();
+  if (change == pipeline::Change::files) parts_.unwind_rules.clear();
   Stage::before_change(change);
 }
 
-void Unwinder::on_round() {
-  if (jobs_.empty() || (started_jobs_ == 0 && open_job().items().empty())) return Stage::on_round();
-  open_job().add_round();
-  start_job_if_full();
-}
-
-void Unwinder::on_pause() {
-  release_all();
-  Stage::on_pause();
-}
-
 void Unwinder::on_end() {
-  release_all();
-  jobs_.clear();
   warn_of_short_stacks();
   Stage::on_end();
 }

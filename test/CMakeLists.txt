@@ -17,7 +17,7 @@ find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its time.
   list(FILTER test_sources INCLUDE REGEX
-       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|output|pipe_source)_test")
+       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|unwind_lookahead|output|pipe_source)_test")
 endif()
 add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
                ${test_sources})

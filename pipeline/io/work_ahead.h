@@ -35,8 +35,13 @@ class WorkAhead {
 
   // Nothing if `make` has nothing. What `make` threw is thrown in its turn.
   std::optional<Item> take() {
+    const auto can_go_on = [this] { return !ready_.empty() || !is_making_; };
+    spin_briefly_until([&] {
+      const std::unique_lock lock(mutex_, std::try_to_lock);
+      return lock && can_go_on();
+    });
     std::unique_lock lock(mutex_);
-    made_.wait(lock, [this] { return !ready_.empty() || !is_making_; });
+    made_.wait(lock, can_go_on);
     if (ready_.empty() && !error_) make_one(lock);
     if (ready_.empty()) {
       if (error_) std::rethrow_exception(error_);
@@ -57,9 +62,8 @@ class WorkAhead {
 
   void work() {
     std::unique_lock lock(mutex_);
-    for (bool has_more = true; has_more;) {
-      made_.wait(lock, [this] { return !is_making_; });
-      has_more = ready_.size() < most_items_ && !error_ && make_one(lock);
+    // If the taker is making one, it has nothing better to do, and the pool may have.
+    while (!is_making_ && ready_.size() < most_items_ && !error_ && make_one(lock)) {
     }
   }
 

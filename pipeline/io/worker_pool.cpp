@@ -58,6 +58,7 @@ struct Task::State {
     finished.notify_one();
   }
   void wait() {
+    spin_briefly_until([this] { return phase == Phase::done; });
     std::unique_lock lock(mutex);
     finished.wait(lock, [this] { return phase == Phase::done; });
   }

@@ -1,13 +1,23 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 namespace pipex::pipeline {
+
+// For a wait that is mostly over in less time than sleeping and being woken would take. It gives up
+// after that long.
+template <class IsOver>
+void spin_briefly_until(IsOver is_over) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (!is_over() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+}
 
 // The threads that work beside the chain's own. Work that no worker has begun is done by whoever
 // waits for it, so with one job all runs in the caller, and nothing ever waits for a busy pool.

@@ -4,8 +4,15 @@
 
 namespace pipex::pipeline {
 bool Map::may_be_generated_code() const {
-  return (protection & formats::MmapRecord::kExecute) != 0 &&
-         (dso->kind == DsoKind::anonymous || dso->path.starts_with("/memfd:"));
+  return is_code() && (dso->kind == DsoKind::anonymous || dso->path.starts_with("/memfd:"));
+}
+
+bool AddressSpace::has_code_in(u64 start, u64 end) const {
+  for (const Map* map = at_or_after(start); map != nullptr && map->start < end;
+       map = at_or_after(map->end)) {
+    if (map->is_code()) return true;
+  }
+  return false;
 }
 
 void AddressSpace::insert(Map map) {
@@ -14,6 +21,7 @@ void AddressSpace::insert(Map map) {
   bounds_.cover(map);
   if (map.may_be_generated_code()) generated_code_.cover(map);
   stamp_ = ++ledger_->last_stamp;
+  if (map.is_code() || has_code_in(start, end)) code_stamp_ = stamp_;
   maps_.insert(std::move(map));
   for (const u64 address : {start - 1, start, end}) adopt_if_remapped_code(address);
 }
@@ -22,8 +30,7 @@ void AddressSpace::insert(Map map) {
 // the binary. If the parts' offsets fit around it, it is that binary's code.
 void AddressSpace::adopt_if_remapped_code(u64 address) {
   const auto is_code = [](const Map* map, DsoKind kind) {
-    return map != nullptr && map->dso->kind == kind &&
-           (map->protection & formats::MmapRecord::kExecute) != 0;
+    return map != nullptr && map->dso->kind == kind && map->is_code();
   };
   const Map* middle = find(address);
   if (!is_code(middle, DsoKind::anonymous)) return;
@@ -34,10 +41,11 @@ void AddressSpace::adopt_if_remapped_code(u64 address) {
   const Map adopted{middle->start, middle->end,       below->offset_of(middle->start),
                     below->dso,    below->protection, below->flags};
   maps_.at(address) = adopted;
+  code_stamp_ = stamp_;
 }
 
 void AddressSpace::erase(u64 start, u64 end) {
-  stamp_ = ++ledger_->last_stamp;
+  stamp_ = code_stamp_ = ++ledger_->last_stamp;
   maps_.erase(start, end);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
+#include <limits>
 #include <memory>
 #include <vector>
 
+#include "formats/perf/records.h"
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/core/shared_interval_map.h"
 
@@ -15,6 +17,7 @@ struct Map {
   u32 protection = 0, flags = 0;
   bool announced = false;  // The reader of our output knows this map.
 
+  bool is_code() const { return (protection & formats::MmapRecord::kExecute) != 0; }
   // Anonymous code, or code in a memory file, where runtimes keep it too.
   bool may_be_generated_code() const;
   u64 offset_of(u64 address) const { return address - start + file_offset; }
@@ -56,6 +59,8 @@ class AddressSpace {
   std::size_t size() const { return maps_.size(); }
   // Spaces with one stamp have the same maps, so a stamp and an address can key a cache.
   u32 stamp() const { return stamp_; }
+  // The same for the executable maps alone: mapping data spoils no cache that goes by this.
+  u32 code_stamp() const { return code_stamp_; }
 
   void insert(Map map);
   void erase(u64 start, u64 end);
@@ -63,11 +68,12 @@ class AddressSpace {
   void mark_announced(u64 address);
 
  private:
+  bool has_code_in(u64 start, u64 end) const;
   void adopt_if_remapped_code(u64 address);
 
   MapLedger* ledger_;
   SharedIntervalMap<Map> maps_;
-  u32 stamp_ = 0;
+  u32 stamp_ = 0, code_stamp_ = 0;
   AddressBounds bounds_, generated_code_;
 };
 

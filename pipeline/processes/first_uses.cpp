@@ -64,8 +64,7 @@ void FirstUses::use_all_files(const Event& sample, AddressSpace& maps, CpuMode m
   if (memo_of(maps).has_all_files) return;
   for (const Map* map = maps.at_or_after(0); map != nullptr;) {
     const u64 end = map->end;
-    if (map->dso->kind == DsoKind::file || (map->protection & formats::MmapRecord::kExecute) != 0)
-      use_in(sample, maps, map->start, mode);
+    if (map->dso->kind == DsoKind::file || map->is_code()) use_in(sample, maps, map->start, mode);
     map = maps.at_or_after(end);
   }
   memo_of(maps).has_all_files = true;

@@ -51,6 +51,11 @@ class Machine {
       recent = &find_or_add(pid, tid);
     return *recent;
   }
+  // Null if there is none yet. It changes nothing.
+  const Thread* find_thread(i32 tid) const {
+    const auto found = threads_.find(tid);
+    return found != threads_.end() ? found->second.get() : nullptr;
+  }
   // A guess at the stamp of a thread's maps, which changes nothing.
   u32 likely_stamp(i32 tid) const {
     const Thread* recent = recent_[static_cast<u32>(tid) % recent_.size()];

@@ -190,6 +190,10 @@ bool Recording::has_callchains() const {
   });
 }
 
+bool Recording::has_stack_dumps() const {
+  return std::ranges::any_of(events_, &Attr::has_stack_dumps, &EventType::attr);
+}
+
 bool Recording::has_branch_stacks() const {
   return std::ranges::any_of(events_, [](const EventType& event) {
     return event.layout.has(field::kBranchStack) && !event.attr.is_dummy() &&

@@ -89,6 +89,7 @@ class Recording {
   // Whether some event's samples have any of these fields.
   bool samples_any(u64 fields) const;
   bool has_callchains() const;
+  bool has_stack_dumps() const;
   // Branches that were sampled for their own sake, not as a call stack.
   bool has_branch_stacks() const;
 

@@ -82,8 +82,10 @@ Kallsyms::Listing Kallsyms::Listing::read(int fd, u64 most_bytes, const std::sto
   });
   lines.finish();
   if (entries.empty()) throw formats::UnusableFile("no line has the form \"ADDRESS TYPE NAME\"");
-  if (!std::ranges::is_sorted(entries, {}, &AddressEntry::start))
-    std::ranges::stable_sort(entries, {}, &AddressEntry::start);
+  // The kernel's own symbols come sorted, and those of modules follow.
+  const auto unsorted = std::ranges::is_sorted_until(entries, {}, &AddressEntry::start);
+  std::ranges::stable_sort(unsorted, entries.end(), {}, &AddressEntry::start);
+  std::ranges::inplace_merge(entries, unsorted, {}, &AddressEntry::start);
   if (entries.back().start == 0)
     throw formats::UnusableFile("its addresses are hidden; see sysctl kernel.kptr_restrict");
   set_sizes(entries);

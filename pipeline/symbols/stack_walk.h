@@ -3,9 +3,27 @@
 #include <vector>
 
 #include "formats/dwarf/unwind_step.h"
+#include "pipeline/event.h"
 #include "pipeline/symbols/unwind_rules.h"
 
 namespace pipex::pipeline {
+
+// What a sample has to walk.
+struct StackDump {
+  const formats::Abi* abi = nullptr;  // Null if it has nothing that can be walked.
+  formats::Registers registers;
+  Bytes stack;
+
+  static StackDump of(const Event& sample, const formats::SampleTail& tail,
+                      std::string_view architecture) {
+    const bool can_walk = !formats::is_guest(sample.mode()) && tail.user_registers.mask != 0;
+    return {!can_walk ? nullptr : formats::Abi::find(architecture, tail.user_registers.abi),
+            tail.user_registers, tail.user_stack};
+  }
+  std::optional<formats::FrameState> first_frame() const {
+    return abi != nullptr ? formats::FrameState::from_sample(*abi, registers, stack) : std::nullopt;
+  }
+};
 
 enum class StackEnding : u8 { whole, dump_too_short, file_missing, no_way_on };
 

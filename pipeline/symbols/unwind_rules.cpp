@@ -100,7 +100,7 @@ UnwindRules::View::View(MemoryBudget& budget, u64 cache_bytes)
     : recent_(cache_bytes), charge_(budget, Owner::caches) {}
 
 void UnwindRules::View::follow(const UnwindRules& rules) {
-  if (store_ == rules.store_) return;
+  if (follows(rules)) return;
   store_ = rules.store_;
   recent_.clear();
   charge_.set(0);
@@ -110,10 +110,10 @@ const UnwindRules::Answer* UnwindRules::View::find(const AddressSpace& maps, u64
                                                    unsigned register_count) {
   const Map* map = maps.find(address);
   const Answer* answer =
-      map != nullptr && (map->protection & formats::MmapRecord::kExecute) != 0
+      map != nullptr && map->is_code()
           ? store_->find(map->dso->serial, map->offset_of(address), register_count)
           : &store_->unmapped();
-  if (answer != nullptr) recent_.put({address, maps.stamp()}, answer);
+  if (answer != nullptr) recent_.put({address, maps.code_stamp()}, answer);
   charge_.set(recent_.memory_use());
   return answer;
 }

@@ -30,9 +30,12 @@ class UnwindRules {
     View(MemoryBudget& budget, u64 cache_bytes);
     // Called on the chain's thread, before the view is handed to another.
     void follow(const UnwindRules& rules);
+    void prefetch() const { recent_.prefetch_all(); }
+    // False once the rules have started afresh.
+    bool follows(const UnwindRules& rules) const { return store_ == rules.store_; }
     // Null if only UnwindRules::at can tell. The answer is good until the next `follow`.
     const Answer* at(const AddressSpace& maps, u64 address, unsigned register_count) {
-      const Answer* const* known = recent_.find({address, maps.stamp()});
+      const Answer* const* known = recent_.find({address, maps.code_stamp()});
       return known != nullptr ? *known : find(maps, address, register_count);
     }
 

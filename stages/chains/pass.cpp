@@ -48,18 +48,21 @@ void Pass::build(Plan plan) {
   const StageParts parts(context_.emplace(services_, recording_, plan_->symbols));
   chain_.add<DsoSweeper>(context_->dsos);
   if (!plan_->refusal.empty()) chain_.add<SampleRefuser>(plan_->refusal);
-  if (plan_->tracking != Plan::Tracking::none) add_tracking(parts);
-  if (plan_->rewrites_stack_dumps) chain_.add<Unwinder>(parts, Unwinder::IfUnable::refuse);
+  if (plan_->tracking != Plan::Tracking::none) add_tracking(parts, needs);
+  if (plan_->rewrites_stack_dumps)
+    chain_.add<Unwinder>(parts, Unwinder::IfUnable::refuse, &unwind_job_);
   if (needs) add_resolving(parts, *needs);
   if (plan_->add_own_stages) plan_->add_own_stages(chain_, parts);
   if (const auto& profiling = plan_->profiling)
     chain_.add<Histogram>(parts, profiling->histogram, profiling->deliver, builder_);
 }
 
-void Pass::add_tracking(const StageParts& parts) {
+void Pass::add_tracking(const StageParts& parts, const std::optional<Symbolizer::Needs>& needs) {
   chain_.add<FileOpener>(parts);
   chain_.add<OrderedEvents>(parts);
   if (plan_->tracking == Plan::Tracking::for_samples) chain_.add<DeferredCallchains>(parts);
+  if (plan_->rewrites_stack_dumps || (needs && needs->stack))
+    chain_.add<UnwindLookahead>(parts, unwind_job_);
   chain_.add<ProcessTracker>(parts);
 }
 
@@ -67,7 +70,7 @@ void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs
   const pipeline::Selection& selection = plan_->selection;
   if (needs.leaf || needs.stack) chain_.add<KernelPreloader>(parts);
   if (needs.stack) {
-    chain_.add<Unwinder>(parts);
+    chain_.add<Unwinder>(parts, Unwinder::IfUnable::warn, &unwind_job_);
     chain_.add<LinkRegisterRepair>(parts);
   }
   SampleCounts& counts = counts_.emplace(SampleCounts{.counts_unnamed = plan_->counts_unnamed});

@@ -29,7 +29,7 @@ class Pass {
  private:
   static std::optional<Symbolizer::Needs> needs_of(const Plan& plan);
   void build(Plan plan);
-  void add_tracking(const StageParts& parts);
+  void add_tracking(const StageParts& parts, const std::optional<Symbolizer::Needs>& needs);
   void add_resolving(const StageParts& parts, const Symbolizer::Needs& needs);
 
   pipeline::Services services_;
@@ -38,6 +38,7 @@ class Pass {
   std::optional<pipeline::Context> context_;
   std::optional<SampleCounts> counts_;
   std::shared_ptr<pipeline::ProfileBuilder> builder_;
+  pipeline::CurrentUnwindJob unwind_job_;
   pipeline::Chain chain_;
 };
 

@@ -18,6 +18,7 @@
 #include "stages/selector.h"
 #include "stages/symbolizer.h"
 #include "stages/task_lister.h"
+#include "stages/unwind_lookahead.h"
 #include "stages/unwinder.h"
 #include "stages/writer.h"
 
@@ -29,7 +30,8 @@ class StageParts {
   explicit StageParts(pipeline::Context& context) : of_(context) {}
 
   operator AddressCounter::Parts() const {
-    return {of_.recording, of_.tasks, of_.locations, of_.dso_reader, of_.services.budget};
+    return {of_.recording,  of_.tasks,           of_.locations,
+            of_.dso_reader, of_.services.budget, of_.services.workers};
   }
   operator BuildIdInjector::Parts() const {
     return {of_.recording, of_.tasks,           of_.dsos,
@@ -55,9 +57,11 @@ class StageParts {
   operator Selector::Parts() const { return {of_.recording, of_.tasks, of_.locations}; }
   operator Symbolizer::Parts() const { return {of_.recording, of_.tasks, of_.locations}; }
   operator TaskLister::Parts() const { return {of_.tasks, of_.scratch, of_.services.budget}; }
+  operator UnwindLookahead::Parts() const {
+    return {of_.recording, of_.tasks, of_.unwind_rules, of_.services.budget, of_.services.workers};
+  }
   operator Unwinder::Parts() const {
-    return {of_.recording,         of_.tasks,           of_.unwind_rules, of_.services.budget,
-            of_.services.messages, of_.services.workers};
+    return {of_.recording, of_.tasks, of_.unwind_rules, of_.services.budget, of_.services.messages};
   }
   operator Writer::Parts() const {
     return {of_.recording, of_.services.budget, of_.services.messages};

@@ -60,7 +60,23 @@ BOOST_AUTO_TEST_CASE(stack_dumps_give_the_same_bytes) {
              20'000U);
 }
 
+BOOST_AUTO_TEST_CASE(a_profile_is_pruned_at_the_same_moments) {
+  write("kallsyms", "");
+  StreamBuilder stream({.fields = formats::field::kCallchain});
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 9000; ++i) {
+    std::vector<u64> strays(20);
+    for (u64& stray : strays) stray = random() >> 17;
+    stream.sample({.ip = random() % 500, .period = 1 + random() % 99, .callers = strays});
+  }
+  write("in", stream.pipe());
+  expect_the_same_with_any_jobs(
+      *this, "cat in | pipex report --no-children -g folded,0 --memory-limit 36M {} | tee out");
+  BOOST_TEST(contains(read("out"), "[pruned]"));
+}
+
 BOOST_AUTO_TEST_CASE(damage_in_a_compressed_stream_ends_it_at_the_same_sample) {
+  write("kallsyms", "");
   StreamBuilder stream;
   std::mt19937_64 random(1);
   for (int i = 0; i < 40'000; ++i) {

@@ -31,6 +31,21 @@ BOOST_AUTO_TEST_CASE(a_snapshot_keeps_its_maps_marks_and_stamp) {
   BOOST_TEST((maps.find(0x3000)->announced && !maps.find(0x1000)->announced));
 }
 
+BOOST_AUTO_TEST_CASE(the_code_stamp_changes_only_with_the_executable_maps) {
+  pipeline::MapLedger ledger{budget};
+  pipeline::AddressSpace maps(ledger);
+  maps.insert(code_of(context.dsos, "/app", 0x1000, 0x4000));
+  const u32 before = maps.code_stamp();
+  pipeline::Map data = code_of(context.dsos, "/data", 0x4000, 0x5000);
+  data.protection = formats::MmapRecord::kRead;
+  maps.insert(data);
+  maps.mark_announced(0x1000);
+  BOOST_TEST(maps.code_stamp() == before);
+  data.start = 0x3000;
+  maps.insert(data);
+  BOOST_TEST(maps.code_stamp() != before);
+}
+
 BOOST_AUTO_TEST_CASE(anonymous_code_is_bounded_and_adopted_between_two_parts_of_a_file) {
   pipeline::MapLedger ledger{budget};
   pipeline::AddressSpace maps(ledger);
