@@ -1,5 +1,6 @@
 // Writes a stream in which one thing is many: pipex_synthesize KIND COUNT BINARY
-// KIND is samples, processes, maps or libraries. Samples fall at random in the binary's code.
+// KIND is samples, processes, children (of a process with many maps), maps or libraries.
+// Samples fall at random in the binary's code.
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -18,7 +19,9 @@ int main(int argc, char** argv) {
   const std::string binary = std::filesystem::absolute(argv[3]);
   pipeline::FilePool files;
   const auto code = formats::ElfFile(files.open(binary)).only_code_segment().value();
-  const u64 places = kind == "maps" || kind == "libraries" ? count : 1;
+  const u64 places = kind == "maps" || kind == "libraries" ? count
+                     : kind == "children"                  ? 30'000
+                                                           : 1;
   const auto start_of = [](u64 place) { return 0x7f0000000000 - (place << 24); };
 
   test::StreamBuilder stream;
@@ -40,13 +43,12 @@ int main(int argc, char** argv) {
   const u64 samples =
       kind == "libraries" ? std::max<u64>(20 * count, count < 100 ? 100'000 : 0) : count;
   for (u64 i = 0; i < samples; ++i) {
-    const auto pid = static_cast<i32>(kind == "processes" ? 2 + i : 1);
-    if (pid != 1)
-      stream.fork(pid, 1)
-          .comm(pid, "child", true)
-          .map({pid, start_of(0), code.file_size, code.offset, binary});
+    const auto pid = static_cast<i32>(kind == "processes" || kind == "children" ? 2 + i : 1);
+    if (pid != 1) stream.fork(pid, 1);
+    if (kind == "processes") stream.comm(pid, "child", true);
+    if (pid != 1) stream.map({pid, start_of(places - 1), code.file_size, code.offset, binary});
     stream.sample({.pid = pid, .ip = start_of(i % places) + random() % code.file_size});
-    if (pid != 1) stream.exit(pid);
+    if (kind == "processes") stream.exit(pid);
     if (i % 1000 == 0) stream.round();
   }
   return std::cout << stream.pipe() << std::flush ? 0 : 1;
