@@ -7,7 +7,7 @@
 
 namespace pipex::formats {
 JitdumpHeader JitdumpHeader::decode(Bytes start) {
-  constexpr u32 kMagic = 0x4a695444;
+  constexpr u32 kMagic = 0x4a695444;  // "JiTD", in the writer's byte order.
   const auto magic = FieldReader(start).read<u32>("magic");
   if (magic != kMagic && magic != byte_swapped(kMagic)) throw DecodeError(0, "not a jitdump file");
   FieldReader reader(start, 0, magic != kMagic);

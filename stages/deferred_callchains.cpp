@@ -53,7 +53,7 @@ void DeferredCallchains::release(i32 tid, const formats::DeferredCallchainRecord
       for (std::size_t i = 0; i < user_part.frames.size(); ++i)
         joined.push_back(user_part.frames[i]);
     }
-    layout.replace_callchain(held.record, joined, false, record);
+    layout.replace_callchain(held.record, joined, formats::SampleLayout::Dump::kept, record);
     out_.make(record, held.event);
     if (out_.is_full()) out_.send(*this);
     charge_.set(charge_.bytes() - held.record.size() - 2 * sizeof(Held));

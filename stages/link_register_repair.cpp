@@ -20,7 +20,7 @@ void LinkRegisterRepair::on_batch(const pipeline::Batch& batch) {
       out_.pass(sample);
       continue;
     }
-    layout.replace_callchain(sample.bytes(), chain_, false, record_);
+    layout.replace_callchain(sample.bytes(), chain_, formats::SampleLayout::Dump::kept, record_);
     out_.make(record_, sample);
   }
   out_.send(*this);

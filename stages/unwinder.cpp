@@ -56,7 +56,7 @@ void Unwinder::unwind(const pipeline::Event& sample) {
     ++endings_[static_cast<u8>(
         pipeline::walk_stack(*state, *dump.abi, *maps, parts_.unwind_rules, chain_))];
   }
-  layout.replace_callchain(sample.bytes(), chain_, true, record_);
+  layout.replace_callchain(sample.bytes(), chain_, formats::SampleLayout::Dump::dropped, record_);
   out_.make(record_, sample).unwound = true;
 }
 

@@ -1,4 +1,6 @@
 #pragma once
+
+#include <limits>
 #include "pipeline/core/messages.h"
 #include "pipeline/io/target.h"
 #include "pipeline/recording/header_writer.h"
@@ -43,7 +45,7 @@ class Writer final : public pipeline::Stage {
   Buffer build_ids_;
   std::vector<formats::FileSection> trace_index_;
   u64 payload_left_ = 0;
-  u64 first_time_ = ~u64{0}, last_time_ = 0;
+  u64 first_time_ = std::numeric_limits<u64>::max(), last_time_ = 0;
   pipeline::Charge charge_;
 };
 }  // namespace pipex::stages

@@ -17,13 +17,13 @@ GzipWriter::GzipWriter(std::function<void(Bytes)> sink)
     throw std::bad_alloc();
 }
 
-void GzipWriter::deflate_all(Bytes bytes, bool is_last) {
+void GzipWriter::deflate_all(Bytes bytes, Part part) {
   stream_->next_in = reinterpret_cast<const Bytef*>(bytes.data());
   stream_->avail_in = static_cast<uInt>(bytes.size());
   do {
     stream_->next_out = reinterpret_cast<Bytef*>(room_.data());
     stream_->avail_out = static_cast<uInt>(room_.size());
-    deflate(stream_.get(), is_last ? Z_FINISH : Z_NO_FLUSH);
+    deflate(stream_.get(), part == Part::last ? Z_FINISH : Z_NO_FLUSH);
     sink_(Bytes(room_).first(room_.size() - stream_->avail_out));
   } while (stream_->avail_out == 0);
 }

@@ -10,14 +10,15 @@ namespace pipex::formats {
 class GzipWriter {
  public:
   explicit GzipWriter(std::function<void(Bytes)> sink);
-  void write(Bytes bytes) { deflate_all(bytes, false); }
-  void finish() { deflate_all({}, true); }
+  void write(Bytes bytes) { deflate_all(bytes, Part::inner); }
+  void finish() { deflate_all({}, Part::last); }
 
  private:
+  enum class Part : u8 { inner, last };
   struct Closer {
     void operator()(z_stream_s* stream) const;
   };
-  void deflate_all(Bytes bytes, bool is_last);
+  void deflate_all(Bytes bytes, Part part);
 
   std::function<void(Bytes)> sink_;
   std::unique_ptr<z_stream_s, Closer> stream_;

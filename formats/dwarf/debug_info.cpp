@@ -12,13 +12,22 @@
 
 namespace pipex::formats {
 namespace {
-std::vector<std::string> debug_section_names(bool with_lines, const std::string& suffix = "") {
+std::vector<std::string> entry_section_names(const std::string& suffix = "") {
   std::vector<std::string> names{".debug_info",        ".debug_abbrev",  ".debug_str",
                                  ".debug_str_offsets", ".debug_addr",    ".debug_ranges",
                                  ".debug_rnglists",    ".debug_line_str"};
-  if (with_lines) names.emplace_back(".debug_line");
   for (auto& name : names) name += suffix;
   return names;
+}
+
+std::vector<std::string> entry_and_line_section_names() {
+  auto names = entry_section_names();
+  names.emplace_back(".debug_line");
+  return names;
+}
+
+std::vector<std::string> debug_section_names(bool with_lines) {
+  return with_lines ? entry_and_line_section_names() : entry_section_names();
 }
 
 const char* text_attribute(Dwarf_Die& entry, std::initializer_list<unsigned> names) {
@@ -111,24 +120,26 @@ class UnitReader {
   }
 
   void read_calls(Dwarf_Die& unit) {
-    visit_children(unit, UnitTables::kNoCaller, 0, false);
+    visit_children(unit, UnitTables::kNoCaller, 0, Scope::declarations);
     tables_.call_ranges = innermost_ranges(std::move(ranges_));
   }
 
  private:
-  void visit_children(Dwarf_Die& parent, u32 caller, int depth, bool in_code) {
+  enum class Scope : u8 { declarations, code };
+
+  void visit_children(Dwarf_Die& parent, u32 caller, int depth, Scope scope) {
     constexpr int kDeepest = 512;
     Dwarf_Die entry;
     if (depth > kDeepest || dwarf_child(&parent, &entry) != 0) return;
     do {
       switch (dwarf_tag(&entry)) {
         case DW_TAG_inlined_subroutine:
-          if (in_code) visit_call(entry, caller, depth);
+          if (scope == Scope::code) visit_call(entry, caller, depth);
           break;
         case DW_TAG_subprogram: {
           std::vector<AddressEntry> own_code;
           visit_children(entry, UnitTables::kNoCaller, depth + 1,
-                         add_ranges_of(entry, own_code, 0));
+                         add_ranges_of(entry, own_code, 0) ? Scope::code : Scope::declarations);
           break;
         }
         case DW_TAG_lexical_block:
@@ -140,7 +151,7 @@ class UnitReader {
         case DW_TAG_structure_type:
         case DW_TAG_union_type:
         case DW_TAG_enumeration_type:
-          visit_children(entry, caller, depth + 1, in_code);
+          visit_children(entry, caller, depth + 1, scope);
           break;
         default:
           break;
@@ -159,7 +170,7 @@ class UnitReader {
         text_attribute(entry, {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name});
     tables_.calls.push_back({intern(name), intern(file),
                              static_cast<u32>(number_attribute(entry, DW_AT_call_line)), caller});
-    visit_children(entry, index, depth + 1, true);
+    visit_children(entry, index, depth + 1, Scope::code);
   }
 
   u32 intern(const char* text) {
@@ -178,7 +189,7 @@ class UnitReader {
 // libdw can join a split unit only to a file that it opens itself, by the name in the skeleton. So
 // that name is briefly replaced with the name of our own, inflated copy. Returns the copy's size.
 u64 join_split_unit(Dwarf_Die& skeleton, MutableBytes name, const ElfFile& file, Dwarf_Die& split) {
-  const SectionImage image(file, debug_section_names(false, ".dwo"));
+  const SectionImage image(file, entry_section_names(".dwo"));
   const UniqueFd copy(::memfd_create("dwo", MFD_CLOEXEC));
   const std::string path = "/proc/self/fd/" + std::to_string(copy.get());
   if (!copy || name.size() <= path.size() ||
@@ -207,7 +218,7 @@ DebugInfo::DebugInfo(const ElfFile& file, const ElfFile* shared, bool with_lines
       dwarf_(dwarf_begin_elf(image_.elf(), DWARF_C_READ, nullptr)) {
   if (!dwarf_) throw UnusableFile(dwarf_errmsg(-1));
   if (shared == nullptr) return;
-  shared_image_.emplace(*shared, debug_section_names(true));
+  shared_image_.emplace(*shared, entry_and_line_section_names());
   shared_dwarf_.reset(dwarf_begin_elf(shared_image_->elf(), DWARF_C_READ, nullptr));
   dwarf_setalt(dwarf_.get(), shared_dwarf_.get());
 }

@@ -174,12 +174,12 @@ void SampleLayout::convert(MutableBytes sample, u64 offset) const {
   }
 }
 
-void SampleLayout::replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump,
+void SampleLayout::replace_callchain(Bytes sample, std::span<const u64> chain, Dump dump,
                                      Buffer& target) const {
   const SampleTail places = tail(sample);
   const Bytes before = sample.first(places.callchain_begin);
   const Bytes between = sample.first(places.dump_begin).subspan(places.callchain_end);
-  const Bytes after = sample.subspan(drop_dump ? places.dump_end : places.dump_begin);
+  const Bytes after = sample.subspan(dump == Dump::dropped ? places.dump_end : places.dump_begin);
   const std::size_t others = before.size() + 8 + between.size() + after.size();
   const u64 count = std::min(chain.size(), (kMaxRecordSize - others) / 8);
   target.clear();

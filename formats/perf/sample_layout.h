@@ -1,5 +1,6 @@
 #pragma once
 #include "formats/perf/attr.h"
+#include "formats/released.h"
 
 namespace pipex::formats {
 struct Branch {
@@ -111,10 +112,13 @@ class SampleLayout {
     return {sample.data() + fixed_size_ + 8, load<u64>(sample.data() + fixed_size_)};
   }
   SampleTail tail(Bytes sample, u64 offset = 0) const;
-  // Builds in `target` the sample with another callchain, cut to fit a record. With `drop_dump`
-  // the result has the layout of Attr::unwound().
-  void replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump,
-                         Buffer& target) const;
+  enum class Dump : u8 { kept, dropped };  // The second gives the layout of Attr::unwound().
+  // Builds in `target` the sample with another callchain, cut to fit a record.
+  void replace_callchain(Bytes sample, std::span<const u64> chain, Dump dump, Buffer& target) const;
+  PIPEX_RELEASED void replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump,
+                                        Buffer& target) const {
+    replace_callchain(sample, chain, drop_dump ? Dump::dropped : Dump::kept, target);
+  }
 
   // Zero where records do not name their event.
   std::size_t id_offset_in_sample() const { return id_at_; }

@@ -21,10 +21,15 @@ std::string_view without_annotation(std::string_view frame) {
   return is_marked ? frame.substr(0, frame.size() - 4) : frame;
 }
 
-std::string folded_name(std::string_view name, bool is_command) {
+std::string folded_name(std::string_view name) {
   std::string text = printable(name);
   std::ranges::replace(text, ';', ':');
-  if (is_command) std::ranges::replace(text, ' ', '_');
+  return text;
+}
+
+std::string folded_command(std::string_view name) {
+  std::string text = folded_name(name);
+  std::ranges::replace(text, ' ', '_');
   return text;
 }
 }  // namespace pipex::formats

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "formats/bytes.h"
+#include "formats/released.h"
 
 namespace pipex::formats {
 // "root;caller;leaf 123", the input of flame graph tools.
@@ -16,6 +17,11 @@ struct FoldedLine {
 
 // A frame without the "_[k]" or the like that a collapser may have marked its kind with.
 std::string_view without_annotation(std::string_view frame);
-// A name as the collapsers write it: printable, with ':' for ';', and in a command '_' for a blank.
-std::string folded_name(std::string_view name, bool is_command = false);
+// A name as the collapsers write it: printable, and with ':' for ';'.
+std::string folded_name(std::string_view name);
+// The same, with '_' for a blank.
+std::string folded_command(std::string_view name);
+PIPEX_RELEASED inline std::string folded_name(std::string_view name, bool is_command) {
+  return is_command ? folded_command(name) : folded_name(name);
+}
 }  // namespace pipex::formats

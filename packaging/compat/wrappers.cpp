@@ -2,6 +2,7 @@
 #include "packaging/compat/reader.h"
 #include "packaging/compat/sample_text.h"
 #include "pipeline/profile/call_tree.h"
+#include "pipeline/recording/record_inflater.h"
 #include "pipeline/symbols/trace_text.h"
 
 namespace pipex::pipeline {
@@ -27,6 +28,11 @@ class SweepingHead final : public Stage {
 void read_recording(const Input& input, Session& session, Stage& head, const ReadOptions& options) {
   SweepingHead first(head, session.dsos);
   read_recording(input, session.services, session.recording, first, options);
+}
+
+RecordSplitter::RecordSplitter(const Surroundings& surroundings, bool is_inflated)
+    : RecordSplitter(surroundings) {
+  is_inflated_ = is_inflated;
 }
 
 std::string Session::trace_text(const Event& sample) {

@@ -11,11 +11,16 @@ namespace pipex::pipeline {
 using formats::BuildId;
 
 namespace {
-FoundBinary found(const ElfRef& elf, bool is_verified) {
+FoundBinary unverified(const ElfRef& elf) {
   FoundBinary binary;
   binary.file = elf->shared_source();
   binary.build_id = elf->build_id();
-  binary.is_verified = is_verified;
+  return binary;
+}
+
+FoundBinary verified(const ElfRef& elf) {
+  FoundBinary binary = unverified(elf);
+  binary.is_verified = true;
   return binary;
 }
 FoundBinary not_found(std::string problem, Miss miss = Miss::other) {
@@ -81,7 +86,7 @@ bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& f
 }
 
 BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
-                                          bool is_rerooted) const {
+                                          const std::string& root) const {
   const auto refuse = [&candidate](const char* problem) {
     candidate.problem = problem;
     return Match::no;
@@ -93,7 +98,7 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
   }
   const auto& state = candidate.file->state();
   const auto& wanted = dso.identity;
-  if (is_rerooted || wanted.inode == 0 || wanted.major != state.identity.major ||
+  if (!root.empty() || wanted.inode == 0 || wanted.major != state.identity.major ||
       wanted.minor != state.identity.minor)
     return Match::unverifiable;
   const bool has_generations = wanted.generation != 0 && state.identity.generation != 0;
@@ -125,12 +130,12 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
        {fmt::format("{}/map_files/{:x}-{:x}", process, dso.start, dso.start + dso.size), in_root,
         process + "/exe"}) {
     Candidate candidate = open_path(path);
-    const Match match = compare(dso, candidate, false);
+    const Match match = compare(dso, candidate, "");
     // On overlay and btrfs file systems a map names another device than stat does.
     const bool has_inode = match == Match::unverifiable &&
                            candidate.file->state().identity.inode == dso.identity.inode;
     if (match != Match::yes && !has_inode) continue;
-    FoundBinary binary = found(candidate.elf, true);
+    FoundBinary binary = verified(candidate.elf);
     if (is_in_other_mount_namespace(dso.pid)) binary.container_root = process + "/root";
     candidate.file->add_path(dso.path);
     return binary;
@@ -145,7 +150,7 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
   Candidate candidate = open_path(dso.path.starts_with('/') ? root + dso.path : "");
   if (!candidate.file && !options_.symfs.empty())
     candidate = open_path(fmt::format("{}/{}", root, base_name_of(dso.path)));
-  const Match match = compare(dso, candidate, !root.empty());
+  const Match match = compare(dso, candidate, root);
   if (match == Match::no) return not_found(candidate.problem, candidate.miss);
   if (dso.was_deleted && dso.build_id.empty()) return not_found("deleted");
   if (match == Match::yes && replaced_during_recording(dso, *candidate.file))
@@ -155,7 +160,7 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
        (dso.pid > 0 && recording_.origin.is_live && is_in_other_mount_namespace(dso.pid)))) {
     return not_found("in another mount namespace");
   }
-  return found(candidate.elf, match == Match::yes);
+  return match == Match::yes ? verified(candidate.elf) : unverified(candidate.elf);
 }
 
 FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
@@ -168,7 +173,7 @@ FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
   const auto elf =
       std::make_shared<formats::ElfFile>(std::make_shared<formats::MemoryImage>(std::move(image)));
   return dso.build_id.empty() || elf->build_id().matches(dso.build_id)
-             ? found(elf, true)
+             ? verified(elf)
              : not_found("of another kernel");
 }
 
@@ -176,7 +181,7 @@ FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
   if (!options_.vmlinux.empty() && dso.machine == -1) {
     const Candidate given = open_path(options_.vmlinux);
     if (given.elf && (dso.build_id.empty() || given.elf->build_id().matches(dso.build_id)))
-      return found(given.elf, !dso.build_id.empty());
+      return dso.build_id.empty() ? unverified(given.elf) : verified(given.elf);
     messages_.warn(
         fmt::format("--vmlinux {} is not used: {}", options_.vmlinux,
                     given.elf ? "it is another build than the recorded kernel" : given.problem));
@@ -191,7 +196,7 @@ FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
         fmt::format("{}/lib/modules/{}/build/vmlinux", root_of(dso), release),
         fmt::format("{}/usr/lib/debug/lib/modules/{}/vmlinux", root_of(dso), release)}) {
     if (const ElfRef elf = open_with_id(path, id); elf && elf->section(".symtab") != nullptr)
-      return found(elf, true);
+      return verified(elf);
   }
   return not_found("no vmlinux");
 }
@@ -209,7 +214,7 @@ FoundBinary BinaryFinder::find_binary(const Dso& dso) {
   FoundBinary binary = find_local_binary(dso);
   if (binary.file || binary.miss == Miss::replaced_while_recording) return binary;
   const ElfRef by_id = find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf");
-  return by_id ? found(by_id, true) : binary;
+  return by_id ? verified(by_id) : binary;
 }
 
 const FoundBinary& BinaryFinder::open(Dso& dso) {

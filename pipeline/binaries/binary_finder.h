@@ -53,7 +53,7 @@ class BinaryFinder {
   };
   Candidate open_path(const std::string& path);
   ElfRef open_with_id(const std::string& path, const formats::BuildId& id);
-  Match compare(const Dso& dso, Candidate& candidate, bool is_rerooted) const;
+  Match compare(const Dso& dso, Candidate& candidate, const std::string& root) const;
   bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;
   bool has_recorded_release() const;
   std::optional<FoundBinary> find_through_process(const Dso& dso);

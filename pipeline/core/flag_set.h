@@ -3,7 +3,7 @@
 #include <concepts>
 
 #include "formats/bytes.h"
-#include "pipeline/core/released.h"
+#include "formats/released.h"
 
 namespace pipex::pipeline {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "formats/bytes.h"
-#include "pipeline/core/released.h"
+#include "formats/released.h"
 #include "pipeline/core/shares.h"
 
 namespace pipex::pipeline {

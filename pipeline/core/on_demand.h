@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "formats/bytes.h"
-#include "pipeline/core/released.h"
+#include "formats/released.h"
 
 namespace pipex::pipeline {
 

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <thread>
 
+#include "formats/bytes.h"
+
 namespace pipex::pipeline {
 class Interrupts::State {
  public:
@@ -25,22 +27,24 @@ class Interrupts::State {
   int stopping_signal = 0;
 
  private:
+  enum class Cause : u8 { signal, timer };
+
   void wait_for_signal() {
     signals_.async_wait([this](const boost::system::error_code& error, int signal) {
       if (error) return;
-      escalate(signal, false);
+      escalate(signal, Cause::signal);
       wait_for_signal();
     });
   }
 
-  void escalate(int signal, bool by_timer) {
+  void escalate(int signal, Cause cause) {
     const std::lock_guard lock(mutex);
     if (!input_was_live) exit_now(signal);
     if (++steps_ > 1) {
       if (stop_input && stopping_signal == 0) {
         stopping_signal = signal;
         stop_input();
-      } else if (stop_input || !by_timer) {
+      } else if (stop_input || cause == Cause::signal) {
         exit_now(signal);
       } else {
         return;  // The input has ended, and writing the result takes what it takes.
@@ -48,7 +52,7 @@ class Interrupts::State {
     }
     timer_.expires_after(grace_);
     timer_.async_wait([this, signal](const boost::system::error_code& error) {
-      if (!error) escalate(signal, true);
+      if (!error) escalate(signal, Cause::timer);
     });
   }
 

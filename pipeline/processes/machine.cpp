@@ -52,8 +52,10 @@ Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
   forget(tid);
   charge_.add(kBytesPerThread);
   std::string name = tid == 0 ? "swapper" : ':' + std::to_string(tid);
-  return *(threads_[tid] = std::make_unique<Thread>(
-               Thread{tid, -1, std::move(name), ++ledger_.last_stamp, false, std::move(process)}));
+  return *(threads_[tid] = std::make_unique<Thread>(Thread{.tid = tid,
+                                                           .comm = std::move(name),
+                                                           .serial = ++ledger_.last_stamp,
+                                                           .process = std::move(process)}));
 }
 
 void Machine::leave_process(const Thread& thread) {

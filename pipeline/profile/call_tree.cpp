@@ -30,8 +30,7 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
     if (!events.has(profile, entry)) continue;
     std::string_view comm = profile.texts[profile.labels[entry.label].comm];
     if (comm.empty()) comm = "[unknown]";
-    const NodeId command =
-        child(0, as_folded ? formats::folded_name(comm, true) : std::string(comm));
+    const NodeId command = child(0, as_folded ? formats::folded_command(comm) : std::string(comm));
     StackId at = entry.stack;
     for (path.clear(); at != 0 && known[at].command != command; at = profile.stacks[at].caller)
       path.push_back(at);

@@ -47,7 +47,7 @@ void ProfileBuilder::add_plain(std::span<const Sample> samples) {
   for (const Sample& sample : samples) {
     profile_.totals[sample.attr] += {1, sample.period};
     if (!sample.selected) continue;
-    Waiting& next = waiting_.emplace_back(Waiting{&sample, {}, 0, false});
+    Waiting& next = waiting_.emplace_back(Waiting{.sample = &sample});
     leaves_.push_back(sample.leaf);
     if (callers_of(sample).empty()) continue;
     next.key = key_of(callers_of(sample));

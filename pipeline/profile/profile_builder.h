@@ -62,9 +62,9 @@ class ProfileBuilder {
   };
   struct Waiting {
     const Sample* sample;
-    CallersKey key;
-    StackId callers;
-    bool are_callers_new;
+    CallersKey key = {};
+    StackId callers = 0;
+    bool are_callers_new = false;
   };
 
   bool wants(Detail detail) const { return options_.details.has(detail); }

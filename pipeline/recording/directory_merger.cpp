@@ -23,9 +23,9 @@ class DirectoryMerger::Lane final : public Stage {
         splitter_.finish();
         return 0;
       }
-      oldest_ = ~u64{0};
+      oldest_.reset();
       splitter_.feed(*piece);
-      if (oldest_ != ~u64{0}) floor_ = oldest_;
+      floor_ = oldest_.value_or(floor_);
       return piece->bytes.size();
     } catch (const formats::DecodeError& error) {
       throw formats::DecodeError(name_, error);
@@ -35,7 +35,7 @@ class DirectoryMerger::Lane final : public Stage {
 
   void on_batch(const Batch& batch) override {
     for (const Event& event : batch.events) {
-      if (event.time != 0) oldest_ = std::min(oldest_, event.time);
+      if (event.time != 0) oldest_ = std::min(oldest_.value_or(event.time), event.time);
     }
     queue_.push(batch.events);
   }
@@ -46,7 +46,8 @@ class DirectoryMerger::Lane final : public Stage {
   EventQueue& queue_;
   FileSource source_;
   RecordSplitter splitter_;
-  u64 floor_ = 0, oldest_ = 0;
+  u64 floor_ = 0;
+  std::optional<u64> oldest_;
 };
 
 // Small chunks, because every file pins a few and a machine may have hundreds of CPUs.

@@ -22,11 +22,11 @@ void add_feature_or_warn(Recording& recording, Messages& messages, u64 number, B
   }
 }
 
-u16 RecordDecoder::owner_of_sample(Bytes record, u64 offset, bool foreign) const {
+u16 RecordDecoder::owner_of_sample(Bytes record, u64 offset, ByteOrder order) const {
   const std::size_t at = recording_.events()[0].layout.id_offset_in_sample();
   if (at == 0 || recording_.events().size() == 1) return 0;
   if (record.size() < at + 8) throw DecodeError(offset, "record too short for its sample ID");
-  const u64 id = load_id(&record[at], foreign);
+  const u64 id = load_id(&record[at], order == ByteOrder::foreign);
   const auto owner = recording_.event_of(id);
   if (!owner)
     throw DecodeError(offset, fmt::format("a sample has the ID {}, which no event has", id));
@@ -66,7 +66,8 @@ Event RecordDecoder::decode(MutableBytes record, u64 offset) {
                                           formats::record_name(event.type)));
   } else if (event.is_sample()) {
     if (foreign)
-      recording_.event(owner_of_sample(record, offset, true)).layout.convert(record, offset);
+      recording_.event(owner_of_sample(record, offset, ByteOrder::foreign))
+          .layout.convert(record, offset);
     describe_sample(record, check_sample(record, offset), event);
   } else {
     decode_kernel_record(record, offset, event);

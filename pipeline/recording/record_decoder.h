@@ -12,7 +12,8 @@ class RecordDecoder {
 
   // For a sample in the host's byte order, once the recording has an event type. Returns its owner.
   u16 check_sample(Bytes record, u64 offset) const {
-    const u16 attr = recording_.events().size() == 1 ? 0 : owner_of_sample(record, offset, false);
+    const u16 attr =
+        recording_.events().size() == 1 ? 0 : owner_of_sample(record, offset, ByteOrder::host);
     recording_.events()[attr].layout.check(record, offset);
     return attr;
   }
@@ -34,8 +35,10 @@ class RecordDecoder {
   void absorb(const Event& event, u64 offset);
 
  private:
+  enum class ByteOrder : u8 { host, foreign };
+
   static u64 orderable(u64 time) { return time == ~u64{0} ? 0 : time; }
-  u16 owner_of_sample(Bytes record, u64 offset, bool foreign) const;
+  u16 owner_of_sample(Bytes record, u64 offset, ByteOrder order) const;
   std::optional<u16> owner_of_trailer(Bytes record) const;
   std::size_t true_size(RecordType type, Bytes record) const;
   void decode_kernel_record(MutableBytes record, u64 offset, Event& event);

@@ -25,7 +25,8 @@ class RecordSplitter {
     Lookahead lookahead = {nullptr, 0, 0};
   };
 
-  explicit RecordSplitter(const Surroundings& surroundings, bool is_inflated = false);
+  explicit RecordSplitter(const Surroundings& surroundings);
+  PIPEX_RELEASED RecordSplitter(const Surroundings& surroundings, bool is_inflated);
   ~RecordSplitter();
 
   void feed(const Piece& piece);
@@ -56,7 +57,7 @@ class RecordSplitter {
 
   Surroundings around_;
   RecordDecoder decoder_;
-  bool is_inflated_;
+  bool is_inflated_ = false;
   std::vector<Event> events_;
   Buffer partial_;
   u64 partial_offset_ = 0;

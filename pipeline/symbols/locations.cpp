@@ -104,7 +104,7 @@ LocationId Locations::in_dso(Dso& dso, u64 offset, Dso* kernel) {
     if (name_function(dso, offset + 1, kernel, next) &&
         (text(next.function) == "__restore_rt" || text(next.function).ends_with("sigreturn"))) {
       location = next;
-      location.function_offset = ~u32{0};
+      location.function_offset -= 1;
     }
   }
   if (around_.options.inlines || around_.options.lines)

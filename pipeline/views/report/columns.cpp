@@ -65,9 +65,14 @@ std::string source_file_text(const Profile& profile, const ProfileFrame& frame) 
   return frame.file == 0 ? "[unknown]" : std::string(base_name_of(profile.texts[frame.file]));
 }
 
-constexpr Column figure(std::string_view name, std::string_view header, u64 RowValues::*value,
-                        bool is_share) {
-  return {name, header, nullptr, {}, {}, value, is_share};
+constexpr Column count_column(std::string_view name, std::string_view header,
+                              u64 RowValues::*value) {
+  return {.name = name, .header = header, .value = value};
+}
+
+constexpr Column share_column(std::string_view name, std::string_view header,
+                              u64 RowValues::*value) {
+  return {.name = name, .header = header, .value = value, .is_share = true};
 }
 
 constexpr Details kBranchFlags{Detail::branches, Detail::branch_flags};
@@ -97,12 +102,12 @@ constexpr std::array kColumns{
     Column{"symbol_daddr", "Data Symbol", of_label<&Label::data, symbol_text>,
            Detail::data_address},
     Column{"dso_daddr", "Data Object", of_label<&Label::data, dso_text>, Detail::data_address},
-    figure("overhead", "Overhead", &RowValues::self, true),
-    figure("overhead_sys", "sys", &RowValues::kernel, true),
-    figure("overhead_us", "usr", &RowValues::user, true),
-    figure("overhead_children", "Children", &RowValues::children, true),
-    figure("sample", "Samples", &RowValues::samples, false),
-    figure("period", "Period", &RowValues::self, false),
+    share_column("overhead", "Overhead", &RowValues::self),
+    share_column("overhead_sys", "sys", &RowValues::kernel),
+    share_column("overhead_us", "usr", &RowValues::user),
+    share_column("overhead_children", "Children", &RowValues::children),
+    count_column("sample", "Samples", &RowValues::samples),
+    count_column("period", "Period", &RowValues::self),
 };
 }  // namespace
 

@@ -182,7 +182,10 @@ BOOST_AUTO_TEST_CASE(a_new_callchain_keeps_the_other_fields_and_fits_a_record) {
                                          .set(Attr::kUserRegisters, 1));
   const auto replaced = [&](const std::vector<u64>& chain, bool drop_dump) {
     Buffer target;
-    layout.replace_callchain(record_of({5, 1, 6, 2, 7, 8}), chain, drop_dump, target);
+    layout.replace_callchain(
+        record_of({5, 1, 6, 2, 7, 8}), chain,
+        drop_dump ? formats::SampleLayout::Dump::dropped : formats::SampleLayout::Dump::kept,
+        target);
     BOOST_TEST(formats::load<u16>(&target[6]) == target.size());
     return spaced(formats::Words(&target[8], target.size() / 8 - 1));
   };

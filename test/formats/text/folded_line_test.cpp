@@ -17,7 +17,7 @@ BOOST_AUTO_TEST_CASE(the_weight_is_the_last_word_and_a_whole_number) {
 
 BOOST_AUTO_TEST_CASE(folded_names_have_one_substitute_for_the_separator) {
   BOOST_TEST(formats::folded_name("sum::<[u32; 4]>") == "sum::<[u32: 4]>");
-  BOOST_TEST(formats::folded_name("[io pool 3]", true) == "[io_pool_3]");
+  BOOST_TEST(formats::folded_command("[io pool 3]") == "[io_pool_3]");
   BOOST_TEST(formats::folded_name("a\nb") == "a\\x0ab");
 }
 
