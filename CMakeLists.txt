@@ -4,6 +4,7 @@ project(pipex VERSION 0.1.0 DESCRIPTION "Streaming processor for Linux perf data
 option(BUILD_TESTING "Build the tests" ON)
 option(PIPEX_SANITIZE "Build with the address, leak and undefined-behaviour sanitizers" OFF)
 option(PIPEX_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
+option(PIPEX_COVERAGE "Count the lines that run" OFF)
 option(PIPEX_FUZZ "Build the fuzz targets (needs clang)" OFF)
 option(PIPEX_WERROR "Treat compiler warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,7 +17,6 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 include(GNUInstallDirs)
 include(cmake/pipexDependencies.cmake)
 
-
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${PIPEX_WERROR}>:-Werror>)
 add_compile_definitions(PIPEX_OWN_TREE)
@@ -25,7 +25,8 @@ if(PIPEX_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(PIPEX_SANITIZE_THREADS)
-  add_compile_options(-fsanitize=thread)
+  # Asio has fences that the sanitizer does not see, which could only add to its reports.
+  add_compile_options(-fsanitize=thread -Wno-tsan)
   add_link_options(-fsanitize=thread)
 endif()
 if(PIPEX_FUZZ)
@@ -54,10 +55,18 @@ target_link_libraries(pipex_library
 
 add_library(pipex_commands STATIC ${command_sources})
 target_compile_definitions(pipex_commands PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pipex_commands PUBLIC pipex_library fmt::fmt )
+target_link_libraries(pipex_commands PUBLIC pipex_library fmt::fmt)
 
 add_executable(pipex stages/commands/main.cpp)
 target_link_libraries(pipex PRIVATE pipex_commands)
+
+if(PIPEX_COVERAGE)
+  foreach(target pipex_library pipex_commands)
+    target_compile_options(${target} PRIVATE --coverage -fprofile-update=atomic
+                           -fprofile-exclude-files=/usr/include/)
+  endforeach()
+  target_link_options(pipex_library PUBLIC --coverage)
+endif()
 
 include(cmake/Install.cmake)
 if(BUILD_TESTING)

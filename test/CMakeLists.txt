@@ -23,7 +23,8 @@ add_executable(pipex_tests main.cpp support/example.cpp support/random_history.c
                ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
-target_compile_options(pipex_tests PRIVATE -O0)
+# Checking the suites' own arithmetic would double their build.
+target_compile_options(pipex_tests PRIVATE -O0 $<$<BOOL:${PIPEX_SANITIZE}>:-fno-sanitize=undefined>)
 target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}"
                            PIPEX_SHIM_DIR="${CMAKE_CURRENT_BINARY_DIR}/shim")
 target_link_libraries(pipex_tests PRIVATE pipex_test_streams pipex_commands Boost::unit_test_framework)

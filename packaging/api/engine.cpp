@@ -15,6 +15,13 @@ u64 checked_limit(u64 bytes) {
   return bytes != 0 ? bytes : pipeline::MemoryBudget::default_limit();
 }
 
+unsigned checked_jobs(unsigned jobs) {
+  if (jobs > pipeline::WorkerPool::kMostJobs)
+    throw std::runtime_error(
+        fmt::format("{} jobs are too many; the most is {}", jobs, pipeline::WorkerPool::kMostJobs));
+  return jobs != 0 ? jobs : pipeline::WorkerPool::default_jobs();
+}
+
 const std::string& readable(const std::string& path) {
   if (!path.empty() && ::access(path.c_str(), R_OK) != 0)
     formats::throw_errno("cannot read " + path);
@@ -49,7 +56,7 @@ stages::Plan plan_of(const RecordingOptions& options) {
 
 Engine::State::State(Options options)
     : budget(checked_limit(options.memory_limit)),
-      workers(options.jobs != 0 ? options.jobs : pipeline::WorkerPool::default_jobs()),
+      workers(checked_jobs(options.jobs)),
       on_warning(std::move(options.on_warning)) {}
 
 Engine::Engine() : Engine(Options()) {}

@@ -32,9 +32,19 @@ class Interrupts::State {
   void wait_for_signal() {
     signals_.async_wait([this](const boost::system::error_code& error, int signal) {
       if (error) return;
-      escalate(signal, Cause::signal);
+      if (!is_echo(signal)) escalate(signal, Cause::signal);
       wait_for_signal();
     });
+  }
+
+  // timeout(1) signals its child and then the child's group, which is one request.
+  bool is_echo(int signal) {
+    const auto now = std::chrono::steady_clock::now();
+    if (signal == last_signal_ && now - last_signal_at_ < std::chrono::milliseconds(50))
+      return true;
+    last_signal_ = signal;
+    last_signal_at_ = now;
+    return false;
   }
 
   void escalate(int signal, Cause cause) {
@@ -62,7 +72,8 @@ class Interrupts::State {
   }
 
   std::chrono::milliseconds grace_;
-  int steps_ = 0;
+  int steps_ = 0, last_signal_ = 0;
+  std::chrono::steady_clock::time_point last_signal_at_;
   boost::asio::io_context context_{1};
   boost::asio::signal_set signals_{context_, SIGINT, SIGTERM};
   boost::asio::steady_timer timer_{context_};

@@ -163,6 +163,11 @@ BOOST_AUTO_TEST_CASE(a_merge_that_outgrows_the_limit_is_pruned_with_exact_totals
   BOOST_TEST(all->events()[0].count == 2400U);
 }
 
+BOOST_AUTO_TEST_CASE(too_many_jobs_are_refused) {
+  BOOST_TEST(thrown_by<std::runtime_error>([] { Engine({.jobs = 257}); }) ==
+             "257 jobs are too many; the most is 256");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test

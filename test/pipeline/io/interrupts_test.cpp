@@ -47,6 +47,7 @@ BOOST_AUTO_TEST_CASE(only_the_second_signal_stops_a_live_input) {
   interrupts.set_live_input([&stopped] { stopped.set_value(); });
   BOOST_TEST(interrupts.stopping_signal() == 0);
   std::raise(SIGINT);
+  std::raise(SIGINT);  // An echo, which does not count.
   std::raise(SIGTERM);
   BOOST_REQUIRE(stopped.get_future().wait_for(60s) == std::future_status::ready);
   BOOST_TEST(interrupts.stopping_signal() == SIGTERM);
