@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kPassedOnTogether = 4096;
 // The size of the counts is checked by the input that they took, not by batches, whose sizes depend
 // on timing.
-constexpr u64 kBytesBetweenChecks = 32 * kKiB;
+constexpr u64 kChecksPerShare = 32;
 
 u64 paired(u32 high, u32 low) { return u64{high} << 32 | low; }
 
@@ -39,11 +39,15 @@ AddressCounter::AddressCounter(const Parts& parts, Options options,
       tally_(tally),
       details_(builder_->options().details),
       selects_moments_(!options_.selection.times.empty() || !options_.selection.cpus.empty()),
-      counts_(parts.budget, {.keeps_moments = builder_->options().keeps_timeline,
-                             .keeps_time_spans = options_.selection.needs_locations()}),
+      counts_(parts.budget, parts.workers,
+              {.keeps_moments = builder_->options().keeps_timeline,
+               .keeps_time_spans = options_.selection.needs_locations()}),
       namer_({parts.locations, parts.dso_reader, parts.budget, parts.workers}, counts_,
              options_.selection, options_.most_frames),
-      known_tasks_(32 * kKiB) {}
+      known_tasks_(32 * kKiB),
+      most_bytes_(parts.budget.share(details_.has(Detail::stacks) ? pipeline::shares::kRawStacks
+                                                                  : pipeline::shares::kRawCounts)) {
+}
 
 void AddressCounter::on_batch(const pipeline::Batch& batch) {
   if (!batch.has_sample_records()) return Stage::on_batch(batch);
@@ -64,7 +68,7 @@ void AddressCounter::on_batch(const pipeline::Batch& batch) {
 // Stops at the first sample that cannot be counted, and returns how many were.
 std::size_t AddressCounter::count(std::span<const pipeline::Event> samples) {
   constexpr std::size_t kLookAhead = 12;  // About as long as a cache miss takes.
-  const std::size_t bytes_read = (details_.has(Detail::stacks) ? 8 : 1) * formats::kCacheLine;
+  const std::size_t bytes_read = (details_.has(Detail::stacks) ? 2 : 1) * formats::kCacheLine;
   if (parts_.tasks.has_guests()) return 0;
   std::size_t done = 0;
   for (; done < samples.size(); ++done) {
@@ -72,10 +76,9 @@ std::size_t AddressCounter::count(std::span<const pipeline::Event> samples) {
       formats::prefetch_all(samples[done + kLookAhead].bytes().first(
           std::min<std::size_t>(samples[done + kLookAhead].size, bytes_read)));
     if (!count(samples[done])) break;
-    if (unchecked_bytes_ >= kBytesBetweenChecks) [[unlikely]]
+    if (unchecked_bytes_ >= most_bytes_ / kChecksPerShare) [[unlikely]]
       check_size(samples[done]);
   }
-  counts_.commit();
   return done;
 }
 
@@ -102,17 +105,31 @@ std::size_t AddressCounter::count(std::span<const pipeline::Event> samples) {
   const TaskKey key{paired(thread.process->maps.stamp(), host.kernel_stamp()),
                     paired(thread.serial, pid),
                     paired(kept_cpu, sample.attr << 8 | static_cast<u8>(mode))};
-  const KnownTask* known = known_tasks_.find(key);
-  const KnownTask task =
-      known != nullptr ? *known : known_tasks_.put(key, learn(thread, pid, kept_cpu, sample));
+  // Hashing the key would take longer than all the rest.
+  auto& [recent_key, task] =
+      recent_tasks_[(2 * thread.serial + (mode == CpuMode::user ? 1 : 0)) % recent_tasks_.size()];
+  if (recent_key != key) [[unlikely]] {
+    task = known_task(key, thread, kept_cpu, sample);
+    recent_key = key;
+  }
   if (task.is_selected) [[likely]] {
-    counts_.add(task.source, address, chain, layout.period(sample.data), sample.time);
+    counts_.add(task.source, address, chain, sample.chunk, layout.period(sample.data), sample.time);
     unchecked_bytes_ +=
         sizeof(pipeline::RawCounts::Key) + sizeof(pipeline::Weight) + chain.bytes().size();
   } else {
     builder_->add_left_out(sample.attr, {1, layout.period(sample.data)});
   }
   return true;
+}
+
+AddressCounter::KnownTask AddressCounter::known_task(const TaskKey& key,
+                                                     const pipeline::Thread& thread, i32 cpu,
+                                                     const pipeline::Event& sample) {
+  const KnownTask* known = known_tasks_.find(key);
+  return known != nullptr
+             ? *known
+             : known_tasks_.put(key, learn(thread, parts_.recording.layout(sample).pid(sample.data),
+                                           cpu, sample));
 }
 
 AddressCounter::KnownTask AddressCounter::learn(const pipeline::Thread& thread, i32 pid, i32 cpu,
@@ -135,12 +152,11 @@ AddressCounter::KnownTask AddressCounter::learn(const pipeline::Thread& thread, 
 
 void AddressCounter::check_size(const pipeline::Event& sample) {
   unchecked_bytes_ = 0;
-  counts_.commit();
   // A sample now and then finds the busy DSOs, whose tables can then be read meanwhile.
   const u64 address = parts_.recording.layout(sample).ip(sample.data);
   const pipeline::Map* map = parts_.tasks.thread_of(sample).process->maps.find(address);
   if (map != nullptr && sample.mode() == CpuMode::user) parts_.dso_reader.preload(*map->dso);
-  if (counts_.size_in_bytes() >= parts_.budget.share(pipeline::shares::kRawCounts)) name_all();
+  if (counts_.checkpoint() >= most_bytes_) name_all();
 }
 
 void AddressCounter::name_all() {
@@ -148,6 +164,7 @@ void AddressCounter::name_all() {
   if (counts_.keys.size() == 0) return;
   namer_.move_to(*builder_, tally_);
   known_tasks_.clear();
+  recent_tasks_ = {};
 }
 
 void AddressCounter::before_change(pipeline::Change change) {
@@ -162,6 +179,7 @@ void AddressCounter::before_change(pipeline::Change change) {
 
 // A binary may be rewritten at any time, so a live stream's addresses are looked up soon.
 void AddressCounter::on_pause() {
+  counts_.commit();
   namer_.resolve();
   Stage::on_pause();
 }

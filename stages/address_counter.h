@@ -43,6 +43,7 @@ class AddressCounter final : public pipeline::Stage {
   // Pairs of fields. Were they stored one by one, comparing them as words would stall.
   struct TaskKey {
     u64 stamps, serial_and_pid, cpu_attr_and_mode;
+    bool operator==(const TaskKey&) const = default;
   };
   struct KnownTask {
     u32 source;
@@ -51,6 +52,8 @@ class AddressCounter final : public pipeline::Stage {
 
   std::size_t count(std::span<const pipeline::Event> samples);
   bool count(const pipeline::Event& sample);
+  KnownTask known_task(const TaskKey& key, const pipeline::Thread& thread, i32 cpu,
+                       const pipeline::Event& sample);
   KnownTask learn(const pipeline::Thread& thread, i32 pid, i32 cpu, const pipeline::Event& sample);
   void check_size(const pipeline::Event& sample);
   void name_all();
@@ -64,7 +67,8 @@ class AddressCounter final : public pipeline::Stage {
   pipeline::RawCounts counts_;
   pipeline::RawNamer namer_;
   pipeline::RecentCache<TaskKey, KnownTask> known_tasks_;
-  u64 unchecked_bytes_ = 0, process_bytes_at_start_ = 0;
+  std::array<std::pair<TaskKey, KnownTask>, 64> recent_tasks_{};
+  u64 most_bytes_, unchecked_bytes_ = 0, process_bytes_at_start_ = 0;
   std::size_t left_to_pass_ = 0;
 };
 

@@ -44,9 +44,10 @@ class RecentCache {
     bool is_used;
   };
 
+  [[gnu::noinline]] void allocate() { slots_ = ZeroedArray<Slot>(std::size_t{1} << (64 - shift_)); }
   Slot& slot_of(const Key& key) {
     if (slots_.empty()) [[unlikely]]
-      slots_ = ZeroedArray<Slot>(std::size_t{1} << (64 - shift_));
+      allocate();
     return slots_[hash_of_key(key) >> shift_];
   }
 

@@ -42,14 +42,17 @@ constexpr Share kHeader{25};
 constexpr Share kLiveProcesses{50};
 
 // Caches. They start afresh at their share, and the output does not change.
-constexpr Share kAddressCache{1.875};            // Each of them; more would not fit a CPU's cache.
-constexpr Share kLocations{7.5};                 // Half again is needed while its tables grow.
-constexpr Share kUnwindRules{3.75};              // Most addresses have one of a few rules.
-constexpr Share kScriptText{7.5, 24 * kMiB};     // Beyond that, making a line anew is as quick.
-constexpr Share kKnownStacks{1.875, 6 * kMiB};   // As the address caches.
-constexpr Share kRawCounts{7.5, 8 * kMiB};       // More makes the wait for names long.
-constexpr Share kUnnamedAddresses{2, 2 * kMiB};  // Sorted together, to be named in order.
-constexpr Share kCountedMaps{3.75, 4 * kMiB};    // Maps that only raw counts keep alive.
+constexpr Share kAddressCache{1.875};           // Each of them; more would not fit a CPU's cache.
+constexpr Share kLocations{7.5};                // Half again is needed while its tables grow.
+constexpr Share kUnwindRules{3.75};             // Most addresses have one of a few rules.
+constexpr Share kScriptText{7.5, 24 * kMiB};    // Beyond that, making a line anew is as quick.
+constexpr Share kKnownStacks{1.875, 6 * kMiB};  // As the address caches.
+constexpr Share kRawCounts{7.5, 8 * kMiB};      // More makes the wait for names long.
+constexpr Share kRawStacks{7.5,
+                           16 * kMiB};  // The same with callers, which are named again each time.
+constexpr Share kUncountedSamples{1.5, 2 * kMiB};  // Chunks that wait for a worker, twice over.
+constexpr Share kUnnamedAddresses{2, 2 * kMiB};    // Sorted together, to be named in order.
+constexpr Share kCountedMaps{3.75, 4 * kMiB};      // Maps that only raw counts keep alive.
 
 // Results.
 constexpr Share kProfile{30};                // Beyond it, the profile is pruned,

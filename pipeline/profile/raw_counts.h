@@ -1,5 +1,7 @@
 #pragma once
 
+#include "pipeline/core/chunk.h"
+#include "pipeline/io/worker_pool.h"
 #include "pipeline/profile/counted_adder.h"
 
 namespace pipex::pipeline {
@@ -10,7 +12,8 @@ namespace pipex::pipeline {
 //                               callers = the rest of the callchain + source
 //                                                                     source = owner + maps
 //
-// Keys are numbered in the order of their first samples.
+// Keys are numbered in the order of their first samples. A worker does the summing, so the tables
+// may be read only after `commit`.
 class RawCounts {
  public:
   // An owner, with snapshots of the maps that its samples fell in.
@@ -43,13 +46,15 @@ class RawCounts {
     bool keeps_time_spans = false;  // The first and the last time of each key.
   };
 
-  RawCounts(MemoryBudget& budget, const Options& options);
+  RawCounts(MemoryBudget& budget, WorkerPool& workers, const Options& options);
 
   // Sources with the same owner and maps are one.
   u32 source_of(const ProfileBuilder::SampleOwner& owner, CpuMode mode,
                 const AddressSpace& user_maps, const Machine& machine);
-  // The chain must last until `commit`.
-  void add(u32 source, u64 address, formats::Words chain, u64 period, u64 time);
+  // `chunk` holds the chain.
+  void add(u32 source, u64 address, formats::Words chain, Chunk* chunk, u64 period, u64 time);
+  // Sets a worker to the samples so far, and returns what the counts took at the call before.
+  u64 checkpoint();
   void commit();
 
   // What the counts take. Unlike the memory that is kept, it depends on the samples alone.
@@ -62,7 +67,7 @@ class RawCounts {
   }
 
   std::vector<Source> sources;
-  InternTable<CallersKey, CallersValue> callers;
+  alignas(formats::kCacheLine) InternTable<CallersKey, CallersValue> callers;
   std::vector<u64> words;
   InternTable<Key, Weight> keys;
   TimeSpan times;
@@ -83,23 +88,35 @@ class RawCounts {
     formats::Words words;
     u32 sample;
   };
-  void commit_callers();
+  // Samples that are not yet summed.
+  struct alignas(formats::kCacheLine) Pending {
+    std::vector<Key> keys;
+    std::vector<Waiting> samples;
+    std::vector<CallersKey> callers;
+    std::vector<WaitingChain> chains;
+    std::vector<ChunkRef> chunks;
+  };
+  void pin(Chunk& chunk);
+  void hand_over();
+  void sum(Pending& pending);
+  void sum_callers(Pending& pending, std::size_t first, std::size_t count);
   u32 intern_callers(CallersKey key, formats::Words chain);
 
+  WorkerPool& workers_;
   Options options_;
   StringPool comms_;
   InternTable<SourceKey> source_numbers_;
 
-  std::vector<Key> waiting_keys_;
-  std::vector<Waiting> waiting_;
-  std::vector<CallersKey> waiting_callers_;
-  std::vector<WaitingChain> waiting_chains_;
   std::vector<u32> ids_;
   Charge charge_;
+  Pending filling_, summing_;
+  u64 most_pinned_bytes_, pinned_bytes_ = 0, summed_size_ = 0, checked_size_ = 0;
+  bool ends_at_checkpoint_ = false;  // Of `summing_`.
+  Task task_;                        // Last, so that it ends first.
 };
 
 [[gnu::always_inline]] inline void RawCounts::add(u32 source, u64 address, formats::Words chain,
-                                                  u64 period, u64 time) {
+                                                  Chunk* chunk, u64 period, u64 time) {
   const Source& from = sources[source];
   const bool starts_at_address =
       chain.size() >= 2 && chain[1] == address && address < formats::context::kLowest &&
@@ -107,12 +124,15 @@ class RawCounts {
        (chain[0] == formats::context::kKernel && from.mode == CpuMode::kernel));
   if (starts_at_address) chain = {chain.bytes().data() + 16, chain.size() - 2};
   if (!chain.empty()) {
-    waiting_callers_.push_back(
-        {hash_of_words(chain, 0), source, static_cast<u16>(chain.size()), !starts_at_address});
-    waiting_chains_.push_back({chain, static_cast<u32>(waiting_keys_.size())});
+    const auto& pinned = filling_.chunks;
+    // Two runs of events are merged, so their chunks take turns.
+    if (pinned.size() < 2 || (pinned.back().get() != chunk && pinned.end()[-2].get() != chunk))
+      pin(*chunk);
+    filling_.callers.push_back({0, source, static_cast<u16>(chain.size()), !starts_at_address});
+    filling_.chains.push_back({chain, static_cast<u32>(filling_.keys.size())});
   }
-  waiting_keys_.push_back({address, from.no_callers});
-  waiting_.push_back({period, time});
+  filling_.keys.push_back({address, from.no_callers});
+  filling_.samples.push_back({period, time});
 }
 
 }  // namespace pipex::pipeline

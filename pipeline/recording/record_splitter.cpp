@@ -49,7 +49,8 @@ void RecordSplitter::split(Chunk& chunk, MutableBytes rest) {
 
 // Another core has just written them. Large records are stack dumps, which have one size, and of
 // which only the two ends are checked.
-void RecordSplitter::prefetch_later_records(Bytes rest, std::size_t size) {
+[[gnu::always_inline]] inline void RecordSplitter::prefetch_later_records(Bytes rest,
+                                                                          std::size_t size) {
   constexpr std::size_t kDistance = 1536, kLargeRecord = 1024;
   if (size < kLargeRecord) {
     if (kDistance + size <= rest.size()) formats::prefetch_all(rest.subspan(kDistance, size));

@@ -55,6 +55,23 @@ std::optional<AddressEntry> AddressIndex::find(u64 address) const {
   return last && last->holds(address) ? last : std::nullopt;
 }
 
+u64 AddressIndex::next_edge(u64 address, std::size_t count) const {
+  u64 edge = std::numeric_limits<u64>::max();
+  std::vector<AddressEntry> room;
+  for (const Segment& segment : segments_) {
+    for (const AddressEntry& entry : segment.up_to(address, count, room)) {
+      if (entry.holds(address)) edge = std::min(edge, entry.start + entry.size);
+    }
+    const auto pages = static_cast<std::size_t>(
+        std::ranges::upper_bound(segment.page_starts, address) - segment.page_starts.begin());
+    const auto near = segment.entries.view((pages - std::min<std::size_t>(pages, 1)) * kPageEntries,
+                                           kPageEntries + 1, room);
+    const auto next = std::ranges::upper_bound(near, address, {}, &AddressEntry::start);
+    if (next != near.end()) edge = std::min(edge, next->start);
+  }
+  return edge;
+}
+
 bool AddressIndex::spill() {
   return std::ranges::all_of(segments_, [](Segment& segment) { return segment.entries.spill(); });
 }

@@ -22,6 +22,8 @@ class AddressIndex {
   // The last entry that starts at or before `address`, if it holds it.
   std::optional<AddressEntry> find(u64 address) const;
 
+  // The first address past this one at which an entry starts, or one of `count` before it ends.
+  u64 next_edge(u64 address, std::size_t count) const;
   bool empty() const { return segments_.empty(); }
   bool spill();
 

@@ -64,11 +64,18 @@ void LocationBatch::name_unknown() {
 
 void LocationBatch::name(std::span<const Request> requests) {
   constexpr std::size_t kLookAhead = 8;
+  Locations::Stretch stretch;
   for (std::size_t at = 0; at < requests.size() && !locations_.is_over_budget(); ++at) {
     if (at + kLookAhead < requests.size())
       locations_.tables_.locations.prefetch(requests[at + kLookAhead].key);
     const Request& request = requests[at];
-    *request.result = locations_.in_dso(*request.dso, request.key.offset, request.kernel);
+    if (at > 0 && requests[at - 1].key.offset == request.key.offset) {
+      *request.result = *requests[at - 1].result;
+      continue;
+    }
+    const u64 next = at + 1 < requests.size() ? requests[at + 1].key.offset : 0;
+    *request.result = locations_.in_dso_by_stretch(*request.dso, request.key.offset, next,
+                                                   request.kernel, stretch);
   }
 }
 

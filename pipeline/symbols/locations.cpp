@@ -112,6 +112,29 @@ LocationId Locations::in_dso(Dso& dso, u64 offset, Dso* kernel) {
   return add(key, location);
 }
 
+LocationId Locations::in_dso_by_stretch(Dso& dso, u64 offset, u64 next, Dso* kernel,
+                                        Stretch& stretch) {
+  constexpr u64 kNear = 256;  // Further apart, two offsets are seldom in one function.
+  const u64 step = offset - stretch.first.offset;
+  // A stretch's last offset may be the byte before a signal trampoline.
+  if (stretch.serial != dso.serial || step + 1 >= stretch.size) {
+    const LocationId id = in_dso(dso, offset, kernel);
+    stretch = {dso.serial, next - offset < kNear ? reader_.stretch_at(dso, offset, kernel) : 0,
+               (*this)[id]};
+    return id;
+  }
+  const Key key{dso.serial, offset};
+  if (const auto known = tables_.locations.find(key)) return *known;
+  const Location& first = stretch.first;
+  Location location{offset, first.function_start, first.module, first.function,
+                    first.function_start != 0 || first.function != 0
+                        ? first.function_offset + static_cast<u32>(step)
+                        : 0};
+  if (around_.options.inlines || around_.options.lines)
+    add_sources(reader_.source_at(dso, offset), location);
+  return add(key, location);
+}
+
 void Locations::add_sources(std::vector<SourcePlace> places, Location& location) {
   if (!around_.options.inlines && !places.empty()) {
     places.resize(1);

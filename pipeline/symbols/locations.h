@@ -87,6 +87,14 @@ class Locations {
     boost::unordered_flat_map<u64, u32> module_indexes;
     u64 segment_bytes = 0;
   };
+  // Offsets of one DSO that are all in one function, or all in none.
+  struct Stretch {
+    u64 serial = 0, size = 0;
+    Location first;
+  };
+
+  // As `in_dso`, for rising offsets. `next` is the offset that will follow.
+  LocationId in_dso_by_stretch(Dso& dso, u64 offset, u64 next, Dso* kernel, Stretch& stretch);
   LocationId find_user(Process& process, u64 address, u64 time, AddressCache::Entry& entry);
   LocationId find_kernel(Machine& machine, u64 address);
   Module describe(Dso& dso);

@@ -44,6 +44,24 @@ bool CallGraphPrinter::has_graph(u32 row) const {
              options_.least_percent / 100 * static_cast<double>(total_);
 }
 
+void CallGraphPrinter::gather_all_if_they_fit() {
+  std::vector<u32> wanted;
+  std::size_t count = 0;
+  for (u32 row = 0; row < rows_.size() && count < most_paths_; ++row) {
+    if (!has_graph(row)) continue;
+    wanted.push_back(row);
+    count += rows_.entry_count(row) + 4;
+  }
+  if (count >= most_paths_ || !rows_.is_complete()) return;
+  graphs_left_ = wanted.size();
+  std::vector<bool> is_gathered(rows_.size());
+  for (const u32 row : wanted) {
+    is_gathered[row] = true;
+    gathered_[row].reserve(rows_.entry_count(row));
+  }
+  gather(is_gathered);
+}
+
 void CallGraphPrinter::gather_from(std::size_t place) {
   gathered_.clear();
   std::vector<bool> is_gathered(rows_.size());
@@ -54,6 +72,10 @@ void CallGraphPrinter::gather_from(std::size_t place) {
     gathered_[row].reserve(rows_.entry_count(row));
     count += rows_.entry_count(row) + 4;
   }
+  gather(is_gathered);
+}
+
+void CallGraphPrinter::gather(const std::vector<bool>& is_gathered) {
   for (u32 id = 0; id < profile_.entries.size(); ++id) {
     const ProfileEntry& entry = profile_.entries[id];
     if (profile_.labels[entry.label].event != rows_.events()[0]) continue;
@@ -134,6 +156,7 @@ CallGraphPrinter::Node CallGraphPrinter::descend(const Branch& branch) {
 void CallGraphPrinter::print(std::size_t place) {
   const u32 row = order_[place];
   if (!has_graph(row)) return;
+  if (graphs_left_) --*graphs_left_;
   if (!gathered_.contains(row)) gather_from(place);
   Weight whole;
   auto branches = split(gathered_[row], whole);

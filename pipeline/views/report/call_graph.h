@@ -15,6 +15,9 @@ class CallGraphPrinter {
                    const std::vector<u32>& order, std::size_t most_paths, Output& output);
 
   bool has_graph(u32 row) const;
+  // Spares `print` the gathering. It does not look at the order, which may be made meanwhile.
+  void gather_all_if_they_fit();
+  bool has_printed_all() const { return graphs_left_ == std::size_t{0}; }
   // For each place in `order`, in turn.
   void print(std::size_t place);
 
@@ -42,6 +45,7 @@ class CallGraphPrinter {
   };
 
   void gather_from(std::size_t place);
+  void gather(const std::vector<bool>& is_gathered);
   void step(Path& path) const;
   u32 next_class(const Path& path);
   std::vector<Branch> split(std::span<Path> paths, Weight& ended);
@@ -67,5 +71,6 @@ class CallGraphPrinter {
   std::vector<Ancestry> ancestry_;
   boost::unordered_flat_map<u32, std::vector<Path>> gathered_;
   u32 printed_ = 0;
+  std::optional<std::size_t> graphs_left_;
 };
 }  // namespace pipex::pipeline

@@ -18,21 +18,27 @@ class SectionPrinter {
         services_(services),
         output_(output),
         rows_(profile, options, events,
-              room() / (kBytesPerRow + events.size() * sizeof(RowValues))),
-        order_(rows_.sorted()),
-        text_(profile, options, rows_, order_) {}
+              room() / (kBytesPerRow + events.size() * sizeof(RowValues))) {}
 
   void print() {
     if (!rows_.is_complete())
       services_.messages.warn(
           "some rows that are only callers do not fit the --memory-limit, and are left out");
-    if (!options_.quiet) print_heading();
+    Task sorting(services_.workers, [this] {
+      order_ = rows_.sorted();
+      text_.emplace(profile_, options_, rows_, order_);
+    });
     std::optional<CallGraphPrinter> graphs;
-    if (options_.call_graph.style != CallGraphOptions::Style::none)
+    if (options_.call_graph.style != CallGraphOptions::Style::none) {
       graphs.emplace(profile_, options_, rows_, order_, room() / kBytesPerPath, output_);
+      graphs->gather_all_if_they_fit();
+    }
+    sorting.finish();
+    if (!options_.quiet) print_heading();
     // Rows go out in runs, each up to and with a row that has a call graph.
     std::size_t first = 0;
-    for (std::size_t place = 0; graphs && place < order_.size(); ++place) {
+    for (std::size_t place = 0; graphs && place < order_.size() && !graphs->has_printed_all();
+         ++place) {
       if (!graphs->has_graph(order_[place])) continue;
       print_rows(std::span(order_).subspan(first, place + 1 - first));
       graphs->print(place);
@@ -53,8 +59,8 @@ class SectionPrinter {
     const u64 row_size = kBytesBesideName + profile_.texts.mean_size();
     const std::size_t in_part = std::max<u64>(kBytesInPart / row_size, 1);
     const auto format = [&](std::size_t part, std::string& text) {
-      text_.append(rows.subspan(part * in_part, std::min(in_part, rows.size() - part * in_part)),
-                   text);
+      text_->append(rows.subspan(part * in_part, std::min(in_part, rows.size() - part * in_part)),
+                    text);
     };
     write_in_order(services_.workers, (rows.size() + in_part - 1) / in_part, format, output_);
   }
@@ -77,7 +83,7 @@ class SectionPrinter {
     for (; total.samples > 1000 && unit < 3; ++unit) total.samples /= 1000;
     output_.write(fmt::format("# Samples: {}{} of {}\n# Event count (approx.): {}\n#\n{}",
                               total.samples, " KMG"[unit], formats::printable(title()),
-                              total.period, text_.heading()));
+                              total.period, text_->heading()));
   }
 
   const Profile& profile_;
@@ -86,7 +92,7 @@ class SectionPrinter {
   Output& output_;
   Rows rows_;
   std::vector<u32> order_;
-  RowText text_;
+  std::optional<RowText> text_;
 };
 }  // namespace
 
