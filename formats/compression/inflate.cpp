@@ -95,6 +95,22 @@ void inflate_into(Packing packing, Bytes packed, MutableBytes target) {
   }
 }
 
+void inflate_in_pieces(Packing packing, RandomAccess& source, u64 offset, u64 size,
+                       const std::function<bool(Bytes)>& sink) {
+  constexpr u64 kPiece = 128 * kKiB;
+  const auto step = step_for(packing);
+  Buffer room(kPiece);
+  for (u64 done = 0; done < size; done += kPiece) {
+    const Buffer packed = source.read(offset + done, std::min(kPiece, size - done));
+    Bytes rest = packed;
+    for (std::size_t filled = room.size(); filled == room.size();) {
+      filled = fill_by_steps(step, rest, room);
+      if (filled > 0 && !sink(Bytes(room).first(filled))) return;
+    }
+    if (!rest.empty()) return;  // The data has ended before its room.
+  }
+}
+
 Buffer inflate_all(Packing packing, Bytes packed, u64 limit) {
   const auto step = step_for(packing);
   Buffer result;

@@ -1,9 +1,11 @@
 #pragma once
+#include <functional>
 #include <optional>
 
 #include "formats/bytes.h"
+#include "formats/random_access.h"
 
-// Unpacks data that is held whole. Both functions throw UnusableFile.
+// The functions that unpack throw UnusableFile.
 namespace pipex::formats {
 enum class Packing { zlib, xz, zstd };  // zlib stands for gzip too.
 
@@ -11,6 +13,9 @@ std::optional<Packing> packing_of_file(Bytes start);
 
 // For data that must fill `target`.
 void inflate_into(Packing packing, Bytes packed, MutableBytes target);
+// Gives the data to `sink` piece by piece, for as long as that returns true.
+void inflate_in_pieces(Packing packing, RandomAccess& source, u64 offset, u64 size,
+                       const std::function<bool(Bytes)>& sink);
 // For data of unknown size, under `limit` bytes.
 Buffer inflate_all(Packing packing, Bytes packed, u64 limit);
 }  // namespace pipex::formats

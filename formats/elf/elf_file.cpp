@@ -174,6 +174,25 @@ void ElfFile::read_inflated(const ElfSection& section, MutableBytes target) cons
   }
 }
 
+bool ElfFile::is_compressed(const ElfSection& section) const {
+  return compression_of(section).has_value();
+}
+
+void ElfFile::inflate_in_pieces(const ElfSection& section,
+                                const std::function<void(Bytes)>& sink) const {
+  const Compression compression = compression_of(section).value();
+  u64 left = compression.inflated_size;
+  formats::inflate_in_pieces(compression.packing, *source_,
+                             section.offset + compression.header_size,
+                             section.size - compression.header_size, [&](Bytes piece) {
+                               piece = piece.first(std::min<u64>(left, piece.size()));
+                               left -= piece.size();
+                               sink(piece);
+                               return left > 0;
+                             });
+  if (left > 0) throw UnusableFile("a compressed section is cut short");
+}
+
 Buffer ElfFile::read_small_section(std::string_view name) const {
   const auto* found = section(name);
   return found == nullptr ? Buffer()

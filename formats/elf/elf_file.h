@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -57,6 +58,9 @@ class ElfFile {
   u64 inflated_size(const ElfSection& section) const;
   void read_inflated(const ElfSection& section, MutableBytes target) const;
 
+  bool is_compressed(const ElfSection& section) const;
+  // Gives a compressed section to `sink` piece by piece: all of its stated size, and no more.
+  void inflate_in_pieces(const ElfSection& section, const std::function<void(Bytes)>& sink) const;
   // The file name in .gnu_debuglink and the CRC-32 of that file; an empty name if there is none.
   std::pair<std::string, u32> debug_link() const;
   // The file that dwz moved shared debug data to.
