@@ -1,0 +1,244 @@
+#include "formats/dwarf/dwarf_reader.h"
+
+#include <dwarf.h>
+#include <algorithm>
+
+#include "formats/errors.h"
+
+namespace pipex::formats {
+namespace {
+constexpr u64 kMostPageBytes = 2 * kMiB;  // The kernel keeps the rest at hand.
+
+bool may_hold_code(u16 tag) {
+  switch (tag) {
+    case DW_TAG_lexical_block:
+    case DW_TAG_try_block:
+    case DW_TAG_catch_block:
+    case DW_TAG_namespace:
+    case DW_TAG_module:
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+    case DW_TAG_enumeration_type:
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool is_within_unit(u16 form) { return form >= DW_FORM_ref1 && form <= DW_FORM_ref_udata; }
+}  // namespace
+
+DwarfUnit::Files DwarfReader::open(const ElfFile& file, const ElfFile* shared, Lines lines,
+                                   const PagedSection::Inflate& inflate) {
+  if (file.section(".debug_info") == nullptr) throw UnusableFile("it has no debug data");
+  auto own = std::make_shared<DwarfSections>(DwarfSections::of(file, "", inflate));
+  if (lines == Lines::read) own->lines = PagedSection::of(file, ".debug_line", inflate);
+  return {std::move(own), shared != nullptr ? std::make_shared<DwarfSections>(
+                                                  DwarfSections::of(*shared, "", inflate))
+                                            : nullptr};
+}
+
+DwarfReader::DwarfReader(DwarfUnit::Files files, Options options)
+    : options_(std::move(options)),
+      pages_(std::min(options_.cache_bytes / 2, kMostPageBytes)),
+      own_{std::move(files)},
+      shared_{{own_.files.shared, nullptr}} {}
+
+u64 DwarfReader::Cached::memory_use() const {
+  constexpr u64 kSplitFileBytes = 4 * kKiB;
+  return sizeof(*this) + unit.memory_use() + (lines ? lines->memory_use() : 0) +
+         (split ? split->memory_use() + kSplitFileBytes : 0);
+}
+
+u64 DwarfReader::memory_use() const {
+  return pages_.memory_use() + other_units_bytes_ + (latest_ ? latest_->memory_use() : 0);
+}
+
+void DwarfReader::release_memory() {
+  own_.units.clear();
+  shared_.units.clear();
+  latest_ = nullptr;
+  other_units_bytes_ = 0;
+  pages_.clear();
+}
+
+std::shared_ptr<DwarfReader::Cached> DwarfReader::unit_at(Source& source, u64 offset) {
+  auto known = source.units.find(offset);
+  if (known != source.units.end() && known->second == latest_) return latest_;
+  if (latest_) other_units_bytes_ += latest_->memory_use();
+  latest_ = nullptr;
+  if (known != source.units.end()) {
+    other_units_bytes_ -= std::min(other_units_bytes_, known->second->memory_use());
+    return latest_ = known->second;
+  }
+  if (other_units_bytes_ > options_.cache_bytes / 2) {
+    own_.units.clear();
+    shared_.units.clear();
+    other_units_bytes_ = 0;
+  }
+  return latest_ =
+             source.units.emplace(offset, std::make_shared<Cached>(pages_, source.files, offset))
+                 .first->second;
+}
+
+std::shared_ptr<DwarfReader::Cached> DwarfReader::unit_around(Source& source, u64 entry) {
+  if (const auto after = source.units.upper_bound(entry);
+      after != source.units.begin() && entry < std::prev(after)->second->unit.end())
+    return unit_at(source, std::prev(after)->first);
+  const PagedSection& info = source.files.own->info;
+  auto& known = source.some_unit_offsets;
+  const auto after = std::ranges::upper_bound(known, entry);
+  SectionCursor cursor(pages_, info, after == known.begin() ? 0 : after[-1]);
+  const u64 spacing = std::max(4 * kKiB, info.size / 16384);
+  for (;;) {
+    const u64 offset = cursor.position();
+    if (known.empty() || offset >= known.back() + spacing) known.push_back(offset);
+    cursor.seek(cursor.length().end);
+    if (entry < cursor.position()) return unit_at(source, offset);
+  }
+}
+
+// Entries can share a list, so a small file could otherwise give ranges without end.
+void DwarfReader::count_range() {
+  if (ranges_left_-- == 0) SectionCursor::fail();
+}
+
+void DwarfReader::for_each_unit_range(const std::function<void(u64, u64, u64)>& visit) {
+  // .debug_aranges would be quicker, but clang leaves it out.
+  const DwarfSections& sections = *own_.files.own;
+  ranges_left_ = sections.info.size + sections.ranges.size + sections.range_lists.size;
+  for (u64 offset = 0; offset + 4 < sections.info.size;) {
+    // Linkers may pad between units.
+    if (SectionCursor(pages_, sections.info, offset).number(4) == 0) {
+      offset += 4;
+      continue;
+    }
+    const DwarfUnit unit(pages_, own_.files, offset);
+    unit.for_each_range(unit.root(), [&](u64 start, u64 end) {
+      count_range();
+      visit(offset, start, end);
+    });
+    offset = unit.end();
+  }
+}
+
+DwarfUnit* DwarfReader::entries_of(Cached& cached) {
+  const DwarfUnit& skeleton = cached.unit;
+  if (!skeleton.root().has(DwarfEntry::kSplitName)) return &cached.unit;
+  if (cached.was_split_sought) return cached.split ? &*cached.split : nullptr;
+  cached.was_split_sought = true;
+  const std::string directory = skeleton.text_of(skeleton.root(), DwarfEntry::kDirectory);
+  const auto file = options_.find_split(skeleton.text_of(skeleton.root(), DwarfEntry::kSplitName),
+                                        directory.empty() ? "." : directory);
+  if (!file) return nullptr;
+  const auto sections =
+      std::make_shared<DwarfSections>(DwarfSections::of(*file, ".dwo", options_.inflate));
+  for (u64 offset = 0; offset < sections->info.size;) {
+    DwarfUnit unit(pages_, {sections, nullptr}, offset, &skeleton);
+    if (unit.root().tag == DW_TAG_compile_unit && unit.split_id() == skeleton.split_id())
+      return &cached.split.emplace(std::move(unit));
+    offset = unit.end();
+  }
+  return nullptr;
+}
+
+std::string DwarfReader::for_each_call(u64 offset, const std::function<void(const Call&)>& visit,
+                                       const DwarfUnit::VisitRange& visit_range) {
+  enum class Scope : u8 { ignored, declarations, code };
+  struct Level {
+    Scope scope;
+    u32 caller;
+  };
+  constexpr std::size_t kDeepest = 4096;
+  const auto cached = unit_at(own_, offset);
+  DwarfUnit* unit = entries_of(*cached);
+  if (unit == nullptr) return cached->unit.text_of(cached->unit.root(), DwarfEntry::kSplitName);
+  ranges_left_ = unit->end() - unit->offset() + unit->sections().range_lists.size +
+                 own_.files.own->ranges.size;
+
+  std::vector<Level> levels;
+  if (unit->root().has_children) levels.push_back({Scope::declarations, Call::kNoCaller});
+  SectionCursor cursor = unit->cursor_at(unit->first_child());
+  DwarfEntry entry;
+  for (u32 calls = 0; !levels.empty() && cursor.position() < unit->end();) {
+    const u64 place = cursor.position();
+    unit->read_entry(cursor, entry);
+    if (entry.tag == 0) {
+      levels.pop_back();
+      continue;
+    }
+    Level inner = levels.back();
+    if (entry.tag == DW_TAG_inlined_subroutine && inner.scope == Scope::code) {
+      visit({place, static_cast<u32>(entry.number(DwarfEntry::kCallFile)),
+             static_cast<u32>(entry.number(DwarfEntry::kCallLine)), inner.caller});
+      unit->for_each_range(entry, [&](u64 start, u64 end) {
+        count_range();
+        visit_range(start, end);
+      });
+      inner.caller = calls++;
+    } else if (entry.tag == DW_TAG_subprogram && inner.scope != Scope::ignored) {
+      inner = {Scope::declarations, Call::kNoCaller};
+      unit->for_each_range(entry, [&](u64, u64) {
+        count_range();
+        inner.scope = Scope::code;
+      });
+    } else if (!may_hold_code(entry.tag)) {
+      inner.scope = Scope::ignored;
+    }
+    if (!entry.has_children) continue;
+    const u64 sibling =
+        entry.has(DwarfEntry::kSibling) && is_within_unit(entry.values[DwarfEntry::kSibling].form)
+            ? unit->offset() + entry.number(DwarfEntry::kSibling)
+            : 0;
+    if (inner.scope == Scope::ignored && sibling > cursor.position()) {
+      cursor.seek(sibling);
+      continue;
+    }
+    if (levels.size() == kDeepest) SectionCursor::fail();
+    levels.push_back(inner);
+  }
+  return "";
+}
+
+std::string DwarfReader::function_of(u64 offset, const Call& call) {
+  constexpr int kMostSteps = 16;
+  Source* source = &own_;
+  auto cached = unit_at(own_, offset);
+  DwarfUnit* unit = entries_of(*cached);
+  std::string name;
+  DwarfEntry entry;
+  u64 place = call.entry;
+  for (int step = 0; step < kMostSteps && unit != nullptr; ++step) {
+    SectionCursor cursor = unit->cursor_at(place);
+    unit->read_entry(cursor, entry);
+    if (entry.has(DwarfEntry::kLinkageName)) return unit->text_of(entry, DwarfEntry::kLinkageName);
+    if (name.empty()) name = unit->text_of(entry, DwarfEntry::kName);
+    if (!entry.has(DwarfEntry::kOrigin) && !entry.has(DwarfEntry::kSpecification)) break;
+    const DwarfValue link =
+        entry.values[entry.has(DwarfEntry::kOrigin) ? DwarfEntry::kOrigin
+                                                    : DwarfEntry::kSpecification];
+    place = link.number + (is_within_unit(link.form) ? unit->offset() : 0);
+    if (is_within_unit(link.form)) continue;
+    if (link.form != DW_FORM_ref_addr) source = &shared_;
+    if (link.form == DW_FORM_ref_sig8 || !source->files.own || unit != &cached->unit) break;
+    cached = unit_around(*source, place);
+    unit = &cached->unit;
+  }
+  return name;
+}
+
+u64 DwarfReader::size_of(u64 offset) {
+  const DwarfUnit* unit = entries_of(*unit_at(own_, offset));
+  return unit != nullptr ? unit->end() - unit->offset() : 0;
+}
+
+const LineTable* DwarfReader::lines_of(u64 offset) {
+  if (own_.files.own->lines.size == 0) return nullptr;
+  Cached& cached = *unit_at(own_, offset);
+  if (!cached.lines && cached.unit.root().has(DwarfEntry::kLines))
+    cached.lines.emplace(pages_, cached.unit);
+  return cached.lines ? &*cached.lines : nullptr;
+}
+
+}  // namespace pipex::formats

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+
+#include "formats/dwarf/line_table.h"
+
+namespace pipex::formats {
+
+// The inlined calls and the lines in the DWARF of one binary, of any size. It holds only a cache,
+// and hands lists to its caller item by item. libdw cannot do that: it keeps all that it has
+// decoded, and needs whole sections in memory. Throws UnusableFile.
+class DwarfReader {
+ public:
+  // Finds a .dwo file, given its name and the directory in which it was compiled. Null if it
+  // cannot.
+  using FindSplitFile = std::function<std::shared_ptr<const ElfFile>(const std::string& name,
+                                                                     const std::string& directory)>;
+  struct Options {
+    FindSplitFile find_split;
+    PagedSection::Inflate inflate = PagedSection::inflate_in_memory;  // For .dwo files.
+    u64 cache_bytes = 4 * kMiB;
+  };
+  struct Call {
+    static constexpr u32 kNoCaller = ~u32{0};
+    u64 entry = 0;
+    u32 file = 0, line = 0;
+    u32 caller = kNoCaller;  // The number of the inlined call that this one lies in.
+    u32 unused = 0;
+  };
+  enum class Lines : u8 { left_out, read };
+
+  // `shared` is the file that dwz moved common parts to, if there is one.
+  static DwarfUnit::Files open(const ElfFile& file, const ElfFile* shared, Lines lines,
+                               const PagedSection::Inflate& inflate);
+  DwarfReader(DwarfUnit::Files files, Options options);
+
+  // Units are known by their offsets.
+  void for_each_unit_range(const std::function<void(u64 unit, u64 start, u64 end)>& visit);
+  // Gives each call, outer ones first, and then its ranges. If the unit's .dwo file was not found,
+  // it returns that name.
+  std::string for_each_call(u64 unit, const std::function<void(const Call&)>& visit,
+                            const DwarfUnit::VisitRange& visit_range);
+  // In bytes, with its split unit.
+  u64 size_of(u64 unit);
+  // The linkage name, else the plain one. Empty if there is neither.
+  std::string function_of(u64 unit, const Call& call);
+  // Null if the unit has none, or lines are left out. It is good until the reader is next used.
+  const LineTable* lines_of(u64 unit);
+
+  u64 memory_use() const;
+  void release_memory();
+
+ private:
+  struct Cached {
+    Cached(PageCache& pages, const DwarfUnit::Files& files, u64 offset)
+        : unit(pages, files, offset) {}
+    u64 memory_use() const;
+
+    DwarfUnit unit;
+    std::optional<LineTable> lines;
+    std::optional<DwarfUnit> split;
+    bool was_split_sought = false;
+  };
+  // A file whose entries may be referred to from other units.
+  struct Source {
+    DwarfUnit::Files files;
+    std::vector<u64> some_unit_offsets = {};
+    std::map<u64, std::shared_ptr<Cached>> units = {};
+  };
+
+  std::shared_ptr<Cached> unit_at(Source& source, u64 offset);
+  std::shared_ptr<Cached> unit_around(Source& source, u64 entry);
+  // The unit that has the entries: null if it is split, and its file is missing.
+  DwarfUnit* entries_of(Cached& cached);
+  void count_range();
+
+  Options options_;
+  PageCache pages_;
+  Source own_, shared_;
+  // Units grow as they are used, so the latest is measured when another takes its turn.
+  std::shared_ptr<Cached> latest_;
+  u64 other_units_bytes_ = 0, ranges_left_ = 0;
+};
+
+}  // namespace pipex::formats
