@@ -69,14 +69,27 @@ u64 CallFrames::size_for(const ElfFile& file, Section section) {
 }
 
 CallFrames::CallFrames(const ElfFile& file, Section section) : image_(file, names_of(section)) {
+  open(section);
+  // With no search table, libdw decodes and keeps every entry up to the one that it needs.
+  if (section == Section::debug_frame || file.section(".eh_frame_hdr") == nullptr)
+    decoded_bytes_ += 2 * image_.bytes().size();
+}
+
+CallFrames::CallFrames(const ElfFile& file, Section section, u64 address, Bytes entries)
+    : image_(file,
+             {.name = names_of(section).back(),
+              .flags = section == Section::eh_frame ? u64{SHF_ALLOC} : 0,
+              .address = address},
+             entries) {
+  open(section);
+}
+
+void CallFrames::open(Section section) {
   if (section == Section::eh_frame) {
     cfi_ = dwarf_getcfi_elf(image_.elf());
   } else if (dwarf_ = dwarf_begin_elf(image_.elf(), DWARF_C_READ, nullptr); dwarf_ != nullptr) {
     cfi_ = dwarf_getcfi(dwarf_);
   }
-  // With no search table, libdw decodes and keeps every entry up to the one that it needs.
-  if (section == Section::debug_frame || file.section(".eh_frame_hdr") == nullptr)
-    decoded_bytes_ += 2 * image_.bytes().size();
 }
 
 CallFrames::~CallFrames() {

@@ -43,6 +43,8 @@ class CallFrames {
   // Zero if the file lacks the section.
   static u64 size_for(const ElfFile& file, Section section);
   CallFrames(const ElfFile& file, Section section);
+  // For some entries of the section, which lie as if at `address`.
+  CallFrames(const ElfFile& file, Section section, u64 address, Bytes entries);
   ~CallFrames();
 
   // The rule for the registers below `register_count` and the return address.
@@ -51,6 +53,8 @@ class CallFrames {
   u64 memory_use() const { return image_.bytes().size() + decoded_bytes_; }
 
  private:
+  void open(Section section);
+
   SectionImage image_;
   Dwarf* dwarf_ = nullptr;
   Dwarf_CFI_s* cfi_ = nullptr;

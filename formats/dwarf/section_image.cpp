@@ -75,9 +75,18 @@ SectionImage::SectionImage(const ElfFile& file, const std::vector<std::string>& 
         {name, SHT_PROGBITS, 0, section->flags & SHF_ALLOC, section->address, offset, size});
     offset += room_for(size);
   }
-  // libdw refuses a file with only strings, which dwz makes when programs share nothing else.
-  if (sections_.size() == 1 && sections_[0].name == ".debug_str")
-    sections_.push_back({".debug_frame", SHT_PROGBITS, 0, 0, 0, offset - 4, 4});
+  open(file);
+}
+
+SectionImage::SectionImage(const ElfFile& file, const ElfSection& section, Bytes contents)
+    : image_(kHeadersRoom + room_for(contents.size())) {
+  std::ranges::copy(contents, &image_[kHeadersRoom]);
+  sections_.push_back({section.name, SHT_PROGBITS, 0, section.flags & SHF_ALLOC, section.address,
+                       kHeadersRoom, contents.size()});
+  open(file);
+}
+
+void SectionImage::open(const ElfFile& file) {
   std::ranges::copy(encode_headers(file, sections_), image_.begin());
   elf_.reset(elf_memory(reinterpret_cast<char*>(image_.data()), image_.size()));
   if (!elf_) throw UnusableFile(elf_errmsg(-1));

@@ -17,6 +17,8 @@ class SectionImage {
   static u64 size_for(const ElfFile& file, const std::vector<std::string>& names);
   SectionImage(const ElfFile& file, const std::vector<std::string>& names);
 
+  // With one section, whose contents are given.
+  SectionImage(const ElfFile& file, const ElfSection& section, Bytes contents);
   Elf* elf() const { return elf_.get(); }
   Bytes bytes() const { return image_; }
   // The writable bytes from `at` to the end of the named section's slack; empty if `at` is outside.
@@ -26,6 +28,8 @@ class SectionImage {
   struct Closer {
     void operator()(Elf* elf) const;
   };
+  void open(const ElfFile& file);
+
   Buffer image_;
   std::vector<ElfSection> sections_;
   std::unique_ptr<Elf, Closer> elf_;
