@@ -26,5 +26,16 @@ BOOST_AUTO_TEST_CASE(rust_names_lose_their_hashes) {
   BOOST_TEST(demangle("_RNvCs15kBYyAo9fc_7mycrate7example") == "mycrate::example");
 }
 
+BOOST_AUTO_TEST_CASE(a_name_that_would_take_megabytes_stays_mangled) {
+  // f<T(22)>(int), where T(0) is int and T(n + 1) is P<T(n), T(n)>.
+  std::string name = "_Z1fI1PI";
+  for (int i = 0; i < 21; ++i) name += "S0_I";
+  name += "iiE";
+  for (const char c : std::string_view("123456789ABCDEFGHIJKL"))
+    name += std::string("S") + c + "_E";
+  name += "Eii";
+  BOOST_TEST((formats::demangle(name) == name));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
