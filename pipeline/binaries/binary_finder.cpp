@@ -6,6 +6,7 @@
 
 #include "formats/compression/inflate.h"
 #include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/inflated.h"
 
 namespace pipex::pipeline {
 using formats::BuildId;
@@ -42,14 +43,11 @@ BinaryFinder::Candidate BinaryFinder::open_path(const std::string& path) {
   }
   try {
     std::shared_ptr<formats::RandomAccess> source = candidate.file;
-    const u64 most = budget_.share(shares::kInflatedFile);
+
     // Kernel modules are often stored compressed.
     const auto packing =
         formats::packing_of_file(source->read(0, std::min<u64>(8, source->size())));
-    if (packing && source->size() <= most) {
-      source = std::make_shared<formats::MemoryImage>(
-          formats::inflate_all(*packing, source->read(0, source->size()), most));
-    }
+    if (packing) source = inflate_file(*packing, *source, 0, source->size(), budget_);
     candidate.elf = std::make_shared<formats::ElfFile>(std::move(source));
   } catch (const formats::NotAnElfFile& error) {
     candidate.problem = error.what();
@@ -125,7 +123,7 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
     return std::nullopt;
   const std::string process = fmt::format("/proc/{}", dso.pid);
   if (::access(process.c_str(), F_OK) != 0) return std::nullopt;
-  const std::string in_root = process + "/root" + dso.path;
+  const std::string in_root = under_root(process + "/root", dso.path);
   for (const auto& path :
        {fmt::format("{}/map_files/{:x}-{:x}", process, dso.start, dso.start + dso.size), in_root,
         process + "/exe"}) {
@@ -147,7 +145,7 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
   if (dso.machine != -1 && options_.guest_mount.empty())
     return not_found("in a guest; see --guestmount");
   const std::string root = root_of(dso);
-  Candidate candidate = open_path(dso.path.starts_with('/') ? root + dso.path : "");
+  Candidate candidate = open_path(dso.path.starts_with('/') ? under_root(root, dso.path) : "");
   if (!candidate.file && !options_.symfs.empty())
     candidate = open_path(fmt::format("{}/{}", root, base_name_of(dso.path)));
   const Match match = compare(dso, candidate, root);
@@ -189,12 +187,12 @@ FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
   std::string release = recording_.text_feature(formats::feature::kOsRelease);
   if (release.empty()) release = running_kernel_release();
   const BuildId id = build_id_of(dso);
+  const std::string root = root_of(dso);
   for (const auto& path :
-       {cached(id, "elf"), std::string("vmlinux"),
-        fmt::format("{}/boot/vmlinux-{}", root_of(dso), release),
-        fmt::format("{}/usr/lib/debug/boot/vmlinux-{}", root_of(dso), release),
-        fmt::format("{}/lib/modules/{}/build/vmlinux", root_of(dso), release),
-        fmt::format("{}/usr/lib/debug/lib/modules/{}/vmlinux", root_of(dso), release)}) {
+       {cached(id, "elf"), std::string("vmlinux"), under_root(root, "/boot/vmlinux-" + release),
+        under_root(root, "/usr/lib/debug/boot/vmlinux-" + release),
+        under_root(root, "/lib/modules/" + release + "/build/vmlinux"),
+        under_root(root, "/usr/lib/debug/lib/modules/" + release + "/vmlinux")}) {
     if (const ElfRef elf = open_with_id(path, id); elf && elf->section(".symtab") != nullptr)
       return verified(elf);
   }

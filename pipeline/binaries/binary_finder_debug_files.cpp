@@ -47,7 +47,7 @@ ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* bin
                     fmt::format("/usr/lib/debug{}.debug", dso.path), "/usr/lib/debug" + dso.path,
                     fmt::format("{}/.debug/{}", directory, base_name_of(dso.path))});
     for (const auto& path : paths) {
-      ElfRef elf = open_path(root + path).elf;
+      ElfRef elf = open_path(under_root(root, path)).elf;
       // A link may name the binary itself.
       if (!elf || (elf->section(".symtab") == nullptr && elf->section(".debug_info") == nullptr) ||
           (binary != nullptr && elf->source().size() == binary->source().size()))
@@ -67,18 +67,18 @@ ElfRef BinaryFinder::find_shared_debug_file(const formats::ElfFile& user) {
   std::error_code ignored;
   const std::string directory =
       file != nullptr ? directory_of(std::filesystem::canonical(file->path(), ignored)) : ".";
-  const ElfRef linked =
-      open_with_id(path.starts_with('/') ? options_.symfs + path : directory + '/' + path, id);
+  const ElfRef linked = open_with_id(
+      path.starts_with('/') ? under_root(options_.symfs, path) : directory + '/' + path, id);
   return linked ? linked : find_by_id(id, "debug");
 }
 
 ElfRef BinaryFinder::find_split_file(const Dso& dso, const std::string& name,
                                      const std::string& directory) {
-  const std::string beside = root_of(dso) + directory_of(dso.path);
+  const std::string beside = directory_of(dso.path);
   for (const auto& path :
-       {root_of(dso) + (name.starts_with('/') ? name : fmt::format("{}/{}", directory, name)),
+       {name.starts_with('/') ? name : fmt::format("{}/{}", directory, name),
         fmt::format("{}/{}", beside, name), fmt::format("{}/{}", beside, base_name_of(name))}) {
-    if (ElfRef elf = open_path(path).elf) return elf;
+    if (ElfRef elf = open_path(under_root(root_of(dso), path)).elf) return elf;
   }
   return nullptr;
 }

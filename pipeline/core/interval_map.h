@@ -43,6 +43,9 @@ class IntervalMap {
   }
 
   std::size_t size() const { return by_end_.size(); }
+  // Pairs of a range's end and the range, in order.
+  auto begin() const { return by_end_.begin(); }
+  auto end() const { return by_end_.end(); }
 
  private:
   std::map<u64, Range> by_end_;

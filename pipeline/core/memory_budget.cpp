@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <memory>
 
 #include "pipeline/core/cgroup.h"
 
@@ -57,6 +58,18 @@ u64 MemoryBudget::charged() const {
 
 u64 MemoryBudget::available() const { return usable_ - std::min(usable_, charged() + uncharged_); }
 
+u64 MemoryBudget::limit_for(Share part, u64 bytes) const {
+  const double usable = static_cast<double>(bytes) * 100 / part.percent;
+  const auto limit =
+      static_cast<u64>((usable + kProgramReserve) * 100 / (100 - kAllocatorReserve.percent));
+  return formats::align_up(std::max(limit, limit_) + 1, 8 * kMiB);
+}
+
+std::string MemoryBudget::advice(Share part, u64 bytes) const {
+  return fmt::format("a --memory-limit of {} MiB; {}M would do", limit_ / kMiB,
+                     limit_for(part, bytes) / kMiB);
+}
+
 void MemoryBudget::adjust(Owner owner, u64 from, u64 to) {
   const auto index = static_cast<std::size_t>(owner);
   const u64 now = used_[index].fetch_add(to - from, std::memory_order_relaxed) + (to - from);
@@ -67,6 +80,9 @@ void MemoryBudget::adjust(Owner owner, u64 from, u64 to) {
 bool MemoryBudget::make_room(u64 bytes) {
   if (available() >= bytes) return true;
   const std::lock_guard lock(evictors_mutex_);
+  if (is_evicting_) return false;  // What an evictor does may ask for room in turn.
+  is_evicting_ = true;
+  const std::shared_ptr<void> done(nullptr, [this](void*) { is_evicting_ = false; });
   for (const Evict& evict : evictors_) {
     if (evict && available() < bytes) evict(bytes);
   }

@@ -50,6 +50,10 @@ class MemoryBudget {
   u64 used(Owner owner) const { return used_[static_cast<std::size_t>(owner)]; }
   u64 peak(Owner owner) const { return peak_[static_cast<std::size_t>(owner)]; }
   u64 available() const;
+  // A limit, above this one and in whole MiB, under which `part` is at least `bytes`.
+  u64 limit_for(Share part, u64 bytes) const;
+  // "a --memory-limit of 32 MiB; 80M would do"
+  std::string advice(Share part, u64 bytes) const;
 
   // Returns whether `bytes` are available afterwards.
   bool make_room(u64 bytes);
@@ -74,7 +78,7 @@ class MemoryBudget {
   std::atomic<u64> uncharged_ = 0;
   std::recursive_mutex evictors_mutex_;
   std::list<Evict> evictors_{Evict()};  // The first is for `set_evictor`.
-  bool watches_resident_size_ = false;
+  bool is_evicting_ = false, watches_resident_size_ = false;
   std::chrono::steady_clock::time_point measured_at_;
 };
 

@@ -65,10 +65,12 @@ constexpr Share kFoldedInput{33.3};          // Each of two sides, and then thei
 constexpr Share kCompressor{15, 64 * kMiB};  // High levels shrink their tables to fit.
 
 // DSOs.
-constexpr Share kInflatedFile{12.5};        // A module or .gnu_debugdata: it cannot spill.
-constexpr Share kSmallTables{12.5};         // Loaded even if no room could be made.
-constexpr Share kKallsyms{66.6, kGiB};      // It is held whole once, and can then spill.
-constexpr Share kDebugData{75};             // Of one binary, while a unit is read.
+constexpr Share kInflatedFile{3, 64 * kMiB};  // A larger module or .gnu_debugdata goes to disk.
+constexpr Share kSmallTables{12.5};           // Loaded even if no room could be made.
+constexpr Share kGrowingTable{30, 8 * kMiB};  // A table spills as it is built, unless this is free.
+constexpr Share kUnspilledTables{30};  // What one file's tables can count on with no room on disk.
+constexpr Share kDebugCache{5, 32 * kMiB};  // Pages and abbreviations of one binary's DWARF.
+constexpr Share kCallFrames{10};            // Larger unwind tables are read entry by entry.
 constexpr Share kFreeBesidePreloads{50};    // Workers load ahead only when memory is plenty.
 constexpr Share kHeadroom{6.25};            // For a batch, or a unit, before the next check.
 constexpr Share kEvictionSlack{12.5};       // Evicting this much more makes eviction rare.

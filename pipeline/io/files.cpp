@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "formats/errors.h"
 
@@ -76,6 +77,10 @@ std::string read_small_file(const std::string& path) {
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+std::string under_root(const std::string& root, const std::string& path) {
+  return root.empty() ? path : root + std::filesystem::path('/' + path).lexically_normal().string();
 }
 
 std::string directory_of(const std::string& path) {

@@ -23,6 +23,8 @@ void for_each_piece(int fd, const std::function<void(std::string_view)>& visit);
 // The start of a small file, or nothing if it cannot be read.
 std::string read_small_file(const std::string& path);
 std::string environment_value(const char* name);
+// The path as if `root` were "/", which ".." cannot leave. An empty root changes nothing.
+std::string under_root(const std::string& root, const std::string& path);
 std::string directory_of(const std::string& path);
 std::string_view base_name_of(std::string_view path);
 }  // namespace pipex::pipeline

@@ -2,21 +2,55 @@
 
 #include <fcntl.h>
 
+#include <fmt/core.h>
 #include <system_error>
 
 namespace pipex::pipeline {
-std::optional<u64> ScratchFile::append(Bytes bytes) {
-  if (has_failed_) return std::nullopt;
+std::optional<u64> ScratchFile::reserve(u64 size) {
+  const std::lock_guard lock(mutex_);
+  if (!problem_.empty()) return std::nullopt;
   try {
     if (!file_) file_ = open_temporary_file();
-    write_at(file_.get(), size_, bytes);
-  } catch (const std::system_error&) {
-    has_failed_ = true;
+  } catch (const std::system_error& error) {
+    problem_ = error.code().message();
     return std::nullopt;
   }
-  const u64 offset = size_;
-  size_ += bytes.size();
-  return offset;
+  size_ += size;
+  return size_ - size;
+}
+
+bool ScratchFile::write(u64 offset, Bytes bytes) {
+  try {
+    write_at(file_.get(), offset, bytes);
+    return true;
+  } catch (const std::system_error& error) {
+    const std::lock_guard lock(mutex_);
+    problem_ = error.code().message();
+    return false;
+  }
+}
+
+std::optional<u64> ScratchFile::append(Bytes bytes) {
+  const auto offset = reserve(bytes.size());
+  return offset && write(*offset, bytes) ? offset : std::nullopt;
+}
+
+std::string ScratchFile::problem() const {
+  const std::lock_guard lock(mutex_);
+  return problem_;
+}
+
+void NoRoomOnDisk::refuse(const std::string& what, u64 bytes, const MemoryBudget& budget) const {
+  throw std::runtime_error(
+      fmt::format("{} fit neither in the --memory-limit of {} MiB nor in a temporary file ({}); "
+                  "set TMPDIR to a directory with room, or use --memory-limit {}M",
+                  what, budget.limit() / kMiB, this->what(),
+                  budget.limit_for(shares::kUnspilledTables, bytes) / kMiB));
+}
+
+void Storage::keep_to_budget(u64 bytes, const std::function<bool()>& spill) const {
+  if (budget.make_room(std::min(2 * bytes, budget.share(shares::kGrowingTable))) || spill()) return;
+  if (bytes > budget.share(shares::kSmallTables)) throw NoRoomOnDisk(scratch.problem());
 }
 
 void ScratchFile::read(u64 offset, MutableBytes target) const {
@@ -30,11 +64,8 @@ void ScratchFile::release(u64 offset, u64 size) const {
 }
 
 std::string text_at(const SpillableArray<char>& texts, std::size_t offset) {
-  std::vector<char> room;
-  for (std::size_t length = 256;; length *= 16) {
-    const auto piece = texts.view(offset, length, room);
-    const auto text = formats::text_until_nul(std::as_bytes(piece));
-    if (text.size() < length) return std::string(text);
-  }
+  return read_text([&](std::size_t length, std::vector<char>& room) {
+    return texts.view(offset, length, room);
+  });
 }
 }  // namespace pipex::pipeline

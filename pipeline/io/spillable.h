@@ -1,27 +1,47 @@
 #pragma once
+#include <functional>
+#include <mutex>
 #include <optional>
+#include <stdexcept>
 
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
-// An unlinked temporary file, made when it is first needed.
+// An unlinked temporary file, made when it is first needed. It is safe from any thread.
 class ScratchFile {
  public:
   // Returns where the bytes went, or nothing if there is no room for them on disk.
   std::optional<u64> append(Bytes bytes);
+  // Sets room aside, for `write` to fill. These two return nothing, or false, if there is none.
+  std::optional<u64> reserve(u64 size);
+  bool write(u64 offset, Bytes bytes);
+  // Why there is no room.
+  std::string problem() const;
   void read(u64 offset, MutableBytes target) const;
   void release(u64 offset, u64 size) const;
 
  private:
+  mutable std::mutex mutex_;
   UniqueFd file_;
   u64 size_ = 0;
-  bool has_failed_ = false;
+  std::string problem_;
+};
+
+// A table that fits neither in memory nor on disk. Whoever knows what it is says so with `refuse`.
+struct NoRoomOnDisk : std::runtime_error {
+  using std::runtime_error::runtime_error;
+  // `bytes` is the most that the table can take.
+  [[noreturn]] void refuse(const std::string& what, u64 bytes, const MemoryBudget& budget) const;
 };
 
 struct Storage {
   MemoryBudget& budget;
   ScratchFile& scratch;
+
+  // For a table that is being built, and now has `bytes` in memory. If memory is short, it calls
+  // `spill`, and throws NoRoomOnDisk if that fails for a large table.
+  void keep_to_budget(u64 bytes, const std::function<bool()>& spill) const;
 };
 
 // A fixed array that eviction moves to the scratch file. Reading a few items back takes one system
@@ -73,6 +93,16 @@ class SpillableArray {
   std::optional<u64> offset_;
   Charge charge_;
 };
+
+// The text that starts what view(length, room) gives, up to a NUL.
+template <class View>
+std::string read_text(View view) {
+  std::vector<char> room;
+  for (std::size_t length = 256;; length *= 16) {
+    const auto text = formats::text_until_nul(std::as_bytes(view(length, room)));
+    if (text.size() < length) return std::string(text);
+  }
+}
 
 // The text at `offset` in an array of NUL-terminated texts.
 std::string text_at(const SpillableArray<char>& texts, std::size_t offset);

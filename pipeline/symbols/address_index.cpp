@@ -1,6 +1,7 @@
 #include "pipeline/symbols/address_index.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace pipex::pipeline {
 namespace {
@@ -14,9 +15,9 @@ void AddressIndex::add_segment(std::vector<AddressEntry> entries) {
   std::vector<u64> page_starts;
   for (std::size_t i = 0; i < entries.size(); i += kPageEntries)
     page_starts.push_back(entries[i].start);
-  const u64 bytes = entries.size() * sizeof(AddressEntry);
+  resident_bytes_ += entries.size() * sizeof(AddressEntry);
   segments_.emplace_back(storage_, std::move(entries), std::move(page_starts));
-  if (!storage_.budget.make_room(2 * bytes)) spill();
+  storage_.keep_to_budget(resident_bytes_, [this] { return spill(); });
 }
 
 std::span<const AddressEntry> AddressIndex::Segment::up_to(u64 address, std::size_t count,
@@ -55,6 +56,36 @@ std::optional<AddressEntry> AddressIndex::find(u64 address) const {
   return last && last->holds(address) ? last : std::nullopt;
 }
 
+std::optional<AddressEntry> AddressIndex::Segment::after(u64 address,
+                                                         std::vector<AddressEntry>& room) const {
+  const auto pages = static_cast<std::size_t>(std::ranges::upper_bound(page_starts, address) -
+                                              page_starts.begin());
+  const auto near = entries.view((pages - std::min<std::size_t>(pages, 1)) * kPageEntries,
+                                 kPageEntries + 1, room);
+  const auto next = std::ranges::upper_bound(near, address, {}, &AddressEntry::start);
+  return next != near.end() ? std::optional(*next) : std::nullopt;
+}
+
+std::optional<AddressEntry> AddressIndex::following(u64 address) const {
+  std::optional<AddressEntry> first;
+  std::vector<AddressEntry> room;
+  for (const Segment& segment : segments_) {
+    const auto next = segment.after(address, room);
+    if (next && (!first || next->start < first->start)) first = next;
+  }
+  return first;
+}
+
+std::optional<AddressEntry> AddressIndex::find_newest(u64 address) const {
+  std::vector<AddressEntry> room;
+  for (const Segment& segment : std::views::reverse(segments_)) {
+    if (address >= segment.end) continue;
+    const auto entries = segment.up_to(address, 1, room);
+    if (!entries.empty() && entries[0].holds(address)) return entries[0];
+  }
+  return std::nullopt;
+}
+
 u64 AddressIndex::next_edge(u64 address, std::size_t count) const {
   u64 edge = std::numeric_limits<u64>::max();
   std::vector<AddressEntry> room;
@@ -62,17 +93,15 @@ u64 AddressIndex::next_edge(u64 address, std::size_t count) const {
     for (const AddressEntry& entry : segment.up_to(address, count, room)) {
       if (entry.holds(address)) edge = std::min(edge, entry.start + entry.size);
     }
-    const auto pages = static_cast<std::size_t>(
-        std::ranges::upper_bound(segment.page_starts, address) - segment.page_starts.begin());
-    const auto near = segment.entries.view((pages - std::min<std::size_t>(pages, 1)) * kPageEntries,
-                                           kPageEntries + 1, room);
-    const auto next = std::ranges::upper_bound(near, address, {}, &AddressEntry::start);
-    if (next != near.end()) edge = std::min(edge, next->start);
+    if (const auto next = segment.after(address, room)) edge = std::min(edge, next->start);
   }
   return edge;
 }
 
 bool AddressIndex::spill() {
-  return std::ranges::all_of(segments_, [](Segment& segment) { return segment.entries.spill(); });
+  if (!std::ranges::all_of(segments_, [](Segment& segment) { return segment.entries.spill(); }))
+    return false;
+  resident_bytes_ = 0;
+  return true;
 }
 }  // namespace pipex::pipeline

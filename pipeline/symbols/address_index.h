@@ -15,13 +15,18 @@ class AddressIndex {
 
   explicit AddressIndex(const Storage& storage) : storage_(storage) {}
 
-  // Entries with one start keep the order in which they were added.
+  // Entries with one start keep the order in which they were added. Throws NoRoomOnDisk.
   void add_segment(std::vector<AddressEntry> entries);
   // The last `count` entries that start at or before `address`, in order.
   std::vector<AddressEntry> preceding(u64 address, std::size_t count) const;
   // The last entry that starts at or before `address`, if it holds it.
   std::optional<AddressEntry> find(u64 address) const;
 
+  // For segments whose entries are disjoint: the one that holds `address` in the latest that has
+  // one.
+  std::optional<AddressEntry> find_newest(u64 address) const;
+  // The first entry that starts after `address`.
+  std::optional<AddressEntry> following(u64 address) const;
   // The first address past this one at which an entry starts, or one of `count` before it ends.
   u64 next_edge(u64 address, std::size_t count) const;
   bool empty() const { return segments_.empty(); }
@@ -30,15 +35,21 @@ class AddressIndex {
  private:
   struct Segment {
     Segment(const Storage& storage, std::vector<AddressEntry> sorted, std::vector<u64> starts)
-        : entries(storage, std::move(sorted)), page_starts(std::move(starts)) {}
+        : end(sorted.back().start + sorted.back().size),
+          entries(storage, std::move(sorted)),
+          page_starts(std::move(starts)) {}
     // As `preceding`. The result may lie in `room`.
     std::span<const AddressEntry> up_to(u64 address, std::size_t count,
                                         std::vector<AddressEntry>& room) const;
 
+    std::optional<AddressEntry> after(u64 address, std::vector<AddressEntry>& room) const;
+
+    u64 end;
     SpillableArray<AddressEntry> entries;
     std::vector<u64> page_starts;
   };
   Storage storage_;
   std::list<Segment> segments_;
+  u64 resident_bytes_ = 0;
 };
 }  // namespace pipex::pipeline

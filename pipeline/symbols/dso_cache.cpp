@@ -13,7 +13,7 @@ constexpr u64 kStaleRounds = 256;
 
 // Returns whether the tables have left memory while staying usable.
 bool shrink(DsoContents& contents) {
-  contents.frames.reset();
+  if (contents.frames && !contents.frames->shrink()) contents.frames.reset();
   contents.preloads.reset();
   const bool holds_image = contents.binary && !contents.binary->source().image().empty();
   const bool symbols_left = !contents.symbols.get() || contents.symbols.get()->spill();

@@ -9,7 +9,7 @@ namespace pipex::pipeline {
 // What workers are reading of one DSO.
 struct DsoPreloads {
   std::optional<Preload<ElfSymbols::Entries>> symbols;
-  std::optional<Preload<SourceTables::Opened>> sources;
+  std::optional<Preload<SourceTables::Inflated>> sources;
 };
 
 }  // namespace pipex::pipeline

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <elf.h>
 #include <algorithm>
 
 #include "pipeline/symbols/dso_preloads.h"
@@ -12,6 +13,18 @@ using formats::UnusableFile;
 
 namespace {
 constexpr const char* kStripped = "stripped, with no debug file";
+
+u64 inflated_size_of(const std::shared_ptr<DsoContents>& contents) {
+  u64 size = 0;
+  for (const ElfRef& file : {contents->binary, contents->debug_file.get()}) {
+    if (!file) continue;
+    for (const formats::ElfSection& section : file->sections()) {
+      if (section.type != SHT_NOBITS && (section.flags & SHF_EXECINSTR) == 0)
+        size += file->inflated_size(section);
+    }
+  }
+  return size;
+}
 
 }  // namespace
 
@@ -30,9 +43,10 @@ void DsoReader::warn_of_problems() const {
 template <class Read>
 std::invoke_result_t<Read, DsoContents&> DsoReader::attempt(Dso& dso, Problems& problems,
                                                             Read read) {
+  // Loading may evict, even this DSO, so its contents are held here.
+  std::shared_ptr<DsoContents> contents;
   try {
-    // Loading may evict, even this DSO, so its contents are held here.
-    const auto contents = contents_of(dso);
+    contents = contents_of(dso);
     auto result = read(*contents);
     dso.contents = contents;
     cache_.touch(dso);
@@ -40,6 +54,8 @@ std::invoke_result_t<Read, DsoContents&> DsoReader::attempt(Dso& dso, Problems& 
   } catch (const UnusableFile& error) {
     problems.note(dso.path, error.what());
     return {};
+  } catch (const NoRoomOnDisk& error) {
+    error.refuse("the tables of " + dso.path, 2 * inflated_size_of(contents), storage_.budget);
   }
 }
 
@@ -183,7 +199,8 @@ std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& con
   const auto preloads = contents.preloads;
   return std::make_shared<SourceTables>(
       storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines,
-      preloads && preloads->sources ? preloads->sources->take() : std::nullopt);
+      (preloads && preloads->sources ? preloads->sources->take() : std::nullopt)
+          .value_or(SourceTables::Inflated()));
 }
 
 std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
@@ -204,8 +221,7 @@ std::optional<formats::FrameRule> DsoReader::frame_rule_at(Dso& dso, u64 offset,
                    if (!contents.binary) throw UnusableFile(open(dso).problem);
                    const auto address = contents.binary->address_of(offset);
                    if (!address) return std::nullopt;
-                   if (!contents.frames)
-                     contents.frames = std::make_shared<FrameTables>(storage_.budget);
+                   if (!contents.frames) contents.frames = std::make_shared<FrameTables>(storage_);
                    const auto frames = contents.frames;
                    auto rule = frames->rule_at(
                        *contents.binary, [&] { return debug_file_of(dso, contents).get(); },

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "formats/errors.h"
 #include "pipeline/symbols/dso_reader.h"
 #include "pipeline/symbols/elf_symbols.h"
 
@@ -28,7 +29,9 @@ std::shared_ptr<Kallsyms> DsoReader::kallsyms_of(Dso& kernel) {
     if (path.empty()) continue;
     try {
       if (auto listing = kallsyms_[path].get_or_load([&] { return load(path); })) return listing;
-    } catch (const std::runtime_error& error) {
+    } catch (const formats::UnusableFile& error) {
+      problem = fmt::format("{}: {}", path, error.what());
+    } catch (const std::system_error& error) {
       problem = fmt::format("{}: {}", path, error.what());
     }
   }

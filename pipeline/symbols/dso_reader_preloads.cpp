@@ -81,14 +81,16 @@ void DsoReader::preload_symbols(Dso& dso, DsoContents& contents) {
 
 void DsoReader::preload_sources(Dso& dso, DsoContents& contents) {
   const DebugFiles files = debug_files_of(dso, contents);
-  if (!files.debug) return;
-  const u64 bytes = SourceTables::size_for(*files.debug, files.shared.get(), options_.lines);
-  if (!may_preload(bytes)) return;
+  if (!files.debug || !files.debug->is_compressed(*files.debug->section(".debug_info"))) return;
+  constexpr u64 kInflaterBytes = 4 * kMiB;
+  if (!may_preload(kInflaterBytes)) return;
   contents.preloads->sources.emplace(
-      *workers_, storage_.budget, bytes, preloads_under_way_,
-      [debug = copy_for_worker(files.debug), shared = copy_for_worker(files.shared),
+      *workers_, storage_.budget, kInflaterBytes, preloads_under_way_,
+      [storage = storage_,
+       copies =
+           SourceTables::Files{copy_for_worker(files.debug), copy_for_worker(files.shared), {}, {}},
        with_lines = options_.lines](const std::stop_token&) {
-        return SourceTables::Opened::read(*debug, shared.get(), with_lines);
+        return SourceTables::inflate(storage, copies, with_lines);
       });
 }
 

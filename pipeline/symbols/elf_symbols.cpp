@@ -10,6 +10,7 @@
 #include "formats/elf/demangle.h"
 #include "formats/elf/plt.h"
 #include "formats/errors.h"
+#include "pipeline/io/inflated.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -103,14 +104,12 @@ ElfSymbols::Entries ElfSymbols::read_entries(const SharedElf& binary, const Shar
 
 void ElfSymbols::add_packed_symbols(const Storage& storage) {
   const auto* packed = binary_ ? binary_->section(".gnu_debugdata") : nullptr;
-  const u64 most = storage.budget.share(shares::kInflatedFile);
-  if (packed == nullptr || packed->size > most) return;
-  storage.budget.make_room(std::min(most, 16 * packed->size));
+  if (packed == nullptr) return;
+  storage.budget.make_room(
+      std::min(storage.budget.share(shares::kInflatedFile), 16 * packed->size));
   try {
-    Buffer image = formats::inflate_all(formats::Packing::xz,
-                                        binary_->source().read(packed->offset, packed->size), most);
-    const auto file = std::make_shared<formats::ElfFile>(
-        std::make_shared<formats::MemoryImage>(std::move(image)));
+    const auto file = std::make_shared<formats::ElfFile>(inflate_file(
+        formats::Packing::xz, binary_->source(), packed->offset, packed->size, storage.budget));
     if (add_section(sections_, file, SHT_SYMTAB)) charge_.add(file->memory_use());
     holds_image_ = true;
   } catch (const formats::UnusableFile&) {

@@ -12,25 +12,32 @@ using formats::JitdumpRecord;
 
 JitCode::JitCode(const Surroundings& surroundings, i32 pid)
     : around_(surroundings),
+      own_scratch_(around_.scratch == nullptr ? std::make_unique<ScratchFile>() : nullptr),
+      storage_{around_.budget, own_scratch_ ? *own_scratch_ : *around_.scratch},
       pid_(pid),
       serial_(around_.dsos.new_serial()),
       map_lines_([this](std::string_view text) {
         if (const auto line = formats::PerfMapLine::parse(text))
           add(map_, {std::string(line->name), 0, line->start, {}}, line->size);
       }),
-      charge_(around_.budget, Owner::dsos, sizeof(JitCode)) {}
+      map_(storage_),
+      dump_(storage_),
+      charge_(around_.budget, Owner::dsos, sizeof(JitCode)),
+      evictor_(around_.budget, [this](u64) {
+        if (user_ == std::this_thread::get_id()) spill();
+      }) {}
+
+void JitCode::spill() {
+  map_.functions.spill();
+  dump_.functions.spill();
+  dump_window_ = Buffer();
+  dump_window_offset_ = 0;
+  charge_.set(sizeof(JitCode));
+}
 
 void JitCode::add(Followed& to, JitFunction function, u64 size) {
-  bytes_added_ += IntervalMap<Range>::kBytesPerRange + sizeof(JitFunction) + 48 +
-                  function.name.size() + 2 * vector_bytes(function.lines);
-  ++ranges_added_;
   function.serial = around_.dsos.new_serial();
-  const u64 start = function.start;
-  to.ranges.insert({start, start + size, std::make_shared<JitFunction>(std::move(function))});
-  // Replaced functions are freed, so those that are left are charged at the average size.
-  charge_.set(sizeof(JitCode) + dump_window_.size() +
-              bytes_added_ / ranges_added_ * (map_.ranges.size() + dump_.ranges.size()));
-  if (ranges_added_ % 4096 == 0) around_.budget.settle();
+  to.functions.add(function, size);
 }
 
 void JitCode::read_map() {
@@ -58,7 +65,7 @@ void JitCode::read_map() {
       map_.offset += piece.size();
       map_lines_.feed(piece);
     });
-    if (map_.ranges.size() == 0 && map_lines_.line_number() > 0)
+    if (map_.functions.empty() && map_lines_.line_number() > 0)
       around_.messages.warn(map_path_ + " has no line of the form \"START SIZE NAME\"");
   } catch (const formats::UnusableFile& error) {
     map_.is_broken = true;
@@ -69,14 +76,16 @@ void JitCode::read_map() {
 // Up to `size` bytes at the current offset; fewer only at the end of the file.
 Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
   if (dump_.offset + size > dump_window_offset_ + dump_window_.size()) {
-    UniqueFd file = open_regular_file(around_.options.symfs + path);
-    if (!file) file = open_regular_file(fmt::format("/proc/{}/root{}", pid_, path));
+    UniqueFd file = open_regular_file(under_root(around_.options.symfs, path));
+    if (!file && around_.options.symfs.empty())
+      file = open_regular_file(under_root(fmt::format("/proc/{}/root", pid_), path));
     if (!file && dump_.offset == 0)
       around_.messages.warn(
           fmt::format("{} cannot be read, so the code that it describes has no names", path));
     dump_window_.resize(std::max<std::size_t>(size, 64 * kKiB));
     dump_window_.resize(file ? read_at(file.get(), dump_.offset, dump_window_) : 0);
     dump_window_offset_ = dump_.offset;
+    charge_.set(sizeof(JitCode) + dump_window_.capacity());
   }
   const Bytes rest = Bytes(dump_window_).subspan(dump_.offset - dump_window_offset_);
   return rest.first(std::min(size, rest.size()));
@@ -126,11 +135,11 @@ void JitCode::apply(JitdumpRecord record) {
     add(dump_, {std::move(record.name), 0, record.address, std::move(next_lines_)},
         record.code_size);
     next_lines_.clear();
-  } else if (const Range* old = dump_.ranges.find(record.old_address);
-             old != nullptr && record.kind == JitdumpRecord::Kind::move) {
-    JitFunction moved = *old->function;
+  } else if (const auto old = dump_.functions.number_at(record.old_address);
+             old && record.kind == JitdumpRecord::Kind::move) {
+    JitFunction moved = dump_.functions[*old];
     moved.start = record.address;
-    dump_.ranges.erase(record.old_address, record.old_address + record.code_size);
+    dump_.functions.erase(record.old_address, record.code_size);
     add(dump_, std::move(moved), record.code_size);
   }
 }
@@ -149,17 +158,33 @@ void JitCode::replay_dump(const std::string& path, u64 time) {
   }
 }
 
-const JitFunction* JitCode::find(u64 address, u64 time, const std::string& dump_path, u64 epoch) {
+std::optional<u64> JitCode::number_at(u64 address, u64 time, const std::string& dump_path,
+                                      u64 epoch) {
+  try {
+    return follow(address, time, dump_path, epoch);
+  } catch (const NoRoomOnDisk& error) {
+    u64 bytes = 0;
+    for (const std::string& path : {map_path_, under_root(around_.options.symfs, dump_path)}) {
+      std::error_code absent;
+      if (const u64 size = std::filesystem::file_size(path, absent); !absent) bytes += size;
+    }
+    // A short line takes several times its size.
+    error.refuse(fmt::format("the names of the code that process {} generated", pid_), 6 * bytes,
+                 around_.budget);
+  }
+}
+
+std::optional<u64> JitCode::follow(u64 address, u64 time, const std::string& dump_path, u64 epoch) {
   if (!dump_path.empty() && !dump_.is_broken && dump_.exhausted_in != epoch) {
     replay_dump(dump_path, time);
     if (!next_record_) dump_.exhausted_in = epoch;
   }
-  if (const Range* range = dump_.ranges.find(address)) return range->function.get();
+  if (const auto number = dump_.functions.number_at(address)) return u64{*number} * 2 + 1;
   if (!map_.is_broken && map_.exhausted_in != epoch) {
     map_.exhausted_in = epoch;
     read_map();
   }
-  const Range* range = map_.ranges.find(address);
-  return range != nullptr ? range->function.get() : nullptr;
+  const auto number = map_.functions.number_at(address);
+  return number ? std::optional(u64{*number} * 2) : std::nullopt;
 }
 }  // namespace pipex::pipeline

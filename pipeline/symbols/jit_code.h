@@ -1,19 +1,15 @@
 #pragma once
+
+#include <thread>
 #include "formats/jitdump.h"
 #include "formats/text/lines.h"
 #include "pipeline/binaries/symbol_options.h"
-#include "pipeline/core/interval_map.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/recording/recording.h"
 #include "pipeline/symbols/dso_cache.h"
+#include "pipeline/symbols/jit_functions.h"
 
 namespace pipex::pipeline {
-struct JitFunction {
-  std::string name;
-  u64 serial = 0;
-  u64 start = 0;
-  std::vector<formats::JitdumpRecord::Line> lines;  // Addresses count from `start`.
-};
 
 // The names of one process's generated code, from its jitdump and its perf map. Both files are
 // followed as they grow. A jitdump is replayed up to each sample's time; a perf map has no times,
@@ -26,26 +22,35 @@ class JitCode {
     Messages& messages;
     DsoCache& dsos;  // For serial numbers.
     const SymbolOptions& options;
+    ScratchFile* scratch = nullptr;  // If null, it makes its own.
   };
 
   JitCode(const Surroundings& surroundings, i32 pid);
 
-  // The files are looked at again only when `epoch` has changed.
-  const JitFunction* find(u64 address, u64 time, const std::string& dump_path, u64 epoch);
+  // Tells the functions of this process apart, without the cost of reading one. The files are
+  // looked at
+  // again only when `epoch` has changed.
+  std::optional<u64> number_at(u64 address, u64 time, const std::string& dump_path, u64 epoch);
+  // It is good until the next call.
+  const JitFunction& function(u64 number) {
+    return (number % 2 == 0 ? map_ : dump_).functions[static_cast<u32>(number / 2)];
+  }
+  PIPEX_RELEASED const JitFunction* find(u64 address, u64 time, const std::string& dump_path,
+                                         u64 epoch) {
+    const auto number = number_at(address, time, dump_path, epoch);
+    return number ? &function(*number) : nullptr;
+  }
   u64 serial() const { return serial_; }
   bool has_any_file() const { return map_.offset > 0 || dump_.offset > 0; }
 
  private:
-  struct Range {
-    u64 start = 0, end = 0;
-    std::shared_ptr<const JitFunction> function;
-    void move_start_to(u64 address) { start = address; }
-  };
   struct Followed {
+    explicit Followed(const Storage& storage) : functions(storage) {}
+
     u64 offset = 0;
     std::optional<u64> exhausted_in;  // The epoch in which its end was last seen.
     bool is_broken = false;
-    IntervalMap<Range> ranges;
+    JitFunctions functions;
   };
   void read_map();
   void replay_dump(const std::string& path, u64 time);
@@ -55,7 +60,12 @@ class JitCode {
   void apply(formats::JitdumpRecord record);
   void add(Followed& to, JitFunction function, u64 size);
 
+  std::optional<u64> follow(u64 address, u64 time, const std::string& dump_path, u64 epoch);
+  void spill();
+
   Surroundings around_;
+  std::unique_ptr<ScratchFile> own_scratch_;
+  Storage storage_;
   i32 pid_;
   u64 serial_;
   std::string map_path_;
@@ -66,7 +76,8 @@ class JitCode {
   u64 dump_window_offset_ = 0;
   std::optional<formats::JitdumpRecord> next_record_;
   std::vector<formats::JitdumpRecord::Line> next_lines_;
-  u64 bytes_added_ = 0, ranges_added_ = 0;
   Charge charge_;
+  std::thread::id user_ = std::this_thread::get_id();  // No other thread may evict.
+  MemoryBudget::Evictor evictor_;
 };
 }  // namespace pipex::pipeline

@@ -1,6 +1,8 @@
 #include "pipeline/symbols/kallsyms.h"
 
+#include <sys/stat.h>
 #include <algorithm>
+#include <limits>
 
 #include "formats/elf/demangle.h"
 #include "formats/errors.h"
@@ -9,17 +11,54 @@
 
 namespace pipex::pipeline {
 namespace {
-// On entry each size holds the symbol's module. A symbol ends where the next starts; the last of a
-// module ends a page or two on, since the next module may be far away.
-void set_sizes(std::vector<AddressEntry>& entries) {
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    AddressEntry& entry = entries[i];
-    const AddressEntry* next = i + 1 < entries.size() ? &entries[i + 1] : nullptr;
-    u64 size = next != nullptr ? next->start - entry.start : ~u64{0};
-    if (next == nullptr || next->size != entry.size)
-      size = std::min(size, 8 * kKiB - (entry.start + 4095) % 4096 - 1);
-    entry.size = static_cast<u32>(std::min<u64>(size, ~u32{0}));
-  }
+// Hands on the symbols in pieces, and fills in the rest of `listing`.
+void parse_kallsyms(int fd, const std::stop_token& stop, Kallsyms::Listing& listing,
+                    const std::function<void(Kallsyms::Piece)>& take) {
+  constexpr std::size_t kNameBytes = 2 * kMiB, kEntries = 64 * 1024;
+  constexpr std::size_t kMostModules = 16384, kLongestModuleName = 256;
+  Kallsyms::Piece piece;
+  u64 name_bytes = 0;
+  std::optional<u64> highest;
+  const auto hand_on = [&] {
+    // The kernel's own symbols come sorted, and those of modules follow.
+    const auto unsorted = std::ranges::is_sorted_until(piece.entries, {}, &AddressEntry::start);
+    std::ranges::stable_sort(unsorted, piece.entries.end(), {}, &AddressEntry::start);
+    std::ranges::inplace_merge(piece.entries, unsorted, {}, &AddressEntry::start);
+    if (!piece.entries.empty()) take(std::move(piece));
+    piece = {};
+  };
+  formats::LineSplitter lines([&](std::string_view text) {
+    const auto line = formats::KallsymsLine::parse(text);
+    if (!line) return;
+    if (line->name == "_text" || line->name == "_stext")
+      listing.references.emplace(line->name, line->address);
+    if (!line->names_code_or_data()) return;
+    const auto module_name = line->module.substr(0, kLongestModuleName);
+    auto module = listing.modules.find(module_name);
+    if (module == listing.modules.end())
+      module = listing.modules.emplace(module_name, listing.modules.size()).first;
+    if (listing.modules.size() > kMostModules || name_bytes > std::numeric_limits<u32>::max())
+      throw formats::UnusableFile("it is over the limits of 16384 modules and 4 GiB of names");
+    if (piece.entries.size() == kEntries || piece.names.size() + line->name.size() >= kNameBytes)
+      hand_on();
+    // Untouched room is not resident, and growing by copying would double the peak.
+    piece.entries.reserve(kEntries);
+    piece.names.reserve(kNameBytes);
+    piece.entries.push_back({line->address, module->second, static_cast<u32>(name_bytes)});
+    piece.names.insert(piece.names.end(), line->name.begin(), line->name.end());
+    piece.names.push_back('\0');
+    name_bytes += line->name.size() + 1;
+    highest = std::max(highest.value_or(0), line->address);
+  });
+  for_each_piece(fd, [&](std::string_view text) {
+    if (stop.stop_requested()) throw formats::UnusableFile("no longer wanted");
+    lines.feed(text);
+  });
+  lines.finish();
+  hand_on();
+  if (!highest) throw formats::UnusableFile("no line has the form \"ADDRESS TYPE NAME\"");
+  if (*highest == 0)
+    throw formats::UnusableFile("its addresses are hidden; see sysctl kernel.kptr_restrict");
 }
 }  // namespace
 
@@ -29,83 +68,82 @@ class Kallsyms::Table final : public SymbolTable {
       : listing_(std::move(listing)), module_(module) {}
 
   std::optional<u64> start_of(u64 address) const override {
-    const auto entry = listing_->index_.find(address);
-    if (!entry) return std::nullopt;
-    std::vector<char> room;
-    const auto module =
-        formats::load<u16>(std::as_bytes(listing_->names_.view(entry->ref, 2, room)).data());
-    return module == module_ ? std::optional(entry->start) : std::nullopt;
+    const auto entry = symbol_at(address);
+    return entry && entry->size == module_ ? std::optional(entry->start) : std::nullopt;
   }
-
   std::string name_of(u64 address, bool demangle) const override {
-    const auto entry = listing_->index_.find(address);
-    const std::string name = entry ? text_at(listing_->names_, entry->ref + 2) : "";
+    const auto entry = symbol_at(address);
+    if (!entry) return "";
+    const auto& starts = listing_->name_starts_;
+    const auto piece = std::ranges::upper_bound(starts, entry->ref) - starts.begin() - 1;
+    const std::string name = text_at(listing_->names_[piece], entry->ref - starts[piece]);
     return demangle ? formats::demangle(name) : name;
   }
-
-  bool spill() override { return listing_->index_.spill() && listing_->names_.spill(); }
+  bool spill() override { return listing_->spill(); }
 
  private:
+  // A symbol ends where the next starts; the last of a module ends a page or two on, since the next
+  // module may be far away.
+  std::optional<AddressEntry> symbol_at(u64 address) const {
+    const auto entries = listing_->index_.preceding(address, 1);
+    if (entries.empty()) return std::nullopt;
+    const AddressEntry& entry = entries[0];
+    const u64 offset = address - entry.start;
+    if (offset < 8 * kKiB - (entry.start + 4095) % 4096 - 1) return entry;
+    const auto next = listing_->index_.following(address);
+    return next && next->size == entry.size && offset < std::numeric_limits<u32>::max()
+               ? std::optional(entry)
+               : std::nullopt;
+  }
+
   std::shared_ptr<Kallsyms> listing_;
   u32 module_;
 };
 
 Kallsyms::Listing Kallsyms::Listing::read(int fd, u64 most_bytes, const std::stop_token& stop) {
-  std::map<std::string, u64> references;
-  std::map<std::string, u32, std::less<>> modules{{"", 0}};
-  std::vector<AddressEntry> entries;
-  std::vector<char> names;
-  // Untouched room is not resident, and growing by copying would double the peak.
-  entries.reserve(std::min(most_bytes, kUsualSize) / sizeof(AddressEntry));
-  names.reserve(std::min(most_bytes, 2 * kUsualSize));
-  formats::LineSplitter lines([&](std::string_view text) {
-    const auto line = formats::KallsymsLine::parse(text);
-    if (!line) return;
-    if (line->name == "_text" || line->name == "_stext")
-      references.emplace(line->name, line->address);
-    if (!line->names_code_or_data()) return;
-    auto module = modules.find(line->module);
-    if (module == modules.end()) module = modules.emplace(line->module, modules.size()).first;
-    if (names.size() + entries.size() * sizeof(AddressEntry) > most_bytes ||
-        modules.size() > 0xffff) {
-      throw formats::UnusableFile("too large for the memory limit");
-    }
-    entries.push_back({line->address, module->second, static_cast<u32>(names.size())});
-    const auto tag = std::bit_cast<std::array<char, 2>>(static_cast<u16>(module->second));
-    names.insert(names.end(), tag.begin(), tag.end());
-    names.insert(names.end(), line->name.begin(), line->name.end());
-    names.push_back('\0');
+  Listing listing;
+  u64 bytes = 0;
+  parse_kallsyms(fd, stop, listing, [&](Piece piece) {
+    bytes += piece.names.size() + piece.entries.size() * sizeof(AddressEntry);
+    if (bytes > most_bytes) throw formats::UnusableFile("too large to hold whole");
+    listing.pieces.push_back(std::move(piece));
   });
-  for_each_piece(fd, [&](std::string_view piece) {
-    if (stop.stop_requested()) throw formats::UnusableFile("no longer wanted");
-    lines.feed(piece);
-  });
-  lines.finish();
-  if (entries.empty()) throw formats::UnusableFile("no line has the form \"ADDRESS TYPE NAME\"");
-  // The kernel's own symbols come sorted, and those of modules follow.
-  const auto unsorted = std::ranges::is_sorted_until(entries, {}, &AddressEntry::start);
-  std::ranges::stable_sort(unsorted, entries.end(), {}, &AddressEntry::start);
-  std::ranges::inplace_merge(entries, unsorted, {}, &AddressEntry::start);
-  if (entries.back().start == 0)
-    throw formats::UnusableFile("its addresses are hidden; see sysctl kernel.kptr_restrict");
-  set_sizes(entries);
-  return {std::move(references), std::move(modules), std::move(entries), std::move(names)};
+  return listing;
 }
 
 Kallsyms::Kallsyms(const Storage& storage, Listing listing)
     : references_(std::move(listing.references)),
       modules_(std::move(listing.modules)),
-      index_(storage),
-      names_(storage, std::move(listing.names)) {
-  index_.add_segment(std::move(listing.entries));
+      storage_(storage),
+      index_(storage) {
+  for (Piece& piece : listing.pieces) add(std::move(piece));
 }
 
-Kallsyms::Kallsyms(const Storage& storage, int fd)
-    : Kallsyms(storage, [&] {
-        const u64 most = storage.budget.share(shares::kKallsyms);
-        storage.budget.make_room(std::min(most, kUsualSize));
-        return Listing::read(fd, most);
-      }()) {}
+Kallsyms::Kallsyms(const Storage& storage, int fd) : storage_(storage), index_(storage) {
+  storage.budget.make_room(storage.budget.share(shares::kGrowingTable));
+  Listing listing;
+  try {
+    parse_kallsyms(fd, {}, listing, [this](Piece piece) { add(std::move(piece)); });
+  } catch (const NoRoomOnDisk& error) {
+    struct stat status {};
+    ::fstat(fd, &status);  // The kernel's own listing states no size.
+    error.refuse("the kernel's symbols", std::max(static_cast<u64>(status.st_size), 2 * kUsualSize),
+                 storage.budget);
+  }
+  references_ = std::move(listing.references);
+  modules_ = std::move(listing.modules);
+}
+
+void Kallsyms::add(Piece piece) {
+  name_starts_.push_back(names_.empty() ? 0 : name_starts_.back() + names_.back().size());
+  names_.emplace_back(storage_, std::move(piece.names));
+  index_.add_segment(std::move(piece.entries));
+  storage_.keep_to_budget(name_starts_.back() + names_.back().size(), [this] { return spill(); });
+}
+
+bool Kallsyms::spill() {
+  return index_.spill() && std::ranges::all_of(names_, &SpillableArray<char>::spill);
+}
 
 std::optional<u64> Kallsyms::reference(const std::string& name) const {
   const auto found = references_.find(name);
@@ -117,4 +155,5 @@ std::shared_ptr<SymbolTable> Kallsyms::table_of(std::shared_ptr<Kallsyms> listin
   const u32 number = listing->modules_.at(module);
   return std::make_shared<Table>(std::move(listing), number);
 }
+
 }  // namespace pipex::pipeline

@@ -1,4 +1,5 @@
 #pragma once
+#include <deque>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -10,12 +11,18 @@ namespace pipex::pipeline {
 // One kallsyms listing, which the kernel and its modules share.
 class Kallsyms {
  public:
-  // The text, parsed and sorted.
-  struct Listing {
-    std::map<std::string, u64> references;
-    std::map<std::string, u32, std::less<>> modules;
+  // Some lines, parsed and sorted. Each entry's size is its module's number, and its ref is where
+  // its
+  // name is.
+  struct Piece {
     std::vector<AddressEntry> entries;
     std::vector<char> names;
+  };
+  // The text, parsed.
+  struct Listing {
+    std::map<std::string, u64> references;
+    std::map<std::string, u32, std::less<>> modules{{"", 0}};
+    std::vector<Piece> pieces;
 
     // Touches nothing but the file. Throws UnusableFile if the text lists no symbols, hides their
     // addresses or needs more than `most_bytes`, and once `stop` is requested.
@@ -24,6 +31,7 @@ class Kallsyms {
   static constexpr u64 kUsualSize = 16 * kMiB;
 
   Kallsyms(const Storage& storage, Listing listing);
+  // For a listing of any size.
   Kallsyms(const Storage& storage, int fd);
 
   // The address of _text or _stext.
@@ -35,10 +43,14 @@ class Kallsyms {
 
  private:
   class Table;
+
+  void add(Piece piece);
+  bool spill();
   std::map<std::string, u64> references_;
   std::map<std::string, u32, std::less<>> modules_;
+  Storage storage_;
   AddressIndex index_;
-  // For each symbol, two bytes with its module's number, then its name.
-  SpillableArray<char> names_;
+  std::deque<SpillableArray<char>> names_;  // Of each piece.
+  std::vector<u64> name_starts_;
 };
 }  // namespace pipex::pipeline

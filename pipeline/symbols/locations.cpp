@@ -152,19 +152,22 @@ void Locations::add_sources(std::vector<SourcePlace> places, Location& location)
 }
 
 LocationId Locations::in_generated_code(Process& process, u64 address, u64 time, bool is_mapped) {
-  const JitFunction* function = nullptr;
+  std::optional<u64> number;
+  JitCode* owner = nullptr;
   for (JitSource* source : {process.jit.get(), process.jit->parent.get()}) {
-    if (source == nullptr || function != nullptr) continue;
+    if (source == nullptr || number) continue;
     if (!source->code) source->code = std::make_shared<JitCode>(around_, source->pid);
-    function = source->code->find(address, time, source->dump_path, input_epoch_);
+    owner = source->code.get();
+    number = owner->number_at(address, time, source->dump_path, input_epoch_);
   }
-  if (function == nullptr && !is_mapped) return kUnmapped;
+  if (!number && !is_mapped) return kUnmapped;
   const JitCode& code = *process.jit->code;
-  if (function == nullptr && !code.has_any_file()) reader_.note_unnamed_code(process.pid);
-
+  if (!number && !code.has_any_file()) reader_.note_unnamed_code(process.pid);
   // A parent's function may be hit in several processes, and each is a module of its own.
-  const Key key{(function != nullptr ? function->serial : 0) | code.serial() << 40, address};
+  const Key key{(number ? 2 * *number + (owner == &code ? 1 : 2) : 0) | code.serial() << 36,
+                address};
   if (const auto known = tables_.locations.find(key)) return *known;
+  const JitFunction* function = number ? &owner->function(*number) : nullptr;
   Location location{.offset = address};
   location.module = module_for(code.serial(), [&] {
     return Module{tables_.texts.intern(fmt::format("[JIT] tid {}", process.pid)),

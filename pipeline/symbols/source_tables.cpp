@@ -1,115 +1,131 @@
 #include "pipeline/symbols/source_tables.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <ranges>
-
-#include "formats/errors.h"
+#include "pipeline/io/inflated.h"
 
 namespace pipex::pipeline {
-SourceTables::Unit::Unit(const Storage& storage, formats::UnitTables tables)
-    : call_ranges(storage),
-      line_ranges(storage),
-      calls(storage, std::move(tables.calls)),
-      lines(storage, std::move(tables.lines)),
-      texts(storage, std::move(tables.texts)) {
-  call_ranges.add_segment(std::move(tables.call_ranges));
-  line_ranges.add_segment(std::move(tables.line_ranges));
+
+using formats::DwarfReader;
+
+namespace {
+DwarfReader::Lines lines_if(bool with_lines) {
+  return with_lines ? DwarfReader::Lines::read : DwarfReader::Lines::left_out;
+}
+}  // namespace
+
+SourceTables::Inflated SourceTables::inflate(const Storage& storage, const Files& files,
+                                             bool with_lines) {
+  Inflated inflated;
+  DwarfReader::open(*files.debug, files.shared.get(), lines_if(with_lines),
+                    [&](const formats::ElfFile& file, const formats::ElfSection& section) {
+                      return inflated[{file.build_id(), section.name}] =
+                                 inflater_to_scratch(storage)(file, section);
+                    });
+  return inflated;
 }
 
-SourceTables::Opened SourceTables::Opened::read(const formats::ElfFile& debug,
-                                                const formats::ElfFile* shared, bool with_lines) {
-  Opened opened{std::make_shared<formats::DebugInfo>(debug, shared, with_lines), {}, {}};
-  opened.unit_ranges = opened.handle->list_units(opened.unit_offsets);
-  return opened;
-}
-
-u64 SourceTables::size_for(const formats::ElfFile& debug, const formats::ElfFile* shared,
-                           bool with_lines) {
-  return formats::DebugInfo::size_for(debug, shared, with_lines) * 3 / 2;
+formats::DwarfUnit::Files SourceTables::open(bool with_lines, const Inflated& inflated) {
+  return DwarfReader::open(*files_.debug, files_.shared.get(), lines_if(with_lines),
+                           [&](const formats::ElfFile& file, const formats::ElfSection& section) {
+                             const auto known = inflated.find({file.build_id(), section.name});
+                             auto copy = known != inflated.end()
+                                             ? known->second
+                                             : inflater_to_scratch(storage_)(file, section);
+                             if (copy->image().size() > 64 * kKiB) holds_inflated_sections_ = true;
+                             return copy;
+                           });
 }
 
 SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines,
-                           std::optional<Opened> opened)
+                           const Inflated& inflated)
     : storage_(storage),
       files_(std::move(files)),
-      with_lines_(with_lines),
+      sections_(open(with_lines, inflated)),
+      reader_(sections_, {files_.find_split, inflater_to_scratch(storage),
+                          storage.budget.share(shares::kDebugCache)}),
       unit_ranges_(storage),
-      handle_charge_(storage.budget, Owner::dsos),
+      unit_offsets_(storage),
       charge_(storage.budget, Owner::dsos) {
-  if (!opened) {
-    make_room_to_open();
-    opened = Opened::read(*files_.debug, files_.shared.get(), with_lines_);
-  }
-  handle_ = std::move(opened->handle);
-  unit_offsets_ = std::move(opened->unit_offsets);
-  handle_charge_.set(handle_->memory_use());
-  charge_.set(vector_bytes(unit_offsets_));
-  unit_ranges_.add_segment(std::move(opened->unit_ranges));
+  storage.budget.make_room(storage.budget.share(shares::kHeadroom));
+  std::optional<u64> last_unit;
+  reader_.for_each_unit_range([&](u64 unit, u64 start, u64 end) {
+    if (unit != last_unit) unit_offsets_.push_back(unit);
+    last_unit = unit;
+    // Units overlap where the linker kept one copy of a function that several define.
+    unit_ranges_.add(start, end, static_cast<u32>(unit_offsets_.size() - 1));
+  });
+  unit_ranges_.seal();
+  reader_.release_memory();
+  recharge();
 }
 
-void SourceTables::make_room_to_open() {
-  MemoryBudget& budget = storage_.budget;
-  const u64 needed = size_for(*files_.debug, files_.shared.get(), with_lines_);
-  if (needed > budget.share(shares::kDebugData) ||
-      (!budget.make_room(needed) && needed > budget.share(shares::kSmallTables))) {
-    throw formats::UnusableFile(
-        fmt::format("its debug data needs {} MiB; raise --memory-limit", needed / kMiB + 1));
-  }
+void SourceTables::recharge() {
+  constexpr u64 kBytesPerUnit = sizeof(Unit) + 768;
+  charge_.set(sizeof(*this) + reader_.memory_use() + units_.size() * kBytesPerUnit);
 }
 
-std::shared_ptr<formats::DebugInfo> SourceTables::open() {
-  if (handle_) return handle_;
-  make_room_to_open();
-  handle_ = std::make_shared<formats::DebugInfo>(*files_.debug, files_.shared.get(), with_lines_);
-  handle_charge_.set(handle_->memory_use());
-  return handle_;
-}
-
-const SourceTables::Unit& SourceTables::unit(u32 index) {
-  if (const auto known = units_.find(index); known != units_.end()) return known->second;
+std::shared_ptr<const SourceTables::Unit> SourceTables::unit(u64 offset) {
+  constexpr std::size_t kRowsInStretch = 64;
+  constexpr u64 kQuicklyRead = 32 * kKiB;
+  if (const auto known = units_.find(offset); known != units_.end()) return known->second;
   storage_.budget.make_room(storage_.budget.share(shares::kHeadroom));
-  auto tables = open()->read_unit(unit_offsets_[index], files_.find_split);
-  if (handle_) handle_charge_.set(handle_->memory_use());
-  if (!tables.missing_split_file.empty()) files_.on_missing_split(tables.missing_split_file);
-  charge_.add(sizeof(Unit) + 512);
-  return units_.try_emplace(index, storage_, std::move(tables)).first->second;
+  // Adding to an index may evict, so the reader's caches are kept until the unit is whole.
+  is_reading_ = true;
+  const std::shared_ptr<void> done(nullptr, [this](void*) { is_reading_ = false; });
+  const auto made = std::make_shared<Unit>(storage_);
+  if (const formats::LineTable* lines = reader_.lines_of(offset)) {
+    lines->for_each_stretch(kRowsInStretch, [&](const formats::LineTable::Row& first, u64 end) {
+      made->line_ranges.add(first.address, end, static_cast<u32>(made->rows.push_back(first)));
+    });
+  }
+  made->line_ranges.seal();
+  const std::string missing = reader_.for_each_call(
+      offset, [&](const DwarfReader::Call& call) { made->calls.push_back(call); },
+      [&](u64 start, u64 end) {
+        made->call_ranges.add(start, end, static_cast<u32>(made->calls.size() - 1));
+      });
+  made->call_ranges.seal();
+  if (!missing.empty()) files_.on_missing_split(missing);
+  made->is_quickly_read =
+      reader_.size_of(offset) < kQuicklyRead && made->rows.size() < kRowsInStretch;
+  return units_[offset] = made;
 }
 
 std::vector<SourcePlace> SourceTables::places_at(u64 address) {
-  // Units can overlap, where the linker kept one copy of a function that several define.
-  const auto ranges = unit_ranges_.preceding(address, 8);
-  const auto backwards = std::views::reverse(ranges);
-  const auto range = std::ranges::find_if(
-      backwards, [address](const AddressEntry& entry) { return entry.holds(address); });
-  if (range == backwards.end()) return {};
-  const Unit& tables = unit(range->ref);
+  const auto number = unit_ranges_.find(address);
+  if (!number) return {};
+  const u64 offset = unit_offsets_[*number];
+  const auto tables = unit(offset);
+  const auto file_name = [&](u32 index) {
+    const formats::LineTable* lines = reader_.lines_of(offset);
+    return lines != nullptr ? lines->file_name(index) : "";
+  };
 
   std::vector<SourcePlace> places(1);
-  if (const auto row = tables.line_ranges.find(address)) {
-    std::vector<formats::UnitTables::Line> room;
-    const auto line = tables.lines.view(row->ref, 1, room)[0];
-    places[0] = {"", text_at(tables.texts, line.file), line.number};
+  if (const auto stretch = tables->line_ranges.find(address)) {
+    const auto row = reader_.lines_of(offset)->row_at(tables->rows[*stretch], address);
+    places[0] = {"", file_name(row.file), row.line};
   }
-  const auto innermost = tables.call_ranges.find(address);
-  std::vector<formats::UnitTables::InlinedCall> room;
-  for (u32 index = innermost ? innermost->ref : formats::UnitTables::kNoCaller;
-       index != formats::UnitTables::kNoCaller;) {
-    const auto call = tables.calls.view(index, 1, room)[0];
-    places.back().function = call.function != 0 ? text_at(tables.texts, call.function) : "??";
-    places.push_back({"", text_at(tables.texts, call.call_file), with_lines_ ? call.call_line : 0});
+  const bool with_lines = sections_.own->lines.size > 0;
+  for (u32 index = tables->call_ranges.find(address).value_or(DwarfReader::Call::kNoCaller);
+       index != DwarfReader::Call::kNoCaller;) {
+    const DwarfReader::Call call = tables->calls[index];
+    places.back().function = reader_.function_of(offset, call);
+    if (places.back().function.empty()) places.back().function = "??";
+    places.push_back({"", file_name(call.file), with_lines ? call.line : 0});
     index = call.caller;
   }
+  recharge();
   return places;
 }
 
 bool SourceTables::spill() {
-  handle_.reset();
-  handle_charge_.set(0);
-  return unit_ranges_.spill() && std::ranges::all_of(std::views::values(units_), [](Unit& unit) {
-           return unit.call_ranges.spill() && unit.line_ranges.spill() && unit.calls.spill() &&
-                  unit.lines.spill() && unit.texts.spill();
-         });
+  if (!is_reading_) reader_.release_memory();
+  // With no room on disk, an index is made again.
+  std::erase_if(units_, [](const auto& unit) {
+    return unit.second->is_quickly_read || !unit.second->spill();
+  });
+  recharge();
+  return unit_ranges_.spill() && unit_offsets_.spill() && !holds_inflated_sections_;
 }
+
 }  // namespace pipex::pipeline

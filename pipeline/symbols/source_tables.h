@@ -1,10 +1,13 @@
 #pragma once
+
 #include <map>
 
-#include "formats/dwarf/debug_info.h"
-#include "pipeline/symbols/address_index.h"
+#include "formats/dwarf/dwarf_reader.h"
+#include "pipeline/io/paged_array.h"
+#include "pipeline/symbols/layered_ranges.h"
 
 namespace pipex::pipeline {
+
 // One level of the source behind an address.
 struct SourcePlace {
   std::string function;  // As the debug data spells it; empty for the outer function.
@@ -12,34 +15,24 @@ struct SourcePlace {
   u32 line = 0;
 };
 
-// The inlined calls and the lines of one DSO. A compilation unit is turned into flat tables when it
-// is first hit, so libdw is needed again, after an eviction, only for units not yet seen.
-// Throws UnusableFile.
+// The inlined calls and the lines of one DSO, in little memory whatever their size. When a unit is
+// first hit it gets an index from addresses to places in the debug data, from which each answer is
+// then read. Throws UnusableFile and NoRoomOnDisk.
 class SourceTables {
  public:
   struct Files {
     std::shared_ptr<const formats::ElfFile> debug, shared;
-    formats::DebugInfo::FindSplitFile find_split;
+    formats::DwarfReader::FindSplitFile find_split;
     std::function<void(const std::string& name)> on_missing_split;
   };
+  // The compressed sections, inflated, by the file's build ID and the section's name.
+  using Inflated =
+      std::map<std::pair<formats::BuildId, std::string>, std::shared_ptr<formats::RandomAccess>>;
 
-  // The debug data, inflated, with its units listed.
-  struct Opened {
-    std::shared_ptr<formats::DebugInfo> handle;
-    std::vector<u64> unit_offsets;
-    std::vector<AddressEntry> unit_ranges;
-
-    // Touches nothing but the files.
-    static Opened read(const formats::ElfFile& debug, const formats::ElfFile* shared,
-                       bool with_lines);
-  };
-
-  // What opening takes, with room for inflating and for what libdw builds.
-  static u64 size_for(const formats::ElfFile& debug, const formats::ElfFile* shared,
-                      bool with_lines);
-  // `opened` spares the work, if it is of these files.
-  SourceTables(const Storage& storage, Files files, bool with_lines,
-               std::optional<Opened> opened = std::nullopt);
+  // Touches nothing but the files and the storage.
+  static Inflated inflate(const Storage& storage, const Files& files, bool with_lines);
+  // `inflated` spares that work, if it is of these files.
+  SourceTables(const Storage& storage, Files files, bool with_lines, const Inflated& inflated = {});
 
   // Innermost first; the last is the outer function. Empty where there is no debug data.
   std::vector<SourcePlace> places_at(u64 address);
@@ -47,23 +40,32 @@ class SourceTables {
 
  private:
   struct Unit {
-    Unit(const Storage& storage, formats::UnitTables tables);
-    AddressIndex call_ranges, line_ranges;
-    SpillableArray<formats::UnitTables::InlinedCall> calls;
-    SpillableArray<formats::UnitTables::Line> lines;
-    SpillableArray<char> texts;
+    explicit Unit(const Storage& storage)
+        : call_ranges(storage), line_ranges(storage), calls(storage), rows(storage) {}
+    bool spill() {
+      return call_ranges.spill() && line_ranges.spill() && calls.spill() && rows.spill();
+    }
+
+    LayeredRanges call_ranges, line_ranges;
+    PagedArray<formats::DwarfReader::Call> calls;
+    PagedArray<formats::LineTable::Row> rows;
+    bool is_quickly_read = false;
   };
-  void make_room_to_open();
-  std::shared_ptr<formats::DebugInfo> open();
-  const Unit& unit(u32 index);
+
+  formats::DwarfUnit::Files open(bool with_lines, const Inflated& inflated);
+  std::shared_ptr<const Unit> unit(u64 offset);
+  void recharge();
 
   Storage storage_;
   Files files_;
-  bool with_lines_;
-  std::shared_ptr<formats::DebugInfo> handle_;
-  std::vector<u64> unit_offsets_;
-  AddressIndex unit_ranges_;
-  std::map<u32, Unit> units_;
-  Charge handle_charge_, charge_;
+  bool holds_inflated_sections_ = false;  // In memory, for want of room on disk.
+  bool is_reading_ = false;
+  formats::DwarfUnit::Files sections_;
+  formats::DwarfReader reader_;
+  LayeredRanges unit_ranges_;
+  PagedArray<u64> unit_offsets_;
+  std::map<u64, std::shared_ptr<Unit>> units_;
+  Charge charge_;
 };
+
 }  // namespace pipex::pipeline

@@ -58,5 +58,11 @@ BOOST_AUTO_TEST_CASE(a_path_is_split_at_its_last_slash) {
   BOOST_TEST(pipeline::base_name_of("c") == "c");
 }
 
+BOOST_AUTO_TEST_CASE(a_path_cannot_leave_its_root) {
+  BOOST_TEST(pipeline::under_root("root", "/../../etc/./a") == "root/etc/a");
+  BOOST_TEST(pipeline::under_root("root", "../a") == "root/a");
+  BOOST_TEST(pipeline::under_root("", "../a") == "../a");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -1,5 +1,7 @@
 #include "pipeline/symbols/kallsyms.h"
 
+#include <fmt/core.h>
+
 #include "pipeline/io/files.h"
 #include "test/support/checks.h"
 
@@ -59,6 +61,18 @@ BOOST_FIXTURE_TEST_CASE(a_listing_that_names_nothing_says_why, Listed) {
   BOOST_TEST(problem("Permission denied\n") == "no line has the form \"ADDRESS TYPE NAME\"");
   BOOST_TEST(problem("0 T _text\n0 t other\n") ==
              "its addresses are hidden; see sysctl kernel.kptr_restrict");
+}
+
+BOOST_FIXTURE_TEST_CASE(symbols_in_any_order_meet_across_pieces, Listed) {
+  std::string text;
+  for (const u64 odd : {1, 0}) {
+    for (u64 i = odd; i < 140'000; i += 2)
+      text += fmt::format("{:x} t f{}\n", 0x10000 * (i + 1), i);
+  }
+  const auto table = Kallsyms::table_of(listing_of(text), "");
+  BOOST_TEST(table->spill());
+  BOOST_TEST(name_at(*table, 0x2ffff) == "f1+65535");
+  BOOST_TEST(name_at(*table, u64{0x10000} * 139'999) == "f139998+0");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,4 +1,4 @@
-#include "formats/dwarf/debug_info.h"
+#include "packaging/compat/debug_info.h"
 
 #include <fmt/core.h>
 

@@ -2,12 +2,10 @@
 #include <functional>
 
 #include "formats/address_entry.h"
-#include "formats/dwarf/section_image.h"
-
-struct Dwarf;
+#include "formats/elf/elf_file.h"
 
 namespace pipex::formats {
-// What one compilation unit says about addresses, as flat tables that need no libdw.
+// What one compilation unit says about addresses, as flat tables .
 struct UnitTables {
   static constexpr u32 kNoCaller = ~u32{0};
   struct InlinedCall {
@@ -41,17 +39,12 @@ class DebugInfo {
   // The ranges of the units, each leading to one of `unit_offsets`.
   std::vector<AddressEntry> list_units(std::vector<u64>& unit_offsets);
   UnitTables read_unit(u64 offset, const FindSplitFile& find_split_file);
-  // With an estimate of what libdw keeps for the units that were read.
+
   u64 memory_use() const { return memory_use_; }
 
  private:
-  struct Closer {
-    void operator()(Dwarf* dwarf) const;
-  };
-  bool with_lines_;
+  struct State;
   u64 memory_use_;
-  SectionImage image_;
-  std::optional<SectionImage> shared_image_;
-  std::unique_ptr<Dwarf, Closer> shared_dwarf_, dwarf_;
+  std::shared_ptr<State> state_;
 };
 }  // namespace pipex::formats

@@ -1,0 +1,45 @@
+#include "pipeline/symbols/layered_ranges.h"
+
+#include <limits>
+
+namespace pipex::pipeline {
+
+void RangeLayer::add(u64 start, u64 end, u32 number) {
+  ranges_.insert(
+      {start, start + std::min<u64>(end - start, std::numeric_limits<u32>::max()), number});
+}
+
+std::optional<u32> RangeLayer::find(u64 address) const {
+  const Range* range = ranges_.find(address);
+  return range != nullptr ? std::optional(range->number) : std::nullopt;
+}
+
+std::vector<AddressEntry> RangeLayer::entries() const {
+  std::vector<AddressEntry> flat;
+  flat.reserve(size());
+  for (const auto& [end, range] : ranges_)
+    flat.push_back({range.start, static_cast<u32>(end - range.start), range.number});
+  return flat;
+}
+
+void LayeredRanges::add(u64 start, u64 end, u32 number) {
+  constexpr std::size_t kLayerSize = 16384;
+  open_.add(start, end, number);
+  charge_.set(open_.memory_use());
+  if (open_.size() >= kLayerSize) seal();
+}
+
+void LayeredRanges::seal() {
+  std::vector<AddressEntry> entries = open_.entries();
+  open_ = RangeLayer();
+  charge_.set(0);
+  sealed_.add_segment(std::move(entries));
+}
+
+std::optional<u32> LayeredRanges::find(u64 address) const {
+  if (const auto number = open_.find(address)) return number;
+  const auto entry = sealed_.find_newest(address);
+  return entry ? std::optional(entry->ref) : std::nullopt;
+}
+
+}  // namespace pipex::pipeline
