@@ -1,9 +1,10 @@
-add_library(pipex_test_streams STATIC support/stream_builder.cpp fuzz/targets.cpp)
+add_library(pipex_test_streams STATIC support/stream_builder.cpp fuzz/targets.cpp
+            fuzz/binary_targets.cpp)
 target_link_libraries(pipex_test_streams PUBLIC pipex_library fmt::fmt)
 
 if(PIPEX_FUZZ)
   set(number 0)
-  foreach(name records headers features kallsyms perf_maps)
+  foreach(name records headers features kallsyms perf_maps elf dwarf cfi)
     add_executable(fuzz_${name} fuzz/fuzzer.cpp)
     target_compile_definitions(fuzz_${name} PRIVATE PIPEX_FUZZ_TARGET=${number})
     target_link_libraries(fuzz_${name} PRIVATE pipex_test_streams)

@@ -11,6 +11,7 @@
 #include "pipeline/views/report/recording_text.h"
 #include "pipeline/views/report/report_printer.h"
 #include "stages/chains/pass.h"
+#include "test/fuzz/binary_targets.h"
 #include "test/support/stream_builder.h"
 
 namespace pipex::test {
@@ -268,9 +269,12 @@ Seeds perf_map_seeds() {
 }
 }  // namespace
 
-const std::array<FuzzTarget, 5> kFuzzTargets{{{fuzz_recording, record_seeds},
+const std::array<FuzzTarget, 8> kFuzzTargets{{{fuzz_recording, record_seeds},
                                               {fuzz_recording, header_seeds},
                                               {fuzz_feature, feature_seeds},
                                               {fuzz_kallsyms, kallsyms_seeds},
-                                              {fuzz_perf_map, perf_map_seeds}}};
+                                              {fuzz_perf_map, perf_map_seeds},
+                                              {fuzz_elf, binary_seeds},
+                                              {fuzz_dwarf, binary_seeds},
+                                              {fuzz_call_frames, binary_seeds}}};
 }  // namespace pipex::test
