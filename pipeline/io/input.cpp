@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "formats/errors.h"
+#include "formats/text/numbers.h"
 #include "pipeline/io/descriptor.h"
 
 namespace pipex::pipeline {
@@ -56,10 +57,27 @@ bool Input::looks_like_perf_data() {
 
 bool Input::is_at(const std::string& path) const {
   struct stat other {};
-  if (::stat(path.c_str(), &other) != 0) return false;
+  const auto is = [&other](const struct stat& one) {
+    return other.st_dev == one.st_dev && other.st_ino == one.st_ino;
+  };
+  const bool exists =
+      (path == "-" ? ::fstat(STDOUT_FILENO, &other) : ::stat(path.c_str(), &other)) == 0;
+  // A socket or a terminal may well be both input and output.
+  if (exists && is(status)) return is_regular_file() || S_ISFIFO(status.st_mode);
+  if (directory.empty()) return false;
   std::error_code ignored;
-  return (other.st_dev == status.st_dev && other.st_ino == status.st_ino) ||
-         (!directory.empty() && base_name_of(path).starts_with("data.") &&
-          std::filesystem::equivalent(directory_of(path), directory, ignored));
+  const auto is_of_recording = [](const std::filesystem::path& part) {
+    return part.filename().string().starts_with("data.") &&
+           formats::parse_number<u32>(part.filename().string().substr(5));
+  };
+  if (is_of_recording(path) && std::filesystem::equivalent(directory_of(path), directory, ignored))
+    return true;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(directory, ignored)) {
+    struct stat part {};
+    const bool is_part =
+        is_of_recording(entry.path()) || entry.path().parent_path().filename() == "kcore_dir";
+    if (exists && is_part && ::stat(entry.path().c_str(), &part) == 0 && is(part)) return true;
+  }
+  return false;
 }
 }  // namespace pipex::pipeline

@@ -9,6 +9,8 @@
 #include <random>
 
 #include "formats/errors.h"
+#include "formats/text/lines.h"
+#include "formats/text/numbers.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -17,24 +19,53 @@ std::string temporary_name_beside(const std::string& path) {
   return fmt::format("{}/.pipex-{:08x}", directory_of(path), std::random_device()());
 }
 
+// For a path in /proc/PID/fd, the PID.
+std::optional<i32> process_of_descriptor(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::string folder = std::filesystem::canonical(directory_of(path), ignored);
+  const auto parts = formats::split(folder, "/");
+  if (parts.size() < 3 || parts[0] != "proc" || parts.back() != "fd") return std::nullopt;
+  return formats::parse_number<i32>(parts[1]);
+}
+
 // Replacing a link would cut it; the file behind it is what the user means.
-std::string behind_links(std::filesystem::path path) {
-  for (int hops = 0; hops < 40 && std::filesystem::is_symlink(path); ++hops) {
+std::filesystem::path behind_links(std::filesystem::path path) {
+  std::error_code ignored;
+  for (int hops = 0;
+       hops < 40 && !process_of_descriptor(path) && std::filesystem::is_symlink(path, ignored);
+       ++hops)
     path = path.parent_path() / std::filesystem::read_symlink(path);
-  }
   return path;
 }
 }  // namespace
 
+std::optional<int> Target::descriptor_named(const std::string& path) {
+  // These work without /proc too.
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  std::error_code ignored;
+  const std::filesystem::path last = behind_links(path);
+  const auto process = process_of_descriptor(last);
+  if (!process || std::to_string(*process) != std::filesystem::read_symlink("/proc/self", ignored))
+    return std::nullopt;
+  return formats::parse_number<int>(last.filename().string());
+}
+
 Target::Target(const std::string& path, MemoryBudget& budget, Interrupts* interrupts, mode_t mode)
     : name_(path), interrupts_(interrupts) {
-  if (path == "-" || path == "/dev/stdout") {
-    output_ = std::make_unique<Output>(STDOUT_FILENO, "standard output", budget);
+  if (const auto fd = descriptor_named(path)) {
+    // One that closes on exec is pipex's own, and not one that it was given.
+    if (*fd > STDERR_FILENO && ::fcntl(*fd, F_GETFD) != 0)
+      throw std::system_error(EBADF, std::generic_category(), "cannot write to " + path);
+    output_ =
+        std::make_unique<Output>(*fd, *fd == STDOUT_FILENO ? "standard output" : path, budget);
     return;
   }
   struct stat existing {};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
-  if (path.empty() || (exists && !S_ISREG(existing.st_mode))) {
+  if (exists && process_of_descriptor(behind_links(path))) {
+    file_ = UniqueFd(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
+  } else if (path.empty() || (exists && !S_ISREG(existing.st_mode))) {
     file_ = UniqueFd(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
   } else if (!exists || ::access(path.c_str(), W_OK) == 0) {
     final_path_ = behind_links(path);

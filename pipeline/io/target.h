@@ -1,12 +1,13 @@
 #pragma once
 #include <sys/types.h>
+#include <optional>
 
 #include "formats/unique_fd.h"
 #include "pipeline/io/interrupts.h"
 #include "pipeline/io/output.h"
 
 namespace pipex::pipeline {
-// Where a result goes: standard output ("-"), a device or FIFO, or a regular file. A regular file
+// Where a result goes: a descriptor, a device or FIFO, or a regular file. A regular file
 // is written beside its path and takes its place only on `commit`, so a failure harms nothing.
 class Target {
  public:
@@ -14,6 +15,9 @@ class Target {
   Target(const std::string& path, MemoryBudget& budget, Interrupts* interrupts = nullptr,
          mode_t mode = 0666);
   ~Target();
+
+  // The descriptor of this process that a path such as "-", /dev/stderr or /dev/fd/3 names.
+  static std::optional<int> descriptor_named(const std::string& path);
 
   Output& output() { return *output_; }
   bool is_regular_file() const { return !final_path_.empty(); }
