@@ -2,19 +2,37 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "formats/text/escape.h"
 
 namespace pipex::pipeline {
+namespace {
+constexpr std::size_t kMostRemembered = 4096;  // Beyond them, a repeat may count again.
+}  // namespace
+
 Messages::Messages(Print print) : print_(std::move(print)) {
   if (!print_) print_ = [](const std::string& line) { std::fputs((line + '\n').c_str(), stderr); };
 }
 
 void Messages::warn(const std::string& text) {
-  constexpr std::size_t kMostWarnings = 100;
-  if (!is_quiet_ && said_.size() < kMostWarnings && said_.insert(text).second)
-    say("warning: " + text);
+  if (said_.size() == kMostRemembered) said_.clear();
+  if (!is_quiet_ && said_.insert(std::hash<std::string>()(text)).second) say("warning: " + text);
+}
+
+void Messages::warn_of_many(std::string_view kind, const std::string& text) {
+  auto known = std::ranges::find(gathered_, kind, &Kind::name);
+  if (known == gathered_.end()) known = gathered_.insert(known, {std::string(kind), text});
+  if (known->hashes.size() == kMostRemembered) known->hashes.clear();
+  if (known->hashes.insert(std::hash<std::string>()(text)).second) ++known->count;
+}
+
+void Messages::say_gathered() {
+  for (const Kind& kind : gathered_)
+    warn(kind.count == 1 ? kind.first
+                         : fmt::format("{} (and {} more like it)", kind.first, kind.count - 1));
+  gathered_.clear();
 }
 
 void Messages::say(const std::string& text) const { print_("pipex: " + formats::printable(text)); }

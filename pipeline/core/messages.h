@@ -2,6 +2,9 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <vector>
+
+#include "formats/bytes.h"
 
 namespace pipex::pipeline {
 // Warnings for the user. Each is said once, and is made printable because it may quote a recording.
@@ -11,14 +14,29 @@ class Messages {
 
   // Prints to standard error unless given another way.
   explicit Messages(Print print = {});
+  Messages(const Messages&) = default;
+  Messages& operator=(const Messages&) = default;
+  ~Messages() { say_gathered(); }
+
   void warn(const std::string& text);
+  // For a kind that the input can bring about any number of times. It waits for `say_gathered`,
+  // which gives the first of each kind, with a count.
+  void warn_of_many(std::string_view kind, const std::string& text);
+  void say_gathered();
   void silence_warnings() { is_quiet_ = true; }
   void say(const std::string& text) const;
 
  private:
+  struct Kind {
+    std::string name, first;
+    std::set<std::size_t> hashes = {};
+    u64 count = 0;
+  };
+
   Print print_;
   bool is_quiet_ = false;
-  std::set<std::string> said_;
+  std::set<std::size_t> said_;  // Hashes.
+  std::vector<Kind> gathered_;
 };
 
 // "1 sample", "2 samples".

@@ -53,16 +53,23 @@ void EventChoice::check(const std::vector<std::string>& event_names, const std::
 
 void EventChoice::choose(Messages& messages, const Profile& profile) {
   chosen_.assign(profile.totals.size(), false);
+  constexpr std::size_t kMostNames = 8;
   std::string left_out;
+  std::size_t left_out_count = 0;
   for (u32 index = 0; index < profile.totals.size(); ++index) {
     if (profile.totals[index].samples == 0) continue;
     const std::string name = profile.event(index).name;
     if (kind_.empty()) kind_ = without_core_kind(name);
     chosen_[index] = matches(name);
     if (chosen_[index]) counts_nanoseconds_ = profile.event(index).counts_nanoseconds;
-    if (!chosen_[index]) left_out += (left_out.empty() ? "" : ", ") + name;
+    if (!chosen_[index] && ++left_out_count <= kMostNames)
+      left_out += (left_out.empty() ? "" : ", ") + name;
   }
+  if (left_out_count > kMostNames)
+    left_out += fmt::format(" and {} more", left_out_count - kMostNames);
   if (!was_named_ && !left_out.empty())
-    messages.warn(fmt::format("only {} is used, and not {}; choose with --event", kind_, left_out));
+    messages.warn_of_many(
+        "other events",
+        fmt::format("only {} is used, and not {}; choose with --event", kind_, left_out));
 }
 }  // namespace pipex::pipeline

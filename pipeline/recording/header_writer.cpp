@@ -75,9 +75,11 @@ void HeaderWriter::pass_feature_on(u32 number) {
   // perf steps over a feature that it does not know in a file, but stops at one in a pipe.
   if (body.size() > kLargestFeatureRecordBody ||
       (number >= feature::kEndMarker && recording_.origin.file_header)) {
-    return messages_.warn(fmt::format(
-        "header feature {} ({}) does not fit the pipe format and is left out; -o FILE keeps it",
-        number, formats::feature_name(number)));
+    return messages_.warn_of_many(
+        "large feature",
+        fmt::format(
+            "header feature {} ({}) does not fit the pipe format and is left out; -o FILE keeps it",
+            number, formats::feature_name(number)));
   }
   write_feature_record(number, body);
 }

@@ -66,10 +66,11 @@ void JitCode::read_map() {
       map_lines_.feed(piece);
     });
     if (map_.functions.empty() && map_lines_.line_number() > 0)
-      around_.messages.warn(map_path_ + " has no line of the form \"START SIZE NAME\"");
+      around_.messages.warn_of_many("empty perf map",
+                                    map_path_ + " has no line of the form \"START SIZE NAME\"");
   } catch (const formats::UnusableFile& error) {
     map_.is_broken = true;
-    around_.messages.warn(fmt::format("{}: {}", map_path_, error.what()));
+    around_.messages.warn_of_many("bad perf map", fmt::format("{}: {}", map_path_, error.what()));
   }
 }
 
@@ -80,7 +81,8 @@ Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
     if (!file && around_.options.symfs.empty())
       file = open_regular_file(under_root(fmt::format("/proc/{}/root", pid_), path));
     if (!file && dump_.offset == 0)
-      around_.messages.warn(
+      around_.messages.warn_of_many(
+          "absent jitdump",
           fmt::format("{} cannot be read, so the code that it describes has no names", path));
     dump_window_.resize(std::max<std::size_t>(size, 64 * kKiB));
     dump_window_.resize(file ? read_at(file.get(), dump_.offset, dump_window_) : 0);
@@ -154,7 +156,7 @@ void JitCode::replay_dump(const std::string& path, u64 time) {
     }
   } catch (const formats::DecodeError& error) {
     dump_.is_broken = true;
-    around_.messages.warn(fmt::format("{}: {}", path, error.what()));
+    around_.messages.warn_of_many("bad jitdump", fmt::format("{}: {}", path, error.what()));
   }
 }
 

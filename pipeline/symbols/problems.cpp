@@ -5,29 +5,35 @@
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
-namespace {
-std::string summary_of(const std::map<std::string, std::string>& problems) {
-  constexpr std::size_t kMostNames = 4;
-  std::map<std::string, std::vector<std::string_view>> by_reason;
-  for (const auto& [path, reason] : problems) by_reason[reason].push_back(base_name_of(path));
-  std::string text;
-  for (const auto& [reason, names] : by_reason) {
-    for (std::size_t i = 0; i < std::min(names.size(), kMostNames); ++i)
-      text += fmt::format("{}{}", i > 0 ? ", " : text.empty() ? "" : "; ", names[i]);
-    if (names.size() > kMostNames) text += fmt::format(" and {} more", names.size() - kMostNames);
-    text += fmt::format(" ({})", reason);
-  }
-  return text;
-}
-}  // namespace
 
 void Problems::note(const std::string& path, const std::string& reason) {
-  constexpr std::size_t kMostProblems = 1000;
-  if (!reason.empty() && reasons_.size() < kMostProblems) reasons_.try_emplace(path, reason);
+  // Past these, a path may count twice, and a reason that names a file is told with the others.
+  constexpr std::size_t kMostPaths = 8192, kMostCauses = 32, kMostNames = 4;
+  if (path_hashes_.size() == kMostPaths) path_hashes_.clear();
+  if (reason.empty() || !path_hashes_.insert(std::hash<std::string>()(path)).second) return;
+  const bool names_file = reason.find(".dw") != std::string::npos || reason.ends_with(" not found");
+  Cause& cause = causes_[names_file && causes_.size() >= kMostCauses && !causes_.contains(reason)
+                             ? "another split or shared debug file is missing"
+                             : reason];
+  ++cause.count;
+  cause.first_paths.insert(path);
+  if (cause.first_paths.size() > kMostNames)
+    cause.first_paths.erase(std::prev(cause.first_paths.end()));
 }
 
 void Problems::warn(Messages& messages, std::string_view missing) const {
-  if (!reasons_.empty())
-    messages.warn(fmt::format("{} are missing for {}", missing, summary_of(reasons_)));
+  std::string text;
+  for (const auto& [reason, cause] : causes_) {
+    const char* gap = text.empty() ? "" : "; ";
+    for (const std::string& path : cause.first_paths) {
+      text += fmt::format("{}{}", gap, base_name_of(path));
+      gap = ", ";
+    }
+    if (cause.count > cause.first_paths.size())
+      text += fmt::format(" and {} more", cause.count - cause.first_paths.size());
+    text += fmt::format(" ({})", reason);
+  }
+  if (!text.empty()) messages.warn(fmt::format("{} are missing for {}", missing, text));
 }
+
 }  // namespace pipex::pipeline

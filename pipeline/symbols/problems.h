@@ -1,5 +1,6 @@
 #pragma once
 #include <map>
+#include <set>
 
 #include "pipeline/core/messages.h"
 
@@ -12,6 +13,12 @@ class Problems {
   void warn(Messages& messages, std::string_view missing) const;
 
  private:
-  std::map<std::string, std::string> reasons_;  // By path.
+  struct Cause {
+    std::set<std::string> first_paths;
+    std::size_t count = 0;
+  };
+
+  std::map<std::string, Cause> causes_;
+  std::set<std::size_t> path_hashes_;
 };
 }  // namespace pipex::pipeline

@@ -23,9 +23,11 @@ BOOST_FIXTURE_TEST_CASE(silence_hides_warnings_only, Heard) {
   BOOST_TEST(said == "pipex: lost\npipex: lost\n");
 }
 
-BOOST_FIXTURE_TEST_CASE(a_flood_stops_at_a_hundred, Heard) {
-  for (int i = 0; i < 150; ++i) messages.warn(std::to_string(i));
-  BOOST_TEST(occurrences(said, "\n") == 100U);
+BOOST_FIXTURE_TEST_CASE(a_flood_is_one_line_and_hides_no_other_kind, Heard) {
+  for (int i = 0; i < 300; ++i) messages.warn_of_many("number", std::to_string(i % 150));
+  messages.warn_of_many("letter", "a");
+  messages.say_gathered();
+  BOOST_TEST(said == "pipex: warning: 0 (and 149 more like it)\npipex: warning: a\n");
 }
 
 BOOST_AUTO_TEST_CASE(only_one_is_singular) {

@@ -12,7 +12,7 @@ BOOST_AUTO_TEST_CASE(a_feature_that_a_pipe_cannot_carry_is_left_out_with_a_warni
   const Outcome piped = shell("pipex inject -i in >out; cat out" + list_features);
   BOOST_TEST(piped.out == "feature 26\n");
   BOOST_TEST(contains(piped.err, "header feature 25 (BPF_PROG_INFO) does not fit the pipe format"));
-  BOOST_TEST(contains(piped.err, "header feature 40 (unknown) does not fit the pipe format"));
+  BOOST_TEST(contains(piped.err, "-o FILE keeps it (and 1 more like it)"));
   BOOST_TEST(run("pipex inject -i in -o out; cat out" + list_features) ==
              "feature 25 feature 26 feature 40\n");
 }
