@@ -3,11 +3,33 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <random>
 
 #include "pipeline/io/target.h"
 
 namespace pipex::pipeline {
 namespace fs = std::filesystem;
+
+namespace {
+constexpr mode_t kPublic = 0644, kPrivate = 0600;
+
+// A copy is for all to read only if all can reach and read the original. `path` is for one that is
+// in memory.
+mode_t mode_for(const formats::RandomAccess& file, const std::string& path) {
+  const auto* pooled = dynamic_cast<const PooledFile*>(&file);
+  std::error_code error;
+  const fs::path original = fs::canonical(pooled != nullptr ? pooled->path() : path, error);
+  const auto allows = [&error](const fs::path& place, fs::perms wanted) {
+    return (fs::status(place, error).permissions() & wanted) == wanted && !error;
+  };
+  if (error || !allows(original, fs::perms::others_read | fs::perms::group_read)) return kPrivate;
+  for (fs::path folder = original.parent_path(); folder != folder.root_path();
+       folder = folder.parent_path()) {
+    if (!allows(folder, fs::perms::others_exec)) return kPrivate;
+  }
+  return kPublic;
+}
+}  // namespace
 
 Archive::Archive(const Parts& parts, std::string directory)
     : parts_(parts), directory_(std::move(directory)) {
@@ -24,14 +46,16 @@ std::string Archive::make_entry(const Dso& dso, const formats::BuildId& id) cons
   if (fs::is_directory(link)) return link;
   fs::create_directories(directory_ / inside);
   fs::create_directories(link.parent_path());
-  fs::remove(link);
-  fs::create_directory_symlink("../.." / inside, link);
+  // Another run may be making the same link, and a rename replaces it in one step.
+  const fs::path fresh = fmt::format("{}.{:08x}", link.string(), std::random_device()());
+  fs::create_directory_symlink("../.." / inside, fresh);
+  fs::rename(fresh, link);
   return link;
 }
 
-void Archive::copy(formats::RandomAccess& file, const std::string& path) {
+void Archive::copy(formats::RandomAccess& file, const std::string& path, mode_t mode) {
   if (fs::exists(path)) return;
-  Target target(path, parts_.budget);
+  Target target(path, parts_.budget, nullptr, mode);
   for (u64 at = 0; at < file.size(); at += Output::kBufferSize)
     target.output().write(file.read(at, std::min<u64>(Output::kBufferSize, file.size() - at)));
   target.commit();
@@ -41,7 +65,8 @@ void Archive::copy(formats::RandomAccess& file, const std::string& path) {
 void Archive::copy_kallsyms(const std::string& source, const std::string& path) {
   const UniqueFd file = open_regular_file(source);
   if (!file) throw formats::UnusableFile("no kallsyms");
-  Target target(path, parts_.budget);
+  // The kernel shows its addresses only to some.
+  Target target(path, parts_.budget, nullptr, kPrivate);
   for_each_piece(file.get(), [&target](std::string_view piece) { target.output().write(piece); });
   target.commit();
 }
@@ -62,14 +87,17 @@ void Archive::add(Dso& dso) {
     if (!found.file || id.empty())
       throw formats::UnusableFile(found.problem.empty() ? "it has no build ID" : found.problem);
     const std::string entry = make_entry(dso, id);
-    copy(*found.file, entry + (dso.kind == DsoKind::vdso ? "/vdso" : "/elf"));
+    copy(*found.file, entry + (dso.kind == DsoKind::vdso ? "/vdso" : "/elf"),
+         dso.kind == DsoKind::vdso ? kPublic : mode_for(*found.file, dso.path));
     const formats::ElfFile binary(found.file);
     const ElfRef debug = finder.find_debug_file(dso, &binary);
-    if (debug) copy(debug->source(), entry + "/debug");
+    if (debug) copy(debug->source(), entry + "/debug", mode_for(debug->source(), ""));
     if (const ElfRef shared = debug ? finder.find_shared_debug_file(*debug) : nullptr)
-      copy(shared->source(), make_entry(dso, shared->build_id()) + "/debug");
+      copy(shared->source(), make_entry(dso, shared->build_id()) + "/debug",
+           mode_for(shared->source(), ""));
   } catch (const formats::UnusableFile& error) {
-    parts_.messages.warn(fmt::format("{} is not archived: {}", dso.path, error.what()));
+    parts_.messages.warn_of_many(std::string("not archived: ") + error.what(),
+                                 fmt::format("{} is not archived: {}", dso.path, error.what()));
   }
 }
 }  // namespace pipex::pipeline

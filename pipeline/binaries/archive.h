@@ -20,7 +20,7 @@ class Archive {
  private:
   // Returns the entry's directory.
   std::string make_entry(const Dso& dso, const formats::BuildId& id) const;
-  void copy(formats::RandomAccess& file, const std::string& path);
+  void copy(formats::RandomAccess& file, const std::string& path, mode_t mode);
   void copy_kallsyms(const std::string& source, const std::string& path);
 
   Parts parts_;
