@@ -1,7 +1,9 @@
 #pragma once
+#include <functional>
 #include <string>
 
 #include "formats/build_id.h"
+#include "formats/released.h"
 
 struct debuginfod_client;
 
@@ -14,13 +16,24 @@ class Debuginfod {
   Debuginfod();
   ~Debuginfod();
 
+  enum class Kind : u8 { debug_file, binary };
+  struct Fetched {
+    std::string path;  // In the client's cache; empty if there is none.
+    int error = 0;     // As errno: ENOENT if no server has it, and ECANCELED if `go_on` said no.
+  };
+  // Is asked about once a second, with the bytes so far and in all, or zeros.
+  using GoOn = std::function<bool(u64 done, u64 size)>;
+
+  Fetched fetch(Kind kind, const BuildId& id, const GoOn& go_on);
   // The path of the file in the client's cache, or empty.
-  std::string find_debug_file(const BuildId& id) { return find("debuginfod_find_debuginfo", id); }
-  std::string find_binary(const BuildId& id) { return find("debuginfod_find_executable", id); }
+  PIPEX_RELEASED std::string find_debug_file(const BuildId& id) {
+    return fetch(Kind::debug_file, id, {}).path;
+  }
+  PIPEX_RELEASED std::string find_binary(const BuildId& id) {
+    return fetch(Kind::binary, id, {}).path;
+  }
 
  private:
-  std::string find(const char* function, const BuildId& id);
-
   void* library_;  // Never unloaded: curl leaves handlers behind.
   debuginfod_client* client_ = nullptr;
 };

@@ -211,7 +211,8 @@ FoundBinary BinaryFinder::find_binary(const Dso& dso) {
     return not_found("");
   FoundBinary binary = find_local_binary(dso);
   if (binary.file || binary.miss == Miss::replaced_while_recording) return binary;
-  const ElfRef by_id = find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf");
+  const ElfRef by_id =
+      find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf", dso.path);
   return by_id ? verified(by_id) : binary;
 }
 

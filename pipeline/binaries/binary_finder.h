@@ -1,5 +1,5 @@
 #pragma once
-#include "formats/debuginfod.h"
+#include "pipeline/binaries/downloads.h"
 #include "pipeline/binaries/dso.h"
 #include "pipeline/binaries/symbol_options.h"
 #include "pipeline/core/messages.h"
@@ -33,6 +33,11 @@ class BinaryFinder {
   ElfRef find_shared_debug_file(const formats::ElfFile& user);
   ElfRef find_split_file(const Dso& dso, const std::string& name, const std::string& directory);
 
+  // Starts fetching what the DSO lacks, without waiting. Returns whether a download is under way.
+  // A binary that has its own symbols needs its debug file only for `wants_sources`.
+  bool fetch_ahead(const Dso& dso, bool wants_sources);
+  void warn_of_servers() const;
+
   // The recording's ID for the DSO, or else that of the file or running kernel that it surely is.
   formats::BuildId build_id_of(const Dso& dso) const;
   // Whether the running kernel is the one that was recorded, as far as the recording says.
@@ -60,14 +65,17 @@ class BinaryFinder {
   FoundBinary find_at_path(const Dso& dso);
   FoundBinary find_vdso(const Dso& dso) const;
   FoundBinary find_vmlinux(const Dso& dso);
-  ElfRef find_by_id(const formats::BuildId& id, const std::string& member);
-  formats::Debuginfod* debuginfod();
+  // `path` is for messages.
+  ElfRef find_by_id(const formats::BuildId& id, const std::string& member, const std::string& path);
+  Downloads* downloads();
 
   const SymbolOptions& options_;
   const Recording& recording_;
   MemoryBudget& budget_;
   Messages& messages_;
   FilePool files_;
-  OnDemand<formats::Debuginfod> debuginfod_;
+  OnDemand<Downloads> downloads_;
+  enum class Fetching : u8 { awaited, started, under_way };
+  Fetching fetching_ = Fetching::awaited;  // The other two are for `fetch_ahead`.
 };
 }  // namespace pipex::pipeline

@@ -15,7 +15,8 @@ std::string build_id_path(const BuildId& id) {
 }
 }  // namespace
 
-ElfRef BinaryFinder::find_by_id(const BuildId& id, const std::string& member) {
+ElfRef BinaryFinder::find_by_id(const BuildId& id, const std::string& member,
+                                const std::string& path) {
   if (id.empty()) return nullptr;
   if (ElfRef elf = open_with_id(cached(id, member), id)) return elf;
   const bool is_debug = member == "debug";
@@ -23,10 +24,30 @@ ElfRef BinaryFinder::find_by_id(const BuildId& id, const std::string& member) {
                                             build_id_path(id), is_debug ? ".debug" : ""),
                                 id))
     return elf;
-  auto* servers = debuginfod();
-  return servers == nullptr
-             ? nullptr
-             : open_with_id(is_debug ? servers->find_debug_file(id) : servers->find_binary(id), id);
+  Downloads* servers = downloads();
+  if (servers == nullptr) return nullptr;
+  const auto kind = is_debug ? Downloads::Kind::debug_file : Downloads::Kind::binary;
+  if (fetching_ == Fetching::awaited)
+    return open_with_id(servers->wait_for(kind, id, std::string(base_name_of(path))), id);
+  if (servers->start(kind, id)) fetching_ = Fetching::under_way;
+  return nullptr;
+}
+
+bool BinaryFinder::fetch_ahead(const Dso& dso, bool wants_sources) {
+  if (!options_.use_debuginfod) return false;
+  fetching_ = Fetching::started;
+  const std::shared_ptr<void> restore(nullptr, [this](void*) { fetching_ = Fetching::awaited; });
+  const FoundBinary found = dso.found ? *dso.found : find_binary(dso);
+  if (found.file) {
+    const formats::ElfFile binary(found.file);
+    if (binary.section(wants_sources ? ".debug_info" : ".symtab") == nullptr)
+      find_debug_file(dso, &binary);
+  }
+  return fetching_ == Fetching::under_way;
+}
+
+void BinaryFinder::warn_of_servers() const {
+  if (downloads_.get()) downloads_.get()->warn_of_failures(messages_);
 }
 
 ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* binary) {
@@ -57,7 +78,7 @@ ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* bin
     }
   }
   if (ElfRef here = link.empty() ? nullptr : open_with_id(link, id)) return here;
-  return find_by_id(id, "debug");
+  return find_by_id(id, "debug", dso.path);
 }
 
 ElfRef BinaryFinder::find_shared_debug_file(const formats::ElfFile& user) {
@@ -69,7 +90,7 @@ ElfRef BinaryFinder::find_shared_debug_file(const formats::ElfFile& user) {
       file != nullptr ? directory_of(std::filesystem::canonical(file->path(), ignored)) : ".";
   const ElfRef linked = open_with_id(
       path.starts_with('/') ? under_root(options_.symfs, path) : directory + '/' + path, id);
-  return linked ? linked : find_by_id(id, "debug");
+  return linked ? linked : find_by_id(id, "debug", path);
 }
 
 ElfRef BinaryFinder::find_split_file(const Dso& dso, const std::string& name,
@@ -100,11 +121,14 @@ std::string BinaryFinder::cached(const BuildId& id, const std::string& member) c
   return "";
 }
 
-formats::Debuginfod* BinaryFinder::debuginfod() {
+Downloads* BinaryFinder::downloads() {
   try {
-    return debuginfod_
+    return downloads_
         .get_or_load([this] {
-          return options_.use_debuginfod ? std::make_shared<formats::Debuginfod>() : nullptr;
+          return options_.use_debuginfod ? std::make_shared<Downloads>(Downloads::Options{
+                                               std::chrono::seconds(options_.debuginfod_timeout_s),
+                                               options_.shows_downloads})
+                                         : nullptr;
         })
         .get();
   } catch (const formats::UnusableFile& error) {

@@ -89,7 +89,7 @@ struct Dso : DsoOrigin {
   u64 serial;  // Never reused, so it can key a cache that outlives the DSO.
   std::optional<FoundBinary> found;
   std::shared_ptr<DsoContents> contents;
-  bool was_archived = false;
+  bool was_archived = false, is_being_fetched = false, was_mapped = false;
   bool is_resident = false, was_evicted = false;
   u64 used_at = 0, mapped_in_round = 0;
   Charge charge;

@@ -1,5 +1,8 @@
 #include "pipeline/binaries/symbol_options.h"
 
+#include <limits>
+
+#include "formats/text/numbers.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -11,6 +14,9 @@ SymbolOptions SymbolOptions::from_environment() {
   if (options.build_id_directory.empty() && !home.empty())
     options.build_id_directory = home + "/.debug";
   options.use_debuginfod = !environment_value("DEBUGINFOD_URLS").empty();
+  if (const auto seconds = formats::parse_number<int>(environment_value("DEBUGINFOD_TIMEOUT")))
+    options.debuginfod_timeout_s =
+        *seconds > 0 ? static_cast<unsigned>(*seconds) : std::numeric_limits<int>::max();
   return options;
 }
 

@@ -12,6 +12,8 @@ struct SymbolOptions {
   bool inlines = true;
   bool lines = false;
   bool use_debuginfod = false;
+  unsigned debuginfod_timeout_s = 10;  // Of silence.
+  bool shows_downloads = false;        // On standard error.
 
   // With the build-id cache and the debuginfod servers that the environment names.
   static SymbolOptions from_environment();

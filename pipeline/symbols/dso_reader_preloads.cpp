@@ -28,9 +28,12 @@ bool DsoReader::may_preload(u64 bytes) const {
 
 void DsoReader::preload(Dso& dso) {
   if (dso.kind == DsoKind::kernel) return preload_kallsyms(dso);
-  if (dso.kind != DsoKind::file || dso.was_evicted || !may_preload(0)) return;
-  if (dso.contents && dso.contents->preloads) return;
+  if (dso.kind != DsoKind::file || dso.was_evicted || (dso.contents && dso.contents->preloads))
+    return;
   try {
+    dso.is_being_fetched =
+        !dso.contents && finder_.fetch_ahead(dso, options_.inlines || options_.lines);
+    if (dso.is_being_fetched || !may_preload(0)) return;
     const auto contents = contents_of(dso);
     contents->preloads = std::make_shared<DsoPreloads>();
     if (is_untried(contents->symbols)) preload_symbols(dso, *contents);
@@ -46,6 +49,7 @@ bool DsoReader::is_preloading(const Dso& dso) const {
     return std::ranges::any_of(kallsyms_preloads_,
                                [](const auto& entry) { return !entry.second.is_ready(); });
   }
+  if (dso.is_being_fetched) return true;
   const DsoPreloads* preloads = dso.contents ? dso.contents->preloads.get() : nullptr;
   return preloads != nullptr && ((preloads->symbols && !preloads->symbols->is_ready()) ||
                                  (preloads->sources && !preloads->sources->is_ready()));

@@ -1,0 +1,82 @@
+#include "pipeline/binaries/downloads.h"
+
+#include <fmt/core.h>
+#include <cerrno>
+#include <cstdio>
+#include <ranges>
+#include <system_error>
+
+#include "formats/text/escape.h"
+
+namespace pipex::pipeline {
+
+bool Downloads::start(Kind kind, const formats::BuildId& id) {
+  const auto [place, is_new] = requests_.try_emplace({kind, id});
+  Request& request = place->second;
+  if (is_new) request.done = worker_.post([this, kind, id, &request] { fetch(kind, id, request); });
+  return request.done.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+void Downloads::fetch(Kind kind, const formats::BuildId& id, Request& request) {
+  using Clock = std::chrono::steady_clock;
+  constexpr int kMostErrorsInARow = 3;
+  if (has_given_up_ || is_closing_) {
+    request.fetched.error = kNotAsked;
+    return;
+  }
+  auto moved_at = Clock::now();
+  bytes_done_ = bytes_in_all_ = 0;
+  request.fetched = client_.fetch(kind, id, [&](u64 done, u64 size) {
+    if (done != bytes_done_) moved_at = Clock::now();
+    bytes_done_ = done;
+    bytes_in_all_ = size;
+    return !is_closing_ && Clock::now() - moved_at < options_.timeout;
+  });
+  int& error = request.fetched.error;
+  if (error == ECANCELED) error = ETIME;
+  errors_in_a_row_ = error == 0 || error == ENOENT ? 0 : errors_in_a_row_ + 1;
+  if (error == ETIME || errors_in_a_row_ >= kMostErrorsInARow) has_given_up_ = true;
+}
+
+std::string Downloads::wait_for(Kind kind, const formats::BuildId& id, const std::string& name) {
+  start(kind, id);
+  Request& request = requests_.at({kind, id});
+  bool has_shown = false;
+  while (request.done.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
+    if (!options_.shows_progress) continue;
+    has_shown = true;
+    const std::string state =
+        bytes_done_ == 0 ? "waiting for the server"
+                         : fmt::format("{} of {} MiB", bytes_done_ / kMiB, bytes_in_all_ / kMiB);
+    std::fputs(fmt::format("\x1b[Kdebuginfod: {}: {}\r",
+                           formats::first_characters(formats::printable(name), 40), state)
+                   .c_str(),
+               stderr);
+  }
+  if (has_shown) std::fputs("\x1b[K", stderr);
+  if (request.fetched.error != 0 && !request.was_counted) note_failure(request.fetched.error, name);
+  request.was_counted = true;
+  return request.fetched.path;
+}
+
+void Downloads::note_failure(int error, const std::string& name) {
+  ++failures_.try_emplace(error, name, 0).first->second.second;
+}
+
+void Downloads::warn_of_failures(Messages& messages) const {
+  std::string text;
+  for (const auto& [error, files] : std::views::reverse(failures_)) {
+    const std::string cause =
+        error == ETIME
+            ? fmt::format("no answer in {} s; see DEBUGINFOD_TIMEOUT", options_.timeout.count())
+        : error == ENOENT    ? "no server has it"
+        : error == kNotAsked ? "not asked after that"
+                             : std::generic_category().message(error);
+    text +=
+        fmt::format("{}{}{} ({})", text.empty() ? "" : "; ", files.first,
+                    files.second > 1 ? fmt::format(" and {} more", files.second - 1) : "", cause);
+  }
+  if (!text.empty()) messages.warn("debuginfod gave nothing for " + text);
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <mutex>
+
+#include "formats/debuginfod.h"
+#include "pipeline/core/messages.h"
+#include "pipeline/io/descriptor.h"
+
+namespace pipex::pipeline {
+
+// Fetches files from the debuginfod servers, one at a time on a thread of its own. Once a server
+// has been silent for the timeout, or has failed a few times, nothing more is asked.
+class Downloads {
+ public:
+  using Kind = formats::Debuginfod::Kind;
+  struct Options {
+    std::chrono::seconds timeout;
+    bool shows_progress = false;
+  };
+
+  // Throws UnusableFile if the client library is not installed.
+  explicit Downloads(const Options& options) : options_(options) {}
+  ~Downloads() { is_closing_ = true; }
+
+  // Starts on a file unless it has, and returns whether that is still under way.
+  bool start(Kind kind, const formats::BuildId& id);
+  // The path of the file, or empty. `name` is for the user.
+  std::string wait_for(Kind kind, const formats::BuildId& id, const std::string& name);
+  void warn_of_failures(Messages& messages) const;
+
+ private:
+  struct Request {
+    formats::Debuginfod::Fetched fetched = {};
+    std::future<void> done = {};
+    bool was_counted = false;
+  };
+  static constexpr int kNotAsked = -1;
+
+  void fetch(Kind kind, const formats::BuildId& id, Request& request);
+  void note_failure(int error, const std::string& name);
+
+  Options options_;
+  formats::Debuginfod client_;
+  std::map<std::pair<Kind, formats::BuildId>, Request> requests_;
+  std::map<int, std::pair<std::string, std::size_t>>
+      failures_;             // By error: the first name, and a count.
+  int errors_in_a_row_ = 0;  // For the fetching thread.
+  std::atomic<bool> has_given_up_ = false, is_closing_ = false;
+  std::atomic<u64> bytes_done_ = 0, bytes_in_all_ = 0;
+  Worker worker_;  // Last, so that it ends first.
+};
+
+}  // namespace pipex::pipeline
