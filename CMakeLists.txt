@@ -19,8 +19,8 @@ include(cmake/pipexDependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${PIPEX_WERROR}>:-Werror>)
-# At -O3, g++ 12 finds overlaps in std::string that cannot happen.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# At -O3, g++ 12 finds faults in std::string and std::function that cannot happen.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 add_compile_definitions(PIPEX_OWN_TREE)
 if(PIPEX_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

@@ -51,10 +51,11 @@ constexpr std::size_t kCacheLine = 64;
 
 // Starts fetching the cache line at any address. Without the asm, g++ takes a function that only
 // prefetches to have no effect, and drops its calls.
-inline void prefetch(const void* at) {
+// It is an object, or Boost's own calls of that name would find it too.
+inline constexpr auto prefetch = [](const void* at) {
   __builtin_prefetch(at);
   asm volatile("");
-}
+};
 
 inline void prefetch_all(Bytes bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += kCacheLine) prefetch(&bytes[at]);

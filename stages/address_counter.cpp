@@ -137,7 +137,8 @@ AddressCounter::KnownTask AddressCounter::learn(const pipeline::Thread& thread, 
   if (!options_.selection.has_task(pid, thread.tid, thread.comm))
     return {.source = 0, .is_selected = false};
   if (counts_.sources.empty())
-    process_bytes_at_start_ = parts_.budget.used(pipeline::Owner::processes);
+    process_bytes_at_start_ =
+        parts_.budget.used(pipeline::Owner::processes) + parts_.tasks.host().bytes_of_mapped_dsos;
   // What the profile does not tell apart is left out, so that threads share their keys.
   pipeline::ProfileBuilder::SampleOwner owner{.comm = "", .cpu = cpu, .attr = sample.attr};
   if (details_.has_any({Detail::comm, Detail::thread})) owner.comm = thread.comm;
@@ -171,7 +172,7 @@ void AddressCounter::before_change(pipeline::Change change) {
   const pipeline::MemoryBudget& budget = parts_.budget;
   // Snapshots keep alive the maps of processes that are long gone.
   if (change == pipeline::Change::files ||
-      budget.used(pipeline::Owner::processes) >
+      budget.used(pipeline::Owner::processes) + parts_.tasks.host().bytes_of_mapped_dsos >
           process_bytes_at_start_ + budget.share(pipeline::shares::kCountedMaps))
     name_all();
   Stage::before_change(change);

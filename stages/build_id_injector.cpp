@@ -42,7 +42,7 @@ void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
       out_.send(*this);
     } else if (event.type == RecordType::build_id) {
       const auto record = formats::BuildIdRecord::decode(event.bytes());
-      written_ids_[{record.machine, std::string(record.path)}] = record.id;
+      written_ids_(record.path, record.machine) = record.id;
       parts_.dsos.bind_build_id(record);
     } else if (event.type == RecordType::auxtrace_info || event.type == RecordType::auxtrace) {
       // A trace can lead anywhere, and pipex does not decode it.
@@ -121,7 +121,7 @@ void BuildIdInjector::write_id_record(pipeline::Dso& dso) {
   const formats::BuildId id = dso.kind == DsoKind::vdso ? formats::BuildId() : id_of(dso);
   const std::string path = recorded_path(dso);
   if (id.empty()) return;
-  formats::BuildId& written = written_ids_[{dso.machine, path}];
+  formats::BuildId& written = written_ids_(path, dso.machine);
   if (written.matches(id)) return;
   written = id;
   const bool is_host = dso.machine == pipeline::Machine::kHost;

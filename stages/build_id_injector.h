@@ -2,6 +2,7 @@
 
 #include "pipeline/binaries/archive.h"
 #include "pipeline/binaries/binary_finder.h"
+#include "pipeline/core/hash_ledger.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/processes/first_uses.h"
 #include "pipeline/processes/task_lookup.h"
@@ -59,7 +60,7 @@ class BuildIdInjector final : public pipeline::Stage {
   bool follows_uses_;
   pipeline::FirstUses uses_;
   std::optional<pipeline::Archive> archive_;
-  std::map<std::pair<i32, std::string>, formats::BuildId> written_ids_;  // By machine and path.
+  pipeline::HashLedger<formats::BuildId> written_ids_{parts_.budget};  // By path and machine.
   pipeline::EventArena out_;
   std::span<const pipeline::Event> unsent_;  // The part of the batch that has not gone on yet.
 };

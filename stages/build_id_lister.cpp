@@ -12,12 +12,16 @@ BuildIdLister::BuildIdLister(const Parts& parts, Listed listed, pipeline::Output
       output_(output),
       uses_({parts.recording, parts.tasks}, [this](const auto&, const pipeline::Map& map, auto) {
         if (!map.dso->build_id.empty()) return note(map.dso->build_id, map.dso->path);
-        if (map.dso->kind != pipeline::DsoKind::anonymous) hit_without_id_.insert(map.dso->path);
+        if (map.dso->kind != pipeline::DsoKind::anonymous &&
+            hit_without_id_.insert(map.dso->path).second)
+          charge_.add(96 + map.dso->path.size());
       }) {}
 
 void BuildIdLister::note(const formats::BuildId& id, const std::string& path) {
-  if (printed_.emplace(path, id).second)
-    output_.write(fmt::format("{:<40} {}\n", id.hex(), formats::printable(path)));
+  bool& was_printed = printed_(id.hex() + ' ' + path);
+  if (was_printed) return;
+  was_printed = true;
+  output_.write(fmt::format("{:<40} {}\n", id.hex(), formats::printable(path)));
 }
 
 void BuildIdLister::on_batch(const pipeline::Batch& batch) {

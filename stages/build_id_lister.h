@@ -1,6 +1,7 @@
 #pragma once
 #include <set>
 
+#include "pipeline/core/hash_ledger.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/io/output.h"
 #include "pipeline/processes/first_uses.h"
@@ -16,6 +17,7 @@ class BuildIdLister final : public pipeline::Stage {
   struct Parts {
     const pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
+    pipeline::MemoryBudget& budget;
     pipeline::Messages& messages;
   };
 
@@ -36,7 +38,8 @@ class BuildIdLister final : public pipeline::Stage {
   bool hits_only_;
   pipeline::Output& output_;
   pipeline::FirstUses uses_;
-  std::set<std::pair<std::string, formats::BuildId>> printed_;
+  pipeline::HashLedger<bool> printed_{parts_.budget};
   std::set<std::string> hit_without_id_;
+  pipeline::Charge charge_{parts_.budget, pipeline::Owner::processes};
 };
 }  // namespace pipex::stages

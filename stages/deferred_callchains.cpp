@@ -15,11 +15,7 @@ bool DeferredCallchains::is_deferred(const pipeline::Event& sample) const {
 }
 
 void DeferredCallchains::on_batch(const pipeline::Batch& batch) {
-  const bool defers =
-      std::ranges::any_of(parts_.recording.events(), [](const pipeline::EventType& type) {
-        return type.attr.has(formats::Attr::Flag::defer_callchain);
-      });
-  if (!defers) return Stage::on_batch(batch);
+  if (!parts_.recording.defers_callchains()) return Stage::on_batch(batch);
   for (const auto& event : batch.events) take(event);
   if (charge_.bytes() > parts_.budget.share(pipeline::shares::kDeferredSamples)) release_all();
   out_.send(*this);

@@ -10,10 +10,10 @@ Histogram::Histogram(const Parts& parts, const Options& options, Deliver deliver
                      std::shared_ptr<ProfileBuilder> builder)
     : parts_(parts),
       window_ns_(options.window_ns),
-      builder_(builder
-                   ? std::move(builder)
-                   : std::make_shared<ProfileBuilder>(
-                         parts, ProfileBuilder::Options{options.details, options.keeps_timeline})),
+      builder_(builder ? std::move(builder)
+                       : std::make_shared<ProfileBuilder>(
+                             parts, ProfileBuilder::Options{options.details, options.keeps_timeline,
+                                                            options.pruning})),
       deliver_(std::move(deliver)) {}
 
 u64 Histogram::window_of(const pipeline::Sample& sample) {

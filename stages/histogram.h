@@ -17,6 +17,7 @@ class Histogram final : public pipeline::Stage {
     pipeline::Details details = {};
     bool keeps_timeline = false;
     u64 window_ns = 0;
+    pipeline::PruningRules pruning = {};
   };
   using Deliver =
       std::function<void(const pipeline::Profile&, const pipeline::Timeline&, u64 window)>;

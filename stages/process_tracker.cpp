@@ -79,6 +79,11 @@ void ProcessTracker::add_map(const pipeline::Event& event) {
     return machine.kernel_image.insert(std::move(map));
   }
   pipeline::Process& process = *machine.thread(record.pid, record.tid).process;
+  if (!map.dso->was_mapped) {
+    process.own_dso_bytes += map.dso->charge.bytes();
+    machine.bytes_of_mapped_dsos += map.dso->charge.bytes();
+  }
+  map.dso->was_mapped = true;
   if (map.dso->kind == DsoKind::vdso) map.file_offset = 0;
   if (process.in_other_mount_namespace && !map.dso->in_other_mount_namespace) {
     Stage::before_change(pipeline::Change::files);

@@ -1,5 +1,6 @@
 #pragma once
-#include "pipeline/recording/counter_deltas.h"
+#include "pipeline/processes/counter_deltas.h"
+#include "pipeline/processes/task_lookup.h"
 #include "pipeline/recording/event_arena.h"
 #include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
@@ -11,10 +12,12 @@ class SampleDropper final : public pipeline::Stage {
  public:
   struct Parts {
     const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
     pipeline::MemoryBudget& budget;
   };
 
-  explicit SampleDropper(const Parts& parts) : deltas_(parts.recording), out_(parts.budget) {}
+  explicit SampleDropper(const Parts& parts)
+      : deltas_(parts.recording, parts.tasks.host(), parts.budget), out_(parts.budget) {}
   pipeline::Contract contract() const override {
     return {.name = "the sample dropper",
             .needs = pipeline::Flow::resolved,

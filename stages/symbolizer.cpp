@@ -11,7 +11,7 @@ constexpr std::size_t kFramesInRecord = 2 * formats::kMaxRecordSize / 8;
 }  // namespace
 
 Symbolizer::Symbolizer(const Parts& parts, const Needs& needs)
-    : parts_(parts), needs_(needs), deltas_(parts.recording) {
+    : parts_(parts), needs_(needs), deltas_(parts.recording, parts.tasks.host(), parts.budget) {
   frames_.reserve(kFramesInBatch + kFramesInRecord);
 }
 
@@ -23,7 +23,7 @@ void Symbolizer::on_batch(const pipeline::Batch& batch) {
     frames_.clear();
     std::size_t count = 0;
     for (; count < rest.size() && frames_.size() < kFramesInBatch &&
-           samples_.size() < kSamplesInBatch;
+           samples_.size() < kSamplesInBatch && (count == 0 || !parts_.locations.is_over_budget());
          ++count) {
       if (count + 2 * kLookAhead < rest.size())
         formats::prefetch(rest[count + 2 * kLookAhead].data + 24);

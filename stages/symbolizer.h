@@ -1,6 +1,6 @@
 #pragma once
+#include "pipeline/processes/counter_deltas.h"
 #include "pipeline/processes/task_lookup.h"
-#include "pipeline/recording/counter_deltas.h"
 #include "pipeline/stage.h"
 #include "pipeline/symbols/locations.h"
 
@@ -12,6 +12,7 @@ class Symbolizer final : public pipeline::Stage {
     const pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
     pipeline::Locations& locations;
+    pipeline::MemoryBudget& budget;
   };
   struct Needs {
     bool leaf = true, stack = true, branches = false, data = false;

@@ -37,6 +37,7 @@ TaskLister::Task& TaskLister::add_task(i32 pid, i32 tid) {
 void TaskLister::note_state(Task& task) {
   const pipeline::Thread& thread = parts_.tasks.host().thread(task.pid, task.tid);
   task.comm = formats::printable(thread.comm);
+  charge_.add(task.comm.size());
   std::string lines;
   for (const auto* map = thread.process->maps.at_or_after(0); with_maps_ && map != nullptr;
        map = thread.process->maps.at_or_after(map->end)) {

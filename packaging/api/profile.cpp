@@ -79,7 +79,8 @@ void Profile::merge(const Profile& other) {
   state_->charge.set(profile.memory_use());
   if (profile.memory_use() <= budget.share(pipeline::shares::kProfile)) return;
   pipeline::Messages messages(state_->engine->on_warning);
-  pipeline::prune_to_fit(profile, budget, messages);
+  pipeline::prune_to_fit(profile, budget, {});
+  pipeline::warn_of_pruning(profile, budget, messages);
   state_->charge.set(profile.memory_use());
 }
 

@@ -91,13 +91,19 @@ bool MemoryBudget::make_room(u64 bytes) {
 
 void MemoryBudget::settle() {
   if (watches_resident_size_) measure();
-  if (make_room(share(shares::kHeadroom))) return;
-  const u64 fixed = used(Owner::processes) + used(Owner::dsos);
-  if (charged() > usable_ && fixed > share(shares::kLiveProcesses)) {
-    throw std::runtime_error(
-        fmt::format("live processes, their maps and symbols that cannot be evicted need {} MiB, "
-                    "too much for a --memory-limit of {} MiB",
-                    fixed / kMiB, limit_ / kMiB));
+  make_room(share(shares::kHeadroom));
+  // Whether a run is refused must not depend on what else happens to be held, such as a backlog.
+  const auto kept = [this] {
+    return used(Owner::processes) + used(Owner::dsos) + used(Owner::output);
+  };
+  const u64 most = share(shares::kLiveProcesses);
+  if (kept() > most) make_room(available() + kept() - most);
+  if (kept() > most) make_room(usable_);
+  if (const u64 fixed = kept(); fixed > most) {
+    throw std::runtime_error(fmt::format(
+        "live processes, their maps and the files that they name need {} MiB, "
+        "too much for a --memory-limit of {} MiB; {}M would do so far, and they may grow",
+        fixed / kMiB, limit_ / kMiB, limit_for(shares::kLiveProcesses, fixed) / kMiB));
   }
 }
 

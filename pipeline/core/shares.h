@@ -39,7 +39,8 @@ constexpr Share kUnwinding{6.25, 16 * kMiB};  // Stack dumps that are with the w
 
 // What cannot be dropped. Beyond these, the run is refused.
 constexpr Share kHeader{25};
-constexpr Share kLiveProcesses{50};
+constexpr Share kSelection{4};
+constexpr Share kLiveProcesses{75};  // With the DSOs that they name, once those are evicted.
 
 // Caches. They start afresh at their share, and the output does not change.
 constexpr Share kAddressCache{1.875};           // Each of them; more would not fit a CPU's cache.
@@ -56,12 +57,13 @@ constexpr Share kCountedMaps{3.75, 4 * kMiB};      // Maps that only raw counts 
 
 // Results.
 constexpr Share kProfile{30};                // Beyond it, the profile is pruned,
-constexpr Share kPrunedProfile{12.5};        // to about this at most,
-constexpr Share kPruning{20};                // which needs this for the copy.
+constexpr Share kPrunedProfile{20};          // to about this at most,
+constexpr Share kPruning{30};                // which needs this for the copy.
 constexpr Share kReportRows{40};             // By then the caches and DSOs have made room.
 constexpr Share kWritingResults{12.5};       // Sorting, beyond as much again as the results.
 constexpr Share kTimelineInMemory{12.5};     // More means fewer passes over its file.
-constexpr Share kFoldedInput{33.3};          // Each of two sides, and then their comparison.
+constexpr Share kComparedFunctions{35};      // Both sides, beside the profile of the second.
+constexpr Share kDrawnStacks{12.5};          // Each side of a comparison that is drawn.
 constexpr Share kCompressor{15, 64 * kMiB};  // High levels shrink their tables to fit.
 
 // DSOs.

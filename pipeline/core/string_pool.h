@@ -1,5 +1,6 @@
 #pragma once
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,10 @@ class StringPool {
   StringPool() { intern(""); }
 
   StringId intern(std::string_view text);
+  std::optional<StringId> find(std::string_view text) const {
+    const auto known = ids_.find(text);
+    return known != ids_.end() ? std::optional(known->second) : std::nullopt;
+  }
   std::string_view operator[](StringId id) const { return texts_[id]; }
   std::size_t size() const { return texts_.size(); }
   u64 memory_use() const;

@@ -5,6 +5,7 @@ namespace {
 // Samples can follow an exit. These bounds do not depend on the budget, so results do not either.
 constexpr std::size_t kMostExitedThreads = 4096;
 constexpr std::size_t kMostExitedMaps = 32768;
+constexpr u64 kMostExitedDsoBytes = 2 * kMiB;
 constexpr std::size_t kLeastExitedThreads = 16;
 constexpr u64 kBytesPerThread = sizeof(Thread) + sizeof(Process) + sizeof(JitSource) + 160;
 
@@ -112,17 +113,31 @@ void Machine::exit(const formats::TaskRecord& task) {
   if (found == threads_.end() || found->second->has_exited) return;
   found->second->has_exited = true;
   Process& process = *found->second->process;
-  exited_.push_back(
-      {task.tid, found->second->serial, --process.live_threads == 0 ? process.maps.size() : 0});
+  const bool has_ended = --process.live_threads == 0;
+  exited_.push_back({task.tid, found->second->serial, has_ended ? process.maps.size() : 0,
+                     has_ended ? process.own_dso_bytes : 0});
   exited_maps_ += exited_.back().maps;
-  while (exited_.size() > kMostExitedThreads ||
-         (exited_maps_ > kMostExitedMaps && exited_.size() > kLeastExitedThreads)) {
-    const Exited oldest = exited_.front();
-    exited_.pop_front();
-    exited_maps_ -= oldest.maps;
-    const auto still = threads_.find(oldest.tid);
-    if (still != threads_.end() && still->second->serial == oldest.serial) forget(oldest.tid);
-  }
+  exited_dso_bytes_ += exited_.back().dso_bytes;
+  while ((exited_maps_ > kMostExitedMaps || exited_dso_bytes_ > kMostExitedDsoBytes) &&
+         exited_.size() > exited_without_maps_ + kLeastExitedThreads)
+    drop_exited_maps();
+  if (exited_.size() <= kMostExitedThreads) return;
+  if (exited_without_maps_ == 0) drop_exited_maps();
+  const Exited oldest = exited_.front();
+  exited_.pop_front();
+  --exited_without_maps_;
+  const auto still = threads_.find(oldest.tid);
+  if (still != threads_.end() && still->second->serial == oldest.serial) forget(oldest.tid);
+}
+
+// The thread keeps its name, which is all that a late sample in the kernel needs.
+void Machine::drop_exited_maps() {
+  const Exited& oldest = exited_[exited_without_maps_++];
+  exited_maps_ -= oldest.maps;
+  exited_dso_bytes_ -= oldest.dso_bytes;
+  const auto still = threads_.find(oldest.tid);
+  if (oldest.maps == 0 || still == threads_.end() || still->second->serial != oldest.serial) return;
+  if (Process& process = *still->second->process; process.live_threads == 0) process.maps.clear();
 }
 
 Machine& Machines::guest(i32 id) { return guests_.try_emplace(id, id, ledger_).first->second; }

@@ -26,6 +26,7 @@ struct Process {
   std::shared_ptr<JitSource> jit;
   bool in_other_mount_namespace = false;
   std::size_t threads = 0, live_threads = 0;
+  u64 own_dso_bytes = 0;  // Of the DSOs that it was the first to map.
 };
 
 struct Thread {
@@ -66,6 +67,7 @@ class Machine {
   void exit(const formats::TaskRecord& task);
   std::size_t thread_count() const { return threads_.size(); }
 
+  u64 bytes_of_mapped_dsos = 0;  // Of all that there have been.
   // Modules and BPF programs lie inside the range that old recorders give the kernel's image.
   AddressSpace kernel_image, kernel_modules;
   AddressSpace& kernel_space_of(u64 address) {
@@ -77,13 +79,15 @@ class Machine {
   struct Exited {
     i32 tid;
     u32 serial;
-    std::size_t maps;  // That only exited threads still need.
+    std::size_t maps;  // That only exited threads still need, as does the next.
+    u64 dso_bytes;
   };
   Thread& find_or_add(i32 pid, i32 tid);
   std::shared_ptr<Process> new_process(i32 pid);
   Thread& add_thread(i32 tid, std::shared_ptr<Process> process);
   void leave_process(const Thread& thread);
   void forget(i32 tid);
+  void drop_exited_maps();
 
   i32 id_;
   MapLedger& ledger_;
@@ -91,7 +95,8 @@ class Machine {
   boost::unordered_flat_map<i32, std::shared_ptr<Process>> processes_;
   std::array<Thread*, 64> recent_{};
   std::deque<Exited> exited_;
-  std::size_t exited_maps_ = 0;
+  std::size_t exited_maps_ = 0, exited_without_maps_ = 0;
+  u64 exited_dso_bytes_ = 0;
   Charge charge_;
 };
 

@@ -49,6 +49,16 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
   }
 }
 
+CallTree::NodeId CallTree::child_within(u64 most_bytes, NodeId caller, std::string_view name) {
+  if (memory_use() < most_bytes) return child(caller, name);
+  const auto known_name = names_.find(name);
+  if (const auto known = known_name ? nodes_.find({caller, *known_name}) : std::nullopt)
+    return *known;
+  if (names_[nodes_[caller].name] == Profile::kPruned) return caller;
+  // Those nodes must end somewhere too.
+  return memory_use() < most_bytes + most_bytes / 4 ? child(caller, Profile::kPruned) : caller;
+}
+
 std::vector<Weight> CallTree::totals(Side side) const {
   std::vector<Weight> sums(size());
   for (NodeId node = size(); node-- > 0;) {

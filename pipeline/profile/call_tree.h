@@ -25,6 +25,8 @@ class CallTree {
   NodeId child(NodeId caller, std::string_view name) {
     return nodes_.intern({caller, names_.intern(name)});
   }
+  // With no room, a stack that is new ends here, in "[pruned]".
+  NodeId child_within(u64 most_bytes, NodeId caller, std::string_view name);
   Weights& weights(NodeId node) { return nodes_.value(node); }
   // Each stack starts with its command.
   void add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling);

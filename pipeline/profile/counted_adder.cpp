@@ -11,7 +11,8 @@ CountedAdder::CountedAdder(ProfileBuilder& builder, WorkerPool& workers)
       builder_(builder),
       workers_(workers),
       stack_bytes_(builder.profile_.memory_of_stacks()),
-      stack_nodes_(builder.profile_.stacks.size()) {}
+      stack_nodes_(builder.profile_.stacks.size()),
+      entry_count_(builder.profile_.entries.size()) {}
 
 void CountedAdder::add(std::span<const Counted> counted, std::span<const Frame> frames) {
   Profile& profile = builder_.profile_;
@@ -44,8 +45,9 @@ bool CountedAdder::is_far_from_pruning() const {
   // A hash table may double at any item.
   const u64 bytes = builder_.profile_.memory_of_names() + 2 * stack_bytes_ +
                     kMostBytesPerItem * (frames + entries) + kMiB;
-  return builder_.size_against_share(bytes, stack_nodes_ + frames) <=
-         builder_.parts_.budget.share(shares::kProfile);
+  return builder_.options_.pruning.size_with_view(
+             bytes, stack_nodes_ + frames, entry_count_ + entries,
+             builder_.profile_.labels.size()) <= builder_.parts_.budget.share(shares::kProfile);
 }
 
 void CountedAdder::wait_for_worker() {
@@ -60,6 +62,7 @@ void CountedAdder::note_committed(const EntryBatch& batch) {
     entries_.insert(entries_.end(), batch.entries().begin(), batch.entries().end());
   stack_bytes_ = builder_.profile_.memory_of_stacks();
   stack_nodes_ = builder_.profile_.stacks.size();
+  entry_count_ = builder_.profile_.entries.size();
 }
 
 void CountedAdder::finish() {

@@ -48,7 +48,7 @@ class CountedAdder {
   WorkerPool& workers_;
   std::size_t filling_ = 0;  // The worker may have the other batch.
   u64 frames_with_worker_ = 0, entries_with_worker_ = 0;
-  u64 stack_bytes_, stack_nodes_;  // As of the last commit that has ended.
+  u64 stack_bytes_, stack_nodes_, entry_count_;  // As of the last commit that has ended.
   u32 numbering_ = 1;
   std::vector<u32> entries_;
   Task commit_;  // Last, so that it ends first.

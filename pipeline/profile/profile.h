@@ -3,6 +3,7 @@
 
 #include "formats/elf/elf_file.h"
 #include "formats/perf/constants.h"
+#include "pipeline/core/distinct_size.h"
 #include "pipeline/core/flag_set.h"
 #include "pipeline/core/intern_table.h"
 #include "pipeline/core/string_pool.h"
@@ -67,6 +68,12 @@ struct ProfileEntry {
   StackId stack = 0;
 };
 
+// A function that pruning took out of some stacks.
+struct DroppedCaller {
+  u32 label = 0;
+  FrameId frame = 0;
+};
+
 struct Weight {
   u64 samples = 0, period = 0;
 
@@ -128,10 +135,8 @@ struct Profile {
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
   Weight& total_of(u32 event);
 
-  // A profile of about `bytes` with the same totals. The heaviest entries stay whole; lighter ones
-  // keep only their leaf, under "[pruned]"; the lightest become "[pruned]" itself.
-  // `new_ids` gets the new number of each entry.
-  Profile pruned_to(u64 bytes, std::vector<u32>& new_ids) const;
+  // As `prune` in pruning.h, with functions told apart by name.
+  PIPEX_RELEASED Profile pruned_to(u64 bytes, std::vector<u32>& new_ids) const;
 
   StringPool texts;
   InternTable<ProfileModule, SegmentRange> modules;
@@ -145,6 +150,11 @@ struct Profile {
   alignas(formats::kCacheLine)
       std::vector<Weight> totals;  // By event, with the samples that a selection left out.
   std::vector<ProfileEvent> events;
+  // The samples that a function counts towards though their stacks no longer show it.
+  InternTable<DroppedCaller, Weight> dropped_callers;
+  // Not empty once pruning has had to give up functions, whose weights are then too low.
+  DistinctSize dropped_functions;
+  u8 pruning_step = 0;  // How far pruning last had to go.
   u64 lost_samples = 0;
   u64 first_time = TimeSpan().first, last_time = 0;
   u64 wall_clock_offset_ns =

@@ -13,7 +13,12 @@ ProfileBuilder::ProfileBuilder(const Parts& parts, const Options& options)
       known_labels_(16 * kKiB),
       known_callers_(parts.budget.share(shares::kKnownStacks)),
       results_charge_(parts.budget, Owner::results),
-      cache_charge_(parts.budget, Owner::caches) {}
+      cache_charge_(parts.budget, Owner::caches) {
+  // A profile of names becomes a call tree, whose nodes are several times ours. With no stacks,
+  // most entries become rows.
+  if (wants(Detail::names_only)) options_.pruning.bytes_per_node = 64;
+  if (!wants(Detail::stacks)) options_.pruning.bytes_per_entry = 64;
+}
 
 void ProfileBuilder::begin_adding() {
   if (converter_.follow_locations()) known_callers_.clear();
@@ -24,7 +29,16 @@ void ProfileBuilder::begin_adding() {
 // Pruning goes by the count of samples, not by batches, whose sizes depend on timing.
 void ProfileBuilder::add(std::span<const Sample> samples) {
   while (!samples.empty()) {
-    const auto part = samples.first(std::min(samples.size(), kMostAtOnce - unchecked_samples_));
+    std::size_t count = 0;
+    for (; count < samples.size() && unchecked_samples_ < kMostAtOnce &&
+           unchecked_bytes_ < kMostBytesAtOnce;
+         ++count, ++unchecked_samples_) {
+      const Sample& sample = samples[count];
+      for (const auto frames : {std::span(&sample.leaf, 1), sample.stack, sample.branches})
+        unchecked_bytes_ += parts_.locations.cost_of(frames);
+      if (wants(Detail::trace)) unchecked_bytes_ += sample.event->size;
+    }
+    const auto part = samples.first(count);
     begin_adding();
     if (wants(Detail::branches)) {
       for (const Sample& sample : part) add_branches(sample);
@@ -32,8 +46,9 @@ void ProfileBuilder::add(std::span<const Sample> samples) {
       add_plain(part);
     }
     samples = samples.subspan(part.size());
-    unchecked_samples_ = (unchecked_samples_ + part.size()) % kMostAtOnce;
-    if (unchecked_samples_ == 0) keep_to_budget();
+    if (unchecked_samples_ < kMostAtOnce && unchecked_bytes_ < kMostBytesAtOnce) return;
+    unchecked_samples_ = unchecked_bytes_ = 0;
+    keep_to_budget();
   }
 }
 
@@ -159,18 +174,11 @@ void ProfileBuilder::forget_conversions() {
   cache_charge_.set(0);
 }
 
-u64 ProfileBuilder::size_against_share(u64 bytes, u64 stack_nodes) const {
-  // A profile of names is made into a call tree, whose nodes are several times larger than ours.
-  constexpr u64 kCallTreeBytesPerNode = 64;
-  return bytes + (wants(Detail::names_only) ? kCallTreeBytesPerNode * stack_nodes : 0);
-}
-
 std::optional<std::vector<u32>> ProfileBuilder::keep_to_budget() {
   results_charge_.set(profile_.memory_use());
-  if (size_against_share(results_charge_.bytes(), profile_.stacks.size()) <=
-      parts_.budget.share(shares::kProfile))
+  if (options_.pruning.size_with_view(profile_) <= parts_.budget.share(shares::kProfile))
     return std::nullopt;
-  std::vector<u32> new_ids = prune_to_fit(profile_, parts_.budget, parts_.messages);
+  std::vector<u32> new_ids = prune_to_fit(profile_, parts_.budget, options_.pruning);
   timeline_.renumber(new_ids);
   forget_conversions();
   results_charge_.set(profile_.memory_use());
@@ -189,6 +197,7 @@ Profile& ProfileBuilder::described_profile() {
   }
   profile_.lost_samples = recording.tally.lost_samples();
   profile_.wall_clock_offset_ns = recording.wall_clock_offset_ns();
+  warn_of_pruning(profile_, parts_.budget, parts_.messages);
   return profile_;
 }
 

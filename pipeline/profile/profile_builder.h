@@ -3,6 +3,7 @@
 #include "pipeline/core/recent_cache.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/profile/entry_batch.h"
+#include "pipeline/profile/pruning.h"
 #include "pipeline/profile/timeline.h"
 
 namespace pipex::pipeline {
@@ -20,6 +21,7 @@ class ProfileBuilder {
   struct Options {
     Details details = {};
     bool keeps_timeline = false;
+    PruningRules pruning = {};
   };
   // Whose samples they are.
   struct SampleOwner {
@@ -29,6 +31,7 @@ class ProfileBuilder {
   };
   // The profile's size is checked at least this often.
   static constexpr std::size_t kMostAtOnce = 256;
+  static constexpr u64 kMostBytesAtOnce = 128 * kKiB;  // As Locations::cost_of counts them.
 
   ProfileBuilder(const Parts& parts, const Options& options);
   const Options& options() const { return options_; }
@@ -76,8 +79,7 @@ class ProfileBuilder {
   Label label_of(const SampleOwner& owner);
   Label label_of(const Sample& sample);
   void note_time(const Sample& sample, u32 entry);
-  // What the profile would count as against its share, with this many nodes and bytes.
-  u64 size_against_share(u64 bytes, u64 stack_nodes) const;
+
   // Returns the new number of each entry, if it had to prune.
   std::optional<std::vector<u32>> keep_to_budget();
 
@@ -89,6 +91,7 @@ class ProfileBuilder {
   EntryBatch batch_;
 
   std::size_t unchecked_samples_ = 0;
+  u64 unchecked_bytes_ = 0;
 
   std::vector<Waiting> waiting_;
   std::vector<Frame> leaves_;

@@ -1,13 +1,50 @@
 #pragma once
 
+#include <functional>
+
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/profile/profile.h"
 
 namespace pipex::pipeline {
 
+// What pruning must know of the view that a profile is for.
+struct PruningRules {
+  // Numbers the frames so that those which the view sums as one function share a number below their
+  // count. If empty, they go by name.
+  std::function<std::vector<u32>(const Profile&)> functions_of = {};
+  bool tells_unnamed_apart = false;  // Each address with no name is a function of its own.
+  // What the view builds for each, beyond the profile itself.
+  u64 bytes_per_node = 8, bytes_per_entry = 0, bytes_per_label = 96;
+
+  u64 size_with_view(u64 bytes, u64 nodes, u64 entries, u64 labels) const {
+    return bytes + nodes * bytes_per_node + entries * bytes_per_entry + labels * bytes_per_label;
+  }
+  u64 size_with_view(const Profile& profile) const {
+    return size_with_view(profile.memory_use(), profile.stacks.size(), profile.entries.size(),
+                          profile.labels.size());
+  }
+};
+
+// A profile of at most `bytes`, or the least there is, with the same totals. It gives up, in turn:
+//
+//   1. Light paths. What is left of one is its heavy start, "[pruned]" and its leaf; the callers
+//      between go to `dropped_callers`.
+//   2. The addresses and lines of light frames.
+//   3. Light threads, and then all threads and commands.
+//   4. Light functions. Until then, each one's own and total weight are exact.
+//
+// `new_ids` gets the new number of each entry.
+Profile prune(const Profile& profile, u64 bytes, const PruningRules& rules,
+              std::vector<u32>& new_ids);
+
 // Prunes a profile that has outgrown its share, far enough that it is a while before it does so
-// again, and warns. Returns the new number of each entry.
-std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, Messages& messages);
+// again. Returns the new number of each entry.
+std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const PruningRules& rules);
+
+// Says what a profile has given up, if anything.
+void warn_of_pruning(const Profile& profile, const MemoryBudget& budget, Messages& messages);
+// For a profile that has given up functions: "a --memory-limit of 32 MiB; 80M would do".
+std::string advice_on_functions(const Profile& profile, const MemoryBudget& budget);
 
 }  // namespace pipex::pipeline

@@ -157,22 +157,27 @@ void RawNamer::add_moments(CountedAdder& adder) const {
 }
 
 void RawNamer::move_to(ProfileBuilder& builder, SampleCounts& tally) {
-  constexpr std::size_t kMostStagedFrames = 4096;
   resolve();
   CountedAdder adder(builder, workers_);
   key_locations_.resize(counts_.keys.size());
 
   word_locations_.resize(counts_.words.size());
+  u64 staged_bytes = 0;
   for (u32 key = 0; key < counts_.keys.size(); ++key) {
     if (staged_.empty() && !are_locations_good_ && locations_.is_over_budget()) locations_.clear();
+    const std::size_t first_frame = frames_.size();
     if (!stage(key, adder)) {
       const auto& source =
           counts_.sources[counts_.callers[static_cast<u32>(counts_.keys[key].callers)].source];
       builder.add_left_out(source.owner.attr, counts_.keys.value(key));
       left_out_keys_.push_back(key);
     }
-    if (staged_.size() == ProfileBuilder::kMostAtOnce || frames_.size() >= kMostStagedFrames)
-      add_staged(adder, tally);
+    staged_bytes += locations_.cost_of(std::span(frames_).subspan(first_frame));
+    if (staged_.size() < ProfileBuilder::kMostAtOnce &&
+        staged_bytes < ProfileBuilder::kMostBytesAtOnce)
+      continue;
+    add_staged(adder, tally);
+    staged_bytes = 0;
   }
   add_staged(adder, tally);
   adder.finish();

@@ -18,7 +18,9 @@ void add_feature_or_warn(Recording& recording, Messages& messages, u64 number, B
                          u64 offset) {
   if (number >= formats::feature::kCount ||
       !recording.add_feature(static_cast<u32>(number), std::move(body), offset)) {
-    messages.warn(fmt::format("header feature {} is left out: its layout is not known", number));
+    messages.warn_of_many(
+        "unknown feature",
+        fmt::format("header feature {} is left out: its layout is not known", number));
   }
 }
 
@@ -44,10 +46,10 @@ std::size_t RecordDecoder::true_size(RecordType type, Bytes record) const {
   const std::size_t payload_end =
       recording_.origin.is_foreign ? 0 : formats::end_of_payload(type, record);
   if (payload_end == 0) return record.size();
-  const auto& events = recording_.events();
-  for (std::size_t index = 0; index < events.size(); ++index) {
-    const std::size_t size = payload_end + events[index].layout.trailer_size();
-    if (size <= record.size() && owner_of_trailer(record.first(size)) == index) return size;
+  for (const std::size_t trailer_size : recording_.trailer_sizes()) {
+    const std::size_t size = payload_end + trailer_size;
+    const auto owner = size <= record.size() ? owner_of_trailer(record.first(size)) : std::nullopt;
+    if (owner && recording_.events()[*owner].layout.trailer_size() == trailer_size) return size;
   }
   return record.size();
 }

@@ -33,9 +33,15 @@ void Recording::check_header_size(u64 size, u64 offset) const {
         offset, fmt::format("a part of the header has {} bytes, over the limit of 256 MiB", size));
   }
   if (charge_.bytes() + size > budget_.share(shares::kHeader)) {
+    // Features may be kept twice. Until one has come, any number of like events may follow.
+    const u64 events_to_come =
+        features_.empty() && !events_.empty() ? formats::limits::kEvents / events_.size() : 0;
+    const u64 needed =
+        charge_.bytes() * (1 + std::min<u64>(events_to_come, size < charge_.bytes() ? 16 : 0)) +
+        2 * size + 4 * kMiB;
     throw std::runtime_error(
-        fmt::format("the recording's header needs {} MiB, too much for a --memory-limit of {} MiB",
-                    (charge_.bytes() + size) / kMiB, budget_.limit() / kMiB));
+        fmt::format("the recording's header needs over {} MiB, too much for {}",
+                    (charge_.bytes() + size) / kMiB, budget_.advice(shares::kHeader, needed)));
   }
 }
 
@@ -59,6 +65,10 @@ void Recording::add_event(formats::AttrRecord record, u64 offset) {
   const u64 footprint = 2 * sizeof(EventType) + record.attr.bytes().size() + 48 * record.ids.size();
   check_header_size(footprint, offset);
   charge_.add(footprint);
+  sampled_fields_ |= record.attr.get(Attr::kSampleType);
+  has_stack_dumps_ = has_stack_dumps_ || record.attr.has_stack_dumps();
+  defers_callchains_ = defers_callchains_ || record.attr.has(Attr::Flag::defer_callchain);
+  trailer_sizes_.insert(layout.trailer_size());
   const auto index = static_cast<u16>(events_.size());
   for (const u64 id : record.ids) owners_.emplace(id, index);
   const formats::SampleLayout unwound(record.attr.unwound());
@@ -179,19 +189,15 @@ bool Recording::has_times_on_all_records() const {
   return !events_.empty() && events_[0].attr.has(Attr::Flag::sample_id_all);
 }
 
-bool Recording::samples_any(u64 fields) const {
-  return std::ranges::any_of(events_,
-                             [fields](const EventType& event) { return event.layout.has(fields); });
-}
-
 bool Recording::has_callchains() const {
   return std::ranges::any_of(events_, [](const EventType& event) {
     return event.unwound_layout.has(field::kCallchain) || event.layout.has_branch_call_stack();
   });
 }
 
-bool Recording::has_stack_dumps() const {
-  return std::ranges::any_of(events_, &Attr::has_stack_dumps, &EventType::attr);
+void Recording::end_features() {
+  if (header_items_.empty() || header_items_.back().kind != HeaderItem::Kind::end_of_features)
+    header_items_.push_back({HeaderItem::Kind::end_of_features});
 }
 
 bool Recording::has_branch_stacks() const {

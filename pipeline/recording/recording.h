@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "formats/perf/features.h"
 #include "formats/perf/file_header.h"
@@ -63,7 +64,7 @@ class Recording {
   void add_event(formats::AttrRecord record, u64 offset);
   // Returns false if the feature is of the other byte order and cannot be converted.
   bool add_feature(u32 number, Buffer body, u64 offset);
-  void end_features() { header_items_.push_back({HeaderItem::Kind::end_of_features}); }
+  void end_features();
   // Refuses a part of the header before any memory is taken for it.
   void check_header_size(u64 size, u64 offset) const;
   void rename_event(u64 id, std::string_view name);
@@ -87,9 +88,12 @@ class Recording {
   formats::SampleId sample_id(const Event& event) const;
   bool has_times_on_all_records() const;
   // Whether some event's samples have any of these fields.
-  bool samples_any(u64 fields) const;
+  bool samples_any(u64 fields) const { return (sampled_fields_ & fields) != 0; }
   bool has_callchains() const;
-  bool has_stack_dumps() const;
+  bool has_stack_dumps() const { return has_stack_dumps_; }
+  bool defers_callchains() const { return defers_callchains_; }
+  // The distinct sizes of the events' trailers.
+  const std::set<std::size_t>& trailer_sizes() const { return trailer_sizes_; }
   // Branches that were sampled for their own sake, not as a call stack.
   bool has_branch_stacks() const;
 
@@ -115,6 +119,10 @@ class Recording {
 
   MemoryBudget& budget_;
   std::vector<EventType> events_;
+  // Of all events, since they are asked for each batch.
+  u64 sampled_fields_ = 0;
+  bool has_stack_dumps_ = false, defers_callchains_ = false;
+  std::set<std::size_t> trailer_sizes_;
   boost::unordered_flat_map<u64, u16> owners_;
   boost::unordered_flat_map<u64, i32> guests_;
   std::map<u32, Buffer> features_;

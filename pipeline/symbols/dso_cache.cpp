@@ -44,11 +44,12 @@ std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
       origin.id_is_by_name = true;
     }
     dso = std::make_shared<Dso>(std::move(origin), new_serial(), budget_);
+    bytes_since_sweep_ += dso->charge.bytes();
   }
   dso->mapped_in_round = round_;
   std::shared_ptr<Dso> result = dso;
   // A stream may have no rounds to sweep at.
-  if (dsos_.size() > 2 * size_after_sweep_ + 4096) forget_unmapped(0);
+  if (bytes_since_sweep_ > size_after_sweep_ * kKiB / 2 + 2 * kMiB) forget_unmapped(0);
   return result;
 }
 
@@ -146,6 +147,7 @@ void DsoCache::forget_unmapped(u64 rounds) {
   std::erase_if(resident_, [](const Dso* dso) { return !dso->is_resident; });
   stale.clear();
   size_after_sweep_ = dsos_.size();
+  if (rounds == 0) bytes_since_sweep_ = 0;
   if (used_before > budget_.used(Owner::dsos) + kMiB) MemoryBudget::return_free_memory();
 }
 }  // namespace pipex::pipeline

@@ -49,6 +49,7 @@ class DsoCache {
   std::vector<Dso*> resident_;
   u64 last_serial_ = 0, clock_ = 0, round_ = 0;
   std::size_t size_after_sweep_ = 0;
+  u64 bytes_since_sweep_ = 0;
   Counts counts_;
   Charge charge_;
   std::atomic<std::thread::id> user_;  // No other thread may evict, though it shares the budget.

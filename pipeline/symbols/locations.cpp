@@ -7,6 +7,10 @@
 #include "formats/elf/demangle.h"
 
 namespace pipex::pipeline {
+namespace {
+constexpr u64 kLargeLocation = 4 * kKiB;  // Few programs have one, so most need not count names.
+}  // namespace
+
 Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reader,
                      const u64& input_epoch)
     : around_(surroundings),
@@ -31,9 +35,26 @@ void Locations::clear() {
   charge_.set(0);
 }
 
+u64 Locations::size_of(const Location& location) const {
+  u64 size = text(location.function).size();
+  for (const SourceFrame& source : sources_of(location))
+    size += 64 + text(source.function).size() + text(source.file).size();
+  return size;
+}
+
+u64 Locations::cost_of_large(std::span<const Frame> frames) const {
+  u64 cost = 0;
+  for (const Frame& frame : frames) {
+    if (const u64 size = size_of((*this)[frame.location]); size >= kLargeLocation) cost += size;
+  }
+  return cost;
+}
+
 LocationId Locations::add(Key key, const Location& location) {
   const LocationId id = tables_.locations.intern(key, location);
-  if (id % 64 == 0) {
+  const bool is_large = size_of(location) >= kLargeLocation;
+  has_large_locations_ = has_large_locations_ || is_large;
+  if (id % 64 == 0 || is_large) {
     charge_.set(tables_.texts.memory_use() + vector_bytes(tables_.modules) +
                 tables_.locations.memory_use() + vector_bytes(tables_.sources) +
                 tables_.function_names.memory_use() + table_bytes(tables_.module_indexes) +

@@ -66,6 +66,10 @@ class Locations {
     return std::span(tables_.sources).subspan(location.first_source, location.source_count);
   }
   std::string_view text(StringId id) const { return tables_.texts[id]; }
+  // A bound on what these frames can add to a result. It depends on them alone.
+  u64 cost_of(std::span<const Frame> frames) const {
+    return 32 * frames.size() + (has_large_locations_ ? cost_of_large(frames) : 0);
+  }
   std::size_t size() const { return tables_.locations.size(); }
 
   u64 generation() const { return generation_; }
@@ -104,6 +108,8 @@ class Locations {
   template <class Describe>
   u32 module_for(u64 serial, Describe describe);
   LocationId add(Key key, const Location& location);
+  u64 size_of(const Location& location) const;
+  u64 cost_of_large(std::span<const Frame> frames) const;
 
   JitCode::Surroundings around_;
   DsoReader& reader_;
@@ -111,6 +117,7 @@ class Locations {
   AddressCache recent_;
   Tables tables_;
   u64 generation_ = 0;
+  bool has_large_locations_ = false;
   Charge charge_;
 };
 }  // namespace pipex::pipeline

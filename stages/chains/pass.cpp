@@ -77,8 +77,8 @@ void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs
   if (const auto& profiling = plan_->profiling) {
     const Histogram::Options& histogram = profiling->histogram;
     builder_ = std::make_shared<pipeline::ProfileBuilder>(
-        parts.builder_parts(),
-        pipeline::ProfileBuilder::Options{histogram.details, histogram.keeps_timeline});
+        parts.builder_parts(), pipeline::ProfileBuilder::Options{
+                                   histogram.details, histogram.keeps_timeline, histogram.pruning});
     // Windows, and stages of the planner's own, need each sample in its turn.
     if (profiling->may_count_first && AddressCounter::can_count(histogram.details) &&
         histogram.window_ns == 0 && !plan_->add_own_stages)
@@ -107,6 +107,8 @@ void Pass::warn() const {
       sample_counts().selected == 0)
     services_.messages.warn("the selection matches no samples");
   context_->dso_reader.warn_of_problems();
+  context_->finder.warn_of_servers();
+  services_.messages.say_gathered();
 }
 
 }  // namespace pipex::stages

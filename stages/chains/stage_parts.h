@@ -38,7 +38,7 @@ class StageParts {
             of_.finder,    of_.services.budget, of_.services.messages};
   }
   operator BuildIdLister::Parts() const {
-    return {of_.recording, of_.tasks, of_.services.messages};
+    return {of_.recording, of_.tasks, of_.services.budget, of_.services.messages};
   }
   operator DeferredCallchains::Parts() const { return {of_.recording, of_.services.budget}; }
   operator FileOpener::Parts() const { return {of_.recording, of_.tasks, of_.dsos, of_.finder}; }
@@ -50,12 +50,14 @@ class StageParts {
   operator ProcessTracker::Parts() const { return {of_.tasks, of_.dsos, of_.finder}; }
   operator RecordDumper::Parts() const { return {of_.recording, of_.tasks}; }
   operator SampleCounter::Parts() const { return {of_.locations}; }
-  operator SampleDropper::Parts() const { return {of_.recording, of_.services.budget}; }
+  operator SampleDropper::Parts() const { return {of_.recording, of_.tasks, of_.services.budget}; }
   operator ScriptPrinter::Parts() const {
     return {of_.recording, of_.tasks, of_.locations, of_.services.budget};
   }
   operator Selector::Parts() const { return {of_.recording, of_.tasks, of_.locations}; }
-  operator Symbolizer::Parts() const { return {of_.recording, of_.tasks, of_.locations}; }
+  operator Symbolizer::Parts() const {
+    return {of_.recording, of_.tasks, of_.locations, of_.services.budget};
+  }
   operator TaskLister::Parts() const { return {of_.tasks, of_.scratch, of_.services.budget}; }
   operator UnwindLookahead::Parts() const {
     return {of_.recording, of_.tasks, of_.unwind_rules, of_.services.budget, of_.services.workers};

@@ -12,7 +12,7 @@ class BuildIdList final : public Command {
 
   void execute(Job& job) override {
     Run run(job);
-    pipeline::Target target("-", job.budget);
+    pipeline::Target target = run.target();
     using Listed = stages::BuildIdLister::Listed;
     stages::Plan plan = job.plan(Tracking::for_records);
     plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {

@@ -40,10 +40,15 @@ class Export final : public Command {
     if (window_ns_ != 0 && output_.find("%n") == std::string::npos)
       throw std::runtime_error("--every needs an -o name with %n in it, for the window's number");
     Run run(job);
-    if (run.input().is_at(output_))
-      throw std::runtime_error(output_ + " is the input, which the export would replace");
+    const auto open_target = [&](u64 window) {
+      const std::string path = path_of(window);
+      if (run.input().is_at(path))
+        throw std::runtime_error((path == "-" ? "standard output" : path) +
+                                 " is the input, which the export would replace");
+      return std::make_unique<pipeline::Target>(path, job.budget, &job.interrupts);
+    };
     // Opened now, so that a wrong path is found before the workload has run.
-    auto target = std::make_unique<pipeline::Target>(path_of(0), job.budget, &job.interrupts);
+    auto target = open_target(0);
     if (format_->is_binary && target->output().is_terminal())
       throw std::runtime_error("this format is binary; name a file with -o");
 
@@ -52,7 +57,7 @@ class Export final : public Command {
                            u64 window) {
       if (window != 0) {
         target.reset();
-        target = std::make_unique<pipeline::Target>(path_of(window), job.budget, &job.interrupts);
+        target = open_target(window);
       }
       events.choose(job.messages, profile);
       job.budget.make_room(profile.memory_use());

@@ -1,5 +1,7 @@
 #include "stages/commands/command.h"
 
+#include <fmt/core.h>
+
 namespace pipex::commands {
 namespace {
 class Filter final : public Command {
@@ -21,7 +23,11 @@ class Filter final : public Command {
                                          stages::BuildIdInjector::Options{.reads_files = false});
       chain.add<stages::Writer>(parts, target, writer_);
     };
-    run.read_into(plan, target, output_);
+    if (!run.read_into(plan, target, output_)) return;
+    const u64 samples = run.recording().tally.of(formats::RecordType::sample);
+    job.messages.say(fmt::format(
+        "{} is replaced: {} of its {} are dropped, with the maps that no other uses", output_,
+        samples - std::min(samples, run.selected_samples()), pipeline::counted(samples, "sample")));
   }
 
  private:

@@ -44,7 +44,9 @@ class Inject final : public Command {
       if (mode_) chain.add<stages::BuildIdInjector>(parts, injector_);
       chain.add<stages::Writer>(parts, target, writer_);
     };
-    run.read_into(plan, target, output_);
+    if (run.read_into(plan, target, output_) && writer_.unwound &&
+        run.recording().has_stack_dumps())
+      job.messages.say(output_ + " is replaced: its registers and stack dumps are dropped");
   }
 
  private:

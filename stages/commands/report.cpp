@@ -24,7 +24,7 @@ class Report final : public Command {
 
   void execute(Job& job) override {
     Run run(job);
-    pipeline::Target target("-", job.budget);
+    pipeline::Target target = run.target();
     pipeline::Output& output = target.output();
     if (view_ != View::histogram && !options.selection.is_everything())
       throw std::runtime_error(
@@ -89,8 +89,10 @@ class Report final : public Command {
       pipeline::print_report(profile, layout, job.services(), output);
       output.drain();  // Before any warning, which would else land inside it on a terminal.
     };
-    plan.profiling = {
-        .histogram = {.details = shape.details}, .deliver = print, .most_frames = most_frames_};
+    plan.profiling = {.histogram = {.details = shape.details,
+                                    .pruning = pipeline::pruning_rules_for(shape.options)},
+                      .deliver = print,
+                      .most_frames = most_frames_};
     return plan;
   }
 

@@ -21,9 +21,19 @@ Job::Job(const CommonOptions& common, Process process)
       workers(common.jobs != 0 ? common.jobs : pipeline::WorkerPool::default_jobs()) {
   if (process == Process::owned) budget.watch_resident_size();
   if (common.quiet) messages.silence_warnings();
+  // The stages keep a few copies of the lists.
+  u64 list_bytes = 48 * (common.selection.pids.size() + common.selection.tids.size());
+  for (const auto* names :
+       {&common.selection.comms, &common.selection.dsos, &common.selection.symbols}) {
+    for (const std::string& name : *names) list_bytes += 96 + name.size();
+  }
+  if (list_bytes > budget.share(pipeline::shares::kSelection))
+    throw std::runtime_error("the lists of the selection do not fit " +
+                             budget.advice(pipeline::shares::kSelection, list_bytes));
 }
 
 int Job::finish() {
+  messages.say_gathered();
   for (const auto& reason : failed_gates_) messages.say("gate failed: " + reason);
   for (const auto& problem : damage_) messages.say("damaged input: " + problem);
   if (const int signal = interrupts.stopping_signal(); signal != 0) {
@@ -35,12 +45,28 @@ int Job::finish() {
                                   : exit_code::kDone;
 }
 
+bool Job::may_show_progress() const {
+  return !options.quiet && ::isatty(STDERR_FILENO) != 0 &&
+         pipeline::environment_value("TERM") != "dumb";
+}
+
 stages::Plan Job::plan(stages::Plan::Tracking tracking) const {
-  return {.symbols = options.symbols,
+  pipeline::SymbolOptions symbols = options.symbols;
+  symbols.shows_downloads = may_show_progress();
+  return {.symbols = symbols,
           .selection = options.selection,
           .tracking = tracking,
           .counts_selected = options.gates.counts_samples(),
           .counts_unnamed = options.gates.most_unknown_percent.has_value()};
+}
+
+Run::Run(Job& job, pipeline::Input input)
+    : job_(job), input_(std::move(input)), pass_(job.services()) {}
+
+pipeline::Target Run::target(const std::string& path, mode_t mode) {
+  if (pipeline::Target::descriptor_named(path) && input_.is_at(path))
+    throw std::runtime_error("the output is the input, " + input_.name);
+  return {path, job_.budget, &job_.interrupts, mode};
 }
 
 bool Run::read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options) {
@@ -57,9 +83,7 @@ bool Run::read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options) 
 bool Run::read_header() { return read_up_to_damage(stages::Plan(), {.header_only = true}); }
 
 bool Run::read(const AnyPlan& plan, Progress progress) {
-  const bool shows_progress = progress == Progress::shown && !job_.options.quiet &&
-                              ::isatty(STDERR_FILENO) != 0 &&
-                              pipeline::environment_value("TERM") != "dumb";
+  const bool shows_progress = progress == Progress::shown && job_.may_show_progress();
   if (!read_up_to_damage(plan, {.shows_progress = shows_progress})) return false;
   pass_.warn();
   check_gates();
@@ -67,12 +91,17 @@ bool Run::read(const AnyPlan& plan, Progress progress) {
   return true;
 }
 
-void Run::read_into(const AnyPlan& plan, pipeline::Target& target, const std::string& path) {
-  if (!read(plan, target.output().is_terminal() ? Progress::hidden : Progress::shown)) return;
-  if (recording().origin.is_damaged && target.is_regular_file() && input_.is_at(path)) {
-    return job_.messages.say(path + " is left as it was; name another file with -o to salvage it");
+bool Run::read_into(const AnyPlan& plan, pipeline::Target& target, const std::string& path) {
+  const bool replaces_input = target.is_regular_file() && input_.is_at(path);
+  if (replaces_input && !input_.directory.empty())
+    throw std::runtime_error(path + " is a part of the input, which the result would spoil");
+  if (!read(plan, target.output().is_terminal() ? Progress::hidden : Progress::shown)) return false;
+  if (recording().origin.is_damaged && replaces_input) {
+    job_.messages.say(path + " is left as it was; name another file with -o to salvage it");
+    return false;
   }
   target.commit();
+  return replaces_input;
 }
 
 void Run::check_gates() {

@@ -23,6 +23,7 @@ class Job {
   // Says what went wrong, and returns the exit code.
   int finish();
   pipeline::Services services() { return {budget, messages, workers}; }
+  bool may_show_progress() const;
   // A plan with what the shared flags say, to which a command adds its own.
   stages::Plan plan(stages::Plan::Tracking tracking) const;
 
@@ -43,8 +44,7 @@ class Run {
   using AnyPlan = std::variant<stages::Plan, stages::Planner>;
   enum class Progress : u8 { shown, hidden };
 
-  Run(Job& job, pipeline::Input input)
-      : job_(job), input_(std::move(input)), pass_(job.services()) {}
+  Run(Job& job, pipeline::Input input);
   explicit Run(Job& job) : Run(job, pipeline::Input::open(job.options.input)) {}
 
   // Reads the whole input, then gives the warnings and checks the gates. These two return false if
@@ -52,12 +52,14 @@ class Run {
   bool read(const AnyPlan& plan, Progress progress = Progress::shown);
   bool read_header();
   // Reads, and then commits a stream that was written to `target`, unless that would lose data.
-  void read_into(const AnyPlan& plan, pipeline::Target& target, const std::string& path);
+  // Returns whether it replaced the input.
+  bool read_into(const AnyPlan& plan, pipeline::Target& target, const std::string& path);
 
+  // Refuses a descriptor that leads to the input.
+  pipeline::Target target(const std::string& path = "-", mode_t mode = 0666);
   // As with perf, only the owner may read a new recording: it can hold stack contents.
-  pipeline::Target stream_target(const std::string& path) {
-    return {path, job_.budget, &job_.interrupts, 0600};
-  }
+  pipeline::Target stream_target(const std::string& path) { return target(path, 0600); }
+  u64 selected_samples() const { return pass_.sample_counts().selected; }
   const pipeline::Input& input() const { return input_; }
   const pipeline::Recording& recording() const { return pass_.recording(); }
 

@@ -33,7 +33,7 @@ class Script final : public Command {
 
   void execute(Job& job) override {
     Run run(job);
-    pipeline::Target target("-", job.budget);
+    pipeline::Target target = run.target();
     const stages::Planner planner = [&](const pipeline::Recording& recording) {
       printer_.fields.check(recording);
       if (prints_header_) target.output().write(pipeline::describe_header(recording));

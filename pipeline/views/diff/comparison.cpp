@@ -27,27 +27,18 @@ bool exceeds_noise(const Comparison::Function& function, const std::array<Weight
 }
 }  // namespace
 
-Comparison::Comparison(const CallTree& tree, const Rules& given_rules)
-    : rules(given_rules), functions(tree.names().size()) {
-  const std::array sums{tree.totals(CallTree::kBefore), tree.totals(CallTree::kAfter)};
-  totals = {sums[0][0], sums[1][0]};
-  std::vector<StringId> callers;
-  std::vector<u32> open_calls(functions.size());  // A recursive function counts once.
-  tree.walk([&](CallTree::NodeId node, std::size_t depth) {
-    for (; callers.size() > depth; callers.pop_back()) --open_calls[callers.back()];
-    const bool is_command = depth == 1 && rules.roots_are_commands;
-    const StringId name = tree[node].name;
-    const bool counts_callees = rules.children && !is_command && open_calls[name] == 0;
-    callers.push_back(is_command ? 0 : name);
-    ++open_calls[callers.back()];
-    if (depth == 0 || (rules.children && !is_command && !counts_callees)) return true;
-    for (const auto side : {CallTree::kBefore, CallTree::kAfter})
-      functions[name].weights[side] +=
-          counts_callees ? sums[side][node] : tree.weights(node).self[side];
-    functions[name].name = tree.names()[name];
-    return true;
-  });
-
+Comparison::Comparison(const FunctionWeights& weights, const Rules& given_rules)
+    : rules(given_rules),
+      totals{weights.total(CallTree::kBefore), weights.total(CallTree::kAfter)},
+      functions(weights.size()) {
+  for (StringId id = 1; id < weights.size(); ++id) {
+    functions[id].name = weights.name(id);
+    for (const auto side : {CallTree::kBefore, CallTree::kAfter}) {
+      const FunctionWeights::Sums& sums = weights.sums(id, side);
+      functions[id].weights[side] = rules.children ? sums.total : sums.self;
+      if (rules.children && !rules.roots_are_commands) functions[id].weights[side] += sums.as_root;
+    }
+  }
   std::erase_if(functions, [](const Function& function) {
     return function.is_new() && function.has_vanished();
   });
@@ -87,7 +78,8 @@ std::vector<std::string> Comparison::failures() const {
   return lines;
 }
 
-void add_folded_file(CallTree& tree, CallTree::Side side, const Input& input, u64 most_bytes) {
+void read_folded_file(const Input& input, const std::function<void(const std::string&)>& add_frame,
+                      const std::function<void(u64)>& end_stack) {
   u64 total = 0;
   formats::LineSplitter lines([&](std::string_view text) {
     const auto line = formats::FoldedLine::parse(text);
@@ -98,12 +90,13 @@ void add_folded_file(CallTree& tree, CallTree::Side side, const Input& input, u6
                       lines.line_number(), text.substr(0, 40)));
     if (__builtin_add_overflow(total, line->weight, &total))
       throw formats::UnusableFile("the weights add up to more than 64 bits can hold");
-    CallTree::NodeId node = 0;
-    for (const auto frame : formats::split(line->stack, ";"))
-      node = tree.child(node, formats::folded_name(formats::without_annotation(frame)));
-    tree.weights(node).self[side].period += line->weight;
-    if (tree.memory_use() > most_bytes)
-      throw formats::UnusableFile("too many stacks for the --memory-limit");
+    for (std::string_view rest = line->stack; !rest.empty();) {
+      const std::size_t end = std::min(rest.find(';'), rest.size());
+      if (const auto frame = formats::trimmed(rest.substr(0, end)); !frame.empty())
+        add_frame(formats::folded_name(formats::without_annotation(frame)));
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+    end_stack(line->weight);
   });
   try {
     lines.feed(formats::as_text(input.peeked));

@@ -3,6 +3,7 @@
 
 #include "pipeline/io/input.h"
 #include "pipeline/profile/call_tree.h"
+#include "pipeline/views/diff/function_weights.h"
 
 namespace pipex::pipeline {
 struct Comparison {
@@ -27,7 +28,9 @@ struct Comparison {
   };
 
   // A side with no sample counts, from a folded file, is taken as exact.
-  Comparison(const CallTree& tree, const Rules& given_rules);
+  // The weights must outlive it.
+  Comparison(const FunctionWeights& weights, const Rules& given_rules);
+  PIPEX_RELEASED Comparison(const CallTree& tree, const Rules& given_rules);
 
   double total_change_percent() const;
   bool fails_on_total() const {
@@ -41,6 +44,11 @@ struct Comparison {
   std::vector<Function> functions;  // The largest change first.
 };
 
-// Adds the stacks of a folded file. Throws std::runtime_error.
-void add_folded_file(CallTree& tree, CallTree::Side side, const Input& input, u64 most_bytes);
+// Gives each frame of each line of a folded file, and then that line's weight. Throws
+// std::runtime_error.
+void read_folded_file(const Input& input,
+                      const std::function<void(const std::string& name)>& add_frame,
+                      const std::function<void(u64 weight)>& end_stack);
+PIPEX_RELEASED void add_folded_file(CallTree& tree, CallTree::Side side, const Input& input,
+                                    u64 most_bytes);
 }  // namespace pipex::pipeline

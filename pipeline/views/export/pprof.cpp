@@ -77,7 +77,8 @@ class PprofExport {
     std::vector<PprofWriter::Line> lines;
     for (bool is_inlined = true; is_inlined && at != 0; at = profile_.stacks[at].caller) {
       const ProfileFrame& frame = profile_.frames[profile_.stacks[at].frame];
-      is_inlined = frame.is_inlined;
+      // A pruned frame has no address that could tell its inlined callers apart.
+      is_inlined = frame.is_inlined && frame.offset != 0;
       if (!has_location_[id] && frame.function != 0)
         lines.push_back({function_of(frame), frame.file != 0 ? frame.line : 0});
     }

@@ -185,51 +185,99 @@ void CallGraphPrinter::print_graph(u32 row, std::vector<Branch> branches, Weight
     branches = std::move(trunk.branches);
     whole = {whole.samples - trunk.own.samples, whole.period - trunk.own.period};
   }
-  print_branches(branches, whole, margin);
+  print_branches(std::move(branches), whole, margin);
 }
 
-void CallGraphPrinter::print_branches(const std::vector<Branch>& branches, const Weight& parent,
-                                      const std::string& margin) {
+// A graph can be thousands of levels deep, so its levels share one margin and there is no
+// recursion.
+void CallGraphPrinter::print_branches(std::vector<Branch> branches, const Weight& whole,
+                                      std::string margin) {
+  struct Level {
+    std::vector<Branch> branches;
+    Weight whole, rest;
+    std::size_t margin_size, next = 0;
+  };
   const bool is_relative = options_.style == Style::fractal;
-  Weight rest = parent;
-  for (const Branch& branch : branches) {
-    rest = {rest.samples - branch.weight.samples, rest.period - branch.weight.period};
-    const std::string stem =
-        margin + (&branch != &branches.back() || (is_relative && rest.period > 0) ? '|' : ' ');
-    const Node node = descend(branch);
-    if (!print_line(fmt::format("{}|          \n{}--{}--", margin, stem,
-                                value_text(branch.weight, is_relative ? parent.period : total_)),
-                    node.frames[0]))
-      return;
-    const std::string indent = stem + std::string(10, ' ');
-    for (std::size_t i = 1; i < node.frames.size(); ++i) print_line(indent, node.frames[i]);
-    print_branches(
-        node.branches,
-        {branch.weight.samples - node.own.samples, branch.weight.period - node.own.period}, indent);
+  std::vector<Level> levels;
+  levels.push_back({std::move(branches), whole, whole, margin.size()});
+  while (!levels.empty()) {
+    Level& level = levels.back();
+    margin.resize(level.margin_size);
+    if (level.next == level.branches.size()) {
+      if (is_relative && level.rest.period > 0 && !level.branches.empty())
+        output_.write(
+            fmt::format("{} --{}--[...]\n", margin, value_text(level.rest, level.whole.period)));
+      levels.pop_back();
+      continue;
+    }
+    const Branch branch = level.branches[level.next++];
+    level.rest = {level.rest.samples - branch.weight.samples,
+                  level.rest.period - branch.weight.period};
+    const char stem =
+        level.next < level.branches.size() || (is_relative && level.rest.period > 0) ? '|' : ' ';
+    Node node = descend(branch);
+    if (!print_line(
+            fmt::format("{0}|          \n{0}{1}--{2}--", margin, stem,
+                        value_text(branch.weight, is_relative ? level.whole.period : total_)),
+            node.frames[0])) {
+      levels.pop_back();
+      continue;
+    }
+    margin.append(1, stem).append(10, ' ');
+    for (std::size_t i = 1; i < node.frames.size(); ++i) print_line(margin, node.frames[i]);
+    const Weight inner{branch.weight.samples - node.own.samples,
+                       branch.weight.period - node.own.period};
+    levels.push_back({std::move(node.branches), inner, inner, margin.size()});
   }
-  if (is_relative && rest.period > 0 && !branches.empty())
-    output_.write(fmt::format("{} --{}--[...]\n", margin, value_text(rest, parent.period)));
 }
 
 void CallGraphPrinter::print_chains(const std::vector<Branch>& roots) {
-  std::vector<std::pair<Weight, std::vector<u32>>> chains;
-  const std::function<void(const Branch&, std::vector<u32>)> collect =
-      [&](const Branch& branch, std::vector<u32> frames) {
-        const Node node = descend(branch);
-        frames.insert(frames.end(), node.frames.begin(), node.frames.end());
-        for (const Branch& inner : node.branches) collect(inner, frames);
-        if (node.own.samples > 0 && static_cast<double>(node.own.period) >=
-                                        options_.least_percent / 100 * static_cast<double>(total_))
-          chains.emplace_back(node.own, std::move(frames));
-      };
-  for (const Branch& root : roots) collect(root, {});
+  // Chains share their starts, so each is kept as its last link.
+  struct Link {
+    u32 frame, previous;
+  };
+  struct Level {
+    Node node;
+    u32 last_link;
+    std::size_t next = 0;
+  };
+  std::vector<Link> links(1);
+  std::vector<std::pair<Weight, u32>> chains;
+  std::vector<Level> levels;
+  levels.push_back({{.frames = {}, .own = {}, .branches = roots}, 0});
+  std::size_t used_links = 1;
+  while (!levels.empty()) {
+    Level& level = levels.back();
+    if (level.next < level.node.branches.size()) {
+      Node node = descend(level.node.branches[level.next++]);
+      u32 last = level.last_link;
+      links.resize(std::max<std::size_t>(used_links, last + 1));
+      for (const u32 frame : node.frames) {
+        links.push_back({frame, last});
+        last = static_cast<u32>(links.size() - 1);
+      }
+      levels.push_back({std::move(node), last});
+      continue;
+    }
+    const Weight& own = level.node.own;
+    if (own.samples > 0 && static_cast<double>(own.period) >=
+                               options_.least_percent / 100 * static_cast<double>(total_)) {
+      chains.emplace_back(own, level.last_link);
+      used_links = std::max<std::size_t>(used_links, level.last_link + 1);
+    }
+    levels.pop_back();
+  }
   std::ranges::stable_sort(chains, std::greater<>(),
                            [](const auto& chain) { return chain.first.period; });
   if (options_.most_entries != 0 && chains.size() > options_.most_entries)
     chains.resize(options_.most_entries);
 
   const bool is_flat = options_.style == Style::flat;
-  for (const auto& [weight, frames] : chains) {
+  for (const auto& [weight, last_link] : chains) {
+    std::vector<u32> frames;
+    for (u32 link = last_link; link != 0; link = links[link].previous)
+      frames.push_back(links[link].frame);
+    std::ranges::reverse(frames);
     output_.write(std::string(is_flat ? 11 : 0, ' ') + value_text(weight, total_));
     for (const u32& frame : frames)
       output_.write((is_flat                   ? "\n                "

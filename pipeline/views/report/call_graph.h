@@ -52,8 +52,7 @@ class CallGraphPrinter {
   std::vector<Branch> heavy_of(std::vector<Branch> branches, const Weight& whole) const;
   Node descend(const Branch& branch);
   void print_graph(u32 row, std::vector<Branch> branches, Weight whole);
-  void print_branches(const std::vector<Branch>& branches, const Weight& parent,
-                      const std::string& margin);
+  void print_branches(std::vector<Branch> branches, const Weight& whole, std::string margin);
   void print_chains(const std::vector<Branch>& roots);
   bool print_line(const std::string& start, u32 frame);
   std::string name_of(u32 frame) const;

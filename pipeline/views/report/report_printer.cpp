@@ -1,9 +1,11 @@
 #include "pipeline/views/report/report_printer.h"
 
 #include <fmt/core.h>
+#include <numeric>
 
 #include "formats/text/escape.h"
 #include "pipeline/io/ordered_text.h"
+#include "pipeline/profile/event_parts.h"
 #include "pipeline/views/report/call_graph.h"
 #include "pipeline/views/report/row_text.h"
 
@@ -12,13 +14,14 @@ namespace {
 class SectionPrinter {
  public:
   SectionPrinter(const Profile& profile, const ReportOptions& options,
-                 const std::vector<u32>& events, const Services& services, Output& output)
+                 const std::vector<u32>& events, const Rows::LastComms& last_comms,
+                 const Services& services, Output& output)
       : profile_(profile),
         options_(options),
         services_(services),
         output_(output),
-        rows_(profile, options, events,
-              room() / (kBytesPerRow + events.size() * sizeof(RowValues))) {}
+        rows_(profile, options, events, room() / (kBytesPerRow + events.size() * sizeof(RowValues)),
+              last_comms) {}
 
   void print() {
     if (!rows_.is_complete())
@@ -96,6 +99,25 @@ class SectionPrinter {
 };
 }  // namespace
 
+PruningRules pruning_rules_for(const ReportOptions& options) {
+  FrameParts parts;
+  for (const Column* column : options.order) parts |= column->frame_parts;
+  const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {
+    FrameClasses classes(profile, parts);
+    std::vector<u32> numbers(profile.frames.size());
+    for (FrameId id = 1; id < numbers.size(); ++id) {
+      const ProfileFrame& frame = profile.frames[id];
+      const ProfileModule& module = profile.module_of(frame);
+      if (shown.has_place(profile.texts[module.name], profile.texts[module.path],
+                          profile.texts[frame.function]))
+        numbers[id] = classes.of(id) + 1;
+    }
+    return numbers;
+  };
+  return {.functions_of = functions_of,
+          .tells_unnamed_apart = parts.has_any({FramePart::function, FramePart::line})};
+}
+
 void print_report(const Profile& profile, const ReportOptions& options, const Services& services,
                   Output& output) {
   if (!options.quiet) {
@@ -109,9 +131,29 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
     if (event.is_dummy && profile.totals[index].samples == 0) continue;
     sections[options.forces_one_group ? 0 : options.groups ? event.leader : index].push_back(index);
   }
+  const Rows::LastComms last_comms = Rows::last_comms_of(profile);
+  std::optional<EventParts> parts;
   for (const auto& [leader, events] : sections) {
-    if (std::ranges::any_of(events, [&](u32 event) { return profile.totals[event].samples > 0; }))
-      SectionPrinter(profile, options, events, services, output).print();
+    if (std::ranges::none_of(events, [&](u32 event) { return profile.totals[event].samples > 0; }))
+      continue;
+    // Each section takes time for all of its profile, so many small ones get profiles of their own.
+    constexpr std::size_t kFewSections = 8;
+    if (sections.size() > kFewSections && !parts) parts.emplace(profile);
+    if (!parts || parts->entry_count(events) > profile.entries.size() / kFewSections) {
+      SectionPrinter(profile, options, events, last_comms, services, output).print();
+      continue;
+    }
+    Profile part = parts->of(events);
+    const auto own_comms = std::make_shared<std::map<i32, StringId>>();
+    for (u32 id = 0; id < part.labels.size(); ++id) {
+      for (const i32 task : {part.labels[id].pid, part.labels[id].tid}) {
+        if (const auto named = last_comms->find(task); named != last_comms->end())
+          (*own_comms)[task] = part.texts.intern(profile.texts[named->second]);
+      }
+    }
+    std::vector<u32> members(events.size());
+    std::iota(members.begin(), members.end(), 0);
+    SectionPrinter(part, options, members, own_comms, services, output).print();
   }
 }
 

@@ -13,23 +13,50 @@ FrameParts frame_parts_of(const std::vector<const Column*>& columns) {
 }
 }  // namespace
 
+Rows::LastComms Rows::last_comms_of(const Profile& profile) {
+  std::map<i32, StringId> comms;
+  for (u32 id = 0; id < profile.labels.size(); ++id)
+    comms[profile.labels[id].tid] = profile.labels[id].comm;
+  return std::make_shared<const std::map<i32, StringId>>(std::move(comms));
+}
+
 Rows::Rows(const Profile& profile, const ReportOptions& options, std::vector<u32> events,
-           std::size_t most_rows)
+           std::size_t most_rows, LastComms last_comms)
     : profile_(profile),
       options_(options),
       events_(std::move(events)),
       most_rows_(most_rows),
+      last_comms_(last_comms ? std::move(last_comms) : last_comms_of(profile)),
       frames_(profile, frame_parts_of(options.order)),
       label_classes_(profile.labels.size()),
       label_examples_(1) {
-  for (u32 id = 0; id < profile.labels.size(); ++id)
-    last_comms_[profile.labels[id].tid] = profile.labels[id].comm;
+  add_all();
+  if (is_complete_) return;
+  // A row that was refused as a caller and then made as a leaf has missed some samples.
+  most_rows_ = 0;
+  for (std::size_t at = 0; at < values_.size(); ++at) values_[at] = {};
+  for (std::size_t row = 0; row < rows_.size(); ++row) rows_[row].entries = 0;
+  add_all();
+}
+
+void Rows::add_all() {
   std::vector<std::optional<u32>> members(events_.empty() ? 0 : std::ranges::max(events_) + 1);
-  for (u32 member = 0; member < events_.size(); ++member) members[events_[member]] = member;
-  for (u32 id = 0; id < profile.entries.size(); ++id) {
-    const u32 event = profile.labels[profile.entries[id].label].event;
-    if (event < members.size() && members[event])
-      add(profile.entries[id], profile.entries.value(id), *members[event]);
+  for (u32 member = 0; member < events_.size(); ++member) members.at(events_[member]) = member;
+  const auto member_of = [&](u32 label) {
+    const u32 event = profile_.labels[label].event;
+    return event < members.size() ? members[event] : std::nullopt;
+  };
+  for (u32 id = 0; id < profile_.entries.size(); ++id) {
+    if (const auto member = member_of(profile_.entries[id].label))
+      add(profile_.entries[id], profile_.entries.value(id), *member);
+  }
+  for (u32 id = 0; options_.children && id < profile_.dropped_callers.size(); ++id) {
+    const auto [label, frame] = profile_.dropped_callers[id];
+    const auto member = member_of(label);
+    if (!member || !is_shown(frame)) continue;
+    if (const auto row = row_of(label_class(label), frame, has_room_for(frame)))
+      values_[*row * events_.size() + *member].children +=
+          profile_.dropped_callers.value(id).period;
   }
 }
 
@@ -95,7 +122,7 @@ u32 Rows::label_class(u32 label) {
   for (const Column* column : options_.order) {
     if (column->is_key() && column->frame_parts.empty())
       cells +=
-          column->text({profile_, profile_.labels[label], profile_.frames[0], last_comms_}) + '\0';
+          column->text({profile_, profile_.labels[label], profile_.frames[0], *last_comms_}) + '\0';
   }
   known = label_texts_.intern(cells);
   if (known == label_examples_.size()) label_examples_.push_back(label);
@@ -104,7 +131,7 @@ u32 Rows::label_class(u32 label) {
 
 std::string Rows::text(u32 row, const Column& key) const {
   return key.text({profile_, profile_.labels[label_examples_[rows_[row].label]],
-                   frames_.example(rows_[row].frame), last_comms_});
+                   frames_.example(rows_[row].frame), *last_comms_});
 }
 
 std::vector<Rows::SortKey> Rows::sort_keys() const {

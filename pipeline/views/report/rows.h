@@ -10,9 +10,13 @@ namespace pipex::pipeline {
 // The rows of one section of a report: of one event, or of the members of a group side by side.
 class Rows {
  public:
-  // Rows that are only callers are left out once there are `most_rows`.
+  using LastComms = std::shared_ptr<const std::map<i32, StringId>>;  // By tid.
+  static LastComms last_comms_of(const Profile& profile);
+
+  // Rows that are only callers are left out once there are `most_rows`. With no `last_comms`, it
+  // takes the profile's.
   Rows(const Profile& profile, const ReportOptions& options, std::vector<u32> events,
-       std::size_t most_rows);
+       std::size_t most_rows, LastComms last_comms = nullptr);
 
   const std::vector<u32>& events() const { return events_; }
   std::size_t size() const { return rows_.size(); }
@@ -42,7 +46,7 @@ class Rows {
     const u32 label = label_class(entry.label);
     const auto visit_once = [&](FrameId frame, StackId node) {
       if (options_.shown_places.needs_locations() && !is_shown(frame)) return;
-      const auto row = row_of(label, frame, node == 0 || rows_.size() < most_rows_);
+      const auto row = row_of(label, frame, node == 0 || has_room_for(frame));
       if (!row || rows_[*row].visit == visit_) return;
       rows_[*row].visit = visit_;
       visit(*row, node);
@@ -75,6 +79,12 @@ class Rows {
     return other_row_of({label, frame_class}, frame, may_add);
   }
   std::optional<u32> other_row_of(Key key, FrameId frame, bool may_add);
+  // The last quarter of the room is for callers that have names.
+  bool has_room_for(FrameId caller) const {
+    return rows_.size() < most_rows_ - most_rows_ / 4 ||
+           (rows_.size() < most_rows_ && profile_.frames[caller].function != 0);
+  }
+  void add_all();
   void add(const ProfileEntry& entry, const Weight& weight, std::size_t member);
   bool is_shown(FrameId frame) const;
   u32 label_class(u32 label);
@@ -86,7 +96,7 @@ class Rows {
   std::vector<u32> events_;
   std::size_t most_rows_;
   bool is_complete_ = true;
-  std::map<i32, StringId> last_comms_;
+  LastComms last_comms_;
   FrameClasses frames_;
   StringPool label_texts_;
   std::vector<u32> label_classes_, label_examples_;

@@ -1,5 +1,6 @@
 #include "formats/elf/demangle.h"
 
+#include <fmt/core.h>
 #include <boost/test/unit_test.hpp>
 
 namespace pipex::test {

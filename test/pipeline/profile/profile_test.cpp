@@ -1,5 +1,6 @@
 #include "pipeline/profile/profile.h"
 
+#include "pipeline/profile/pruning.h"
 #include "test/support/checks.h"
 #include "test/support/profile_text.h"
 
@@ -61,7 +62,7 @@ BOOST_AUTO_TEST_CASE(elf_addresses_survive_merging_and_pruning) {
   pipeline::Profile merged;
   merged.merge(first);
   std::vector<u32> new_ids;
-  const pipeline::Profile pruned = merged.pruned_to(kMiB, new_ids);
+  const pipeline::Profile pruned = pipeline::prune(merged, kMiB, {}, new_ids);
   BOOST_TEST(pruned.elf_address_of(pruned.frames[pruned.entries[0].leaf]).value_or(0) == 0x401010U);
   BOOST_TEST(!pruned.elf_address_of({}));
 }
@@ -89,7 +90,8 @@ BOOST_AUTO_TEST_CASE(pruning_to_nothing_keeps_the_totals_and_the_events) {
   add_stack(profile, 0, {"main", "parse"}, 10);
   add_stack(profile, 0, {"main", "draw"}, 5);
   std::vector<u32> new_ids;
-  BOOST_TEST(entries_of(profile.pruned_to(0, new_ids)) == "cycles [pruned] [pruned] 2/15\n");
+  BOOST_TEST(entries_of(pipeline::prune(profile, 0, {}, new_ids)) ==
+             "cycles [pruned] [pruned] 2/15\n");
   BOOST_TEST(spaced(new_ids) == "0 0");
 }
 

@@ -1,5 +1,7 @@
 #include "pipeline/profile/raw_counts.h"
 
+#include <fmt/core.h>
+
 #include "test/support/checks.h"
 #include "test/support/stage_test.h"
 

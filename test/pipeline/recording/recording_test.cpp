@@ -87,7 +87,8 @@ BOOST_FIXTURE_TEST_CASE(a_header_over_the_formats_limit_is_damage_and_one_over_t
   BOOST_TEST(thrown_by([&] { recording.check_header_size(256 * kMiB + 1, 8); }) ==
              "byte 8: a part of the header has 268435457 bytes, over the limit of 256 MiB");
   BOOST_TEST(thrown_by<std::runtime_error>([&] { recording.check_header_size(20 * kMiB, 8); }) ==
-             "the recording's header needs 20 MiB, too much for a --memory-limit of 32 MiB");
+             "the recording's header needs over 20 MiB, too much for a --memory-limit of 32 MiB; "
+             "200M would do");
 }
 
 BOOST_FIXTURE_TEST_CASE(an_id_index_may_give_ids_to_guests, Described) {

@@ -1,5 +1,7 @@
 #include "test/support/example.h"
 
+#include <fmt/core.h>
+
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(diff_test, Example)
 
@@ -91,6 +93,31 @@ BOOST_AUTO_TEST_CASE(a_comparison_that_cannot_be_made_is_refused) {
     BOOST_TEST(refusal(std::string("pipex diff ") + words, "a 1\n") == message);
   }
   BOOST_TEST(read("side") == "a 1\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_gate_that_cannot_be_exact_is_refused) {
+  write("whole", "app;main;parse 5\n");
+  write("paths", "app;[pruned];parse 5\n");
+  write("functions", "app;[pruned] 5\n");
+  const std::string advice = " has [pruned] stacks; make it again with a higher --memory-limit";
+  BOOST_TEST(shell("pipex diff paths whole --fail-above 1").status == 0);
+  BOOST_TEST(refusal("pipex diff paths whole --fail-above 1 --children") ==
+             "--fail-above cannot be checked exactly: paths" + advice);
+  BOOST_TEST(refusal("pipex diff whole functions --fail-above 1") ==
+             "--fail-above cannot be checked exactly: functions" + advice);
+  BOOST_TEST(shell("pipex diff whole functions --fail-total-above 1").status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone) {
+  run(R"(seq 200000 | awk '{ print "a" $1 % 97 ";b" $1 % 89 ";c" $1 % 83 ";d" $1 % 7, 1 }' >paths; seq 60000 | sed 's/.*/f& 1/' >names)");
+  BOOST_TEST(run("pipex diff paths paths --children --fail-above 0 --memory-limit 32M") ==
+             run("pipex diff paths paths --children"));
+  BOOST_TEST(contains(shell("pipex diff paths paths -o a.svg --memory-limit 32M").err,
+                      "some of its paths end in [pruned]"));
+  const std::string refused = refusal("pipex diff names names --fail-above 0 --memory-limit 32M");
+  BOOST_TEST(contains(refused, "the functions to compare do not fit a --memory-limit of 32 MiB; "));
+  run(fmt::format("pipex diff names names --fail-above 0 --memory-limit {}M",
+                  std::stoi(refused.substr(refused.rfind("; ") + 2))));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

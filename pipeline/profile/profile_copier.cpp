@@ -1,0 +1,71 @@
+#include "pipeline/profile/profile_copier.h"
+
+#include <ranges>
+
+namespace pipex::pipeline {
+
+void ProfileCopier::start(Profile& to, Reshape reshape) {
+  if (to_ != nullptr && !lists_copies_) {
+    std::ranges::fill(frames_, 0);
+    std::ranges::fill(stacks_, 0);
+  }
+  for (const u32 id : copied_frames_) frames_[id] = 0;
+  for (const u32 id : copied_stacks_) stacks_[id] = 0;
+  copied_frames_.clear();
+  copied_stacks_.clear();
+  lists_copies_ = to_ != nullptr;
+  to_ = &to;
+  reshape_ = std::move(reshape);
+}
+
+FrameId ProfileCopier::frame(FrameId id) {
+  if (id == 0 || frames_[id] != 0) return frames_[id];
+  if (lists_copies_) copied_frames_.push_back(id);
+  ProfileFrame copy = from_.frames[id];
+  if (reshape_ && !reshape_(id, copy)) return frames_[id] = pruned_frame(*to_);
+  const ProfileModule& module = from_.module_of(copy);
+  copy.module = to_->add_module({text(module.name), text(module.path), text(module.build_id)},
+                                from_.segments_of(copy.module));
+  copy.function =
+      copy.function == kPrunedName ? to_->texts.intern(Profile::kPruned) : text(copy.function);
+  copy.file = text(copy.file);
+  return frames_[id] = to_->frames.intern(copy, from_.frames.value(id));
+}
+
+FrameId ProfileCopier::pruned_frame(Profile& profile) {
+  const StringId name = profile.texts.intern(Profile::kPruned);
+  return profile.frames.intern({.module = profile.modules.intern({name, name}),
+                                .function = name,
+                                .mode = formats::CpuMode::user});
+}
+
+StackId ProfileCopier::stack(StackId id) {
+  path_.clear();
+  for (StackId at = id; at != 0 && stacks_[at] == 0; at = from_.stacks[at].caller)
+    path_.push_back(at);
+  if (lists_copies_) copied_stacks_.insert(copied_stacks_.end(), path_.begin(), path_.end());
+  for (const StackId at : std::views::reverse(path_))
+    stacks_[at] =
+        to_->stacks.intern({stacks_[from_.stacks[at].caller], frame(from_.stacks[at].frame)});
+  return stacks_[id];
+}
+
+u32 ProfileCopier::label(Label copy) {
+  for (StringId* id : {&copy.comm, &copy.trace})
+    *id = *id == kPrunedName ? to_->texts.intern(Profile::kPruned) : text(*id);
+  for (FrameId* id : {&copy.branch_source, &copy.branch_target, &copy.data}) *id = frame(*id);
+  return to_->labels.intern(copy);
+}
+
+void ProfileCopier::entry(u32 id, const Label& under) {
+  const ProfileEntry copy{label(under), frame(from_.entries[id].leaf),
+                          stack(from_.entries[id].stack)};
+  to_->entries.value(to_->entries.intern(copy)) += from_.entries.value(id);
+}
+
+void ProfileCopier::dropped_caller(u32 id, const Label& under) {
+  const DroppedCaller copy{label(under), frame(from_.dropped_callers[id].frame)};
+  to_->dropped_callers.value(to_->dropped_callers.intern(copy)) += from_.dropped_callers.value(id);
+}
+
+}  // namespace pipex::pipeline

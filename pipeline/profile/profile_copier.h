@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "pipeline/profile/profile.h"
+
+namespace pipex::pipeline {
+
+// Copies parts of one profile into another, each once.
+class ProfileCopier {
+ public:
+  // May change a frame before it is copied, or return false to make it `pruned_frame`.
+  using Reshape = std::function<bool(FrameId id, ProfileFrame& frame)>;
+  // Stands for "[pruned]" as a frame's function or a label's command.
+  static constexpr StringId kPrunedName = ~StringId{0};
+  static FrameId pruned_frame(Profile& profile);
+
+  explicit ProfileCopier(const Profile& from)
+      : from_(from), frames_(from.frames.size()), stacks_(from.stacks.size()) {}
+  // Must come first. Turning to another target costs no more than the copying did.
+  void start(Profile& to, Reshape reshape = {});
+
+  FrameId frame(FrameId id);
+  StackId stack(StackId id);
+  u32 label(Label copy);
+  // These two add the weight too, under a label that is in the terms of the source.
+  void entry(u32 id, const Label& under);
+  void dropped_caller(u32 id, const Label& under);
+
+ private:
+  StringId text(StringId id) { return to_->texts.intern(from_.texts[id]); }
+
+  const Profile& from_;
+  Profile* to_ = nullptr;
+  Reshape reshape_;
+  std::vector<u32> frames_, stacks_, path_;
+  bool lists_copies_ = false;  // From the second target on.
+  std::vector<u32> copied_frames_, copied_stacks_;
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <boost/test/unit_test.hpp>
+
+#include "formats/unique_fd.h"
+#include "test/support/example.h"
+
+namespace pipex::test {
+
+BOOST_FIXTURE_TEST_SUITE(downloads_test, Example)
+
+namespace {
+// A port of this machine that takes connections and never answers, or that refuses them.
+struct DeadServer {
+  DeadServer() {
+    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+    socklen_t size = sizeof(address);
+    BOOST_REQUIRE(::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
+    ::getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size);
+    environment =
+        fmt::format("DEBUGINFOD_URLS=http://127.0.0.1:{} DEBUGINFOD_TIMEOUT=1 no_proxy=127.0.0.1 ",
+                    ntohs(address.sin_port));
+  }
+
+  formats::UniqueFd socket{::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  std::string environment;
+};
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(a_failing_server_is_named_and_a_silent_one_asked_once) {
+  run("strip app libc.so");
+  write("in", profile());
+  const DeadServer server;
+  const std::string line = server.environment + "pipex export -i in --format folded";
+  BOOST_TEST(
+      contains(shell(line).err, "debuginfod gave nothing for app and 1 more (Connection refused)"));
+  ::listen(server.socket.get(), 16);
+  const std::string said = shell("TERM=xterm script -qec '" + line + "' /dev/null").out;
+  BOOST_TEST(contains(said, ": waiting for the server\r"), said);
+  BOOST_TEST(contains(said, " (no answer in 1 s; see DEBUGINFOD_TIMEOUT); "), said);
+  BOOST_TEST(contains(said, " (not asked after that)"), said);
+  // Or the next run would take the files to be absent from the server.
+  BOOST_TEST(run("find . -name debuginfo").empty());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace pipex::test
