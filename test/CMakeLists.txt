@@ -16,11 +16,15 @@ endif()
 
 find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+if(PIPEX_SANITIZE)  # It measures memory.
+  list(FILTER test_sources EXCLUDE REGEX "/load_test")
+endif()
 if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its time.
   list(FILTER test_sources INCLUDE REGEX
        "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|unwind_lookahead|output|pipe_source)_test")
 endif()
 add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
+               support/large_stream.cpp
                ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
