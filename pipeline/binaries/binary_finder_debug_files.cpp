@@ -27,8 +27,13 @@ ElfRef BinaryFinder::find_by_id(const BuildId& id, const std::string& member,
   Downloads* servers = downloads();
   if (servers == nullptr) return nullptr;
   const auto kind = is_debug ? Downloads::Kind::debug_file : Downloads::Kind::binary;
-  if (fetching_ == Fetching::awaited)
-    return open_with_id(servers->wait_for(kind, id, std::string(base_name_of(path))), id);
+  if (fetching_ == Fetching::awaited) {
+    const std::string name(base_name_of(path));
+    const std::string fetched = servers->wait_for(kind, id, name);
+    ElfRef elf = open_with_id(fetched, id);
+    if (!elf && !fetched.empty()) servers->note_wrong_file(name);
+    return elf;
+  }
   if (servers->start(kind, id)) fetching_ = Fetching::under_way;
   return nullptr;
 }

@@ -7,8 +7,21 @@
 #include <system_error>
 
 #include "formats/text/escape.h"
+#include "formats/text/lines.h"
+#include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
+
+namespace {
+// Without any name and password.
+std::string server_names() {
+  const std::string urls = environment_value("DEBUGINFOD_URLS");
+  std::string names;
+  for (const std::string_view url : formats::split(urls, " "))
+    names += fmt::format("{}{}", names.empty() ? "" : " ", url.substr(url.rfind('@') + 1));
+  return names;
+}
+}  // namespace
 
 bool Downloads::start(Kind kind, const formats::BuildId& id) {
   const auto [place, is_new] = requests_.try_emplace({kind, id});
@@ -26,7 +39,9 @@ void Downloads::fetch(Kind kind, const formats::BuildId& id, Request& request) {
   }
   auto moved_at = Clock::now();
   bytes_done_ = bytes_in_all_ = 0;
+  bool was_asked = false;
   request.fetched = client_.fetch(kind, id, [&](u64 done, u64 size) {
+    was_asked = true;
     if (done != bytes_done_) moved_at = Clock::now();
     bytes_done_ = done;
     bytes_in_all_ = size;
@@ -34,7 +49,9 @@ void Downloads::fetch(Kind kind, const formats::BuildId& id, Request& request) {
   });
   int& error = request.fetched.error;
   if (error == ECANCELED) error = ETIME;
-  errors_in_a_row_ = error == 0 || error == ENOENT ? 0 : errors_in_a_row_ + 1;
+  if (error == ENOENT && !was_asked) error = kStoppedByCache;
+  errors_in_a_row_ =
+      error == 0 || error == ENOENT || error == kStoppedByCache ? 0 : errors_in_a_row_ + 1;
   if (error == ETIME || errors_in_a_row_ >= kMostErrorsInARow) has_given_up_ = true;
 }
 
@@ -59,6 +76,10 @@ std::string Downloads::wait_for(Kind kind, const formats::BuildId& id, const std
   return request.fetched.path;
 }
 
+void Downloads::note_wrong_file(const std::string& name) {
+  failures_.try_emplace(kWrongFile, name, 1);
+}
+
 void Downloads::note_failure(int error, const std::string& name) {
   ++failures_.try_emplace(error, name, 0).first->second.second;
 }
@@ -69,14 +90,17 @@ void Downloads::warn_of_failures(Messages& messages) const {
     const std::string cause =
         error == ETIME
             ? fmt::format("no answer in {} s; see DEBUGINFOD_TIMEOUT", options_.timeout.count())
-        : error == ENOENT    ? "no server has it"
-        : error == kNotAsked ? "not asked after that"
-                             : std::generic_category().message(error);
+        : error == ENOENT          ? "not found, or refused"
+        : error == kStoppedByCache ? "its cache has it as absent, or cannot be made"
+        : error == kWrongFile      ? "what came is not that file"
+        : error == kNotAsked       ? "not asked after that"
+                                   : std::generic_category().message(error);
     text +=
         fmt::format("{}{}{} ({})", text.empty() ? "" : "; ", files.first,
                     files.second > 1 ? fmt::format(" and {} more", files.second - 1) : "", cause);
   }
-  if (!text.empty()) messages.warn("debuginfod gave nothing for " + text);
+  if (!text.empty())
+    messages.warn(fmt::format("debuginfod gave nothing for {}, from {}", text, server_names()));
 }
 
 }  // namespace pipex::pipeline

@@ -29,6 +29,7 @@ class Downloads {
   bool start(Kind kind, const formats::BuildId& id);
   // The path of the file, or empty. `name` is for the user.
   std::string wait_for(Kind kind, const formats::BuildId& id, const std::string& name);
+  void note_wrong_file(const std::string& name);
   void warn_of_failures(Messages& messages) const;
 
  private:
@@ -37,7 +38,7 @@ class Downloads {
     std::future<void> done = {};
     bool was_counted = false;
   };
-  static constexpr int kNotAsked = -1;
+  static constexpr int kNotAsked = -1, kStoppedByCache = -2, kWrongFile = -3;
 
   void fetch(Kind kind, const formats::BuildId& id, Request& request);
   void note_failure(int error, const std::string& name);

@@ -101,9 +101,9 @@ void MemoryBudget::settle() {
   if (kept() > most) make_room(usable_);
   if (const u64 fixed = kept(); fixed > most) {
     throw std::runtime_error(fmt::format(
-        "live processes, their maps and the files that they name need {} MiB, "
-        "too much for a --memory-limit of {} MiB; {}M would do so far, and they may grow",
-        fixed / kMiB, limit_ / kMiB, limit_for(shares::kLiveProcesses, fixed) / kMiB));
+        "live processes, their maps and the files that the recording names need {} MiB, "
+        "too much for a --memory-limit of {} MiB; {}M would do for twice as many",
+        fixed / kMiB, limit_ / kMiB, limit_for(shares::kLiveProcesses, 2 * fixed) / kMiB));
   }
 }
 

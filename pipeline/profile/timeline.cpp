@@ -1,12 +1,19 @@
 #include "pipeline/profile/timeline.h"
 
 #include <algorithm>
+#include <system_error>
 
 namespace pipex::pipeline {
 void Timeline::store() {
   if (!file_) file_ = open_temporary_file();
-  write_at(file_.get(), stored_blocks_++ * kBlockSize * sizeof(Moment),
-           std::as_bytes(std::span(recent_)));
+  try {
+    write_at(file_.get(), stored_blocks_++ * kBlockSize * sizeof(Moment),
+             std::as_bytes(std::span(recent_)));
+  } catch (const std::system_error& error) {
+    throw std::system_error(
+        error.code(),
+        "the times of the samples need a temporary file; set TMPDIR to a directory with room");
+  }
   recent_.clear();
 }
 

@@ -93,9 +93,14 @@ bool Run::read(const AnyPlan& plan, Progress progress) {
 
 bool Run::read_into(const AnyPlan& plan, pipeline::Target& target, const std::string& path) {
   const bool replaces_input = target.is_regular_file() && input_.is_at(path);
-  if (replaces_input && !input_.directory.empty())
-    throw std::runtime_error(path + " is a part of the input, which the result would spoil");
+  const auto refuse_if_part = [&] {
+    if (replaces_input && (!input_.directory.empty() ||
+                           recording().features().contains(formats::feature::kDirectory)))
+      throw std::runtime_error(path + " is a part of the input, which the result would spoil");
+  };
+  refuse_if_part();
   if (!read(plan, target.output().is_terminal() ? Progress::hidden : Progress::shown)) return false;
+  refuse_if_part();  // Only its header tells one file of a directory.
   if (recording().origin.is_damaged && replaces_input) {
     job_.messages.say(path + " is left as it was; name another file with -o to salvage it");
     return false;

@@ -35,6 +35,10 @@ BOOST_AUTO_TEST_CASE(no_result_lands_on_its_input) {
              "link is the input, which the export would replace");
   BOOST_TEST(refusal("pipex inject -i d -o d/data") ==
              "d/data is a part of the input, which the result would spoil");
+  write("d/data", StreamBuilder().sample({}).file(
+                      true, {{formats::feature::kDirectory, std::string(8, '\1')}}));
+  BOOST_TEST(refusal("pipex filter -q -i d/data -o d/data") ==
+             "d/data is a part of the input, which the result would spoil");
 }
 
 BOOST_AUTO_TEST_CASE(a_filter_onto_its_input_says_what_it_dropped) {

@@ -70,6 +70,7 @@ void FunctionWeights::end_stack(CallTree::Side side, const Weight& weight) {
 }
 
 void FunctionWeights::add(const Profile& profile, const EventChoice& events, CallTree::Side side) {
+  const Loss loss_of_files = loss_;  // A profile tells of its own.
   std::vector<StringId> numbers(profile.frames.size());
   const auto number_of_frame = [&](FrameId frame) {
     if (numbers[frame] == 0)
@@ -91,6 +92,7 @@ void FunctionWeights::add(const Profile& profile, const EventChoice& events, Cal
     const StringId caller = events.has(profile, {.label = label}) ? number_of_frame(frame) : 0;
     if (caller != 0) sums_[caller][side].total += profile.dropped_callers.value(id);
   }
+  loss_ = loss_of_files;
 }
 
 }  // namespace pipex::pipeline

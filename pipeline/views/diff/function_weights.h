@@ -13,7 +13,7 @@ class FunctionWeights {
     Weight self, total;
     Weight as_root;  // In stacks that it only starts, where it may be a command and no function.
   };
-  // What pruning had cost an input before it came here.
+  // What pruning had cost a folded file before it came here.
   enum class Loss : u8 { none, paths, functions };
 
   explicit FunctionWeights(u64 most_bytes = std::numeric_limits<u64>::max())

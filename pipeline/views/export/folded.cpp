@@ -5,16 +5,25 @@ namespace pipex::pipeline {
 void write_folded(const ExportInput& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::folded);
-  std::string stack;
-  std::vector<std::size_t> lengths{0};  // Of `stack`, at each depth.
+  // A line can be far larger than the memory limit, so only its start is kept as text.
+  constexpr std::size_t kMostKeptBytes = 64 * kKiB;
+  std::string start;
+  std::vector<std::size_t> lengths{0};  // Of `start`, at each depth that it reaches.
+  std::vector<std::string_view> names;
   tree.walk([&](CallTree::NodeId node, std::size_t depth) {
     if (depth == 0) return true;
-    lengths.resize(depth);
-    stack.resize(lengths.back());
-    lengths.push_back(
-        stack.append(depth > 1 ? ";" : "").append(tree.names()[tree[node].name]).size());
+    names.resize(depth);
+    names.back() = tree.names()[tree[node].name];
+    lengths.resize(std::min(lengths.size(), depth));
+    start.resize(lengths.back());
+    if (lengths.size() == depth && start.size() < kMostKeptBytes)
+      lengths.push_back(start.append(depth > 1 ? ";" : "").append(names.back()).size());
     if (const Weight& own = tree.weights(node).self[CallTree::kAfter]; own.samples > 0) {
-      output.write(stack);
+      output.write(start);
+      for (const std::string_view name : std::span(names).subspan(lengths.size() - 1)) {
+        output.write(";");
+        output.write(name);
+      }
       output.write(' ' + std::to_string(own.period) + '\n');
     }
     return true;

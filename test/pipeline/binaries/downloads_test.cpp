@@ -33,8 +33,9 @@ BOOST_AUTO_TEST_CASE(a_failing_server_is_named_and_a_silent_one_asked_once) {
   write("in", profile());
   const DeadServer server;
   const std::string line = server.environment + "pipex export -i in --format folded";
-  BOOST_TEST(
-      contains(shell(line).err, "debuginfod gave nothing for app and 1 more (Connection refused)"));
+  BOOST_TEST(contains(
+      shell(line).err,
+      "debuginfod gave nothing for app and 1 more (Connection refused), from http://127.0.0.1:"));
   ::listen(server.socket.get(), 16);
   const std::string said = shell("TERM=xterm script -qec '" + line + "' /dev/null").out;
   BOOST_TEST(contains(said, ": waiting for the server\r"), said);

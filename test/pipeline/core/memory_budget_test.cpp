@@ -50,8 +50,8 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_evicted_is_refused_with_its_size) {
   MemoryBudget budget(64 * kMiB);
   const Charge maps(budget, Owner::processes, 60 * kMiB);
   BOOST_TEST(thrown_by<std::runtime_error>([&budget] { budget.settle(); }) ==
-             "live processes, their maps and the files that they name need 60 MiB, too much for a "
-             "--memory-limit of 64 MiB; 96M would do so far, and they may grow");
+             "live processes, their maps and the files that the recording names need 60 MiB, too "
+             "much for a --memory-limit of 64 MiB; 176M would do for twice as many");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

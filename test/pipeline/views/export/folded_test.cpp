@@ -52,5 +52,16 @@ BOOST_AUTO_TEST_CASE(no_samples_give_no_lines) {
   BOOST_TEST(run("pipex export --format folded", started().pipe()) == "");
 }
 
+BOOST_AUTO_TEST_CASE(a_line_of_any_length_is_whole) {
+  const std::string name(30'000, 'n');
+  const Binary a = library("a.so", {name, "leaf"});
+  StreamBuilder stream({.fields = field::kCallchain});
+  stream.map(a.code())
+      .sample({.ip = a.at("leaf"), .callers = std::vector(5, a.at(name))})
+      .sample({.ip = a.at("leaf"), .callers = std::vector(4, a.at(name))});
+  BOOST_TEST(run("pipex export --format folded | tr -s n", stream.pipe()) ==
+             ":7;n;n;n;n;leaf 1\n:7;n;n;n;n;n;leaf 1\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
