@@ -38,5 +38,23 @@ BOOST_AUTO_TEST_CASE(a_name_that_would_take_megabytes_stays_mangled) {
   BOOST_TEST((formats::demangle(name) == name));
 }
 
+BOOST_AUTO_TEST_CASE(other_languages_have_their_own_rules) {
+  BOOST_TEST(formats::demangle("camlStdlib__List__$3e$3d_380") == "Stdlib.List.>=_380");
+  BOOST_TEST(formats::demangle("caml_alloc") == "caml_alloc");
+  BOOST_TEST(formats::demangle("_D3app5Shape4areaMxFiZd") == "app.Shape.area");
+  BOOST_TEST(formats::demangle("_DYNAMIC") == "_DYNAMIC");
+  BOOST_TEST(formats::demangle("Ljava/util/Map$Entry;get([[BLjava/lang/String;J)V") ==
+             "java.util.Map$Entry.get(byte[][], java.lang.String, long)");
+  BOOST_TEST(formats::demangle("Ljava/lang/Object;<init>()V") == "java.lang.Object<init>()");
+  BOOST_TEST(formats::demangle("LazyCompile:run a;b(x") == "LazyCompile:run a;b(x");
+}
+
+BOOST_AUTO_TEST_CASE(a_long_name_is_demangled_and_a_deep_one_does_no_harm) {
+  const std::string scope(9000, 'a');
+  BOOST_TEST((formats::demangle("_ZN9000" + scope + "3runEv") == scope + "::run"));
+  const std::string deep = "_Z1fI" + std::string(60'000, 'P') + "iEvv";
+  BOOST_TEST((formats::demangle(deep) == deep));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
