@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "formats/compression/inflate.h"
+#include "formats/elf/dynamic_symbols.h"
 #include "formats/field_reader.h"
 
 namespace pipex::formats {
@@ -83,10 +84,25 @@ ElfFile::ElfFile(std::shared_ptr<RandomAccess> source) : source_(std::move(sourc
     segments_.push_back({entry.p_offset, entry.p_vaddr, entry.p_filesz, entry.p_memsz});
     if ((entry.p_flags & PF_X) != 0 && ++code_segments_ == 1) code_ = segments_.back();
   }
-  for (const auto& entry : program_headers) {
-    if (entry.p_type == PT_GNU_EH_FRAME && sections_.size() <= 1)
-      add_unwind_sections(entry.p_offset, entry.p_filesz);
+  has_section_headers_ = sections_.size() > 1;
+  if (has_section_headers_) {
+    add_unloaded_code();
+    return;
   }
+  sections_.resize(1);
+  for (const auto& entry : program_headers) {
+    if (entry.p_type == PT_GNU_EH_FRAME) add_unwind_sections(entry.p_offset, entry.p_filesz);
+    if (entry.p_type == PT_DYNAMIC)
+      std::ranges::move(dynamic_symbol_sections(*this, entry.p_offset, entry.p_filesz),
+                        std::back_inserter(sections_));
+  }
+}
+
+// The files that `perf inject --jit` makes have no program header, or one that ends too soon.
+void ElfFile::add_unloaded_code() {
+  const ElfSection* text = section(".text");
+  if (!is_relocatable_ && text != nullptr && !address_of(text->offset + text->size - 1))
+    segments_.insert(segments_.begin(), {text->offset, text->address, text->size, text->size});
 }
 
 // A file stripped of its section headers still has CFI, which the program headers lead to.
@@ -197,6 +213,13 @@ Buffer ElfFile::read_small_section(std::string_view name) const {
   const auto* found = section(name);
   return found == nullptr ? Buffer()
                           : source_->read(found->offset, std::min(found->size, 8 * kKiB));
+}
+
+bool ElfFile::may_have_folded_code() const {
+  const Buffer comment = read_small_section(".comment");
+  return section(".note.gnu.gold-version") != nullptr ||
+         as_text(comment).find("LLD") != std::string_view::npos ||
+         as_text(comment).find("mold") != std::string_view::npos;
 }
 
 std::pair<std::string, u32> ElfFile::debug_link() const {

@@ -38,6 +38,10 @@ class ElfFile {
   bool is_foreign() const { return is_foreign_; }
   bool is_relocatable() const { return is_relocatable_; }
 
+  // Without them, `sections` has what the program headers lead to.
+  bool has_section_headers() const { return has_section_headers_; }
+  // Whether a linker made it that can fold functions with the same code into one.
+  bool may_have_folded_code() const;
   const std::vector<ElfSection>& sections() const { return sections_; }
   // These find only sections whose contents are in this file. "debug" sections are also found
   // under the old name of their compressed form.
@@ -71,13 +75,15 @@ class ElfFile {
  private:
   struct Compression;
   std::optional<Compression> compression_of(const ElfSection& section) const;
+  void add_unloaded_code();
   void add_unwind_sections(u64 header_offset, u64 header_size);
   Buffer read_small_section(std::string_view name) const;
 
   std::shared_ptr<RandomAccess> source_;
   BuildId build_id_;
   u16 machine_ = 0;
-  bool is_64_bit_ = false, is_foreign_ = false, is_relocatable_ = false;
+  bool is_64_bit_ = false, is_foreign_ = false, is_relocatable_ = false,
+       has_section_headers_ = false;
   std::vector<ElfSection> sections_;
   std::vector<ElfSegment> segments_;
   ElfSegment code_;

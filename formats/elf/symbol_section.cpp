@@ -48,9 +48,11 @@ std::vector<ElfSymbol> SymbolSection::read(u64 first, u64 count) const {
 }
 
 bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
-  if (symbol.name_offset == 0 || symbol.section == SHN_UNDEF ||
-      symbol.section >= file_->sections().size())
-    return false;
+  if (symbol.name_offset == 0 || symbol.section == SHN_UNDEF) return false;
+  if (!file_->has_section_headers())
+    return symbol.section < SHN_LORESERVE &&
+           (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC || symbol.type == STT_OBJECT);
+  if (symbol.section >= file_->sections().size()) return false;
   const auto& section = file_->sections()[symbol.section];
   if ((section.flags & SHF_ALLOC) == 0) return false;
   // In a kernel module every section starts at address zero, and the map is that of .text.

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/dwarf/section_cursor.h"
+
+namespace pipex::formats {
+
+// The function table that the Go runtime needs, and that stripping therefore leaves. It reads the
+// layouts of Go 1.16 and later. Throws UnusableFile.
+class GoFunctions {
+ public:
+  struct Function {
+    u64 start, fields;
+  };  // `fields` is where its record goes on after the address.
+
+  // Null if the file has none.
+  static std::shared_ptr<GoFunctions> of(const ElfFile& file);
+  GoFunctions(PagedSection table, u64 text_address);
+
+  std::optional<Function> function_at(u64 address);
+  std::string name_of(const Function& function);
+  // Of the innermost code, which may be inlined. An empty file if it is not known.
+  std::pair<std::string, u32> line_at(const Function& function, u64 address);
+
+ private:
+  // The fields of a function's record, of four bytes each.
+  enum Field : u8 { kName = 0, kFileTable = 4, kLineTable = 5, kFirstFile = 7 };
+
+  u64 number_at(u64 position, unsigned size) {
+    return SectionCursor(pages_, table_, position).number(size);
+  }
+  u64 field(const Function& function, Field which) {
+    return number_at(function.fields + u64{4} * which, 4);
+  }
+  u64 start_of(u64 index) {
+    return text_start_ + number_at(index_ + 2 * index * entry_size_, entry_size_);
+  }
+  std::optional<u32> value_at(u64 table, const Function& function, u64 address);
+
+  PagedSection table_;
+  PageCache pages_{64 * kKiB};
+  unsigned entry_size_ = 4;
+  u64 instruction_size_ = 1, count_ = 0, text_start_ = 0;
+  u64 names_ = 0, unit_files_ = 0, file_names_ = 0, value_tables_ = 0,
+      index_ = 0;  // Places in the table.
+};
+
+}  // namespace pipex::formats
