@@ -79,18 +79,90 @@ std::optional<PltShape> shape_of(const ElfFile& file, const ElfSection& section,
   }
 }
 
-// The table slot that an x86-64 stub jumps through. Linkers order the relocations as they like.
-std::optional<u64> slot_of_stub(const ElfFile& file, const ElfSection& section,
-                                const PltStub& stub) {
-  const Buffer bytes = file.source().read(section.offset + stub.start - section.address, stub.size);
+Buffer code_at(const ElfFile& file, const ElfSection& section, u64 address, u64 size) {
+  const u64 skipped = address - section.address;
+  return file.source().read(section.offset + skipped, std::min(size, section.size - skipped));
+}
+
+// A stub, and the table slot that it jumps through. Linkers order the relocations as they like.
+using DecodedStub = std::optional<std::pair<PltStub, u64>>;
+
+DecodedStub decode_x86_stub(const ElfFile& file, const ElfSection& section, u64 address) {
+  // Stubs that are never bound lazily are a jump and a two-byte nop, and may state no size.
+  const Buffer first = code_at(file, section, section.address, 8);
+  const u64 size = section.entry_size == 8 || (as_text(first).starts_with("\xff") &&
+                                               as_text(first).ends_with("\x66\x90"))
+                       ? 8
+                       : 16;
+  const PltStub stub{address - (address - section.address) % size, size};
+  const Buffer bytes = code_at(file, section, stub.start, size);
   const auto code = as_text(bytes);
-  std::size_t at = code.starts_with("\xf3\x0f\x1e\xfa") ? 4 : 0;  // endbr64
-  if (code.substr(at).starts_with("\x41\xbb")) at += 6;           // mold loads the index first.
-  if (at < code.size() && code[at] == '\xf2') ++at;               // bnd
-  if (at + 6 > code.size() || code.substr(at, 2) != "\xff\x25") return std::nullopt;
-  const i64 distance =
-      FieldReader(Bytes(bytes).subspan(at + 2), 0, file.is_foreign()).read<i32>("jump");
-  return stub.start + at + 6 + static_cast<u64>(distance);
+  std::size_t at = code.size() >= 4 && code.starts_with("\xf3\x0f\x1e") ? 4 : 0;  // endbr
+  if (code.substr(at).starts_with("\x41\xbb")) at += 6;  // mold loads the index first.
+  if (at < code.size() && code[at] == '\xf2') ++at;      // bnd
+  if (at + 6 > code.size()) return std::nullopt;
+  const auto operand = static_cast<u64>(
+      FieldReader(Bytes(bytes).subspan(at + 2), 0, file.is_foreign()).read<i32>("jump"));
+  if (code.substr(at, 2) == "\xff\x25")
+    return {
+        {stub, file.machine() == EM_X86_64 ? stub.start + at + 6 + operand : operand & 0xffffffff}};
+  // 32-bit code that can be moved counts from the table, which is in ebx.
+  const ElfSection* table =
+      file.section(".got.plt") != nullptr ? file.section(".got.plt") : file.section(".got");
+  if (code.substr(at, 2) == "\xff\xa3" && table != nullptr)
+    return {{stub, table->address + operand}};
+  return std::nullopt;
+}
+
+// "adrp x16, PAGE; ldr x17, [x16, OFFSET]", perhaps after "bti c".
+DecodedStub decode_arm64_stub(const ElfFile& file, const ElfSection& section, u64 address) {
+  constexpr u32 kBti = 0xd503245f;
+  constexpr u64 kLongestStub = 24;
+  const auto instruction = [&](u64 at) {
+    return section.holds(at) && section.holds(at + 3)
+               ? FieldReader(code_at(file, section, at, 4), 0, kHostIsBigEndian).read<u32>("code")
+               : 0;
+  };
+  const u64 last = address / 4 * 4 + (instruction(address / 4 * 4) == kBti ? 4 : 0);
+  for (u64 back = 0; back < kLongestStub; back += 4) {
+    const u64 at = last - back;
+    const u32 page = instruction(at);
+    const u32 load = instruction(at + 4);
+    if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) continue;
+    const auto pages =
+        static_cast<i32>(((page >> 5 & 0x7ffff) << 2 | (page >> 29 & 3)) << 11) >> 11;
+    const u64 start = instruction(at - 4) == kBti ? at - 4 : at;
+    return {{{start, std::max<u64>(16, address + 1 - start)},
+             at / 4096 * 4096 + static_cast<u64>(pages) * 4096 + u64{load >> 10 & 0xfff} * 8}};
+  }
+  return std::nullopt;
+}
+
+// With no addend, an indirect function's resolver is in the slot itself.
+u64 word_in_slot(const ElfFile& file, u64 slot) {
+  for (const ElfSection& section : file.sections()) {
+    if (section.type == SHT_PROGBITS && section.holds(slot) && section.holds(slot + 3))
+      return FieldReader(code_at(file, section, slot, 4), 0, file.is_foreign()).read<u32>("slot");
+  }
+  return 0;
+}
+
+std::optional<PltStub> stub_by_slot(const ElfFile& file, const ElfSection& section, u64 address) {
+  const u16 machine = file.machine();
+  const DecodedStub decoded = machine == EM_X86_64 || machine == EM_386
+                                  ? decode_x86_stub(file, section, address)
+                              : machine == EM_AARCH64 ? decode_arm64_stub(file, section, address)
+                                                      : std::nullopt;
+  if (!decoded) return std::nullopt;
+  for (const char* suffix : {".plt", ".iplt", ".dyn"}) {
+    const auto relocation = Relocations(file, suffix).for_slot(decoded->second);
+    if (!relocation) continue;
+    return PltStub{decoded->first.start, decoded->first.size, relocation->symbol,
+                   machine == EM_386 && relocation->symbol == 0
+                       ? word_in_slot(file, relocation->slot)
+                       : relocation->addend};
+  }
+  return std::nullopt;
 }
 }  // namespace
 
@@ -101,23 +173,18 @@ std::optional<PltStub> find_plt_stub(const ElfFile& file, u64 address) {
             entry.name == ".iplt");
   });
   if (section == file.sections().end()) return std::nullopt;
+  if (const auto stub = stub_by_slot(file, *section, address)) return stub;
+
+  // A stub that only calls the dynamic linker has no slot, and goes by its place.
   const Relocations lazy(file, ".plt");
   const auto shape = shape_of(file, *section, lazy.size());
-  if (!shape || address - section->address < shape->header_size) return std::nullopt;
-
+  if (!shape || address - section->address < shape->header_size ||
+      (section->name != ".plt" && section->name != ".plt.sec"))
+    return std::nullopt;
   const u64 index = (address - section->address - shape->header_size) / shape->stub_size;
-  PltStub stub{section->address + shape->header_size + index * shape->stub_size, shape->stub_size};
-  std::optional<Relocation> relocation;
-  if (const auto slot =
-          file.machine() == EM_X86_64 ? slot_of_stub(file, *section, stub) : std::nullopt) {
-    relocation = lazy.for_slot(*slot);
-    if (!relocation) relocation = Relocations(file, ".dyn").for_slot(*slot);
-  } else if ((section->name == ".plt" || section->name == ".plt.sec") && index < lazy.size()) {
-    relocation = lazy.read(index, 1)[0];
-  }
-  if (!relocation) return std::nullopt;
-  stub.symbol = relocation->symbol;
-  stub.resolver = relocation->addend;
-  return stub;
+  if (index >= lazy.size()) return std::nullopt;
+  const Relocation relocation = lazy.read(index, 1)[0];
+  return PltStub{section->address + shape->header_size + index * shape->stub_size, shape->stub_size,
+                 relocation.symbol, relocation.addend};
 }
 }  // namespace pipex::formats
