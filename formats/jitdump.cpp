@@ -14,8 +14,11 @@ JitdumpHeader JitdumpHeader::decode(Bytes start) {
   reader.take(8, "version");
   const auto size = reader.read<u32>("header size");
   if (size < kSize) reader.fail("the header has an impossible size");
-  reader.take(20, "machine, pid and time");
-  return {magic != kMagic, size, (reader.read<u64>("flags") & 1) != 0};
+  const auto machine = static_cast<u16>(reader.read<u32>("machine"));
+  // V8 fills the padding with this, and counts the ELF header that perf would put before the code.
+  const bool is_v8 = reader.read<u32>("padding") == 0xdeadbeef;
+  reader.take(12, "pid and time");
+  return {magic != kMagic, size, (reader.read<u64>("flags") & 1) != 0, machine, is_v8 ? 64U : 0U};
 }
 
 JitdumpRecord JitdumpRecord::decode_header(Bytes start, bool foreign, u64 offset) {
@@ -45,6 +48,12 @@ void JitdumpRecord::decode_body(Bytes record, bool foreign, u64 offset) {
       return line.address - address < kGiB && printable(line.file) == line.file;
     };
     if (reader.remaining() >= 8 || !std::ranges::all_of(lines, is_sound)) lines.clear();
+  } else if (kind == Kind::unwinding) {
+    const auto whole = reader.read<u64>("unwinding size");
+    const auto search_table = reader.read<u64>("search table size");
+    reader.read<u64>("mapped size");
+    if (search_table <= whole && whole - search_table <= reader.remaining())
+      eh_frame = as_text(reader.take(whole - search_table, "unwind tables"));
   } else if (kind == Kind::load || kind == Kind::move) {
     reader.take(16, "pid, tid and address");
     if (kind == Kind::move) old_address = reader.read<u64>("old address");

@@ -12,12 +12,15 @@ struct JitdumpHeader {
   u32 size = 0;
   bool has_counter_times = false;  // CPU counter values, rather than CLOCK_MONOTONIC.
 
+  u16 machine = 0;
+  u64 line_bias = 0;  // What the runtime adds to the addresses of lines.
+
   static JitdumpHeader decode(Bytes start);
 };
 
 struct JitdumpRecord {
   static constexpr std::size_t kHeaderSize = 16;
-  enum class Kind : u32 { load, move, lines };
+  enum class Kind : u32 { load, move, lines, close, unwinding };
   struct Line {
     u64 address = 0;
     u32 number = 0;
@@ -30,6 +33,9 @@ struct JitdumpRecord {
   u64 address = 0, old_address = 0, code_size = 0;
   std::string name;
   std::vector<Line> lines;  // For the next load.
+
+  std::string
+      eh_frame;  // For the next load too. It lies as if after the code, at a multiple of eight.
 
   static JitdumpRecord decode_header(Bytes start, bool foreign, u64 offset);
   // `record` may stop before the code of a load.

@@ -15,7 +15,6 @@ constexpr u64 kChecksPerShare = 32;
 u64 paired(u32 high, u32 low) { return u64{high} << 32 | low; }
 
 bool may_be_in_generated_code(const pipeline::Process& process, u64 address, formats::Words chain) {
-  if (!process.jit->dump_path.empty()) return true;
   const pipeline::AddressBounds& code = process.maps.generated_code();
   if (code.empty()) return false;
   bool is_inside = code.hold(address);
@@ -95,7 +94,9 @@ std::size_t AddressCounter::count(std::span<const pipeline::Event> samples) {
   const pipeline::Thread& thread = host.thread(pid, layout.tid(sample.data));
   const u64 address = layout.ip(sample.data);
   const formats::Words chain = has_stacks ? layout.callchain(sample.bytes()) : formats::Words();
-  if (may_be_in_generated_code(*thread.process, address, chain)) return false;
+  if (parts_.locations.generated_code().has_files(*thread.process) ||
+      may_be_in_generated_code(*thread.process, address, chain))
+    return false;
   if (selects_moments_) {
     if (cpu == -1 && !options_.selection.cpus.empty()) return false;  // For the selector to refuse.
     if (!options_.selection.has_moment(sample.time, cpu)) return true;

@@ -20,6 +20,7 @@ BuildIdInjector::BuildIdInjector(const Parts& parts, Options options)
               on_first_use(user, map, mode);
             }),
       out_(parts.budget) {
+  without_cache_.symfs = parts.finder.options().symfs;
   if (!options_.archive.empty())
     archive_.emplace(pipeline::Archive::Parts{parts.finder, parts.budget, parts.messages},
                      options_.archive);
@@ -35,6 +36,7 @@ void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
   for (const auto& event : batch.events) {
     if (event.is_sample() || event.type == RecordType::callchain_deferred) {
       if (follows_uses_) uses_.scan(event);
+      if (archive_ && event.is_sample()) archive_generated_code(event);
     } else if (event.is_map()) {
       send_before(event);
       unsent_ = unsent_.subspan(1);
@@ -51,6 +53,24 @@ void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
     }
   }
   Stage::on_batch({unsent_});
+}
+
+void BuildIdInjector::archive_generated_code(const pipeline::Event& event) {
+  const pipeline::Thread& thread = parts_.tasks.thread_of(event);
+  const pipeline::Process& process = *thread.process;
+  const std::pair state(thread.serial, process.maps.stamp());
+  if (last_archived_ == state) return;
+  last_archived_ = state;
+  for (const pipeline::JitSource* at = process.jit.get(); at != nullptr; at = at->parent.get()) {
+    if (!at->dump_path.empty()) archive_->add_generated_code(jit_files_, at->pid, at->dump_path);
+    if (!process.maps.generated_code().empty() || jit_files_.may_have_perf_map(at->pid))
+      archive_->add_generated_code(jit_files_, at->pid, "");
+  }
+}
+
+void BuildIdInjector::on_end() {
+  if (archive_) archive_->finish(jit_files_);
+  Stage::on_end();
 }
 
 void BuildIdInjector::send_before(const pipeline::Event& event) {
@@ -100,7 +120,7 @@ void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map
                              id.tid,
                              map.start,
                              map.end - map.start,
-                             map.file_offset,
+                             map.file_offset + dso.member.offset,
                              dso.identity,
                              id_of(dso),
                              map.protection,

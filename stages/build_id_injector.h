@@ -44,8 +44,10 @@ class BuildIdInjector final : public pipeline::Stage {
             .gives_at_most = pipeline::Flow::tracked};
   }
   void on_batch(const pipeline::Batch& batch) override;
+  void on_end() override;
 
  private:
+  void archive_generated_code(const pipeline::Event& event);
   void send_before(const pipeline::Event& event);
   void take_map(const pipeline::Event& event);
   std::shared_ptr<pipeline::Dso> dso_of(const pipeline::Event& event,
@@ -60,6 +62,11 @@ class BuildIdInjector final : public pipeline::Stage {
   bool follows_uses_;
   pipeline::FirstUses uses_;
   std::optional<pipeline::Archive> archive_;
+  // The archive gets the runtime's own files, and not older copies of them.
+  pipeline::SymbolOptions without_cache_;
+  pipeline::JitFiles jit_files_{without_cache_, parts_.recording};
+  std::pair<u32, u32> last_archived_;  // The serial of a thread, and the stamp of its maps.
+
   pipeline::HashLedger<formats::BuildId> written_ids_{parts_.budget};  // By path and machine.
   pipeline::EventArena out_;
   std::span<const pipeline::Event> unsent_;  // The part of the batch that has not gone on yet.

@@ -1,68 +1,114 @@
 #include "stages/deferred_callchains.h"
 
-#include <algorithm>
-
 namespace pipex::stages {
+
 namespace context = formats::context;
 using formats::RecordType;
 
 DeferredCallchains::DeferredCallchains(const Parts& parts)
-    : parts_(parts), out_(parts.budget), charge_(parts.budget, pipeline::Owner::ordering) {}
+    : parts_(parts),
+      held_({parts.budget, parts.scratch}),
+      out_(parts.budget),
+      charge_(parts.budget, pipeline::Owner::ordering) {}
 
-bool DeferredCallchains::is_deferred(const pipeline::Event& sample) const {
-  const auto chain = parts_.recording.layout(sample).callchain(sample.bytes());
+bool DeferredCallchains::is_deferred(const pipeline::Event& event) const {
+  const auto chain = event.is_sample() ? parts_.recording.layout(event).callchain(event.bytes())
+                                       : formats::Words();
   return chain.size() >= 2 && chain[chain.size() - 2] == context::kUserDeferred;
+}
+
+std::optional<i32> DeferredCallchains::thread_settled_by(const pipeline::Event& event) const {
+  if (event.type == RecordType::callchain_deferred) return parts_.recording.sample_id(event).tid;
+  return event.type == RecordType::exit
+             ? std::optional(formats::TaskRecord::decode(event.bytes()).tid)
+             : std::nullopt;
 }
 
 void DeferredCallchains::on_batch(const pipeline::Batch& batch) {
   if (!parts_.recording.defers_callchains()) return Stage::on_batch(batch);
-  for (const auto& event : batch.events) take(event);
-  if (charge_.bytes() > parts_.budget.share(pipeline::shares::kDeferredSamples)) release_all();
+  for (const auto& event : batch.events) {
+    if (event.type == RecordType::payload || (held_.empty() && !is_deferred(event))) {
+      out_.pass(event);
+      continue;
+    }
+    const u64 place = held_.push(event);
+    const auto tid = thread_settled_by(event);
+    if (latest_maps_ && latest_maps_->time != event.time) latest_maps_.reset();
+    if (tid) settling_[{*tid, place}] = latest_maps_ ? latest_maps_->first_place : place;
+    if (!event.is_map()) latest_maps_.reset();
+    if (event.is_map() && !latest_maps_) latest_maps_ = {place, event.time};
+    release(Waiting::allowed);
+  }
+  charge_.set(64 * settling_.size());
   out_.send(*this);
 }
 
-void DeferredCallchains::take(const pipeline::Event& event) {
-  if (event.is_sample() && is_deferred(event)) {
-    held_[parts_.recording.sample_id(event).tid].push_back(
-        {event, {event.bytes().begin(), event.bytes().end()}});
-    return charge_.add(event.size + 2 * sizeof(Held));
-  }
-  if (event.type == RecordType::callchain_deferred)
-    release(parts_.recording.sample_id(event).tid,
-            formats::DeferredCallchainRecord::decode(event.bytes()));
-  if (event.type == RecordType::exit) release(formats::TaskRecord::decode(event.bytes()).tid, {});
-  out_.pass(event);
-}
-
-void DeferredCallchains::release(i32 tid, const formats::DeferredCallchainRecord& user_part) {
-  const auto waiting = held_.extract(tid);
-  if (waiting.empty()) return;
-  std::vector<u64> joined;
-  Buffer record;
-  for (const Held& held : waiting.mapped()) {
-    const auto& layout = parts_.recording.layout(held.event);
-    const auto chain = layout.callchain(held.record);
-    joined.clear();
-    for (std::size_t i = 0; i + 2 < chain.size(); ++i) joined.push_back(chain[i]);
-    if (chain[chain.size() - 1] == user_part.cookie) {
-      joined.push_back(context::kUser);
-      for (std::size_t i = 0; i < user_part.frames.size(); ++i)
-        joined.push_back(user_part.frames[i]);
+void DeferredCallchains::release(Waiting waiting) {
+  // These do not depend on the memory limit, so the result does not either.
+  constexpr u64 kMostBytes = 256 * kMiB;
+  constexpr std::size_t kMostSettling = 65536;
+  const auto may_wait = [&] {
+    return waiting == Waiting::allowed && held_.fits() && held_.size_in_bytes() < kMostBytes &&
+           settling_.size() < kMostSettling;
+  };
+  const auto settled_at = [this](i32 tid) {
+    const auto next = settling_.lower_bound({tid, held_.front()});
+    return next != settling_.end() && next->first.first == tid ? std::optional(next->first.second)
+                                                               : std::nullopt;
+  };
+  if (awaited_ && !settled_at(*awaited_) && may_wait()) return;
+  awaited_.reset();
+  while (!held_.empty()) {
+    const pipeline::Event event = held_.read(held_.front(), record_);
+    if (is_deferred(event)) {
+      const i32 tid = parts_.recording.sample_id(event).tid;
+      if (!settled_at(tid) && may_wait()) {
+        awaited_ = tid;
+        return;
+      }
+      join(event, tid, settled_at(tid));
+    } else {
+      out_.make(record_, event);
     }
-    layout.replace_callchain(held.record, joined, formats::SampleLayout::Dump::kept, record);
-    out_.make(record, held.event);
+    if (const auto tid = thread_settled_by(event)) settling_.erase({*tid, held_.front()});
+    held_.pop(event);
     if (out_.is_full()) out_.send(*this);
-    charge_.set(charge_.bytes() - held.record.size() - 2 * sizeof(Held));
   }
 }
 
-void DeferredCallchains::release_all() {
-  while (!held_.empty()) release(held_.begin()->first, {});
+void DeferredCallchains::join(const pipeline::Event& sample, i32 tid,
+                              std::optional<u64> settled_at) {
+  const auto& layout = parts_.recording.layout(sample);
+  const auto chain = layout.callchain(sample.bytes());
+  std::vector<u64> joined;
+  for (std::size_t i = 0; i + 2 < chain.size(); ++i) joined.push_back(chain[i]);
+  if (settled_at && held_.read(*settled_at, user_part_).type == RecordType::callchain_deferred) {
+    const auto user = formats::DeferredCallchainRecord::decode(user_part_);
+    if (user.cookie == chain[chain.size() - 1]) {
+      joined.push_back(context::kUser);
+      for (std::size_t i = 0; i < user.frames.size(); ++i) joined.push_back(user.frames[i]);
+    }
+    for (u64 place = std::max(settling_.at({tid, *settled_at}), held_.front());
+         place < *settled_at;) {
+      const pipeline::Event map = held_.read(place, user_part_);
+      out_.make(user_part_, map);
+      place = pipeline::EventSpool::place_after(place, map);
+    }
+  }
+  layout.replace_callchain(sample.bytes(), joined, formats::SampleLayout::Dump::kept,
+                           joined_record_);
+  out_.make(joined_record_, sample);
+}
+
+// A round promises that nothing older follows.
+void DeferredCallchains::on_round() {
+  if (held_.empty()) Stage::on_round();
 }
 
 void DeferredCallchains::on_end() {
-  release_all();
+  release(Waiting::over);
   out_.send(*this);
   Stage::on_end();
 }
+
 }  // namespace pipex::stages

@@ -1,19 +1,22 @@
 #pragma once
+
 #include <map>
 
 #include "pipeline/recording/event_arena.h"
+#include "pipeline/recording/event_spool.h"
 #include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
-// Newer kernels send the user part of a callchain later, in a record of its own. This holds such
-// samples, and lets them go with their frames joined when that record comes; or without, when their
-// thread exits, the input ends, or too many wait.
+// Newer kernels send the user part of a callchain later, in a record of its own. This holds the
+// stream from such a sample on, so that all stays in order, until that record comes; or until the
+// thread exits, the input ends, or too much waits.
 class DeferredCallchains final : public pipeline::Stage {
  public:
   struct Parts {
     const pipeline::Recording& recording;
     pipeline::MemoryBudget& budget;
+    pipeline::ScratchFile& scratch;
   };
 
   explicit DeferredCallchains(const Parts& parts);
@@ -21,20 +24,30 @@ class DeferredCallchains final : public pipeline::Stage {
     return {.name = "joining deferred callchains", .gives_at_most = pipeline::Flow::records};
   }
   void on_batch(const pipeline::Batch& batch) override;
+  void on_round() override;
   void on_end() override;
 
  private:
-  struct Held {
-    pipeline::Event event;
-    Buffer record;
-  };
-  bool is_deferred(const pipeline::Event& sample) const;
-  void take(const pipeline::Event& event);
-  void release(i32 tid, const formats::DeferredCallchainRecord& user_part);
-  void release_all();
+  enum class Waiting : u8 { allowed, over };
+
+  bool is_deferred(const pipeline::Event& event) const;
+  // The thread whose waiting samples an event settles.
+  std::optional<i32> thread_settled_by(const pipeline::Event& event) const;
+  void release(Waiting waiting);
+  void join(const pipeline::Event& sample, i32 tid, std::optional<u64> settled_at);
 
   Parts parts_;
-  std::map<i32, std::vector<Held>> held_;  // By tid.
+  pipeline::EventSpool held_;
+  // By the tid and place of each such event that is held: where the maps start that came just
+  // before it,
+  // at its very time. `inject -B` announces a user part's maps there, and its sample needs them.
+  std::map<std::pair<i32, u64>, u64> settling_;
+  struct Maps {
+    u64 first_place, time;
+  };
+  std::optional<Maps> latest_maps_;
+  std::optional<i32> awaited_;  // The thread that the first held event waits for.
+  Buffer record_, user_part_, joined_record_;
   pipeline::EventArena out_;
   pipeline::Charge charge_;
 };

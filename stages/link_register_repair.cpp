@@ -54,7 +54,8 @@ bool LinkRegisterRepair::insert_leaf_caller(const pipeline::Event& sample) {
   const formats::Abi* abi = formats::Abi::find("arm64", registers.abi);
   if (chain_.end() - user < 2 || !registers.has(kLinkRegister) || abi == nullptr) return false;
   const formats::FrameRule* rule = rule_at(sample, user[1], abi->register_count);
-  const u64 caller = registers[kLinkRegister] & abi->code_address_mask;
+  const u64 caller =
+      registers[kLinkRegister] & parts_.tasks.thread_of(sample).process->maps.address_mask(user[1]);
   // Once the function has saved the register, it may hold anything.
   if (rule == nullptr || rule->is_outermost || rule->saves(kLinkRegister) || caller == 0)
     return false;

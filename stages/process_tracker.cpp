@@ -79,6 +79,13 @@ void ProcessTracker::add_map(const pipeline::Event& event) {
     return machine.kernel_image.insert(std::move(map));
   }
   pipeline::Process& process = *machine.thread(record.pid, record.tid).process;
+  if (const auto member =
+          map.is_code() ? parts_.finder.zip_member_at(*map.dso, map.file_offset) : std::nullopt) {
+    pipeline::DsoOrigin origin = pipeline::describe_map(record, machine.id());
+    origin.member = *member;
+    map.dso = parts_.dsos.intern(std::move(origin));
+    map.file_offset -= member->offset;
+  }
   if (!map.dso->was_mapped) {
     process.own_dso_bytes += map.dso->charge.bytes();
     machine.bytes_of_mapped_dsos += map.dso->charge.bytes();
@@ -88,9 +95,20 @@ void ProcessTracker::add_map(const pipeline::Event& event) {
   if (process.in_other_mount_namespace && !map.dso->in_other_mount_namespace) {
     Stage::before_change(pipeline::Change::files);
     map.dso->set_in_other_mount_namespace();
+    if (!map.dso->found) map.dso->serial = parts_.dsos.new_serial();
   }
-  if (record.announces_jitdump()) process.jit->dump_path = map.dso->path;
+  if (record.announces_jitdump()) process.add_jitdump(map.dso->path);
+  process.has_jitted_files = process.has_jitted_files || map.dso->is_jitted_file();
+  // A runtime that changes the protection of its code does not replace the functions in it.
+  std::vector<pipeline::Map> jitted;
+  for (const pipeline::Map* old = process.has_jitted_files && map.dso->kind == DsoKind::anonymous
+                                      ? process.maps.at_or_after(map.start)
+                                      : nullptr;
+       old != nullptr && old->start < map.end; old = process.maps.at_or_after(old->end)) {
+    if (old->dso->is_jitted_file()) jitted.push_back(*old);
+  }
   process.maps.insert(std::move(map));
+  for (pipeline::Map& function : jitted) process.maps.insert(std::move(function));
 }
 
 void ProcessTracker::change_kernel_symbol(const pipeline::Event& event) {

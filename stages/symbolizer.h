@@ -26,6 +26,10 @@ class Symbolizer final : public pipeline::Stage {
             .gives_at_least = pipeline::Flow::resolved};
   }
   void on_batch(const pipeline::Batch& batch) override;
+  void before_change(pipeline::Change change) override {
+    if (change == pipeline::Change::files) parts_.locations.forget_addresses();
+    Stage::before_change(change);
+  }
 
  private:
   void prefetch_leaf(const pipeline::Event& event);

@@ -39,9 +39,20 @@ void Unwinder::unwind(const pipeline::Event& sample) {
   if (dump.abi == nullptr) check_architecture(dump.registers);
   const pipeline::AddressSpace* maps =
       dump.abi != nullptr ? &parts_.tasks.thread_of(sample).process->maps : nullptr;
-  const auto walked = maps != nullptr && ahead_ != nullptr && ahead_->job != nullptr
-                          ? ahead_->job->walk_of(sample, *maps, parts_.unwind_rules)
-                          : std::nullopt;
+  auto walked = maps != nullptr && ahead_ != nullptr && ahead_->job != nullptr
+                    ? ahead_->job->walk_of(sample, *maps, parts_.unwind_rules)
+                    : std::nullopt;
+  pipeline::GeneratedRuleAt generated_rule_at;
+  const pipeline::Process* process =
+      maps != nullptr ? parts_.tasks.thread_of(sample).process.get() : nullptr;
+  if (process != nullptr && pipeline::GeneratedCode::has_jitdump(*process)) {
+    walked.reset();
+    out_.send(*this);  // The jitdump is about to be replayed past the earlier samples.
+    generated_rule_at = [&](u64 address) {
+      return parts_.generated_code.rule_at(*process, address, sample.time,
+                                           dump.abi->register_count);
+    };
+  }
   const auto state = walked ? std::nullopt : dump.first_frame();
 
   chain_.clear();
@@ -53,8 +64,8 @@ void Unwinder::unwind(const pipeline::Event& sample) {
     chain_.insert(chain_.end(), walked->frames.begin(), walked->frames.end());
     ++endings_[static_cast<u8>(walked->ending)];
   } else if (state) {
-    ++endings_[static_cast<u8>(
-        pipeline::walk_stack(*state, *dump.abi, *maps, parts_.unwind_rules, chain_))];
+    ++endings_[static_cast<u8>(pipeline::walk_stack(*state, *dump.abi, *maps, parts_.unwind_rules,
+                                                    chain_, generated_rule_at))];
   }
   layout.replace_callchain(sample.bytes(), chain_, formats::SampleLayout::Dump::dropped, record_);
   out_.make(record_, sample).unwound = true;

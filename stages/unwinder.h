@@ -3,6 +3,7 @@
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/recording/event_arena.h"
 #include "pipeline/stage.h"
+#include "pipeline/symbols/generated_code.h"
 #include "pipeline/symbols/unwind_job.h"
 
 namespace pipex::stages {
@@ -15,6 +16,7 @@ class Unwinder final : public pipeline::Stage {
     const pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
     pipeline::UnwindRules& unwind_rules;
+    pipeline::GeneratedCode& generated_code;
     pipeline::MemoryBudget& budget;
     pipeline::Messages& messages;
   };

@@ -75,8 +75,8 @@ CallFrames::CallFrames(const ElfFile& file, Section section) : image_(file, name
     decoded_bytes_ += 2 * image_.bytes().size();
 }
 
-CallFrames::CallFrames(const ElfFile& file, Section section, u64 address, Bytes entries)
-    : image_(file,
+CallFrames::CallFrames(const SectionImage::Kind& kind, Section section, u64 address, Bytes entries)
+    : image_(kind,
              {.name = names_of(section).back(),
               .flags = section == Section::eh_frame ? u64{SHF_ALLOC} : 0,
               .address = address},

@@ -44,7 +44,7 @@ class CallFrames {
   static u64 size_for(const ElfFile& file, Section section);
   CallFrames(const ElfFile& file, Section section);
   // For some entries of the section, which lie as if at `address`.
-  CallFrames(const ElfFile& file, Section section, u64 address, Bytes entries);
+  CallFrames(const SectionImage::Kind& kind, Section section, u64 address, Bytes entries);
   ~CallFrames();
 
   // The rule for the registers below `register_count` and the return address.

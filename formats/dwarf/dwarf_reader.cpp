@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <algorithm>
 
+#include "formats/elf/demangle.h"
 #include "formats/errors.h"
 
 namespace pipex::formats {
@@ -24,6 +25,11 @@ bool may_hold_code(u16 tag) {
     default:
       return false;
   }
+}
+
+bool is_c(u64 language) {
+  return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+         language == DW_LANG_C11 || language == DW_LANG_Go;
 }
 
 bool is_within_unit(u16 form) { return form >= DW_FORM_ref1 && form <= DW_FORM_ref_udata; }
@@ -48,7 +54,7 @@ DwarfReader::DwarfReader(DwarfUnit::Files files, Options options)
 u64 DwarfReader::Cached::memory_use() const {
   constexpr u64 kSplitFileBytes = 4 * kKiB;
   return sizeof(*this) + unit.memory_use() + (lines ? lines->memory_use() : 0) +
-         (split ? split->memory_use() + kSplitFileBytes : 0);
+         (scopes ? scopes->memory_use() : 0) + (split ? split->memory_use() + kSplitFileBytes : 0);
 }
 
 u64 DwarfReader::memory_use() const {
@@ -123,17 +129,27 @@ void DwarfReader::for_each_unit_range(const std::function<void(u64, u64, u64)>& 
   }
 }
 
+std::shared_ptr<DwarfSections> DwarfReader::find_split_sections(const DwarfUnit& skeleton) {
+  if (!was_package_sought_ && options_.find_package) {
+    was_package_sought_ = true;
+    if (const auto file = options_.find_package()) package_.emplace(*file, options_.inflate);
+  }
+  if (auto packed = package_ ? package_->sections_of(pages_, skeleton.split_id()) : nullptr)
+    return packed;
+  const std::string directory = skeleton.text_of(skeleton.root(), DwarfEntry::kDirectory);
+  const auto file = options_.find_split(skeleton.text_of(skeleton.root(), DwarfEntry::kSplitName),
+                                        directory.empty() ? "." : directory);
+  return file ? std::make_shared<DwarfSections>(DwarfSections::of(*file, ".dwo", options_.inflate))
+              : nullptr;
+}
+
 DwarfUnit* DwarfReader::entries_of(Cached& cached) {
   const DwarfUnit& skeleton = cached.unit;
   if (!skeleton.root().has(DwarfEntry::kSplitName)) return &cached.unit;
   if (cached.was_split_sought) return cached.split ? &*cached.split : nullptr;
   cached.was_split_sought = true;
-  const std::string directory = skeleton.text_of(skeleton.root(), DwarfEntry::kDirectory);
-  const auto file = options_.find_split(skeleton.text_of(skeleton.root(), DwarfEntry::kSplitName),
-                                        directory.empty() ? "." : directory);
-  if (!file) return nullptr;
-  const auto sections =
-      std::make_shared<DwarfSections>(DwarfSections::of(*file, ".dwo", options_.inflate));
+  const auto sections = find_split_sections(skeleton);
+  if (!sections) return nullptr;
   for (u64 offset = 0; offset < sections->info.size;) {
     DwarfUnit unit(pages_, {sections, nullptr}, offset, &skeleton);
     if (unit.root().tag == DW_TAG_compile_unit && unit.split_id() == skeleton.split_id())
@@ -144,7 +160,8 @@ DwarfUnit* DwarfReader::entries_of(Cached& cached) {
 }
 
 std::string DwarfReader::for_each_call(u64 offset, const std::function<void(const Call&)>& visit,
-                                       const DwarfUnit::VisitRange& visit_range) {
+                                       const DwarfUnit::VisitRange& visit_range,
+                                       const VisitFunction& visit_function) {
   enum class Scope : u8 { ignored, declarations, code };
   struct Level {
     Scope scope;
@@ -179,8 +196,9 @@ std::string DwarfReader::for_each_call(u64 offset, const std::function<void(cons
       inner.caller = calls++;
     } else if (entry.tag == DW_TAG_subprogram && inner.scope != Scope::ignored) {
       inner = {Scope::declarations, Call::kNoCaller};
-      unit->for_each_range(entry, [&](u64, u64) {
+      unit->for_each_range(entry, [&](u64 start, u64 end) {
         count_range();
+        if (visit_function) visit_function(place, start, end);
         inner.scope = Scope::code;
       });
     } else if (!may_hold_code(entry.tag)) {
@@ -201,31 +219,51 @@ std::string DwarfReader::for_each_call(u64 offset, const std::function<void(cons
   return "";
 }
 
-std::string DwarfReader::function_of(u64 offset, const Call& call) {
-  constexpr int kMostSteps = 16;
-  Source* source = &own_;
-  auto cached = unit_at(own_, offset);
+std::string DwarfReader::function_of(u64 offset, u64 entry) {
+  constexpr int kMostSteps = 48;
+  steps_left_ = kMostSteps;
+  return name_of(own_, unit_at(own_, offset), entry, 0);
+}
+
+std::string DwarfReader::name_of(Source& source, const std::shared_ptr<Cached>& cached, u64 place,
+                                 u32 ordinal) {
   DwarfUnit* unit = entries_of(*cached);
-  std::string name;
+  if (unit == nullptr || --steps_left_ < 0) return "";
   DwarfEntry entry;
-  u64 place = call.entry;
-  for (int step = 0; step < kMostSteps && unit != nullptr; ++step) {
-    SectionCursor cursor = unit->cursor_at(place);
-    unit->read_entry(cursor, entry);
-    if (entry.has(DwarfEntry::kLinkageName)) return unit->text_of(entry, DwarfEntry::kLinkageName);
-    if (name.empty()) name = unit->text_of(entry, DwarfEntry::kName);
-    if (!entry.has(DwarfEntry::kOrigin) && !entry.has(DwarfEntry::kSpecification)) break;
+  SectionCursor cursor = unit->cursor_at(place);
+  unit->read_entry(cursor, entry);
+  const bool is_function = entry.tag == DW_TAG_subprogram || entry.tag == DW_TAG_inlined_subroutine;
+  if (is_function && entry.has(DwarfEntry::kLinkageName))
+    return unit->text_of(entry, DwarfEntry::kLinkageName);
+  if (entry.has(DwarfEntry::kOrigin) || entry.has(DwarfEntry::kSpecification)) {
     const DwarfValue link =
         entry.values[entry.has(DwarfEntry::kOrigin) ? DwarfEntry::kOrigin
                                                     : DwarfEntry::kSpecification];
-    place = link.number + (is_within_unit(link.form) ? unit->offset() : 0);
-    if (is_within_unit(link.form)) continue;
-    if (link.form != DW_FORM_ref_addr) source = &shared_;
-    if (link.form == DW_FORM_ref_sig8 || !source->files.own || unit != &cached->unit) break;
-    cached = unit_around(*source, place);
-    unit = &cached->unit;
+    Source& other = link.form == DW_FORM_ref_addr ? source : shared_;
+    std::string name;
+    if (is_within_unit(link.form)) {
+      name = name_of(source, cached, unit->offset() + link.number, ordinal);
+    } else if (link.form != DW_FORM_ref_sig8 && other.files.own && unit == &cached->unit) {
+      name = name_of(other, unit_around(other, link.number), link.number, ordinal);
+    }
+    if (!name.empty()) return name;
   }
-  return name;
+
+  std::string name = unit->text_of(entry, DwarfEntry::kName);
+  if (name.empty() && is_function) return "";
+  // Only a lambda's type is commonly without a name and with a function.
+  if (name.empty())
+    name = entry.tag == DW_TAG_namespace ? "(anonymous namespace)"
+                                         : "{lambda#" + std::to_string(ordinal) + '}';
+  if (is_c(unit->root().number(DwarfEntry::kLanguage))) return name;
+  if (!cached->scopes) {
+    unit_at(source, cached->unit.offset());  // So that its growth is measured.
+    cached->scopes.emplace(*unit);
+  }
+  const UnitScopes::Scope* scope = cached->scopes->around(place);
+  const std::string outer =
+      scope != nullptr ? demangle(name_of(source, cached, scope->entry, scope->ordinal)) : "";
+  return outer.empty() ? name : outer + "::" + name;
 }
 
 u64 DwarfReader::size_of(u64 offset) {

@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "formats/dwarf/dwarf_package.h"
 #include "formats/dwarf/line_table.h"
+#include "formats/dwarf/unit_scopes.h"
 
 namespace pipex::formats {
 
@@ -19,6 +21,7 @@ class DwarfReader {
     FindSplitFile find_split;
     PagedSection::Inflate inflate = PagedSection::inflate_in_memory;  // For .dwo files.
     u64 cache_bytes = 4 * kMiB;
+    std::function<std::shared_ptr<const ElfFile>()> find_package = {};
   };
   struct Call {
     static constexpr u32 kNoCaller = ~u32{0};
@@ -27,6 +30,8 @@ class DwarfReader {
     u32 caller = kNoCaller;  // The number of the inlined call that this one lies in.
     u32 unused = 0;
   };
+  // For each range of a function, before the calls that are inlined in it.
+  using VisitFunction = std::function<void(u64 entry, u64 start, u64 end)>;
   enum class Lines : u8 { left_out, read };
 
   // `shared` is the file that dwz moved common parts to, if there is one.
@@ -39,11 +44,12 @@ class DwarfReader {
   // Gives each call, outer ones first, and then its ranges. If the unit's .dwo file was not found,
   // it returns that name.
   std::string for_each_call(u64 unit, const std::function<void(const Call&)>& visit,
-                            const DwarfUnit::VisitRange& visit_range);
+                            const DwarfUnit::VisitRange& visit_range,
+                            const VisitFunction& visit_function = {});
   // In bytes, with its split unit.
   u64 size_of(u64 unit);
-  // The linkage name, else the plain one. Empty if there is neither.
-  std::string function_of(u64 unit, const Call& call);
+  // The linkage name, else the plain one with its scopes. Empty if there is neither.
+  std::string function_of(u64 unit, u64 entry);
   // Null if the unit has none, or lines are left out. It is good until the reader is next used.
   const LineTable* lines_of(u64 unit);
 
@@ -59,6 +65,7 @@ class DwarfReader {
     DwarfUnit unit;
     std::optional<LineTable> lines;
     std::optional<DwarfUnit> split;
+    std::optional<UnitScopes> scopes;
     bool was_split_sought = false;
   };
   // A file whose entries may be referred to from other units.
@@ -73,6 +80,10 @@ class DwarfReader {
   // The unit that has the entries: null if it is split, and its file is missing.
   DwarfUnit* entries_of(Cached& cached);
   void count_range();
+  std::shared_ptr<DwarfSections> find_split_sections(const DwarfUnit& skeleton);
+  // `ordinal` is as in UnitScopes. Each call spends `steps_left_`, since references can loop.
+  std::string name_of(Source& source, const std::shared_ptr<Cached>& cached, u64 place,
+                      u32 ordinal);
 
   Options options_;
   PageCache pages_;
@@ -80,6 +91,9 @@ class DwarfReader {
   // Units grow as they are used, so the latest is measured when another takes its turn.
   std::shared_ptr<Cached> latest_;
   u64 other_units_bytes_ = 0, ranges_left_ = 0;
+  int steps_left_ = 0;
+  std::optional<DwarfPackage> package_;
+  bool was_package_sought_ = false;
 };
 
 }  // namespace pipex::formats

@@ -48,6 +48,8 @@ DwarfEntry::Slot slot_of_attribute(u64 name) {
       return DwarfEntry::kRangeListsBase;
     case DW_AT_GNU_ranges_base:
       return DwarfEntry::kRangesBase;
+    case DW_AT_language:
+      return DwarfEntry::kLanguage;
     default:
       return DwarfEntry::kIgnored;
   }

@@ -44,6 +44,7 @@ struct DwarfEntry {
     kAddressesBase,
     kRangeListsBase,
     kRangesBase,
+    kLanguage,
     kIgnored
   };
 

@@ -105,7 +105,8 @@ std::optional<FrameRule> PagedCallFrames::rule_at(u64 entry, u64 address, unsign
   const u64 pointer = is_eh_frame() ? pair.size() : 0;
   head.pointer_size == 8 ? pair.put(pointer) : pair.put(static_cast<u32>(pointer));
   copy(rest, head.end - rest);
-  return CallFrames(file_, kind_, is_eh_frame() ? address_ + entry - common_size : 0, pair.bytes())
+  return CallFrames(SectionImage::Kind::of(file_), kind_,
+                    is_eh_frame() ? address_ + entry - common_size : 0, pair.bytes())
       .rule_at(address, register_count);
 }
 

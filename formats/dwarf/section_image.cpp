@@ -14,18 +14,18 @@ constexpr u64 kNamesAt = 3 * kKiB;
 
 u64 room_for(u64 size) { return align_up(size + SectionImage::kSlack, 16); }
 
-Buffer encode_headers(const ElfFile& file, const std::vector<ElfSection>& sections) {
-  FieldWriter out(file.is_foreign());
+Buffer encode_headers(const SectionImage::Kind& kind, const std::vector<ElfSection>& sections) {
+  FieldWriter out(kind.is_foreign);
   const auto word = [&](u64 value) {
-    file.is_64_bit() ? out.put(value) : out.put(static_cast<u32>(value));
+    kind.is_64_bit ? out.put(value) : out.put(static_cast<u32>(value));
   };
-  const u16 header_size = file.is_64_bit() ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
-  const u16 entry_size = file.is_64_bit() ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
-  out.put_bytes(as_bytes(ELFMAG)).put<u8>(file.is_64_bit() ? ELFCLASS64 : ELFCLASS32);
-  out.put<u8>(file.is_foreign() != kHostIsBigEndian ? ELFDATA2MSB : ELFDATA2LSB)
+  const u16 header_size = kind.is_64_bit ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
+  const u16 entry_size = kind.is_64_bit ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+  out.put_bytes(as_bytes(ELFMAG)).put<u8>(kind.is_64_bit ? ELFCLASS64 : ELFCLASS32);
+  out.put<u8>(kind.is_foreign != kHostIsBigEndian ? ELFDATA2MSB : ELFDATA2LSB)
       .put<u8>(EV_CURRENT)
       .pad_to(EI_NIDENT);
-  out.put<u16>(ET_DYN).put(file.machine()).put<u32>(EV_CURRENT);
+  out.put<u16>(ET_DYN).put(kind.machine).put<u32>(EV_CURRENT);
   for (const u64 value : {u64{0}, u64{0}, u64{64}})
     word(value);  // Entry, program and section headers.
   const auto count = static_cast<u16>(sections.size() + 2);
@@ -75,19 +75,19 @@ SectionImage::SectionImage(const ElfFile& file, const std::vector<std::string>& 
         {name, SHT_PROGBITS, 0, section->flags & SHF_ALLOC, section->address, offset, size});
     offset += room_for(size);
   }
-  open(file);
+  open(Kind::of(file));
 }
 
-SectionImage::SectionImage(const ElfFile& file, const ElfSection& section, Bytes contents)
+SectionImage::SectionImage(const Kind& kind, const ElfSection& section, Bytes contents)
     : image_(kHeadersRoom + room_for(contents.size())) {
   std::ranges::copy(contents, &image_[kHeadersRoom]);
   sections_.push_back({section.name, SHT_PROGBITS, 0, section.flags & SHF_ALLOC, section.address,
                        kHeadersRoom, contents.size()});
-  open(file);
+  open(kind);
 }
 
-void SectionImage::open(const ElfFile& file) {
-  std::ranges::copy(encode_headers(file, sections_), image_.begin());
+void SectionImage::open(const Kind& kind) {
+  std::ranges::copy(encode_headers(kind, sections_), image_.begin());
   elf_.reset(elf_memory(reinterpret_cast<char*>(image_.data()), image_.size()));
   if (!elf_) throw UnusableFile(elf_errmsg(-1));
 }

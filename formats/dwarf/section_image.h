@@ -17,8 +17,15 @@ class SectionImage {
   static u64 size_for(const ElfFile& file, const std::vector<std::string>& names);
   SectionImage(const ElfFile& file, const std::vector<std::string>& names);
 
+  struct Kind {
+    u16 machine;
+    bool is_64_bit, is_foreign;
+    static Kind of(const ElfFile& file) {
+      return {file.machine(), file.is_64_bit(), file.is_foreign()};
+    }
+  };
   // With one section, whose contents are given.
-  SectionImage(const ElfFile& file, const ElfSection& section, Bytes contents);
+  SectionImage(const Kind& kind, const ElfSection& section, Bytes contents);
   Elf* elf() const { return elf_.get(); }
   Bytes bytes() const { return image_; }
   // The writable bytes from `at` to the end of the named section's slack; empty if `at` is outside.
@@ -28,7 +35,7 @@ class SectionImage {
   struct Closer {
     void operator()(Elf* elf) const;
   };
-  void open(const ElfFile& file);
+  void open(const Kind& kind);
 
   Buffer image_;
   std::vector<ElfSection> sections_;

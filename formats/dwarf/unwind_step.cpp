@@ -33,7 +33,8 @@ constexpr Abi kArm64{
     // x0 to x30 and sp, which both number alike.
     .perf_number = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                     16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
-    // Above a user address of 48 bits lies the pointer authentication code.
+    // Above a user address of 48 bits lies the pointer authentication code. A walk that knows the
+    // maps narrows or widens this.
     .code_address_mask = (u64{1} << 48) - 1};
 
 }  // namespace
@@ -120,7 +121,7 @@ std::optional<u64> FrameState::evaluate(const DwarfExpression& expression,
 [[gnu::always_inline]] inline FrameState::Step FrameState::enter_caller(
     std::optional<u64> return_address, u64 stack_pointer, u64 callee_stack_pointer) {
   if (!return_address) return read_past_dump_ ? Step::stack_too_short : Step::stuck;
-  const u64 address = *return_address & abi_->code_address_mask;
+  const u64 address = *return_address & address_mask_;
   if (address == 0) return Step::outermost;
   if (stack_pointer < callee_stack_pointer ||
       (stack_pointer == callee_stack_pointer && address == program_counter_))

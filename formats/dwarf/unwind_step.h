@@ -30,6 +30,9 @@ class FrameState {
   static std::optional<FrameState> from_sample(const Abi& abi, const Registers& registers,
                                                Bytes stack);
 
+  // On arm64: the bits of a return address that are no authentication code.
+  void set_address_mask(u64 mask) { address_mask_ = mask; }
+  u64 stack_start() const { return stack_start_; }
   u64 program_counter() const { return program_counter_; }
   // Each of these moves to the caller's frame if it returns `done`.
   Step step(const FrameRule& rule);
@@ -40,7 +43,8 @@ class FrameState {
   Step step_through_arm64_signal_frame();
 
  private:
-  FrameState(const Abi& abi, Bytes stack) : abi_(&abi), stack_(stack) {}
+  FrameState(const Abi& abi, Bytes stack)
+      : abi_(&abi), stack_(stack), address_mask_(abi.code_address_mask) {}
   std::optional<u64> value(u64 number) const {
     return number < values_.size() && ((known_ >> number) & 1) != 0 ? std::optional(values_[number])
                                                                     : std::nullopt;
@@ -56,7 +60,7 @@ class FrameState {
 
   const Abi* abi_;
   Bytes stack_;
-  u64 stack_start_ = 0, program_counter_ = 0, known_ = 0;
+  u64 address_mask_, stack_start_ = 0, program_counter_ = 0, known_ = 0;
   std::array<u64, Abi::kMostRegisters> values_{};
   bool read_past_dump_ = false;
 };

@@ -88,6 +88,7 @@ constexpr bool is_guest(CpuMode mode) {
 namespace misc {
 constexpr u16 kMmapData = 0x2000, kExec = 0x2000, kSwitchOut = 0x2000;
 constexpr u16 kMmapBuildId = 0x4000, kSwitchPreempt = 0x4000;
+constexpr u16 kMapsTimedOut = 0x1000;
 constexpr u16 kBuildIdSize = 0x8000, kDroppedByFilter = 0x8000;
 }  // namespace misc
 
@@ -127,6 +128,7 @@ constexpr u32 kClockResolution = 23, kDirectory = 24, kCompressed = 27, kClockDa
 constexpr u32 kNumaTopology = 14, kMemoryTopology = 22, kCpuCapabilities = 28;
 constexpr u32 kHybridTopology = 30, kPmuCapabilities = 31;
 constexpr u32 kEndMarker = 32;  // Also one past the last feature that perf 6.1 to 6.16 accept.
+constexpr u32 kFirstUnknown = 35;
 constexpr u32 kCount = 256;
 }  // namespace feature
 

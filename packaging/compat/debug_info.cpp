@@ -72,8 +72,8 @@ UnitTables DebugInfo::read_unit(u64 offset, const FindSplitFile& find_split_file
   tables.missing_split_file = reader.for_each_call(
       offset,
       [&](const DwarfReader::Call& call) {
-        tables.calls.push_back({intern(reader.function_of(offset, call)), file_name(call.file),
-                                call.line, call.caller});
+        tables.calls.push_back({intern(reader.function_of(offset, call.entry)),
+                                file_name(call.file), call.line, call.caller});
       },
       [&](u64 start, u64 end) {
         layer.add(start, end, static_cast<u32>(tables.calls.size() - 1));

@@ -61,27 +61,54 @@ void Archive::copy(formats::RandomAccess& file, const std::string& path, mode_t 
   target.commit();
 }
 
-// Always written anew: the addresses are those of this boot.
-void Archive::copy_kallsyms(const std::string& source, const std::string& path) {
+// For files with addresses of this boot or this run, which are not for all to read.
+void Archive::copy_anew(const std::string& source, const std::string& path) {
   const UniqueFd file = open_regular_file(source);
   if (!file) throw formats::UnusableFile("no kallsyms");
-  // The kernel shows its addresses only to some.
+
   Target target(path, parts_.budget, nullptr, kPrivate);
   for_each_piece(file.get(), [&target](std::string_view piece) { target.output().write(piece); });
   target.commit();
 }
 
+bool Archive::copy_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path) {
+  const std::string source =
+      dump_path.empty() ? files.perf_map_of(pid) : files.jitdump_of(pid, dump_path);
+  if (source.empty()) return false;
+  const std::string path = dump_path.empty() ? files.archived_perf_map(directory_, pid)
+                                             : files.archived_jitdump(directory_, dump_path);
+  fs::create_directories(directory_of(path));
+  try {
+    copy_anew(source, path);
+  } catch (const formats::UnusableFile&) {
+    return false;
+  }
+  return true;
+}
+
+void Archive::add_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path) {
+  // One that is not there yet may come, but not for any number of processes.
+  constexpr std::size_t kMostAwaited = 16384;
+  if (generated_.contains({pid, dump_path})) return;
+  if (copy_generated_code(files, pid, dump_path) || generated_.size() < kMostAwaited)
+    generated_.emplace(pid, dump_path);
+}
+
+void Archive::finish(const JitFiles& files) {
+  for (const auto& [pid, dump_path] : generated_) copy_generated_code(files, pid, dump_path);
+}
+
 void Archive::add(Dso& dso) {
   const bool has_files = dso.kind == DsoKind::file || dso.kind == DsoKind::vdso ||
                          dso.kind == DsoKind::kernel || dso.kind == DsoKind::module;
-  if (!has_files || dso.was_archived) return;
+  if (!has_files || dso.was_archived || dso.path.ends_with(".dump")) return;
   dso.was_archived = true;
   BinaryFinder& finder = parts_.finder;
   try {
     const formats::BuildId id = finder.build_id(dso);
     const FoundBinary found = dso.kind == DsoKind::kernel ? FoundBinary() : finder.open(dso);
     if (dso.kind == DsoKind::kernel && !id.empty())
-      return copy_kallsyms(finder.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms");
+      return copy_anew(finder.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms");
     // Recordings with stack dumps map data files too, which are no loss.
     if (found.miss == Miss::not_an_elf_file) return;
     if (!found.file || id.empty())
@@ -92,6 +119,8 @@ void Archive::add(Dso& dso) {
     const formats::ElfFile binary(found.file);
     const ElfRef debug = finder.find_debug_file(dso, &binary);
     if (debug) copy(debug->source(), entry + "/debug", mode_for(debug->source(), ""));
+    if (const ElfRef package = finder.find_package(dso, debug ? *debug : binary))
+      copy(package->source(), entry + "/dwp", mode_for(package->source(), ""));
     if (const ElfRef shared = debug ? finder.find_shared_debug_file(*debug) : nullptr)
       copy(shared->source(), make_entry(dso, shared->build_id()) + "/debug",
            mode_for(shared->source(), ""));

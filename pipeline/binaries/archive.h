@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/binaries/binary_finder.h"
+#include "pipeline/binaries/jit_files.h"
 
 namespace pipex::pipeline {
 // Copies the files that name a DSO's symbols into the layout of perf's build-id cache.
@@ -16,14 +17,21 @@ class Archive {
 
   // Does nothing for a DSO that it has seen. Write errors are thrown.
   void add(Dso& dso);
+  // Copies a process's perf map if it has one, and the jitdump at `dump_path` if that is not empty.
+  // These grow, so `finish` copies them again.
+  void add_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path);
+  void finish(const JitFiles& files);
 
  private:
   // Returns the entry's directory.
   std::string make_entry(const Dso& dso, const formats::BuildId& id) const;
   void copy(formats::RandomAccess& file, const std::string& path, mode_t mode);
-  void copy_kallsyms(const std::string& source, const std::string& path);
+  // Returns whether there was such a file.
+  bool copy_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path);
+  void copy_anew(const std::string& source, const std::string& path);
 
   Parts parts_;
   std::string directory_;
+  std::set<std::pair<i32, std::string>> generated_;
 };
 }  // namespace pipex::pipeline

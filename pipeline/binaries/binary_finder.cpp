@@ -33,7 +33,8 @@ FoundBinary not_found(std::string problem, Miss miss = Miss::other) {
 
 }  // namespace
 
-BinaryFinder::Candidate BinaryFinder::open_path(const std::string& path) {
+BinaryFinder::Candidate BinaryFinder::open_path(const std::string& path,
+                                                const formats::ZipMember& member) {
   Candidate candidate{path.empty() ? nullptr : files_.open(path), nullptr, ""};
   if (!candidate.file) {
     candidate.problem = path.empty() || errno == ENOENT ? "not found"
@@ -44,6 +45,8 @@ BinaryFinder::Candidate BinaryFinder::open_path(const std::string& path) {
   try {
     std::shared_ptr<formats::RandomAccess> source = candidate.file;
 
+    if (member.size != 0)
+      source = inflate_file(std::nullopt, *source, member.offset, member.size, budget_);
     // Kernel modules are often stored compressed.
     const auto packing =
         formats::packing_of_file(source->read(0, std::min<u64>(8, source->size())));
@@ -127,7 +130,7 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
   for (const auto& path :
        {fmt::format("{}/map_files/{:x}-{:x}", process, dso.start, dso.start + dso.size), in_root,
         process + "/exe"}) {
-    Candidate candidate = open_path(path);
+    Candidate candidate = open_path(path, dso.member);
     const Match match = compare(dso, candidate, "");
     // On overlay and btrfs file systems a map names another device than stat does.
     const bool has_inode = match == Match::unverifiable &&
@@ -145,9 +148,10 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
   if (dso.machine != -1 && options_.guest_mount.empty())
     return not_found("in a guest; see --guestmount");
   const std::string root = root_of(dso);
-  Candidate candidate = open_path(dso.path.starts_with('/') ? under_root(root, dso.path) : "");
+  Candidate candidate =
+      open_path(dso.path.starts_with('/') ? under_root(root, dso.path) : "", dso.member);
   if (!candidate.file && !options_.symfs.empty())
-    candidate = open_path(fmt::format("{}/{}", root, base_name_of(dso.path)));
+    candidate = open_path(fmt::format("{}/{}", root, base_name_of(dso.path)), dso.member);
   const Match match = compare(dso, candidate, root);
   if (match == Match::no) return not_found(candidate.problem, candidate.miss);
   if (dso.was_deleted && dso.build_id.empty()) return not_found("deleted");
@@ -221,6 +225,17 @@ const FoundBinary& BinaryFinder::open(Dso& dso) {
   return *dso.found;
 }
 
+std::optional<formats::ZipMember> BinaryFinder::zip_member_at(const Dso& dso, u64 offset) {
+  // A member starts past its header, and other files are not worth opening early.
+  const bool may_be_zip =
+      std::ranges::any_of(std::array{".apk", ".zip", ".jar", ".aab", ".whl", ".par"},
+                          [&dso](const char* ending) { return dso.path.ends_with(ending); });
+  const auto file = may_be_zip && offset != 0 && dso.kind == DsoKind::file
+                        ? files_.open(under_root(root_of(dso), dso.path))
+                        : nullptr;
+  return file ? formats::stored_zip_member_at(file, offset) : std::nullopt;
+}
+
 void BinaryFinder::open_early(Dso& dso) {
   if (dso.found || dso.kind != DsoKind::file) return;
   if (FoundBinary binary = find_local_binary(dso); binary.file) dso.found = std::move(binary);
@@ -261,6 +276,9 @@ bool BinaryFinder::is_running_kernel(const Dso& kernel) const {
 }
 
 BuildId BinaryFinder::build_id_of(const Dso& dso) const {
+  // By its ID it would be found without its zip file, and the offsets of its maps would then be
+  // wrong.
+  if (dso.member.size != 0) return {};
   if (!dso.build_id.empty()) return dso.build_id;
   if (dso.kind == DsoKind::kernel)
     return is_running_kernel(dso) ? running_kernel_build_id() : BuildId();

@@ -33,6 +33,11 @@ class BinaryFinder {
   ElfRef find_shared_debug_file(const formats::ElfFile& user);
   ElfRef find_split_file(const Dso& dso, const std::string& name, const std::string& directory);
 
+  // The .dwp file beside the binary or its debug file.
+  ElfRef find_package(const Dso& dso, const formats::ElfFile& debug);
+  // For a map of a library that is stored in a zip file.
+  std::optional<formats::ZipMember> zip_member_at(const Dso& dso, u64 offset);
+  const SymbolOptions& options() const { return options_; }
   // Starts fetching what the DSO lacks, without waiting. Returns whether a download is under way.
   // A binary that has its own symbols needs its debug file only for `wants_sources`.
   bool fetch_ahead(const Dso& dso, bool wants_sources);
@@ -56,7 +61,7 @@ class BinaryFinder {
     std::string problem;
     Miss miss = Miss::other;
   };
-  Candidate open_path(const std::string& path);
+  Candidate open_path(const std::string& path, const formats::ZipMember& member = {});
   ElfRef open_with_id(const std::string& path, const formats::BuildId& id);
   Match compare(const Dso& dso, Candidate& candidate, const std::string& root) const;
   bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;

@@ -109,6 +109,18 @@ ElfRef BinaryFinder::find_split_file(const Dso& dso, const std::string& name,
   return nullptr;
 }
 
+ElfRef BinaryFinder::find_package(const Dso& dso, const formats::ElfFile& debug) {
+  const auto* file = dynamic_cast<const PooledFile*>(&debug.source());
+  for (const std::string& path :
+       {under_root(root_of(dso), dso.path + ".dwp"), file != nullptr ? file->path() + ".dwp" : "",
+        under_root(root_of(dso), "/usr/lib/debug" + dso.path + ".dwp"),
+        cached(debug.build_id(), "dwp")}) {
+    if (ElfRef elf = open_path(path).elf; elf && elf->section(".debug_cu_index") != nullptr)
+      return elf;
+  }
+  return nullptr;
+}
+
 std::string BinaryFinder::cached(const BuildId& id, const std::string& member) const {
   if (id.empty() || options_.build_id_directory.empty()) return "";
   // A recording may pad a short ID with zeros, and the cache may not.

@@ -12,6 +12,10 @@ bool is_anonymous(const formats::MmapRecord& map) {
          ((map.flags & formats::MmapRecord::kHugePages) != 0 && map.build_id.empty());
 }
 
+bool is_jitted_path(std::string_view path) {
+  return base_name_of(path).starts_with("jitted-") && path.ends_with(".so");
+}
+
 void describe_kernel_map(const formats::MmapRecord& map, DsoOrigin& origin) {
   const auto path = map.path;
   const auto name_end = path.find(']');
@@ -53,9 +57,13 @@ DsoOrigin describe_map(const formats::MmapRecord& map, i32 machine) {
     origin.path = "[vdso]";
   } else if (map.path.starts_with('[')) {
     origin.kind = DsoKind::special;
+  } else if (is_jitted_path(map.path)) {
+    origin.identity = {};  // perf makes it up.
   }
   return origin;
 }
+
+bool Dso::is_jitted_file() const { return kind == DsoKind::file && is_jitted_path(path); }
 
 std::string Dso::short_name() const {
   if (kind != DsoKind::file && kind != DsoKind::module) return path;

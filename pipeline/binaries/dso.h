@@ -2,6 +2,8 @@
 #include <optional>
 
 #include "formats/elf/elf_file.h"
+#include "formats/elf/go_functions.h"
+#include "formats/zip.h"
 #include "pipeline/binaries/file_pool.h"
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/core/on_demand.h"
@@ -30,6 +32,7 @@ struct DsoOrigin {
   bool was_deleted = false;
   formats::BuildId build_id;
   formats::FileIdentity identity;
+  formats::ZipMember member;   // If it has a size, the binary is that part of the file.
   bool id_is_by_name = false;  // It came from a record that names the path, not from the map.
   // The kernel's reference symbol and where it was, or zero if that was hidden.
   std::string reference_symbol;
@@ -61,6 +64,7 @@ struct DsoContents {
   OnDemand<const formats::ElfFile> debug_file;
   OnDemand<SymbolTable> symbols;
   OnDemand<SourceTables> sources;
+  OnDemand<formats::GoFunctions> go_functions;
   std::shared_ptr<FrameTables> frames;
   std::shared_ptr<DsoPreloads> preloads;
   u64 kernel_bias = 0;  // Added to a kernel address, it gives the address in the symbol table.
@@ -80,6 +84,8 @@ struct Dso : DsoOrigin {
     return kind == DsoKind::kernel || kind == DsoKind::module || kind == DsoKind::kernel_symbol;
   }
 
+  // Whether `perf inject --jit` made it, for one generated function.
+  bool is_jitted_file() const;
   // Withdraws a file that was found at the path before this was known, unless it is verified.
   void set_in_other_mount_namespace() {
     if (!in_other_mount_namespace && found && !found->is_verified && !contents) found.reset();

@@ -34,7 +34,7 @@ constexpr Share kZstdWindow{25};                  // The recorder chose it, and 
 constexpr Share kOrdering{25};  // Two rounds of a large machine.
 constexpr Share kHeaderRecords{12.5,
                                16 * kMiB};    // Until the chain is built; they then are ordered.
-constexpr Share kDeferredSamples{6.25};       // Few wait at once: one or two for each thread.
+constexpr Share kDeferredSamples{6.25};       // What waits for a callchain; more goes to disk.
 constexpr Share kUnwinding{6.25, 16 * kMiB};  // Stack dumps that are with the workers.
 
 // What cannot be dropped. Beyond these, the run is refused.

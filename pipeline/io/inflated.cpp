@@ -88,14 +88,14 @@ formats::PagedSection::Inflate inflater_to_scratch(const Storage& storage) {
   };
 }
 
-std::shared_ptr<formats::RandomAccess> inflate_file(formats::Packing packing,
+std::shared_ptr<formats::RandomAccess> inflate_file(std::optional<formats::Packing> packing,
                                                     formats::RandomAccess& source, u64 offset,
                                                     u64 size, const MemoryBudget& budget) {
   constexpr u64 kLargest = 4 * kGiB;
   Buffer contents;
   std::shared_ptr<TemporaryCopy> copy;
   try {
-    formats::inflate_in_pieces(packing, source, offset, size, [&](Bytes piece) {
+    const auto keep = [&](Bytes piece) {
       if (!copy && contents.size() + piece.size() > budget.share(shares::kInflatedFile)) {
         copy = std::make_shared<TemporaryCopy>();
         copy->append(contents);
@@ -109,7 +109,10 @@ std::shared_ptr<formats::RandomAccess> inflate_file(formats::Packing packing,
         throw formats::UnusableFile("unpacked, it is over the limit of 4 GiB");
       copy->append(piece);
       return true;
-    });
+    };
+    if (packing) formats::inflate_in_pieces(*packing, source, offset, size, keep);
+    for (u64 done = 0; !packing && done < size; done += kMiB)
+      keep(source.read(offset + done, std::min(kMiB, size - done)));
   } catch (const std::system_error& error) {
     throw formats::UnusableFile(fmt::format(
         "it cannot be unpacked to a temporary file, {}; set TMPDIR", error.code().message()));

@@ -11,8 +11,8 @@ namespace pipex::pipeline {
 formats::PagedSection::Inflate inflater_to_scratch(const Storage& storage);
 
 // A whole file, unpacked: in memory up to its share of the budget, and else in an unlinked file.
-// Throws UnusableFile.
-std::shared_ptr<formats::RandomAccess> inflate_file(formats::Packing packing,
+// With no packing it is copied. Throws UnusableFile.
+std::shared_ptr<formats::RandomAccess> inflate_file(std::optional<formats::Packing> packing,
                                                     formats::RandomAccess& source, u64 offset,
                                                     u64 size, const MemoryBudget& budget);
 

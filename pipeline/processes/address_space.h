@@ -1,4 +1,5 @@
 #pragma once
+#include <bit>
 #include <limits>
 #include <memory>
 #include <vector>
@@ -20,6 +21,8 @@ struct Map {
   bool is_code() const { return (protection & formats::MmapRecord::kExecute) != 0; }
   // Anonymous code, or code in a memory file, where runtimes keep it too.
   bool may_be_generated_code() const;
+  // For the kernel's image: where its init text may be.
+  bool is_near_past_end(u64 address) const { return address - end < 256 * kMiB; }
   u64 offset_of(u64 address) const { return address - start + file_offset; }
   void move_start_to(u64 address) {
     file_offset = offset_of(address);
@@ -54,6 +57,11 @@ class AddressSpace {
   const Map* before(u64 address) const { return maps_.before(address); }
   // A quick test that most stray addresses fail.
   bool may_hold(u64 address) const { return bounds_.hold(address); }
+  // On arm64, the bits of a code address that are no authentication code: those that any map uses.
+  u64 address_mask(u64 also) const {
+    return ~u64{0} >>
+           std::countl_zero((bounds_.end - (bounds_.empty() ? 0 : 1)) | also | 0xffffffff);
+  }
   // Around all maps that may be generated code, whose meaning changes with time.
   const AddressBounds& generated_code() const { return generated_code_; }
   std::size_t size() const { return maps_.size(); }

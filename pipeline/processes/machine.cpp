@@ -10,11 +10,20 @@ constexpr std::size_t kLeastExitedThreads = 16;
 constexpr u64 kBytesPerThread = sizeof(Thread) + sizeof(Process) + sizeof(JitSource) + 160;
 
 std::shared_ptr<JitSource> new_jit_source(i32 pid, std::shared_ptr<JitSource> parent = nullptr) {
-  // Only the oldest ancestor is kept, so that a chain of forks holds no chain of sources.
-  if (parent && parent->parent) parent = parent->parent;
-  return std::make_shared<JitSource>(JitSource{pid, "", std::move(parent)});
+  // An endless chain of forks must not hold an endless chain of sources.
+  constexpr unsigned kMostAncestors = 32;
+  if (parent && parent->ancestors == kMostAncestors) parent = parent->parent;
+  const unsigned ancestors = parent ? parent->ancestors + 1 : 0;
+  return std::make_shared<JitSource>(
+      JitSource{.pid = pid, .dump_path = "", .parent = std::move(parent), .ancestors = ancestors});
 }
 }  // namespace
+
+void Process::add_jitdump(const std::string& path) {
+  if (!jit->dump_path.empty() && jit->dump_path != path) jit = new_jit_source(pid, jit);
+  jit->dump_path = path;
+  jit->has_files = true;
+}
 
 Machine::Machine(i32 id, MapLedger& ledger)
     : kernel_image(ledger),
@@ -99,6 +108,7 @@ void Machine::fork(const formats::TaskRecord& task) {
     process = joins ? known->second : new_process(task.pid);
     if (!joins && !task.was_running) {
       process->maps = parent.process->maps;
+      process->has_jitted_files = parent.process->has_jitted_files;
       process->jit = new_jit_source(task.pid, parent.process->jit);
       process->in_other_mount_namespace = parent.process->in_other_mount_namespace;
     }

@@ -18,6 +18,10 @@ struct JitSource {
   std::string dump_path;
   std::shared_ptr<JitSource> parent;  // A fork runs the code that its parent made.
   std::shared_ptr<JitCode> code = nullptr;
+  unsigned ancestors = 0;
+  // Whether it or an ancestor has a file, as of an epoch of the input.
+  bool has_files = false;
+  std::optional<u64> checked_in = {};
 };
 
 struct Process {
@@ -26,7 +30,11 @@ struct Process {
   std::shared_ptr<JitSource> jit;
   bool in_other_mount_namespace = false;
   std::size_t threads = 0, live_threads = 0;
+  bool has_jitted_files = false;
   u64 own_dso_bytes = 0;  // Of the DSOs that it was the first to map.
+
+  // A process may hold several runtimes.
+  void add_jitdump(const std::string& path);
 };
 
 struct Thread {

@@ -23,6 +23,7 @@ RawNamer::Place RawNamer::place_of(const RawCounts::Source& source, const Frame&
   const Map* map = source.kernel_modules.find(address);
   if (map == nullptr) map = source.kernel_image.find(address);
   const Map* image = source.kernel_image.at_or_after(0);
+  if (map == nullptr && image != nullptr && image->is_near_past_end(address)) map = image;
   return map != nullptr
              ? Place{map->dso.get(), image != nullptr ? image->dso.get() : nullptr, address}
              : Place();

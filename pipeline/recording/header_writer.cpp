@@ -44,7 +44,7 @@ void HeaderWriter::write_new_records() {
         pass_feature_on(item.index);
         break;
       case Recording::HeaderItem::Kind::end_of_features:
-        write_feature_record(feature::kEndMarker, {});
+        write_feature_record(item.index, {});
         break;
     }
   }
@@ -71,7 +71,7 @@ void HeaderWriter::pass_feature_on(u32 number) {
   if (number == feature::kEventDescriptions) return write_event_names();
   const Buffer& body = recording_.features().at(number);
   if (number == feature::kTracingData) return write_tracing_data(body);
-  if (describes_layout(number) || body.empty()) return;
+  if (describes_layout(number) || (body.empty() && recording_.origin.file_header)) return;
   // perf steps over a feature that it does not know in a file, but stops at one in a pipe.
   if (body.size() > kLargestFeatureRecordBody ||
       (number >= feature::kEndMarker && recording_.origin.file_header)) {

@@ -96,6 +96,7 @@ void RecordDecoder::decode_kernel_record(MutableBytes record, u64 offset, Event&
 
 void RecordDecoder::count_losses(const Event& event) {
   auto& tally = recording_.tally;
+  if (event.is_map() && (event.misc & formats::misc::kMapsTimedOut) != 0) ++tally.cut_map_lists;
   if (event.type == RecordType::lost) tally.lost_in_buffers += load<u64>(event.data + 16);
   if (event.type != RecordType::lost_samples || (event.misc & formats::misc::kDroppedByFilter) != 0)
     return;
@@ -136,7 +137,7 @@ void RecordDecoder::absorb_feature(Bytes record, u64 offset) {
   const bool is_flag =
       number == formats::feature::kBranchStack || number == formats::feature::kStat;
   if (body.empty() && !is_flag) {
-    if (number > formats::feature::kStat) recording_.end_features();
+    if (number < formats::feature::kCount) recording_.end_features(static_cast<u32>(number));
     return;
   }
   add_feature_or_warn(recording_, messages_, number, {body.begin(), body.end()}, offset + 16);

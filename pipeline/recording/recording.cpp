@@ -195,9 +195,10 @@ bool Recording::has_callchains() const {
   });
 }
 
-void Recording::end_features() {
-  if (header_items_.empty() || header_items_.back().kind != HeaderItem::Kind::end_of_features)
-    header_items_.push_back({HeaderItem::Kind::end_of_features});
+void Recording::end_features(u32 number) {
+  check_header_size(64, 0);
+  charge_.add(64);
+  header_items_.push_back({HeaderItem::Kind::end_of_features, number});
 }
 
 bool Recording::has_branch_stacks() const {

@@ -42,6 +42,7 @@ struct Tally {
   u64 lost_in_buffers = 0;         // From LOST records,
   u64 lost_in_totals = 0;          // which the totals at the end repeat.
   u64 lost_in_hardware = 0;
+  u64 cut_map_lists = 0;  // Of processes whose maps perf did not finish reading.
   u64 late_events = 0, early_flushes = 0;
 
   u64 of(RecordType type) const { return records[static_cast<u8>(type)]; }
@@ -64,7 +65,8 @@ class Recording {
   void add_event(formats::AttrRecord record, u64 offset);
   // Returns false if the feature is of the other byte order and cannot be converted.
   bool add_feature(u32 number, Buffer body, u64 offset);
-  void end_features();
+  // Any feature with no body may be the marker, whose number is its recorder's own.
+  void end_features(u32 number = formats::feature::kEndMarker);
   // Refuses a part of the header before any memory is taken for it.
   void check_header_size(u64 size, u64 offset) const;
   void rename_event(u64 id, std::string_view name);

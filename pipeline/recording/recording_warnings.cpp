@@ -20,12 +20,17 @@ void warn_of_recording(const Recording& recording, Messages& messages) {
   if (const u64 count = tally.of(RecordType::unknown); count > 0)
     messages.warn(fmt::format("{} of unknown type, not interpreted", counted(count, "record")));
   if (const auto count =
-          std::distance(recording.features().lower_bound(formats::feature::kEndMarker),
+          std::distance(recording.features().lower_bound(formats::feature::kFirstUnknown),
                         recording.features().end());
       count > 0) {
     messages.warn(fmt::format("{} of unknown kind, not interpreted",
                               counted(static_cast<std::size_t>(count), "header feature")));
   }
+  if (tally.cut_map_lists > 0)
+    messages.warn(
+        fmt::format("perf stopped reading the maps of {} early, so names are missing; record with "
+                    "a larger --proc-map-timeout",
+                    counted(tally.cut_map_lists, "task")));
   if (tally.of(RecordType::auxtrace) > 0)
     messages.warn(
         "pipex does not decode AUX trace data (such as Intel PT); inject and filter pass it on "

@@ -35,11 +35,11 @@ std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
           origin.was_deleted,
           origin.build_id,
           origin.identity,
-          is_placed ? origin.start + origin.reference_address : 0};
+          is_placed ? origin.start + origin.reference_address : origin.member.offset};
   auto& dso = dsos_[std::move(key)];
   if (!dso) {
     if (const auto named = ids_by_name_.find({origin.machine, origin.path});
-        named != ids_by_name_.end() && origin.build_id.empty()) {
+        named != ids_by_name_.end() && origin.build_id.empty() && origin.member.size == 0) {
       origin.build_id = named->second;
       origin.id_is_by_name = true;
     }
@@ -85,6 +85,8 @@ void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
   if (latest->found && latest->found->build_id.matches(record.id)) {
     latest->found->is_verified = true;
   } else {
+    // What was made of the other file goes by the old serial.
+    latest->serial = new_serial();
     latest->found.reset();
     latest->contents.reset();
   }

@@ -5,6 +5,7 @@
 #include <elf.h>
 #include <algorithm>
 
+#include "formats/elf/demangle.h"
 #include "pipeline/symbols/dso_preloads.h"
 #include "pipeline/symbols/frame_tables.h"
 
@@ -117,10 +118,14 @@ std::shared_ptr<SymbolTable> DsoReader::symbols_of(Dso& dso, DsoContents& conten
   });
 }
 
-// The debug file, if the binary has no full table of its own.
+// The debug file, unless the binary surely has a full table of its own. One that may be reduced is
+// not worth a download unless it links to a debug file.
 ElfRef DsoReader::symbol_file_of(Dso& dso, DsoContents& contents) {
   const bool is_stripped = !contents.binary || contents.binary->section(".symtab") == nullptr;
-  return is_stripped ? debug_file_of(dso, contents) : nullptr;
+  const bool may_be_reduced =
+      !is_stripped && contents.binary->section(".debug_info") == nullptr &&
+      (!options_.use_debuginfod || contents.binary->section(".gnu_debuglink") != nullptr);
+  return is_stripped || may_be_reduced ? debug_file_of(dso, contents) : nullptr;
 }
 
 std::shared_ptr<SymbolTable> DsoReader::load_elf_symbols(Dso& dso, DsoContents& contents) {
@@ -140,6 +145,9 @@ std::optional<DsoReader::SymbolPlace> DsoReader::symbol_at(Dso& dso, u64 offset,
     const auto address = table ? address_of(dso, contents, offset) : std::nullopt;
     const auto start = address ? table->start_of(*address) : std::nullopt;
     if (start) return SymbolPlace{*start, *address - *start};
+    if (const auto function =
+            address ? unlisted_function_at(dso, contents, *address) : std::nullopt)
+      return SymbolPlace{function->start, *address - function->start};
     if (table && !address && !contents.binary) throw UnusableFile(open(dso).problem);
     const auto* elf = dynamic_cast<const ElfSymbols*>(table.get());
     if (elf != nullptr && !elf->is_complete() && dso.kind != DsoKind::vdso)
@@ -155,6 +163,9 @@ u64 DsoReader::stretch_at(Dso& dso, u64 offset, Dso* kernel) {
     const auto address = table ? address_of(dso, contents, offset) : std::nullopt;
     const u64 end = address ? table->end_of_stretch(*address) : 0;
     if (!address || end <= *address) return 0;
+    // Another source may name parts of a gap between symbols.
+    if (!table->start_of(*address) && (contents.go_functions.get() || contents.sources.get()))
+      return 0;
     // Offsets and addresses go in step only within a segment.
     const u64 size = std::min(end - *address, kMiB);
     return address_of(dso, contents, offset + size - 1) == *address + size - 1 ? size : 0;
@@ -166,7 +177,13 @@ std::string DsoReader::symbol_name(Dso& dso, u64 offset, Dso* kernel) {
   return attempt(dso, name_problems_, [&](DsoContents& contents) {
     const auto table = symbols_of(dso, contents, kernel);
     const auto address = table ? address_of(dso, contents, offset) : std::nullopt;
-    return address ? table->name_of(*address, options_.demangle) : "";
+    if (!address) return std::string();
+    std::string name = folded_function_at(dso, contents, *table, *address);
+    if (name.empty() && table->start_of(*address))
+      return table->name_of(*address, options_.demangle);
+    if (name.empty())
+      name = unlisted_function_at(dso, contents, *address).value_or(SourceTables::Function()).name;
+    return options_.demangle ? formats::demangle(name) : name;
   });
 }
 
@@ -198,7 +215,10 @@ std::shared_ptr<SourceTables> DsoReader::load_sources(Dso& dso, DsoContents& con
   };
   const auto preloads = contents.preloads;
   return std::make_shared<SourceTables>(
-      storage_, SourceTables::Files{debug, shared, find_split, on_missing}, options_.lines,
+      storage_,
+      SourceTables::Files{debug, shared, find_split, on_missing,
+                          [this, &dso, file = debug] { return finder_.find_package(dso, *file); }},
+      options_.lines,
       (preloads && preloads->sources ? preloads->sources->take() : std::nullopt)
           .value_or(SourceTables::Inflated()));
 }
@@ -207,7 +227,14 @@ std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
   if (dso.kind != DsoKind::file && dso.kind != DsoKind::kernel && dso.kind != DsoKind::vdso)
     return {};
   return attempt(dso, source_problems_, [&](DsoContents& contents) {
-    const auto& tables = contents.sources.get_or_load([&] { return load_sources(dso, contents); });
+    const auto tables = sources_of(dso, contents);
+    if (auto* go = !tables && options_.lines ? go_functions_of(contents) : nullptr) {
+      const auto address = address_of(dso, contents, offset);
+      const auto function = address ? go->function_at(*address) : std::nullopt;
+      const auto [file, line] =
+          function ? go->line_at(*function, *address) : std::pair<std::string, u32>();
+      return std::vector<SourcePlace>{{"", file, line}};
+    }
     const auto address = tables ? address_of(dso, contents, offset) : std::nullopt;
     return address ? tables->places_at(*address) : std::vector<SourcePlace>();
   });

@@ -81,6 +81,15 @@ class DsoReader {
   std::shared_ptr<SymbolTable> load_module_symbols(Dso& dso, DsoContents& contents, Dso* kernel);
   std::shared_ptr<Kallsyms> kallsyms_of(Dso& kernel);
   std::shared_ptr<SourceTables> load_sources(Dso& dso, DsoContents& contents);
+  const std::shared_ptr<SourceTables>& sources_of(Dso& dso, DsoContents& contents);
+  formats::GoFunctions* go_functions_of(DsoContents& contents);
+  // For an address that no symbol holds: from Go's own table, or from the debug data.
+  std::optional<SourceTables::Function> unlisted_function_at(Dso& dso, DsoContents& contents,
+                                                             u64 address);
+  // Among the names of functions that were folded into one, that of the debug data. Empty
+  // otherwise.
+  std::string folded_function_at(Dso& dso, DsoContents& contents, const SymbolTable& table,
+                                 u64 address);
   std::optional<u64> address_of(Dso& dso, DsoContents& contents, u64 offset);
   // Runs `read` on the DSO's contents, and notes an UnusableFile among `problems`.
   template <class Read>

@@ -33,8 +33,13 @@ bool add_section(Sections& sections, const SharedElf& file, u32 type) {
 template <class AddPacked>
 void add_sections(Sections& sections, const SharedElf& binary, const SharedElf& debug_file,
                   AddPacked add_packed) {
-  if (!add_section(sections, binary, SHT_SYMTAB) && !add_section(sections, debug_file, SHT_SYMTAB))
-    add_packed();
+  // A binary's own table may have been reduced. One of the same size is the debug file's again.
+  const auto* own = binary ? binary->section_of_type(SHT_SYMTAB) : nullptr;
+  const auto* apart = debug_file ? debug_file->section_of_type(SHT_SYMTAB) : nullptr;
+  if (apart != nullptr && (own == nullptr || own->size != apart->size))
+    add_section(sections, debug_file, SHT_SYMTAB);
+  add_section(sections, binary, SHT_SYMTAB);
+  if (apart == nullptr) add_packed();
   add_section(sections, binary, SHT_DYNSYM);
 }
 
@@ -184,6 +189,16 @@ std::string ElfSymbols::name_of(u64 address, bool demangle) const {
     if (demangle) name = formats::demangle(name);
   }
   return name.empty() ? "" : name + "@plt";
+}
+
+std::vector<std::string> ElfSymbols::names_at(u64 address) const {
+  std::vector<std::string> names;
+  for (const AddressEntry& alias : aliases_at(address)) {
+    const auto& section = sections_[section_of(alias)];
+    std::string name = section.name(section.at(alias.ref & kIndexMask));
+    if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
+  }
+  return names;
 }
 
 bool ElfSymbols::is_complete() const { return !sections_.empty() && sections_[0].is_complete(); }

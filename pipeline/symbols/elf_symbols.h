@@ -4,8 +4,8 @@
 #include "pipeline/symbols/symbol_table.h"
 
 namespace pipex::pipeline {
-// The symbols of one binary: its .symtab or its debug file's, else .gnu_debugdata; its .dynsym;
-// and its PLT. Either file may be null.
+// The symbols of one binary: its debug file's .symtab, else .gnu_debugdata; its own .symtab and
+// .dynsym; and its PLT. Either file may be null.
 class ElfSymbols final : public SymbolTable {
  public:
   // The index, in sorted segments.
@@ -27,6 +27,8 @@ class ElfSymbols final : public SymbolTable {
   std::string name_of(u64 address, bool demangle) const override;
   bool spill() override { return !holds_image_ && index_.spill(); }
 
+  // All names of the symbol that holds the address, as they are spelled.
+  std::vector<std::string> names_at(u64 address) const;
   // Whether local functions are listed too.
   bool is_complete() const;
   // The address of a label, such as the kernel's _text.

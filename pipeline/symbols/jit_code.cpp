@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <elf.h>
 #include <filesystem>
 
 #include "formats/text/symbol_lists.h"
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/binaries/jit_files.h"
 
 namespace pipex::pipeline {
 using formats::JitdumpRecord;
@@ -41,23 +42,8 @@ void JitCode::add(Followed& to, JitFunction function, u64 size) {
 }
 
 void JitCode::read_map() {
-  UniqueFd file = open_regular_file(map_path_);
-  if (map_path_.empty()) {
-    // In a container the runtime names the file after the pid that it sees.
-    const std::string outer = fmt::format("/tmp/perf-{}.map", pid_);
-    for (const auto& path :
-         {around_.options.symfs.empty()
-              ? fmt::format("/proc/{}/root/tmp/perf-{}.map", pid_, innermost_pid(pid_))
-              : around_.options.symfs + outer,
-          outer}) {
-      file = open_regular_file(path);
-      if (file) {
-        std::error_code ignored;
-        map_path_ = std::filesystem::equivalent(path, outer, ignored) ? outer : path;
-        break;
-      }
-    }
-  }
+  if (map_path_.empty()) map_path_ = JitFiles(around_.options, around_.recording).perf_map_of(pid_);
+  const UniqueFd file = open_regular_file(map_path_);
   if (!file || ::lseek(file.get(), static_cast<off_t>(map_.offset), SEEK_SET) < 0) return;
   try {
     // A last line with no line break may be cut short, so it waits for its rest.
@@ -77,9 +63,8 @@ void JitCode::read_map() {
 // Up to `size` bytes at the current offset; fewer only at the end of the file.
 Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
   if (dump_.offset + size > dump_window_offset_ + dump_window_.size()) {
-    UniqueFd file = open_regular_file(under_root(around_.options.symfs, path));
-    if (!file && around_.options.symfs.empty())
-      file = open_regular_file(under_root(fmt::format("/proc/{}/root", pid_), path));
+    const UniqueFd file =
+        open_regular_file(JitFiles(around_.options, around_.recording).jitdump_of(pid_, path));
     if (!file && dump_.offset == 0)
       around_.messages.warn_of_many(
           "absent jitdump",
@@ -119,7 +104,7 @@ std::optional<JitdumpRecord> JitCode::read_dump_record(const std::string& path) 
   if (start.size() < JitdumpRecord::kHeaderSize) return std::nullopt;
   auto record = JitdumpRecord::decode_header(start, dump_header_->foreign, dump_.offset);
   const std::size_t wanted =
-      std::min<u64>(record.size, record.kind == JitdumpRecord::Kind::lines ? kMiB : 32 * kKiB);
+      std::min<u64>(record.size, record.kind == JitdumpRecord::Kind::load ? 32 * kKiB : kMiB);
   const Bytes bytes = dump_bytes(path, wanted);
   if (bytes.size() < wanted) return std::nullopt;
   record.decode_body(bytes, dump_header_->foreign, dump_.offset);
@@ -131,11 +116,17 @@ std::optional<JitdumpRecord> JitCode::read_dump_record(const std::string& path) 
 void JitCode::apply(JitdumpRecord record) {
   if (record.kind == JitdumpRecord::Kind::lines) {
     next_lines_ = std::move(record.lines);
-    for (auto& line : next_lines_) line.address -= record.address;
+    for (auto& line : next_lines_)
+      line.address -= std::min(line.address, record.address + dump_header_->line_bias);
+  } else if (record.kind == JitdumpRecord::Kind::unwinding) {
+    next_eh_frame_ = std::move(record.eh_frame);
   } else if (record.kind == JitdumpRecord::Kind::load) {
     if (!around_.options.lines) next_lines_.clear();
-    add(dump_, {std::move(record.name), 0, record.address, std::move(next_lines_)},
+    add(dump_,
+        {std::move(record.name), 0, record.address, std::move(next_lines_), 0,
+         std::move(next_eh_frame_)},
         record.code_size);
+    next_eh_frame_.clear();
     next_lines_.clear();
   } else if (const auto old = dump_.functions.number_at(record.old_address);
              old && record.kind == JitdumpRecord::Kind::move) {
@@ -174,6 +165,19 @@ std::optional<u64> JitCode::number_at(u64 address, u64 time, const std::string& 
     error.refuse(fmt::format("the names of the code that process {} generated", pid_), 6 * bytes,
                  around_.budget);
   }
+}
+
+std::optional<formats::FrameRule> JitCode::rule_in(u64 number, u64 address,
+                                                   unsigned register_count) {
+  const JitFunction& code = function(number);
+  if (code.eh_frame.empty()) return std::nullopt;
+  const formats::SectionImage::Kind kind{
+      dump_header_->machine, dump_header_->machine != EM_386 && dump_header_->machine != EM_ARM,
+      dump_header_->foreign};
+  return formats::CallFrames(kind, formats::CallFrames::Section::eh_frame,
+                             code.start + formats::align_up(code.code_size, 8),
+                             formats::as_bytes(code.eh_frame))
+      .rule_at(address, register_count);
 }
 
 std::optional<u64> JitCode::follow(u64 address, u64 time, const std::string& dump_path, u64 epoch) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <thread>
+#include "formats/dwarf/call_frames.h"
 #include "formats/jitdump.h"
 #include "formats/text/lines.h"
 #include "pipeline/binaries/symbol_options.h"
@@ -40,6 +41,8 @@ class JitCode {
     const auto number = number_at(address, time, dump_path, epoch);
     return number ? &function(*number) : nullptr;
   }
+  // From the unwind tables that the jitdump has for a function.
+  std::optional<formats::FrameRule> rule_in(u64 number, u64 address, unsigned register_count);
   u64 serial() const { return serial_; }
   bool has_any_file() const { return map_.offset > 0 || dump_.offset > 0; }
 
@@ -76,6 +79,7 @@ class JitCode {
   u64 dump_window_offset_ = 0;
   std::optional<formats::JitdumpRecord> next_record_;
   std::vector<formats::JitdumpRecord::Line> next_lines_;
+  std::string next_eh_frame_;
   Charge charge_;
   std::thread::id user_ = std::this_thread::get_id();  // No other thread may evict.
   MemoryBudget::Evictor evictor_;

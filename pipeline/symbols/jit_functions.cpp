@@ -12,8 +12,14 @@ void JitFunctions::add(const JitFunction& function, u64 size) {
                      has_same_file ? lines.back().file : append_text(texts_, line.file),
                      line.number});
   }
-  const Record record{function.serial, function.start, append_text(texts_, function.name),
-                      lines.empty() ? 0 : lines_.append(lines), lines.size()};
+  const Record record{function.serial,
+                      function.start,
+                      append_text(texts_, function.name),
+                      lines.empty() ? 0 : lines_.append(lines),
+                      lines.size(),
+                      size,
+                      texts_.append(function.eh_frame),
+                      function.eh_frame.size()};
   ranges_.add(function.start, function.start + size, static_cast<u32>(records_.push_back(record)));
   is_busy_ = false;
 }
@@ -33,7 +39,11 @@ const JitFunction& JitFunctions::operator[](u32 number) {
   if (number == found_number_) return found_;
   const Record record = records_[number];
   found_number_ = number;
-  found_ = {text_at(texts_, record.name), record.serial, record.start, {}};
+  found_ = {text_at(texts_, record.name), record.serial, record.start, {}, record.code_size};
+  std::vector<char> bytes;
+  if (record.eh_frame_size > 0)
+    found_.eh_frame =
+        formats::as_text(std::as_bytes(texts_.view(record.eh_frame, record.eh_frame_size, bytes)));
   std::vector<Line> room;
   for (const Line& line : record.line_count > 0
                               ? lines_.view(record.first_line, record.line_count, room)

@@ -15,7 +15,7 @@ Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reade
                      const u64& input_epoch)
     : around_(surroundings),
       reader_(reader),
-      input_epoch_(input_epoch),
+      generated_(surroundings, input_epoch),
       recent_(around_.budget, 4 * kMiB),
       charge_(around_.budget, Owner::caches) {
   clear();
@@ -77,8 +77,15 @@ LocationId Locations::find_user(Process& process, u64 address, u64 time,
   const bool is_generated = map != nullptr && map->may_be_generated_code() &&
                             (map->dso->kind == DsoKind::anonymous || !reader_.open(*map->dso).file);
   // What such an address means changes with time, so it is not remembered.
-  if (is_generated || (map == nullptr && !process.jit->dump_path.empty()))
-    return in_generated_code(process, address, time, is_generated);
+  if (is_generated) return in_generated_code(process, address, time, true);
+  // A runtime may keep its code in any mapping that is not a readable ELF file.
+  if (generated_.has_files(process) &&
+      (map == nullptr || map->dso->kind == DsoKind::anonymous ||
+       (map->dso->kind != DsoKind::vdso && !reader_.open(*map->dso).file))) {
+    const LocationId id = in_generated_code(process, address, time, false);
+    return id != kUnmapped || map == nullptr ? id
+                                             : in_dso(*map->dso, map->offset_of(address), nullptr);
+  }
   // Code without frame pointers leaves endless stray addresses, which would crowd out the real
   // ones.
   if (map == nullptr) return kUnmapped;
@@ -89,6 +96,7 @@ LocationId Locations::find_user(Process& process, u64 address, u64 time,
 LocationId Locations::find_kernel(Machine& machine, u64 address) {
   const Map* map = machine.kernel_space_of(address).find(address);
   const Map* image = machine.kernel_image.at_or_after(0);
+  if (map == nullptr && image != nullptr && image->is_near_past_end(address)) map = image;
   return map != nullptr ? in_dso(*map->dso, address, image != nullptr ? image->dso.get() : nullptr)
                         : kUnmapped;
 }
@@ -117,6 +125,10 @@ Module Locations::describe(Dso& dso) {
 LocationId Locations::in_dso(Dso& dso, u64 offset, Dso* kernel) {
   const Key key{dso.serial, offset};
   if (const auto known = tables_.locations.find(key)) return *known;
+  // The kernel's map ends before its init text, which only a symbol shows to be the kernel's.
+  if (dso.kind == DsoKind::kernel && dso.size != 0 && offset - dso.start >= dso.size &&
+      !reader_.symbol_at(dso, offset, kernel))
+    return kUnmapped;
   Location location{.offset = offset};
   location.module = module_for(dso.serial, [&] { return describe(dso); });
   // A signal handler returns to the very start of a trampoline, so stepping back misses it.
@@ -173,22 +185,15 @@ void Locations::add_sources(std::vector<SourcePlace> places, Location& location)
 }
 
 LocationId Locations::in_generated_code(Process& process, u64 address, u64 time, bool is_mapped) {
-  std::optional<u64> number;
-  JitCode* owner = nullptr;
-  for (JitSource* source : {process.jit.get(), process.jit->parent.get()}) {
-    if (source == nullptr || number) continue;
-    if (!source->code) source->code = std::make_shared<JitCode>(around_, source->pid);
-    owner = source->code.get();
-    number = owner->number_at(address, time, source->dump_path, input_epoch_);
-  }
-  if (!number && !is_mapped) return kUnmapped;
+  const auto found = generated_.find(process, address, time);
+  if (!found && !is_mapped) return kUnmapped;
   const JitCode& code = *process.jit->code;
-  if (!number && !code.has_any_file()) reader_.note_unnamed_code(process.pid);
+  if (!found && !code.has_any_file()) reader_.note_unnamed_code(process.pid);
   // A parent's function may be hit in several processes, and each is a module of its own.
-  const Key key{(number ? 2 * *number + (owner == &code ? 1 : 2) : 0) | code.serial() << 36,
-                address};
+  const u64 pair = tables_.code_pairs.intern({code.serial(), found ? found->owner->serial() : 0});
+  const Key key{(found ? found->number : 0) | (pair + 1) << 36, address};
   if (const auto known = tables_.locations.find(key)) return *known;
-  const JitFunction* function = number ? &owner->function(*number) : nullptr;
+  const JitFunction* function = found ? &found->owner->function(found->number) : nullptr;
   Location location{.offset = address};
   location.module = module_for(code.serial(), [&] {
     return Module{tables_.texts.intern(fmt::format("[JIT] tid {}", process.pid)),

@@ -4,6 +4,7 @@
 #include "pipeline/processes/machine.h"
 #include "pipeline/symbols/address_cache.h"
 #include "pipeline/symbols/dso_reader.h"
+#include "pipeline/symbols/generated_code.h"
 #include "pipeline/symbols/jit_code.h"
 
 namespace pipex::pipeline {
@@ -39,7 +40,7 @@ class Locations {
 
   // `address` is looked up as it is: the caller steps back from a return address.
   LocationId of_user(Process& process, u64 address, u64 time) {
-    if (!process.maps.may_hold(address) && process.jit->dump_path.empty()) return kUnmapped;
+    if (!process.maps.may_hold(address) && !generated_.has_files(process)) return kUnmapped;
     auto& entry = recent_.entry(process.maps.stamp(), address);
     if (entry.address == address && entry.stamp == process.maps.stamp()) return entry.value;
     return find_user(process, address, time, entry);
@@ -52,6 +53,9 @@ class Locations {
   }
   // For an address that is not in generated code. `kernel` is as for DsoReader::symbol_at.
   LocationId in_dso(Dso& dso, u64 offset, Dso* kernel);
+  GeneratedCode& generated_code() { return generated_; }
+  // For when a DSO turns out to be another file.
+  void forget_addresses() { recent_.clear(); }
   // Starts fetching what a lookup soon after will read.
   void prefetch(u32 stamp, u64 address) { formats::prefetch(&recent_.entry(stamp, address)); }
 
@@ -89,6 +93,8 @@ class Locations {
     std::vector<SourceFrame> sources;
     InternTable<Key, std::optional<StringId>> function_names;
     boost::unordered_flat_map<u64, u32> module_indexes;
+    InternTable<Key>
+        code_pairs;  // The serials of a process's JitCode and of the one that names a function.
     u64 segment_bytes = 0;
   };
   // Offsets of one DSO that are all in one function, or all in none.
@@ -113,7 +119,7 @@ class Locations {
 
   JitCode::Surroundings around_;
   DsoReader& reader_;
-  const u64& input_epoch_;
+  GeneratedCode generated_;
   AddressCache recent_;
   Tables tables_;
   u64 generation_ = 0;

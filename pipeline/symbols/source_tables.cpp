@@ -41,7 +41,7 @@ SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines,
       files_(std::move(files)),
       sections_(open(with_lines, inflated)),
       reader_(sections_, {files_.find_split, inflater_to_scratch(storage),
-                          storage.budget.share(shares::kDebugCache)}),
+                          storage.budget.share(shares::kDebugCache), files_.find_package}),
       unit_ranges_(storage),
       unit_offsets_(storage),
       charge_(storage.budget, Owner::dsos) {
@@ -59,7 +59,7 @@ SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines,
 }
 
 void SourceTables::recharge() {
-  constexpr u64 kBytesPerUnit = sizeof(Unit) + 768;
+  constexpr u64 kBytesPerUnit = sizeof(Unit) + 1024;
   charge_.set(sizeof(*this) + reader_.memory_use() + units_.size() * kBytesPerUnit);
 }
 
@@ -74,15 +74,26 @@ std::shared_ptr<const SourceTables::Unit> SourceTables::unit(u64 offset) {
   const auto made = std::make_shared<Unit>(storage_);
   if (const formats::LineTable* lines = reader_.lines_of(offset)) {
     lines->for_each_stretch(kRowsInStretch, [&](const formats::LineTable::Row& first, u64 end) {
-      made->line_ranges.add(first.address, end, static_cast<u32>(made->rows.push_back(first)));
+      // Of functions that the linker folded into one, the first is taken.
+      if (!made->line_ranges.find(first.address))
+        made->line_ranges.add(first.address, end, static_cast<u32>(made->rows.push_back(first)));
     });
   }
   made->line_ranges.seal();
+  bool is_folded = false;
   const std::string missing = reader_.for_each_call(
       offset, [&](const DwarfReader::Call& call) { made->calls.push_back(call); },
       [&](u64 start, u64 end) {
-        made->call_ranges.add(start, end, static_cast<u32>(made->calls.size() - 1));
+        if (!is_folded) made->call_ranges.add(start, end, static_cast<u32>(made->calls.size() - 1));
+      },
+      [&](u64 entry, u64 start, u64 end) {
+        const auto known = made->function_ranges.find(start);
+        is_folded = known && made->functions[*known].start == start;
+        if (!is_folded)
+          made->function_ranges.add(start, end,
+                                    static_cast<u32>(made->functions.push_back({entry, start})));
       });
+  made->function_ranges.seal();
   made->call_ranges.seal();
   if (!missing.empty()) files_.on_missing_split(missing);
   made->is_quickly_read =
@@ -109,13 +120,26 @@ std::vector<SourcePlace> SourceTables::places_at(u64 address) {
   for (u32 index = tables->call_ranges.find(address).value_or(DwarfReader::Call::kNoCaller);
        index != DwarfReader::Call::kNoCaller;) {
     const DwarfReader::Call call = tables->calls[index];
-    places.back().function = reader_.function_of(offset, call);
+    places.back().function = reader_.function_of(offset, call.entry);
     if (places.back().function.empty()) places.back().function = "??";
     places.push_back({"", file_name(call.file), with_lines ? call.line : 0});
     index = call.caller;
   }
   recharge();
   return places;
+}
+
+std::optional<SourceTables::Function> SourceTables::function_at(u64 address) {
+  const auto number = unit_ranges_.find(address);
+  if (!number) return std::nullopt;
+  const u64 offset = unit_offsets_[*number];
+  const auto tables = unit(offset);
+  const auto found = tables->function_ranges.find(address);
+  if (!found) return std::nullopt;
+  const FunctionPiece piece = tables->functions[*found];
+  Function function{reader_.function_of(offset, piece.entry), piece.start};
+  recharge();
+  return function;
 }
 
 bool SourceTables::spill() {

@@ -24,6 +24,7 @@ class SourceTables {
     std::shared_ptr<const formats::ElfFile> debug, shared;
     formats::DwarfReader::FindSplitFile find_split;
     std::function<void(const std::string& name)> on_missing_split;
+    std::function<std::shared_ptr<const formats::ElfFile>()> find_package = {};
   };
   // The compressed sections, inflated, by the file's build ID and the section's name.
   using Inflated =
@@ -36,19 +37,35 @@ class SourceTables {
 
   // Innermost first; the last is the outer function. Empty where there is no debug data.
   std::vector<SourcePlace> places_at(u64 address);
+  // The function whose own code is at the address, with where that piece of it starts.
+  struct Function {
+    std::string name;
+    u64 start;
+  };
+  std::optional<Function> function_at(u64 address);
   bool spill();
 
  private:
+  struct FunctionPiece {
+    u64 entry, start;
+  };
   struct Unit {
     explicit Unit(const Storage& storage)
-        : call_ranges(storage), line_ranges(storage), calls(storage), rows(storage) {}
+        : call_ranges(storage),
+          line_ranges(storage),
+          function_ranges(storage),
+          calls(storage),
+          rows(storage),
+          functions(storage) {}
     bool spill() {
-      return call_ranges.spill() && line_ranges.spill() && calls.spill() && rows.spill();
+      return call_ranges.spill() && line_ranges.spill() && calls.spill() && rows.spill() &&
+             function_ranges.spill() && functions.spill();
     }
 
-    LayeredRanges call_ranges, line_ranges;
+    LayeredRanges call_ranges, line_ranges, function_ranges;
     PagedArray<formats::DwarfReader::Call> calls;
     PagedArray<formats::LineTable::Row> rows;
+    PagedArray<FunctionPiece> functions;
     bool is_quickly_read = false;
   };
 

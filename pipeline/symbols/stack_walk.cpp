@@ -1,13 +1,18 @@
 #include "pipeline/symbols/stack_walk.h"
 
+#include <utility>
+
 namespace pipex::pipeline {
 namespace {
 template <class AnswerAt>
-std::optional<StackEnding> walk_with(formats::FrameState state, AnswerAt answer_at,
+std::optional<StackEnding> walk_with(formats::FrameState state, const formats::Abi& abi,
+                                     const AddressSpace& maps, AnswerAt answer_at,
                                      std::vector<u64>& chain) {
   using Step = formats::FrameState::Step;
   using Code = UnwindRules::Code;
   constexpr std::size_t kMostFrames = 4096;
+  if (abi.link_register)
+    state.set_address_mask(maps.address_mask(state.program_counter() | state.stack_start()));
   chain.push_back(formats::context::kUser);
   bool was_interrupted = true;
   bool file_was_missing = false;
@@ -43,16 +48,29 @@ std::optional<StackEnding> walk_with(formats::FrameState state, AnswerAt answer_
 }  // namespace
 
 StackEnding walk_stack(const formats::FrameState& state, const formats::Abi& abi,
-                       const AddressSpace& maps, UnwindRules& rules, std::vector<u64>& chain) {
+                       const AddressSpace& maps, UnwindRules& rules, std::vector<u64>& chain,
+                       const GeneratedRuleAt& generated_rule_at) {
+  UnwindRules::Answer generated{UnwindRules::Code::with_rule, {}};
   return *walk_with(
-      state, [&](u64 address) { return &rules.at(maps, address, abi.register_count); }, chain);
+      state, abi, maps,
+      [&](u64 address) {
+        const UnwindRules::Answer* answer = &rules.at(maps, address, abi.register_count);
+        if (!generated_rule_at || answer->code == UnwindRules::Code::with_rule) return answer;
+        if (const formats::FrameRule* rule = generated_rule_at(address)) {
+          generated.rule = *rule;
+          return &std::as_const(generated);
+        }
+        return answer;
+      },
+      chain);
 }
 
 std::optional<StackEnding> walk_stack(const formats::FrameState& state, const formats::Abi& abi,
                                       const AddressSpace& maps, UnwindRules::View& rules,
                                       std::vector<u64>& chain) {
   return walk_with(
-      state, [&](u64 address) { return rules.at(maps, address, abi.register_count); }, chain);
+      state, abi, maps, [&](u64 address) { return rules.at(maps, address, abi.register_count); },
+      chain);
 }
 
 }  // namespace pipex::pipeline

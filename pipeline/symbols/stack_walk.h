@@ -27,10 +27,14 @@ struct StackDump {
 
 enum class StackEnding : u8 { whole, dump_too_short, file_missing, no_way_on };
 
+// For an address that no file has a rule for. Null if it has none either.
+using GeneratedRuleAt = std::function<const formats::FrameRule*(u64 address)>;
+
 // Adds to `chain` the user marker and the frames of a stack dump, written as the kernel would write
 // return addresses: an interrupted frame's address goes out plus one.
 StackEnding walk_stack(const formats::FrameState& state, const formats::Abi& abi,
-                       const AddressSpace& maps, UnwindRules& rules, std::vector<u64>& chain);
+                       const AddressSpace& maps, UnwindRules& rules, std::vector<u64>& chain,
+                       const GeneratedRuleAt& generated_rule_at = {});
 // The same on any thread. It gives up at an address that the view cannot answer for.
 std::optional<StackEnding> walk_stack(const formats::FrameState& state, const formats::Abi& abi,
                                       const AddressSpace& maps, UnwindRules::View& rules,

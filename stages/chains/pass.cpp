@@ -72,6 +72,7 @@ void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs
   if (needs.stack) {
     chain_.add<Unwinder>(parts, Unwinder::IfUnable::warn, &unwind_job_);
     chain_.add<LinkRegisterRepair>(parts);
+    if (needs.most_frames > 1) chain_.add<ChainChecker>(parts);
   }
   SampleCounts& counts = counts_.emplace(SampleCounts{.counts_unnamed = plan_->counts_unnamed});
   if (const auto& profiling = plan_->profiling) {

@@ -4,6 +4,7 @@
 #include "stages/address_counter.h"
 #include "stages/build_id_injector.h"
 #include "stages/build_id_lister.h"
+#include "stages/chain_checker.h"
 #include "stages/deferred_callchains.h"
 #include "stages/file_opener.h"
 #include "stages/histogram.h"
@@ -40,7 +41,10 @@ class StageParts {
   operator BuildIdLister::Parts() const {
     return {of_.recording, of_.tasks, of_.services.budget, of_.services.messages};
   }
-  operator DeferredCallchains::Parts() const { return {of_.recording, of_.services.budget}; }
+  operator DeferredCallchains::Parts() const {
+    return {of_.recording, of_.services.budget, of_.scratch};
+  }
+  operator ChainChecker::Parts() const { return {of_.recording, of_.tasks, of_.services.messages}; }
   operator FileOpener::Parts() const { return {of_.recording, of_.tasks, of_.dsos, of_.finder}; }
   operator KernelPreloader::Parts() const { return {of_.tasks, of_.dso_reader}; }
   operator LinkRegisterRepair::Parts() const {
@@ -63,7 +67,9 @@ class StageParts {
     return {of_.recording, of_.tasks, of_.unwind_rules, of_.services.budget, of_.services.workers};
   }
   operator Unwinder::Parts() const {
-    return {of_.recording, of_.tasks, of_.unwind_rules, of_.services.budget, of_.services.messages};
+    return {of_.recording,       of_.tasks,
+            of_.unwind_rules,    of_.locations.generated_code(),
+            of_.services.budget, of_.services.messages};
   }
   operator Writer::Parts() const {
     return {of_.recording, of_.services.budget, of_.services.messages};

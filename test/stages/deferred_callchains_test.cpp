@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(one_user_part_serves_all_waiting_samples_of_its_own_thread)
       .round()
       .round();
   stream.user_part(7, 0xa0, 5).user_part(8, 0xb0, 5);
-  BOOST_TEST(run(kPrintChains, stream.pipe()) == "a1 a0 a2 a0 b1 b0\n");
+  BOOST_TEST(run(kPrintChains, stream.pipe()) == "a1 a0 b1 b0 a2 a0\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_sample_whose_user_part_was_lost_takes_no_other) {
@@ -54,19 +54,20 @@ BOOST_AUTO_TEST_CASE(a_sample_whose_user_part_was_lost_takes_no_other) {
 BOOST_AUTO_TEST_CASE(an_exit_or_the_end_lets_waiting_samples_go) {
   Deferring stream;
   stream.kernel_part(8, 0xb1, 5).kernel_part(7, 0xa1, 6).exit(7).sample({.pid = 9, .ip = 0xc1});
-  BOOST_TEST(run(kPrintChains, stream.pipe()) == "a1 c1 b1\n");
+  BOOST_TEST(run(kPrintChains, stream.pipe()) == "b1 a1 c1\n");
 }
 
-BOOST_AUTO_TEST_CASE(too_many_waiting_samples_go_on_without_their_user_parts) {
+BOOST_AUTO_TEST_CASE(
+    a_sample_keeps_its_place_and_its_command_however_much_comes_before_its_user_part) {
   Deferring stream;
-  std::vector<u64> chain(4000, 0xa1);
-  chain.insert(chain.end(), {formats::context::kUserDeferred, 5});
-  for (int i = 0; i < 400; ++i) stream.sample({.chain = chain}).round();
-  stream.sample({.pid = 8});
-  // 12 MiB cannot wait within the limit, so the other thread's sample does not come first.
-  const std::string tids = run("pipex script -F tid --memory-limit 32M | xargs", stream.pipe());
-  BOOST_TEST(tids.starts_with("7 7 "));
-  BOOST_TEST(occurrences(tids, "7") == 400U);
+  stream.comm(7, "before");
+  stream.kernel_part(7, 0xa1, 5).comm(7, "after");
+  for (int i = 0; i < 400; ++i)
+    stream.sample({.pid = 8, .chain = std::vector<u64>(4000, 0xb1)}).round();
+  stream.user_part(7, 0xa0, 5);
+  BOOST_TEST(
+      run("pipex script -F comm,ip --max-stack 2 --memory-limit 32M | xargs -n 3 | uniq -c | xargs",
+          stream.pipe()) == "1 before a1 a0 400 :8 b1 b1\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -22,7 +22,8 @@ struct SourceBits {
   u64 of(u64 source) const { return (source >> first) & ((u64{1} << width) - 1); }
 };
 constexpr SourceBits kOperation{0, 5}, kLevelBits{5, 14}, kSnoop{19, 5}, kLock{24, 2}, kTlb{26, 7};
-constexpr SourceBits kLevelNumber{33, 4}, kRemote{37, 1}, kMoreSnoop{38, 2}, kBlocked{40, 3};
+constexpr SourceBits kLevelNumber{33, 4}, kRemote{37, 1}, kMoreSnoop{38, 2}, kBlocked{40, 3},
+    kHops{43, 3};
 
 std::string memory_level_text(u64 source) {
   constexpr std::array kLevels{
@@ -31,9 +32,12 @@ std::string memory_level_text(u64 source) {
       "PMEM", ""};
   const u64 bits = kLevelBits.of(source);
   const char* outcome = (bits & 2) != 0 ? " hit" : (bits & 4) != 0 ? " miss" : "";
+  constexpr std::array kHopTexts{
+      "", "core, same node ", "node, same socket ", "socket, same board ", "board ", "", "", ""};
   const char* level = kLevels[kLevelNumber.of(source)];
   if (*level != '\0')
-    return fmt::format("{}{}{}", kRemote.of(source) != 0 ? "Remote " : "", level, outcome);
+    return fmt::format("{}{}{}{}", kRemote.of(source) != 0 ? "Remote " : "",
+                       kHopTexts[kHops.of(source)], level, outcome);
   return names_of_bits(bits, {"", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM",
                               "Remote RAM (1 hop)", "Remote RAM (2 hops)", "Remote Cache (1 hop)",
                               "Remote Cache (2 hops)", "I/O", "Uncached"}) +

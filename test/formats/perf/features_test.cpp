@@ -28,7 +28,7 @@ Buffer table_entry(const char* path, bool foreign = false) {
 BOOST_AUTO_TEST_CASE(features_have_perfs_names) {
   BOOST_TEST(formats::feature_name(3) == "HOSTNAME");
   BOOST_TEST(formats::feature_name(31) == "PMU_CAPS");
-  BOOST_TEST(formats::feature_name(32) == "unknown");
+  BOOST_TEST(formats::feature_name(35) == "unknown");
 }
 
 BOOST_AUTO_TEST_CASE(a_text_may_be_left_out_but_not_cut_short) {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "formats/dwarf/dwarf_unit.h"
+
+namespace pipex::formats {
+
+// The namespaces, types and functions of a unit that hold functions. An entry does not say what it
+// lies in. Throws UnusableFile.
+class UnitScopes {
+ public:
+  struct Scope {
+    u64 entry = 0, end = 0;
+    u32 parent = 0;   // Plus one; zero for none.
+    u32 ordinal = 0;  // Of a type with no name, among such in its parent.
+  };
+
+  explicit UnitScopes(DwarfUnit& unit);
+  // Null if the entry is at the top.
+  const Scope* around(u64 entry) const;
+  u64 memory_use() const { return scopes_.capacity() * sizeof(Scope); }
+
+ private:
+  std::vector<Scope> scopes_;  // In the order of their entries.
+};
+
+}  // namespace pipex::formats

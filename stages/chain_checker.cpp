@@ -1,0 +1,82 @@
+#include "stages/chain_checker.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "pipeline/binaries/dso.h"
+#include "pipeline/io/files.h"
+
+namespace pipex::stages {
+namespace {
+bool is_loader(std::string_view name) {
+  return name.starts_with("ld-") || name.starts_with("ld.so");
+}
+
+bool starts_threads(std::string_view name) {
+  return is_loader(name) || name.starts_with("libc.so") || name.starts_with("libc-") ||
+         name.starts_with("libpthread") || name.starts_with("libstdc++");
+}
+}  // namespace
+
+void ChainChecker::on_batch(const pipeline::Batch& batch) {
+  constexpr u64 kCheckedAtEachStep = 2048;
+  if (batch.has_sample_records()) {
+    // Each check stands for the samples up to the next.
+    for (u64 step = 0; next_checked_ < samples_ + batch.events.size(); next_checked_ += step) {
+      step = 1 + next_checked_ / kCheckedAtEachStep;
+      check(batch.events[next_checked_ - samples_], step);
+    }
+    samples_ += batch.events.size();
+  }
+  Stage::on_batch(batch);
+}
+
+void ChainChecker::check(const pipeline::Event& sample, u64 weight) {
+  constexpr std::size_t kMostDsos = 256;
+  const auto& layout = parts_.recording.layout(sample);
+  if (sample.unwound || layout.has_branch_call_stack() || formats::is_guest(sample.mode())) return;
+  const pipeline::AddressSpace& maps = parts_.tasks.thread_of(sample).process->maps;
+  const pipeline::Map* last = nullptr;
+  std::size_t frames = 0;
+  bool has_strayed = false;
+  bool is_whole = false;
+  formats::for_each_frame(layout.callchain(sample.bytes()), formats::CpuMode::user,
+                          [&](u64 address, formats::CpuMode mode, bool is_return) {
+                            if (mode != formats::CpuMode::user || has_strayed || is_whole) return;
+                            const pipeline::Map* map = maps.find(address - (is_return ? 1 : 0));
+                            // Some runtimes end their chains with a return address of zero.
+                            has_strayed = map == nullptr || !map->is_code();
+                            is_whole = has_strayed ? address == 0 && frames > 1
+                                                   : (frames > 0 ? starts_threads : is_loader)(
+                                                         pipeline::base_name_of(map->dso->path));
+                            if (!has_strayed) {
+                              last = map;
+                              ++frames;
+                            }
+                          });
+  if (last == nullptr) return;
+  checked_weight_ += weight;
+  if (is_whole || (!has_strayed && frames > 1)) return;
+  broken_weight_ += weight;
+  const std::string name = last->dso->short_name();
+  if (broken_in_.size() < kMostDsos || broken_in_.contains(name)) broken_in_[name] += weight;
+}
+
+void ChainChecker::on_end() {
+  Stage::on_end();
+  constexpr u64 kLeastBroken = 20;
+  constexpr std::size_t kMostNames = 3;
+  if (broken_weight_ < kLeastBroken || broken_weight_ < checked_weight_ / 10) return;
+  std::vector<std::pair<std::string, u64>> worst(broken_in_.begin(), broken_in_.end());
+  std::ranges::stable_sort(worst, std::greater<>(), &std::pair<std::string, u64>::second);
+  std::string names;
+  for (std::size_t i = 0;
+       i < std::min(worst.size(), kMostNames) && worst[i].second >= broken_weight_ / 20; ++i)
+    names += (i > 0 ? ", " : "") + worst[i].first;
+  parts_.messages.warn(fmt::format(
+      "{}% of user stacks are broken, in code without frame pointers ({}), so callers are missing "
+      "or wrong; record with --call-graph dwarf, or build with -fno-omit-frame-pointer",
+      100 * broken_weight_ / checked_weight_, names.empty() ? "many DSOs" : names));
+}
+
+}  // namespace pipex::stages

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+
+#include "pipeline/core/messages.h"
+#include "pipeline/processes/task_lookup.h"
+#include "pipeline/stage.h"
+
+namespace pipex::stages {
+
+// Warns if many user stacks that the kernel walked by frame pointers are broken: they have no
+// caller, or they stray out of all code before they reach the C library, which starts programs and
+// threads. It looks at a few samples of a long stream.
+class ChainChecker final : public pipeline::Stage {
+ public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::Messages& messages;
+  };
+
+  explicit ChainChecker(const Parts& parts) : parts_(parts) {}
+  pipeline::Contract contract() const override {
+    return {.name = "the chain checker", .needs = pipeline::Flow::tracked};
+  }
+  void on_batch(const pipeline::Batch& batch) override;
+  void on_end() override;
+
+ private:
+  void check(const pipeline::Event& sample, u64 weight);
+
+  Parts parts_;
+  u64 samples_ = 0, next_checked_ = 0;
+  u64 checked_weight_ = 0, broken_weight_ = 0;
+  std::map<std::string, u64> broken_in_;  // By the last DSO that the stack reached.
+};
+
+}  // namespace pipex::stages
