@@ -6,6 +6,7 @@
 
 #include "formats/dwarf/paged_call_frames.h"
 #include "formats/dwarf/unwind_step.h"
+#include "formats/elf/go_functions.h"
 #include "formats/errors.h"
 #include "pipeline/io/inflated.h"
 #include "pipeline/symbols/elf_symbols.h"
@@ -84,9 +85,12 @@ FuzzOutcome fuzz_elf(Bytes input) {
   return fuzz_binary(input, [](FuzzedBinary& binary) {
     binary.note(binary.file->debug_link().first + binary.file->shared_debug_link().first +
                 binary.file->build_id().hex());
+    const auto go = formats::GoFunctions::of(*binary.file);
     const pipeline::ElfSymbols symbols(binary.storage, binary.file, nullptr);
     for (const u64 address : binary.addresses()) {
       if (symbols.start_of(address)) binary.note_name(symbols.name_of(address, true));
+      if (const auto function = go ? go->function_at(address) : std::nullopt)
+        binary.note(go->name_of(*function) + go->line_at(*function, address).first);
       binary.note(std::to_string(symbols.end_of_stretch(address) +
                                  binary.file->address_of(address).value_or(0)));
     }
@@ -97,7 +101,12 @@ FuzzOutcome fuzz_dwarf(Bytes input) {
   return fuzz_binary(input, [](FuzzedBinary& binary) {
     const auto itself = [&binary](const std::string&, const std::string&) { return binary.file; };
     pipeline::SourceTables tables(
-        binary.storage, {binary.file, binary.file, itself, [](const std::string&) {}}, true);
+        binary.storage,
+        {binary.file, binary.file, itself, [](const std::string&) {},
+         [&binary] {
+           return binary.file->section(".debug_cu_index") != nullptr ? binary.file : nullptr;
+         }},
+        true);
     for (const u64 address : binary.addresses()) {
       for (const pipeline::SourcePlace& place : tables.places_at(address)) {
         binary.note_name(place.function);

@@ -1,5 +1,6 @@
 #include "pipeline/processes/address_space.h"
 
+#include "pipeline/binaries/dso.h"
 #include "test/support/stage_test.h"
 
 namespace pipex::test {
@@ -72,6 +73,17 @@ BOOST_AUTO_TEST_CASE(children_that_map_and_use_one_more_file_share_the_rest) {
   chain.add<stages::BuildIdInjector>(parts, stages::BuildIdInjector::Options{});
   BOOST_TEST(occurrences(trace(stream.pipe()), "MMAP2") == 1000U);
   BOOST_TEST(budget.peak(pipeline::Owner::processes) < 7 * kMiB);
+}
+
+BOOST_AUTO_TEST_CASE(an_address_has_as_many_bits_as_the_maps_use) {
+  pipeline::MemoryBudget roomy(64 * kMiB);
+  pipeline::MapLedger own_ledger{roomy};
+  pipeline::AddressSpace android(own_ledger);
+  android.insert({.start = 0x7ff0000000,
+                  .end = 0x8000000000,
+                  .dso = std::make_shared<pipeline::Dso>(pipeline::DsoOrigin(), 1, roomy)});
+  BOOST_TEST((0x002a7f8000401000 & android.address_mask(0)) == 0x401000U);
+  BOOST_TEST(android.address_mask(u64{1} << 51) == (u64{1} << 52) - 1);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
