@@ -35,7 +35,9 @@ void JitdumpRecord::decode_body(Bytes record, bool foreign, u64 offset) {
   FieldReader reader(record.subspan(kHeaderSize), offset, foreign);
   if (kind == Kind::lines) {
     address = reader.read<u64>("code address");
-    for (auto left = reader.read<u64>("line count"); left > 0 && reader.remaining() > 16; --left) {
+    const auto count = reader.read<u64>("line count");
+    const Bytes entries = reader.rest();
+    for (auto left = count; left > 0 && reader.remaining() > 16; --left) {
       Line line{reader.read<u64>("address"), reader.read<u32>("line"), ""};
       reader.read<u32>("discriminator");
       line.file = text_until_nul(reader.rest());
@@ -45,9 +47,26 @@ void JitdumpRecord::decode_body(Bytes record, bool foreign, u64 offset) {
     }
     // Some versions of V8 write stray bytes for file names, which leaves the entries out of step.
     const auto is_sound = [this](const Line& line) {
-      return line.address - address < kGiB && printable(line.file) == line.file;
+      return line.address - address < 16 * kMiB && line.number < 16 * kMiB &&
+             printable(line.file) == line.file;
     };
-    if (reader.remaining() >= 8 || !std::ranges::all_of(lines, is_sound)) lines.clear();
+    const auto are_sound = [&] { return std::ranges::all_of(lines, is_sound); };
+    if (reader.remaining() < 8 && are_sound()) return;
+    const bool has_stray_names =
+        reader.remaining() >= 8 || std::ranges::any_of(lines, [](const Line& line) {
+          return line.file.empty() || printable(line.file) != line.file;
+        });
+    // The bytes have the name's length, so the lines of one file are still evenly spaced.
+    for (u64 step = count == 0 || !has_stray_names ? 0 : entries.size() / count;
+         step > 16 && entries.size() - step * count < 8; --step) {
+      lines.clear();
+      for (u64 i = 0; i < count; ++i) {
+        FieldReader entry(entries.subspan(i * step), offset, foreign);
+        lines.push_back({entry.read<u64>("address"), entry.read<u32>("line"), ""});
+      }
+      if (are_sound()) return;
+    }
+    lines.clear();
   } else if (kind == Kind::unwinding) {
     const auto whole = reader.read<u64>("unwinding size");
     const auto search_table = reader.read<u64>("search table size");

@@ -31,6 +31,22 @@ void ChainChecker::on_batch(const pipeline::Batch& batch) {
   Stage::on_batch(batch);
 }
 
+// A static program has the C library within it. If it is stripped too, a few callers must do.
+bool ChainChecker::ends_in_start_up(const pipeline::Event& sample) {
+  constexpr std::size_t kLastFew = 3;
+  pipeline::Process& process = *parts_.tasks.thread_of(sample).process;
+  if (parts_.locations.generated_code().has_files(process))
+    return false;  // Its names depend on the moment.
+  bool has_names = false;
+  for (const u64 address : std::span(callers_).last(std::min(callers_.size(), kLastFew))) {
+    const auto name = parts_.locations.text(
+        parts_.locations[parts_.locations.of_user(process, address, sample.time)].function);
+    if (name == "start_thread" || name.find("libc_start") != std::string_view::npos) return true;
+    has_names = has_names || !name.empty();
+  }
+  return !has_names && callers_.size() >= 2;
+}
+
 void ChainChecker::check(const pipeline::Event& sample, u64 weight) {
   constexpr std::size_t kMostDsos = 256;
   const auto& layout = parts_.recording.layout(sample);
@@ -38,6 +54,7 @@ void ChainChecker::check(const pipeline::Event& sample, u64 weight) {
   const pipeline::AddressSpace& maps = parts_.tasks.thread_of(sample).process->maps;
   const pipeline::Map* last = nullptr;
   std::size_t frames = 0;
+  callers_.clear();
   bool has_strayed = false;
   bool is_whole = false;
   formats::for_each_frame(layout.callchain(sample.bytes()), formats::CpuMode::user,
@@ -49,14 +66,13 @@ void ChainChecker::check(const pipeline::Event& sample, u64 weight) {
                             is_whole = has_strayed ? address == 0 && frames > 1
                                                    : (frames > 0 ? starts_threads : is_loader)(
                                                          pipeline::base_name_of(map->dso->path));
-                            if (!has_strayed) {
-                              last = map;
-                              ++frames;
-                            }
+                            if (has_strayed) return;
+                            if (frames++ > 0) callers_.push_back(address - 1);
+                            last = map;
                           });
   if (last == nullptr) return;
   checked_weight_ += weight;
-  if (is_whole || (!has_strayed && frames > 1)) return;
+  if (is_whole || (!has_strayed && frames > 1) || ends_in_start_up(sample)) return;
   broken_weight_ += weight;
   const std::string name = last->dso->short_name();
   if (broken_in_.size() < kMostDsos || broken_in_.contains(name)) broken_in_[name] += weight;

@@ -5,6 +5,7 @@
 #include "pipeline/core/messages.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/stage.h"
+#include "pipeline/symbols/locations.h"
 
 namespace pipex::stages {
 
@@ -16,6 +17,7 @@ class ChainChecker final : public pipeline::Stage {
   struct Parts {
     const pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
+    pipeline::Locations& locations;
     pipeline::Messages& messages;
   };
 
@@ -27,9 +29,12 @@ class ChainChecker final : public pipeline::Stage {
   void on_end() override;
 
  private:
+  bool ends_in_start_up(const pipeline::Event& sample);
   void check(const pipeline::Event& sample, u64 weight);
 
   Parts parts_;
+  std::vector<u64> callers_;  // Of the stack that is being checked, until it strays.
+
   u64 samples_ = 0, next_checked_ = 0;
   u64 checked_weight_ = 0, broken_weight_ = 0;
   std::map<std::string, u64> broken_in_;  // By the last DSO that the stack reached.

@@ -95,6 +95,15 @@ DecodedStub decode_x86_stub(const ElfFile& file, const ElfSection& section, u64 
                        ? 8
                        : 16;
   const PltStub stub{address - (address - section.address) % size, size};
+  // A retpoline loads its slot into r11, and takes up to twice the room.
+  for (const u64 start : {stub.start, stub.start - size}) {
+    const Buffer load = section.holds(start) ? code_at(file, section, start, 7) : Buffer();
+    if (load.size() == 7 && as_text(load).starts_with("\x4c\x8b\x1d"))
+      return {{{start, stub.start + size - start},
+               start + 7 +
+                   static_cast<u64>(
+                       FieldReader(Bytes(load).last(4), 0, file.is_foreign()).read<i32>("load"))}};
+  }
   const Buffer bytes = code_at(file, section, stub.start, size);
   const auto code = as_text(bytes);
   std::size_t at = code.size() >= 4 && code.starts_with("\xf3\x0f\x1e") ? 4 : 0;  // endbr
@@ -116,7 +125,7 @@ DecodedStub decode_x86_stub(const ElfFile& file, const ElfSection& section, u64 
 
 // "adrp x16, PAGE; ldr x17, [x16, OFFSET]", perhaps after "bti c".
 DecodedStub decode_arm64_stub(const ElfFile& file, const ElfSection& section, u64 address) {
-  constexpr u32 kBti = 0xd503245f;
+  constexpr u32 kBti = 0xd503245f, kBranch = 0xd61f0220;
   constexpr u64 kLongestStub = 24;
   const auto instruction = [&](u64 at) {
     return section.holds(at) && section.holds(at + 3)
@@ -132,7 +141,10 @@ DecodedStub decode_arm64_stub(const ElfFile& file, const ElfSection& section, u6
     const auto pages =
         static_cast<i32>(((page >> 5 & 0x7ffff) << 2 | (page >> 29 & 3)) << 11) >> 11;
     const u64 start = instruction(at - 4) == kBti ? at - 4 : at;
-    return {{{start, std::max<u64>(16, address + 1 - start)},
+    // With either extension, the branch is followed by padding.
+    const u64 size = start != at || instruction(at + 12) != kBranch ? kLongestStub : 16;
+    if (address - start >= size) return std::nullopt;
+    return {{{start, size},
              at / 4096 * 4096 + static_cast<u64>(pages) * 4096 + u64{load >> 10 & 0xfff} * 8}};
   }
   return std::nullopt;
@@ -183,8 +195,11 @@ std::optional<PltStub> find_plt_stub(const ElfFile& file, u64 address) {
     return std::nullopt;
   const u64 index = (address - section->address - shape->header_size) / shape->stub_size;
   if (index >= lazy.size()) return std::nullopt;
+  const u64 start = section->address + shape->header_size + index * shape->stub_size;
+  const bool is_x86 = file.machine() == EM_X86_64 || file.machine() == EM_386;
+  if (is_x86 && !as_text(code_at(file, *section, start, 4)).starts_with("\xf3\x0f\x1e"))
+    return std::nullopt;
   const Relocation relocation = lazy.read(index, 1)[0];
-  return PltStub{section->address + shape->header_size + index * shape->stub_size, shape->stub_size,
-                 relocation.symbol, relocation.addend};
+  return PltStub{start, shape->stub_size, relocation.symbol, relocation.addend};
 }
 }  // namespace pipex::formats

@@ -55,6 +55,8 @@ bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
   if (symbol.section >= file_->sections().size()) return false;
   const auto& section = file_->sections()[symbol.section];
   if ((section.flags & SHF_ALLOC) == 0) return false;
+  // lld puts a function's name on its stub, from where it would reach over all later ones.
+  if (symbol.size == 0 && (section.name == ".iplt" || section.name == ".plt")) return false;
   // In a kernel module every section starts at address zero, and the map is that of .text.
   if (file_->is_relocatable() && section.name != ".text") return false;
   if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC || symbol.type == STT_OBJECT)

@@ -183,7 +183,18 @@ std::string ElfSymbols::name_of(u64 address, bool demangle) const {
   if (!stub) return "";
   std::string name;
   if (stub->symbol == 0) {
-    name = best_name(aliases_at(stub->resolver), demangle);
+    // Among a resolver's names, the one that programs call is the plainest.
+    std::tuple<bool, std::size_t, bool, std::size_t> best_rank;
+    for (const AddressEntry& alias : aliases_at(stub->resolver)) {
+      const auto& section = sections_[section_of(alias)];
+      const auto symbol = section.at(alias.ref & kIndexMask);
+      const std::string own = section.name(symbol);
+      const std::tuple rank{symbol.type != STT_GNU_IFUNC, own.find_first_not_of('_'),
+                            symbol.binding == STB_WEAK, own.size()};
+      if (!name.empty() && rank >= best_rank) continue;
+      name = demangle ? formats::demangle(own) : own;
+      best_rank = rank;
+    }
   } else if (!sections_.empty() && !sections_.back().is_complete()) {
     name = sections_.back().name(sections_.back().at(stub->symbol));
     if (demangle) name = formats::demangle(name);

@@ -56,7 +56,7 @@ std::shared_ptr<FrameTables::Table> FrameTables::open(const formats::ElfFile* fi
       section == CallFrames::Section::eh_frame && file->section(".eh_frame_hdr") != nullptr
           ? size
           : 3 * size;
-  const auto table = std::make_shared<Table>();
+  auto table = std::make_shared<Table>();
   if (needed > storage_.budget.share(shares::kCallFrames) || !storage_.budget.make_room(needed)) {
     table->paged = std::make_shared<Paged>(storage_, *file, section);
   } else {

@@ -11,6 +11,15 @@
 namespace pipex::pipeline {
 using formats::JitdumpRecord;
 
+namespace {
+// V8 names a function "KIND:NAME SCRIPT:LINE:COLUMN".
+std::string script_in(std::string_view name) {
+  for (int part = 0; part < 2; ++part) name = name.substr(0, name.rfind(':'));
+  const std::size_t blank = name.find(' ');
+  return std::string(blank == std::string_view::npos ? "" : name.substr(blank + 1));
+}
+}  // namespace
+
 JitCode::JitCode(const Surroundings& surroundings, i32 pid)
     : around_(surroundings),
       own_scratch_(around_.scratch == nullptr ? std::make_unique<ScratchFile>() : nullptr),
@@ -122,6 +131,9 @@ void JitCode::apply(JitdumpRecord record) {
     next_eh_frame_ = std::move(record.eh_frame);
   } else if (record.kind == JitdumpRecord::Kind::load) {
     if (!around_.options.lines) next_lines_.clear();
+    for (auto& line : next_lines_) {
+      if (line.file.empty()) line.file = script_in(record.name);
+    }
     add(dump_,
         {std::move(record.name), 0, record.address, std::move(next_lines_), 0,
          std::move(next_eh_frame_)},

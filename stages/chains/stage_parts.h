@@ -44,7 +44,9 @@ class StageParts {
   operator DeferredCallchains::Parts() const {
     return {of_.recording, of_.services.budget, of_.scratch};
   }
-  operator ChainChecker::Parts() const { return {of_.recording, of_.tasks, of_.services.messages}; }
+  operator ChainChecker::Parts() const {
+    return {of_.recording, of_.tasks, of_.locations, of_.services.messages};
+  }
   operator FileOpener::Parts() const { return {of_.recording, of_.tasks, of_.dsos, of_.finder}; }
   operator KernelPreloader::Parts() const { return {of_.tasks, of_.dso_reader}; }
   operator LinkRegisterRepair::Parts() const {

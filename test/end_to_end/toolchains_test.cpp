@@ -180,8 +180,8 @@ BOOST_AUTO_TEST_CASE(a_pipe_keeps_its_features_and_its_marker) {
       .raw(RecordType::feature, 0, stream.fields().put(u64{33}).put(u64{62}))
       .raw(RecordType::feature, 0, stream.fields().put(u64{35}))
       .sample({});
-  const Outcome passed =
-      shell("pipex inject | pipex report -q -D | grep -o 'FEATURE [0-9][0-9]*' | xargs", stream.pipe());
+  const Outcome passed = shell(
+      "pipex inject | pipex report -q -D | grep -o 'FEATURE [0-9][0-9]*' | xargs", stream.pipe());
   BOOST_TEST(passed.out == "FEATURE 15 FEATURE 33 FEATURE 35\n");
   BOOST_TEST(passed.err.empty());
 }
@@ -201,6 +201,15 @@ BOOST_AUTO_TEST_CASE(data_sources_keep_their_hops) {
       run("pipex script -F data_src",
           StreamBuilder({.fields = field::kDataSource}).sample({.data_source = remote_ram}).pipe()),
       "|LVL Remote node, same socket RAM"));
+}
+
+BOOST_AUTO_TEST_CASE(a_retpoline_stub_has_its_own_name_from_end_to_end) {
+  const Binary a = compile("a.so", "void one(void), two(void); void host(void) { one(); two(); }",
+                           "gcc -x c -shared -fPIC -nostdlib -fuse-ld=lld -Wl,-z,retpolineplt");
+  std::string names;
+  for (const u64 offset : {16, 48, 79, 80, 111})
+    names += rows(sample_at(a, elf_at("a.so")->section(".plt")->address + offset)) + "; ";
+  BOOST_TEST(names == "1 ?; 1 one@plt; 1 one@plt; 1 two@plt; 1 two@plt; ");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

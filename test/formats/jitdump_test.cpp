@@ -82,9 +82,9 @@ BOOST_AUTO_TEST_CASE(a_load_and_a_move_give_their_addresses_in_either_byte_order
 }
 
 BOOST_AUTO_TEST_CASE(a_record_of_another_kind_is_only_measured) {
-  const auto unwinding = decoded(4, FieldWriter().put(u64{5}));
-  BOOST_TEST(unwinding.size == 24U);
-  BOOST_TEST(unwinding.address == 0U);
+  const auto other = decoded(9, FieldWriter().put(u64{5}));
+  BOOST_TEST(other.size == 24U);
+  BOOST_TEST(other.address == 0U);
 }
 
 BOOST_AUTO_TEST_CASE(a_line_may_repeat_the_file_before_it) {
@@ -98,7 +98,8 @@ BOOST_AUTO_TEST_CASE(a_line_may_repeat_the_file_before_it) {
 BOOST_AUTO_TEST_CASE(lines_that_are_out_of_step_are_all_dropped) {
   BOOST_TEST(decoded(2, line_table({{0x1000, 3, "a.js"}, {0xfff, 4, "a.js"}})).lines.empty());
   BOOST_TEST(decoded(2, line_table({{0x1000, 3, "a.js"}, {0x1010, 4, "\x01"}})).lines.empty());
-  BOOST_TEST(decoded(2, line_table({{0x1000, 3, "a.js"}}).put_zeros(8)).lines.empty());
+  BOOST_TEST(decoded(2, line_table({{0x1000, 3, "a.js"}, {0x1010, 4, "a.js"}}).put_zeros(16))
+                 .lines.empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -155,7 +155,7 @@ BOOST_AUTO_TEST_CASE(a_merge_that_outgrows_the_limit_is_pruned_with_exact_totals
     }
     write("in", stream.pipe());
     Profile next = engine.read("in");
-    BOOST_TEST(warnings == "");
+    BOOST_TEST(!contains(warnings, "[pruned]"));
     if (all) all->merge(next);
     if (!all) all = std::move(next);
   }

@@ -22,6 +22,8 @@ BOOST_AUTO_TEST_CASE(
   BOOST_TEST(said_of({at("parse"), 0x1234}) == warning);
   BOOST_TEST(said_of({at("main"), at("alloc"), 0x1234}).empty());
   BOOST_TEST(said_of({at("main"), 0}).empty());
+  run("objcopy --redefine-sym main=start_thread app");
+  BOOST_TEST(said_of({at("main"), 0x1234}).empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

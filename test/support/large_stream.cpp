@@ -41,8 +41,8 @@ u64 LargeStream::map_functions(u64 count, std::size_t name_size) {
   return kBase + 0x1000;
 }
 
-void LargeStream::sample(StreamBuilder::SampleFields fields) {
-  stream.sample(std::move(fields));
+void LargeStream::sample(const StreamBuilder::SampleFields& fields) {
+  stream.sample(fields);
   if (++samples_ % 100 == 0) stream.round();
 }
 

@@ -21,7 +21,7 @@ class LargeStream {
   u64 about(u64 least) { return least + random_() % least; }
   // A library of functions of 16 bytes each, mapped in process 7. Returns the first one's address.
   u64 map_functions(u64 count, std::size_t name_size = 0);
-  void sample(StreamBuilder::SampleFields fields);
+  void sample(const StreamBuilder::SampleFields& fields);
   void add_threads();
   void add_paths();
   void add_depth();

@@ -83,6 +83,19 @@ BOOST_AUTO_TEST_CASE(a_jitdumps_unwind_tables_carry_the_stack_through_its_code) 
   BOOST_TEST(stacks(stream.pipe()) == "1 main;stub");
 }
 
+BOOST_AUTO_TEST_CASE(lines_whose_file_names_are_stray_bytes_take_the_functions_script) {
+  formats::FieldWriter lines;
+  lines.put(2).put(80).put(u64{0}).put(kCode).put(u64{2});
+  for (const int line : {3, 4})
+    lines.put(kCode + u64{8} * (line - 3)).put(line).put(0).put(u64{0xfe0000ff});
+  write("jit-7.dump", dump_of(kCode, "JS:*run abcd.js:2:1", lines));
+  BOOST_TEST(rows(StreamBuilder()
+                      .map({7, 0x1000, 0x1000, 0, path("jit-7.dump")})
+                      .sample({.ip = kCode + 9})
+                      .pipe(),
+                  "-s srcline") == "1 abcd.js:4");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test
