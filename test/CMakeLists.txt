@@ -58,6 +58,10 @@ foreach(source ${test_sources})
                        FIXTURES_REQUIRED empty_log FIXTURES_SETUP full_log)
 endforeach()
 
+if(TEST load_test)  # The longest goes first, and the others run beside it.
+  set_tests_properties(load_test PROPERTIES COST 1000)
+endif()
+
 file(GLOB script_tests CONFIGURE_DEPENDS end_to_end/*_test.sh)
 # They measure memory, and link other programs with the library.
 if(NOT PIPEX_SANITIZE AND NOT PIPEX_SANITIZE_THREADS)

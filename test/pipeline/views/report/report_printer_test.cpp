@@ -190,5 +190,20 @@ BOOST_AUTO_TEST_CASE(a_recording_with_no_samples_has_no_section) {
   BOOST_TEST(outcome.out == "#\n# Total Lost Samples: 0\n#\n");
 }
 
+BOOST_AUTO_TEST_CASE(each_of_many_events_has_its_own_rows_and_the_threads_last_name) {
+  StreamBuilder stream = started();
+  std::string wanted;
+  for (u64 id = 2; id <= 12; ++id) stream.event("e" + std::to_string(id), id, 4);
+  for (u64 id = 1; id <= 12; ++id) {
+    auto sample = in(id % 2 == 0 ? "main;parse" : "main;draw", id);
+    sample.id = id;
+    stream.sample(sample);
+    wanted += std::to_string(id) + (id % 2 == 0 ? " 7:last [.] parse; " : " 7:last [.] draw; ");
+  }
+  stream.comm(7, "last").sample(in("main;draw", 0));
+  BOOST_TEST(squeezed(run("pipex report -q -g none -F period,pid,sym", stream.pipe())) + "; " ==
+             wanted);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
