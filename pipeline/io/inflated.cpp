@@ -1,9 +1,7 @@
 #include "pipeline/io/inflated.h"
 
-#include <fmt/core.h>
-#include <system_error>
-
 #include "formats/errors.h"
+#include "pipeline/io/spool.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -62,24 +60,6 @@ class InflatedSection final : public formats::RandomAccess {
   Charge charge_;
 };
 
-// libelf reads a file by its descriptor, from the start, so the scratch file cannot serve.
-class TemporaryCopy final : public formats::RandomAccess {
- public:
-  void append(Bytes bytes) {
-    write_at(file_.get(), size_, bytes);
-    size_ += bytes.size();
-  }
-  u64 size() const override { return size_; }
-  int descriptor() override { return file_.get(); }
-
- private:
-  void read_in_range(u64 offset, MutableBytes target) override {
-    read_at(file_.get(), offset, target);
-  }
-
-  UniqueFd file_ = open_temporary_file();
-  u64 size_ = 0;
-};
 }  // namespace
 
 formats::PagedSection::Inflate inflater_to_scratch(const Storage& storage) {
@@ -91,35 +71,15 @@ formats::PagedSection::Inflate inflater_to_scratch(const Storage& storage) {
 std::shared_ptr<formats::RandomAccess> inflate_file(std::optional<formats::Packing> packing,
                                                     formats::RandomAccess& source, u64 offset,
                                                     u64 size, const MemoryBudget& budget) {
-  constexpr u64 kLargest = 4 * kGiB;
-  Buffer contents;
-  std::shared_ptr<TemporaryCopy> copy;
-  try {
-    const auto keep = [&](Bytes piece) {
-      if (!copy && contents.size() + piece.size() > budget.share(shares::kInflatedFile)) {
-        copy = std::make_shared<TemporaryCopy>();
-        copy->append(contents);
-        contents = Buffer();
-      }
-      if (!copy) {
-        contents.insert(contents.end(), piece.begin(), piece.end());
-        return true;
-      }
-      if (copy->size() > kLargest)
-        throw formats::UnusableFile("unpacked, it is over the limit of 4 GiB");
-      copy->append(piece);
-      return true;
-    };
-    if (packing) formats::inflate_in_pieces(*packing, source, offset, size, keep);
-    for (u64 done = 0; !packing && done < size; done += kMiB)
-      keep(source.read(offset + done, std::min(kMiB, size - done)));
-  } catch (const std::system_error& error) {
-    throw formats::UnusableFile(fmt::format(
-        "it cannot be unpacked to a temporary file, {}; set TMPDIR", error.code().message()));
-  }
-  if (copy) return copy;
-  contents.shrink_to_fit();
-  return std::make_shared<formats::MemoryImage>(std::move(contents));
+  Spool spool(budget);
+  const auto keep = [&spool](Bytes piece) {
+    spool.append(piece);
+    return true;
+  };
+  if (packing) formats::inflate_in_pieces(*packing, source, offset, size, keep);
+  for (u64 done = 0; !packing && done < size; done += kMiB)
+    keep(source.read(offset + done, std::min(kMiB, size - done)));
+  return spool.finish();
 }
 
 }  // namespace pipex::pipeline

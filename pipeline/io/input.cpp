@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "formats/errors.h"
@@ -40,19 +42,33 @@ Input Input::open(const std::string& path) {
   return input;
 }
 
-bool Input::looks_like_perf_data() {
+std::string Input::first_bytes() {
   Buffer start(8);
-  std::size_t size = 0;
   if (is_regular_file()) {
-    size = read_at(file.get(), static_cast<u64>(::lseek(file.get(), 0, SEEK_CUR)), start);
-  } else {
-    Descriptor pipe(file.get(), name);
-    for (std::size_t count = 1; count > 0 && size < start.size(); size += count)
-      count = pipe.read_some(std::span(start).subspan(size));
-    peeked.assign(start.begin(), start.begin() + static_cast<std::ptrdiff_t>(size));
+    start.resize(read_at(file.get(), static_cast<u64>(::lseek(file.get(), 0, SEEK_CUR)), start));
+    return std::string(formats::as_text(start));
   }
-  if (size == 0) throw std::runtime_error(name + " is empty");
-  return formats::as_text(start) == "PERFILE2" || formats::as_text(start) == "2ELIFREP";
+  Descriptor pipe(file.get(), name);
+  for (std::size_t count = 1; count > 0 && peeked.size() < start.size();) {
+    count = pipe.read_some(std::span(start).subspan(peeked.size()));
+    peeked.insert(peeked.end(), start.data() + peeked.size(), start.data() + peeked.size() + count);
+  }
+  return std::string(formats::as_text(peeked));
+}
+
+bool Input::looks_like_perf_data() {
+  const std::string start = first_bytes();
+  if (start.empty()) throw std::runtime_error(name + " is empty");
+  return start == "PERFILE2" || start == "2ELIFREP";
+}
+
+bool Input::may_be_profile_file() {
+  constexpr std::array<std::string_view, 6> kOthers{"PERFILE2", "2ELIFREP", "PERFFILE",
+                                                    "ELIFFREP", "\177ELF",  "\x28\xb5\x2f\xfd"};
+  const std::string start = first_bytes();
+  return directory.empty() && std::ranges::none_of(kOthers, [&start](std::string_view other) {
+           return start.starts_with(other) || other.starts_with(start);
+         });
 }
 
 bool Input::is_at(const std::string& path) const {

@@ -19,7 +19,13 @@ struct Input {
   bool is_regular_file() const { return S_ISREG(status.st_mode); }
   // Looks at the first bytes, which a reader still gets. Throws if there are none.
   bool looks_like_perf_data();
+  // Likewise. It is false too for what only the reader of recordings can explain: an old recording,
+  // the start of one, or a file of another known kind.
+  bool may_be_profile_file();
   // Whether writing to `path` would replace a part of this input.
   bool is_at(const std::string& path) const;
+
+ private:
+  std::string first_bytes();
 };
 }  // namespace pipex::pipeline

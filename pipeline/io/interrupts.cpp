@@ -22,7 +22,7 @@ class Interrupts::State {
 
   std::mutex mutex;
   std::function<void()> stop_input;
-  bool input_was_live = false;
+  bool input_was_live = false, awaits_input = false;
   std::string temporary_file;
   int stopping_signal = 0;
 
@@ -54,7 +54,7 @@ class Interrupts::State {
       if (stop_input && stopping_signal == 0) {
         stopping_signal = signal;
         stop_input();
-      } else if (stop_input || cause == Cause::signal) {
+      } else if (stop_input || awaits_input || cause == Cause::signal) {
         exit_now(signal);
       } else {
         return;  // The input has ended, and writing the result takes what it takes.
@@ -83,9 +83,15 @@ class Interrupts::State {
 Interrupts::Interrupts(std::chrono::milliseconds grace) : state_(std::make_unique<State>(grace)) {}
 Interrupts::~Interrupts() = default;
 
+void Interrupts::await_input() {
+  const std::lock_guard lock(state_->mutex);
+  state_->input_was_live = state_->awaits_input = true;
+}
+
 void Interrupts::set_live_input(std::function<void()> stop) {
   const std::lock_guard lock(state_->mutex);
   state_->input_was_live = true;
+  state_->awaits_input = false;
   state_->stop_input = std::move(stop);
 }
 

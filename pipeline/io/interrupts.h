@@ -13,6 +13,8 @@ class Interrupts {
   explicit Interrupts(std::chrono::milliseconds grace = std::chrono::seconds(5));
   ~Interrupts();
 
+  // For the wait for a pipe's first bytes, and for a read that cannot be stopped.
+  void await_input();
   // `stop` runs on the signal thread. An empty function says that the live input has ended.
   void set_live_input(std::function<void()> stop);
   // A temporary file to remove if the process exits here. An empty path takes it back.
