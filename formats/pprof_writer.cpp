@@ -2,25 +2,10 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include "formats/pprof_fields.h"
+
 namespace pipex::formats {
 using protozero::pbf_writer;
-
-namespace {
-// The fields of the message Profile. Those of inner messages count up from one, in the order
-// written.
-enum ProfileField : u32 {
-  kSampleType = 1,
-  kSample,
-  kMapping,
-  kLocation,
-  kFunction,
-  kStringTable,
-  kTimeNanos = 9,
-  kDurationNanos,
-  kPeriodType,
-  kPeriod
-};
-}  // namespace
 
 void PprofWriter::flush_if_full() {
   if (pending_.size() < 64 * kKiB) return;
@@ -30,8 +15,13 @@ void PprofWriter::flush_if_full() {
 
 u64 PprofWriter::add_text(std::string_view text) {
   flush_if_full();
-  pbf_writer(pending_).add_string(kStringTable, text.data(), text.size());
+  pbf_writer(pending_).add_string(pprof::kStringTable, text.data(), text.size());
   return texts_++;
+}
+
+void PprofWriter::add_comment(std::string_view text) {
+  const u64 index = add_text(text);
+  pbf_writer(pending_).add_uint64(pprof::kComment, index);
 }
 
 void PprofWriter::add_value_type(u32 field, ValueType type) {
@@ -41,13 +31,13 @@ void PprofWriter::add_value_type(u32 field, ValueType type) {
   message.add_uint64(2, type.unit);
 }
 
-void PprofWriter::add_sample_type(ValueType type) { add_value_type(kSampleType, type); }
+void PprofWriter::add_sample_type(ValueType type) { add_value_type(pprof::kSampleType, type); }
 
 void PprofWriter::add_sample(std::span<const u64> locations, std::span<const u64> values,
                              std::span<const Label> labels) {
   flush_if_full();
   pbf_writer profile(pending_);
-  pbf_writer sample(profile, kSample);
+  pbf_writer sample(profile, pprof::kSample);
   sample.add_packed_uint64(1, locations.begin(), locations.end());
   sample.add_packed_uint64(2, values.begin(), values.end());
   for (const Label& label : labels) {
@@ -60,7 +50,7 @@ void PprofWriter::add_sample(std::span<const u64> locations, std::span<const u64
 
 void PprofWriter::add_mapping(const Mapping& mapping) {
   pbf_writer profile(pending_);
-  pbf_writer message(profile, kMapping);
+  pbf_writer message(profile, pprof::kMapping);
   message.add_uint64(1, mapping.id);
   message.add_uint64(3, ~u64{0});  // The end; the start and its file offset are zero.
   message.add_uint64(5, mapping.path);
@@ -73,7 +63,7 @@ void PprofWriter::add_mapping(const Mapping& mapping) {
 void PprofWriter::add_location(u64 id, u64 mapping, u64 address, std::span<const Line> lines) {
   flush_if_full();
   pbf_writer profile(pending_);
-  pbf_writer location(profile, kLocation);
+  pbf_writer location(profile, pprof::kLocation);
   location.add_uint64(1, id);
   location.add_uint64(2, mapping);
   location.add_uint64(3, address);
@@ -87,18 +77,18 @@ void PprofWriter::add_location(u64 id, u64 mapping, u64 address, std::span<const
 void PprofWriter::add_function(u64 id, u64 name, u64 file) {
   flush_if_full();
   pbf_writer profile(pending_);
-  pbf_writer function(profile, kFunction);
+  pbf_writer function(profile, pprof::kFunction);
   function.add_uint64(1, id);
   function.add_uint64(2, name);  // With no system name, which pprof would demangle and shorten.
   function.add_uint64(4, file);
 }
 
 void PprofWriter::finish(ValueType period_type, u64 period, u64 start_ns, u64 duration_ns) {
-  add_value_type(kPeriodType, period_type);
+  add_value_type(pprof::kPeriodType, period_type);
   pbf_writer profile(pending_);
-  profile.add_uint64(kPeriod, period);
-  profile.add_uint64(kTimeNanos, start_ns);
-  profile.add_uint64(kDurationNanos, duration_ns);
+  profile.add_uint64(pprof::kPeriod, period);
+  profile.add_uint64(pprof::kTimeNanos, start_ns);
+  profile.add_uint64(pprof::kDurationNanos, duration_ns);
   gzip_.write(as_bytes(pending_));
   gzip_.finish();
 }

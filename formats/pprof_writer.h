@@ -26,6 +26,7 @@ class PprofWriter {
   explicit PprofWriter(std::function<void(Bytes)> sink) : gzip_(std::move(sink)) {}
 
   u64 add_text(std::string_view text);
+  void add_comment(std::string_view text);
   void add_sample_type(ValueType type);
   void add_sample(std::span<const u64> locations, std::span<const u64> values,
                   std::span<const Label> labels);
