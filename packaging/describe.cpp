@@ -76,7 +76,7 @@ std::string zsh_completion() {
     names += fmt::format(" \"{}:{}\"", entry.name, entry.summary);
     cases += fmt::format("  {}) _arguments '*:file:_files'", entry.name);
     for (const Flag& flag : documented_flags(entry)) {
-      const bool has_value = flag.takes == Flag::Takes::value;
+      const bool has_value = flag.takes == Flag::Takes::value || flag.takes == Flag::Takes::values;
       cases += fmt::format(" \\\n    \"--{}{}[{}]{}\"", flag.name, has_value ? "=" : "",
                            escaped(flag.help, "[]\""), has_value ? ":value:_files" : "");
     }

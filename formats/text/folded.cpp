@@ -15,9 +15,34 @@ std::optional<FoldedLine> FoldedLine::parse(std::string_view line) {
   return weight && !stack.empty() ? std::optional(FoldedLine{stack, *weight}) : std::nullopt;
 }
 
+FoldedEntry FoldedEntry::parse(std::string_view line) {
+  const auto blank = line.find_last_of(" \t");
+  const auto weight =
+      blank == std::string_view::npos ? std::nullopt : Decimal::parse(line.substr(blank + 1));
+  const auto stack = trimmed(line.substr(0, blank));
+  const bool is_marked = line.starts_with('#');
+  if (!weight || stack.empty())
+    return {.kind = is_marked || line.empty() ? Kind::comment : Kind::neither};
+  // "# runs: 5" is a comment, but a command or a private method may start with '#'.
+  const auto after_mark = line.find_first_not_of('#');
+  if (is_marked && (line[after_mark] == ' ' || line[after_mark] == '\t'))
+    return {.kind = Kind::comment};
+  if (is_marked && stack.find(';') == std::string_view::npos)
+    return {.kind = Kind::comment, .may_be_the_other = true};
+  const auto inner_blank = stack.find_last_of(" \t");
+  return {.kind = Kind::stack,
+          .stack = stack,
+          .weight = *weight,
+          .may_be_the_other = is_marked,
+          .ends_in_two_numbers = inner_blank != std::string_view::npos &&
+                                 Decimal::parse(stack.substr(inner_blank + 1)).has_value()};
+}
+
 std::string_view without_annotation(std::string_view frame) {
-  const bool is_marked = frame.size() > 4 && (frame.ends_with("_[k]") || frame.ends_with("_[i]") ||
-                                              frame.ends_with("_[j]") || frame.ends_with("_[w]"));
+  constexpr std::string_view kKinds = "kijw01";  // The last two are async-profiler's tiers.
+  const bool is_marked = frame.size() > 4 && frame.ends_with(']') &&
+                         frame.substr(frame.size() - 4, 2) == "_[" &&
+                         kKinds.find(frame[frame.size() - 2]) != std::string_view::npos;
   return is_marked ? frame.substr(0, frame.size() - 4) : frame;
 }
 

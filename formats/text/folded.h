@@ -4,6 +4,7 @@
 
 #include "formats/bytes.h"
 #include "formats/released.h"
+#include "formats/text/decimal.h"
 
 namespace pipex::formats {
 // "root;caller;leaf 123", the input of flame graph tools.
@@ -13,6 +14,19 @@ struct FoldedLine {
 
   // Nothing unless the line ends in a whole number.
   static std::optional<FoldedLine> parse(std::string_view line);
+};
+
+// Any line of a folded file.
+struct FoldedEntry {
+  enum class Kind : u8 { stack, comment, neither };
+
+  Kind kind = Kind::neither;
+  std::string_view stack = {};
+  Decimal weight = {};
+  bool may_be_the_other = false;  // It starts with '#', and reads both as a stack and as a comment.
+  bool ends_in_two_numbers = false;
+
+  static FoldedEntry parse(std::string_view line);
 };
 
 // A frame without the "_[k]" or the like that a collapser may have marked its kind with.

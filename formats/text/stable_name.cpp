@@ -1,0 +1,128 @@
+#include "formats/text/stable_name.h"
+
+#include <re2/re2.h>
+#include <array>
+#include <deque>
+
+#include "formats/text/numbers.h"
+
+namespace pipex::formats {
+namespace {
+struct Rewrite {
+  std::string_view needle;  // Spares most names the pattern.
+  const char* pattern;
+  const char* replacement;
+};
+
+constexpr std::array kRewrites{
+    // Clones and parts that gcc, LLVM and BOLT make of a function, and symbol versions.
+    Rewrite{" [clone ", R"( \[clone (\.[\w.]+)\])", R"(\1)"},
+    Rewrite{" (.", R"( \((\.[\w.]+)\)$)", R"(\1)"},
+    Rewrite{
+        ".",
+        R"((\.(constprop|isra|part|lto_priv|llvm|__uniq|__part|clone|specialized|warm|bolt)(\.[0-9A-F]+)+|\.(cold|localalias|argprom|argelim|retelim|cfi|bolt\.org|org\.0)(\.\d+)*)+$)",
+        ""},
+    Rewrite{".", R"(^([A-Za-z_][\w$]*)(\.\d+)+$)", R"(\1)"},
+    Rewrite{"@", R"(@@?[A-Z][A-Z_]*_\d[\d.]*$)", ""},
+    // Rust's hashes: of a symbol, demangled or not; of a crate; and of a file that cargo built.
+    Rewrite{"::h", R"(::h[0-9a-f]{16}\b)", ""},
+    Rewrite{"17h", R"(^(_ZN.*)17h[0-9a-f]{16}E$)", R"(\1E)"},
+    Rewrite{"]::", R"(\[[0-9a-f]{8,16}\]::)", "::"},
+    Rewrite{"-", R"(^(\[.*)-[0-9a-f]{16}(\.so)?\]$)", R"(\1\2])"},
+    // Code with no name, which is called after its process.
+    Rewrite{"[", R"(^\[(perf|jitted|jit)-\d+(-\d+)?\.(map|so|dump)\]$)", "[JIT]"},
+    Rewrite{"bpf_prog_", R"(^bpf_prog_[0-9a-f]{16}_)", "bpf_prog_"},
+    // Classes that a JVM generates.
+    Rewrite{"$$Lambda", R"(\$\$Lambda(\$\d+)?([/.+_](0x[0-9a-f]+|\d+))?)", "$$Lambda"},
+    Rewrite{"LambdaForm$", R"((LambdaForm\$\w+)[/.]\d+\b)", R"(\1)"},
+    Rewrite{"$$", R"((\$\$\w*CGLIB\$\$)[0-9a-f]+)", R"(\1)"},
+    Rewrite{"Proxy", R"((proxy\d*[./])?\$Proxy\d+)", "$Proxy"},
+    Rewrite{"Accessor", R"((Generated\w+Accessor)\d+)", R"(\1)"},
+    // An address, but no template's argument.
+    Rewrite{"0x", R"((^|[^<, ]|[^,] )0x[0-9a-fA-F]{6,})", R"(\10x)"},
+    // Tiers and serial numbers: V8, WebAssembly, SpiderMonkey, .NET, Julia, LuaJIT and PHP.
+    Rewrite{":", R"(^(JS|LazyCompile|Function|Script|Eval|InterpretedFunction):[~^+*]?'?)", "JS:"},
+    Rewrite{" ", R"(^[~^+*]'?([\w$.<> ]* \S.*:\d+(:\d+)?)$)", R"(\1)"},
+    Rewrite{"-", R"((-\d+)?-(liftoff|turbofan)$)", ""},
+    Rewrite{": ", R"(^(Baseline|BaselineInterpreter|Interpreter|Ion): )", "JS: "},
+    Rewrite{")[",
+            R"(\)\[(QuickJitted|MinOptJitted|Optimized|PreJIT|ReadyToRun|Instrumented|Tier)\w*\]$)",
+            ")"},
+    Rewrite{"_", R"(^((julia|japi[13]|jfptr|jlcapi|jlplt)_.*)_\d+$)", R"(\1)"},
+    Rewrite{"TRACE", R"(^TRACE[_-]\d+(::|\$))", R"(TRACE\1)"},
+};
+
+RE2::Options for_any_bytes() {
+  RE2::Options options;
+  options.set_encoding(RE2::Options::EncodingLatin1);
+  return options;
+}
+
+// Where the path starts that `text` ends in.
+std::size_t start_of_path(std::string_view text) {
+  if (const auto url = text.find("file://"); url != std::string_view::npos) return url;
+  // One from the root may hold blanks.
+  for (auto at = text.find('/'); at != std::string_view::npos; at = text.find('/', at + 1)) {
+    if (at == 0 || std::string_view(" (@:").find(text[at - 1]) != std::string_view::npos) return at;
+  }
+  return text.find_last_of(" (@:") + 1;
+}
+}  // namespace
+
+struct NameStabilizer::Patterns {
+  std::deque<RE2> rewrites;
+  // These end a name, and capture a line, a column and a bracket.
+  RE2 script{
+      R"(\.(?:[cm]?[jt]sx?|py[cx]?|e?rb|lua|php|jl|p[lm]|exs?|erl|dart|java|kt|scala|go|rs|c|cc|cpp|h)(?::(\d+))?(?::(\d+))?(\)?)$)",
+      for_any_bytes()};
+  RE2 line_and_column{R"(:(\d+):(\d+)(\)?)$)", for_any_bytes()};
+  RE2 ocaml_stamp{R"(^(caml[A-Z].*|[A-Z]\w*\..*fun)_(\d+)$)", for_any_bytes()};
+};
+
+NameStabilizer::NameStabilizer() {
+  auto patterns = std::make_unique<Patterns>();
+  for (const Rewrite& rewrite : kRewrites)
+    patterns->rewrites.emplace_back(rewrite.pattern, for_any_bytes());
+  patterns_ = std::move(patterns);
+}
+
+NameStabilizer::~NameStabilizer() = default;
+
+void NameStabilizer::take_out_script(StableName& stable) const {
+  std::string& name = stable.name;
+  std::string line, column, bracket;
+  const bool is_located =
+      (name.find('.') != std::string::npos &&
+       RE2::PartialMatch(name, patterns_->script, &line, &column, &bracket)) ||
+      (name.find(' ') != std::string::npos &&
+       RE2::PartialMatch(name, patterns_->line_and_column, &line, &column, &bracket));
+  if (!is_located && !name.starts_with("py::")) return;
+  const std::size_t end = name.size() - bracket.size() - (line.empty() ? 0 : line.size() + 1) -
+                          (column.empty() ? 0 : column.size() + 1);
+  const std::size_t start = start_of_path(std::string_view(name).substr(0, end));
+  // Go's and Java's names have slashes too.
+  if (start == 0 && line.empty()) return;
+  const std::size_t file = std::max(start, name.find_last_of("/\\", end - 1) + 1);
+  // With no column, the line may be the one that ran, and not where the function starts.
+  stable.position = {name.substr(start, file - start),
+                     column.empty() ? 0 : parse_number<u64>(line).value_or(0),
+                     parse_number<u64>(column).value_or(0)};
+  name = name.substr(0, start) + name.substr(file, end - file) + bracket;
+}
+
+StableName NameStabilizer::operator()(std::string_view name) const {
+  StableName stable{std::string(name)};
+  for (std::size_t i = 0; i < kRewrites.size(); ++i) {
+    if (stable.name.find(kRewrites[i].needle) != std::string::npos)
+      RE2::GlobalReplace(&stable.name, patterns_->rewrites[i], kRewrites[i].replacement);
+  }
+  take_out_script(stable);
+  std::string unstamped;
+  if (stable.name.find('_') != std::string::npos &&
+      RE2::FullMatch(stable.name, patterns_->ocaml_stamp, &unstamped, &stable.position.line))
+    stable.name = std::move(unstamped);
+  if (stable.name.empty()) stable.name = name;
+  return stable;
+}
+
+}  // namespace pipex::formats
