@@ -56,14 +56,18 @@ constexpr Share kUnnamedAddresses{2, 2 * kMiB};    // Sorted together, to be nam
 constexpr Share kCountedMaps{3.75, 4 * kMiB};      // Maps that only raw counts keep alive.
 
 // Results.
-constexpr Share kProfile{30};                // Beyond it, the profile is pruned,
-constexpr Share kPrunedProfile{20};          // to about this at most,
-constexpr Share kPruning{30};                // which needs this for the copy.
-constexpr Share kReportRows{40};             // By then the caches and DSOs have made room.
-constexpr Share kWritingResults{12.5};       // Sorting, beyond as much again as the results.
-constexpr Share kTimelineInMemory{12.5};     // More means fewer passes over its file.
-constexpr Share kComparedFunctions{35};      // Both sides, beside the profile of the second.
-constexpr Share kDrawnStacks{12.5};          // Each side of a comparison that is drawn.
+constexpr Share kProfile{30};             // Beyond it, the profile is pruned,
+constexpr Share kPrunedProfile{20};       // to about this at most,
+constexpr Share kPruning{30};             // which needs this for the copy.
+constexpr Share kImportedStack{12.5};     // One stack of a file may come on top, before pruning.
+constexpr Share kImportedTables{20};      // Where a pprof file's parts are, and what they became.
+constexpr Share kReportRows{40};          // By then the caches and DSOs have made room.
+constexpr Share kWritingResults{12.5};    // Sorting, beyond as much again as the results.
+constexpr Share kTimelineInMemory{12.5};  // More means fewer passes over its file.
+constexpr Share kComparedFunctions{40};   // Their names beside a profile, and later their figures.
+constexpr Share kComparedCalls{20};       // Who calls whom, once the profiles are gone.
+constexpr Share kComparedStacks{6.25};    // More go to disk.
+constexpr Share kDrawnStacks{25};         // A comparison that is drawn.
 constexpr Share kCompressor{15, 64 * kMiB};  // High levels shrink their tables to fit.
 
 // DSOs.

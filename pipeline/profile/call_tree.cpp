@@ -30,9 +30,13 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
     if (!events.has(profile, entry)) continue;
     std::string_view comm = profile.texts[profile.labels[entry.label].comm];
     if (comm.empty()) comm = "[unknown]";
-    const NodeId command = child(0, as_folded ? formats::folded_command(comm) : std::string(comm));
+    const NodeId command =
+        profile.labels[entry.label].has_no_command != 0
+            ? 0
+            : child(0, as_folded ? formats::folded_command(comm) : std::string(comm));
     StackId at = entry.stack;
-    for (path.clear(); at != 0 && known[at].command != command; at = profile.stacks[at].caller)
+    for (path.clear(); at != 0 && (known[at].node == 0 || known[at].command != command);
+         at = profile.stacks[at].caller)
       path.push_back(at);
     NodeId node = at != 0 ? known[at].node : command;
     for (const StackId step : std::views::reverse(path)) {
@@ -45,15 +49,14 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
                            {{}, formats::is_kernel(profile.frames[frame].mode)});
       known[step] = {command, node};
     }
-    weights(node).self[side] += profile.entries.value(id);
+    const Weight& weight = profile.entries.value(id);
+    weights(node).self[side] += {events.event().has_counts ? weight.samples : 0, weight.period};
   }
 }
 
 CallTree::NodeId CallTree::child_within(u64 most_bytes, NodeId caller, std::string_view name) {
   if (memory_use() < most_bytes) return child(caller, name);
-  const auto known_name = names_.find(name);
-  if (const auto known = known_name ? nodes_.find({caller, *known_name}) : std::nullopt)
-    return *known;
+  if (const auto known = find_child(caller, name)) return *known;
   if (names_[nodes_[caller].name] == Profile::kPruned) return caller;
   // Those nodes must end somewhere too.
   return memory_use() < most_bytes + most_bytes / 4 ? child(caller, Profile::kPruned) : caller;

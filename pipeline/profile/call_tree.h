@@ -25,10 +25,14 @@ class CallTree {
   NodeId child(NodeId caller, std::string_view name) {
     return nodes_.intern({caller, names_.intern(name)});
   }
+  std::optional<NodeId> find_child(NodeId caller, std::string_view name) const {
+    const auto known_name = names_.find(name);
+    return known_name ? nodes_.find({caller, *known_name}) : std::nullopt;
+  }
   // With no room, a stack that is new ends here, in "[pruned]".
   NodeId child_within(u64 most_bytes, NodeId caller, std::string_view name);
   Weights& weights(NodeId node) { return nodes_.value(node); }
-  // Each stack starts with its command.
+  // Each stack starts with its command, if it has one. Estimated counts are left out.
   void add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling);
   PIPEX_RELEASED void add(const Profile& profile, const EventChoice& events, Side side,
                           bool as_folded);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 namespace pipex::pipeline {
-namespace {
+
 std::string without_core_kind(const std::string& name) {
   const auto first = name.find('/');
   const auto last = name.rfind('/');
@@ -14,7 +14,6 @@ std::string without_core_kind(const std::string& name) {
   return name.substr(first + 1, last - first - 1) +
          (last + 1 < name.size() ? ':' + name.substr(last + 1) : "");
 }
-}  // namespace
 
 bool EventChoice::matches(const std::string& event_name) const {
   return event_name == kind_ || without_core_kind(event_name) == kind_;
@@ -27,10 +26,10 @@ void EventChoice::check(const Recording& recording) {
   check(names, recording.origin.name);
 }
 
-void EventChoice::check(const Profile& profile) {
+void EventChoice::check(const Profile& profile, const std::string& owner) {
   std::vector<std::string> names;
   std::ranges::transform(profile.events, std::back_inserter(names), &ProfileEvent::name);
-  check(names, "the profile");
+  check(names, owner);
 }
 
 void EventChoice::check(const std::vector<std::string>& event_names, const std::string& owner) {
@@ -61,7 +60,7 @@ void EventChoice::choose(Messages& messages, const Profile& profile) {
     const std::string name = profile.event(index).name;
     if (kind_.empty()) kind_ = without_core_kind(name);
     chosen_[index] = matches(name);
-    if (chosen_[index]) counts_nanoseconds_ = profile.event(index).counts_nanoseconds;
+    if (chosen_[index]) event_ = profile.event(index);
     if (!chosen_[index] && ++left_out_count <= kMostNames)
       left_out += (left_out.empty() ? "" : ", ") + name;
   }

@@ -13,7 +13,7 @@ class EventChoice {
 
   // Throws if the recording has no event of the chosen name, with or without its modifiers.
   void check(const Recording& recording);
-  void check(const Profile& profile);
+  void check(const Profile& profile, const std::string& owner = "the profile");
   // Once a choice is made, it holds for later profiles too.
   void choose(Messages& messages, const Profile& profile);
 
@@ -22,7 +22,10 @@ class EventChoice {
   }
   // "cycles" for "cpu_core/cycles/".
   const std::string& name() const { return kind_; }
-  bool counts_nanoseconds() const { return counts_nanoseconds_; }
+  bool counts_nanoseconds() const { return event_.counts_nanoseconds; }
+  // The last of those chosen.
+  const ProfileEvent& event() const { return event_; }
+  bool has(u32 event) const { return event < chosen_.size() && chosen_[event]; }
 
  private:
   void check(const std::vector<std::string>& event_names, const std::string& owner);
@@ -31,6 +34,9 @@ class EventChoice {
   std::string kind_;
   bool was_named_ = !kind_.empty();
   std::vector<bool> chosen_;
-  bool counts_nanoseconds_ = false;
+  ProfileEvent event_;
 };
+
+// "cycles" for "cpu_core/cycles/".
+std::string without_core_kind(const std::string& event_name);
 }  // namespace pipex::pipeline

@@ -62,22 +62,45 @@ void Profile::merge(const Profile& other) {
   const std::vector<ProfileEvent> others_events = all_events_of(other);
   events = all_events_of(*this);
   const std::vector<u32> places = join_events(events, others_events);
-  totals.resize(events.size());
-  for (std::size_t event = 0; event < other.totals.size(); ++event)
-    totals[places[event]] += other.totals[event];
+  merge(other, {.places = {places.begin(), places.end()}});
+}
 
-  ProfileCopier copy(other);
-  copy.start(*this);
-  for (u32 id = 0; id < other.entries.size(); ++id) {
-    Label label = other.labels[other.entries[id].label];
-    label.event = places.at(label.event);
-    copy.entry(id, label);
+void Profile::merge(const Profile& other, const Joining& joining) {
+  const auto add_to = [&joining](Weight& sum, u32 event, const Weight& weight) {
+    sum += joining.weigh ? joining.weigh(event, weight) : Weight(weight);
+  };
+  totals.resize(events.size());
+  for (u32 event = 0; event < other.totals.size(); ++event) {
+    if (const auto place = joining.places[event])
+      add_to(totals[*place], event, other.totals[event]);
   }
 
+  ProfileCopier copy(other);
+  copy.start(*this, [&joining](FrameId, ProfileFrame& frame) {
+    if (joining.reshape) joining.reshape(frame);
+    return true;
+  });
+  const StringId input = texts.intern(joining.input);
+  const auto joined_label = [&](u32 id) -> std::optional<u32> {
+    Label label = other.labels[id];
+    if (!joining.places.at(label.event)) return std::nullopt;
+    label.event = *joining.places[label.event];
+    label = copy.converted(label);
+    if (input != 0) label.input = input;
+    return labels.intern(label);
+  };
+  for (u32 id = 0; id < other.entries.size(); ++id) {
+    const ProfileEntry& entry = other.entries[id];
+    if (const auto label = joined_label(entry.label))
+      add_to(
+          entries.value(entries.intern({*label, copy.frame(entry.leaf), copy.stack(entry.stack)})),
+          other.labels[entry.label].event, other.entries.value(id));
+  }
   for (u32 id = 0; id < other.dropped_callers.size(); ++id) {
-    Label label = other.labels[other.dropped_callers[id].label];
-    label.event = places.at(label.event);
-    copy.dropped_caller(id, label);
+    const DroppedCaller& caller = other.dropped_callers[id];
+    if (const auto label = joined_label(caller.label))
+      add_to(dropped_callers.value(dropped_callers.intern({*label, copy.frame(caller.frame)})),
+             other.labels[caller.label].event, other.dropped_callers.value(id));
   }
   dropped_functions.merge(other.dropped_functions);
   lost_samples += other.lost_samples;
@@ -101,6 +124,33 @@ void Profile::merge(const Profile& other) {
   first_time = times.first;
   last_time = times.last;
   wall_clock_offset_ns = earlier_boot;
+}
+
+void Profile::reweigh(u32 event, const std::function<Weight(const Weight&)>& change) {
+  Weight left_out = total_of(event);
+  Weight sum;
+  for (u32 id = 0; id < entries.size(); ++id) {
+    if (labels[entries[id].label].event != event) continue;
+    Weight& weight = entries.value(id);
+    left_out = {left_out.samples - weight.samples, left_out.period - weight.period};
+    weight = change(weight);
+    sum += weight;
+  }
+  for (u32 id = 0; id < dropped_callers.size(); ++id) {
+    if (labels[dropped_callers[id].label].event == event)
+      dropped_callers.value(id) = change(dropped_callers.value(id));
+  }
+  totals[event] = sum += change(left_out);
+}
+
+void Profile::set_decimals(u32 event, u8 decimals) {
+  const u8 before = events[event].decimals;
+  if (decimals == before) return;
+  reweigh(event, [=](const Weight& weight) {
+    return Weight{weight.samples,
+                  formats::Decimal{weight.period, before}.digits_at(decimals).value()};
+  });
+  events[event].decimals = decimals;
 }
 
 Weight& Profile::total_of(u32 event) {

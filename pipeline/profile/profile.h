@@ -1,8 +1,10 @@
 #pragma once
+#include <functional>
 #include <limits>
 
 #include "formats/elf/elf_file.h"
 #include "formats/perf/constants.h"
+#include "formats/text/decimal.h"
 #include "pipeline/core/distinct_size.h"
 #include "pipeline/core/flag_set.h"
 #include "pipeline/core/intern_table.h"
@@ -23,6 +25,7 @@ enum class Detail : u8 {
   weight,
   trace,
   names_only,  // Even frames with no name are not told apart by address.
+  input,
 };
 using Details = FlagSet<Detail>;
 
@@ -60,6 +63,9 @@ struct Label {
   u16 cycles = 0;
   char prediction = 0;  // 'Y' if mispredicted, 'N' if predicted.
   u8 unused = 0;
+  StringId input = 0;
+  u32 has_no_command =
+      0;  // It is from a file that names none, so its stacks start with a function.
 };
 
 struct ProfileEntry {
@@ -93,11 +99,20 @@ struct TimeSpan {
 
 // What was sampled.
 struct ProfileEvent {
+  // The event of a folded file, which does not say what it weighs.
+  static constexpr std::string_view kUnnamed = "weight";
+
   std::string name;
   bool counts_nanoseconds = false;  // Its periods are times, and not counts.
   bool is_dummy = false;            // It was opened for its other records.
   u32 leader = 0;                   // Itself, if it is in no group.
   std::string group_name = {};      // Set on the leader of a group.
+  std::string unit = {};            // Such as "bytes"; empty for counts and times.
+  bool has_counts = true;           // If not, its numbers of samples are only estimates.
+  u8 decimals = 0;                  // How many digits of a period stand behind the point.
+
+  bool is_unnamed() const { return name == kUnnamed; }
+  std::string period_text(u64 period) const { return formats::Decimal{period, decimals}.text(); }
 };
 
 // Samples summed by label and stack, with the stacks as a trie. It owns all that it says, and
@@ -108,11 +123,23 @@ struct Profile {
     u32 first = 0, count = 0;
   };
 
+  // How the samples of another profile join this one.
+  struct Joining {
+    std::vector<std::optional<u32>> places;  // Of each of its events; none if it is left out.
+    std::string_view input = {};             // If set, it labels them.
+    std::function<Weight(u32 event, const Weight&)> weigh = {};
+    std::function<void(ProfileFrame&)> reshape = {};
+  };
+
   Profile();
 
   // Adds another profile, which may be this one. Events of one name are summed, and the others are
   // kept apart.
   void merge(const Profile& other);
+  void merge(const Profile& other, const Joining& joining);
+  // Changes the weights of an event, and its total with them.
+  void reweigh(u32 event, const std::function<Weight(const Weight&)>& change);
+  void set_decimals(u32 event, u8 decimals);
   u32 add_module(const ProfileModule& module, std::span<const formats::ElfSegment> loaded_from);
   std::span<const formats::ElfSegment> segments_of(u32 module) const {
     return std::span(segments).subspan(modules.value(module).first, modules.value(module).count);

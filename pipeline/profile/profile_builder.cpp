@@ -14,10 +14,7 @@ ProfileBuilder::ProfileBuilder(const Parts& parts, const Options& options)
       known_callers_(parts.budget.share(shares::kKnownStacks)),
       results_charge_(parts.budget, Owner::results),
       cache_charge_(parts.budget, Owner::caches) {
-  // A profile of names becomes a call tree, whose nodes are several times ours. With no stacks,
-  // most entries become rows.
-  if (wants(Detail::names_only)) options_.pruning.bytes_per_node = 64;
-  if (!wants(Detail::stacks)) options_.pruning.bytes_per_entry = 64;
+  options_.pruning.fit_to(options_.details);
 }
 
 void ProfileBuilder::begin_adding() {

@@ -50,11 +50,11 @@ StackId ProfileCopier::stack(StackId id) {
   return stacks_[id];
 }
 
-u32 ProfileCopier::label(Label copy) {
-  for (StringId* id : {&copy.comm, &copy.trace})
+Label ProfileCopier::converted(Label copy) {
+  for (StringId* id : {&copy.comm, &copy.trace, &copy.input})
     *id = *id == kPrunedName ? to_->texts.intern(Profile::kPruned) : text(*id);
   for (FrameId* id : {&copy.branch_source, &copy.branch_target, &copy.data}) *id = frame(*id);
-  return to_->labels.intern(copy);
+  return copy;
 }
 
 void ProfileCopier::entry(u32 id, const Label& under) {

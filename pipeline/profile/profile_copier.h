@@ -22,7 +22,8 @@ class ProfileCopier {
 
   FrameId frame(FrameId id);
   StackId stack(StackId id);
-  u32 label(Label copy);
+  Label converted(Label copy);
+  u32 label(const Label& label) { return to_->labels.intern(converted(label)); }
   // These two add the weight too, under a label that is in the terms of the source.
   void entry(u32 id, const Label& under);
   void dropped_caller(u32 id, const Label& under);

@@ -51,6 +51,18 @@ std::vector<u32> functions_by_name(const Profile& profile) {
   return numbers;
 }
 
+// What a profile says of its samples as a whole.
+Profile without_samples(const Profile& profile) {
+  Profile rest;
+  rest.events = profile.events;
+  rest.totals = profile.totals;
+  rest.lost_samples = profile.lost_samples;
+  rest.wall_clock_offset_ns = profile.wall_clock_offset_ns;
+  rest.cover({profile.first_time, profile.last_time});
+  rest.dropped_functions = profile.dropped_functions;
+  return rest;
+}
+
 class Pruner {
  public:
   Pruner(const Profile& profile, u64 bytes, const PruningRules& rules)
@@ -166,7 +178,11 @@ class Pruner {
         (step_ == Step::light_threads && label_weights_[id] >= share_of_all(1.F / 256)))
       return label;
     return {.event = label.event,
-            .comm = step_ >= Step::commands ? ProfileCopier::kPrunedName : label.comm};
+            .comm = step_ >= Step::commands && label.has_no_command == 0
+                        ? ProfileCopier::kPrunedName
+                        : label.comm,
+            .input = label.input,
+            .has_no_command = label.has_no_command};
   }
 
   // Each function of the stack that the copy no longer shows gets the weight once.
@@ -219,12 +235,7 @@ class Pruner {
 
   // Gives up once the copy is larger than `most_bytes`.
   bool copy_into(Profile& kept, std::vector<u32>& new_ids, u64 most_bytes) {
-    kept.events = from_.events;
-    kept.totals = from_.totals;
-    kept.lost_samples = from_.lost_samples;
-    kept.wall_clock_offset_ns = from_.wall_clock_offset_ns;
-    kept.cover({from_.first_time, from_.last_time});
-    kept.dropped_functions = from_.dropped_functions;
+    kept = without_samples(from_);
     kept.pruning_step = static_cast<u8>(step_);
     ProfileCopier copy(from_);
     copy.start(kept, [&](FrameId id, ProfileFrame& frame) { return reshape(id, frame, kept); });
@@ -264,6 +275,12 @@ Profile prune(const Profile& profile, u64 bytes, const PruningRules& rules,
 }
 
 std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const PruningRules& rules) {
+  if (rules.hand_over) {
+    rules.hand_over(profile);
+    std::vector<u32> new_ids(profile.entries.size());
+    profile = without_samples(profile);
+    return new_ids;
+  }
   budget.make_room(budget.share(shares::kPruning));
   std::vector<u32> new_ids;
   profile = prune(profile, budget.share(shares::kPrunedProfile), rules, new_ids);

@@ -16,7 +16,15 @@ struct PruningRules {
   bool tells_unnamed_apart = false;  // Each address with no name is a function of its own.
   // What the view builds for each, beyond the profile itself.
   u64 bytes_per_node = 8, bytes_per_entry = 0, bytes_per_label = 96;
+  // If set, nothing is given up: a full profile goes here, and starts afresh but for its totals.
+  std::function<void(const Profile&)> hand_over = {};
 
+  // A profile of names becomes a call tree, whose nodes are several times ours. With no stacks,
+  // most entries become rows.
+  void fit_to(Details details) {
+    if (details.has(Detail::names_only)) bytes_per_node = 64;
+    if (!details.has(Detail::stacks)) bytes_per_entry = 64;
+  }
   u64 size_with_view(u64 bytes, u64 nodes, u64 entries, u64 labels) const {
     return bytes + nodes * bytes_per_node + entries * bytes_per_entry + labels * bytes_per_label;
   }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "pipeline/profile/event_choice.h"
+
+namespace pipex::pipeline {
+
+// Whether the periods of two events may be summed or compared. A folded file's may with any.
+bool are_alike(const ProfileEvent& one, const ProfileEvent& other);
+// Names the events of the profile that have samples.
+std::string sampled_events_of(const Profile& profile);
+[[noreturn]] void refuse_unlike(const std::string& one_input, const std::string& its_events,
+                                const std::string& other_input, const Profile& other);
+
+// The one event by which several inputs are summed or compared.
+class CommonEvent {
+ public:
+  // With no name, it is the first that has samples.
+  explicit CommonEvent(std::string name) : wanted_(std::move(name)) {}
+
+  // Which events of the profile count as it. Throws if it has samples, and only of others.
+  std::vector<bool> choose(const Profile& profile, const std::string& input, Messages& messages);
+  // Nothing until an input has named it and has had samples.
+  const std::optional<ProfileEvent>& event() const { return event_; }
+  // The input that decided.
+  const std::string& input() const { return input_; }
+
+ private:
+  std::string name_in(const Profile& profile, const std::string& input) const;
+
+  std::string wanted_, input_;
+  std::optional<ProfileEvent> event_;
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <set>
+
+#include "pipeline/profile/common_event.h"
+#include "pipeline/profile/pruning.h"
+
+namespace pipex::pipeline {
+
+// Sums the profiles of several inputs, within the budget. Unlike events are never summed.
+class ProfileMerger {
+ public:
+  struct Options {
+    Details details = {};
+    PruningRules pruning = {};
+    // If set, only one event is kept: that of this name, or with an empty one the first.
+    std::optional<std::string> only_event = {};
+  };
+
+  ProfileMerger(MemoryBudget& budget, Messages& messages, Options options);
+
+  // Throws if the profile has no event in common with those before it.
+  void add(const Profile& profile, const std::string& input);
+  // To be called once the added profile is gone, which leaves room for pruning.
+  void keep_to_budget();
+  const Profile& finish();
+  bool has_command(std::string_view name) const { return commands_.contains(name); }
+
+ private:
+  using Places = std::vector<std::optional<u32>>;
+  Places place_one_event(const Profile& profile, const std::string& input);
+  Places place_all_events(const Profile& profile, const std::string& input);
+  std::optional<u32> place_of(const ProfileEvent& event, const Places& taken) const;
+  void agree_on_units(u32 place, const ProfileEvent& event, const Weight& total,
+                      const std::string& input);
+  void give_bare_names_their_modules();
+
+  MemoryBudget& budget_;
+  Messages& messages_;
+  Options options_;
+  std::optional<CommonEvent> one_event_;
+  Profile merged_;
+  std::string first_input_;                      // That has samples.
+  std::set<std::string, std::less<>> commands_;  // The first few.
+  bool has_bare_names_ = false;
+  Charge charge_;
+};
+
+}  // namespace pipex::pipeline
