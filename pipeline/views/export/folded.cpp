@@ -18,13 +18,14 @@ void write_folded(const ExportInput& source, Output& output) {
     start.resize(lengths.back());
     if (lengths.size() == depth && start.size() < kMostKeptBytes)
       lengths.push_back(start.append(depth > 1 ? ";" : "").append(names.back()).size());
-    if (const Weight& own = tree.weights(node).self[CallTree::kAfter]; own.samples > 0) {
+    if (const Weight& own = tree.weights(node).self[CallTree::kAfter];
+        own.samples > 0 || own.period > 0) {
       output.write(start);
       for (const std::string_view name : std::span(names).subspan(lengths.size() - 1)) {
         output.write(";");
         output.write(name);
       }
-      output.write(' ' + std::to_string(own.period) + '\n');
+      output.write(' ' + source.events.event().period_text(own.period) + '\n');
     }
     return true;
   });

@@ -3,6 +3,7 @@
 
 #include "formats/pprof_writer.h"
 #include "formats/text/escape.h"
+#include "pipeline/profile/files/pprof_events.h"
 #include "pipeline/views/export/exporters.h"
 
 namespace pipex::pipeline {
@@ -24,11 +25,14 @@ class PprofExport {
     for (StringId id = 0; id < profile_.texts.size(); ++id)
       writer_.add_text(formats::printable(profile_.texts[id]));
     const u64 count = writer_.add_text("count");
-    const bool is_time = source_.events.counts_nanoseconds();
-    const std::string name =
-        source_.events.name().empty() ? "events" : formats::printable(source_.events.name());
-    const PprofWriter::ValueType period_type{writer_.add_text(is_time ? "cpu" : name),
-                                             is_time ? writer_.add_text("nanoseconds") : count};
+    const ProfileEvent& event = source_.events.event();
+    const auto [type, unit] = pprof_type_of({.name = source_.events.name(),
+                                             .counts_nanoseconds = event.counts_nanoseconds,
+                                             .unit = event.unit,
+                                             .decimals = event.decimals});
+    const PprofWriter::ValueType period_type{writer_.add_text(formats::printable(type)),
+                                             writer_.add_text(formats::printable(unit))};
+    write_comments();
     writer_.add_sample_type({writer_.add_text("samples"), count});
     writer_.add_sample_type(period_type);
     const Weight total = write_samples();
@@ -36,7 +40,7 @@ class PprofExport {
     const bool has_time = total.samples > 0 && profile_.wall_clock_offset_ns != 0;
     writer_.finish(period_type, total.period / std::max<u64>(total.samples, 1),
                    has_time ? profile_.first_time + profile_.wall_clock_offset_ns : 0,
-                   total.samples > 0 ? profile_.last_time - profile_.first_time : 0);
+                   profile_.last_time - std::min(profile_.first_time, profile_.last_time));
   }
 
  private:
@@ -47,6 +51,16 @@ class PprofExport {
     u64 period = 0;
     bool has_lines = false;
   };
+
+  void write_comments() {
+    const std::string name = formats::printable(source_.events.name());
+    if (source_.events.counts_nanoseconds() && name != "cpu")
+      writer_.add_comment(std::string(pprof_comment::kEvent) + name);
+    if (profile_.lost_samples > 0)
+      writer_.add_comment(std::string(pprof_comment::kLost) +
+                          std::to_string(profile_.lost_samples));
+    if (!source_.events.event().has_counts) writer_.add_comment(pprof_comment::kEstimated);
+  }
 
   Weight write_samples() {
     const std::array keys{writer_.add_text("comm"), writer_.add_text("pid"),
@@ -63,7 +77,8 @@ class PprofExport {
       const Label& label = profile_.labels[entry.label];
       const std::array<PprofWriter::Label, 3> labels{
           {{keys[0], label.comm, 0}, {keys[1], 0, label.pid}, {keys[2], 0, label.tid}}};
-      writer_.add_sample(locations, std::array{weight.samples, weight.period}, labels);
+      writer_.add_sample(locations, std::array{weight.samples, weight.period},
+                         std::span(labels).first(label.has_no_command != 0 ? 0 : labels.size()));
       total += weight;
     }
     return total;

@@ -307,9 +307,9 @@ std::string CallGraphPrinter::name_of(u32 frame) const {
 }
 
 std::string CallGraphPrinter::value_text(const Weight& weight, u64 whole) const {
-  if (options_.value != CallGraphOptions::Value::percent)
-    return std::to_string(options_.value == CallGraphOptions::Value::period ? weight.period
-                                                                            : weight.samples);
+  if (options_.value == CallGraphOptions::Value::count) return std::to_string(weight.samples);
+  if (options_.value == CallGraphOptions::Value::period)
+    return profile_.event(rows_.events()[0]).period_text(weight.period);
   return fmt::format(
       "{:.2f}%",
       whole == 0 ? 0 : 100 * static_cast<double>(weight.period) / static_cast<double>(whole));

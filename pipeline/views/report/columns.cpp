@@ -45,7 +45,11 @@ std::string task_text(const KeySource& source, i32 id) {
 std::string thread_text(const KeySource& source) { return task_text(source, source.label.tid); }
 std::string process_text(const KeySource& source) { return task_text(source, source.label.pid); }
 std::string comm_text(const KeySource& source) {
-  return std::string(source.profile.texts[source.label.comm]);
+  return source.label.has_no_command != 0 ? "[unknown]"
+                                          : std::string(source.profile.texts[source.label.comm]);
+}
+std::string input_text(const KeySource& source) {
+  return std::string(source.profile.texts[source.label.input]);
 }
 std::string cpu_text(const KeySource& source) {
   return source.label.cpu < 0 ? "-001" : fmt::format("{:03}", source.label.cpu);
@@ -108,6 +112,7 @@ constexpr std::array kColumns{
     share_column("overhead_children", "Children", &RowValues::children),
     count_column("sample", "Samples", &RowValues::samples),
     count_column("period", "Period", &RowValues::self),
+    Column{"input", "Input", input_text, Detail::input},
 };
 }  // namespace
 

@@ -86,7 +86,8 @@ class SectionPrinter {
     for (; total.samples > 1000 && unit < 3; ++unit) total.samples /= 1000;
     output_.write(fmt::format("# Samples: {}{} of {}\n# Event count (approx.): {}\n#\n{}",
                               total.samples, " KMG"[unit], formats::printable(title()),
-                              total.period, text_->heading()));
+                              profile_.event(rows_.events()[0]).period_text(total.period),
+                              text_->heading()));
   }
 
   const Profile& profile_;

@@ -67,9 +67,14 @@ std::string RowText::heading() const {
 
 std::string RowText::figure(u64 value, const Column& column, std::size_t member) const {
   const bool is_aligned = options_.separator.empty();
-  if (!column.is_share)
-    return is_aligned ? fmt::format(" {:11}", value) : fmt::format(" {:<11}", value);
-  const u64 total = profile_.totals[rows_.events()[member]].period;
+  const u32 event = rows_.events()[member];
+  if (!column.is_share) {
+    const bool is_period = column.value != &RowValues::samples && event < profile_.events.size();
+    const std::string count =
+        is_period ? profile_.events[event].period_text(value) : std::to_string(value);
+    return is_aligned ? fmt::format(" {:>11}", count) : fmt::format(" {:<11}", count);
+  }
+  const u64 total = profile_.totals[event].period;
   const double percent =
       total == 0 ? 0 : 100 * static_cast<double>(value) / static_cast<double>(total);
   const std::string share = fmt::format("{:.2f}%", percent);

@@ -1,0 +1,105 @@
+#include "pipeline/profile/files/folded_import.h"
+
+#include <fmt/core.h>
+#include <array>
+
+#include "formats/errors.h"
+
+namespace pipex::pipeline {
+
+using formats::Decimal;
+using formats::FoldedEntry;
+
+bool looks_like_command(std::string_view frame) {
+  constexpr std::size_t kLongestCommand = 15;
+  constexpr std::array<std::string_view, 14> kEntryPoints{
+      "main",           "_start", "start",   "start_thread",  "thread_start",
+      "clone",          "clone3", "__clone", "__clone3",      "runtime.main",
+      "runtime.goexit", "root",   "all",     Profile::kPruned};
+  // The collapsers may add "-PID" or "-PID/TID".
+  const auto dash = frame.find_last_not_of("0123456789/?");
+  if (dash != std::string_view::npos && dash > 0 && frame[dash] == '-')
+    frame = frame.substr(0, dash);
+  // The kernel's workers have longer names.
+  return (frame.size() <= kLongestCommand || frame.starts_with("kworker/")) &&
+         frame.find_first_of(" <`") == std::string_view::npos &&
+         frame.find("::") == std::string_view::npos &&
+         std::ranges::find(kEntryPoints, frame) == kEntryPoints.end();
+}
+
+FoldedImport::FoldedImport(const ImportOptions& options, ProfileFiller& filler, Profile& profile)
+    : options_(options),
+      filler_(filler),
+      profile_(profile),
+      lines_([this](std::string_view line) { add_line(line); }) {
+  profile.events = {{.name = std::string(ProfileEvent::kUnnamed), .has_counts = false}};
+  profile.totals.resize(1);
+}
+
+void FoldedImport::add_line(std::string_view line) {
+  constexpr std::size_t kQuoted = 40;
+  const FoldedEntry entry = FoldedEntry::parse(line);
+  const bool is_stack = entry.kind == FoldedEntry::Kind::stack;
+  if (entry.kind == FoldedEntry::Kind::neither)
+    throw formats::UnusableFile(
+        fmt::format("{}line {} is not a folded stack (\"a;b;c 123\"): \"{}{}\"",
+                    has_stacks_ ? "" : "not perf data or pprof, and ", lines_.line_number(),
+                    has_stacks_ && line.size() > kQuoted ? "..." : "",
+                    has_stacks_ ? line.substr(line.size() - std::min(line.size(), kQuoted))
+                                : line.substr(0, kQuoted)));
+  if (entry.may_be_the_other && doubt_.empty())
+    doubt_ = fmt::format("line {} is read as a {}; start a comment with \"# \"",
+                         lines_.line_number(), is_stack ? "stack" : "comment");
+  if (!is_stack) return;
+  has_stacks_ = true;
+  has_one_number_ = has_one_number_ || !entry.ends_in_two_numbers;
+  if (entry.weight.digits > 0) add_stack(entry);
+}
+
+Weight FoldedImport::weight_of(const Decimal& number) {
+  const u8 decimals = profile_.events[0].decimals;
+  if (decimals == 0 && number.places == 0) return {number.digits, number.digits};
+  const long double sum = Decimal{profile_.totals[0].period, decimals}.value() + number.value();
+  profile_.set_decimals(0, Decimal::places_for(sum, std::max(decimals, number.places)));
+  return {std::max<u64>(number.digits_at(0).value(), 1),
+          number.digits_at(profile_.events[0].decimals).value()};
+}
+
+void FoldedImport::add_stack(const FoldedEntry& entry) {
+  std::string_view command;
+  bool is_first = true;
+  for (std::string_view rest = entry.stack; !rest.empty();) {
+    const std::size_t end = std::min(rest.find(';'), rest.size());
+    const std::string_view marked = formats::trimmed(rest.substr(0, end));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+    if (marked.empty()) continue;
+    const std::string_view name = formats::without_annotation(marked);
+    const char kind = name.size() < marked.size() ? marked[marked.size() - 2] : '\0';
+    if (is_first && kind == '\0' && rest.find_first_not_of("; \t") != std::string_view::npos &&
+        (options_.is_command ? options_.is_command(name) : looks_like_command(name))) {
+      command = name;
+    } else {
+      filler_.push(
+          filler_.frame({.function = profile_.texts.intern(name),
+                         .mode = kind == 'k' ? formats::CpuMode::kernel : formats::CpuMode::user,
+                         .is_inlined = kind == 'i' && !is_first}));
+    }
+    is_first = false;
+  }
+  filler_.end_stack(command, {}, std::array{weight_of(entry.weight)});
+  filler_.keep_to_budget();
+}
+
+std::vector<std::string> FoldedImport::finish() {
+  lines_.finish();
+  std::vector<std::string> doubts;
+  if (!has_stacks_) doubts.emplace_back("it is read as a folded file, and has no stacks");
+  if (!doubt_.empty()) doubts.push_back(doubt_);
+  if (has_stacks_ && !has_one_number_)
+    doubts.emplace_back(
+        "every line ends in two numbers; the last is read as the weight and the other as a part of "
+        "the name, which is wrong for a file from difffolded");
+  return doubts;
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,196 @@
+#include "pipeline/profile/files/pprof_import.h"
+
+#include <ranges>
+
+#include "formats/elf/demangle.h"
+#include "formats/errors.h"
+#include "pipeline/io/files.h"
+#include "pipeline/profile/files/pprof_events.h"
+
+namespace pipex::pipeline {
+namespace {
+using formats::PprofReader;
+
+// In the reader's index, and what each may become here.
+constexpr u64 kBytesPerPprofPart = 48;
+
+bool is_kernel_path(std::string_view path) {
+  return path.starts_with("[kernel") || path.starts_with("[guest.kernel") ||
+         path.ends_with(".ko") || path.find(".ko.") != std::string_view::npos;
+}
+
+// As a report of the recording would show it.
+std::string module_name_of(std::string_view path) {
+  constexpr std::string_view kMapStart = "/tmp/perf-", kMapEnd = ".map";
+  if (path.starts_with(kMapStart) && path.ends_with(kMapEnd))
+    return "[JIT] tid " + std::string(path.substr(kMapStart.size(),
+                                                  path.size() - kMapStart.size() - kMapEnd.size()));
+  std::string name(path.starts_with('[') ? path : base_name_of(path));
+  if (name.starts_with('[') || !is_kernel_path(path)) return name;
+  name.resize(std::min(name.size(), name.rfind(".ko")));
+  std::ranges::replace(name, '-', '_');
+  return '[' + name + ']';
+}
+
+class PprofImport {
+ public:
+  PprofImport(const PprofReader& reader, const ImportOptions& options, u64 most_listed,
+              ProfileFiller& filler, Profile& profile)
+      : reader_(reader),
+        options_(options),
+        most_listed_(most_listed),
+        filler_(filler),
+        profile_(profile),
+        events_(reader, profile),
+        label_keys_(reader.text_count()) {
+    forget();
+  }
+
+  void add(const PprofReader::Sample& sample) {
+    for (const PprofReader::Index location : std::views::reverse(sample.locations)) push(location);
+    StringId command = 0;
+    Label label;
+    for (const PprofReader::Label& given : sample.labels) {
+      const LabelKey key = label_key(given.key);
+      if (key == LabelKey::comm)
+        command = given.text != 0 ? text(given.text) : profile_.modules[0].name;
+      if (key == LabelKey::pid) label.pid = static_cast<i32>(given.number);
+      if (key == LabelKey::tid) label.tid = static_cast<i32>(given.number);
+    }
+    filler_.end_stack(profile_.texts[command], label, events_.weights_of(sample.values));
+    if (filler_.keep_to_budget()) forget();
+  }
+
+ private:
+  enum class LabelKey : u8 { unread, other, comm, pid, tid };
+  struct Listed {
+    u32 first = 0, count = 0;
+  };
+  struct Place {
+    u64 shift = 0;  // From an address to a file offset.
+    u32 module = 0;
+    formats::CpuMode mode = formats::CpuMode::user;
+  };
+  struct Named {
+    StringId name = 0, file = 0;
+  };
+
+  void forget() {
+    texts_.assign(reader_.text_count(), 0);
+    places_.assign(reader_.mapping_count(), std::nullopt);
+    functions_.assign(reader_.function_count(), std::nullopt);
+    forget_locations();
+  }
+  void forget_locations() {
+    locations_.assign(reader_.location_count(), {});
+    listed_.clear();
+  }
+
+  StringId text(PprofReader::Index index) {
+    if (texts_[index] == 0 && index != 0)
+      texts_[index] = profile_.texts.intern(reader_.text(index));
+    return texts_[index];
+  }
+
+  LabelKey label_key(PprofReader::Index index) {
+    if (label_keys_[index] != LabelKey::unread) return label_keys_[index];
+    const std::string key = reader_.text(index);
+    return label_keys_[index] = key == "comm"  ? LabelKey::comm
+                                : key == "pid" ? LabelKey::pid
+                                : key == "tid" ? LabelKey::tid
+                                               : LabelKey::other;
+  }
+
+  Place place(PprofReader::Index index) {
+    if (places_[index]) return *places_[index];
+    const PprofReader::Mapping mapping = reader_.mapping(index);
+    const std::string_view path = profile_.texts[text(mapping.path)];
+    Place& place = places_[index].emplace(Place{.shift = mapping.file_offset - mapping.start});
+    if (is_kernel_path(path)) place.mode = formats::CpuMode::kernel;
+    if (!path.empty())
+      place.module = profile_.add_module(
+          {profile_.texts.intern(module_name_of(path)), text(mapping.path), text(mapping.build_id)},
+          {});
+    return place;
+  }
+
+  Named named(PprofReader::Index index) {
+    if (functions_[index]) return *functions_[index];
+    const PprofReader::Function function = reader_.function(index);
+    const StringId symbol = text(function.system_name);
+    StringId name = text(function.name);
+    // A writer that cannot demangle gives the symbol twice.
+    if (symbol != 0 && (name == 0 || name == symbol || !options_.demangle))
+      name = options_.demangle
+                 ? profile_.texts.intern(formats::demangle(std::string(profile_.texts[symbol])))
+                 : symbol;
+    return functions_[index].emplace(
+        Named{name, options_.details.has(Detail::lines) ? text(function.file) : 0});
+  }
+
+  Listed convert(const PprofReader::Location& location) {
+    constexpr u64 kKernelHalf = u64{0xffff} << 48;
+    const Place where = location.mapping ? place(*location.mapping) : Place();
+    ProfileFrame frame{
+        .offset = location.address + where.shift,
+        .module = where.module,
+        .mode = location.address >= kKernelHalf ? formats::CpuMode::kernel : where.mode};
+    const auto first = static_cast<u32>(listed_.size());
+    if (location.lines.empty()) listed_.push_back(filler_.frame(frame));
+    for (const PprofReader::Line& line : std::views::reverse(location.lines)) {
+      const Named function = named(line.function);
+      frame.function = function.name;
+      frame.file = function.file;
+      frame.line = static_cast<u32>(line.number);
+      listed_.push_back(filler_.frame(frame));
+      frame.is_inlined = true;
+    }
+    return {first, static_cast<u32>(listed_.size()) - first};
+  }
+
+  void push(PprofReader::Index index) {
+    if (locations_[index].count == 0) {
+      if (listed_.size() > most_listed_) forget_locations();
+      locations_[index] = convert(reader_.location(index));
+    }
+    for (const FrameId frame :
+         std::span(listed_).subspan(locations_[index].first, locations_[index].count))
+      filler_.push(frame);
+  }
+
+  const PprofReader& reader_;
+  const ImportOptions& options_;
+  u64 most_listed_;
+  ProfileFiller& filler_;
+  Profile& profile_;
+  PprofEvents events_;
+  // What each of the file's parts has become.
+  std::vector<LabelKey> label_keys_;
+  std::vector<StringId> texts_;
+  std::vector<std::optional<Place>> places_;
+  std::vector<std::optional<Named>> functions_;
+  std::vector<Listed> locations_;
+  std::vector<FrameId> listed_;  // The frames of each location, the outermost first.
+};
+}  // namespace
+
+void import_pprof(formats::RandomAccess& file, const ImportOptions& options, MemoryBudget& budget,
+                  ProfileFiller& filler, Profile& profile) {
+  const u64 most_parts = budget.share(shares::kImportedTables) / kBytesPerPprofPart;
+  try {
+    const PprofReader reader(file, most_parts);
+    const Charge charge(
+        budget, Owner::input,
+        file.image().size() +
+            kBytesPerPprofPart * (reader.text_count() + reader.location_count() +
+                                  reader.function_count() + reader.mapping_count()));
+    PprofImport import(reader, options, most_parts, filler, profile);
+    reader.for_each_sample([&import](const PprofReader::Sample& sample) { import.add(sample); });
+  } catch (const PprofReader::TooManyParts& error) {
+    throw formats::UnusableFile(
+        "its tables do not fit " +
+        budget.advice(shares::kImportedTables, error.parts * kBytesPerPprofPart));
+  }
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/random_access.h"
+#include "pipeline/profile/files/profile_filler.h"
+
+namespace pipex::pipeline {
+
+// Reads an inflated pprof file into a profile. Throws DecodeError and UnusableFile.
+void import_pprof(formats::RandomAccess& file, const ImportOptions& options, MemoryBudget& budget,
+                  ProfileFiller& filler, Profile& profile);
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,99 @@
+#include "formats/pprof_writer.h"
+#include "test/support/example.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(profile_file_test, Example)
+
+namespace {
+// A file as another tool would write it: one sample in `leaf` under `root`, with a value of each
+// type.
+std::string foreign_pprof(const std::vector<std::pair<const char*, const char*>>& types,
+                          const std::vector<u64>& values, u64 last_location = 2) {
+  std::string file;
+  formats::PprofWriter writer([&file](Bytes bytes) { file += formats::as_text(bytes); });
+  writer.add_text("");
+  for (const auto& [type, unit] : types)
+    writer.add_sample_type({writer.add_text(type), writer.add_text(unit)});
+  writer.add_sample(std::array<u64, 2>{1, last_location}, values, {});
+  for (u64 id = 1; const char* name : {"_ZN2ui4leafEv", "root"}) {
+    writer.add_location(id, 0, 0x100 * id, std::array{formats::PprofWriter::Line{id, 1}});
+    writer.add_function(id++, writer.add_text(name), 0);
+  }
+  writer.finish({0, 0}, 0, 0, 0);
+  return file;
+}
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(a_pprof_export_reports_as_its_recording_does) {
+  for (const std::string& stream : {profile(), inlined_profile()}) {
+    write("recording", stream);
+    run("pipex export -i recording -o packed.pb.gz; zcat packed.pb.gz >bare");
+    for (const std::string flags : {"-n", "--no-children -s pid,dso,srcline",
+                                    "--no-inline --max-stack 1", "-S parse", "--pid 7"}) {
+      const std::string wanted = run("pipex report -i recording " + flags);
+      BOOST_TEST(run("pipex report packed.pb.gz " + flags) == wanted, flags);
+      BOOST_TEST(run("cat bare | pipex report " + flags) == wanted, flags);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_sample_type_is_an_event_with_its_unit) {
+  write("heap",
+        foreign_pprof(
+            {{"alloc_objects", "count"}, {"alloc_space", "bytes"}, {"delay", "milliseconds"}},
+            {3, 2048, 5}));
+  BOOST_TEST(run("pipex export heap --format folded -e alloc_objects") == "root;_ZN2ui4leafEv 3\n");
+  BOOST_TEST(run("pipex export heap --format folded -e delay") == "root;_ZN2ui4leafEv 5000000\n");
+  BOOST_TEST(run("pipex diff heap heap -e alloc_space --format markdown")
+                 .starts_with("Total: 2.00 KiB before"));
+}
+
+BOOST_AUTO_TEST_CASE(a_pprof_file_that_cannot_be_right_is_refused) {
+  write("negative", foreign_pprof({{"cpu", "nanoseconds"}}, {~u64{0}}));
+  BOOST_TEST(contains(refusal("pipex report negative"), "negative: it has negative values"));
+  const std::string whole = foreign_pprof({{"cpu", "nanoseconds"}}, {1});
+  for (const std::string& damaged :
+       {foreign_pprof({{"cpu", "nanoseconds"}}, {1}, 9),
+        foreign_pprof({{"cpu", "nanoseconds"}}, {1, 2}), whole.substr(0, whole.size() - 9)}) {
+    const Outcome outcome = shell("pipex report", damaged);
+    BOOST_TEST(outcome.status == 3);
+    BOOST_TEST(outcome.out == "");
+    BOOST_TEST(outcome.err.starts_with("pipex: damaged input: standard input"), outcome.err);
+  }
+  BOOST_TEST(refusal("gzip | pipex report", profile()) ==
+             "standard input: it is a gzipped recording; pipe it through zcat");
+}
+
+BOOST_AUTO_TEST_CASE(fractions_survive_folded_and_pprof_files) {
+  write("a", "main;parse 2\nmain;draw 0.125\nmain;parse 0.5\n");
+  const std::string wanted = "main;draw 0.125\nmain;parse 2.5\n";
+  BOOST_TEST(run("gzip <a | pipex export --format folded") == wanted);
+  BOOST_TEST(run("pipex export a --format pprof | pipex export --format folded") == wanted);
+}
+
+BOOST_AUTO_TEST_CASE(the_root_of_a_folded_stack_is_a_command_if_it_looks_like_one) {
+  BOOST_TEST(table("--no-children -g none -s comm,sym", "app;parse_[k] 3\nmain;draw 1\n") ==
+             "75.00% app [k] parse; 25.00% [.] draw");
+  BOOST_TEST(table("-g none -s sym", "app;parse 3\nmain;draw 1\n") ==
+             "75.00% 75.00% [.] parse; 25.00% 25.00% [.] draw; 25.00% 0.00% [.] main");
+}
+
+BOOST_AUTO_TEST_CASE(what_is_ambiguous_in_a_folded_file_is_said) {
+  for (const auto& [text, doubt] : {std::pair("a 1\n#b;c 2\n", "line 2 is read as a stack"),
+                                    {"a;b 1 2\nc 3 4\n", "every line ends in two numbers"},
+                                    {"# only this\n", "has no stacks"}})
+    BOOST_TEST(contains(shell("pipex export --format folded", text).err, doubt), text);
+  BOOST_TEST(shell("pipex export --format folded", "# rate: 100\nsha 256 1\nb 2\n").err == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_large_file_is_pruned_to_the_limit_with_its_total) {
+  run(R"(seq 200000 | awk '{ print "a" $1 % 97 ";b" $1 % 89 ";c" $1 % 83 ";d" $1 % 7, 1 }' >paths)");
+  const Outcome outcome = shell(
+      "pipex export paths --format folded --memory-limit 32M | awk '{ sum += $NF } END { print sum "
+      "}'");
+  BOOST_TEST(outcome.out == "200000\n");
+  BOOST_TEST(contains(outcome.err, "[pruned]"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
