@@ -1,98 +1,93 @@
 #include "pipeline/views/diff/function_weights.h"
 
-#include "formats/text/folded.h"
-
 namespace pipex::pipeline {
+namespace {
+// Sums one run at a time.
+class RunSums {
+ public:
+  explicit RunSums(std::vector<ShareOfRuns>& shares) : shares_(shares), sums_(shares.size()) {}
 
-FunctionWeights::FunctionWeights(const CallTree& tree) {
-  std::vector<StringId> path;
-  tree.walk([&](CallTree::NodeId node, std::size_t depth) {
-    if (depth > 0) {
-      path.resize(depth - 1);
-      path.push_back(tree[node].name);
+  void add(u32 function, const MatchedRuns::Stack& stack) {
+    sums_[function].period += stack.period;
+    sums_[function].samples += stack.samples;
+  }
+  void end_run(const RunLog::Run& run, std::size_t run_count) {
+    const auto runs = static_cast<double>(run_count);
+    for (std::size_t function = 0; function < sums_.size(); ++function) {
+      const double percent = 100 * sums_[function].period / static_cast<double>(run.total);
+      ShareOfRuns& share = shares_[function];
+      share.percent[run.side] += percent / runs;
+      share.percent_squared[run.side] += percent * percent / runs;
+      share.period[run.side] += sums_[function].period / runs;
+      share.samples[run.side] += static_cast<double>(sums_[function].samples) / runs;
+      sums_[function] = {};
     }
-    for (const auto side : {CallTree::kBefore, CallTree::kAfter}) {
-      const Weight& own = tree.weights(node).self[side];
-      if (own.samples == 0 && own.period == 0) continue;
-      for (const StringId step : path) add_frame(tree.names()[step]);
-      end_stack(side, own);
-    }
-    return true;
-  });
-}
-
-StringId FunctionWeights::number_of(std::string_view name) {
-  const auto known = names_.find(name);
-  if (!known && memory_use() > most_bytes_) {
-    left_out_.add(name, kBytesPerFunction + 64 + name.size());
-    return 0;
   }
-  const StringId id = known ? *known : names_.intern(name);
-  while (sums_.size() < size()) sums_.push_back({});
-  is_among_callers_.resize(size());
-  return id;
-}
 
-void FunctionWeights::add_caller(StringId id) {
-  if (id == 0 || is_among_callers_[id]) return;
-  is_among_callers_[id] = true;
-  callers_.push_back(id);
-}
-
-void FunctionWeights::add_frame(std::string_view name) {
-  leaf_ = number_of(name);
-  if (!root_) {
-    root_ = leaf_;
-    return;
-  }
-  // As a leaf it is a loss of functions, which `end_stack` notes.
-  if (name == Profile::kPruned) {
-    loss_ = std::max(loss_, Loss::paths);
-  } else {
-    add_caller(*leaf_);
-  }
-}
-
-void FunctionWeights::end_stack(CallTree::Side side, const Weight& weight) {
-  totals_[side] += weight;
-  if (leaf_.value_or(0) != 0) {
-    if (names_[*leaf_] == Profile::kPruned) loss_ = Loss::functions;
-    sums_[*leaf_][side].self += weight;
-    add_caller(*leaf_);
-  }
-  if (root_.value_or(0) != 0 && !is_among_callers_[*root_]) sums_[*root_][side].as_root += weight;
-  for (const StringId id : callers_) {
-    sums_[id][side].total += weight;
-    is_among_callers_[id] = false;
-  }
-  callers_.clear();
-  root_ = leaf_ = std::nullopt;
-}
-
-void FunctionWeights::add(const Profile& profile, const EventChoice& events, CallTree::Side side) {
-  const Loss loss_of_files = loss_;  // A profile tells of its own.
-  std::vector<StringId> numbers(profile.frames.size());
-  const auto number_of_frame = [&](FrameId frame) {
-    if (numbers[frame] == 0)
-      numbers[frame] = number_of(formats::folded_name(frame_name(profile, profile.frames[frame])));
-    return numbers[frame];
+ private:
+  struct Sum {
+    double period = 0;
+    u64 samples = 0;
   };
-  for (u32 id = 0; id < profile.entries.size(); ++id) {
-    const ProfileEntry& entry = profile.entries[id];
-    if (!events.has(profile, entry)) continue;
-    leaf_ = number_of_frame(entry.stack != 0 ? profile.stacks[entry.stack].frame : entry.leaf);
-    for (StackId at = entry.stack; at != 0; at = profile.stacks[at].caller) {
-      const StringId caller = number_of_frame(profile.stacks[at].frame);
-      if (names_[caller] != Profile::kPruned) add_caller(caller);
+  std::vector<ShareOfRuns>& shares_;
+  std::vector<Sum> sums_;
+};
+
+// Most functions have not changed, so the median one shows the machine's pace.
+double dilution_of_median(std::span<const ShareOfRuns> own) {
+  std::vector<std::pair<double, double>> ratios;
+  double weight = 0;
+  for (const ShareOfRuns& share : own) {
+    const auto [before, after] = share.percent;
+    if (before == 0 || after == 0) continue;
+    ratios.emplace_back(after / before, before + after);
+    weight += before + after;
+  }
+  std::ranges::sort(ratios);
+  double below = 0;
+  for (const auto& [ratio, its_weight] : ratios) {
+    below += its_weight;
+    if (below >= weight / 2) return ratio;
+  }
+  return 1;
+}
+
+// So does all that is outside the function which rose the most.
+double dilution_of_rest(std::span<const ShareOfRuns> total) {
+  const ShareOfRuns& top = *std::ranges::max_element(total, {}, &ShareOfRuns::change);
+  return top.change() > 1e-9 ? (100 - top.percent[1]) / (100 - top.percent[0]) : 1;
+}
+}  // namespace
+
+FunctionWeights::FunctionWeights(const MatchedRuns& runs) : own(runs.size()), total(runs.size()) {
+  RunSums own_sums(own);
+  RunSums total_sums(total);
+  SeenInStack seen(runs.size());
+  const RunLog::Run* open_run = nullptr;
+  const auto end_run = [&] {
+    if (open_run == nullptr) return;
+    for (RunSums* sums : {&own_sums, &total_sums})
+      sums->end_run(*open_run, runs.run_count(open_run->side));
+  };
+  runs.for_each([&](const MatchedRuns::Stack& stack) {
+    if (open_run != &runs.log.runs()[stack.run]) end_run();
+    open_run = &runs.log.runs()[stack.run];
+    own_sums.add(stack.functions.back(), stack);
+    seen.next_stack();
+    for (const u32 function : stack.functions) {
+      if (seen.is_first(function)) total_sums.add(function, stack);
     }
-    end_stack(side, profile.entries.value(id));
-  }
-  for (u32 id = 0; id < profile.dropped_callers.size(); ++id) {
-    const auto [label, frame] = profile.dropped_callers[id];
-    const StringId caller = events.has(profile, {.label = label}) ? number_of_frame(frame) : 0;
-    if (caller != 0) sums_[caller][side].total += profile.dropped_callers.value(id);
-  }
-  loss_ = loss_of_files;
+  });
+  end_run();
+  own[0] = total[0] = {};
+
+  if (runs.mean_total(CallTree::kAfter) > 0)
+    dilution_by_time =
+        static_cast<double>(runs.mean_total(CallTree::kBefore) / runs.mean_total(CallTree::kAfter));
+  // Each of the three can be misled, but seldom two the same way.
+  std::array estimates{dilution_by_time, dilution_of_median(own), dilution_of_rest(total)};
+  std::ranges::sort(estimates);
+  dilution = estimates[1];
 }
 
 }  // namespace pipex::pipeline
