@@ -1,12 +1,10 @@
 // The released functions and members that only pass their arguments on.
-#include "formats/errors.h"
 #include "packaging/compat/reader.h"
 #include "packaging/compat/sample_text.h"
 #include "pipeline/profile/call_tree.h"
 #include "pipeline/profile/pruning.h"
 #include "pipeline/recording/record_inflater.h"
 #include "pipeline/symbols/trace_text.h"
-#include "pipeline/views/diff/comparison.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -40,25 +38,6 @@ RecordSplitter::RecordSplitter(const Surroundings& surroundings, bool is_inflate
 
 Profile Profile::pruned_to(u64 bytes, std::vector<u32>& new_ids) const {
   return prune(*this, bytes, {}, new_ids);
-}
-
-Comparison::Comparison(const CallTree& tree, const Rules& given_rules) {
-  const FunctionWeights weights(tree);
-  *this = Comparison(weights, given_rules);
-  for (Function& function : functions)
-    function.name = tree.names()[tree.names().find(function.name).value()];
-}
-
-void add_folded_file(CallTree& tree, CallTree::Side side, const Input& input, u64 most_bytes) {
-  CallTree::NodeId node = 0;
-  read_folded_file(
-      input, [&](const std::string& name) { node = tree.child(node, name); },
-      [&](u64 weight) {
-        tree.weights(node).self[side].period += weight;
-        node = 0;
-        if (tree.memory_use() > most_bytes)
-          throw formats::UnusableFile("too many stacks for the --memory-limit");
-      });
 }
 
 std::string Session::trace_text(const Event& sample) {
