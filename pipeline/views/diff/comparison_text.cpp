@@ -2,92 +2,112 @@
 
 #include <fmt/core.h>
 
-#include <ranges>
-
 #include "formats/text/escape.h"
+#include "pipeline/views/diff/comparison_words.h"
 
 namespace pipex::pipeline {
 namespace {
 using Function = Comparison::Function;
 
-auto shown_functions(const Comparison& comparison, double least_percent) {
-  return comparison.functions | std::views::filter([least_percent](const Function& function) {
-           return function.fails ||
-                  std::max(function.percent[0], function.percent[1]) >= least_percent;
-         });
-}
-
-std::string remark_on(const Function& function) {
-  const std::string presence = function.is_new()         ? "new"
-                               : function.has_vanished() ? "vanished"
-                                                         : "";
-  if (function.fails) return presence.empty() ? "FAIL" : "FAIL, new";
-  return presence.empty() && !function.exceeds_noise && function.change() != 0 ? "noise" : presence;
-}
-
-std::string totals_line(const Comparison& comparison) {
-  const auto side = [](const Weight& total) {
-    return total.samples > 0
-               ? fmt::format("{} ({})", total.period, counted(total.samples, "sample"))
-               : std::to_string(total.period);
+void print_text_heading(const Comparison& comparison, Output& output) {
+  const auto side = [&comparison](Side which) {
+    const u64 samples = comparison.totals[which].samples;
+    return period_text(comparison.total_periods[which]) +
+           (samples > 0 ? " (" + counted(samples, "sample") + ")" : "");
   };
-  return fmt::format("Total: {} before, {} after, {:+.2f}%{}", side(comparison.totals[0]),
-                     side(comparison.totals[1]), comparison.total_change_percent(),
-                     comparison.fails_on_total() ? " FAIL" : "");
+  output.write(fmt::format("# Total: {} before, {} after, {:+.2f}%{}\n", side(CallTree::kBefore),
+                           side(CallTree::kAfter), comparison.total_change_percent(),
+                           comparison.fails_on_total() ? " FAIL" : ""));
+  for (const Comparison::Cause& cause : comparison.causes) {
+    output.write(
+        fmt::format("# Cause: {}: {}\n#  Path: ", formats::printable(cause.function.name),
+                    formats::printable(growth_text(cause.function, comparison.rules.event))));
+    for (const std::string_view& step : cause.path)
+      output.write(formats::printable(step) + (&step == &cause.path.back() ? "\n" : " > "));
+  }
+  if (comparison.causes.empty()) output.write(fmt::format("# {}\n", lack_of_cause(comparison)));
+  for (const Function& function : comparison.failed_with_callees)
+    output.write(fmt::format("# FAIL: {}: {}\n", formats::printable(function.name),
+                             formats::printable(growth_text(function, comparison.rules.event))));
+  if (comparison.has_several_runs())
+    output.write(fmt::format(
+        "# Runs: {} before, {} after; figures are means, and noise explains {:.2f}% of the total\n",
+        comparison.run_counts[0], comparison.run_counts[1], comparison.total_noise));
+  for (const Comparison::Doubt& note : notes_on(comparison))
+    output.write(fmt::format("# Note: {}\n", formats::printable(note.line())));
 }
 
-const char* share_kind(const Comparison& comparison) {
-  return comparison.rules.children ? "children" : "self";
+std::string json_fields_of(const Function& function) {
+  return fmt::format(
+      R"("name":{},"before_percent":{:.4f},"after_percent":{:.4f},"change_points":{:.4f},"new":{},"vanished":{},"exceeds_noise":{},"failed":{},)"
+      R"("noise_points":{:.4f},"inlining_points":{:.4f},"before_period":{},"after_period":{},"change_period":{})",
+      formats::json_string(function.name), function.percent[0], function.percent[1],
+      function.change(), function.is_new(), function.has_vanished(), function.exceeds_noise,
+      function.fails, function.noise, function.moved, period_text(function.period[0]),
+      period_text(function.period[1]), period_text(function.period_change()));
 }
-bool has_gates(const Comparison& comparison) {
-  return comparison.rules.most_points || comparison.rules.most_total_percent;
+
+void print_json_rows(std::span<const Function> functions, double least_percent, Output& output) {
+  const char* gap = "\n";
+  for (const Function& function : functions) {
+    if (!is_shown(function, least_percent)) continue;
+    output.write(fmt::format("{}{{{}}}", gap, json_fields_of(function)));
+    gap = ",\n";
+  }
+}
+
+template <class Texts>
+void print_json_texts(const Texts& texts, Output& output) {
+  for (const auto& text : texts)
+    output.write((&text == &texts.front() ? "" : ",") + formats::json_string(text));
 }
 }  // namespace
 
 void print_comparison_as_text(const Comparison& comparison, double least_percent, Output& output) {
-  output.write(
-      fmt::format("# {}\n# Shares: {}\n#\n#  Before     After   Change  Note       Function\n",
-                  totals_line(comparison), share_kind(comparison)));
-  for (const Function& function : shown_functions(comparison, least_percent)) {
-    output.write(fmt::format("{:8.2f}% {:8.2f}% {:+8.2f}  {:<9}  {}\n", function.percent[0],
-                             function.percent[1], function.change(), remark_on(function),
-                             formats::printable(function.name)));
-  }
-}
-
-void print_comparison_as_markdown(const Comparison& comparison, double least_percent,
-                                  Output& output) {
-  if (has_gates(comparison))
-    output.write(comparison.failures().empty() ? "**Passed.** " : "**Failed.** ");
-  output.write(
-      fmt::format("{}\n\n| Function ({} share) | Before | After | Change (points) | Note "
-                  "|\n|---|---:|---:|---:|---|\n",
-                  totals_line(comparison), share_kind(comparison)));
-  for (const Function& function : shown_functions(comparison, least_percent)) {
-    output.write(fmt::format("| {} | {:.2f}% | {:.2f}% | {:+.2f} | {} |\n",
-                             formats::markdown_text(function.name), function.percent[0],
-                             function.percent[1], function.change(), remark_on(function)));
+  print_text_heading(comparison, output);
+  output.write(fmt::format("# Shares: {}\n#\n#  Before     After   Change  Note       Function\n",
+                           share_kind(comparison)));
+  for (const Function& function : comparison.functions) {
+    if (is_shown(function, least_percent))
+      output.write(fmt::format("{:8.2f}% {:8.2f}% {:+8.2f}  {:<9}  {}\n", function.percent[0],
+                               function.percent[1], function.change(), remark_on(function),
+                               formats::printable(function.name)));
   }
 }
 
 void print_comparison_as_json(const Comparison& comparison, double least_percent, Output& output) {
-  const auto side = [](const Weight& total) {
-    return fmt::format(R"({{"period":{},"samples":{}}})", total.period,
-                       total.samples > 0 ? std::to_string(total.samples) : "null");
-  };
-  output.write(fmt::format(
-      R"({{"failed":{},"shares":"{}","total":{{"before":{},"after":{},"change_percent":{:.4f},"failed":{}}},"functions":[)",
-      !comparison.failures().empty(), share_kind(comparison), side(comparison.totals[0]),
-      side(comparison.totals[1]), comparison.total_change_percent(), comparison.fails_on_total()));
-  const char* gap = "\n";
-  for (const Function& function : shown_functions(comparison, least_percent)) {
-    output.write(fmt::format(
-        R"({}{{"name":{},"before_percent":{:.4f},"after_percent":{:.4f},"change_points":{:.4f},"new":{},"vanished":{},"exceeds_noise":{},"failed":{}}})",
-        gap, formats::json_string(function.name), function.percent[0], function.percent[1],
-        function.change(), function.is_new(), function.has_vanished(), function.exceeds_noise,
-        function.fails));
-    gap = ",\n";
+  output.write(fmt::format(R"({{"failed":{},"causes":[)",
+                           comparison.fails_on_shares() || comparison.fails_on_total()));
+  for (const Comparison::Cause& cause : comparison.causes) {
+    output.write(fmt::format(R"({}{}{{{},"path":[)", &cause == comparison.causes.data() ? "" : ",",
+                             '\n', json_fields_of(cause.function)));
+    print_json_texts(cause.path, output);
+    output.write("]}");
   }
+  const auto side = [&comparison](Side which) {
+    const u64 samples = comparison.totals[which].samples;
+    return fmt::format(
+        R"({{"period":{},"samples":{},"runs":{}}})", period_text(comparison.total_periods[which]),
+        samples > 0 ? std::to_string(samples) : "null", comparison.run_counts[which]);
+  };
+  const ProfileEvent& event = comparison.rules.event;
+  output.write(fmt::format(
+      R"(],"shares":"{}","event":{},"unit":{},"total":{{"before":{},"after":{},"change_percent":{:.4f},"failed":{},"noise_percent":{:.4f},"exceeds_noise":{}}},"notes":[)",
+      share_kind(comparison), event.name.empty() ? "null" : formats::json_string(event.name),
+      event.name.empty() ? "null"
+                         : formats::json_string(event.counts_nanoseconds ? "nanoseconds"
+                                                : event.unit.empty()     ? "count"
+                                                                         : event.unit),
+      side(CallTree::kBefore), side(CallTree::kAfter), comparison.total_change_percent(),
+      comparison.fails_on_total(), comparison.total_noise, comparison.total_exceeds_noise()));
+  std::vector<std::string> notes;
+  std::ranges::transform(notes_on(comparison), std::back_inserter(notes), &Comparison::Doubt::line);
+  print_json_texts(notes, output);
+  output.write(R"(],"failed_with_callees":[)");
+  print_json_rows(comparison.failed_with_callees, 0, output);
+  output.write(R"(],"functions":[)");
+  print_json_rows(comparison.functions, least_percent, output);
   output.write("]}\n");
 }
+
 }  // namespace pipex::pipeline

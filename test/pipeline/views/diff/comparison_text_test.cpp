@@ -101,5 +101,16 @@ BOOST_AUTO_TEST_CASE(names_cannot_break_a_table_or_json) {
   BOOST_TEST(run("pipex diff odd odd --format json | jq -r '.functions[].name'") == "a|`b`\"\\\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_comment_is_cut_to_its_rows_and_bytes_and_says_so) {
+  run(R"(seq 1000 | awk '{ printf "f%d%0300d 1\n", $1, 0 }' >many)");
+  const std::string usual = run("pipex diff many many --format markdown");
+  BOOST_TEST(occurrences(usual, "| `f") == 20U);
+  BOOST_TEST(contains(usual, "980 more functions left out"));
+  const std::string longest = run("pipex diff many many --format markdown --top 1000");
+  BOOST_TEST((longest.size() > 59'000 && longest.size() <= 60'000));
+  BOOST_TEST(contains(longest, "more functions left out"));
+  BOOST_TEST(occurrences(run("pipex diff many many --top 1"), " f") == 1000U);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
