@@ -33,7 +33,11 @@ void add_input_flag(Flags& flags, CommonOptions& options) {
   flags.add_value(
       'i', "input", "PATH",
       "a file, a directory or - (default: a pipe or file on standard input, else perf.data)",
-      options.input);
+      [&options](const std::string& value) {
+        if (value.empty()) throw std::runtime_error("the value is empty");
+        if (!options.input.empty()) options.replaced_inputs.push_back(options.input);
+        options.input = value;
+      });
 }
 
 void add_run_flags(Flags& flags, CommonOptions& options) {

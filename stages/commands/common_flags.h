@@ -18,7 +18,8 @@ struct Gates {
 
 struct CommonOptions {
   std::string input;
-  u64 memory_limit = 0;  // Zero for the default, as for the next.
+  std::vector<std::string> replaced_inputs;  // By a later -i.
+  u64 memory_limit = 0;                      // Zero for the default, as for the next.
   unsigned jobs = 0;
   bool verbose = false, quiet = false;
   pipeline::SymbolOptions symbols = pipeline::SymbolOptions::from_environment();

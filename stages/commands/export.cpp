@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
-#include <chrono>
-
 #include "pipeline/views/export/exporters.h"
 #include "stages/commands/command.h"
+#include "stages/commands/inputs.h"
 #include "stages/commands/values.h"
 
 namespace pipex::commands {
@@ -11,6 +10,7 @@ namespace {
 class Export final : public Command {
  public:
   Export() {
+    flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
     add_input_flag(flags, options);
     flags.add_value('o', "output", "FILE",
                     "where to write (default: standard output); .folded, .svg, .pprof, .pb.gz and "
@@ -39,10 +39,10 @@ class Export final : public Command {
                                            pipeline::exporter_names()));
     if (window_ns_ != 0 && output_.find("%n") == std::string::npos)
       throw std::runtime_error("--every needs an -o name with %n in it, for the window's number");
-    Run run(job);
+    Inputs inputs = Inputs::of(options, paths_);
     const auto open_target = [&](u64 window) {
       const std::string path = path_of(window);
-      if (run.input().is_at(path))
+      if (inputs.is_at(path))
         throw std::runtime_error((path == "-" ? "standard output" : path) +
                                  " is the input, which the export would replace");
       return std::make_unique<pipeline::Target>(path, job.budget, &job.interrupts);
@@ -52,30 +52,49 @@ class Export final : public Command {
     if (format_->is_binary && target->output().is_terminal())
       throw std::runtime_error("this format is binary; name a file with -o");
 
-    pipeline::EventChoice events(event_);
+    // The merger has then made the choice.
+    pipeline::EventChoice events(inputs.size() == 1 ? event_ : "");
+    std::string name;
+    bool is_checked = false;
     const auto write = [&](const pipeline::Profile& profile, const pipeline::Timeline& timeline,
                            u64 window) {
       if (window != 0) {
         target.reset();
         target = open_target(window);
       }
+      if (profile.event(0).is_unnamed()) events = pipeline::EventChoice("");
+      if (!is_checked) events.check(profile, name);
       events.choose(job.messages, profile);
       job.budget.make_room(profile.memory_use());
       format_->write({job.services(), profile, timeline, events}, target->output());
       target->commit();
     };
-    run.read([&](const pipeline::Recording& recording) {
-      events.check(recording);
+    const auto plan_for = [&](const Source& source) {
+      if (format_->needs_timeline || window_ns_ != 0) refuse_without_times(source, inputs.size());
+      name = source.name;
+      is_checked = source.recording != nullptr;
+      if (is_checked) events.check(*source.recording);
       stages::Plan plan = job.plan(Tracking::for_samples);
       plan.profiling = {.histogram = {.details = format_->details,
                                       .keeps_timeline = format_->needs_timeline,
                                       .window_ns = window_ns_},
                         .deliver = write};
       return plan;
-    });
+    };
+    read_merged(job, inputs, plan_for, event_);
   }
 
  private:
+  void refuse_without_times(const Source& source, std::size_t inputs) const {
+    const char* feature = window_ns_ != 0 ? "--every" : "a Firefox profile";
+    if (inputs > 1)
+      throw std::runtime_error(
+          fmt::format("{} follows the times of one recording, and takes no more", feature));
+    if (source.recording == nullptr)
+      throw std::runtime_error(
+          fmt::format("{}, which lacks the times that {} needs", source.description(), feature));
+  }
+
   std::string path_of(u64 window) const {
     std::string path = output_;
     for (auto at = path.find("%n"); window_ns_ != 0 && at != std::string::npos;
@@ -84,6 +103,7 @@ class Export final : public Command {
     return path;
   }
 
+  std::vector<std::string> paths_;
   std::string output_ = "-", event_;
   const pipeline::Exporter* format_ = nullptr;
   u64 window_ns_ = 0;
@@ -94,6 +114,7 @@ CommandEntry export_command() {
   return {"export", "Write folded stacks, a flame graph, or a pprof or Firefox profile",
           "perf record -g -o - ./app | pipex export -o app.svg\n"
           "pipex export -i perf.data --format folded > app.folded\n"
+          "pipex export a.data b.pb.gz c.folded -o all.svg\n"
           "perf record -a -g -k mono -o - | pipex export --every 10s -o cpu-%n.pb.gz",
           make_command<Export>};
 }

@@ -17,6 +17,8 @@ const Flag& flag_named(const std::vector<Flag>& flags, const std::string& name) 
   for (const Flag& flag : flags) {
     if (flag.name.starts_with(name)) longer.push_back(&flag);
   }
+  if (!std::ranges::all_of(longer, &Flag::is_new))
+    std::erase_if(longer, [](const Flag* flag) { return flag->is_new; });
   if (longer.size() == 1) return *longer[0];
   if (longer.empty())
     throw std::runtime_error(fmt::format("--{} is not a flag of this command", name));
@@ -73,12 +75,22 @@ class CommandLine {
     if (flag.takes == Takes::nothing && value)
       throw std::runtime_error(fmt::format("--{} takes no value", flag.name));
     const bool has_next = at_ < words_.size();
+    if (flag.takes == Takes::values) return add_values(flag, std::move(value));
     if (!value && flag.takes == Takes::value && !has_next)
       throw std::runtime_error(fmt::format("--{} needs a value: {}", flag.name, flag.value_name));
     if (!value && (flag.takes == Takes::value || (flag.takes == Takes::optional_value && has_next &&
                                                   !words_[at_].starts_with('-'))))
       value = words_[at_++];
     given.push_back({&flag, value.value_or("")});
+  }
+
+  void add_values(const Flag& flag, std::optional<std::string> attached) {
+    const std::size_t before = given.size();
+    if (attached) given.push_back({&flag, std::move(*attached)});
+    while (at_ < words_.size() && (words_[at_] == "-" || !words_[at_].starts_with('-')))
+      given.push_back({&flag, words_[at_++]});
+    if (given.size() == before)
+      throw std::runtime_error(fmt::format("--{} needs a value: {}", flag.name, flag.value_name));
   }
 
   const std::vector<Flag>& flags_;
@@ -133,9 +145,14 @@ void Flags::add_value(char letter, std::string name, std::string value_name, std
             });
 }
 
-void Flags::add_operand(std::string name, std::string help, std::string& target) {
-  operands_.push_back({0, std::move(name), "", std::move(help), Takes::value,
-                       [&target](const std::string& value) { target = value; }});
+void Flags::add_operands(std::string name, std::string help, std::vector<std::string>& target) {
+  operands_.push_back({0, std::move(name), "", std::move(help), Takes::values,
+                       [&target](const std::string& value) { target.push_back(value); }});
+}
+
+void Flags::mark_as_new(std::initializer_list<std::string_view> names) {
+  for (Flag& flag : flags_)
+    flag.is_new = flag.is_new || std::ranges::find(names, flag.name) != names.end();
 }
 
 bool Flags::parse(const std::vector<std::string>& words) const {
@@ -149,20 +166,15 @@ bool Flags::parse(const std::vector<std::string>& words) const {
       operands.push_back(value);
     }
   }
-  if (operands.size() < operands_.size())
-    throw std::runtime_error(operands_[operands.size()].name + " is required");
-  if (operands.size() > operands_.size()) {
+  if (!operands.empty() && operands_.empty()) {
     const bool compresses = std::ranges::any_of(line.given, [](const CommandLine::Given& given) {
       return given.flag != nullptr && given.flag->takes == Takes::attached_value &&
              given.value.empty();
     });
-    const char* hint = compresses          ? "; a level is attached, as in -z3"
-                       : operands_.empty() ? "; name a recording with -i"
-                                           : "";
-    throw std::runtime_error(
-        fmt::format("unexpected argument '{}'{}", operands[operands_.size()], hint));
+    const char* hint = compresses ? "a level is attached, as in -z3" : "name a recording with -i";
+    throw std::runtime_error(fmt::format("unexpected argument '{}'; {}", operands[0], hint));
   }
-  for (std::size_t i = 0; i < operands.size(); ++i) apply_flag(operands_[i], operands[i]);
+  for (const std::string& operand : operands) operands_[0].apply(operand);
   return true;
 }
 

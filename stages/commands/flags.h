@@ -6,7 +6,7 @@
 namespace pipex::commands {
 // One flag, as the parser, the help, the man page and the completions all know it.
 struct Flag {
-  enum class Takes { nothing, value, optional_value, attached_value };
+  enum class Takes { nothing, value, optional_value, attached_value, values };
 
   char letter = 0;  // Zero if it has no short form.
   std::string name;
@@ -14,6 +14,7 @@ struct Flag {
   std::string help;  // Empty for a flag that is accepted only for perf's sake.
   Takes takes = Takes::nothing;
   std::function<void(const std::string&)> apply;  // May throw std::runtime_error.
+  bool is_new = false;  // It yields its abbreviations to the flags of release 0.1.
 };
 
 class Flags {
@@ -33,7 +34,9 @@ class Flags {
   void ignore(char letter, std::string name) {
     add_switch(letter, std::move(name), "", [] {});
   }
-  void add_operand(std::string name, std::string help, std::string& target);
+  // Any number of words that are no flags.
+  void add_operands(std::string name, std::string help, std::vector<std::string>& target);
+  void mark_as_new(std::initializer_list<std::string_view> names);
 
   // Applies the flags in their order. Long names may be cut short where that is unambiguous.
   // Returns false, having applied none, if help was asked for. Throws std::runtime_error.

@@ -18,15 +18,36 @@ class Report final : public Command {
     add_view(0, "header-only", "print only the recording's header", View::header);
     flags.add_switch(0, "header", "print the recording's header first", prints_header_);
     flags.ignore(0, "stdio");
+    flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
     add_input_flag(flags, options);
     add_analysis_flags(flags, options);
   }
 
   void execute(Job& job) override {
-    Run run(job);
-    pipeline::Target target = run.target();
-    pipeline::Output& output = target.output();
-    if (view_ != View::histogram && !options.selection.is_everything())
+    Inputs inputs = Inputs::of(options, paths_);
+    if (inputs.is_at("-"))
+      throw std::runtime_error("the output is the input" +
+                               (inputs.size() == 1 ? ", " + inputs.take(0).name : ""));
+    pipeline::Target target("-", job.budget, &job.interrupts);
+    if (view_ == View::histogram) {
+      read_merged(job, inputs, [&](const Source& source) {
+        return histogram_plan(job, source, target.output());
+      });
+    } else {
+      if (inputs.size() > 1)
+        throw std::runtime_error(
+            "--stats, -D, --tasks, --mmaps and --header-only look inside one recording");
+      Run run(job, inputs.take(0));
+      list(job, run, target.output());
+    }
+    target.commit();
+  }
+
+ private:
+  enum class View { histogram, stats, dump, tasks, maps, header };
+
+  void list(Job& job, Run& run, pipeline::Output& output) {
+    if (!options.selection.is_everything())
       throw std::runtime_error(
           "--stats, -D, --tasks, --mmaps and --header-only cover the whole recording; select with "
           "`pipex filter` first");
@@ -34,23 +55,18 @@ class Report final : public Command {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
       if (run.read_header()) output.write(pipeline::describe_header(run.recording()));
-      return target.commit();
+      return;
     }
     const stages::Planner planner = [&](const pipeline::Recording& recording) {
       if (prints_header_) output.write(pipeline::describe_header(recording));
-      return view_ == View::histogram ? histogram_plan(job, recording, output)
-                                      : listing_plan(job, output);
+      return listing_plan(job, output);
     };
     const bool prints_meanwhile = view_ == View::dump && output.is_terminal();
     if (run.read(planner, prints_meanwhile ? Run::Progress::hidden : Run::Progress::shown) &&
         (view_ == View::stats || view_ == View::dump)) {
       output.write(pipeline::describe_tally(run.recording()));
     }
-    target.commit();
   }
-
- private:
-  enum class View { histogram, stats, dump, tasks, maps, header };
 
   void add_view(char letter, const std::string& name, const std::string& help, View view) {
     flags.add_switch(letter, name, help, [this, view] {
@@ -74,18 +90,28 @@ class Report final : public Command {
     return plan;
   }
 
-  stages::Plan histogram_plan(Job& job, const pipeline::Recording& recording,
-                              pipeline::Output& output) const {
-    ReportLayout::Shape shape = layout_.shape_for(recording, options.selection);
-    shape.options.quiet = options.quiet;
-    stages::Plan plan = job.plan(Tracking::for_samples);
-    plan.refusal = shape.refusal;
-    if (shape.options.children) {
-      shape.options.shown_places = options.selection;
-      plan.selection.looks_at_callers = true;
+  stages::Plan histogram_plan(Job& job, const Source& source, pipeline::Output& output) {
+    if (prints_header_ && source.recording == nullptr)
+      throw std::runtime_error(source.description() + ", which has no --header");
+    if (prints_header_) output.write(pipeline::describe_header(*source.recording));
+    const ReportLayout::Contents own(source);
+    if (!contents_) {
+      contents_ = own;
+      contents_->has_callchains = false;
     }
-    const auto print = [&job, &output, layout = shape.options](const pipeline::Profile& profile,
-                                                               const auto&, u64) {
+    contents_->has_callchains |= own.has_callchains && source.recording != nullptr;
+    const ReportLayout::Shape shape = layout_.shape_for(own.after(*contents_), options.selection);
+    stages::Plan plan = job.plan(Tracking::for_samples);
+    plan.refusal = shape.refusal.empty() || source.recording != nullptr
+                       ? shape.refusal
+                       : source.description() + ", and " + shape.refusal;
+    plan.selection.looks_at_callers = shape.options.children;
+    const auto print = [this, &job, &output](const pipeline::Profile& profile, const auto&, u64) {
+      // Whether a pprof or folded file has callers shows only now.
+      for (pipeline::StackId id = 1; id < profile.stacks.size() && !contents_->has_callchains; ++id)
+        contents_->has_callchains = profile.stacks[id].caller != 0;
+      pipeline::ReportOptions layout = layout_.shape_for(*contents_, options.selection).options;
+      layout.quiet = options.quiet;
       pipeline::print_report(profile, layout, job.services(), output);
       output.drain();  // Before any warning, which would else land inside it on a terminal.
     };
@@ -97,6 +123,8 @@ class Report final : public Command {
   }
 
   ReportLayout layout_{flags};
+  std::vector<std::string> paths_;
+  std::optional<ReportLayout::Contents> contents_;  // Of the first input, and the stacks of any.
   View view_ = View::histogram;
   bool prints_header_ = false;
   std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
@@ -107,6 +135,7 @@ CommandEntry report_command() {
   return {"report", "Print where the samples fell, as perf report --stdio does",
           "perf record -g -o - ./app | pipex report\n"
           "pipex report -i perf.data --no-children -g none -s dso,sym -n\n"
+          "pipex report main.pb.gz run.perf -s input,sym\n"
           "pipex report -i perf.data --min-samples 1000 --max-lost 1",
           make_command<Report>};
 }

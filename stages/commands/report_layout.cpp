@@ -34,6 +34,34 @@ std::vector<const Column*> columns_named(std::string_view list) {
 }
 }  // namespace
 
+ReportLayout::Contents::Contents(const Source& source) {
+  namespace field = formats::field;
+  if (source.recording == nullptr) {
+    lacks = {Detail::cpu, Detail::trace, Detail::weight, Detail::data_address, Detail::branches};
+    if (source.kind == Source::Kind::folded) lacks |= {Detail::thread, Detail::lines};
+    return;
+  }
+  const pipeline::Recording& recording = *source.recording;
+  has_callchains = recording.has_callchains();
+  has_groups = recording.features().contains(formats::feature::kGroups);
+  counts_branches = recording.has_branch_stacks();
+  has_only_tracepoints =
+      std::ranges::all_of(recording.events(), [](const pipeline::EventType& event) {
+        return event.attr.is_dummy() ||
+               (event.attr.get(formats::Attr::kType) == formats::Attr::kTracepoint &&
+                event.attr.samples(field::kRaw));
+      });
+  for (const u64 wanted : {field::kBranchStack, field::kAddr, field::kWeight, field::kWeightStruct})
+    sample_fields |= recording.samples_any(wanted) ? wanted : 0;
+}
+
+ReportLayout::Contents ReportLayout::Contents::after(const Contents& first) const {
+  Contents contents = *this;
+  contents.counts_branches = first.counts_branches;
+  contents.has_only_tracepoints = first.has_only_tracepoints;
+  return contents;
+}
+
 ReportLayout::ReportLayout(Flags& flags) {
   flags.add_value('s', "sort", "KEYS", "what makes a row: " + pipeline::column_names(),
                   [this](const std::string& value) {
@@ -118,19 +146,13 @@ void ReportLayout::set_call_graph(std::string_view list) {
   asks_for_call_graph_ = graph.style != Style::none;
 }
 
-ReportLayout::Columns ReportLayout::sort_keys(const pipeline::Recording& recording,
-                                              bool by_branch) const {
+ReportLayout::Columns ReportLayout::sort_keys(const Contents& contents, bool by_branch) const {
   if ((!keys_.empty() && !adds_to_default_keys_) || (keys_.empty() && !adds_to_default_fields_))
     return keys_;
-  const bool only_tracepoints =
-      std::ranges::all_of(recording.events(), [](const pipeline::EventType& event) {
-        return event.attr.is_dummy() ||
-               (event.attr.get(formats::Attr::kType) == formats::Attr::kTracepoint &&
-                event.attr.samples(formats::field::kRaw));
-      });
-  Columns keys = columns_named(by_branch          ? "comm,dso_from,symbol_from,symbol_to,cycles"
-                               : only_tracepoints ? "trace"
-                                                  : "comm,dso,symbol");
+
+  Columns keys = columns_named(by_branch ? "comm,dso_from,symbol_from,symbol_to,cycles"
+                               : contents.has_only_tracepoints ? "trace"
+                                                               : "comm,dso,symbol");
   add_columns(keys, keys_);
   return keys;
 }
@@ -159,49 +181,51 @@ void ReportLayout::arrange_columns(const Columns& keys, const pipeline::Selectio
   }
 }
 
-std::string ReportLayout::refusal_of(const pipeline::Recording& recording, const Columns& keys,
+std::string ReportLayout::refusal_of(const Contents& contents, const Columns& keys,
                                      bool by_branch) const {
   namespace field = formats::field;
-  if (by_branch && !recording.samples_any(field::kBranchStack))
+  if (by_branch && (contents.sample_fields & field::kBranchStack) == 0)
     return "-b needs branch stacks; record with -b or -j";
-  if (asks_for_call_graph_ && !recording.has_callchains())
+  if (asks_for_call_graph_ && !contents.has_callchains)
     return "-g needs callchains; record with -g or --call-graph";
   pipeline::Details details;
   for (const Column* column : keys) {
+    if (column->details.has_any(contents.lacks))
+      return fmt::format("the key '{}' needs a recording", column->name);
     if (column->details.has(Detail::branches) && !by_branch)
       return fmt::format("the key '{}' needs branch stacks, and -b", column->name);
     details |= column->details;
   }
-  if ((details.has(Detail::data_address) && !recording.samples_any(field::kAddr)) ||
+  if ((details.has(Detail::data_address) && (contents.sample_fields & field::kAddr) == 0) ||
       (details.has(Detail::weight) &&
-       !recording.samples_any(field::kWeight | field::kWeightStruct)))
+       (contents.sample_fields & (field::kWeight | field::kWeightStruct)) == 0))
     return "a sort key needs data addresses or weights; record with -d or -W";
   return "";
 }
 
-ReportLayout::Shape ReportLayout::shape_for(const pipeline::Recording& recording,
+ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
                                             const pipeline::Selection& selection) const {
-  const bool by_branch = branches_.value_or(recording.has_branch_stacks());
+  const bool by_branch = branches_.value_or(contents.counts_branches);
   Shape shape{given_};
   auto& options = shape.options;
-  const bool has_stacks = recording.has_callchains() && !by_branch;
+  const bool has_stacks = contents.has_callchains && !by_branch;
   const bool lists_children =
       std::ranges::find(fields_, pipeline::find_column("overhead_children")) != fields_.end();
   options.children = has_stacks && children_.value_or(true) &&
                      (adds_to_default_fields_ || lists_children || children_.has_value());
+  if (options.children) options.shown_places = selection;
   options.call_graph.callers_first = callers_first_.value_or(options.children);
   if (!has_stacks) options.call_graph.style = Style::none;
   if (options.least_percent > 0 && !has_threshold_)
     options.call_graph.least_percent = options.least_percent;
   options.groups = groups_.value_or(true);
-  options.forces_one_group =
-      groups_.value_or(false) && !recording.features().contains(formats::feature::kGroups);
+  options.forces_one_group = groups_.value_or(false) && !contents.has_groups;
   options.colour = colour_.value_or(::isatty(STDOUT_FILENO) != 0 &&
                                     pipeline::environment_value("NO_COLOR").empty() &&
                                     pipeline::environment_value("TERM") != "dumb");
-  arrange_columns(sort_keys(recording, by_branch), selection, options);
+  arrange_columns(sort_keys(contents, by_branch), selection, options);
 
-  shape.refusal = refusal_of(recording, options.order, by_branch);
+  shape.refusal = refusal_of(contents, options.order, by_branch);
   for (const Column* column : options.order) shape.details |= column->details;
   if (by_branch) shape.details |= Detail::branches;
   if (options.children || options.call_graph.style != Style::none) shape.details |= Detail::stacks;

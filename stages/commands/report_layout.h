@@ -1,12 +1,24 @@
 #pragma once
 #include "pipeline/views/report/report_options.h"
 #include "stages/commands/common_flags.h"
+#include "stages/commands/inputs.h"
 
 namespace pipex::commands {
 // The flags that shape a report. What they leave open is decided by the recording, as perf decides
 // it.
 class ReportLayout {
  public:
+  // What an input holds, as far as it bears on the report.
+  struct Contents {
+    explicit Contents(const Source& source);
+    // With the same keys as an input before it.
+    Contents after(const Contents& first) const;
+
+    bool has_callchains = true, has_groups = false;
+    bool counts_branches = false, has_only_tracepoints = false;  // These decide the default keys.
+    u64 sample_fields = 0;
+    pipeline::Details lacks = {};  // Of a pprof or folded file.
+  };
   struct Shape {
     pipeline::ReportOptions options;
     pipeline::Details details = {};  // What the profile must keep.
@@ -14,14 +26,13 @@ class ReportLayout {
   };
 
   explicit ReportLayout(Flags& flags);
-  Shape shape_for(const pipeline::Recording& recording, const pipeline::Selection& selection) const;
+  Shape shape_for(const Contents& contents, const pipeline::Selection& selection) const;
 
  private:
   using Columns = std::vector<const pipeline::Column*>;
   void set_call_graph(std::string_view list);
-  std::string refusal_of(const pipeline::Recording& recording, const Columns& keys,
-                         bool by_branch) const;
-  Columns sort_keys(const pipeline::Recording& recording, bool by_branch) const;
+  std::string refusal_of(const Contents& contents, const Columns& keys, bool by_branch) const;
+  Columns sort_keys(const Contents& contents, bool by_branch) const;
   void arrange_columns(const Columns& keys, const pipeline::Selection& selection,
                        pipeline::ReportOptions& options) const;
 

@@ -21,6 +21,11 @@ Job::Job(const CommonOptions& common, Process process)
       workers(common.jobs != 0 ? common.jobs : pipeline::WorkerPool::default_jobs()) {
   if (process == Process::owned) budget.watch_resident_size();
   if (common.quiet) messages.silence_warnings();
+  for (const std::string& replaced : common.replaced_inputs)
+    messages.warn(
+        fmt::format("only the last -i counts, so {} is not read; report and export merge files "
+                    "that are named without -i",
+                    replaced));
   // The stages keep a few copies of the lists.
   u64 list_bytes = 48 * (common.selection.pids.size() + common.selection.tids.size());
   for (const auto* names :
@@ -86,7 +91,7 @@ bool Run::read(const AnyPlan& plan, Progress progress) {
   const bool shows_progress = progress == Progress::shown && job_.may_show_progress();
   if (!read_up_to_damage(plan, {.shows_progress = shows_progress})) return false;
   pass_.warn();
-  check_gates();
+  job_.check_gates(input_.name, pass_.sample_counts(), recording().tally.lost_percent());
   if (job_.options.verbose) print_summary();
   return true;
 }
@@ -109,21 +114,19 @@ bool Run::read_into(const AnyPlan& plan, pipeline::Target& target, const std::st
   return replaces_input;
 }
 
-void Run::check_gates() {
-  const Gates& gates = job_.options.gates;
-  const u64 samples = pass_.sample_counts().selected;
-  const double lost = recording().tally.lost_percent();
-  const double unknown = percent_of(pass_.sample_counts().unnamed, samples);
-  const std::string& name = input_.name;
+void Job::check_gates(const std::string& name, const pipeline::SampleCounts& counts, double lost) {
+  const Gates& gates = options.gates;
+  const u64 samples = counts.selected;
+  const double unknown = percent_of(counts.unnamed, samples);
   if (gates.most_lost_percent && lost > *gates.most_lost_percent)
-    job_.fail_gate(fmt::format("{}: {:.2f}% of samples were lost (--max-lost {})", name, lost,
-                               *gates.most_lost_percent));
+    fail_gate(fmt::format("{}: {:.2f}% of samples were lost (--max-lost {})", name, lost,
+                          *gates.most_lost_percent));
   if (gates.most_unknown_percent && unknown > *gates.most_unknown_percent)
-    job_.fail_gate(fmt::format("{}: {:.2f}% of samples have no name (--max-unknown {})", name,
-                               unknown, *gates.most_unknown_percent));
+    fail_gate(fmt::format("{}: {:.2f}% of samples have no name (--max-unknown {})", name, unknown,
+                          *gates.most_unknown_percent));
   if (gates.least_samples && samples < *gates.least_samples)
-    job_.fail_gate(fmt::format("{}: only {} (--min-samples {})", name, counted(samples, "sample"),
-                               *gates.least_samples));
+    fail_gate(fmt::format("{}: only {} (--min-samples {})", name, counted(samples, "sample"),
+                          *gates.least_samples));
 }
 
 void Run::print_summary() const {

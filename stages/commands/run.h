@@ -20,6 +20,8 @@ class Job {
 
   void note_damage(const formats::DecodeError& error) { damage_.emplace_back(error.what()); }
   void fail_gate(std::string reason) { failed_gates_.push_back(std::move(reason)); }
+  void check_gates(const std::string& input, const pipeline::SampleCounts& counts,
+                   double lost_percent);
   // Says what went wrong, and returns the exit code.
   int finish();
   pipeline::Services services() { return {budget, messages, workers}; }
@@ -65,7 +67,7 @@ class Run {
 
  private:
   bool read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options);
-  void check_gates();
+
   void print_summary() const;
 
   Job& job_;

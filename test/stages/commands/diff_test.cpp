@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(a_comparison_that_cannot_be_made_is_refused) {
   write("side", "a 1\n");
   write("empty", "");
   for (const auto& [words, message] :
-       {std::pair("- -", "only one side can be standard input"),
+       {std::pair("- -", "only one input can be standard input"),
         {"side missing", "cannot open missing: No such file or directory"},
         {"side empty", "empty is empty"},
         {"- side -o side", "side is an input, which the result would replace"},
@@ -118,6 +118,25 @@ BOOST_AUTO_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone) {
   BOOST_TEST(contains(refused, "the functions to compare do not fit a --memory-limit of 32 MiB; "));
   run(fmt::format("pipex diff names names --fail-above 0 --memory-limit {}M",
                   std::stoi(refused.substr(refused.rfind("; ") + 2))));
+}
+
+BOOST_AUTO_TEST_CASE(with_no_files_the_last_two_recordings_are_compared) {
+  write("perf.data.old", "a 1\n");
+  write("perf.data", "a 2\n");
+  write("other", "a 3\n");
+  BOOST_TEST(run("pipex diff").starts_with("# Total: 1 before, 2 after"));
+  BOOST_TEST(run("pipex diff other").starts_with("# Total: 1 before, 3 after"));
+  BOOST_TEST(refusal("pipex diff --base other") == "--base and --new need each other");
+  BOOST_TEST(refusal("pipex diff other --base other --new other") ==
+             "'other' follows neither --base nor --new");
+  BOOST_TEST(refusal("pipex diff --base --new other") == "--base needs a value: FILE...");
+}
+
+BOOST_AUTO_TEST_CASE(perfs_ways_to_compute_are_not_taken_for_commands) {
+  write("side", profile());
+  for (const std::string way : {"ratio", "delta", "wdiff:1,2"})
+    BOOST_TEST(refusal("pipex diff -q side side -c " + way).starts_with("-c is --comms here"));
+  BOOST_TEST(shell("pipex diff side side -c app --b .").status == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

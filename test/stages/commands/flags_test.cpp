@@ -58,11 +58,9 @@ BOOST_AUTO_TEST_CASE(wrong_words_exit_2_and_are_named) {
         {"report --stats=yes", "--stats takes no value"},
         {"report --input=", "--input: the value is empty"},
         {"export -o ''", "--output: the value is empty"},
-        {"report perf.data", "unexpected argument 'perf.data'; name a recording with -i"},
-        {"report -- -n", "unexpected argument '-n'; name a recording with -i"},
-        {"inject -z 3", "unexpected argument '3'; a level is attached, as in -z3"},
-        {"diff a b c", "unexpected argument 'c'"},
-        {"diff a", "NEW is required"}}) {
+        {"script perf.data", "unexpected argument 'perf.data'; name a recording with -i"},
+        {"script -- -n", "unexpected argument '-n'; name a recording with -i"},
+        {"inject -z 3", "unexpected argument '3'; a level is attached, as in -z3"}}) {
     BOOST_TEST(refusal(std::string("pipex ") + words, profile()) == message);
   }
   BOOST_TEST(shell("pipex script --tui").err ==

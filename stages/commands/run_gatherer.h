@@ -1,0 +1,35 @@
+#pragma once
+
+#include "pipeline/views/diff/comparison.h"
+#include "stages/commands/inputs.h"
+
+namespace pipex::commands {
+
+// Reads the inputs of `diff` into a log of runs, and refuses a gate that they cannot decide.
+class RunGatherer {
+ public:
+  RunGatherer(Job& job, std::string event, const pipeline::Comparison::Rules& rules);
+
+  // The first `base_count` are the base. Returns false if one is too damaged to give anything.
+  bool read(Inputs& inputs, std::size_t base_count);
+  void check_calls(const pipeline::Comparison& comparison) const;
+
+  const pipeline::RunLog& log() const { return log_; }
+  pipeline::ProfileEvent event() const { return event_.event().value_or(pipeline::ProfileEvent()); }
+
+ private:
+  stages::Plan plan_for(const Source& source, pipeline::Side side);
+  void add_part(const pipeline::Profile& part);
+  void check_run(const std::string& name, bool gates_callers) const;
+  void check_all_runs() const;
+  void refuse_or_warn(bool is_gated, std::string_view kind, const std::string& problem) const;
+
+  Job& job_;
+  const pipeline::Comparison::Rules& rules_;
+  pipeline::CommonEvent event_;
+  pipeline::RunLog log_;
+  pipeline::Charge charge_;
+  pipeline::Selection::Names missing_commands_;  // Of --comms.
+};
+
+}  // namespace pipex::commands
