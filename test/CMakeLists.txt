@@ -4,7 +4,7 @@ target_link_libraries(pipex_test_streams PUBLIC pipex_library fmt::fmt)
 
 if(PIPEX_FUZZ)
   set(number 0)
-  foreach(name records headers features kallsyms perf_maps elf dwarf cfi)
+  foreach(name records headers features kallsyms perf_maps elf dwarf cfi profiles)
     add_executable(fuzz_${name} fuzz/fuzzer.cpp)
     target_compile_definitions(fuzz_${name} PRIVATE PIPEX_FUZZ_TARGET=${number})
     target_link_libraries(fuzz_${name} PRIVATE pipex_test_streams)

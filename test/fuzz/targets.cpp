@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include "formats/compression/gzip_reader.h"
 #include "formats/jitdump.h"
 #include "formats/perf/record_compressor.h"
+#include "formats/pprof_writer.h"
 #include "formats/text/folded.h"
 #include "formats/text/symbol_lists.h"
+#include "pipeline/profile/files/profile_file.h"
 #include "pipeline/recording/reader.h"
+#include "pipeline/views/export/exporters.h"
 #include "pipeline/views/report/recording_text.h"
 #include "pipeline/views/report/report_printer.h"
 #include "stages/chains/pass.h"
@@ -99,6 +103,36 @@ FuzzOutcome fuzz_recording(Bytes input) {
     target.output().drain();
     absorb(outcome, pipeline::describe_header(pass.recording()));
   }
+  return outcome;
+}
+
+// Reads a pprof or folded file, and writes it as each of them.
+FuzzOutcome fuzz_profile_file(Bytes input) {
+  using pipeline::Detail;
+  FuzzOutcome outcome;
+  pipeline::MemoryBudget budget(32 * kMiB);
+  pipeline::Messages messages([](const std::string&) {});
+  pipeline::WorkerPool workers;
+  pipeline::Target target("/dev/null", budget);
+  watch(target.output(), outcome);
+  const auto file = memory_file(input);
+  attempt<std::runtime_error>(outcome, [&] {
+    auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
+    opened.name = "input";
+    const auto everything = [](pipeline::ProfileFile::Kind) {
+      return pipeline::ImportOptions{
+          .details = {Detail::stacks, Detail::thread, Detail::addresses, Detail::lines}};
+    };
+    const pipeline::ProfileFile read(opened, everything, budget, messages);
+    outcome.items = read.profile.entries.size();
+    pipeline::EventChoice events("");
+    events.choose(messages, read.profile);
+    for (const char* format : {"folded", "pprof"})
+      pipeline::exporter_named(format)->write(
+          {{budget, messages, workers}, read.profile, pipeline::Timeline(), events},
+          target.output());
+  });
+  target.output().drain();
   return outcome;
 }
 
@@ -267,14 +301,39 @@ Seeds perf_map_seeds() {
   return {"7f00 40 JS:~run app.js:1\n0x7f40 0x10 other\nmain;work 12\n",
           std::string(formats::as_text(dump.bytes()))};
 }
+
+// The pprof file comes packed, and bare so that mutations get past the checksum.
+Seeds profile_seeds() {
+  std::string packed, bare;
+  formats::PprofWriter writer([&packed](Bytes bytes) { packed += formats::as_text(bytes); });
+  for (const char* text :
+       {"", "samples", "count", "cpu", "nanoseconds", "_ZN1a1bE", "main", "a.c", "comm"})
+    writer.add_text(text);
+  writer.add_sample_type({1, 2});
+  writer.add_sample_type({3, 4});
+  writer.add_sample(std::array<u64, 2>{1, 2}, std::array<u64, 2>{2, 20},
+                    std::array{formats::PprofWriter::Label{8, 6, 0}});
+  writer.add_sample(std::array<u64, 1>{2}, std::array<u64, 2>{1, 10}, {});
+  writer.add_mapping({1, 7, 0, true});
+  writer.add_location(1, 1, 0x1000, std::array<formats::PprofWriter::Line, 2>{{{1, 3}, {2, 4}}});
+  writer.add_location(2, 1, 0x2000, {});
+  writer.add_function(1, 5, 7);
+  writer.add_function(2, 6, 7);
+  writer.finish({3, 4}, 10, 1, 2);
+  formats::GzipReader([&bare](Bytes bytes) {
+    bare += formats::as_text(bytes);
+  }).feed(formats::as_bytes(packed));
+  return {packed, bare, "# a comment\napp;main;work_[k] 12\napp;main 0.5\n"};
+}
 }  // namespace
 
-const std::array<FuzzTarget, 8> kFuzzTargets{{{fuzz_recording, record_seeds},
+const std::array<FuzzTarget, 9> kFuzzTargets{{{fuzz_recording, record_seeds},
                                               {fuzz_recording, header_seeds},
                                               {fuzz_feature, feature_seeds},
                                               {fuzz_kallsyms, kallsyms_seeds},
                                               {fuzz_perf_map, perf_map_seeds},
                                               {fuzz_elf, binary_seeds},
                                               {fuzz_dwarf, binary_seeds},
-                                              {fuzz_call_frames, binary_seeds}}};
+                                              {fuzz_call_frames, binary_seeds},
+                                              {fuzz_profile_file, profile_seeds}}};
 }  // namespace pipex::test

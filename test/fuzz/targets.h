@@ -24,7 +24,7 @@ struct FuzzTarget {
   std::vector<std::string> (*seeds)();
 };
 
-// Records, headers, features, kallsyms, perf maps, ELF, DWARF and CFI, in the order of
-// test/CMakeLists.txt.
-extern const std::array<FuzzTarget, 8> kFuzzTargets;
+// Records, headers, features, kallsyms, perf maps, ELF, DWARF, CFI and profile files, in the order
+// of test/CMakeLists.txt.
+extern const std::array<FuzzTarget, 9> kFuzzTargets;
 }  // namespace pipex::test
