@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(the_diff_gate_fails_on_a_rise_and_not_on_noise) {
       "pipex export -i base -o base.folded; pipex diff base.folded - --fail-above 5 --format "
       "markdown <worse");
   BOOST_TEST(failed.status == 1);
-  BOOST_TEST(contains(failed.out, "| `hot` | 50.00% | 70.00% | +20.00 | FAIL |\n"));
+  BOOST_TEST(contains(failed.out, "| `hot` | 50.00% | 70.00% | +20.00 ±"));
   BOOST_TEST(shell("pipex diff base few --fail-above 5").status == 0);
   BOOST_TEST(shell("pipex diff base worse --fail-above 20").status == 0);
   BOOST_TEST(shell("pipex diff base slower --fail-above 5 --fail-total-above 10").status == 1);

@@ -108,7 +108,7 @@ struct CommentRow {
                        name_in_comment(function->name), counts_callees ? " with its callees" : "",
                        function->percent[0], function->percent[1], function->change(),
                        function->noise > 0 ? fmt::format(" ±{:.2f}", function->noise) : "",
-                       change_text(function->period_change(), event), remark_on(*function));
+                       remark_on(*function), change_text(function->period_change(), event));
   }
 };
 }  // namespace
@@ -130,8 +130,8 @@ void print_comparison_as_markdown(const Comparison& comparison, double least_per
   const std::string footer = footer_of(comparison);
   if (most_rows > 0)
     text += fmt::format(
-        "| Function ({} share) | Before | After | Change (points) | Change ({}) | Note "
-        "|\n|---|---:|---:|---:|---:|---|\n",
+        "| Function ({} share) | Before | After | Change (points) | Note | Change ({}) "
+        "|\n|---|---:|---:|---:|---|---:|\n",
         share_kind(comparison), event.counts_nanoseconds ? "time" : "weight");
   std::size_t shown = 0;
   for (; shown < std::min(rows.size(), most_rows); ++shown) {

@@ -3,7 +3,6 @@
 #include <random>
 
 #include "pipeline/profile/pruning.h"
-#include "pipeline/views/diff/function_weights.h"
 #include "test/support/workspace.h"
 
 namespace pipex::test {
@@ -29,19 +28,24 @@ void add_random_stacks(pipeline::Profile& profile, std::mt19937& random, int cou
   }
 }
 
-std::map<std::string, std::string> weights_by_name(const pipeline::Profile& profile) {
-  pipeline::Messages messages;
-  pipeline::EventChoice events("");
-  events.choose(messages, profile);
-  pipeline::FunctionWeights weights;
-  weights.add(profile, events, pipeline::CallTree::kAfter);
-  std::map<std::string, std::string> found;
-  for (u32 id = 1; id < weights.size(); ++id) {
-    const auto& sums = weights.sums(id, pipeline::CallTree::kAfter);
-    if (sums.total.samples > 0)
-      found[std::string(weights.name(id))] =
-          fmt::format("{} {}", sums.self.period, sums.total.period);
+// Each function's own and total period.
+auto weights_by_name(const pipeline::Profile& profile) {
+  std::map<std::string_view, std::pair<u64, u64>> found;
+  const auto name_of = [&profile](pipeline::FrameId frame) {
+    return profile.texts[profile.frames[frame].function];
+  };
+  for (u32 id = 0; id < profile.entries.size(); ++id) {
+    const pipeline::ProfileEntry& entry = profile.entries[id];
+    const u64 period = profile.entries.value(id).period;
+    found[name_of(entry.leaf)].first += period;
+    std::set<std::string_view> names{name_of(entry.leaf)};
+    for (auto stack = entry.stack; stack != 0; stack = profile.stacks[stack].caller)
+      names.insert(name_of(profile.stacks[stack].frame));
+    for (const std::string_view name : names) found[name].second += period;
   }
+  for (u32 id = 0; id < profile.dropped_callers.size(); ++id)
+    found[name_of(profile.dropped_callers[id].frame)].second +=
+        profile.dropped_callers.value(id).period;
   return found;
 }
 }  // namespace
@@ -62,7 +66,9 @@ BOOST_AUTO_TEST_CASE(each_function_keeps_its_own_and_total_weight_however_often_
     }
     steps.insert(pruned.pruning_step);
     BOOST_TEST(pruned.dropped_functions.empty());
-    BOOST_TEST((weights_by_name(pruned) == weights_by_name(whole)));
+    auto kept = weights_by_name(pruned);
+    kept.erase(pipeline::Profile::kPruned);
+    BOOST_TEST((kept == weights_by_name(whole)));
   }
   BOOST_TEST(steps.size() > 1U);
 }
@@ -80,8 +86,8 @@ BOOST_AUTO_TEST_CASE(with_no_room_for_functions_the_heavy_ones_stay_and_the_loss
   std::vector<u32> new_ids;
   const pipeline::Profile pruned = pipeline::prune(profile, 300 * kKiB, {}, new_ids);
   const auto found = weights_by_name(pruned);
-  BOOST_TEST(found.at("f4000") == "1000 1000");
-  BOOST_TEST(found.at("[pruned]") == "4999 4999");
+  BOOST_TEST((found.at("f4000") == std::pair<u64, u64>(1000, 1000)));
+  BOOST_TEST((found.at("[pruned]") == std::pair<u64, u64>(4999, 4999)));
   BOOST_TEST(static_cast<double>(pruned.dropped_functions.bytes()) == 4999.0 * 325,
              boost::test_tools::tolerance(0.15));
 }

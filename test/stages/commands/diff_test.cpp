@@ -57,7 +57,8 @@ BOOST_AUTO_TEST_CASE(both_sides_count_the_same_event) {
   BOOST_TEST(run("pipex diff before after --event misses")
                  .starts_with("# Total: 2 (1 sample) before, 6 (1 sample) after"));
   BOOST_TEST(refusal("pipex diff -q before -", profile()) ==
-             "standard input has no one event named 'cycles'; it has cpu-clock:HG");
+             "before counts cycles, and standard input counts cpu-clock:HG; unlike events are "
+             "never summed or compared");
 }
 
 BOOST_AUTO_TEST_CASE(a_side_with_no_samples_fails_any_gate) {
@@ -103,7 +104,7 @@ BOOST_AUTO_TEST_CASE(a_gate_that_cannot_be_exact_is_refused) {
   BOOST_TEST(shell("pipex diff paths whole --fail-above 1").status == 0);
   BOOST_TEST(refusal("pipex diff paths whole --fail-above 1 --children") ==
              "--fail-above cannot be checked exactly: paths" + advice);
-  BOOST_TEST(refusal("pipex diff whole functions --fail-above 1") ==
+  BOOST_TEST(refusal("pipex diff -q whole functions --fail-above 1") ==
              "--fail-above cannot be checked exactly: functions" + advice);
   BOOST_TEST(shell("pipex diff whole functions --fail-total-above 1").status == 0);
 }
@@ -111,7 +112,7 @@ BOOST_AUTO_TEST_CASE(a_gate_that_cannot_be_exact_is_refused) {
 BOOST_AUTO_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone) {
   run(R"(seq 200000 | awk '{ print "a" $1 % 97 ";b" $1 % 89 ";c" $1 % 83 ";d" $1 % 7, 1 }' >paths; seq 60000 | sed 's/.*/f& 1/' >names)");
   BOOST_TEST(run("pipex diff paths paths --children --fail-above 0 --memory-limit 32M") ==
-             run("pipex diff paths paths --children"));
+             run("pipex diff paths paths --children --fail-above 0"));
   BOOST_TEST(contains(shell("pipex diff paths paths -o a.svg --memory-limit 32M").err,
                       "some of its paths end in [pruned]"));
   const std::string refused = refusal("pipex diff names names --fail-above 0 --memory-limit 32M");

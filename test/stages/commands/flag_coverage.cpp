@@ -32,7 +32,7 @@ std::set<std::string> unused_flags(const CommandEntry& entry, const std::set<Com
   const auto command = entry.make();
   std::set<std::string> unused;
   std::vector<std::string> on_this_line;
-  std::string operand;
+  std::vector<std::string> operands;
   pipex::commands::Flags stand_ins;
   for (const Flag& flag : command->flags.all()) {
     unused.insert(flag.name);
@@ -42,7 +42,7 @@ std::set<std::string> unused_flags(const CommandEntry& entry, const std::set<Com
         flag.takes);
   }
   for (const Flag& flag : command->flags.operands())
-    stand_ins.add_operand(flag.name, flag.help, operand);
+    stand_ins.add_operands(flag.name, flag.help, operands);
 
   for (const CommandLine& words : lines) {
     if (words.empty() || words[0] != entry.name) continue;

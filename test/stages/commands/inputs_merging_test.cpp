@@ -23,7 +23,7 @@ BOOST_AUTO_TEST_CASE(unlike_events_are_never_summed_or_compared) {
   for (const std::string command : {"report -q", "export -q --format folded", "diff -q"}) {
     for (const char* other : {" clock cycles", " clock cycles.pb.gz"}) {
       const std::string message = refusal("pipex " + command + other);
-      BOOST_TEST((contains(message, "cpu-clock") && contains(message, "'cycles")), message);
+      BOOST_TEST((contains(message, "cpu-clock") && contains(message, "counts cycles")), message);
     }
   }
 }

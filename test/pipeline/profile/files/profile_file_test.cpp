@@ -29,10 +29,11 @@ BOOST_AUTO_TEST_CASE(a_pprof_export_reports_as_its_recording_does) {
     write("recording", stream);
     run("pipex export -i recording -o packed.pb.gz; zcat packed.pb.gz >bare");
     for (const std::string flags : {"-n", "--no-children -s pid,dso,srcline",
-                                    "--no-inline --max-stack 1", "-S parse", "--pid 7"}) {
+                                    "--no-inline --max-stack 2", "-S parse,host", "--pid 7"}) {
       const std::string wanted = run("pipex report -i recording " + flags);
-      BOOST_TEST(run("pipex report packed.pb.gz " + flags) == wanted, flags);
-      BOOST_TEST(run("cat bare | pipex report " + flags) == wanted, flags);
+      BOOST_TEST_INFO_SCOPE(flags);
+      BOOST_TEST(run("pipex report packed.pb.gz " + flags) == wanted);
+      BOOST_TEST(run("cat bare | pipex report " + flags) == wanted);
     }
   }
 }
@@ -73,9 +74,9 @@ BOOST_AUTO_TEST_CASE(fractions_survive_folded_and_pprof_files) {
 
 BOOST_AUTO_TEST_CASE(the_root_of_a_folded_stack_is_a_command_if_it_looks_like_one) {
   BOOST_TEST(table("--no-children -g none -s comm,sym", "app;parse_[k] 3\nmain;draw 1\n") ==
-             "75.00% app [k] parse; 25.00% [.] draw");
+             "75.00% app [k] parse; 25.00% [unknown] [.] draw");
   BOOST_TEST(table("-g none -s sym", "app;parse 3\nmain;draw 1\n") ==
-             "75.00% 75.00% [.] parse; 25.00% 25.00% [.] draw; 25.00% 0.00% [.] main");
+             "75.00% 75.00% [.] parse; 25.00% 0.00% [.] main; 25.00% 25.00% [.] draw");
 }
 
 BOOST_AUTO_TEST_CASE(what_is_ambiguous_in_a_folded_file_is_said) {

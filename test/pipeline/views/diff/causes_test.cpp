@@ -21,19 +21,19 @@ BOOST_AUTO_TEST_CASE(the_cause_is_the_deepest_function_with_most_of_the_growth) 
       causes_after(
           *this,
           "app;main;run;parse;grab 40\napp;main;run;parse;copy 30\napp;main;run;parse;drop 30\n") ==
-      "main>run>parse 100");
+      "app>main>run>parse 100");
   BOOST_TEST(causes_after(*this, "app;main;run;emit;copy 90\napp;main;run;emit 10\n") ==
-             "main>run>emit>copy 90");
+             "app>main>run>emit>copy 90");
   BOOST_TEST(causes_after(*this, "") == "");
 }
 
 BOOST_AUTO_TEST_CASE(two_regressions_are_two_causes) {
   BOOST_TEST(causes_after(*this, "app;main;run;parse 120\napp;main;load 80\n") ==
-             "main>run>parse 120; main>load 80");
+             "app>main>run>parse 120; app>main>load 80");
 }
 
 BOOST_AUTO_TEST_CASE(when_all_grows_alike_the_cause_holds_most_of_the_time) {
-  BOOST_TEST(causes_after(*this, kUnchanged).starts_with("main>run>emit 650"));
+  BOOST_TEST(causes_after(*this, kUnchanged).starts_with("app>main>run>emit 650"));
 }
 
 BOOST_AUTO_TEST_CASE(with_several_runs_growth_that_is_spread_over_callees_fails) {

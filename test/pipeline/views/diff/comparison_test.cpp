@@ -52,7 +52,8 @@ BOOST_AUTO_TEST_CASE(a_rise_fails_only_beyond_three_standard_errors) {
   // From 50% of 100 samples, three errors are 20.78 points at 70%, and 20.74 at 71%.
   write("base", parse_and_draw(*this, 50, 50));
   BOOST_TEST(shell("pipex diff base - --fail-above 1", parse_and_draw(*this, 70, 30)).status == 0);
-  const Outcome failed = shell("pipex diff base - --fail-above 1", parse_and_draw(*this, 71, 29));
+  const Outcome failed =
+      shell("pipex diff -q base - --fail-above 1", parse_and_draw(*this, 71, 29));
   BOOST_TEST(failed.status == 1);
   BOOST_TEST(
       failed.err ==
@@ -94,9 +95,8 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_not_folded_is_refused_with_the_reason) {
   write("good", "a 1\n");
   write("words", "a 1\nhello world\n");
   write("huge", "a 10000000000000000000\nb 10000000000000000000\n");
-  BOOST_TEST(
-      refusal("pipex diff good words") ==
-      R"(words: not perf data, and line 2 is not a folded stack ("a;b;c 123"): "hello world")");
+  BOOST_TEST(refusal("pipex diff good words") ==
+             R"(words: line 2 is not a folded stack ("a;b;c 123"): "hello world")");
   BOOST_TEST(refusal("pipex diff huge good") ==
              "huge: the weights add up to more than 64 bits can hold");
 }

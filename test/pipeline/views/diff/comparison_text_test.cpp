@@ -14,6 +14,12 @@ void write_five_changes() {
 BOOST_AUTO_TEST_CASE(text_is_a_table_under_the_totals) {
   write_five_changes();
   BOOST_TEST(run("pipex diff before after") == R"(# Total: 100 before, 200 after, +100.00%
+# Cause: grows: +30.00 points with its callees, from 10.00% to 40.00%, and +70 in weight
+#  Path: grows
+# Cause: stays: +0.00 points with its callees, from 35.00% to 35.00%, and +35 in weight
+#  Path: stays
+# Cause: appears: +10.00 points with its callees, from 0.00% to 10.00%, and +20 in weight
+#  Path: appears
 # Shares: self
 #
 #  Before     After   Change  Note       Function
@@ -28,7 +34,7 @@ BOOST_AUTO_TEST_CASE(text_is_a_table_under_the_totals) {
 BOOST_AUTO_TEST_CASE(what_fails_is_marked_and_shown_below_the_percent_limit_too) {
   write_five_changes();
   BOOST_TEST(shell("pipex diff before after --children --fail-above 5 --fail-total-above 50 "
-                   "--percent-limit 50")
+                   "--percent-limit 50 | grep -v -e Cause: -e Path: -e Note:")
                  .out ==
              R"(# Total: 100 before, 200 after, +100.00% FAIL
 # Shares: children
@@ -46,6 +52,7 @@ BOOST_AUTO_TEST_CASE(recordings_give_sample_counts_and_small_changes_are_noise) 
         started().sample(in("alloc", 60)).sample(in("parse", 30)).sample(in("draw", 10)).pipe());
   BOOST_TEST(run("pipex diff before after") ==
              R"(# Total: 200 (10 samples) before, 100 (3 samples) after, -50.00%
+# Nothing grew beyond noise.
 # Shares: self
 #
 #  Before     After   Change  Note       Function
@@ -55,37 +62,48 @@ BOOST_AUTO_TEST_CASE(recordings_give_sample_counts_and_small_changes_are_noise) 
 )");
   BOOST_TEST(run("pipex diff before after --format json | jq -c '.total.after, "
                  "[.functions[].exceeds_noise]'") ==
-             "{\"period\":100,\"samples\":3}\n[false,false,false]\n");
+             "{\"period\":100,\"samples\":3,\"runs\":1}\n[false,false,false]\n");
 }
 
 BOOST_AUTO_TEST_CASE(markdown_starts_with_the_verdict_of_any_gate) {
   write_five_changes();
-  BOOST_TEST(shell("pipex diff before after --format markdown --fail-above 20").out ==
-             R"(**Failed.** Total: 100 before, 200 after, +100.00%
+  BOOST_TEST(
+      shell("pipex diff before after --format markdown --fail-above 20").out ==
+      R"(**Failed.** **The total rose by 100.0%,** which is more than sampling noise. Total: 100 before, 200 after, +100.00%
 
-| Function (self share) | Before | After | Change (points) | Note |
-|---|---:|---:|---:|---|
-| `shrinks` | 50.00% | 15.00% | -35.00 |  |
-| `grows` | 10.00% | 40.00% | +30.00 | FAIL |
-| `appears` | 0.00% | 10.00% | +10.00 | new |
-| `vanishes` | 5.00% | 0.00% | -5.00 | vanished |
-| `stays` | 35.00% | 35.00% | +0.00 |  |
+**Cause:** `grows`: +30.00 points with its callees, from 10.00% to 40.00%, and +70 in weight.
+
+**Also:** `stays`: +0.00 points with its callees, from 35.00% to 35.00%, and +35 in weight.
+
+**Also:** `appears`: +10.00 points with its callees, from 0.00% to 10.00%, and +20 in weight.
+
+| Function (self share) | Before | After | Change (points) | Note | Change (weight) |
+|---|---:|---:|---:|---|---:|
+| `grows` | 10.00% | 40.00% | +30.00 | FAIL | +70 |
+| `shrinks` | 50.00% | 15.00% | -35.00 |  | -20 |
+| `appears` | 0.00% | 10.00% | +10.00 | new | +20 |
+| `vanishes` | 5.00% | 0.00% | -5.00 | vanished | -5 |
+| `stays` | 35.00% | 35.00% | +0.00 |  | +35 |
+
+Note: one run a side is too few to tell a change from the noise between runs; give --base and --new several.
 )");
   BOOST_TEST(run("pipex diff before after --format markdown --fail-above 30")
-                 .starts_with("**Passed.** Total: "));
-  BOOST_TEST(run("pipex diff before after --format markdown").starts_with("Total: "));
+                 .starts_with("**Passed.** **But the total rose by 100.0%,**"));
+  BOOST_TEST(run("pipex diff before before --format markdown").starts_with("Total: "));
 }
 
 BOOST_AUTO_TEST_CASE(json_has_every_figure_and_verdict) {
   write_five_changes();
   BOOST_TEST(shell("pipex diff before after -o out.json --fail-above 20").status == 1);
-  BOOST_TEST(run("jq -c 'del(.functions), .functions[1]' out.json") ==
-             R"({"failed":true,"shares":"self","total":{"before":{"period":100,"samples":null},)"
-             R"("after":{"period":200,"samples":null},"change_percent":100,"failed":false}})"
-             "\n"
-             R"({"name":"grows","before_percent":10,"after_percent":40,"change_points":30,)"
-             R"("new":false,"vanished":false,"exceeds_noise":true,"failed":true})"
-             "\n");
+  BOOST_TEST(
+      run("jq -c 'del(.functions, .causes, .notes), .functions[1]' out.json") ==
+      R"({"failed":true,"shares":"self","event":null,"unit":null,"total":{"before":{"period":100,"samples":null,"runs":1},)"
+      R"("after":{"period":200,"samples":null,"runs":1},"change_percent":100,"failed":false,"noise_percent":0,"exceeds_noise":true},"failed_with_callees":[]})"
+      "\n"
+      R"({"name":"grows","before_percent":10,"after_percent":40,"change_points":30,)"
+      R"("new":false,"vanished":false,"exceeds_noise":true,"failed":true,"noise_points":0,)"
+      R"("inlining_points":0,"before_period":10,"after_period":80,"change_period":70})"
+      "\n");
   BOOST_TEST(
       run("jq -c '.functions | map(select(.new).name), map(select(.vanished).name)' out.json") ==
       "[\"appears\"]\n[\"vanishes\"]\n");
@@ -97,7 +115,7 @@ BOOST_AUTO_TEST_CASE(json_has_every_figure_and_verdict) {
 BOOST_AUTO_TEST_CASE(names_cannot_break_a_table_or_json) {
   write("odd", "a|`b`\"\\ 1\n");
   BOOST_TEST(run("pipex diff odd odd --format markdown | tail -1") ==
-             "| `` a\\|`b`\"\\ `` | 100.00% | 100.00% | +0.00 |  |\n");
+             "| `` a\\|`b`\"\\ `` | 100.00% | 100.00% | +0.00 |  | +0 |\n");
   BOOST_TEST(run("pipex diff odd odd --format json | jq -r '.functions[].name'") == "a|`b`\"\\\n");
 }
 
