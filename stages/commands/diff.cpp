@@ -68,7 +68,8 @@ class Diff final : public Command {
     if (!gatherer.read(inputs, base_paths_.size())) return;
     rules_.event = gatherer.event();
     const pipeline::MatchedRuns runs(gatherer.log());
-    const pipeline::Comparison comparison(runs, rules_);
+    pipeline::Comparison comparison(runs, rules_);
+    comparison.unfit_inputs = job.failed_gates();
     gatherer.check_calls(comparison);
     for (auto& failure : comparison.failures()) job.fail_gate(std::move(failure));
     for (const auto& doubt : comparison.doubts) job.messages.warn(doubt.line());

@@ -20,6 +20,7 @@ class Job {
 
   void note_damage(const formats::DecodeError& error) { damage_.emplace_back(error.what()); }
   void fail_gate(std::string reason) { failed_gates_.push_back(std::move(reason)); }
+  const std::vector<std::string>& failed_gates() const { return failed_gates_; }
   void check_gates(const std::string& input, const pipeline::SampleCounts& counts,
                    double lost_percent);
   // Says what went wrong, and returns the exit code.

@@ -102,11 +102,19 @@ void PprofEvents::add_event(const PprofReader& reader, std::size_t value, Profil
   ProfileEvent event{.name = short_text(type.type),
                      .counts_nanoseconds = nanoseconds_in(unit) != 0,
                      .leader = static_cast<u32>(sources_.size())};
-  Source source{value, checked_product(is_by_period ? header.period : 1,
-                                       std::max<u64>(nanoseconds_in(unit), 1))};
+  Source source{
+      value, value,
+      checked_product(is_by_period ? header.period : 1, std::max<u64>(nanoseconds_in(unit), 1))};
   if (!count_ && event.counts_nanoseconds && event.name == period_name)
     source.period = checked_product(static_cast<i64>(period),
                                     nanoseconds_in(short_text(header.period_type.unit)));
+  // A heap profile samples once in so many bytes, and has each count of objects before their bytes.
+  if (!count_ && period > 1 && short_text(header.period_type.unit) == "bytes") {
+    source.sampled = unit == "count" ? value + 1 : value;
+    if (source.sampled < header.sample_types.size() &&
+        short_text(header.sample_types[source.sampled].unit) == "bytes")
+      source.period = period;
+  }
   event.has_counts = count_ || source.period != 0;
   if (event.is_unnamed() && unit.starts_with(kFractionUnit)) {
     event.decimals =
@@ -123,10 +131,10 @@ std::span<const Weight> PprofEvents::weights_of(std::span<const i64> values) {
   for (std::size_t event = 0; event < sources_.size(); ++event) {
     const Source& source = sources_[event];
     const u64 period = checked_product(values[source.value], source.factor);
-    const u64 count = checked_product(values[count_.value_or(source.value)], 1);
-    weights_[event] = {
-        std::max<u64>(source.period != 0 ? period / source.period : count, period > 0 ? 1 : 0),
-        period};
+    const u64 count = source.period != 0
+                          ? checked_product(values[source.sampled], source.factor) / source.period
+                          : checked_product(values[count_.value_or(source.value)], 1);
+    weights_[event] = {std::max<u64>(count, period > 0 ? 1 : 0), period};
   }
   return weights_;
 }

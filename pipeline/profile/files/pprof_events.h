@@ -25,8 +25,9 @@ class PprofEvents {
  private:
   struct Source {
     std::size_t value = 0;
+    std::size_t sampled = 0;
     u64 factor = 1;
-    u64 period = 0;  // If set, the count is the weight divided by it.
+    u64 period = 0;  // If set, the count is the value at `sampled` divided by it.
   };
   void add_event(const formats::PprofReader& reader, std::size_t value, Profile& profile);
 

@@ -17,7 +17,8 @@ class CauseFinder {
     for (double least = 1e-6; causes.size() < kMostCauses;) {
       const Found next = deepest();
       if (next.growth < least || (!causes.empty() && is_whole_program(next.function))) break;
-      causes.push_back({path_to(next.function)});
+      causes.push_back({causes.empty() || !says_little(next.function) ? path_to(next.function)
+                                                                      : std::vector<u32>()});
       is_cause_[next.function] = true;
       least = std::max(least, kLeastPartOfFirst * next.growth);
     }
@@ -37,6 +38,10 @@ class CauseFinder {
 
   bool is_whole_program(u32 function) const {
     return std::ranges::min(weights_.total[function].percent) >= kWholeProgramPercent;
+  }
+  bool says_little(u32 function) const {
+    return is_whole_program(function) ||
+           (!evidence_.only_keeps_pace.empty() && evidence_.only_keeps_pace[function]);
   }
   double growth_of(const Stack& stack) const {
     return stack.side == CallTree::kAfter ? stack.percent : -evidence_.dilution * stack.percent;
@@ -107,7 +112,7 @@ class CauseFinder {
         return callee.growth >= kMost * found.growth ? 1 + callee.weighted_depth / callee.weight
                                                      : 0;
       });
-      if (next == 0 && is_whole_program(found.function)) {
+      if (next == 0 && says_little(found.function)) {
         next = best_by([&](u32 function) {
           return callees[function].growth >= enough_for_a_part * found.growth
                      ? callees[function].growth

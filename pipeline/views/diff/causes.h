@@ -14,8 +14,10 @@ struct GrowthEvidence {
   double dilution = 1;            // See FunctionWeights.
   std::span<const double> moved;  // Of its total share, in points.
   std::vector<bool> may_be_cause;
-  double most_growth = 100;          // What is more than noise, in points.
-  bool is_of_whole_program = false;  // The total grew, and no share stands out.
+  double most_growth = 100;  // What is more than noise, in points.
+  bool is_of_whole_program = false;
+  // Its share is no larger than before: it only holds what grew. Empty if that is not asked.
+  std::vector<bool> only_keeps_pace = {};  // The total grew, and no share stands out.
 };
 
 // The deepest function whose total accounts for most of the growth; then, in the stacks that lack

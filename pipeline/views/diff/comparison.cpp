@@ -104,11 +104,12 @@ std::array<Weight, 2> mean_totals_of(const MatchedRuns& runs) {
 }
 
 // Nothing if neither a share nor the total has risen beyond noise.
-std::optional<GrowthEvidence> evidence_of(const Comparison& comparison,
+std::optional<GrowthEvidence> evidence_of(const Comparison& comparison, const MatchedRuns& runs,
                                           const FunctionWeights& weights, const MovedWork& moved,
                                           const Judges& judges) {
   const std::size_t size = weights.own.size();
   GrowthEvidence evidence{weights.dilution, moved.total, std::vector<bool>(size)};
+  evidence.only_keeps_pace.resize(size);
   double in_one_function = 0;
   double in_leaves = 0;
   bool has_any_risen = false;
@@ -118,7 +119,11 @@ std::optional<GrowthEvidence> evidence_of(const Comparison& comparison,
     const bool is_part = std::min(before, after) < kWholeProgramPercent;
     const bool has_grown =
         growth > judges.total.noise_of(function) || judges.own.has_risen(function);
-    evidence.may_be_cause[function] = has_grown || !is_part;
+    const bool takes_longer = weights.total[function].period[1] > weights.total[function].period[0];
+    // Broken stacks gather under a caller with no name.
+    const bool is_junk = runs.name(function) == "[unknown]" && !judges.own.has_risen(function);
+    evidence.may_be_cause[function] = (has_grown || (!is_part && takes_longer)) && !is_junk;
+    evidence.only_keeps_pace[function] = judges.total.rise_of(function) < growth / 4;
     has_any_risen =
         has_any_risen || judges.own.has_risen(function) || judges.total.has_risen(function);
     if (has_grown && is_part) in_one_function = std::max(in_one_function, growth);
@@ -179,6 +184,7 @@ std::vector<Comparison::Doubt> doubts_of(const Comparison& comparison, const Noi
                                                  largest->change(), largest->noise)});
   return doubts;
 }
+
 }  // namespace
 
 Comparison::Comparison(const MatchedRuns& runs, const Rules& given_rules)
@@ -217,11 +223,14 @@ Comparison::Comparison(const MatchedRuns& runs, const Rules& given_rules)
   doubts = doubts_of(*this, noise, most_doubted);
 
   const auto evidence =
-      run_counts[0] > 0 ? evidence_of(*this, weights, moved, judges) : std::nullopt;
+      run_counts[0] > 0 ? evidence_of(*this, runs, weights, moved, judges) : std::nullopt;
   for (const Growth& growth :
        evidence ? find_causes(runs, weights, *evidence) : std::vector<Growth>()) {
     Cause cause{judges.total.row_of(growth.path.back()), {}};
     if (cause.function.period_change() <= 0 && !fails_on_shares()) continue;
+    if (!causes.empty() && cause.function.change() < 0 &&
+        100 * cause.function.period_change() <= total_noise * cause.function.period[0])
+      continue;
     for (const u32 function : growth.path) cause.path.push_back(runs.name(function));
     causes.push_back(std::move(cause));
   }
@@ -242,10 +251,14 @@ std::vector<std::string> Comparison::failures() const {
   for (const auto* rows : {&functions, &failed_with_callees}) {
     for (const Function& function : *rows) {
       if (function.fails)
-        lines.push_back(fmt::format(
-            "{}{} rose by {:.2f} points, from {:.2f}% to {:.2f}% (--fail-above {})", function.name,
-            rows == &functions ? "" : " with its callees", function.change(), function.percent[0],
-            function.percent[1], rules.most_points.value_or(0)));
+        lines.push_back(
+            fmt::format("{}{} rose by {:.2f} points, from {:.2f}% to {:.2f}%{} (--fail-above {})",
+                        function.name, rows == &functions ? "" : " with its callees",
+                        function.change(), function.percent[0], function.percent[1],
+                        function.is_partly_moved()
+                            ? fmt::format(", of which inlining explains {:.2f}", function.moved)
+                            : "",
+                        rules.most_points.value_or(0)));
     }
   }
   if (fails_on_total())

@@ -32,6 +32,7 @@ struct Comparison {
 
     double change() const { return percent[CallTree::kAfter] - percent[CallTree::kBefore]; }
     double period_change() const { return period[CallTree::kAfter] - period[CallTree::kBefore]; }
+    bool is_partly_moved() const { return moved > change() / 10; }
     bool is_new() const { return period[CallTree::kBefore] == 0; }
     bool has_vanished() const { return period[CallTree::kAfter] == 0; }
   };
@@ -59,7 +60,8 @@ struct Comparison {
            (!has_several_runs() || total_exceeds_noise());
   }
   bool fails_on_shares() const;
-  // One line for each gate that failed.
+  bool fails() const { return fails_on_shares() || fails_on_total() || !unfit_inputs.empty(); }
+  // One line for each of these two gates that failed.
   std::vector<std::string> failures() const;
 
   Rules rules;
@@ -69,9 +71,10 @@ struct Comparison {
   std::vector<Cause> causes;
   std::array<long double, 2> total_periods{};  // With their fractions.
   std::array<std::size_t, 2> run_counts{};
-  double total_noise = 0;          // In percent.
-  std::vector<Doubt> doubts;       // What the runs are too few to tell.
-  u64 bytes_needed_for_calls = 0;  // If not zero, inlining could not be looked for.
+  double total_noise = 0;                 // In percent.
+  std::vector<Doubt> doubts;              // What the runs are too few to tell.
+  std::vector<std::string> unfit_inputs;  // The gates that failed on the inputs themselves.
+  u64 bytes_needed_for_calls = 0;         // If not zero, inlining could not be looked for.
 
  private:
   std::shared_ptr<const void> names_;  // Only if it was made of a CallTree.

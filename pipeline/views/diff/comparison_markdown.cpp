@@ -29,8 +29,11 @@ ProfileEvent event_in_comment(ProfileEvent event) {
 
 std::string verdict_of(const Comparison& comparison, const ProfileEvent& event) {
   const bool is_gated = comparison.rules.most_points || comparison.rules.most_total_percent;
-  const bool fails = comparison.fails_on_shares() || comparison.fails_on_total();
-  std::string text = !is_gated ? "" : fails ? "**Failed.** " : "**Passed.** ";
+  const bool fails = comparison.fails();
+  std::string text = fails ? "**Failed.** " : is_gated ? "**Passed.** " : "";
+  if (const auto& unfit = comparison.unfit_inputs; !unfit.empty())
+    text += name_in_comment(unfit[0]) +
+            (unfit.size() > 1 ? fmt::format(", and {} more. ", unfit.size() - 1) : ". ");
   const double change = comparison.total_change_percent();
   constexpr double kLeastNews = 1;
   if (comparison.fails_on_total()) {

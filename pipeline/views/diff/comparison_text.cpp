@@ -18,6 +18,8 @@ void print_text_heading(const Comparison& comparison, Output& output) {
   output.write(fmt::format("# Total: {} before, {} after, {:+.2f}%{}\n", side(CallTree::kBefore),
                            side(CallTree::kAfter), comparison.total_change_percent(),
                            comparison.fails_on_total() ? " FAIL" : ""));
+  for (const std::string& reason : comparison.unfit_inputs)
+    output.write(fmt::format("# FAIL: {}\n", formats::printable(reason)));
   for (const Comparison::Cause& cause : comparison.causes) {
     output.write(
         fmt::format("# Cause: {}: {}\n#  Path: ", formats::printable(cause.function.name),
@@ -76,8 +78,7 @@ void print_comparison_as_text(const Comparison& comparison, double least_percent
 }
 
 void print_comparison_as_json(const Comparison& comparison, double least_percent, Output& output) {
-  output.write(fmt::format(R"({{"failed":{},"causes":[)",
-                           comparison.fails_on_shares() || comparison.fails_on_total()));
+  output.write(fmt::format(R"({{"failed":{},"causes":[)", comparison.fails()));
   for (const Comparison::Cause& cause : comparison.causes) {
     output.write(fmt::format(R"({}{}{{{},"path":[)", &cause == comparison.causes.data() ? "" : ",",
                              '\n', json_fields_of(cause.function)));
@@ -100,7 +101,7 @@ void print_comparison_as_json(const Comparison& comparison, double least_percent
                                                                          : event.unit),
       side(CallTree::kBefore), side(CallTree::kAfter), comparison.total_change_percent(),
       comparison.fails_on_total(), comparison.total_noise, comparison.total_exceeds_noise()));
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = comparison.unfit_inputs;
   std::ranges::transform(notes_on(comparison), std::back_inserter(notes), &Comparison::Doubt::line);
   print_json_texts(notes, output);
   output.write(R"(],"failed_with_callees":[)");

@@ -35,6 +35,7 @@ std::string change_text(double period, const ProfileEvent& event) {
 }
 
 std::string remark_on(const Comparison::Function& function) {
+  if (function.fails && function.is_partly_moved()) return "FAIL, partly inlining";
   if (function.fails) return function.is_new() ? "FAIL, new" : "FAIL";
   if (std::abs(function.moved) > std::abs(function.change()) / 2) return "inlining";
   if (function.is_new()) return "new";
@@ -51,16 +52,20 @@ std::string growth_text(const Comparison::Function& function, const ProfileEvent
 }
 
 std::string_view lack_of_cause(const Comparison& comparison) {
+  if (comparison.run_counts[0] == 0 || comparison.run_counts[1] == 0)
+    return "There is nothing to compare.";
   return comparison.fails_on_shares() ? "No function grew: shares rose because others shrank."
                                       : "Nothing grew beyond noise.";
 }
 
 std::vector<Comparison::Doubt> notes_on(const Comparison& comparison) {
   const bool is_gated = comparison.rules.most_points || comparison.rules.most_total_percent;
-  if (comparison.has_several_runs() || !is_gated) return comparison.doubts;
-  return {{{},
-           "one run a side is too few to tell a change from the noise between runs; give --base "
-           "and --new several"}};
+  std::vector<Comparison::Doubt> notes = comparison.doubts;
+  if (is_gated && !comparison.has_several_runs())
+    notes.push_back({{},
+                     "one run a side is too few to tell a change from the noise between runs; give "
+                     "--base and --new several"});
+  return notes;
 }
 
 bool is_shown(const Comparison::Function& function, double least_percent) {

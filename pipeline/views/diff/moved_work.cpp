@@ -175,8 +175,11 @@ std::vector<double> total_share_moves(const MatchedRuns& runs, const FunctionWei
     return std::ranges::find(is_new, true) != is_new.end();
   };
   BySide on_new_paths = zeros_for(runs);
+  BySide as_inlined_leaf = zeros_for(runs);
   runs.for_each([&](const Stack& stack) {
     if (find_new_calls(stack)) on_new_paths[stack.side][stack.functions.back()] += stack.percent;
+    for (std::size_t at = stack.functions.size() - 1; at > 0 && stack.is_inlined(at); --at)
+      as_inlined_leaf[stack.side][stack.functions[at]] += stack.percent;
   });
   std::vector<double> moved(runs.size());
   SeenInStack seen(runs.size());
@@ -186,8 +189,16 @@ std::vector<double> total_share_moves(const MatchedRuns& runs, const FunctionWei
     const double sign = stack.side == CallTree::kAfter ? 1 : -1;
     const double grown = part_of(sign * (weights.own[leaf].change() - own_moved[leaf]),
                                  on_new_paths[stack.side][leaf]);
+    // Frame pointers skip the caller of a leaf, so a leaf that is no longer inlined seems to have
+    // moved to the caller's caller.
+    constexpr double kHardlyGrown = 0.25;
+    std::size_t outer = is_new.size() - 1;
+    while (outer > 0 && stack.is_inlined(outer)) --outer;
+    const bool has_new_host = outer > 0 && is_new[outer] && grown < kHardlyGrown &&
+                              as_inlined_leaf[1 - stack.side][stack.functions[outer]] > 0;
     if (!options.counts_any_new_caller)
       keep_inserted(stack, calls, sign * own_moved[leaf] > 0, is_new);
+    if (has_new_host) is_new[outer - 1] = true;
     seen.next_stack();
     for (std::size_t at = 0; at < is_new.size(); ++at) {
       if (seen.is_first(stack.functions[at]) && is_new[at])

@@ -8,7 +8,8 @@ namespace {
 // A file as another tool would write it: one sample in `leaf` under `root`, with a value of each
 // type.
 std::string foreign_pprof(const std::vector<std::pair<const char*, const char*>>& types,
-                          const std::vector<u64>& values, u64 last_location = 2) {
+                          const std::vector<u64>& values, u64 last_location = 2,
+                          u64 bytes_in_a_sample = 0) {
   std::string file;
   formats::PprofWriter writer([&file](Bytes bytes) { file += formats::as_text(bytes); });
   writer.add_text("");
@@ -19,7 +20,7 @@ std::string foreign_pprof(const std::vector<std::pair<const char*, const char*>>
     writer.add_location(id, 0, 0x100 * id, std::array{formats::PprofWriter::Line{id, 1}});
     writer.add_function(id++, writer.add_text(name), 0);
   }
-  writer.finish({0, 0}, 0, 0, 0);
+  writer.finish({writer.add_text("space"), writer.add_text("bytes")}, bytes_in_a_sample, 0, 0);
   return file;
 }
 }  // namespace
@@ -94,6 +95,14 @@ BOOST_AUTO_TEST_CASE(a_large_file_is_pruned_to_the_limit_with_its_total) {
       "}'");
   BOOST_TEST(outcome.out == "200000\n");
   BOOST_TEST(contains(outcome.err, "[pruned]"));
+}
+
+BOOST_AUTO_TEST_CASE(a_heap_profile_has_a_sample_for_each_period_of_bytes) {
+  write("heap", foreign_pprof({{"alloc_objects", "count"}, {"alloc_space", "bytes"}}, {900, 3100},
+                              2, 1024));
+  for (const std::string event : {"alloc_objects", "alloc_space"})
+    BOOST_TEST(run("pipex diff heap heap --format json -e " + event +
+                   " | jq .total.before.samples") == "3\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -49,5 +49,48 @@ BOOST_AUTO_TEST_CASE(with_several_runs_growth_that_is_spread_over_callees_fails)
   BOOST_TEST(shell(gate + " --no-children").status == 0);
 }
 
+namespace {
+Outcome judged(const Example& example, const std::string& before, const std::string& after) {
+  for (const char* run : {"0", "1", "2"}) {
+    Example::write(std::string("base") + run, before);
+    Example::write(std::string("new") + run, after);
+  }
+  return example.shell("pipex diff --base base? --new new? --fail-above 2");
+}
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(broken_stacks_and_callers_that_only_keep_pace_are_no_cause) {
+  const std::string rest = "app;start;hash 450\napp;start;main;sort 300\n";
+  const std::string text =
+      judged(*this, rest + "app;start;main;compare 200\napp;start;main;lookup 50\n",
+             rest +
+                 "app;start;main;compare 240\napp;start;main;lookup 110\napp;[unknown];grab "
+                 "45\napp;[unknown];drop 44\n")
+          .out;
+  BOOST_TEST(contains(text, "# Cause: lookup:"));
+  BOOST_TEST(!contains(text, "# Cause: main:"));
+  BOOST_TEST(!contains(text, "# Cause: [unknown]:"));
+}
+
+BOOST_AUTO_TEST_CASE(a_leaf_whose_caller_frame_pointers_skip_is_no_regression) {
+  const std::string inlined = "app;start;hash;mix_[i] 450\napp;start;main;sort 550\n";
+  const std::string called = "app;start;main;mix 450\napp;start;main;sort 550\n";
+  BOOST_TEST(judged(*this, inlined, called).status == 0);
+  BOOST_TEST(judged(*this, called, inlined).status == 0);
+}
+
+BOOST_AUTO_TEST_CASE(growth_beside_inlining_fails_and_names_both) {
+  BOOST_TEST(
+      contains(judged(*this, "app;main;hash 50\napp;main;sort 50\n",
+                      "app;main;hash;mix_[i] 75\napp;main;sort 50\n")
+                   .err,
+               "mix rose by 60.00 points, from 0.00% to 60.00%, of which inlining explains 50.00"));
+}
+
+BOOST_AUTO_TEST_CASE(a_shared_callee_that_has_not_grown_is_no_cause) {
+  BOOST_TEST(contains(judged(*this, "parse;a 50\ndraw;a 50\n", "parse;a 10\ndraw;a 90\n").out,
+                      "# Cause: draw: +40.00"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -130,5 +130,16 @@ BOOST_AUTO_TEST_CASE(a_comment_is_cut_to_its_rows_and_bytes_and_says_so) {
   BOOST_TEST(occurrences(run("pipex diff many many --top 1"), " f") == 1000U);
 }
 
+BOOST_AUTO_TEST_CASE(a_gate_on_an_input_fails_the_verdict_too) {
+  write("whole", profile());
+  write("empty", started().pipe());
+  BOOST_TEST(shell("pipex diff whole empty --fail-above 2 --format markdown")
+                 .out.starts_with("**Failed.** `empty has no samples to compare`."));
+  BOOST_TEST(shell("pipex diff whole whole --min-samples 11 --format json | jq .failed").out ==
+             "true\n");
+  BOOST_TEST(contains(shell("pipex diff empty whole --fail-above 2").out,
+                      "# FAIL: empty has no samples to compare\n# There is nothing to compare.\n"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
