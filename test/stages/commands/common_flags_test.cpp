@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <regex>
 
 #include "test/support/example.h"
 
@@ -189,7 +190,9 @@ BOOST_AUTO_TEST_CASE(each_gate_passes_at_its_bound_and_fails_past_it) {
         BOOST_TEST(failed.status == 1);
         BOOST_TEST(
             failed.err.ends_with(fmt::format("pipex: gate failed: in: {} ({})\n", reason, flags)));
-        BOOST_TEST((!failed.out.empty() && failed.out == passed.out));
+        // The result is whole, and only a comparison also gives the verdict.
+        const std::string result = std::regex_replace(failed.out, std::regex("# FAIL: .*\n"), "");
+        BOOST_TEST((!result.empty() && result == passed.out));
       }
     }
   }

@@ -16,8 +16,6 @@ BOOST_AUTO_TEST_CASE(text_is_a_table_under_the_totals) {
   BOOST_TEST(run("pipex diff before after") == R"(# Total: 100 before, 200 after, +100.00%
 # Cause: grows: +30.00 points with its callees, from 10.00% to 40.00%, and +70 in weight
 #  Path: grows
-# Cause: stays: +0.00 points with its callees, from 35.00% to 35.00%, and +35 in weight
-#  Path: stays
 # Cause: appears: +10.00 points with its callees, from 0.00% to 10.00%, and +20 in weight
 #  Path: appears
 # Shares: self
@@ -72,8 +70,6 @@ BOOST_AUTO_TEST_CASE(markdown_starts_with_the_verdict_of_any_gate) {
       R"(**Failed.** **The total rose by 100.0%,** which is more than sampling noise. Total: 100 before, 200 after, +100.00%
 
 **Cause:** `grows`: +30.00 points with its callees, from 10.00% to 40.00%, and +70 in weight.
-
-**Also:** `stays`: +0.00 points with its callees, from 35.00% to 35.00%, and +35 in weight.
 
 **Also:** `appears`: +10.00 points with its callees, from 0.00% to 10.00%, and +20 in weight.
 
