@@ -1,5 +1,6 @@
 #include "pipeline/views/diff/causes.h"
 
+#include "formats/text/runtime_names.h"
 #include "pipeline/core/hash.h"
 
 namespace pipex::pipeline {
@@ -8,7 +9,14 @@ class CauseFinder {
  public:
   CauseFinder(const MatchedRuns& runs, const FunctionWeights& weights,
               const GrowthEvidence& evidence)
-      : runs_(runs), weights_(weights), evidence_(evidence), is_cause_(runs.size()) {}
+      : runs_(runs),
+        weights_(weights),
+        evidence_(evidence),
+        is_cause_(runs.size()),
+        is_runtime_(runs.size()) {
+    for (u32 function = 1; function < runs.size(); ++function)
+      is_runtime_[function] = formats::is_runtime_function(runs.name(function));
+  }
 
   std::vector<Growth> find() {
     constexpr std::size_t kMostCauses = 5;
@@ -95,22 +103,30 @@ class CauseFinder {
     return best;
   }
 
+  // The part of a growth that a function must hold to stand for it. Whoever calls the allocator or
+  // the standard library is nearly always the one that has changed.
+  double enough_for(u32 function) const { return is_runtime_[function] ? 0.95 : 2.0 / 3; }
+
   Found deepest() const {
-    constexpr double kMost = 2.0 / 3;
     constexpr std::size_t kMostSteps = 16;
     // Below the whole program, each half of two regressions says more than their common caller.
     const double enough_for_a_part = evidence_.is_of_whole_program ? 0.55 : 0.45;
-    std::vector<Below> callees = below(0);
-    Found found{best_by([&](u32 function) { return callees[function].growth; })};
-    found.growth = callees[found.function].growth;
+    const std::vector<Below> overall = below(0);
+    Found found{
+        best_by([&](u32 function) { return overall[function].growth / enough_for(function); })};
+    found.growth = overall[found.function].growth;
     for (std::vector<u32> passed; found.function != 0 && passed.size() < kMostSteps;) {
       passed.push_back(found.function);
-      callees = below(found.function);
+      std::vector<Below> callees = below(found.function);
+      // Work that has only moved here from another caller is no growth of the callee.
+      for (u32 function = 0; function < callees.size(); ++function)
+        callees[function].growth = std::min(callees[function].growth, overall[function].growth);
       for (const u32 function : passed) callees[function].growth = 0;
       u32 next = best_by([&](u32 function) {
         const Below& callee = callees[function];
-        return callee.growth >= kMost * found.growth ? 1 + callee.weighted_depth / callee.weight
-                                                     : 0;
+        return callee.growth >= enough_for(function) * found.growth
+                   ? 1 + callee.weighted_depth / callee.weight
+                   : 0;
       });
       if (next == 0 && says_little(found.function)) {
         next = best_by([&](u32 function) {
@@ -159,7 +175,7 @@ class CauseFinder {
   const MatchedRuns& runs_;
   const FunctionWeights& weights_;
   const GrowthEvidence& evidence_;
-  std::vector<bool> is_cause_;
+  std::vector<bool> is_cause_, is_runtime_;
 };
 }  // namespace
 

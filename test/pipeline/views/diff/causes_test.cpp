@@ -92,5 +92,22 @@ BOOST_AUTO_TEST_CASE(a_shared_callee_that_has_not_grown_is_no_cause) {
                       "# Cause: draw: +40.00"));
 }
 
+BOOST_AUTO_TEST_CASE(the_allocator_is_named_only_if_it_holds_nearly_all) {
+  BOOST_TEST(
+      causes_after(
+          *this,
+          "app;main;run;parse;std::vector<int>::vector;malloc 85\napp;main;run;parse;free 15\n") ==
+      "app>main>run>parse 100");
+  BOOST_TEST(causes_after(*this, "app;main;run;parse;malloc 99\napp;main;run;parse 1\n") ==
+             "app>main>run>parse>malloc 99");
+}
+
+BOOST_AUTO_TEST_CASE(work_that_moved_to_a_callee_does_not_make_it_the_cause) {
+  BOOST_TEST(contains(judged(*this, "main;parse;tidy 50\nmain;draw 900\n",
+                             "main;parse;copy;tidy 80\nmain;parse;copy 20\nmain;draw 900\n")
+                          .out,
+                      "# Cause: copy:"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

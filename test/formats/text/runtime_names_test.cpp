@@ -1,0 +1,21 @@
+#include <boost/test/unit_test.hpp>
+
+#include "formats/text/runtime_names.h"
+
+namespace pipex::test {
+
+BOOST_AUTO_TEST_SUITE(runtime_names_test)
+
+BOOST_AUTO_TEST_CASE(libraries_and_allocators_are_told_from_a_programs_own_functions) {
+  for (const char* name : {"std::vector<int>::push_back", "operator new", "_int_malloc", "free",
+                           "__memmove_avx_unaligned",
+                           "<alloc::vec::Vec<T> as core::clone::Clone>::clone", "runtime.mallocgc"})
+    BOOST_TEST(formats::is_runtime_function(name), name);
+  for (const char* name : {"main", "free_list", "Parser<std::string>::run",
+                           "<app::Row as core::clone::Clone>::clone", ""})
+    BOOST_TEST(!formats::is_runtime_function(name), name);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace pipex::test
