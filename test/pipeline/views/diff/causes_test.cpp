@@ -103,10 +103,11 @@ BOOST_AUTO_TEST_CASE(the_allocator_is_named_only_if_it_holds_nearly_all) {
 }
 
 BOOST_AUTO_TEST_CASE(work_that_moved_to_a_callee_does_not_make_it_the_cause) {
-  BOOST_TEST(contains(judged(*this, "main;parse;tidy 50\nmain;draw 900\n",
-                             "main;parse;copy;tidy 80\nmain;parse;copy 20\nmain;draw 900\n")
-                          .out,
-                      "# Cause: copy:"));
+  BOOST_TEST(
+      contains(judged(*this, "main;load;tidy 90\nmain;load 50\nmain;copy 10\nmain;draw 900\n",
+                      "main;load 50\nmain;copy;tidy 100\nmain;copy 20\nmain;draw 900\n")
+                   .out,
+               "# Cause: copy:"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
