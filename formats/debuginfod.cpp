@@ -69,22 +69,29 @@ Debuginfod::~Debuginfod() {
   entry_point<decltype(debuginfod_end)>(library_, "debuginfod_end")(client_);
 }
 
-Debuginfod::Fetched Debuginfod::fetch(Kind kind, const BuildId& id, const GoOn& go_on) {
+Debuginfod::Fetched Debuginfod::fetch(Kind kind, const BuildId& id, const GoOn& go_on,
+                                      const std::string& source) {
   Transfer transfer{go_on};
   entry_point<decltype(debuginfod_set_user_data)>(library_, "debuginfod_set_user_data")(client_,
                                                                                         &transfer);
   entry_point<decltype(debuginfod_set_progressfn)>(library_, "debuginfod_set_progressfn")(
       client_, on_progress);
   char* path = nullptr;
-  const int result = entry_point<decltype(debuginfod_find_debuginfo)>(
-      library_, kind == Kind::binary ? "debuginfod_find_executable" : "debuginfod_find_debuginfo")(
-      client_, reinterpret_cast<const unsigned char*>(id.bytes().data()),
-      static_cast<int>(id.bytes().size()), &path);
+  const auto* bytes = reinterpret_cast<const unsigned char*>(id.bytes().data());
+  const auto size = static_cast<int>(id.bytes().size());
+  const int result =
+      kind == Kind::source
+          ? entry_point<decltype(debuginfod_find_source)>(library_, "debuginfod_find_source")(
+                client_, bytes, size, source.c_str(), &path)
+          : entry_point<decltype(debuginfod_find_debuginfo)>(
+                library_, kind == Kind::binary
+                              ? "debuginfod_find_executable"
+                              : "debuginfod_find_debuginfo")(client_, bytes, size, &path);
   const UniqueFd file(result);
   const std::unique_ptr<char, decltype(&std::free)> owned(path, std::free);
   if (file && path != nullptr) return {path};
   if (!transfer.was_called_off) return {"", -result};
-  forget_miss(id, kind == Kind::binary ? "executable" : "debuginfo");
+  if (kind != Kind::source) forget_miss(id, kind == Kind::binary ? "executable" : "debuginfo");
   return {"", ECANCELED};
 }
 }  // namespace pipex::formats

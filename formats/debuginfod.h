@@ -16,7 +16,7 @@ class Debuginfod {
   Debuginfod();
   ~Debuginfod();
 
-  enum class Kind : u8 { debug_file, binary };
+  enum class Kind : u8 { debug_file, binary, source };
   struct Fetched {
     std::string path;  // In the client's cache; empty if there is none.
     int error = 0;     // As errno: ENOENT if no server has it, and ECANCELED if `go_on` said no.
@@ -24,7 +24,8 @@ class Debuginfod {
   // Is asked about once a second, with the bytes so far and in all, or zeros.
   using GoOn = std::function<bool(u64 done, u64 size)>;
 
-  Fetched fetch(Kind kind, const BuildId& id, const GoOn& go_on);
+  // A source goes by its absolute path too.
+  Fetched fetch(Kind kind, const BuildId& id, const GoOn& go_on, const std::string& source = "");
   // The path of the file in the client's cache, or empty.
   PIPEX_RELEASED std::string find_debug_file(const BuildId& id) {
     return fetch(Kind::debug_file, id, {}).path;

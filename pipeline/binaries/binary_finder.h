@@ -35,6 +35,8 @@ class BinaryFinder {
 
   // The .dwp file beside the binary or its debug file.
   ElfRef find_package(const Dso& dso, const formats::ElfFile& debug);
+  // Where a source file of that build is, once a server has sent it. Otherwise empty.
+  std::string fetch_source(const formats::BuildId& id, const std::string& path);
   // For a map of a library that is stored in a zip file.
   std::optional<formats::ZipMember> zip_member_at(const Dso& dso, u64 offset);
   const SymbolOptions& options() const { return options_; }

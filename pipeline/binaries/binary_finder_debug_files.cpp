@@ -138,6 +138,11 @@ std::string BinaryFinder::cached(const BuildId& id, const std::string& member) c
   return "";
 }
 
+std::string BinaryFinder::fetch_source(const formats::BuildId& id, const std::string& path) {
+  Downloads* servers = !id.empty() && path.starts_with('/') ? downloads() : nullptr;
+  return servers != nullptr ? servers->wait_for(Downloads::Kind::source, id, path) : "";
+}
+
 Downloads* BinaryFinder::downloads() {
   try {
     return downloads_

@@ -23,14 +23,17 @@ std::string server_names() {
 }
 }  // namespace
 
-bool Downloads::start(Kind kind, const formats::BuildId& id) {
-  const auto [place, is_new] = requests_.try_emplace({kind, id});
+bool Downloads::start(Kind kind, const formats::BuildId& id, const std::string& source) {
+  const auto [place, is_new] = requests_.try_emplace({kind, id, source});
   Request& request = place->second;
-  if (is_new) request.done = worker_.post([this, kind, id, &request] { fetch(kind, id, request); });
+  if (is_new)
+    request.done =
+        worker_.post([this, kind, id, source, &request] { fetch(kind, id, source, request); });
   return request.done.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
-void Downloads::fetch(Kind kind, const formats::BuildId& id, Request& request) {
+void Downloads::fetch(Kind kind, const formats::BuildId& id, const std::string& source,
+                      Request& request) {
   using Clock = std::chrono::steady_clock;
   constexpr int kMostErrorsInARow = 3;
   if (has_given_up_ || is_closing_) {
@@ -40,13 +43,16 @@ void Downloads::fetch(Kind kind, const formats::BuildId& id, Request& request) {
   auto moved_at = Clock::now();
   bytes_done_ = bytes_in_all_ = 0;
   bool was_asked = false;
-  request.fetched = client_.fetch(kind, id, [&](u64 done, u64 size) {
-    was_asked = true;
-    if (done != bytes_done_) moved_at = Clock::now();
-    bytes_done_ = done;
-    bytes_in_all_ = size;
-    return !is_closing_ && Clock::now() - moved_at < options_.timeout;
-  });
+  request.fetched = client_.fetch(
+      kind, id,
+      [&](u64 done, u64 size) {
+        was_asked = true;
+        if (done != bytes_done_) moved_at = Clock::now();
+        bytes_done_ = done;
+        bytes_in_all_ = size;
+        return !is_closing_ && Clock::now() - moved_at < options_.timeout;
+      },
+      source);
   int& error = request.fetched.error;
   if (error == ECANCELED) error = ETIME;
   if (error == ENOENT && !was_asked) error = kStoppedByCache;
@@ -56,8 +62,9 @@ void Downloads::fetch(Kind kind, const formats::BuildId& id, Request& request) {
 }
 
 std::string Downloads::wait_for(Kind kind, const formats::BuildId& id, const std::string& name) {
-  start(kind, id);
-  Request& request = requests_.at({kind, id});
+  const std::string source = kind == Kind::source ? name : "";
+  start(kind, id, source);
+  Request& request = requests_.at({kind, id, source});
   bool has_shown = false;
   while (request.done.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
     if (!options_.shows_progress) continue;

@@ -26,8 +26,8 @@ class Downloads {
   ~Downloads() { is_closing_ = true; }
 
   // Starts on a file unless it has, and returns whether that is still under way.
-  bool start(Kind kind, const formats::BuildId& id);
-  // The path of the file, or empty. `name` is for the user.
+  bool start(Kind kind, const formats::BuildId& id, const std::string& source = "");
+  // The path of the file, or empty. `name` is for the user, and of a source it is the path.
   std::string wait_for(Kind kind, const formats::BuildId& id, const std::string& name);
   void note_wrong_file(const std::string& name);
   void warn_of_failures(Messages& messages) const;
@@ -40,12 +40,12 @@ class Downloads {
   };
   static constexpr int kNotAsked = -1, kStoppedByCache = -2, kWrongFile = -3;
 
-  void fetch(Kind kind, const formats::BuildId& id, Request& request);
+  void fetch(Kind kind, const formats::BuildId& id, const std::string& source, Request& request);
   void note_failure(int error, const std::string& name);
 
   Options options_;
   formats::Debuginfod client_;
-  std::map<std::pair<Kind, formats::BuildId>, Request> requests_;
+  std::map<std::tuple<Kind, formats::BuildId, std::string>, Request> requests_;
   std::map<int, std::pair<std::string, std::size_t>>
       failures_;             // By error: the first name, and a count.
   int errors_in_a_row_ = 0;  // For the fetching thread.

@@ -92,6 +92,14 @@ void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
   }
 }
 
+std::vector<std::shared_ptr<Dso>> DsoCache::used_at(std::string_view path) const {
+  std::vector<std::shared_ptr<Dso>> found;
+  for (const auto& [key, dso] : dsos_) {
+    if (dso->path == path && dso->used_at != 0) found.push_back(dso);
+  }
+  return found;
+}
+
 void DsoCache::touch(Dso& dso) {
   dso.used_at = ++clock_;
   user_.store(std::this_thread::get_id(), std::memory_order_relaxed);
@@ -137,7 +145,8 @@ void DsoCache::forget_unmapped(u64 rounds) {
   for (auto at = dsos_.begin(); at != dsos_.end();) {
     Dso& dso = *at->second;
     if (at->second.use_count() > 1) dso.mapped_in_round = round_;
-    if (at->second.use_count() > 1 || round_ - dso.mapped_in_round < rounds) {
+    if (at->second.use_count() > 1 || round_ - dso.mapped_in_round < rounds ||
+        (keeps_used_ && dso.used_at != 0)) {
       ++at;
       continue;
     }

@@ -34,6 +34,10 @@ class DsoCache {
   // Forgets DSOs that no map has referred to for a while.
   void end_round();
 
+  // From now on it forgets none that has been used.
+  void keep_used() { keeps_used_ = true; }
+  std::vector<std::shared_ptr<Dso>> used_at(std::string_view path) const;
+
   const Counts& counts() const { return counts_; }
   std::size_t size() const { return dsos_.size(); }
 
@@ -50,6 +54,7 @@ class DsoCache {
   u64 last_serial_ = 0, clock_ = 0, round_ = 0;
   std::size_t size_after_sweep_ = 0;
   u64 bytes_since_sweep_ = 0;
+  bool keeps_used_ = false;
   Counts counts_;
   Charge charge_;
   std::atomic<std::thread::id> user_;  // No other thread may evict, though it shares the budget.

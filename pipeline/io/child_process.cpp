@@ -1,0 +1,92 @@
+#include "pipeline/io/child_process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <memory>
+#include <system_error>
+
+namespace pipex::pipeline {
+
+namespace {
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& changes) {
+  std::vector<std::string> variables = changes;
+  for (char** next = environ; *next != nullptr; ++next) {
+    const std::string_view variable = *next;
+    const std::string_view name = variable.substr(0, variable.find('=') + 1);
+    if (std::ranges::none_of(
+            changes, [name](const std::string& change) { return change.starts_with(name); }))
+      variables.emplace_back(variable);
+  }
+  return variables;
+}
+
+struct SpawnSettings {
+  SpawnSettings() {
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawnattr_init(&attributes);
+    // pipex ignores these, which a child would inherit.
+    sigset_t signals;
+    ::sigemptyset(&signals);
+    ::sigaddset(&signals, SIGPIPE);
+    ::sigaddset(&signals, SIGXFSZ);
+    ::posix_spawnattr_setsigdefault(&attributes, &signals);
+    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  }
+  SpawnSettings(const SpawnSettings&) = delete;
+  SpawnSettings& operator=(const SpawnSettings&) = delete;
+  ~SpawnSettings() {
+    ::posix_spawn_file_actions_destroy(&actions);
+    ::posix_spawnattr_destroy(&attributes);
+  }
+
+  posix_spawn_file_actions_t actions{};
+  posix_spawnattr_t attributes{};
+};
+}  // namespace
+
+ChildProcess::ChildProcess(std::vector<std::string> words, const Options& options) {
+  SpawnSettings settings;
+  for (const Handover& handover : options.descriptors)
+    ::posix_spawn_file_actions_adddup2(&settings.actions, handover.own, handover.childs);
+  std::vector<std::string> variables = environment_with(options.variables);
+  const int error =
+      ::posix_spawnp(&pid_, words.at(0).c_str(), &settings.actions, &settings.attributes,
+                     pointers_to(words).data(), pointers_to(variables).data());
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot run " + words[0]);
+}
+
+ChildProcess::~ChildProcess() {
+  if (pid_ == 0) return;
+  ::kill(pid_, SIGKILL);
+  wait();
+}
+
+int ChildProcess::wait() {
+  constexpr int kSignalBase = 128;
+  int status = 0;
+  while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
+  pid_ = 0;
+  return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  read_end = UniqueFd(ends[0]);
+  write_end = UniqueFd(ends[1]);
+}
+
+}  // namespace pipex::pipeline

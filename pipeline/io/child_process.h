@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sys/types.h>
+#include <string>
+#include <vector>
+
+#include "pipeline/io/files.h"
+
+namespace pipex::pipeline {
+
+// Another program, found on the PATH. If it has not been waited for, it is killed with this object.
+class ChildProcess {
+ public:
+  struct Handover {
+    int own, childs;  // Descriptors.
+  };
+  struct Options {
+    std::vector<Handover> descriptors = {};
+    std::vector<std::string> variables = {};  // "NAME=value", beside or in place of our own.
+  };
+
+  // Throws std::system_error if it cannot be started.
+  ChildProcess(std::vector<std::string> words, const Options& options);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
+
+  // Its exit code as a shell gives it: 128 and the signal, if one ended it.
+  int wait();
+
+ private:
+  pid_t pid_ = 0;
+};
+
+struct Pipe {
+  Pipe();  // Throws std::system_error.
+
+  UniqueFd read_end, write_end;
+};
+
+}  // namespace pipex::pipeline
