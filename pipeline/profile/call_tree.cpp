@@ -1,6 +1,7 @@
 #include "pipeline/profile/call_tree.h"
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
 #include <ranges>
 
@@ -15,8 +16,8 @@ std::string frame_name(const Profile& profile, const ProfileFrame& frame) {
              : '[' + std::string(base_name_of(profile.texts[profile.module_of(frame).path])) + ']';
 }
 
-void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
-                   Spelling spelling) {
+void CallTree::add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling,
+                   const std::function<bool(const Label&)>& is_wanted) {
   const bool as_folded = spelling == Spelling::folded;
   struct Known {
     NodeId command = 0,
@@ -27,18 +28,19 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
   std::vector<StackId> path;
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     const ProfileEntry& entry = profile.entries[id];
-    if (!events.has(profile, entry)) continue;
+    if (!events.has(profile, entry) || (is_wanted && !is_wanted(profile.labels[entry.label])))
+      continue;
     std::string_view comm = profile.texts[profile.labels[entry.label].comm];
     if (comm.empty()) comm = "[unknown]";
-    const NodeId command =
+    const NodeId root =
         profile.labels[entry.label].has_no_command != 0
             ? 0
-            : child(0, as_folded ? formats::folded_command(comm) : std::string(comm));
+            : command(as_folded ? formats::folded_command(comm) : std::string(comm));
     StackId at = entry.stack;
-    for (path.clear(); at != 0 && (known[at].node == 0 || known[at].command != command);
+    for (path.clear(); at != 0 && (known[at].node == 0 || known[at].command != root);
          at = profile.stacks[at].caller)
       path.push_back(at);
-    NodeId node = at != 0 ? known[at].node : command;
+    NodeId node = at != 0 ? known[at].node : root;
     for (const StackId step : std::views::reverse(path)) {
       const FrameId frame = profile.stacks[step].frame;
       if (frame_names[frame] == 0) {
@@ -47,7 +49,7 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
       }
       node = nodes_.intern({node, frame_names[frame]},
                            {{}, formats::is_kernel(profile.frames[frame].mode)});
-      known[step] = {command, node};
+      known[step] = {root, node};
     }
     const Weight& weight = profile.entries.value(id);
     weights(node).self[side] += {events.event().has_counts ? weight.samples : 0, weight.period};
@@ -69,6 +71,50 @@ std::vector<Weight> CallTree::totals(Side side) const {
     if (node != 0) sums[nodes_[node].caller] += sums[node];
   }
   return sums;
+}
+
+CallTree CallTree::reversed(double least_share, u64 most_bytes) const {
+  struct Climber {
+    NodeId leaf, at;
+  };
+  struct Group {
+    NodeId node;  // Of the result.
+    std::span<Climber> climbers;
+  };
+  std::vector<Climber> climbers;
+  for (NodeId node = 0; node < size(); ++node) {
+    if (weights(node).self[kBefore].period + weights(node).self[kAfter].period > 0)
+      climbers.push_back({node, node});
+  }
+  const auto weight_of = [this](std::span<const Climber> some, Side side) {
+    Weight sum;
+    for (const Climber& climber : some) sum += weights(climber.leaf).self[side];
+    return sum;
+  };
+  const double least = least_share * static_cast<double>(weight_of(climbers, kAfter).period);
+  const auto name_at = [this](const Climber& climber) { return nodes_[climber.at].name; };
+  CallTree result;
+  // Level by level, so that a lack of room costs only depth.
+  for (std::deque<Group> groups{{0, climbers}}; !groups.empty(); groups.pop_front()) {
+    auto [node, rest] = groups.front();
+    std::ranges::sort(rest, {}, name_at);
+    while (!rest.empty()) {
+      const std::span<Climber> alike(rest.begin(),
+                                     std::ranges::upper_bound(rest, name_at(rest[0]), {}, name_at));
+      rest = rest.subspan(alike.size());
+      const NodeId at = alike[0].at;
+      if (at == 0 || static_cast<double>(weight_of(alike, kAfter).period) < least ||
+          result.memory_use() > most_bytes) {
+        for (const Side side : {kBefore, kAfter})
+          result.weights(node).self[side] += weight_of(alike, side);
+        continue;
+      }
+      groups.push_back({result.child(node, names_[nodes_[at].name]), alike});
+      result.weights(groups.back().node).is_in_kernel = weights(at).is_in_kernel;
+      for (Climber& climber : alike) climber.at = nodes_[climber.at].caller;
+    }
+  }
+  return result;
 }
 
 void CallTree::walk(const std::function<bool(NodeId, std::size_t)>& enter) const {

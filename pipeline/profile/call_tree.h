@@ -17,7 +17,7 @@ class CallTree {
   };
   struct Weights {
     std::array<Weight, 2> self;
-    bool is_in_kernel = false;
+    bool is_in_kernel = false, is_command = false;
   };
 
   CallTree() { nodes_.intern({}); }
@@ -29,11 +29,15 @@ class CallTree {
     const auto known_name = names_.find(name);
     return known_name ? nodes_.find({caller, *known_name}) : std::nullopt;
   }
+  NodeId command(std::string_view name) {
+    return nodes_.intern({0, names_.intern(name)}, {.self = {}, .is_command = true});
+  }
   // With no room, a stack that is new ends here, in "[pruned]".
   NodeId child_within(u64 most_bytes, NodeId caller, std::string_view name);
   Weights& weights(NodeId node) { return nodes_.value(node); }
   // Each stack starts with its command, if it has one. Estimated counts are left out.
-  void add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling);
+  void add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling,
+           const std::function<bool(const Label&)>& is_wanted = {});
   PIPEX_RELEASED void add(const Profile& profile, const EventChoice& events, Side side,
                           bool as_folded);
 
@@ -44,6 +48,8 @@ class CallTree {
   u64 memory_use() const { return names_.memory_use() + nodes_.memory_use(); }
   // Each node's weight with that of its callees.
   std::vector<Weight> totals(Side side) const;
+  // The same stacks from their leaves up, as far as they hold this share of the second side.
+  CallTree reversed(double least_share, u64 most_bytes) const;
   // Visits the root and all below it, callees by name. A node's callees are skipped if `enter`
   // returns false.
   void walk(const std::function<bool(NodeId, std::size_t depth)>& enter) const;

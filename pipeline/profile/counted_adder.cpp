@@ -71,7 +71,7 @@ void CountedAdder::finish() {
   note_committed(batches_[filling_]);
   const auto new_ids = builder_.keep_to_budget();
   if (!new_ids) return;
-  for (u32& entry : entries_) entry = (*new_ids)[entry];
+  for (u32& entry : entries_) entry = renumbered(entry, *new_ids);
   ++numbering_;
 }
 

@@ -36,6 +36,14 @@ std::vector<ProfileEvent> all_events_of(const Profile& profile) {
 }
 }  // namespace
 
+void add_command_lines(std::vector<std::string>& lines, const std::vector<std::string>& more) {
+  constexpr std::size_t kMostLines = 4;
+  for (const std::string& line : more) {
+    if (lines.size() < kMostLines && std::ranges::find(lines, line) == lines.end())
+      lines.push_back(line);
+  }
+}
+
 Profile::Profile() {
   const StringId unknown = texts.intern("[unknown]");
   modules.intern({unknown, unknown});
@@ -104,6 +112,7 @@ void Profile::merge(const Profile& other, const Joining& joining) {
   }
   dropped_functions.merge(other.dropped_functions);
   lost_samples += other.lost_samples;
+  add_command_lines(command_lines, other.command_lines);
   if (other.first_time > other.last_time) return;
   if (first_time > last_time) wall_clock_offset_ns = other.wall_clock_offset_ns;
   // Each boot has its own clock, so times meet by way of the wall clock.
@@ -151,6 +160,18 @@ void Profile::set_decimals(u32 event, u8 decimals) {
                   formats::Decimal{weight.period, before}.digits_at(decimals).value()};
   });
   events[event].decimals = decimals;
+}
+
+Profile Profile::without_samples() const {
+  Profile rest;
+  rest.events = events;
+  rest.totals = totals;
+  rest.command_lines = command_lines;
+  rest.lost_samples = lost_samples;
+  rest.wall_clock_offset_ns = wall_clock_offset_ns;
+  rest.cover({first_time, last_time});
+  rest.dropped_functions = dropped_functions;
+  return rest;
 }
 
 Weight& Profile::total_of(u32 event) {

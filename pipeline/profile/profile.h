@@ -64,8 +64,9 @@ struct Label {
   char prediction = 0;  // 'Y' if mispredicted, 'N' if predicted.
   u8 unused = 0;
   StringId input = 0;
-  u32 has_no_command =
-      0;  // It is from a file that names none, so its stacks start with a function.
+  // It is from a file that names none, so its stacks start with a function.
+  u16 has_no_command = 0;
+  u16 is_reshaped = 0;
 };
 
 struct ProfileEntry {
@@ -73,6 +74,13 @@ struct ProfileEntry {
   FrameId leaf = 0;  // The outer function, also where the stack ends in inlined frames.
   StackId stack = 0;
 };
+
+// As the new number of an entry whose samples were dropped.
+constexpr u32 kLeftOutEntry = ~u32{0};
+
+inline u32 renumbered(u64 entry, const std::vector<u32>& new_ids) {
+  return entry == kLeftOutEntry ? kLeftOutEntry : new_ids[entry];
+}
 
 // A function that pruning took out of some stacks.
 struct DroppedCaller {
@@ -114,6 +122,9 @@ struct ProfileEvent {
   bool is_unnamed() const { return name == kUnnamed; }
   std::string period_text(u64 period) const { return formats::Decimal{period, decimals}.text(); }
 };
+
+// Keeps the first few that differ.
+void add_command_lines(std::vector<std::string>& lines, const std::vector<std::string>& more);
 
 // Samples summed by label and stack, with the stacks as a trie. It owns all that it says, and
 // needs nothing of the recording that it came from.
@@ -161,6 +172,8 @@ struct Profile {
   u64 memory_of_stacks() const { return stacks.memory_use() + entries.memory_use(); }
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
   Weight& total_of(u32 event);
+  // What it says of its samples as a whole.
+  Profile without_samples() const;
 
   // As `prune` in pruning.h, with functions told apart by name.
   PIPEX_RELEASED Profile pruned_to(u64 bytes, std::vector<u32>& new_ids) const;
@@ -181,7 +194,8 @@ struct Profile {
   InternTable<DroppedCaller, Weight> dropped_callers;
   // Not empty once pruning has had to give up functions, whose weights are then too low.
   DistinctSize dropped_functions;
-  u8 pruning_step = 0;  // How far pruning last had to go.
+  u8 pruning_step = 0;                     // How far pruning last had to go.
+  std::vector<std::string> command_lines;  // Of the first few recorders.
   u64 lost_samples = 0;
   u64 first_time = TimeSpan().first, last_time = 0;
   u64 wall_clock_offset_ns =

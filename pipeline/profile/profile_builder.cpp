@@ -184,6 +184,14 @@ std::optional<std::vector<u32>> ProfileBuilder::keep_to_budget() {
 
 Profile& ProfileBuilder::described_profile() {
   const Recording& recording = parts_.recording;
+  if (options_.pruning.reshape) {
+    timeline_.renumber(reshape(profile_, parts_.budget, options_.pruning));
+    forget_conversions();
+    results_charge_.set(profile_.memory_use());
+  }
+  profile_.command_lines.clear();
+  if (std::string line = recording.command_line(); !line.empty())
+    profile_.command_lines.push_back(std::move(line));
   profile_.events.clear();
   for (const EventType& type : recording.events()) {
     profile_.events.push_back({.name = recording.event_name(profile_.events.size()),

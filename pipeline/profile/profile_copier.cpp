@@ -26,8 +26,15 @@ FrameId ProfileCopier::frame(FrameId id) {
   const ProfileModule& module = from_.module_of(copy);
   copy.module = to_->add_module({text(module.name), text(module.path), text(module.build_id)},
                                 from_.segments_of(copy.module));
-  copy.function =
-      copy.function == kPrunedName ? to_->texts.intern(Profile::kPruned) : text(copy.function);
+  if (copy.function == kPrunedName) {
+    copy.function = to_->texts.intern(Profile::kPruned);
+  } else if (rename_) {
+    const std::string_view name = from_.texts[copy.function];
+    copy.function = to_->texts.intern(rename_(name));
+    if (to_->texts[copy.function] != name) copy.function_start = 0;
+  } else {
+    copy.function = text(copy.function);
+  }
   copy.file = text(copy.file);
   return frames_[id] = to_->frames.intern(copy, from_.frames.value(id));
 }

@@ -20,6 +20,11 @@ class ProfileCopier {
   // Must come first. Turning to another target costs no more than the copying did.
   void start(Profile& to, Reshape reshape = {});
 
+  // Functions whose new names are the same become one.
+  void rename_with(std::function<std::string(std::string_view)> rename) {
+    rename_ = std::move(rename);
+  }
+
   FrameId frame(FrameId id);
   StackId stack(StackId id);
   Label converted(Label copy);
@@ -34,6 +39,7 @@ class ProfileCopier {
   const Profile& from_;
   Profile* to_ = nullptr;
   Reshape reshape_;
+  std::function<std::string(std::string_view)> rename_;
   std::vector<u32> frames_, stacks_, path_;
   bool lists_copies_ = false;  // From the second target on.
   std::vector<u32> copied_frames_, copied_stacks_;

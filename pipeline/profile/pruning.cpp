@@ -51,18 +51,6 @@ std::vector<u32> functions_by_name(const Profile& profile) {
   return numbers;
 }
 
-// What a profile says of its samples as a whole.
-Profile without_samples(const Profile& profile) {
-  Profile rest;
-  rest.events = profile.events;
-  rest.totals = profile.totals;
-  rest.lost_samples = profile.lost_samples;
-  rest.wall_clock_offset_ns = profile.wall_clock_offset_ns;
-  rest.cover({profile.first_time, profile.last_time});
-  rest.dropped_functions = profile.dropped_functions;
-  return rest;
-}
-
 class Pruner {
  public:
   Pruner(const Profile& profile, u64 bytes, const PruningRules& rules)
@@ -182,7 +170,8 @@ class Pruner {
                         ? ProfileCopier::kPrunedName
                         : label.comm,
             .input = label.input,
-            .has_no_command = label.has_no_command};
+            .has_no_command = label.has_no_command,
+            .is_reshaped = label.is_reshaped};
   }
 
   // Each function of the stack that the copy no longer shows gets the weight once.
@@ -235,7 +224,7 @@ class Pruner {
 
   // Gives up once the copy is larger than `most_bytes`.
   bool copy_into(Profile& kept, std::vector<u32>& new_ids, u64 most_bytes) {
-    kept = without_samples(from_);
+    kept = from_.without_samples();
     kept.pruning_step = static_cast<u8>(step_);
     ProfileCopier copy(from_);
     copy.start(kept, [&](FrameId id, ProfileFrame& frame) { return reshape(id, frame, kept); });
@@ -274,17 +263,29 @@ Profile prune(const Profile& profile, u64 bytes, const PruningRules& rules,
   return Pruner(profile, bytes, rules).prune(new_ids);
 }
 
+std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const PruningRules& rules) {
+  budget.make_room(profile.memory_use());
+  std::vector<u32> new_ids = rules.reshape(profile);
+  MemoryBudget::return_free_memory();
+  return new_ids;
+}
+
 std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const PruningRules& rules) {
+  std::vector<u32> new_ids(profile.entries.size());
+  if (rules.reshape) new_ids = reshape(profile, budget, rules);
   if (rules.hand_over) {
     rules.hand_over(profile);
-    std::vector<u32> new_ids(profile.entries.size());
-    profile = without_samples(profile);
+    profile = profile.without_samples();
     return new_ids;
   }
+  const u64 bytes = budget.share(shares::kPrunedProfile);
+  if (rules.reshape && rules.size_with_view(profile) <= bytes) return new_ids;
   budget.make_room(budget.share(shares::kPruning));
-  std::vector<u32> new_ids;
-  profile = prune(profile, budget.share(shares::kPrunedProfile), rules, new_ids);
+  std::vector<u32> pruned_ids;
+  profile = prune(profile, bytes, rules, pruned_ids);
   MemoryBudget::return_free_memory();
+  if (!rules.reshape) return pruned_ids;
+  for (u32& id : new_ids) id = renumbered(id, pruned_ids);
   return new_ids;
 }
 

@@ -18,6 +18,8 @@ struct PruningRules {
   u64 bytes_per_node = 8, bytes_per_entry = 0, bytes_per_label = 96;
   // If set, nothing is given up: a full profile goes here, and starts afresh but for its totals.
   std::function<void(const Profile&)> hand_over = {};
+  // If set, it comes before either, and at the end. It returns the new number of each entry.
+  std::function<std::vector<u32>(Profile&)> reshape = {};
 
   // A profile of names becomes a call tree, whose nodes are several times ours. With no stacks,
   // most entries become rows.
@@ -45,6 +47,9 @@ struct PruningRules {
 // `new_ids` gets the new number of each entry.
 Profile prune(const Profile& profile, u64 bytes, const PruningRules& rules,
               std::vector<u32>& new_ids);
+
+// For rules that reshape. Returns the new number of each entry.
+std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const PruningRules& rules);
 
 // Prunes a profile that has outgrown its share, far enough that it is a while before it does so
 // again. Returns the new number of each entry.

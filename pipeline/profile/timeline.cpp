@@ -1,4 +1,5 @@
 #include "pipeline/profile/timeline.h"
+#include "pipeline/profile/profile.h"
 
 #include <algorithm>
 #include <system_error>
@@ -27,18 +28,22 @@ void Timeline::renumber(const std::vector<u32>& new_ids) {
   std::vector<Moment> moments;
   for (u64 block = 0; block < stored_blocks_; ++block) {
     load(block, moments);
-    for (auto& moment : moments) moment.entry = new_ids[moment.entry];
+    for (auto& moment : moments) moment.entry = renumbered(moment.entry, new_ids);
     write_at(file_.get(), block * kBlockSize * sizeof(Moment), std::as_bytes(std::span(moments)));
   }
-  for (auto& moment : recent_) moment.entry = new_ids[moment.entry];
+  for (auto& moment : recent_) moment.entry = renumbered(moment.entry, new_ids);
 }
 
 void Timeline::for_each_block(const std::function<void(std::span<const Moment>)>& visit) const {
   std::vector<Moment> moments;
-  for (u64 block = 0; block < stored_blocks_; ++block) {
-    load(block, moments);
+  for (u64 block = 0; block <= stored_blocks_; ++block) {
+    if (block < stored_blocks_) {
+      load(block, moments);
+    } else {
+      moments = recent_;
+    }
+    std::erase_if(moments, [](const Moment& moment) { return moment.entry == kLeftOutEntry; });
     visit(moments);
   }
-  visit(recent_);
 }
 }  // namespace pipex::pipeline

@@ -38,6 +38,11 @@ std::optional<Symbolizer::Needs> Pass::needs_of(const Plan& plan) {
 }
 
 void Pass::build(Plan plan) {
+  if (plan.profiling) {
+    Histogram::Options& histogram = plan.profiling->histogram;
+    reshaper_ = pipeline::Reshaper::take_part(plan.reshaping, histogram.details, histogram.pruning,
+                                              plan.selection);
+  }
   const auto needs = needs_of(plan);
   if (plan.profiling && plan.profiling->histogram.details.has(Detail::lines))
     plan.symbols.lines = true;
@@ -46,6 +51,7 @@ void Pass::build(Plan plan) {
   plan_.emplace(std::move(plan));
 
   const StageParts parts(context_.emplace(services_, recording_, plan_->symbols));
+  if (plan_->lend_context) plan_->lend_context(*context_);
   chain_.add<DsoSweeper>(context_->dsos);
   if (!plan_->refusal.empty()) chain_.add<SampleRefuser>(plan_->refusal);
   if (plan_->tracking != Plan::Tracking::none) add_tracking(parts, needs);
@@ -92,6 +98,7 @@ void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs
 }
 
 SampleCounts Pass::sample_counts() const {
+  if (reshaper_) return reshaper_->counts();
   return counts_ && plan_->counts_samples()
              ? *counts_
              : SampleCounts{.selected = recording_.tally.of(formats::RecordType::sample)};
@@ -104,8 +111,8 @@ pipeline::DsoCache::Counts Pass::dso_counts() const {
 void Pass::warn() const {
   pipeline::warn_of_recording(recording_, services_.messages);
   if (!plan_) return;
-  if (recording_.tally.of(formats::RecordType::sample) > 0 && !plan_->selection.is_everything() &&
-      sample_counts().selected == 0)
+  if (recording_.tally.of(formats::RecordType::sample) > 0 &&
+      (reshaper_ || !plan_->selection.is_everything()) && sample_counts().selected == 0)
     services_.messages.warn("the selection matches no samples");
   context_->dso_reader.warn_of_problems();
   context_->finder.warn_of_servers();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/profile/reshaper.h"
 #include "pipeline/recording/reader.h"
 #include "stages/chains/plan.h"
 
@@ -37,6 +38,7 @@ class Pass {
   std::optional<const Plan> plan_;
   std::optional<pipeline::Context> context_;
   std::optional<SampleCounts> counts_;
+  std::shared_ptr<pipeline::Reshaper> reshaper_;
   std::shared_ptr<pipeline::ProfileBuilder> builder_;
   pipeline::CurrentUnwindJob unwind_job_;
   pipeline::Chain chain_;

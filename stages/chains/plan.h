@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/profile/reshaping.h"
 #include "stages/chains/stage_parts.h"
 
 namespace pipex::stages {
@@ -24,6 +25,7 @@ struct Plan {
   // Only stacks and lines show inlined frames, so without either they are not read.
   pipeline::SymbolOptions symbols = {};
   pipeline::Selection selection = {};
+  pipeline::Reshaping reshaping = {};  // Of the profile.
   Tracking tracking = Tracking::none;
   bool rewrites_stack_dumps = false;  // They are unwound, or the recording is refused.
   // What the planner's own stages need of the samples. Nothing if they need only records.
@@ -31,6 +33,8 @@ struct Plan {
   bool counts_selected = false, counts_unnamed = false;
   std::function<void(pipeline::Chain&, const StageParts&)> add_own_stages = {};
   std::optional<Profiling> profiling = {};
+  // For a view that goes back to the binaries. They last until the profile has been delivered.
+  std::function<void(pipeline::Context&)> lend_context = {};
   std::string refusal = {};  // If set, any sample is an error.
 
   bool counts_samples() const {

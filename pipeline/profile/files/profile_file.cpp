@@ -32,9 +32,14 @@ class KindSwitch {
   // Returns the doubts.
   std::vector<std::string> finish() {
     if (!filler_) decide();
-    if (folded_) return folded_->finish();
-    import_pprof(*pprof_->finish(), options_, budget_, *filler_, profile_);
-    return {};
+    std::vector<std::string> doubts;
+    if (folded_) {
+      doubts = folded_->finish();
+    } else {
+      import_pprof(*pprof_->finish(), options_, budget_, *filler_, profile_);
+    }
+    filler_->finish();
+    return doubts;
   }
   const SampleCounts& counts() const { return filler_->counts(); }
 

@@ -7,7 +7,12 @@
 namespace pipex::pipeline {
 
 ProfileFiller::ProfileFiller(const ImportOptions& options, MemoryBudget& budget, Profile& profile)
-    : options_(options), budget_(budget), profile_(profile), charge_(budget, Owner::results) {
+    : options_(options),
+      reshaper_(Reshaper::take_part(options.reshaping, options_.details, options_.pruning,
+                                    options_.selection)),
+      budget_(budget),
+      profile_(profile),
+      charge_(budget, Owner::results) {
   options_.pruning.fit_to(options.details);
 }
 
@@ -87,7 +92,8 @@ void ProfileFiller::end_stack(std::string_view command, Label label,
   const StackId whole = is_selected ? stack() : 0;
   frames_.clear();
   label.has_no_command = command.empty() ? 1 : 0;
-  if (options_.details.has_any({Detail::comm, Detail::thread}))
+  if (options_.details.has_any({Detail::comm, Detail::thread}) ||
+      (reshaper_ && options_.reshaping.commands_may_be_functions))
     label.comm = profile_.texts.intern(command);
   if (!options_.details.has(Detail::thread)) label.pid = label.tid = 0;
   for (label.event = 0; label.event < weights.size(); ++label.event) {
@@ -105,6 +111,10 @@ void ProfileFiller::end_stack(std::string_view command, Label label,
   const std::string_view name = profile_.texts[profile_.frames[outer].function];
   if (name.empty() || (name.starts_with('[') && name.ends_with(']')))
     counts_.unnamed += weights[0].samples;
+}
+
+void ProfileFiller::finish() {
+  if (reshaper_) reshape(profile_, budget_, options_.pruning);
 }
 
 bool ProfileFiller::keep_to_budget() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/profile/pruning.h"
+#include "pipeline/profile/reshaper.h"
 #include "pipeline/profile/selection.h"
 
 namespace pipex::pipeline {
@@ -10,6 +11,7 @@ struct ImportOptions {
   Details details = {};
   PruningRules pruning = {};
   Selection selection = {};
+  Reshaping reshaping = {};
   std::size_t most_frames = std::numeric_limits<std::size_t>::max();
   bool inlines = true, demangle = true;
   // Whether the first frame of a folded stack is its command. If empty, `looks_like_command` says.
@@ -29,7 +31,10 @@ class ProfileFiller {
   // Returns whether the profile's numbers have changed.
   bool keep_to_budget();
 
-  const SampleCounts& counts() const { return counts_; }
+  // Must come last.
+  void finish();
+
+  const SampleCounts& counts() const { return reshaper_ ? reshaper_->counts() : counts_; }
 
  private:
   void check_room() const;
@@ -38,6 +43,7 @@ class ProfileFiller {
   StackId stack();
 
   ImportOptions options_;
+  std::shared_ptr<Reshaper> reshaper_;
   MemoryBudget& budget_;
   Profile& profile_;
   std::vector<FrameId> frames_;

@@ -1,0 +1,227 @@
+#include "pipeline/profile/reshaper.h"
+
+#include <ranges>
+
+#include "formats/text/short_name.h"
+#include "pipeline/profile/frame_matches.h"
+#include "pipeline/profile/profile_copier.h"
+
+namespace pipex::pipeline {
+
+namespace {
+constexpr std::size_t kLongestCycle = 8;
+
+// Copies a profile into its new shape.
+class Reshaped {
+ public:
+  Reshaped(const Profile& from, const Reshaping& reshaping, bool keeps_stacks, Profile& to)
+      : from_(from),
+        reshaping_(reshaping),
+        keeps_stacks_(keeps_stacks),
+        to_(to),
+        copy_(from),
+        matches_(from, reshaping),
+
+        outer_frames_(from.frames.size()) {
+    copy_.start(to);
+    if (reshaping.shortens_names) copy_.rename_with(formats::short_name);
+    for (FrameId id = 1; id < from.frames.size(); ++id) {
+      const ProfileFrame& frame = from.frames[id];
+      if (!frame.is_inlined && frame.function_start != 0)
+        starts_.intern({frame.module, frame.function}, frame.function_start);
+    }
+  }
+
+  // Nothing if its samples are dropped.
+  std::optional<ProfileEntry> entry(const ProfileEntry& old) {
+    Label label = from_.labels[old.label];
+    if (label.is_reshaped != 0)
+      return ProfileEntry{copy_.label(label), copy_.frame(old.leaf), copy_.stack(old.stack)};
+    const Matches command = matches_.of_command(label.comm);
+    const Matches all = matches_.in_stack(old.stack)
+                            .with(matches_.of_frame(old.leaf))
+                            .with(matches_.of_frame(label.branch_source))
+                            .with(command);
+    if (all.has(Match::ignore) || !all.has(Match::focus) || !all.has(Match::root)) return {};
+    if (command.has(Match::hide)) {
+      label.comm = 0;
+      label.has_no_command = 1;
+    }
+    label.is_reshaped = 1;
+
+    is_whole_ = command.has(Match::root);
+    const FrameId outer = leaf_of(old);
+    StackId stack = keeps_stacks_ ? stack_of(old.stack) : 0;
+    if (keeps_stacks_ && stack == 0 && old.stack != 0) stack = to_.stacks.intern({0, outer});
+    return ProfileEntry{copy_.label(label), outer, stack};
+  }
+  void add_dropped_callers() {
+    for (u32 id = 0; id < from_.dropped_callers.size(); ++id)
+      copy_.dropped_caller(id, from_.labels[from_.dropped_callers[id].label]);
+  }
+
+ private:
+  static constexpr StackId kNotMade = ~StackId{0};
+  struct Function {
+    u32 module;
+    StringId name;
+  };
+
+  bool is_hidden(FrameId frame) const { return matches_.of_frame(frame).has(Match::hide); }
+  bool is_kept(StackId node) const {
+    return !is_hidden(from_.stacks[node].frame) &&
+           (is_whole_ || matches_.in_stack(node).has(Match::root));
+  }
+  bool is_inlined(StackId node) const { return from_.frames[from_.stacks[node].frame].is_inlined; }
+
+  // Of a kept frame and those that it is inlined in, the outermost that is kept.
+  StackId host_of(StackId node) const {
+    StackId host = node;
+    while (node != 0 && is_inlined(node)) {
+      node = from_.stacks[node].caller;
+      if (node != 0 && is_kept(node)) host = node;
+    }
+    return host;
+  }
+  // An inlined frame that has lost its host takes its place.
+  FrameId as_outer(FrameId id) {
+    if (!from_.frames[id].is_inlined) return copy_.frame(id);
+    if (outer_frames_[id] != 0) return outer_frames_[id];
+    const ProfileFrame& old = from_.frames[id];
+    ProfileFrame frame = to_.frames[copy_.frame(id)];
+    frame.is_inlined = false;
+    const auto known = starts_.find({old.module, old.function});
+    if (known && to_.texts[frame.function] == from_.texts[old.function])
+      frame.function_start = starts_.value(*known);
+    return outer_frames_[id] = to_.frames.intern(frame, from_.frames.value(id));
+  }
+
+  FrameId leaf_of(const ProfileEntry& old) {
+    if (!is_hidden(old.leaf) &&
+        (old.stack == 0 || (is_kept(old.stack) && !is_inlined(host_of(old.stack)))))
+      return copy_.frame(old.leaf);
+    StackId top = old.stack;
+    while (top != 0 && !is_kept(top)) top = from_.stacks[top].caller;
+    if (top == 0) {
+      const StringId name = to_.texts.intern(Reshaper::kHidden);
+      return to_.frames.intern({.module = to_.modules.intern({name, name}),
+                                .function = name,
+                                .mode = formats::CpuMode::user});
+    }
+    const FrameId host = as_outer(from_.stacks[host_of(top)].frame);
+    const ProfileFrame innermost = to_.frames[copy_.frame(from_.stacks[top].frame)];
+    ProfileFrame leaf = to_.frames[host];
+    leaf.file = innermost.file;
+    leaf.line = innermost.line;
+    return to_.frames.intern(leaf, to_.frames.value(host));
+  }
+
+  StackId stack_of(StackId old) {
+    std::vector<StackId>& made = stacks_[is_whole_ ? 1 : 0];
+    made.resize(from_.stacks.size(), kNotMade);
+    made[0] = 0;
+    path_.clear();
+    for (StackId at = old; made[at] == kNotMade; at = from_.stacks[at].caller) path_.push_back(at);
+    for (const StackId at : std::views::reverse(path_)) {
+      const auto [caller, frame] = from_.stacks[at];
+      made[at] = made[caller];
+      if (is_kept(at))
+        made[at] = extended(made[caller], host_of(at) == at ? as_outer(frame) : copy_.frame(frame));
+    }
+    return made[old];
+  }
+
+  bool is_same_function(FrameId left, FrameId right) const {
+    const ProfileFrame& one = to_.frames[left];
+    const ProfileFrame& other = to_.frames[right];
+    return one.module == other.module && one.function == other.function;
+  }
+  StackId extended(StackId callers, FrameId frame) {
+    if (!reshaping_.collapses_recursion) return to_.stacks.intern({callers, frame});
+    // The top of the stack, the new frame first.
+    std::array<StackNode, 2 * kLongestCycle> top{{{callers, frame}}};
+    std::size_t size = 1;
+    for (; size < top.size() && top[size - 1].caller != 0; ++size)
+      top[size] = to_.stacks[top[size - 1].caller];
+    const auto frames = std::span(top).first(size);
+    for (std::size_t length = 1; 2 * length <= size; ++length) {
+      if (!std::ranges::equal(frames.first(length), frames.subspan(length, length),
+                              [this](StackNode left, StackNode right) {
+                                return is_same_function(left.frame, right.frame);
+                              }))
+        continue;
+      // The first turn stays, with the line that the last has reached.
+      ProfileFrame last = to_.frames[top[length].frame];
+      last.file = to_.frames[frame].file;
+      last.line = to_.frames[frame].line;
+      last.offset = to_.frames[frame].offset;
+      return to_.stacks.intern(
+          {top[length].caller, to_.frames.intern(last, to_.frames.value(frame))});
+    }
+    return to_.stacks.intern({callers, frame});
+  }
+
+  const Profile& from_;
+  const Reshaping& reshaping_;
+  bool keeps_stacks_;
+  Profile& to_;
+  ProfileCopier copy_;
+  FrameMatches matches_;
+  bool is_whole_ = false;  // The stacks at hand have their root in the command.
+  std::array<std::vector<StackId>, 2> stacks_;  // What each became, by `is_whole_`.
+  std::vector<StackId> path_;
+  std::vector<FrameId> outer_frames_;
+  InternTable<Function, u32> starts_;
+};
+
+bool is_in_places(const Profile& profile, const ProfileEntry& entry, const Selection& places) {
+  const auto has = [&](FrameId id) {
+    const ProfileModule& module = profile.module_of(profile.frames[id]);
+    return places.has_place(profile.texts[module.name], profile.texts[module.path],
+                            profile.texts[profile.frames[id].function]);
+  };
+  for (StackId at = entry.stack; places.looks_at_callers && at != 0;
+       at = profile.stacks[at].caller) {
+    if (has(profile.stacks[at].frame)) return true;
+  }
+  return has(entry.leaf);
+}
+}  // namespace
+
+std::shared_ptr<Reshaper> Reshaper::take_part(const Reshaping& reshaping, Details& details,
+                                              PruningRules& rules, Selection& selection) {
+  if (!reshaping.any()) return nullptr;
+  auto reshaper = std::make_shared<Reshaper>(reshaping, selection, details.has(Detail::stacks));
+  selection.dsos.clear();
+  selection.symbols.clear();
+  rules.fit_to(details);
+  rules.reshape = [reshaper](Profile& profile) { return reshaper->apply(profile); };
+  if (reshaping.needs_stacks()) details |= Detail::stacks;
+  return reshaper;
+}
+
+std::vector<u32> Reshaper::apply(Profile& profile) {
+  Profile shaped = profile.without_samples();
+  shaped.pruning_step = profile.pruning_step;
+  std::vector<u32> new_ids(profile.entries.size(), kLeftOutEntry);
+  Reshaped copy(profile, reshaping_, keeps_stacks_, shaped);
+  for (u32 id = 0; id < profile.entries.size(); ++id) {
+    const bool is_new = profile.labels[profile.entries[id].label].is_reshaped == 0;
+    const auto entry = copy.entry(profile.entries[id]);
+    if (!entry || (is_new && !is_in_places(shaped, *entry, places_))) continue;
+    const Weight& weight = profile.entries.value(id);
+    new_ids[id] = shaped.entries.intern(*entry);
+    shaped.entries.value(new_ids[id]) += weight;
+    if (!is_new) continue;
+    counts_.selected += weight.samples;
+    // A folded file has "[libc.so.6]" for a frame with no name.
+    const std::string_view name = shaped.texts[shaped.frames[entry->leaf].function];
+    if (name.empty() || (name.starts_with('[') && name.ends_with(']') && name != kHidden))
+      counts_.unnamed += weight.samples;
+  }
+  copy.add_dropped_callers();
+  profile = std::move(shaped);
+  return new_ids;
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "formats/text/pattern.h"
+
+namespace pipex::pipeline {
+
+// How stacks are changed before a view sees them. The steps apply in this order.
+struct Reshaping {
+  formats::Pattern focus = {}, ignore = {};  // They keep or drop whole samples.
+  formats::Pattern root = {};
+  formats::Pattern hide = {}, show = {};  // If `show` is set, what it does not match is hidden.
+  bool collapses_recursion = false;
+  bool shortens_names = false;  // Patterns then match either form of a name.
+  // A folded file does not say whether its first frames are commands or functions.
+  bool commands_may_be_functions = false;
+
+  bool needs_stacks() const {
+    return !focus.empty() || !ignore.empty() || !root.empty() || !hide.empty() || !show.empty();
+  }
+  bool any() const { return needs_stacks() || collapses_recursion || shortens_names; }
+};
+
+}  // namespace pipex::pipeline
