@@ -68,6 +68,8 @@ constexpr Share kComparedFunctions{40};   // Their names beside a profile, and l
 constexpr Share kComparedCalls{20};       // Who calls whom, once the profiles are gone.
 constexpr Share kComparedStacks{6.25};    // More go to disk.
 constexpr Share kDrawnStacks{25};         // A comparison that is drawn.
+constexpr Share kReversedStacks{6.25};    // Only what is wide enough to draw.
+constexpr Share kAnnotatedCode{20};       // The instructions of one function.
 constexpr Share kCompressor{15, 64 * kMiB};  // High levels shrink their tables to fit.
 
 // DSOs.

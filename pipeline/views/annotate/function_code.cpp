@@ -1,0 +1,172 @@
+#include "pipeline/views/annotate/function_code.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+#include <algorithm>
+#include <ranges>
+
+#include "formats/elf/demangle.h"
+#include "formats/errors.h"
+#include "formats/text/short_name.h"
+
+namespace pipex::pipeline {
+
+namespace {
+using Step = FunctionCode::Step;
+using formats::UnusableFile;
+
+class CodeReader {
+ public:
+  // `offset` is that of any sample in the function.
+  CodeReader(const HotFunction& function, u64 offset, ProfileBinaries& binaries)
+      : reader_(binaries.reader()),
+        dso_(usable_dso(function, binaries)),
+        demangles_(binaries.finder().options().demangle) {
+    const auto symbol = reader_.symbol_at(dso_, offset, nullptr);
+    if (dso_.kind == DsoKind::kernel && !(dso_.contents && dso_.contents->binary))
+      throw UnusableFile("the kernel's code needs --vmlinux");
+    const FoundBinary& found = reader_.open(dso_);
+    if (!found.file) throw UnusableFile(fmt::format("{}: {}", dso_.path, found.problem));
+    if (!symbol) throw UnusableFile("no symbol says where its code starts and ends");
+    if (!found.is_verified &&
+        reader_.symbol_name(dso_, offset - symbol->offset, nullptr) != function.name)
+      throw UnusableFile(dso_.path + " has another function there");
+    file_.emplace(found.file);
+    start_ = symbol->start;
+    shift_ = start_ + symbol->offset - offset;
+  }
+
+  u64 address_of(u64 offset) const { return offset + shift_; }
+
+  std::vector<Step> read(u64 last_sampled, const Objdump& objdump, u64 most_bytes) {
+    constexpr u64 kBytesPerCodeByte = 64;  // An instruction of four bytes, twice over.
+    const u64 end = end_after(last_sampled);
+    if (last_sampled < start_ || end - start_ > most_bytes / kBytesPerCodeByte)
+      throw UnusableFile("its code does not fit the --memory-limit");
+    std::vector<Step> steps;
+
+    u64 bytes = (end - start_) * kBytesPerCodeByte;
+    for (formats::Instruction& instruction : objdump.disassemble(*file_, start_, end)) {
+      if (const auto& target = instruction.target) {
+        if (const std::string name = name_of(*target); !name.empty())
+          instruction.text.insert(target->place, " <" + name + '>');
+      }
+      steps.push_back(
+          {instruction.address, std::move(instruction.text), {}, places_at(instruction.address)});
+      for (const SourcePlace& place : steps.back().places)
+        bytes += sizeof(place) + place.function.size() + place.file.size();
+      if (bytes > most_bytes) throw UnusableFile("its code does not fit the --memory-limit");
+    }
+    return steps;
+  }
+
+ private:
+  static Dso& usable_dso(const HotFunction& function, ProfileBinaries& binaries) {
+    Dso* dso = binaries.dso_of(function.module);
+    if (dso == nullptr ||
+        (dso->kind != DsoKind::file && dso->kind != DsoKind::vdso && dso->kind != DsoKind::kernel))
+      throw UnusableFile(dso != nullptr && dso->kind == DsoKind::module
+                             ? "kernel modules are not disassembled"
+                             : "no one file holds its code");
+    return *dso;
+  }
+
+  bool holds(u64 address) {
+    const auto symbol = reader_.symbol_at(dso_, address - shift_, nullptr);
+    return symbol && symbol->start == start_;
+  }
+  u64 end_after(u64 inside) {
+    constexpr u64 kLargestFunction = 256 * kMiB;
+    u64 step = 1;
+    for (; step < kLargestFunction && holds(inside + step); step *= 2) inside += step;
+    for (; step > 0; step /= 2) inside += holds(inside + step) ? step : 0;
+    return inside + 1;
+  }
+
+  std::string readable(const std::string& symbol) const {
+    if (!demangles_) return symbol;
+    const std::size_t end = std::min(symbol.find_first_of("@+"), symbol.size());
+    return formats::short_name(formats::demangle(symbol.substr(0, end))) + symbol.substr(end);
+  }
+  // objdump lacks the debug file, and so may name code after whatever symbol comes before it.
+  std::string name_of(const formats::Instruction::Target& target) {
+    const bool is_code =
+        std::ranges::any_of(file_->sections(), [&target](const formats::ElfSection& section) {
+          return (section.flags & SHF_EXECINSTR) != 0 && section.holds(target.address);
+        });
+    const bool is_exact = target.label.find("+0x") == std::string::npos;
+    const auto symbol =
+        is_code ? reader_.symbol_at(dso_, target.address - shift_, nullptr) : std::nullopt;
+    if (!symbol || symbol->start + symbol->offset != target.address)
+      return is_exact || (!is_code && target.label.find('@') == std::string::npos)
+                 ? readable(target.label)
+                 : "";
+    const std::string name =
+        formats::short_name(reader_.symbol_name(dso_, symbol->start - shift_, nullptr));
+    return symbol->offset == 0 ? name : fmt::format("{}+{:#x}", name, symbol->offset);
+  }
+  std::vector<SourcePlace> places_at(u64 address) {
+    std::vector<SourcePlace> places = reader_.source_at(dso_, address - shift_);
+    std::ranges::reverse(places);
+    for (SourcePlace& place : places) {
+      const auto [known, is_new] = names_.try_emplace(place.function);
+      if (is_new)
+        known->second =
+            demangles_ ? formats::short_name(formats::demangle(place.function)) : place.function;
+      place.function = known->second;
+    }
+    return places;
+  }
+
+  DsoReader& reader_;
+  Dso& dso_;
+  bool demangles_;
+  std::optional<formats::ElfFile> file_;
+  u64 start_ = 0, shift_ = 0;
+  std::map<std::string, std::string> names_;
+};
+
+std::vector<SourcePlace> places_of_entry(const Profile& profile, u32 entry) {
+  std::vector<SourcePlace> places;
+  for (StackId at = profile.entries[entry].stack; at != 0; at = profile.stacks[at].caller) {
+    const ProfileFrame& frame = profile.frames[profile.stacks[at].frame];
+    places.insert(places.begin(),
+                  {frame.is_inlined ? formats::short_name(profile.texts[frame.function]) : "",
+                   std::string(profile.texts[frame.file]), frame.file != 0 ? frame.line : 0});
+  }
+  return places;
+}
+}  // namespace
+
+FunctionCode::FunctionCode(const Profile& profile, const HotFunction& function,
+                           ProfileBinaries& binaries, const Objdump& objdump, u64 most_bytes) {
+  struct Sampled {
+    Weight weight;
+    u32 entry = 0;
+  };
+  std::map<u64, Sampled> sampled;  // By offset.
+  for (const u32 entry : function.entries) {
+    const u64 offset = profile.frames[profile.entries[entry].leaf].offset;
+    if (offset != 0) sampled[offset].entry = entry;
+    (offset != 0 ? sampled[offset].weight : unplaced) += profile.entries.value(entry);
+  }
+  if (sampled.empty()) return;
+  try {
+    CodeReader code(function, sampled.begin()->first, binaries);
+    steps = code.read(code.address_of(sampled.rbegin()->first), objdump, most_bytes);
+    for (const auto& [offset, place] : sampled) {
+      const auto after =
+          std::ranges::upper_bound(steps, code.address_of(offset), {}, &Step::address);
+      (after != steps.begin() ? after[-1].weight : unplaced) += place.weight;
+    }
+  } catch (const UnusableFile& error) {
+    problem = error.what();
+    for (const auto& [offset, place] : sampled) {
+      const ProfileFrame& leaf = profile.frames[profile.entries[place.entry].leaf];
+      steps.push_back({profile.elf_address_of(leaf).value_or(offset), "", place.weight,
+                       places_of_entry(profile, place.entry)});
+    }
+  }
+}
+
+}  // namespace pipex::pipeline

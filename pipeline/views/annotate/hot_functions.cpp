@@ -1,0 +1,84 @@
+#include "pipeline/views/annotate/hot_functions.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <map>
+
+#include "formats/text/pattern.h"
+#include "formats/text/short_name.h"
+#include "pipeline/profile/call_tree.h"
+
+namespace pipex::pipeline {
+
+namespace {
+using NameTest = std::function<bool(std::string_view)>;
+
+std::vector<HotFunction> all_functions(const Profile& profile, const EventChoice& events) {
+  std::vector<HotFunction> functions;
+  InternTable<std::array<u32, 3>> numbers;
+  for (u32 id = 0; id < profile.entries.size(); ++id) {
+    if (!events.has(profile, profile.entries[id])) continue;
+    const ProfileFrame& leaf = profile.frames[profile.entries[id].leaf];
+    const u32 number = numbers.intern({leaf.module, leaf.function, leaf.function_start});
+    if (number == functions.size())
+      functions.push_back({frame_name(profile, leaf), leaf.module, leaf.function != 0});
+    functions[number].weight += profile.entries.value(id);
+    functions[number].entries.push_back(id);
+  }
+  std::ranges::stable_sort(functions, {}, [](const HotFunction& function) {
+    return std::pair(~function.weight.period, std::string_view(function.name));
+  });
+  return functions;
+}
+
+bool has_inlined(const Profile& profile, const HotFunction& function, const NameTest& is_wanted) {
+  std::set<StringId> names;
+  for (const u32 entry : function.entries) {
+    for (StackId at = profile.entries[entry].stack; at != 0; at = profile.stacks[at].caller) {
+      const ProfileFrame& frame = profile.frames[profile.stacks[at].frame];
+      if (frame.is_inlined) names.insert(frame.function);
+    }
+  }
+  return std::ranges::any_of(names, [&](StringId name) { return is_wanted(profile.texts[name]); });
+}
+}  // namespace
+
+std::vector<HotFunction> hot_functions(const Profile& profile, const EventChoice& events,
+                                       const std::string& name) {
+  std::vector<HotFunction> functions = all_functions(profile, events);
+  if (name.empty()) return functions;
+  const auto keep_if_any = [&functions](const auto& is_wanted) {
+    if (std::ranges::none_of(functions, is_wanted)) return false;
+    std::erase_if(functions, std::not_fn(is_wanted));
+    return true;
+  };
+  const auto keep_own = [&](const NameTest& test) {
+    return keep_if_any([&test](const HotFunction& function) { return test(function.name); });
+  };
+  const auto keep_hosts = [&](const NameTest& test) {
+    return keep_if_any(
+        [&](const HotFunction& function) { return has_inlined(profile, function, test); });
+  };
+  const NameTest is_it = [&name](std::string_view other) { return other == name; };
+  const NameTest is_it_in_short = [&name](std::string_view other) {
+    return formats::short_name(other) == name;
+  };
+  if (keep_own(is_it) || keep_own(is_it_in_short) || keep_hosts(is_it_in_short) ||
+      keep_hosts(is_it))
+    return functions;
+  formats::Pattern pattern;
+  try {
+    pattern.add(name);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(
+        fmt::format("no function with samples has that name, and {}", error.what()));
+  }
+  const NameTest matches = [&pattern](std::string_view other) {
+    return pattern.is_found_in(other) || pattern.is_found_in(formats::short_name(other));
+  };
+  if (keep_own(matches) || keep_hosts(matches)) return functions;
+  throw std::runtime_error(
+      fmt::format("no function with samples of its own is named, or matches, '{}'", name));
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "pipeline/profile/event_choice.h"
+
+namespace pipex::pipeline {
+
+// A function in which samples fell, with what is inlined in it.
+struct HotFunction {
+  std::string name;
+  u32 module = 0;
+  bool has_name = true;
+  Weight weight = {};
+  std::vector<u32> entries = {};
+};
+
+// The heaviest first. With a name: those that have it, in full or in short, or else those that it
+// matches as a pattern, or else those in which such a function is inlined. Throws if there is none.
+std::vector<HotFunction> hot_functions(const Profile& profile, const EventChoice& events,
+                                       const std::string& name);
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,109 @@
+#include "pipeline/views/annotate/source_files.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <array>
+
+#include "formats/text/escape.h"
+#include "formats/text/lines.h"
+
+namespace pipex::pipeline {
+
+namespace {
+constexpr std::size_t kLongestSourceLine = 240;
+
+std::string shown_line(std::string_view line) {
+  constexpr std::size_t kTabWidth = 8;
+  std::string text;
+  for (const char c : formats::trimmed_end(line))
+    text.append(c == '\t' ? kTabWidth - text.size() % kTabWidth : 1, c == '\t' ? ' ' : c);
+  text = formats::printable(text);
+  if (formats::character_count(text) <= kLongestSourceLine) return text;
+  return std::string(formats::first_characters(text, kLongestSourceLine)) + "...";
+}
+
+SourceFiles::Lines lines_of(int file, const std::set<u32>& wanted) {
+  constexpr u64 kLargestSource = 256 * kMiB;
+  SourceFiles::Lines lines;
+  std::string line;
+  u32 number = 1;
+  const auto end_line = [&] {
+    if (wanted.contains(number)) lines[number] = shown_line(line);
+    line.clear();
+    ++number;
+  };
+  Buffer room(64 * kKiB);
+  for (u64 offset = 0; number <= *wanted.rbegin() && offset < kLargestSource;
+       offset += room.size()) {
+    const std::size_t size = read_at(file, offset, room);
+    for (const char c : formats::as_text(Bytes(room).first(size))) {
+      if (c == '\n') {
+        end_line();
+      } else if (line.size() <= 4 * kLongestSourceLine) {
+        line += c;
+      }
+    }
+    if (size == room.size()) continue;
+    if (!line.empty()) end_line();
+    break;
+  }
+  return lines;
+}
+
+std::optional<i64> time_of_file(const std::string& path) {
+  constexpr i64 kSecond = 1'000'000'000;
+  const UniqueFd file = open_regular_file(path);
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;
+  return status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec;
+}
+}  // namespace
+
+std::string SourceFiles::local_path_of(const std::string& path) const {
+  if (paths_.prefix.empty()) {
+    const std::string copy = under_root(binaries_.finder().options().symfs, path);
+    return time_of_file(copy) ? copy : path;
+  }
+  const auto parts = formats::split(path, "/");
+  std::string moved = paths_.prefix;
+  for (std::size_t at = std::min<u64>(paths_.prefix_strip, parts.size() - 1); at < parts.size();
+       ++at)
+    moved.append("/").append(parts[at]);
+  return moved;
+}
+
+std::string SourceFiles::find(u32 module, const std::string& path) {
+  std::string local = local_path_of(path);
+  const auto written_at = time_of_file(local);
+  const i64 built_at = binaries_.modified_at(module);
+  const bool is_newer = written_at && built_at != 0 && *written_at > built_at;
+  if (written_at && !is_newer) return local;
+  if (std::string sent = binaries_.finder().fetch_source(binaries_.build_id_of(module), path);
+      !sent.empty())
+    return sent;
+  if (is_newer) {
+    messages_.warn_of_many("newer source",
+                           local + " is newer than its binary, so its lines may be the wrong ones");
+    return local;
+  }
+  messages_.warn_of_many(
+      "missing source",
+      fmt::format("the source {} is not found; see --prefix and --prefix-strip", local));
+  return "";
+}
+
+SourceFiles::Lines SourceFiles::read(u32 module, const std::string& path,
+                                     const std::set<u32>& wanted) {
+  if (wanted.empty() || path.empty()) return {};
+  const auto [place, is_new] = found_.try_emplace({module, path});
+  if (is_new) place->second = find(module, path);
+  const UniqueFd file = open_regular_file(place->second);
+  try {
+    return file ? lines_of(file.get(), wanted) : Lines();
+  } catch (const std::system_error& error) {
+    messages_.warn_of_many("missing source", fmt::format("{}: {}", place->second, error.what()));
+    return {};
+  }
+}
+
+}  // namespace pipex::pipeline
