@@ -42,7 +42,8 @@ file(GLOB command_sources CONFIGURE_DEPENDS stages/commands/*.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
 list(FILTER command_sources EXCLUDE REGEX "main\\.cpp$")
 
-add_library(pipex_library STATIC ${library_sources} ${compat_sources})
+include(cmake/Embed.cmake)
+add_library(pipex_library STATIC ${library_sources} ${compat_sources} ${embedded_source})
 # Only the wrappers may use the members that are kept for release 0.1.
 set_source_files_properties(${compat_sources} PROPERTIES COMPILE_OPTIONS -UPIPEX_OWN_TREE)
 set_target_properties(pipex_library PROPERTIES OUTPUT_NAME pipex EXPORT_NAME pipex)

@@ -1,0 +1,20 @@
+# Makes the styles, scripts and markup under pipeline/views/ part of the library. This runs when the
+# build is configured, so that the source is there for clang-tidy too.
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/pipeline/views
+     pipeline/views/*.css pipeline/views/*.html pipeline/views/*.js)
+set(embedded_source ${PROJECT_BINARY_DIR}/embedded_files.cpp)
+set(code "#include \"pipeline/core/embedded_files.h\"\n\n#include <stdexcept>\n\n")
+string(APPEND code "std::string_view pipex::pipeline::embedded_file(std::string_view name) {\n")
+foreach(name ${embedded_files})
+  set(path ${PROJECT_SOURCE_DIR}/pipeline/views/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} contents)
+  string(REPLACE "\\" "\\\\" contents "${contents}")
+  string(REPLACE "\"" "\\\"" contents "${contents}")
+  string(REPLACE "\n" "\\n" contents "${contents}")
+  string(APPEND code "  if (name == \"${name}\") return \"${contents}\";\n")
+endforeach()
+string(APPEND code "  throw std::logic_error(\"no such file is embedded\");\n}\n")
+file(WRITE ${embedded_source}.new "${code}")
+file(COPY_FILE ${embedded_source}.new ${embedded_source} ONLY_IF_DIFFERENT)
+set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,0 +1,82 @@
+// The selected function: its weights, its callers and callees, and its hot lines.
+/* global AFTER, DATA, NAMES, REMARKS, amountText, byId, changeCell, element, fullName */
+/* global moveAmongRows, nameCell, nameNodes, percentCell, pickableRow, weightText */
+/* exported showDetails */
+
+const FIRST_NEIGHBOURS = 8;
+
+/**
+ * @type {(view: View, id: string, title: string, all: Neighbour[], pick: (name: number) => void)
+ *     => Node[]}
+ */
+function neighbourNodes(view, id, title, all, pick) {
+  if (all.length === 0) return [];
+  const body = element('tbody', '');
+  body.id = id;
+  moveAmongRows(body);
+  /** @param {Neighbour[]} some */
+  const add = (some) => {
+    for (const {name, total} of some) {
+      const second = DATA.isComparison ? changeCell(view.change(total)) :
+                                         element('td', 'faint', amountText(view, total, AFTER));
+      const row = pickableRow(
+          [percentCell(view.percent(total, AFTER)), second, nameCell(name)], () => pick(name));
+      if (body.childElementCount === 0) row.tabIndex = 0;
+      body.append(row);
+    }
+  };
+  add(all.slice(0, FIRST_NEIGHBOURS));
+  const more = element('button', '', `${all.length - FIRST_NEIGHBOURS} more`);
+  more.hidden = all.length <= FIRST_NEIGHBOURS;
+  more.addEventListener('click', () => {
+    add(all.slice(FIRST_NEIGHBOURS));
+    more.hidden = true;
+    body.querySelectorAll('tr')[FIRST_NEIGHBOURS].focus();
+  });
+  return [element('h3', '', title), element('table', '', body), more];
+}
+
+/** @type {(source: Source, all: View, isOtherView: boolean) => Node[]} */
+function sourceNodes(source, all, isOtherView) {
+  const whole = all.root.total[AFTER] * all.stored.worth[AFTER];
+  /** @param {number} period */
+  const cell = (period) => period > 0 ? percentCell(100 * period / whole) : element('td', '');
+  const rows = source.lines.map(([number, total, self, text], index) => {
+    const followsGap = index > 0 && source.lines[index - 1][0] + 1 < number;
+    return element(
+        'tr', followsGap ? 'gap' : '', cell(self), cell(total),
+        element('td', 'number', String(number)), element('td', 'code', text));
+  });
+  const hasText = source.lines.some((line) => line[3] !== '');
+  const where =
+      ` ${source.file}${isOtherView ? ', of all samples' : ''}${hasText ? '' : ' (not found)'}`;
+  const heading = element('tr', 'faint', element('td', '', 'Self'), element('td', '', 'Total'));
+  return [
+    element('h3', '', 'Hot lines', element('small', '', where)),
+    element('div', 'source', element('table', '', heading, ...rows))
+  ];
+}
+
+/** @type {(view: View, all: View, name: number, pick: (name: number) => void) => void} */
+function showDetails(view, all, name, pick) {
+  const pane = byId('details'), row = view.rows.get(name);
+  const hadFocus = pane.contains(document.activeElement);
+  if (!row) {
+    pane.replaceChildren(element('p', 'faint', 'Pick a function to see its callers and callees.'));
+    return;
+  }
+  const {callers, callees} = view.neighbours(row);
+  const remark = view === all && REMARKS.get(name);
+  pane.replaceChildren(
+      element('h2', '', ...nameNodes(name)),
+      element('p', 'full', fullName(name) !== NAMES[name].own ? fullName(name) : ''),
+      element('p', '', 'Total: ' + weightText(view, row.total)),
+      element('p', '', 'Self: ' + weightText(view, row.self) + (remark ? ` (${remark})` : '')),
+      ...DATA.sources.filter((source) => source.name === name)
+          .flatMap((source) => sourceNodes(source, all, view !== all)),
+      ...neighbourNodes(view, 'callers', 'Called by', callers, pick),
+      ...neighbourNodes(view, 'callees', 'Calls', callees, pick));
+  pane.scrollTop = 0;
+  const first = pane.querySelector('tr[tabindex]');
+  if (hadFocus && first instanceof HTMLElement) first.focus();
+}

@@ -1,0 +1,270 @@
+// The page's data, as page.cpp writes it, and the trees and tables that are made of it.
+/* exported AFTER, BEFORE, DATA, Frame, NAMES, SMALL, View */
+
+/**
+ * @typedef {[number, number]} Sides  Before and after. A single profile has only the second.
+ *
+ * @typedef {object} StoredView
+ * @property {string} kind  "all", "command" or "thread"
+ * @property {string} name
+ * @property {number} samples  Zero if the input has no counts.
+ * @property {Sides} worth  Of one unit of weight.
+ * @property {number[]} rows  Each is a name, its samples, and for each side its total and self.
+ * @property {number[]} frames  Each is its caller's place, a name, and the same weights.
+ *
+ * @typedef {object} Source
+ * @property {number} name
+ * @property {string} file
+ * @property {[number, number, number, string][]} lines  A number, total, self and text.
+ *
+ * @typedef {object} Data
+ * @property {string} title
+ * @property {string} event
+ * @property {string} unit
+ * @property {number} decimals
+ * @property {boolean} isComparison
+ * @property {boolean} startsInverted
+ * @property {string[]} commandLines
+ * @property {string[]} notes
+ * @property {string} kinds  A letter for each name: user, runtime, kernel, command or other.
+ * @property {string[][]} names  In full and, if that is not its label, the two parts of that.
+ * @property {StoredView[]} views
+ * @property {[number, string][]} remarks
+ * @property {Source[]} sources
+ *
+ * @typedef {{name: number, samples: number, total: Sides, self: Sides}} Row
+ * @typedef {{name: number, total: Sides}} Neighbour
+ * @typedef {{at: Frame, weight: Sides}} Climber  One leaf's weight, on its way to the root.
+ */
+
+/** @type {Data} */
+const DATA = JSON.parse(document.querySelectorAll('#data')[0].textContent || '');
+const BEFORE = 0, AFTER = 1;
+const SMALL = 1;  // The name of all that was too small to keep.
+const NAMES = DATA.names.map(
+    ([full, own, scope], index) =>
+        ({full, own: own || full, scope: scope || '', kind: DATA.kinds[index]}));
+
+/** @type {(sum: Sides, more: Sides, sign?: number) => Sides} */
+function addTo(sum, more, sign = 1) {
+  sum[BEFORE] += sign * more[BEFORE];
+  sum[AFTER] += sign * more[AFTER];
+  return sum;
+}
+
+/** @type {(whole: Sides, parts: Iterable<Sides>) => Sides | null} */
+function restOf(whole, parts) {
+  const rest = addTo([0, 0], whole);
+  for (const part of parts) addTo(rest, part, -1);
+  // Sums of large numbers are rounded.
+  for (const side of [BEFORE, AFTER]) {
+    if (rest[side] < whole[side] * 1e-12) rest[side] = 0;
+  }
+  return rest[BEFORE] + rest[AFTER] > 0 ? rest : null;
+}
+
+/**
+ * @type {(numbers: number[], visit: (first: number, second: number, total: Sides, self: Sides) =>
+ *     void) => void}
+ */
+function forEachStored(numbers, visit) {
+  const size = DATA.isComparison ? 6 : 4;
+  for (let at = 0; at < numbers.length; at += size) {
+    const [total, self] = DATA.isComparison ? [numbers[at + 2], numbers[at + 3]] : [0, 0];
+    visit(
+        numbers[at], numbers[at + 1], [total, numbers[at + size - 2]],
+        [self, numbers[at + size - 1]]);
+  }
+}
+
+// A box of the flame graph.
+class Frame {
+  /**
+   * @param {Frame | null} parent
+   * @param {number} name
+   * @param {Sides} total
+   * @param {Sides} self
+   */
+  constructor(parent, name, total, self) {
+    this.parent = parent;
+    this.name = name;
+    this.total = total;
+    this.self = self;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+    /** @type {Frame[]} */
+    this.below = [];
+    /** @type {Climber[] | null} Of an inverted frame whose children are not made yet. */
+    this.climbers = null;
+  }
+
+  /** @returns {Frame[]} The heaviest first. */
+  children() {
+    if (this.climbers) this.climb(this.climbers);
+    this.climbers = null;
+    return this.below;
+  }
+
+  /** @param {Climber[]} climbers */
+  climb(climbers) {
+    /** @type {Map<number, Frame>} */
+    const byName = new Map();
+    for (const {at, weight} of climbers) {
+      if (!at.parent) continue;
+      const frame = byName.get(at.name) || new Frame(this, at.name, [0, 0], [0, 0]);
+      byName.set(at.name, frame);
+      addTo(frame.total, weight);
+      frame.climbers = frame.climbers || [];
+      frame.climbers.push({at: at.parent, weight});
+    }
+    this.below = heaviestFirst(Array.from(byName.values()));
+  }
+
+  /** @returns {Frame[]} From the root to this one. */
+  path() {
+    const path = [];
+    for (let at = /** @type {Frame | null} */ (this); at; at = at.parent) path.push(at);
+    return path.reverse();
+  }
+}
+
+/** @type {<T extends Neighbour>(items: T[]) => T[]} */
+function heaviestFirst(items) {
+  return items.sort(
+      (a, b) => Number(a.name === SMALL) - Number(b.name === SMALL) ||
+          b.total[AFTER] - a.total[AFTER] || b.total[BEFORE] - a.total[BEFORE] || a.name - b.name);
+}
+
+// The samples of one choice of command or thread.
+class View {
+  /** @param {StoredView} stored */
+  constructor(stored) {
+    this.stored = stored;
+    /** @type {Map<number, Row>} Exact, whatever the tree lacks. */
+    this.rows = new Map();
+    forEachStored(
+        stored.rows,
+        (name, samples, total, self) => this.rows.set(name, {name, samples, total, self}));
+    /** @type {Frame[]} Each comes after its caller. */
+    this.frames = [];
+    forEachStored(
+        stored.frames,
+        (caller, name, total, self) =>
+            this.addFrame(this.frames[caller] || null, name, total, self));
+    for (const frame of this.frames.slice()) {
+      const rest =
+          restOf(frame.total, [frame.self].concat(frame.below.map((child) => child.total)));
+      if (rest) this.addFrame(frame, SMALL, rest, rest);
+      if (DATA.isComparison) heaviestFirst(frame.below);
+    }
+    this.root = this.frames[0];
+    /** @type {Frame | null} */
+    this.inverted = null;
+  }
+
+  /** @type {(parent: Frame | null, name: number, total: Sides, self: Sides) => void} */
+  addFrame(parent, name, total, self) {
+    const frame = new Frame(parent, name, total, self);
+    if (parent) parent.below.push(frame);
+    this.frames.push(frame);
+  }
+
+  /** @type {(weights: Sides, side: number) => number} */
+  percent(weights, side) {
+    return 100 * weights[side] / (this.root.total[side] || 1);
+  }
+
+  /** @param {Sides} weights */
+  change(weights) {
+    return this.percent(weights, AFTER) - this.percent(weights, BEFORE);
+  }
+
+  // Its first level is exact: what the tree lacks of a function comes from the table.
+  invertedRoot() {
+    if (this.inverted) return this.inverted;
+    /** @type {Climber[]} */
+    const climbers = [];
+    /** @type {Map<number, Sides>} */
+    const seen = new Map();
+    for (const frame of this.frames) {
+      if (frame.name === SMALL || frame.self[BEFORE] + frame.self[AFTER] === 0) continue;
+      climbers.push({at: frame, weight: frame.self});
+      seen.set(frame.name, addTo(seen.get(frame.name) || [0, 0], frame.self));
+    }
+    const small = new Frame(this.root, SMALL, [0, 0], [0, 0]);
+    for (const {name, self} of this.rows.values()) {
+      const weight = restOf(self, [seen.get(name) || [0, 0]]);
+      if (weight)
+        climbers.push(
+            {at: name === SMALL ? small : new Frame(small, name, weight, weight), weight});
+    }
+    this.inverted = new Frame(null, 0, this.root.total, [0, 0]);
+    this.inverted.climbers = climbers;
+    return this.inverted;
+  }
+
+  /** @type {(matches: (name: number) => boolean) => Sides} Of the stacks that have a match. */
+  weightWith(matches) {
+    /** @type {Sides} */
+    const sum = [0, 0];
+    for (const pending = this.root.below.slice(); pending.length > 0;) {
+      const frame = /** @type {Frame} */ (pending.pop());
+      if (matches(frame.name)) {
+        addTo(sum, frame.total);
+      } else {
+        for (const child of frame.below) pending.push(child);
+      }
+    }
+    return sum;
+  }
+
+  /** @type {(row: Row) => {callers: Neighbour[], callees: Neighbour[]}} */
+  neighbours(row) {
+    const callers = new Neighbours(), callees = new Neighbours();
+    /** @type {Sides[]} */
+    const outermost = [];
+    let times = 0;
+    // In a recursive stack each pair counts once, so the walk knows which are on its path.
+    for (const pending = [{frame: this.root, step: 1}]; pending.length > 0;) {
+      const {frame, step} = /** @type {{frame: Frame, step: number}} */ (pending.pop());
+      const caller = frame.parent ? frame.parent.name : 0;
+      if (frame.name === row.name) {
+        if (caller !== 0) callers.pass(caller, frame.total, step);
+        if (times === 0) outermost.push(frame.total);
+        times += step;
+      }
+      if (caller === row.name) callees.pass(frame.name, frame.total, step);
+      if (step < 0) continue;
+      if (frame.name === row.name || caller === row.name) pending.push({frame, step: -1});
+      for (const child of frame.below) pending.push({frame: child, step: 1});
+    }
+    const unseen = restOf(row.total, outermost);
+    if (unseen) {
+      callers.pass(SMALL, unseen, 0);
+      const ownSeen =
+          this.frames.filter((frame) => frame.name === row.name).map((frame) => frame.self);
+      const below = restOf(unseen, [restOf(row.self, ownSeen) || [0, 0]]);
+      if (below) callees.pass(SMALL, below, 0);
+    }
+    return {callers: callers.list(), callees: callees.list()};
+  }
+}
+
+class Neighbours {
+  constructor() {
+    /** @type {Map<number, Neighbour & {onPath: number}>} */
+    this.sums = new Map();
+  }
+
+  /** @type {(name: number, weight: Sides, step: number) => void} `step` is -1 on the way back. */
+  pass(name, weight, step) {
+    const sum = this.sums.get(name) || {name, total: [0, 0], onPath: 0};
+    this.sums.set(name, sum);
+    if (sum.onPath === 0) addTo(sum.total, weight);
+    sum.onPath += step;
+  }
+
+  list() {
+    return heaviestFirst(Array.from(this.sums.values()));
+  }
+}

@@ -1,0 +1,266 @@
+#include "pipeline/views/page/page.h"
+
+#include <fmt/core.h>
+#include <fmt/format.h>
+#include <algorithm>
+#include <numeric>
+
+#include "formats/text/escape.h"
+#include "formats/text/runtime_names.h"
+#include "formats/text/short_name.h"
+#include "pipeline/core/embedded_files.h"
+
+namespace pipex::pipeline {
+
+namespace {
+using enum CallTree::Side;
+
+// No text can then end the script element that holds it.
+std::string script_string(std::string_view text) {
+  std::string result;
+  for (const char c : formats::json_string(text)) {
+    if (c == '<') {
+      result += "\\u003c";
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+void append_item(std::string& list, std::string_view item) {
+  list.append(list.empty() ? "" : ",").append(item);
+}
+
+std::string script_list(const std::vector<std::string>& texts) {
+  std::string list;
+  for (const std::string& text : texts) append_item(list, script_string(text));
+  return '[' + list + ']';
+}
+
+std::string cut_name(std::string_view name) {
+  constexpr std::size_t kLongestName = 16 * kKiB;
+  return name.size() <= kLongestName ? std::string(name)
+                                     : std::string(name.substr(0, kLongestName)) + "...";
+}
+}  // namespace
+
+class Page::ViewWriter {
+ public:
+  ViewWriter(Page& page, const View& view)
+      : page_(page),
+        view_(view),
+        tree_(view.tree),
+        totals_{tree_.totals(kBefore), tree_.totals(kAfter)},
+        first_side_(page.heading_.is_comparison ? kBefore : kAfter),
+        numbers_(tree_.names().size()) {
+    for (CallTree::NodeId node = 0; node < tree_.size(); ++node) {
+      for (const Weight& weight : tree_.weights(node).self) unit_ = std::gcd(unit_, weight.period);
+    }
+    for (const FunctionTable::Row& row : view.functions.rows())
+      unit_ = std::gcd(std::gcd(std::gcd(unit_, row.self[0].period),
+                                std::gcd(row.self[1].period, row.total[0].period)),
+                       row.total[1].period);
+    unit_ = std::max<u64>(unit_, 1);
+  }
+
+  std::string write(u64 room) {
+    constexpr std::array kKinds{"all", "command", "thread"};
+    const std::string rows = write_functions(room / 5 * 3);
+    const std::string frames = write_frames(room);
+    const auto worth_on = [this](CallTree::Side side) {
+      return view_.worth[side] * static_cast<double>(unit_);
+    };
+    return fmt::format(
+        R"({{"kind":"{}","name":{},"samples":{},"worth":[{},{}],"rows":[{}],"frames":[{}]}})",
+        kKinds.at(static_cast<std::size_t>(view_.kind)), script_string(cut_name(view_.name)),
+        totals_[kAfter][0].samples, worth_on(kBefore), worth_on(kAfter), rows, frames);
+  }
+
+ private:
+  using Sides = std::array<Weight, 2>;
+
+  float share_of(const Sides& weights) const {
+    const auto on = [&](CallTree::Side side) {
+      return static_cast<float>(weights[side].period) /
+             static_cast<float>(std::max<u64>(totals_[side][0].period, 1));
+    };
+    return std::max(on(kBefore), on(kAfter));
+  }
+  Sides total_of(CallTree::NodeId node) const {
+    return {totals_[kBefore][node], totals_[kAfter][node]};
+  }
+  std::string figures(const Sides& total, const Sides& self) const {
+    std::string text;
+    for (std::size_t side = first_side_; side <= kAfter; ++side)
+      text += fmt::format(",{},{}", total[side].period / unit_, self[side].period / unit_);
+    return text;
+  }
+  std::string row_text(u32 number, const FunctionTable::Row& row) const {
+    return fmt::format("{},{}{}", number, row.self[kAfter].samples, figures(row.total, row.self));
+  }
+
+  std::string write_functions(u64 room) {
+    std::vector<bool> is_in_kernel(numbers_.size());
+    for (CallTree::NodeId node = 1; node < tree_.size(); ++node) {
+      if (tree_.weights(node).is_in_kernel) is_in_kernel[tree_[node].name] = true;
+    }
+    const auto& rows = view_.functions.rows();
+    std::vector<StringId> order(rows.size() - 1);
+    std::iota(order.begin(), order.end(), 1);
+    std::ranges::sort(order, {}, [&](StringId id) {
+      return std::pair(-share_of(rows[id].total), view_.functions.names()[id]);
+    });
+    std::string text;
+    FunctionTable::Row small;
+    for (const StringId id : order) {
+      if (bytes_ > room) {
+        for (const auto side : {kBefore, kAfter})
+          small.total[side] = small.self[side] += rows[id].self[side];
+        continue;
+      }
+      const std::string_view name = view_.functions.names()[id];
+      const StringId in_tree = tree_.names().find(name).value_or(0);
+      numbers_[in_tree] = page_.number_of(name,
+                                          name.starts_with('[')                ? NameKind::other
+                                          : is_in_kernel[in_tree]              ? NameKind::kernel
+                                          : formats::is_runtime_function(name) ? NameKind::runtime
+                                                                               : NameKind::user,
+                                          bytes_);
+      append(text, row_text(numbers_[in_tree], rows[id]));
+    }
+    if (share_of(small.self) > 0) append(text, row_text(kSmall, small));
+    return text;
+  }
+
+  // A lone command says nothing.
+  CallTree::NodeId top_node() const {
+    const bool is_lone = tree_.size() > 1 && tree_.weights(1).is_command &&
+                         totals_[kBefore][1].period == totals_[kBefore][0].period &&
+                         totals_[kAfter][1].period == totals_[kAfter][0].period;
+    return is_lone ? 1 : 0;
+  }
+  // The heaviest first, so that each comes after its caller.
+  std::string write_frames(u64 room) {
+    constexpr u32 kLeftOut = ~u32{0};
+    const CallTree::NodeId top = top_node();
+    std::vector<std::pair<float, CallTree::NodeId>> order;
+    for (CallTree::NodeId node = top + 1; node < tree_.size(); ++node)
+      order.emplace_back(-share_of(total_of(node)), node);
+    std::ranges::sort(order);
+    std::vector<u32> places(tree_.size(), kLeftOut);
+    u32 count = places[top] = 0;
+    std::string text = "0,0" + figures(total_of(top), tree_.weights(top).self);
+    for (const auto& [share, node] : order) {
+      if (bytes_ > room || share == 0) break;
+      const auto [caller, name] = tree_[node];
+      const bool is_command = tree_.weights(node).is_command;
+      if (places[caller] == kLeftOut || (!is_command && numbers_[name] == 0)) continue;
+      const u32 number = is_command
+                             ? page_.number_of(tree_.names()[name], NameKind::command, bytes_)
+                             : numbers_[name];
+      append(text, fmt::format("{},{}{}", places[caller], number,
+                               figures(total_of(node), tree_.weights(node).self)));
+      places[node] = ++count;
+    }
+    return text;
+  }
+  void append(std::string& list, const std::string& item) {
+    append_item(list, item);
+    bytes_ += item.size() + 1;
+  }
+
+  Page& page_;
+  const View& view_;
+  const CallTree& tree_;
+  std::array<std::vector<Weight>, 2> totals_;
+  CallTree::Side first_side_;
+  std::vector<u32> numbers_;  // In the page, of the tree's functions. Zero if it is left out.
+  u64 unit_ = 0, bytes_ = 0;
+};
+
+Page::Page(Heading heading)
+    : heading_(std::move(heading)), names_(R"(["all"],["[small]"])"), kinds_("oo") {
+  keys_.intern("o[small]");
+}
+
+std::optional<u32> Page::find_function(std::string_view name) const {
+  return keys_.find('f' + cut_name(name));
+}
+
+u32 Page::number_of(std::string_view name, NameKind kind, u64& bytes) {
+  const std::string text = cut_name(name);
+  const u32 number = keys_.intern((kind == NameKind::command ? 'c' : 'f') + text);
+  if (number < kinds_.size()) return number;
+  kinds_ += static_cast<char>(kind);
+  const formats::NameParts parts(text);
+  const bool is_whole = kind == NameKind::command || parts.own == text;
+  const std::string item =
+      script_list(is_whole ? std::vector{text} : std::vector{text, parts.own, parts.scope});
+  append_item(names_, item);
+  bytes += item.size() + 2;
+  return number;
+}
+
+void Page::add(const View& view, u64 bytes) {
+  append_item(views_, ViewWriter(*this, view).write(bytes));
+}
+
+void Page::add_remark(std::string_view function, const std::string& remark) {
+  if (const auto number = find_function(function);
+      number && !remark.empty() && remarks_.size() < kSourceBytes)
+    append_item(remarks_, fmt::format("[{},{}]", *number, script_string(remark)));
+}
+
+bool Page::add_source(std::string_view function, std::string_view file,
+                      const std::vector<HotLines::ShownLine>& lines) {
+  const auto number = find_function(function);
+  if (!number) return true;
+  std::string list;
+  for (const HotLines::ShownLine& line : lines)
+    append_item(list, fmt::format("[{},{},{},{}]", line.number, line.weights.total,
+                                  line.weights.self, script_string(line.text.value_or(""))));
+  const std::string item = fmt::format(R"({{"name":{},"file":{},"lines":[{}]}})", *number,
+                                       script_string(cut_name(file)), list);
+  if (sources_.size() + item.size() > kSourceBytes) return false;
+  append_item(sources_, item);
+  return true;
+}
+
+void Page::write(Output& output) const {
+  const ProfileEvent& event = heading_.event;
+  const auto write_data = [&] {
+    output.write(fmt::format(
+        R"({{"title":{},"event":{},"unit":{},"decimals":{},"isComparison":{},"startsInverted":{},"commandLines":{},"notes":{},"kinds":"{}")",
+        script_string(heading_.title),
+        script_string(event.is_unnamed() ? "" : cut_name(event.name)),
+        script_string(event.counts_nanoseconds ? "ns" : cut_name(event.unit)), event.decimals,
+        heading_.is_comparison, heading_.starts_inverted, script_list(heading_.command_lines),
+        script_list(heading_.notes), kinds_));
+    for (const auto& [key, list] : {std::pair("names", &names_),
+                                    {"views", &views_},
+                                    {"remarks", &remarks_},
+                                    {"sources", &sources_}}) {
+      output.write(fmt::format(",\n\"{}\":[", key));
+      output.write(*list);
+      output.write("]");
+    }
+    output.write("}");
+  };
+  // The markup names what goes into it, as in {{page.css}}.
+  for (std::string_view rest = embedded_file("page/page.html");;) {
+    const std::size_t open = rest.find("{{");
+    output.write(rest.substr(0, open));
+    if (open == std::string_view::npos) return;
+    const std::string name(rest.substr(open + 2, rest.find("}}") - open - 2));
+    rest.remove_prefix(open + name.size() + 4);
+    if (name == "data") {
+      write_data();
+    } else {
+      output.write(name == "title" ? formats::xml_text(heading_.title)
+                                   : std::string(embedded_file("page/" + name)));
+    }
+  }
+}
+
+}  // namespace pipex::pipeline

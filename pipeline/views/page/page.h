@@ -1,0 +1,63 @@
+#pragma once
+
+#include "pipeline/io/output.h"
+#include "pipeline/views/annotate/hot_lines.h"
+#include "pipeline/views/page/function_table.h"
+
+namespace pipex::pipeline {
+
+// One HTML file with all that it shows. The types in model.js describe the data that it holds.
+class Page {
+ public:
+  // With the scripts and the heading, a page stays under 3 MB.
+  static constexpr u64 kViewBytes = 2'400'000, kSourceBytes = 300'000;
+
+  struct Heading {
+    std::string title;
+    ProfileEvent event;
+    std::vector<std::string> command_lines = {}, notes = {};
+    bool is_comparison = false, starts_inverted = false;
+  };
+  // One choice of samples.
+  struct View {
+    enum class Kind : u8 { all, command, thread };
+
+    Kind kind;
+    std::string name;
+    const CallTree& tree;
+    const FunctionTable& functions;
+    std::array<double, 2> worth{1, 1};  // Of one unit of period, on each side.
+  };
+
+  explicit Page(Heading heading);
+
+  // The lightest functions and paths that do not fit in `bytes` are summed.
+  void add(const View& view, u64 bytes);
+  // These two come after the views, and pass over a function that is in none.
+  void add_remark(std::string_view function, const std::string& remark);
+  // Returns false once there is no more room.
+  bool add_source(std::string_view function, std::string_view file,
+                  const std::vector<HotLines::ShownLine>& lines);
+  void write(Output& output) const;
+
+ private:
+  class ViewWriter;
+  enum class NameKind : char {
+    user = 'u',
+    runtime = 'r',
+    kernel = 'k',
+    command = 'c',
+    other = 'o'
+  };
+  static constexpr u32 kSmall = 1;
+
+  std::optional<u32> find_function(std::string_view name) const;
+  // Adds to `bytes` if the name is new.
+  u32 number_of(std::string_view name, NameKind kind, u64& bytes);
+
+  Heading heading_;
+  StringPool keys_;  // Each name after a letter, which keeps commands and functions apart.
+  std::string names_, kinds_, views_, remarks_, sources_;
+};
+
+}  // namespace pipex::pipeline

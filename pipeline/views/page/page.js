@@ -1,0 +1,228 @@
+// Joins the parts. All that the reader has chosen is in the URL's fragment, and nowhere else.
+/* global AFTER, BEFORE, DATA, FlameGraph, FunctionTable, NAMES, SMALL, View, amountText, byId */
+/* global element, showDetails, weightText */
+
+/** @typedef {typeof USUAL} Choices */
+const USUAL = {
+  view: '0',
+  zoom: '',  // The names on the path to the zoomed frame, as numbers.
+  search: '',
+  invert: DATA.startsInverted ? '1' : '0',
+  base: '0',
+  sort: 'self',
+  function: '',
+  theme: '',
+};
+
+/** @returns {Choices} */
+function choicesInUrl() {
+  return Object.assign({}, USUAL, Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
+}
+
+// As text and as a regular expression; capitals count only if the pattern has one.
+/** @type {(pattern: string) => ((name: number) => boolean) | null} */
+function matcherOf(pattern) {
+  if (pattern === '') return null;
+  const flags = pattern === pattern.toLowerCase() ? 'i' : '';
+  const expressions = [new RegExp(pattern.replace(/[^\w\s]/g, '\\$&'), flags)];
+  try {
+    expressions.push(new RegExp(pattern, flags));
+  } catch (error) {
+    // It is then matched as text alone.
+  }
+  const found = NAMES.map(({full, own, scope}, name) => name > SMALL && [
+    full, own, `${scope}::${own}`
+  ].some((text) => expressions.some((expression) => expression.test(text))));
+  return (name) => found[name];
+}
+
+/** @param {View} view */
+function totalsText(view) {
+  const unit = DATA.unit === 'ns' || DATA.unit === 'bytes' || !DATA.unit ? '' : ' ' + DATA.unit;
+  /** @param {number} side */
+  const on = (side) => amountText(view, view.root.total, side) + unit;
+  const event = DATA.event ? ' of ' + DATA.event : ' in weight';
+  if (DATA.isComparison) return `${on(BEFORE)} \u2192 ${on(AFTER)}${event}`;
+  const {samples} = view.stored;
+  return on(AFTER) + event +
+      (samples > 0 ? `, in ${samples.toLocaleString('en')} sample${samples > 1 ? 's' : ''}` : '');
+}
+
+function fillHeading() {
+  byId('notes').append(
+      ...DATA.notes.map((note) => element('p', '', note)),
+      ...DATA.commandLines.map((line) => element('code', '', line)));
+  /** @param {StoredView} view */
+  const amountOf = (view) => view.frames[DATA.isComparison ? 4 : 2] * view.worth[AFTER];
+  const options = DATA.views.map((view, index) => {
+    const percent = 100 * amountOf(view) / (amountOf(DATA.views[0]) || 1);
+    return new Option(
+        index === 0 ? 'All samples' : `${view.name} (${percent.toFixed(1)}%)`, String(index));
+  });
+  byId('view').append(options[0]);
+  for (const [kind, label] of [['command', 'Commands'], ['thread', 'Threads']]) {
+    const group =
+        element('optgroup', '', ...options.filter((_, index) => DATA.views[index].kind === kind));
+    group.setAttribute('label', label);
+    if (group.childElementCount > 0) byId('view').append(group);
+  }
+  byId('view').hidden = options.length === 1;
+  byId('base').hidden = byId('legend').hidden = !DATA.isComparison;
+}
+
+class App {
+  constructor() {
+    /** @type {View[]} */
+    this.views = [];
+    this.choices = choicesInUrl();
+    this.matches = matcherOf(this.choices.search);
+    this.darkness = matchMedia('(prefers-color-scheme: dark)');
+    this.search = /** @type {HTMLInputElement} */ (byId('search'));
+    this.chooser = /** @type {HTMLSelectElement} */ (byId('view'));
+    fillHeading();
+    this.table = new FunctionTable((sort) => this.go({sort}), (name) => this.pick(name));
+    this.flame = new FlameGraph(this.scene(), (frame) => this.zoomTo(frame));
+    this.listen();
+    this.show(null);
+  }
+
+  listen() {
+    const flip = (/** @type {string} */ value) => value === '1' ? '0' : '1';
+    /** @type {[string, string, () => void][]} */
+    const buttons = [
+      ['invert', 'i', () => this.go({invert: flip(this.choices.invert), zoom: ''})],
+      ['base', 'b', () => DATA.isComparison && this.go({base: flip(this.choices.base)})],
+      ['reset', 'Escape', () => this.go({zoom: ''})],
+      ['theme', 't', () => this.go({theme: this.isDark() ? 'light' : 'dark'})],
+    ];
+    for (const [id, , act] of buttons) byId(id).addEventListener('click', act);
+    addEventListener('keydown', (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey || event.target === this.chooser) return;
+      if (event.target === this.search) {
+        if (event.key === 'Enter' || (event.key === 'Escape' && !this.search.value))
+          byId('flame').focus();
+      } else if (event.key === '/') {
+        event.preventDefault();
+        this.search.focus();
+        this.search.select();
+      } else {
+        for (const [, key, act] of buttons) {
+          if (key === event.key) act();
+        }
+      }
+    });
+    this.search.addEventListener('input', () => this.go({search: this.search.value}));
+    this.chooser.addEventListener('change', () => this.go({view: this.chooser.value, zoom: ''}));
+    addEventListener('popstate', () => this.take(choicesInUrl()));
+    this.darkness.addEventListener('change', () => this.show(this.choices));
+  }
+
+  /** @param {Partial<Choices>} changes */
+  go(changes) {
+    const choices = Object.assign({}, this.choices, changes);
+    const usual = new Map(Object.entries(USUAL));
+    const fragment = '#' +
+        new URLSearchParams(Object.entries(choices).filter(
+            ([key, value]) => value !== usual.get(key)));
+    const isStep = choices.zoom !== this.choices.zoom || choices.view !== this.choices.view ||
+        choices.function !== this.choices.function;
+    try {
+      history[isStep ? 'pushState' : 'replaceState'](null, '', fragment);
+    } catch (error) {
+      // A sandboxed frame may keep no history, and the page still works.
+    }
+    this.take(choices);
+  }
+
+  /** @param {Choices} choices */
+  take(choices) {
+    const before = this.choices;
+    this.choices = choices;
+    if (choices.search !== before.search) this.matches = matcherOf(choices.search);
+    this.show(before);
+  }
+
+  /** @param {number} name */
+  pick(name) {
+    if (this.view().rows.has(name)) this.go({function: String(name)});
+  }
+
+  /** @param {Frame} frame */
+  zoomTo(frame) {
+    const zoom = frame.path().slice(1).map((step) => step.name).join('.');
+    this.go({
+      zoom,
+      function: this.view().rows.has(frame.name) ? String(frame.name) : this.choices.function
+    });
+  }
+
+  view(wanted = Number(this.choices.view)) {
+    const index = DATA.views[wanted] ? wanted : 0;
+    this.views[index] = this.views[index] || new View(DATA.views[index]);
+    return this.views[index];
+  }
+
+  isDark() {
+    return this.choices.theme ? this.choices.theme === 'dark' : this.darkness.matches;
+  }
+
+  /** @returns {Scene} */
+  scene() {
+    const view = this.view();
+    const side = DATA.isComparison && this.choices.base === '1' ? BEFORE : AFTER;
+    let zoomed = this.choices.invert === '1' ? view.invertedRoot() : view.root;
+    for (const name of this.choices.zoom.split('.')) {
+      const child = zoomed.children().find((frame) => String(frame.name) === name);
+      if (!child || child.total[side] === 0) break;
+      zoomed = child;
+    }
+    return {
+      view,
+      zoomed,
+      side,
+      matches: this.matches,
+      selected: Number(this.choices.function),
+      isDark: this.isDark()
+    };
+  }
+
+  /** @param {Choices | null} before */
+  show(before) {
+    const {choices, matches} = this, scene = this.scene(), {view} = scene;
+    /** @param {(keyof Choices)[]} keys */
+    const changed = (...keys) => !before || keys.some((key) => before[key] !== choices[key]);
+    document.documentElement.classList.toggle('dark', scene.isDark);
+    byId('theme').textContent = scene.isDark ? 'Light' : 'Dark';
+    byId('invert').setAttribute('aria-pressed', String(choices.invert === '1'));
+    byId('base').setAttribute('aria-pressed', String(scene.side === BEFORE));
+    byId('reset').toggleAttribute('disabled', !scene.zoomed.parent);
+    byId('totals').textContent = totalsText(view);
+    this.chooser.value = String(DATA.views.indexOf(view.stored));
+    if (this.search.value !== choices.search) this.search.value = choices.search;
+    if (changed('view', 'search', 'sort')) this.table.show(view, choices.sort, matches);
+    if (changed('view', 'search')) this.showMatched(view);
+    // Until one is picked, the first of the table is shown.
+    const first = this.table.rows.find((row) => row.name !== SMALL);
+    const name = view.rows.has(scene.selected) || !first ? scene.selected : first.name;
+    if (changed('view') || name !== this.table.selected)
+      showDetails(view, this.view(0), name, (other) => this.pick(other));
+    this.table.select(name);
+    this.flame.show(scene);
+  }
+
+  /** @param {View} view */
+  showMatched(view) {
+    const {matches} = this, {rows} = this.table;
+    if (!matches || rows.length === 0) {
+      byId('matched').textContent = matches ? 'No function matches' : '';
+      return;
+    }
+    // The tree lacks the smallest paths, so only one function's weight is sure to be exact.
+    const isExact = rows.length === 1 || !view.frames.some((frame) => frame.name === SMALL);
+    const weight = rows.length === 1 ? rows[0].total : view.weightWith(matches);
+    byId('matched').textContent =
+        `${rows.length} matching, in ${isExact ? '' : 'at least '}${weightText(view, weight)}`;
+  }
+}
+
+new App();
