@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "formats/compression/zstd_stream.h"
+#include "formats/text/short_name.h"
 #include "pipeline/io/worker_pool.h"
 #include "stages/commands/values.h"
 
@@ -28,6 +29,12 @@ Flags::Apply into_path(std::string& path) {
   return [&path](const std::string& value) { path = existing_path(value); };
 }
 }  // namespace
+
+void CommonOptions::settle() {
+  if (!reshaping.shortens_names) return;
+  for (const std::string& name : std::exchange(selection.symbols, {}))
+    selection.symbols.insert(formats::short_name(name));
+}
 
 void add_input_flag(Flags& flags, CommonOptions& options) {
   flags.add_value(
@@ -97,6 +104,37 @@ void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
                    [&symbols](bool wanted) { symbols.demangle = wanted; });
   flags.add_choice(0, "inline", "", "leave inlined functions out of stacks",
                    [&symbols](bool wanted) { symbols.inlines = wanted; });
+}
+
+void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {
+  const auto add_pattern = [&flags](const std::string& name, const std::string& help,
+                                    formats::Pattern& pattern) {
+    flags.add_value(0, name, "RE", help,
+                    [&pattern](const std::string& value) { pattern.add(value); });
+    flags.mark_as_new({name});
+  };
+  add_pattern("focus", "only samples with a frame whose name matches", reshaping.focus);
+  add_pattern("ignore", "only samples with no such frame", reshaping.ignore);
+  add_pattern("root", "start each stack at its outermost match, and drop those with none",
+              reshaping.root);
+  add_pattern("hide", "remove matching frames; their time goes to the caller", reshaping.hide);
+  add_pattern("show", "remove all other frames", reshaping.show);
+  flags.add_switch(0, "collapse-recursion", "repeated frames, and short cycles, become one",
+                   reshaping.collapses_recursion);
+  flags.add_switch(0, "short-names", "drop template arguments, ABI tags and inline namespaces",
+                   reshaping.shortens_names);
+  flags.mark_as_new({"collapse-recursion", "short-names"});
+}
+
+void add_presentation_flags(Flags& flags, pipeline::Presentation& presentation) {
+  flags.add_value(0, "title", "TEXT", "the title of a flame graph or a page", presentation.title);
+  flags.add_switch(0, "reverse", "draw them from the leaves up", presentation.is_reversed);
+  flags.mark_as_new({"title", "reverse"});
+}
+
+void check_presentation(const pipeline::Presentation& presentation, bool is_drawn) {
+  if (!is_drawn && (!presentation.title.empty() || presentation.is_reversed))
+    throw std::runtime_error("--title and --reverse are for the formats flamegraph and html");
 }
 
 void add_gate_flags(Flags& flags, Gates& gates) {

@@ -2,7 +2,9 @@
 #include <optional>
 
 #include "pipeline/binaries/symbol_options.h"
+#include "pipeline/profile/reshaping.h"
 #include "pipeline/profile/selection.h"
+#include "pipeline/views/export/exporters.h"
 #include "stages/commands/flags.h"
 #include "stages/writer.h"
 
@@ -24,7 +26,11 @@ struct CommonOptions {
   bool verbose = false, quiet = false;
   pipeline::SymbolOptions symbols = pipeline::SymbolOptions::from_environment();
   pipeline::Selection selection;
+  pipeline::Reshaping reshaping;
   Gates gates;
+
+  // Once all flags are applied.
+  void settle();
 };
 
 void add_input_flag(Flags& flags, CommonOptions& options);
@@ -32,6 +38,10 @@ void add_run_flags(Flags& flags, CommonOptions& options);
 void add_selection_flags(Flags& flags, pipeline::Selection& selection);
 void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols);
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols);
+void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping);
+void add_presentation_flags(Flags& flags, pipeline::Presentation& presentation);
+// Throws if one of them was given for a format that draws nothing.
+void check_presentation(const pipeline::Presentation& presentation, bool is_drawn);
 void add_gate_flags(Flags& flags, Gates& gates);
 // -o and -z, for a command that writes perf data.
 void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options& writer);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "pipeline/views/diff/comparison_picture.h"
 #include "pipeline/views/diff/comparison_text.h"
 #include "stages/commands/command.h"
 #include "stages/commands/run_gatherer.h"
@@ -16,17 +17,18 @@ class Diff final : public Command {
                        operands_);
     add_paths("base", "the runs before the change", base_paths_);
     add_paths("new", "the runs after it", new_paths_);
-    flags.add_value(
-        0, "format", "NAME", "text (default), markdown, json or flamegraph",
-        [this](const std::string& value) {
-          if (value != "text" && value != "markdown" && value != "json" && value != "flamegraph")
-            throw std::runtime_error(
-                fmt::format("'{}' is not text, markdown, json or flamegraph", value));
-          format_ = value;
-        });
+    flags.add_value(0, "format", "NAME", "text (default), markdown, json, flamegraph or html",
+                    [this](const std::string& value) {
+                      if (value != "text" && value != "markdown" && value != "json" &&
+                          value != "flamegraph" && value != "html")
+                        throw std::runtime_error(fmt::format(
+                            "'{}' is not text, markdown, json, flamegraph or html", value));
+                      format_ = value;
+                    });
     flags.add_value(
         'o', "output", "FILE",
-        "where to write (default: standard output); .md, .json and .svg pick the format", output_);
+        "where to write (default: standard output); .md, .json, .svg and .html pick the format",
+        output_);
     flags.add_value(
         0, "fail-above", "POINTS", "exit 1 if a function's share rises by more, beyond noise",
         [this](const std::string& value) { rules_.most_points = parse_percent(value); });
@@ -46,16 +48,20 @@ class Diff final : public Command {
                     "the event to compare (default: the first that has samples in BASE)", event_);
     flags.add_value(0, "percent-limit", "PCT", "leave out functions that are smaller on both sides",
                     [this](const std::string& value) { least_percent_ = parse_percent(value); });
+    add_presentation_flags(flags, presentation_);
+    add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);
   }
 
   void execute(Job& job) override {
     choose_paths();
     if (format_.empty())
-      format_ = output_.ends_with(".md")     ? "markdown"
-                : output_.ends_with(".json") ? "json"
-                : output_.ends_with(".svg")  ? "flamegraph"
-                                             : "text";
+      format_ = output_.ends_with(".md")                                  ? "markdown"
+                : output_.ends_with(".json")                              ? "json"
+                : output_.ends_with(".svg")                               ? "flamegraph"
+                : output_.ends_with(".html") || output_.ends_with(".htm") ? "html"
+                                                                          : "text";
+    check_presentation(presentation_, is_drawn());
     if (most_rows_ && format_ != "markdown")
       job.messages.warn("--top cuts only Markdown; this result is whole");
     std::vector<std::string> all_paths = base_paths_;
@@ -73,7 +79,12 @@ class Diff final : public Command {
     gatherer.check_calls(comparison);
     for (auto& failure : comparison.failures()) job.fail_gate(std::move(failure));
     for (const auto& doubt : comparison.doubts) job.messages.warn(doubt.line());
-    print(job, comparison, runs, target.output());
+    if (is_drawn()) {
+      draw({comparison, runs, presentation_, job.budget, gatherer.command_lines()}, job.messages,
+           target.output());
+    } else {
+      print(comparison, target.output());
+    }
     target.commit();
   }
 
@@ -101,18 +112,20 @@ class Diff final : public Command {
     new_paths_ = {operands_.begin() + 1, operands_.end()};
   }
 
-  void print(Job& job, const pipeline::Comparison& comparison, const pipeline::MatchedRuns& runs,
-             pipeline::Output& output) const {
+  void print(const pipeline::Comparison& comparison, pipeline::Output& output) const {
     if (format_ == "text") pipeline::print_comparison_as_text(comparison, least_percent_, output);
     if (format_ == "json") pipeline::print_comparison_as_json(comparison, least_percent_, output);
     if (format_ == "markdown")
       pipeline::print_comparison_as_markdown(comparison, least_percent_, output,
                                              most_rows_.value_or(pipeline::kUsualCommentRows));
-    if (format_ == "flamegraph" &&
-        !pipeline::draw_comparison(comparison, runs,
-                                   job.budget.share(pipeline::shares::kDrawnStacks), output))
-      job.messages.warn(
-          "the picture outgrew the --memory-limit, so some of its paths end in [pruned]");
+  }
+
+  bool is_drawn() const { return format_ == "flamegraph" || format_ == "html"; }
+  void draw(const pipeline::ComparisonToDraw& source, pipeline::Messages& messages,
+            pipeline::Output& output) const {
+    if (!(format_ == "html" ? pipeline::write_comparison_page : pipeline::draw_comparison)(source,
+                                                                                           output))
+      messages.warn("the picture outgrew the --memory-limit, so some of its paths end in [pruned]");
   }
 
   std::vector<std::string> operands_, base_paths_, new_paths_;
@@ -120,6 +133,7 @@ class Diff final : public Command {
   double least_percent_ = 0;
   std::optional<u64> most_rows_;
   pipeline::Comparison::Rules rules_;
+  pipeline::Presentation presentation_;
 };
 }  // namespace
 

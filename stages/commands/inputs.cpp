@@ -127,10 +127,13 @@ class ProfileFileRun {
       for (const std::string& name : pipeline::Selection::Names(selection.comms))
         selection.comms.insert(formats::folded_command(name));
     }
+    pipeline::Reshaping reshaping = plan_.reshaping;
+    reshaping.commands_may_be_functions = source.kind == Source::Kind::folded;
     const stages::Plan::Profiling& wanted = *plan_.profiling;
     return {.details = wanted.histogram.details,
             .pruning = wanted.histogram.pruning,
             .selection = selection,
+            .reshaping = reshaping,
             .most_frames = wanted.most_frames,
             .inlines = plan_.symbols.inlines,
             .demangle = plan_.symbols.demangle,

@@ -11,12 +11,13 @@ CommandEntry report_command();
 CommandEntry script_command();
 CommandEntry export_command();
 CommandEntry diff_command();
+CommandEntry annotate_command();
 CommandEntry filter_command();
 CommandEntry buildid_list_command();
 
 std::vector<CommandEntry> all_commands() {
-  return {inject_command(), report_command(), script_command(),      export_command(),
-          diff_command(),   filter_command(), buildid_list_command()};
+  return {inject_command(), report_command(),   script_command(), export_command(),
+          diff_command(),   annotate_command(), filter_command(), buildid_list_command()};
 }
 
 namespace {
@@ -57,6 +58,7 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{} (see `pipex {} --help`)", error.what(), entry.name));
   }
+  command->options.settle();
   Job job(command->options, process);
   try {
     command->execute(job);

@@ -1,3 +1,4 @@
+#include "pipeline/views/report/peek.h"
 #include "pipeline/views/report/recording_text.h"
 #include "pipeline/views/report/report_printer.h"
 #include "stages/commands/command.h"
@@ -17,9 +18,13 @@ class Report final : public Command {
     add_view(0, "mmaps", "print the tasks with their maps", View::maps);
     add_view(0, "header-only", "print only the recording's header", View::header);
     flags.add_switch(0, "header", "print the recording's header first", prints_header_);
+    flags.add_value(0, "peek", "RE", "print the matching functions with their callers and callees",
+                    [this](const std::string& value) { peeked_.add(value); });
+    flags.mark_as_new({"peek"});
     flags.ignore(0, "stdio");
     flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
     add_input_flag(flags, options);
+    add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);
   }
 
@@ -31,7 +36,9 @@ class Report final : public Command {
     pipeline::Target target("-", job.budget, &job.interrupts);
     if (view_ == View::histogram) {
       read_merged(job, inputs, [&](const Source& source) {
-        return histogram_plan(job, source, target.output());
+        print_header(source, target.output());
+        return peeked_.empty() ? histogram_plan(job, source, target.output())
+                               : peek_plan(job, target.output());
       });
     } else {
       if (inputs.size() > 1)
@@ -51,6 +58,9 @@ class Report final : public Command {
       throw std::runtime_error(
           "--stats, -D, --tasks, --mmaps and --header-only cover the whole recording; select with "
           "`pipex filter` first");
+    if (options.reshaping.any() || !peeked_.empty())
+      throw std::runtime_error(
+          "--stats, -D, --tasks, --mmaps and --header-only show no stacks to reshape or peek at");
     if (view_ == View::header) {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
@@ -90,10 +100,27 @@ class Report final : public Command {
     return plan;
   }
 
-  stages::Plan histogram_plan(Job& job, const Source& source, pipeline::Output& output) {
+  void print_header(const Source& source, pipeline::Output& output) const {
     if (prints_header_ && source.recording == nullptr)
       throw std::runtime_error(source.description() + ", which has no --header");
     if (prints_header_) output.write(pipeline::describe_header(*source.recording));
+  }
+
+  stages::Plan peek_plan(Job& job, pipeline::Output& output) const {
+    using pipeline::Detail;
+    const auto print = [&job, &output, peek = layout_.for_peek(peeked_, options.quiet)](
+                           const pipeline::Profile& profile, const auto&, u64) {
+      pipeline::print_peek(profile, peek, job.services(), output);
+      output.drain();
+    };
+    stages::Plan plan = job.plan(Tracking::for_samples);
+    plan.profiling = {.histogram = {.details = {Detail::stacks, Detail::names_only}},
+                      .deliver = print,
+                      .most_frames = most_frames_};
+    return plan;
+  }
+
+  stages::Plan histogram_plan(Job& job, const Source& source, pipeline::Output& output) {
     const ReportLayout::Contents own(source);
     if (!contents_) {
       contents_ = own;
@@ -125,6 +152,7 @@ class Report final : public Command {
   ReportLayout layout_{flags};
   std::vector<std::string> paths_;
   std::optional<ReportLayout::Contents> contents_;  // Of the first input, and the stacks of any.
+  formats::Pattern peeked_;
   View view_ = View::histogram;
   bool prints_header_ = false;
   std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
@@ -136,6 +164,7 @@ CommandEntry report_command() {
           "perf record -g -o - ./app | pipex report\n"
           "pipex report -i perf.data --no-children -g none -s dso,sym -n\n"
           "pipex report main.pb.gz run.perf -s input,sym\n"
+          "pipex report --short-names --hide '^std::' --peek '^parse'\n"
           "pipex report -i perf.data --min-samples 1000 --max-lost 1",
           make_command<Report>};
 }

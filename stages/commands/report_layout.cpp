@@ -203,6 +203,18 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Columns& ke
   return "";
 }
 
+pipeline::PeekOptions ReportLayout::for_peek(const formats::Pattern& pattern, bool quiet) const {
+  const auto has_count = [this](const char* name) {
+    return std::ranges::count(counts_, pipeline::find_column(name)) > 0;
+  };
+  if (!keys_.empty() || !fields_.empty() || !given_.separator.empty() || asks_for_call_graph_ ||
+      callers_first_ || branches_.value_or(false) || groups_.value_or(false) || has_count("period"))
+    throw std::runtime_error(
+        "--peek has its own layout, and takes none of -s, -F, -t, -g, -G, -b, --group and "
+        "--show-total-period");
+  return {pattern, given_.least_percent, has_count("sample"), quiet};
+}
+
 ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
                                             const pipeline::Selection& selection) const {
   const bool by_branch = branches_.value_or(contents.counts_branches);

@@ -1,4 +1,5 @@
 #pragma once
+#include "pipeline/views/report/peek.h"
 #include "pipeline/views/report/report_options.h"
 #include "stages/commands/common_flags.h"
 #include "stages/commands/inputs.h"
@@ -27,6 +28,8 @@ class ReportLayout {
 
   explicit ReportLayout(Flags& flags);
   Shape shape_for(const Contents& contents, const pipeline::Selection& selection) const;
+  // Throws if a flag was given that only a table can honour.
+  pipeline::PeekOptions for_peek(const formats::Pattern& pattern, bool quiet) const;
 
  private:
   using Columns = std::vector<const pipeline::Column*>;

@@ -60,6 +60,7 @@ stages::Plan Job::plan(stages::Plan::Tracking tracking) const {
   symbols.shows_downloads = may_show_progress();
   return {.symbols = symbols,
           .selection = options.selection,
+          .reshaping = options.reshaping,
           .tracking = tracking,
           .counts_selected = options.gates.counts_samples(),
           .counts_unnamed = options.gates.most_unknown_percent.has_value()};

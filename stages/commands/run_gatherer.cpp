@@ -29,6 +29,7 @@ stages::Plan RunGatherer::plan_for(const Source& source, pipeline::Side side) {
   log_.begin_run(side, source.kind == Source::Kind::folded);
   const auto end_run = [this, name = source.name](const pipeline::Profile& rest, const auto&, u64) {
     add_part(rest);
+    pipeline::add_command_lines(command_lines_, rest.command_lines);
     log_.end_run(event_.choose(rest, name, job_.messages), rest.event(0).has_counts);
   };
   stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
@@ -51,9 +52,11 @@ bool RunGatherer::read(Inputs& inputs, std::size_t base_count) {
       job_.messages.warn_of_many(
           "repeated input",
           name + " is given twice, which makes its side look steadier than it is");
-    const Profiling profiling{.plan = [&](const Source& source) { return plan_for(source, side); },
-                              .is_command = [](std::string_view) { return true; },
-                              .only_warns_of_unusable_flags = true};
+    const Profiling profiling{
+        .plan = [&](const Source& source) { return plan_for(source, side); },
+        // Reshaping must know now what is a function; else the other runs decide.
+        .is_command = [this](std::string_view) { return !job_.options.reshaping.any(); },
+        .only_warns_of_unusable_flags = true};
     try {
       if (!read_profile(job_, std::move(input), profiling) || log_.runs().size() <= index)
         return false;

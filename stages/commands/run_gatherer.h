@@ -17,6 +17,8 @@ class RunGatherer {
   const pipeline::RunLog& log() const { return log_; }
   pipeline::ProfileEvent event() const { return event_.event().value_or(pipeline::ProfileEvent()); }
 
+  const std::vector<std::string>& command_lines() const { return command_lines_; }
+
  private:
   stages::Plan plan_for(const Source& source, pipeline::Side side);
   void add_part(const pipeline::Profile& part);
@@ -29,7 +31,8 @@ class RunGatherer {
   pipeline::CommonEvent event_;
   pipeline::RunLog log_;
   pipeline::Charge charge_;
-  pipeline::Selection::Names missing_commands_;  // Of --comms.
+  pipeline::Selection::Names missing_commands_;
+  std::vector<std::string> command_lines_;  // Of --comms.
 };
 
 }  // namespace pipex::commands

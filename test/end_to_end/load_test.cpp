@@ -14,8 +14,9 @@ const std::vector<std::vector<std::string>> kLoadedCommands{
     {"report", "report -g none -s tid,sym", "report --no-children -g folded,0", "report --tasks"},
     {"script -F +srcline", "script -G"},
     {"export --format folded", "export --format pprof", "export --format firefox",
-     "export --format flamegraph"},
-    {"diff", "diff --children", "diff --format flamegraph"},
+     "export --format flamegraph", "export --format flamegraph --reverse --collapse-recursion",
+     "export --format html", "report --hide 7 --short-names --peek .", "annotate"},
+    {"diff", "diff --children", "diff --format flamegraph", "diff --format html"},
     {"inject -B", "inject -b", "inject --buildid-all"},
     {"filter --comms app"},
     {"buildid-list", "buildid-list --with-hits"}};
@@ -49,7 +50,7 @@ class Load {
     } else if (!contains(tight.messages, "would do")) {
       BOOST_TEST(tight.status == 0, tight.messages);
       const bool may_differ = contains(tight.messages, "[pruned]") &&
-                              (!command.starts_with("diff") || contains(command, "flame"));
+                              (!command.starts_with("diff") || contains(command, "--format"));
       BOOST_TEST((tight.digest == roomy.digest || may_differ), tight.messages);
     }
   }

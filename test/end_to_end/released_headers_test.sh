@@ -19,5 +19,7 @@ END
 cmake -S user -B out -G Ninja -DCMAKE_PREFIX_PATH="$PWD/installed" >/dev/null
 cmake --build out >log || { cat log && exit 1; }
 
-# The sum is of what the program prints when it is built against release 0.1 itself.
-expect "the output" "$(out/program "$root/examples/workload.data" "$root/examples" | cksum)" "3526648477 58918"
+# The sum is of what the program prints when it is built against release 0.1 itself. Of its
+# picture, the frames and their figures count, and not how they are drawn.
+without_drawing() { sed -E '/<\?xml/,/<\/svg>/ { s/.*<title>(.*)<\/title>.*/\1/; t; s/<\?xml.*//; t; d }'; }
+expect "the output" "$(out/program "$root/examples/workload.data" "$root/examples" | without_drawing | cksum)" "1252291738 43186"

@@ -16,9 +16,5 @@ inline void print_comparison_as_markdown(const Comparison& comparison, double le
                                          Output& output) {
   print_comparison_as_markdown(comparison, least_percent, output, kUsualCommentRows);
 }
-// The new side as a flame graph, coloured by change. Returns false if it had to be cut to
-// `most_bytes`.
-bool draw_comparison(const Comparison& comparison, const MatchedRuns& runs, u64 most_bytes,
-                     Output& output);
 
 }  // namespace pipex::pipeline

@@ -7,6 +7,7 @@
 namespace pipex::pipeline {
 void write_folded(const ExportInput& source, Output& output);
 void write_flame_graph(const ExportInput& source, Output& output);
+void write_page(const ExportInput& source, Output& output);
 void write_pprof(const ExportInput& source, Output& output);
 void write_firefox(const ExportInput& source, Output& output);
 
@@ -20,7 +21,13 @@ constexpr std::array kExporters{
     Exporter{.name = "flamegraph",
              .extensions = ".svg",
              .details = kNamedStacks.with(Detail::names_only),
+             .is_drawn = true,
              .write = write_flame_graph},
+    Exporter{.name = "html",
+             .extensions = ".html .htm",
+             .details = kNamedStacks.with({Detail::thread, Detail::names_only}),
+             .is_drawn = true,
+             .write = write_page},
     Exporter{.name = "pprof",
              .extensions = ".pprof .pb.gz .pprof.gz",
              .details = kNamedStacks.with({Detail::thread, Detail::addresses, Detail::lines}),

@@ -5,11 +5,21 @@
 #include "pipeline/profile/timeline.h"
 
 namespace pipex::pipeline {
+class SourceFiles;
+
+// What only a picture or a page can honour.
+struct Presentation {
+  std::string title = {};  // If empty, the view makes one.
+  bool is_reversed = false;
+};
+
 struct ExportInput {
   Services services;
   const Profile& profile;
   const Timeline& timeline;
   const EventChoice& events;
+  Presentation presentation = {};
+  SourceFiles* sources = nullptr;  // If set, a page has hot lines. The profile must have lines.
 };
 
 // To add a format, write its function in a file of its own and list it in exporters.cpp.
@@ -17,7 +27,7 @@ struct Exporter {
   std::string_view name;
   std::string_view extensions;  // Separated by blanks.
   Details details;              // What the profile must keep for it.
-  bool needs_timeline = false, is_binary = false;
+  bool needs_timeline = false, is_binary = false, is_drawn = false;
   void (*write)(const ExportInput&, Output&);
 };
 

@@ -5,94 +5,16 @@
 #include <cmath>
 
 #include "formats/text/escape.h"
-#include "pipeline/views/export/exporters.h"
+
+#include "formats/text/short_name.h"
+#include "pipeline/core/embedded_files.h"
 
 namespace pipex::pipeline {
 namespace {
 // The script repeats these figures.
 constexpr double kPictureWidth = 1200, kMargin = 10, kCharacterWidth = 7.25;
-constexpr std::size_t kRowHeight = 16, kTopHeight = 52, kBottomHeight = 30;
+constexpr std::size_t kRowHeight = 16, kTopHeight = 68, kBottomHeight = 10;
 constexpr double kLeastShare = 0.0001;  // An eighth of a pixel, which zooming can still reveal.
-
-constexpr std::string_view kPictureStyle = R"(<style>
-text { font: 12px monospace; fill: #111 }
-#title { font-size: 16px; text-anchor: middle }
-#search, #reset, #frames g { cursor: pointer }
-#search, #matched { text-anchor: end }
-#frames g:hover rect { stroke: #111; stroke-width: 0.6 }
-#frames g.match rect { fill: #d946ef }
-#frames g.caller { opacity: 0.55 }
-.hidden { display: none }
-</style>
-)";
-
-constexpr std::string_view kPictureScript = R"(<script><![CDATA[
-"use strict";
-const WIDTH = 1180, MARGIN = 10, CHARACTER = 7.25, EPSILON = 1e-9;
-const byId = (id) => document.getElementById(id);
-const frames = Array.from(byId("frames").children, (group) => {
-  const [title, box, label] = group.children;
-  const tip = title.textContent;
-  return { group, box, label, tip, name: tip.slice(0, tip.lastIndexOf(" (")),
-           start: +group.dataset.start, share: +group.dataset.share, y: +box.getAttribute("y") };
-});
-function place(frame, start, share) {
-  const x = MARGIN + start * WIDTH, room = Math.floor((share * WIDTH - 6) / CHARACTER);
-  const letters = Array.from(frame.name);
-  frame.box.setAttribute("x", x);
-  frame.box.setAttribute("width", share * WIDTH);
-  frame.label.setAttribute("x", x + 3);
-  frame.label.textContent =
-    letters.length <= room ? frame.name : room < 3 ? "" : letters.slice(0, room - 2).join("") + "..";
-}
-function zoom(focus) {
-  const holds = (outer, inner) => outer.start <= inner.start + EPSILON &&
-    inner.start + inner.share <= outer.start + outer.share + EPSILON;
-  for (const frame of frames) {
-    const isCaller = frame.y > focus.y && holds(frame, focus);
-    const isInside = frame.y <= focus.y && holds(focus, frame);
-    frame.group.classList.toggle("hidden", !isCaller && !isInside);
-    frame.group.classList.toggle("caller", isCaller);
-    if (isCaller) place(frame, 0, 1);
-    if (isInside) place(frame, (frame.start - focus.start) / focus.share, frame.share / focus.share);
-  }
-  byId("reset").classList.toggle("hidden", focus === frames[0]);
-}
-function search(pattern) {
-  let matches = (name) => name.includes(pattern), covered = 0, end = 0;
-  try {
-    const expression = new RegExp(pattern);
-    matches = (name) => name.includes(pattern) || expression.test(name);
-  } catch { /* Not a regular expression: it is matched as text. */ }
-  for (const frame of frames) {
-    const isMatch = Boolean(pattern) && matches(frame.name);
-    frame.group.classList.toggle("match", isMatch);
-    if (isMatch && frame.start >= end - EPSILON) {
-      covered += frame.share;
-      end = frame.start + frame.share;
-    }
-  }
-  byId("matched").textContent = pattern ? `Matched: ${(100 * covered).toFixed(2)}%` : "";
-}
-const ask = () => search(prompt("Search for (text or a regular expression):") ?? "");
-for (const frame of frames) {
-  frame.group.onclick = () => zoom(frame);
-  frame.group.onmouseover = () => { byId("details").textContent = frame.tip; };
-  frame.group.onmouseout = () => { byId("details").textContent = ""; };
-}
-byId("reset").onclick = () => zoom(frames[0]);
-byId("search").onclick = ask;
-window.addEventListener("keydown", (event) => {
-  if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
-    event.preventDefault();
-    ask();
-  } else if (event.key === "Escape") {
-    search("");
-    zoom(frames[0]);
-  }
-});
-]]></script>
-)";
 
 // Warm for user code and cool for the kernel, varied by name so that neighbours differ.
 std::string colour_of_name(std::string_view name, bool is_in_kernel) {
@@ -113,9 +35,20 @@ std::string colour_of_change(double change, double largest) {
   return change > 0 ? fmt::format("rgb(245,{0},{0})", pale) : fmt::format("rgb({0},{0},245)", pale);
 }
 
+// The function's own name first, since most boxes have room for no more.
+std::string whole_label_of(const std::string& name) {
+  const formats::NameParts parts(name);
+  return parts.scope.empty() ? parts.own : parts.own + " · " + parts.scope;
+}
+
 std::string label_of(const std::string& name, double width) {
   const auto room = static_cast<std::size_t>(std::max(0.0, (width - 6) / kCharacterWidth));
   if (formats::character_count(name) <= room) return name;
+  const std::string own = name.substr(0, name.find(" · "));
+  constexpr std::size_t kLeastScope = 8;
+  if (const std::size_t size = formats::character_count(own);
+      size <= room && size + kLeastScope > room)
+    return own;
   return room < 3 ? "" : std::string(formats::first_characters(name, room - 2)) + "..";
 }
 
@@ -145,17 +78,19 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring 
 
   const std::size_t height = kTopHeight + (deepest + 1) * kRowHeight + kBottomHeight;
   output.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
-{2}<rect width="100%" height="100%" fill="#fbfaf7"/>
+<svg xmlns="http://www.w3.org/2000/svg" width="100%" height="{1}" viewBox="0 0 {0} {1}" preserveAspectRatio="xMinYMin meet">
+<style>
+{2}</style>
+<rect width="100%" height="100%" fill="#fbfaf7"/>
 <text id="title" x="600" y="22">{3}</text>
 <text id="reset" class="hidden" x="10" y="42">Reset zoom</text>
 <text id="search" x="1190" y="42">Search</text>
-<text id="details" x="10" y="{4}"></text>
-<text id="matched" x="1190" y="{4}"></text>
+<text id="matched" x="1120" y="42"></text>
+<text id="details" x="10" y="60"></text>
 <g id="frames">
 )",
-                           kPictureWidth, height, kPictureStyle, formats::xml_text(title),
-                           height - 10));
+                           kPictureWidth, height, embedded_file("export/flame_graph.css"),
+                           formats::xml_text(title)));
 
   std::vector<double> next_start{0};  // At each depth.
   tree.walk([&](CallTree::NodeId node, std::size_t depth) {
@@ -172,22 +107,34 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring 
         as_difference ? fmt::format(", {:+.2f} points", 100 * change_of(node)) : "";
     const double x = kMargin + start * (kPictureWidth - 2 * kMargin);
     const double width = share * (kPictureWidth - 2 * kMargin);
-    const std::size_t y = kTopHeight + (deepest - depth) * kRowHeight;
+    const std::size_t y = kTopHeight + depth * kRowHeight;
+    const std::string label = tree.weights(node).is_command ? name : whole_label_of(name);
     output.write(fmt::format(
-        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"><title>{} ({}{:.2f}%{})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
-        start, share, formats::xml_text(name), count, 100 * share, change, x, y, width,
+        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"{}><title>{} ({}{:.2f}%{})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
+        start, share, label != name ? " data-label=\"" + formats::xml_text(label) + '"' : "",
+        formats::xml_text(name), count, 100 * share, change, x, y, width,
         as_difference ? colour_of_change(change_of(node), largest_change)
                       : colour_of_name(name, tree.weights(node).is_in_kernel),
-        x + 3, y + 11, formats::xml_text(label_of(name, width)), '\n'));
+        x + 3, y + 11, formats::xml_text(label_of(label, width)), '\n'));
     return true;
   });
-  output.write(fmt::format("</g>\n{}</svg>\n", kPictureScript));
+  output.write(fmt::format("</g>\n<script><![CDATA[\n{}]]></script>\n</svg>\n",
+                           embedded_file("export/flame_graph.js")));
+}
+
+void draw_flame_graph(const CallTree& tree, const std::string& usual_title, Colouring colouring,
+                      const Presentation& presentation, const MemoryBudget& budget,
+                      Output& output) {
+  const std::string& title = presentation.title.empty() ? usual_title : presentation.title;
+  if (!presentation.is_reversed) return draw_flame_graph(tree, title, colouring, output);
+  draw_flame_graph(tree.reversed(kLeastShare, budget.share(shares::kReversedStacks)), title,
+                   colouring, output);
 }
 
 void write_flame_graph(const ExportInput& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::exact);
   draw_flame_graph(tree, source.events.name().empty() ? "No samples" : source.events.name(),
-                   Colouring::by_name, output);
+                   Colouring::by_name, source.presentation, source.services.budget, output);
 }
 }  // namespace pipex::pipeline

@@ -16,18 +16,19 @@ struct CommandUnderTest {
   const char* to_names;
 };
 
-constexpr std::array<CommandUnderTest, 7> kCommandsUnderTest{{
+constexpr std::array<CommandUnderTest, 8> kCommandsUnderTest{{
     {"report -i in --no-children -g none", "cat"},
     {"script -i in -G -F ip,sym", "cat"},
     {"export -i in --format folded", "sed 's/.*;//'"},
     {"diff in in", "cat"},
+    {"annotate -i in --no-asm", "grep 'of all samples' || true"},
     {"filter -i in", "pipex script -G -F ip,sym"},
     {"inject -i in", "pipex script -G -F ip,sym"},
     {"buildid-list -i in", "cat"},
 }};
-constexpr auto kNamingCommands = std::span(kCommandsUnderTest).first(4);
-constexpr auto kSelectingCommands = std::span(kCommandsUnderTest).first(5);
-constexpr auto kGatedCommands = std::span(kCommandsUnderTest).first(6);
+constexpr auto kNamingCommands = std::span(kCommandsUnderTest).first(5);
+constexpr auto kSelectingCommands = std::span(kCommandsUnderTest).first(6);
+constexpr auto kGatedCommands = std::span(kCommandsUnderTest).first(7);
 
 Outcome outcome_of(const Example& example, const CommandUnderTest& command,
                    std::string_view flags) {

@@ -89,8 +89,8 @@ BOOST_AUTO_TEST_CASE(a_comparison_that_cannot_be_made_is_refused) {
         {"side missing", "cannot open missing: No such file or directory"},
         {"side empty", "empty is empty"},
         {"- side -o side", "side is an input, which the result would replace"},
-        {"side side --format html",
-         "--format: 'html' is not text, markdown, json or flamegraph"}}) {
+        {"side side --format pdf",
+         "--format: 'pdf' is not text, markdown, json, flamegraph or html"}}) {
     BOOST_TEST(refusal(std::string("pipex diff ") + words, "a 1\n") == message);
   }
   BOOST_TEST(read("side") == "a 1\n");

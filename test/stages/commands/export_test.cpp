@@ -56,13 +56,14 @@ BOOST_AUTO_TEST_CASE(each_window_has_only_its_own_samples) {
 BOOST_AUTO_TEST_CASE(an_export_that_cannot_be_written_is_refused) {
   write("in.json", profile());
   for (const auto& [flags, message] :
-       {std::pair(
-            "",
-            "name a --format (folded, flamegraph, pprof, firefox), or give -o a known extension"),
+       {std::pair("",
+                  "name a --format (folded, flamegraph, html, pprof, firefox), or give -o a known "
+                  "extension"),
         {"-o a.txt",
-         "name a --format (folded, flamegraph, pprof, firefox), or give -o a known extension"},
+         "name a --format (folded, flamegraph, html, pprof, firefox), or give -o a known "
+         "extension"},
         {"--format svg",
-         "--format: pipex has no format 'svg'; it has folded, flamegraph, pprof, firefox"},
+         "--format: pipex has no format 'svg'; it has folded, flamegraph, html, pprof, firefox"},
         {"--every 1s -o a.svg", "--every needs an -o name with %n in it, for the window's number"},
         {"-o in.json", "in.json is the input, which the export would replace"}}) {
     BOOST_TEST(refusal(std::string("pipex export -i in.json ") + flags) == message);

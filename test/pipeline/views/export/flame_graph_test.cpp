@@ -15,7 +15,7 @@ std::string of_each_frame(const Example& example, const std::string& xpath) {
 }
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(frames_are_as_wide_as_their_share_and_stand_on_their_callers) {
+BOOST_AUTO_TEST_CASE(frames_are_as_wide_as_their_share_and_hang_from_their_callers) {
   run("pipex export -o graph.svg", profile());
   BOOST_TEST(of_each_frame(*this, "title/text()") ==
              "all (10 samples, 100.00%); app (10 samples, 100.00%); main (10 samples, 100.00%); "
@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(frames_are_as_wide_as_their_share_and_stand_on_their_caller
              "1180.00; 1180.00; 1180.00; 413.00; 236.00; 767.00; 472.00");
   BOOST_TEST(of_each_frame(*this, "rect/@x") ==
              "10.00; 10.00; 10.00; 10.00; 10.00; 423.00; 423.00");
-  BOOST_TEST(of_each_frame(*this, "rect/@y") == "116; 100; 84; 68; 52; 68; 52");
+  BOOST_TEST(of_each_frame(*this, "rect/@y") == "68; 84; 100; 116; 132; 116; 132");
   // What zooming and searching go by.
   BOOST_TEST(of_each_frame(*this, "@data-start") == "0; 0; 0; 0; 0; 0.35; 0.35");
   BOOST_TEST(of_each_frame(*this, "@data-share") == "1; 1; 1; 0.35; 0.2; 0.65; 0.4");
@@ -37,10 +37,6 @@ BOOST_AUTO_TEST_CASE(the_picture_is_titled_by_its_event_and_needs_no_other_file)
   BOOST_TEST(squeezed(run(R"(xmllint --xpath 'string(//*[@id="title"])' graph.svg)")) ==
              "cpu-clock:HG");
   BOOST_TEST(squeezed(run("xmllint --xpath 'count(//@href | //@src)' graph.svg")) == "0");
-  // Each element that the script asks for is there.
-  BOOST_TEST(squeezed(run(R"sh(grep -o 'byId("[a-z]*")' graph.svg | cut -d'"' -f2 | sort -u |
-                             while read -r id; do echo "$id" "$(grep -c " id=\"$id\"" graph.svg)"; done)sh")) ==
-             "details 1; frames 1; matched 1; reset 1; search 1");
 }
 
 BOOST_AUTO_TEST_CASE(a_label_is_cut_to_its_frame) {
@@ -62,7 +58,7 @@ BOOST_AUTO_TEST_CASE(a_frame_under_a_hundredth_of_a_percent_leaves_only_its_gap)
              "all (3 samples, 100.00%); app (3 samples, 100.00%); main (1 sample, 0.01%); "
              "parse (1 sample, 99.98%)");
   BOOST_TEST(of_each_frame(*this, "rect/@x") == "10.00; 10.00; 10.11; 10.24");
-  BOOST_TEST(of_each_frame(*this, "rect/@y") == "84; 68; 52; 52");
+  BOOST_TEST(of_each_frame(*this, "rect/@y") == "68; 84; 100; 100");
 }
 
 BOOST_AUTO_TEST_CASE(user_code_is_warm_the_kernel_cool_and_the_unnamed_grey) {
@@ -94,6 +90,28 @@ BOOST_AUTO_TEST_CASE(no_samples_still_give_a_picture) {
   BOOST_TEST(squeezed(run(R"(xmllint --xpath 'string(//*[@id="title"])' graph.svg)")) ==
              "No samples");
   BOOST_TEST(of_each_frame(*this, "text/text()") == "all");
+}
+
+BOOST_AUTO_TEST_CASE(a_label_starts_with_the_functions_own_name) {
+  run("pipex export -o graph.svg",
+      "main;std::vector<int>::push_back 80\nmain;std::map<int, int>::emplace 7\nmain 13\n");
+  BOOST_TEST(of_each_frame(*this, "text/text()") == "all; main; emplace; push_back · std::vector");
+  BOOST_TEST(contains(read("graph.svg"), "<title>std::vector&lt;int&gt;::push_back (80.00%)"));
+}
+
+BOOST_AUTO_TEST_CASE(it_takes_a_title_and_can_start_from_the_leaves) {
+  run("pipex export -o graph.svg --reverse --title 'a<b'", profile());
+  BOOST_TEST(squeezed(run(R"(xmllint --xpath 'string(//*[@id="title"])' graph.svg)")) == "a<b");
+  BOOST_TEST(
+      of_each_frame(*this, "title/text()")
+          .starts_with(
+              "all (10 samples, 100.00%); alloc (5 samples, 60.00%); draw (1 sample, 20.00%); main "
+              "(1 sample, 20.00%); app (1 sample, 20.00%); parse (4 samples, 40.00%)"));
+  write("before", "main;old;leaf 1\nmain 1\n");
+  write("after", "main;new;leaf 3\nmain 1\n");
+  run("pipex diff before after -o graph.svg --reverse --title t");
+  BOOST_TEST(contains(of_each_frame(*this, "title/text()"),
+                      "leaf (75.00%, +25.00 points); new (75.00%, +75.00 points)"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,195 @@
+#include <fmt/core.h>
+#include <algorithm>
+#include <map>
+
+#include "pipeline/views/export/exporters.h"
+#include "pipeline/views/page/page.h"
+
+namespace pipex::pipeline {
+
+namespace {
+using Kind = Page::View::Kind;
+
+struct Choice {
+  Kind kind = Kind::all;
+  std::string name = {};
+  std::function<bool(const Label&)> has = {};
+  u64 period = 0;
+};
+
+class PageExport {
+ public:
+  explicit PageExport(const ExportInput& source)
+      : source_(source), profile_(source.profile), label_weights_(profile_.labels.size()) {
+    for (u32 id = 0; id < profile_.entries.size(); ++id) {
+      if (!source.events.has(profile_, profile_.entries[id])) continue;
+      label_weights_[profile_.entries[id].label] += profile_.entries.value(id);
+      selected_ += profile_.entries.value(id);
+    }
+  }
+
+  void write(Output& output) {
+    const std::array groups{choices_of(Kind::command), choices_of(Kind::thread)};
+    Page page(heading());
+    // Each group of choices takes a fifth of the room, half of it in equal parts and half by
+    // weight.
+    constexpr u64 kGroupBytes = Page::kViewBytes / 5;
+    add(page, {},
+        Page::kViewBytes -
+            kGroupBytes * std::ranges::count(groups, false, &std::vector<Choice>::empty));
+    for (const std::vector<Choice>& group : groups) {
+      for (const Choice& choice : group)
+        add(page, choice,
+            kGroupBytes / 2 / group.size() +
+                static_cast<u64>(share_of(choice.period) * kGroupBytes / 2));
+    }
+    if (source_.sources != nullptr) add_sources(page);
+    page.write(output);
+  }
+
+ private:
+  double share_of(u64 period) const {
+    return static_cast<double>(period) / static_cast<double>(std::max<u64>(selected_.period, 1));
+  }
+
+  std::vector<Choice> choices_of(Kind kind) {
+    constexpr std::size_t kMostChoices = 40;
+    const auto key_of = [kind](const Label& label) {
+      return kind == Kind::command ? i64{label.comm} : i64{label.tid};
+    };
+    struct Sum {
+      u64 period = 0;
+      u32 heaviest_label = 0;
+    };
+    std::map<i64, Sum> sums;
+    for (u32 id = 0; id < label_weights_.size(); ++id) {
+      if (label_weights_[id].period == 0) continue;
+      Sum& sum = sums.try_emplace(key_of(profile_.labels[id]), Sum{0, id}).first->second;
+      sum.period += label_weights_[id].period;
+      if (label_weights_[id].period > label_weights_[sum.heaviest_label].period)
+        sum.heaviest_label = id;
+    }
+    if (sums.size() < 2) return {};
+    std::vector<std::pair<i64, Sum>> order(sums.begin(), sums.end());
+    std::ranges::stable_sort(order, std::greater<>(),
+                             [](const auto& item) { return item.second.period; });
+    std::vector<Choice> choices;
+    std::set<i64> listed;
+    u64 rest = selected_.period;
+    for (const auto& [key, sum] : std::span(order).first(std::min(order.size(), kMostChoices))) {
+      const Label& label = profile_.labels[sum.heaviest_label];
+      const std::string command(label.comm != 0 ? profile_.texts[label.comm] : "[unknown]");
+      choices.push_back(
+          {kind, kind == Kind::command ? command : fmt::format("{} {}", command, label.tid),
+           [key_of, wanted = key](const Label& other) { return key_of(other) == wanted; },
+           sum.period});
+      listed.insert(key);
+      rest -= sum.period;
+    }
+    if (order.size() > kMostChoices)
+      choices.push_back(
+          {kind, counted(order.size() - kMostChoices, "other"),
+           [key_of, listed](const Label& other) { return !listed.contains(key_of(other)); }, rest});
+    return choices;
+  }
+
+  Page::Heading heading() const {
+    Page::Heading heading{.title = source_.presentation.title,
+                          .event = source_.events.event(),
+                          .command_lines = profile_.command_lines,
+                          .starts_inverted = source_.presentation.is_reversed};
+    heading.event.name = source_.events.name();
+    if (heading.title.empty())
+      heading.title = "Profile" + (main_command().empty() ? "" : " of " + main_command());
+    u64 period = 0;
+    for (u32 event = 0; event < profile_.totals.size(); ++event)
+      period += source_.events.has(event) ? profile_.totals[event].period : 0;
+    if (period > selected_.period)
+      heading.notes.push_back(
+          fmt::format("A selection of {:.2f}% of the profile; shares are of the selection.",
+                      100 / share_of(period)));
+    if (profile_.lost_samples > 0)
+      heading.notes.push_back(
+          fmt::format("The recorder lost {}.", counted(profile_.lost_samples, "sample")));
+    if (profile_.pruning_step > 0)
+      heading.notes.emplace_back(
+          "Light paths are folded into [pruned], to keep to the memory limit.");
+    if (selected_.period == 0) heading.notes = {"There are no samples."};
+    return heading;
+  }
+  std::string main_command() const {
+    const auto heaviest = std::ranges::max_element(label_weights_, {}, &Weight::period);
+    if (heaviest == label_weights_.end()) return "";
+    return std::string(
+        profile_.texts[profile_.labels[static_cast<u32>(heaviest - label_weights_.begin())].comm]);
+  }
+
+  void add(Page& page, const Choice& choice, u64 bytes) const {
+    CallTree tree;
+    tree.add(profile_, source_.events, CallTree::kAfter, CallTree::Spelling::exact, choice.has);
+    FunctionTable functions(tree);
+    for (u32 id = 0; id < profile_.dropped_callers.size(); ++id) {
+      const Label& label = profile_.labels[profile_.dropped_callers[id].label];
+      if (source_.events.has(label.event) && (!choice.has || choice.has(label)))
+        functions.of(frame_name(profile_, profile_.frames[profile_.dropped_callers[id].frame]))
+            .total[CallTree::kAfter] += profile_.dropped_callers.value(id);
+    }
+    page.add({choice.kind, choice.name, tree, functions}, bytes);
+  }
+
+  // By the name's number: the heaviest by their own weight, and by that with their callees.
+  std::vector<bool> hottest_functions() const {
+    constexpr std::size_t kMostOfEachKind = 60;
+    std::vector<u64> self(profile_.texts.size());
+    std::vector<u64> total(self.size());
+    std::vector<u32> last_entry(self.size());
+    for (u32 id = 0; id < profile_.entries.size(); ++id) {
+      const ProfileEntry& entry = profile_.entries[id];
+      for (StackId at = source_.events.has(profile_, entry) ? entry.stack : 0; at != 0;
+           at = profile_.stacks[at].caller) {
+        const ProfileFrame& frame = profile_.frames[profile_.stacks[at].frame];
+        if (frame.file == 0 || last_entry[frame.function] == id + 1) continue;
+        last_entry[frame.function] = id + 1;
+        total[frame.function] += profile_.entries.value(id).period;
+        if (at == entry.stack || frame.function == profile_.frames[entry.leaf].function)
+          self[frame.function] += profile_.entries.value(id).period;
+      }
+    }
+    std::vector<bool> is_hot(self.size());
+    for (std::vector<u64>* weights : {&self, &total}) {
+      for (std::size_t count = 0; count < kMostOfEachKind; ++count) {
+        const auto heaviest = std::ranges::max_element(*weights);
+        if (*heaviest > 0) is_hot[heaviest - weights->begin()] = true;
+        *heaviest = 0;
+      }
+    }
+    return is_hot;
+  }
+  void add_sources(Page& page) const {
+    constexpr std::size_t kMostLines = 8;
+    const std::vector<bool> is_hot = hottest_functions();
+    HotLines lines(profile_);
+    for (u32 id = 0; id < profile_.entries.size(); ++id) {
+      if (source_.events.has(profile_, profile_.entries[id])) lines.add(id, is_hot);
+    }
+    const auto blocks = lines.blocks();
+    if (blocks.empty() && selected_.period > 0)
+      source_.services.messages.warn(
+          "--source: no source lines are known; build with -g, or install the debug files");
+    for (const HotLines::Block* block : blocks) {
+      if (!page.add_source(profile_.texts[block->function], profile_.texts[block->file],
+                           lines.excerpt(*block, kMostLines, *source_.sources)))
+        break;
+    }
+  }
+
+  const ExportInput& source_;
+  const Profile& profile_;
+  std::vector<Weight> label_weights_;
+  Weight selected_;
+};
+}  // namespace
+
+void write_page(const ExportInput& source, Output& output) { PageExport(source).write(output); }
+
+}  // namespace pipex::pipeline
