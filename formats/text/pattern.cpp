@@ -1,4 +1,5 @@
 #include "formats/text/pattern.h"
+#include "formats/text/short_name.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -12,7 +13,9 @@ struct Pattern::Compiled {
 
   bool matches(std::string_view text, RE2::Anchor anchor) const {
     for (const Compiled* next = this; next != nullptr; next = next->earlier.get()) {
-      if (next->expression.Match(text, 0, text.size(), anchor, nullptr, 0)) return true;
+      if (text == next->expression.pattern() ||
+          next->expression.Match(text, 0, text.size(), anchor, nullptr, 0))
+        return true;
     }
     return false;
   }
@@ -32,7 +35,10 @@ void Pattern::add(const std::string& expression) {
 }
 
 bool Pattern::is_found_in(std::string_view text) const {
-  return compiled_ && compiled_->matches(text, RE2::UNANCHORED);
+  if (!compiled_) return false;
+  const std::string_view bare = without_version(text);
+  return compiled_->matches(text, RE2::UNANCHORED) ||
+         (bare.size() < text.size() && compiled_->matches(bare, RE2::UNANCHORED));
 }
 
 bool Pattern::matches_all_of(std::string_view text) const {

@@ -6,7 +6,8 @@
 
 namespace pipex::formats {
 
-// Regular expressions in RE2's syntax, of which any may match. With none, nothing does.
+// Regular expressions for names, in RE2's syntax, of which any may match. With none, nothing does.
+// A name that was pasted whole matches itself, and a symbol's version may be left out.
 class Pattern {
  public:
   // Throws std::runtime_error, quoting the expression.

@@ -233,9 +233,17 @@ std::pair<std::string_view, std::string_view> parts_of(std::string_view name) {
 }
 }  // namespace
 
+std::string_view without_version(std::string_view name) {
+  const std::size_t at = name.find('@');
+  const bool has_version =
+      at != kNowhere && at > 0 && kDigits.find(name.back()) != kNowhere &&
+      name.find_first_not_of("@ABCDEFGHIJKLMNOPQRSTUVWXYZ_.0123456789", at) == kNowhere;
+  return has_version ? name.substr(0, at) : name;
+}
+
 std::string short_name(std::string_view name) {
   if (script_prefix_of(name) != 0) return std::string(name);
-  return Shortener(name).run();
+  return Shortener(without_version(name)).run();
 }
 
 NameParts::NameParts(std::string_view name) {

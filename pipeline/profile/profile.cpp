@@ -162,6 +162,13 @@ void Profile::set_decimals(u32 event, u8 decimals) {
   events[event].decimals = decimals;
 }
 
+bool Profile::has_callers() const {
+  for (StackId id = 1; id < stacks.size(); ++id) {
+    if (stacks[id].caller != 0 && !frames[stacks[id].frame].is_inlined) return true;
+  }
+  return false;
+}
+
 Profile Profile::without_samples() const {
   Profile rest;
   rest.events = events;

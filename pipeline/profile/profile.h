@@ -172,6 +172,8 @@ struct Profile {
   u64 memory_of_stacks() const { return stacks.memory_use() + entries.memory_use(); }
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
   Weight& total_of(u32 event);
+  // Whether any stack has more than a function and what is inlined in it.
+  bool has_callers() const;
   // What it says of its samples as a whole.
   Profile without_samples() const;
 

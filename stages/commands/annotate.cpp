@@ -1,4 +1,5 @@
 #include "pipeline/views/annotate/annotation.h"
+#include "pipeline/views/annotate/hot_functions.h"
 #include "stages/commands/binary_access.h"
 #include "stages/commands/command.h"
 #include "stages/commands/inputs.h"
@@ -47,6 +48,7 @@ class Annotate final : public Command {
     pipeline::Target target("-", job.budget, &job.interrupts);
     BinaryAccess access(job);
     pipeline::EventChoice events(event_);
+    std::string no_match;  // It waits for the warnings, which may say why names are missing.
     const auto plan_for = [&](const Source& source) {
       if (source.kind == Source::Kind::folded)
         throw std::runtime_error(source.description() + ", which has neither addresses nor lines");
@@ -56,8 +58,12 @@ class Annotate final : public Command {
         events.check(profile, name);
         events.choose(job.messages, profile);
         pipeline::ProfileBinaries binaries(profile, access.parts());
-        pipeline::print_annotation(profile, events, binaries, annotation_, job.services(),
-                                   target.output());
+        try {
+          pipeline::print_annotation(profile, events, binaries, annotation_, job.services(),
+                                     target.output());
+        } catch (const pipeline::NoSuchFunction& error) {
+          no_match = error.what();
+        }
         target.output().drain();
       };
       stages::Plan plan = job.plan(Tracking::for_samples);
@@ -68,6 +74,7 @@ class Annotate final : public Command {
       return plan;
     };
     read_profile(job, inputs.take(0), {plan_for});
+    if (!no_match.empty()) throw std::runtime_error(no_match);
     target.commit();
   }
 

@@ -21,6 +21,7 @@ void RunGatherer::add_part(const pipeline::Profile& part) {
     missing_commands_.erase(std::string(part.texts[part.labels[id].comm]));
   job_.budget.make_room(part.memory_use());
   log_.add(part);
+  if (part.has_callers()) has_callers_[log_.runs().back().side] = true;
   charge_.set(log_.memory_use());
 }
 
@@ -106,6 +107,10 @@ void RunGatherer::check_all_runs() const {
                       "and always gives the change in points",
                       name));
   }
+  // The first frame of a folded stack may be a caller.
+  const auto is_telling = [](const RunLog::Run& run) { return run.total > 0 && !run.is_folded; };
+  if (has_callers_[0] != has_callers_[1] && std::ranges::all_of(log_.runs(), is_telling))
+    job_.messages.warn("only one side has call stacks, so only each function's own share compares");
   // Counts of samples beside nanoseconds or cycles.
   constexpr long double kUnlikelyRatio = 100;
   const RunLog::Run& first = log_.runs().front();

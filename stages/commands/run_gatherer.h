@@ -32,7 +32,8 @@ class RunGatherer {
   pipeline::RunLog log_;
   pipeline::Charge charge_;
   pipeline::Selection::Names missing_commands_;
-  std::vector<std::string> command_lines_;  // Of --comms.
+  std::vector<std::string> command_lines_;
+  std::array<bool, 2> has_callers_{};  // By side.  // Of --comms.
 };
 
 }  // namespace pipex::commands

@@ -34,7 +34,7 @@ class FunctionPrinter {
                                   [](const HotLines::Block* block) { return !block->is_inlined; });
   }
 
-  void print_heading(const std::string& event, const Weight& all) {
+  void print_heading(const std::string& event, const Weight& all, std::ptrdiff_t namesakes) {
     const char* contents = !options_.shows_code ? "Source code" : "Source code & Disassembly";
     output_.write(fmt::format(" Percent |{}\t{} of {} for {} ({}, percent: local period)\n{}\n",
                               options_.shows_samples ? " Samples |" : "", contents,
@@ -43,6 +43,10 @@ class FunctionPrinter {
                               std::string(kRuleWidth, '-')));
     note(fmt::format("{}: {:.2f}% of all samples", function_.name,
                      percent_in(function_.weight.period, all)));
+    if (namesakes > 1)
+      note(fmt::format(
+          "It is one of {} with this name: overloads, copies, or a function's hot and cold parts.",
+          namesakes));
   }
 
   // Returns false if no line is known.
@@ -173,6 +177,9 @@ void print_annotation(const Profile& profile, const EventChoice& events, Profile
   for (const HotFunction& function : shown) {
     const std::string name = formats::short_name(function.name);
     FunctionPrinter printer(profile, function, options, sources, output);
+    const auto namesakes = std::ranges::count_if(functions, [&function](const HotFunction& other) {
+      return other.module == function.module && other.name == function.name;
+    });
     if (options.shows_code) {
       const u64 room = services.budget.share(shares::kAnnotatedCode);
       services.budget.make_room(room);
@@ -180,13 +187,14 @@ void print_annotation(const Profile& profile, const EventChoice& events, Profile
       if (!code.problem.empty())
         services.messages.warn_of_many(
             "no code", fmt::format("{} is shown without instructions: {}", name, code.problem));
-      printer.print_heading(events.name(), all);
+      printer.print_heading(events.name(), all, namesakes);
       printer.print_code(code);
     } else {
-      printer.print_heading(events.name(), all);
+      printer.print_heading(events.name(), all, namesakes);
       if (!printer.print_source())
         services.messages.warn_of_many(
-            "no lines", name + " has no source lines; build it with -g, or install its debug file");
+            "no lines",
+            name + " has no source lines, for which native code needs -g or its debug file");
     }
     output.write("\n");
   }

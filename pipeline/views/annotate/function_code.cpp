@@ -38,10 +38,16 @@ class CodeReader {
 
   u64 address_of(u64 offset) const { return offset + shift_; }
 
-  std::vector<Step> read(u64 last_sampled, const Objdump& objdump, u64 most_bytes) {
+  bool holds(u64 address) {
+    const auto symbol = reader_.symbol_at(dso_, address - shift_, nullptr);
+    return symbol && symbol->start == start_;
+  }
+
+  // Takes what they need from `room`.
+  std::vector<Step> read(u64 last_sampled, const Objdump& objdump, u64& room) {
     constexpr u64 kBytesPerCodeByte = 64;  // An instruction of four bytes, twice over.
     const u64 end = end_after(last_sampled);
-    if (last_sampled < start_ || end - start_ > most_bytes / kBytesPerCodeByte)
+    if (end - start_ > room / kBytesPerCodeByte)
       throw UnusableFile("its code does not fit the --memory-limit");
     std::vector<Step> steps;
 
@@ -55,8 +61,9 @@ class CodeReader {
           {instruction.address, std::move(instruction.text), {}, places_at(instruction.address)});
       for (const SourcePlace& place : steps.back().places)
         bytes += sizeof(place) + place.function.size() + place.file.size();
-      if (bytes > most_bytes) throw UnusableFile("its code does not fit the --memory-limit");
+      if (bytes > room) throw UnusableFile("its code does not fit the --memory-limit");
     }
+    room -= bytes;
     return steps;
   }
 
@@ -71,10 +78,6 @@ class CodeReader {
     return *dso;
   }
 
-  bool holds(u64 address) {
-    const auto symbol = reader_.symbol_at(dso_, address - shift_, nullptr);
-    return symbol && symbol->start == start_;
-  }
   u64 end_after(u64 inside) {
     constexpr u64 kLargestFunction = 256 * kMiB;
     u64 step = 1;
@@ -103,6 +106,8 @@ class CodeReader {
                  : "";
     const std::string name =
         formats::short_name(reader_.symbol_name(dso_, symbol->start - shift_, nullptr));
+    if (!name.ends_with(".cold") && target.label.find(".cold") != std::string::npos)
+      return fmt::format("{}.cold+{:#x}", name, symbol->offset);
     return symbol->offset == 0 ? name : fmt::format("{}+{:#x}", name, symbol->offset);
   }
   std::vector<SourcePlace> places_at(u64 address) {
@@ -152,14 +157,23 @@ FunctionCode::FunctionCode(const Profile& profile, const HotFunction& function,
   }
   if (sampled.empty()) return;
   try {
-    CodeReader code(function, sampled.begin()->first, binaries);
-    steps = code.read(code.address_of(sampled.rbegin()->first), objdump, most_bytes);
-    for (const auto& [offset, place] : sampled) {
-      const auto after =
-          std::ranges::upper_bound(steps, code.address_of(offset), {}, &Step::address);
-      (after != steps.begin() ? after[-1].weight : unplaced) += place.weight;
+    // A pprof file does not tell apart the symbols of one name, such as a function's cold part.
+    for (auto next = sampled.begin(); next != sampled.end();) {
+      CodeReader code(function, next->first, binaries);
+      const auto end = std::find_if(std::next(next), sampled.end(), [&code](const auto& place) {
+        return !code.holds(code.address_of(place.first));
+      });
+      std::vector<Step> part =
+          code.read(code.address_of(std::prev(end)->first), objdump, most_bytes);
+      for (; next != end; ++next) {
+        const auto after =
+            std::ranges::upper_bound(part, code.address_of(next->first), {}, &Step::address);
+        (after != part.begin() ? after[-1] : part.front()).weight += next->second.weight;
+      }
+      std::ranges::move(part, std::back_inserter(steps));
     }
   } catch (const UnusableFile& error) {
+    steps.clear();
     problem = error.what();
     for (const auto& [offset, place] : sampled) {
       const ProfileFrame& leaf = profile.frames[profile.entries[place.entry].leaf];

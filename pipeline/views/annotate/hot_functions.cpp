@@ -70,14 +70,14 @@ std::vector<HotFunction> hot_functions(const Profile& profile, const EventChoice
   try {
     pattern.add(name);
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(
+    throw NoSuchFunction(
         fmt::format("no function with samples has that name, and {}", error.what()));
   }
   const NameTest matches = [&pattern](std::string_view other) {
     return pattern.is_found_in(other) || pattern.is_found_in(formats::short_name(other));
   };
   if (keep_own(matches) || keep_hosts(matches)) return functions;
-  throw std::runtime_error(
+  throw NoSuchFunction(
       fmt::format("no function with samples of its own is named, or matches, '{}'", name));
 }
 

@@ -13,8 +13,13 @@ struct HotFunction {
   std::vector<u32> entries = {};
 };
 
+struct NoSuchFunction : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // The heaviest first. With a name: those that have it, in full or in short, or else those that it
-// matches as a pattern, or else those in which such a function is inlined. Throws if there is none.
+// matches as a pattern, or else those in which such a function is inlined. Or it throws
+// NoSuchFunction.
 std::vector<HotFunction> hot_functions(const Profile& profile, const EventChoice& events,
                                        const std::string& name);
 

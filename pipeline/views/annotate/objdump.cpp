@@ -69,9 +69,10 @@ Disassembly run_objdump(const std::vector<std::string>& words, int binary, u64 s
   lines.finish();
   const int status = child.wait();
   if (status != 0) result.instructions.clear();
-  result.complaint =
-      status == 0 ? words[0] + " found no instructions there"
-                  : fmt::format("{} ended with status {}: {}", words[0], status, result.complaint);
+  result.complaint = status == 0
+                         ? words[0] + " found no instructions there"
+                         : fmt::format("{} ended with status {}{}{}", words[0], status,
+                                       result.complaint.empty() ? "" : ": ", result.complaint);
   return result;
 }
 }  // namespace

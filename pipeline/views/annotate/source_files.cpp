@@ -82,6 +82,7 @@ std::string SourceFiles::find(u32 module, const std::string& path) {
       !sent.empty())
     return sent;
   if (is_newer) {
+    newer_.emplace(module, path);
     messages_.warn_of_many("newer source",
                            local + " is newer than its binary, so its lines may be the wrong ones");
     return local;

@@ -23,6 +23,11 @@ class SourceFiles {
   // warns of a file that is missing or newer than the module's binary.
   Lines read(u32 module, const std::string& path, const std::set<u32>& wanted);
 
+  // Of a file that has been read.
+  bool is_newer_than_binary(u32 module, const std::string& path) const {
+    return newer_.contains({module, path});
+  }
+
  private:
   std::string local_path_of(const std::string& path) const;
   std::string find(u32 module, const std::string& path);
@@ -31,6 +36,7 @@ class SourceFiles {
   ProfileBinaries& binaries_;
   Messages& messages_;
   std::map<std::pair<u32, std::string>, std::string> found_;
+  std::set<std::pair<u32, std::string>> newer_;
 };
 
 }  // namespace pipex::pipeline

@@ -121,6 +121,7 @@ void print_comparison_as_markdown(const Comparison& comparison, double least_per
   constexpr std::size_t kRoomForRemark = 200;
   const ProfileEvent event = event_in_comment(comparison.rules.event);
   std::vector<CommentRow> rows;
+  rows.reserve(comparison.failed_with_callees.size() + comparison.functions.size());
   for (const Function& function : comparison.failed_with_callees) rows.push_back({&function, true});
   for (const Function& function : comparison.functions) {
     if (is_shown(function, least_percent)) rows.push_back({&function});

@@ -44,7 +44,7 @@ std::string whole_label_of(const std::string& name) {
 std::string label_of(const std::string& name, double width) {
   const auto room = static_cast<std::size_t>(std::max(0.0, (width - 6) / kCharacterWidth));
   if (formats::character_count(name) <= room) return name;
-  const std::string own = name.substr(0, name.find(" · "));
+  std::string own = name.substr(0, name.find(" · "));
   constexpr std::size_t kLeastScope = 8;
   if (const std::size_t size = formats::character_count(own);
       size <= room && size + kLeastScope > room)
@@ -82,7 +82,7 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring 
 <style>
 {2}</style>
 <rect width="100%" height="100%" fill="#fbfaf7"/>
-<text id="title" x="600" y="22">{3}</text>
+<text id="title" x="10" y="22">{3}</text>
 <text id="reset" class="hidden" x="10" y="42">Reset zoom</text>
 <text id="search" x="1190" y="42">Search</text>
 <text id="matched" x="1120" y="42"></text>
@@ -134,7 +134,7 @@ void draw_flame_graph(const CallTree& tree, const std::string& usual_title, Colo
 void write_flame_graph(const ExportInput& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::exact);
-  draw_flame_graph(tree, source.events.name().empty() ? "No samples" : source.events.name(),
-                   Colouring::by_name, source.presentation, source.services.budget, output);
+  draw_flame_graph(tree, tree.size() == 1 ? "No samples" : source.events.name(), Colouring::by_name,
+                   source.presentation, source.services.budget, output);
 }
 }  // namespace pipex::pipeline

@@ -64,7 +64,7 @@
     if (whole <= 2 * MARGIN) return;
     width = whole - 2 * MARGIN;
     picture.setAttribute('viewBox', `0 0 ${whole} ${picture.getAttribute('height')}`);
-    byId('title').setAttribute('x', String(whole / 2));
+
     byId('search').setAttribute('x', String(whole - MARGIN));
     byId('matched').setAttribute('x', String(whole - 8 * MARGIN));
     zoom(zoomed);

@@ -114,6 +114,9 @@ class PageExport {
     if (profile_.pruning_step > 0)
       heading.notes.emplace_back(
           "Light paths are folded into [pruned], to keep to the memory limit.");
+    if (!profile_.has_callers())
+      heading.notes.emplace_back(
+          "The samples have no callers; record with -g or --call-graph dwarf to see them.");
     if (selected_.period == 0) heading.notes = {"There are no samples."};
     return heading;
   }
@@ -177,9 +180,11 @@ class PageExport {
       source_.services.messages.warn(
           "--source: no source lines are known; build with -g, or install the debug files");
     for (const HotLines::Block* block : blocks) {
-      if (!page.add_source(profile_.texts[block->function], profile_.texts[block->file],
-                           lines.excerpt(*block, kMostLines, *source_.sources)))
-        break;
+      const auto excerpt = lines.excerpt(*block, kMostLines, *source_.sources);
+      std::string file(profile_.texts[block->file]);
+      if (source_.sources->is_newer_than_binary(block->module, file))
+        file += " (newer than its binary)";
+      if (!page.add_source(profile_.texts[block->function], file, excerpt)) break;
     }
   }
 

@@ -38,6 +38,7 @@ function matcherOf(pattern) {
 
 /** @param {View} view */
 function totalsText(view) {
+  if (view.root.total[BEFORE] + view.root.total[AFTER] === 0) return '';
   const unit = DATA.unit === 'ns' || DATA.unit === 'bytes' || !DATA.unit ? '' : ' ' + DATA.unit;
   /** @param {number} side */
   const on = (side) => amountText(view, view.root.total, side) + unit;

@@ -16,6 +16,8 @@ BOOST_AUTO_TEST_CASE(arguments_tags_and_inline_namespaces_go) {
            {"std::chrono::_V2::steady_clock::now", "std::chrono::steady_clock::now"},
            {"fmt::v9::detail::write<char>", "fmt::detail::write"},
            {"api::v2::get", "api::v2::get"},
+           {"memcpy@@GLIBC_2.14", "memcpy"},
+           {"memcpy@plt", "memcpy@plt"},
            {"Fixed<(1>2), &Key::operator> >::get", "Fixed::get"},
            {"run(std::span<int>)::{lambda(auto:1)#1}::operator()<int>",
             "run(std::span)::{lambda(auto:1)#1}::operator()"},
@@ -31,8 +33,8 @@ BOOST_AUTO_TEST_CASE(operators_survive) {
   for (const std::string sign : {"<", "<<", "<=", "<=>", "<<=", ">", ">>", ">=", ">>=", "->", "->*",
                                  "()", "[]", "==", "-", "+=", " new[]"}) {
     BOOST_TEST(formats::short_name("Key<int>::operator" + sign) == "Key::operator" + sign);
-    const std::string gap = sign.ends_with('<') ? " " : "";
-    BOOST_TEST(formats::short_name("operator" + sign + gap + "<char>") == "operator" + sign);
+    const std::string name = "operator" + sign;
+    BOOST_TEST(formats::short_name(name + (sign.ends_with('<') ? " <char>" : "<char>")) == name);
   }
 }
 
@@ -58,7 +60,7 @@ BOOST_AUTO_TEST_CASE(a_label_has_the_functions_own_name_first) {
            {"JS:*render /app/view.js:3:9", "render|view.js:3:9"},
            {"load (lib/store.py:12)", "load|store.py:12"},
            {"parse.part.0.cold", "parse.part.0.cold|"},
-           {"memcpy@@GLIBC_2.14", "memcpy@@GLIBC_2.14|"},
+           {"memcpy@@GLIBC_2.14", "memcpy|"},
            {"[libc.so.6]", "[libc.so.6]|"}}) {
     const formats::NameParts parts(name);
     BOOST_TEST(parts.own + '|' + parts.scope == wanted);

@@ -118,6 +118,13 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_honoured_is_refused) {
       contains(refusal("pipex report --stats --short-names", profile()), "no stacks to reshape"));
 }
 
+BOOST_AUTO_TEST_CASE(a_pasted_name_matches_and_so_does_one_without_its_version) {
+  const std::string lines =
+      "app;Key<int>::operator() 1\napp;clock_gettime@@GLIBC_2.17 2\napp;main 4\n";
+  BOOST_TEST(stacks(lines, "--ignore '^clock_gettime$' --ignore 'Key<int>::operator()'") ==
+             "4 main");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test

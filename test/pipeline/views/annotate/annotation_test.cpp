@@ -138,6 +138,9 @@ BOOST_AUTO_TEST_CASE(sources_are_found_under_a_prefix_and_a_newer_one_is_warned_
       contains(run("pipex export -i in --format html --source --prefix copy --prefix-strip 2"),
                "/* slow */"));
   run("touch -d '+1 hour' copy/app/source");
+  BOOST_TEST(
+      contains(run("pipex export -i in --format html --source --prefix copy --prefix-strip 2"),
+               "/source (newer than its binary)"));
   BOOST_TEST(shell(line).err ==
              "pipex: warning: copy/app/source is newer than its binary, so its lines may be the "
              "wrong ones\n");
@@ -180,6 +183,28 @@ BOOST_AUTO_TEST_CASE(what_has_no_code_says_why) {
   for (const char* flags :
        {"a b", "''", "--no-asm --no-source", "--no-asm -n", "--prefix-strip 1", "--top 0"})
     BOOST_TEST(shell(std::string("pipex annotate ") + flags, profile()).status == 2, flags);
+}
+
+BOOST_AUTO_TEST_CASE(symbols_of_one_name_are_shown_whole_and_apart) {
+  const Binary code = compile("two.so",
+                              "int f(int x) { return x + 1; }\nint between() { return 77; }\nint "
+                              "f(long x) { return x + 2; }\n",
+                              "g++ -x c++ -shared -fPIC -nostdlib -g");
+  write("in", StreamBuilder()
+                  .map(code.code())
+                  .sample({.ip = code.at("_Z1fi")})
+                  .sample({.ip = code.at("_Z1fl")})
+                  .pipe());
+  BOOST_TEST(occurrences(run("pipex annotate -i in f"), "It is one of 2 with this name") == 2U);
+  const std::string text = run("pipex export -i in --format pprof | pipex annotate f");
+  BOOST_TEST((occurrences(text, "   ret\n") == 2 && occurrences(text, " 50.00 : ") == 2 &&
+              !contains(text, "return 77")),
+             text);
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_binary_is_named_beside_the_missing_function) {
+  const Annotated work(*this);
+  BOOST_TEST(contains(shell("rm work.so; pipex annotate -i in ^work").err, "work.so (not found)"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
