@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "pipeline/core/window_clock.h"
 #include "pipeline/event.h"
 
 namespace pipex::pipeline {
@@ -57,6 +58,14 @@ class Stage {
   // The input has nothing more for now, so buffered output should go out.
   virtual void on_pause() {
     if (next_ != nullptr) next_->on_pause();
+  }
+  // Comes a few times a second while a live input gives nothing, with the time since it last did.
+  virtual void on_silence(u64 nanoseconds) {
+    if (next_ != nullptr) next_->on_silence(nanoseconds);
+  }
+  // All that belongs to the window must be handed on first.
+  virtual void on_window_end(const Window& window) {
+    if (next_ != nullptr) next_->on_window_end(window);
   }
   // Also follows damage, so that all before it is written.
   virtual void on_end() {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "formats/text/escape.h"
 
@@ -35,7 +36,16 @@ void Messages::say_gathered() {
   gathered_.clear();
 }
 
-void Messages::say(const std::string& text) const { print_("pipex: " + formats::printable(text)); }
+void Messages::say(const std::string& text) const {
+  if (!held_) return print_("pipex: " + formats::printable(text));
+  if (held_->size() < kMostRemembered) held_->push_back(text);
+}
+
+void Messages::release() {
+  for (const std::string& text :
+       std::exchange(held_, std::nullopt).value_or(std::vector<std::string>()))
+    say(text);
+}
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

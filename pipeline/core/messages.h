@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -24,6 +25,9 @@ class Messages {
   void warn_of_many(std::string_view kind, const std::string& text);
   void say_gathered();
   void silence_warnings() { is_quiet_ = true; }
+  // While a terminal is in other use, what is said waits for `release`.
+  void hold() { held_.emplace(); }
+  void release();
   void say(const std::string& text) const;
 
  private:
@@ -35,6 +39,7 @@ class Messages {
 
   Print print_;
   bool is_quiet_ = false;
+  mutable std::optional<std::vector<std::string>> held_;
   std::set<std::size_t> said_;  // Hashes.
   std::vector<Kind> gathered_;
 };

@@ -40,6 +40,7 @@ constexpr Share kUnwinding{6.25, 16 * kMiB};  // Stack dumps that are with the w
 // What cannot be dropped. Beyond these, the run is refused.
 constexpr Share kHeader{25};
 constexpr Share kSelection{4};
+constexpr Share kThreadClocks{25};   // The stack at which each thread waits.
 constexpr Share kLiveProcesses{75};  // With the DSOs that they name, once those are evicted.
 
 // Caches. They start afresh at their share, and the output does not change.

@@ -73,6 +73,10 @@ ChildProcess::~ChildProcess() {
   wait();
 }
 
+void ChildProcess::send(int signal) const {
+  if (pid_ != 0) ::kill(pid_, signal);
+}
+
 int ChildProcess::wait() {
   constexpr int kSignalBase = 128;
   int status = 0;

@@ -25,6 +25,7 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
+  void send(int signal) const;
   // Its exit code as a shell gives it: 128 and the signal, if one ended it.
   int wait();
 

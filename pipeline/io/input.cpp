@@ -11,17 +11,15 @@
 #include "pipeline/io/descriptor.h"
 
 namespace pipex::pipeline {
-namespace {
-bool standard_input_has_data() {
+bool Input::is_on_standard_input() {
   struct stat status {};
   return ::fstat(STDIN_FILENO, &status) == 0 &&
          (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode));
 }
-}  // namespace
 
 Input Input::open(const std::string& path) {
   Input input;
-  if (path == "-" || (path.empty() && standard_input_has_data())) {
+  if (path == "-" || (path.empty() && is_on_standard_input())) {
     input.name = "standard input";
     input.file = UniqueFd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
   } else {

@@ -16,6 +16,8 @@ struct Input {
   // or file, and ./perf.data otherwise. Throws std::runtime_error.
   static Input open(const std::string& path);
 
+  static bool is_on_standard_input();
+
   bool is_regular_file() const { return S_ISREG(status.st_mode); }
   // Looks at the first bytes, which a reader still gets. Throws if there are none.
   bool looks_like_perf_data();

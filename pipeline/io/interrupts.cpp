@@ -21,8 +21,8 @@ class Interrupts::State {
   ~State() { context_.stop(); }
 
   std::mutex mutex;
-  std::function<void()> stop_input;
-  bool input_was_live = false, awaits_input = false;
+  std::function<void()> stop_input, listener;
+  bool was_told_to_stop = false, input_was_live = false, awaits_input = false;
   std::string temporary_file;
   int stopping_signal = 0;
 
@@ -49,6 +49,7 @@ class Interrupts::State {
 
   void escalate(int signal, Cause cause) {
     const std::lock_guard lock(mutex);
+    if (listener && cause == Cause::signal) listener();
     if (!input_was_live) exit_now(signal);
     if (++steps_ > 1) {
       if (stop_input && stopping_signal == 0) {
@@ -93,6 +94,23 @@ void Interrupts::set_live_input(std::function<void()> stop) {
   state_->input_was_live = true;
   state_->awaits_input = false;
   state_->stop_input = std::move(stop);
+  if (state_->was_told_to_stop && state_->stop_input) state_->stop_input();
+}
+
+void Interrupts::set_listener(std::function<void()> listener) {
+  const std::lock_guard lock(state_->mutex);
+  state_->listener = std::move(listener);
+}
+
+void Interrupts::stop_input() {
+  const std::lock_guard lock(state_->mutex);
+  state_->was_told_to_stop = true;
+  if (state_->stop_input) state_->stop_input();
+}
+
+bool Interrupts::has_stopped_input() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->was_told_to_stop || state_->stopping_signal != 0;
 }
 
 void Interrupts::set_temporary_file(const std::string& path) {

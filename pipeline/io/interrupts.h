@@ -19,6 +19,11 @@ class Interrupts {
   void set_live_input(std::function<void()> stop);
   // A temporary file to remove if the process exits here. An empty path takes it back.
   void set_temporary_file(const std::string& path);
+  // Runs on the signal thread at each signal, until an empty function takes it back.
+  void set_listener(std::function<void()> listener);
+  // Ends the live input, now or as soon as there is one, and as no failure. Safe from any thread.
+  void stop_input();
+  bool has_stopped_input() const;
   // The signal that cut the input short, or zero.
   int stopping_signal() const;
 

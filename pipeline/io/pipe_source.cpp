@@ -97,7 +97,8 @@ void PipeSource::enqueue(Piece piece) {
   filled_.notify_one();
 }
 
-std::optional<Piece> PipeSource::next(const std::function<void()>& on_pause) {
+std::optional<Piece> PipeSource::next(const std::function<void()>& on_pause,
+                                      const std::function<void(u64)>& on_silence) {
   std::unique_lock lock(mutex_);
   const auto is_ready = [this] { return !queue_.empty() || ended_; };
   const auto deadline = std::clamp(Clock::now() + kLeastGap, paused_at_ + kPauseInterval,
@@ -107,7 +108,12 @@ std::optional<Piece> PipeSource::next(const std::function<void()>& on_pause) {
     on_pause();
     paused_at_ = Clock::now();
     lock.lock();
-    filled_.wait(lock, is_ready);
+    while (!filled_.wait_for(lock, kLongestPauseInterval, is_ready)) {
+      lock.unlock();
+      if (on_silence)
+        on_silence(static_cast<u64>(std::chrono::nanoseconds(Clock::now() - paused_at_).count()));
+      lock.lock();
+    }
   }
   if (queue_.empty()) {
     if (error_) std::rethrow_exception(error_);

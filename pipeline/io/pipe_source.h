@@ -19,8 +19,10 @@ class PipeSource {
   PipeSource(int fd, const std::string& name, MemoryBudget& budget, u64 offset = 0);
   ~PipeSource();
 
-  // Nothing at the end of the input. Calls `on_pause` before it waits for long.
-  std::optional<Piece> next(const std::function<void()>& on_pause);
+  // Nothing at the end of the input. Calls `on_pause` before it waits for long, and then
+  // `on_silence` now and then with the nanoseconds so far.
+  std::optional<Piece> next(const std::function<void()>& on_pause,
+                            const std::function<void(u64)>& on_silence = {});
   // Ends the input after what is queued. Safe from any thread.
   void stop();
 

@@ -1,0 +1,35 @@
+#include "pipeline/io/file_command.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <system_error>
+
+#include "pipeline/io/child_process.h"
+
+namespace pipex::pipeline {
+
+void FileCommand::run_for(const std::string& path, const std::vector<std::string>& variables) {
+  if (unfinished_++ == 2)
+    messages_.warn("the --exec command is slower than the windows come; their files wait for it");
+  last_ = worker_.post([this, path, variables] {
+    // The run's own messages are for its own thread.
+    const Messages messages;
+    try {
+      // The recording may be on standard input.
+      const UniqueFd nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+      ChildProcess shell({"/bin/sh", "-c", command_, "sh", path},
+                         {.descriptors = {{nothing.get(), STDIN_FILENO}}, .variables = variables});
+      if (const int status = shell.wait(); status != 0)
+        messages.say(fmt::format("the --exec command failed with status {} for {}", status, path));
+    } catch (const std::system_error& error) {
+      messages.say(fmt::format("the --exec command failed for {}: {}", path, error.what()));
+    }
+    --unfinished_;
+  });
+}
+
+void FileCommand::finish() {
+  if (last_.valid()) last_.get();
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,47 @@
+#include "test/support/example.h"
+
+namespace pipex::test {
+namespace {
+std::string three_windows(const Example& example) {
+  StreamBuilder stream = example.with_wall_clock();
+  for (const u64 second : {2, 12, 32})
+    stream.at(second * 1'000'000'000).sample(example.in("main", second));
+  return stream.pipe();
+}
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(file_command_test, Example)
+
+BOOST_AUTO_TEST_CASE(the_command_gets_each_file_and_its_times) {
+  run(R"(pipex export --every 10s -o 'w $(x) %n.folded' --exec 'echo "$1" $PIPEX_WINDOW $PIPEX_WINDOW_START $PIPEX_WINDOW_END $PIPEX_WINDOW_START_NS $(cat "$1") >>log')",
+      three_windows(*this));
+  BOOST_TEST(read("log") ==
+             "w $(x) 000000.folded 0 1700000001 1700000011 1700000001000000000 app;main 2\n"
+             "w $(x) 000001.folded 1 1700000011 1700000021 1700000011000000000 app;main 12\n"
+             "w $(x) 000003.folded 3 1700000031 1700000032 1700000031000000000 app;main 32\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_slow_command_holds_no_window_up) {
+  const Outcome outcome = shell(
+      R"(pipex export --every 10s -o %n.folded --exec 'until [ -e 000003.folded ]; do sleep 0.02; done; cat "$1"')",
+      three_windows(*this));
+  BOOST_TEST(outcome.out == "app;main 2\napp;main 12\napp;main 32\n");
+  BOOST_TEST(contains(outcome.err, "slower than the windows come"));
+}
+
+BOOST_AUTO_TEST_CASE(a_failing_command_is_reported_and_loses_no_file) {
+  const Outcome outcome =
+      shell("pipex export -q --every 10s -o %n.folded --exec 'exit 9'; ls *.folded | wc -l",
+            three_windows(*this));
+  BOOST_TEST(outcome.out == "3\n");
+  BOOST_TEST(occurrences(outcome.err, "the --exec command failed with status 9 for 00000") == 3);
+}
+
+BOOST_AUTO_TEST_CASE(it_runs_for_a_single_file_too_and_cannot_read_the_recording) {
+  BOOST_TEST(run(R"(pipex export -o a.folded --exec 'cat; wc -l <"$1"')", profile()) == "4\n");
+  BOOST_TEST(refusal("pipex export --format folded --exec true", profile()) ==
+             "--exec needs a file; name one with -o");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
