@@ -2,12 +2,24 @@
 #include <span>
 
 #include "formats/perf/constants.h"
+#include "pipeline/core/thread_state.h"
 
 namespace pipex::pipeline {
 class Chunk;
 struct Thread;
 using formats::CpuMode;
 using formats::RecordType;
+
+// The owners of the samples that weighing waits makes, one for each state. No recording has them.
+constexpr u16 kFirstWeighedAttr = 0xff00;
+constexpr u16 attr_of(ThreadState state) { return kFirstWeighedAttr + static_cast<u16>(state); }
+constexpr ThreadState state_of(u16 attr) {
+  return attr >= kFirstWeighedAttr ? static_cast<ThreadState>(attr - kFirstWeighedAttr)
+                                   : ThreadState::unknown;
+}
+
+// `perf record --off-cpu` gives the sums at its end times from here up, which only put them last.
+constexpr u64 kFirstDummyTime = ~u64{0} << 32;
 
 // A view of one record, which the reader has checked and put in the host's byte order.
 struct Event {

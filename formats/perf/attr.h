@@ -34,6 +34,7 @@ class Attr {
     exclude_guest = 20,
     exclude_user_callchain = 22,
     use_clock = 25,
+    context_switch = 26,
     defer_callchain = 38,
   };
 
@@ -56,6 +57,8 @@ class Attr {
   bool samples(u64 fields) const { return (get(kSampleType) & fields) == fields; }
   bool is_dummy() const { return get(kType) == kSoftware && get(kConfig) == 9; }
   bool is_clock() const { return get(kType) == kSoftware && get(kConfig) <= 1; }
+  bool counts_switches() const { return get(kType) == kSoftware && get(kConfig) == 3; }
+  bool is_bpf_output() const { return get(kType) == kSoftware && get(kConfig) == 10; }
   bool is_page_fault() const {
     return get(kType) == kSoftware && (get(kConfig) == 2 || get(kConfig) == 5 || get(kConfig) == 6);
   }

@@ -67,6 +67,27 @@ SampleLayout::SampleLayout(const Attr& attr, bool branch_counters)
   }
 }
 
+void SampleLayout::take_waits_from_raw_bytes() {
+  if (!has(field::kRaw) || has(field::kRead | field::kCallchain)) return;
+  has_waits_in_raw_ = true;
+  tid_at_ = static_cast<u8>(fixed_size_ + sizeof(u32));
+  period_at_ = static_cast<u8>(tid_at_ + 8);
+  ip_at_ = static_cast<u8>(period_at_ + 3 * 8);  // Past the chain's length and its marker.
+}
+
+Words SampleLayout::read_wait(FieldReader& reader) {
+  const u64 size = reader.read<u32>("raw data size");
+  const u64 end = reader.position() + size;
+  reader.read<i32>("waiting process");
+  reader.read<i32>("waiting thread");
+  reader.read<u64>("time off the CPU");
+  const Words chain = reader.words(reader.read<u64>("callchain length"), "callchain");
+  if (chain.size() == 0 || reader.position() + (chain.size() == 1 ? 8 : 0) > end)
+    reader.fail("an off-CPU sample's callchain does not fit its raw data");
+  reader.take(end - reader.position(), "raw data");
+  return chain;
+}
+
 void SampleLayout::check_in_full(Bytes sample, u64 offset) const { tail(sample, offset); }
 
 SampleId SampleLayout::sample_id(const std::byte* sample) const {
@@ -87,7 +108,11 @@ SampleTail SampleLayout::read_tail(FieldReader& reader) const {
   if (has(field::kCallchain))
     tail.callchain = reader.words(reader.read<u64>("callchain length"), "callchain");
   tail.callchain_end = reader.position();
-  if (has(field::kRaw)) tail.raw = reader.take(reader.read<u32>("raw data size"), "raw data");
+  if (has_waits_in_raw_) {
+    tail.callchain = read_wait(reader);
+  } else if (has(field::kRaw)) {
+    tail.raw = reader.take(reader.read<u32>("raw data size"), "raw data");
+  }
   if (has(field::kBranchStack)) tail.branches = read_branches(reader);
   read_after_branches(reader, tail);
   return tail;

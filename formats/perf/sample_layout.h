@@ -80,6 +80,10 @@ class SampleLayout {
   // `branch_counters`: some event of the same group asks for them.
   explicit SampleLayout(const Attr& attr, bool branch_counters = false);
 
+  // For the event of `perf record --off-cpu`, whose newer layout has the true task, period and
+  // callchain in its raw bytes. From now on they are read from there.
+  void take_waits_from_raw_bytes();
+
   bool has(u64 field) const { return (fields_ & field) != 0; }
   bool has_branch_call_stack() const {
     return has(field::kBranchStack) && (branch_type_ & branch_type::kCallStack) != 0;
@@ -105,8 +109,12 @@ class SampleLayout {
   u64 period(const std::byte* sample) const { return fixed<u64>(sample, period_at_, period_); }
   SampleId sample_id(const std::byte* sample) const;
 
+  bool has_callchain() const { return has(field::kCallchain) || has_waits_in_raw_; }
+  void set_time(MutableBytes sample, u64 time) const {
+    if (time_at_ != 0) store(&sample[time_at_], time);
+  }
   Words callchain(Bytes sample) const {
-    if (!has(field::kCallchain)) return {};
+    if (!has(field::kCallchain)) return has_waits_in_raw_ ? tail(sample).callchain : Words();
     if (has(field::kRead)) [[unlikely]]
       return tail(sample).callchain;
     return {sample.data() + fixed_size_ + 8, load<u64>(sample.data() + fixed_size_)};
@@ -142,6 +150,7 @@ class SampleLayout {
   }
   void check_in_full(Bytes sample, u64 offset) const;
   SampleTail read_tail(FieldReader& reader) const;
+  static Words read_wait(FieldReader& reader);
   CounterValues read_counters(FieldReader& reader) const;
   Branches read_branches(FieldReader& reader) const;
   void read_after_branches(FieldReader& reader, SampleTail& tail) const;
@@ -152,7 +161,7 @@ class SampleLayout {
   u8 ip_at_ = 0, tid_at_ = 0, time_at_ = 0, address_at_ = 0, id_at_ = 0, stream_id_at_ = 0;
   u8 cpu_at_ = 0, period_at_ = 0, fixed_size_ = 0, trailer_size_ = 0, trailer_id_from_end_ = 0;
   bool plain_ = false;  // Nothing but a callchain follows the fixed fields.
-  bool branch_counters_ = false;
+  bool branch_counters_ = false, has_waits_in_raw_ = false;
   u64 read_format_ = 0, branch_type_ = 0, user_registers_ = 0, interrupt_registers_ = 0;
 };
 

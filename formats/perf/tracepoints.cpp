@@ -90,6 +90,25 @@ std::string Tracepoints::name(u64 id) const {
   return found == formats_.end() ? "" : found->second.system + ':' + found->second.name;
 }
 
+std::optional<Tracepoints::Field> Tracepoints::number_field(u64 id, std::string_view name) const {
+  const auto found = formats_.find(id);
+  if (found == formats_.end()) return std::nullopt;
+  const std::string_view line = value_after(found->second.text, ' ' + std::string(name) + ';');
+  const auto number_after = [line](std::string_view label) {
+    const std::string_view rest = value_after(line, label);
+    return parse_number<u32>(rest.substr(0, rest.find(';')));
+  };
+  const auto offset = number_after("offset:");
+  const u32 size = number_after("size:").value_or(0);
+  return offset && (size == 4 || size == 8) ? std::optional(Field{*offset, size}) : std::nullopt;
+}
+
+u64 Tracepoints::read(Field field, Bytes raw) const {
+  if (u64{field.offset} + field.size > raw.size()) return 0;
+  FieldReader reader(raw.subspan(field.offset), 0, big_endian_ != kHostIsBigEndian);
+  return field.size == 4 ? reader.read<u32>("field") : reader.read<u64>("field");
+}
+
 void Tracepoints::open_library() {
   tep_set_loglevel(TEP_LOG_NONE);
   library_.reset(tep_alloc());

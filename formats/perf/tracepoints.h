@@ -2,6 +2,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "formats/bytes.h"
@@ -20,6 +21,13 @@ class Tracepoints {
 
   // "system:name", or empty if no format has this ID.
   std::string name(u64 id) const;
+  struct Field {
+    u32 offset = 0, size = 0;
+  };
+  // Where a number of 4 or 8 bytes is in the raw data.
+  std::optional<Field> number_field(u64 id, std::string_view name) const;
+  // Zero if the raw data is too short.
+  u64 read(Field field, Bytes raw) const;
   // The fields of one sample's raw data, as the tracepoint's own format prints them.
   std::string describe(u64 id, Bytes raw, const FindFunction& find_function);
 

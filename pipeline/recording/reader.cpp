@@ -87,10 +87,12 @@ class Reader final : public Stage {
     const std::shared_ptr<void> stop_listening(nullptr, [&listen](void*) { listen({}); });
     RecordSplitter splitter(around_);
     const auto next = [&] {
-      auto piece = source.next([&] {
-        splitter.catch_up();
-        head_.on_pause();
-      });
+      auto piece = source.next(
+          [&] {
+            splitter.catch_up();
+            head_.on_pause();
+          },
+          [this](u64 nanoseconds) { head_.on_silence(nanoseconds); });
       ++recording_.origin.epoch;
       return piece;
     };
@@ -204,7 +206,7 @@ class Reader final : public Stage {
   }
 
   bool was_stopped() const {
-    return options_.interrupts != nullptr && options_.interrupts->stopping_signal() != 0;
+    return options_.interrupts != nullptr && options_.interrupts->has_stopped_input();
   }
   bool has_read_enough() const {
     const auto& tally = recording_.tally;

@@ -117,7 +117,7 @@ void Recording::interpret_feature(u32 number, Buffer& body, u64 offset) {
     case feature::kEventDescriptions: {
       const auto described = formats::decode_event_descriptions(body, offset, origin.is_foreign);
       for (std::size_t i = 0; i < std::min(described.size(), events_.size()); ++i) {
-        if (events_[i].given_name.empty()) events_[i].given_name = described[i].name;
+        if (events_[i].given_name.empty()) name_event(events_[i], described[i].name);
       }
       body = {};  // Writers describe the events afresh, since attrs can change on the way.
       break;
@@ -148,7 +148,23 @@ void Recording::form_groups(const std::vector<formats::GroupDescription>& groups
 }
 
 void Recording::rename_event(u64 id, std::string_view name) {
-  if (const auto index = event_of(id); index && !events_.empty()) events_[*index].given_name = name;
+  if (const auto index = event_of(id); index && !events_.empty()) name_event(events_[*index], name);
+}
+
+// Other events of BPF programs have the same attr, so only the name tells.
+void Recording::name_event(EventType& event, std::string_view name) {
+  event.given_name = name;
+  // Samples that were checked by the other layout may still be waiting.
+  if (!event.attr.is_bpf_output() || !name.starts_with("offcpu-time") || event.samples > 0) return;
+  has_off_cpu_event_ = event.is_off_cpu = true;
+  event.layout.take_waits_from_raw_bytes();
+  event.unwound_layout.take_waits_from_raw_bytes();
+}
+
+formats::SampleLayout Recording::layout_of_weighed() {
+  return formats::SampleLayout(Attr().set(
+      Attr::kSampleType,
+      field::kIp | field::kTid | field::kTime | field::kCpu | field::kPeriod | field::kCallchain));
 }
 
 void Recording::index_ids(Bytes record, u64 offset) {
@@ -191,7 +207,7 @@ bool Recording::has_times_on_all_records() const {
 
 bool Recording::has_callchains() const {
   return std::ranges::any_of(events_, [](const EventType& event) {
-    return event.unwound_layout.has(field::kCallchain) || event.layout.has_branch_call_stack();
+    return event.unwound_layout.has_callchain() || event.layout.has_branch_call_stack();
   });
 }
 

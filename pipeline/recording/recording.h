@@ -21,6 +21,7 @@ struct EventType {
   u16 leader = 0;          // Itself, if it is in no group.
   std::string group_name;  // Set on the leader of a group.
   u64 samples = 0, lost_samples = 0;
+  bool is_off_cpu = false;  // It is that of `perf record --off-cpu`.
 };
 
 // How the recording came to pipex.
@@ -75,6 +76,8 @@ class Recording {
   const std::vector<EventType>& events() const { return events_; }
   EventType& event(u16 index) { return events_[index]; }
   const formats::SampleLayout& layout(const Event& event) const {
+    if (event.attr >= kFirstWeighedAttr) [[unlikely]]
+      return weighed_layout_;
     return event.unwound ? events_[event.attr].unwound_layout : events_[event.attr].layout;
   }
   std::string event_name(std::size_t index) const;
@@ -93,6 +96,7 @@ class Recording {
   bool samples_any(u64 fields) const { return (sampled_fields_ & fields) != 0; }
   bool has_callchains() const;
   bool has_stack_dumps() const { return has_stack_dumps_; }
+  bool has_off_cpu_event() const { return has_off_cpu_event_; }
   bool defers_callchains() const { return defers_callchains_; }
   // The distinct sizes of the events' trailers.
   const std::set<std::size_t>& trailer_sizes() const { return trailer_sizes_; }
@@ -110,6 +114,9 @@ class Recording {
   u64 wall_clock_offset_ns() const;
   // The names that uname gives; this machine's if the recording does not say.
   const std::string& architecture() const { return architecture_; }
+  const formats::Tracepoints* tracepoints() const {
+    return tracepoints_ ? &*tracepoints_ : nullptr;
+  }
   formats::Tracepoints* tracepoints() { return tracepoints_ ? &*tracepoints_ : nullptr; }
 
   Origin origin;
@@ -118,6 +125,8 @@ class Recording {
 
  private:
   static std::string host_architecture();
+  static formats::SampleLayout layout_of_weighed();
+  void name_event(EventType& event, std::string_view name);
   void interpret_feature(u32 number, Buffer& body, u64 offset);
   void form_groups(const std::vector<formats::GroupDescription>& groups, u64 offset);
 
@@ -125,7 +134,8 @@ class Recording {
   std::vector<EventType> events_;
   // Of all events, since they are asked for each batch.
   u64 sampled_fields_ = 0;
-  bool has_stack_dumps_ = false, defers_callchains_ = false;
+  bool has_stack_dumps_ = false, defers_callchains_ = false, has_off_cpu_event_ = false;
+  formats::SampleLayout weighed_layout_ = layout_of_weighed();
   std::set<std::size_t> trailer_sizes_;
   boost::unordered_flat_map<u64, u16> owners_;
   boost::unordered_flat_map<u64, i32> guests_;

@@ -66,6 +66,11 @@ class StreamBuilder {
   StreamBuilder& exit(i32 pid, i32 tid = 0);
   StreamBuilder& build_id(const std::string& id, const std::string& path,
                           CpuMode mode = CpuMode::user);
+  // The time of the next record.
+  StreamBuilder& at(u64 time) {
+    clock_ = time - 1000;
+    return *this;
+  }
   StreamBuilder& round() { return raw(RecordType::finished_round, 0, fields()); }
   // A kernel record, which gets a trailer; and any record, as it is.
   StreamBuilder& side(RecordType type, u16 misc, formats::FieldWriter body, i32 pid = 7,

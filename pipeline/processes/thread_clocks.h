@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "pipeline/core/memory_budget.h"
+#include "pipeline/event.h"
+
+namespace pipex::pipeline {
+
+// Divides each thread's time into running and waiting, from its switches, and gives each piece to a
+// stack. A wait goes to the stack that it left the CPU in. Running time goes to the next sample
+// on the CPU, and what is left at an end to the one before. A time that records do not vouch for
+// goes nowhere.
+class ThreadClocks {
+ public:
+  // Where a thread is, in the terms of a sample.
+  struct Place {
+    i32 pid = 0, tid = 0, cpu = -1;
+    u64 time = 0, ip = 0;
+    CpuMode mode = CpuMode::user;
+    Bytes chain = {};
+  };
+  // A wait's time is its start, and a run's that of its sample.
+  using Give = std::function<void(const Place&, ThreadState, u64 nanoseconds)>;
+  struct Span {
+    u64 first = 0, end = ~u64{0};
+  };
+  struct Options {
+    bool counts_running = false;
+    std::vector<Span> spans = {{}};  // Only time in these counts. They are in order, and apart.
+  };
+
+  ThreadClocks(Options options, MemoryBudget& budget, Give give)
+      : options_(std::move(options)),
+        give_(std::move(give)),
+        budget_(budget),
+        charge_(budget, Owner::processes) {}
+
+  void run_at(const Place& sample);
+  // The stack of the departure that comes next. `state` is unknown if the sample does not tell.
+  void prepare_to_leave(const Place& sample, ThreadState state);
+  void leave(const Place& record, bool is_preempted);
+  void arrive(const Place& record);
+  // An arrival that only another thread's sample tells of, and a birth. They count for a thread
+  // that is not yet known only once it shows itself, since it may not be recorded at all.
+  void hear_of_arrival(i32 tid, u64 time);
+  void hear_of_birth(i32 tid, u64 time);
+  void start_new_program(i32 tid);
+  void end(i32 tid, u64 time);
+  // Any thread may have switched unseen.
+  void lose_track() { ++era_; }
+  // Gives all time up to here, also of waits that go on.
+  void settle_all(u64 time);
+  // A wait that someone else has timed.
+  void give_span(Place place, ThreadState state, u64 start, u64 end);
+
+  u64 whole_waits() const { return whole_waits_; }
+  u64 broken_waits() const { return broken_waits_; }
+
+ private:
+  struct Held {
+    Place place = {};
+    Buffer chain = {};
+  };
+  enum class Phase : u8 { unknown, unborn, rumoured, running, waiting };
+  struct Clock {
+    Phase phase = Phase::unknown;
+    ThreadState wait = ThreadState::unknown;
+    bool has_departure = false;
+    u64 era = 0, since = 0;
+    u64 ungiven = 0;  // Running time that waits for a sample.
+    Held ran = {}, left = {};
+  };
+
+  Clock& clock_of(i32 tid);
+  Clock& seen_running(const Place& place);
+  void hold(Held& held, const Place& place);
+  void advance(Clock& clock, u64 time);
+  void give_running(Clock& clock);
+  u64 time_inside(u64 start, u64 end, u64& first) const;
+  void recharge();
+
+  Options options_;
+  Give give_;
+  MemoryBudget& budget_;
+  boost::unordered_flat_map<i32, Clock> clocks_;
+  u64 era_ = 0, settled_ = 0, whole_waits_ = 0, broken_waits_ = 0, held_bytes_ = 0;
+  Charge charge_;
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,63 @@
+#include "pipeline/recording/switch_sources.h"
+
+#include <algorithm>
+
+namespace pipex::pipeline {
+
+SwitchSources::SwitchSources(const Recording& recording) : recording_(recording) {
+  using formats::Attr;
+  for (const EventType& event : recording.events()) {
+    roles_.push_back(role_of(roles_.size()));
+    has_switch_records_ = has_switch_records_ || event.attr.has(Attr::Flag::context_switch);
+  }
+  // A clock or cycles, which follow time, and not faults or misses.
+  const auto is_clock = [](const EventType& event) { return event.attr.is_clock(); };
+  const auto clock = std::ranges::find_if(recording.events(), is_clock);
+  for (std::size_t index = 0; index < roles_.size(); ++index) {
+    const EventType& event = recording.events()[index];
+    const bool follows_time = clock != recording.events().end()
+                                  ? &event == &*clock
+                                  : recording.event_name(index).find("cycles") != std::string::npos;
+    if (follows_time && roles_[index] == Role::none) roles_[index] = Role::on_cpu;
+  }
+}
+
+SwitchSources::Role SwitchSources::role_of(std::size_t index) {
+  using formats::Attr;
+  const EventType& event = recording_.events()[index];
+  if (event.is_off_cpu) return Role::off_cpu;
+  const bool samples_each =
+      event.attr.get(Attr::kPeriod) <= 1 || !event.attr.has(Attr::Flag::frequency);
+  if (event.attr.counts_switches()) return samples_each ? Role::departure : Role::none;
+  const formats::Tracepoints* formats = recording_.tracepoints();
+  const u64 id = event.attr.get(Attr::kConfig);
+  if (event.attr.get(Attr::kType) != Attr::kTracepoint || formats == nullptr ||
+      formats->name(id) != "sched:sched_switch")
+    return Role::none;
+  const auto leaving = formats->number_field(id, "prev_pid");
+  const auto arriving = formats->number_field(id, "next_pid");
+  const auto state = formats->number_field(id, "prev_state");
+  if (!leaving || !arriving || !state || !event.attr.samples(formats::field::kRaw))
+    return Role::departure;
+  std::tie(leaving_, arriving_, state_) = std::tuple(*leaving, *arriving, *state);
+  return Role::tracepoint;
+}
+
+bool SwitchSources::has(Role role) const { return std::ranges::find(roles_, role) != roles_.end(); }
+
+SwitchSources::Switch SwitchSources::switch_of(const Event& tracepoint_sample) const {
+  // Which higher bit marks a preempted task depends on the kernel. Before 4.14, an idle kernel
+  // thread is uninterruptible, with a bit that says that it is no load.
+  constexpr u64 kReported = 0xff, kUninterruptible = 2, kDeadOrZombie = 0x30, kNoLoad = 0x400;
+  const Bytes raw = recording_.layout(tracepoint_sample).tail(tracepoint_sample.bytes()).raw;
+  const formats::Tracepoints& formats = *recording_.tracepoints();
+  const u64 state = formats.read(state_, raw);
+  return {static_cast<i32>(formats.read(leaving_, raw)),
+          static_cast<i32>(formats.read(arriving_, raw)),
+          (state & kReported) == 0                              ? ThreadState::preempted
+          : (state & (kReported | kNoLoad)) == kUninterruptible ? ThreadState::io
+                                                                : ThreadState::sleeping,
+          (state & kDeadOrZombie) != 0};
+}
+
+}  // namespace pipex::pipeline

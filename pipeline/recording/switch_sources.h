@@ -1,0 +1,51 @@
+#pragma once
+
+#include "pipeline/recording/recording.h"
+
+namespace pipex::pipeline {
+
+// Which of a recording's events tell when threads leave and take a CPU, and where.
+class SwitchSources {
+ public:
+  enum class Role : u8 {
+    none,
+    on_cpu,      // Its samples show where running time goes.
+    departure,   // A sample just before each switch away.
+    tracepoint,  // sched:sched_switch, which also says why, and who comes next.
+    off_cpu,     // The waits that `perf record --off-cpu` has timed.
+  };
+  // What a sample of the tracepoint says. The numbers of threads are the kernel's own.
+  struct Switch {
+    i32 leaving = 0, arriving = 0;
+    ThreadState state = ThreadState::sleeping;
+    bool is_last = false;  // The thread is dead.
+  };
+
+  explicit SwitchSources(const Recording& recording);
+
+  Role role_of(const Event& sample) const {
+    return sample.attr < roles_.size() ? roles_[sample.attr] : Role::none;
+  }
+  bool has(Role role) const;
+  // As the attrs say.
+  bool has_switch_records() const { return has_switch_records_; }
+  Switch switch_of(const Event& tracepoint_sample) const;
+
+  static bool is_switch_record(const Event& event) {
+    return event.type == RecordType::context_switch ||
+           event.type == RecordType::context_switch_cpu_wide;
+  }
+  static bool is_departure(const Event& record) {
+    return (record.misc & formats::misc::kSwitchOut) != 0;
+  }
+
+ private:
+  Role role_of(std::size_t index);
+
+  const Recording& recording_;
+  std::vector<Role> roles_;
+  bool has_switch_records_ = false;
+  formats::Tracepoints::Field leaving_, arriving_, state_;
+};
+
+}  // namespace pipex::pipeline

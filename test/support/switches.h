@@ -1,0 +1,30 @@
+#pragma once
+#include "test/support/example.h"
+
+namespace pipex::test {
+// A stream of the example, in which threads take and leave a CPU. Times count from 2 s.
+class SwitchStream : public StreamBuilder {
+ public:
+  static constexpr u64 kStart = 2'000'000'000;
+  enum class Source : u8 { switch_records, tracepoint };
+
+  explicit SwitchStream(const Example& example, Source source = Source::switch_records);
+
+  // A sample of the clock.
+  SwitchStream& runs(u64 time, std::string_view stack, i32 pid = 7);
+  SwitchStream& sleeps(u64 time, std::string_view stack, i32 pid = 7);
+  SwitchStream& is_preempted(u64 time, std::string_view stack, i32 pid = 7);
+  SwitchStream& arrives(u64 time, i32 pid = 7);
+  // A sample of sched:sched_switch. The state is the kernel's: 1 sleeps, 2 waits for a device.
+  SwitchStream& hands_over(u64 time, std::string_view stack, i32 pid, u64 state, i32 next);
+  SwitchStream& loses_records(u64 time);
+  // A record that only moves time on.
+  SwitchStream& reaches(u64 time);
+
+ private:
+  SwitchStream& add_sample(u64 time, std::string_view stack, i32 pid, u64 id, std::string raw = {});
+  SwitchStream& add_switch(u64 time, i32 pid, u16 misc);
+
+  const Example& example_;
+};
+}  // namespace pipex::test
