@@ -53,6 +53,10 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
     }
     const Weight& weight = profile.entries.value(id);
     weights(node).self[side] += {events.event().has_counts ? weight.samples : 0, weight.period};
+    if (side == kAfter && is_wait(profile.labels[entry.label].state)) {
+      weights(node).self[kWaiting].period += weight.period;
+      has_waits_ = true;
+    }
   }
 }
 
@@ -94,6 +98,7 @@ CallTree CallTree::reversed(double least_share, u64 most_bytes) const {
   const double least = least_share * static_cast<double>(weight_of(climbers, kAfter).period);
   const auto name_at = [this](const Climber& climber) { return nodes_[climber.at].name; };
   CallTree result;
+  result.has_waits_ = has_waits_;
   // Level by level, so that a lack of room costs only depth.
   for (std::deque<Group> groups{{0, climbers}}; !groups.empty(); groups.pop_front()) {
     auto [node, rest] = groups.front();

@@ -9,6 +9,8 @@ namespace pipex::pipeline {
 class CallTree {
  public:
   enum Side : u8 { kBefore, kAfter };
+  // In the tree of a single profile, the first side has the part that was spent waiting.
+  static constexpr Side kWaiting = kBefore;
   enum class Spelling : u8 { exact, folded };  // The second is that of a folded file.
   using NodeId = u32;  // Zero is the root, and a caller's number is below its callees'.
   struct Node {
@@ -41,6 +43,7 @@ class CallTree {
   PIPEX_RELEASED void add(const Profile& profile, const EventChoice& events, Side side,
                           bool as_folded);
 
+  bool has_waits() const { return has_waits_; }
   u32 size() const { return nodes_.size(); }
   const Node& operator[](NodeId node) const { return nodes_[node]; }
   const Weights& weights(NodeId node) const { return nodes_.value(node); }
@@ -57,6 +60,7 @@ class CallTree {
  private:
   StringPool names_;
   InternTable<Node, Weights> nodes_;
+  bool has_waits_ = false;
 };
 
 // The function's name; or "[libc.so.6]" or "[unknown]", as the collapsers call one that has none.

@@ -20,7 +20,7 @@ void CountedAdder::add(std::span<const Counted> counted, std::span<const Frame> 
   builder_.begin_adding();
   builder_.converter_.prefetch(frames);
   for (const Counted& next : counted) {
-    profile.totals[next.owner->attr] += next.weight;
+    profile.totals[ProfileBuilder::event_of(next.owner->attr)] += next.weight;
     if (claim(*next.label)) next.label->id = profile.labels.intern(builder_.label_of(*next.owner));
     if (!next.caller_frames.empty()) batch.add_callers(next.caller_frames, next.callers->id);
     batch.add(next.label->id, *next.leaf, *next.top, next.callers->id, next.weight);

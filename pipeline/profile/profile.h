@@ -9,6 +9,7 @@
 #include "pipeline/core/flag_set.h"
 #include "pipeline/core/intern_table.h"
 #include "pipeline/core/string_pool.h"
+#include "pipeline/core/thread_state.h"
 
 namespace pipex::pipeline {
 // What a profile tells apart. Anything not asked for is merged, which keeps it small.
@@ -66,7 +67,8 @@ struct Label {
   StringId input = 0;
   // It is from a file that names none, so its stacks start with a function.
   u16 has_no_command = 0;
-  u16 is_reshaped = 0;
+  u8 is_reshaped = 0;
+  ThreadState state = ThreadState::unknown;
 };
 
 struct ProfileEntry {
@@ -198,6 +200,7 @@ struct Profile {
   DistinctSize dropped_functions;
   u8 pruning_step = 0;                     // How far pruning last had to go.
   std::vector<std::string> command_lines;  // Of the first few recorders.
+  TimeSpan window;                         // Empty unless it is one of several.
   u64 lost_samples = 0;
   u64 first_time = TimeSpan().first, last_time = 0;
   u64 wall_clock_offset_ns =

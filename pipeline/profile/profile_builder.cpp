@@ -19,7 +19,9 @@ ProfileBuilder::ProfileBuilder(const Parts& parts, const Options& options)
 
 void ProfileBuilder::begin_adding() {
   if (converter_.follow_locations()) known_callers_.clear();
-  profile_.total_of(static_cast<u32>(parts_.recording.events().size() - 1));
+  profile_.total_of(options_.weighing != Weighing::periods
+                        ? 0
+                        : static_cast<u32>(parts_.recording.events().size() - 1));
   cache_charge_.set(converter_.memory_use() + known_callers_.memory_use());
 }
 
@@ -57,7 +59,7 @@ void ProfileBuilder::add_plain(std::span<const Sample> samples) {
   waiting_.clear();
   leaves_.clear();
   for (const Sample& sample : samples) {
-    profile_.totals[sample.attr] += {1, sample.period};
+    profile_.totals[event_of(sample.attr)] += {1, sample.period};
     if (!sample.selected) continue;
     Waiting& next = waiting_.emplace_back(Waiting{.sample = &sample});
     leaves_.push_back(sample.leaf);
@@ -124,8 +126,15 @@ void ProfileBuilder::add_branches(const Sample& sample) {
 }
 
 void ProfileBuilder::note_time(const Sample& sample, u32 entry) {
-  profile_.cover({sample.time, sample.time});
-  if (options_.keeps_timeline) timeline_.add({sample.time, entry});
+  const ThreadState state = state_of(sample.attr);
+  if (state == ThreadState::unknown || !options_.keeps_timeline) {
+    profile_.cover({sample.time, sample.time});
+    if (options_.keeps_timeline) timeline_.add({sample.time, entry});
+    return;
+  }
+  const u64 start = sample.time - (is_wait(state) ? 0 : std::min(sample.time, sample.period));
+  profile_.cover({start, start + std::min(sample.period, ~u64{0} - start)});
+  timeline_.add_lasting(start, sample.period, entry);
 }
 
 u32 ProfileBuilder::label_id_of(const Sample& sample) {
@@ -139,7 +148,7 @@ u32 ProfileBuilder::label_id_of(const Sample& sample) {
 }
 
 Label ProfileBuilder::label_of(const SampleOwner& owner) {
-  Label label{.event = owner.attr};
+  Label label{.event = event_of(owner.attr), .state = state_of(owner.attr)};
   if (options_.details.has_any({Detail::comm, Detail::thread}))
     label.comm = profile_.texts.intern(owner.comm);
   if (wants(Detail::thread)) {
@@ -195,11 +204,14 @@ Profile& ProfileBuilder::described_profile() {
   profile_.events.clear();
   for (const EventType& type : recording.events()) {
     profile_.events.push_back({.name = recording.event_name(profile_.events.size()),
-                               .counts_nanoseconds = type.attr.is_clock(),
+                               .counts_nanoseconds = type.attr.is_clock() || type.is_off_cpu,
                                .is_dummy = type.attr.is_dummy(),
                                .leader = type.leader,
                                .group_name = type.group_name});
   }
+  if (options_.weighing != Weighing::periods)
+    profile_.events = {
+        {.name = std::string(name_of(options_.weighing)), .counts_nanoseconds = true}};
   profile_.lost_samples = recording.tally.lost_samples();
   profile_.wall_clock_offset_ns = recording.wall_clock_offset_ns();
   warn_of_pruning(profile_, parts_.budget, parts_.messages);

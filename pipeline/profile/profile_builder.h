@@ -22,6 +22,7 @@ class ProfileBuilder {
     Details details = {};
     bool keeps_timeline = false;
     PruningRules pruning = {};
+    Weighing weighing = Weighing::periods;  // Otherwise all samples are of one event.
   };
   // Whose samples they are.
   struct SampleOwner {
@@ -40,7 +41,11 @@ class ProfileBuilder {
   void add(std::span<const Sample> samples);
 
   // For samples that count only towards the total.
-  void add_left_out(u16 attr, Weight weight) { profile_.total_of(attr) += weight; }
+  void add_left_out(u16 attr, Weight weight) { profile_.total_of(event_of(attr)) += weight; }
+  bool has_samples() const {
+    return std::ranges::any_of(profile_.totals,
+                               [](const Weight& total) { return total.samples > 0; });
+  }
 
   // The profile so far, with what the recording now says of its events.
   Profile& described_profile();
@@ -70,6 +75,7 @@ class ProfileBuilder {
     bool are_callers_new = false;
   };
 
+  static u16 event_of(u16 attr) { return attr < kFirstWeighedAttr ? attr : 0; }
   bool wants(Detail detail) const { return options_.details.has(detail); }
   void begin_adding();
   void add_plain(std::span<const Sample> samples);

@@ -171,7 +171,8 @@ class Pruner {
                         : label.comm,
             .input = label.input,
             .has_no_command = label.has_no_command,
-            .is_reshaped = label.is_reshaped};
+            .is_reshaped = label.is_reshaped,
+            .state = label.state};
   }
 
   // Each function of the stack that the copy no longer shows gets the weight once.

@@ -5,6 +5,15 @@
 #include <system_error>
 
 namespace pipex::pipeline {
+void Timeline::add_lasting(u64 start, u64 nanoseconds, u32 entry) {
+  constexpr u64 kMicrosecond = 1000, kHour = 3'600'000'000 * kMicrosecond, kYear = kHour * 24 * 366;
+  nanoseconds = std::min(nanoseconds, kYear);
+  for (u64 done = 0; done < nanoseconds; done += kHour)
+    add({start + done, entry,
+         static_cast<u32>((std::min(kHour, nanoseconds - done) + kMicrosecond / 2) /
+                          kMicrosecond)});
+}
+
 void Timeline::store() {
   if (!file_) file_ = open_temporary_file();
   try {

@@ -10,13 +10,15 @@ class Timeline {
  public:
   struct Moment {
     u64 time = 0;
-    u64 entry = 0;
+    u64 entry : 32 = 0;
+    u64 microseconds : 32 = 0;  // How long it lasted, where waits are weighed.
   };
 
   void add(Moment moment) {
     recent_.push_back(moment);
     if (recent_.size() == kBlockSize) store();
   }
+  void add_lasting(u64 start, u64 nanoseconds, u32 entry);
   // After the profile was pruned.
   void renumber(const std::vector<u32>& new_ids);
   void for_each_block(const std::function<void(std::span<const Moment>)>& visit) const;

@@ -54,6 +54,7 @@ class PprofImport {
       const LabelKey key = label_key(given.key);
       if (key == LabelKey::comm)
         command = given.text != 0 ? text(given.text) : profile_.modules[0].name;
+      if (key == LabelKey::state) label.state = state_named(profile_.texts[text(given.text)]);
       if (key == LabelKey::pid) label.pid = static_cast<i32>(given.number);
       if (key == LabelKey::tid) label.tid = static_cast<i32>(given.number);
     }
@@ -62,7 +63,7 @@ class PprofImport {
   }
 
  private:
-  enum class LabelKey : u8 { unread, other, comm, pid, tid };
+  enum class LabelKey : u8 { unread, other, comm, pid, tid, state };
   struct Listed {
     u32 first = 0, count = 0;
   };
@@ -95,10 +96,11 @@ class PprofImport {
   LabelKey label_key(PprofReader::Index index) {
     if (label_keys_[index] != LabelKey::unread) return label_keys_[index];
     const std::string key = reader_.text(index);
-    return label_keys_[index] = key == "comm"  ? LabelKey::comm
-                                : key == "pid" ? LabelKey::pid
-                                : key == "tid" ? LabelKey::tid
-                                               : LabelKey::other;
+    return label_keys_[index] = key == "comm"           ? LabelKey::comm
+                                : key == "pid"          ? LabelKey::pid
+                                : key == "tid"          ? LabelKey::tid
+                                : key == "thread_state" ? LabelKey::state
+                                                        : LabelKey::other;
   }
 
   Place place(PprofReader::Index index) {

@@ -43,8 +43,10 @@ class LocalNumbers {
 // Writes threads in turn: the samples as they are given, then the tables that they refer to.
 class ThreadExport {
  public:
-  ThreadExport(const Profile& profile, WorkerPool& workers, Output& output)
+  // With an `interval`, in nanoseconds, moments last, and each becomes as many samples as fill it.
+  ThreadExport(const Profile& profile, u64 interval, WorkerPool& workers, Output& output)
       : profile_(profile),
+        interval_(interval),
         workers_(workers),
         output_(output),
         stacks_(profile.stacks.size()),
@@ -61,6 +63,24 @@ class ThreadExport {
 
   // Each moment has the profile's stack in place of its entry.
   void add(std::span<Timeline::Moment> moments) {
+    constexpr std::size_t kSamplesAtOnce = 32 * 1024;
+    constexpr u64 kMicrosecond = 1000;
+    if (interval_ == 0) return add_samples(moments);
+    std::vector<Timeline::Moment> samples;
+    for (const Timeline::Moment& moment : moments) {
+      next_time_ = std::max(next_time_, moment.time);
+      for (unsampled_ += moment.microseconds * kMicrosecond; unsampled_ >= interval_;
+           unsampled_ -= interval_) {
+        samples.push_back({std::exchange(next_time_, next_time_ + interval_), moment.entry});
+        if (samples.size() < kSamplesAtOnce) continue;
+        add_samples(samples);
+        samples.clear();
+      }
+    }
+    add_samples(samples);
+  }
+
+  void add_samples(std::span<Timeline::Moment> moments) {
     constexpr std::size_t kSamplesInPart = 4096;
     for (Timeline::Moment& moment : moments)
       moment.entry = local_stack(static_cast<StackId>(moment.entry));
@@ -124,7 +144,8 @@ class ThreadExport {
     char* at = text.data();
     for (const Timeline::Moment& moment : moments) {
       const u64 since_start = moment.time - profile_.first_time;
-      at = fmt::format_to(at, FMT_COMPILE(",[{},{}"), moment.entry, since_start / kMillisecond);
+      at =
+          fmt::format_to(at, FMT_COMPILE(",[{},{}"), u64{moment.entry}, since_start / kMillisecond);
       // A leading 1 keeps the fraction's zeros, and then gives way to the point.
       char* const point = at;
       at = fmt::format_to(at, FMT_COMPILE("{},0]"), kMillisecond + since_start % kMillisecond);
@@ -134,6 +155,7 @@ class ThreadExport {
   }
 
   const Profile& profile_;
+  u64 interval_, unsampled_ = 0, next_time_ = 0;
   WorkerPool& workers_;
   Output& output_;
   LocalNumbers stacks_, frames_;
@@ -141,13 +163,24 @@ class ThreadExport {
   bool has_samples_ = false;
 };
 
+// The profiler counts samples, so a wait needs many. Zero if no waits are weighed.
+u64 interval_for_waits(const Profile& profile, const Weight& total) {
+  constexpr u64 kMillisecond = 1'000'000, kMostSamples = 2'000'000;
+  const bool is_weighed =
+      profile.labels.size() > 0 && profile.labels[0].state != ThreadState::unknown;
+  return is_weighed ? std::max(kMillisecond, total.period / kMostSamples) : 0;
+}
+
 void write_gecko_meta(const ExportInput& source, const Weight& total, std::size_t threads,
                       Output& output) {
   const Profile& profile = source.profile;
   const u64 span = total.samples > 0 ? profile.last_time - profile.first_time : 0;
   // The profiler takes each sample to stand for one interval.
-  const u64 interval = (source.events.counts_nanoseconds() ? total.period : span * threads) /
-                       std::max<u64>(total.samples, 1);
+  const u64 own_interval = interval_for_waits(profile, total);
+  const u64 interval = own_interval != 0
+                           ? own_interval
+                           : (source.events.counts_nanoseconds() ? total.period : span * threads) /
+                                 std::max<u64>(total.samples, 1);
   const u64 start = total.samples > 0 && profile.wall_clock_offset_ns != 0
                         ? profile.first_time + profile.wall_clock_offset_ns
                         : 0;
@@ -187,7 +220,7 @@ void write_firefox(const ExportInput& source, Output& output) {
   constexpr std::size_t kStreamedAtOnce = 32 * 1024;
   const u64 most_gathered =
       source.services.budget.share(shares::kTimelineInMemory) / sizeof(Timeline::Moment);
-  ThreadExport writer(profile, source.services.workers, output);
+  ThreadExport writer(profile, interval_for_waits(profile, total), source.services.workers, output);
   for (std::size_t first = 0, end = 1; first < threads.size(); first = end++) {
     std::vector<std::vector<Timeline::Moment>> gathered(1);
     for (u64 count = 0; end < threads.size() && (count += threads[end].samples) <= most_gathered;
@@ -197,7 +230,7 @@ void write_firefox(const ExportInput& source, Output& output) {
       for (const Timeline::Moment& moment : moments) {
         const Destination to = destinations[moment.entry];
         if (to.thread > first && to.thread <= end)
-          gathered[to.thread - 1 - first].push_back({moment.time, to.stack});
+          gathered[to.thread - 1 - first].push_back({moment.time, to.stack, moment.microseconds});
       }
       if (gathered[0].size() < kStreamedAtOnce) return;
       writer.add(gathered[0]);

@@ -16,17 +16,28 @@ constexpr double kPictureWidth = 1200, kMargin = 10, kCharacterWidth = 7.25;
 constexpr std::size_t kRowHeight = 16, kTopHeight = 68, kBottomHeight = 10;
 constexpr double kLeastShare = 0.0001;  // An eighth of a pixel, which zooming can still reveal.
 
-// Warm for user code and cool for the kernel, varied by name so that neighbours differ.
-std::string colour_of_name(std::string_view name, bool is_in_kernel) {
-  // FNV-1a, which unlike std::hash gives the same colours in every build.
+// FNV-1a, which unlike std::hash gives the same colours in every build.
+u32 hash_of_name(std::string_view name) {
   constexpr u32 kFnvBasis = 2166136261, kFnvPrime = 16777619;
   u32 hash = kFnvBasis;
   for (const char c : name) hash = (hash ^ static_cast<u8>(c)) * kFnvPrime;
+  return hash;
+}
+
+// Warm for user code and cool for the kernel, varied by name so that neighbours differ.
+std::string colour_of_name(std::string_view name, bool is_in_kernel) {
+  const u32 hash = hash_of_name(name);
   if (name.starts_with('[')) return "#d4d0c8";
   return is_in_kernel ? fmt::format("rgb({},{},{})", 110 + hash % 40, 185 + (hash >> 8) % 35,
                                     200 + (hash >> 16) % 40)
                       : fmt::format("rgb({},{},{})", 235 + hash % 20, 120 + (hash >> 8) % 100,
                                     50 + (hash >> 16) % 40);
+}
+
+std::string colour_of_wait(std::string_view name) {
+  const u32 hash = hash_of_name(name);
+  return fmt::format("rgb({},{},{})", 135 + hash % 35, 165 + (hash >> 8) % 30,
+                     240 + (hash >> 16) % 15);
 }
 
 std::string colour_of_change(double change, double largest) {
@@ -63,7 +74,8 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring 
                       Output& output) {
   const bool as_difference = colouring == Colouring::by_change;
   const auto totals = tree.totals(CallTree::kAfter);
-  const auto totals_before = as_difference ? tree.totals(CallTree::kBefore) : std::vector<Weight>();
+  const auto totals_before =
+      as_difference || tree.has_waits() ? tree.totals(CallTree::kBefore) : std::vector<Weight>();
   const auto change_of = [&](CallTree::NodeId node) {
     return as_difference ? share_of(totals, node) - share_of(totals_before, node) : 0;
   };
@@ -103,8 +115,14 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring 
     const std::string name = node == 0 ? "all" : formats::printable(tree.names()[tree[node].name]);
     const std::string count =
         totals[node].samples > 0 ? counted(totals[node].samples, "sample") + ", " : "";
+    const double waiting = tree.has_waits()
+                               ? static_cast<double>(totals_before[node].period) /
+                                     static_cast<double>(std::max<u64>(totals[node].period, 1))
+                               : 0;
     const std::string change =
-        as_difference ? fmt::format(", {:+.2f} points", 100 * change_of(node)) : "";
+        as_difference      ? fmt::format(", {:+.2f} points", 100 * change_of(node))
+        : tree.has_waits() ? fmt::format(", {:.0f}% of it waiting", 100 * waiting)
+                           : "";
     const double x = kMargin + start * (kPictureWidth - 2 * kMargin);
     const double width = share * (kPictureWidth - 2 * kMargin);
     const std::size_t y = kTopHeight + depth * kRowHeight;
@@ -114,7 +132,9 @@ void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring 
         start, share, label != name ? " data-label=\"" + formats::xml_text(label) + '"' : "",
         formats::xml_text(name), count, 100 * share, change, x, y, width,
         as_difference ? colour_of_change(change_of(node), largest_change)
-                      : colour_of_name(name, tree.weights(node).is_in_kernel),
+        : waiting > 0.5
+            ? colour_of_wait(name)
+            : colour_of_name(name, tree.weights(node).is_in_kernel && !tree.has_waits()),
         x + 3, y + 11, formats::xml_text(label_of(label, width)), '\n'));
     return true;
   });
@@ -134,7 +154,10 @@ void draw_flame_graph(const CallTree& tree, const std::string& usual_title, Colo
 void write_flame_graph(const ExportInput& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::exact);
-  draw_flame_graph(tree, tree.size() == 1 ? "No samples" : source.events.name(), Colouring::by_name,
-                   source.presentation, source.services.budget, output);
+  draw_flame_graph(tree,
+                   tree.size() == 1 ? "No samples"
+                                    : source.events.name() +
+                                          (tree.has_waits() ? ": blue frames mostly wait" : ""),
+                   Colouring::by_name, source.presentation, source.services.budget, output);
 }
 }  // namespace pipex::pipeline

@@ -99,6 +99,8 @@ class PageExport {
                           .command_lines = profile_.command_lines,
                           .starts_inverted = source_.presentation.is_reversed};
     heading.event.name = source_.events.name();
+    for (u32 id = 0; id < profile_.labels.size(); ++id)
+      heading.has_waits |= is_wait(profile_.labels[id].state);
     if (heading.title.empty())
       heading.title = "Profile" + (main_command().empty() ? "" : " of " + main_command());
     u64 period = 0;
@@ -133,9 +135,12 @@ class PageExport {
     FunctionTable functions(tree);
     for (u32 id = 0; id < profile_.dropped_callers.size(); ++id) {
       const Label& label = profile_.labels[profile_.dropped_callers[id].label];
-      if (source_.events.has(label.event) && (!choice.has || choice.has(label)))
-        functions.of(frame_name(profile_, profile_.frames[profile_.dropped_callers[id].frame]))
-            .total[CallTree::kAfter] += profile_.dropped_callers.value(id);
+      if (!source_.events.has(label.event) || (choice.has && !choice.has(label))) continue;
+      auto& total =
+          functions.of(frame_name(profile_, profile_.frames[profile_.dropped_callers[id].frame]))
+              .total;
+      total[CallTree::kAfter] += profile_.dropped_callers.value(id);
+      if (is_wait(label.state)) total[CallTree::kWaiting] += profile_.dropped_callers.value(id);
     }
     page.add({choice.kind, choice.name, tree, functions}, bytes);
   }

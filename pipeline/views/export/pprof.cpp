@@ -75,13 +75,25 @@ class PprofExport {
       for (StackId at = entry.stack; at != 0;)
         locations.push_back(take_location(at, weight.period));
       const Label& label = profile_.labels[entry.label];
-      const std::array<PprofWriter::Label, 3> labels{
-          {{keys[0], label.comm, 0}, {keys[1], 0, label.pid}, {keys[2], 0, label.tid}}};
-      writer_.add_sample(locations, std::array{weight.samples, weight.period},
-                         std::span(labels).first(label.has_no_command != 0 ? 0 : labels.size()));
+      const std::array<PprofWriter::Label, 4> labels{{{keys[0], label.comm, 0},
+                                                      {keys[1], 0, label.pid},
+                                                      {keys[2], 0, label.tid},
+                                                      state_label(label.state)}};
+      const std::size_t first = label.has_no_command != 0 ? 3 : 0;
+      writer_.add_sample(
+          locations, std::array{weight.samples, weight.period},
+          std::span(labels).subspan(first, (label.state != ThreadState::unknown ? 4 : 3) - first));
       total += weight;
     }
     return total;
+  }
+
+  PprofWriter::Label state_label(ThreadState state) {
+    if (state == ThreadState::unknown) return {};
+    if (state_key_ == 0) state_key_ = writer_.add_text("thread_state");
+    u64& name = state_names_.at(static_cast<std::size_t>(state));
+    if (name == 0) name = writer_.add_text(name_of(state));
+    return {state_key_, name, 0};
   }
 
   // Moves `at` past one outer frame and the frames inlined in it.
@@ -130,6 +142,8 @@ class PprofExport {
   std::vector<bool> has_location_;
   std::vector<ModuleUse> modules_;
   InternTable<FunctionKey> functions_;
+  u64 state_key_ = 0;
+  std::array<u64, kStateNames.size()> state_names_{};
 };
 }  // namespace
 

@@ -1,6 +1,6 @@
 // Draws the flame graph: boxes on a canvas, and labels as text above it. Only the rows in sight are
 // laid out, so the depth and the size of the tree cost little.
-/* global DATA, NAMES, byId, element, fullName, nameNodes, weightText */
+/* global DATA, NAMES, WAITING, byId, element, fullName, nameNodes, weightText */
 /* exported FlameGraph */
 
 /**
@@ -31,10 +31,17 @@ function hashOf(text) {
 function colourOfName(name, isDark) {
   const {own, scope, kind} = NAMES[name];
   if (kind === 'c' || kind === 'o') return `hsl(220, 6%, ${isDark ? 29 : 85}%)`;
-  const hue = (kind === 'k' ? 170 : 12) + hashOf(scope || own) % 40;
+  const hue = (kind === 'k' && !DATA.hasWaits ? 170 : 12) + hashOf(scope || own) % 40;
   const [saturation, light] =
       kind === 'u' ? (isDark ? [65, 29] : [95, 68]) : (isDark ? [26, 21] : [62, 80]);
   return `hsl(${hue}, ${saturation}%, ${light + hashOf(own) % 8}%)`;
+}
+
+/** @type {(name: number, isDark: boolean) => string} */
+function colourOfWait(name, isDark) {
+  const {own, kind} = NAMES[name];
+  return `hsl(${208 + hashOf(own) % 20}, ${kind === 'u' ? 80 : 45}%, ${
+      (isDark ? 28 : 76) + hashOf(own) % 7}%)`;
 }
 
 /** @type {(strength: number, isDark: boolean) => string} From -1, shrunk most, to 1. */
@@ -128,7 +135,7 @@ class FlameGraph {
 
   draw() {
     const {clientWidth: width, clientHeight: height, scrollTop: top} = this.pane;
-    const {zoomed, side, selected, isDark} = this.scene;
+    const {zoomed, side, matches, selected, isDark} = this.scene;
     this.layOutTo(top);
     const canvas = /** @type {HTMLCanvasElement} */ (byId('boxes'));
     canvas.width = width * devicePixelRatio;
@@ -148,7 +155,13 @@ class FlameGraph {
             frame.total[side] * width < LEAST_BOX * zoomed.total[side];
         pen.globalAlpha = isCaller ? 0.5 : 1;
         pen.fillStyle = isSlivers ? colourOfName(0, isDark) : colourOf(frame);
-        pen.fillRect(x, y, box.width > 3 ? box.width - 1 : box.width, ROW - 1);
+        const drawn = box.width > 3 ? box.width - 1 : box.width;
+        pen.fillRect(x, y, drawn, ROW - 1);
+        if (DATA.hasWaits && !(matches && matches(frame.name))) {
+          const waiting = drawn * frame.total[WAITING] / frame.total[side];
+          pen.fillStyle = colourOfWait(frame.name, isDark);
+          pen.fillRect(x, y, waiting, ROW - 1);
+        }
         pen.lineWidth = this.showsCursor && frame === this.cursor ? 3 : 1;
         if (pen.lineWidth > 1 || (selected !== 0 && frame.name === selected && box.width > 3))
           pen.strokeRect(x + 0.5, y + 0.5, box.width - 2, ROW - 2);

@@ -1,5 +1,5 @@
 // The page's data, as page.cpp writes it, and the trees and tables that are made of it.
-/* exported AFTER, BEFORE, DATA, Frame, NAMES, SMALL, View */
+/* exported AFTER, BEFORE, DATA, Frame, NAMES, SMALL, STORED_SIZE, View, WAITING */
 
 /**
  * @typedef {[number, number]} Sides  Before and after. A single profile has only the second.
@@ -24,6 +24,7 @@
  * @property {number} decimals
  * @property {boolean} isComparison
  * @property {boolean} startsInverted
+ * @property {boolean} hasWaits  If so, the first side is the part of the second that is waiting.
  * @property {string[]} commandLines
  * @property {string[]} notes
  * @property {string} kinds  A letter for each name: user, runtime, kernel, command or other.
@@ -39,7 +40,8 @@
 
 /** @type {Data} */
 const DATA = JSON.parse(document.querySelectorAll('#data')[0].textContent || '');
-const BEFORE = 0, AFTER = 1;
+const BEFORE = 0, AFTER = 1, WAITING = 0;
+const STORED_SIZE = DATA.isComparison || DATA.hasWaits ? 6 : 4;
 const SMALL = 1;  // The name of all that was too small to keep.
 const NAMES = DATA.names.map(
     ([full, own, scope], index) =>
@@ -68,9 +70,9 @@ function restOf(whole, parts) {
  *     void) => void}
  */
 function forEachStored(numbers, visit) {
-  const size = DATA.isComparison ? 6 : 4;
+  const size = STORED_SIZE;
   for (let at = 0; at < numbers.length; at += size) {
-    const [total, self] = DATA.isComparison ? [numbers[at + 2], numbers[at + 3]] : [0, 0];
+    const [total, self] = size === 6 ? [numbers[at + 2], numbers[at + 3]] : [0, 0];
     visit(
         numbers[at], numbers[at + 1], [total, numbers[at + size - 2]],
         [self, numbers[at + size - 1]]);

@@ -52,7 +52,7 @@ class Page::ViewWriter {
         view_(view),
         tree_(view.tree),
         totals_{tree_.totals(kBefore), tree_.totals(kAfter)},
-        first_side_(page.heading_.is_comparison ? kBefore : kAfter),
+        first_side_(page.heading_.is_comparison || page.heading_.has_waits ? kBefore : kAfter),
         numbers_(tree_.names().size()) {
     for (CallTree::NodeId node = 0; node < tree_.size(); ++node) {
       for (const Weight& weight : tree_.weights(node).self) unit_ = std::gcd(unit_, weight.period);
@@ -85,7 +85,7 @@ class Page::ViewWriter {
       return static_cast<float>(weights[side].period) /
              static_cast<float>(std::max<u64>(totals_[side][0].period, 1));
     };
-    return std::max(on(kBefore), on(kAfter));
+    return page_.heading_.is_comparison ? std::max(on(kBefore), on(kAfter)) : on(kAfter);
   }
   Sides total_of(CallTree::NodeId node) const {
     return {totals_[kBefore][node], totals_[kAfter][node]};
@@ -231,12 +231,12 @@ void Page::write(Output& output) const {
   const ProfileEvent& event = heading_.event;
   const auto write_data = [&] {
     output.write(fmt::format(
-        R"({{"title":{},"event":{},"unit":{},"decimals":{},"isComparison":{},"startsInverted":{},"commandLines":{},"notes":{},"kinds":"{}")",
+        R"({{"title":{},"event":{},"unit":{},"decimals":{},"isComparison":{},"startsInverted":{},"hasWaits":{},"commandLines":{},"notes":{},"kinds":"{}")",
         script_string(heading_.title),
         script_string(event.is_unnamed() ? "" : cut_name(event.name)),
         script_string(event.counts_nanoseconds ? "ns" : cut_name(event.unit)), event.decimals,
-        heading_.is_comparison, heading_.starts_inverted, script_list(heading_.command_lines),
-        script_list(heading_.notes), kinds_));
+        heading_.is_comparison, heading_.starts_inverted, heading_.has_waits,
+        script_list(heading_.command_lines), script_list(heading_.notes), kinds_));
     for (const auto& [key, list] : {std::pair("names", &names_),
                                     {"views", &views_},
                                     {"remarks", &remarks_},

@@ -17,6 +17,7 @@ class Page {
     ProfileEvent event;
     std::vector<std::string> command_lines = {}, notes = {};
     bool is_comparison = false, starts_inverted = false;
+    bool has_waits = false;  // The first side of each tree is then the time spent waiting.
   };
   // One choice of samples.
   struct View {

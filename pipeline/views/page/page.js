@@ -2,6 +2,8 @@
 /* global AFTER, BEFORE, DATA, FlameGraph, FunctionTable, NAMES, SMALL, View, amountText, byId */
 /* global element, showDetails, weightText */
 
+/* global STORED_SIZE */
+
 /** @typedef {typeof USUAL} Choices */
 const USUAL = {
   view: '0',
@@ -54,7 +56,7 @@ function fillHeading() {
       ...DATA.notes.map((note) => element('p', '', note)),
       ...DATA.commandLines.map((line) => element('code', '', line)));
   /** @param {StoredView} view */
-  const amountOf = (view) => view.frames[DATA.isComparison ? 4 : 2] * view.worth[AFTER];
+  const amountOf = (view) => view.frames[STORED_SIZE - 2] * view.worth[AFTER];
   const options = DATA.views.map((view, index) => {
     const percent = 100 * amountOf(view) / (amountOf(DATA.views[0]) || 1);
     return new Option(
@@ -68,6 +70,7 @@ function fillHeading() {
     if (group.childElementCount > 0) byId('view').append(group);
   }
   byId('view').hidden = options.length === 1;
+  byId('waits').hidden = !DATA.hasWaits;
   byId('base').hidden = byId('legend').hidden = !DATA.isComparison;
 }
 

@@ -1,6 +1,7 @@
 // The sortable table of functions.
 /* global AFTER, BEFORE, DATA, NAMES, amountText, byId, changeCell, element, moveAmongRows */
 /* global nameCell, percentCell, pickableRow */
+/* global WAITING */
 /* exported FunctionTable, REMARKS */
 
 /**
@@ -66,9 +67,13 @@ function columnsOf(view) {
   }
   const samples =
       optional('samples', 'Samples', (row) => row.samples, (row) => String(row.samples));
+  const waiting = optional(
+      'waiting', 'Of it waiting', (row) => row.total[WAITING],
+      (row) => amountText(view, row.total, WAITING));
   return [share('self', 'Self', 'self', AFTER), amount('self')].concat(
-      view.stored.samples > 0 ? [samples] : [], share('total', 'Total', 'total', AFTER),
-      amount('total'), name);
+      view.stored.samples > 0 && !DATA.hasWaits ? [samples] : [],
+      share('total', 'Total', 'total', AFTER), amount('total'), DATA.hasWaits ? [waiting] : [],
+      name);
 }
 
 const ROWS_AT_ONCE = 100;

@@ -1,5 +1,5 @@
 // Figures and names as the page shows them. Text from the profile only ever becomes a text node.
-/* global AFTER, BEFORE, DATA, NAMES, SMALL */
+/* global AFTER, BEFORE, DATA, NAMES, SMALL, WAITING */
 /* exported amountText, byId, changeCell, element, fullName, moveAmongRows, nameCell, nameNodes */
 /* exported percentCell, pickableRow, weightText */
 
@@ -39,6 +39,9 @@ function weightText(view, weights) {
   /** @param {number} side */
   const on = (side) =>
       `${view.percent(weights, side).toFixed(2)}% (${amountText(view, weights, side)})`;
+  if (DATA.hasWaits)
+    return `${on(AFTER)}, ${
+        (100 * weights[WAITING] / (weights[AFTER] || 1)).toFixed(0)}% of it waiting`;
   if (!DATA.isComparison) return on(AFTER);
   return `${on(BEFORE)} \u2192 ${on(AFTER)}, ${pointsText(view.change(weights))} points`;
 }

@@ -51,6 +51,10 @@ std::string comm_text(const KeySource& source) {
 std::string input_text(const KeySource& source) {
   return std::string(source.profile.texts[source.label.input]);
 }
+std::string state_text(const KeySource& source) {
+  return source.label.state == ThreadState::unknown ? "N/A"
+                                                    : std::string(name_of(source.label.state));
+}
 std::string cpu_text(const KeySource& source) {
   return source.label.cpu < 0 ? "-001" : fmt::format("{:03}", source.label.cpu);
 }
@@ -113,6 +117,7 @@ constexpr std::array kColumns{
     count_column("sample", "Samples", &RowValues::samples),
     count_column("period", "Period", &RowValues::self),
     Column{"input", "Input", input_text, Detail::input},
+    Column{"state", "State", state_text},
 };
 }  // namespace
 

@@ -9,7 +9,7 @@ BOOST_AUTO_TEST_CASE(moments_keep_their_order_and_are_renumbered_on_disk_too) {
   // None, less than a block, exactly one block, and two with a rest.
   for (const u64 count : {0, 3, 16384, 40000}) {
     pipeline::Timeline timeline;
-    for (u64 i = 0; i < count; ++i) timeline.add({1000 + i, i % 3});
+    for (u64 i = 0; i < count; ++i) timeline.add({1000 + i, static_cast<u32>(i % 3)});
     timeline.renumber({7, 8, 9});
     u64 seen = 0;
     u64 wrong = 0;
