@@ -186,6 +186,11 @@ void AddressCounter::on_pause() {
   Stage::on_pause();
 }
 
+void AddressCounter::on_window_end(const pipeline::Window& window) {
+  name_all();
+  Stage::on_window_end(window);
+}
+
 void AddressCounter::on_end() {
   name_all();
   counts_.release_memory();

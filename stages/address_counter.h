@@ -37,6 +37,7 @@ class AddressCounter final : public pipeline::Stage {
   void on_batch(const pipeline::Batch& batch) override;
   void before_change(pipeline::Change change) override;
   void on_pause() override;
+  void on_window_end(const pipeline::Window& window) override;
   void on_end() override;
 
  private:

@@ -6,8 +6,8 @@
 
 namespace pipex::stages {
 
-// Sums the samples into a profile, and hands it over at the end; or, with a window, hands over and
-// forgets one profile for each window of sample time that has samples.
+// Sums the samples into a profile, and hands it over at the end; or, where windows end, hands over
+// and forgets one for each that has samples.
 class Histogram final : public pipeline::Stage {
  public:
   struct Parts : pipeline::ProfileBuilder::Parts {
@@ -16,8 +16,10 @@ class Histogram final : public pipeline::Stage {
   struct Options {
     pipeline::Details details = {};
     bool keeps_timeline = false;
-    u64 window_ns = 0;
+    u64 window_ns =
+        0;  // For a chain with no window cutter, as release 0.1 has: it goes by the samples.
     pipeline::PruningRules pruning = {};
+    bool delivers_empty_windows = false;
   };
   using Deliver =
       std::function<void(const pipeline::Profile&, const pipeline::Timeline&, u64 window)>;
@@ -29,15 +31,15 @@ class Histogram final : public pipeline::Stage {
     return {.name = "the histogram", .needs = pipeline::Flow::resolved};
   }
   void on_batch(const pipeline::Batch& batch) override;
+  void on_window_end(const pipeline::Window& window) override;
   void on_end() override;
 
  private:
-  u64 window_of(const pipeline::Sample& sample);
-  void deliver();
+  void deliver(const pipeline::Window& window);
 
   Parts parts_;
-  u64 window_ns_, window_ = 0, guessed_clock_offset_ = 0;
-  std::optional<u64> first_time_;
+  std::optional<pipeline::WindowClock> own_clock_;
+  bool delivers_empty_windows_, has_delivered_ = false, has_ended_ = false;
   std::shared_ptr<pipeline::ProfileBuilder> builder_;
   Deliver deliver_;
 };

@@ -27,6 +27,14 @@ void OrderedEvents::on_round() {
   Stage::on_round();
 }
 
+void OrderedEvents::on_silence(u64 nanoseconds) {
+  if (nanoseconds >= patience_ && !held_.empty()) {
+    held_.deliver_all();
+    Stage::on_pause();
+  }
+  Stage::on_silence(nanoseconds);
+}
+
 void OrderedEvents::on_end() {
   held_.deliver_all();
   recording_.tally.late_events += held_.late_events();

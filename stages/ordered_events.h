@@ -20,11 +20,14 @@ class OrderedEvents final : public pipeline::Stage {
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;
+  void on_silence(u64 nanoseconds) override;
   void on_end() override;
+  // After such a silence, what is held leaves without waiting for its round.
+  void give_up_after(u64 nanoseconds) { patience_ = nanoseconds; }
 
  private:
   pipeline::Recording& recording_;
   pipeline::EventQueue held_;
-  u64 final_up_to_ = 0;
+  u64 final_up_to_ = 0, patience_ = ~u64{0};
 };
 }  // namespace pipex::stages

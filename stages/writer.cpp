@@ -53,6 +53,7 @@ void Writer::on_batch(const pipeline::Batch& batch) {
       continue;
     }
     output_.write(event.bytes());
+    if (event.time >= pipeline::kFirstDummyTime) continue;
     first_time_ = std::min(first_time_, event.time);
     last_time_ = std::max(last_time_, event.time);
   }

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "pipeline/core/messages.h"
+#include "pipeline/recording/recording.h"
+#include "pipeline/stage.h"
+
+namespace pipex::stages {
+
+// Gives the sums that `perf record --off-cpu` writes at its end the last true time, once their
+// dummy times have put them in order. With `drops_them`, for a selection by time, it leaves them
+// out.
+class DummyTimes final : public pipeline::Stage {
+ public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::Messages& messages;
+  };
+
+  DummyTimes(const Parts& parts, bool drops_them) : parts_(parts), drops_them_(drops_them) {}
+
+  pipeline::Contract contract() const override { return {.name = "mending dummy times"}; }
+  void on_batch(const pipeline::Batch& batch) override {
+    if (!parts_.recording.has_off_cpu_event()) return Stage::on_batch(batch);
+    events_.clear();
+    for (pipeline::Event event : batch.events) {
+      const bool is_dummy = event.time >= pipeline::kFirstDummyTime;
+      if (is_dummy && drops_them_ && event.is_sample()) {
+        parts_.messages.warn(
+            "the sums of perf record --off-cpu have no times, so --time leaves them out");
+        continue;
+      }
+      if (is_dummy) event.time = latest_;
+      latest_ = std::max(latest_, event.time);
+      events_.push_back(event);
+    }
+    Stage::on_batch({events_});
+  }
+
+ private:
+  Parts parts_;
+  bool drops_them_;
+  u64 latest_ = 0;
+  std::vector<pipeline::Event> events_;
+};
+
+}  // namespace pipex::stages

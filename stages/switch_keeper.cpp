@@ -1,0 +1,112 @@
+#include "stages/switch_keeper.h"
+
+#include <algorithm>
+
+namespace pipex::stages {
+
+using formats::RecordType;
+using pipeline::SwitchSources;
+
+SwitchKeeper::SwitchKeeper(const Parts& parts, const pipeline::Selection& selection)
+    : parts_(parts),
+      selection_(selection),
+      spans_(selection.times),
+      out_(parts.budget),
+      charge_(parts.budget, pipeline::Owner::processes) {
+  std::ranges::sort(spans_, std::greater<>(), &pipeline::Selection::Range::first);
+}
+
+void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
+  using Role = SwitchSources::Role;
+  if (!sources_ && (batch.has_sample_records() || SwitchSources::is_switch_record(batch.events[0])))
+    sources_.emplace(parts_.recording);
+  if (!sources_ || (!sources_->has(Role::tracepoint) && !sources_->has(Role::departure)))
+    return Stage::on_batch(batch);
+  for (const pipeline::Event& event : batch.events) {
+    cross_edges_before(event.time);
+    const bool is_after_all = !selection_.times.empty() && spans_.empty() && event.time != 0;
+    if (event.is_sample() || !is_after_all) Stage::on_batch({std::span(&event, 1)});
+    if (!is_after_all) follow(event);
+  }
+}
+
+void SwitchKeeper::cross_edges_before(u64 time) {
+  while (!spans_.empty() && time != 0) {
+    const auto [first, last] = spans_.back();
+    if (is_inside_ ? time <= last : time < first) return;
+    for (auto& [tid, departure] : departures_) {
+      if (!departure.is_open) continue;
+      if (is_inside_) {
+        add_switch(departure.id, last, departure.like, 0);
+        continue;
+      }
+      departure.like.time = first;
+      parts_.recording.layout(departure.like).set_time(departure.sample, first);
+      add(departure.sample, departure.like);
+      if (departure.misc != 0) add_switch(departure.id, first, departure.like, departure.misc);
+    }
+    if (is_inside_) spans_.pop_back();
+    is_inside_ = !is_inside_;
+  }
+}
+
+void SwitchKeeper::follow(const pipeline::Event& event) {
+  using Role = SwitchSources::Role;
+  if (event.type == RecordType::exit) return forget(formats::TaskRecord::decode(event.bytes()).tid);
+  if (event.type == RecordType::lost) {
+    while (!departures_.empty()) forget(departures_.begin()->first);
+  }
+  const Role role = event.is_sample() ? sources_->role_of(event) : Role::none;
+  if (role != Role::departure && role != Role::tracepoint &&
+      !SwitchSources::is_switch_record(event))
+    return;
+  const formats::SampleId id = parts_.recording.sample_id(event);
+  if (!event.is_sample()) {
+    const auto known = departures_.find(id.tid);
+    if (known == departures_.end() || !SwitchSources::is_departure(event)) return forget(id.tid);
+    known->second.is_open = true;
+    known->second.misc = event.misc;
+    return;
+  }
+  const bool tells_all = role == Role::tracepoint && !sources_->has_switch_records();
+  const pipeline::Thread& thread = parts_.tasks.thread_of(event);
+  const bool is_kept = selection_.has_task(id.pid, id.tid, thread.comm);
+  if (is_kept && !spans_.empty() && id.tid > 0 && !thread.has_exited) {
+    forget(id.tid);
+    departures_[id.tid] = {{event.bytes().begin(), event.bytes().end()}, event, id, tells_all};
+    charge_.set(held_bytes_ += event.size + sizeof(Departure));
+    if (held_bytes_ > parts_.budget.share(pipeline::shares::kThreadClocks))
+      throw std::runtime_error(
+          "the samples of the waiting threads do not fit " +
+          parts_.budget.advice(pipeline::shares::kThreadClocks, 2 * held_bytes_));
+  }
+  if (!tells_all) return;
+  const i32 next = sources_->switch_of(event).arriving;
+  forget(next);
+  const pipeline::Thread* arriving = next > 0 ? parts_.tasks.host().find_thread(next) : nullptr;
+  if (arriving == nullptr || is_kept) return;
+  formats::SampleId next_id = id;
+  next_id.pid = arriving->process->pid;
+  next_id.tid = next;
+  add_switch(next_id, event.time, event, 0);
+}
+
+void SwitchKeeper::forget(i32 tid) {
+  if (const auto gone = departures_.extract(tid))
+    charge_.set(held_bytes_ -= gone.mapped().sample.size() + sizeof(Departure));
+}
+
+void SwitchKeeper::add_switch(formats::SampleId id, u64 time, const pipeline::Event& like,
+                              u16 misc) {
+  id.time = time;
+  formats::FieldWriter record = formats::begin_record(RecordType::context_switch, misc);
+  record.put_bytes(parts_.recording.layout(like).encode_trailer(id));
+  add(formats::finish_record(record), {.time = time, .attr = like.attr});
+}
+
+void SwitchKeeper::add(Bytes record, const pipeline::Event& like) {
+  out_.make(record, like);
+  out_.send(*this);
+}
+
+}  // namespace pipex::stages

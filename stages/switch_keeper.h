@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "pipeline/processes/task_lookup.h"
+#include "pipeline/profile/selection.h"
+#include "pipeline/recording/event_arena.h"
+#include "pipeline/recording/switch_sources.h"
+
+namespace pipex::stages {
+
+// Comes before a selection that is written out, and adds what its waits would otherwise lose:
+//
+//   - A wait that is open at the start of a span of time starts there, with its sample.
+//   - One that is open at the end ends there, and after the last span the stream does.
+//   - An arrival that only an unselected task's sched_switch tells of becomes a switch record.
+class SwitchKeeper final : public pipeline::Stage {
+ public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::MemoryBudget& budget;
+  };
+
+  // The selection must outlive it.
+  SwitchKeeper(const Parts& parts, const pipeline::Selection& selection);
+
+  pipeline::Contract contract() const override {
+    return {.name = "keeping switches", .needs = pipeline::Flow::tracked};
+  }
+  void on_batch(const pipeline::Batch& batch) override;
+
+ private:
+  struct Departure {
+    Buffer sample;
+    pipeline::Event like;
+    formats::SampleId id;
+    bool is_open = false;
+    u16 misc = 0;  // Of its switch record, if it had one.
+  };
+
+  void cross_edges_before(u64 time);
+  void follow(const pipeline::Event& event);
+  void forget(i32 tid);
+  void add_switch(formats::SampleId id, u64 time, const pipeline::Event& like, u16 misc);
+  void add(Bytes record, const pipeline::Event& like);
+
+  Parts parts_;
+  const pipeline::Selection& selection_;
+  std::optional<pipeline::SwitchSources> sources_;
+  std::vector<pipeline::Selection::Range> spans_;  // Those not yet over, the last first.
+  bool is_inside_ = false;
+  std::map<i32, Departure> departures_;
+  pipeline::EventArena out_;
+  u64 held_bytes_ = 0;
+  pipeline::Charge charge_;
+};
+
+}  // namespace pipex::stages

@@ -1,0 +1,239 @@
+#include "stages/wait_weigher.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+namespace pipex::stages {
+
+using formats::CpuMode;
+using formats::RecordType;
+using pipeline::ThreadClocks;
+using pipeline::ThreadState;
+using pipeline::Weighing;
+
+namespace {
+std::vector<ThreadClocks::Span> spans_of(std::vector<pipeline::Selection::Range> times) {
+  if (times.empty()) return {{}};
+  std::ranges::sort(times, {}, &pipeline::Selection::Range::first);
+  std::vector<ThreadClocks::Span> spans;
+  for (const auto [first, last] : times) {
+    if (spans.empty() || first > spans.back().end) spans.push_back({first, last});
+    spans.back().end = std::max(spans.back().end, last);
+  }
+  return spans;
+}
+}  // namespace
+
+WaitWeigher::WaitWeigher(const Parts& parts, Weighing weighing,
+                         const std::vector<pipeline::Selection::Range>& times)
+    : parts_(parts),
+      weighing_(weighing),
+      sources_(parts.recording),
+      has_switch_records_(sources_.has_switch_records()),
+      takes_timed_waits_(sources_.has(Role::off_cpu) &&
+                         !(has_switch_records_ &&
+                           (sources_.has(Role::departure) || sources_.has(Role::tracepoint)))),
+      clocks_({weighing == Weighing::wall, spans_of(times)}, parts.budget,
+              std::bind_front(&WaitWeigher::give, this)),
+      out_(parts.budget) {
+  if (!parts.recording.events().empty()) check_sources(false);
+  if (weighing == Weighing::wall && !sources_.has(Role::on_cpu))
+    parts.messages.warn(
+        "no clock is sampled, so the time on the CPU has no stacks; add -e cpu-clock");
+}
+
+void WaitWeigher::check_sources(bool has_ended) const {
+  constexpr u64 kEnoughToTell = 1000;
+  if (takes_timed_waits_) return;
+  const bool has_tracepoint = sources_.has(Role::tracepoint);
+  const bool can_tell = departures_ >= (has_ended ? 1 : kEnoughToTell);
+  const char* lack = nullptr;
+  if (!has_tracepoint && !sources_.has(Role::departure)) {
+    lack = "no sample at each context switch";
+  } else if (!parts_.recording.samples_any(formats::field::kTime)) {
+    lack = "no times";
+  } else if (!has_switch_records_ && !has_tracepoint && (can_tell || has_ended)) {
+    lack = "no switch records";
+  } else if (!has_switch_records_ && can_tell && parts_.recording.tally.lost_in_buffers == 0 &&
+             clocks_.broken_waits() > clocks_.whole_waits()) {
+    lack = "sched:sched_switch of only some tasks, which does not say when they run again";
+  }
+  if (lack == nullptr) return;
+  throw std::runtime_error(fmt::format(
+      "--{0} needs each context switch, and {1} has {2}; use `pipex record --{0}`, or `perf record "
+      "-e cpu-clock -e context-switches/period=1/ --switch-events --call-graph dwarf`",
+      name_of(weighing_), parts_.recording.origin.name, lack));
+}
+
+void WaitWeigher::on_batch(const pipeline::Batch& batch) {
+  for (const pipeline::Event& event : batch.events) {
+    latest_ = std::max(latest_, event.time);
+    if (event.is_sample()) {
+      take_sample(event);
+    } else if (!takes_timed_waits_) {
+      take_record(event);
+    }
+  }
+  out_.send(*this);
+  if (!batch.has_sample_records()) Stage::on_batch(batch);
+}
+
+// The idle task is not, nor one that has exited and only leaves.
+bool WaitWeigher::is_counted(i32 pid, i32 tid) const {
+  return tid > 0 && pid > 0 && !parts_.tasks.host().thread(pid, tid).has_exited;
+}
+
+bool WaitWeigher::waits_for_a_device(const Place& place) const {
+  constexpr std::size_t kSchedulerFrames = 5;
+  const formats::Words chain{place.chain.data(),
+                             std::min(place.chain.size() / 8, kSchedulerFrames + 1)};
+  bool does = false;
+  formats::for_each_frame(chain, CpuMode::user, [&](u64 address, CpuMode mode, bool is_return) {
+    if (mode != CpuMode::kernel) return;
+    pipeline::Locations& locations = parts_.locations;
+    const pipeline::LocationId id =
+        locations.of_kernel(parts_.tasks.host(), address - (is_return ? 1 : 0));
+    does = does || locations.text(locations[id].function).starts_with("io_schedule");
+  });
+  return does;
+}
+
+void WaitWeigher::take_sample(const pipeline::Event& event) {
+  const Role role = sources_.role_of(event);
+  if (role == Role::none) return;
+  const auto& layout = parts_.recording.layout(event);
+  const Place place{layout.pid(event.data),
+                    layout.tid(event.data),
+                    layout.cpu(event.data),
+                    event.time,
+                    layout.ip(event.data),
+                    event.mode(),
+                    layout.callchain(event.bytes()).bytes()};
+  if (takes_timed_waits_) return take_timed_sample(event, place);
+  if (role == Role::tracepoint) {
+    take_tracepoint(event, place);
+  } else if (!is_counted(place.pid, place.tid)) {
+    return;
+  } else if (role == Role::on_cpu) {
+    clocks_.run_at(place);
+  } else if (role == Role::departure && (has_switch_records_ || !sources_.has(Role::tracepoint))) {
+    clocks_.prepare_to_leave(place,
+                             waits_for_a_device(place) ? ThreadState::io : ThreadState::unknown);
+  }
+  if (role != Role::on_cpu && ++departures_ % 1024 == 0) check_sources(false);
+}
+
+void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& place) {
+  constexpr u64 kSecond = 1'000'000'000;
+  const Role role = sources_.role_of(event);
+  if (place.tid <= 0 ||
+      (role != Role::off_cpu && (role != Role::on_cpu || weighing_ != Weighing::wall)))
+    return;
+  const formats::Attr& attr = parts_.recording.events()[event.attr].attr;
+  u64 length = parts_.recording.layout(event).period(event.data);
+  if (role == Role::on_cpu && !attr.is_clock()) {
+    if (!attr.has(formats::Attr::Flag::frequency))
+      throw std::runtime_error(
+          "--wall cannot turn a fixed number of cycles into time; record with -F, or with -e "
+          "cpu-clock");
+    length = kSecond / std::max<u64>(attr.get(formats::Attr::kPeriod), 1);
+  }
+  const ThreadState state = role == Role::off_cpu ? ThreadState::sleeping : ThreadState::running;
+  // Only a wait that has a time of its own can be cut at an edge.
+  if (parts_.recording.layout(event).time(event.data) >= pipeline::kFirstDummyTime)
+    return give(place, state, length);
+  const u64 start = place.time - std::min(place.time, length);
+  clocks_.give_span(place, state, start, start + length);
+}
+
+void WaitWeigher::take_tracepoint(const pipeline::Event& event, const Place& place) {
+  const pipeline::SwitchSources::Switch change = sources_.switch_of(event);
+  if (change.is_last) {
+    clocks_.end(place.tid, place.time);
+    tids_in_namespace_.erase(change.leaving);
+  } else if (is_counted(place.pid, place.tid)) {
+    if (change.leaving != place.tid) tids_in_namespace_[change.leaving] = place.tid;
+    clocks_.prepare_to_leave(place, change.state);
+    if (!has_switch_records_) clocks_.leave(place, false);
+  }
+  if (has_switch_records_ || change.arriving <= 0) return;
+  const auto known = tids_in_namespace_.find(change.arriving);
+  const i32 tid = known != tids_in_namespace_.end() ? known->second : change.arriving;
+  const pipeline::Thread* thread = parts_.tasks.host().find_thread(tid);
+  if (thread != nullptr && !thread->has_exited) clocks_.hear_of_arrival(tid, place.time);
+}
+
+void WaitWeigher::take_record(const pipeline::Event& event) {
+  if (pipeline::SwitchSources::is_switch_record(event)) {
+    const formats::SampleId id = parts_.recording.sample_id(event);
+    const bool is_departure = pipeline::SwitchSources::is_departure(event);
+    // `filter` adds arrivals alone to a recording of the tracepoint.
+    const bool has_left_by_tracepoint =
+        is_departure && !has_switch_records_ && sources_.has(Role::tracepoint);
+    has_switch_records_ = has_switch_records_ || is_departure;
+    if (has_left_by_tracepoint || !is_counted(id.pid, id.tid)) return;
+    const Place place{id.pid, id.tid, id.cpu, event.time};
+    if (!is_departure) return clocks_.arrive(place);
+    clocks_.leave(place, (event.misc & formats::misc::kSwitchPreempt) != 0);
+  } else if (event.type == RecordType::lost) {
+    clocks_.lose_track();
+  } else if (event.type == RecordType::exit) {
+    clocks_.end(formats::TaskRecord::decode(event.bytes()).tid, event.time);
+  } else if (event.type == RecordType::fork && event.time != 0) {
+    if (const auto task = formats::TaskRecord::decode(event.bytes()); !task.was_running)
+      clocks_.hear_of_birth(task.tid, event.time);
+  } else if (event.type == RecordType::comm && (event.misc & formats::misc::kExec) != 0) {
+    clocks_.start_new_program(formats::CommRecord::decode(event.bytes()).tid);
+  }
+}
+
+// In the layout that the recording gives such samples.
+void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
+  struct Start {
+    u32 type;
+    u16 misc, size;
+    u64 ip;
+    i32 pid, tid;
+    u64 time;
+    i32 cpu, reserved;
+    u64 period, depth;
+  };
+  const Bytes chain = place.chain.first(
+      std::min(place.chain.size(), (formats::kMaxRecordSize - sizeof(Start)) / 8 * 8));
+  record_.resize(sizeof(Start) + chain.size());
+  const Start start{static_cast<u32>(RecordType::sample),
+                    static_cast<u16>(place.mode),
+                    static_cast<u16>(record_.size()),
+                    place.ip,
+                    place.pid,
+                    place.tid,
+                    place.time,
+                    place.cpu,
+                    0,
+                    nanoseconds,
+                    chain.size() / 8};
+  std::memcpy(record_.data(), &start, sizeof(start));
+  std::ranges::copy(chain, record_.begin() + sizeof(start));
+  out_.make(record_, {.time = place.time, .attr = pipeline::attr_of(state)});
+  if (out_.is_full()) out_.send(*this);
+}
+
+void WaitWeigher::on_window_end(const pipeline::Window& window) {
+  clocks_.settle_all(window.end);
+  out_.send(*this);
+  Stage::on_window_end(window);
+}
+
+void WaitWeigher::on_end() {
+  check_sources(true);
+  clocks_.settle_all(latest_);
+  out_.send(*this);
+  if (const u64 broken = clocks_.broken_waits();
+      broken > 0 &&
+      (parts_.recording.tally.lost_in_buffers > 0 || broken > clocks_.whole_waits() / 100))
+    parts_.messages.warn(fmt::format("{} left out, since lost or missing records hide their ends",
+                                     pipeline::counted(broken, "wait")));
+  Stage::on_end();
+}
+
+}  // namespace pipex::stages

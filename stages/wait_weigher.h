@@ -1,0 +1,63 @@
+#pragma once
+
+#include "pipeline/processes/task_lookup.h"
+#include "pipeline/processes/thread_clocks.h"
+#include "pipeline/profile/selection.h"
+#include "pipeline/recording/event_arena.h"
+#include "pipeline/recording/switch_sources.h"
+#include "pipeline/symbols/locations.h"
+
+namespace pipex::stages {
+
+// Replaces the samples with ones whose periods are the nanoseconds that a thread was switched out
+// at that stack, and for the wall time also those that it ran there. Their owners give their
+// states.
+class WaitWeigher final : public pipeline::Stage {
+ public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::TaskLookup& tasks;
+    pipeline::Locations& locations;
+    pipeline::MemoryBudget& budget;
+    pipeline::Messages& messages;
+  };
+
+  // Throws, then or at the end, if the recording lacks what it needs. Only time in `times` counts.
+  WaitWeigher(const Parts& parts, pipeline::Weighing weighing,
+              const std::vector<pipeline::Selection::Range>& times);
+
+  pipeline::Contract contract() const override {
+    return {.name = "weighing waits",
+            .needs = pipeline::Flow::tracked,
+            .gives_at_most = pipeline::Flow::tracked};
+  }
+  void on_batch(const pipeline::Batch& batch) override;
+  void on_window_end(const pipeline::Window& window) override;
+  void on_end() override;
+
+ private:
+  using Place = pipeline::ThreadClocks::Place;
+  using Role = pipeline::SwitchSources::Role;
+
+  void take_sample(const pipeline::Event& event);
+  void take_timed_sample(const pipeline::Event& event, const Place& place);
+  void take_tracepoint(const pipeline::Event& event, const Place& place);
+  void take_record(const pipeline::Event& event);
+  bool is_counted(i32 pid, i32 tid) const;
+  bool waits_for_a_device(const Place& place) const;
+  void give(const Place& place, pipeline::ThreadState state, u64 nanoseconds);
+  void check_sources(bool has_ended) const;
+
+  Parts parts_;
+  pipeline::Weighing weighing_;
+  pipeline::SwitchSources sources_;
+  bool has_switch_records_, takes_timed_waits_;
+  pipeline::ThreadClocks clocks_;
+  pipeline::EventArena out_;
+  Buffer record_;
+  // In a namespace, the tracepoint's numbers are not those of the samples.
+  boost::unordered_flat_map<i32, i32> tids_in_namespace_;
+  u64 latest_ = 0, departures_ = 0;
+};
+
+}  // namespace pipex::stages
