@@ -65,30 +65,41 @@ void Pass::build(Plan plan) {
 
 void Pass::add_tracking(const StageParts& parts, const std::optional<Symbolizer::Needs>& needs) {
   chain_.add<FileOpener>(parts);
-  chain_.add<OrderedEvents>(parts);
+  const auto windows = plan_->profiling ? plan_->profiling->windows : std::nullopt;
+  auto& order = chain_.add<OrderedEvents>(parts);
+  if (windows) order.give_up_after(windows->patience);
+  if (plan_->profiling) chain_.add<DummyTimes>(parts, !plan_->selection.times.empty());
   if (plan_->tracking == Plan::Tracking::for_samples) chain_.add<DeferredCallchains>(parts);
   if (plan_->rewrites_stack_dumps || (needs && needs->stack))
     chain_.add<UnwindLookahead>(parts, unwind_job_);
+  if (windows) chain_.add<WindowCutter>(parts, *windows, plan_->selection);
   chain_.add<ProcessTracker>(parts);
+  if (plan_->keeps_waits && !plan_->selection.is_everything())
+    chain_.add<SwitchKeeper>(parts, plan_->selection);
 }
 
 void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs) {
-  const pipeline::Selection& selection = plan_->selection;
+  pipeline::Selection selection = plan_->selection;
+  const bool weighs_waits = plan_->weighing != pipeline::Weighing::periods;
   if (needs.leaf || needs.stack) chain_.add<KernelPreloader>(parts);
   if (needs.stack) {
     chain_.add<Unwinder>(parts, Unwinder::IfUnable::warn, &unwind_job_);
     chain_.add<LinkRegisterRepair>(parts);
     if (needs.most_frames > 1) chain_.add<ChainChecker>(parts);
   }
+  if (weighs_waits)
+    chain_.add<WaitWeigher>(parts, plan_->weighing, std::exchange(selection.times, {}));
   SampleCounts& counts = counts_.emplace(SampleCounts{.counts_unnamed = plan_->counts_unnamed});
   if (const auto& profiling = plan_->profiling) {
     const Histogram::Options& histogram = profiling->histogram;
     builder_ = std::make_shared<pipeline::ProfileBuilder>(
-        parts.builder_parts(), pipeline::ProfileBuilder::Options{
-                                   histogram.details, histogram.keeps_timeline, histogram.pruning});
-    // Windows, and stages of the planner's own, need each sample in its turn.
+        parts.builder_parts(),
+        pipeline::ProfileBuilder::Options{histogram.details, histogram.keeps_timeline,
+                                          histogram.pruning, plan_->weighing});
+    // The lengths of waits in a timeline, and stages of the planner's own, need each sample in its
+    // turn.
     if (profiling->may_count_first && AddressCounter::can_count(histogram.details) &&
-        histogram.window_ns == 0 && !plan_->add_own_stages)
+        !(weighs_waits && histogram.keeps_timeline) && !plan_->add_own_stages)
       chain_.add<AddressCounter>(parts, AddressCounter::Options{selection, needs.most_frames},
                                  builder_, counts);
   }

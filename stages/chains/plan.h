@@ -20,13 +20,16 @@ struct Plan {
     std::size_t most_frames = std::numeric_limits<std::size_t>::max();
     // If not, every sample is resolved in its turn. That is slower, and gives the same profile.
     bool may_count_first = true;
+    std::optional<WindowCutter::Options> windows = {};
   };
 
   // Only stacks and lines show inlined frames, so without either they are not read.
   pipeline::SymbolOptions symbols = {};
   pipeline::Selection selection = {};
-  pipeline::Reshaping reshaping = {};  // Of the profile.
+  pipeline::Reshaping reshaping = {};                         // Of the profile.
+  pipeline::Weighing weighing = pipeline::Weighing::periods;  // Needs a planner, and profiling.
   Tracking tracking = Tracking::none;
+  bool keeps_waits = false;           // For a selection that is written out.
   bool rewrites_stack_dumps = false;  // They are unwound, or the recording is refused.
   // What the planner's own stages need of the samples. Nothing if they need only records.
   std::optional<Symbolizer::Needs> needs = {};
@@ -38,7 +41,8 @@ struct Plan {
   std::string refusal = {};  // If set, any sample is an error.
 
   bool counts_samples() const {
-    return counts_selected || counts_unnamed || !selection.is_everything();
+    return counts_selected || counts_unnamed || weighing != pipeline::Weighing::periods ||
+           !selection.is_everything();
   }
 };
 

@@ -6,6 +6,7 @@
 #include "stages/build_id_lister.h"
 #include "stages/chain_checker.h"
 #include "stages/deferred_callchains.h"
+#include "stages/dummy_times.h"
 #include "stages/file_opener.h"
 #include "stages/histogram.h"
 #include "stages/kernel_preloader.h"
@@ -17,10 +18,13 @@
 #include "stages/sample_dropper.h"
 #include "stages/script_printer.h"
 #include "stages/selector.h"
+#include "stages/switch_keeper.h"
 #include "stages/symbolizer.h"
 #include "stages/task_lister.h"
 #include "stages/unwind_lookahead.h"
 #include "stages/unwinder.h"
+#include "stages/wait_weigher.h"
+#include "stages/window_cutter.h"
 #include "stages/writer.h"
 
 namespace pipex::stages {
@@ -73,6 +77,12 @@ class StageParts {
             of_.unwind_rules,    of_.locations.generated_code(),
             of_.services.budget, of_.services.messages};
   }
+  operator DummyTimes::Parts() const { return {of_.recording, of_.services.messages}; }
+  operator SwitchKeeper::Parts() const { return {of_.recording, of_.tasks, of_.services.budget}; }
+  operator WaitWeigher::Parts() const {
+    return {of_.recording, of_.tasks, of_.locations, of_.services.budget, of_.services.messages};
+  }
+  operator WindowCutter::Parts() const { return {of_.recording}; }
   operator Writer::Parts() const {
     return {of_.recording, of_.services.budget, of_.services.messages};
   }

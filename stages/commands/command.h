@@ -13,6 +13,10 @@ class Command {
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   virtual ~Command() = default;
+  // Returns those of the words that are for `flags`.
+  virtual std::vector<std::string> own_words(const std::vector<std::string>& words) {
+    return words;
+  }
   virtual void execute(Job& job) = 0;
 
   Flags flags;

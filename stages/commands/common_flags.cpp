@@ -137,6 +137,26 @@ void check_presentation(const pipeline::Presentation& presentation, bool is_draw
     throw std::runtime_error("--title and --reverse are for the formats flamegraph and html");
 }
 
+void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing) {
+  using enum pipeline::Weighing;
+  for (const auto& [wanted, help] :
+       {std::pair(off_cpu, "weigh each stack by the time that its thread was switched out there"),
+        {wall, "by that and its time on the CPU"}}) {
+    flags.add_switch(0, std::string(name_of(wanted)), help, [&weighing, given = wanted] {
+      if (weighing != periods && weighing != given)
+        throw std::runtime_error("only one of --off-cpu and --wall can be given");
+      weighing = given;
+    });
+  }
+  flags.mark_as_new({"off-cpu", "wall"});
+}
+
+void check_event_choice(const CommonOptions& options, const std::string& event) {
+  if (options.weighing != pipeline::Weighing::periods && !event.empty())
+    throw std::runtime_error(
+        fmt::format("--{} weighs by time, and takes no --event", name_of(options.weighing)));
+}
+
 void add_gate_flags(Flags& flags, Gates& gates) {
   flags.add_value(
       0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
@@ -152,6 +172,10 @@ void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options
   flags.add_value('o', "output", "FILE",
                   "write perf's file format here (default: the pipe format on standard output)",
                   output);
+  add_compression_flag(flags, writer);
+}
+
+void add_compression_flag(Flags& flags, stages::Writer::Options& writer) {
   const auto set_level = [&writer](const std::string& value) {
     const u64 level = value.empty() ? 1 : parse_count(value);
     if (level > formats::ZstdEncoder::kHighestLevel)

@@ -27,6 +27,7 @@ struct CommonOptions {
   pipeline::SymbolOptions symbols = pipeline::SymbolOptions::from_environment();
   pipeline::Selection selection;
   pipeline::Reshaping reshaping;
+  pipeline::Weighing weighing = pipeline::Weighing::periods;
   Gates gates;
 
   // Once all flags are applied.
@@ -42,7 +43,11 @@ void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping);
 void add_presentation_flags(Flags& flags, pipeline::Presentation& presentation);
 // Throws if one of them was given for a format that draws nothing.
 void check_presentation(const pipeline::Presentation& presentation, bool is_drawn);
+void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing);
+// Throws if an --event was given beside one of them.
+void check_event_choice(const CommonOptions& options, const std::string& event);
 void add_gate_flags(Flags& flags, Gates& gates);
+void add_compression_flag(Flags& flags, stages::Writer::Options& writer);
 // -o and -z, for a command that writes perf data.
 void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options& writer);
 // All but the input and stream flags.

@@ -49,11 +49,13 @@ class Diff final : public Command {
     flags.add_value(0, "percent-limit", "PCT", "leave out functions that are smaller on both sides",
                     [this](const std::string& value) { least_percent_ = parse_percent(value); });
     add_presentation_flags(flags, presentation_);
+    add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);
   }
 
   void execute(Job& job) override {
+    check_event_choice(options, event_);
     choose_paths();
     if (format_.empty())
       format_ = output_.ends_with(".md")                                  ? "markdown"

@@ -44,7 +44,7 @@ bool Inputs::repeats(std::size_t index, std::size_t first) const {
 Input Inputs::take(std::size_t index) {
   Input& kept = inputs_[index];
   if (!kept.file) return Input::open(paths_[index]);
-  return {kept.name, kept.directory, std::move(kept.file), kept.status, {}};
+  return {kept.name, kept.directory, std::move(kept.file), kept.status, std::move(kept.peeked)};
 }
 
 std::string Source::description() const {
@@ -83,6 +83,7 @@ class ProfileFileRun {
     const ProfileFile file(
         input_, [this](ProfileFile::Kind kind) { return options_for(kind); }, job_.budget,
         job_.messages);
+    check_weights(file.profile.event(0));
     const u64 samples = file.profile.totals[0].samples;
     const u64 lost = file.profile.lost_samples;
     const double lost_percent =
@@ -102,6 +103,18 @@ class ProfileFileRun {
   }
 
  private:
+  void check_weights(const pipeline::ProfileEvent& event) const {
+    if (plan_.weighing == pipeline::Weighing::periods || event.name == name_of(plan_.weighing))
+      return;
+    if (event.is_unnamed())
+      return job_.messages.warn_of_many(
+          "unweighed", fmt::format("{} is a folded file, and is taken to hold {} time", input_.name,
+                                   name_of(plan_.weighing)));
+    throw std::runtime_error(
+        fmt::format("{0} holds {1}, and not {2} time; export it from a recording with --{2}",
+                    input_.name, event.name, name_of(plan_.weighing)));
+  }
+
   pipeline::ImportOptions options_for(ProfileFile::Kind kind) {
     const Source source{
         kind == ProfileFile::Kind::pprof ? Source::Kind::pprof : Source::Kind::folded, input_.name};

@@ -12,6 +12,7 @@ class Inputs {
  public:
   // With none, there is one: the default of -i.
   explicit Inputs(std::vector<std::string> paths);
+  explicit Inputs(pipeline::Input stream) : paths_{"-"} { inputs_.push_back(std::move(stream)); }
   // That of -i, and then the operands.
   static Inputs of(const CommonOptions& options, std::vector<std::string> operands);
 

@@ -24,6 +24,7 @@ class Report final : public Command {
     flags.ignore(0, "stdio");
     flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
     add_input_flag(flags, options);
+    add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);
   }
@@ -58,9 +59,11 @@ class Report final : public Command {
       throw std::runtime_error(
           "--stats, -D, --tasks, --mmaps and --header-only cover the whole recording; select with "
           "`pipex filter` first");
-    if (options.reshaping.any() || !peeked_.empty())
+    if (options.reshaping.any() || !peeked_.empty() ||
+        options.weighing != pipeline::Weighing::periods)
       throw std::runtime_error(
-          "--stats, -D, --tasks, --mmaps and --header-only show no stacks to reshape or peek at");
+          "--stats, -D, --tasks, --mmaps and --header-only show no stacks to reshape, weigh or "
+          "peek at");
     if (view_ == View::header) {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
@@ -121,7 +124,7 @@ class Report final : public Command {
   }
 
   stages::Plan histogram_plan(Job& job, const Source& source, pipeline::Output& output) {
-    const ReportLayout::Contents own(source);
+    const ReportLayout::Contents own(source, options.weighing);
     if (!contents_) {
       contents_ = own;
       contents_->has_callchains = false;

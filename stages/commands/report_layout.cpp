@@ -34,7 +34,7 @@ std::vector<const Column*> columns_named(std::string_view list) {
 }
 }  // namespace
 
-ReportLayout::Contents::Contents(const Source& source) {
+ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighing) {
   namespace field = formats::field;
   if (source.recording == nullptr) {
     lacks = {Detail::cpu, Detail::trace, Detail::weight, Detail::data_address, Detail::branches};
@@ -43,6 +43,11 @@ ReportLayout::Contents::Contents(const Source& source) {
   }
   const pipeline::Recording& recording = *source.recording;
   has_callchains = recording.has_callchains();
+  has_states = weighing != pipeline::Weighing::periods;
+  if (has_states) {
+    lacks = Detail::trace;
+    return;
+  }
   has_groups = recording.features().contains(formats::feature::kGroups);
   counts_branches = recording.has_branch_stacks();
   has_only_tracepoints =
@@ -192,6 +197,8 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Columns& ke
   for (const Column* column : keys) {
     if (column->details.has_any(contents.lacks))
       return fmt::format("the key '{}' needs a recording", column->name);
+    if (column->name == "state" && !contents.has_states)
+      return "the key 'state' needs --off-cpu or --wall";
     if (column->details.has(Detail::branches) && !by_branch)
       return fmt::format("the key '{}' needs branch stacks, and -b", column->name);
     details |= column->details;

@@ -11,11 +11,11 @@ class ReportLayout {
  public:
   // What an input holds, as far as it bears on the report.
   struct Contents {
-    explicit Contents(const Source& source);
+    Contents(const Source& source, pipeline::Weighing weighing);
     // With the same keys as an input before it.
     Contents after(const Contents& first) const;
 
-    bool has_callchains = true, has_groups = false;
+    bool has_states = true, has_callchains = true, has_groups = false;
     bool counts_branches = false, has_only_tracepoints = false;  // These decide the default keys.
     u64 sample_fields = 0;
     pipeline::Details lacks = {};  // Of a pprof or folded file.

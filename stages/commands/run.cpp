@@ -46,6 +46,7 @@ int Job::finish() {
     return exit_code::kSignalBase + signal;
   }
   return !damage_.empty()         ? exit_code::kDamaged
+         : command_status_ != 0   ? command_status_
          : !failed_gates_.empty() ? exit_code::kGateFailed
                                   : exit_code::kDone;
 }
@@ -61,6 +62,7 @@ stages::Plan Job::plan(stages::Plan::Tracking tracking) const {
   return {.symbols = symbols,
           .selection = options.selection,
           .reshaping = options.reshaping,
+          .weighing = options.weighing,
           .tracking = tracking,
           .counts_selected = options.gates.counts_samples(),
           .counts_unnamed = options.gates.most_unknown_percent.has_value()};

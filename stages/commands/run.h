@@ -20,6 +20,8 @@ class Job {
 
   void note_damage(const formats::DecodeError& error) { damage_.emplace_back(error.what()); }
   void fail_gate(std::string reason) { failed_gates_.push_back(std::move(reason)); }
+  // That of a recorded command, which comes before a failed gate's.
+  void set_command_status(int status) { command_status_ = status; }
   const std::vector<std::string>& failed_gates() const { return failed_gates_; }
   void check_gates(const std::string& input, const pipeline::SampleCounts& counts,
                    double lost_percent);
@@ -38,6 +40,7 @@ class Job {
 
  private:
   std::vector<std::string> damage_, failed_gates_;
+  int command_status_ = 0;
 };
 
 // A command's pass over one recording, with its warnings and gates.

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "pipeline/io/file_command.h"
+#include "stages/commands/binary_access.h"
+#include "stages/commands/inputs.h"
+
+namespace pipex::commands {
+
+// What `export` and `record` are told to write.
+struct ExportOptions {
+  // All but -o, whose help differs.
+  void add_flags(Flags& flags);
+  // Picks the format by the output's ending, if it can.
+  void choose_format();
+  // Throws at flags that do not go together. With no format, a recording is written.
+  void check() const;
+
+  std::string output, event, command;
+  const pipeline::Exporter* format = nullptr;
+  u64 window_ns = 0;
+  pipeline::Presentation presentation;
+  bool has_source = false;
+  pipeline::SourceFiles::Paths source_paths;
+};
+
+// Writes the profile of the inputs, or one for each window.
+class ExportJob {
+ public:
+  // Opens the first file, so that a wrong path is found before the workload has run.
+  ExportJob(Job& job, const ExportOptions& options, const Inputs* inputs);
+
+  void run(Inputs& inputs);
+
+ private:
+  stages::Plan plan_for(const Source& source, std::size_t inputs);
+  void write(const pipeline::Profile& profile, const pipeline::Timeline& timeline, u64 window);
+  void open(u64 window);
+  std::string path_of(u64 window) const;
+
+  Job& job_;
+  const ExportOptions& options_;
+  const Inputs* inputs_;
+  std::unique_ptr<pipeline::Target> target_;
+  pipeline::EventChoice events_;
+  std::string input_name_;
+  bool is_checked_ = false;
+  BinaryAccess access_;
+  std::optional<pipeline::FileCommand> command_;
+};
+
+}  // namespace pipex::commands

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "pipeline/profile/selection.h"
+#include "pipeline/recording/switch_sources.h"
+#include "pipeline/stage.h"
+
+namespace pipex::stages {
+
+// Ends a window once any record is past it, or once a live stream has been silent for so long that
+// its time must be. The first window starts with the first sample or switch in the selected time.
+class WindowCutter final : public pipeline::Stage {
+ public:
+  struct Parts {
+    const pipeline::Recording& recording;
+  };
+  struct Options {
+    u64 length = 0;
+    u64 patience = 2'000'000'000;  // How late the recorder may be with what it holds.
+    bool ends_empty_ones = false;  // Also windows in which nothing happened.
+    // If not, a silence ends only a window that has had records, since the recorder may be keeping
+    // those of later ones in its buffers.
+    bool trusts_silence = false;
+  };
+
+  WindowCutter(const Parts& parts, const Options& options, const pipeline::Selection& selection)
+      : parts_(parts), options_(options), clock_(options.length) {
+    moments_.times = selection.times;
+  }
+
+  pipeline::Contract contract() const override { return {.name = "cutting windows"}; }
+  void on_batch(const pipeline::Batch& batch) override;
+  void on_pause() override;
+  void on_silence(u64 nanoseconds) override;
+  void on_end() override;
+
+ private:
+  void end_windows_before(u64 time);
+  void end_window(pipeline::Window window);
+  void guess_clock_offset();
+
+  Parts parts_;
+  Options options_;
+  pipeline::Selection moments_;
+  pipeline::WindowClock clock_;
+  u64 latest_ = 0;
+  std::optional<u64> clock_offset_;
+  bool has_records_ = false, has_ended_one_ = false;
+};
+
+}  // namespace pipex::stages
