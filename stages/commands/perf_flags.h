@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "pipeline/core/thread_state.h"
+#include "stages/commands/flags.h"
+
+namespace pipex::commands {
+
+// The flags that are for `perf record`.
+class PerfFlags {
+ public:
+  struct Flag {
+    std::string name;  // The long one, in full if pipex knows it.
+    std::vector<std::string> words;
+  };
+
+  void add(const std::string& name, std::optional<std::string> value = {});
+  bool has(std::initializer_list<std::string_view> names) const;
+  bool names_a_target() const { return has({"all-cpus", "cpu", "pid", "tid", "uid"}); }
+  // With what gives whole stacks, names of generated code and waits, where these flags are silent.
+  std::vector<std::string> with_defaults(pipeline::Weighing weighing) const;
+
+  std::vector<Flag> given;
+};
+
+// Sorts the words after `pipex record`: the flags in `own` are pipex's, any others perf's, and the
+// first word that is neither starts the command. Throws at a flag that cannot work through a pipe.
+struct RecordLine {
+  RecordLine(const std::vector<std::string>& words, const Flags& own);
+
+  std::vector<std::string> own_words, command;
+  PerfFlags perf;
+};
+
+}  // namespace pipex::commands

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+namespace pipex::commands {
+
+// The installed perf: $PIPEX_PERF, or else the first on the PATH that is not pipex in disguise.
+struct PerfProgram {
+  // perf gets this, so that a pipex that is run in its place can tell.
+  static constexpr const char* kMark = "PIPEX_RUN_AS_PERF";
+
+  // Throws std::runtime_error, with how to mend it.
+  PerfProgram();
+
+  std::string path;
+  std::pair<int, int> version = {};  // Zeros if it does not say.
+};
+
+// Empty if there is no such program.
+std::string find_program(const std::string& name);
+
+}  // namespace pipex::commands

@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+#include <filesystem>
+
+#include "stages/commands/command.h"
+#include "stages/commands/export_job.h"
+#include "stages/commands/recorder.h"
+
+namespace pipex::commands {
+
+namespace {
+class Record final : public Command {
+ public:
+  Record() {
+    flags.add_operands(
+        "[--] [COMMAND...]",
+        "what to run; any flag that is not listed here is perf record's, such as -p, -a, -e or -F",
+        no_operands_);
+    flags.add_value('o', "output", "FILE",
+                    "where to write (default: perf.data); .html, .svg, .folded, .pb.gz and .json "
+                    "make an export",
+                    export_.output);
+    add_compression_flag(flags, writer_);
+    export_.add_flags(flags);
+    add_weighing_flags(flags, options.weighing);
+    add_reshaping_flags(flags, options.reshaping);
+    add_name_flags(flags, options.symbols);
+    add_gate_flags(flags, options.gates);
+    add_run_flags(flags, options);
+  }
+
+  std::vector<std::string> own_words(const std::vector<std::string>& words) override {
+    return line_.emplace(words, flags).own_words;
+  }
+
+  void execute(Job& job) override {
+    if (line_->command.empty() && !line_->perf.names_a_target())
+      throw std::runtime_error("name a command to run, or what to record with -p PID or -a");
+    if (export_.output.empty()) export_.output = export_.format != nullptr ? "-" : "perf.data";
+    export_.choose_format();
+    export_.check();
+    if (export_.format == nullptr) return write_recording(job);
+    if (writer_.compression_level != 0)
+      throw std::runtime_error("-z is for a recording, and not an export");
+    ExportJob exporting(job, export_, nullptr);
+    Recorder recorder(job, line_->perf, line_->command, command_output());
+    Inputs inputs(recorder.take_stream());
+    exporting.run(inputs);
+    recorder.finish();
+    if (export_.window_ns == 0) say_written(job, "");
+  }
+
+ private:
+  Recorder::CommandOutput command_output() const {
+    return pipeline::Target::descriptor_named(export_.output) == STDOUT_FILENO
+               ? Recorder::CommandOutput::to_errors
+               : Recorder::CommandOutput::kept;
+  }
+  void say_written(Job& job, const std::string& detail) const {
+    if (!options.quiet && !pipeline::Target::descriptor_named(export_.output))
+      job.messages.say(fmt::format("wrote {}{}", export_.output, detail));
+  }
+
+  // As perf does, so that a binary that is rebuilt keeps its names.
+  std::string cache_directory() const {
+    const std::string& directory = options.symbols.build_id_directory;
+    if (directory.empty() || line_->perf.has({"no-buildid-cache", "no-buildid"})) return "";
+    std::error_code ignored;
+    std::filesystem::create_directory(directory, ignored);
+    return ::access(directory.c_str(), W_OK) == 0 ? directory : "";
+  }
+
+  void write_recording(Job& job) {
+    if (options.reshaping.any() || !options.symbols.inlines || !options.symbols.demangle)
+      throw std::runtime_error(
+          "a recording holds no names to reshape; give that flag to report or export, or give -o a "
+          "known extension");
+    const std::string& path = export_.output;
+    pipeline::Target target(path, job.budget, &job.interrupts, 0600);
+    if (target.output().is_terminal())
+      throw std::runtime_error(
+          "perf data is not written to a terminal; pipe it on, or name a file with -o");
+    Recorder recorder(job, line_->perf, line_->command, command_output());
+    Run run(job, recorder.take_stream());
+    const stages::BuildIdInjector::Options injector{
+        .mode = stages::BuildIdInjector::Mode::maps_on_use, .archive = cache_directory()};
+    writer_.unwound = true;
+    stages::Plan plan = job.plan(Tracking::for_records);
+    plan.weighing = pipeline::Weighing::periods;
+    plan.rewrites_stack_dumps = true;
+    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+      chain.add<stages::BuildIdInjector>(parts, injector);
+      chain.add<stages::Writer>(parts, target, writer_);
+    };
+    if (run.read(plan)) {
+      // As with perf, the one before stays for `diff`.
+      std::error_code ignored;
+      if (target.is_regular_file() &&
+          std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored)))
+        std::filesystem::rename(path, path + ".old", ignored);
+      target.commit();
+      say_written(job, ": " + pipeline::counted(
+                                  run.recording().tally.of(formats::RecordType::sample), "sample"));
+    }
+    recorder.finish();
+  }
+
+  std::optional<RecordLine> line_;
+  std::vector<std::string> no_operands_;
+  ExportOptions export_;
+  stages::Writer::Options writer_;
+};
+}  // namespace
+
+CommandEntry record_command() {
+  return {"record", "Run perf record, and write a recording with whole stacks, or any export",
+          "pipex record ./app\n"
+          "pipex record --wall -o wall.html -- ./server --port 8080\n"
+          "pipex record -p 1234 -o app.svg sleep 10\n"
+          "pipex record -a -g --every 10s -o cpu-%n.pb.gz --exec './upload \"$1\"'",
+          make_command<Record>};
+}
+
+}  // namespace pipex::commands

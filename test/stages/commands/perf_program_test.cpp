@@ -1,0 +1,28 @@
+#include "test/support/fake_perf.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(perf_program_test, FakePerf)
+
+BOOST_AUTO_TEST_CASE(pipex_by_the_name_of_perf_is_passed_over) {
+  run("mkdir link wrapper real; ln -s " PIPEX_BINARY_DIR
+      "/pipex link/perf; cp fake-perf real/perf;"
+      R"(printf '#!/bin/sh\nexec pipex "$@"\n' >wrapper/perf; chmod +x wrapper/perf)");
+  run("PATH=$PWD/link:$PWD/wrapper:$PWD/real:$PATH pipex record true");
+  BOOST_TEST(contains(read("words"), "record -o -"));
+  BOOST_TEST(refusal("PIPEX_PERF=link/perf pipex record true") ==
+             "PIPEX_PERF names link/perf, which is pipex itself; name the real perf");
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_perf_gets_advice) {
+  BOOST_TEST(contains(refusal("PATH=$PWD " PIPEX_BINARY_DIR "/pipex record /bin/true"),
+                      "install linux-perf (Debian)"));
+  BOOST_TEST(refusal("PIPEX_PERF=nowhere pipex record true") ==
+             "PIPEX_PERF names nowhere, which is not a program");
+}
+
+BOOST_AUTO_TEST_CASE(a_perf_that_cannot_be_woken_writes_unbuffered) {
+  BOOST_TEST(perf_words("VERSION=5.4 pipex record -g true") == "-g -F 999 -k mono --no-buffering");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test

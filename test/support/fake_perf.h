@@ -1,0 +1,31 @@
+#pragma once
+#include "test/support/example.h"
+
+namespace pipex::test {
+// The example, with a stand-in for perf that lines find as $PIPEX_PERF once they start with
+// `kWithFakePerf`. It writes its words to the file "words", gives the file "stream" as its
+// recording, and then runs the command as perf does: with standard error as its output.
+class FakePerf : public Example {
+ public:
+  static constexpr const char* kWithFakePerf = "export PIPEX_PERF=$PWD/fake-perf; ";
+
+  FakePerf() {
+    write("stream", profile());
+    write("fake-perf", R"(#!/bin/sh
+[ "$1" != --version ] || exec echo "perf version ${VERSION:-6.1}.0"
+for word; do [ "$word" != -- ] || break; printf '%s ' "$word"; shift; done >words
+cat stream
+[ $# = 0 ] || { shift; exec "$@" >&2; }
+)");
+    run("chmod +x fake-perf");
+  }
+
+  std::string faked(const std::string& line) const { return run(kWithFakePerf + line); }
+  // What perf gets from this line, but for what depends on the machine.
+  std::string perf_words(const std::string& line) const {
+    return faked(
+        line +
+        R"( >/dev/null; sed -E 's/^record -o - //; s/ -m [0-9]+M//; s/ --control=fd:[0-9]//; s/ --no-bpf-event//; s/ $//' words)");
+  }
+};
+}  // namespace pipex::test
