@@ -24,7 +24,7 @@ if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its t
        "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|unwind_lookahead|output|pipe_source)_test")
 endif()
 add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
-               support/large_stream.cpp
+               support/large_stream.cpp support/switches.cpp
                ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)

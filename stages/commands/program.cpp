@@ -12,12 +12,15 @@ CommandEntry script_command();
 CommandEntry export_command();
 CommandEntry diff_command();
 CommandEntry annotate_command();
+CommandEntry record_command();
+CommandEntry top_command();
 CommandEntry filter_command();
 CommandEntry buildid_list_command();
 
 std::vector<CommandEntry> all_commands() {
-  return {inject_command(), report_command(),   script_command(), export_command(),
-          diff_command(),   annotate_command(), filter_command(), buildid_list_command()};
+  return {record_command(), top_command(),         inject_command(), report_command(),
+          script_command(), export_command(),      diff_command(),   annotate_command(),
+          filter_command(), buildid_list_command()};
 }
 
 namespace {
@@ -34,6 +37,7 @@ std::string program_help() {
     text += fmt::format("  {:<14}{}\n", entry.name, entry.summary);
   return text + R"(
 Examples:
+  pipex record -o app.html ./app
   perf record -g -o - ./app | pipex inject -B | pipex report
   perf record -g -o - ./app | pipex export -o app.svg
   pipex diff before.data after.data --fail-above 5
@@ -46,7 +50,7 @@ Exit codes: 0 done, 1 a gate failed, 2 wrong usage or an I/O error, 3 damaged in
 int run_command(const CommandEntry& entry, const std::vector<std::string>& words, Process process) {
   const auto command = entry.make();
   try {
-    if (!command->flags.parse(words)) {
+    if (!command->flags.parse(command->own_words(words))) {
       std::string examples = "Examples:";
       for (const auto line : formats::split(entry.examples, "\n"))
         examples += fmt::format("\n  {}", line);

@@ -48,7 +48,7 @@ std::set<std::string> unused_flags(const CommandEntry& entry, const std::set<Com
     if (words.empty() || words[0] != entry.name) continue;
     on_this_line.clear();
     try {
-      stand_ins.parse({words.begin() + 1, words.end()});
+      stand_ins.parse(command->own_words({words.begin() + 1, words.end()}));
     } catch (const std::runtime_error&) {
       continue;  // The command did not run.
     }

@@ -1,0 +1,78 @@
+#include "pipeline/views/top/live_table.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "pipeline/profile/call_tree.h"
+
+namespace pipex::pipeline {
+
+LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const LiveTable& before,
+                     double fading)
+    : event(events.name()),
+      counts_nanoseconds(events.counts_nanoseconds()),
+      lost_samples(interval.lost_samples) {
+  constexpr double kSecond = 1e9;
+  carry_over(before, fading);
+  seconds += static_cast<double>(interval.window.last -
+                                 std::min(interval.window.first, interval.window.last)) /
+             kSecond;
+  std::vector<u32> numbers(interval.frames.size());
+  for (FrameId id = 1; id < numbers.size(); ++id) {
+    const ProfileFrame& frame = interval.frames[id];
+    numbers[id] = functions.intern({texts.intern(frame_name(interval, frame)),
+                                    texts.intern(interval.texts[interval.module_of(frame).name])});
+  }
+  // In a recursive stack, a function counts once, with its outermost caller.
+  std::vector<u32> last_entry(functions.size());
+  std::vector<u32> path;
+  for (u32 id = 0; id < interval.entries.size(); ++id) {
+    const ProfileEntry& entry = interval.entries[id];
+    if (!events.has(interval, entry)) continue;
+    const auto period = static_cast<double>(interval.entries.value(id).period);
+    weight += period;
+    samples += static_cast<double>(interval.entries.value(id).samples);
+    path.clear();
+    for (StackId at = entry.stack; at != 0; at = interval.stacks[at].caller)
+      path.push_back(numbers[interval.stacks[at].frame]);
+    if (path.empty()) path.push_back(numbers[entry.leaf]);
+    functions.value(path[0]).self += period;
+    for (std::size_t depth = path.size(); depth-- > 0;) {
+      if (last_entry[path[depth]] == id + 1) continue;
+      last_entry[path[depth]] = id + 1;
+      functions.value(path[depth]).total += period;
+      if (depth + 1 < path.size())
+        calls.value(calls.intern({path[depth], path[depth + 1]})) += period;
+    }
+  }
+}
+
+// What has faded from sight goes, which keeps the table's size flat.
+void LiveTable::carry_over(const LiveTable& before, double fading) {
+  constexpr double kLeastShare = 0.00005, kLeastSamples = 0.01;
+  constexpr std::size_t kMostFunctions = 4000, kMostCalls = 16000;
+  if (before.samples * fading < kLeastSamples) return;
+  weight = before.weight * fading;
+  samples = before.samples * fading;
+  seconds = before.seconds * fading;
+  std::vector<u32> order(before.functions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater<>(),
+                           [&before](u32 id) { return before.functions.value(id).total; });
+  std::vector<std::optional<u32>> numbers(order.size());
+  for (const u32 id : std::span(order).first(std::min(order.size(), kMostFunctions))) {
+    const auto [self, total] = before.functions.value(id);
+    if (total < kLeastShare * before.weight) break;
+    const Function& function = before.functions[id];
+    numbers[id] = functions.intern(
+        {texts.intern(before.texts[function.name]), texts.intern(before.texts[function.module])},
+        {self * fading, total * fading});
+  }
+  for (u32 id = 0; id < before.calls.size() && calls.size() < kMostCalls; ++id) {
+    const auto [callee, caller] = before.calls[id];
+    if (numbers[callee] && numbers[caller] && before.calls.value(id) >= kLeastShare * before.weight)
+      calls.intern({*numbers[callee], *numbers[caller]}, before.calls.value(id) * fading);
+  }
+}
+
+}  // namespace pipex::pipeline

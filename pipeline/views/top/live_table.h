@@ -1,0 +1,39 @@
+#pragma once
+
+#include "pipeline/profile/event_choice.h"
+
+namespace pipex::pipeline {
+
+// The functions of the latest interval, with what is left of those before. It never changes, so
+// another thread may show it.
+struct LiveTable {
+  struct Function {
+    StringId name = 0, module = 0;
+  };
+  struct Weights {
+    double self = 0, total = 0;
+  };
+  struct Call {
+    u32 callee = 0, caller = 0;
+  };
+
+  LiveTable() = default;
+  // `before` counts for `fading` of its weight.
+  LiveTable(const Profile& interval, const EventChoice& events, const LiveTable& before,
+            double fading);
+
+  double percent(double part) const { return weight > 0 ? 100 * part / weight : 0; }
+
+  StringPool texts;
+  InternTable<Function, Weights> functions;
+  InternTable<Call, double> calls;
+  std::string event;
+  bool counts_nanoseconds = false;
+  double weight = 0, samples = 0, seconds = 0;  // These fade alike.
+  u64 lost_samples = 0;                         // Since the start.
+
+ private:
+  void carry_over(const LiveTable& before, double fading);
+};
+
+}  // namespace pipex::pipeline

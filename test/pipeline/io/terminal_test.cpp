@@ -1,0 +1,59 @@
+#include "pipeline/io/terminal.h"
+#include "test/support/example.h"
+
+namespace pipex::test {
+namespace {
+// `top` in tmux's pseudo-terminal, behind a stream that stays open. `sees` waits for a text on the
+// screen, `misses` for it to go, and `ends` for the exit code and for what became of the settings.
+constexpr const char* kInTerminal = R"sh(
+t() { tmux -S socket -f /dev/null "$@"; }
+trap 't kill-server' EXIT
+sees() { until t capture-pane -p | grep -q -e "$1"; do sleep 0.02; done; }
+misses() { while t capture-pane -p | grep -q -e "$1"; do sleep 0.02; done; }
+ends() { sees ended; t capture-pane -p | grep ended; }
+mkfifo live
+exec 3<>live
+t new-session -d -x 80 -y 14 'stty -g >before; sh -c "echo \$\$ >pid; exec pipex top -d 0.5" <live
+  echo ended $? $(stty -g | cmp - before); sleep 100' 3>&-
+cat >&3
+sees '60.00%.*alloc'
+)sh";
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(terminal_test, Example)
+
+BOOST_AUTO_TEST_CASE(keys_are_taken_one_by_one_and_unknown_ones_have_no_name) {
+  std::string_view typed = "q\x1b[A\x1bOB\x1b[1;5C\r\x7f\x01\x1b[";
+  std::string names;
+  while (!typed.empty()) names += pipeline::Terminal::take_key(typed) + ',';
+  BOOST_TEST(names == "q,up,down,,enter,backspace,,,");
+}
+
+BOOST_AUTO_TEST_CASE(keys_and_the_size_change_the_screen_and_q_restores_it) {
+  BOOST_TEST(run(std::string(kInTerminal) + R"(
+t send-keys p; sees PAUSED
+t send-keys Enter; sees 'Callers of alloc'; sees '40.00%  parse'
+t send-keys Down; sees 'Callers of parse'
+t send-keys Escape; misses Callers
+t send-keys c; sees '100.00%.*main'
+t send-keys / d r Enter; sees 'filter: dr'; misses alloc
+t resize-window -x 120 -y 30
+until t capture-pane -p | sed -n 30p | grep -q 'q quit'; do sleep 0.02; done
+t send-keys q; ends; misses Children)",
+                 profile()) == "ended 0\n");
+}
+
+BOOST_AUTO_TEST_CASE(ctrl_c_and_signals_restore_it_too) {
+  BOOST_TEST(run(std::string(kInTerminal) + "t send-keys C-c; ends; rm live", profile()) ==
+             "ended 0\n");
+  BOOST_TEST(run(std::string(kInTerminal) + "kill $(cat pid); ends", profile()) == "ended 0\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_end_of_the_stream_leaves_the_last_table_and_damage_its_message) {
+  BOOST_TEST(run(std::string(kInTerminal) +
+                     "printf broken >&3; exec 3>&-; ends; sees Children; sees truncated",
+                 profile()) == "ended 3\n");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
