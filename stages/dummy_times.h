@@ -7,8 +7,7 @@
 namespace pipex::stages {
 
 // Gives the sums that `perf record --off-cpu` writes at its end the last true time, once their
-// dummy times have put them in order. With `drops_them`, for a selection by time, it leaves them
-// out.
+// dummy times have put them in order. With `drops_them`, as for --time, it leaves them out.
 class DummyTimes final : public pipeline::Stage {
  public:
   struct Parts {

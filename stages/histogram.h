@@ -16,8 +16,8 @@ class Histogram final : public pipeline::Stage {
   struct Options {
     pipeline::Details details = {};
     bool keeps_timeline = false;
-    u64 window_ns =
-        0;  // For a chain with no window cutter, as release 0.1 has: it goes by the samples.
+    // For a chain with no window cutter, as release 0.1 has: it goes by the samples.
+    u64 window_ns = 0;
     pipeline::PruningRules pruning = {};
     bool delivers_empty_windows = false;
   };

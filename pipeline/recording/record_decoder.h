@@ -25,9 +25,9 @@ class RecordDecoder {
     event.time = orderable(type.layout.time(record.data()));
     event.size = static_cast<u16>(record.size());
     event.misc = formats::load<u16>(&record[4]);
+    // The header's mode is not the waiting thread's.
     if (type.is_off_cpu) [[unlikely]]
-      event.misc =
-          static_cast<u16>(CpuMode::user);  // The header's mode is not the waiting thread's.
+      event.misc = static_cast<u16>(CpuMode::user);
     event.attr = attr;
     event.type = RecordType::sample;
   }

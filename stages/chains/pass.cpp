@@ -96,8 +96,7 @@ void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs
         parts.builder_parts(),
         pipeline::ProfileBuilder::Options{histogram.details, histogram.keeps_timeline,
                                           histogram.pruning, plan_->weighing});
-    // The lengths of waits in a timeline, and stages of the planner's own, need each sample in its
-    // turn.
+    // A timeline of waits, and stages of the planner's own, need each sample in its turn.
     if (profiling->may_count_first && AddressCounter::can_count(histogram.details) &&
         !(weighs_waits && histogram.keeps_timeline) && !plan_->add_own_stages)
       chain_.add<AddressCounter>(parts, AddressCounter::Options{selection, needs.most_frames},

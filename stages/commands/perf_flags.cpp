@@ -15,16 +15,13 @@ namespace {
 // "=" says that it takes a value, and "?" that one may be attached.
 constexpr std::string_view kPerfFlags =
     "a:all-cpus b:branch-any B:no-buildid c:count= C:cpu= d:data D:delay= e:event= F:freq= "
-    "g:call-graph-on G:cgroup= "
-    "I:intr-regs? i:no-inherit j:branch-filter= k:clockid= m:mmap-pages= N:no-buildid-cache "
-    "n:no-samples P:period "
-    "p:pid= R:raw-samples r:realtime= S:snapshot? s:stat t:tid= T:timestamp u:uid= v:verbose "
-    "W:weight "
-    "affinity= call-graph= clang-opt= clang-path= control= filter= max-size= mmap-flush= "
-    "no-buffering "
+    "g:call-graph-on G:cgroup= I:intr-regs? i:no-inherit j:branch-filter= k:clockid= "
+    "m:mmap-pages= N:no-buildid-cache n:no-samples P:period p:pid= R:raw-samples r:realtime= "
+    "S:snapshot? s:stat t:tid= T:timestamp u:uid= v:verbose W:weight affinity= call-graph= "
+    "clang-opt= clang-path= control= filter= max-size= mmap-flush= no-buffering "
     "num-thread-synthesize= off-cpu-thresh= proc-map-timeout= setup-filter= switch-events "
-    "switch-max-files= "
-    "switch-output-event= synth= vmlinux= dry-run kcore switch-output? threads? timestamp-filename";
+    "switch-max-files= switch-output-event= synth= vmlinux= dry-run kcore switch-output? "
+    "threads? timestamp-filename";
 
 struct KnownFlag {
   char letter = 0;
