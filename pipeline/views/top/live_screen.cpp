@@ -137,9 +137,9 @@ std::vector<Terminal::Line> LiveScreen::lines(Terminal::Size size) {
   first_row_ = std::clamp(first_row_, chosen - std::min(chosen, page_ - 1), chosen);
 
   std::vector<Terminal::Line> lines{
-      {fmt::format("{}{} | by {}{}", is_paused_ ? "PAUSED | " : "", live_summary(*shown_),
-                   children_ ? "children" : "self",
-                   filter_.empty() ? "" : " | filter: " + formats::printable(filter_))},
+      {fmt::format("{}{}{} | by {}", is_paused_ ? "PAUSED | " : "",
+                   filter_.empty() ? "" : "filter: " + formats::printable(filter_) + " | ",
+                   live_summary(*shown_), children_ ? "children" : "self")},
       {std::string(kLiveHeading), Style::bold}};
   const std::size_t room = columns_ - std::min(columns_, kLiveHeading.find("Symbol"));
   for (std::size_t place = first_row_; place < std::min(shown.size(), first_row_ + page_); ++place)

@@ -8,9 +8,14 @@ namespace {
 constexpr const char* kInTerminal = R"sh(
 t() { tmux -S socket -f /dev/null "$@"; }
 trap 't kill-server' EXIT
-sees() { until t capture-pane -p | grep -q -e "$1"; do sleep 0.02; done; }
-misses() { while t capture-pane -p | grep -q -e "$1"; do sleep 0.02; done; }
-ends() { sees ended; t capture-pane -p | grep ended; }
+screen() { t capture-pane -p "$@"; }
+soon() {
+  for _ in $(seq 1000); do ! eval "$1" || return 0; sleep 0.02; done
+  echo "never: $1" >&2; screen >&2; exit 1
+}
+sees() { soon "grep -q -e '$1' <<<\$(screen $2)"; }
+misses() { soon "! grep -q -e '$1' <<<\$(screen)"; }
+ends() { sees ended; screen | grep ended; }
 mkfifo live
 exec 3<>live
 t new-session -d -x 80 -y 14 'stty -g >before; sh -c "echo \$\$ >pid; exec pipex top -d 0.5" <live
@@ -38,7 +43,7 @@ t send-keys Escape; misses Callers
 t send-keys c; sees '100.00%.*main'
 t send-keys / d r Enter; sees 'filter: dr'; misses alloc
 t resize-window -x 120 -y 30
-until t capture-pane -p | sed -n 30p | grep -q 'q quit'; do sleep 0.02; done
+sees 'q quit' '-S 29'
 t send-keys q; ends; misses Children)",
                  profile()) == "ended 0\n");
 }
@@ -51,7 +56,7 @@ BOOST_AUTO_TEST_CASE(ctrl_c_and_signals_restore_it_too) {
 
 BOOST_AUTO_TEST_CASE(the_end_of_the_stream_leaves_the_last_table_and_damage_its_message) {
   BOOST_TEST(run(std::string(kInTerminal) +
-                     "printf broken >&3; exec 3>&-; ends; sees Children; sees truncated",
+                     "printf broken >&3; exec 3>&-; ends; sees Children; sees 'damaged input'",
                  profile()) == "ended 3\n");
 }
 

@@ -16,7 +16,7 @@ struct CommandUnderTest {
   const char* to_names;
 };
 
-constexpr std::array<CommandUnderTest, 8> kCommandsUnderTest{{
+constexpr std::array<CommandUnderTest, 9> kCommandsUnderTest{{
     {"report -i in --no-children -g none", "cat"},
     {"script -i in -G -F ip,sym", "cat"},
     {"export -i in --format folded", "sed 's/.*;//'"},
@@ -25,9 +25,11 @@ constexpr std::array<CommandUnderTest, 8> kCommandsUnderTest{{
     {"filter -i in", "pipex script -G -F ip,sym"},
     {"inject -i in", "pipex script -G -F ip,sym"},
     {"buildid-list -i in", "cat"},
+    {"top -i in", "cat"},
 }};
 constexpr auto kNamingCommands = std::span(kCommandsUnderTest).first(5);
 constexpr auto kSelectingCommands = std::span(kCommandsUnderTest).first(6);
+constexpr auto kTop = kCommandsUnderTest.back();
 constexpr auto kGatedCommands = std::span(kCommandsUnderTest).first(7);
 
 Outcome outcome_of(const Example& example, const CommandUnderTest& command,
@@ -60,6 +62,7 @@ void expect_name_only_with(const Example& example, const std::string& flags,
   for (const auto& command : kNamingCommands) {
     BOOST_TEST_CONTEXT(command.line) { BOOST_TEST(leaves_of(example, command, flags) == name); }
   }
+  BOOST_TEST(leaves_of(example, kTop, flags) == name);
 }
 }  // namespace
 
@@ -150,7 +153,9 @@ BOOST_AUTO_TEST_CASE(guestkallsyms_and_guestmount_name_a_guests_kernel) {
 
 BOOST_AUTO_TEST_CASE(names_are_demangled_unless_that_is_turned_off) {
   write("in", started().sample(in(kPaint)).pipe());
-  for (const auto& command : kNamingCommands) {
+  std::vector commands(kNamingCommands.begin(), kNamingCommands.end());
+  commands.push_back(kTop);
+  for (const auto& command : commands) {
     BOOST_TEST_CONTEXT(command.line) {
       BOOST_TEST(leaves_of(*this, command, "") == "ui::paint");
       BOOST_TEST(leaves_of(*this, command, "--no-demangle") == kPaint);
@@ -161,8 +166,8 @@ BOOST_AUTO_TEST_CASE(names_are_demangled_unless_that_is_turned_off) {
 
 BOOST_AUTO_TEST_CASE(inlined_functions_are_in_stacks_unless_that_is_turned_off) {
   write("in", inlined_profile());
-  for (const char* line :
-       {"report -i in", "script -i in", "export -i in --format folded", "diff in in --children"}) {
+  for (const char* line : {"report -i in", "script -i in", "export -i in --format folded",
+                           "diff in in --children", "top -i in --children"}) {
     BOOST_TEST_CONTEXT(line) {
       const std::string without = run(fmt::format("pipex {} --no-inline", line));
       BOOST_TEST((contains(without, "host") && !contains(without, "inner") &&

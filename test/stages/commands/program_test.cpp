@@ -15,8 +15,8 @@ BOOST_AUTO_TEST_CASE(the_help_names_every_command_and_each_has_its_own) {
 BOOST_AUTO_TEST_CASE(no_command_or_an_unknown_one_is_wrong_usage) {
   const Outcome bare = shell("pipex");
   BOOST_TEST((bare.status == 2 && bare.out.empty() && contains(bare.err, "buildid-list")));
-  BOOST_TEST(refusal("pipex record") == "'record' is not a command");
-  BOOST_TEST(refusal("pipex help record") == "'record' is not a command");
+  BOOST_TEST(refusal("pipex bake") == "'bake' is not a command");
+  BOOST_TEST(refusal("pipex help bake") == "'bake' is not a command");
 }
 
 BOOST_AUTO_TEST_CASE(the_version_has_three_numbers) {

@@ -12,11 +12,11 @@ BOOST_AUTO_TEST_CASE(it_prints_a_table_for_each_interval) {
   stream.at(3'000'000'000).side(RecordType::lost, 0, stream.fields().put(u64{1}).put(u64{5}));
   stream.sample(in("main;alloc", 250'000'000)).at(3'500'000'000).comm(9, "other");
   BOOST_TEST(run("pipex top", stream.pipe()) ==
-             "# cpu-clock: 2 samples/s, 1.00 CPUs, 5 lost\n"
+             "# cpu-clock:HG: 2 samples/s, 1.00 CPUs, 5 lost\n"
              "#  Self  Children  Shared Object         Symbol\n"
              " 75.00%    75.00%  app                   parse\n"
              " 25.00%    25.00%  app                   draw\n\n"
-             "# cpu-clock: 2 samples/s, 0.50 CPUs, 5 lost\n"
+             "# cpu-clock:HG: 2 samples/s, 0.50 CPUs, 5 lost\n"
              "#  Self  Children  Shared Object         Symbol\n"
              "100.00%   100.00%  libc.so               alloc\n\n");
 }
