@@ -29,8 +29,8 @@ pipex report -q -i wall.data --off-cpu --focus '^PostgresMain$' --no-children -g
 
 "${PERF:-perf}" script -i wall.data --show-task-events -G -F time --ns 2>/dev/null |
   sed -En 's/^ *([0-9.]+): PERF_RECORD_(FORK|EXIT)\([0-9]+:([0-9]+)\).*/\3 \2 \1/p' >tasks
-pipex report -q -i wall.data --wall --no-children -g none -F period,tid -t ' ' | tr : ' ' >walls
+pipex report -q -i wall.data --wall --no-children -g none -F period,tid -t , | tr ,: ' ' >walls
 awk 'NR == FNR { time[$1, $2] = $3; next }
      (life = time[$2, "EXIT"] - time[$2, "FORK"]) > 5 && time[$2, "FORK"] > 0 {
        count++; error = 100 * ($1 / 1e9 / life - 1); if (error * error > worst * worst) worst = error }
-     END { printf "wall time against lifetime, the worst of %d processes: %+.3f%%\n", count, worst }' tasks walls
+     END { printf "wall time against lifetime, the worst of %d processes: %+.3f%%\n", count, worst; exit !count }' tasks walls

@@ -22,6 +22,10 @@ void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
     sources_.emplace(parts_.recording);
   if (!sources_ || (!sources_->has(Role::tracepoint) && !sources_->has(Role::departure)))
     return Stage::on_batch(batch);
+  if (selection_.needs_locations() || !selection_.cpus.empty())
+    parts_.messages.warn(
+        "a selection by function, DSO or CPU drops samples that --wall and --off-cpu need; give it "
+        "beside those flags instead");
   for (const pipeline::Event& event : batch.events) {
     cross_edges_before(event.time);
     const bool is_after_all = !selection_.times.empty() && spans_.empty() && event.time != 0;
@@ -34,8 +38,14 @@ void SwitchKeeper::cross_edges_before(u64 time) {
   while (!spans_.empty() && time != 0) {
     const auto [first, last] = spans_.back();
     if (is_inside_ ? time <= last : time < first) return;
+    // In their own order, since each sample of the tracepoint also ends the wait of another thread.
+    std::vector<std::reference_wrapper<Departure>> open;
     for (auto& [tid, departure] : departures_) {
-      if (!departure.is_open) continue;
+      if (departure.is_open) open.emplace_back(departure);
+    }
+    std::ranges::stable_sort(open, {},
+                             [](const Departure& departure) { return departure.id.time; });
+    for (Departure& departure : open) {
       if (is_inside_) {
         add_switch(departure.id, last, departure.like, 0);
         continue;

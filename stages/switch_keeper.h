@@ -20,6 +20,7 @@ class SwitchKeeper final : public pipeline::Stage {
     const pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
     pipeline::MemoryBudget& budget;
+    pipeline::Messages& messages;
   };
 
   // The selection must outlive it.

@@ -52,6 +52,9 @@ void WaitWeigher::check_sources(bool has_ended) const {
     lack = "no sample at each context switch";
   } else if (!parts_.recording.samples_any(formats::field::kTime)) {
     lack = "no times";
+  } else if (has_ended && departures_ == 0 && clocks_.whole_waits() > 0 &&
+             sources_.excludes_kernel()) {
+    lack = "no samples in the kernel, which need root or kernel.perf_event_paranoid=1";
   } else if (!has_switch_records_ && !has_tracepoint && (can_tell || has_ended)) {
     lack = "no switch records";
   } else if (!has_switch_records_ && can_tell && parts_.recording.tally.lost_in_buffers == 0 &&
@@ -167,6 +170,7 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
   if (pipeline::SwitchSources::is_switch_record(event)) {
     const formats::SampleId id = parts_.recording.sample_id(event);
     const bool is_departure = pipeline::SwitchSources::is_departure(event);
+    is_of_whole_cpus_ = is_of_whole_cpus_ || event.type != RecordType::context_switch;
     // `filter` adds arrivals alone to a recording of the tracepoint.
     const bool has_left_by_tracepoint =
         is_departure && !has_switch_records_ && sources_.has(Role::tracepoint);
@@ -178,12 +182,16 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
   } else if (event.type == RecordType::lost) {
     clocks_.lose_track();
   } else if (event.type == RecordType::exit) {
-    clocks_.end(formats::TaskRecord::decode(event.bytes()).tid, event.time);
+    const i32 tid = formats::TaskRecord::decode(event.bytes()).tid;
+    clocks_.end(tid, event.time);
+    older_threads_.erase(tid);
   } else if (event.type == RecordType::fork && event.time != 0) {
     if (const auto task = formats::TaskRecord::decode(event.bytes()); !task.was_running)
       clocks_.hear_of_birth(task.tid, event.time);
   } else if (event.type == RecordType::comm && (event.misc & formats::misc::kExec) != 0) {
     clocks_.start_new_program(formats::CommRecord::decode(event.bytes()).tid);
+  } else if (event.type == RecordType::comm && event.time == 0) {
+    older_threads_.insert(formats::CommRecord::decode(event.bytes()).tid);
   }
 }
 
@@ -233,6 +241,13 @@ void WaitWeigher::on_end() {
       (parts_.recording.tally.lost_in_buffers > 0 || broken > clocks_.whole_waits() / 100))
     parts_.messages.warn(fmt::format("{} left out, since lost or missing records hide their ends",
                                      pipeline::counted(broken, "wait")));
+  const auto unseen =
+      std::ranges::count_if(older_threads_, [this](i32 tid) { return !clocks_.knows(tid); });
+  if (unseen > 0 && has_switch_records_ && !is_of_whole_cpus_)
+    parts_.messages.warn(
+        fmt::format("{} left out, for waiting all through the recording; a stack is taken only "
+                    "when a thread leaves the CPU",
+                    pipeline::counted(static_cast<u64>(unseen), "thread")));
   Stage::on_end();
 }
 

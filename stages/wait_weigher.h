@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/processes/thread_clocks.h"
 #include "pipeline/profile/selection.h"
@@ -57,6 +59,9 @@ class WaitWeigher final : public pipeline::Stage {
   Buffer record_;
   // In a namespace, the tracepoint's numbers are not those of the samples.
   boost::unordered_flat_map<i32, i32> tids_in_namespace_;
+  // Threads that were there before the recording, of which it is not known whether they ran.
+  boost::unordered_flat_set<i32> older_threads_;
+  bool is_of_whole_cpus_ = false;
   u64 latest_ = 0, departures_ = 0;
 };
 

@@ -82,7 +82,7 @@ Words SampleLayout::read_wait(FieldReader& reader) {
   reader.read<i32>("waiting thread");
   reader.read<u64>("time off the CPU");
   const Words chain = reader.words(reader.read<u64>("callchain length"), "callchain");
-  if (chain.size() == 0 || reader.position() + (chain.size() == 1 ? 8 : 0) > end)
+  if (chain.empty() || reader.position() + (chain.size() == 1 ? 8 : 0) > end)
     reader.fail("an off-CPU sample's callchain does not fit its raw data");
   reader.take(end - reader.position(), "raw data");
   return chain;

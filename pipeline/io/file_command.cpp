@@ -17,7 +17,8 @@ void FileCommand::run_for(const std::string& path, const std::vector<std::string
     try {
       // The recording may be on standard input.
       const UniqueFd nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
-      ChildProcess shell({"/bin/sh", "-c", command_, "sh", path},
+      // The Ctrl-C that ends the recording must not cut an upload short.
+      ChildProcess shell({"/bin/sh", "-c", "trap '' INT; " + command_, "sh", path},
                          {.descriptors = {{nothing.get(), STDIN_FILENO}}, .variables = variables});
       if (const int status = shell.wait(); status != 0)
         messages.say(fmt::format("the --exec command failed with status {} for {}", status, path));

@@ -203,7 +203,7 @@ struct Profile {
   TimeSpan window;                         // Empty unless it is one of several.
   u64 lost_samples = 0;
   u64 first_time = TimeSpan().first, last_time = 0;
-  u64 wall_clock_offset_ns =
-      0;  // Added to a time, it gives the time since 1970; zero if not known.
+  // Added to a time, it gives the time since 1970; zero if not known.
+  u64 wall_clock_offset_ns = 0;
 };
 }  // namespace pipex::pipeline

@@ -45,6 +45,12 @@ SwitchSources::Role SwitchSources::role_of(std::size_t index) {
 
 bool SwitchSources::has(Role role) const { return std::ranges::find(roles_, role) != roles_.end(); }
 
+bool SwitchSources::excludes_kernel() const {
+  return std::ranges::all_of(recording_.events(), [](const EventType& event) {
+    return event.attr.has(formats::Attr::Flag::exclude_kernel);
+  });
+}
+
 SwitchSources::Switch SwitchSources::switch_of(const Event& tracepoint_sample) const {
   // Which higher bit marks a preempted task depends on the kernel. Before 4.14, an idle kernel
   // thread is uninterruptible, with a bit that says that it is no load.

@@ -29,6 +29,8 @@ class SwitchSources {
   bool has(Role role) const;
   // As the attrs say.
   bool has_switch_records() const { return has_switch_records_; }
+  // Then no switch is sampled, since each happens there.
+  bool excludes_kernel() const;
   Switch switch_of(const Event& tracepoint_sample) const;
 
   static bool is_switch_record(const Event& event) {

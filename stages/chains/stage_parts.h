@@ -78,7 +78,9 @@ class StageParts {
             of_.services.budget, of_.services.messages};
   }
   operator DummyTimes::Parts() const { return {of_.recording, of_.services.messages}; }
-  operator SwitchKeeper::Parts() const { return {of_.recording, of_.tasks, of_.services.budget}; }
+  operator SwitchKeeper::Parts() const {
+    return {of_.recording, of_.tasks, of_.services.budget, of_.services.messages};
+  }
   operator WaitWeigher::Parts() const {
     return {of_.recording, of_.tasks, of_.locations, of_.services.budget, of_.services.messages};
   }

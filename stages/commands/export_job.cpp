@@ -93,7 +93,8 @@ void ExportJob::open(u64 window) {
   target_ = std::make_unique<pipeline::Target>(path, job_.budget, &job_.interrupts);
 }
 
-void ExportJob::run(Inputs& inputs) {
+void ExportJob::run(Inputs& inputs, Stream stream) {
+  is_prompt_ = stream == Stream::prompt;
   const std::shared_ptr<void> hands_on_what_is_written(nullptr, [this](void*) {
     if (command_) command_->finish();
   });
@@ -122,7 +123,8 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
       .deliver = std::bind_front(&ExportJob::write, this)};
   if (options_.window_ns != 0)
     plan.profiling->windows = {.length = options_.window_ns,
-                               .ends_empty_ones = plan.weighing != pipeline::Weighing::periods};
+                               .ends_empty_ones = plan.weighing != pipeline::Weighing::periods,
+                               .trusts_silence = is_prompt_};
   if (options_.has_source) plan.profiling->histogram.details |= pipeline::Detail::lines;
   if (options_.has_source && inputs == 1) access_.borrow_from(plan);
   return plan;

@@ -29,7 +29,9 @@ class ExportJob {
   // Opens the first file, so that a wrong path is found before the workload has run.
   ExportJob(Job& job, const ExportOptions& options, const Inputs* inputs);
 
-  void run(Inputs& inputs);
+  // A prompt stream holds nothing back, so its silence means that nothing happened.
+  enum class Stream : u8 { any, prompt };
+  void run(Inputs& inputs, Stream stream = Stream::any);
 
  private:
   stages::Plan plan_for(const Source& source, std::size_t inputs);
@@ -43,7 +45,7 @@ class ExportJob {
   std::unique_ptr<pipeline::Target> target_;
   pipeline::EventChoice events_;
   std::string input_name_;
-  bool is_checked_ = false;
+  bool is_checked_ = false, is_prompt_ = false;
   BinaryAccess access_;
   std::optional<pipeline::FileCommand> command_;
 };

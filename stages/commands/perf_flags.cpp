@@ -69,6 +69,11 @@ class LineSorter {
     if (own != own_.end() || name == "help")
       return add(line_.own_words, word,
                  !has_value && own != own_.end() && own->takes == commands::Flag::Takes::value);
+    for (const std::string_view selection : {"comms", "dsos", "symbols", "time"}) {
+      if (name == selection)
+        throw std::runtime_error(fmt::format(
+            "--{} selects from a recording; give it to report, export or filter", name));
+    }
     auto known = std::ranges::find(known_, name, &KnownFlag::name);
     if (known == known_.end())
       known = std::ranges::find_if(known_, [&name](const KnownFlag& flag) {

@@ -2,7 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/perf_event.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <filesystem>
 #include <optional>
 #include <system_error>
@@ -57,6 +60,17 @@ std::optional<std::pair<int, int>> version_of(const std::string& path) {
 std::string find_program(const std::string& name) {
   const auto paths = programs_named(name);
   return paths.empty() ? "" : paths[0];
+}
+
+bool PerfProgram::may_sample_kernel() const {
+  perf_event_attr attr{};
+  attr.size = sizeof(attr);
+  attr.type = PERF_TYPE_SOFTWARE;
+  attr.disabled = 1;
+  const pipeline::UniqueFd event(
+      static_cast<int>(::syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  return event || errno != EACCES ||
+         ::getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
 }
 
 PerfProgram::PerfProgram() {

@@ -13,6 +13,9 @@ struct PerfProgram {
   // Throws std::runtime_error, with how to mend it.
   PerfProgram();
 
+  // Whether it has the right, by the settings, by our capabilities or by its own.
+  bool may_sample_kernel() const;
+
   std::string path;
   std::pair<int, int> version = {};  // Zeros if it does not say.
 };

@@ -44,7 +44,8 @@ class Record final : public Command {
     ExportJob exporting(job, export_, nullptr);
     Recorder recorder(job, line_->perf, line_->command, command_output());
     Inputs inputs(recorder.take_stream());
-    exporting.run(inputs);
+    exporting.run(inputs,
+                  recorder.is_prompt() ? ExportJob::Stream::prompt : ExportJob::Stream::any);
     recorder.finish();
     if (export_.window_ns == 0) say_written(job, "");
   }
@@ -98,8 +99,9 @@ class Record final : public Command {
           std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored)))
         std::filesystem::rename(path, path + ".old", ignored);
       target.commit();
-      say_written(job, ": " + pipeline::counted(
-                                  run.recording().tally.of(formats::RecordType::sample), "sample"));
+      say_written(job, ": a recording of " +
+                           pipeline::counted(run.recording().tally.of(formats::RecordType::sample),
+                                             "sample"));
     }
     recorder.finish();
   }

@@ -61,6 +61,14 @@ Recorder::Recorder(Job& job, const PerfFlags& flags, const std::vector<std::stri
   if (perf.version >= std::pair(5, 1) && !flags.has({"all-cpus", "cpu"}))
     words.emplace_back("--no-bpf-event");
 
+  if (perf.version >= std::pair(5, 3) && !perf.may_sample_kernel()) {
+    // Some kernels refuse an event that asks for their frames, even if it samples none of them.
+    words.emplace_back("--user-callchains");
+    if (job.options.weighing != pipeline::Weighing::periods)
+      job.messages.warn(
+          "switches can be sampled only by root, or with kernel.perf_event_paranoid=1");
+  }
+
   errors_ = pipeline::open_temporary_file();
   {
     pipeline::Pipe data;
@@ -140,8 +148,9 @@ std::string Recorder::what_perf_said() const {
 
 void Recorder::explain_failure(int status) const {
   const std::string said = what_perf_said();
-  for (const std::string_view line : formats::split(said, "\n"))
-    job_.messages.say(fmt::format("perf: {}", line));
+  for (const std::string_view line :
+       formats::split(std::string_view(said).substr(0, said.find("Usage:")), "\n"))
+    if (!formats::trimmed(line).empty()) job_.messages.say(fmt::format("perf: {}", line));
   const auto mentions = [&said](const char* text) { return said.find(text) != std::string::npos; };
   if (!mentions("paranoid") && !mentions("ermission") && !mentions("not permitted"))
     throw std::runtime_error(

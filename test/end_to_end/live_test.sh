@@ -16,6 +16,21 @@ if perf record -q -e context-switches:k -o probe.data true 2>/dev/null; then
   pipex record -q --wall -o wall.pb.gz sleep 0.5
   expect "the longest state" "$(pipex report -q -g none --no-children -F period -s state wall.pb.gz |
     awk '{ print ($1 >= 490000000), $2; exit }')" "1 sleeping"
+  expect "where top shows it" "$(pipex record -q --wall -o - sleep 0.2 | pipex top --wall -E 1 | grep -c 'libc.*nanosleep')" 1
+  # The sleeper wakes only once a later window of its wait has been written.
+  mkfifo alarm
+  timeout 60 pipex record -q --wall --every 100ms -o wait-%n.folded \
+    --exec "[ \$PIPEX_WINDOW != 3 ] || echo >alarm" cat alarm >/dev/null
+fi
+
+if ((EUID == 0)) && (($(</proc/sys/kernel/perf_event_paranoid) <= 2)); then
+  mkdir -m 777 public && chmod a+x . && cp "$(command -v pipex)" workload public
+  expect "a user's stacks" "$(setpriv --reuid 65534 --regid 65534 --clear-groups public/pipex record -q \
+    --format folded public/workload 30 2>/dev/null | grep -c -m 1 ';main;.*mix')" 1
+  if (($(</proc/sys/kernel/perf_event_paranoid) == 2)); then
+    expect "a user's waits" "$(setpriv --reuid 65534 --regid 65534 --clear-groups public/pipex record -q \
+      --wall --format folded sleep 0.01 2>&1 | grep -c 'no samples in the kernel')" 1
+  fi
 fi
 
 pipex record -q -o stopped.folded sh -c './workload 30; touch started; exec ./workload 100000' >/dev/null &

@@ -33,5 +33,19 @@ BOOST_AUTO_TEST_CASE(a_filter_by_task_keeps_its_switch_records) {
   BOOST_TEST(stacks(run("pipex filter --pid 8", stream.pipe()), "--off-cpu") == "69 main");
 }
 
+BOOST_AUTO_TEST_CASE(a_carried_sample_ends_no_later_wait) {
+  SwitchStream stream(*this, SwitchStream::Source::tracepoint);
+  stream.hands_over(0, "main;draw", 8, 1, 7).hands_over(10, "main;parse", 7, 1, 0).reaches(9000);
+  BOOST_TEST(stacks(run("pipex filter --time 2.000001,2.000003", stream.pipe()),
+                    "--off-cpu --pid 7") == "2000 main;parse");
+}
+
+BOOST_AUTO_TEST_CASE(a_filter_by_function_says_that_it_spoils_waits) {
+  BOOST_TEST(contains(
+      shell("pipex filter --symbols draw", SwitchStream(*this).sleeps(0, "main").arrives(9).pipe())
+          .err,
+      "drops samples that --wall"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

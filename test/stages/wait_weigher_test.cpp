@@ -161,5 +161,13 @@ BOOST_AUTO_TEST_CASE(pictures_tell_waits_apart_and_the_timeline_has_their_length
                  stream.pipe()) == "[1,[10,0],[30,10]]\n");
 }
 
+BOOST_AUTO_TEST_CASE(threads_that_never_ran_are_counted) {
+  SwitchStream stream(*this);
+  stream.sleeps(0, "main").arrives(9);
+  stream.at(0).comm(30, "stuck").comm(7, "app");
+  BOOST_TEST(contains(shell("pipex report --wall", stream.pipe()).err,
+                      "1 thread left out, for waiting all through"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -21,7 +21,8 @@ class CodeReader {
   CodeReader(const HotFunction& function, u64 offset, ProfileBinaries& binaries)
       : reader_(binaries.reader()),
         dso_(usable_dso(function, binaries)),
-        demangles_(binaries.finder().options().demangle) {
+        demangles_(binaries.finder().options().demangle),
+        inlines_(binaries.finder().options().inlines) {
     const auto symbol = reader_.symbol_at(dso_, offset, nullptr);
     if (dso_.kind == DsoKind::kernel && !(dso_.contents && dso_.contents->binary))
       throw UnusableFile("the kernel's code needs --vmlinux");
@@ -113,6 +114,7 @@ class CodeReader {
   std::vector<SourcePlace> places_at(u64 address) {
     std::vector<SourcePlace> places = reader_.source_at(dso_, address - shift_);
     std::ranges::reverse(places);
+    if (!inlines_ && !places.empty()) places.resize(1);
     for (SourcePlace& place : places) {
       const auto [known, is_new] = names_.try_emplace(place.function);
       if (is_new)
@@ -125,7 +127,7 @@ class CodeReader {
 
   DsoReader& reader_;
   Dso& dso_;
-  bool demangles_;
+  bool demangles_, inlines_;
   std::optional<formats::ElfFile> file_;
   u64 start_ = 0, shift_ = 0;
   std::map<std::string, std::string> names_;

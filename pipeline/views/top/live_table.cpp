@@ -7,6 +7,17 @@
 
 namespace pipex::pipeline {
 
+namespace {
+// Every wait ends in the scheduler, so it is shown at the call that entered the kernel.
+StackId shown_stack(const Profile& profile, const ProfileEntry& entry) {
+  if (!is_wait(profile.labels[entry.label].state)) return entry.stack;
+  for (StackId at = entry.stack; at != 0; at = profile.stacks[at].caller) {
+    if (profile.frames[profile.stacks[at].frame].mode == formats::CpuMode::user) return at;
+  }
+  return entry.stack;
+}
+}  // namespace
+
 LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const LiveTable& before,
                      double fading)
     : event(events.name()),
@@ -33,7 +44,7 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
     weight += period;
     samples += static_cast<double>(interval.entries.value(id).samples);
     path.clear();
-    for (StackId at = entry.stack; at != 0; at = interval.stacks[at].caller)
+    for (StackId at = shown_stack(interval, entry); at != 0; at = interval.stacks[at].caller)
       path.push_back(numbers[interval.stacks[at].frame]);
     if (path.empty()) path.push_back(numbers[entry.leaf]);
     functions.value(path[0]).self += period;

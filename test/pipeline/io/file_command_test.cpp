@@ -43,5 +43,10 @@ BOOST_AUTO_TEST_CASE(it_runs_for_a_single_file_too_and_cannot_read_the_recording
              "--exec needs a file; name one with -o");
 }
 
+BOOST_AUTO_TEST_CASE(an_interrupt_does_not_end_the_command) {
+  BOOST_TEST(run("pipex export -o a.folded --exec 'kill -INT $$; echo sent'", profile()) ==
+             "sent\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

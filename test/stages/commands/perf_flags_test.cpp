@@ -32,6 +32,7 @@ BOOST_AUTO_TEST_CASE(the_commands_own_flags_stay_its_own) {
 BOOST_AUTO_TEST_CASE(what_cannot_work_through_a_pipe_is_refused) {
   BOOST_TEST(
       contains(refusal("pipex record --switch-output true"), "use perf record itself, or --every"));
+  BOOST_TEST(contains(refusal("pipex record --comms x true"), "give it to report"));
   BOOST_TEST(refusal("pipex record -F") == "-F needs a value");
   BOOST_TEST(refusal("pipex record -Y true") ==
              "-Y is not a flag of this command, or of perf record");

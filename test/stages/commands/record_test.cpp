@@ -7,7 +7,7 @@ BOOST_FIXTURE_TEST_SUITE(record_test, FakePerf)
 BOOST_AUTO_TEST_CASE(it_writes_perf_data_with_build_ids_and_keeps_the_one_before) {
   write("perf.data", "old");
   const Outcome outcome = shell(std::string(kWithFakePerf) + "pipex record true; rm app");
-  BOOST_TEST(outcome.err == "pipex: wrote perf.data: 10 samples\n");
+  BOOST_TEST(outcome.err == "pipex: wrote perf.data: a recording of 10 samples\n");
   BOOST_TEST(read("perf.data.old") == "old");
   BOOST_TEST(contains(run("pipex buildid-list -i perf.data"), std::string(40, 'a')));
   BOOST_TEST(rows(read("perf.data")) == "5 alloc; 3 draw; 2 parse");

@@ -88,6 +88,9 @@ BOOST_AUTO_TEST_CASE(the_source_alone_has_shares_numbers_and_text) {
          :     6  void work(long n) {
 
 )");
+  BOOST_TEST(!contains(run("pipex annotate -i in --no-asm --no-inline"), "(inlined"));
+  BOOST_TEST(!contains(run("pipex annotate -i in --no-inline"), "(inlined"));
+  BOOST_TEST(contains(run("pipex annotate -i in --no-inline --inline"), "(inlined"));
   run("pipex export -i in -o in.pb.gz");
   BOOST_TEST(run("pipex annotate -i in.pb.gz") == run("pipex annotate -i in --asm --source"));
 }
