@@ -86,10 +86,13 @@ bool WaitWeigher::is_counted(i32 pid, i32 tid) const {
   return tid > 0 && pid > 0 && !parts_.tasks.host().thread(pid, tid).has_exited;
 }
 
-bool WaitWeigher::waits_for_a_device(const Place& place) const {
-  constexpr std::size_t kSchedulerFrames = 5;
-  const formats::Words chain{place.chain.data(),
-                             std::min(place.chain.size() / 8, kSchedulerFrames + 1)};
+bool WaitWeigher::waits_for_a_device(const Place& place) {
+  SchedulerFrames frames{};
+  const Bytes start = place.chain.first(std::min(place.chain.size(), sizeof(frames)));
+  if (start.empty()) return false;
+  std::memcpy(frames.data(), start.data(), start.size());
+  if (const bool* known = device_waits_.find(frames)) return *known;
+  const formats::Words chain{start.data(), start.size() / 8};
   bool does = false;
   formats::for_each_frame(chain, CpuMode::user, [&](u64 address, CpuMode mode, bool is_return) {
     if (mode != CpuMode::kernel) return;
@@ -98,7 +101,7 @@ bool WaitWeigher::waits_for_a_device(const Place& place) const {
         locations.of_kernel(parts_.tasks.host(), address - (is_return ? 1 : 0));
     does = does || locations.text(locations[id].function).starts_with("io_schedule");
   });
-  return does;
+  return device_waits_.put(frames, does);
 }
 
 void WaitWeigher::take_sample(const pipeline::Event& event) {
@@ -208,10 +211,10 @@ void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
   };
   const Bytes chain = place.chain.first(
       std::min(place.chain.size(), (formats::kMaxRecordSize - sizeof(Start)) / 8 * 8));
-  record_.resize(sizeof(Start) + chain.size());
+
   const Start start{static_cast<u32>(RecordType::sample),
                     static_cast<u16>(place.mode),
-                    static_cast<u16>(record_.size()),
+                    static_cast<u16>(sizeof(Start) + chain.size()),
                     place.ip,
                     place.pid,
                     place.tid,
@@ -220,9 +223,8 @@ void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
                     0,
                     nanoseconds,
                     chain.size() / 8};
-  std::memcpy(record_.data(), &start, sizeof(start));
-  std::ranges::copy(chain, record_.begin() + sizeof(start));
-  out_.make(record_, {.time = place.time, .attr = pipeline::attr_of(state)});
+  out_.make(std::as_bytes(std::span(&start, 1)), chain,
+            {.time = place.time, .attr = pipeline::attr_of(state)});
   if (out_.is_full()) out_.send(*this);
 }
 

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "pipeline/core/recent_cache.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/processes/thread_clocks.h"
 #include "pipeline/profile/selection.h"
@@ -40,13 +41,14 @@ class WaitWeigher final : public pipeline::Stage {
  private:
   using Place = pipeline::ThreadClocks::Place;
   using Role = pipeline::SwitchSources::Role;
+  using SchedulerFrames = std::array<u64, 6>;  // The start of a callchain, with its marker.
 
   void take_sample(const pipeline::Event& event);
   void take_timed_sample(const pipeline::Event& event, const Place& place);
   void take_tracepoint(const pipeline::Event& event, const Place& place);
   void take_record(const pipeline::Event& event);
   bool is_counted(i32 pid, i32 tid) const;
-  bool waits_for_a_device(const Place& place) const;
+  bool waits_for_a_device(const Place& place);
   void give(const Place& place, pipeline::ThreadState state, u64 nanoseconds);
   void check_sources(bool has_ended) const;
 
@@ -56,7 +58,7 @@ class WaitWeigher final : public pipeline::Stage {
   bool has_switch_records_, takes_timed_waits_;
   pipeline::ThreadClocks clocks_;
   pipeline::EventArena out_;
-  Buffer record_;
+  pipeline::RecentCache<SchedulerFrames, bool> device_waits_{16 * kKiB};
   // In a namespace, the tracepoint's numbers are not those of the samples.
   boost::unordered_flat_map<i32, i32> tids_in_namespace_;
   // Threads that were there before the recording, of which it is not known whether they ran.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "formats/field_writer.h"
 
@@ -215,32 +216,37 @@ void SampleLayout::replace_callchain(Bytes sample, std::span<const u64> chain, D
   store(target.data() + 6, static_cast<u16>(target.size()));
 }
 
-SampleId SampleLayout::read_trailer(FieldReader& reader) const {
+SampleId SampleLayout::trailer(Bytes record) const {
   SampleId id;
   if (trailer_size_ == 0) return id;
+  // Each switch record comes here, so the bounds are not checked again for each field.
+  const std::byte* at = record.last(trailer_size_).data();
+  const auto next = [&at] { return std::exchange(at, at + 8); };
   if (has(field::kTid)) {
-    id.pid = reader.read<i32>("pid");
-    id.tid = reader.read<i32>("tid");
+    id.pid = load<i32>(at);
+    id.tid = load<i32>(next() + 4);
   }
-  if (has(field::kTime)) id.time = reader.read<u64>("time");
-  if (has(field::kId)) id.id = reader.read<u64>("ID");
-  if (has(field::kStreamId)) id.stream_id = reader.read<u64>("stream ID");
-  if (has(field::kCpu)) {
-    id.cpu = reader.read<i32>("CPU");
-    reader.read<u32>("CPU");
-  }
-  if (has(field::kIdentifier)) id.id = reader.read<u64>("identifier");
+  if (has(field::kTime)) id.time = load<u64>(next());
+  if (has(field::kId)) id.id = load<u64>(next());
+  if (has(field::kStreamId)) id.stream_id = load<u64>(next());
+  if (has(field::kCpu)) id.cpu = load<i32>(next());
+  if (has(field::kIdentifier)) id.id = load<u64>(next());
   return id;
-}
-
-SampleId SampleLayout::trailer(Bytes record) const {
-  FieldReader reader(record.last(trailer_size_));
-  return read_trailer(reader);
 }
 
 void SampleLayout::convert_trailer(MutableBytes record) const {
   auto reader = FieldReader::converting(record.last(trailer_size_), 0);
-  read_trailer(reader);
+  if (trailer_size_ == 0) return;
+  for (const u64 name :
+       {field::kTid, field::kTime, field::kId, field::kStreamId, field::kCpu, field::kIdentifier}) {
+    if (!has(name)) continue;
+    if (name == field::kTid || name == field::kCpu) {
+      reader.read<u32>("sample ID");
+      reader.read<u32>("sample ID");
+    } else {
+      reader.read<u64>("sample ID");
+    }
+  }
 }
 
 Buffer SampleLayout::encode_trailer(const SampleId& id) const {

@@ -155,7 +155,6 @@ class SampleLayout {
   Branches read_branches(FieldReader& reader) const;
   void read_after_branches(FieldReader& reader, SampleTail& tail) const;
   bool ends_with_record(FieldReader reader) const;
-  SampleId read_trailer(FieldReader& reader) const;
 
   u64 fields_ = 0, period_ = 0;
   u8 ip_at_ = 0, tid_at_ = 0, time_at_ = 0, address_at_ = 0, id_at_ = 0, stream_id_at_ = 0;

@@ -11,9 +11,15 @@ class EventArena {
   void pass(const Event& event) { events_.push_back(event); }
 
   // Adds a copy of `record`, which takes its time and its owner from `like`.
-  Event& make(Bytes record, const Event& like = {}) {
-    std::memcpy(filler_.room(record.size()).data(), record.data(), record.size());
-    const Piece piece = filler_.cut(record.size());
+  Event& make(Bytes record, const Event& like = {}) { return make(record, {}, like); }
+  // The same, of a record in two parts.
+  Event& make(Bytes start, Bytes rest, const Event& like) {
+    const std::size_t size = start.size() + rest.size();
+    std::byte* room = filler_.room(size).data();
+    std::memcpy(room, start.data(), start.size());
+    if (!rest.empty()) std::memcpy(room + start.size(), rest.data(), rest.size());
+    const Piece piece = filler_.cut(size);
+    const Bytes record = piece.bytes;
     if (chunks_.empty() || chunks_.back() != piece.chunk) chunks_.push_back(piece.chunk);
     return events_.emplace_back(
         Event{piece.bytes.data(), like.time, piece.chunk.get(), static_cast<u16>(record.size()),
