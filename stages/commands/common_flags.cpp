@@ -157,6 +157,20 @@ void check_event_choice(const CommonOptions& options, const std::string& event) 
         fmt::format("--{} weighs by time, and takes no --event", name_of(options.weighing)));
 }
 
+void add_label_flag(Flags& flags, pipeline::UserLabels& labels) {
+  flags.add_value(0, "label", "KEY=VALUE", "say this of every sample; it may be repeated",
+                  [&labels](const std::string& value) {
+                    const std::size_t equals = value.find('=');
+                    if (equals == 0 || equals == std::string::npos)
+                      throw std::runtime_error(fmt::format("'{}' is not KEY=VALUE", value));
+                    const std::string key = value.substr(0, equals);
+                    if (std::ranges::count(labels, key, &pipeline::UserLabel::key) > 0)
+                      throw std::runtime_error(fmt::format("'{}' is given twice", key));
+                    labels.push_back({key, value.substr(equals + 1)});
+                  });
+  flags.mark_as_new({"label"});
+}
+
 void add_gate_flags(Flags& flags, Gates& gates) {
   flags.add_value(
       0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
