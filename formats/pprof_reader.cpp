@@ -244,6 +244,7 @@ PprofReader::Mapping PprofReader::mapping(Index index) const {
   const Part& part = mappings_[index];
   const auto numbers = numbers_in(file_.read(part.offset, part.size), part.offset);
   return {.start = numbers[2],
+          .end = numbers[3],
           .file_offset = numbers[4],
           .path = checked_text(numbers[5], part.offset),
           .build_id = checked_text(numbers[6], part.offset)};
@@ -276,7 +277,8 @@ PprofReader::Function PprofReader::function(Index index) const {
   const auto numbers = numbers_in(file_.read(part.offset, part.size), part.offset);
   return {.name = checked_text(numbers[2], part.offset),
           .system_name = checked_text(numbers[3], part.offset),
-          .file = checked_text(numbers[4], part.offset)};
+          .file = checked_text(numbers[4], part.offset),
+          .start_line = numbers[5]};
 }
 
 }  // namespace pipex::formats

@@ -40,7 +40,7 @@ class PprofReader {
     std::vector<Label> labels;
   };
   struct Mapping {
-    u64 start = 0, file_offset = 0;
+    u64 start = 0, end = 0, file_offset = 0;
     Index path = 0, build_id = 0;
   };
   struct Line {
@@ -54,6 +54,7 @@ class PprofReader {
   };
   struct Function {
     Index name = 0, system_name = 0, file = 0;
+    u64 start_line = 0;
   };
   struct TooManyParts : std::length_error {
     explicit TooManyParts(u64 count) : std::length_error("too many parts"), parts(count) {}

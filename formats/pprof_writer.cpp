@@ -52,7 +52,9 @@ void PprofWriter::add_mapping(const Mapping& mapping) {
   pbf_writer profile(pending_);
   pbf_writer message(profile, pprof::kMapping);
   message.add_uint64(1, mapping.id);
-  message.add_uint64(3, ~u64{0});  // The end; the start and its file offset are zero.
+  if (mapping.start != 0) message.add_uint64(2, mapping.start);
+  message.add_uint64(3, mapping.end);
+  if (mapping.file_offset != 0) message.add_uint64(4, mapping.file_offset);
   message.add_uint64(5, mapping.path);
   message.add_uint64(6, mapping.build_id);
   message.add_bool(7, true);  // It has function names, so readers need not look for the file.
@@ -74,13 +76,14 @@ void PprofWriter::add_location(u64 id, u64 mapping, u64 address, std::span<const
   }
 }
 
-void PprofWriter::add_function(u64 id, u64 name, u64 file) {
+void PprofWriter::add_function(u64 id, u64 name, u64 file, u64 start_line) {
   flush_if_full();
   pbf_writer profile(pending_);
   pbf_writer function(profile, pprof::kFunction);
   function.add_uint64(1, id);
   function.add_uint64(2, name);  // With no system name, which pprof would demangle and shorten.
   function.add_uint64(4, file);
+  if (start_line != 0) function.add_uint64(5, start_line);
 }
 
 void PprofWriter::finish(ValueType period_type, u64 period, u64 start_ns, u64 duration_ns) {

@@ -21,6 +21,8 @@ class PprofWriter {
   struct Mapping {
     u64 id, path, build_id;
     bool has_lines;
+    // pprof takes an address in a mapping of all memory as it stands in the ELF file.
+    u64 start = 0, end = ~u64{0}, file_offset = 0;
   };
 
   explicit PprofWriter(std::function<void(Bytes)> sink) : gzip_(std::move(sink)) {}
@@ -30,11 +32,10 @@ class PprofWriter {
   void add_sample_type(ValueType type);
   void add_sample(std::span<const u64> locations, std::span<const u64> values,
                   std::span<const Label> labels);
-  // Addresses in it are file offsets.
   void add_mapping(const Mapping& mapping);
   // `lines` are innermost first.
   void add_location(u64 id, u64 mapping, u64 address, std::span<const Line> lines);
-  void add_function(u64 id, u64 name, u64 file);
+  void add_function(u64 id, u64 name, u64 file, u64 start_line = 0);
   void finish(ValueType period_type, u64 period, u64 start_ns, u64 duration_ns);
 
  private:

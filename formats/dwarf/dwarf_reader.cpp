@@ -219,6 +219,37 @@ std::string DwarfReader::for_each_call(u64 offset, const std::function<void(cons
   return "";
 }
 
+std::optional<DwarfReader::EntryPlace> DwarfReader::origin_of(const EntryPlace& place,
+                                                              const DwarfUnit& unit,
+                                                              const DwarfEntry& entry) {
+  const auto slot =
+      entry.has(DwarfEntry::kOrigin) ? DwarfEntry::kOrigin : DwarfEntry::kSpecification;
+  if (!entry.has(slot)) return std::nullopt;
+  const DwarfValue link = entry.values[slot];
+  if (is_within_unit(link.form)) return {{place.source, place.cached, unit.offset() + link.number}};
+  Source& other = link.form == DW_FORM_ref_addr ? *place.source : shared_;
+  if (link.form == DW_FORM_ref_sig8 || !other.files.own || &unit != &place.cached->unit)
+    return std::nullopt;
+  return {{&other, unit_around(other, link.number), link.number}};
+}
+
+// A definition leaves out the line only if its declaration has the same one.
+u32 DwarfReader::start_line_of(u64 offset, u64 entry) {
+  constexpr int kMostLinks = 8;  // They can loop.
+  std::optional<EntryPlace> place{{&own_, unit_at(own_, offset), entry}};
+  for (int links = 0; place && links < kMostLinks; ++links) {
+    DwarfUnit* unit = entries_of(*place->cached);
+    if (unit == nullptr) break;
+    DwarfEntry read;
+    SectionCursor cursor = unit->cursor_at(place->offset);
+    unit->read_entry(cursor, read);
+    if (read.has(DwarfEntry::kDeclaredLine))
+      return static_cast<u32>(read.number(DwarfEntry::kDeclaredLine));
+    place = origin_of(*place, *unit, read);
+  }
+  return 0;
+}
+
 std::string DwarfReader::function_of(u64 offset, u64 entry) {
   constexpr int kMostSteps = 48;
   steps_left_ = kMostSteps;
@@ -235,17 +266,8 @@ std::string DwarfReader::name_of(Source& source, const std::shared_ptr<Cached>& 
   const bool is_function = entry.tag == DW_TAG_subprogram || entry.tag == DW_TAG_inlined_subroutine;
   if (is_function && entry.has(DwarfEntry::kLinkageName))
     return unit->text_of(entry, DwarfEntry::kLinkageName);
-  if (entry.has(DwarfEntry::kOrigin) || entry.has(DwarfEntry::kSpecification)) {
-    const DwarfValue link =
-        entry.values[entry.has(DwarfEntry::kOrigin) ? DwarfEntry::kOrigin
-                                                    : DwarfEntry::kSpecification];
-    Source& other = link.form == DW_FORM_ref_addr ? source : shared_;
-    std::string name;
-    if (is_within_unit(link.form)) {
-      name = name_of(source, cached, unit->offset() + link.number, ordinal);
-    } else if (link.form != DW_FORM_ref_sig8 && other.files.own && unit == &cached->unit) {
-      name = name_of(other, unit_around(other, link.number), link.number, ordinal);
-    }
+  if (const auto origin = origin_of({&source, cached, place}, *unit, entry)) {
+    std::string name = name_of(*origin->source, origin->cached, origin->offset, ordinal);
     if (!name.empty()) return name;
   }
 

@@ -50,6 +50,8 @@ class DwarfReader {
   u64 size_of(u64 unit);
   // The linkage name, else the plain one with its scopes. Empty if there is neither.
   std::string function_of(u64 unit, u64 entry);
+  // The line at which the function of an entry is defined. Zero if it is not known.
+  u32 start_line_of(u64 unit, u64 entry);
   // Null if the unit has none, or lines are left out. It is good until the reader is next used.
   const LineTable* lines_of(u64 unit);
 
@@ -75,12 +77,21 @@ class DwarfReader {
     std::map<u64, std::shared_ptr<Cached>> units = {};
   };
 
+  struct EntryPlace {
+    Source* source;
+    std::shared_ptr<Cached> cached;
+    u64 offset;
+  };
+
   std::shared_ptr<Cached> unit_at(Source& source, u64 offset);
   std::shared_ptr<Cached> unit_around(Source& source, u64 entry);
   // The unit that has the entries: null if it is split, and its file is missing.
   DwarfUnit* entries_of(Cached& cached);
   void count_range();
   std::shared_ptr<DwarfSections> find_split_sections(const DwarfUnit& skeleton);
+  // The abstract origin or the specification of the entry at `place`, which `unit` has read.
+  std::optional<EntryPlace> origin_of(const EntryPlace& place, const DwarfUnit& unit,
+                                      const DwarfEntry& entry);
   // `ordinal` is as in UnitScopes. Each call spends `steps_left_`, since references can loop.
   std::string name_of(Source& source, const std::shared_ptr<Cached>& cached, u64 place,
                       u32 ordinal);

@@ -35,6 +35,7 @@ struct DwarfEntry {
     kSpecification,
     kCallFile,
     kCallLine,
+    kDeclaredLine,
     kSibling,
     kLines,
     kDirectory,

@@ -141,15 +141,20 @@ const ElfSection* ElfFile::section_of_type(u32 type) const {
   return found == sections_.end() ? nullptr : &*found;
 }
 
-std::optional<u64> address_of(std::span<const ElfSegment> segments, u64 file_offset) {
+const ElfSegment* segment_at(std::span<const ElfSegment> segments, u64 file_offset) {
   // The second pass serves .bss, which has addresses but no bytes in the file.
   for (const auto size : {&ElfSegment::file_size, &ElfSegment::memory_size}) {
     for (const auto& segment : segments) {
-      if (file_offset - segment.offset < segment.*size)
-        return file_offset - segment.offset + segment.address;
+      if (file_offset - segment.offset < segment.*size) return &segment;
     }
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+std::optional<u64> address_of(std::span<const ElfSegment> segments, u64 file_offset) {
+  const ElfSegment* segment = segment_at(segments, file_offset);
+  if (segment == nullptr || segment->is_relocated) return std::nullopt;
+  return file_offset - segment->offset + segment->address;
 }
 
 std::optional<ElfFile::Compression> ElfFile::compression_of(const ElfSection& section) const {

@@ -19,8 +19,12 @@ struct ElfSection {
 
 struct ElfSegment {
   u64 offset = 0, address = 0, file_size = 0, memory_size = 0;
+  // The address is one at which a process had it, and the linker's is not known.
+  bool is_relocated = false;
 };
 
+// The one that holds a byte of the file, or null.
+const ElfSegment* segment_at(std::span<const ElfSegment> segments, u64 file_offset);
 // The address at which the linker placed a byte of the file that has these segments.
 std::optional<u64> address_of(std::span<const ElfSegment> segments, u64 file_offset);
 

@@ -23,6 +23,7 @@ GoFunctions::GoFunctions(PagedSection table, u64 text_address) : table_(std::mov
   const unsigned word_size = cursor.byte();
   if ((magic != kGo116 && magic != kGo118 && magic != kGo120) || (word_size != 4 && word_size != 8))
     throw UnusableFile("its Go function table has an unknown layout");
+  has_start_lines_ = magic == kGo120;
   count_ = std::min(cursor.number(word_size), table_.size);
   cursor.skip(word_size);  // The number of files.
   if (magic == kGo116) {

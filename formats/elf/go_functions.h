@@ -22,10 +22,14 @@ class GoFunctions {
   std::string name_of(const Function& function);
   // Of the innermost code, which may be inlined. An empty file if it is not known.
   std::pair<std::string, u32> line_at(const Function& function, u64 address);
+  // Of its `func` keyword. Zero before Go 1.20.
+  u32 start_line_of(const Function& function) {
+    return has_start_lines_ ? static_cast<u32>(field(function, kStartLine)) : 0;
+  }
 
  private:
   // The fields of a function's record, of four bytes each.
-  enum Field : u8 { kName = 0, kFileTable = 4, kLineTable = 5, kFirstFile = 7 };
+  enum Field : u8 { kName = 0, kFileTable = 4, kLineTable = 5, kFirstFile = 7, kStartLine = 8 };
 
   u64 number_at(u64 position, unsigned size) {
     return SectionCursor(pages_, table_, position).number(size);
@@ -41,6 +45,7 @@ class GoFunctions {
   PagedSection table_;
   PageCache pages_{64 * kKiB};
   unsigned entry_size_ = 4;
+  bool has_start_lines_ = false;
   u64 instruction_size_ = 1, count_ = 0, text_start_ = 0;
   u64 names_ = 0, unit_files_ = 0, file_names_ = 0, value_tables_ = 0,
       index_ = 0;  // Places in the table.

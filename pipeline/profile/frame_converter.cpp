@@ -97,6 +97,8 @@ FrameConverter::Converted FrameConverter::convert(const Frame& frame) {
                                .mode = frame.mode,
                                .is_inlined = true};
     frame_lists_.push_back(intern(source.function == 0 ? outer : inlined, &source));
+    if (details_.has(Detail::lines))
+      profile_.set_start_line(frame_lists_.back(), source.start_line);
   }
   return {leaf, first, static_cast<u32>(sources.size())};
 }

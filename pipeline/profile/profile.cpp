@@ -53,17 +53,32 @@ Profile::Profile() {
 
 u64 Profile::memory_of_names() const {
   return texts.memory_use() + modules.memory_use() + frames.memory_use() + labels.memory_use() +
-         dropped_callers.memory_use() + segments.capacity() * sizeof(segments[0]);
+         dropped_callers.memory_use() + segments.capacity() * sizeof(segments[0]) +
+         start_lines.capacity() * sizeof(u32);
 }
 
 u32 Profile::add_module(const ProfileModule& module,
                         std::span<const formats::ElfSegment> loaded_from) {
   const u32 id = modules.intern(module);
-  if (SegmentRange& range = modules.value(id); range.count == 0) {
+  SegmentRange& range = modules.value(id);
+  if (range.count == 0 || (segments[range.first].is_relocated && !loaded_from.empty() &&
+                           !loaded_from[0].is_relocated)) {
     range = {static_cast<u32>(segments.size()), static_cast<u32>(loaded_from.size())};
     segments.insert(segments.end(), loaded_from.begin(), loaded_from.end());
   }
   return id;
+}
+
+void Profile::add_segment(u32 module, const formats::ElfSegment& segment) {
+  constexpr std::size_t kMostSegments = 8;
+  const auto known = segments_of(module);
+  if (known.size() >= kMostSegments ||
+      formats::segment_at(known, segment.offset + segment.file_size - 1) != nullptr)
+    return;
+  std::vector all(known.begin(), known.end());
+  all.push_back(segment);
+  modules.value(module) = {};
+  add_module(modules[module], all);
 }
 
 void Profile::merge(const Profile& other) {

@@ -154,12 +154,23 @@ struct Profile {
   void reweigh(u32 event, const std::function<Weight(const Weight&)>& change);
   void set_decimals(u32 event, u8 decimals);
   u32 add_module(const ProfileModule& module, std::span<const formats::ElfSegment> loaded_from);
+  // For files that give a module's maps one by one. Keeps the first few that cover new offsets.
+  void add_segment(u32 module, const formats::ElfSegment& segment);
   std::span<const formats::ElfSegment> segments_of(u32 module) const {
     return std::span(segments).subspan(modules.value(module).first, modules.value(module).count);
   }
   // The address in its ELF file of a frame that has an offset, if the file was found.
   std::optional<u64> elf_address_of(const ProfileFrame& frame) const {
     return formats::address_of(segments_of(frame.module), frame.offset);
+  }
+  // The line at which a frame's function is defined. Zero if it is not known.
+  u32 start_line_of(FrameId frame) const {
+    return frame < start_lines.size() ? start_lines[frame] : 0;
+  }
+  void set_start_line(FrameId frame, u32 line) {
+    if (line == 0) return;
+    if (frame >= start_lines.size()) start_lines.resize(frame + 1);
+    start_lines[frame] = line;
   }
   // An event that the profile does not describe has no name.
   ProfileEvent event(u32 index) const {
@@ -186,6 +197,7 @@ struct Profile {
   InternTable<ProfileModule, SegmentRange> modules;
   std::vector<formats::ElfSegment> segments;
   InternTable<ProfileFrame, u64> frames;  // With the first address at which each was seen.
+  std::vector<u32> start_lines;  // By frame. Apart from the frames, since few profiles have any.
   InternTable<Label> labels;
   // A worker may fill these two while the others grow, so they have cache lines of their own.
   alignas(formats::kCacheLine)

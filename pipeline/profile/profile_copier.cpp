@@ -36,7 +36,9 @@ FrameId ProfileCopier::frame(FrameId id) {
     copy.function = text(copy.function);
   }
   copy.file = text(copy.file);
-  return frames_[id] = to_->frames.intern(copy, from_.frames.value(id));
+  frames_[id] = to_->frames.intern(copy, from_.frames.value(id));
+  if (copy.file != 0) to_->set_start_line(frames_[id], from_.start_line_of(id));
+  return frames_[id];
 }
 
 FrameId ProfileCopier::pruned_frame(Profile& profile) {

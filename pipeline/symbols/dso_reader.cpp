@@ -93,8 +93,12 @@ ElfRef DsoReader::debug_file(Dso& dso) {
 
 std::vector<formats::ElfSegment> DsoReader::segments_of(Dso& dso) {
   if (dso.kind != DsoKind::file && dso.kind != DsoKind::vdso) return {};
-  return attempt(dso, name_problems_, [](DsoContents& contents) {
-    return contents.binary ? contents.binary->segments() : std::vector<formats::ElfSegment>();
+  return attempt(dso, name_problems_, [&dso](DsoContents& contents) {
+    if (contents.binary) return contents.binary->segments();
+    // With the map, a tool that has the file can still place an offset. A high one starts elsewhere
+    // in each process.
+    const u64 start = dso.start >> 32 == 0 ? dso.start : dso.file_offset;
+    return std::vector<formats::ElfSegment>{{dso.file_offset, start, dso.size, dso.size, true}};
   });
 }
 
@@ -233,7 +237,8 @@ std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
       const auto function = address ? go->function_at(*address) : std::nullopt;
       const auto [file, line] =
           function ? go->line_at(*function, *address) : std::pair<std::string, u32>();
-      return std::vector<SourcePlace>{{"", file, line}};
+      return std::vector<SourcePlace>{
+          {"", file, line, function ? go->start_line_of(*function) : 0}};
     }
     const auto address = tables ? address_of(dso, contents, offset) : std::nullopt;
     return address ? tables->places_at(*address) : std::vector<SourcePlace>();

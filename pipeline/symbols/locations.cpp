@@ -170,6 +170,7 @@ LocationId Locations::in_dso_by_stretch(Dso& dso, u64 offset, u64 next, Dso* ker
 
 void Locations::add_sources(std::vector<SourcePlace> places, Location& location) {
   if (!around_.options.inlines && !places.empty()) {
+    places[0].start_line = places.back().start_line;
     places.resize(1);
     places[0].function.clear();
   }
@@ -180,7 +181,7 @@ void Locations::add_sources(std::vector<SourcePlace> places, Location& location)
     tables_.sources.push_back(
         {tables_.texts.intern(around_.options.demangle ? formats::demangle(place.function)
                                                        : place.function),
-         tables_.texts.intern(place.file), place.line});
+         tables_.texts.intern(place.file), place.line, place.start_line});
   }
 }
 

@@ -19,6 +19,7 @@ struct SourceFrame {
   StringId function = 0;  // Zero for the outer function, which the symbol table names.
   StringId file = 0;
   u32 line = 0;
+  u32 start_line = 0;  // Of the function.
 };
 
 // All that is known of one offset in one DSO. It points into no DSO, so it survives eviction.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/profile/files/pprof_events.h"
 #include "stages/commands/values.h"
 
 namespace pipex::commands {
@@ -35,6 +36,7 @@ void ExportOptions::add_flags(Flags& flags) {
                   [this](const std::string& value) { window_ns = parse_duration(value); });
   flags.add_value(0, "exec", "COMMAND",
                   "run this shell command for each finished file, which is its $1", command);
+  add_label_flag(flags, labels);
   add_presentation_flags(flags, presentation);
   flags.add_switch(0, "source", "put the hot lines of the hottest functions into a page",
                    has_source);
@@ -55,6 +57,13 @@ void ExportOptions::check() const {
   if (!command.empty() && pipeline::Target::descriptor_named(output))
     throw std::runtime_error("--exec needs a file; name one with -o");
   check_presentation(presentation, format != nullptr && format->is_drawn);
+  if (!labels.empty() && (format == nullptr || !format->has_labels))
+    throw std::runtime_error("--label is for the format pprof; no other has a place for labels");
+  for (const pipeline::UserLabel& label : labels) {
+    if (std::ranges::count(pipeline::pprof_label::kAll, label.key) > 0)
+      throw std::runtime_error(
+          fmt::format("--label: pipex sets '{}' itself; choose another key", label.key));
+  }
   if (has_source && (format == nullptr || format->name != "html"))
     throw std::runtime_error("--source is for the format html");
   if (!has_source && !source_paths.prefix.empty())
@@ -143,7 +152,7 @@ void ExportJob::write(const pipeline::Profile& profile, const pipeline::Timeline
     sources.emplace(options_.source_paths, binaries.emplace(profile, access_.parts()),
                     job_.messages);
   options_.format->write({job_.services(), profile, timeline, events_, options_.presentation,
-                          sources ? &*sources : nullptr},
+                          sources ? &*sources : nullptr, options_.labels},
                          target_->output());
   target_->commit();
   if (command_) command_->run_for(path_of(window), variables_of(profile, window));

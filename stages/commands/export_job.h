@@ -19,6 +19,7 @@ struct ExportOptions {
   const pipeline::Exporter* format = nullptr;
   u64 window_ns = 0;
   pipeline::Presentation presentation;
+  pipeline::UserLabels labels;
   bool has_source = false;
   pipeline::SourceFiles::Paths source_paths;
 };

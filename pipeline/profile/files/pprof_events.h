@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "formats/pprof_reader.h"
 #include "pipeline/profile/profile.h"
 
@@ -10,6 +12,12 @@ namespace pprof_comment {
 constexpr std::string_view kEvent = "perf event: ", kLost = "lost samples: ",
                            kEstimated = "sample counts are estimates";
 }  // namespace pprof_comment
+
+// The labels that pipex gives to samples.
+namespace pprof_label {
+constexpr std::string_view kComm = "comm", kPid = "pid", kTid = "tid", kState = "thread_state";
+inline constexpr std::array kAll{kComm, kPid, kTid, kState};
+}  // namespace pprof_label
 
 // The sample type and unit under which pprof's tools know an event.
 std::pair<std::string, std::string> pprof_type_of(const ProfileEvent& event);

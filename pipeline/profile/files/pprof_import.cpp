@@ -74,6 +74,7 @@ class PprofImport {
   };
   struct Named {
     StringId name = 0, file = 0;
+    u32 start_line = 0;
   };
 
   void forget() {
@@ -96,11 +97,11 @@ class PprofImport {
   LabelKey label_key(PprofReader::Index index) {
     if (label_keys_[index] != LabelKey::unread) return label_keys_[index];
     const std::string key = reader_.text(index);
-    return label_keys_[index] = key == "comm"           ? LabelKey::comm
-                                : key == "pid"          ? LabelKey::pid
-                                : key == "tid"          ? LabelKey::tid
-                                : key == "thread_state" ? LabelKey::state
-                                                        : LabelKey::other;
+    return label_keys_[index] = key == pprof_label::kComm    ? LabelKey::comm
+                                : key == pprof_label::kPid   ? LabelKey::pid
+                                : key == pprof_label::kTid   ? LabelKey::tid
+                                : key == pprof_label::kState ? LabelKey::state
+                                                             : LabelKey::other;
   }
 
   Place place(PprofReader::Index index) {
@@ -113,6 +114,11 @@ class PprofImport {
       place.module = profile_.add_module(
           {profile_.texts.intern(module_name_of(path)), text(mapping.path), text(mapping.build_id)},
           {});
+    const bool is_all_memory =
+        mapping.start == 0 && mapping.file_offset == 0 && mapping.end == ~u64{0};
+    if (const u64 size = mapping.end - mapping.start;
+        place.module != 0 && mapping.start < mapping.end && !is_all_memory)
+      profile_.add_segment(place.module, {mapping.file_offset, mapping.start, size, size, true});
     return place;
   }
 
@@ -127,7 +133,9 @@ class PprofImport {
                  ? profile_.texts.intern(formats::demangle(std::string(profile_.texts[symbol])))
                  : symbol;
     return functions_[index].emplace(
-        Named{name, options_.details.has(Detail::lines) ? text(function.file) : 0});
+        options_.details.has(Detail::lines)
+            ? Named{name, text(function.file), static_cast<u32>(function.start_line)}
+            : Named{name});
   }
 
   Listed convert(const PprofReader::Location& location) {
@@ -145,6 +153,7 @@ class PprofImport {
       frame.file = function.file;
       frame.line = static_cast<u32>(line.number);
       listed_.push_back(filler_.frame(frame));
+      profile_.set_start_line(listed_.back(), function.start_line);
       frame.is_inlined = true;
     }
     return {first, static_cast<u32>(listed_.size()) - first};

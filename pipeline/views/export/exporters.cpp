@@ -32,6 +32,7 @@ constexpr std::array kExporters{
              .extensions = ".pprof .pb.gz .pprof.gz",
              .details = kNamedStacks.with({Detail::thread, Detail::addresses, Detail::lines}),
              .is_binary = true,
+             .has_labels = true,
              .write = write_pprof},
     Exporter{.name = "firefox",
              .extensions = ".json",

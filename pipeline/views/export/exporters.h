@@ -1,4 +1,5 @@
 #pragma once
+#include "pipeline/core/user_label.h"
 #include "pipeline/io/output.h"
 #include "pipeline/io/services.h"
 #include "pipeline/profile/event_choice.h"
@@ -20,6 +21,7 @@ struct ExportInput {
   const EventChoice& events;
   Presentation presentation = {};
   SourceFiles* sources = nullptr;  // If set, a page has hot lines. The profile must have lines.
+  UserLabels labels = {};
 };
 
 // To add a format, write its function in a file of its own and list it in exporters.cpp.
@@ -27,7 +29,7 @@ struct Exporter {
   std::string_view name;
   std::string_view extensions;  // Separated by blanks.
   Details details;              // What the profile must keep for it.
-  bool needs_timeline = false, is_binary = false, is_drawn = false;
+  bool needs_timeline = false, is_binary = false, is_drawn = false, has_labels = false;
   void (*write)(const ExportInput&, Output&);
 };
 

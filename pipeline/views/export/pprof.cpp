@@ -19,7 +19,8 @@ class PprofExport {
         profile_(source.profile),
         writer_([&output](Bytes bytes) { output.write(bytes); }),
         has_location_(profile_.frames.size()),
-        modules_(profile_.modules.size()) {}
+        modules_(profile_.modules.size()),
+        is_segment_used_(profile_.segments.size()) {}
 
   void write() {
     for (StringId id = 0; id < profile_.texts.size(); ++id)
@@ -46,10 +47,14 @@ class PprofExport {
  private:
   struct FunctionKey {
     StringId name, file;
+    u32 start_line;
   };
   struct ModuleUse {
     u64 period = 0;
-    bool has_lines = false;
+    bool has_lines = false, uses_all_memory = false;
+  };
+  struct MappedAddress {
+    u64 mapping, address;
   };
 
   void write_comments() {
@@ -63,8 +68,12 @@ class PprofExport {
   }
 
   Weight write_samples() {
-    const std::array keys{writer_.add_text("comm"), writer_.add_text("pid"),
-                          writer_.add_text("tid")};
+    const std::array keys{writer_.add_text(pprof_label::kComm), writer_.add_text(pprof_label::kPid),
+                          writer_.add_text(pprof_label::kTid)};
+    std::vector<PprofWriter::Label> labels;
+    for (const UserLabel& label : source_.labels)
+      labels.push_back({writer_.add_text(formats::printable(label.key)),
+                        writer_.add_text(formats::printable(label.value)), 0});
     Weight total;
     std::vector<u64> locations;
     for (u32 id = 0; id < profile_.entries.size(); ++id) {
@@ -75,22 +84,19 @@ class PprofExport {
       for (StackId at = entry.stack; at != 0;)
         locations.push_back(take_location(at, weight.period));
       const Label& label = profile_.labels[entry.label];
-      const std::array<PprofWriter::Label, 4> labels{{{keys[0], label.comm, 0},
-                                                      {keys[1], 0, label.pid},
-                                                      {keys[2], 0, label.tid},
-                                                      state_label(label.state)}};
-      const std::size_t first = label.has_no_command != 0 ? 3 : 0;
-      writer_.add_sample(
-          locations, std::array{weight.samples, weight.period},
-          std::span(labels).subspan(first, (label.state != ThreadState::unknown ? 4 : 3) - first));
+      labels.resize(source_.labels.size());
+      if (label.has_no_command == 0)
+        labels.insert(labels.end(),
+                      {{keys[0], label.comm, 0}, {keys[1], 0, label.pid}, {keys[2], 0, label.tid}});
+      if (label.state != ThreadState::unknown) labels.push_back(state_label(label.state));
+      writer_.add_sample(locations, std::array{weight.samples, weight.period}, labels);
       total += weight;
     }
     return total;
   }
 
   PprofWriter::Label state_label(ThreadState state) {
-    if (state == ThreadState::unknown) return {};
-    if (state_key_ == 0) state_key_ = writer_.add_text("thread_state");
+    if (state_key_ == 0) state_key_ = writer_.add_text(pprof_label::kState);
     u64& name = state_names_.at(static_cast<std::size_t>(state));
     if (name == 0) name = writer_.add_text(name_of(state));
     return {state_key_, name, 0};
@@ -103,21 +109,42 @@ class PprofExport {
     modules_[innermost.module].period += period;
     std::vector<PprofWriter::Line> lines;
     for (bool is_inlined = true; is_inlined && at != 0; at = profile_.stacks[at].caller) {
-      const ProfileFrame& frame = profile_.frames[profile_.stacks[at].frame];
+      const FrameId frame_id = profile_.stacks[at].frame;
+      const ProfileFrame& frame = profile_.frames[frame_id];
       // A pruned frame has no address that could tell its inlined callers apart.
       is_inlined = frame.is_inlined && frame.offset != 0;
       if (!has_location_[id] && frame.function != 0)
-        lines.push_back({function_of(frame), frame.file != 0 ? frame.line : 0});
+        lines.push_back({function_of(frame_id), frame.file != 0 ? frame.line : 0});
     }
-    if (!has_location_[id]) writer_.add_location(id, innermost.module, innermost.offset, lines);
+    if (!has_location_[id]) {
+      const auto [mapping, address] = map(innermost);
+      writer_.add_location(id, mapping, address, lines);
+    }
     has_location_[id] = true;
     return id;
   }
 
-  u64 function_of(const ProfileFrame& frame) {
+  // A mapping of all memory has its module's number, and serves where an offset is the ELF address
+  // too. Any other segment gets a mapping, by which readers go from an address to either.
+  MappedAddress map(const ProfileFrame& frame) {
+    const formats::ElfSegment* segment =
+        frame.offset != 0 ? formats::segment_at(profile_.segments_of(frame.module), frame.offset)
+                          : nullptr;
+    if (segment == nullptr || (segment->address == segment->offset && !segment->is_relocated)) {
+      modules_[frame.module].uses_all_memory = true;
+      return {frame.module, frame.offset};
+    }
+    const auto index = static_cast<std::size_t>(segment - profile_.segments.data());
+    is_segment_used_[index] = true;
+    return {modules_.size() + index, frame.offset - segment->offset + segment->address};
+  }
+
+  u64 function_of(FrameId id) {
+    const ProfileFrame& frame = profile_.frames[id];
+    const u32 start_line = profile_.start_line_of(id);
     const u32 known = functions_.size();
-    const u32 index = functions_.intern({frame.function, frame.file});
-    if (index == known) writer_.add_function(index + 1, frame.function, frame.file);
+    const u32 index = functions_.intern({frame.function, frame.file, start_line});
+    if (index == known) writer_.add_function(index + 1, frame.function, frame.file, start_line);
     if (frame.file != 0) modules_[frame.module].has_lines = true;
     return index + 1;
   }
@@ -131,9 +158,30 @@ class PprofExport {
       return std::pair(!name.starts_with('[') && name.find(".so") == std::string_view::npos,
                        modules_[id].period);
     });
-    for (const u32 id : order)
-      writer_.add_mapping(
-          {id, profile_.modules[id].path, profile_.modules[id].build_id, modules_[id].has_lines});
+    for (const u32 id : order) write_mappings_of(id);
+  }
+
+  void write_mappings_of(u32 module) {
+    constexpr u64 kPage = 4 * kKiB;
+    const PprofWriter::Mapping all_memory{module, profile_.modules[module].path,
+                                          profile_.modules[module].build_id,
+                                          modules_[module].has_lines};
+    const auto [first, count] = profile_.modules.value(module);
+    bool has_mapping = false;
+    for (u32 index = first; index < first + count; ++index) {
+      if (!is_segment_used_[index]) continue;
+      const formats::ElfSegment& segment = profile_.segments[index];
+      // As the loader does, which is what pprof expects.
+      const u64 lead = std::min(segment.address % kPage, segment.offset);
+      PprofWriter::Mapping mapping = all_memory;
+      mapping.id = modules_.size() + index;
+      mapping.start = segment.address - lead;
+      mapping.end = segment.address + std::max(segment.file_size, segment.memory_size);
+      mapping.file_offset = segment.offset - lead;
+      writer_.add_mapping(mapping);
+      has_mapping = true;
+    }
+    if (modules_[module].uses_all_memory || !has_mapping) writer_.add_mapping(all_memory);
   }
 
   const ExportInput& source_;
@@ -141,6 +189,7 @@ class PprofExport {
   PprofWriter writer_;
   std::vector<bool> has_location_;
   std::vector<ModuleUse> modules_;
+  std::vector<bool> is_segment_used_;
   InternTable<FunctionKey> functions_;
   u64 state_key_ = 0;
   std::array<u64, kStateNames.size()> state_names_{};

@@ -97,6 +97,23 @@ class DecodedPprof {
     return text;
   }
 
+  // "START-END@OFFSET " for each mapping.
+  std::string ranges() const {
+    std::string text;
+    for (const auto& mapping : top.messages(3))
+      text += fmt::format("{:#x}-{:#x}@{:#x} ", mapping.number(2), mapping.number(3),
+                          mapping.number(4));
+    return squeezed(text);
+  }
+
+  // "NAME:LINE " for each function.
+  std::string start_lines() const {
+    std::string text;
+    for (const auto& function : top.messages(5))
+      text += fmt::format("{}:{} ", string(function, 2), function.number(5));
+    return squeezed(text);
+  }
+
   const ProtoMessage top;
 
  private:
@@ -134,6 +151,19 @@ class DecodedPprof {
   std::vector<std::string> strings_;
   std::map<u64, ProtoMessage> mappings_, locations_, functions_;
 };
+
+// One sample, four bytes into the eight of `_start`.
+std::string sample_in_linked(const Example& example, const std::string& flags, u64 base) {
+  const Binary binary = example.compile(
+      "linked", ".globl _start\n.type _start,%function\n_start: .fill 8,1,0x90\n.size _start,8\n",
+      "gcc -x assembler -nostdlib -Wl,--build-id " + flags);
+  return StreamBuilder()
+      .comm(7, "linked")
+      .map(binary.code(7, base))
+      .sample({.ip = binary.at("_start", base)})
+      .pipe();
+}
+constexpr const char* kAtFixedAddress = "-static -no-pie -Wl,-Ttext=0x401020";
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(a_sample_has_a_count_a_period_and_its_locations_from_the_leaf) {
@@ -217,6 +247,78 @@ BOOST_AUTO_TEST_CASE(a_frame_with_no_name_keeps_its_address) {
 1 2 comm=app pid=7 tid=7
   0x1234
 )");
+}
+
+BOOST_AUTO_TEST_CASE(addresses_are_the_linkers_and_the_mapping_leads_back_to_the_file) {
+  const DecodedPprof fixed(*this, sample_in_linked(*this, kAtFixedAddress, 0));
+  BOOST_TEST(fixed.samples() == "\n1 1 comm=linked pid=7 tid=7\n  0x401024 linked | _start :0\n");
+  BOOST_TEST(fixed.ranges() == "0x401000-0x401028@0x1000");
+  const DecodedPprof moved(
+      *this, sample_in_linked(*this, "-shared -fuse-ld=lld -Wl,-Ttext=0x5020", kBase));
+  BOOST_TEST(moved.samples() == "\n1 1 comm=linked pid=7 tid=7\n  0x5024 linked | _start :0\n");
+  BOOST_TEST(moved.ranges() == "0x5000-0x5028@0x1000");
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_binary_keeps_the_map_by_which_pprof_can_place_it) {
+  const std::string stream = sample_in_linked(*this, kAtFixedAddress, 0);
+  run("rm linked");
+  const DecodedPprof decoded(*this, stream);
+  BOOST_TEST(decoded.samples() == "\n1 1 comm=linked pid=7 tid=7\n  0x401024 linked\n");
+  BOOST_TEST(decoded.ranges() == "0x401000-0x402000@0x1000");
+}
+
+BOOST_AUTO_TEST_CASE(addresses_survive_being_read_and_still_lead_annotate_to_the_instruction) {
+  const std::string stream = sample_in_linked(*this, kAtFixedAddress, 0);
+  const std::string exported = run("pipex export --format pprof | tee a.pb.gz", stream);
+  const DecodedPprof again(*this, exported);
+  BOOST_TEST(again.samples() == "\n1 1 comm=linked pid=7 tid=7\n  0x401024 linked | _start :0\n");
+  BOOST_TEST(again.ranges() == "0x401000-0x401028@0x1000");
+  BOOST_TEST(squeezed(run("pipex annotate -i a.pb.gz | grep '100.00.*nop'")) ==
+             "100.00 : 401024: nop");
+}
+
+BOOST_AUTO_TEST_CASE(functions_have_start_lines_also_when_inlined_reshaped_or_read_again) {
+  const std::string stream = inlined_profile();
+  const std::string all = "inner:2 outer:3 host:4 main:0";
+  BOOST_TEST(DecodedPprof(*this, stream).start_lines() == all);
+  BOOST_TEST(DecodedPprof(*this, stream, "--no-inline").start_lines() == "host:4 main:0");
+  run("pipex export -o a.pb.gz", stream);
+  BOOST_TEST(DecodedPprof(*this, "", "a.pb.gz").start_lines() == all);
+  BOOST_TEST(DecodedPprof(*this, "", "a.pb.gz a.pb.gz").start_lines() == all);
+}
+
+BOOST_AUTO_TEST_CASE(a_method_starts_where_it_is_defined) {
+  const Binary binary = compile("methods.so", R"(struct S {
+  void apart();
+  void within() {}
+};
+void S::apart() {
+  within();
+})",
+                                "g++ -x c++ -g -shared -fPIC -nostdlib");
+  const std::string stream = started()
+                                 .map(binary.code(7, 0x10000))
+                                 .sample({.ip = binary.at("_ZN1S6withinEv", 0x10000),
+                                          .callers = {binary.at("_ZN1S5apartEv", 0x10000)}})
+                                 .pipe();
+  BOOST_TEST(DecodedPprof(*this, stream).start_lines() == "S::within:3 S::apart:5");
+}
+
+BOOST_AUTO_TEST_CASE(the_users_labels_are_on_every_sample) {
+  const std::string stream = started().sample(in("main")).sample(in("draw", 2)).pipe();
+  BOOST_TEST(DecodedPprof(*this, stream, "--label host=web-1 --label flags=a=b").samples() == R"(
+1 1 host=web-1 flags=a=b comm=app pid=7 tid=7
+  0x1004 app | main app.c:10
+1 2 host=web-1 flags=a=b comm=app pid=7 tid=7
+  0x1204 app | draw app.c:30
+)");
+}
+
+BOOST_AUTO_TEST_CASE(a_label_is_refused_where_it_would_be_lost_or_misread) {
+  for (const char* line : {"pipex export --label a=b -o a.svg", "pipex record --label a=b true"})
+    BOOST_TEST(refusal(line) == "--label is for the format pprof; no other has a place for labels");
+  BOOST_TEST(refusal("pipex export --label pid=1 -o a.pb.gz") ==
+             "--label: pipex sets 'pid' itself; choose another key");
 }
 
 BOOST_AUTO_TEST_CASE(the_duration_spans_the_samples_and_the_time_needs_a_wall_clock) {

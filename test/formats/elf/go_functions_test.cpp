@@ -1,0 +1,34 @@
+#include "formats/elf/go_functions.h"
+
+#include "formats/field_writer.h"
+#include "test/support/checks.h"
+
+namespace pipex::test {
+BOOST_AUTO_TEST_SUITE(go_functions_test)
+
+namespace {
+// One function, from 0x1000 to 0x1010, whose record ends in the number 42.
+formats::GoFunctions go_table_with(u32 magic) {
+  constexpr u64 kNames = 72, kIndex = 80;
+  formats::FieldWriter table;
+  table.put(magic).put_zeros(2).put(u8{1}).put(u8{8});
+  for (const u64 word : std::array<u64, 8>{1, 0, 0x1000, kNames, 0, 0, 0, kIndex}) table.put(word);
+  table.put_name("main.f");
+  table.put(u32{0}).put(u32{12}).put(u32{0x10});
+  table.put_zeros(36).put(u32{42});
+  const u64 size = table.size();
+  return {{std::make_shared<formats::MemoryImage>(table.take()), 0, size}, 0};
+}
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(a_function_has_a_start_line_from_go_1_20_on) {
+  for (const auto& [magic, line] : {std::pair(0xfffffff1U, 42U), {0xfffffff0U, 0U}}) {
+    formats::GoFunctions table = go_table_with(magic);
+    const auto function = table.function_at(0x1004).value();
+    BOOST_TEST(table.name_of(function) == "main.f");
+    BOOST_TEST(table.start_line_of(function) == line);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
