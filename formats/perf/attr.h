@@ -22,6 +22,10 @@ class Attr {
   static constexpr Field<u64> kFlags{40}, kConfig1{56}, kBranchType{72}, kUserRegisters{80};
   static constexpr Field<u64> kInterruptRegisters{96};
   static constexpr Field<i32> kClock{92};
+  static constexpr Field<u32> kWakeup{48}, kBreakpointType{52}, kAuxWatermark{104},
+      kAuxSampleSize{112};
+  static constexpr Field<u64> kConfig2{64};
+  static constexpr Field<u16> kMostFrames{108};
 
   enum class Flag : u8 {
     inherit = 1,

@@ -125,7 +125,7 @@ constexpr u32 kArch = 6, kCpuCount = 7, kCpuDescription = 8, kCpuId = 9, kTotalM
 constexpr u32 kCommandLine = 11, kEventDescriptions = 12, kBranchStack = 15, kPmuMappings = 16;
 constexpr u32 kGroups = 17, kAuxtrace = 18, kStat = 19, kCache = 20, kSampleTime = 21;
 constexpr u32 kClockResolution = 23, kDirectory = 24, kCompressed = 27, kClockData = 29;
-constexpr u32 kNumaTopology = 14, kMemoryTopology = 22, kCpuCapabilities = 28;
+constexpr u32 kCpuTopology = 13, kNumaTopology = 14, kMemoryTopology = 22, kCpuCapabilities = 28;
 constexpr u32 kHybridTopology = 30, kPmuCapabilities = 31;
 constexpr u32 kEndMarker = 32;  // Also one past the last feature that perf 6.1 to 6.16 accept.
 constexpr u32 kFirstUnknown = 35;

@@ -90,6 +90,11 @@ std::string Tracepoints::name(u64 id) const {
   return found == formats_.end() ? "" : found->second.system + ':' + found->second.name;
 }
 
+std::string_view Tracepoints::format_text(u64 id) const {
+  const auto found = formats_.find(id);
+  return found == formats_.end() ? std::string_view() : found->second.text;
+}
+
 std::optional<Tracepoints::Field> Tracepoints::number_field(u64 id, std::string_view name) const {
   const auto found = formats_.find(id);
   if (found == formats_.end()) return std::nullopt;

@@ -21,6 +21,9 @@ class Tracepoints {
 
   // "system:name", or empty if no format has this ID.
   std::string name(u64 id) const;
+  // The format as tracefs has it, or empty.
+  std::string_view format_text(u64 id) const;
+  bool is_foreign() const { return big_endian_ != kHostIsBigEndian; }
   struct Field {
     u32 offset = 0, size = 0;
   };

@@ -92,6 +92,8 @@ void RecordDecoder::decode_kernel_record(MutableBytes record, u64 offset, Event&
   formats::check_record(event.type, record, offset);
   event.time = orderable(layout.trailer(record).time);
   count_losses(event);
+  if (event.type == RecordType::cgroup && body.size() > 16)
+    recording_.name_cgroup(load<u64>(&body[8]), formats::text_until_nul(Bytes(body).subspan(16)));
 }
 
 void RecordDecoder::count_losses(const Event& event) {

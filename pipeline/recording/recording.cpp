@@ -201,6 +201,19 @@ formats::SampleId Recording::sample_id(const Event& event) const {
   return id;
 }
 
+formats::CpuTopology Recording::cpu_topology() const {
+  const auto body_of = [this](u32 number) {
+    const auto found = features_.find(number);
+    return found == features_.end() ? Bytes() : Bytes(found->second);
+  };
+  try {
+    return formats::CpuTopology::decode(body_of(formats::feature::kCpuTopology),
+                                        body_of(formats::feature::kCpuCount));
+  } catch (const formats::DecodeError&) {
+    return {};
+  }
+}
+
 bool Recording::has_times_on_all_records() const {
   return !events_.empty() && events_[0].attr.has(Attr::Flag::sample_id_all);
 }

@@ -8,9 +8,11 @@
 #include "formats/perf/features.h"
 #include "formats/perf/file_header.h"
 #include "formats/perf/sample_layout.h"
+#include "formats/perf/topology.h"
 #include "formats/perf/tracepoints.h"
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/event.h"
+#include "pipeline/recording/cgroup_paths.h"
 
 namespace pipex::pipeline {
 struct EventType {
@@ -72,6 +74,7 @@ class Recording {
   void check_header_size(u64 size, u64 offset) const;
   void rename_event(u64 id, std::string_view name);
   void index_ids(Bytes record, u64 offset);
+  void name_cgroup(u64 id, std::string_view path) { cgroups_.add(id, std::string(path)); }
 
   const std::vector<EventType>& events() const { return events_; }
   EventType& event(u16 index) { return events_[index]; }
@@ -112,6 +115,10 @@ class Recording {
   std::string command_line() const;
   // Added to a sample's time, it gives the time since 1970. Zero if the recording does not say.
   u64 wall_clock_offset_ns() const;
+  // Empty if the recording does not say. It is good until the next call.
+  std::string_view cgroup_path(u64 id) const { return cgroups_.find(id); }
+  // Empty likewise, or if the feature is damaged.
+  formats::CpuTopology cpu_topology() const;
   // The names that uname gives; this machine's if the recording does not say.
   const std::string& architecture() const { return architecture_; }
   const formats::Tracepoints* tracepoints() const {
@@ -143,6 +150,7 @@ class Recording {
   std::vector<HeaderItem> header_items_;
   std::string architecture_ = host_architecture();
   std::optional<formats::Tracepoints> tracepoints_;
+  mutable CgroupPaths cgroups_;
   Charge charge_;
 };
 }  // namespace pipex::pipeline

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <string>
+#include <utility>
+
+#include "formats/bytes.h"
+
+namespace pipex::pipeline {
+
+// The paths of a recording's cgroups. They come and go without end on a host of containers, and no
+// record says when one has gone, so those that no sample has had for long are forgotten.
+class CgroupPaths {
+ public:
+  void add(u64 id, std::string path) {
+    constexpr u64 kMostBytes = kMiB, kBytesOfEntry = 96;
+    if (recent_bytes_ > kMostBytes) {
+      older_ = std::exchange(recent_, {});
+      recent_bytes_ = 0;
+    }
+    recent_bytes_ += kBytesOfEntry + path.size();
+    recent_[id] = std::move(path);
+  }
+  // Empty if it is not known. It is good until the next call.
+  std::string_view find(u64 id) {
+    if (const auto found = recent_.find(id); found != recent_.end()) return found->second;
+    const auto old = older_.find(id);
+    if (old == older_.end()) return {};
+    add(id, old->second);
+    return recent_[id];
+  }
+
+ private:
+  boost::unordered_flat_map<u64, std::string> recent_, older_;
+  u64 recent_bytes_ = 0;
+};
+
+}  // namespace pipex::pipeline
