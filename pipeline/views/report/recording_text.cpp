@@ -3,104 +3,14 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
+#include "pipeline/views/report/event_text.h"
+#include "pipeline/views/report/machine_text.h"
 
 namespace pipex::pipeline {
 namespace {
 namespace feature = formats::feature;
-using formats::Attr;
+
 using Lines = std::vector<std::string>;
-
-std::string sample_type_text(u64 fields) {
-  constexpr std::array kNames{"IP",
-                              "TID",
-                              "TIME",
-                              "ADDR",
-                              "READ",
-                              "CALLCHAIN",
-                              "ID",
-                              "CPU",
-                              "PERIOD",
-                              "STREAM_ID",
-                              "RAW",
-                              "BRANCH_STACK",
-                              "REGS_USER",
-                              "STACK_USER",
-                              "WEIGHT",
-                              "DATA_SRC",
-                              "IDENTIFIER",
-                              "TRANSACTION",
-                              "REGS_INTR",
-                              "PHYS_ADDR",
-                              "AUX",
-                              "CGROUP",
-                              "DATA_PAGE_SIZE",
-                              "CODE_PAGE_SIZE",
-                              "WEIGHT_STRUCT"};
-  std::string text;
-  for (std::size_t bit = 0; bit < kNames.size(); ++bit) {
-    if (((fields >> bit) & 1) != 0)
-      text += fmt::format("{}{}", text.empty() ? "" : "|", kNames[bit]);
-  }
-  return text;
-}
-
-std::string event_line(const Recording& recording, std::size_t index) {
-  const EventType& event = recording.events()[index];
-  const Attr& attr = event.attr;
-  std::string ids;
-  for (const u64 id : event.ids) ids += fmt::format("{}{}", ids.empty() ? " " : ", ", id);
-  auto line = fmt::format(
-      "event : name = {}, , id = {{{} }}, type = {}, size = {}, config = {:#x}, {{ sample_period, "
-      "sample_freq }} = {}, sample_type = {}",
-      recording.event_name(index), ids, attr.get(Attr::kType), attr.get(Attr::kSize),
-      attr.get(Attr::kConfig), attr.get(Attr::kPeriod),
-      sample_type_text(attr.get(Attr::kSampleType)));
-  constexpr std::array kFlags{"disabled",
-                              "inherit",
-                              "pinned",
-                              "exclusive",
-                              "exclude_user",
-                              "exclude_kernel",
-                              "exclude_hv",
-                              "exclude_idle",
-                              "mmap",
-                              "comm",
-                              "freq",
-                              "inherit_stat",
-                              "enable_on_exec",
-                              "task",
-                              "watermark",
-                              "precise_ip",
-                              "",
-                              "mmap_data",
-                              "sample_id_all",
-                              "exclude_host",
-                              "exclude_guest",
-                              "exclude_callchain_kernel",
-                              "exclude_callchain_user",
-                              "mmap2",
-                              "comm_exec",
-                              "use_clockid",
-                              "context_switch",
-                              "write_backward",
-                              "namespaces",
-                              "ksymbol",
-                              "bpf_event",
-                              "aux_output",
-                              "cgroup",
-                              "text_poke",
-                              "build_id",
-                              "inherit_thread",
-                              "remove_on_exec",
-                              "sigtrap",
-                              "defer_callchain",
-                              "defer_output"};
-  for (unsigned bit = 0; bit < kFlags.size(); ++bit) {
-    const u64 value = attr.flag_bits(bit, bit == 15 ? 2 : 1);
-    if (value != 0 && *kFlags[bit] != '\0') line += fmt::format(", {} = {}", kFlags[bit], value);
-  }
-  return line;
-}
 
 Lines group_lines(const Recording& recording, Bytes body) {
   Lines lines;
@@ -119,6 +29,7 @@ Lines feature_lines(const Recording& recording, u32 number, Bytes body) {
                                    "arch", "", "cpudesc", "cpuid"};
   if (number < kTextLabels.size() && *kTextLabels[number] != '\0')
     return {fmt::format("{} : {}", kTextLabels[number], formats::decode_text_feature(body))};
+  if (auto lines = machine_lines(recording, number, body)) return std::move(*lines);
   formats::FieldReader reader(body);
   std::string list;
   switch (number) {
@@ -168,15 +79,24 @@ Lines feature_lines(const Recording& recording, u32 number, Bytes body) {
 }
 }  // namespace
 
-std::string describe_header(const Recording& recording) {
+std::string describe_header(const Recording& recording, HeaderDetail detail) {
+  constexpr i64 kSecond = 1'000'000'000;
   Lines lines{"========"};
+  // As in perf, it is the time of the file.
+  if (const i64 time = recording.origin.modified_at_ns; time != 0)
+    lines.push_back("captured on    : " + local_time_text(time / kSecond, "%a %b %e %T %Y"));
   if (const auto& header = recording.origin.file_header) {
     lines.insert(lines.end(),
-                 {fmt::format("data offset    : {}", header->data.offset),
+                 {"header version : 1", fmt::format("data offset    : {}", header->data.offset),
                   fmt::format("data size      : {}", header->data.size),
                   fmt::format("feat offset    : {}", header->data.offset + header->data.size)});
   }
   for (const auto& [number, body] : recording.features()) {
+    if (detail == HeaderDetail::usual && is_topology(number)) {
+      lines.push_back(
+          fmt::format("{} info available, use -I to display", formats::feature_name(number)));
+      continue;
+    }
     try {
       std::ranges::copy(feature_lines(recording, number, body), std::back_inserter(lines));
     } catch (const formats::DecodeError&) {
@@ -185,14 +105,14 @@ std::string describe_header(const Recording& recording) {
     }
   }
   for (std::size_t index = 0; index < recording.events().size(); ++index)
-    lines.push_back(event_line(recording, index));
+    lines.push_back(event_header_line(recording, index));
   lines.emplace_back("========");
   std::string text;
   for (const auto& line : lines) text += fmt::format("# {}\n", formats::printable(line));
   return text + "#\n";
 }
 
-std::string describe_tally(const Recording& recording) {
+std::string describe_tally(const Recording& recording, EmptyEvents empty) {
   const Tally& tally = recording.tally;
   auto text =
       fmt::format("\nAggregated stats:\n{:>16} events: {:10}\n", "TOTAL", tally.total_records());
@@ -205,9 +125,10 @@ std::string describe_tally(const Recording& recording) {
   }
   for (std::size_t index = 0; index < recording.events().size(); ++index) {
     const EventType& event = recording.events()[index];
-    if (event.samples + event.lost_samples == 0) continue;
+    if (event.samples + event.lost_samples == 0 && empty == EmptyEvents::skipped) continue;
     text += formats::printable(recording.event_name(index)) + " stats:\n";
-    if (event.samples > 0) text += fmt::format("{:>16} events: {:10}\n", "SAMPLE", event.samples);
+    if (event.samples > 0 || empty == EmptyEvents::shown)
+      text += fmt::format("{:>16} events: {:10}\n", "SAMPLE", event.samples);
     if (event.lost_samples > 0)
       text += fmt::format("{:>16} events: {:10}\n", "LOST_SAMPLES", event.lost_samples);
   }

@@ -2,8 +2,10 @@
 #include "pipeline/recording/recording.h"
 
 namespace pipex::pipeline {
-// What `report --header` prints.
-std::string describe_header(const Recording& recording);
+// What `report --header` prints. The full one has the machine's topology.
+enum class HeaderDetail : u8 { usual, full };
+std::string describe_header(const Recording& recording, HeaderDetail detail = HeaderDetail::usual);
 // What `report --stats` prints.
-std::string describe_tally(const Recording& recording);
+enum class EmptyEvents : u8 { skipped, shown };
+std::string describe_tally(const Recording& recording, EmptyEvents empty = EmptyEvents::skipped);
 }  // namespace pipex::pipeline
