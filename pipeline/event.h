@@ -1,5 +1,6 @@
 #pragma once
 #include <span>
+#include <string_view>
 
 #include "formats/perf/constants.h"
 #include "pipeline/core/thread_state.h"
@@ -60,6 +61,7 @@ struct Sample {
   Frame leaf, data;
   std::span<const Frame> stack;     // Leaf first; empty if the event has no callchains.
   std::span<const Frame> branches;  // The source, then the target, of each branch.
+  std::string_view keys = {};  // The texts of sort keys that a stage has made, each ended by a NUL.
 };
 
 // The spans last for one call. To keep an event, keep a reference to its chunk.

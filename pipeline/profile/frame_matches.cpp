@@ -18,6 +18,7 @@ FrameMatches::FrameMatches(const Profile& profile, const Reshaping& reshaping)
     auto& known = frame.function != 0 ? of_functions[frame.function] : of_modules[frame.module];
     if (!known) known = of_name(frame_name(profile, frame));
     frames_[id] = *known;
+    if (frame.function == 0 && reshaping.hides_unnamed) frames_[id] |= Match::hide;
   }
   for (StackId id = 1; id < stacks_.size(); ++id)
     stacks_[id] = stacks_[profile.stacks[id].caller].with(frames_[profile.stacks[id].frame]);
@@ -34,6 +35,7 @@ Matches FrameMatches::of_name(std::string_view name) const {
   if (reshaping_.root.empty() || is_found(reshaping_.root)) matches |= Match::root;
   if (is_found(reshaping_.hide) || (!reshaping_.show.empty() && !is_found(reshaping_.show)))
     matches |= Match::hide;
+  if (is_found(reshaping_.cut)) matches |= Match::cut;
   return matches;
 }
 

@@ -5,7 +5,7 @@
 
 namespace pipex::pipeline {
 
-enum class Match : u8 { focus, ignore, root, hide };
+enum class Match : u8 { focus, ignore, root, hide, cut };
 using Matches = FlagSet<Match>;
 
 // Which patterns the frames of a profile match, with each name tried once. Where there is no

@@ -27,6 +27,7 @@ enum class Detail : u8 {
   trace,
   names_only,  // Even frames with no name are not told apart by address.
   input,
+  sample_keys,
 };
 using Details = FlagSet<Detail>;
 
@@ -69,6 +70,8 @@ struct Label {
   u16 has_no_command = 0;
   u8 is_reshaped = 0;
   ThreadState state = ThreadState::unknown;
+  StringId keys = 0;  // As in a Sample.
+  u32 spare = 0;
 };
 
 struct ProfileEntry {

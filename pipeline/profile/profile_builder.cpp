@@ -36,6 +36,7 @@ void ProfileBuilder::add(std::span<const Sample> samples) {
       for (const auto frames : {std::span(&sample.leaf, 1), sample.stack, sample.branches})
         unchecked_bytes_ += parts_.locations.cost_of(frames);
       if (wants(Detail::trace)) unchecked_bytes_ += sample.event->size;
+      unchecked_bytes_ += sample.keys.size();
     }
     const auto part = samples.first(count);
     begin_adding();
@@ -138,7 +139,8 @@ void ProfileBuilder::note_time(const Sample& sample, u32 entry) {
 }
 
 u32 ProfileBuilder::label_id_of(const Sample& sample) {
-  if (options_.details.has_any({Detail::data_address, Detail::weight, Detail::trace}))
+  if (options_.details.has_any(
+          {Detail::data_address, Detail::weight, Detail::trace, Detail::sample_keys}))
     return profile_.labels.intern(label_of(sample));
   const LabelKey key{sample.thread->serial, sample.pid, wants(Detail::cpu) ? sample.cpu : 0,
                      sample.attr};
@@ -165,6 +167,7 @@ Label ProfileBuilder::label_of(const Sample& sample) {
   if (wants(Detail::data_address)) label.data = converter_.leaf_of(sample.data);
   if (wants(Detail::weight))
     label.weight = parts_.recording.layout(*sample.event).tail(sample.event->bytes()).weight;
+  if (wants(Detail::sample_keys)) label.keys = profile_.texts.intern(sample.keys);
   if (wants(Detail::trace)) {
     label.trace = profile_.texts.intern(
         trace_text(*sample.event, parts_.recording, parts_.tasks.host(), parts_.locations));

@@ -70,6 +70,7 @@ class Reshaped {
   bool is_hidden(FrameId frame) const { return matches_.of_frame(frame).has(Match::hide); }
   bool is_kept(StackId node) const {
     return !is_hidden(from_.stacks[node].frame) &&
+           !matches_.in_stack(from_.stacks[node].caller).has(Match::cut) &&
            (is_whole_ || matches_.in_stack(node).has(Match::root));
   }
   bool is_inlined(StackId node) const { return from_.frames[from_.stacks[node].frame].is_inlined; }
@@ -194,6 +195,7 @@ std::shared_ptr<Reshaper> Reshaper::take_part(const Reshaping& reshaping, Detail
   auto reshaper = std::make_shared<Reshaper>(reshaping, selection, details.has(Detail::stacks));
   selection.dsos.clear();
   selection.symbols.clear();
+  selection.symbol_part.clear();
   rules.fit_to(details);
   rules.reshape = [reshaper](Profile& profile) { return reshaper->apply(profile); };
   if (reshaping.needs_stacks()) details |= Detail::stacks;

@@ -9,15 +9,20 @@ struct Reshaping {
   formats::Pattern focus = {}, ignore = {};  // They keep or drop whole samples.
   formats::Pattern root = {};
   formats::Pattern hide = {}, show = {};  // If `show` is set, what it does not match is hidden.
+  formats::Pattern cut = {};              // What a matching frame calls is hidden.
+  bool hides_unnamed = false;
   bool collapses_recursion = false;
   bool shortens_names = false;  // Patterns then match either form of a name.
   // A folded file does not say whether its first frames are commands or functions.
   bool commands_may_be_functions = false;
 
   bool needs_stacks() const {
-    return !focus.empty() || !ignore.empty() || !root.empty() || !hide.empty() || !show.empty();
+    return !focus.empty() || !ignore.empty() || !root.empty() || !hide.empty() || !show.empty() ||
+           !cut.empty();
   }
-  bool any() const { return needs_stacks() || collapses_recursion || shortens_names; }
+  bool any() const {
+    return needs_stacks() || hides_unnamed || collapses_recursion || shortens_names;
+  }
 };
 
 }  // namespace pipex::pipeline

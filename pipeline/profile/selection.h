@@ -24,8 +24,13 @@ struct Selection {
   Names comms, dsos, symbols;
   std::vector<Range> cpus, times;
   bool looks_at_callers = false;  // DSOs and symbols may match any frame, inlined ones too.
+  // If so, `times` are parts in kWholeTime of a recording's length, until that is known.
+  bool times_are_shares = false;
+  std::string symbol_part = {};  // What a function's name must contain.
 
-  bool needs_locations() const { return !dsos.empty() || !symbols.empty(); }
+  static constexpr u64 kWholeTime = 1'000'000'000'000;
+
+  bool needs_locations() const { return !dsos.empty() || !symbols.empty() || !symbol_part.empty(); }
   bool is_everything() const {
     return pids.empty() && tids.empty() && comms.empty() && !needs_locations() && cpus.empty() &&
            times.empty();
@@ -36,7 +41,8 @@ struct Selection {
   bool has_place(std::string_view dso_name, std::string_view dso_path,
                  std::string_view function) const {
     return (dsos.empty() || dsos.contains(dso_name) || dsos.contains(dso_path)) &&
-           (symbols.empty() || symbols.contains(function));
+           (symbols.empty() || symbols.contains(function)) &&
+           function.find(symbol_part) != std::string_view::npos;
   }
   bool has_task(i32 pid, i32 tid, std::string_view comm) const {
     return (pids.empty() || pids.contains(pid)) && (tids.empty() || tids.contains(tid)) &&

@@ -16,6 +16,7 @@
 #include "stages/record_dumper.h"
 #include "stages/sample_counter.h"
 #include "stages/sample_dropper.h"
+#include "stages/sample_keyer.h"
 #include "stages/script_printer.h"
 #include "stages/selector.h"
 #include "stages/switch_keeper.h"
@@ -59,6 +60,7 @@ class StageParts {
   operator OrderedEvents::Parts() const { return {of_.recording, of_.services.budget}; }
   operator ProcessTracker::Parts() const { return {of_.tasks, of_.dsos, of_.finder}; }
   operator RecordDumper::Parts() const { return {of_.recording, of_.tasks}; }
+  operator SampleKeyer::Parts() const { return {of_.recording, of_.tasks, of_.locations}; }
   operator SampleCounter::Parts() const { return {of_.locations}; }
   operator SampleDropper::Parts() const { return {of_.recording, of_.tasks, of_.services.budget}; }
   operator ScriptPrinter::Parts() const {

@@ -1,0 +1,125 @@
+#include "stages/sample_keyer.h"
+
+#include <fmt/core.h>
+
+#include "formats/perf/data_source.h"
+#include "formats/text/lines.h"
+#include "pipeline/symbols/trace_text.h"
+
+namespace pipex::stages {
+
+using formats::SampleTail;
+using pipeline::Sample;
+
+SampleKeyer::SampleKeyer(const Parts& parts, Options options)
+    : parts_(parts), options_(std::move(options)) {
+  for (const Key& key : options_.keys) texts_of_.push_back(text_of(key));
+}
+
+SampleKeyer::TextOf SampleKeyer::text_of(const Key& key) {
+  using formats::DataSource;
+  const auto of_source = [](std::string (DataSource::*part)() const) {
+    return [part](const Sample&, const SampleTail& tail) {
+      return (DataSource(tail.data_source).*part)();
+    };
+  };
+  if (key.is_trace_field)
+    return [this, key](const Sample& sample, const SampleTail& tail) {
+      return field_text(key, sample, tail.raw);
+    };
+  const std::map<std::string_view, TextOf> known{
+      {"parent",
+       [this](const Sample& sample, const SampleTail&) {
+         const std::string_view name = parent_of(sample);
+         return std::string(name.empty() ? "[other]" : name);
+       }},
+      {"time", [this](const Sample& sample, const SampleTail&) { return time_text(sample.time); }},
+      {"cgroup",
+       [this](const Sample&, const SampleTail& tail) {
+         const std::string_view path = parts_.recording.cgroup_path(tail.cgroup);
+         return std::string(tail.cgroup == 0 ? "N/A" : path.empty() ? "unknown" : path);
+       }},
+      {"socket",
+       [cpus = parts_.recording.cpu_topology().cpus](const Sample& sample, const SampleTail&) {
+         const i32 socket =
+             sample.cpu >= 0 && sample.cpu < std::ssize(cpus) ? cpus[sample.cpu].socket : -1;
+         return socket < 0 ? "-001" : fmt::format("{:03}", socket);
+       }},
+      {"mem", of_source(&DataSource::level)},
+      {"snoop", of_source(&DataSource::snoop)},
+      {"tlb", of_source(&DataSource::tlb)},
+      {"locked", of_source(&DataSource::lock)},
+      {"blocked", of_source(&DataSource::blocking)},
+      {"local_ins_lat",
+       [](const Sample&, const SampleTail& tail) {
+         return std::to_string(tail.instruction_latency);
+       }},
+      {"local_p_stage_cyc",
+       [](const Sample&, const SampleTail& tail) { return std::to_string(tail.third_latency); }}};
+  return known.at(key.name);
+}
+
+std::string SampleKeyer::time_text(u64 time) const {
+  constexpr u64 kSecond = 1'000'000'000;
+  time -= time % options_.time_quantum;
+  return options_.shows_nanoseconds
+             ? fmt::format("{}.{:09}", time / kSecond, time % kSecond)
+             : fmt::format("{}.{:06}", time / kSecond, time % kSecond / 1000);
+}
+
+std::string SampleKeyer::field_text(const Key& key, const Sample& sample, Bytes raw) {
+  const auto [known, is_new] = fields_.try_emplace(sample.attr);
+  const formats::Attr& attr = parts_.recording.events()[sample.attr].attr;
+  if (is_new && attr.get(formats::Attr::kType) == formats::Attr::kTracepoint &&
+      parts_.recording.tracepoints() != nullptr)
+    known->second = formats::TraceField::all_of(*parts_.recording.tracepoints(),
+                                                attr.get(formats::Attr::kConfig));
+  const auto field = std::ranges::find(known->second, key.name, &formats::TraceField::name);
+  if (field == known->second.end()) return "N/A";
+  if (!key.is_raw && field->kind != formats::TraceField::Kind::text) {
+    const std::string printed = pipeline::trace_text(*sample.event, parts_.recording,
+                                                     parts_.tasks.host(), parts_.locations);
+    for (const std::string_view word : formats::split(printed, " ")) {
+      if (word.starts_with(key.name + '='))
+        return std::string(formats::trimmed_end(word.substr(key.name.size() + 1), ","));
+    }
+  }
+  return field->value_in(raw).value_or("N/A");
+}
+
+std::string_view SampleKeyer::parent_of(const Sample& sample) {
+  const pipeline::Locations& locations = parts_.locations;
+  if (generation_ != locations.generation()) is_parent_.clear();
+  generation_ = locations.generation();
+  std::string_view parent;
+  for (const pipeline::Frame& frame : sample.stack) {
+    const pipeline::StringId name = locations[frame.location].function;
+    if (name >= is_parent_.size()) is_parent_.resize(name + 1);
+    std::optional<bool>& matches = is_parent_[name];
+    if (!matches) matches = name != 0 && options_.parent.is_found_in(locations.text(name));
+    if (!*matches) continue;
+    parent = locations.text(name);
+    if (!options_.takes_outermost_parent) break;
+  }
+  return parent;
+}
+
+void SampleKeyer::on_batch(const pipeline::Batch& batch) {
+  if (!batch.has_sample_records()) return Stage::on_batch(batch);
+  samples_.clear();
+  keys_.assign(batch.samples.size(), {});
+  for (Sample sample : batch.samples) {
+    if (options_.needs_name && parts_.locations[sample.leaf.location].function == 0) continue;
+    if (options_.needs_parent && parent_of(sample).empty()) sample.selected = false;
+    const SampleTail tail = parts_.recording.layout(*sample.event).tail(sample.event->bytes());
+    if (options_.weighs_by_latency) sample.period = std::max<u64>(tail.weight, 1);
+    std::string& keys = keys_[samples_.size()];
+    for (const TextOf& text_of_key : texts_of_)
+      keys.append(text_of_key(sample, tail)).push_back('\0');
+    sample.keys = keys;
+    samples_.push_back(sample);
+  }
+  Stage::on_batch({batch.events, samples_});
+}
+
+}  // namespace pipex::stages
