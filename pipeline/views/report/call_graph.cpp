@@ -20,7 +20,7 @@ CallGraphPrinter::CallGraphPrinter(const Profile& profile, const ReportOptions& 
       order_(order),
       most_paths_(most_paths),
       output_(output),
-      total_(profile.totals[rows.events()[0]].period),
+      total_(rows.total(0).period),
       classes_(profile, options_.frame_parts) {
   const auto key = std::ranges::find_if(options.order, &Column::is_key);
   rows_start_with_symbol_ =
@@ -301,7 +301,7 @@ std::string CallGraphPrinter::name_of(u32 frame) const {
   if (example.function == 0) return address == 0 ? "0" : fmt::format("{:#x}", address);
   std::string name(profile_.texts[example.function]);
   if (options_.frame_parts != FrameParts(FramePart::function))
-    name += example.file != 0 ? ' ' + source_line_text(profile_, example)
+    name += example.file != 0 ? ' ' + source_line_text(profile_, example, options_.frame_parts)
                               : fmt::format(" +{}", example.line);
   return formats::printable(example.is_inlined ? name + " (inlined)" : name);
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/text/numbers.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -73,6 +74,27 @@ std::string source_file_text(const Profile& profile, const ProfileFrame& frame) 
   return frame.file == 0 ? "[unknown]" : std::string(base_name_of(profile.texts[frame.file]));
 }
 
+std::string short_source_line_text(const Profile& profile, const ProfileFrame& frame) {
+  return source_line_text(profile, frame);
+}
+std::string long_source_line_text(const Profile& profile, const ProfileFrame& frame) {
+  return source_line_text(profile, frame, FramePart::directory);
+}
+std::string source_path_text(const Profile& profile, const ProfileFrame& frame) {
+  return frame.file == 0 ? "[unknown]" : std::string(profile.texts[frame.file]);
+}
+
+std::string sample_key_text(const KeySource& source) {
+  if (source.label.keys == 0) return std::string(Profile::kPruned);
+  std::string_view rest = source.profile.texts[source.label.keys];
+  for (u8 skipped = 0; skipped < source.sample_key; ++skipped)
+    rest.remove_prefix(rest.find('\0') + 1);
+  return std::string(rest.substr(0, rest.find('\0')));
+}
+constexpr Column sample_key_column(std::string_view name, std::string_view header) {
+  return {name, header, sample_key_text, Detail::sample_keys};
+}
+
 constexpr Column count_column(std::string_view name, std::string_view header,
                               u64 RowValues::*value) {
   return {.name = name, .header = header, .value = value};
@@ -92,7 +114,8 @@ constexpr std::array kColumns{
     Column{"cpu", "CPU", cpu_text, Detail::cpu},
     Column{"tid", "    Tid:Command", thread_text, Detail::thread},
     Column{"tgid", "   Tgid:Command", process_text, Detail::thread},
-    Column{"srcline", "Source:Line", of_frame<source_line_text>, Detail::lines, FramePart::line},
+    Column{"srcline", "Source:Line", of_frame<short_source_line_text>, Detail::lines,
+           FramePart::line},
     Column{"srcfile", "Source File", of_frame<source_file_text>, Detail::lines, FramePart::file},
     Column{"trace", "Trace output", trace_text, Detail::trace},
     Column{"local_weight", "Local Weight", weight_text, Detail::weight},
@@ -118,6 +141,17 @@ constexpr std::array kColumns{
     count_column("period", "Period", &RowValues::self),
     Column{"input", "Input", input_text, Detail::input},
     Column{"state", "State", state_text},
+    sample_key_column("parent", "Parent symbol"),
+    sample_key_column("time", "Time"),
+    sample_key_column("cgroup", "Cgroup"),
+    sample_key_column("socket", "Socket"),
+    sample_key_column("mem", "Memory access"),
+    sample_key_column("snoop", "Snoop"),
+    sample_key_column("tlb", "TLB access"),
+    sample_key_column("locked", "Locked"),
+    sample_key_column("blocked", "Blocked"),
+    sample_key_column("local_ins_lat", "Local INSTR Latency"),
+    sample_key_column("local_p_stage_cyc", "Local Pipeline Stage Cycle"),
 };
 }  // namespace
 
@@ -134,9 +168,36 @@ std::string column_names() {
   return names;
 }
 
-std::string source_line_text(const Profile& profile, const ProfileFrame& frame) {
-  if (frame.file != 0)
-    return fmt::format("{}:{}", base_name_of(profile.texts[frame.file]), frame.line);
+Column with_directories(Column column) {
+  if (!column.frame_parts.has_any({FramePart::file, FramePart::line})) return column;
+  column.text = column.frame_parts.has(FramePart::line) ? of_frame<long_source_line_text>
+                                                        : of_frame<source_path_text>;
+  column.frame_parts |= FramePart::directory;
+  return column;
+}
+
+PlainCell plain_cell(const Column& key, const KeySource& source) {
+  constexpr std::size_t kModeMark = 4;  // "[k] "
+  std::string text = key.text(source);
+  const auto is_among = [&key](std::initializer_list<std::string_view> names) {
+    return !key.is_trace_field && std::ranges::count(names, key.name) > 0;
+  };
+  if (is_among({"symbol", "symoff", "symbol_from", "symbol_to", "symbol_daddr"}))
+    return {text.substr(kModeMark)};
+  if (is_among({"pid", "tid", "tgid"}))
+    return {std::to_string(key.name == "tgid" ? source.label.pid : source.label.tid), true};
+  if (is_among({"time"})) return {text, text != Profile::kPruned};
+  if (!key.is_trace_field && !is_among({"cpu", "socket", "weight", "local_weight", "cycles",
+                                        "symbol_size", "local_ins_lat", "local_p_stage_cyc"}))
+    return {text};
+  if (const auto number = formats::parse_number<i64>(text)) return {std::to_string(*number), true};
+  return {text};
+}
+
+std::string source_line_text(const Profile& profile, const ProfileFrame& frame, FrameParts parts) {
+  if (const std::string_view path = profile.texts[frame.file]; frame.file != 0)
+    return fmt::format("{}:{}", parts.has(FramePart::directory) ? path : base_name_of(path),
+                       frame.line);
   if (frame.function != 0) return fmt::format("{}+{}", profile.texts[frame.function], frame.line);
   return frame.module == 0 ? "??:0"
                            : fmt::format("{}[{:x}]", dso_text(profile, frame), frame.offset);

@@ -15,10 +15,11 @@ struct KeySource {
   const Label& label;
   const ProfileFrame& frame;
   const std::map<i32, StringId>& last_comms;  // By tid.
+  u8 sample_key = 0;                          // As in the column.
 };
 
 // The parts of a frame by which a key tells rows apart.
-enum class FramePart : u8 { module, function, file, line, address };
+enum class FramePart : u8 { module, function, file, line, address, directory };
 using FrameParts = FlagSet<FramePart>;
 
 // A column of a report: a sort key, or a figure. To add one, add a line to the table in
@@ -33,13 +34,27 @@ struct Column {
   u64 RowValues::*value = nullptr;
   bool is_share = false;
 
+  // For a key that is one of a sample's own texts:
+  u8 sample_key = 0;
+  bool is_trace_field = false;
+  const std::vector<std::string>* events = nullptr;  // If set, only these have it.
+
   bool is_key() const { return text != nullptr; }
 };
 
 // Takes a name or, as perf does, its start. Null if there is no such column.
 const Column* find_column(std::string_view name);
 std::string column_names();
+// The same column, with files named by their whole paths.
+Column with_directories(Column column);
+// The text of a key as data: with no padding, and nothing but the name or the number.
+struct PlainCell {
+  std::string text;
+  bool is_number = false;
+};
+PlainCell plain_cell(const Column& key, const KeySource& source);
 
 // "file.c:12", or the function or address where the line is not known.
-std::string source_line_text(const Profile& profile, const ProfileFrame& frame);
+std::string source_line_text(const Profile& profile, const ProfileFrame& frame,
+                             FrameParts parts = {});
 }  // namespace pipex::pipeline

@@ -24,9 +24,10 @@ u32 FrameClasses::classify(FrameId id) {
   const ProfileFrame& frame = profile_.frames[id];
   ProfileFrame key = key_without_source(frame);
   if (parts_.has(FramePart::line)) {
-    key.file = sources_.intern(source_line_text(profile_, frame));
+    key.file = sources_.intern(source_line_text(profile_, frame, parts_));
   } else if (parts_.has(FramePart::file)) {
-    key.file = sources_.intern(base_name_of(profile_.texts[frame.file]));
+    const std::string_view path = profile_.texts[frame.file];
+    key.file = sources_.intern(parts_.has(FramePart::directory) ? path : base_name_of(path));
   }
   return classes_.intern(key, id);
 }

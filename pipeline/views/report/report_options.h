@@ -16,6 +16,8 @@ struct CallGraphOptions {
 };
 
 struct ReportOptions {
+  enum class Format : u8 { text, json, csv };
+
   std::vector<const Column*> columns;  // As printed.
   std::vector<const Column*> order;    // What rows are sorted by, first things first.
   std::vector<std::string> notes;      // Lines for the top, on columns that are left out.
@@ -26,5 +28,12 @@ struct ReportOptions {
   bool quiet = false, colour = false;
   Selection shown_places;  // With children, DSOs and symbols select rows rather than samples.
   CallGraphOptions call_graph;
+  Format format = Format::text;
+  bool is_hierarchy = false;
+  bool is_relative = false;  // Shares are of the rows that are shown, and not of all samples.
+  bool weighs_by_latency = false;
+  std::optional<bool> skips_empty =
+      {};  // Unless it is said, only members of groups are shown with no samples.
+  std::vector<u32> widths = {};  // By column; zero or none for as wide as it needs.
 };
 }  // namespace pipex::pipeline

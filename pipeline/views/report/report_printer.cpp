@@ -7,26 +7,45 @@
 #include "pipeline/io/ordered_text.h"
 #include "pipeline/profile/event_parts.h"
 #include "pipeline/views/report/call_graph.h"
+#include "pipeline/views/report/hierarchy.h"
+#include "pipeline/views/report/row_data.h"
 #include "pipeline/views/report/row_text.h"
 
 namespace pipex::pipeline {
 namespace {
+// Without the columns that none of these events has.
+ReportOptions options_for_events(ReportOptions options, const Profile& profile,
+                                 const std::vector<u32>& events) {
+  const auto is_lacked = [&](const Column* column) {
+    return column->events != nullptr && std::ranges::none_of(events, [&](u32 event) {
+             return std::ranges::count(*column->events, profile.event(event).name) > 0;
+           });
+  };
+  std::erase_if(options.columns, is_lacked);
+  std::erase_if(options.order, is_lacked);
+  options.is_hierarchy =
+      options.is_hierarchy && std::ranges::any_of(options.columns, &Column::is_key);
+  return options;
+}
+
 class SectionPrinter {
  public:
   SectionPrinter(const Profile& profile, const ReportOptions& options,
                  const std::vector<u32>& events, const Rows::LastComms& last_comms,
                  const Services& services, Output& output)
       : profile_(profile),
-        options_(options),
+        options_(options_for_events(options, profile, events)),
         services_(services),
         output_(output),
-        rows_(profile, options, events, room() / (kBytesPerRow + events.size() * sizeof(RowValues)),
-              last_comms) {}
+        rows_(profile, options_, events,
+              room() / (kBytesPerRow + events.size() * sizeof(RowValues)), last_comms) {}
 
-  void print() {
+  void print(std::optional<RowData>& data) {
     if (!rows_.is_complete())
       services_.messages.warn(
           "some rows that are only callers do not fit the --memory-limit, and are left out");
+    if (data) return data->add(profile_, rows_, options_.columns);
+    if (options_.is_hierarchy) return print_hierarchy();
     Task sorting(services_.workers, [this] {
       order_ = rows_.sorted();
       text_.emplace(profile_, options_, rows_, order_);
@@ -57,6 +76,24 @@ class SectionPrinter {
 
   u64 room() const { return services_.budget.share(shares::kReportRows); }
 
+  void print_hierarchy() {
+    text_.emplace(profile_, options_, rows_, order_);
+    if (!options_.quiet) print_heading();
+    std::optional<CallGraphPrinter> graphs;
+    if (options_.call_graph.style != CallGraphOptions::Style::none) {
+      walk_hierarchy(rows_, options_, [this](const HierarchyLine& line) {
+        if (line.is_leaf) order_.push_back(line.row);
+      });
+      graphs.emplace(profile_, options_, rows_, order_, room() / kBytesPerPath, output_);
+    }
+    std::size_t place = 0;
+    walk_hierarchy(rows_, options_, [&](const HierarchyLine& line) {
+      output_.write(text_->level_line(line.values, line.row, line.depth));
+      if (line.is_leaf && graphs) graphs->print(place++);
+    });
+    output_.write("\n\n");
+  }
+
   void print_rows(std::span<const u32> rows) {
     constexpr u64 kBytesInPart = 128 * kKiB, kBytesBesideName = 100;
     const u64 row_size = kBytesBesideName + profile_.texts.mean_size();
@@ -81,17 +118,19 @@ class SectionPrinter {
 
   void print_heading() {
     Weight total;
-    for (const u32 event : rows_.events()) total += profile_.totals[event];
+    for (std::size_t member = 0; member < rows_.events().size(); ++member)
+      total += rows_.total(member);
     std::size_t unit = 0;
     for (; total.samples > 1000 && unit < 3; ++unit) total.samples /= 1000;
-    output_.write(fmt::format("# Samples: {}{} of {}\n# Event count (approx.): {}\n#\n{}",
-                              total.samples, " KMG"[unit], formats::printable(title()),
-                              profile_.event(rows_.events()[0]).period_text(total.period),
-                              text_->heading()));
+    output_.write(
+        fmt::format("# Samples: {}{} of {}\n# {}: {}\n#\n{}", total.samples, " KMG"[unit],
+                    formats::printable(title()),
+                    options_.weighs_by_latency ? "Total weight " : "Event count (approx.)",
+                    profile_.event(rows_.events()[0]).period_text(total.period), text_->heading()));
   }
 
   const Profile& profile_;
-  const ReportOptions& options_;
+  ReportOptions options_;
   Services services_;
   Output& output_;
   Rows rows_;
@@ -121,7 +160,10 @@ PruningRules pruning_rules_for(const ReportOptions& options) {
 
 void print_report(const Profile& profile, const ReportOptions& options, const Services& services,
                   Output& output) {
-  if (!options.quiet) {
+  std::optional<RowData> data;
+  if (options.format != ReportOptions::Format::text) {
+    data.emplace(profile, options, output);
+  } else if (!options.quiet) {
     for (const auto& note : options.notes)
       output.write(fmt::format("# {}\n", formats::printable(note)));
     output.write(fmt::format("#\n# Total Lost Samples: {}\n#\n", profile.lost_samples));
@@ -129,19 +171,21 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
   std::map<u32, std::vector<u32>> sections;
   for (u32 index = 0; index < profile.totals.size(); ++index) {
     const ProfileEvent event = profile.event(index);
-    if (event.is_dummy && profile.totals[index].samples == 0) continue;
+    if (profile.totals[index].samples == 0 && options.skips_empty.value_or(event.is_dummy))
+      continue;
     sections[options.forces_one_group ? 0 : options.groups ? event.leader : index].push_back(index);
   }
   const Rows::LastComms last_comms = Rows::last_comms_of(profile);
   std::optional<EventParts> parts;
   for (const auto& [leader, events] : sections) {
-    if (std::ranges::none_of(events, [&](u32 event) { return profile.totals[event].samples > 0; }))
+    if (options.skips_empty.value_or(true) &&
+        std::ranges::none_of(events, [&](u32 event) { return profile.totals[event].samples > 0; }))
       continue;
     // Each section takes time for all of its profile, so many small ones get profiles of their own.
     constexpr std::size_t kFewSections = 8;
     if (sections.size() > kFewSections && !parts) parts.emplace(profile);
     if (!parts || parts->entry_count(events) > profile.entries.size() / kFewSections) {
-      SectionPrinter(profile, options, events, last_comms, services, output).print();
+      SectionPrinter(profile, options, events, last_comms, services, output).print(data);
       continue;
     }
     Profile part = parts->of(events);
@@ -154,8 +198,9 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
     }
     std::vector<u32> members(events.size());
     std::iota(members.begin(), members.end(), 0);
-    SectionPrinter(part, options, members, own_comms, services, output).print();
+    SectionPrinter(part, options, members, own_comms, services, output).print(data);
   }
+  if (data) data->finish();
 }
 
 }  // namespace pipex::pipeline

@@ -31,12 +31,22 @@ Rows::Rows(const Profile& profile, const ReportOptions& options, std::vector<u32
       label_classes_(profile.labels.size()),
       label_examples_(1) {
   add_all();
+  sum_totals();
   if (is_complete_) return;
   // A row that was refused as a caller and then made as a leaf has missed some samples.
   most_rows_ = 0;
   for (std::size_t at = 0; at < values_.size(); ++at) values_[at] = {};
   for (std::size_t row = 0; row < rows_.size(); ++row) rows_[row].entries = 0;
   add_all();
+}
+
+void Rows::sum_totals() {
+  for (const u32 event : events_)
+    totals_.push_back(options_.is_relative || event >= profile_.totals.size()
+                          ? Weight()
+                          : profile_.totals[event]);
+  for (std::size_t at = 0; options_.is_relative && at < values_.size(); ++at)
+    totals_[at % events_.size()] += {values_[at].samples, values_[at].self};
 }
 
 void Rows::add_all() {
@@ -121,17 +131,18 @@ u32 Rows::label_class(u32 label) {
   std::string cells = "|";  // Never empty, so that zero can mean "not known yet".
   for (const Column* column : options_.order) {
     if (column->is_key() && column->frame_parts.empty())
-      cells +=
-          column->text({profile_, profile_.labels[label], profile_.frames[0], *last_comms_}) + '\0';
+      cells += column->text({profile_, profile_.labels[label], profile_.frames[0], *last_comms_,
+                             column->sample_key}) +
+               '\0';
   }
   known = label_texts_.intern(cells);
   if (known == label_examples_.size()) label_examples_.push_back(label);
   return known;
 }
 
-std::string Rows::text(u32 row, const Column& key) const {
-  return key.text({profile_, profile_.labels[label_examples_[rows_[row].label]],
-                   frames_.example(rows_[row].frame), *last_comms_});
+KeySource Rows::source_of(u32 row, const Column& key) const {
+  return {profile_, profile_.labels[label_examples_[rows_[row].label]],
+          frames_.example(rows_[row].frame), *last_comms_, key.sample_key};
 }
 
 std::vector<Rows::SortKey> Rows::sort_keys() const {
@@ -161,8 +172,7 @@ std::vector<Rows::SortKey> Rows::sort_keys() const {
 }
 
 std::vector<u32> Rows::sorted() const {
-  const double least =
-      options_.least_percent / 100 * static_cast<double>(profile_.totals[events_[0]].period);
+  const double least = options_.least_percent / 100 * static_cast<double>(total(0).period);
   std::vector<u32> shown;
   shown.reserve(rows_.size());
   for (u32 row = 0; row < rows_.size(); ++row) {

@@ -20,6 +20,8 @@ class Rows {
 
   const std::vector<u32>& events() const { return events_; }
   std::size_t size() const { return rows_.size(); }
+  // What the shares of an event are taken of.
+  const Weight& total(std::size_t member) const { return totals_[member]; }
   bool is_complete() const { return is_complete_; }
   const RowValues& values(u32 row, std::size_t member) const {
     return values_[row * events_.size() + member];
@@ -28,7 +30,8 @@ class Rows {
   u64 weight(u32 row) const {
     return options_.children ? values(row, 0).children : values(row, 0).self;
   }
-  std::string text(u32 row, const Column& key) const;
+  std::string text(u32 row, const Column& key) const { return key.text(source_of(row, key)); }
+  KeySource source_of(u32 row, const Column& key) const;
   // For a key whose few texts many rows share: a small number that tells which this row has.
   std::optional<u32> shared_cell(u32 row, const Column& key) const;
   u32 entry_count(u32 row) const { return rows_[row].entries; }
@@ -85,6 +88,7 @@ class Rows {
            (rows_.size() < most_rows_ && profile_.frames[caller].function != 0);
   }
   void add_all();
+  void sum_totals();
   void add(const ProfileEntry& entry, const Weight& weight, std::size_t member);
   bool is_shown(FrameId frame) const;
   u32 label_class(u32 label);
@@ -94,6 +98,7 @@ class Rows {
   const Profile& profile_;
   const ReportOptions& options_;
   std::vector<u32> events_;
+  std::vector<Weight> totals_;
   std::size_t most_rows_;
   bool is_complete_ = true;
   LastComms last_comms_;
