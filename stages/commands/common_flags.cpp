@@ -48,6 +48,7 @@ void add_input_flag(Flags& flags, CommonOptions& options) {
 }
 
 void add_run_flags(Flags& flags, CommonOptions& options) {
+  const Flags::Group group(flags, "Resources and messages");
   flags.add_value(0, "memory-limit", "SIZE",
                   "cap the resident size, at 32M or more (default: 1G, or half the cgroup's limit)",
                   [&options](const std::string& value) {
@@ -72,6 +73,7 @@ void add_run_flags(Flags& flags, CommonOptions& options) {
 }
 
 void add_selection_flags(Flags& flags, pipeline::Selection& selection) {
+  const Flags::Group group(flags, "Selection");
   flags.add_value(0, "pid", "LIST", "only these processes", into_ids(selection.pids));
   flags.add_value(0, "tid", "LIST", "only these threads", into_ids(selection.tids));
   flags.add_value('c', "comms", "LIST", "only these commands", into_names(selection.comms));
@@ -81,11 +83,18 @@ void add_selection_flags(Flags& flags, pipeline::Selection& selection) {
                   into_names(selection.symbols));
   flags.add_value('C', "cpu", "LIST", "only these CPUs, as in 0,2-5",
                   [&selection](const std::string& value) { selection.cpus = parse_cpus(value); });
-  flags.add_value(0, "time", "START,STOP", "only this span, in seconds as script prints them",
-                  [&selection](const std::string& value) { selection.times = parse_times(value); });
+  flags.add_value(0, "time", "SPANS",
+                  "only these spans: START,STOP in seconds as script prints them, with blanks "
+                  "between spans; or of a file, 10%/2 for its second tenth, or 0%-10%,30%-40%",
+                  [&selection](const std::string& value) {
+                    selection.times_are_shares = value.find('%') != std::string::npos;
+                    selection.times =
+                        selection.times_are_shares ? parse_time_shares(value) : parse_times(value);
+                  });
 }
 
 void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
+  const Flags::Group group(flags, "Finding names");
   flags.add_value(0, "symfs", "DIR", "look for binaries under this directory",
                   into_path(symbols.symfs));
   flags.add_value(0, "kallsyms", "FILE", "the kernel's symbols, as in /proc/kallsyms",
@@ -100,6 +109,7 @@ void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
 }
 
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
+  const Flags::Group group(flags, "Finding names");
   flags.add_choice(0, "demangle", "", "keep C++ and Rust names mangled",
                    [&symbols](bool wanted) { symbols.demangle = wanted; });
   flags.add_choice(0, "inline", "", "leave inlined functions out of stacks",
@@ -107,6 +117,7 @@ void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
 }
 
 void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {
+  const Flags::Group group(flags, "Reshaping stacks");
   const auto add_pattern = [&flags](const std::string& name, const std::string& help,
                                     formats::Pattern& pattern) {
     flags.add_value(0, name, "RE", help,
@@ -138,6 +149,7 @@ void check_presentation(const pipeline::Presentation& presentation, bool is_draw
 }
 
 void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing) {
+  const Flags::Group group(flags, "Waits");
   using enum pipeline::Weighing;
   for (const auto& [wanted, help] :
        {std::pair(off_cpu, "weigh each stack by the time that its thread was switched out there"),
@@ -172,6 +184,7 @@ void add_label_flag(Flags& flags, pipeline::UserLabels& labels) {
 }
 
 void add_gate_flags(Flags& flags, Gates& gates) {
+  const Flags::Group group(flags, "Quality gates");
   flags.add_value(
       0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
       [&gates](const std::string& value) { gates.most_lost_percent = parse_share(value); });

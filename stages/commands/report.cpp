@@ -10,26 +10,46 @@ namespace {
 class Report final : public Command {
  public:
   Report() {
-    flags.add_value(0, "max-stack", "N", "use at most this many frames of a stack",
-                    [this](const std::string& value) { most_frames_ = parse_count(value); });
-    add_view(0, "stats", "count the records of each type", View::stats);
-    add_view('D', "dump-raw-trace", "print every record", View::dump);
-    add_view(0, "tasks", "print the tree of tasks", View::tasks);
-    add_view(0, "mmaps", "print the tasks with their maps", View::maps);
-    add_view(0, "header-only", "print only the recording's header", View::header);
-    flags.add_switch(0, "header", "print the recording's header first", prints_header_);
-    flags.add_value(0, "peek", "RE", "print the matching functions with their callers and callees",
-                    [this](const std::string& value) { peeked_.add(value); });
-    flags.mark_as_new({"peek"});
+    {
+      const Flags::Group group(flags, "Call graphs");
+      flags.add_value(0, "max-stack", "N", "use at most this many frames of a stack",
+                      [this](const std::string& value) { most_frames_ = parse_count(value); });
+      flags.add_value(0, "ignore-callees", "RE",
+                      "give a matching function the time of all that it calls",
+                      [this](const std::string& value) { options.reshaping.cut.add(value); });
+      flags.add_value(0, "peek", "RE",
+                      "print the matching functions with their callers and callees",
+                      [this](const std::string& value) { peeked_.add(value); });
+    }
     flags.ignore(0, "stdio");
     flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
     add_input_flag(flags, options);
     add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);
+    {
+      const Flags::Group group(flags, "Selection");
+      flags.add_value(0, "symbol-filter", "TEXT", "only functions whose names contain this",
+                      options.selection.symbol_part);
+    }
+    const Flags::Group group(flags, "Inside a recording");
+    add_view(0, "stats", "count the records of each type", View::stats);
+    add_view('D', "dump-raw-trace", "print every record", View::dump);
+    add_view(0, "tasks", "print the tree of tasks", View::tasks);
+    add_view(0, "mmaps", "print the tasks with their maps", View::maps);
+    add_view(0, "header-only", "print only the recording's header", View::header);
+    flags.add_switch(0, "header", "print the recording's header first", prints_header_);
+    flags.add_switch('I', "show-info", "print it with the machine's topology", [this] {
+      prints_header_ = true;
+      header_detail_ = pipeline::HeaderDetail::full;
+    });
+    flags.mark_as_new({"show-info", "peek", "ignore-callees", "symbol-filter"});
   }
 
   void execute(Job& job) override {
+    if (layout_.is_data() && (prints_header_ || view_ != View::histogram))
+      throw std::runtime_error("json and csv hold the table alone, and no header or listing");
+    options.reshaping.hides_unnamed = layout_.hides_unnamed();
     Inputs inputs = Inputs::of(options, paths_);
     if (inputs.is_at("-"))
       throw std::runtime_error("the output is the input" +
@@ -67,17 +87,20 @@ class Report final : public Command {
     if (view_ == View::header) {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
-      if (run.read_header()) output.write(pipeline::describe_header(run.recording()));
+      if (run.read_header())
+        output.write(pipeline::describe_header(run.recording(), header_detail_));
       return;
     }
     const stages::Planner planner = [&](const pipeline::Recording& recording) {
-      if (prints_header_) output.write(pipeline::describe_header(recording));
+      if (prints_header_) output.write(pipeline::describe_header(recording, header_detail_));
       return listing_plan(job, output);
     };
     const bool prints_meanwhile = view_ == View::dump && output.is_terminal();
     if (run.read(planner, prints_meanwhile ? Run::Progress::hidden : Run::Progress::shown) &&
         (view_ == View::stats || view_ == View::dump)) {
-      output.write(pipeline::describe_tally(run.recording()));
+      output.write(pipeline::describe_tally(run.recording(), layout_.shows_empty_events()
+                                                                 ? pipeline::EmptyEvents::shown
+                                                                 : pipeline::EmptyEvents::skipped));
     }
   }
 
@@ -106,7 +129,7 @@ class Report final : public Command {
   void print_header(const Source& source, pipeline::Output& output) const {
     if (prints_header_ && source.recording == nullptr)
       throw std::runtime_error(source.description() + ", which has no --header");
-    if (prints_header_) output.write(pipeline::describe_header(*source.recording));
+    if (prints_header_) output.write(pipeline::describe_header(*source.recording, header_detail_));
   }
 
   stages::Plan peek_plan(Job& job, pipeline::Output& output) const {
@@ -136,6 +159,13 @@ class Report final : public Command {
                        ? shape.refusal
                        : source.description() + ", and " + shape.refusal;
     plan.selection.looks_at_callers = shape.options.children;
+    if (shape.keyer.any()) {
+      plan.needs = {.stack = shape.keyer.looks_at_stacks()};
+      plan.add_own_stages = [keyer = shape.keyer](pipeline::Chain& chain,
+                                                  const stages::StageParts& parts) {
+        chain.add<stages::SampleKeyer>(parts, keyer);
+      };
+    }
     const auto print = [this, &job, &output](const pipeline::Profile& profile, const auto&, u64) {
       // Whether a pprof or folded file has callers shows only now.
       for (pipeline::StackId id = 1; id < profile.stacks.size() && !contents_->has_callchains; ++id)
@@ -158,6 +188,7 @@ class Report final : public Command {
   formats::Pattern peeked_;
   View view_ = View::histogram;
   bool prints_header_ = false;
+  pipeline::HeaderDetail header_detail_ = pipeline::HeaderDetail::usual;
   std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
 };
 }  // namespace

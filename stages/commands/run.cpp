@@ -1,4 +1,5 @@
 #include "stages/commands/run.h"
+#include "stages/commands/time_shares.h"
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -79,8 +80,24 @@ pipeline::Target Run::target(const std::string& path, mode_t mode) {
 
 bool Run::read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options) {
   options.interrupts = &job_.interrupts;
+  const pipeline::Selection& selection = job_.options.selection;
+  const auto times = selection.times_are_shares
+                         ? times_of_shares(selection, input_, job_.services())
+                         : selection.times;
+  const auto with_times = [&times](stages::Plan own) {
+    if (own.selection.times_are_shares) own.selection.times = times;
+    own.selection.times_are_shares = false;
+    return own;
+  };
   try {
-    std::visit([&](const auto& either) { pass_.read(input_, either, options); }, plan);
+    if (const auto* planner = std::get_if<stages::Planner>(&plan)) {
+      pass_.read(input_, stages::Planner([&](const pipeline::Recording& recording) {
+                   return with_times((*planner)(recording));
+                 }),
+                 options);
+    } else {
+      pass_.read(input_, with_times(std::get<stages::Plan>(plan)), options);
+    }
   } catch (const formats::DecodeError& error) {
     job_.note_damage(error);
     return !recording().events().empty();

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <fmt/format.h>
 #include <cmath>
 #include <map>
 
@@ -40,8 +41,7 @@ u64 parse_seconds(std::string_view text) {
   const auto seconds = formats::parse_number<u64>(text.substr(0, point));
   const auto nanoseconds = formats::parse_number<u64>(fraction);
   if (!fits || !seconds || !nanoseconds || *seconds > 18'000'000'000)
-    refuse_value(
-        text, "a time in seconds, as `script` prints it (percentages are not known in a stream)");
+    refuse_value(text, "a time in seconds, as `script` prints it ");
   return *seconds * 1'000'000'000 + *nanoseconds;
 }
 
@@ -143,6 +143,40 @@ std::vector<Range> parse_times(std::string_view text) {
   }
   if (ranges.empty()) refuse_value(text, "START,STOP");
   return ranges;
+}
+
+std::vector<Range> parse_time_shares(std::string_view text) {
+  std::vector<Range> ranges;
+  for (const auto item : formats::split(text, ", ")) {
+    const std::size_t mark = std::min(item.find_first_of("/-"), item.size());
+    const auto share_of = [item](std::string_view part) {
+      if (!part.ends_with('%'))
+        refuse_value(item, "a slice such as 10%/2, or a range such as 0%-10%");
+      return static_cast<u64>(
+          std::llround(parse_share(part) / 100 * pipeline::Selection::kWholeTime));
+    };
+    Range range{0, share_of(item.substr(0, mark))};
+    if (mark < item.size() && item[mark] == '-') {
+      range = {range.last, share_of(item.substr(mark + 1))};
+    } else if (mark < item.size()) {
+      const u64 slice = parse_count(item.substr(mark + 1));
+      if (slice == 0 || range.last == 0 || slice > pipeline::Selection::kWholeTime / range.last)
+        refuse_value(item, "a slice within 100%");
+      range = {(slice - 1) * range.last, slice * range.last};
+    }
+    if (range.first >= range.last) refuse_value(item, "a rising range");
+    ranges.push_back(range);
+  }
+  return ranges;
+}
+
+std::size_t parse_choice(std::string_view text, std::initializer_list<std::string_view> choices) {
+  const auto* found = std::ranges::find(choices, text);
+  if (found == choices.end())
+    refuse_value(text,
+                 fmt::format("{} or {}", fmt::join(choices.begin(), std::prev(choices.end()), ", "),
+                             *std::prev(choices.end())));
+  return static_cast<std::size_t>(found - choices.begin());
 }
 
 std::string existing_path(const std::string& path) {

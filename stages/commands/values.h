@@ -19,6 +19,10 @@ std::vector<std::string> parse_list(std::string_view text);
 std::vector<pipeline::Selection::Range> parse_cpus(std::string_view text);
 // "START,STOP" in seconds, either of which may be left out; several are separated by blanks.
 std::vector<pipeline::Selection::Range> parse_times(std::string_view text);
+// "10%/2" for the second tenth, "10%" for the first, or "0%-10%"; several are separated by commas.
+std::vector<pipeline::Selection::Range> parse_time_shares(std::string_view text);
+// The place of the word among the choices.
+std::size_t parse_choice(std::string_view text, std::initializer_list<std::string_view> choices);
 // A path that must exist.
 std::string existing_path(const std::string& path);
 }  // namespace pipex::commands

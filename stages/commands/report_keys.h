@@ -1,0 +1,44 @@
+#pragma once
+
+#include <list>
+
+#include "pipeline/views/report/columns.h"
+#include "stages/commands/flags.h"
+#include "stages/sample_keyer.h"
+
+namespace pipex::commands {
+
+// Finds the columns that a report names, and makes those that depend on flags or on the recording.
+class ReportKeys {
+ public:
+  // The names of a recording's tracepoint fields, by event.
+  using TraceFields = std::vector<std::pair<std::string, std::vector<std::string>>>;
+  static TraceFields trace_fields_of(const pipeline::Recording& recording);
+
+  void add_flags_to(Flags& flags);
+  // Each column is made once, and lasts as long as this. Throws at a name that is not known.
+  std::vector<const pipeline::Column*> named(std::string_view name, const TraceFields& fields);
+
+  bool has_parent_pattern() const { return !keyer_.parent.empty(); }
+  bool shows_directories() const { return shows_directories_; }
+  // For the columns that have been named.
+  stages::SampleKeyer::Options keyer_options() const;
+
+ private:
+  struct Made {
+    std::string name;
+    pipeline::Column column;
+    std::vector<std::string> events = {};
+  };
+
+  const pipeline::Column* make(const pipeline::Column& like, stages::SampleKeyer::Key key,
+                               std::vector<std::string> events = {});
+  std::vector<const pipeline::Column*> fields_named(std::string_view name,
+                                                    const TraceFields& fields);
+
+  stages::SampleKeyer::Options keyer_;
+  bool shows_directories_ = false, shows_raw_fields_ = false;
+  std::list<Made> made_;
+};
+
+}  // namespace pipex::commands
