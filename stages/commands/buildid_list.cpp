@@ -1,3 +1,4 @@
+#include "pipeline/binaries/this_machine.h"
 #include "stages/commands/command.h"
 
 namespace pipex::commands {
@@ -7,10 +8,13 @@ class BuildIdList final : public Command {
   BuildIdList() {
     add_input_flag(flags, options);
     flags.add_switch('H', "with-hits", "list only the DSOs that samples hit", with_hits_);
+    flags.add_switch('k', "kernel", "print the ID of the running kernel instead", of_kernel_);
+    flags.mark_as_new({"kernel"});
     add_run_flags(flags, options);
   }
 
   void execute(Job& job) override {
+    if (of_kernel_) return print_kernel_id(job);
     Run run(job);
     pipeline::Target target = run.target();
     using Listed = stages::BuildIdLister::Listed;
@@ -23,7 +27,16 @@ class BuildIdList final : public Command {
   }
 
  private:
-  bool with_hits_ = false;
+  static void print_kernel_id(Job& job) {
+    const formats::BuildId id = pipeline::running_kernel_build_id();
+    if (id.empty())
+      throw std::runtime_error("the running kernel has no build ID in /sys/kernel/notes");
+    pipeline::Target target("-", job.budget, &job.interrupts);
+    target.output().write(id.hex() + '\n');
+    target.commit();
+  }
+
+  bool with_hits_ = false, of_kernel_ = false;
 };
 }  // namespace
 

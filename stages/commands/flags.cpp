@@ -10,7 +10,17 @@ namespace pipex::commands {
 namespace {
 using Takes = Flag::Takes;
 
-const Flag& flag_named(const std::vector<Flag>& flags, const std::string& name) {
+using Refusals = std::vector<Flags::Refusal>;
+
+[[noreturn]] void refuse_flag(const std::string& word, const Refusals& refusals,
+                              const std::function<bool(const Flags::Refusal&)>& is_meant) {
+  const auto known = std::ranges::find_if(refusals, is_meant);
+  throw std::runtime_error(fmt::format("{} is not a flag of this command{}", word,
+                                       known == refusals.end() ? "" : "; " + known->advice));
+}
+
+const Flag& flag_named(const std::vector<Flag>& flags, const Refusals& refusals,
+                       const std::string& name) {
   const auto exact = std::ranges::find(flags, name, &Flag::name);
   if (exact != flags.end()) return *exact;
   std::vector<const Flag*> longer;
@@ -19,9 +29,14 @@ const Flag& flag_named(const std::vector<Flag>& flags, const std::string& name) 
   }
   if (!std::ranges::all_of(longer, &Flag::is_new))
     std::erase_if(longer, [](const Flag* flag) { return flag->is_new; });
-  if (longer.size() == 1) return *longer[0];
-  if (longer.empty())
-    throw std::runtime_error(fmt::format("--{} is not a flag of this command", name));
+  // perf's own name for something else is no abbreviation, unless it was released as one.
+  const bool is_refused = std::ranges::count(refusals, name, &Flags::Refusal::name) > 0;
+  if (longer.size() == 1 && !(is_refused && longer[0]->is_new)) return *longer[0];
+  if (longer.empty() || is_refused)
+    refuse_flag("--" + name, refusals, [&](const Flags::Refusal& refusal) {
+      return is_refused ? refusal.name == name
+                        : refusal.name.starts_with(name) || "no-" + refusal.name == name;
+    });
   throw std::runtime_error(
       fmt::format("--{} could be --{} or --{}", name, longer[0]->name, longer[1]->name));
 }
@@ -36,8 +51,9 @@ class CommandLine {
     std::string value;
   };
 
-  CommandLine(const std::vector<Flag>& flags, const std::vector<std::string>& words)
-      : flags_(flags), words_(words) {
+  CommandLine(const std::vector<Flag>& flags, const Refusals& refusals,
+              const std::vector<std::string>& words)
+      : flags_(flags), refusals_(refusals), words_(words) {
     for (bool only_operands = false; at_ < words.size();) {
       const std::string& word = words[at_++];
       if (only_operands || word.size() < 2 || word[0] != '-') {
@@ -48,7 +64,7 @@ class CommandLine {
         wants_help = true;
       } else if (word[1] == '-') {
         const auto equals = word.find('=');
-        add(flag_named(flags, word.substr(2, equals - 2)),
+        add(flag_named(flags, refusals, word.substr(2, equals - 2)),
             equals == std::string::npos ? std::nullopt : std::optional(word.substr(equals + 1)));
       } else {
         add_letters(word);
@@ -64,7 +80,9 @@ class CommandLine {
     for (std::size_t i = 1; i < word.size(); ++i) {
       const auto flag = std::ranges::find(flags_, word[i], &Flag::letter);
       if (flag == flags_.end())
-        throw std::runtime_error(fmt::format("-{} is not a flag of this command", word[i]));
+        refuse_flag({'-', word[i]}, refusals_, [letter = word[i]](const Flags::Refusal& refusal) {
+          return refusal.letter == letter;
+        });
       if (flag->takes != Takes::nothing && i + 1 < word.size())
         return add(*flag, word.substr(i + 1));
       add(*flag, std::nullopt);
@@ -94,6 +112,7 @@ class CommandLine {
   }
 
   const std::vector<Flag>& flags_;
+  const Refusals& refusals_;
   const std::vector<std::string>& words_;
   std::size_t at_ = 0;
 };
@@ -106,11 +125,6 @@ void apply_flag(const Flag& flag, const std::string& value) {
   }
 }
 
-std::string help_line(const std::string& names, const std::string& help) {
-  constexpr std::size_t kWidth = 32;
-  return names.size() < kWidth ? fmt::format("  {:<{}}{}\n", names, kWidth, help)
-                               : fmt::format("  {}\n  {:<{}}{}\n", names, "", kWidth, help);
-}
 }  // namespace
 
 void Flags::add_switch(char letter, std::string name, std::string help,
@@ -132,8 +146,8 @@ void Flags::add_choice(char letter, const std::string& name, const std::string& 
 
 void Flags::add_value(char letter, std::string name, std::string value_name, std::string help,
                       Apply apply, Takes takes) {
-  flags_.push_back(
-      {letter, std::move(name), std::move(value_name), std::move(help), takes, std::move(apply)});
+  flags_.push_back({letter, std::move(name), std::move(value_name), std::move(help), takes,
+                    std::move(apply), false, group_});
 }
 
 void Flags::add_value(char letter, std::string name, std::string value_name, std::string help,
@@ -155,8 +169,20 @@ void Flags::mark_as_new(std::initializer_list<std::string_view> names) {
     flag.is_new = flag.is_new || std::ranges::find(names, flag.name) != names.end();
 }
 
+std::vector<std::pair<std::string, std::vector<const Flag*>>> Flags::by_group() const {
+  std::vector<std::pair<std::string, std::vector<const Flag*>>> groups{{"Options", {}}};
+  for (const Flag& flag : flags_) {
+    if (flag.help.empty()) continue;
+    auto group = std::ranges::find_if(
+        groups, [&flag](const auto& known) { return known.first == flag.group; });
+    if (group == groups.end()) group = groups.insert(group, {flag.group, {}});
+    group->second.push_back(&flag);
+  }
+  return groups;
+}
+
 bool Flags::parse(const std::vector<std::string>& words) const {
-  const CommandLine line(flags_, words);
+  const CommandLine line(flags_, refusals_, words);
   if (line.wants_help) return false;
   std::vector<std::string> operands;
   for (const auto& [flag, value] : line.given) {
@@ -178,20 +204,4 @@ bool Flags::parse(const std::vector<std::string>& words) const {
   return true;
 }
 
-std::string Flags::help(const std::string& command, const std::string& description,
-                        const std::string& footer) const {
-  std::string text = fmt::format("{}\nUsage: {} [OPTIONS]", description, command);
-  for (const Flag& operand : operands_) text += ' ' + operand.name;
-  text += operands_.empty() ? "\n" : "\n\nPositionals:\n";
-  for (const Flag& operand : operands_) text += help_line(operand.name, operand.help);
-  text += "\nOptions:\n" + help_line("-h,--help", "Print this help message and exit");
-  for (const Flag& flag : flags_) {
-    if (flag.help.empty()) continue;
-    text += help_line(
-        fmt::format("{}--{}{}{}", flag.letter != 0 ? fmt::format("-{},", flag.letter) : "",
-                    flag.name, flag.value_name.empty() ? "" : " ", flag.value_name),
-        flag.help);
-  }
-  return fmt::format("{}\n{}\n", text, footer);
-}
 }  // namespace pipex::commands

@@ -13,5 +13,9 @@ int main(int argc, char** argv) {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
-  return pipex::commands::run_program({argv + 1, argv + argc}, pipex::commands::Process::owned);
+  using pipex::commands::Name;
+  if (argc == 0) return pipex::commands::exit_code::kError;
+  const Name name = pipex::pipeline::base_name_of(argv[0]) == "perf" ? Name::perfs : Name::own;
+  return pipex::commands::run_program({argv + 1, argv + argc}, pipex::commands::Process::owned,
+                                      name);
 }

@@ -6,10 +6,12 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
+#include <csignal>
 #include <filesystem>
 #include <optional>
 #include <system_error>
 
+#include "formats/errors.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
 #include "pipeline/io/child_process.h"
@@ -73,6 +75,18 @@ bool PerfProgram::may_sample_kernel() const {
          ::getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
 }
 
+void PerfProgram::take_over(std::vector<std::string> words) const {
+  words.insert(words.begin(), path);
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_DFL);
+  ::execv(path.c_str(), pointers.data());
+  formats::throw_errno("cannot run " + path);
+}
+
 PerfProgram::PerfProgram() {
   if (!pipeline::environment_value(kMark).empty())
     throw std::runtime_error("pipex was run in the place of perf; name the real one in PIPEX_PERF");
@@ -90,7 +104,7 @@ PerfProgram::PerfProgram() {
         fmt::format("PIPEX_PERF names {}, which is {}", named,
                     candidates.empty() ? "not a program" : "pipex itself; name the real perf"));
   throw std::runtime_error(
-      fmt::format("recording needs perf, and the PATH has {}; install linux-perf (Debian), "
+      fmt::format("this needs perf, and the PATH has {}; install linux-perf (Debian), "
                   "linux-tools-generic (Ubuntu) or perf (Fedora), or name it in PIPEX_PERF",
                   candidates.empty() ? "none" : "only pipex by that name"));
 }

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace pipex::commands {
 
@@ -15,6 +16,8 @@ struct PerfProgram {
 
   // Whether it has the right, by the settings, by our capabilities or by its own.
   bool may_sample_kernel() const;
+  // Makes this process perf.
+  [[noreturn]] void take_over(std::vector<std::string> words) const;
 
   std::string path;
   std::pair<int, int> version = {};  // Zeros if it does not say.

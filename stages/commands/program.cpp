@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "formats/text/lines.h"
 #include "stages/commands/command.h"
+#include "stages/commands/help.h"
+#include "stages/commands/perf_habits.h"
+#include "stages/commands/perf_program.h"
 
 namespace pipex::commands {
 CommandEntry inject_command();
@@ -16,11 +18,12 @@ CommandEntry record_command();
 CommandEntry top_command();
 CommandEntry filter_command();
 CommandEntry buildid_list_command();
+CommandEntry evlist_command();
 
 std::vector<CommandEntry> all_commands() {
-  return {record_command(), top_command(),         inject_command(), report_command(),
-          script_command(), export_command(),      diff_command(),   annotate_command(),
-          filter_command(), buildid_list_command()};
+  return {record_command(), top_command(),          inject_command(), report_command(),
+          script_command(), export_command(),       diff_command(),   annotate_command(),
+          filter_command(), buildid_list_command(), evlist_command()};
 }
 
 namespace {
@@ -29,34 +32,13 @@ int print_text(const std::string& text) {
   return exit_code::kDone;
 }
 
-std::string program_help() {
-  std::string text =
-      "pipex: a fast streaming processor for Linux perf data\n\nUsage: pipex COMMAND "
-      "[FLAGS]\n\nCommands:\n";
-  for (const auto& entry : all_commands())
-    text += fmt::format("  {:<14}{}\n", entry.name, entry.summary);
-  return text + R"(
-Examples:
-  pipex record -o app.html ./app
-  perf record -g -o - ./app | pipex inject -B | pipex report
-  perf record -g -o - ./app | pipex export -o app.svg
-  pipex diff before.data after.data --fail-above 5
-
-Exit codes: 0 done, 1 a gate failed, 2 wrong usage or an I/O error, 3 damaged input.
-`pipex COMMAND --help` lists a command's flags, and `pipex --version` prints the version.
-)";
-}
-
 int run_command(const CommandEntry& entry, const std::vector<std::string>& words, Process process) {
   const auto command = entry.make();
+  refuse_perfs_other_forms(entry.name, words);
+  refuse_perfs_other_flags(entry.name, command->flags);
   try {
-    if (!command->flags.parse(command->own_words(words))) {
-      std::string examples = "Examples:";
-      for (const auto line : formats::split(entry.examples, "\n"))
-        examples += fmt::format("\n  {}", line);
-      return print_text(command->flags.help(fmt::format("pipex {}", entry.name),
-                                            std::string(entry.summary), examples));
-    }
+    if (!command->flags.parse(command->own_words(words)))
+      return print_text(command_help(entry, command->flags, help_width()));
   } catch (const pipeline::ReaderGone&) {
     throw;
   } catch (const std::runtime_error& error) {
@@ -72,15 +54,17 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
   return job.finish();
 }
 
-int dispatch(std::vector<std::string> words, Process process) {
+int dispatch(std::vector<std::string> words, Process process, Name name) {
+  const std::vector<std::string> given = words;
+  if (!words.empty() && words[0] == "--no-pager") words.erase(words.begin());
   if (words.empty()) {
-    std::fputs(program_help().c_str(), stderr);
+    std::fputs(program_help(help_width()).c_str(), stderr);
     return exit_code::kError;
   }
   if (words[0] == "--version" || words[0] == "version")
     return print_text("pipex " PIPEX_VERSION "\n");
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    if (words.size() == 1) return print_text(program_help());
+    if (words.size() == 1) return print_text(program_help(help_width()));
     words = {words[1], "--help"};
   }
   // perf takes this flag before its command.
@@ -93,13 +77,16 @@ int dispatch(std::vector<std::string> words, Process process) {
     if (entry.name == words[0])
       return run_command(entry, {words.begin() + 1, words.end()}, process);
   }
+  if (name == Name::perfs) PerfProgram().take_over(given);
+  if (is_command_of_perf(words[0]))
+    throw std::runtime_error(fmt::format("'{0}' is not a command; use `perf {0}`", words[0]));
   throw std::runtime_error(fmt::format("'{}' is not a command (see `pipex --help`)", words[0]));
 }
 }  // namespace
 
-int run_program(std::vector<std::string> words, Process process) {
+int run_program(std::vector<std::string> words, Process process, Name name) {
   try {
-    return dispatch(std::move(words), process);
+    return dispatch(std::move(words), process, name);
   } catch (const pipeline::ReaderGone&) {
     return exit_code::kDone;
   } catch (const std::bad_alloc&) {
