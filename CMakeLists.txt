@@ -6,6 +6,7 @@ option(PIPEX_SANITIZE "Build with the address, leak and undefined-behaviour sani
 option(PIPEX_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
 option(PIPEX_COVERAGE "Count the lines that run" OFF)
 option(PIPEX_FUZZ "Build the fuzz targets (needs clang)" OFF)
+option(PIPEX_STATIC "Link a program that needs no other file, and build nothing else" OFF)
 option(PIPEX_WERROR "Treat compiler warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -14,6 +15,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(GNUInstallDirs)
+set(fmt_library fmt::fmt)
+if(PIPEX_STATIC)
+  include(cmake/Static.cmake)
+  set(fmt_library fmt::fmt-header-only)  # Debian has no archive of it.
+endif()
 include(cmake/pipexDependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
@@ -40,6 +46,9 @@ file(GLOB compat_sources CONFIGURE_DEPENDS packaging/compat/*.cpp)
 file(GLOB command_sources CONFIGURE_DEPENDS stages/commands/*.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
 list(FILTER command_sources EXCLUDE REGEX "main\\.cpp$")
+if(PIPEX_STATIC)
+  list(TRANSFORM library_sources REPLACE "/formats/debuginfod\\.cpp$" "/packaging/static/debuginfod.cpp")
+endif()
 
 include(cmake/Embed.cmake)
 add_library(pipex_library STATIC ${library_sources} ${compat_sources} ${embedded_source})
@@ -53,11 +62,11 @@ target_include_directories(pipex_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOUR
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/pipex>)
 target_link_libraries(pipex_library
   PUBLIC Boost::headers Threads::Threads
-  PRIVATE fmt::fmt PkgConfig::PIPEX_LIBRARIES pipex::iberty ${CMAKE_DL_LIBS})
+  PRIVATE ${fmt_library} PkgConfig::PIPEX_LIBRARIES pipex::iberty ${CMAKE_DL_LIBS})
 
 add_library(pipex_commands STATIC ${command_sources})
 target_compile_definitions(pipex_commands PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pipex_commands PUBLIC pipex_library fmt::fmt)
+target_link_libraries(pipex_commands PUBLIC pipex_library ${fmt_library})
 
 add_executable(pipex stages/commands/main.cpp)
 target_link_libraries(pipex PRIVATE pipex_commands)
@@ -68,6 +77,14 @@ if(PIPEX_COVERAGE)
                            -fprofile-exclude-files=/usr/include/)
   endforeach()
   target_link_options(pipex_library PUBLIC --coverage)
+endif()
+
+if(PIPEX_STATIC)
+  target_sources(pipex PRIVATE packaging/static/no_plugins.cpp)
+  # The map says whose licences apply.
+  target_link_options(pipex PRIVATE LINKER:--wrap=dlopen,-Map=pipex.map)
+  install(TARGETS pipex)
+  return()
 endif()
 
 include(cmake/Install.cmake)

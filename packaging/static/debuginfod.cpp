@@ -1,0 +1,23 @@
+// Takes the place of formats/debuginfod.cpp in the static binary. A library that it loaded would
+// bring a second C library, which works only if it is the very version that was linked in.
+#include "formats/debuginfod.h"
+
+#include "formats/errors.h"
+
+namespace pipex::formats {
+namespace {
+[[noreturn]] void refuse_downloads() {
+  throw UnusableFile(
+      "DEBUGINFOD_URLS is set, but the static build of pipex cannot download; use the package or "
+      "a build from source");
+}
+}  // namespace
+
+Debuginfod::Debuginfod() : library_(nullptr) { refuse_downloads(); }
+
+Debuginfod::~Debuginfod() = default;
+
+Debuginfod::Fetched Debuginfod::fetch(Kind, const BuildId&, const GoOn&, const std::string&) {
+  refuse_downloads();
+}
+}  // namespace pipex::formats
