@@ -94,7 +94,9 @@ class Reshaped {
     const auto known = starts_.find({old.module, old.function});
     if (known && to_.texts[frame.function] == from_.texts[old.function])
       frame.function_start = starts_.value(*known);
-    return outer_frames_[id] = to_.frames.intern(frame, from_.frames.value(id));
+    outer_frames_[id] = to_.frames.intern(frame, from_.frames.value(id));
+    to_.set_start_line(outer_frames_[id], from_.start_line_of(id));
+    return outer_frames_[id];
   }
 
   FrameId leaf_of(const ProfileEntry& old) {
@@ -156,8 +158,9 @@ class Reshaped {
       last.file = to_.frames[frame].file;
       last.line = to_.frames[frame].line;
       last.offset = to_.frames[frame].offset;
-      return to_.stacks.intern(
-          {top[length].caller, to_.frames.intern(last, to_.frames.value(frame))});
+      const FrameId turn = to_.frames.intern(last, to_.frames.value(frame));
+      to_.set_start_line(turn, to_.start_line_of(frame));
+      return to_.stacks.intern({top[length].caller, turn});
     }
     return to_.stacks.intern({callers, frame});
   }

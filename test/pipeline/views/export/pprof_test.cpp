@@ -282,6 +282,7 @@ BOOST_AUTO_TEST_CASE(functions_have_start_lines_also_when_inlined_reshaped_or_re
   const std::string all = "inner:2 outer:3 host:4 main:0";
   BOOST_TEST(DecodedPprof(*this, stream).start_lines() == all);
   BOOST_TEST(DecodedPprof(*this, stream, "--no-inline").start_lines() == "host:4 main:0");
+  BOOST_TEST(DecodedPprof(*this, stream, "--hide host").start_lines() == "inner:2 outer:3 main:0");
   run("pipex export -o a.pb.gz", stream);
   BOOST_TEST(DecodedPprof(*this, "", "a.pb.gz").start_lines() == all);
   BOOST_TEST(DecodedPprof(*this, "", "a.pb.gz a.pb.gz").start_lines() == all);
