@@ -32,11 +32,14 @@ std::string man_page() {
     for (const Flag& operand : command->flags.operands()) operands += ' ' + operand.name;
     text += fmt::format(".SS pipex {}{}\n{}.\n.PP\n.nf\n{}\n.fi\n", entry.name, operands,
                         entry.summary, escaped(entry.examples, "-"));
-    for (const Flag& flag : documented_flags(entry)) {
-      const auto names = fmt::format(
-          "{}--{}", flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "", flag.name);
-      text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n\\&{}\n", escaped(names, "-"),
-                          flag.value_name, escaped(flag.help, "-"));
+    for (const auto& [heading, flags] : command->flags.by_group()) {
+      text += fmt::format(".PP\n.I {}\n", heading);
+      for (const Flag* flag : flags) {
+        const auto names = fmt::format(
+            "{}--{}", flag->letter != 0 ? fmt::format("-{}, ", flag->letter) : "", flag->name);
+        text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n\\&{}\n", escaped(names, "-"),
+                            flag->value_name, escaped(flag->help, "-"));
+      }
     }
   }
   return text +
@@ -44,7 +47,7 @@ std::string man_page() {
          "written.\n.TP\n2\nWrong usage, input that is not perf data, or an I/O "
          "error.\n.TP\n3\nDamaged input; all before the damage is processed.\n"
          ".SH ENVIRONMENT\nDEBUGINFOD_URLS, NO_COLOR, PERF_BUILDID_DIR and TMPDIR have their usual "
-         "meanings.\n.SH SEE ALSO\n.BR perf\\-record (1)\n";
+         "meanings. PIPEX_PERF names the perf to run.\n.SH SEE ALSO\n.BR perf\\-record (1)\n";
 }
 
 std::string bash_completion() {

@@ -83,7 +83,9 @@ Attr Attr::decode(FieldReader& reader, bool foreign) {
     convert_attr(attr.bytes_);
     attr.set(kFlags, mirror_bit_fields(attr.get(kFlags), kFlagWidths));
   }
-  return attr.resized(std::max<std::size_t>(align_up(size, 8), kPortableSize));
+  attr = attr.resized(std::max<std::size_t>(align_up(size, 8), kPortableSize));
+  attr.recorded_size_ = size;
+  return attr;
 }
 
 u64 Attr::flag_bits(unsigned first, unsigned width) const {

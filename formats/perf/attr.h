@@ -67,6 +67,8 @@ class Attr {
     return get(kType) == kSoftware && (get(kConfig) == 2 || get(kConfig) == 5 || get(kConfig) == 6);
   }
 
+  // Its size in the recording, before it was padded.
+  u32 recorded_size() const { return recorded_size_ != 0 ? recorded_size_ : get(kSize); }
   Bytes bytes() const { return bytes_; }
   // The size without a tail of zeros, which older versions of perf would refuse.
   std::size_t needed_size() const;
@@ -81,6 +83,7 @@ class Attr {
 
  private:
   Buffer bytes_;
+  u32 recorded_size_ = 0;
 };
 
 // C bit-fields count from the other end on a big-endian machine.

@@ -14,6 +14,7 @@ struct SymbolOptions {
   bool use_debuginfod = false;
   unsigned debuginfod_timeout_s = 10;  // Of silence.
   bool shows_downloads = false;        // On standard error.
+  bool sizes = false;                  // Of functions.
 
   // With the build-id cache and the debuginfod servers that the environment names.
   static SymbolOptions from_environment();

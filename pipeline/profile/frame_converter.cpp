@@ -83,7 +83,10 @@ FrameConverter::Converted FrameConverter::convert(const Frame& frame) {
       made.file = source != nullptr ? text(source->file) : 0;
       made.line = made.file != 0 ? source->line : location.function_offset;
     }
-    return profile_.frames.intern(made, frame.address);
+    const FrameId id = profile_.frames.intern(made, frame.address);
+    if (details_.has(Detail::symbol_extents))
+      profile_.set_extent(id, {location.function_offset, location.function_size});
+    return id;
   };
   const auto sources = locations_.sources_of(location);
   const FrameId leaf = intern(outer, sources.empty() ? nullptr : &sources.front());

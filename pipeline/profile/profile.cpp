@@ -54,7 +54,7 @@ Profile::Profile() {
 u64 Profile::memory_of_names() const {
   return texts.memory_use() + modules.memory_use() + frames.memory_use() + labels.memory_use() +
          dropped_callers.memory_use() + segments.capacity() * sizeof(segments[0]) +
-         start_lines.capacity() * sizeof(u32);
+         start_lines.capacity() * sizeof(u32) + extents.capacity() * sizeof(SymbolExtent);
 }
 
 u32 Profile::add_module(const ProfileModule& module,

@@ -28,6 +28,7 @@ enum class Detail : u8 {
   names_only,  // Even frames with no name are not told apart by address.
   input,
   sample_keys,
+  symbol_extents,
 };
 using Details = FlagSet<Detail>;
 
@@ -48,6 +49,11 @@ struct ProfileFrame {
   formats::CpuMode mode = formats::CpuMode::unknown;
   bool is_inlined = false;
   u16 unused = 0;  // Keys are hashed as bytes, so they have no padding.
+};
+
+// Where a frame is in its function, and how long that is; the size is zero if it is not known.
+struct SymbolExtent {
+  u32 offset = 0, size = 0;
 };
 
 struct StackNode {
@@ -175,6 +181,13 @@ struct Profile {
     if (frame >= start_lines.size()) start_lines.resize(frame + 1);
     start_lines[frame] = line;
   }
+  SymbolExtent extent_of(FrameId frame) const {
+    return frame < extents.size() ? extents[frame] : SymbolExtent();
+  }
+  void set_extent(FrameId frame, SymbolExtent extent) {
+    if (frame >= extents.size()) extents.resize(frame + 1);
+    extents[frame] = extent;
+  }
   // An event that the profile does not describe has no name.
   ProfileEvent event(u32 index) const {
     return index < events.size() ? events[index] : ProfileEvent{.name = "", .leader = index};
@@ -201,6 +214,7 @@ struct Profile {
   std::vector<formats::ElfSegment> segments;
   InternTable<ProfileFrame, u64> frames;  // With the first address at which each was seen.
   std::vector<u32> start_lines;  // By frame. Apart from the frames, since few profiles have any.
+  std::vector<SymbolExtent> extents;  // Likewise.
   InternTable<Label> labels;
   // A worker may fill these two while the others grow, so they have cache lines of their own.
   alignas(formats::kCacheLine)

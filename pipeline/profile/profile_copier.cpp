@@ -37,6 +37,7 @@ FrameId ProfileCopier::frame(FrameId id) {
   }
   copy.file = text(copy.file);
   frames_[id] = to_->frames.intern(copy, from_.frames.value(id));
+  if (!from_.extents.empty()) to_->set_extent(frames_[id], from_.extent_of(id));
   if (copy.file != 0) to_->set_start_line(frames_[id], from_.start_line_of(id));
   return frames_[id];
 }

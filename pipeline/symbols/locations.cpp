@@ -111,7 +111,23 @@ bool Locations::name_function(Dso& dso, u64 offset, Dso* kernel, Location& locat
   location.function = *name;
   location.function_start = symbol->start;
   location.function_offset = static_cast<u32>(symbol->offset);
+  if (around_.options.sizes)
+    location.function_size = size_of_function(dso, offset, kernel, *symbol);
   return location.function != 0;
+}
+
+// Not every table holds sizes, so the end is searched for.
+u32 Locations::size_of_function(Dso& dso, u64 offset, Dso* kernel, DsoReader::SymbolPlace symbol) {
+  constexpr u64 kLongestStep = 256 * kMiB;
+  const auto holds = [&](u64 further) {
+    const auto there = reader_.symbol_at(dso, offset + further, kernel);
+    return there && there->start == symbol.start;
+  };
+  u64 inside = 0;
+  u64 step = 1;
+  for (; step < kLongestStep && holds(inside + step); step *= 2) inside += step;
+  for (; step > 0; step /= 2) inside += holds(inside + step) ? step : 0;
+  return static_cast<u32>(symbol.offset + inside + 1);
 }
 
 Module Locations::describe(Dso& dso) {
@@ -163,6 +179,7 @@ LocationId Locations::in_dso_by_stretch(Dso& dso, u64 offset, u64 next, Dso* ker
                     first.function_start != 0 || first.function != 0
                         ? first.function_offset + static_cast<u32>(step)
                         : 0};
+  location.function_size = first.function_size;
   if (around_.options.inlines || around_.options.lines)
     add_sources(reader_.source_at(dso, offset), location);
   return add(key, location);
@@ -205,6 +222,7 @@ LocationId Locations::in_generated_code(Process& process, u64 address, u64 time,
         around_.options.demangle ? formats::demangle(function->name) : function->name);
     location.function_start = function->start;
     location.function_offset = static_cast<u32>(address - function->start);
+    location.function_size = static_cast<u32>(function->code_size);
     const auto after = std::ranges::upper_bound(function->lines, location.function_offset, {},
                                                 &formats::JitdumpRecord::Line::address);
     if (after != function->lines.begin())

@@ -31,6 +31,7 @@ struct Location {
   u32 function_offset = 0;  // Wraps to -1 for the byte before a signal trampoline.
   u32 first_source = 0;
   u16 source_count = 0;
+  u32 function_size = 0;  // If it is asked for, and known.
 };
 
 // Resolves each (DSO, offset) once. It is only a cache: when it outgrows its share of the budget
@@ -111,6 +112,7 @@ class Locations {
   Module describe(Dso& dso);
   LocationId in_generated_code(Process& process, u64 address, u64 time, bool is_mapped);
   bool name_function(Dso& dso, u64 offset, Dso* kernel, Location& location);
+  u32 size_of_function(Dso& dso, u64 offset, Dso* kernel, DsoReader::SymbolPlace symbol);
   void add_sources(std::vector<SourcePlace> places, Location& location);
   template <class Describe>
   u32 module_for(u64 serial, Describe describe);

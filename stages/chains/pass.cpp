@@ -46,6 +46,8 @@ void Pass::build(Plan plan) {
   const auto needs = needs_of(plan);
   if (plan.profiling && plan.profiling->histogram.details.has(Detail::lines))
     plan.symbols.lines = true;
+  plan.symbols.sizes =
+      plan.profiling && plan.profiling->histogram.details.has(Detail::symbol_extents);
   if (!plan.symbols.lines && !(needs && needs->stack)) plan.symbols.inlines = false;
   if (needs && plan.tracking == Plan::Tracking::none) plan.tracking = Plan::Tracking::for_records;
   plan_.emplace(std::move(plan));

@@ -19,10 +19,7 @@ class Diff final : public Command {
     add_paths("new", "the runs after it", new_paths_);
     flags.add_value(0, "format", "NAME", "text (default), markdown, json, flamegraph or html",
                     [this](const std::string& value) {
-                      if (value != "text" && value != "markdown" && value != "json" &&
-                          value != "flamegraph" && value != "html")
-                        throw std::runtime_error(fmt::format(
-                            "'{}' is not text, markdown, json, flamegraph or html", value));
+                      parse_choice(value, {"text", "markdown", "json", "flamegraph", "html"});
                       format_ = value;
                     });
     flags.add_value(

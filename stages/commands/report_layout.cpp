@@ -31,8 +31,8 @@ Flags::Apply into_key_list(std::string& list) {
 ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighing) {
   namespace field = formats::field;
   if (source.recording == nullptr) {
-    lacks = {Detail::cpu,          Detail::trace,    Detail::weight,
-             Detail::data_address, Detail::branches, Detail::sample_keys};
+    lacks = {Detail::cpu,      Detail::trace,       Detail::weight,        Detail::data_address,
+             Detail::branches, Detail::sample_keys, Detail::symbol_extents};
     is_recording = false;
     if (source.kind == Source::Kind::folded) lacks |= {Detail::thread, Detail::lines};
     return;
@@ -274,9 +274,8 @@ ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
                                                pipeline::find_column("overhead_children")) > 0);
   if (options.children) options.shown_places = selection;
   options.call_graph = graphs_.graph;
-  // As in perf, also where -F or --hierarchy leaves Children out.
-  options.call_graph.callers_first =
-      graphs_.callers_first.value_or(has_stacks && children_.value_or(true));
+  options.call_graph.callers_first = graphs_.callers_first.value_or(
+      options.children || (given_.is_hierarchy && children_.value_or(true)));
   if (!has_stacks || is_data()) options.call_graph.style = Style::none;
   if (options.least_percent > 0 && !graphs_.has_threshold)
     options.call_graph.least_percent = options.least_percent;

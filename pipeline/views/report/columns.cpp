@@ -84,6 +84,23 @@ std::string source_path_text(const Profile& profile, const ProfileFrame& frame) 
   return frame.file == 0 ? "[unknown]" : std::string(profile.texts[frame.file]);
 }
 
+std::string symbol_offset_text(const KeySource& source) {
+  const std::string symbol = symbol_text(source.profile, source.frame);
+  return source.frame.function == 0
+             ? symbol
+             : fmt::format("{}+{:#x}", symbol, source.profile.extent_of(source.frame_id).offset);
+}
+std::string symbol_size_text(const KeySource& source) {
+  const u32 size = source.frame.function == 0 ? 0 : source.profile.extent_of(source.frame_id).size;
+  return size == 0 ? "unknown" : std::to_string(size);
+}
+// Data with no name goes by its address, since a heap or a stack has no file to be an offset in.
+std::string data_symbol_text(const KeySource& source) {
+  ProfileFrame frame = source.profile.frames[source.label.data];
+  if (frame.function == 0) frame.offset = source.profile.frames.value(source.label.data);
+  return symbol_text(source.profile, frame);
+}
+
 std::string sample_key_text(const KeySource& source) {
   if (source.label.keys == 0) return std::string(Profile::kPruned);
   std::string_view rest = source.profile.texts[source.label.keys];
@@ -130,8 +147,7 @@ constexpr std::array kColumns{
            Detail::branches},
     Column{"mispredict", "Branch Mispredicted", mispredict_text, kBranchFlags},
     Column{"cycles", "Basic Block Cycles", cycles_text, kBranchFlags},
-    Column{"symbol_daddr", "Data Symbol", of_label<&Label::data, symbol_text>,
-           Detail::data_address},
+    Column{"symbol_daddr", "Data Symbol", data_symbol_text, Detail::data_address},
     Column{"dso_daddr", "Data Object", of_label<&Label::data, dso_text>, Detail::data_address},
     share_column("overhead", "Overhead", &RowValues::self),
     share_column("overhead_sys", "sys", &RowValues::kernel),
@@ -141,6 +157,12 @@ constexpr std::array kColumns{
     count_column("period", "Period", &RowValues::self),
     Column{"input", "Input", input_text, Detail::input},
     Column{"state", "State", state_text},
+    Column{"symoff",
+           "Symbol Offset",
+           symbol_offset_text,
+           {Detail::addresses, Detail::symbol_extents},
+           {FramePart::function, FramePart::address}},
+    Column{"symbol_size", "Symbol size", symbol_size_text, Detail::symbol_extents, FramePart::size},
     sample_key_column("parent", "Parent symbol"),
     sample_key_column("time", "Time"),
     sample_key_column("cgroup", "Cgroup"),

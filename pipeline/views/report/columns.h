@@ -16,10 +16,11 @@ struct KeySource {
   const ProfileFrame& frame;
   const std::map<i32, StringId>& last_comms;  // By tid.
   u8 sample_key = 0;                          // As in the column.
+  FrameId frame_id = 0;
 };
 
 // The parts of a frame by which a key tells rows apart.
-enum class FramePart : u8 { module, function, file, line, address, directory };
+enum class FramePart : u8 { module, function, file, line, address, directory, size };
 using FrameParts = FlagSet<FramePart>;
 
 // A column of a report: a sort key, or a figure. To add one, add a line to the table in

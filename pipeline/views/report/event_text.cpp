@@ -105,7 +105,7 @@ std::vector<std::string> details_of(const Recording& recording, const Attr& attr
   if (options.shows_attr) {
     details = {fmt::format("type: {}{}", attr.get(Attr::kType),
                            name_of_number(attr.get(Attr::kType), "", kTypeNames)),
-               fmt::format("size: {}", attr.get(Attr::kSize)),
+               fmt::format("size: {}", attr.recorded_size()),
                fmt::format("config: {}{:x}{}", config == 0 ? "" : "0x", config,
                            name_of_config(recording, attr))};
     for (const auto& [name, value] : later_fields(attr))
@@ -136,7 +136,7 @@ std::string event_header_line(const Recording& recording, std::size_t index) {
   std::string line = fmt::format(
       "event : name = {}, , id = {{{}{} }}, type = {}, size = {}, config = {:#x}",
       recording.event_name(index), event.ids.empty() ? "" : " ", fmt::join(event.ids, ", "),
-      event.attr.get(Attr::kType), event.attr.get(Attr::kSize), event.attr.get(Attr::kConfig));
+      event.attr.get(Attr::kType), event.attr.recorded_size(), event.attr.get(Attr::kConfig));
   for (const auto& [name, value] : later_fields(event.attr))
     line += fmt::format(", {} = {}", name, value);
   return line;

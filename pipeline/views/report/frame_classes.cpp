@@ -23,6 +23,7 @@ u32 FrameClasses::classify(FrameId id) {
     classes_.prefetch(key_without_source(profile_.frames[id + kLookAhead]));
   const ProfileFrame& frame = profile_.frames[id];
   ProfileFrame key = key_without_source(frame);
+  if (parts_.has(FramePart::size)) key.line = frame.function == 0 ? 0 : profile_.extent_of(id).size;
   if (parts_.has(FramePart::line)) {
     key.file = sources_.intern(source_line_text(profile_, frame, parts_));
   } else if (parts_.has(FramePart::file)) {

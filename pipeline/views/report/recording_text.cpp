@@ -50,11 +50,15 @@ Lines feature_lines(const Recording& recording, u32 number, Bytes body) {
       }
       return {"pmu mappings: " + list};
     case feature::kSampleTime: {
-      const auto first = static_cast<double>(reader.read<u64>("time"));
-      const auto last = static_cast<double>(reader.read<u64>("time"));
-      return {fmt::format("time of first sample : {:.6f}", first / 1e9),
-              fmt::format("time of last sample : {:.6f}", last / 1e9),
-              fmt::format("sample duration : {:10.3f} ms", (last - first) / 1e6)};
+      const auto first = reader.read<u64>("time");
+      const auto last = reader.read<u64>("time");
+      const auto in_seconds = [](u64 time) {
+        return fmt::format("{}.{:06}", time / 1'000'000'000, time / 1000 % 1'000'000);
+      };
+      return {"time of first sample : " + in_seconds(first),
+              "time of last sample : " + in_seconds(last),
+              fmt::format("sample duration : {:10.3f} ms",
+                          (static_cast<double>(last) - static_cast<double>(first)) / 1e6)};
     }
     case feature::kCompressed: {
       reader.take(8, "version and kind");

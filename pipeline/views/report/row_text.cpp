@@ -9,6 +9,10 @@ namespace pipex::pipeline {
 
 namespace {
 constexpr std::size_t kLevelIndent = 3;
+
+bool is_set_right(const Column& key) {
+  return key.is_trace_field || key.frame_parts.has(FramePart::size);
+}
 }  // namespace
 
 RowText::RowText(const Profile& profile, const ReportOptions& options, const Rows& rows,
@@ -32,7 +36,7 @@ RowText::RowText(const Profile& profile, const ReportOptions& options, const Row
 // Goes in the rows' own order, which is that of memory. The last column is not padded.
 void RowText::measure_key(std::size_t column, const std::vector<bool>& is_shown) {
   const Column& key = *options_.columns[column];
-  const bool is_last = column + 1 == options_.columns.size() && !key.is_trace_field;
+  const bool is_last = column + 1 == options_.columns.size() && !is_set_right(key);
   auto& cells = shared_cells_[column];
   std::size_t width = key.header.size();
   for (u32 row = 0; row < rows_.size(); ++row) {
@@ -48,9 +52,8 @@ void RowText::measure_key(std::size_t column, const std::vector<bool>& is_shown)
   for (std::string& text : cells) pad(text, column);
 }
 
-// As in perf, a tracepoint's field is set to the right.
 void RowText::pad(std::string& cell, std::size_t column) const {
-  const bool is_right = options_.columns[column]->is_trace_field;
+  const bool is_right = is_set_right(*options_.columns[column]);
   if (column + 1 == options_.columns.size() && !is_right) return;
   cell.insert(is_right ? 0 : cell.size(),
               widths_[column] - std::min(widths_[column], formats::character_count(cell)), ' ');
@@ -113,7 +116,7 @@ std::string RowText::heading() const {
     std::string_view header =
         options_.children && column.name == "overhead" ? "Self" : column.header;
     if (column.is_key()) header = header.substr(0, widths_[i]);
-    headers += column.is_key() && !column.is_trace_field
+    headers += column.is_key() && !is_set_right(column)
                    ? fmt::format("{}{:<{}}", gap, header, widths_[i])
                    : fmt::format("{}{:>{}}", gap, formats::printable(header), widths_[i]);
     dots += gap + std::string(widths_[i], '.');

@@ -141,8 +141,12 @@ u32 Rows::label_class(u32 label) {
 }
 
 KeySource Rows::source_of(u32 row, const Column& key) const {
-  return {profile_, profile_.labels[label_examples_[rows_[row].label]],
-          frames_.example(rows_[row].frame), *last_comms_, key.sample_key};
+  return {profile_,
+          profile_.labels[label_examples_[rows_[row].label]],
+          frames_.example(rows_[row].frame),
+          *last_comms_,
+          key.sample_key,
+          frame(row)};
 }
 
 std::vector<Rows::SortKey> Rows::sort_keys() const {
