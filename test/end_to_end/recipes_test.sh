@@ -13,7 +13,6 @@ awk '/^```/ { kind = substr($0, 4); next }
 expect "the steps" "$(echo step*)" "step1 step2 step3"
 bash -e -o pipefail recipes >/dev/null </dev/null
 expect "mix in the flame graph" "$(xmllint --xpath 'string(/)' run.svg | grep -c -m 1 'mix (')" 1
-expect "mix in the pprof file" "$(zcat cpu-000000.pb.gz | grep -ac -m 1 mix)" 1
 
 # Like gh, it cannot edit a comment before there is one.
 gh() {

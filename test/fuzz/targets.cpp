@@ -98,10 +98,11 @@ FuzzOutcome fuzz_recording(Bytes input) {
     attempt<std::runtime_error>(outcome, [&] {
       auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
       opened.name = "input";
+      opened.status.st_mtim = {};  // The header would show it.
       pass.read(opened, stages::Planner([&plan](const pipeline::Recording&) { return plan; }));
     });
     target.output().drain();
-    absorb(outcome, pipeline::describe_header(pass.recording()));
+    absorb(outcome, pipeline::describe_header(pass.recording(), pipeline::HeaderDetail::full));
   }
   return outcome;
 }
@@ -150,7 +151,7 @@ FuzzOutcome fuzz_feature(Bytes input) {
       outcome.items = formats::decode_build_id_table(body, 0, recording.origin.is_foreign).size();
     if (recording.add_feature(std::to_integer<u32>(input[0]), body, 0)) ++outcome.items;
   });
-  absorb(outcome, pipeline::describe_header(recording));
+  absorb(outcome, pipeline::describe_header(recording, pipeline::HeaderDetail::full));
   return outcome;
 }
 

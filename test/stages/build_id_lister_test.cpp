@@ -42,5 +42,16 @@ BOOST_AUTO_TEST_CASE(with_no_ids_at_all_the_hit_files_are_listed_with_advice) {
              "pipex: warning: the recording has no build IDs; `pipex inject -B` adds them\n");
 }
 
+BOOST_AUTO_TEST_CASE(the_running_kernels_id_is_in_its_notes) {
+  const Outcome outcome = shell("pipex buildid-list -k");
+  if (outcome.status != 0) {
+    BOOST_TEST(contains(outcome.err, "has no build ID"));
+    return;
+  }
+  BOOST_TEST(outcome.out.size() > 16U);
+  BOOST_TEST(contains(run("od -An -v -tx1 /sys/kernel/notes | tr -d ' \\n'"),
+                      outcome.out.substr(0, outcome.out.size() - 1)));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -128,6 +128,7 @@ StreamBuilder& StreamBuilder::sample(const SampleFields& given) {
   if (has(field::kDataSource)) out.put(given.data_source);
   if (has(field::kRegsIntr)) put_words(out.put(u64{2}), given.interrupt_registers);
   if (has(field::kPhysAddr)) out.put(given.physical_address);
+  if (has(field::kCgroup)) out.put(given.cgroup);
   if (has(field::kDataPageSize)) out.put(given.data_page_size);
   if (has(field::kCodePageSize)) out.put(given.code_page_size);
   return raw(RecordType::sample, static_cast<u16>(given.mode), out);

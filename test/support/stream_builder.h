@@ -35,7 +35,7 @@ class StreamBuilder {
     std::string raw = {};
     u64 weight = 0, data_source = 0;
     std::vector<u64> interrupt_registers = {};
-    u64 physical_address = 0, data_page_size = 0, code_page_size = 0;
+    u64 physical_address = 0, data_page_size = 0, code_page_size = 0, cgroup = 0;
   };
   struct MapFields {
     i32 pid = 7;

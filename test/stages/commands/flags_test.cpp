@@ -48,8 +48,8 @@ BOOST_AUTO_TEST_CASE(operands_may_be_among_the_flags_or_follow_two_dashes) {
 
 BOOST_AUTO_TEST_CASE(wrong_words_exit_2_and_are_named) {
   for (const auto& [words, message] :
-       {std::pair("report --tui", "--tui is not a flag of this command"),
-        {"report -nx", "-x is not a flag of this command"},
+       {std::pair("report --bogus", "--bogus is not a flag of this command"),
+        {"report -nY", "-Y is not a flag of this command"},
         {"inject --comms app", "--comms is not a flag of this command"},
         {"buildid-list --min-samples 1", "--min-samples is not a flag of this command"},
         {"report --head", "--head could be --header-only or --header"},

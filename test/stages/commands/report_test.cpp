@@ -115,8 +115,8 @@ BOOST_AUTO_TEST_CASE(flags_that_cannot_take_effect_are_refused) {
          "--header-only reads no samples, so no gate can be checked"}}) {
     BOOST_TEST(refusal(std::string("pipex report ") + flags, stream) == message);
   }
-  BOOST_TEST(refusal("pipex report -F size", stream)
-                 .starts_with("--fields: pipex has no key 'size'; it has "));
+  BOOST_TEST(
+      refusal("pipex report -F size", stream).starts_with("pipex has no key 'size'; it has "));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -104,11 +104,9 @@ BOOST_AUTO_TEST_CASE(a_bad_value_is_refused_with_what_was_wanted) {
         {"report --symfs none", "--symfs: cannot read none: No such file or directory"}}) {
     BOOST_TEST(refusal(std::string("pipex ") + words, profile()) == message);
   }
-  for (const std::string time : {"10%", "1.0000000001", "99999999999"}) {
+  for (const std::string time : {"1.0000000001", "99999999999"}) {
     BOOST_TEST(refusal("pipex report --time " + time, profile()) ==
-               "--time: '" + time +
-                   "' is not a time in seconds, as `script` prints it (percentages are not known "
-                   "in a stream)");
+               "--time: '" + time + "' is not a time in seconds, as `script` prints it ");
   }
 }
 

@@ -21,7 +21,7 @@ BOOST_AUTO_TEST_CASE(a_header_describes_each_event) {
   const std::string rest =
       ", { sample_period, sample_freq } = 1, sample_type = IP|TID|TIME|CALLCHAIN|CPU|PERIOD|"
       "IDENTIFIER, disabled = 1, exclude_kernel = 1, precise_ip = 2, sample_id_all = 1, "
-      "exclude_guest = 1\n";
+      "exclude_guest = 1, clockid = 1\n";
   BOOST_TEST(run("pipex report --header-only", stream.pipe()) ==
              "# ========\n"
              "# event : name = cpu-clock:uhppH, , id = { 1 }, type = 1, size = 128, config = 0x0" +
@@ -84,10 +84,10 @@ BOOST_AUTO_TEST_CASE(a_header_describes_the_run) {
 BOOST_AUTO_TEST_CASE(other_features_and_short_ones_are_still_listed) {
   StreamBuilder stream;
   stream.feature(header_feature::kSampleTime, stream.fields().put(u64{1}))
-      .feature(header_feature::kClockResolution, stream.fields().put(u64{1}));
+      .feature(26, stream.fields().put(u64{1}));
   BOOST_TEST(feature_lines_of(*this, stream) == R"(
 # feature 21 (SAMPLE_TIME) : cut short
-# feature 23 (CLOCKID) : 8 bytes
+# feature 26 (BPF_BTF) : 8 bytes
 )");
 }
 
