@@ -12,23 +12,31 @@ namespace pipex::stages {
 namespace sampled = formats::field;
 
 void RecordDumper::on_batch(const pipeline::Batch& batch) {
-  for (const auto& event : batch.events) {
-    if (event.type == formats::RecordType::payload) continue;
-    const u64 offset = event.chunk->offset_of(event.data);
-    const auto id = parts_.recording.sample_id(event);
-    output_.write(fmt::format("\n{:#x} [{:#x}]: event: {}\n.\n. ... raw event: size {} bytes\n",
-                              offset, event.size, formats::load<u32>(event.data), event.size));
-    print_bytes(event.bytes());
-    output_.write(
-        fmt::format("\n{}{} {:#x} [{:#x}]: ", id.cpu >= 0 ? fmt::format("{} ", id.cpu) : "",
-                    event.time, offset, event.size));
-    if (event.is_sample()) {
-      print_sample(event);
-    } else {
-      output_.write(pipeline::describe_record(parts_.recording, event) + '\n');
-    }
+  if (!batch.samples.empty()) {
+    for (const auto& event : batch.events) print(event);
+    return Stage::on_batch(batch);
   }
-  Stage::on_batch(batch);
+  // One at a time, so that what a later stage prints of a record follows its dump.
+  for (const auto& event : batch.events) {
+    print(event);
+    Stage::on_batch({{&event, 1}});
+  }
+}
+
+void RecordDumper::print(const pipeline::Event& event) {
+  if (event.type == formats::RecordType::payload) return;
+  const u64 offset = event.chunk->offset_of(event.data);
+  const auto id = parts_.recording.sample_id(event);
+  output_.write(fmt::format("\n{:#x} [{:#x}]: event: {}\n.\n. ... raw event: size {} bytes\n",
+                            offset, event.size, formats::load<u32>(event.data), event.size));
+  print_bytes(event.bytes());
+  output_.write(fmt::format("\n{}{} {:#x} [{:#x}]: ", id.cpu >= 0 ? fmt::format("{} ", id.cpu) : "",
+                            event.time, offset, event.size));
+  if (event.is_sample()) {
+    print_sample(event);
+  } else {
+    output_.write(pipeline::describe_record(parts_.recording, event) + '\n');
+  }
 }
 
 void RecordDumper::print_bytes(Bytes bytes) {

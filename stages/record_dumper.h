@@ -19,6 +19,7 @@ class RecordDumper final : public pipeline::PrintingStage {
   void on_batch(const pipeline::Batch& batch) override;
 
  private:
+  void print(const pipeline::Event& event);
   void print_bytes(Bytes bytes);
   void print_sample(const pipeline::Event& event);
   void print_registers(const char* kind, const formats::Registers& registers);

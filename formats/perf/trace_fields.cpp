@@ -1,6 +1,8 @@
 #include "formats/perf/trace_fields.h"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include "formats/field_reader.h"
@@ -10,8 +12,27 @@
 namespace pipex::formats {
 
 namespace {
+bool is_size_of_number(u32 size) { return size <= 8 && std::has_single_bit(size); }
+
+// Of "u16 ports[4]" or "__data_loc long[] ids". Without a length, only the C type can tell.
+u32 size_of_element(std::string_view declaration, u32 size, u32 long_size) {
+  const auto words = split(declaration, " []");
+  if (words.empty()) return 1;
+  const u32 length = declaration.ends_with(']') ? parse_number<u32>(words.back()).value_or(0) : 0;
+  if (length != 0 && is_size_of_number(size / length)) return size / length;
+  const auto count = [&words](std::string_view end) {
+    return std::count_if(words.begin(), words.end() - 1, [end](std::string_view word) {
+      return word.ends_with(end) || word.ends_with(std::string(end) + "_t");
+    });
+  };
+  if (count("64") > 0 || count("long") > 1) return 8;
+  if (count("long") + count("cpumask") + count("*") > 0) return long_size;
+  if (count("16") + count("short") > 0) return 2;
+  return count("32") + count("int") > 0 ? 4 : 1;
+}
+
 // "field:unsigned long count;	offset:8;	size:8;	signed:0;"
-std::optional<TraceField> declared_field(std::string_view line) {
+std::optional<TraceField> declared_field(std::string_view line, u32 long_size) {
   const auto part = [line](std::string_view label) {
     const std::size_t at = line.find(label);
     const std::string_view rest =
@@ -30,10 +51,11 @@ std::optional<TraceField> declared_field(std::string_view line) {
   };
   if (says("__data_loc")) field.place = TraceField::Place::dynamic;
   if (says("__rel_loc")) field.place = TraceField::Place::relative;
-  if (says("[") || field.place != TraceField::Place::fixed || !std::has_single_bit(*size) ||
-      *size > 8) {
-    field.kind =
-        says("char") && !says("unsigned char") ? TraceField::Kind::text : TraceField::Kind::bytes;
+  if (says("[") || field.place != TraceField::Place::fixed || !is_size_of_number(*size)) {
+    const bool is_text = (says("char ") || says("char[")) && !says("unsigned char") && !says("*");
+    field.kind = is_text ? TraceField::Kind::text : TraceField::Kind::bytes;
+    field.element_size = size_of_element(declaration, *size, long_size);
+    field.has_signed_elements = part("signed:") == "1";
   } else if (says("*")) {
     field.kind = TraceField::Kind::pointer;
   } else if (part("signed:") == "1") {
@@ -55,7 +77,8 @@ std::string number_text(FieldReader reader, TraceField::Kind kind) {
 std::vector<TraceField> TraceField::all_of(const Tracepoints& formats, u64 id) {
   std::vector<TraceField> fields;
   for (const std::string_view line : split(formats.format_text(id), "\n")) {
-    auto field = trimmed(line).starts_with("field:") ? declared_field(line) : std::nullopt;
+    auto field = trimmed(line).starts_with("field:") ? declared_field(line, formats.long_size())
+                                                     : std::nullopt;
     if (!field || field->name.starts_with("common_")) continue;
     field->is_foreign = formats.is_foreign();
     fields.push_back(std::move(*field));
@@ -63,24 +86,49 @@ std::vector<TraceField> TraceField::all_of(const Tracepoints& formats, u64 id) {
   return fields;
 }
 
-std::optional<std::string> TraceField::value_in(Bytes raw) const {
+std::optional<Bytes> TraceField::data_in(Bytes raw) const {
   if (u64{offset} + size > raw.size()) return std::nullopt;
   // An array of no size is the rest of the sample.
-  Bytes value = raw.subspan(offset, size == 0 ? raw.size() - offset : size);
-  const FieldReader reader(value, 0, is_foreign);
+  Bytes data = raw.subspan(offset, size == 0 ? raw.size() - offset : size);
   if (place != Place::fixed) {
     if (size != sizeof(u32)) return std::nullopt;
-    const auto where = FieldReader(reader).read<u32>("field");
+    const auto where = FieldReader(data, 0, is_foreign).read<u32>("field");
     const u64 start = (where & 0xffff) + (place == Place::relative ? u64{offset} + size : 0);
     if (start + (where >> 16) > raw.size()) return std::nullopt;
-    value = raw.subspan(start, where >> 16);
+    data = raw.subspan(start, where >> 16);
   }
-  if (kind == Kind::text) return std::string(text_until_nul(value));
+  return kind == Kind::text ? data.first(text_until_nul(data).size()) : data;
+}
+
+void TraceField::append_numbers(std::string& out, Bytes data, char separator) const {
+  const u32 width = kind == Kind::bytes ? element_size : size;
+  const bool is_signed = kind == Kind::bytes ? has_signed_elements : kind == Kind::signed_number;
+  const unsigned unused_bits = 64 - 8 * width;
+  FieldReader reader(data, 0, is_foreign);
+  for (std::size_t at = 0; at + width <= data.size(); at += width) {
+    const u64 value = width == 8   ? reader.read<u64>("field")
+                      : width == 4 ? reader.read<u32>("field")
+                      : width == 2 ? reader.read<u16>("field")
+                                   : reader.read<u8>("field");
+    std::array<char, 20> digits{};
+    char* const limit = digits.data() + digits.size();
+    const i64 with_sign = static_cast<i64>(value << unused_bits) >> unused_bits;
+    if (at > 0) out += separator;
+    out.append(digits.data(), is_signed ? std::to_chars(digits.data(), limit, with_sign).ptr
+                                        : std::to_chars(digits.data(), limit, value).ptr);
+  }
+}
+
+std::optional<std::string> TraceField::value_in(Bytes raw) const {
+  const auto data = data_in(raw);
+  if (!data) return std::nullopt;
+  if (kind == Kind::text) return std::string(as_text(*data));
   if (kind == Kind::bytes) {
     std::string text;
-    for (const std::byte byte : value) text += fmt::format("{:02x}", static_cast<u8>(byte));
+    for (const std::byte byte : *data) text += fmt::format("{:02x}", static_cast<u8>(byte));
     return text;
   }
+  const FieldReader reader(*data, 0, is_foreign);
   return size == 1   ? number_text<u8>(reader, kind)
          : size == 2 ? number_text<u16>(reader, kind)
          : size == 4 ? number_text<u32>(reader, kind)

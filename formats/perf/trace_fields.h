@@ -16,12 +16,18 @@ struct TraceField {
 
   // Nothing if the raw data is too short.
   std::optional<std::string> value_in(Bytes raw) const;
+  // Likewise. A text comes without its terminator.
+  std::optional<Bytes> data_in(Bytes raw) const;
+  // The number in that data, or the elements of an array with `separator` between them, in decimal.
+  void append_numbers(std::string& out, Bytes data, char separator) const;
 
   std::string name;
   u32 offset = 0, size = 0;
   Kind kind = Kind::unsigned_number;
   Place place = Place::fixed;
   bool is_foreign = false;
+  u32 element_size = 1;  // Of the kind `bytes`, as is the next.
+  bool has_signed_elements = false;
 };
 
 }  // namespace pipex::formats

@@ -24,6 +24,7 @@ class Tracepoints {
   // The format as tracefs has it, or empty.
   std::string_view format_text(u64 id) const;
   bool is_foreign() const { return big_endian_ != kHostIsBigEndian; }
+  u32 long_size() const { return long_size_; }
   struct Field {
     u32 offset = 0, size = 0;
   };

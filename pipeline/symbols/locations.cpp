@@ -134,6 +134,10 @@ Module Locations::describe(Dso& dso) {
   Module module{tables_.texts.intern(dso.short_name()), tables_.texts.intern(dso.path),
                 tables_.texts.intern(reader_.build_id(dso).hex()), dso.is_in_kernel()};
   module.segments = reader_.segments_of(dso);
+  if (dso.kind == DsoKind::kernel && around_.options.kallsyms.empty()) {
+    if (const auto* image = dynamic_cast<const PooledFile*>(reader_.open(dso).file.get()))
+      module.kernel_image = tables_.texts.intern(image->path());
+  }
   tables_.segment_bytes += vector_bytes(module.segments);
   return module;
 }

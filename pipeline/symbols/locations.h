@@ -13,6 +13,7 @@ struct Module {
   StringId name = 0, path = 0, build_id = 0;
   bool is_in_kernel = false;
   std::vector<formats::ElfSegment> segments = {};  // They turn offsets into ELF addresses.
+  StringId kernel_image = 0;  // The path of the vmlinux that names its addresses, if one does.
 };
 
 struct SourceFrame {

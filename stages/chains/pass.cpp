@@ -57,6 +57,7 @@ void Pass::build(Plan plan) {
   chain_.add<DsoSweeper>(context_->dsos);
   if (!plan_->refusal.empty()) chain_.add<SampleRefuser>(plan_->refusal);
   if (plan_->tracking != Plan::Tracking::none) add_tracking(parts, needs);
+  if (plan_->record_dump != nullptr) chain_.add<RecordDumper>(parts, *plan_->record_dump);
   if (plan_->rewrites_stack_dumps)
     chain_.add<Unwinder>(parts, Unwinder::IfUnable::refuse, &unwind_job_);
   if (needs) add_resolving(parts, *needs);

@@ -29,8 +29,9 @@ struct Plan {
   pipeline::Reshaping reshaping = {};                         // Of the profile.
   pipeline::Weighing weighing = pipeline::Weighing::periods;  // Needs a planner, and profiling.
   Tracking tracking = Tracking::none;
-  bool keeps_waits = false;           // For a selection that is written out.
-  bool rewrites_stack_dumps = false;  // They are unwound, or the recording is refused.
+  bool keeps_waits = false;                 // For a selection that is written out.
+  bool rewrites_stack_dumps = false;        // They are unwound, or the recording is refused.
+  pipeline::Output* record_dump = nullptr;  // Gets each record before it is unwound.
   // What the planner's own stages need of the samples. Nothing if they need only records.
   std::optional<Symbolizer::Needs> needs = {};
   bool counts_selected = false, counts_unnamed = false;

@@ -17,6 +17,7 @@
 #include "stages/sample_counter.h"
 #include "stages/sample_dropper.h"
 #include "stages/sample_keyer.h"
+#include "stages/sample_row_printer.h"
 #include "stages/script_printer.h"
 #include "stages/selector.h"
 #include "stages/switch_keeper.h"
@@ -63,8 +64,12 @@ class StageParts {
   operator SampleKeyer::Parts() const { return {of_.recording, of_.tasks, of_.locations}; }
   operator SampleCounter::Parts() const { return {of_.locations}; }
   operator SampleDropper::Parts() const { return {of_.recording, of_.tasks, of_.services.budget}; }
+  operator SampleRowPrinter::Parts() const {
+    return {of_.recording, of_.locations, of_.services.budget};
+  }
   operator ScriptPrinter::Parts() const {
-    return {of_.recording, of_.tasks, of_.locations, of_.services.budget};
+    return {of_.recording,       of_.tasks,      of_.locations,
+            of_.services.budget, of_.dso_reader, of_.services.messages};
   }
   operator Selector::Parts() const { return {of_.recording, of_.tasks, of_.locations}; }
   operator Symbolizer::Parts() const {

@@ -48,32 +48,44 @@ std::string function_text(const Locations& locations, const Frame& frame, String
 }
 
 std::string source_text(const Locations& locations, const Frame& frame, const SourceFrame* source,
-                        ScriptFieldSet fields) {
+                        ScriptFieldSet fields, PathStyle paths) {
   if (!fields.has(ScriptField::source_line) || frame.location == kUnmapped) return "";
   const Location& location = locations[frame.location];
   const bool has_line = source != nullptr && source->file != 0;
   return "\n  " +
          formats::printable(
-             has_line
-                 ? fmt::format("{}:{}", base_name_of(locations.text(source->file)), source->line)
-                 : fmt::format("{}[{:x}]", locations.text(locations.module_of(location).name),
-                               location.offset + (frame.is_return ? 1 : 0)));
+             has_line ? source_line_text(locations, *source, paths)
+                      : fmt::format("{}[{:x}]", locations.text(locations.module_of(location).name),
+                                    location.offset + (frame.is_return ? 1 : 0)));
 }
 }  // namespace
 
-std::string dso_text_of(const Locations& locations, const Frame& frame, ScriptFieldSet fields) {
+std::string source_line_text(const Locations& locations, const SourceFrame& source,
+                             PathStyle paths) {
+  if (source.file == 0) return "";
+  const std::string_view file = locations.text(source.file);
+  return fmt::format("{}:{}", paths.whole_sources ? file : base_name_of(file), source.line);
+}
+
+std::string dso_text_of(const Locations& locations, const Frame& frame, ScriptFieldSet fields,
+                        PathStyle paths) {
   if (!fields.has(ScriptField::dso)) return "";
   const Location& location = locations[frame.location];
-  const auto path = formats::printable(locations.text(locations.module_of(location).path));
+  const Module& module = locations.module_of(location);
+  // As with perf, dsoff names a module by its file.
+  const bool names_file = fields.has(ScriptField::dso_offset) && !paths.kernel_files;
+  const auto path =
+      formats::printable(locations.text(names_file ? module.path : shown_path_of(module, paths)));
   const bool has_offset = fields.has(ScriptField::dso_offset) && frame.location != kUnmapped &&
                           !formats::is_kernel(frame.mode);
   return has_offset ? fmt::format(" ({}+{:#x})", path, location.offset + (frame.is_return ? 1 : 0))
                     : fmt::format(" ({})", path);
 }
 
-std::string place_text(const Locations& locations, const Frame& frame, ScriptFieldSet fields) {
+std::string place_text(const Locations& locations, const Frame& frame, ScriptFieldSet fields,
+                       PathStyle paths) {
   return function_text(locations, frame, locations[frame.location].function, fields) +
-         dso_text_of(locations, frame, fields);
+         dso_text_of(locations, frame, fields, paths);
 }
 
 FrameWriter::Cache& FrameWriter::cache_for(ScriptFieldSet fields, Form form) {
@@ -105,13 +117,13 @@ u32 FrameWriter::add_lines(const Frame& frame, Cache& cache) {
   for (const SourceFrame& source : sources) {
     if (!is_stack || source.function == 0) break;
     add_line(function_text(locations, frame, source.function, cache.fields) +
-             source_text(locations, frame, &source, cache.fields) + " (inlined)");
+             source_text(locations, frame, &source, cache.fields, paths_) + " (inlined)");
   }
   const SourceFrame* own = sources.empty() ? nullptr
                            : is_stack      ? &sources.back()
                                            : &sources.front();
-  add_line(place_text(locations, frame, cache.fields) +
-           source_text(locations, frame, own, cache.fields));
+  add_line(place_text(locations, frame, cache.fields, paths_) +
+           source_text(locations, frame, own, cache.fields, paths_));
   add(kLastLine, "");
   // Lines are copied in whole steps, which may read past the last.
   if (cache.texts.capacity() < cache.texts.size() + kCopyStep)

@@ -4,10 +4,26 @@
 #include "pipeline/views/script/script_fields.h"
 
 namespace pipex::pipeline {
+struct PathStyle {
+  bool whole_sources = false;  // Not only the base name of a source file.
+  bool kernel_files = false;   // The files of the kernel and its modules, not "[ext4]".
+};
+
+inline StringId shown_path_of(const Module& module, PathStyle paths) {
+  if (!module.is_in_kernel) return module.path;
+  return !paths.kernel_files        ? module.name
+         : module.kernel_image != 0 ? module.kernel_image
+                                    : module.path;
+}
+// "parse.c:20", not yet printable. Empty if the file is not known.
+std::string source_line_text(const Locations& locations, const SourceFrame& source,
+                             PathStyle paths);
 // " name+0x12 (/path)" for a frame, as far as `fields` ask for it.
-std::string place_text(const Locations& locations, const Frame& frame, ScriptFieldSet fields);
+std::string place_text(const Locations& locations, const Frame& frame, ScriptFieldSet fields,
+                       PathStyle paths = {});
 // " (/path)", with the offset if `fields` ask for it.
-std::string dso_text_of(const Locations& locations, const Frame& frame, ScriptFieldSet fields);
+std::string dso_text_of(const Locations& locations, const Frame& frame, ScriptFieldSet fields,
+                        PathStyle paths = {});
 
 // Writes frames as `perf script` does. What follows an address is made once for each location,
 // since it is nearly all of the output.
@@ -18,10 +34,11 @@ class FrameWriter {
     MemoryBudget& budget;
   };
 
-  FrameWriter(const Parts& parts, Output& output)
+  FrameWriter(const Parts& parts, Output& output, PathStyle paths = {})
       : locations_(parts.locations),
         most_bytes_(parts.budget.share(shares::kScriptText)),
         output_(output),
+        paths_(paths),
         charge_(parts.budget, Owner::caches) {}
 
   // A line for each frame, and for each function inlined there.
@@ -49,6 +66,7 @@ class FrameWriter {
   const Locations& locations_;
   u64 most_bytes_;
   Output& output_;
+  PathStyle paths_;
   u64 generation_ = 0;
   std::vector<Cache> caches_;
   Charge charge_;

@@ -5,6 +5,11 @@
 
 namespace pipex::pipeline {
 
+// Until the samples start, events are still being added and named.
+inline bool may_change_events(const Event& record) {
+  return !formats::is_from_kernel(record.type) && record.type != RecordType::finished_round;
+}
+
 // A stage that prints as the events pass.
 class PrintingStage : public Stage {
  public:

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/views/script/frame_text.h"
-
 namespace pipex::pipeline {
 namespace {
 std::string names_of_bits(u64 bits, std::initializer_list<const char*> names) {
@@ -93,17 +91,18 @@ std::string branch_flags_text(const formats::Branch& branch) {
 }
 
 std::string branches_text(const Locations& locations, const Sample& sample,
-                          const formats::Branches& branches, ScriptFieldSet fields) {
+                          const formats::Branches& branches, ScriptFieldSet fields,
+                          PathStyle paths) {
   const bool by_name =
       fields.has(ScriptField::branch_symbols) && !fields.has(ScriptField::branches);
   const auto end_text = [&](const Frame& frame) {
     if (by_name)
       return place_text(locations, frame,
-                        fields.with({ScriptField::symbol, ScriptField::symbol_offset}))
+                        fields.with({ScriptField::symbol, ScriptField::symbol_offset}), paths)
           .substr(1);
     const bool by_offset = !fields.has(ScriptField::branches) && frame.location != kUnmapped;
     return fmt::format("{:#x}{}", by_offset ? locations[frame.location].offset : frame.address,
-                       dso_text_of(locations, frame, fields));
+                       dso_text_of(locations, frame, fields, paths));
   };
   std::string text;
   for (std::size_t i = 0; i < branches.size(); ++i) {
@@ -161,14 +160,21 @@ std::string memory_access_text(const formats::SampleTail& tail, ScriptFieldSet f
 
 std::string closing_fields_text(std::string_view architecture, const Locations& locations,
                                 const Sample& sample, const formats::SampleTail& tail,
-                                ScriptFieldSet fields) {
+                                ScriptFieldSet fields, PathStyle paths, Bytes instruction) {
   std::string text;
   if (fields.has(ScriptField::interrupt_registers))
     text += registers_text(tail.interrupt_registers, architecture);
   if (fields.has(ScriptField::user_registers))
     text += registers_text(tail.user_registers, architecture);
   if (fields.has_any(kBranchFields))
-    text += branches_text(locations, sample, tail.branches, fields);
+    text += branches_text(locations, sample, tail.branches, fields, paths);
+  if (fields.has(ScriptField::instruction_length))
+    text += fmt::format(" ilen: {}", instruction.size());
+  if (fields.has(ScriptField::instruction) && !instruction.empty()) {
+    text += " insn:";
+    for (const std::byte byte : instruction)
+      text += fmt::format(" {:02x}", std::to_integer<u8>(byte));
+  }
   if (fields.has(ScriptField::physical_address))
     text += fmt::format("{:16x}", tail.physical_address);
   if (fields.has(ScriptField::data_page_size)) text += page_size_text(tail.data_page_size);

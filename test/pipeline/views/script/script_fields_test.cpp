@@ -71,17 +71,26 @@ BOOST_AUTO_TEST_CASE(a_prefix_chooses_the_fields_of_one_type_of_event) {
 
 BOOST_AUTO_TEST_CASE(a_field_that_was_not_recorded_is_refused) {
   const std::string stream = StreamBuilder().sample({}).pipe();
-  for (const std::string name :
-       {"cpu", "addr", "data_src", "weight", "ins_lat", "iregs", "uregs", "brstack", "brstacksym",
-        "brstackoff", "phys_addr", "data_page_size", "code_page_size"}) {
-    BOOST_TEST(refusal("pipex script -F +" + name, stream) ==
-               "the field '" + name + "' cannot be printed: the samples were recorded without it");
-  }
+  for (const std::string name : {"cpu", "addr", "data_src", "weight", "ins_lat", "iregs", "uregs",
+                                 "phys_addr", "data_page_size", "code_page_size", "cgroup"})
+    BOOST_TEST(contains(refusal("pipex script -F +" + name, stream),
+                        "Cannot print '" + name + "' field."));
+}
+
+BOOST_AUTO_TEST_CASE(missing_addresses_and_branches_get_the_answers_that_bolt_expects) {
+  const std::string stream = StreamBuilder().sample({.ip = 0x10}).pipe();
+  BOOST_TEST(refusal("pipex script -F pid,event,addr,ip", stream) ==
+             "Samples for 'cpu-clock:HG' event do not have ADDR attribute set. Cannot print 'addr' "
+             "field.");
+  const Outcome outcome = shell("pipex script -F pid,ip,brstack", stream);
+  BOOST_TEST(outcome.status == 0);
+  BOOST_TEST(squeezed(outcome.out) == "7 10");
+  BOOST_TEST(contains(outcome.err, "no branch stacks"));
 }
 
 BOOST_AUTO_TEST_CASE(unknown_fields_and_mixed_lists_are_refused) {
-  BOOST_TEST(refusal("pipex script -F comm,insn")
-                 .starts_with("--fields: pipex has no field 'insn'; it has comm, pid, tid,"));
+  BOOST_TEST(refusal("pipex script -F comm,ipc")
+                 .starts_with("--fields: pipex has no field 'ipc'; it has comm, pid, tid,"));
   BOOST_TEST(refusal("pipex script -F comm,+pid") ==
              "--fields: a list of fields cannot be mixed with +field or -field");
 }

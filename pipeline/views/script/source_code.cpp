@@ -1,0 +1,94 @@
+#include "pipeline/views/script/source_code.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/text/escape.h"
+#include "formats/text/lines.h"
+#include "pipeline/io/files.h"
+
+namespace pipex::pipeline {
+namespace {
+constexpr std::size_t kSourceBlockSize = 16 * kKiB, kMostSourceBlocks = 16'384;
+constexpr std::size_t kMostLineBytes = 4 * kKiB, kThreadsWithLines = 8192;
+
+std::string printable_with_tabs(std::string_view text) {
+  std::string shown;
+  for (auto tab = text.find('\t'); tab != std::string_view::npos; tab = text.find('\t')) {
+    shown += formats::printable(text.substr(0, tab)) + '\t';
+    text.remove_prefix(tab + 1);
+  }
+  return shown + formats::printable(text);
+}
+
+std::string text_at(int file, u64 offset, std::size_t size) {
+  std::string text(size, '\0');
+  text.resize(read_at(file, offset, std::as_writable_bytes(std::span(text))));
+  return text;
+}
+}  // namespace
+
+std::string_view SourceCode::line_if_new(const Sample& sample) {
+  const auto sources = parts_.locations.sources_of(parts_.locations[sample.leaf.location]);
+  if (sources.empty() || sources.front().file == 0 || sources.front().line == 0) return "";
+  const std::string_view path = parts_.locations.text(sources.front().file);
+  const Shown now{sample.tid, std::hash<std::string_view>()(path), sources.front().line};
+  shown_.resize(kThreadsWithLines);
+  Shown& last = shown_[static_cast<u32>(sample.tid) % kThreadsWithLines];
+  if (last.tid == now.tid && last.path_hash == now.path_hash && last.line == now.line) return "";
+
+  File& file = file_at(path);
+  const auto [line, is_new] = file.lines.try_emplace(now.line);
+  if (is_new) {
+    try {
+      line->second = read_line(file, now.line);
+    } catch (const std::system_error& error) {
+      parts_.messages.warn_of_many("missing source", fmt::format("{}: {}", path, error.what()));
+    }
+    charge_.add(96 + line->second.size());
+  }
+  if (!line->second.empty()) last = now;
+  return line->second;
+}
+
+SourceCode::File& SourceCode::file_at(std::string_view path) {
+  if (charge_.bytes() > parts_.budget.share(shares::kScriptText)) {
+    files_.clear();
+    charge_.set(0);
+  }
+  if (const auto known = files_.find(path); known != files_.end()) return known->second;
+  const std::string given(path);
+  const std::string copy = under_root(root_, given);
+  const std::string found = open_regular_file(copy) ? copy : open_regular_file(given) ? given : "";
+  if (found.empty())
+    parts_.messages.warn_of_many("missing source", fmt::format("the source {} is not found", path));
+  charge_.add(256 + given.size() + found.size());
+  return files_.emplace(given, File{found}).first->second;
+}
+
+std::string SourceCode::read_line(File& file, u32 number) {
+  const UniqueFd opened = open_regular_file(file.path);
+  if (!opened) return "";
+  // The file is counted only as far as needed, and only once.
+  const u32 wanted = number - 1;
+  std::vector<u32>& breaks = file.breaks_before_block;
+  while (breaks.back() < wanted) {
+    const std::string block =
+        text_at(opened.get(), (breaks.size() - 1) * kSourceBlockSize, kSourceBlockSize);
+    if (block.empty() || breaks.size() > kMostSourceBlocks) return "";
+    breaks.push_back(breaks.back() + static_cast<u32>(std::ranges::count(block, '\n')));
+    charge_.add(2 * sizeof(u32));
+  }
+  const auto block = static_cast<std::size_t>(
+      std::max<std::ptrdiff_t>(0, std::ranges::lower_bound(breaks, wanted) - breaks.begin() - 1));
+  const std::string text =
+      text_at(opened.get(), block * kSourceBlockSize, kSourceBlockSize + kMostLineBytes);
+  std::string_view rest = text;
+  for (u32 passed = breaks[block]; passed < wanted; ++passed)
+    rest.remove_prefix(rest.find('\n') + 1);
+  if (rest.empty()) return "";
+  const auto line = rest.substr(0, std::min(rest.find('\n'), kMostLineBytes));
+  return fmt::format("|{:<8} {}\n", number, printable_with_tabs(formats::trimmed_end(line, "\r")));
+}
+}  // namespace pipex::pipeline
