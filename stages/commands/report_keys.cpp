@@ -94,6 +94,8 @@ std::vector<const Column*> ReportKeys::fields_named(std::string_view name,
 
 std::vector<const Column*> ReportKeys::named(std::string_view name, const TraceFields& fields) {
   if (const Column* column = pipeline::find_column(name)) {
+    if (shows_data_offsets_ && column->name == "symbol_daddr")
+      return {make(pipeline::data_symbol_with_offsets(), {std::string(column->name)})};
     const bool names_files = shows_directories_ && column->details.has(pipeline::Detail::lines);
     if (!names_files && !column->details.has(pipeline::Detail::sample_keys)) return {column};
     return {make(names_files ? pipeline::with_directories(*column) : *column,

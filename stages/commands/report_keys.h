@@ -19,6 +19,7 @@ class ReportKeys {
   // Each column is made once, and lasts as long as this. Throws at a name that is not known.
   std::vector<const pipeline::Column*> named(std::string_view name, const TraceFields& fields);
 
+  void show_data_offsets() { shows_data_offsets_ = true; }
   bool has_parent_pattern() const { return !keyer_.parent.empty(); }
   bool shows_directories() const { return shows_directories_; }
   // For the columns that have been named.
@@ -37,7 +38,7 @@ class ReportKeys {
                                                     const TraceFields& fields);
 
   stages::SampleKeyer::Options keyer_;
-  bool shows_directories_ = false, shows_raw_fields_ = false;
+  bool shows_directories_ = false, shows_raw_fields_ = false, shows_data_offsets_ = false;
   std::list<Made> made_;
 };
 

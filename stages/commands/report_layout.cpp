@@ -96,8 +96,10 @@ void ReportLayout::add_row_flags(Flags& flags) {
                    hides_unnamed_);
   flags.add_choice('b', "branch-stack", "a row for each branch (default with branch stacks)",
                    "a row for each sampled function", [this](bool wanted) { branches_ = wanted; });
-  flags.add_switch(0, "mem-mode", "a row for each memory access, weighed by its latency",
-                   given_.weighs_by_latency);
+  flags.add_switch(0, "mem-mode", "a row for each memory access, weighed by its latency", [this] {
+    given_.weighs_by_latency = true;
+    columns_.show_data_offsets();
+  });
   flags.add_choice(0, "group", "show events side by side (default for recorded groups)",
                    "a section for each event", [this](bool wanted) { groups_ = wanted; });
   flags.add_choice(0, "skip-empty", "leave out events with no samples, in groups too",

@@ -55,8 +55,11 @@ BOOST_AUTO_TEST_CASE(a_tracepoints_fields_are_keys) {
 BOOST_AUTO_TEST_CASE(memory_accesses_weigh_their_latency) {
   constexpr u64 kHitInL2 = 2 << 5 | 2 << 19 | u64{10} << 26 | u64{2} << 33;
   StreamBuilder stream = started({.fields = field::kAddr | field::kWeight | field::kDataSource});
-  stream.sample(
-      {.ip = at("main"), .period = 1000, .address = 0x5000, .weight = 10, .data_source = kHitInL2});
+  stream.sample({.ip = at("main"),
+                 .period = 1000,
+                 .address = at("parse", 8),
+                 .weight = 10,
+                 .data_source = kHitInL2});
   stream.sample({.ip = at("draw"),
                  .address = 0x6000,
                  .weight = 30,
@@ -65,7 +68,7 @@ BOOST_AUTO_TEST_CASE(memory_accesses_weigh_their_latency) {
       table("--mem-mode", stream.pipe()) ==
       "75.00% 30 Local RAM miss [.] draw app [.] 0x0000000000006000 [unknown] N/A N/A Yes Data 0 "
       "0; "
-      "25.00% 10 L2 hit [.] main app [.] 0x0000000000005000 [unknown] None L1 hit No N/A 0 0");
+      "25.00% 10 L2 hit [.] main app [.] parse+0x8 app None L1 hit No N/A 0 0");
   BOOST_TEST(contains(refusal("pipex report --mem-mode", profile()), "record with -d"));
 }
 

@@ -198,6 +198,19 @@ Column with_directories(Column column) {
   return column;
 }
 
+Column data_symbol_with_offsets() {
+  Column column = *find_column("symbol_daddr");
+  column.details |= {Detail::addresses, Detail::symbol_extents};
+  column.text = [](const KeySource& source) {
+    const FrameId data = source.label.data;
+    const std::string symbol = data_symbol_text(source);
+    return source.profile.frames[data].function == 0
+               ? symbol
+               : fmt::format("{}+{:#x}", symbol, source.profile.extent_of(data).offset);
+  };
+  return column;
+}
+
 PlainCell plain_cell(const Column& key, const KeySource& source) {
   constexpr std::size_t kModeMark = 4;  // "[k] "
   std::string text = key.text(source);
