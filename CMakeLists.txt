@@ -27,6 +27,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
 # At -O3, g++ 12 finds faults in std::string and std::function that cannot happen.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 add_compile_definitions(PIPEX_OWN_TREE)
+# The newest fmt leaves fmt::format out of <fmt/core.h>, which in older ones is the lighter header.
+add_compile_definitions($<$<VERSION_GREATER_EQUAL:${fmt_VERSION},11>:FMT_DEPRECATED_HEAVY_CORE>)
 if(PIPEX_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)

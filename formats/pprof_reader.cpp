@@ -168,8 +168,8 @@ void PprofReader::add_to_header(u32 field, u64 number, Bytes body, u64 offset) {
     if (field == pprof::kSampleType && header_.sample_types.size() == kMostSampleTypes)
       throw DecodeError(offset, "the pprof profile is over the limit of 256 sample types");
     const auto numbers = numbers_in(body, offset);
-    (field == pprof::kSampleType ? header_.sample_types.emplace_back() : header_.period_type) = {
-        index(numbers[1]), index(numbers[2])};
+    (field == pprof::kSampleType ? header_.sample_types.emplace_back() : header_.period_type) =
+        ValueType{index(numbers[1]), index(numbers[2])};
   }
   if (field == pprof::kPeriod) header_.period = static_cast<i64>(number);
   if (field == pprof::kTimeNanos) header_.start_ns = number;

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <ranges>
-
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
 #include "pipeline/binaries/dso.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/views/script/record_text.h"
 
 namespace pipex::stages {
@@ -83,13 +82,13 @@ void TaskLister::print(const Task& task, std::size_t depth) {
 void TaskLister::on_end() {
   output_.write(fmt::format("# {:>8} {:>8} {:>8}  comm\n", "pid", "tid", "ppid"));
   std::vector<std::pair<std::size_t, std::size_t>> pending;  // A task and its depth.
-  for (const std::size_t root : std::views::reverse(roots_)) pending.emplace_back(root, 0);
+  for (const std::size_t root : pipeline::backwards(roots_)) pending.emplace_back(root, 0);
   while (!pending.empty()) {
     const auto [index, depth] = pending.back();
     pending.pop_back();
     if (!tasks_[index].has_exited) note_state(tasks_[index]);
     print(tasks_[index], depth);
-    for (const std::size_t child : std::views::reverse(tasks_[index].children))
+    for (const std::size_t child : pipeline::backwards(tasks_[index].children))
       pending.emplace_back(child, depth + 1);
   }
   Stage::on_end();

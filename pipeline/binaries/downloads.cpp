@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <cerrno>
 #include <cstdio>
-#include <ranges>
 #include <system_error>
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -93,7 +93,7 @@ void Downloads::note_failure(int error, const std::string& name) {
 
 void Downloads::warn_of_failures(Messages& messages) const {
   std::string text;
-  for (const auto& [error, files] : std::views::reverse(failures_)) {
+  for (const auto& [error, files] : backwards(failures_)) {
     const std::string cause =
         error == ETIME
             ? fmt::format("no answer in {} s; see DEBUGINFOD_TIMEOUT", options_.timeout.count())

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 #include <numeric>
-#include <ranges>
 
 #include "formats/text/folded.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -41,7 +41,7 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
          at = profile.stacks[at].caller)
       path.push_back(at);
     NodeId node = at != 0 ? known[at].node : root;
-    for (const StackId step : std::views::reverse(path)) {
+    for (const StackId step : backwards(path)) {
       const FrameId frame = profile.stacks[step].frame;
       if (frame_names[frame] == 0) {
         const std::string name = frame_name(profile, profile.frames[frame]);
@@ -135,9 +135,10 @@ void CallTree::walk(const std::function<bool(NodeId, std::size_t)>& enter) const
     const auto [node, depth] = pending.back();
     pending.pop_back();
     if (!enter(node, depth)) continue;
-    const auto callees = std::ranges::equal_range(by_caller, node, {},
-                                                  [this](NodeId id) { return nodes_[id].caller; });
-    for (auto at = callees.end(); at != callees.begin();) pending.emplace_back(*--at, depth + 1);
+    const auto caller_of = [this](NodeId id) { return nodes_[id].caller; };
+    const auto first = std::ranges::lower_bound(by_caller, node, {}, caller_of);
+    for (auto at = std::ranges::upper_bound(by_caller, node, {}, caller_of); at != first;)
+      pending.emplace_back(*--at, depth + 1);
   }
 }
 }  // namespace pipex::pipeline

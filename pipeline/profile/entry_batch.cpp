@@ -1,12 +1,12 @@
 #include "pipeline/profile/entry_batch.h"
 
-#include <ranges>
+#include "pipeline/core/backwards.h"
 
 namespace pipex::pipeline {
 
 void EntryBatch::add_callers(std::span<const Frame> frames, StackId& result) {
   const auto first = static_cast<u32>(frames_.size());
-  for (const Frame& frame : std::views::reverse(frames)) converter_.append_frames(frame, frames_);
+  for (const Frame& frame : backwards(frames)) converter_.append_frames(frame, frames_);
   result = 0;
   if (!frames.empty()) climbs_.push_back({first, static_cast<u32>(frames_.size()), &result});
 }

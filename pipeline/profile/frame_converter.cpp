@@ -1,6 +1,6 @@
 #include "pipeline/profile/frame_converter.h"
 
-#include <ranges>
+#include "pipeline/core/backwards.h"
 
 namespace pipex::pipeline {
 
@@ -93,7 +93,7 @@ FrameConverter::Converted FrameConverter::convert(const Frame& frame) {
   if (!details_.has(Detail::stacks)) return {leaf};
 
   const auto first = static_cast<u32>(frame_lists_.size());
-  for (const SourceFrame& source : std::views::reverse(sources)) {
+  for (const SourceFrame& source : backwards(sources)) {
     const ProfileFrame inlined{.offset = details_.has(Detail::addresses) ? location.offset : 0,
                                .module = module,
                                .function = text(source.function),

@@ -1,6 +1,8 @@
 #include "pipeline/profile/profile_copier.h"
 
-#include <ranges>
+#include <algorithm>
+
+#include "pipeline/core/backwards.h"
 
 namespace pipex::pipeline {
 
@@ -54,7 +56,7 @@ StackId ProfileCopier::stack(StackId id) {
   for (StackId at = id; at != 0 && stacks_[at] == 0; at = from_.stacks[at].caller)
     path_.push_back(at);
   if (lists_copies_) copied_stacks_.insert(copied_stacks_.end(), path_.begin(), path_.end());
-  for (const StackId at : std::views::reverse(path_))
+  for (const StackId at : backwards(path_))
     stacks_[at] =
         to_->stacks.intern({stacks_[from_.stacks[at].caller], frame(from_.stacks[at].frame)});
   return stacks_[id];

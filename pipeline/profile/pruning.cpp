@@ -5,9 +5,9 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <ranges>
 
 #include "formats/text/folded.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/profile/call_tree.h"
 #include "pipeline/profile/profile_copier.h"
 
@@ -216,7 +216,7 @@ class Pruner {
       credit_callers(id, label, first, end, copy, kept);
       stack = kept.stacks.intern({stack, ProfileCopier::pruned_frame(kept)});
     }
-    for (const FrameId frame : std::views::reverse(top_)) {
+    for (const FrameId frame : backwards(top_)) {
       if (stack == 0 || copy.frame(frame) != kept.stacks[stack].frame || !is_dropped(frame))
         stack = kept.stacks.intern({stack, copy.frame(frame)});
     }

@@ -1,8 +1,9 @@
 #include "pipeline/profile/reshaper.h"
 
-#include <ranges>
+#include <algorithm>
 
 #include "formats/text/short_name.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/profile/frame_matches.h"
 #include "pipeline/profile/profile_copier.h"
 
@@ -125,7 +126,7 @@ class Reshaped {
     made[0] = 0;
     path_.clear();
     for (StackId at = old; made[at] == kNotMade; at = from_.stacks[at].caller) path_.push_back(at);
-    for (const StackId at : std::views::reverse(path_)) {
+    for (const StackId at : backwards(path_)) {
       const auto [caller, frame] = from_.stacks[at];
       made[at] = made[caller];
       if (is_kept(at))

@@ -1,7 +1,8 @@
 #include "pipeline/symbols/address_index.h"
 
 #include <algorithm>
-#include <ranges>
+
+#include "pipeline/core/backwards.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -78,7 +79,7 @@ std::optional<AddressEntry> AddressIndex::following(u64 address) const {
 
 std::optional<AddressEntry> AddressIndex::find_newest(u64 address) const {
   std::vector<AddressEntry> room;
-  for (const Segment& segment : std::views::reverse(segments_)) {
+  for (const Segment& segment : backwards(segments_)) {
     if (address >= segment.end) continue;
     const auto entries = segment.up_to(address, 1, room);
     if (!entries.empty() && entries[0].holds(address)) return entries[0];

@@ -3,13 +3,13 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <ranges>
 #include <tuple>
 
 #include "formats/compression/inflate.h"
 #include "formats/elf/demangle.h"
 #include "formats/elf/plt.h"
 #include "formats/errors.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/io/inflated.h"
 
 namespace pipex::pipeline {
@@ -127,7 +127,7 @@ std::vector<AddressEntry> ElfSymbols::aliases_at(u64 address) const {
   const auto entries = index_.preceding(address, kLookBack);
   std::vector<AddressEntry> aliases;
   std::optional<u32> seen_section;
-  for (const AddressEntry& entry : std::views::reverse(entries)) {
+  for (const AddressEntry& entry : backwards(entries)) {
     if (!aliases.empty() && entry.start != aliases[0].start) break;
     // A symbol with no size reaches to the next entry, so only the last at the last start counts.
     const bool reaches = entry.start == entries.back().start && seen_section != section_of(entry);

@@ -8,7 +8,7 @@ template <class AnswerAt>
 std::optional<StackEnding> walk_with(formats::FrameState state, const formats::Abi& abi,
                                      const AddressSpace& maps, AnswerAt answer_at,
                                      std::vector<u64>& chain) {
-  using Step = formats::FrameState::Step;
+  using Outcome = formats::FrameState::Step;
   using Code = UnwindRules::Code;
   constexpr std::size_t kMostFrames = 4096;
   if (abi.link_register)
@@ -28,7 +28,7 @@ std::optional<StackEnding> walk_with(formats::FrameState state, const formats::A
     chain.push_back(address + (depth > 0 && (was_interrupted || is_signal_frame) ? 1 : 0));
     file_was_missing = file_was_missing || answer.code == Code::without_file;
 
-    Step step = Step::stuck;
+    Outcome step = Outcome::stuck;
     if (answer.code == Code::with_rule) {
       step = state.step(answer.rule);
     } else if (answer.code == Code::arm64_signal_return) {
@@ -38,9 +38,9 @@ std::optional<StackEnding> walk_with(formats::FrameState state, const formats::A
     } else if (answer.code != Code::unmapped) {
       step = state.step_by_frame_pointer();
     }
-    if (step == Step::outermost && answer.code != Code::without_file) return StackEnding::whole;
-    if (step == Step::stack_too_short && !file_was_missing) return StackEnding::dump_too_short;
-    if (step != Step::done) break;
+    if (step == Outcome::outermost && answer.code != Code::without_file) return StackEnding::whole;
+    if (step == Outcome::stack_too_short && !file_was_missing) return StackEnding::dump_too_short;
+    if (step != Outcome::done) break;
     was_interrupted = is_signal_frame;
   }
   return file_was_missing ? StackEnding::file_missing : StackEnding::no_way_on;

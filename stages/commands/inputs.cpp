@@ -1,7 +1,7 @@
 #include "stages/commands/inputs.h"
 
 #include <fmt/core.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "formats/text/folded.h"
 #include "pipeline/profile/files/folded_import.h"

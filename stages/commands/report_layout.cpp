@@ -197,7 +197,8 @@ void ReportLayout::arrange_columns(const Contents& contents, const Columns& keys
     add_columns(*list, keys);
   }
   if (options.is_hierarchy)
-    std::ranges::stable_partition(options.columns, std::not_fn(&Column::is_key));
+    std::stable_partition(options.columns.begin(), options.columns.end(),
+                          std::not_fn(&Column::is_key));
   if (!adds_to_default_fields() || options.is_hierarchy || is_data()) return;
   // A column that a selection leaves one value in is said once at the top.
   for (const auto& [name, values] : {std::pair("comm", &selection.comms),

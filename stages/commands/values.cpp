@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <cmath>
 #include <map>
 

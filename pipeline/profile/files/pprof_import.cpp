@@ -1,9 +1,10 @@
 #include "pipeline/profile/files/pprof_import.h"
 
-#include <ranges>
+#include <algorithm>
 
 #include "formats/elf/demangle.h"
 #include "formats/errors.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/io/files.h"
 #include "pipeline/profile/files/pprof_events.h"
 
@@ -47,7 +48,7 @@ class PprofImport {
   }
 
   void add(const PprofReader::Sample& sample) {
-    for (const PprofReader::Index location : std::views::reverse(sample.locations)) push(location);
+    for (const PprofReader::Index location : backwards(sample.locations)) push(location);
     StringId command = 0;
     Label label;
     for (const PprofReader::Label& given : sample.labels) {
@@ -147,7 +148,7 @@ class PprofImport {
         .mode = location.address >= kKernelHalf ? formats::CpuMode::kernel : where.mode};
     const auto first = static_cast<u32>(listed_.size());
     if (location.lines.empty()) listed_.push_back(filler_.frame(frame));
-    for (const PprofReader::Line& line : std::views::reverse(location.lines)) {
+    for (const PprofReader::Line& line : backwards(location.lines)) {
       const Named function = named(line.function);
       frame.function = function.name;
       frame.file = function.file;

@@ -1,8 +1,9 @@
 #include "pipeline/profile/files/profile_filler.h"
 
-#include <ranges>
+#include <algorithm>
 
 #include "formats/errors.h"
+#include "pipeline/core/backwards.h"
 
 namespace pipex::pipeline {
 
@@ -47,7 +48,7 @@ void ProfileFiller::push(FrameId frame) {
 FrameId ProfileFiller::leaf() {
   const ProfileFrame& innermost = profile_.frames[frames_.back()];
   if (!innermost.is_inlined) return frames_.back();
-  for (const FrameId id : std::views::reverse(frames_)) {
+  for (const FrameId id : backwards(frames_)) {
     ProfileFrame outer = profile_.frames[id];
     if (outer.is_inlined) continue;
     outer.file = innermost.file;

@@ -30,8 +30,8 @@ class FunctionPrinter {
         lines_(profile) {
     for (const u32 entry : function.entries) lines_.add(entry);
     blocks_ = lines_.blocks();
-    std::ranges::stable_partition(blocks_,
-                                  [](const HotLines::Block* block) { return !block->is_inlined; });
+    std::stable_partition(blocks_.begin(), blocks_.end(),
+                          [](const HotLines::Block* block) { return !block->is_inlined; });
   }
 
   void print_heading(const std::string& event, const Weight& all, std::ptrdiff_t namesakes) {

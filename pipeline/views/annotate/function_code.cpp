@@ -12,7 +12,6 @@
 namespace pipex::pipeline {
 
 namespace {
-using Step = FunctionCode::Step;
 using formats::UnusableFile;
 
 class CodeReader {
@@ -45,12 +44,12 @@ class CodeReader {
   }
 
   // Takes what they need from `room`.
-  std::vector<Step> read(u64 last_sampled, const Objdump& objdump, u64& room) {
+  std::vector<FunctionCode::Step> read(u64 last_sampled, const Objdump& objdump, u64& room) {
     constexpr u64 kBytesPerCodeByte = 64;  // An instruction of four bytes, twice over.
     const u64 end = end_after(last_sampled);
     if (end - start_ > room / kBytesPerCodeByte)
       throw UnusableFile("its code does not fit the --memory-limit");
-    std::vector<Step> steps;
+    std::vector<FunctionCode::Step> steps;
 
     u64 bytes = (end - start_) * kBytesPerCodeByte;
     for (formats::Instruction& instruction : objdump.disassemble(*file_, start_, end)) {
@@ -165,7 +164,7 @@ FunctionCode::FunctionCode(const Profile& profile, const HotFunction& function,
       const auto end = std::find_if(std::next(next), sampled.end(), [&code](const auto& place) {
         return !code.holds(code.address_of(place.first));
       });
-      std::vector<Step> part =
+      std::vector<FunctionCode::Step> part =
           code.read(code.address_of(std::prev(end)->first), objdump, most_bytes);
       for (; next != end; ++next) {
         const auto after =

@@ -2,9 +2,8 @@
 #include <fmt/compile.h>
 #include <fmt/core.h>
 
-#include <ranges>
-
 #include "formats/text/escape.h"
+#include "pipeline/core/backwards.h"
 #include "pipeline/io/ordered_text.h"
 #include "pipeline/profile/call_tree.h"
 #include "pipeline/views/export/exporters.h"
@@ -132,7 +131,7 @@ class ThreadExport {
     path_.clear();
     for (StackId at = stack; at != 0 && !stacks_.has(at); at = profile_.stacks[at].caller)
       path_.push_back(at);
-    for (const StackId at : std::views::reverse(path_)) stacks_.of(at);
+    for (const StackId at : backwards(path_)) stacks_.of(at);
     return stacks_.of(stack);
   }
 

@@ -1,6 +1,6 @@
 #include "pipeline/views/report/event_text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "formats/perf/trace_fields.h"
 #include "formats/text/escape.h"

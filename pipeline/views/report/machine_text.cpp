@@ -1,6 +1,6 @@
 #include "pipeline/views/report/machine_text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <ctime>
 
 namespace pipex::pipeline {

@@ -10,7 +10,7 @@
 
 namespace pipex::pipeline {
 
-using Style = Terminal::Style;
+using LineStyle = Terminal::Style;
 
 void LiveScreen::take(std::shared_ptr<const LiveTable> table) {
   latest_ = std::move(table);
@@ -116,7 +116,7 @@ std::vector<Terminal::Line> LiveScreen::caller_lines(std::size_t most) const {
   }
   std::ranges::sort(callers);
   std::vector<Terminal::Line> lines{
-      {"Callers of " + formats::printable(name_to_fit(callee, room)), Style::bold}};
+      {"Callers of " + formats::printable(name_to_fit(callee, room)), LineStyle::bold}};
   for (const auto& [weight, caller] : std::span(callers).first(std::min(callers.size(), most - 1)))
     lines.push_back({fmt::format("{:6.2f}%  {}", shown_->percent(-weight),
                                  formats::printable(name_to_fit(caller, room)))});
@@ -140,17 +140,17 @@ std::vector<Terminal::Line> LiveScreen::lines(Terminal::Size size) {
       {fmt::format("{}{}{} | by {}", is_paused_ ? "PAUSED | " : "",
                    filter_.empty() ? "" : "filter: " + formats::printable(filter_) + " | ",
                    live_summary(*shown_), children_ ? "children" : "self")},
-      {std::string(kLiveHeading), Style::bold}};
+      {std::string(kLiveHeading), LineStyle::bold}};
   const std::size_t room = columns_ - std::min(columns_, kLiveHeading.find("Symbol"));
   for (std::size_t place = first_row_; place < std::min(shown.size(), first_row_ + page_); ++place)
     lines.push_back({live_row(*shown_, shown[place], name_to_fit(shown[place], room)),
-                     place == chosen ? Style::inverse : Style::plain});
+                     place == chosen ? LineStyle::inverse : LineStyle::plain});
   lines.resize(2 + page_);
   lines.insert(lines.end(), callers.begin(), callers.end());
   lines.push_back({is_typing_
                        ? "Filter: " + formats::printable(filter_) + '_'
                        : "q quit  up/down pick  Enter callers  c self/children  / filter  p pause",
-                   Style::bold});
+                   LineStyle::bold});
   return lines;
 }
 

@@ -60,7 +60,7 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
 
 // What has faded from sight goes, which keeps the table's size flat.
 void LiveTable::carry_over(const LiveTable& before, double fading) {
-  constexpr double kLeastShare = 0.00005, kLeastSamples = 0.01;
+  constexpr double kLeastKeptShare = 0.00005, kLeastSamples = 0.01;
   constexpr std::size_t kMostFunctions = 4000, kMostCalls = 16000;
   if (before.samples * fading < kLeastSamples) return;
   weight = before.weight * fading;
@@ -73,7 +73,7 @@ void LiveTable::carry_over(const LiveTable& before, double fading) {
   std::vector<std::optional<u32>> numbers(order.size());
   for (const u32 id : std::span(order).first(std::min(order.size(), kMostFunctions))) {
     const auto [self, total] = before.functions.value(id);
-    if (total < kLeastShare * before.weight) break;
+    if (total < kLeastKeptShare * before.weight) break;
     const Function& function = before.functions[id];
     numbers[id] = functions.intern(
         {texts.intern(before.texts[function.name]), texts.intern(before.texts[function.module])},
@@ -81,7 +81,8 @@ void LiveTable::carry_over(const LiveTable& before, double fading) {
   }
   for (u32 id = 0; id < before.calls.size() && calls.size() < kMostCalls; ++id) {
     const auto [callee, caller] = before.calls[id];
-    if (numbers[callee] && numbers[caller] && before.calls.value(id) >= kLeastShare * before.weight)
+    if (numbers[callee] && numbers[caller] &&
+        before.calls.value(id) >= kLeastKeptShare * before.weight)
       calls.intern({*numbers[callee], *numbers[caller]}, before.calls.value(id) * fading);
   }
 }
