@@ -74,11 +74,16 @@ std::string LineTable::file_name(u64 index) const {
   const Path& file = files_[index];
   std::string name = unit_.text_of(file.name, unit_.sections().lines);
   if (name.empty() || name.starts_with('/') || file.directory >= directories_.size()) return name;
-  const std::string directory =
-      sizes_.version < 5 && file.directory == 0
-          ? unit_.text_of(unit_.root(), DwarfEntry::kDirectory)
-          : unit_.text_of(directories_[file.directory].name, unit_.sections().lines);
-  return directory.empty() ? name : directory + '/' + name;
+  const auto directory_at = [this](u64 number) -> std::string {
+    return sizes_.version < 5 && number == 0
+               ? unit_.text_of(unit_.root(), DwarfEntry::kDirectory)
+               : unit_.text_of(directories_[number].name, unit_.sections().lines);
+  };
+  if (const std::string own = directory_at(file.directory); !own.empty()) name = own + '/' + name;
+  if (file.directory == 0 || name.starts_with('/')) return name;
+  // The other directories count from the first, in which the compiler ran.
+  const std::string first = directory_at(0);
+  return first.empty() || first == "." ? name : first + '/' + name;
 }
 
 LineTable::Step LineTable::step(SectionCursor& cursor, Row& row) const {

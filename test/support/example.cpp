@@ -22,7 +22,8 @@ AssembledFile assemble_example(const Workspace& workspace, const std::string& na
         function, file, line += 10);
   }
   return {workspace.compile(name, source,
-                            "gcc -x assembler -shared -nostdlib -Wl,-Ttext=0x1000,--build-id=0x" +
+                            "gcc -x assembler -shared -nostdlib -fdebug-prefix-map=$PWD=. "
+                            "-Wl,-Ttext=0x1000,--build-id=0x" +
                                 std::string(40, id_digit)),
           Workspace::read(name)};
 }

@@ -69,6 +69,16 @@ BOOST_AUTO_TEST_CASE(a_source_line_can_have_its_whole_path) {
       run("pipex script -F ip,srcline --full-source-path", stream).ends_with("\n  /src/far.c:5\n"));
 }
 
+BOOST_AUTO_TEST_CASE(a_whole_path_starts_where_the_compiler_ran) {
+  for (const std::string version : {"4", "5"}) {
+    const Binary binary = compile("near.so", "#line 5 \"src/near.c\"\nvoid near(void) {}",
+                                  "gcc -x c -shared -fPIC -gdwarf-" + version);
+    BOOST_TEST(printed("pipex script -F ip,srcline --full-source-path",
+                       StreamBuilder().map(binary.code()).sample({.ip = binary.at("near")}).pipe())
+                   .ends_with("\n  /src/near.c:5\n"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_kernel_and_its_modules_can_be_named_by_their_files) {
   library("image", {"_text"});
   const std::string stream = StreamBuilder()
