@@ -19,24 +19,16 @@ std::string alternatives(u64 bits, std::initializer_list<std::string_view> names
 std::string or_not_known(const std::string& text) { return text.empty() ? "N/A" : text; }
 }  // namespace
 
+std::string DataSource::operation() const {
+  return or_not_known(alternatives(bits(0, 5), {"", "LOAD", "STORE", "PFETCH", "EXEC"}));
+}
+
 // Newer kernels give a level's number, and older ones only bits.
 std::string DataSource::level() const {
-  constexpr std::array kLevels{"",
-                               "L1",
-                               "L2",
-                               "L3",
-                               "L4",
-                               "L2 MHB",
-                               "Memory-side Cache",
-                               "Unknown level 7",
-                               "Uncached",
-                               "CXL",
-                               "I/O",
-                               "Any cache",
-                               "LFB/MAB",
-                               "RAM",
-                               "PMEM",
-                               ""};
+  constexpr std::array kLevels{
+      "",     "L1",       "L2",  "L3",  "L4",        "L2 MHB",  "Memory-side Cache",
+      "L0",   "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
+      "PMEM", ""};
   constexpr std::array kHops{
       "", "core, same node ", "node, same socket ", "socket, same board ", "board ", "", "", ""};
   const u64 levels = bits(5, 14);

@@ -11,6 +11,7 @@ class DataSource {
  public:
   explicit DataSource(u64 word) : word_(word) {}
 
+  std::string operation() const;
   std::string level() const;
   std::string snoop() const;
   std::string tlb() const;

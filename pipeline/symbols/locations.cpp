@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/elf/demangle.h"
+#include "pipeline/core/reach.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -116,18 +117,12 @@ bool Locations::name_function(Dso& dso, u64 offset, Dso* kernel, Location& locat
   return location.function != 0;
 }
 
-// Not every table holds sizes, so the end is searched for.
 u32 Locations::size_of_function(Dso& dso, u64 offset, Dso* kernel, DsoReader::SymbolPlace symbol) {
-  constexpr u64 kLongestStep = 256 * kMiB;
   const auto holds = [&](u64 further) {
     const auto there = reader_.symbol_at(dso, offset + further, kernel);
     return there && there->start == symbol.start;
   };
-  u64 inside = 0;
-  u64 step = 1;
-  for (; step < kLongestStep && holds(inside + step); step *= 2) inside += step;
-  for (; step > 0; step /= 2) inside += holds(inside + step) ? step : 0;
-  return static_cast<u32>(symbol.offset + inside + 1);
+  return static_cast<u32>(symbol.offset + reach_of(holds) + 1);
 }
 
 Module Locations::describe(Dso& dso) {

@@ -8,6 +8,7 @@
 #include "formats/elf/demangle.h"
 #include "formats/errors.h"
 #include "formats/text/short_name.h"
+#include "pipeline/core/reach.h"
 
 namespace pipex::pipeline {
 
@@ -79,11 +80,7 @@ class CodeReader {
   }
 
   u64 end_after(u64 inside) {
-    constexpr u64 kLargestFunction = 256 * kMiB;
-    u64 step = 1;
-    for (; step < kLargestFunction && holds(inside + step); step *= 2) inside += step;
-    for (; step > 0; step /= 2) inside += holds(inside + step) ? step : 0;
-    return inside + 1;
+    return inside + reach_of([&](u64 further) { return holds(inside + further); }) + 1;
   }
 
   std::string readable(const std::string& symbol) const {

@@ -2,63 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "formats/perf/data_source.h"
+
 namespace pipex::pipeline {
 namespace {
-std::string names_of_bits(u64 bits, std::initializer_list<const char*> names) {
-  std::string text;
-  for (const char* name : names) {
-    if ((bits & 1) != 0 && *name != '\0')
-      text += fmt::format("{}{}", text.empty() ? "" : " or ", name);
-    bits >>= 1;
-  }
-  return text.empty() ? "N/A" : text;
-}
-
-// The bit-fields of a sample's data source, as the kernel's perf_mem_data_src lays them out.
-struct SourceBits {
-  unsigned first, width;
-  u64 of(u64 source) const { return (source >> first) & ((u64{1} << width) - 1); }
-};
-constexpr SourceBits kOperation{0, 5}, kLevelBits{5, 14}, kSnoop{19, 5}, kLock{24, 2}, kTlb{26, 7};
-constexpr SourceBits kLevelNumber{33, 4}, kRemote{37, 1}, kMoreSnoop{38, 2}, kBlocked{40, 3},
-    kHops{43, 3};
-
-std::string memory_level_text(u64 source) {
-  constexpr std::array kLevels{
-      "",     "L1",       "L2",  "L3",  "L4",        "L2 MHB",  "Memory-side Cache",
-      "L0",   "Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
-      "PMEM", ""};
-  const u64 bits = kLevelBits.of(source);
-  const char* outcome = (bits & 2) != 0 ? " hit" : (bits & 4) != 0 ? " miss" : "";
-  constexpr std::array kHopTexts{
-      "", "core, same node ", "node, same socket ", "socket, same board ", "board ", "", "", ""};
-  const char* level = kLevels[kLevelNumber.of(source)];
-  if (*level != '\0')
-    return fmt::format("{}{}{}{}", kRemote.of(source) != 0 ? "Remote " : "",
-                       kHopTexts[kHops.of(source)], level, outcome);
-  return names_of_bits(bits, {"", "", "", "L1", "LFB/MAB", "L2", "L3", "Local RAM",
-                              "Remote RAM (1 hop)", "Remote RAM (2 hops)", "Remote Cache (1 hop)",
-                              "Remote Cache (2 hops)", "I/O", "Uncached"}) +
-         outcome;
-}
-
-std::string data_source_text(u64 source) {
-  const u64 tlb = kTlb.of(source);
-  const u64 lock = kLock.of(source);
-  const u64 block = kBlocked.of(source);
-  return fmt::format("{:16x} |OP {}|LVL {}|SNP {}|TLB {}{}|LCK {}|BLK  {}", source,
-                     names_of_bits(kOperation.of(source), {"", "LOAD", "STORE", "PFETCH", "EXEC"}),
-                     memory_level_text(source),
-                     names_of_bits(kSnoop.of(source) | kMoreSnoop.of(source) << kSnoop.width,
-                                   {"", "None", "Hit", "Miss", "HitM", "Fwd", "Peer"}),
-                     names_of_bits(tlb, {"", "", "", "L1", "L2", "Walker", "Fault"}),
-                     (tlb & 2) != 0   ? " hit"
-                     : (tlb & 4) != 0 ? " miss"
-                                      : "",
-                     (lock & 1) != 0 ? "N/A"
-                     : lock != 0     ? "Yes"
-                                     : "No",
-                     names_of_bits(block, {"", "Data", "Addr"}));
+std::string data_source_text(u64 word) {
+  const formats::DataSource source(word);
+  return fmt::format("{:16x} |OP {}|LVL {}|SNP {}|TLB {}|LCK {}|BLK  {}", word, source.operation(),
+                     source.level(), source.snoop(), source.tlb(), source.lock(),
+                     source.blocking());
 }
 
 std::string registers_text(const formats::Registers& registers, std::string_view architecture) {
