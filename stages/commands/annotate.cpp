@@ -22,20 +22,26 @@ class Annotate final : public Command {
                       if (annotation_.most_functions == 0)
                         throw std::runtime_error("0 would show nothing");
                     });
-    flags.add_choice(0, "asm", "", "show the source alone",
-                     [this](bool wanted) { annotation_.shows_code = wanted; });
-    flags.add_choice(0, "source", "", "show the instructions alone",
-                     [this](bool wanted) { annotation_.shows_source = wanted; });
-    flags.add_switch('n', "show-nr-samples", "add each instruction's number of samples",
-                     annotation_.shows_samples);
+    {
+      const Flags::Group group(flags, "Code and source");
+      flags.add_choice(0, "asm", "", "show the source alone",
+                       [this](bool wanted) { annotation_.shows_code = wanted; });
+      flags.add_choice(0, "source", "", "show the instructions alone",
+                       [this](bool wanted) { annotation_.shows_source = wanted; });
+      flags.add_switch('n', "show-nr-samples", "add each instruction's number of samples",
+                       annotation_.shows_samples);
+    }
     flags.add_value('e', "event", "NAME", "the event to show (default: the first that has samples)",
                     event_);
-    flags.add_value(0, "objdump", "PROGRAM",
-                    "GNU's or LLVM's objdump (default: one that knows the machine)",
-                    annotation_.objdump.program);
-    flags.add_value('M', "disassembler-style", "STYLE", "as objdump's -M, such as intel",
-                    annotation_.objdump.style);
-    add_source_path_flags(flags, annotation_.paths);
+    {
+      const Flags::Group group(flags, "Code and source");
+      flags.add_value(0, "objdump", "PROGRAM",
+                      "GNU's or LLVM's objdump (default: one that knows the machine)",
+                      annotation_.objdump.program);
+      flags.add_value('M', "disassembler-style", "STYLE", "as objdump's -M, such as intel",
+                      annotation_.objdump.style);
+      add_source_path_flags(flags, annotation_.paths);
+    }
     flags.ignore(0, "stdio");
     add_analysis_flags(flags, options);
   }

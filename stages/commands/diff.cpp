@@ -26,26 +26,37 @@ class Diff final : public Command {
         'o', "output", "FILE",
         "where to write (default: standard output); .md, .json, .svg and .html pick the format",
         output_);
-    flags.add_value(
-        0, "fail-above", "POINTS", "exit 1 if a function's share rises by more, beyond noise",
-        [this](const std::string& value) { rules_.most_points = parse_percent(value); });
-    flags.add_value(
-        0, "fail-total-above", "PCT",
-        "exit 1 if the total rises by more; with several runs, also beyond noise",
-        [this](const std::string& value) { rules_.most_total_percent = parse_percent(value); });
-    flags.add_choice(0, "children", "compare shares that count callees too",
-                     "with several runs, gate only each function's own share", [this](bool wanted) {
-                       rules_.children = wanted;
-                       rules_.gates_one_kind_of_share = true;
-                     });
-    flags.add_value(0, "top", "N", "at most this many rows in Markdown (default: 20)",
-                    [this](const std::string& value) { most_rows_ = parse_count(value); });
+    {
+      const Flags::Group group(flags, "The gate");
+      flags.add_value(
+          0, "fail-above", "POINTS", "exit 1 if a function's share rises by more, beyond noise",
+          [this](const std::string& value) { rules_.most_points = parse_percent(value); });
+      flags.add_value(
+          0, "fail-total-above", "PCT",
+          "exit 1 if the total rises by more; with several runs, also beyond noise",
+          [this](const std::string& value) { rules_.most_total_percent = parse_percent(value); });
+      flags.add_choice(0, "children", "compare shares that count callees too",
+                       "with several runs, gate only each function's own share",
+                       [this](bool wanted) {
+                         rules_.children = wanted;
+                         rules_.gates_one_kind_of_share = true;
+                       });
+    }
+    {
+      const Flags::Group group(flags, "What is shown");
+      flags.add_value(0, "top", "N", "at most this many rows in Markdown (default: 20)",
+                      [this](const std::string& value) { most_rows_ = parse_count(value); });
+    }
     flags.mark_as_new({"base", "new", "top"});
     flags.add_value('e', "event", "NAME",
                     "the event to compare (default: the first that has samples in BASE)", event_);
-    flags.add_value(0, "percent-limit", "PCT", "leave out functions that are smaller on both sides",
-                    [this](const std::string& value) { least_percent_ = parse_percent(value); });
-    add_presentation_flags(flags, presentation_);
+    {
+      const Flags::Group group(flags, "What is shown");
+      flags.add_value(0, "percent-limit", "PCT",
+                      "leave out functions that are smaller on both sides",
+                      [this](const std::string& value) { least_percent_ = parse_percent(value); });
+      add_presentation_flags(flags, presentation_);
+    }
     add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);

@@ -31,12 +31,16 @@ void ExportOptions::add_flags(Flags& flags) {
                       throw std::runtime_error(fmt::format("pipex has no format '{}'; it has {}",
                                                            value, pipeline::exporter_names()));
                   });
-  flags.add_value(0, "every", "DURATION",
-                  "write a file for each window of sample time; %n in -o is its number",
-                  [this](const std::string& value) { window_ns = parse_duration(value); });
-  flags.add_value(0, "exec", "COMMAND",
-                  "run this shell command for each finished file, which is its $1", command);
+  {
+    const Flags::Group group(flags, "Windows");
+    flags.add_value(0, "every", "DURATION",
+                    "write a file for each window of sample time; %n in -o is its number",
+                    [this](const std::string& value) { window_ns = parse_duration(value); });
+    flags.add_value(0, "exec", "COMMAND",
+                    "run this shell command for each finished file, which is its $1", command);
+  }
   add_label_flag(flags, labels);
+  const Flags::Group group(flags, "Pages and flame graphs");
   add_presentation_flags(flags, presentation);
   flags.add_switch(0, "source", "put the hot lines of the hottest functions into a page",
                    has_source);

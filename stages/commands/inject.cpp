@@ -10,21 +10,28 @@ class Inject final : public Command {
   Inject() {
     add_input_flag(flags, options);
     add_stream_flags(flags, output_, writer_);
-    add_mode('B', "mmap2-buildids", "write only the maps that samples use, with their build IDs",
-             Mode::maps_on_use);
-    add_mode(0, "mmap2-buildid-all", "write every map with its build ID", Mode::maps_for_all);
-    add_mode('b', "build-ids", "add a build-id record for each file that samples hit",
-             Mode::records_on_use);
-    add_mode(0, "buildid-all", "add a build-id record for each mapped file", Mode::records_for_all);
-    flags.add_value(0, "known-build-ids", "LIST",
-                    "use these IDs: \"ID PATH,...\" or file://FILE (alone, it implies -b)",
-                    [this](const std::string& value) { add_known_ids(value); });
-    flags.add_switch(0, "unwind", "replace registers and stack dumps with callchains",
-                     writer_.unwound);
-    flags.add_value(
-        0, "archive", "DIR",
-        "copy the files that samples hit into this build-id cache (alone, it implies -B)",
-        injector_.archive);
+    {
+      const Flags::Group group(flags, "Build IDs");
+      add_mode('B', "mmap2-buildids", "write only the maps that samples use, with their build IDs",
+               Mode::maps_on_use);
+      add_mode(0, "mmap2-buildid-all", "write every map with its build ID", Mode::maps_for_all);
+      add_mode('b', "build-ids", "add a build-id record for each file that samples hit",
+               Mode::records_on_use);
+      add_mode(0, "buildid-all", "add a build-id record for each mapped file",
+               Mode::records_for_all);
+      flags.add_value(0, "known-build-ids", "LIST",
+                      "use these IDs: \"ID PATH,...\" or file://FILE (alone, it implies -b)",
+                      [this](const std::string& value) { add_known_ids(value); });
+    }
+    {
+      const Flags::Group group(flags, "For another machine");
+      flags.add_switch(0, "unwind", "replace registers and stack dumps with callchains",
+                       writer_.unwound);
+      flags.add_value(
+          0, "archive", "DIR",
+          "copy the files that samples hit into this build-id cache (alone, it implies -B)",
+          injector_.archive);
+    }
     add_file_search_flags(flags, options.symbols);
     add_gate_flags(flags, options.gates);
     add_run_flags(flags, options);

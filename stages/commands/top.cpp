@@ -65,24 +65,30 @@ class Top final : public Command {
                   "follow frame pointers (default for the whole machine)");
     add_perf_flag(0, "call-graph", "MODE", "as perf record's (default for processes: dwarf)");
     flags.add_value('e', "event", "NAME", "the event to record, or of the input to show", event_);
-    flags.add_value('d', "delay", "SECONDS", "the length of an interval (default: 1)",
-                    [this](const std::string& value) {
-                      constexpr u64 kShortest = 50'000'000;
-                      interval_ns_ =
-                          parse_duration(formats::parse_amount(value) ? value + 's' : value);
-                      if (interval_ns_ < kShortest)
-                        throw std::runtime_error(value + " is below the least, 0.05");
-                    });
-    flags.add_value('E', "entries", "N",
-                    "at most this many rows (default: 20, or what the screen holds)",
-                    [this](const std::string& value) { most_rows_ = parse_count(value); });
-    flags.add_choice(0, "children", "rank functions with their callees",
-                     "rank them by their own samples (default)",
-                     [this](bool wanted) { children_ = wanted; });
-    flags.add_switch(0, "stdio", "print tables, also on a terminal", prints_tables_);
-    flags.add_value(0, "comms", "LIST", "only these commands", [this](const std::string& value) {
-      for (std::string& name : parse_list(value)) options.selection.comms.insert(std::move(name));
-    });
+    {
+      const Flags::Group group(flags, "The table");
+      flags.add_value('d', "delay", "SECONDS", "the length of an interval (default: 1)",
+                      [this](const std::string& value) {
+                        constexpr u64 kShortest = 50'000'000;
+                        interval_ns_ =
+                            parse_duration(formats::parse_amount(value) ? value + 's' : value);
+                        if (interval_ns_ < kShortest)
+                          throw std::runtime_error(value + " is below the least, 0.05");
+                      });
+      flags.add_value('E', "entries", "N",
+                      "at most this many rows (default: 20, or what the screen holds)",
+                      [this](const std::string& value) { most_rows_ = parse_count(value); });
+      flags.add_choice(0, "children", "rank functions with their callees",
+                       "rank them by their own samples (default)",
+                       [this](bool wanted) { children_ = wanted; });
+      flags.add_switch(0, "stdio", "print tables, also on a terminal", prints_tables_);
+    }
+    {
+      const Flags::Group group(flags, "Selection");
+      flags.add_value(0, "comms", "LIST", "only these commands", [this](const std::string& value) {
+        for (std::string& name : parse_list(value)) options.selection.comms.insert(std::move(name));
+      });
+    }
     add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
     add_file_search_flags(flags, options.symbols);
@@ -107,6 +113,7 @@ class Top final : public Command {
  private:
   void add_perf_flag(char letter, const std::string& name, const std::string& value_name,
                      const std::string& help) {
+    const Flags::Group group(flags, "Recording");
     flags.add_value(
         letter, name, value_name, help,
         [this, name, has_value = !value_name.empty()](const std::string& value) {
