@@ -78,13 +78,14 @@ expect "the hottest functions" "$(grep -v '^\[unknown' hottest | head -n 3 | cut
 expect "a function on both hosts" "$(cut -f 4 hottest | grep -c -m 1 -x 2)" 1
 
 recipe "One version against another" >versions
-column=2
-for host in web1 web2; do
-  IFS=$'\t' read -r name share < <(reported -F overhead -i $host/perf.data)
+# Only those that grew most are listed.
+IFS=$'\t' read -r name before after < <(grep -v '^\[unknown' versions)
+for pair in "web1 $before" "web2 $after"; do
+  read -r host listed <<<"$pair"
   # The two round a half differently.
-  expect "the share of $name on $host" "$(awk -F '\t' -v name="$name" -v column=$column -v share="$share" \
-    '$1 == name { print ($column - share) ^ 2 < 0.00011 }' versions)" 1
-  column=3
+  expect "the share of $name on $host" "$(reported -F overhead -i "$host/perf.data" |
+    awk -F '\t' -v name="$name" -v listed="$listed" \
+      '$1 == name { share = $2 } END { print (share - listed) ^ 2 < 0.00011 }')" 1
 done
 
 recipe "Back into pipex"

@@ -98,6 +98,7 @@ FuzzOutcome fuzz_recording(Bytes input) {
     attempt<std::runtime_error>(outcome, [&] {
       auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
       opened.name = "input";
+      opened.status.st_mtim = {};  // The header would show it.
       pass.read(opened, stages::Planner([&plan](const pipeline::Recording&) { return plan; }));
     });
     target.output().drain();
@@ -119,7 +120,7 @@ FuzzOutcome fuzz_profile_file(Bytes input) {
   attempt<std::runtime_error>(outcome, [&] {
     auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
     opened.name = "input";
-    opened.status.st_mtim = {};  // The header would show it.
+
     const auto everything = [](pipeline::ProfileFile::Kind) {
       return pipeline::ImportOptions{
           .details = {Detail::stacks, Detail::thread, Detail::addresses, Detail::lines}};
