@@ -24,6 +24,7 @@ struct Input {
   // Likewise. It is false too for what only the reader of recordings can explain: an old recording,
   // the start of one, or a file of another known kind.
   bool may_be_profile_file();
+  bool is_elf_file() { return is_regular_file() && first_bytes().starts_with("\177ELF"); }
   // Whether writing to `path` would replace a part of this input.
   bool is_at(const std::string& path) const;
 

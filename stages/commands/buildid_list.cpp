@@ -1,3 +1,5 @@
+#include "formats/elf/elf_file.h"
+#include "pipeline/binaries/file_pool.h"
 #include "pipeline/binaries/this_machine.h"
 #include "stages/commands/command.h"
 
@@ -15,7 +17,10 @@ class BuildIdList final : public Command {
 
   void execute(Job& job) override {
     if (of_kernel_) return print_kernel_id(job);
-    Run run(job);
+    pipeline::Input input = pipeline::Input::open(options.input);
+    if (input.is_elf_file() && !options.input.empty() && options.input != "-")
+      return print_id_of_binary(job, input.name);
+    Run run(job, std::move(input));
     pipeline::Target target = run.target();
     using Listed = stages::BuildIdLister::Listed;
     stages::Plan plan = job.plan(Tracking::for_records);
@@ -31,6 +36,19 @@ class BuildIdList final : public Command {
     const formats::BuildId id = pipeline::running_kernel_build_id();
     if (id.empty())
       throw std::runtime_error("the running kernel has no build ID in /sys/kernel/notes");
+    print_id(job, id);
+  }
+
+  static void print_id_of_binary(Job& job, const std::string& path) {
+    pipeline::FilePool pool;
+    const auto file = pool.open(path);
+    if (!file) formats::throw_errno("cannot open " + path);
+    const formats::BuildId id = formats::ElfFile(file).build_id();
+    if (id.empty()) throw std::runtime_error(path + " has no build ID");
+    print_id(job, id);
+  }
+
+  static void print_id(Job& job, const formats::BuildId& id) {
     pipeline::Target target("-", job.budget, &job.interrupts);
     target.output().write(id.hex() + '\n');
     target.commit();

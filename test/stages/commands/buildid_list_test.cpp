@@ -42,5 +42,12 @@ BOOST_AUTO_TEST_CASE(a_recording_with_no_ids_lists_its_hits_and_says_what_to_do)
              "pipex: warning: the recording has no build IDs; `pipex inject -B` adds them\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_binary_gives_its_own_id) {
+  BOOST_TEST(run("pipex buildid-list -i app") ==
+             run("readelf -n app | sed -n 's/.*Build ID: //p'"));
+  BOOST_TEST(run("pipex buildid-list -i app").size() == 41U);
+  BOOST_TEST(shell("head -c 20 app >cut && pipex buildid-list -i cut").status == 2);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
