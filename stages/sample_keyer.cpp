@@ -34,6 +34,8 @@ SampleKeyer::TextOf SampleKeyer::text_of(const Key& key) {
          return std::string(name.empty() ? "[other]" : name);
        }},
       {"time", [this](const Sample& sample, const SampleTail&) { return time_text(sample.time); }},
+      {"trace", [this](const Sample& sample,
+                       const SampleTail& tail) { return raw_trace_text(sample, tail.raw); }},
       {"cgroup",
        [this](const Sample&, const SampleTail& tail) {
          const std::string_view path = parts_.recording.cgroup_path(tail.cgroup);
@@ -67,15 +69,28 @@ std::string SampleKeyer::time_text(u64 time) const {
              : fmt::format("{}.{:06}", time / kSecond, time % kSecond / 1000);
 }
 
-std::string SampleKeyer::field_text(const Key& key, const Sample& sample, Bytes raw) {
+const std::vector<formats::TraceField>& SampleKeyer::fields_of(const Sample& sample) {
   const auto [known, is_new] = fields_.try_emplace(sample.attr);
   const formats::Attr& attr = parts_.recording.events()[sample.attr].attr;
   if (is_new && attr.get(formats::Attr::kType) == formats::Attr::kTracepoint &&
       parts_.recording.tracepoints() != nullptr)
     known->second = formats::TraceField::all_of(*parts_.recording.tracepoints(),
                                                 attr.get(formats::Attr::kConfig));
-  const auto field = std::ranges::find(known->second, key.name, &formats::TraceField::name);
-  if (field == known->second.end()) return "N/A";
+  return known->second;
+}
+
+std::string SampleKeyer::raw_trace_text(const Sample& sample, Bytes raw) {
+  std::string text;
+  for (const formats::TraceField& field : fields_of(sample))
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", field.name,
+                        field.value_in(raw).value_or("N/A"));
+  return text.empty() ? "N/A" : text;
+}
+
+std::string SampleKeyer::field_text(const Key& key, const Sample& sample, Bytes raw) {
+  const auto& fields = fields_of(sample);
+  const auto field = std::ranges::find(fields, key.name, &formats::TraceField::name);
+  if (field == fields.end()) return "N/A";
   if (!key.is_raw && field->kind != formats::TraceField::Kind::text) {
     const std::string printed = pipeline::trace_text(*sample.event, parts_.recording,
                                                      parts_.tasks.host(), parts_.locations);
@@ -87,21 +102,28 @@ std::string SampleKeyer::field_text(const Key& key, const Sample& sample, Bytes 
   return field->value_in(raw).value_or("N/A");
 }
 
+bool SampleKeyer::is_parent(pipeline::StringId name) {
+  if (name >= is_parent_.size()) is_parent_.resize(name + 1);
+  std::optional<bool>& matches = is_parent_[name];
+  if (!matches) matches = name != 0 && options_.parent.is_found_in(parts_.locations.text(name));
+  return *matches;
+}
+
 std::string_view SampleKeyer::parent_of(const Sample& sample) {
   const pipeline::Locations& locations = parts_.locations;
   if (generation_ != locations.generation()) is_parent_.clear();
   generation_ = locations.generation();
-  std::string_view parent;
+  pipeline::StringId parent = 0;
+  const auto try_name = [&](pipeline::StringId name) {
+    if ((parent == 0 || options_.takes_outermost_parent) && is_parent(name)) parent = name;
+  };
   for (const pipeline::Frame& frame : sample.stack) {
-    const pipeline::StringId name = locations[frame.location].function;
-    if (name >= is_parent_.size()) is_parent_.resize(name + 1);
-    std::optional<bool>& matches = is_parent_[name];
-    if (!matches) matches = name != 0 && options_.parent.is_found_in(locations.text(name));
-    if (!*matches) continue;
-    parent = locations.text(name);
-    if (!options_.takes_outermost_parent) break;
+    const pipeline::Location& location = locations[frame.location];
+    for (const pipeline::SourceFrame& inlined : locations.sources_of(location))
+      try_name(inlined.function);
+    try_name(location.function);
   }
-  return parent;
+  return locations.text(parent);
 }
 
 void SampleKeyer::on_batch(const pipeline::Batch& batch) {

@@ -49,7 +49,10 @@ class SampleKeyer final : public pipeline::Stage {
 
   TextOf text_of(const Key& key);
   std::string time_text(u64 time) const;
+  const std::vector<formats::TraceField>& fields_of(const pipeline::Sample& sample);
+  std::string raw_trace_text(const pipeline::Sample& sample, Bytes raw);
   std::string field_text(const Key& key, const pipeline::Sample& sample, Bytes raw);
+  bool is_parent(pipeline::StringId name);
   std::string_view parent_of(const pipeline::Sample& sample);
 
   Parts parts_;

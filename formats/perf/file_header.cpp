@@ -14,7 +14,8 @@ std::string describe_other_data(std::string_view start) {
   }
   const std::string problem = "is not perf data";
   if (start.starts_with("\177ELF")) return problem + " but an ELF file";
-  if (start.starts_with("\x1f\x8b")) return problem + " but a gzip file; pipe it through zcat";
+  if (start.starts_with("\x1f\x8b"))
+    return problem + " but a gzip file; pipe it through zcat, unless it is a pprof file";
   if (start.starts_with("\x28\xb5\x2f\xfd"))
     return problem + " but a zstd file; pipe it through zstdcat";
   return problem + "; it starts with \"" + std::string(start.substr(0, Preamble::kSize)) + '"';

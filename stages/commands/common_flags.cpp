@@ -169,8 +169,8 @@ void check_event_choice(const CommonOptions& options, const std::string& event) 
         fmt::format("--{} weighs by time, and takes no --event", name_of(options.weighing)));
 }
 
-void add_label_flag(Flags& flags, pipeline::UserLabels& labels) {
-  flags.add_value(0, "label", "KEY=VALUE", "say this of every sample; it may be repeated",
+void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels& labels) {
+  flags.add_value(0, "label", "KEY=VALUE", help + "; it may be repeated",
                   [&labels](const std::string& value) {
                     const std::size_t equals = value.find('=');
                     if (equals == 0 || equals == std::string::npos)

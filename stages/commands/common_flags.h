@@ -47,7 +47,7 @@ void check_presentation(const pipeline::Presentation& presentation, bool is_draw
 void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing);
 // Throws if an --event was given beside one of them.
 void check_event_choice(const CommonOptions& options, const std::string& event);
-void add_label_flag(Flags& flags, pipeline::UserLabels& labels);
+void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels& labels);
 void add_gate_flags(Flags& flags, Gates& gates);
 void add_compression_flag(Flags& flags, stages::Writer::Options& writer);
 // -o and -z, for a command that writes perf data.

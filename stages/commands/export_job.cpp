@@ -39,7 +39,7 @@ void ExportOptions::add_flags(Flags& flags) {
     flags.add_value(0, "exec", "COMMAND",
                     "run this shell command for each finished file, which is its $1", command);
   }
-  add_label_flag(flags, labels);
+  add_label_flag(flags, "add this label to every sample (pprof)", labels);
   const Flags::Group group(flags, "Pages and flame graphs");
   add_presentation_flags(flags, presentation);
   flags.add_switch(0, "source", "put the hot lines of the hottest functions into a page",

@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "pipeline/views/report/peek.h"
 #include "pipeline/views/report/recording_text.h"
 #include "pipeline/views/report/report_printer.h"
@@ -50,6 +52,10 @@ class Report final : public Command {
     if (layout_.is_data() && (prints_header_ || view_ != View::histogram))
       throw std::runtime_error("json and csv hold the table alone, and no header or listing");
     options.reshaping.hides_unnamed = layout_.hides_unnamed();
+    if (!options.input.empty() && paths_.size() == 1 && !std::filesystem::exists(paths_[0]) &&
+        paths_[0] != "-")
+      throw std::runtime_error("there is no file " + paths_[0] +
+                               "; to select functions as perf does, use --symbol-filter");
     Inputs inputs = Inputs::of(options, paths_);
     if (inputs.is_at("-"))
       throw std::runtime_error("the output is the input" +
@@ -170,10 +176,13 @@ class Report final : public Command {
       // Whether a pprof or folded file has callers shows only now.
       for (pipeline::StackId id = 1; id < profile.stacks.size() && !contents_->has_callchains; ++id)
         contents_->has_callchains = profile.stacks[id].caller != 0;
-      pipeline::ReportOptions layout = layout_.shape_for(*contents_, options.selection).options;
+      ReportLayout::Shape whole = layout_.shape_for(*contents_, options.selection);
+      pipeline::ReportOptions& layout = whole.options;
       layout.quiet = options.quiet;
       pipeline::print_report(profile, layout, job.services(), output);
       output.drain();  // Before any warning, which would else land inside it on a terminal.
+      if (whole.keyer.needs_parent && profile.entries.size() == 0)
+        job.messages.warn("-x leaves no samples; name a function of their stacks with -p");
     };
     plan.profiling = {.histogram = {.details = shape.details,
                                     .pruning = pipeline::pruning_rules_for(shape.options)},

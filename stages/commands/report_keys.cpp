@@ -32,8 +32,9 @@ void ReportKeys::add_flags_to(Flags& flags) {
   flags.add_switch('x', "exclude-other", "only samples that have such a parent",
                    keyer_.needs_parent);
   flags.add_value(
-      0, "time-quantum", "DURATION", "the step of the key time (default: 100ms)",
-      [this](const std::string& value) { keyer_.time_quantum = parse_duration(value); });
+      0, "time-quantum", "DURATION",
+      "the step of the key time (default: 100ms); a bare number is in ns",
+      [this](const std::string& value) { keyer_.time_quantum = parse_duration(value, 1); });
   flags.add_switch(0, "ns", "print that key in nanoseconds", keyer_.shows_nanoseconds);
   flags.add_switch(0, "raw-trace",
                    "print a tracepoint's fields as they were recorded, as FIELD/raw does",
@@ -96,6 +97,8 @@ std::vector<const Column*> ReportKeys::named(std::string_view name, const TraceF
   if (const Column* column = pipeline::find_column(name)) {
     if (shows_data_offsets_ && column->name == "symbol_daddr")
       return {make(pipeline::data_symbol_with_offsets(), {std::string(column->name)})};
+    if (shows_raw_fields_ && column->name == "trace" && !fields.empty())
+      return {make(pipeline::raw_trace_column(), {"trace"})};
     const bool names_files = shows_directories_ && column->details.has(pipeline::Detail::lines);
     if (!names_files && !column->details.has(pipeline::Detail::sample_keys)) return {column};
     return {make(names_files ? pipeline::with_directories(*column) : *column,

@@ -21,6 +21,7 @@ class ReportKeys {
 
   void show_data_offsets() { shows_data_offsets_ = true; }
   bool has_parent_pattern() const { return !keyer_.parent.empty(); }
+  bool shows_raw_fields() const { return shows_raw_fields_; }
   bool shows_directories() const { return shows_directories_; }
   // For the columns that have been named.
   stages::SampleKeyer::Options keyer_options() const;

@@ -70,9 +70,9 @@ ReportLayout::ReportLayout(Flags& flags) {
   add_row_flags(flags);
   add_column_flags(flags);
   graphs_.add_to(flags);
-  flags.mark_as_new({"hierarchy", "percentage", "hide-unresolved", "mem-mode", "skip-empty",
-                     "no-skip-empty", "column-widths", "show-cpu-utilization", "showcpuutilization",
-                     "format"});
+  flags.mark_as_new({"hierarchy", "no-hierarchy", "percentage", "hide-unresolved", "mem-mode",
+                     "skip-empty", "no-skip-empty", "column-widths", "show-cpu-utilization",
+                     "showcpuutilization", "format"});
 }
 
 void ReportLayout::add_row_flags(Flags& flags) {
@@ -83,7 +83,8 @@ void ReportLayout::add_row_flags(Flags& flags) {
   flags.add_choice(0, "children", "add each function's callees to it (default with callchains)",
                    "show only each function's own samples",
                    [this](bool wanted) { children_ = wanted; });
-  flags.add_switch('H', "hierarchy", "give each key a level of its own", given_.is_hierarchy);
+  flags.add_choice('H', "hierarchy", "give each key a level of its own", "give each a column",
+                   [this](bool wanted) { given_.is_hierarchy = wanted; });
   flags.add_value(
       0, "percent-limit", "PCT", "leave out smaller rows and branches of call graphs",
       [this](const std::string& value) { given_.least_percent = parse_percent(value); });
@@ -165,11 +166,12 @@ ReportLayout::Columns ReportLayout::columns_named(std::string_view list, const C
 
 ReportLayout::Columns ReportLayout::sort_keys(const Contents& contents, bool by_branch) {
   const bool has_defaults = keys_.empty() ? adds_to_default_fields() : keys_.starts_with('+');
+  const char* of_tracepoints = columns_.shows_raw_fields() ? "trace_fields" : "trace";
   const char* defaults = given_.weighs_by_latency
                              ? "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,"
                                "blocked,local_ins_lat,local_p_stage_cyc"
                          : by_branch ? "comm,dso_from,symbol_from,symbol_to,cycles"
-                         : contents.has_only_tracepoints ? "trace"
+                         : contents.has_only_tracepoints ? of_tracepoints
                                                          : "comm,dso,symbol";
   return columns_named(fmt::format("{},{},{}", has_defaults ? defaults : "", keys_,
                                    columns_.has_parent_pattern() ? "parent" : ""),
@@ -221,7 +223,9 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
     return "-g needs callchains; record with -g or --call-graph";
   if (given_.weighs_by_latency && lacks(field::kDataSource))
     return "--mem-mode needs the sources of data; record with -d, or with perf mem record";
-  for (const Column* column : shape.options.order) {
+  Columns columns = shape.options.order;
+  add_columns(columns, shape.options.columns);
+  for (const Column* column : columns) {
     const auto is_among = [column](std::initializer_list<std::string_view> names) {
       return !column->is_trace_field && std::ranges::count(names, column->name) > 0;
     };
@@ -229,6 +233,8 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
       return fmt::format("the key '{}' needs {}", column->name, what);
     };
     if (column->details.has_any(contents.lacks)) return needs("a recording");
+    if (is_among({"overhead_sys", "overhead_us"}) && contents.lacks.has(Detail::thread))
+      return "the shares in the kernel and outside it need a recording or a pprof file";
     if (is_among({"state"}) && !contents.has_states) return needs("--off-cpu or --wall");
     if (column->details.has(Detail::branches) && !by_branch) return needs("branch stacks, and -b");
     if (is_among({"cgroup"}) && lacks(field::kCgroup))

@@ -46,7 +46,7 @@ class Script final : public Command {
                     [this](const std::string& value) { field_lists_.push_back(value); });
     flags.add_value(0, "format", "NAME", "text (the default), or a row for each sample: jsonl, csv",
                     [this](const std::string& value) { format_ = parse_format(value); });
-    add_label_flag(flags, labels_);
+    add_label_flag(flags, "add a column with this text (jsonl and csv)", labels_);
     add_text_switch(0, "per-event-dump", "write each event's samples to INPUT.EVENT.dump",
                     splits_events_);
     flags.add_switch('G', "hide-call-graph", "print only the sampled address",
@@ -129,7 +129,7 @@ class Script final : public Command {
       if (!text_flag_.empty())
         throw std::runtime_error(
             fmt::format("--{} is for text; jsonl and csv hold only samples", text_flag_));
-      if (printer_.hides_callchains) field_lists_.emplace_back("-stack");
+      if (printer_.hides_callchains) field_lists_.insert(field_lists_.begin(), "-stack");
       return;
     }
     if (!labels_.empty()) throw std::runtime_error("--label is for the formats jsonl and csv");
@@ -207,7 +207,7 @@ class Script final : public Command {
     plan.symbols.inlines = plan.symbols.inlines && recording.has_callchains();
     plan.needs = {.leaf = std::ranges::any_of(
                       std::array{symbol, dso, stack, ip, symbol_offset, source_line}, is_chosen),
-                  .stack = columns.has(stack),
+                  .stack = columns.has(stack) && !printer_.hides_callchains,
                   .data = columns.has(address),
                   .most_frames = most_frames_};
     const pipeline::SampleRowWriter::Options rows{format_.value_or(pipeline::RowFormat::jsonl),

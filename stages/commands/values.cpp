@@ -41,7 +41,7 @@ u64 parse_seconds(std::string_view text) {
   const auto seconds = formats::parse_number<u64>(text.substr(0, point));
   const auto nanoseconds = formats::parse_number<u64>(fraction);
   if (!fits || !seconds || !nanoseconds || *seconds > 18'000'000'000)
-    refuse_value(text, "a time in seconds, as `script` prints it ");
+    refuse_value(text, "a time in seconds, as `script` prints it");
   return *seconds * 1'000'000'000 + *nanoseconds;
 }
 
@@ -83,13 +83,14 @@ u64 parse_size(std::string_view text) {
   return parse_with_unit(text, units, "a size such as 64M or 1GiB");
 }
 
-u64 parse_duration(std::string_view text) {
+u64 parse_duration(std::string_view text, u64 usual_unit) {
   constexpr u64 kSecond = 1'000'000'000;
   constexpr std::string_view kWanted = "a duration such as 500ms, 10s or 5m";
   const u64 duration = parse_with_unit(text,
-                                       {{"us", 1000},
+                                       {{"ns", 1},
+                                        {"us", 1000},
                                         {"ms", 1'000'000},
-                                        {"", kSecond},
+                                        {"", usual_unit},
                                         {"s", kSecond},
                                         {"m", 60 * kSecond},
                                         {"min", 60 * kSecond},

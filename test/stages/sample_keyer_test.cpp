@@ -79,5 +79,29 @@ BOOST_AUTO_TEST_CASE(unresolved_samples_and_callers_can_be_left_out) {
              "100.00% [.] draw; 100.00% draw;main");
 }
 
+BOOST_AUTO_TEST_CASE(an_inlined_function_can_be_the_parent) {
+  BOOST_TEST(table("-g none --no-children -p '^outer' -s parent", inlined_profile()) ==
+             "100.00% outer");
+}
+
+BOOST_AUTO_TEST_CASE(a_parent_that_no_sample_has_is_pointed_out) {
+  BOOST_TEST(contains(shell("pipex report -x", profile()).err, "-x leaves no samples"));
+  BOOST_TEST(shell("pipex report -x -p draw", profile()).err == "");
+}
+
+BOOST_AUTO_TEST_CASE(the_raw_trace_is_the_fields_and_their_values) {
+  BOOST_TEST(table("-s trace --raw-trace", seeks({-5, 7, 7}).pipe()) ==
+             "66.67% sector=7; 33.33% sector=-5");
+  BOOST_TEST(table("--raw-trace", seeks({7}).pipe()) == "100.00% 7");
+}
+
+BOOST_AUTO_TEST_CASE(a_figure_between_two_keys_sorts_within_the_first) {
+  StreamBuilder stream = started({}).comm(7, "a").comm(8, "b").sample({.time = 2'000'000'000});
+  for (const auto& [second, period] : {std::pair<u64, u64>(2, 5), {3, 9}})
+    stream.sample({.pid = 8, .tid = 8, .time = second * 1'000'000'000, .period = period});
+  BOOST_TEST(table("-F time,period,comm --time-quantum 1000000000", stream.pipe()) ==
+             "2.000000 5 b; 2.000000 1 a; 3.000000 9 b");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

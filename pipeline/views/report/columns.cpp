@@ -198,6 +198,8 @@ Column with_directories(Column column) {
   return column;
 }
 
+Column raw_trace_column() { return sample_key_column("trace", "Trace output"); }
+
 Column data_symbol_with_offsets() {
   Column column = *find_column("symbol_daddr");
   column.details |= {Detail::addresses, Detail::symbol_extents};
@@ -225,8 +227,10 @@ PlainCell plain_cell(const Column& key, const KeySource& source) {
   if (!key.is_trace_field && !is_among({"cpu", "socket", "weight", "local_weight", "cycles",
                                         "symbol_size", "local_ins_lat", "local_p_stage_cyc"}))
     return {text};
-  if (const auto number = formats::parse_number<i64>(text)) return {std::to_string(*number), true};
-  return {text};
+  const auto number = formats::parse_number<i64>(text);
+  if (key.is_trace_field ? text == "N/A" : number ? *number < 0 : text != Profile::kPruned)
+    return {.text = "", .is_missing = true};
+  return number ? PlainCell{std::to_string(*number), true} : PlainCell{text};
 }
 
 std::string source_line_text(const Profile& profile, const ProfileFrame& frame, FrameParts parts) {

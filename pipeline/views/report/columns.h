@@ -48,12 +48,14 @@ const Column* find_column(std::string_view name);
 std::string column_names();
 // The same column, with files named by their whole paths.
 Column with_directories(Column column);
+// The key trace, with the fields as they were recorded.
+Column raw_trace_column();
 // The key symbol_daddr, with a row for each offset in a variable.
 Column data_symbol_with_offsets();
 // The text of a key as data: with no padding, and nothing but the name or the number.
 struct PlainCell {
   std::string text;
-  bool is_number = false;
+  bool is_number = false, is_missing = false;
 };
 PlainCell plain_cell(const Column& key, const KeySource& source);
 

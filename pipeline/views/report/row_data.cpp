@@ -9,9 +9,13 @@ namespace pipex::pipeline {
 
 namespace {
 // As `script` names them.
-std::string_view data_name_of(const Column& column) {
-  if (column.is_trace_field) return column.name;
-  return column.name == "symbol" ? "sym" : column.name == "sample" ? "samples" : column.name;
+std::string data_name_of(const Column& column) {
+  const std::string name(column.name);
+  if (!column.is_trace_field) return name == "symbol" ? "sym" : name == "sample" ? "samples" : name;
+  const Column* own = find_column(name);
+  const bool is_taken = (own != nullptr && own->name == name) || name == "sym" ||
+                        name == "samples" || name == "event";
+  return is_taken ? "trace_" + name : name;
 }
 
 PlainCell data_cell_of(const ProfileEvent& event, const Rows& rows, u32 row, const Column& column) {
@@ -20,9 +24,8 @@ PlainCell data_cell_of(const ProfileEvent& event, const Rows& rows, u32 row, con
   if (!column.is_share)
     return {column.value == &RowValues::samples ? std::to_string(value) : event.period_text(value),
             true};
-  const u64 total = std::max<u64>(rows.total(0).period, 1);
-  return {fmt::format("{:.4f}", 100 * static_cast<double>(value) / static_cast<double>(total)),
-          true};
+  const auto total = static_cast<double>(rows.total(0).period);
+  return {fmt::format("{:.4f}", total == 0 ? 0 : 100 * static_cast<double>(value) / total), true};
 }
 }  // namespace
 
@@ -39,7 +42,9 @@ RowData::RowData(const Profile& profile, const ReportOptions& options, Output& o
 }
 
 void RowData::append(std::string& line, const PlainCell& cell) const {
-  if (cell.is_number) {
+  if (cell.is_missing) {
+    line += is_json() ? "null" : "";
+  } else if (cell.is_number) {
     line += cell.text;
   } else if (is_json()) {
     line += formats::json_string(cell.text);

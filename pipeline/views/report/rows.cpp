@@ -6,6 +6,8 @@
 
 namespace pipex::pipeline {
 namespace {
+bool is_of_label(const Column* column) { return column->is_key() && column->frame_parts.empty(); }
+
 FrameParts frame_parts_of(const std::vector<const Column*>& columns) {
   FrameParts parts;
   for (const Column* column : columns) parts |= column->frame_parts;
@@ -130,7 +132,7 @@ u32 Rows::label_class(u32 label) {
   if (known != 0) return known;
   std::string cells = "|";  // Never empty, so that zero can mean "not known yet".
   for (const Column* column : options_.order) {
-    if (column->is_key() && column->frame_parts.empty())
+    if (is_of_label(column))
       cells += column->text({profile_, profile_.labels[label], profile_.frames[0], *last_comms_,
                              column->sample_key}) +
                '\0';
@@ -149,22 +151,40 @@ KeySource Rows::source_of(u32 row, const Column& key) const {
           frame(row)};
 }
 
+std::vector<u32> Rows::label_ranks(std::size_t count) const {
+  if (std::cmp_equal(count, std::ranges::count_if(options_.order, is_of_label)))
+    return label_texts_.ranks();
+  StringPool starts;
+  std::vector<u32> ranks(label_texts_.size());
+  for (StringId id = 1; id < ranks.size(); ++id) {
+    std::size_t end = 0;
+    for (std::size_t cell = 0; cell < count; ++cell) end = label_texts_[id].find('\0', end) + 1;
+    ranks[id] = starts.intern(label_texts_[id].substr(0, end));
+  }
+  const std::vector<u32> places = starts.ranks();
+  for (u32& rank : ranks) rank = places[rank];
+  return ranks;
+}
+
 std::vector<Rows::SortKey> Rows::sort_keys() const {
   std::vector<SortKey> keys;
-  bool has_label = false;
+  std::size_t ranked_label_keys = 0;
   bool has_frame = false;
-  for (const Column* column : options_.order) {
+  for (auto at = options_.order.begin(); at != options_.order.end(); ++at) {
+    const Column* column = *at;
     for (std::size_t member = 0; !column->is_key() && member < events_.size(); ++member) {
       keys.emplace_back(
           [this, column, member](u32 row) { return ~(values(row, member).*column->value); });
     }
     if (column->value == &RowValues::children)
       keys.emplace_back([this](u32 row) { return ~u64{rows_[row].depth}; });
-    if (column->is_key() && column->frame_parts.empty() && !has_label) {
-      has_label = true;
+    // All keys of the label up to the next figure sort as one.
+    const auto next_figure =
+        std::find_if_not(at, options_.order.end(), std::mem_fn(&Column::is_key));
+    const std::size_t label_keys = std::count_if(options_.order.begin(), next_figure, is_of_label);
+    if (is_of_label(column) && label_keys > std::exchange(ranked_label_keys, label_keys))
       keys.emplace_back(
-          [this, ranks = label_texts_.ranks()](u32 row) { return ranks[rows_[row].label]; });
-    }
+          [this, ranks = label_ranks(label_keys)](u32 row) { return ranks[rows_[row].label]; });
     if (!column->frame_parts.empty() && !has_frame) {
       has_frame = true;
       for (auto& part : frames_.sort_keys())

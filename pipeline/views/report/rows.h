@@ -94,6 +94,8 @@ class Rows {
   u32 label_class(u32 label);
   using SortKey = std::function<u64(u32 row)>;
   std::vector<SortKey> sort_keys() const;
+  // By label class: its place, going by the first `count` keys of the label.
+  std::vector<u32> label_ranks(std::size_t count) const;
 
   const Profile& profile_;
   const ReportOptions& options_;

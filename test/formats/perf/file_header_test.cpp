@@ -52,7 +52,8 @@ BOOST_AUTO_TEST_CASE(other_data_is_named_for_what_it_seems) {
     BOOST_TEST(problem(magic) ==
                "is in version 1 of perf's format (before Linux 3.4), which is not read");
   BOOST_TEST(problem("\177ELF") == "is not perf data but an ELF file");
-  BOOST_TEST(problem("\x1f\x8b") == "is not perf data but a gzip file; pipe it through zcat");
+  BOOST_TEST(problem("\x1f\x8b") ==
+             "is not perf data but a gzip file; pipe it through zcat, unless it is a pprof file");
   BOOST_TEST(problem("\x28\xb5\x2f\xfd") ==
              "is not perf data but a zstd file; pipe it through zstdcat");
   BOOST_TEST(problem("Error: not permitted") ==

@@ -44,5 +44,18 @@ BOOST_AUTO_TEST_CASE(events_with_no_samples_are_shown_if_asked) {
   BOOST_TEST(contains(run("pipex report --stats --no-skip-empty", stream), "idle stats:"));
 }
 
+BOOST_AUTO_TEST_CASE(a_later_flag_undoes_the_hierarchy) {
+  BOOST_TEST(report("-H --no-hierarchy", profile()) == report("", profile()));
+}
+
+BOOST_AUTO_TEST_CASE(a_folded_file_has_no_share_in_the_kernel) {
+  BOOST_TEST(
+      contains(refusal("pipex report --show-cpu-utilization", "main;f 1\n"), "need a recording"));
+}
+
+BOOST_AUTO_TEST_CASE(perfs_operand_for_a_function_gets_advice) {
+  BOOST_TEST(contains(refusal("pipex report -i - parse", profile()), "use --symbol-filter"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(a_bad_value_is_refused_with_what_was_wanted) {
   }
   for (const std::string time : {"1.0000000001", "99999999999"}) {
     BOOST_TEST(refusal("pipex report --time " + time, profile()) ==
-               "--time: '" + time + "' is not a time in seconds, as `script` prints it ");
+               "--time: '" + time + "' is not a time in seconds, as `script` prints it");
   }
 }
 

@@ -30,5 +30,19 @@ BOOST_AUTO_TEST_CASE(what_a_flat_table_cannot_hold_is_refused) {
   BOOST_TEST(refusal("pipex report --format xml") == "--format: 'xml' is not text, json or csv");
 }
 
+BOOST_AUTO_TEST_CASE(a_number_that_is_not_known_is_left_out) {
+  const std::string stream = started({}).sample({.ip = 0x1234}).pipe();
+  BOOST_TEST(run("pipex report -q --format json -F cpu,symbol_size | jq -c .events[].rows",
+                 stream) == "[{\"cpu\":null,\"symbol_size\":null}]\n");
+  BOOST_TEST(run("pipex report -q --format csv -F cpu,sample", stream) ==
+             "event,cpu,samples\ncpu-clock:HG,,1\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_share_of_nothing_is_zero) {
+  BOOST_TEST(
+      run("pipex report -q --format csv -F overhead_children -s sym -S main --percentage relative",
+          profile()) == "event,overhead_children,sym\ncpu-clock:HG,0.0000,main\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -52,6 +52,7 @@ BOOST_AUTO_TEST_CASE(fields_choose_and_order_the_columns_and_labels_come_last) {
                             "\n");
   BOOST_TEST(run("pipex script --format csv -G -F -comm,-time,+symoff | head -n 1", stream) ==
              "pid,tid,cpu,event,period,sym,dso,symoff\n");
+  BOOST_TEST(run("pipex script --format jsonl -G -F stack", stream) == "{\"stack\":[\"parse\"]}\n");
   BOOST_TEST(run("pipex script --format csv -F ip,symoff,srcline", stream) ==
              "ip,symoff,srcline\n0x7f0000001104,4,parse.c:20\n");
   BOOST_TEST(run("pipex script --format csv -F sym -S main", stream) == "sym\n");
