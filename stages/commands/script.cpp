@@ -55,8 +55,8 @@ class Script final : public Command {
                     [this](const std::string& value) { most_frames_ = parse_count(value); });
     flags.add_switch(0, "full-source-path", "print the whole path of a source line's file",
                      printer_.paths.whole_sources);
-    flags.add_switch(0, "show-kernel-path", "name the kernel and its modules by their files",
-                     printer_.paths.kernel_files);
+    flags.add_switch(0, "show-kernel-path", "name the kernel by its vmlinux, if one is read",
+                     printer_.paths.kernel_file);
   }
 
   void add_time_flags() {

@@ -71,11 +71,8 @@ std::string dso_text_of(const Locations& locations, const Frame& frame, ScriptFi
                         PathStyle paths) {
   if (!fields.has(ScriptField::dso)) return "";
   const Location& location = locations[frame.location];
-  const Module& module = locations.module_of(location);
-  // As with perf, dsoff names a module by its file.
-  const bool names_file = fields.has(ScriptField::dso_offset) && !paths.kernel_files;
   const auto path =
-      formats::printable(locations.text(names_file ? module.path : shown_path_of(module, paths)));
+      formats::printable(locations.text(shown_path_of(locations.module_of(location), paths)));
   const bool has_offset = fields.has(ScriptField::dso_offset) && frame.location != kUnmapped &&
                           !formats::is_kernel(frame.mode);
   return has_offset ? fmt::format(" ({}+{:#x})", path, location.offset + (frame.is_return ? 1 : 0))

@@ -6,14 +6,11 @@
 namespace pipex::pipeline {
 struct PathStyle {
   bool whole_sources = false;  // Not only the base name of a source file.
-  bool kernel_files = false;   // The files of the kernel and its modules, not "[ext4]".
+  bool kernel_file = false;    // The vmlinux that was read, not "[kernel.kallsyms]".
 };
 
 inline StringId shown_path_of(const Module& module, PathStyle paths) {
-  if (!module.is_in_kernel) return module.path;
-  return !paths.kernel_files        ? module.name
-         : module.kernel_image != 0 ? module.kernel_image
-                                    : module.path;
+  return paths.kernel_file && module.kernel_image != 0 ? module.kernel_image : module.path;
 }
 // "parse.c:20", not yet printable. Empty if the file is not known.
 std::string source_line_text(const Locations& locations, const SourceFrame& source,

@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(a_whole_path_starts_where_the_compiler_ran) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_kernel_and_its_modules_can_be_named_by_their_files) {
+BOOST_AUTO_TEST_CASE(a_module_is_named_by_its_file_and_the_kernel_can_be) {
   library("image", {"_text"});
   const std::string stream = StreamBuilder()
                                  .kernel(kKernelText, 0x1000)
@@ -88,7 +88,7 @@ BOOST_AUTO_TEST_CASE(the_kernel_and_its_modules_can_be_named_by_their_files) {
                                  .sample({.ip = kKernelText + 0x1000, .mode = CpuMode::kernel})
                                  .pipe();
   BOOST_TEST(squeezed(run("pipex script -F ip,dso -k image", stream)) ==
-             "ffffffff81000000 ([kernel.kallsyms]); ffffffff81001000 ([snd_dummy])");
+             "ffffffff81000000 ([kernel.kallsyms]); ffffffff81001000 (/lib/snd-dummy.ko)");
   BOOST_TEST(squeezed(run("pipex script -F ip,dso -k image --show-kernel-path", stream)) ==
              "ffffffff81000000 (image); ffffffff81001000 (/lib/snd-dummy.ko)");
 }
