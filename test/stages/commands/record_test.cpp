@@ -33,6 +33,12 @@ BOOST_AUTO_TEST_CASE(an_ending_picks_an_export) {
       "app;parse;alloc 80\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_pprof_export_takes_the_users_labels) {
+  const std::string profile =
+      faked("pipex record --label rack=top-left -o a.pb.gz true; zcat a.pb.gz");
+  BOOST_TEST((contains(profile, "rack") && contains(profile, "top-left")));
+}
+
 BOOST_AUTO_TEST_CASE(an_export_weighs_waits_and_hands_on_windows) {
   write("stream", SwitchStream(*this).sleeps(0, "main").arrives(1500).pipe());
   BOOST_TEST(faked(R"(pipex record --wall --every 1us -o %n.folded --exec 'cat "$1"' true)") ==
