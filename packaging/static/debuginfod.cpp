@@ -2,6 +2,8 @@
 // bring a second C library, which works only if it is the very version that was linked in.
 #include "formats/debuginfod.h"
 
+#include <tuple>
+
 #include "formats/errors.h"
 
 namespace pipex::formats {
@@ -15,7 +17,8 @@ namespace {
 
 Debuginfod::Debuginfod() : library_(nullptr) { refuse_downloads(); }
 
-Debuginfod::~Debuginfod() = default;
+// Never runs. Naming the fields keeps clang from calling them unused.
+Debuginfod::~Debuginfod() { std::ignore = std::tie(library_, client_); }
 
 Debuginfod::Fetched Debuginfod::fetch(Kind, const BuildId&, const GoOn&, const std::string&) {
   refuse_downloads();
