@@ -32,6 +32,9 @@ add_compile_definitions($<$<VERSION_GREATER_EQUAL:${fmt_VERSION},11>:FMT_DEPRECA
 if(PIPEX_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # The tests start pipex thousands of times, and relocating the sanitizers' tables doubles a start.
+  add_compile_options(-fno-pie)
+  add_link_options(-no-pie)
 endif()
 if(PIPEX_SANITIZE_THREADS)
   # Asio has fences that the sanitizer does not see, which could only add to its reports.
@@ -90,6 +93,9 @@ if(PIPEX_STATIC)
 endif()
 
 include(cmake/Install.cmake)
+if(PIPEX_SANITIZE OR PIPEX_SANITIZE_THREADS)  # No test of theirs reads the manual.
+  set_target_properties(pipex_describe pipex_manual PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)

@@ -27,7 +27,7 @@ add_executable(pipex_tests main.cpp support/example.cpp support/random_history.c
                support/large_stream.cpp support/switches.cpp
                ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 26)
 # Checking the suites' own arithmetic would double their build.
 target_compile_options(pipex_tests PRIVATE -O0 $<$<BOOL:${PIPEX_SANITIZE}>:-fno-sanitize=undefined>)
 target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}"
@@ -45,7 +45,9 @@ target_link_libraries(pipex_flag_coverage PRIVATE pipex_commands)
 add_test(NAME empty_call_log COMMAND sh -c [[rm -rf "$0" && mkdir "$0"]] ${calls})
 
 set_tests_properties(empty_call_log PROPERTIES FIXTURES_SETUP empty_log)
-if(NOT PIPEX_SANITIZE_THREADS)
+if(PIPEX_SANITIZE OR PIPEX_SANITIZE_THREADS)
+  set_target_properties(pipex_flag_coverage PROPERTIES EXCLUDE_FROM_ALL ON)
+else()
   add_test(NAME flag_coverage COMMAND pipex_flag_coverage ${calls})
   set_tests_properties(flag_coverage PROPERTIES FIXTURES_REQUIRED full_log)
 endif()
