@@ -8,10 +8,10 @@
 namespace pipex::pipeline {
 
 namespace {
-using Kind = Page::View::Kind;
+using ViewKind = Page::View::Kind;
 
 struct Choice {
-  Kind kind = Kind::all;
+  ViewKind kind = ViewKind::all;
   std::string name = {};
   std::function<bool(const Label&)> has = {};
   u64 period = 0;
@@ -29,7 +29,7 @@ class PageExport {
   }
 
   void write(Output& output) {
-    const std::array groups{choices_of(Kind::command), choices_of(Kind::thread)};
+    const std::array groups{choices_of(ViewKind::command), choices_of(ViewKind::thread)};
     Page page(heading());
     // Each group of choices takes a fifth of the room, half of it in equal parts and half by
     // weight.
@@ -52,10 +52,10 @@ class PageExport {
     return static_cast<double>(period) / static_cast<double>(std::max<u64>(selected_.period, 1));
   }
 
-  std::vector<Choice> choices_of(Kind kind) {
+  std::vector<Choice> choices_of(ViewKind kind) {
     constexpr std::size_t kMostChoices = 40;
     const auto key_of = [kind](const Label& label) {
-      return kind == Kind::command ? i64{label.comm} : i64{label.tid};
+      return kind == ViewKind::command ? i64{label.comm} : i64{label.tid};
     };
     struct Sum {
       u64 period = 0;
@@ -80,7 +80,7 @@ class PageExport {
       const Label& label = profile_.labels[sum.heaviest_label];
       const std::string command(label.comm != 0 ? profile_.texts[label.comm] : "[unknown]");
       choices.push_back(
-          {kind, kind == Kind::command ? command : fmt::format("{} {}", command, label.tid),
+          {kind, kind == ViewKind::command ? command : fmt::format("{} {}", command, label.tid),
            [key_of, wanted = key](const Label& other) { return key_of(other) == wanted; },
            sum.period});
       listed.insert(key);
