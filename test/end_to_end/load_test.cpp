@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 #include <regex>
 
+#include "test/support/example.h"
 #include "test/support/large_stream.h"
 
 namespace pipex::test {
@@ -10,16 +11,47 @@ BOOST_FIXTURE_TEST_SUITE(load_test, Workspace)
 
 namespace {
 // Each command, in some of its forms.
-const std::vector<std::vector<std::string>> kLoadedCommands{
-    {"report", "report -g none -s tid,sym", "report --no-children -g folded,0", "report --tasks"},
-    {"script -F +srcline", "script -G"},
-    {"export --format folded", "export --format pprof", "export --format firefox",
-     "export --format flamegraph", "export --format flamegraph --reverse --collapse-recursion",
-     "export --format html", "report --hide 7 --short-names --peek .", "annotate"},
-    {"diff", "diff --children", "diff --format flamegraph", "diff --format html"},
-    {"inject -B", "inject -b", "inject --buildid-all"},
-    {"filter --comms app"},
-    {"buildid-list", "buildid-list --with-hits"}};
+const std::vector<std::string> kLoadedForms{
+    "report",
+    "report -g none -s tid,sym",
+    "report --no-children -g folded,0",
+    "report --tasks",
+    "script -F +srcline",
+    "script -G",
+    "export --format folded",
+    "export --format pprof",
+    "export --format firefox",
+    "export --format flamegraph",
+    "export --format flamegraph --reverse --collapse-recursion",
+    "export --format html",
+    "report --hide 7 --short-names --peek .",
+    "annotate",
+    "diff",
+    "diff --children",
+    "diff --format flamegraph",
+    "diff --format html",
+    "inject -B",
+    "inject -b",
+    "inject --buildid-all",
+    "filter --comms app",
+    "buildid-list",
+    "buildid-list --with-hits"};
+
+// Deals the forms out to the dimensions, so that each form meets at least one.
+class ShortDraw {
+ public:
+  ShortDraw() { std::ranges::shuffle(forms_, std::mt19937(1)); }
+
+  std::vector<std::string> next() {
+    std::vector<std::string> hand(3);
+    for (std::string& form : hand) form = forms_[dealt_++ % forms_.size()];
+    return hand;
+  }
+
+ private:
+  std::vector<std::string> forms_ = kLoadedForms;
+  std::size_t dealt_ = 0;
+};
 
 struct Loaded {
   int status;
@@ -73,20 +105,29 @@ class Load {
 };
 }  // namespace
 
-// scripts/load sets PIPEX_LOAD_SEED, for every form of each command.
+// scripts/load sets PIPEX_LOAD_SEED, for every form on every dimension.
 BOOST_AUTO_TEST_CASE(a_stream_that_is_large_in_one_way_keeps_to_the_limit_and_to_one_answer) {
   const char* given_seed = std::getenv("PIPEX_LOAD_SEED");
   const auto seed = static_cast<unsigned>(given_seed != nullptr ? std::stoul(given_seed) : 1);
-  std::mt19937 random(seed);
+  ShortDraw short_draw;
   for (const std::string& dimension : LargeStream::kDimensions) {
     write("in", LargeStream(*this, dimension, seed).stream.pipe());
-    for (const auto& forms : kLoadedCommands) {
-      const std::string& drawn = forms[random() % forms.size()];
-      for (const std::string& command : given_seed != nullptr ? forms : std::vector{drawn}) {
-        BOOST_TEST_CONTEXT(dimension << ": " << command) { Load(*this).check(command); }
-      }
+    for (const std::string& command : given_seed != nullptr ? kLoadedForms : short_draw.next()) {
+      BOOST_TEST_CONTEXT(dimension << ": " << command) { Load(*this).check(command); }
     }
   }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone, Example) {
+  run(R"(seq 200000 | awk '{ print "a" $1 % 97 ";b" $1 % 89 ";c" $1 % 83 ";d" $1 % 7, 1 }' >paths; seq 60000 | sed 's/.*/f& 1/' >names)");
+  BOOST_TEST(run("pipex diff paths paths --children --fail-above 0 --memory-limit 32M") ==
+             run("pipex diff paths paths --children --fail-above 0"));
+  BOOST_TEST(contains(shell("pipex diff paths paths -o a.svg --memory-limit 32M").err,
+                      "some of its paths end in [pruned]"));
+  const std::string refused = refusal("pipex diff names names --fail-above 0 --memory-limit 32M");
+  BOOST_TEST(contains(refused, "the functions to compare do not fit a --memory-limit of 32 MiB; "));
+  run(fmt::format("pipex diff names names --fail-above 0 --memory-limit {}M",
+                  std::stoi(refused.substr(refused.rfind("; ") + 2))));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

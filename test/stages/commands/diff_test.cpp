@@ -1,7 +1,5 @@
 #include "test/support/example.h"
 
-#include <fmt/core.h>
-
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(diff_test, Example)
 
@@ -107,18 +105,6 @@ BOOST_AUTO_TEST_CASE(a_gate_that_cannot_be_exact_is_refused) {
   BOOST_TEST(refusal("pipex diff -q whole functions --fail-above 1") ==
              "--fail-above cannot be checked exactly: functions" + advice);
   BOOST_TEST(shell("pipex diff whole functions --fail-total-above 1").status == 0);
-}
-
-BOOST_AUTO_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone) {
-  run(R"(seq 200000 | awk '{ print "a" $1 % 97 ";b" $1 % 89 ";c" $1 % 83 ";d" $1 % 7, 1 }' >paths; seq 60000 | sed 's/.*/f& 1/' >names)");
-  BOOST_TEST(run("pipex diff paths paths --children --fail-above 0 --memory-limit 32M") ==
-             run("pipex diff paths paths --children --fail-above 0"));
-  BOOST_TEST(contains(shell("pipex diff paths paths -o a.svg --memory-limit 32M").err,
-                      "some of its paths end in [pruned]"));
-  const std::string refused = refusal("pipex diff names names --fail-above 0 --memory-limit 32M");
-  BOOST_TEST(contains(refused, "the functions to compare do not fit a --memory-limit of 32 MiB; "));
-  run(fmt::format("pipex diff names names --fail-above 0 --memory-limit {}M",
-                  std::stoi(refused.substr(refused.rfind("; ") + 2))));
 }
 
 BOOST_AUTO_TEST_CASE(with_no_files_the_last_two_recordings_are_compared) {
