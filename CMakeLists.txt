@@ -4,7 +4,7 @@ project(pipex VERSION 0.1.0 DESCRIPTION "Streaming processor for Linux perf data
 option(BUILD_TESTING "Build the tests" ON)
 option(PIPEX_SANITIZE "Build with the address, leak and undefined-behaviour sanitizers" OFF)
 option(PIPEX_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
-option(PIPEX_COVERAGE "Count the lines that run" OFF)
+option(PIPEX_COVERAGE "Count the lines that run (needs clang)" OFF)
 option(PIPEX_FUZZ "Build the fuzz targets (needs clang)" OFF)
 option(PIPEX_STATIC "Link a program that needs no other file, and build nothing else" OFF)
 option(PIPEX_WERROR "Treat compiler warnings as errors" OFF)
@@ -35,11 +35,17 @@ if(PIPEX_SANITIZE)
   # The tests start pipex thousands of times, and relocating the sanitizers' tables doubles a start.
   add_compile_options(-fno-pie)
   add_link_options(-no-pie)
+  set(clang_options -fsanitize-address-use-after-return=never
+                    -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/not_sanitized.txt)
+  add_compile_options("$<$<CXX_COMPILER_ID:Clang>:${clang_options}>")
 endif()
 if(PIPEX_SANITIZE_THREADS)
   # Asio has fences that the sanitizer does not see, which could only add to its reports.
-  add_compile_options(-fsanitize=thread -Wno-tsan)
+  add_compile_options(-fsanitize=thread $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   add_link_options(-fsanitize=thread)
+endif()
+if(PIPEX_SANITIZE OR PIPEX_SANITIZE_THREADS)
+  add_compile_definitions(PIPEX_SANITIZED)  # Unlike g++, clang has no macro that says so.
 endif()
 if(PIPEX_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -56,9 +62,7 @@ if(PIPEX_STATIC)
 endif()
 
 include(cmake/Embed.cmake)
-add_library(pipex_library STATIC ${library_sources} ${compat_sources} ${embedded_source})
-# Only the wrappers may use the members that are kept for release 0.1.
-set_source_files_properties(${compat_sources} PROPERTIES COMPILE_OPTIONS -UPIPEX_OWN_TREE)
+add_library(pipex_library STATIC ${library_sources} $<TARGET_OBJECTS:pipex_compat> ${embedded_source})
 set_target_properties(pipex_library PROPERTIES OUTPUT_NAME pipex EXPORT_NAME pipex)
 target_compile_features(pipex_library PUBLIC cxx_std_20)
 target_include_directories(pipex_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
@@ -69,6 +73,12 @@ target_link_libraries(pipex_library
   PUBLIC Boost::headers Threads::Threads
   PRIVATE ${fmt_library} PkgConfig::PIPEX_LIBRARIES pipex::iberty ${CMAKE_DL_LIBS})
 
+# Only the wrappers may use the members that are kept for release 0.1.
+add_library(pipex_compat OBJECT ${compat_sources})
+target_compile_options(pipex_compat PRIVATE -UPIPEX_OWN_TREE)
+target_include_directories(pipex_compat PRIVATE $<TARGET_PROPERTY:pipex_library,INCLUDE_DIRECTORIES>)
+target_link_libraries(pipex_compat PRIVATE ${fmt_library} Threads::Threads)
+
 add_library(pipex_commands STATIC ${command_sources})
 target_compile_definitions(pipex_commands PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pipex_commands PUBLIC pipex_library ${fmt_library})
@@ -77,11 +87,13 @@ add_executable(pipex stages/commands/main.cpp)
 target_link_libraries(pipex PRIVATE pipex_commands)
 
 if(PIPEX_COVERAGE)
+  # Each process adds its counts to one of its program's files.
+  set(counting -fprofile-instr-generate=${PROJECT_BINARY_DIR}/counts/%2m.profraw)
   foreach(target pipex_library pipex_commands)
-    target_compile_options(${target} PRIVATE --coverage -fprofile-update=atomic
-                           -fprofile-exclude-files=/usr/include/)
+    target_compile_options(${target} PRIVATE ${counting} -fcoverage-mapping -fprofile-update=atomic
+                           -fprofile-list=${PROJECT_SOURCE_DIR}/cmake/not_counted.txt)
   endforeach()
-  target_link_options(pipex_library PUBLIC --coverage)
+  target_link_options(pipex_library PUBLIC ${counting})
 endif()
 
 if(PIPEX_STATIC)

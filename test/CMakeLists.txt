@@ -27,7 +27,6 @@ add_executable(pipex_tests main.cpp support/example.cpp support/random_history.c
                support/large_stream.cpp support/switches.cpp
                ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(pipex_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 26)
 # Checking the suites' own arithmetic would double their build.
 target_compile_options(pipex_tests PRIVATE -O0 $<$<BOOL:${PIPEX_SANITIZE}>:-fno-sanitize=undefined>)
 target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}"

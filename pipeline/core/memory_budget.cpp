@@ -109,7 +109,7 @@ void MemoryBudget::settle() {
 
 void MemoryBudget::watch_resident_size() {
 // A sanitizer's shadow memory and quarantine are not ours to budget.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#if !defined(PIPEX_SANITIZED) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   // With a fixed threshold, large blocks go back to the system when they are freed.
   ::mallopt(M_MMAP_THRESHOLD, 128 * kKiB);
   ::mallopt(M_ARENA_MAX, 1);

@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(a_pruned_result_keeps_its_total_and_its_heaviest_stack) {
   BOOST_TEST(outcome.out == "13000\n:7;light;heavy 1000\n");
   BOOST_TEST(contains(read("out"), ";[pruned];light "));
   BOOST_TEST(contains(outcome.err, "[pruned]"));
-#ifndef __SANITIZE_ADDRESS__
+#ifndef PIPEX_SANITIZED
   run("/usr/bin/time -f %M -o peak pipex export -o a.svg --memory-limit 32M", stream.pipe());
   BOOST_TEST(std::stoull(read("peak")) * kKiB <= 32 * kMiB);
 #endif

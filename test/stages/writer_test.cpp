@@ -103,8 +103,9 @@ BOOST_AUTO_TEST_CASE(features_survive_both_conversions) {
 BOOST_AUTO_TEST_CASE(a_failed_write_harms_no_file) {
   write("target", "precious");
   // The limit would also cut the counters of a coverage build, so they go elsewhere.
-  BOOST_TEST(shell("ulimit -f 16; GCOV_PREFIX=$PWD pipex inject -o target", many_samples().pipe())
-                 .status == 2);
+  BOOST_TEST(
+      shell("ulimit -f 16; LLVM_PROFILE_FILE=counts pipex inject -o target", many_samples().pipe())
+          .status == 2);
   BOOST_TEST(read("target") == "precious");
   BOOST_TEST(shell("pipex report >/dev/full", many_samples().pipe()).status == 2);
 }
