@@ -1,6 +1,6 @@
 #include "stages/script_printer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>  // Debian's libfmt has format_to under a name that only g++ looks for.
 
 #include <charconv>
 
