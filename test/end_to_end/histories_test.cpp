@@ -77,11 +77,12 @@ BOOST_AUTO_TEST_CASE(random_histories_report_as_a_naive_model_does_after_every_i
                               library("1.so", {"f1_0", "f1_1", "f1_2", "f1_3"})};
   for (unsigned seed = 1; seed <= 12; ++seed) {
     const NaiveModel model(libraries, seed);
-    BOOST_TEST(rows(model.stream.pipe(), "-s comm,sym") == model.rows(), "seed " << seed);
+    BOOST_TEST(rows(model.stream.pipe(), "-s comm,sym") == model.rows(),
+               fmt::format("seed {}", seed));
     for (const std::string mode : {"-B", "-b", "--buildid-all", "--mmap2-buildid-all", "-B -z"}) {
       BOOST_TEST(
           rows(run("pipex inject " + mode, model.stream.pipe()), "-s comm,sym") == model.rows(),
-          "seed " << seed << ", " << mode);
+          fmt::format("seed {}, {}", seed, mode));
     }
   }
 }

@@ -15,7 +15,7 @@ std::size_t expect_the_same_with_any_jobs(const Workspace& workspace, const std:
   };
   const std::string alone = output_with(1);
   for (const int jobs : {2, 8})
-    BOOST_TEST((output_with(jobs) == alone), line << " with " << jobs << " jobs");
+    BOOST_TEST((output_with(jobs) == alone), fmt::format("{} with {} jobs", line, jobs));
   return alone.size();
 }
 }  // namespace

@@ -140,7 +140,7 @@ BOOST_AUTO_TEST_CASE(a_failed_gate_exits_1_and_still_gives_the_result) {
     for (const std::string gate : {"--max-lost 9", "--max-unknown 11", "--min-samples 91"}) {
       const Outcome outcome = shell(fmt::format("pipex {} {}", command, gate), stream.pipe());
       BOOST_TEST((outcome.status == 1 && contains(outcome.err, gate) && !outcome.out.empty()),
-                 command << ' ' << gate);
+                 fmt::format("{} {}", command, gate));
     }
   }
 }

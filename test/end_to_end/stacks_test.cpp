@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "test/support/workspace.h"
 
 namespace pipex::test {
@@ -33,7 +35,7 @@ BOOST_AUTO_TEST_CASE(every_form_of_debug_data_gives_the_same_inlines_and_lines) 
                                    .pipe();
     BOOST_TEST(run("pipex script -F ip,sym,srcline | sed 's/^\\t *[0-9a-f]* //' | xargs", stream) ==
                    "inner source:2 (inlined) outer source:3 (inlined) host source:4\n",
-               flags << ' ' << after);
+               fmt::format("{} {}", flags, after));
     BOOST_TEST(rows(stream, "-s sym,srcline") == "1 host source:2");
     BOOST_TEST(rows(stream, "-s sym,srcline --no-inline") == "1 host source:2");
     BOOST_TEST(stacks(stream, "--no-inline") == "1 host");

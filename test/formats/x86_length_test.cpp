@@ -16,7 +16,8 @@ std::size_t x86_length_of(std::string_view hex, bool is_64_bit = true) {
 void check_x86_instructions(std::initializer_list<std::string> instructions, bool is_64_bit) {
   for (const std::string& hex : instructions) {
     BOOST_TEST(x86_length_of(hex + " 90 90 90 90", is_64_bit) == (hex.size() + 1) / 3, hex);
-    BOOST_TEST(x86_length_of(hex.substr(0, hex.size() - 2), is_64_bit) == 0U, hex << " cut short");
+    BOOST_TEST(x86_length_of(hex.substr(0, hex.size() - 2), is_64_bit) == 0U,
+               std::string(hex) + " cut short");
   }
 }
 }  // namespace

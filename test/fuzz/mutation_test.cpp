@@ -107,9 +107,9 @@ BOOST_AUTO_TEST_CASE(a_mutation_has_one_outcome_and_damage_lies_within_the_input
       }
     }
     // Otherwise the mutations would stop at the first check, or reach none.
-    BOOST_TEST(kinds.contains(Kind::read), "target " << i);
-    BOOST_TEST(kinds.size() > 1U, "target " << i);
-    BOOST_TEST(digests.size() > 5U, "target " << i);
+    BOOST_TEST(kinds.contains(Kind::read), fmt::format("target {}", i));
+    BOOST_TEST(kinds.size() > 1U, fmt::format("target {}", i));
+    BOOST_TEST(digests.size() > 5U, fmt::format("target {}", i));
   }
 }
 

@@ -111,7 +111,8 @@ BOOST_AUTO_TEST_CASE(any_number_of_runs_with_many_ties_merges_as_a_stable_sort) 
                std::ranges::count_if(events, [](const auto& event) { return event.time <= 500; }));
     merger.deliver_all();
     std::ranges::stable_sort(events, {}, &pipeline::Event::time);
-    BOOST_TEST(std::ranges::equal(order, events, {}, {}, &pipeline::Event::misc), runs << " runs");
+    BOOST_TEST(std::ranges::equal(order, events, {}, {}, &pipeline::Event::misc),
+               std::to_string(runs) + " runs");
   }
 }
 

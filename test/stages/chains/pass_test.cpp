@@ -86,9 +86,10 @@ BOOST_AUTO_TEST_CASE(for_random_histories_the_counted_path_equals_the_ordered_pa
     const std::string counted = profile_by(plan, 8, seed % 3 == 0 ? 32 * kMiB : kGiB);
     plan.profiling->may_count_first = false;
     const std::string ordered = profile_by(plan, 1, kGiB);
-    BOOST_TEST(occurrences(ordered, "entry") > 5U, "seed " << seed);
-    BOOST_TEST(contains(ordered, seed % 5 == 4 ? "text b1\n" : "text a1\n"), "seed " << seed);
-    BOOST_TEST((counted == ordered), "seed " << seed);
+    BOOST_TEST(occurrences(ordered, "entry") > 5U, fmt::format("seed {}", seed));
+    BOOST_TEST(contains(ordered, seed % 5 == 4 ? "text b1\n" : "text a1\n"),
+               fmt::format("seed {}", seed));
+    BOOST_TEST((counted == ordered), fmt::format("seed {}", seed));
   }
 }
 

@@ -276,7 +276,7 @@ BOOST_AUTO_TEST_CASE(the_input_is_the_named_one_or_else_a_pipe_or_else_perf_data
                                       {"</dev/null", "third"}}) {
       BOOST_TEST(
           contains(run(fmt::format("pipex {} {}", command, words), naming("second").pipe()), name),
-          command << ' ' << words);
+          fmt::format("{} {}", command, words));
     }
   }
   BOOST_TEST(refusal("pipex report -i missing") ==
