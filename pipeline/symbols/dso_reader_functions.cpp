@@ -44,9 +44,12 @@ std::string DsoReader::folded_function_at(Dso& dso, DsoContents& contents, const
   const auto* symbols = dynamic_cast<const ElfSymbols*>(&table);
   if (dso.kind != DsoKind::file || symbols == nullptr || (!options_.inlines && !options_.lines))
     return "";
+  // In any other file aliases are names of one function, and perf's choice among them stands.
+  if (!symbols->has_aliases_at(address) || !contents.binary ||
+      !contents.binary->may_have_folded_code())
+    return "";
   const std::vector<std::string> names = symbols->names_at(address);
-  // In any other file they are names of one function, and perf's choice among them stands.
-  if (names.size() < 2 || !contents.binary || !contents.binary->may_have_folded_code()) return "";
+  if (names.size() < 2) return "";
   const auto tables = sources_of(dso, contents);
   const auto function = tables ? tables->function_at(address) : std::nullopt;
   for (const std::string& name : names) {

@@ -27,6 +27,8 @@ class ElfSymbols final : public SymbolTable {
   std::string name_of(u64 address, bool demangle) const override;
   bool spill() override { return !holds_image_ && index_.spill(); }
 
+  // Unlike `names_at`, this reads nothing from the files.
+  bool has_aliases_at(u64 address) const { return aliases_at(address).size() > 1; }
   // All names of the symbol that holds the address, as they are spelled.
   std::vector<std::string> names_at(u64 address) const;
   // Whether local functions are listed too.
