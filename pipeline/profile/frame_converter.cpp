@@ -47,6 +47,14 @@ void FrameConverter::prefetch(std::span<const Frame> frames) const {
   }
 }
 
+FrameId FrameConverter::data_of(const Frame& frame) {
+  const FrameId leaf = leaf_of(frame);
+  ProfileFrame data = profile_.frames[leaf];
+  if (data.function != 0) return leaf;
+  data.offset = frame.address;
+  return profile_.frames.intern(data, frame.address);
+}
+
 StringId FrameConverter::text(StringId id) {
   if (id >= texts_.size()) texts_.resize(id + 1);
   if (texts_[id] == 0 && id != 0) texts_[id] = profile_.texts.intern(locations_.text(id));

@@ -22,6 +22,9 @@ class FrameConverter {
     return frame.location == kUnmapped ? profile_.frames.intern(unmapped(frame), frame.address)
                                        : converted(frame).leaf;
   }
+  // What a sample touched. Data with no name goes by its address, since a heap or a stack has no
+  // file to be an offset in.
+  FrameId data_of(const Frame& frame);
   // Appends the outer function, and then those that are inlined there.
   void append_frames(const Frame& frame, std::vector<FrameId>& to) {
     if (frame.location == kUnmapped) return to.push_back(leaf_of(frame));

@@ -164,7 +164,7 @@ Label ProfileBuilder::label_of(const SampleOwner& owner) {
 Label ProfileBuilder::label_of(const Sample& sample) {
   Label label =
       label_of(SampleOwner{sample.thread->comm, sample.pid, sample.tid, sample.cpu, sample.attr});
-  if (wants(Detail::data_address)) label.data = converter_.leaf_of(sample.data);
+  if (wants(Detail::data_address)) label.data = converter_.data_of(sample.data);
   if (wants(Detail::weight))
     label.weight = parts_.recording.layout(*sample.event).tail(sample.event->bytes()).weight;
   if (wants(Detail::sample_keys)) label.keys = profile_.texts.intern(sample.keys);

@@ -94,12 +94,6 @@ std::string symbol_size_text(const KeySource& source) {
   const u32 size = source.frame.function == 0 ? 0 : source.profile.extent_of(source.frame_id).size;
   return size == 0 ? "unknown" : std::to_string(size);
 }
-// Data with no name goes by its address, since a heap or a stack has no file to be an offset in.
-std::string data_symbol_text(const KeySource& source) {
-  ProfileFrame frame = source.profile.frames[source.label.data];
-  if (frame.function == 0) frame.offset = source.profile.frames.value(source.label.data);
-  return symbol_text(source.profile, frame);
-}
 
 std::string sample_key_text(const KeySource& source) {
   if (source.label.keys == 0) return std::string(Profile::kPruned);
@@ -147,7 +141,8 @@ constexpr std::array kColumns{
            Detail::branches},
     Column{"mispredict", "Branch Mispredicted", mispredict_text, kBranchFlags},
     Column{"cycles", "Basic Block Cycles", cycles_text, kBranchFlags},
-    Column{"symbol_daddr", "Data Symbol", data_symbol_text, Detail::data_address},
+    Column{"symbol_daddr", "Data Symbol", of_label<&Label::data, symbol_text>,
+           Detail::data_address},
     Column{"dso_daddr", "Data Object", of_label<&Label::data, dso_text>, Detail::data_address},
     share_column("overhead", "Overhead", &RowValues::self),
     share_column("overhead_sys", "sys", &RowValues::kernel),
@@ -205,7 +200,7 @@ Column data_symbol_with_offsets() {
   column.details |= {Detail::addresses, Detail::symbol_extents};
   column.text = [](const KeySource& source) {
     const FrameId data = source.label.data;
-    const std::string symbol = data_symbol_text(source);
+    const std::string symbol = symbol_text(source.profile, source.profile.frames[data]);
     return source.profile.frames[data].function == 0
                ? symbol
                : fmt::format("{}+{:#x}", symbol, source.profile.extent_of(data).offset);

@@ -96,6 +96,18 @@ BOOST_AUTO_TEST_CASE(memory_samples_sort_by_weight_and_by_what_they_touched) {
              "25.00%|[unknown]|[.] 0x0000000000005000");
 }
 
+BOOST_AUTO_TEST_CASE(unnamed_data_has_a_row_for_each_address_at_which_its_file_is_mapped) {
+  StreamBuilder stream = started({.fields = field::kAddr | field::kDataSource});
+  for (const u64 start : {0x10000, 0x20000}) stream.map({7, start, 0x1000, 0, "/gone/table"});
+  for (const u64 address : {0x10008, 0x20008, 0x20008, 0x20008})
+    stream.sample({.ip = at("main"), .address = address});
+  for (const std::string mode : {"", "--mem-mode "}) {
+    BOOST_TEST(table(mode + "-s symbol_daddr,dso_daddr", stream.pipe()) ==
+               "75.00% [.] 0x0000000000020008 table; 25.00% [.] 0x0000000000010008 table");
+  }
+  BOOST_TEST(table("-s dso_daddr", stream.pipe()) == "100.00% table");
+}
+
 BOOST_AUTO_TEST_CASE(a_branch_recording_has_a_row_for_each_branch) {
   const StreamBuilder stream = four_branches(*this);
   BOOST_TEST(
