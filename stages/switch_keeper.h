@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "pipeline/core/messages.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/profile/selection.h"
 #include "pipeline/recording/event_arena.h"

@@ -1,6 +1,7 @@
 #include "stages/writer.h"
 
 #include "formats/perf/record_compressor.h"
+#include "pipeline/io/files.h"
 
 namespace pipex::stages {
 namespace feature = formats::feature;
