@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(pipex VERSION 0.1.0 DESCRIPTION "Streaming processor for Linux perf data" LANGUAGES CXX)
 
-option(BUILD_TESTING "Build the tests" ON)
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PIPEX_SANITIZE "Build with the address, leak and undefined-behaviour sanitizers" OFF)
 option(PIPEX_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
 option(PIPEX_COVERAGE "Count the lines that run (needs clang)" OFF)
@@ -26,7 +26,6 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                     -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= $<$<BOOL:${PIPEX_WERROR}>:-Werror>)
 # At -O3, g++ 12 finds faults in std::string and std::function that cannot happen.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
-add_compile_definitions(PIPEX_OWN_TREE)
 # The newest fmt leaves fmt::format out of <fmt/core.h>, which in older ones is the lighter header.
 add_compile_definitions($<$<VERSION_GREATER_EQUAL:${fmt_VERSION},11>:FMT_DEPRECATED_HEAVY_CORE>)
 if(PIPEX_SANITIZE)
@@ -53,7 +52,6 @@ endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS formats/*.cpp pipeline/*.cpp stages/*.cpp
      packaging/api/*.cpp)
-file(GLOB compat_sources CONFIGURE_DEPENDS packaging/compat/*.cpp)
 file(GLOB command_sources CONFIGURE_DEPENDS stages/commands/*.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
 list(FILTER command_sources EXCLUDE REGEX "main\\.cpp$")
@@ -62,22 +60,16 @@ if(PIPEX_STATIC)
 endif()
 
 include(cmake/Embed.cmake)
-add_library(pipex_library STATIC ${library_sources} $<TARGET_OBJECTS:pipex_compat> ${embedded_source})
+add_library(pipex_library STATIC ${library_sources} ${embedded_source})
 set_target_properties(pipex_library PROPERTIES OUTPUT_NAME pipex EXPORT_NAME pipex)
+add_library(pipex::pipex ALIAS pipex_library)  # For FetchContent and add_subdirectory.
 target_compile_features(pipex_library PUBLIC cxx_std_20)
 target_include_directories(pipex_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/packaging/include>
-                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/pipex>)
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(pipex_library
   PUBLIC Boost::headers Threads::Threads
   PRIVATE ${fmt_library} PkgConfig::PIPEX_LIBRARIES pipex::iberty ${CMAKE_DL_LIBS})
-
-# Only the wrappers may use the members that are kept for release 0.1.
-add_library(pipex_compat OBJECT ${compat_sources})
-target_compile_options(pipex_compat PRIVATE -UPIPEX_OWN_TREE)
-target_include_directories(pipex_compat PRIVATE $<TARGET_PROPERTY:pipex_library,INCLUDE_DIRECTORIES>)
-target_link_libraries(pipex_compat PRIVATE ${fmt_library} Threads::Threads)
 
 add_library(pipex_commands STATIC ${command_sources})
 target_compile_definitions(pipex_commands PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")

@@ -12,7 +12,7 @@ install(TARGETS pipex)
 install(FILES ${described}/pipex.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${described}/pipex DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ${described}/_pipex DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 include(CMakePackageConfigHelpers)
@@ -22,12 +22,7 @@ install(TARGETS pipex_library EXPORT pipexTargets)
 install(EXPORT pipexTargets NAMESPACE pipex:: DESTINATION ${package_directory})
 install(FILES cmake/pipexConfig.cmake cmake/pipexDependencies.cmake
               ${PROJECT_BINARY_DIR}/pipexConfigVersion.cmake DESTINATION ${package_directory})
-set(staged_headers ${PROJECT_BINARY_DIR}/include)
-add_custom_target(pipex_headers ALL
-                  COMMAND ${CMAKE_COMMAND} -DPROJECT_SOURCE_DIR=${PROJECT_SOURCE_DIR}
-                          -Dstaged_headers=${staged_headers} -P ${CMAKE_CURRENT_LIST_DIR}/StageHeaders.cmake)
-install(DIRECTORY ${staged_headers}/pipex packaging/include/pipex
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY packaging/include/pipex DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 set(CPACK_PACKAGE_CONTACT "pipex maintainers")
 set(CPACK_STRIP_FILES ON)

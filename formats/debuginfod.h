@@ -3,7 +3,6 @@
 #include <string>
 
 #include "formats/build_id.h"
-#include "formats/released.h"
 
 struct debuginfod_client;
 
@@ -26,13 +25,6 @@ class Debuginfod {
 
   // A source goes by its absolute path too.
   Fetched fetch(Kind kind, const BuildId& id, const GoOn& go_on, const std::string& source = "");
-  // The path of the file in the client's cache, or empty.
-  PIPEX_RELEASED std::string find_debug_file(const BuildId& id) {
-    return fetch(Kind::debug_file, id, {}).path;
-  }
-  PIPEX_RELEASED std::string find_binary(const BuildId& id) {
-    return fetch(Kind::binary, id, {}).path;
-  }
 
  private:
   void* library_;  // Never unloaded: curl leaves handlers behind.

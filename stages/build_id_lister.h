@@ -24,7 +24,6 @@ class BuildIdLister final : public pipeline::Stage {
   enum class Listed : u8 { known_ids, hits };
 
   BuildIdLister(const Parts& parts, Listed listed, pipeline::Output& output);
-  PIPEX_RELEASED BuildIdLister(const Parts& parts, bool hits_only, pipeline::Output& output);
   pipeline::Contract contract() const override {
     return {.name = "the build-id lister", .needs = pipeline::Flow::tracked};
   }

@@ -18,7 +18,6 @@ class TaskLister final : public pipeline::Stage {
   enum class Shown : u8 { tasks, tasks_and_maps };
 
   TaskLister(const Parts& parts, Shown shown, pipeline::Output& output);
-  PIPEX_RELEASED TaskLister(const Parts& parts, bool with_maps, pipeline::Output& output);
   pipeline::Contract contract() const override {
     return {.name = "the task lister", .needs = pipeline::Flow::tracked};
   }

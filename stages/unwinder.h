@@ -27,7 +27,6 @@ class Unwinder final : public pipeline::Stage {
   explicit Unwinder(const Parts& parts, IfUnable if_unable = IfUnable::warn,
                     const pipeline::CurrentUnwindJob* ahead = nullptr)
       : parts_(parts), if_unable_(if_unable), ahead_(ahead), out_(parts.budget) {}
-  PIPEX_RELEASED Unwinder(const Parts& parts, bool is_required);
 
   pipeline::Contract contract() const override {
     return {.name = "the unwinder",

@@ -1,6 +1,5 @@
 #pragma once
 #include "formats/perf/attr.h"
-#include "formats/released.h"
 
 namespace pipex::formats {
 struct Branch {
@@ -123,10 +122,6 @@ class SampleLayout {
   enum class Dump : u8 { kept, dropped };  // The second gives the layout of Attr::unwound().
   // Builds in `target` the sample with another callchain, cut to fit a record.
   void replace_callchain(Bytes sample, std::span<const u64> chain, Dump dump, Buffer& target) const;
-  PIPEX_RELEASED void replace_callchain(Bytes sample, std::span<const u64> chain, bool drop_dump,
-                                        Buffer& target) const {
-    replace_callchain(sample, chain, drop_dump ? Dump::dropped : Dump::kept, target);
-  }
 
   // Zero where records do not name their event.
   std::size_t id_offset_in_sample() const { return id_at_; }

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "formats/bytes.h"
-#include "formats/released.h"
 #include "formats/text/decimal.h"
 
 namespace pipex::formats {
@@ -35,7 +34,4 @@ std::string_view without_annotation(std::string_view frame);
 std::string folded_name(std::string_view name);
 // The same, with '_' for a blank.
 std::string folded_command(std::string_view name);
-PIPEX_RELEASED inline std::string folded_name(std::string_view name, bool is_command) {
-  return is_command ? folded_command(name) : folded_name(name);
-}
 }  // namespace pipex::formats

@@ -3,7 +3,6 @@
 #include <concepts>
 
 #include "formats/bytes.h"
-#include "formats/released.h"
 
 namespace pipex::pipeline {
 
@@ -25,9 +24,6 @@ class FlagSet {
   constexpr FlagSet& operator&=(FlagSet other) { return *this = within(other); }
   // A template, so that comparing with a number is not ambiguous.
   constexpr bool operator==(std::same_as<FlagSet> auto other) const { return bits_ == other.bits_; }
-
-  PIPEX_RELEASED constexpr FlagSet(u32 bits) : bits_(bits) {}
-  PIPEX_RELEASED constexpr operator u32() const { return bits_; }
 
  private:
   static constexpr u32 bit_of(Enum flag) { return u32{1} << static_cast<unsigned>(flag); }

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "formats/bytes.h"
-#include "formats/released.h"
 #include "pipeline/core/shares.h"
 
 namespace pipex::pipeline {
@@ -63,9 +62,6 @@ class MemoryBudget {
   // own allocations). Only for a process that runs one chain and nothing else.
   void watch_resident_size();
   static void return_free_memory();
-
-  PIPEX_RELEASED u64 share(Owner owner) const;
-  PIPEX_RELEASED void set_evictor(Evict evict);
 
  private:
   friend class Charge;

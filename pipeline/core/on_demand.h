@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "formats/bytes.h"
-#include "formats/released.h"
 
 namespace pipex::pipeline {
 
@@ -29,15 +28,6 @@ class OnDemand {
     value_ = load();
     return value_;
   }
-
-  // It was a std::optional of the pointer.
-  PIPEX_RELEASED OnDemand(Pointer value) : value_(std::move(value)), was_tried_(true) {}
-  PIPEX_RELEASED explicit operator bool() const { return was_tried_; }
-  PIPEX_RELEASED bool has_value() const { return was_tried_; }
-  PIPEX_RELEASED const Pointer& operator*() const { return value_; }
-  PIPEX_RELEASED const Pointer* operator->() const { return &value_; }
-  PIPEX_RELEASED const Pointer& value() const { return value_; }
-  PIPEX_RELEASED void reset() { *this = OnDemand(); }
 
  private:
   Pointer value_;

@@ -15,8 +15,7 @@ class CounterDeltas {
 
   // A thread's counters are forgotten some time after the host has forgotten it.
   CounterDeltas(const Recording& recording, const Machine& host, MemoryBudget& budget)
-      : recording_(recording), host_(&host), charge_(std::in_place, budget, Owner::processes) {}
-  PIPEX_RELEASED explicit CounterDeltas(const Recording& recording) : recording_(recording) {}
+      : recording_(recording), host_(host), charge_(budget, Owner::processes) {}
 
   // Calls visit(place in the record, event, gain, counter) for each value. Returns false if the
   // sample has no values that name their events.
@@ -26,7 +25,7 @@ class CounterDeltas {
     if (!layout.has(formats::field::kRead)) return false;
     const auto values = layout.tail(sample.bytes()).counters;
     if (values.id_index == 0) return false;
-    if (counters_.size() >= next_sweep_ && host_ != nullptr) sweep();
+    if (counters_.size() >= next_sweep_) sweep();
     const bool is_per_thread =
         recording_.events()[sample.attr].attr.has(formats::Attr::Flag::inherit);
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -48,17 +47,17 @@ class CounterDeltas {
   void sweep() {
     if (counters_.size() >= 2 * size_after_sweep_) {
       boost::unordered::erase_if(counters_, [this](const auto& entry) {
-        return entry.first.second != 0 && host_->find_thread(entry.first.second) == nullptr;
+        return entry.first.second != 0 && host_.find_thread(entry.first.second) == nullptr;
       });
       size_after_sweep_ = counters_.size();
     }
     next_sweep_ = counters_.size() + 1024;
-    charge_->set(table_bytes(counters_) * 3 / 2);  // It is copied when it grows.
+    charge_.set(table_bytes(counters_) * 3 / 2);  // It is copied when it grows.
   }
 
   const Recording& recording_;
-  const Machine* host_ = nullptr;
-  std::optional<Charge> charge_;
+  const Machine& host_;
+  Charge charge_;
   std::size_t next_sweep_ = 1024, size_after_sweep_ = 0;
   boost::unordered_flat_map<std::pair<u64, i32>, Counter> counters_;
 };

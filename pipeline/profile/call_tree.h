@@ -40,8 +40,6 @@ class CallTree {
   // Each stack starts with its command, if it has one. Estimated counts are left out.
   void add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling,
            const std::function<bool(const Label&)>& is_wanted = {});
-  PIPEX_RELEASED void add(const Profile& profile, const EventChoice& events, Side side,
-                          bool as_folded);
 
   bool has_waits() const { return has_waits_; }
   u32 size() const { return nodes_.size(); }

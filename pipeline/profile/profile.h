@@ -206,9 +206,6 @@ struct Profile {
   // What it says of its samples as a whole.
   Profile without_samples() const;
 
-  // As `prune` in pruning.h, with functions told apart by name.
-  PIPEX_RELEASED Profile pruned_to(u64 bytes, std::vector<u32>& new_ids) const;
-
   StringPool texts;
   InternTable<ProfileModule, SegmentRange> modules;
   std::vector<formats::ElfSegment> segments;

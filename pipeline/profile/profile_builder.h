@@ -54,9 +54,6 @@ class ProfileBuilder {
   // Frees what only speeds up adding.
   void forget_conversions();
 
-  PIPEX_RELEASED ProfileBuilder(const Parts& parts, u32 details, bool keeps_timeline = false);
-  PIPEX_RELEASED const Profile& profile() const;
-
  private:
   friend class CountedAdder;
   struct LabelKey {

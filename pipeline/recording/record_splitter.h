@@ -26,7 +26,6 @@ class RecordSplitter {
   };
 
   explicit RecordSplitter(const Surroundings& surroundings);
-  PIPEX_RELEASED RecordSplitter(const Surroundings& surroundings, bool is_inflated);
   ~RecordSplitter();
 
   void feed(const Piece& piece);

@@ -37,10 +37,6 @@ class DsoReader {
 
   const FoundBinary& open(Dso& dso) { return finder_.open(dso); }
   formats::BuildId build_id(Dso& dso) { return finder_.build_id(dso); }
-  PIPEX_RELEASED void open_early(Dso& dso) { finder_.open_early(dso); }
-  PIPEX_RELEASED std::string kallsyms_path(const Dso& kernel) const {
-    return finder_.kallsyms_path(kernel);
-  }
   ElfRef debug_file(Dso& dso);
   // Empty unless it is a user-space binary that was found.
   std::vector<formats::ElfSegment> segments_of(Dso& dso);

@@ -19,10 +19,6 @@ class FrameTables {
 
   explicit FrameTables(const Storage& storage)
       : storage_(storage), charge_(storage.budget, Owner::dsos) {}
-  PIPEX_RELEASED explicit FrameTables(MemoryBudget& budget)
-      : own_scratch_(std::make_unique<ScratchFile>()),
-        storage_{budget, *own_scratch_},
-        charge_(budget, Owner::dsos) {}
 
   // Tries .eh_frame, then the binary's .debug_frame, then the debug file's.
   std::optional<formats::FrameRule> rule_at(const formats::ElfFile& binary,
@@ -53,7 +49,6 @@ class FrameTables {
   std::optional<formats::FrameRule> rule_in(formats::CallFrames& table, u64 address,
                                             unsigned register_count);
 
-  std::unique_ptr<ScratchFile> own_scratch_;
   Storage storage_;
   OnDemand<Table> eh_frame_, debug_frame_, debug_files_frame_;
   std::mutex mutex_;  // For what follows, and for libdw, which keeps what it decodes.

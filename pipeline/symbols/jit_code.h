@@ -36,11 +36,6 @@ class JitCode {
   const JitFunction& function(u64 number) {
     return (number % 2 == 0 ? map_ : dump_).functions[static_cast<u32>(number / 2)];
   }
-  PIPEX_RELEASED const JitFunction* find(u64 address, u64 time, const std::string& dump_path,
-                                         u64 epoch) {
-    const auto number = number_at(address, time, dump_path, epoch);
-    return number ? &function(*number) : nullptr;
-  }
   // From the unwind tables that the jitdump has for a function.
   std::optional<formats::FrameRule> rule_in(u64 number, u64 address, unsigned register_count);
   u64 serial() const { return serial_; }

@@ -49,7 +49,6 @@ struct Comparison {
 
   // A run with no sample counts, from a folded file, is taken as exact. The runs must outlive it.
   Comparison(const MatchedRuns& runs, const Rules& given_rules);
-  PIPEX_RELEASED Comparison(const CallTree& tree, const Rules& given_rules);
 
   double total_change_percent() const;
   bool has_several_runs() const { return run_counts[0] + run_counts[1] > 2; }
@@ -75,12 +74,6 @@ struct Comparison {
   std::vector<Doubt> doubts;              // What the runs are too few to tell.
   std::vector<std::string> unfit_inputs;  // The gates that failed on the inputs themselves.
   u64 bytes_needed_for_calls = 0;         // If not zero, inlining could not be looked for.
-
- private:
-  std::shared_ptr<const void> names_;  // Only if it was made of a CallTree.
 };
-
-PIPEX_RELEASED void add_folded_file(CallTree& tree, CallTree::Side side, const Input& input,
-                                    u64 most_bytes);
 
 }  // namespace pipex::pipeline

@@ -40,6 +40,33 @@ BOOST_AUTO_TEST_CASE(every_form_of_dwarf_gives_the_same_places_before_and_after_
   }
 }
 
+BOOST_AUTO_TEST_CASE(each_address_has_its_own_nest_of_inlined_calls_also_after_dwz) {
+  const Binary a = compile("a.so", R"(#define MARK(name) __asm__ volatile(#name ": nop")
+    #define INLINED static inline __attribute__((always_inline)) void
+    INLINED inner(void) { MARK(in_inner); }
+    INLINED outer(void) { inner(); MARK(after); }
+    void host(void) { outer(); MARK(in_host); })",
+                           "gcc -x c -O2 -shared -fPIC -g");
+  run("cp a.so b.so; dwz -m common a.so b.so");
+  pipeline::SourceTables tables({budget, context.scratch},
+                                {elf_at("a.so"), elf_at("common"), {}, {}}, true);
+  BOOST_TEST(places_text(tables, a.symbols.at("in_inner")) ==
+             "inner@source:3 outer@source:4 @source:5 ");
+  BOOST_TEST(places_text(tables, a.symbols.at("after")) == "outer@source:4 @source:5 ");
+  BOOST_TEST(places_text(tables, a.symbols.at("in_host")) == "@source:5 ");
+}
+
+BOOST_AUTO_TEST_CASE(a_cpp_call_has_its_linkage_name_and_dropped_code_has_no_place) {
+  write("dropped.c", "__attribute__((visibility(\"hidden\"))) int unused() { return 1; }");
+  const Binary a = compile("a.so", R"(namespace n { struct S {
+    __attribute__((always_inline)) static void get() { __asm__ volatile("spot: nop"); } };
+    void host() { S::get(); } })",
+                           "g++ -x c++ -O2 -shared -fPIC -g -Wl,--gc-sections dropped.c");
+  pipeline::SourceTables tables({budget, context.scratch}, {elf_at("a.so"), nullptr, {}, {}}, true);
+  BOOST_TEST(places_text(tables, a.symbols.at("spot")) == "_ZN1n1S3getEv@source:2 @source:3 ");
+  BOOST_TEST(places_text(tables, 1) == "");
+}
+
 BOOST_AUTO_TEST_CASE(a_long_line_program_takes_little_memory_with_or_without_room_on_disk) {
   std::string source = ".file 1 \"a.c\"\n.text\nwork:\n";
   for (int line = 1; line <= 20000; ++line)
