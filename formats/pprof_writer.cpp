@@ -76,12 +76,13 @@ void PprofWriter::add_location(u64 id, u64 mapping, u64 address, std::span<const
   }
 }
 
-void PprofWriter::add_function(u64 id, u64 name, u64 file, u64 start_line) {
+void PprofWriter::add_function(u64 id, u64 name, u64 file, u64 start_line, u64 system_name) {
   flush_if_full();
   pbf_writer profile(pending_);
   pbf_writer function(profile, pprof::kFunction);
   function.add_uint64(1, id);
-  function.add_uint64(2, name);  // With no system name, which pprof would demangle and shorten.
+  function.add_uint64(2, name);
+  if (system_name != 0) function.add_uint64(3, system_name);
   function.add_uint64(4, file);
   if (start_line != 0) function.add_uint64(5, start_line);
 }

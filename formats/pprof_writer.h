@@ -35,7 +35,7 @@ class PprofWriter {
   void add_mapping(const Mapping& mapping);
   // `lines` are innermost first.
   void add_location(u64 id, u64 mapping, u64 address, std::span<const Line> lines);
-  void add_function(u64 id, u64 name, u64 file, u64 start_line = 0);
+  void add_function(u64 id, u64 name, u64 file, u64 start_line = 0, u64 system_name = 0);
   void finish(ValueType period_type, u64 period, u64 start_ns, u64 duration_ns);
 
  private:

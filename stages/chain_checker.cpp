@@ -79,6 +79,7 @@ void ChainChecker::check(const pipeline::Event& sample, u64 weight) {
 }
 
 void ChainChecker::on_end() {
+  parts_.recording.tally.cut_stacks += broken_weight_;
   Stage::on_end();
   constexpr u64 kLeastBroken = 20;
   constexpr std::size_t kMostNames = 3;

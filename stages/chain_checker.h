@@ -15,7 +15,7 @@ namespace pipex::stages {
 class ChainChecker final : public pipeline::Stage {
  public:
   struct Parts {
-    const pipeline::Recording& recording;
+    pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
     pipeline::Locations& locations;
     pipeline::Messages& messages;

@@ -78,6 +78,8 @@ void Unwinder::before_change(pipeline::Change change) {
 }
 
 void Unwinder::on_end() {
+  parts_.recording.tally.cut_stacks +=
+      std::accumulate(endings_.begin() + 1, endings_.end(), u64{0});
   warn_of_short_stacks();
   Stage::on_end();
 }

@@ -13,7 +13,7 @@ namespace pipex::stages {
 class Unwinder final : public pipeline::Stage {
  public:
   struct Parts {
-    const pipeline::Recording& recording;
+    pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
     pipeline::UnwindRules& unwind_rules;
     pipeline::GeneratedCode& generated_code;

@@ -233,21 +233,31 @@ std::optional<DwarfReader::EntryPlace> DwarfReader::origin_of(const EntryPlace& 
   return {{&other, unit_around(other, link.number), link.number}};
 }
 
-// A definition leaves out the line only if its declaration has the same one.
-u32 DwarfReader::start_line_of(u64 offset, u64 entry) {
+// A definition leaves out the file or the line only if its declaration has the same one.
+DwarfReader::Definition DwarfReader::definition_of(u64 offset, u64 entry) {
   constexpr int kMostLinks = 8;  // They can loop.
+  Definition definition;
+  bool has_file = false;
   std::optional<EntryPlace> place{{&own_, unit_at(own_, offset), entry}};
-  for (int links = 0; place && links < kMostLinks; ++links) {
+  for (int links = 0; place && links < kMostLinks && (!has_file || definition.line == 0); ++links) {
     DwarfUnit* unit = entries_of(*place->cached);
     if (unit == nullptr) break;
     DwarfEntry read;
     SectionCursor cursor = unit->cursor_at(place->offset);
     unit->read_entry(cursor, read);
-    if (read.has(DwarfEntry::kDeclaredLine))
-      return static_cast<u32>(read.number(DwarfEntry::kDeclaredLine));
+    if (definition.line == 0)
+      definition.line = static_cast<u32>(read.number(DwarfEntry::kDeclaredLine));
+    if (!has_file && read.has(DwarfEntry::kDeclaredFile)) {
+      has_file = true;
+      // The line tables of a dwz file are not read.
+      if (const LineTable* lines =
+              place->source == &own_ ? lines_of(place->cached->unit.offset()) : nullptr)
+        definition.file =
+            lines->file_name(static_cast<u32>(read.number(DwarfEntry::kDeclaredFile)));
+    }
     place = origin_of(*place, *unit, read);
   }
-  return 0;
+  return definition;
 }
 
 std::string DwarfReader::function_of(u64 offset, u64 entry) {

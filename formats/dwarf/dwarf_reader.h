@@ -50,8 +50,12 @@ class DwarfReader {
   u64 size_of(u64 unit);
   // The linkage name, else the plain one with its scopes. Empty if there is neither.
   std::string function_of(u64 unit, u64 entry);
-  // The line at which the function of an entry is defined. Zero if it is not known.
-  u32 start_line_of(u64 unit, u64 entry);
+  // Where the function of an entry is defined. Either part may be unknown.
+  struct Definition {
+    std::string file;
+    u32 line = 0;
+  };
+  Definition definition_of(u64 unit, u64 entry);
   // Null if the unit has none, or lines are left out. It is good until the reader is next used.
   const LineTable* lines_of(u64 unit);
 

@@ -28,6 +28,8 @@ DwarfEntry::Slot slot_of_attribute(u64 name) {
       return DwarfEntry::kCallFile;
     case DW_AT_call_line:
       return DwarfEntry::kCallLine;
+    case DW_AT_decl_file:
+      return DwarfEntry::kDeclaredFile;
     case DW_AT_decl_line:
       return DwarfEntry::kDeclaredLine;
     case DW_AT_sibling:

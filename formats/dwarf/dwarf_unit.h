@@ -35,6 +35,7 @@ struct DwarfEntry {
     kSpecification,
     kCallFile,
     kCallLine,
+    kDeclaredFile,
     kDeclaredLine,
     kSibling,
     kLines,

@@ -16,6 +16,7 @@
 namespace pipex::formats {
 namespace {
 using Demangled = std::optional<std::string>;
+constexpr std::size_t kLongestInPlace = 2048;  // A longer symbol needs a larger stack.
 
 // A few hundred bytes can stand for gigabytes, and only an exception stops a demangler.
 struct NameTooLong : std::exception {};
@@ -25,15 +26,15 @@ void append_to_name(const char* piece, std::size_t size, void* name) {
   if (static_cast<std::string*>(name)->append(piece, size).size() > kLongest) throw NameTooLong();
 }
 
-Demangled demangle_rust_or_cpp(const std::string& mangled) {
+Demangled demangle_rust_or_cpp(const std::string& mangled, int cpp_options = DMGL_NO_OPTS) {
   try {
     // Legacy Rust names are valid C++ names too, so Rust goes first.
     std::string readable;
     if (rust_demangle_callback(mangled.c_str(), DMGL_NO_OPTS, append_to_name, &readable) != 0)
       return readable;
     readable.clear();
-    if (cplus_demangle_v3_callback(mangled.c_str(), DMGL_NO_RECURSE_LIMIT, append_to_name,
-                                   &readable) != 0)
+    if (cplus_demangle_v3_callback(mangled.c_str(), cpp_options | DMGL_NO_RECURSE_LIMIT,
+                                   append_to_name, &readable) != 0)
       return readable;
   } catch (const std::exception&) {
     return std::nullopt;
@@ -43,7 +44,7 @@ Demangled demangle_rust_or_cpp(const std::string& mangled) {
 
 // libiberty takes up to some hundred bytes of stack for each byte of a name.
 Demangled demangle_with_room(const std::string& mangled) {
-  constexpr std::size_t kLongestInPlace = 2048, kLongest = 65536, kStackPerByte = 1024;
+  constexpr std::size_t kLongest = 65536, kStackPerByte = 1024;
   if (mangled.size() <= kLongestInPlace) return demangle_rust_or_cpp(mangled);
   if (mangled.size() > kLongest) return std::nullopt;
   std::pair<const std::string&, Demangled> job{mangled, std::nullopt};
@@ -144,6 +145,15 @@ std::string demangle(const std::string& symbol) {
   const std::string mangled = symbol.substr(0, std::min(suffix_at, symbol.find(".llvm.")));
   const Demangled readable = symbol[1] == 'D' ? demangle_d(mangled) : demangle_with_room(mangled);
   return readable ? *readable + symbol.substr(suffix_at) : symbol;
+}
+
+std::string signature_of(const std::string& symbol) {
+  // The parts and clones of a function have its signature.
+  const std::string mangled = symbol.substr(0, symbol.find_first_of(".@"));
+  if (!mangled.starts_with("_Z") || mangled.size() > kLongestInPlace) return "";
+  const Demangled name = demangle_rust_or_cpp(mangled);
+  const Demangled whole = demangle_rust_or_cpp(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
+  return name && whole && whole->starts_with(*name) ? whole->substr(name->size()) : "";
 }
 
 }  // namespace pipex::formats

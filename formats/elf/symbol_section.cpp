@@ -8,6 +8,8 @@
 
 namespace pipex::formats {
 namespace {
+constexpr u64 kPiece = 4096;  // Symbols that are read at once.
+
 template <class Raw, class Translate>
 std::vector<ElfSymbol> read_symbols(const ElfFile& file, u64 offset, u64 count,
                                     Translate translate) {
@@ -74,7 +76,6 @@ bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
 
 void SymbolSection::for_each_defined(
     const std::function<void(u32, const ElfSymbol&)>& visit) const {
-  constexpr u64 kPiece = 4096;
   for (u64 first = 0; first < size(); first += kPiece) {
     auto index = static_cast<u32>(first);
     for (const auto& symbol : read(first, std::min(kPiece, size() - first))) {
@@ -99,6 +100,22 @@ std::string SymbolSection::name(const ElfSymbol& symbol) const {
     const auto text = text_until_nul(bytes);
     if (text.size() < bytes.size() || length >= most) return std::string(text);
   }
+}
+
+// Each file's local symbols follow an STT_FILE symbol, and all of them precede the global ones.
+std::string SymbolSection::source_file_of(u32 index) const {
+  if (at(index).binding != STB_LOCAL) return "";
+  if (!file_symbols_) {
+    file_symbols_.emplace();
+    for (u32 next = 0; next < size() && at(next).binding == STB_LOCAL;) {
+      for (const ElfSymbol& symbol : read(next, std::min(kPiece, size() - next))) {
+        if (symbol.type == STT_FILE) file_symbols_->push_back(next);
+        ++next;
+      }
+    }
+  }
+  const auto after = std::ranges::upper_bound(*file_symbols_, index);
+  return after == file_symbols_->begin() ? "" : name(at(after[-1]));
 }
 
 u64 SymbolSection::end_of_section(const ElfSymbol& symbol) const {

@@ -22,6 +22,8 @@ class SymbolSection {
   u64 size() const { return table_->size / entry_size_; }
   ElfSymbol at(u32 index) const;
   std::string name(const ElfSymbol& symbol) const;
+  // The source file of a local symbol, as the compiler noted it. Empty if there is none.
+  std::string source_file_of(u32 index) const;
   // Where the symbol's section ends.
   u64 end_of_section(const ElfSymbol& symbol) const;
   bool is_complete() const;  // A .dynsym lists only what the file exports.
@@ -34,5 +36,6 @@ class SymbolSection {
   const ElfSection* table_;
   const ElfSection* names_;
   u64 entry_size_;
+  mutable std::optional<std::vector<u32>> file_symbols_;  // Listed when first needed.
 };
 }  // namespace pipex::formats

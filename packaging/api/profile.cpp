@@ -50,7 +50,7 @@ std::vector<Profile::Event> Profile::events() const {
   return events;
 }
 
-std::uint64_t Profile::lost_samples() const { return state_->profile.lost_samples; }
+std::uint64_t Profile::lost_samples() const { return state_->profile.quality.lost_samples; }
 
 void Profile::for_each(const std::function<void(const Samples&)>& visit) const {
   const pipeline::Profile& profile = state_->profile;

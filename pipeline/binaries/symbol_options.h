@@ -15,6 +15,7 @@ struct SymbolOptions {
   unsigned debuginfod_timeout_s = 10;  // Of silence.
   bool shows_downloads = false;        // On standard error.
   bool sizes = false;                  // Of functions.
+  bool origins = false;  // Their symbols, and the files that define them. It needs `lines`.
 
   // With the build-id cache and the debuginfod servers that the environment names.
   static SymbolOptions from_environment();

@@ -91,13 +91,25 @@ FrameConverter::Converted FrameConverter::convert(const Frame& frame) {
       made.file = source != nullptr ? text(source->file) : 0;
       made.line = made.file != 0 ? source->line : location.function_offset;
     }
+    if (details_.has(Detail::origins)) {
+      const OriginTexts listed = made.is_inlined ? OriginTexts() : locations_.origin_of(location);
+      const OriginTexts debug = source != nullptr ? source->origin : OriginTexts();
+      made.symbol = text(made.is_inlined ? debug.symbol : listed.symbol);
+      made.defining_file = text(debug.source_file != 0 ? debug.source_file : listed.source_file);
+    }
     const FrameId id = profile_.frames.intern(made, frame.address);
     if (details_.has(Detail::symbol_extents))
       profile_.set_extent(id, {location.function_offset, location.function_size});
     return id;
   };
   const auto sources = locations_.sources_of(location);
-  const FrameId leaf = intern(outer, sources.empty() ? nullptr : &sources.front());
+  // The leaf is the outer function at the innermost line.
+  std::optional<SourceFrame> of_leaf;
+  if (!sources.empty())
+    of_leaf = {.file = sources.front().file,
+               .line = sources.front().line,
+               .origin = sources.back().origin};
+  const FrameId leaf = intern(outer, of_leaf ? &*of_leaf : nullptr);
   if (!details_.has(Detail::stacks)) return {leaf};
 
   const auto first = static_cast<u32>(frame_lists_.size());

@@ -126,7 +126,7 @@ void Profile::merge(const Profile& other, const Joining& joining) {
              other.labels[caller.label].event, other.dropped_callers.value(id));
   }
   dropped_functions.merge(other.dropped_functions);
-  lost_samples += other.lost_samples;
+  quality += other.quality;
   add_command_lines(command_lines, other.command_lines);
   if (other.first_time > other.last_time) return;
   if (first_time > last_time) wall_clock_offset_ns = other.wall_clock_offset_ns;
@@ -189,7 +189,7 @@ Profile Profile::without_samples() const {
   rest.events = events;
   rest.totals = totals;
   rest.command_lines = command_lines;
-  rest.lost_samples = lost_samples;
+  rest.quality = quality;
   rest.wall_clock_offset_ns = wall_clock_offset_ns;
   rest.cover({first_time, last_time});
   rest.dropped_functions = dropped_functions;

@@ -10,6 +10,7 @@
 #include "pipeline/core/intern_table.h"
 #include "pipeline/core/string_pool.h"
 #include "pipeline/core/thread_state.h"
+#include "pipeline/profile/quality.h"
 
 namespace pipex::pipeline {
 // What a profile tells apart. Anything not asked for is merged, which keeps it small.
@@ -29,6 +30,7 @@ enum class Detail : u8 {
   input,
   sample_keys,
   symbol_extents,
+  origins,  // Each function's symbol and source file, which tell overloads and static ones apart.
 };
 using Details = FlagSet<Detail>;
 
@@ -45,7 +47,8 @@ struct ProfileFrame {
   u32 module = 0;         // Zero is "[unknown]".
   StringId function = 0;  // Zero if it has no name.
   StringId file = 0;
-  u32 line = 0;  // With no file, the offset in the function.
+  u32 line = 0;                            // With no file, the offset in the function.
+  StringId symbol = 0, defining_file = 0;  // Of the function, with Detail::origins.
   formats::CpuMode mode = formats::CpuMode::unknown;
   bool is_inlined = false;
   u16 unused = 0;  // Keys are hashed as bytes, so they have no padding.
@@ -129,6 +132,7 @@ struct ProfileEvent {
   std::string unit = {};            // Such as "bytes"; empty for counts and times.
   bool has_counts = true;           // If not, its numbers of samples are only estimates.
   u8 decimals = 0;                  // How many digits of a period stand behind the point.
+  double guessed_period = 0;        // Of one sample, in a file that has no counts.
 
   bool is_unnamed() const { return name == kUnnamed; }
   std::string period_text(u64 period) const { return formats::Decimal{period, decimals}.text(); }
@@ -227,7 +231,7 @@ struct Profile {
   u8 pruning_step = 0;                     // How far pruning last had to go.
   std::vector<std::string> command_lines;  // Of the first few recorders.
   TimeSpan window;                         // Empty unless it is one of several.
-  u64 lost_samples = 0;
+  Quality quality;
   u64 first_time = TimeSpan().first, last_time = 0;
   // Added to a time, it gives the time since 1970; zero if not known.
   u64 wall_clock_offset_ns = 0;

@@ -215,7 +215,14 @@ Profile& ProfileBuilder::described_profile() {
   if (options_.weighing != Weighing::periods)
     profile_.events = {
         {.name = std::string(name_of(options_.weighing)), .counts_nanoseconds = true}};
-  profile_.lost_samples = recording.tally.lost_samples();
+  using enum formats::RecordType;
+  const Tally& tally = recording.tally;
+  profile_.quality = {.lost_samples = tally.lost_samples(),
+                      .kept_samples = tally.of(sample) + tally.of(context_switch) +
+                                      tally.of(context_switch_cpu_wide),
+                      .cut_stacks = tally.cut_stacks,
+                      .is_damaged = recording.origin.is_damaged,
+                      .was_throttled = tally.of(throttle) > 0};
   profile_.wall_clock_offset_ns = recording.wall_clock_offset_ns();
   warn_of_pruning(profile_, parts_.budget, parts_.messages);
   return profile_;

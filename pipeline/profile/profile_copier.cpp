@@ -33,11 +33,12 @@ FrameId ProfileCopier::frame(FrameId id) {
   } else if (rename_) {
     const std::string_view name = from_.texts[copy.function];
     copy.function = to_->texts.intern(rename_(name));
-    if (to_->texts[copy.function] != name) copy.function_start = 0;
+    if (to_->texts[copy.function] != name)
+      copy.function_start = copy.symbol = copy.defining_file = 0;
   } else {
     copy.function = text(copy.function);
   }
-  copy.file = text(copy.file);
+  for (StringId* name : {&copy.file, &copy.symbol, &copy.defining_file}) *name = text(*name);
   frames_[id] = to_->frames.intern(copy, from_.frames.value(id));
   if (!from_.extents.empty()) to_->set_extent(frames_[id], from_.extent_of(id));
   if (copy.file != 0) to_->set_start_line(frames_[id], from_.start_line_of(id));

@@ -103,7 +103,7 @@ void ProfileMerger::agree_on_units(u32 place, const ProfileEvent& event, const W
 
 void ProfileMerger::add(const Profile& profile, const std::string& input) {
   if (std::ranges::none_of(profile.totals, &Weight::samples)) {
-    merged_.lost_samples += profile.lost_samples;
+    merged_.quality += profile.quality;
     return;
   }
   const Places places =

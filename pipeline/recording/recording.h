@@ -46,6 +46,7 @@ struct Tally {
   u64 lost_in_totals = 0;          // which the totals at the end repeat.
   u64 lost_in_hardware = 0;
   u64 cut_map_lists = 0;  // Of processes whose maps perf did not finish reading.
+  u64 cut_stacks = 0;     // Known only when the chain ends.
   u64 late_events = 0, early_flushes = 0;
 
   u64 of(RecordType type) const { return records[static_cast<u8>(type)]; }

@@ -191,6 +191,15 @@ std::string DsoReader::symbol_name(Dso& dso, u64 offset, Dso* kernel) {
   });
 }
 
+FunctionOrigin DsoReader::origin_of(Dso& dso, u64 offset, const std::string& name) {
+  if (dso.kind != DsoKind::file) return {};
+  return attempt(dso, name_problems_, [&](DsoContents& contents) {
+    const auto table = symbols_of(dso, contents, nullptr);
+    const auto address = table ? address_of(dso, contents, offset) : std::nullopt;
+    return address ? table->origin_of(*address, name) : FunctionOrigin();
+  });
+}
+
 DsoReader::DebugFiles DsoReader::debug_files_of(Dso& dso, DsoContents& contents) {
   const auto has_debug_data = [](const ElfRef& file) {
     return file && file->section(".debug_info") != nullptr && !file->is_relocatable();
@@ -238,7 +247,7 @@ std::vector<SourcePlace> DsoReader::source_at(Dso& dso, u64 offset) {
       const auto [file, line] =
           function ? go->line_at(*function, *address) : std::pair<std::string, u32>();
       return std::vector<SourcePlace>{
-          {"", file, line, function ? go->start_line_of(*function) : 0}};
+          {"", file, line, {.file = "", .line = function ? go->start_line_of(*function) : 0}}};
     }
     const auto address = tables ? address_of(dso, contents, offset) : std::nullopt;
     return address ? tables->places_at(*address) : std::vector<SourcePlace>();

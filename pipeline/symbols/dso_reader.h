@@ -47,6 +47,8 @@ class DsoReader {
   u64 stretch_at(Dso& dso, u64 offset, Dso* kernel);
   // For an offset that has a symbol.
   std::string symbol_name(Dso& dso, u64 offset, Dso* kernel);
+  // `name` is what `symbol_name` gave.
+  FunctionOrigin origin_of(Dso& dso, u64 offset, const std::string& name);
   std::vector<SourcePlace> source_at(Dso& dso, u64 offset);
   std::optional<formats::FrameRule> frame_rule_at(Dso& dso, u64 offset, unsigned register_count);
   bool is_in_plt(Dso& dso, u64 offset);

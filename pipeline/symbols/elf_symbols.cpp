@@ -202,6 +202,17 @@ std::string ElfSymbols::name_of(u64 address, bool demangle) const {
   return name.empty() ? "" : name + "@plt";
 }
 
+FunctionOrigin ElfSymbols::origin_of(u64 address, const std::string& name) const {
+  const std::vector<AddressEntry> aliases = aliases_at(address);
+  for (const AddressEntry& alias : aliases) {
+    const auto& section = sections_[section_of(alias)];
+    std::string symbol = section.name(section.at(alias.ref & kIndexMask));
+    if (aliases.size() == 1 || symbol == name || formats::demangle(symbol) == name)
+      return {std::move(symbol), section.source_file_of(alias.ref & kIndexMask)};
+  }
+  return {};
+}
+
 std::vector<std::string> ElfSymbols::names_at(u64 address) const {
   std::vector<std::string> names;
   for (const AddressEntry& alias : aliases_at(address)) {

@@ -25,6 +25,7 @@ class ElfSymbols final : public SymbolTable {
   std::optional<u64> start_of(u64 address) const override;
   u64 end_of_stretch(u64 address) const override;
   std::string name_of(u64 address, bool demangle) const override;
+  FunctionOrigin origin_of(u64 address, const std::string& name) const override;
   bool spill() override { return !holds_image_ && index_.spill(); }
 
   // Unlike `names_at`, this reads nothing from the files.

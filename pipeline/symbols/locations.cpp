@@ -58,8 +58,8 @@ LocationId Locations::add(Key key, const Location& location) {
   if (id % 64 == 0 || is_large) {
     charge_.set(tables_.texts.memory_use() + vector_bytes(tables_.modules) +
                 tables_.locations.memory_use() + vector_bytes(tables_.sources) +
-                tables_.function_names.memory_use() + table_bytes(tables_.module_indexes) +
-                tables_.segment_bytes);
+                tables_.function_names.memory_use() + tables_.origins.memory_use() +
+                table_bytes(tables_.module_indexes) + tables_.segment_bytes);
   }
   return id;
 }
@@ -108,7 +108,16 @@ bool Locations::name_function(Dso& dso, u64 offset, Dso* kernel, Location& locat
   auto& name =
       tables_.function_names.value(tables_.function_names.intern({dso.serial, symbol->start}));
   // Aliases can differ in size, so the name is that of the start, whichever offset is hit first.
-  if (!name) name = tables_.texts.intern(reader_.symbol_name(dso, offset - symbol->offset, kernel));
+  if (!name) {
+    const std::string text = reader_.symbol_name(dso, offset - symbol->offset, kernel);
+    name = tables_.texts.intern(text);
+    if (around_.options.origins) {
+      const FunctionOrigin origin = reader_.origin_of(dso, offset - symbol->offset, text);
+      tables_.origins.intern(
+          {location.module, symbol->start},
+          {tables_.texts.intern(origin.symbol), tables_.texts.intern(origin.source_file)});
+    }
+  }
   location.function = *name;
   location.function_start = symbol->start;
   location.function_offset = static_cast<u32>(symbol->offset);
@@ -186,7 +195,7 @@ LocationId Locations::in_dso_by_stretch(Dso& dso, u64 offset, u64 next, Dso* ker
 
 void Locations::add_sources(std::vector<SourcePlace> places, Location& location) {
   if (!around_.options.inlines && !places.empty()) {
-    places[0].start_line = places.back().start_line;
+    places[0].definition = places.back().definition;
     places.resize(1);
     places[0].function.clear();
   }
@@ -197,7 +206,10 @@ void Locations::add_sources(std::vector<SourcePlace> places, Location& location)
     tables_.sources.push_back(
         {tables_.texts.intern(around_.options.demangle ? formats::demangle(place.function)
                                                        : place.function),
-         tables_.texts.intern(place.file), place.line, place.start_line});
+         tables_.texts.intern(place.file), place.line, place.definition.line});
+    if (around_.options.origins)
+      tables_.sources.back().origin = {tables_.texts.intern(place.function),
+                                       tables_.texts.intern(place.definition.file)};
   }
 }
 

@@ -16,11 +16,17 @@ struct Module {
   StringId kernel_image = 0;  // The path of the vmlinux that names its addresses, if one does.
 };
 
+// A FunctionOrigin, in the texts of the locations. Both are zero unless origins are asked for.
+struct OriginTexts {
+  StringId symbol = 0, source_file = 0;
+};
+
 struct SourceFrame {
   StringId function = 0;  // Zero for the outer function, which the symbol table names.
   StringId file = 0;
   u32 line = 0;
   u32 start_line = 0;  // Of the function.
+  OriginTexts origin = {};
 };
 
 // All that is known of one offset in one DSO. It points into no DSO, so it survives eviction.
@@ -72,6 +78,11 @@ class Locations {
   std::span<const SourceFrame> sources_of(const Location& location) const {
     return std::span(tables_.sources).subspan(location.first_source, location.source_count);
   }
+  // Of the outer function, as the symbol table has it.
+  OriginTexts origin_of(const Location& location) const {
+    const auto id = tables_.origins.find({location.module, location.function_start});
+    return id ? tables_.origins.value(*id) : OriginTexts();
+  }
   std::string_view text(StringId id) const { return tables_.texts[id]; }
   // A bound on what these frames can add to a result. It depends on them alone.
   u64 cost_of(std::span<const Frame> frames) const {
@@ -95,6 +106,7 @@ class Locations {
     InternTable<Key, Location> locations;
     std::vector<SourceFrame> sources;
     InternTable<Key, std::optional<StringId>> function_names;
+    InternTable<Key, OriginTexts> origins;  // By the module's number and the function's start.
     boost::unordered_flat_map<u64, u32> module_indexes;
     InternTable<Key>
         code_pairs;  // The serials of a process's JitCode and of the one that names a function.

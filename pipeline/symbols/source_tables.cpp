@@ -122,12 +122,12 @@ std::vector<SourcePlace> SourceTables::places_at(u64 address) {
     const DwarfReader::Call call = tables->calls[index];
     places.back().function = reader_.function_of(offset, call.entry);
     if (places.back().function.empty()) places.back().function = "??";
-    if (with_lines) places.back().start_line = reader_.start_line_of(offset, call.entry);
+    if (with_lines) places.back().definition = reader_.definition_of(offset, call.entry);
     places.push_back({"", file_name(call.file), with_lines ? call.line : 0});
     index = call.caller;
   }
   if (const auto piece = with_lines ? tables->function_ranges.find(address) : std::nullopt)
-    places.back().start_line = reader_.start_line_of(offset, tables->functions[*piece].entry);
+    places.back().definition = reader_.definition_of(offset, tables->functions[*piece].entry);
   recharge();
   return places;
 }

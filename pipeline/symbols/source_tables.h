@@ -13,7 +13,7 @@ struct SourcePlace {
   std::string function;  // As the debug data spells it; empty for the outer function.
   std::string file;
   u32 line = 0;
-  u32 start_line = 0;  // Of the function. Zero unless lines are read.
+  formats::DwarfReader::Definition definition = {};  // Of the function, if lines are read.
 };
 
 // The inlined calls and the lines of one DSO, in little memory whatever their size. When a unit is

@@ -44,10 +44,11 @@ void Pass::build(Plan plan) {
                                               plan.selection);
   }
   const auto needs = needs_of(plan);
-  if (plan.profiling && plan.profiling->histogram.details.has(Detail::lines))
-    plan.symbols.lines = true;
-  plan.symbols.sizes =
-      plan.profiling && plan.profiling->histogram.details.has(Detail::symbol_extents);
+  const pipeline::Details details =
+      plan.profiling ? plan.profiling->histogram.details : pipeline::Details();
+  plan.symbols.lines |= details.has_any({Detail::lines, Detail::origins});
+  plan.symbols.sizes = details.has(Detail::symbol_extents);
+  plan.symbols.origins = details.has(Detail::origins);
   if (!plan.symbols.lines && !(needs && needs->stack)) plan.symbols.inlines = false;
   if (needs && plan.tracking == Plan::Tracking::none) plan.tracking = Plan::Tracking::for_records;
   plan_.emplace(std::move(plan));

@@ -85,17 +85,13 @@ class ProfileFileRun {
         job_.messages);
     check_weights(file.profile.event(0));
     const u64 samples = file.profile.totals[0].samples;
-    const u64 lost = file.profile.lost_samples;
-    const double lost_percent =
-        lost == 0 ? 0
-                  : 100 * static_cast<double>(lost) /
-                        (static_cast<double>(lost) + static_cast<double>(samples));
     if (samples > 0 && file.counts.selected == 0)
       job_.messages.warn("the selection matches no samples of " + input_.name);
     if (file.profile.entries.size() > 0 && file.counts.unnamed == file.counts.selected)
       job_.messages.warn_of_many(
           "no names", input_.name + " holds no function names; pipex looks up none in such a file");
-    if (checks_gates_) job_.check_gates(input_.name, file.counts, lost_percent);
+    if (checks_gates_)
+      job_.check_gates(input_.name, file.counts, 100 * file.profile.quality.lost_part());
     plan_.profiling->deliver(file.profile, pipeline::Timeline(), 0);
     if (job_.options.verbose)
       job_.messages.say(fmt::format("{}: {}", input_.name,

@@ -42,9 +42,15 @@ u64 checked_product(i64 value, u64 factor) {
 void read_comments(const PprofReader& reader, Profile& profile) {
   for (const PprofReader::Index index : reader.header().comments) {
     const std::string comment = reader.text(index);
-    if (comment.starts_with(pprof_comment::kLost))
-      profile.lost_samples =
-          formats::parse_number<u64>(comment.substr(pprof_comment::kLost.size())).value_or(0);
+    Quality& quality = profile.quality;
+    for (const auto& [start, count] : {std::pair(pprof_comment::kLost, &quality.lost_samples),
+                                       {pprof_comment::kKept, &quality.kept_samples},
+                                       {pprof_comment::kCut, &quality.cut_stacks}}) {
+      if (comment.starts_with(start))
+        *count = formats::parse_number<u64>(comment.substr(start.size())).value_or(0);
+    }
+    quality.is_damaged |= comment == pprof_comment::kDamaged;
+    quality.was_throttled |= comment == pprof_comment::kThrottled;
     if (comment.starts_with(pprof_comment::kEvent) && profile.events[0].name == "cpu")
       profile.events[0].name = comment.substr(pprof_comment::kEvent.size());
     if (comment == pprof_comment::kEstimated) profile.events[0].has_counts = false;

@@ -10,6 +10,9 @@ namespace pipex::pipeline {
 // What pipex says in a pprof file's comments, since the format has no fields for it.
 namespace pprof_comment {
 constexpr std::string_view kEvent = "perf event: ", kLost = "lost samples: ",
+                           kKept = "kept samples: ", kCut = "cut stacks: ",
+                           kDamaged = "the recording was damaged",
+                           kThrottled = "the kernel throttled sampling",
                            kEstimated = "sample counts are estimates";
 }  // namespace pprof_comment
 

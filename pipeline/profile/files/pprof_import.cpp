@@ -74,7 +74,7 @@ class PprofImport {
     formats::CpuMode mode = formats::CpuMode::user;
   };
   struct Named {
-    StringId name = 0, file = 0;
+    StringId name = 0, symbol = 0, file = 0;
     u32 start_line = 0;
   };
 
@@ -133,10 +133,9 @@ class PprofImport {
       name = options_.demangle
                  ? profile_.texts.intern(formats::demangle(std::string(profile_.texts[symbol])))
                  : symbol;
-    return functions_[index].emplace(
-        options_.details.has(Detail::lines)
-            ? Named{name, text(function.file), static_cast<u32>(function.start_line)}
-            : Named{name});
+    const bool needs_file = options_.details.has_any({Detail::lines, Detail::origins});
+    return functions_[index].emplace(Named{name, symbol, needs_file ? text(function.file) : 0,
+                                           static_cast<u32>(function.start_line)});
   }
 
   Listed convert(const PprofReader::Location& location) {
@@ -151,10 +150,18 @@ class PprofImport {
     for (const PprofReader::Line& line : backwards(location.lines)) {
       const Named function = named(line.function);
       frame.function = function.name;
+      frame.symbol = function.symbol;
+      // For machine code the file is that of the line, which may lie in a header. An export says
+      // so by a symbol with no start line, and one with no symbols does not say.
+      const bool is_in_own_file =
+          location.address == 0 ||
+          (function.symbol != 0 && (function.start_line != 0 || line.number == 0));
+      frame.defining_file = is_in_own_file ? function.file : 0;
       frame.file = function.file;
       frame.line = static_cast<u32>(line.number);
       listed_.push_back(filler_.frame(frame));
-      profile_.set_start_line(listed_.back(), function.start_line);
+      if (options_.details.has(Detail::lines))
+        profile_.set_start_line(listed_.back(), function.start_line);
       frame.is_inlined = true;
     }
     return {first, static_cast<u32>(listed_.size()) - first};

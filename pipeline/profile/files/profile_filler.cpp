@@ -35,6 +35,7 @@ FrameId ProfileFiller::frame(ProfileFrame frame) {
     frame.offset = 0;
   if (!details.has(Detail::lines)) frame.file = 0;
   if (frame.file == 0) frame.line = 0;
+  if (!details.has(Detail::origins)) frame.symbol = frame.defining_file = 0;
   return profile_.frames.intern(frame, address);
 }
 
@@ -97,12 +98,15 @@ void ProfileFiller::end_stack(std::string_view command, Label label,
       (reshaper_ && options_.reshaping.commands_may_be_functions))
     label.comm = profile_.texts.intern(command);
   if (!options_.details.has(Detail::thread)) label.pid = label.tid = 0;
+  period_guesses_.resize(weights.size());
   for (label.event = 0; label.event < weights.size(); ++label.event) {
     const Weight& weight = weights[label.event];
     Weight& total = profile_.total_of(label.event);
     if (__builtin_add_overflow(total.period, weight.period, &total.period) ||
         __builtin_add_overflow(total.samples, weight.samples, &total.samples))
       throw formats::UnusableFile("the weights add up to more than 64 bits can hold");
+    if (const ProfileEvent& event = profile_.events[label.event]; !event.has_counts)
+      period_guesses_[label.event].add({weight.period, event.decimals});
     if (!is_selected || weight.samples == 0) continue;
     profile_.entries.value(
         profile_.entries.intern({profile_.labels.intern(label), outer, whole})) += weight;
@@ -115,6 +119,10 @@ void ProfileFiller::end_stack(std::string_view command, Label label,
 }
 
 void ProfileFiller::finish() {
+  for (std::size_t event = 0; event < period_guesses_.size(); ++event)
+    profile_.events[event].guessed_period = period_guesses_[event].period();
+  if (profile_.quality.kept_samples == 0)
+    profile_.quality.kept_samples = profile_.totals[0].samples;
   if (reshaper_) reshape(profile_, budget_, options_.pruning);
 }
 

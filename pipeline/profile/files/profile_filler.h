@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/profile/files/period_guess.h"
 #include "pipeline/profile/pruning.h"
 #include "pipeline/profile/reshaper.h"
 #include "pipeline/profile/selection.h"
@@ -48,6 +49,7 @@ class ProfileFiller {
   Profile& profile_;
   std::vector<FrameId> frames_;
   SampleCounts counts_;
+  std::vector<PeriodGuess> period_guesses_;  // By event.
   Charge charge_;
 };
 

@@ -30,7 +30,8 @@ constexpr std::array kExporters{
              .write = write_page},
     Exporter{.name = "pprof",
              .extensions = ".pprof .pb.gz .pprof.gz",
-             .details = kNamedStacks.with({Detail::thread, Detail::addresses, Detail::lines}),
+             .details = kNamedStacks.with(
+                 {Detail::thread, Detail::addresses, Detail::lines, Detail::origins}),
              .is_binary = true,
              .has_labels = true,
              .write = write_pprof},

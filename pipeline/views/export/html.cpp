@@ -110,9 +110,9 @@ class PageExport {
       heading.notes.push_back(
           fmt::format("A selection of {:.2f}% of the profile; shares are of the selection.",
                       100 / share_of(period)));
-    if (profile_.lost_samples > 0)
+    if (profile_.quality.lost_samples > 0)
       heading.notes.push_back(
-          fmt::format("The recorder lost {}.", counted(profile_.lost_samples, "sample")));
+          fmt::format("The recorder lost {}.", counted(profile_.quality.lost_samples, "sample")));
     if (profile_.pruning_step > 0)
       heading.notes.emplace_back(
           "Light paths are folded into [pruned], to keep to the memory limit.");

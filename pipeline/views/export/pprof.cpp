@@ -46,7 +46,7 @@ class PprofExport {
 
  private:
   struct FunctionKey {
-    StringId name, file;
+    StringId name, symbol, file;
     u32 start_line;
   };
   struct ModuleUse {
@@ -61,9 +61,16 @@ class PprofExport {
     const std::string name = formats::printable(source_.events.name());
     if (source_.events.counts_nanoseconds() && name != "cpu")
       writer_.add_comment(std::string(pprof_comment::kEvent) + name);
-    if (profile_.lost_samples > 0)
-      writer_.add_comment(std::string(pprof_comment::kLost) +
-                          std::to_string(profile_.lost_samples));
+    const Quality& quality = profile_.quality;
+    const bool lacks_some = quality.lost_samples + quality.cut_stacks > 0;
+    for (const auto& [start, count] :
+         {std::pair(pprof_comment::kLost, quality.lost_samples),
+          {pprof_comment::kCut, quality.cut_stacks},
+          {pprof_comment::kKept, lacks_some ? quality.kept_samples : 0}}) {
+      if (count > 0) writer_.add_comment(std::string(start) + std::to_string(count));
+    }
+    if (quality.is_damaged) writer_.add_comment(pprof_comment::kDamaged);
+    if (quality.was_throttled) writer_.add_comment(pprof_comment::kThrottled);
     if (!source_.events.event().has_counts) writer_.add_comment(pprof_comment::kEstimated);
   }
 
@@ -141,10 +148,20 @@ class PprofExport {
 
   u64 function_of(FrameId id) {
     const ProfileFrame& frame = profile_.frames[id];
-    const u32 start_line = profile_.start_line_of(id);
+    // A function may hold lines of another file, in which it has no start.
+    const bool is_in_own_file = frame.defining_file == 0 || frame.defining_file == frame.file;
+    // pprof shortens a name that equals its symbol, as it would one that it had demangled.
+    const bool would_be_shortened =
+        frame.symbol == frame.function &&
+        profile_.texts[frame.symbol].find_first_of(":<>[]") != std::string_view::npos;
+    const FunctionKey key{.name = frame.function,
+                          .symbol = would_be_shortened ? 0 : frame.symbol,
+                          .file = frame.file != 0 ? frame.file : frame.defining_file,
+                          .start_line = is_in_own_file ? profile_.start_line_of(id) : 0};
     const u32 known = functions_.size();
-    const u32 index = functions_.intern({frame.function, frame.file, start_line});
-    if (index == known) writer_.add_function(index + 1, frame.function, frame.file, start_line);
+    const u32 index = functions_.intern(key);
+    if (index == known)
+      writer_.add_function(index + 1, key.name, key.file, key.start_line, key.symbol);
     if (frame.file != 0) modules_[frame.module].has_lines = true;
     return index + 1;
   }

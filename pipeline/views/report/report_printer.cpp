@@ -166,7 +166,7 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
   } else if (!options.quiet) {
     for (const auto& note : options.notes)
       output.write(fmt::format("# {}\n", formats::printable(note)));
-    output.write(fmt::format("#\n# Total Lost Samples: {}\n#\n", profile.lost_samples));
+    output.write(fmt::format("#\n# Total Lost Samples: {}\n#\n", profile.quality.lost_samples));
   }
   std::map<u32, std::vector<u32>> sections;
   for (u32 index = 0; index < profile.totals.size(); ++index) {

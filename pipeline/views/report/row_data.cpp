@@ -32,7 +32,8 @@ PlainCell data_cell_of(const ProfileEvent& event, const Rows& rows, u32 row, con
 RowData::RowData(const Profile& profile, const ReportOptions& options, Output& output)
     : options_(options), output_(output) {
   if (is_json()) {
-    output_.write(fmt::format(R"({{"lost_samples": {}, "events": [)", profile.lost_samples));
+    output_.write(
+        fmt::format(R"({{"lost_samples": {}, "events": [)", profile.quality.lost_samples));
     return;
   }
   std::string line = "event";

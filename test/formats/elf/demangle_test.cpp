@@ -56,5 +56,15 @@ BOOST_AUTO_TEST_CASE(a_long_name_is_demangled_and_a_deep_one_does_no_harm) {
   BOOST_TEST((formats::demangle(deep) == deep));
 }
 
+BOOST_AUTO_TEST_CASE(a_signature_is_the_parameters_and_qualifiers_of_a_cpp_function) {
+  for (const auto& [symbol, wanted] : {std::pair("_Z3puti", "(int)"),
+                                       {"_Z3putl.isra.0.cold", "(long)"},
+                                       {"_ZNK3Box3getEPKc@plt", "(char const*) const"},
+                                       {"_Z3maxIiET_S0_S0_", "(int, int)"},
+                                       {"_ZN4core3fmt5write17h0123456789abcdefE", ""},
+                                       {"put", ""}})
+    BOOST_TEST(formats::signature_of(symbol) == wanted, symbol);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

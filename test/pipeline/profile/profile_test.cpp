@@ -28,12 +28,12 @@ void add_stack(pipeline::Profile& profile, u32 event, std::initializer_list<cons
 BOOST_AUTO_TEST_CASE(merging_sums_like_events_and_keeps_unlike_ones_apart) {
   pipeline::Profile ours;
   ours.events = {{.name = "cycles"}};
-  ours.lost_samples = 2;
+  ours.quality.lost_samples = 2;
   add_stack(ours, 0, {"main", "parse"}, 10);
   pipeline::Profile theirs;
   theirs.events = {
       {.name = "faults", .group_name = "pair"}, {.name = "cycles"}, {.name = "misses"}};
-  theirs.lost_samples = 3;
+  theirs.quality.lost_samples = 3;
   add_stack(theirs, 0, {"main", "parse"}, 1);
   add_stack(theirs, 1, {"main", "draw"}, 20);
   add_stack(theirs, 1, {"main", "parse"}, 30);
@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(merging_sums_like_events_and_keeps_unlike_ones_apart) {
              "cycles app main;parse 2/40\nfaults app main;parse 1/1\ncycles app main;draw 1/20\n");
   BOOST_TEST((ours.totals[0].period == 60 && ours.totals[1].period == 1));
   BOOST_TEST(ours.events[ours.events[2].leader].group_name == "pair");
-  BOOST_TEST(ours.lost_samples == 5U);
+  BOOST_TEST(ours.quality.lost_samples == 5U);
 }
 
 BOOST_AUTO_TEST_CASE(a_profile_merges_with_itself_and_two_events_of_one_name_stay_two) {

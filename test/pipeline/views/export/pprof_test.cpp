@@ -16,7 +16,7 @@ class ProtoMessage {
     for (protozero::pbf_reader reader(bytes); reader.next();) {
       const u32 number = reader.tag();
       if (reader.wire_type() == protozero::pbf_wire_type::varint) {
-        numbers_[number] = reader.get_uint64();
+        numbers_[number].push_back(reader.get_uint64());
       } else {
         BOOST_REQUIRE(reader.wire_type() == protozero::pbf_wire_type::length_delimited);
         parts_[number].push_back(reader.get_string());
@@ -24,7 +24,7 @@ class ProtoMessage {
     }
   }
 
-  u64 number(u32 tag) const { return numbers_.contains(tag) ? numbers_.at(tag) : 0; }
+  u64 number(u32 tag) const { return numbers_.contains(tag) ? numbers_.at(tag).back() : 0; }
   std::vector<std::string> texts(u32 tag) const {
     return parts_.contains(tag) ? parts_.at(tag) : std::vector<std::string>();
   }
@@ -33,7 +33,7 @@ class ProtoMessage {
     return {parts.begin(), parts.end()};
   }
   std::vector<u64> packed(u32 tag) const {
-    std::vector<u64> values;
+    std::vector<u64> values = numbers_.contains(tag) ? numbers_.at(tag) : std::vector<u64>();
     for (const std::string& part : texts(tag)) {
       for (const char *at = part.data(), *end = at + part.size(); at != end;)
         values.push_back(protozero::decode_varint(&at, end));
@@ -42,7 +42,7 @@ class ProtoMessage {
   }
 
  private:
-  std::map<u32, u64> numbers_;
+  std::map<u32, std::vector<u64>> numbers_;
   std::map<u32, std::vector<std::string>> parts_;
 };
 
@@ -111,6 +111,21 @@ class DecodedPprof {
     std::string text;
     for (const auto& function : top.messages(5))
       text += fmt::format("{}:{} ", string(function, 2), function.number(5));
+    return squeezed(text);
+  }
+
+  // "NAME=SYMBOL@FILE " for each function.
+  std::string origins() const {
+    std::string text;
+    for (const auto& function : top.messages(5))
+      text += fmt::format("{}={}@{} ", string(function, 2), string(function, 3),
+                          last_part(string(function, 4)));
+    return squeezed(text);
+  }
+
+  std::string comments() const {
+    std::string text;
+    for (const u64 index : top.packed(13)) text += strings_.at(index) + '\n';
     return squeezed(text);
   }
 
@@ -303,6 +318,42 @@ void S::apart() {
                                           .callers = {binary.at("_ZN1S5apartEv", 0x10000)}})
                                  .pipe();
   BOOST_TEST(DecodedPprof(*this, stream).start_lines() == "S::within:3 S::apart:5");
+}
+
+BOOST_AUTO_TEST_CASE(a_function_has_its_symbol_and_its_file_also_without_debug_data) {
+  write("other.cc", "static int helper() { return 1; } int (*used)() = helper;");
+  const Binary a =
+      compile("a.so", "int put(int n) { return n; }", "g++ -x c++ -shared -fPIC other.cc");
+  const std::string stream = started()
+                                 .map(a.code(7, 1UL << 40))
+                                 .sample({.ip = a.at("_Z3puti", 1UL << 40)})
+                                 .sample({.ip = a.at("_ZL6helperv", 1UL << 40)})
+                                 .pipe();
+  BOOST_TEST(DecodedPprof(*this, stream).origins() == "put=_Z3puti@ helper=_ZL6helperv@other.cc");
+}
+
+BOOST_AUTO_TEST_CASE(lines_of_another_file_have_no_start_line) {
+  const Binary a = compile("a.so",
+                           "\nvoid work(void) {\n#line 7 \"table.h\"\n__asm__ volatile(\"nop; nop; "
+                           "nop; nop; nop; nop\");\n}",
+                           "gcc -x c -g -shared -fPIC");
+  const u64 start = a.at("work", 1UL << 40) - 4;
+  const DecodedPprof profile(
+      *this,
+      started().map(a.code(7, 1UL << 40)).sample({.ip = start}).sample({.ip = start + 8}).pipe());
+  BOOST_TEST(profile.origins() == "work=work@source work=work@table.h");
+  BOOST_TEST(profile.start_lines() == "work:2 work:0");
+}
+
+BOOST_AUTO_TEST_CASE(comments_say_what_is_known_against_the_profile_and_survive_being_read) {
+  StreamBuilder stream = started();
+  stream.sample(in("main;parse")).sample(in("draw")).sample(in("main;draw"));
+  stream.side(RecordType::lost, 0, stream.fields().put(u64{1}).put(u64{5}));
+  stream.side(RecordType::throttle, 0, stream.fields().put(u64{1}).put(u64{1}).put(u64{1}));
+  BOOST_TEST(shell("pipex export -o cut.pb.gz --symbols parse", stream.pipe() + "cut").status == 3);
+  BOOST_TEST(DecodedPprof(*this, read("cut.pb.gz")).comments() ==
+             "perf event: cpu-clock:HG; lost samples: 5; cut stacks: 1; kept samples: 3; the "
+             "recording was damaged; the kernel throttled sampling");
 }
 
 BOOST_AUTO_TEST_CASE(the_users_labels_are_on_every_sample) {
