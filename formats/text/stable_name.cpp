@@ -38,6 +38,20 @@ constexpr std::array kRewrites{
     Rewrite{"$$", R"((\$\$\w*CGLIB\$\$)[0-9a-f]+)", R"(\1)"},
     Rewrite{"Proxy", R"((proxy\d*[./])?\$Proxy\d+)", "$Proxy"},
     Rewrite{"Accessor", R"((Generated\w+Accessor)\d+)", R"(\1)"},
+    // Thread and process IDs: the collapsers and perf, async-profiler, py-spy, .NET and Austin.
+    Rewrite{"-", R"(^([^ (]*[^ (0-9-][^ (]*)-(\d{3,}|[\d?]+/\d+)$)", R"(\1)"},
+    Rewrite{":", R"(^:\d+$)", "[task]"},
+    Rewrite{"id", R"(\b([tp]id)[ =:]+\d+)", R"(\1)"},
+    Rewrite{"hread",
+            R"((?i)\b(thread)(?:[ #-]+|_\d{3})(\d+|0x[0-9a-f]+|\((\d+|0x[0-9a-f]+)\))($|[ :\]]))",
+            R"(\1\4)"},
+    Rewrite{"rocess", R"((?i)^(process(32|64)?)(?: \d+|( \S+) \(\d+\)| \(\d+\)))", R"(\1\3)"},
+    Rewrite{"T", R"(^T\d+:[0-9a-f]+$)", "T"},
+    Rewrite{"P", R"(^P\d{4,}$)", "P"},
+    // Where a closure is: clang and Rust.
+    Rewrite{" at ", R"(\((lambda|unnamed \w+) at (?:[^():]*/)?([^():/]+):\d+:\d+\))",
+            R"((\1 at \2))"},
+    Rewrite{"closure@", R"(closure@(?:[^{}:]*/)?([^{}:/]+):\d+:\d+(: \d+:\d+)?)", R"(closure@\1)"},
     // An address, but no template's argument.
     Rewrite{"0x", R"((^|[^<, ]|[^,] )0x[0-9a-fA-F]{6,})", R"(\10x)"},
     // Tiers and serial numbers: V8, WebAssembly, SpiderMonkey, .NET, Julia, LuaJIT and PHP.
@@ -76,6 +90,10 @@ struct NameStabilizer::Patterns {
       R"(\.(?:[cm]?[jt]sx?|py[cx]?|e?rb|lua|php|jl|p[lm]|exs?|erl|dart|java|kt|scala|go|rs|c|cc|cpp|h)(?::(\d+))?(?::(\d+))?(\)?)$)",
       for_any_bytes()};
   RE2 line_and_column{R"(:(\d+):(\d+)(\)?)$)", for_any_bytes()};
+  // The line and the column of an anonymous function, as pprof for Node.js gives them.
+  RE2 marked_position{R"(:L#(\d+)(?::C#(\d+))?)", for_any_bytes()};
+  // The line that ran, as in "App.run:12" and "app.py:run:L12".
+  RE2 closing_line{R"(([\w>$])(?::L?| line )\d+(>?)$)", for_any_bytes()};
   RE2 ocaml_stamp{R"(^(caml[A-Z].*|[A-Z]\w*\..*fun)_(\d+)$)", for_any_bytes()};
 };
 
@@ -117,6 +135,15 @@ StableName NameStabilizer::operator()(std::string_view name) const {
       RE2::GlobalReplace(&stable.name, patterns_->rewrites[i], kRewrites[i].replacement);
   }
   take_out_script(stable);
+  if (std::string line, column;
+      stable.name.find(":L#") != std::string::npos &&
+      RE2::PartialMatch(stable.name, patterns_->marked_position, &line, &column)) {
+    stable.position.line = parse_number<u64>(line).value_or(0);
+    stable.position.column = parse_number<u64>(column).value_or(0);
+    RE2::Replace(&stable.name, patterns_->marked_position, "");
+  }
+  if (stable.name.find_first_of("0123456789") != std::string::npos)
+    RE2::Replace(&stable.name, patterns_->closing_line, R"(\1\2)");
   std::string unstamped;
   if (stable.name.find('_') != std::string::npos &&
       RE2::FullMatch(stable.name, patterns_->ocaml_stamp, &unstamped, &stable.position.line))
