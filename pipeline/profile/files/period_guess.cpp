@@ -6,6 +6,15 @@
 namespace pipex::pipeline {
 namespace {
 constexpr double kSizesPerDoubling = 4;
+
+// A few round weights, such as 800 and 200, have a large divisor by chance.
+u64 usual_period_in(u64 divisor) {
+  if (divisor > 1000 && divisor % 100 != 0) return divisor;  // As at 99 Hz or 999 Hz.
+  for (const u64 period : {10'000'000, 1'000'000, 250'000, 1000}) {
+    if (divisor % period == 0) return period;
+  }
+  return 1;
+}
 }  // namespace
 
 void PeriodGuess::add(formats::Decimal weight) {
@@ -29,13 +38,12 @@ double PeriodGuess::lower_quartile() const {
 
 double PeriodGuess::period() const {
   constexpr double kFewSamples = 100, kUsualSamples = 1000, kImplausiblyManySamples = 1e6;
-  constexpr u64 kLeastUsualPeriod = 1000;
   if (count_ == 0) return 0;
   const auto divisor = static_cast<double>(divisor_.value());
   const double samples = total_ / divisor;
-  // Round counts, such as 800 and 200, have a small divisor by chance.
-  if (samples < kFewSamples && divisor_.digits < kLeastUsualPeriod)
-    return static_cast<double>(formats::Decimal{1, divisor_.places}.value());
+  if (samples < kFewSamples)
+    return static_cast<double>(
+        formats::Decimal{usual_period_in(divisor_.digits), divisor_.places}.value());
   if (samples < kImplausiblyManySamples) return divisor;
   // The period varied. A real profile has many stacks that were hit once, and they show its size.
   const double light = lower_quartile();

@@ -21,7 +21,9 @@ BOOST_AUTO_TEST_CASE(the_period_is_what_all_weights_have_in_common) {
   BOOST_TEST(guessed_period({}) == 0);
 }
 
-BOOST_AUTO_TEST_CASE(a_few_round_numbers_are_counts) {
+BOOST_AUTO_TEST_CASE(a_few_round_numbers_have_one_of_the_usual_periods) {
+  BOOST_TEST(guessed_period({1'400'000, 600'000}) == 1000);
+  BOOST_TEST(guessed_period({1'500'000, 500'000}) == 250'000);
   BOOST_TEST(guessed_period({800, 200}) == 1);
   BOOST_TEST(guessed_period({105, 315}, 1) == 0.1);
 }
