@@ -1,5 +1,5 @@
-add_library(pipex_test_streams STATIC support/stream_builder.cpp fuzz/targets.cpp
-            fuzz/binary_targets.cpp)
+add_library(pipex_test_streams STATIC support/stream_builder.cpp support/simulated_runs.cpp
+            fuzz/targets.cpp fuzz/binary_targets.cpp)
 target_link_libraries(pipex_test_streams PUBLIC pipex_library fmt::fmt)
 
 if(PIPEX_FUZZ)
@@ -24,7 +24,7 @@ if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its t
        "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|unwind_lookahead|output|pipe_source)_test")
 endif()
 add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
-               support/large_stream.cpp support/switches.cpp
+               support/judging.cpp support/large_stream.cpp support/switches.cpp
                ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Checking the suites' own arithmetic would double their build.
@@ -73,6 +73,8 @@ if(NOT PIPEX_SANITIZE AND NOT PIPEX_SANITIZE_THREADS)
   endforeach()
 endif()
 
-add_executable(pipex_synthesize EXCLUDE_FROM_ALL ../bench/synthesize.cpp)
-target_link_libraries(pipex_synthesize PRIVATE pipex_test_streams)
-set_target_properties(pipex_synthesize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+foreach(program synthesize simulate_gate)
+  add_executable(pipex_${program} EXCLUDE_FROM_ALL ../bench/${program}.cpp)
+  target_link_libraries(pipex_${program} PRIVATE pipex_test_streams)
+  set_target_properties(pipex_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+endforeach()

@@ -1,13 +1,35 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "pipeline/views/diff/comparison_picture.h"
 #include "pipeline/views/diff/comparison_text.h"
+#include "pipeline/views/diff/comparison_words.h"
 #include "stages/commands/command.h"
 #include "stages/commands/run_gatherer.h"
 #include "stages/commands/values.h"
 
 namespace pipex::commands {
 namespace {
+
+// For the job's log and its exit code; the result says the same.
+void tell_outcome(const pipeline::Comparison& comparison, Job& job) {
+  using pipeline::Caveat;
+  const pipeline::ComparisonWords words(comparison,
+                                        [](std::string_view name) { return std::string(name); });
+  for (const auto* function : comparison.failed_functions())
+    job.fail_gate(fmt::format("{}: {} (--fail-above {})", function->name, words.change(*function),
+                              comparison.rules.most_points.value_or(0)));
+  if (comparison.total.fails)
+    job.fail_gate(fmt::format("the total rose by {:.2f}% (--fail-total-above {})",
+                              comparison.total.change_percent,
+                              comparison.rules.most_total_percent.value_or(0)));
+  if (comparison.verdict == pipeline::Comparison::Verdict::inconclusive)
+    job.messages.warn(fmt::format("inconclusive: {}", fmt::join(words.reasons(), " ")));
+  for (const Caveat& caveat : comparison.caveats) {
+    if (caveat.prevents_verdict && caveat.kind != Caveat::Kind::damaged_run)
+      job.withhold_verdict(words.caveat(caveat));
+  }
+}
 
 class Diff final : public Command {
  public:
@@ -29,25 +51,29 @@ class Diff final : public Command {
     {
       const Flags::Group group(flags, "The gate");
       flags.add_value(
-          0, "fail-above", "POINTS", "exit 1 if a function's share rises by more, beyond noise",
+          0, "fail-above", "POINTS",
+          "exit 1 if a function's cost grows by more percent of the base's total, beyond noise",
           [this](const std::string& value) { rules_.most_points = parse_percent(value); });
       flags.add_value(
-          0, "fail-total-above", "PCT",
-          "exit 1 if the total rises by more; with several runs, also beyond noise",
+          0, "fail-total-above", "PCT", "exit 1 if the total rises by more, beyond noise",
           [this](const std::string& value) { rules_.most_total_percent = parse_percent(value); });
-      flags.add_choice(0, "children", "compare shares that count callees too",
-                       "with several runs, gate only each function's own share",
-                       [this](bool wanted) {
-                         rules_.children = wanted;
-                         rules_.gates_one_kind_of_share = true;
+      flags.add_switch(0, "by-share",
+                       "compare shares and not costs, for runs that do unequal amounts of work",
+                       rules_.by_share);
+      flags.add_choice(0, "children", "compare functions with their callees",
+                       "gate only each function's self time", [this](bool wanted) {
+                         rules_.shown_scope = wanted ? pipeline::kWithCallees : pipeline::kSelf;
+                         rules_.gates_only_shown_scope = true;
                        });
     }
     {
       const Flags::Group group(flags, "What is shown");
-      flags.add_value(0, "top", "N", "at most this many rows in Markdown (default: 20)",
-                      [this](const std::string& value) { most_rows_ = parse_count(value); });
+      flags.add_value(
+          0, "top", "N",
+          "a table of this many rows in Markdown (default: up to 20, and none for a pass)",
+          [this](const std::string& value) { most_rows_ = parse_count(value); });
     }
-    flags.mark_as_new({"base", "new", "top"});
+    flags.mark_as_new({"base", "new", "top", "by-share"});
     flags.add_value('e', "event", "NAME",
                     "the event to compare (default: the first that has samples in BASE)", event_);
     {
@@ -81,16 +107,14 @@ class Diff final : public Command {
       throw std::runtime_error(output_ + " is an input, which the result would replace");
     pipeline::Target target(output_, job.budget, &job.interrupts);
     RunGatherer gatherer(job, event_, rules_);
-    if (!gatherer.read(inputs, base_paths_.size())) return;
+    gatherer.read(inputs, base_paths_.size());
     rules_.event = gatherer.event();
-    const pipeline::MatchedRuns runs(gatherer.log());
-    pipeline::Comparison comparison(runs, rules_);
-    comparison.unfit_inputs = job.failed_gates();
+    rules_.failed_checks = job.failed_gates();
+    const pipeline::Comparison comparison(gatherer.log(), rules_);
     gatherer.check_calls(comparison);
-    for (auto& failure : comparison.failures()) job.fail_gate(std::move(failure));
-    for (const auto& doubt : comparison.doubts) job.messages.warn(doubt.line());
+    tell_outcome(comparison, job);
     if (is_drawn()) {
-      draw({comparison, runs, presentation_, job.budget, gatherer.command_lines()}, job.messages,
+      draw({comparison, presentation_, job.budget, gatherer.command_lines()}, job.messages,
            target.output());
     } else {
       print(comparison, target.output());
@@ -126,8 +150,7 @@ class Diff final : public Command {
     if (format_ == "text") pipeline::print_comparison_as_text(comparison, least_percent_, output);
     if (format_ == "json") pipeline::print_comparison_as_json(comparison, least_percent_, output);
     if (format_ == "markdown")
-      pipeline::print_comparison_as_markdown(comparison, least_percent_, output,
-                                             most_rows_.value_or(pipeline::kUsualCommentRows));
+      pipeline::print_comparison_as_markdown(comparison, least_percent_, most_rows_, output);
   }
 
   bool is_drawn() const { return format_ == "flamegraph" || format_ == "html"; }

@@ -171,7 +171,7 @@ bool read_profile(Job& job, Input input, const Profiling& profiling) {
   try {
     ProfileFileRun(job, input, profiling).read();
   } catch (const formats::DecodeError& error) {
-    job.note_damage(error);
+    job.note_damage(error.what());
     return false;
   }
   return true;

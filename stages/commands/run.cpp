@@ -41,12 +41,14 @@ Job::Job(const CommonOptions& common, Process process)
 int Job::finish() {
   messages.say_gathered();
   for (const auto& reason : failed_gates_) messages.say("gate failed: " + reason);
+  for (const auto& reason : undecided_) messages.say("cannot judge: " + reason);
   for (const auto& problem : damage_) messages.say("damaged input: " + problem);
   if (const int signal = interrupts.stopping_signal(); signal != 0) {
     messages.say("stopped by a signal before the input ended");
     return exit_code::kSignalBase + signal;
   }
   return !damage_.empty()         ? exit_code::kDamaged
+         : !undecided_.empty()    ? exit_code::kError
          : command_status_ != 0   ? command_status_
          : !failed_gates_.empty() ? exit_code::kGateFailed
                                   : exit_code::kDone;
@@ -99,7 +101,7 @@ bool Run::read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options) 
       pass_.read(input_, with_times(std::get<stages::Plan>(plan)), options);
     }
   } catch (const formats::DecodeError& error) {
-    job_.note_damage(error);
+    job_.note_damage(error.what());
     return !recording().events().empty();
   }
   return true;

@@ -18,7 +18,10 @@ class Job {
  public:
   Job(const CommonOptions& common, Process process);
 
-  void note_damage(const formats::DecodeError& error) { damage_.emplace_back(error.what()); }
+  void note_damage(std::string problem) { damage_.push_back(std::move(problem)); }
+  std::size_t damaged_inputs() const { return damage_.size(); }
+  // For a gate that the inputs cannot decide.
+  void withhold_verdict(std::string reason) { undecided_.push_back(std::move(reason)); }
   void fail_gate(std::string reason) { failed_gates_.push_back(std::move(reason)); }
   // That of a recorded command, which comes before a failed gate's.
   void set_command_status(int status) { command_status_ = status; }
@@ -39,7 +42,7 @@ class Job {
   pipeline::WorkerPool workers;
 
  private:
-  std::vector<std::string> damage_, failed_gates_;
+  std::vector<std::string> damage_, undecided_, failed_gates_;
   int command_status_ = 0;
 };
 

@@ -21,32 +21,31 @@ void RunGatherer::add_part(const pipeline::Profile& part) {
     missing_commands_.erase(std::string(part.texts[part.labels[id].comm]));
   job_.budget.make_room(part.memory_use());
   log_.add(part);
-  if (part.has_callers()) has_callers_[log_.runs().back().side] = true;
   charge_.set(log_.memory_use());
 }
 
 stages::Plan RunGatherer::plan_for(const Source& source, pipeline::Side side) {
   using pipeline::Detail;
-  log_.begin_run(side, source.kind == Source::Kind::folded);
+  log_.begin_run(side, source.name, source.kind == Source::Kind::folded);
   const auto end_run = [this, name = source.name](const pipeline::Profile& rest, const auto&, u64) {
     add_part(rest);
     pipeline::add_command_lines(command_lines_, rest.command_lines);
-    log_.end_run(event_.choose(rest, name, job_.messages), rest.event(0).has_counts);
+    log_.end_run(rest, event_.choose(rest, name, job_.messages));
   };
   stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
   plan.profiling = {
-      .histogram = {.details = {Detail::comm, Detail::stacks, Detail::names_only},
+      .histogram = {.details = {Detail::comm, Detail::stacks, Detail::names_only, Detail::origins},
                     .pruning = {.hand_over =
                                     [this](const pipeline::Profile& part) { add_part(part); }}},
       .deliver = end_run};
   return plan;
 }
 
-bool RunGatherer::read(Inputs& inputs, std::size_t base_count) {
-  const bool gates_callers =
-      rules_.children || (inputs.size() > 2 && !rules_.gates_one_kind_of_share);
+void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
+  const bool gates_callers = rules_.shown_scope == pipeline::kWithCallees ||
+                             (inputs.size() > 2 && !rules_.gates_only_shown_scope);
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    const auto side = index < base_count ? pipeline::CallTree::kBefore : pipeline::CallTree::kAfter;
+    const auto side = index < base_count ? pipeline::kBase : pipeline::kNew;
     pipeline::Input input = inputs.take(index);
     const std::string name = input.name;
     if (inputs.repeats(index, index < base_count ? 0 : base_count))
@@ -58,20 +57,25 @@ bool RunGatherer::read(Inputs& inputs, std::size_t base_count) {
         // Reshaping must know now what is a function; else the other runs decide.
         .is_command = [this](std::string_view) { return !job_.options.reshaping.any(); },
         .only_warns_of_unusable_flags = true};
+    const std::size_t damaged_before = job_.damaged_inputs();
     try {
-      if (!read_profile(job_, std::move(input), profiling) || log_.runs().size() <= index)
-        return false;
+      read_profile(job_, std::move(input), profiling);
     } catch (const pipeline::NoRoomOnDisk& error) {
       throw std::runtime_error(fmt::format(
           "the stacks to compare need a temporary file, {}; set TMPDIR, or raise --memory-limit",
           error.what()));
     }
-    check_run(name, gates_callers);
+    if (log_.runs().size() == index) log_.begin_run(side, name, false);
+    if (job_.damaged_inputs() > damaged_before) {
+      log_.mark_last_run_damaged();
+    } else if (log_.runs().back().quality.is_damaged && rules_.has_gate()) {
+      job_.note_damage(name + " was made of a damaged recording");
+    }
+    check_run(gates_callers);
   }
-  check_all_runs();
+  check_commands();
   charge_.set(log_.memory_use() + log_.bytes_with_figures());
   pipeline::MemoryBudget::return_free_memory();
-  return true;
 }
 
 // A wrong verdict is worse than none.
@@ -81,7 +85,7 @@ void RunGatherer::refuse_or_warn(bool is_gated, std::string_view kind,
   job_.messages.warn_of_many(kind, problem);
 }
 
-void RunGatherer::check_run(const std::string& name, bool gates_callers) const {
+void RunGatherer::check_run(bool gates_callers) const {
   const RunLog::Run& run = log_.runs().back();
   const bool is_gated = rules_.most_points.has_value();
   if (const u64 needed = log_.needed_bytes(); needed > 0)
@@ -89,16 +93,13 @@ void RunGatherer::check_run(const std::string& name, bool gates_callers) const {
                    (is_gated ? "" : "some are left out, since ") +
                        ("the functions to compare do not fit " +
                         job_.budget.advice(pipeline::shares::kComparedFunctions, 2 * needed)));
-  if (run.loss != RunLog::Loss::none)
-    refuse_or_warn(is_gated && (gates_callers || run.loss == RunLog::Loss::functions),
+  if (run.pruned != RunLog::Pruned::nothing)
+    refuse_or_warn(is_gated && (gates_callers || run.pruned == RunLog::Pruned::functions),
                    "pruned input",
-                   name + " has [pruned] stacks; make it again with a higher --memory-limit");
-  // An empty side would pass every gate, or make every function new.
-  if ((is_gated || rules_.most_total_percent) && run.total == 0)
-    job_.fail_gate(name + " has no samples to compare");
+                   run.name + " has [pruned] stacks; make it again with a higher --memory-limit");
 }
 
-void RunGatherer::check_all_runs() const {
+void RunGatherer::check_commands() const {
   for (const std::string& name : missing_commands_) {
     if (name == "ratio" || name == "delta" || name == "delta-abs" || name == "cycles" ||
         name.starts_with("wdiff"))
@@ -107,27 +108,13 @@ void RunGatherer::check_all_runs() const {
                       "and always gives the change in points",
                       name));
   }
-  // The first frame of a folded stack may be a caller.
-  const auto is_telling = [](const RunLog::Run& run) { return run.total > 0 && !run.is_folded; };
-  if (has_callers_[0] != has_callers_[1] && std::ranges::all_of(log_.runs(), is_telling))
-    job_.messages.warn("only one side has call stacks, so only each function's own share compares");
-  // Counts of samples beside nanoseconds or cycles.
-  constexpr long double kUnlikelyRatio = 100;
-  const RunLog::Run& first = log_.runs().front();
-  for (const RunLog::Run& run : log_.runs()) {
-    const auto [least, most] = std::minmax(first.total, run.total);
-    if (run.is_folded != first.is_folded && least > 0 && most > kUnlikelyRatio * least)
-      job_.messages.warn(
-          "the weights of a folded file seem to have another unit than the other inputs; shares "
-          "compare, but totals do not");
-  }
 }
 
 void RunGatherer::check_calls(const pipeline::Comparison& comparison) const {
   if (comparison.bytes_needed_for_calls == 0) return;
   // Knowing the calls could only have excused a rise.
   refuse_or_warn(
-      comparison.fails_on_shares(), "compared calls",
+      !comparison.failed_functions().empty(), "compared calls",
       "the calls, which tell inlining from growth, do not fit " +
           job_.budget.advice(pipeline::shares::kComparedCalls, comparison.bytes_needed_for_calls));
 }

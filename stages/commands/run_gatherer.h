@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/views/diff/comparison.h"
+#include "pipeline/compare/comparison.h"
 #include "stages/commands/inputs.h"
 
 namespace pipex::commands {
@@ -10,8 +10,8 @@ class RunGatherer {
  public:
   RunGatherer(Job& job, std::string event, const pipeline::Comparison::Rules& rules);
 
-  // The first `base_count` are the base. Returns false if one is too damaged to give anything.
-  bool read(Inputs& inputs, std::size_t base_count);
+  // The first `base_count` are the base.
+  void read(Inputs& inputs, std::size_t base_count);
   void check_calls(const pipeline::Comparison& comparison) const;
 
   const pipeline::RunLog& log() const { return log_; }
@@ -22,8 +22,8 @@ class RunGatherer {
  private:
   stages::Plan plan_for(const Source& source, pipeline::Side side);
   void add_part(const pipeline::Profile& part);
-  void check_run(const std::string& name, bool gates_callers) const;
-  void check_all_runs() const;
+  void check_run(bool gates_callers) const;
+  void check_commands() const;
   void refuse_or_warn(bool is_gated, std::string_view kind, const std::string& problem) const;
 
   Job& job_;
@@ -31,9 +31,8 @@ class RunGatherer {
   pipeline::CommonEvent event_;
   pipeline::RunLog log_;
   pipeline::Charge charge_;
-  pipeline::Selection::Names missing_commands_;
+  pipeline::Selection::Names missing_commands_;  // Of --comms.
   std::vector<std::string> command_lines_;
-  std::array<bool, 2> has_callers_{};  // By side.  // Of --comms.
 };
 
 }  // namespace pipex::commands

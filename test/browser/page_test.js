@@ -14,6 +14,10 @@ app;main;draw;std::vector<int>::push_back 20
 app;main;draw;draw 15
 tool;${MARKUP} 15
 `;
+const COMPARED = {
+  before: 'main;draw 500\nmain;gone 300\nmain;parse 200\n',
+  after: 'main;draw 500\nmain;parse 1501\n'
+};
 const browser = new Chromium();
 const labels = () => browser.texts('#labels div');
 const names = () => browser.texts('#rows td.name');
@@ -114,19 +118,53 @@ describe('in Chromium', () => {
     assert.match((await browser.texts('#status'))[0], /^50.00%/);
   });
 
-  it('a comparison shows the change, and what has vanished', async () => {
-    make('diff before after -o diff.html --fail-above 5', {
-      before: 'main;draw 50\nmain;gone 30\nmain;parse 20\n',
-      after: 'main;draw 50\nmain;parse 150\n'
-    });
+  it('a comparison shows the change, and before it the base\'s figures', async () => {
+    make('diff before after -o diff.html --fail-above 5', COMPARED);
     await browser.open('diff.html');
-    assert.match(
-        (await browser.texts('#notes'))[0], /^The gate failed.*Cause: parse: \+55.00 points/);
-    await expect(browser.texts('#totals'), ['100 \u2192 200 in weight']);
-    assert.equal((await browser.texts('#rows tr'))[0], '+55.00 +55.00 20.00% 75.00% FAIL parse');
+    await expect(browser.texts('#totals'), ['1000 before, 2001 after, +100.10% (\u00b114.11)']);
+    assert.equal((await browser.texts('#rows tr'))[0], '+130.10 +130.10 200 1.50k FAIL parse');
     await expect(labels(), ['all', 'main', 'parse', 'draw']);
     await browser.click('#base');
     await expect(labels(), ['all', 'main', 'parse', 'draw', 'gone']);
+    await browser.click('#rows td.name', 'main');
+    await expect(
+        browser.texts('#callees tr'),
+        ['50.00% +0.00 draw', '30.00% \u221230.00 gone', '20.00% +130.10 parse']);
+  });
+
+  it('a pass and a failure look different, and a cause links to its frame', async () => {
+    const verdictOf = async (points) => {
+      make(`diff before after -o verdict.html --fail-above ${points}`, COMPARED);
+      await browser.open('verdict.html');
+      const colour = await browser.run(
+          () => getComputedStyle(document.getElementById('verdict')).backgroundColor);
+      return {text: (await browser.texts('#verdict'))[0], colour};
+    };
+    const passed = await verdictOf(500), failed = await verdictOf(5);
+    assert.match(passed.text, /^Passed\. No function grew by more than 500 points/);
+    assert.match(failed.text, /^Failed\. 1 function grew by more than 5 points/);
+    assert.notEqual(passed.colour, failed.colour);
+    assert.match((await browser.texts('#notes'))[0], /^Cause: parse: \+130.10 points.*Warning: /);
+    await browser.click('#notes a', 'parse');
+    await expect(labels(), ['all', 'main', 'parse']);
+    await browser.click('#notes a', 'gone');
+    await expect(labels(), ['all', 'main', 'gone']);
+  });
+
+  it('an SVG search ignores case and the root, and counts what is too small to draw', async () => {
+    const small = Array.from({length: 1000}, (_, index) => `main;f${index};Malloc 5\n`);
+    make('export small -o graph.svg', {small: small.join('') + 'main;rest 95000\n'});
+    await browser.open('graph.svg');
+    const search = async (pattern) => {
+      await browser.run((answer) => {
+        window.prompt = () => answer;
+      }, pattern);
+      await browser.click('#search');
+      return (await browser.texts('#matched'))[0];
+    };
+    await expect(search('malloc'), 'Matched: 5.00%');
+    await expect(search('all'), 'Matched: 5.00%');
+    await expect(browser.texts('.match'), []);
   });
 
   it('the SVG opens on the graph, fits the window, and zooms', async () => {
@@ -141,5 +179,16 @@ describe('in Chromium', () => {
     await expect(boxOf('all'), {isInSight: true, fillsWindow: true});
     await browser.click('#frames g', 'parse');
     await expect(boxOf('parse'), {isInSight: true, fillsWindow: true});
+  });
+
+  it('the controls of a tall SVG stay in view', async () => {
+    make('export spike -o graph.svg', {spike: `app;${'deep;'.repeat(200)}end 1\n`});
+    await browser.open('graph.svg');
+    const top = await browser.run(async () => {
+      scrollTo(0, 1500);
+      await new Promise((resolve) => addEventListener('scroll', resolve));
+      return document.getElementById('search').getBoundingClientRect().top;
+    });
+    assert.ok(top >= 0 && top < 40, `at ${top}`);
   });
 });

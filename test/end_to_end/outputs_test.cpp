@@ -104,20 +104,20 @@ BOOST_AUTO_TEST_CASE(the_diff_gate_fails_on_a_rise_and_not_on_noise) {
   const Binary rebuilt = library("b.so", {"moved", "root", "cold", "hot"});
   write("base", profile_of(before, 500, 500).pipe());
   write("worse", profile_of(rebuilt, 700, 300).pipe());
-  write("few", profile_of(rebuilt, 7, 3).pipe());
+  write("noisy", profile_of(rebuilt, 505, 495).pipe());
   write("slower", profile_of(rebuilt, 600, 600).pipe());
   const Outcome failed = shell(
       "pipex export -i base -o base.folded; pipex diff base.folded - --fail-above 5 --format "
       "markdown <worse");
   BOOST_TEST(failed.status == 1);
-  BOOST_TEST(contains(failed.out, "| `hot` | 50.00% | 70.00% | +20.00 ±"));
-  BOOST_TEST(shell("pipex diff base few --fail-above 5").status == 0);
+  BOOST_TEST(contains(failed.out, "| `hot` | 5.00 µs | 7.00 µs | +20.00 ±"));
+  BOOST_TEST(shell("pipex diff base noisy --fail-above 5").status == 0);
   BOOST_TEST(shell("pipex diff base worse --fail-above 20").status == 0);
   BOOST_TEST(shell("pipex diff base slower --fail-above 5 --fail-total-above 10").status == 1);
   BOOST_TEST(run("pipex diff base worse --children --format json | jq -c '[.functions[] | [.name, "
                  ".change_points]]'") == "[[\"hot\",20],[\"cold\",-20],[\"root\",0]]\n");
   BOOST_TEST(contains(run("pipex diff base worse --format flamegraph | xmllint -"),
-                      "hot (700 samples, 70.00%, +20.00 points)"));
+                      "hot (700 samples, 7.00 µs, 70.00%, +20.00 points)"));
   BOOST_TEST(shell("printf 'app;hot_[k] 5\\rapp;cold 5\\r' >marked; pipex diff base.folded marked "
                    "--fail-above 1")
                  .status == 0);

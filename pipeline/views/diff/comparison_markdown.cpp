@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/text/escape.h"
 #include "pipeline/views/diff/comparison_text.h"
@@ -7,6 +8,7 @@
 namespace pipex::pipeline {
 namespace {
 using Function = Comparison::Function;
+using Verdict = Comparison::Verdict;
 
 // GitHub takes 65,536 characters, which leaves a job room for words of its own.
 constexpr std::size_t kMostCommentBytes = 60'000;
@@ -21,136 +23,124 @@ std::string name_in_comment(std::string_view name, std::size_t most_characters =
       fmt::format("{}…{}", formats::first_characters(text, most_characters / 2), text.substr(end)));
 }
 
-// The names of events and units come from the input too.
-ProfileEvent event_in_comment(ProfileEvent event) {
-  if (!event.unit.empty() && event.unit != "bytes") event.unit = "units";
-  return event;
+std::string path_in_comment(std::span<const std::string_view> path) {
+  constexpr std::size_t kMostSteps = 8, kLongestStep = 80;
+  if (path.size() < 2) return "";
+  std::vector<std::string> steps(path.size() > kMostSteps ? 1 : 0, "…");
+  for (const std::string_view step : path.last(std::min(path.size(), kMostSteps)))
+    steps.push_back(name_in_comment(step, kLongestStep));
+  return fmt::format(" Path: {}", fmt::join(steps, " → "));
 }
 
-std::string verdict_of(const Comparison& comparison, const ProfileEvent& event) {
-  const bool is_gated = comparison.rules.most_points || comparison.rules.most_total_percent;
-  const bool fails = comparison.fails();
-  std::string text = fails ? "**Failed.** " : is_gated ? "**Passed.** " : "";
-  if (const auto& unfit = comparison.unfit_inputs; !unfit.empty())
-    text += name_in_comment(unfit[0]) +
-            (unfit.size() > 1 ? fmt::format(", and {} more. ", unfit.size() - 1) : ". ");
-  const double change = comparison.total_change_percent();
-  constexpr double kLeastNews = 1;
-  if (comparison.fails_on_total()) {
-    text += fmt::format("**The total rose by {:.1f}%,** over the limit of {}%. ", change,
-                        *comparison.rules.most_total_percent);
-  } else if (comparison.total_exceeds_noise() && std::abs(change) >= kLeastNews) {
-    text +=
-        fmt::format("**{}he total {} by {:.1f}%,** which is more than {}noise. ",
-                    is_gated && !fails && change > 0 ? "But t" : "T", change > 0 ? "rose" : "fell",
-                    std::abs(change), comparison.has_several_runs() ? "" : "sampling ");
+class Comment {
+ public:
+  explicit Comment(const Comparison& comparison)
+      : of_(comparison),
+        words_(comparison, [](std::string_view name) { return name_in_comment(name); }) {}
+
+  std::string summary() const {
+    std::vector<std::string> paragraphs;
+    if (of_.verdict != Verdict::not_gated)
+      paragraphs.push_back(
+          fmt::format("**{}.** {}", words_.headline(), fmt::join(words_.reasons(), " ")));
+    for (const Comparison::Site& cause : of_.causes)
+      paragraphs.push_back(fmt::format("**{}:** {}.{}",
+                                       &cause == of_.causes.data() ? "Cause" : "Also",
+                                       described(cause), path_in_comment(cause.path)));
+    if (of_.causes.empty() && !words_.lack_of_cause().empty())
+      paragraphs.emplace_back(words_.lack_of_cause());
+    std::vector<std::string> improvements;
+    for (const Comparison::Site& improvement : of_.improvements)
+      improvements.push_back(described(improvement));
+    if (!improvements.empty())
+      paragraphs.push_back(fmt::format("**Faster:** {}.", fmt::join(improvements, ". ")));
+    paragraphs.push_back(fmt::format("Total: {}.{}{}", words_.totals(),
+                                     words_.method().empty() ? "" : " ", words_.method()));
+    if (const auto warnings = words_.warnings(); !warnings.empty())
+      paragraphs.push_back(fmt::format("**Warning:** {}", fmt::join(warnings, " ")));
+    return fmt::format("{}\n", fmt::join(paragraphs, "\n\n"));
   }
-  const auto side = [&](Side which) {
-    const u64 samples = comparison.totals[which].samples;
-    return amount_text(static_cast<double>(comparison.total_periods[which]), event) +
-           (samples > 0 ? " (" + counted(samples, "sample") + ")" : "");
-  };
-  text += fmt::format("Total: {} before, {} after, {:+.2f}%", side(CallTree::kBefore),
-                      side(CallTree::kAfter), change);
-  if (comparison.total_noise > 0) text += fmt::format(" (±{:.2f})", comparison.total_noise);
-  return text + "\n\n";
-}
-
-std::string causes_of(const Comparison& comparison, const ProfileEvent& event) {
-  constexpr std::size_t kMostCauses = 3, kMostSteps = 8, kLongestStep = 80;
-  if (comparison.causes.empty()) return fmt::format("{}\n\n", lack_of_cause(comparison));
-  std::string text;
-  for (const Comparison::Cause& cause :
-       std::span(comparison.causes).first(std::min(comparison.causes.size(), kMostCauses))) {
-    text += fmt::format("**{}:** {}: {}.", text.empty() ? "Cause" : "Also",
-                        name_in_comment(cause.function.name), growth_text(cause.function, event));
-    const auto path = std::span(cause.path).last(std::min(cause.path.size(), kMostSteps));
-    for (const std::string_view& step : path.first(path.size() > 1 ? path.size() : 0))
-      text += (&step != path.data()              ? " → "
-               : path.size() < cause.path.size() ? " Path: … → "
-                                                 : " Path: ") +
-              name_in_comment(step, kLongestStep);
-    text += "\n\n";
-  }
-  if (comparison.causes.size() > kMostCauses)
-    text += fmt::format("Left out: {}.\n\n",
-                        counted(comparison.causes.size() - kMostCauses, "smaller cause"));
-  return text;
-}
-
-std::string footer_of(const Comparison& comparison) {
-  const ProfileEvent& event = comparison.rules.event;
-  std::string text;
-  if (!event.name.empty())
-    text +=
-        fmt::format("The event is {}. ",
-                    name_in_comment(event.name + (event.unit.empty() ? "" : " in " + event.unit)));
-  if (comparison.has_several_runs())
-    text += fmt::format("Figures are means of {} and {}. ",
-                        counted(comparison.run_counts[0], "base run"),
-                        counted(comparison.run_counts[1], "new run"));
-  if (comparison.total_noise > 0) text += "± is how far noise could move a figure. ";
-  for (const Comparison::Doubt& note : notes_on(comparison))
-    text += fmt::format("Note: {}{}. ", note.function.empty() ? "" : name_in_comment(note.function),
-                        note.text);
-  return text.empty() ? "" : '\n' + text.substr(0, text.size() - 1) + '\n';
-}
-
-struct CommentRow {
-  const Function* function;
-  bool counts_callees = false;
 
   // Failed rows, then real changes, then the rest; each by size.
-  int rank() const {
-    const bool is_real =
-        function->exceeds_noise && std::abs(function->moved) <= std::abs(function->change()) / 2;
-    return function->fails ? 0 : is_real ? 1 : 2;
+  std::vector<const Function*> rows(double least_percent, bool has_all) const {
+    std::vector<const Function*> rows;
+    // A cause has the figure here that it has in the text.
+    for (const auto* sites : {&of_.causes, &of_.improvements}) {
+      for (const Comparison::Site& site : *sites) rows.push_back(&site.function);
+    }
+    const auto sites = std::vector(rows);
+    for (const auto* functions : {&of_.failed_with_callees, &of_.functions}) {
+      for (const Function& function : *functions) {
+        const bool is_listed = std::ranges::any_of(sites, [&](const Function* site) {
+          return site->name == function.name && (site->fails || !function.fails);
+        });
+        if (!is_listed && is_shown(function, least_percent) && (has_all || rank_of(&function) < 2))
+          rows.push_back(&function);
+      }
+    }
+    std::ranges::stable_sort(rows, {}, [](const Function* row) {
+      return std::pair(rank_of(row), -std::round(1e6 * std::abs(row->points)));
+    });
+    return rows;
   }
-  std::string text(const ProfileEvent& event) const {
-    return fmt::format("| {}{} | {:.2f}% | {:.2f}% | {:+.2f}{} | {} | {} |\n",
-                       name_in_comment(function->name), counts_callees ? " with its callees" : "",
-                       function->percent[0], function->percent[1], function->change(),
-                       function->noise > 0 ? fmt::format(" ±{:.2f}", function->noise) : "",
-                       remark_on(*function), change_text(function->period_change(), event));
+
+  std::string table(std::span<const Function* const> rows, std::size_t most_rows,
+                    std::size_t most_bytes) const {
+    std::string text = fmt::format(
+        "\n| Function ({}) | Before | After | Change (points) | Note |\n|---|---:|---:|---:|---|\n",
+        of_.rules.shown_scope == kSelf ? "self" : "with callees");
+    std::size_t shown = 0;
+    for (; shown < std::min(rows.size(), most_rows); ++shown) {
+      const std::string row = row_text(*rows[shown]);
+      if (text.size() + row.size() > most_bytes) break;
+      text += row;
+    }
+    if (shown == 0) text.clear();
+    const auto failed = std::ranges::count_if(rows.subspan(shown), &Function::fails);
+    if (shown < rows.size())
+      text += fmt::format("\n{} left out{}; `--format text` and `json` have them all.\n",
+                          counted(rows.size() - shown, "more function"),
+                          failed > 0 ? fmt::format(", of which {} failed", failed) : "");
+    return text;
   }
+
+ private:
+  static int rank_of(const Function* function) {
+    return function->fails ? 0 : function->trend != Trend::none || function->is_in_doubt ? 1 : 2;
+  }
+  std::string described(const Comparison::Site& site) const {
+    return name_in_comment(site.function.name) + ": " + words_.change(site.function);
+  }
+  std::string row_text(const Function& function) const {
+    const auto on = [&](Side side) {
+      return of_.is_by_share() ? fmt::format("{:.2f}%", function.percent[side])
+                               : words_.amount(function.period[side]);
+    };
+    return fmt::format("| {}{} | {} | {} | {}{} | {} |\n", name_in_comment(function.name),
+                       function.scope == of_.rules.shown_scope ? ""
+                       : function.scope == kSelf               ? " itself"
+                                                               : " with its callees",
+                       on(kBase), on(kNew), signed_text(function.points),
+                       function.noise >= 0.005 ? fmt::format(" ±{:.2f}", function.noise) : "",
+                       remark_on(function));
+  }
+
+  const Comparison& of_;
+  ComparisonWords words_;
 };
 }  // namespace
 
 void print_comparison_as_markdown(const Comparison& comparison, double least_percent,
-                                  Output& output, std::size_t most_rows) {
-  constexpr std::size_t kRoomForRemark = 200;
-  const ProfileEvent event = event_in_comment(comparison.rules.event);
-  std::vector<CommentRow> rows;
-  rows.reserve(comparison.failed_with_callees.size() + comparison.functions.size());
-  for (const Function& function : comparison.failed_with_callees) rows.push_back({&function, true});
-  for (const Function& function : comparison.functions) {
-    if (is_shown(function, least_percent)) rows.push_back({&function});
-  }
-  std::ranges::stable_sort(rows, {}, [](const CommentRow& row) {
-    return std::pair(row.rank(), row.function->fails ? -row.function->change() : 0);
-  });
-
-  std::string text = verdict_of(comparison, event) + causes_of(comparison, event);
-  const std::string footer = footer_of(comparison);
-  if (most_rows > 0)
-    text += fmt::format(
-        "| Function ({} share) | Before | After | Change (points) | Note | Change ({}) "
-        "|\n|---|---:|---:|---:|---|---:|\n",
-        share_kind(comparison), event.counts_nanoseconds ? "time" : "weight");
-  std::size_t shown = 0;
-  for (; shown < std::min(rows.size(), most_rows); ++shown) {
-    const std::string row = rows[shown].text(event);
-    if (text.size() + row.size() + kRoomForRemark + footer.size() > kMostCommentBytes) break;
-    text += row;
-  }
-  const std::size_t left_out =
-      comparison.functions.size() + comparison.failed_with_callees.size() - shown;
-  const auto failed = std::ranges::count(std::span(rows).subspan(shown), 0, &CommentRow::rank);
-  if (left_out > 0)
-    text += fmt::format("\n{} left out{}; `--format text` and `json` have them all.\n",
-                        counted(left_out, "more function"),
-                        failed > 0 ? fmt::format(", of which {} failed", failed) : "");
-  output.write(text + footer);
+                                  std::optional<std::size_t> most_rows, Output& output) {
+  constexpr std::size_t kUsualRows = 20, kRoomForRemark = 200;
+  const Comment comment(comparison);
+  const std::string summary = comment.summary();
+  output.write(summary);
+  const bool has_all = most_rows || comparison.verdict == Verdict::not_gated;
+  if (has_all || comparison.verdict == Verdict::failed)
+    output.write(comment.table(
+        comment.rows(least_percent, has_all), most_rows.value_or(kUsualRows),
+        kMostCommentBytes - std::min(kMostCommentBytes, summary.size() + kRoomForRemark)));
 }
 
 }  // namespace pipex::pipeline

@@ -2,8 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "formats/text/short_name.h"
-#include "pipeline/views/diff/compared_tree.h"
+#include "pipeline/compare/compared_tree.h"
 #include "pipeline/views/diff/comparison_picture.h"
 #include "pipeline/views/diff/comparison_words.h"
 #include "pipeline/views/page/page.h"
@@ -13,47 +12,35 @@ namespace pipex::pipeline {
 namespace {
 using Stack = MatchedRuns::Stack;
 
-std::vector<std::string> findings_of(const Comparison& comparison) {
-  constexpr std::size_t kMostCauses = 3, kMostNotes = 3, kLongestName = 200;
-  const auto name_of = [](std::string_view name) {
-    return formats::short_name(name).substr(0, kLongestName);
-  };
-  std::vector<std::string> lines;
-  if (comparison.fails() || comparison.rules.most_points || comparison.rules.most_total_percent)
-    lines.emplace_back(comparison.fails() ? "The gate failed." : "The gate passed.");
-  if (!comparison.unfit_inputs.empty()) lines[0] += ' ' + comparison.unfit_inputs[0] + '.';
-  if (comparison.total_noise > 0)
-    lines.push_back(
-        fmt::format("The total changed by {:+.2f}%, where noise explains up to {:.2f}%.",
-                    comparison.total_change_percent(), comparison.total_noise));
-  if (comparison.causes.empty()) lines.emplace_back(lack_of_cause(comparison));
-  for (const Comparison::Cause& cause :
-       std::span(comparison.causes).first(std::min(comparison.causes.size(), kMostCauses)))
-    lines.push_back(fmt::format("Cause: {}: {}.", name_of(cause.function.name),
-                                growth_text(cause.function, comparison.rules.event)));
-  if (comparison.has_several_runs())
-    lines.push_back(fmt::format("Figures are means of {} and {}.",
-                                counted(comparison.run_counts[0], "base run"),
-                                counted(comparison.run_counts[1], "new run")));
-  const auto doubts = notes_on(comparison);
-  for (const Comparison::Doubt& doubt :
-       std::span(doubts).first(std::min(doubts.size(), kMostNotes)))
-    lines.push_back(fmt::format("Note: {}{}.", name_of(doubt.function), doubt.text));
-  return lines;
+Page::Findings findings_of(const Comparison& comparison, const ComparisonWords& words) {
+  Page::Findings findings{.headline = std::string(words.headline()),
+                          .reasons = words.reasons(),
+                          .warnings = words.warnings(),
+                          .totals = words.totals(),
+                          .is_by_share = comparison.is_by_share(),
+                          .periods_per_point = {comparison.runs.weights.period_of(1, kBase),
+                                                comparison.runs.weights.period_of(1, kNew)},
+                          .path_noise = comparison.path_noise};
+  for (const auto* sites : {&comparison.causes, &comparison.improvements}) {
+    for (const Comparison::Site& site : *sites)
+      findings.links.push_back({sites == &comparison.causes, brief_name(site.function.name),
+                                words.change(site.function), site.path});
+  }
+  return findings;
 }
 
 // The heaviest first, and none if there is only one.
 std::vector<std::string_view> commands_of(const MatchedRuns& runs) {
   constexpr std::size_t kMostCommands = 12;
-  std::map<std::string_view, double> percents;
-  runs.for_each([&percents](const Stack& stack) {
-    if (!stack.command.empty()) percents[stack.command] += stack.percent;
+  std::map<std::string_view, double> points;
+  runs.for_each([&points](const Stack& stack) {
+    if (!stack.command.empty()) points[stack.command] += stack.points;
   });
   std::vector<std::string_view> commands;
-  commands.reserve(percents.size());
-  for (const auto& [command, percent] : percents) commands.push_back(command);
+  commands.reserve(points.size());
+  for (const auto& [command, percent] : points) commands.push_back(command);
   std::ranges::stable_sort(commands, std::greater<>(),
-                           [&percents](std::string_view command) { return percents[command]; });
+                           [&points](std::string_view command) { return points[command]; });
   commands.resize(commands.size() < 2 ? 0 : std::min(commands.size(), kMostCommands));
   return commands;
 }
@@ -80,22 +67,22 @@ FunctionTable functions_of(const MatchedRuns& runs, const ComparedTree::Options&
 }
 
 bool add_view(Page& page, const ComparisonToDraw& source, std::string_view command, u64 bytes) {
+  const MatchedRuns& runs = source.comparison.runs;
   // Fewer digits than a picture has, and half its room, since the page makes tables of the tree.
   ComparedTree::Options options{.most_bytes = source.budget.share(shares::kDrawnStacks) / 2,
-                                .periods_per_percent = 1e7,
+                                .periods_per_point = 1e7,
                                 .keeps_vanished = true};
   if (!command.empty())
     options.is_wanted = [command](const Stack& stack) { return stack.command == command; };
-  const ComparedTree compared(source.runs, options);
+  const ComparedTree compared(runs, options);
   const auto worth_on = [&](Side side) {
-    return static_cast<double>(source.comparison.total_periods[side]) / 100 /
-           options.periods_per_percent;
+    return runs.weights.period_of(1 / options.periods_per_point, side);
   };
   page.add({command.empty() ? Page::View::Kind::all : Page::View::Kind::command,
             std::string(command),
             compared.tree,
-            functions_of(source.runs, options),
-            {worth_on(CallTree::kBefore), worth_on(CallTree::kAfter)}},
+            functions_of(runs, options),
+            {worth_on(kBase), worth_on(kNew)}},
            bytes);
   return compared.is_whole;
 }
@@ -103,16 +90,20 @@ bool add_view(Page& page, const ComparisonToDraw& source, std::string_view comma
 
 bool write_comparison_page(const ComparisonToDraw& source, Output& output) {
   const Comparison& comparison = source.comparison;
-  ProfileEvent event = comparison.rules.event;
+  const ComparisonWords words(comparison, brief_name);
+  ProfileEvent event = comparison.total.is_comparable ? comparison.rules.event : ProfileEvent();
   event.decimals = 0;  // The totals have their fractions.
+  std::vector<std::string> notes{words.method()};
+  if (comparison.causes.empty()) notes.emplace(notes.begin(), words.lack_of_cause());
+  std::erase(notes, "");
   Page page(
       {.title = source.presentation.title.empty() ? "What changed" : source.presentation.title,
        .event = event,
        .command_lines = source.command_lines,
-       .notes = findings_of(comparison),
-       .is_comparison = true,
+       .notes = notes,
+       .findings = findings_of(comparison, words),
        .starts_inverted = source.presentation.is_reversed});
-  const std::vector<std::string_view> commands = commands_of(source.runs);
+  const std::vector<std::string_view> commands = commands_of(comparison.runs);
   const u64 command_bytes = commands.empty() ? 0 : Page::kViewBytes / 3;
   bool is_whole = add_view(page, source, "", Page::kViewBytes - command_bytes);
   for (const std::string_view command : commands)
@@ -121,6 +112,8 @@ bool write_comparison_page(const ComparisonToDraw& source, Output& output) {
     page.add_remark(function.name, "FAIL with callees");
   for (const Comparison::Function& function : comparison.functions)
     page.add_remark(function.name, remark_on(function));
+  for (u32 function = 1; function < comparison.runs.size(); ++function)
+    page.add_trends(comparison.runs.name(function), comparison.trends[function]);
   page.write(output);
   return is_whole;
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "pipeline/views/diff/comparison.h"
+#include "pipeline/compare/comparison.h"
 #include "pipeline/views/export/exporters.h"
 
 namespace pipex::pipeline {
 
 struct ComparisonToDraw {
   const Comparison& comparison;
-  const MatchedRuns& runs;
   const Presentation& presentation;
   const MemoryBudget& budget;
   std::vector<std::string> command_lines = {};

@@ -1,20 +1,16 @@
 #pragma once
 
+#include "pipeline/compare/comparison.h"
 #include "pipeline/io/output.h"
-#include "pipeline/views/diff/comparison.h"
 
 namespace pipex::pipeline {
 
 // The tables leave out functions that are under `least_percent` on both sides and do not fail.
 void print_comparison_as_text(const Comparison& comparison, double least_percent, Output& output);
 void print_comparison_as_json(const Comparison& comparison, double least_percent, Output& output);
-// A comment of at most `most_rows` rows, which fits a pull request.
-constexpr std::size_t kUsualCommentRows = 20;
+// A comment that fits a pull request. With `most_rows` it has a table of that length, and without
+// one of what the verdict turns on.
 void print_comparison_as_markdown(const Comparison& comparison, double least_percent,
-                                  Output& output, std::size_t most_rows);
-inline void print_comparison_as_markdown(const Comparison& comparison, double least_percent,
-                                         Output& output) {
-  print_comparison_as_markdown(comparison, least_percent, output, kUsualCommentRows);
-}
+                                  std::optional<std::size_t> most_rows, Output& output);
 
 }  // namespace pipex::pipeline

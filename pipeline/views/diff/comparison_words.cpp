@@ -1,79 +1,263 @@
 #include "pipeline/views/diff/comparison_words.h"
 
 #include <fmt/core.h>
+#include <cmath>
+
+#include "formats/text/escape.h"
+#include "formats/text/short_name.h"
 
 namespace pipex::pipeline {
+namespace {
+using Verdict = Comparison::Verdict;
 
-std::string period_text(long double period) {
-  if (period == std::round(period) || period > 1e12L) return fmt::format("{:.0f}", period);
-  return fmt::format("{:.12g}", static_cast<double>(period));
+std::string noise_text(double noise) {
+  return noise >= 0.005 ? fmt::format(" (±{:.2f})", noise) : "";
 }
 
-std::string amount_text(double period, const ProfileEvent& event) {
-  const bool is_bytes = event.unit == "bytes";
-  if (!event.counts_nanoseconds && !is_bytes) {
-    const std::string number =
-        period >= 100 ? period_text(std::round(period)) : fmt::format("{:.4g}", period);
-    return event.name.empty() || event.is_unnamed()
-               ? number
-               : number + ' ' + (event.unit.empty() ? "events" : event.unit);
+// "25.0% of the base's samples and 3.1% of the new side's"
+std::string on_each_side(const std::array<double, 2>& percents, std::string_view things) {
+  const auto text = [&](Side side) {
+    return percents[side] < 0.05 ? std::string("under 0.1%")
+                                 : fmt::format("{:.1f}%", percents[side]);
+  };
+  if (percents[kNew] == 0) return fmt::format("{} of the base's {}", text(kBase), things);
+  if (percents[kBase] == 0) return fmt::format("{} of the new side's {}", text(kNew), things);
+  return fmt::format("{} of the base's {} and {} of the new side's", text(kBase), things,
+                     text(kNew));
+}
+
+std::string whole_count(double count, std::string_view noun) {
+  return counted(static_cast<std::size_t>(std::llround(count)), noun);
+}
+}  // namespace
+
+std::string brief_name(std::string_view name) {
+  constexpr std::size_t kMostCharacters = 100;
+  const std::string text = formats::printable(
+      name.size() > kMostCharacters ? formats::short_name(name) : std::string(name));
+  const std::string_view start = formats::first_characters(text, kMostCharacters);
+  return start == text ? text : std::string(start) + "…";
+}
+
+std::string signed_text(double points) {
+  return fmt::format("{:+.2f}", std::abs(points) < 0.005 ? 0 : points);
+}
+
+std::string_view ComparisonWords::headline() const {
+  constexpr std::array<std::string_view, 5> kHeadlines{"", "Passed", "Inconclusive", "Failed",
+                                                       "Cannot judge"};
+  return kHeadlines.at(static_cast<std::size_t>(of_.verdict));
+}
+
+std::string ComparisonWords::function_limit() const {
+  const double points = of_.rules.most_points.value_or(0);
+  return fmt::format("{} point{} of {}", points, points == 1 ? "" : "s",
+                     of_.is_by_share() ? "share" : "the base's total");
+}
+
+std::string ComparisonWords::rise_in_doubt() const {
+  std::string text;
+  if (const auto& function = of_.most_doubted)
+    text = fmt::format("{}{} grew by {:.2f} points, over the limit of {}", quote_(function->name),
+                       function->scope == kWithCallees ? " with its callees" : "", function->points,
+                       function_limit());
+  if (of_.total.is_in_doubt)
+    text += fmt::format("{} total rose by {:.2f}%, over the limit of {}%",
+                        text.empty() ? "The" : ", and the", of_.total.change_percent,
+                        of_.rules.most_total_percent.value_or(0));
+  return text + ", but noise could explain that.";
+}
+
+std::vector<std::string> ComparisonWords::reasons() const {
+  constexpr std::size_t kMostChecks = 3;
+  const Comparison::Rules& rules = of_.rules;
+  std::vector<std::string> reasons;
+  if (of_.verdict == Verdict::cannot_judge) {
+    for (const Caveat& each : of_.caveats) {
+      if (each.prevents_verdict) reasons.push_back(caveat(each));
+    }
+  } else if (of_.verdict == Verdict::inconclusive) {
+    reasons = {rise_in_doubt(),
+               of_.runs_needed < RiseTest::kMostRunsNeeded
+                   ? fmt::format("About {} runs a side would settle it.", of_.runs_needed)
+                   : fmt::format("It would take over {} runs a side, or longer runs, to settle it.",
+                                 of_.runs_needed)};
+  } else if (const std::size_t failed = of_.failed_functions().size();
+             rules.most_points && (failed > 0 || of_.verdict == Verdict::passed)) {
+    reasons.push_back(fmt::format("{} grew by more than {}.",
+                                  failed > 0 ? counted(failed, "function") : "No function",
+                                  function_limit()));
   }
+  if (of_.total.fails || (of_.verdict == Verdict::passed && rules.most_total_percent))
+    reasons.push_back(fmt::format("The total {} by more than {}%.",
+                                  of_.total.fails ? "rose" : "did not rise",
+                                  rules.most_total_percent.value_or(0)));
+  if (of_.verdict == Verdict::passed && !rules.most_total_percent &&
+      of_.total.trend == Trend::rose && !of_.is_by_share())
+    reasons.emplace_back("But the total rose beyond noise, and no --fail-total-above gates it.");
+  for (const std::string& check :
+       std::span(rules.failed_checks).first(std::min(rules.failed_checks.size(), kMostChecks)))
+    reasons.push_back(quote_(check) + '.');
+  if (rules.failed_checks.size() > kMostChecks)
+    reasons.push_back(counted(rules.failed_checks.size() - kMostChecks, "more such check") +
+                      " failed.");
+  return reasons;
+}
+
+std::string ComparisonWords::caveat(const Caveat& caveat) const {
+  using enum Caveat::Kind;
+  const std::string subject =
+      quote_(caveat.subject) +
+      (caveat.count > 1 ? fmt::format(" and {} more", caveat.count - 1) : "");
+  const char* is = caveat.count > 1 ? "are" : "is";
+  const char* has = caveat.count > 1 ? "have" : "has";
+  const char* side = caveat.side == kBase ? "the base" : "the new side";
+  const auto [first, second] = caveat.amounts;
+  switch (caveat.kind) {
+    case damaged_run:
+      return fmt::format("{} {} damaged, so part of the run is missing.", subject, is);
+    case empty_run:
+      return fmt::format("{} {} no samples.", subject, has);
+    case short_run:
+      return fmt::format(
+          "{} {} under a tenth of what the median run of that side has, as after a crash.", subject,
+          has);
+    case pruned_run:
+      return fmt::format("{} {} [pruned] stacks, so callers show too little.", subject, has);
+    case throttled_run:
+      return fmt::format(
+          "The kernel throttled sampling in {}, so totals are too low; record with a lower -F.",
+          subject);
+    case lost_samples:
+      return on_each_side(caveat.amounts, "samples") +
+             " were lost; the figures are corrected for that.";
+    case cut_stacks:
+      return on_each_side(caveat.amounts, "stacks") + " are cut, so callers show too little.";
+    case unnamed_samples:
+      return on_each_side(caveat.amounts, "samples") +
+             " have no function name: symbols are missing.";
+    case short_new_side:
+      return fmt::format(
+          "A new run has only {}, and under a tenth of the base's total, as after a crash.",
+          whole_count(second, "sample"));
+    case few_samples:
+      return fmt::format("With {} a run, only a large change can show.",
+                         whole_count(std::min(first, second), "sample"));
+    case few_runs:
+      return fmt::format("{} and {} say little of the noise between runs; take 5 a side.",
+                         whole_count(first, "base run"), whole_count(second, "new run"));
+    case unlike_units:
+      return "A folded file's weights have another unit than the other inputs, so shares compare "
+             "but totals do not.";
+    case no_stacks:
+      return fmt::format("There are no call stacks on {}, so only self time compares.", side);
+    case whole_module:
+      return fmt::format("Symbols are missing on {} for {}, which {} compared as a whole.", side,
+                         subject, is);
+    case disturbed_total:
+      return fmt::format(
+          "{} is left out as disturbed: its total is {:.0f}% {} the other runs of its side.",
+          subject, std::abs(first), first > 0 ? "above" : "below");
+    case disturbed_share:
+      return fmt::format(
+          "{} is left out as disturbed: {} has {:.1f} points {} there than in the other runs of "
+          "its side.",
+          subject, quote_(caveat.function), std::abs(first), first > 0 ? "more" : "less");
+    case machine_speed:
+      return first > 0 ? fmt::format(
+                             "Most functions took {:.0f}% longer alike, as on a slower machine or "
+                             "with more work; no function is blamed for that.",
+                             first)
+                       : fmt::format(
+                             "Most functions took {:.0f}% less alike, as on a faster machine or "
+                             "with less work, which can hide growth.",
+                             -first);
+  }
+  return "";
+}
+
+std::vector<std::string> ComparisonWords::warnings() const {
+  std::vector<std::string> warnings;
+  for (const Caveat& each : of_.caveats) {
+    if (!each.prevents_verdict) warnings.push_back(caveat(each));
+  }
+  return warnings;
+}
+
+std::string ComparisonWords::totals() const {
+  const Comparison::Total& total = of_.total;
+  const auto on = [&](Side side) {
+    return amount(total.periods[side]) +
+           (total.samples[side] > 0 ? " (" + whole_count(total.samples[side], "sample") + ")" : "");
+  };
+  return fmt::format("{} before, {} after{}", on(kBase), on(kNew),
+                     total.is_comparable ? fmt::format(", {}%{}", signed_text(total.change_percent),
+                                                       noise_text(total.noise_percent))
+                                         : "");
+}
+
+std::string ComparisonWords::method() const {
+  const ProfileEvent& event = of_.rules.event;
+  const std::string name =
+      event.name.empty() ? ""
+                         : quote_(event.name + (event.unit.empty() ? "" : " in " + event.unit));
+  if (!of_.runs.weights.has_several_runs())
+    return name.empty() ? "" : fmt::format("The event is {}.", name);
+  return fmt::format("Figures are means of {} and {}{}{}.",
+                     counted(of_.total.runs[kBase], "base run"),
+                     counted(of_.total.runs[kNew], "new run"), name.empty() ? "" : " of ", name);
+}
+
+std::string ComparisonWords::change(const Comparison::Function& function) const {
+  const std::string detail =
+      of_.is_by_share()
+          ? fmt::format("from {:.2f}% to {:.2f}%", function.percent[kBase], function.percent[kNew])
+          : fmt::format("from {} to {}", amount(function.period[kBase]),
+                        amount(function.period[kNew]));
+  const bool is_partly_inlining = std::abs(function.inlining) > std::abs(function.points) / 10;
+  return fmt::format(
+      "{} points{}{}, {}{}", signed_text(function.points), noise_text(function.noise),
+      function.scope == kWithCallees ? " with its callees" : "", detail,
+      is_partly_inlining
+          ? fmt::format("; inlining explains {} points", signed_text(function.inlining))
+          : "");
+}
+
+std::string_view ComparisonWords::lack_of_cause() const {
+  if (!of_.runs.weights.has_both_sides()) return "There is nothing to compare.";
+  if (of_.verdict == Verdict::not_gated) return "No function grew beyond noise.";
+  return of_.total.fails ? "No function grew more than the rest." : "";
+}
+
+std::string ComparisonWords::amount(double period) const {
+  const ProfileEvent& event = of_.rules.event;
+  const bool is_bytes = event.unit == "bytes";
+  if ((!event.counts_nanoseconds && !is_bytes) ||
+      (of_.runs.weights.has_both_sides() && !of_.total.is_comparable))
+    return period >= 100 ? fmt::format("{:.0f}", period) : fmt::format("{:.4g}", period);
   constexpr std::array<std::array<const char*, 4>, 2> kUnits{
       {{"ns", "µs", "ms", "s"}, {"B", "KiB", "MiB", "GiB"}}};
   const double step = is_bytes ? 1024 : 1000;
   std::size_t unit = 0;
-  for (; unit < 3 && period >= step; ++unit) period /= step;
+  for (; unit < 3 && period >= step - 0.5; ++unit) period /= step;
   return fmt::format("{:.{}f} {}", period,
-                     unit == 0 || period >= 100 ? 0
-                     : period >= 10             ? 1
-                                                : 2,
+                     unit == 0 || period >= 99.95 ? 0
+                     : period >= 9.995            ? 1
+                                                  : 2,
                      kUnits[is_bytes ? 1 : 0][unit]);
 }
 
-std::string change_text(double period, const ProfileEvent& event) {
-  return (period < 0 ? '-' : '+') + amount_text(std::abs(period), event);
-}
-
 std::string remark_on(const Comparison::Function& function) {
-  if (function.fails && function.is_partly_moved()) return "FAIL, partly inlining";
-  if (function.fails) return function.is_new() ? "FAIL, new" : "FAIL";
-  if (std::abs(function.moved) > std::abs(function.change()) / 2) return "inlining";
-  if (function.is_new()) return "new";
-  if (function.has_vanished()) return "vanished";
-  return !function.exceeds_noise && std::abs(function.change()) > 1e-9 ? "noise" : "";
-}
-
-std::string growth_text(const Comparison::Function& function, const ProfileEvent& event) {
-  return fmt::format(
-      "{:+.2f} points{} with its callees, from {:.2f}% to {:.2f}%, and {}{}", function.change(),
-      function.noise > 0 ? fmt::format(" (±{:.2f})", function.noise) : "", function.percent[0],
-      function.percent[1], change_text(function.period_change(), event),
-      event.name.empty() || event.is_unnamed() ? " in weight" : "");
-}
-
-std::string_view lack_of_cause(const Comparison& comparison) {
-  if (comparison.run_counts[0] == 0 || comparison.run_counts[1] == 0)
-    return "There is nothing to compare.";
-  return comparison.fails_on_shares() ? "No function grew: shares rose because others shrank."
-                                      : "Nothing grew beyond noise.";
-}
-
-std::vector<Comparison::Doubt> notes_on(const Comparison& comparison) {
-  const bool is_gated = comparison.rules.most_points || comparison.rules.most_total_percent;
-  std::vector<Comparison::Doubt> notes = comparison.doubts;
-  if (is_gated && !comparison.has_several_runs())
-    notes.push_back({{},
-                     "one run a side is too few to tell a change from the noise between runs; give "
-                     "--base and --new several"});
-  return notes;
+  if (function.fails) return function.is_new ? "FAIL, new" : "FAIL";
+  if (function.is_in_doubt) return "unclear";
+  if (function.is_new) return "new";
+  if (function.has_vanished) return "vanished";
+  constexpr std::array kExplanations{"", "noise", "inlining", "uniform"};
+  return kExplanations.at(static_cast<std::size_t>(function.explanation));
 }
 
 bool is_shown(const Comparison::Function& function, double least_percent) {
-  return function.fails || std::max(function.percent[0], function.percent[1]) >= least_percent;
-}
-
-const char* share_kind(const Comparison& comparison) {
-  return comparison.rules.children ? "children" : "self";
+  return function.fails || std::ranges::max(function.percent) >= least_percent;
 }
 
 }  // namespace pipex::pipeline

@@ -1,27 +1,51 @@
 #pragma once
 
-#include "pipeline/views/diff/comparison.h"
+#include "pipeline/compare/comparison.h"
 
 namespace pipex::pipeline {
 
-// What the formats of a comparison say alike.
+// The sentences that all formats of a comparison share, so that a change has one figure in all.
+class ComparisonWords {
+ public:
+  // Makes a name from the inputs safe for the format.
+  using Quote = std::function<std::string(std::string_view)>;
 
-// "1.25 s", "3.1 MiB" or "4200 cycles".
-std::string amount_text(double period, const ProfileEvent& event);
-// The same with its sign.
-std::string change_text(double period, const ProfileEvent& event);
-// With all its digits.
-std::string period_text(long double period);
+  ComparisonWords(const Comparison& comparison, Quote quote)
+      : of_(comparison), quote_(std::move(quote)) {}
+
+  // "Passed" and its kin. Empty if there is no verdict.
+  std::string_view headline() const;
+  // Why the verdict is what it is, with the thresholds.
+  std::vector<std::string> reasons() const;
+  // What weakens the verdict, without what is among the reasons.
+  std::vector<std::string> warnings() const;
+  // "1.00 s (1000 samples) before, 700 ms (700 samples) after, -30.00% (±5.20)"
+  std::string totals() const;
+  // "Figures are means of 5 base runs and 5 new runs of cpu-clock." It may be empty.
+  std::string method() const;
+  // "+15.00 points (±2.10), +150 ms, with its callees"
+  std::string change(const Comparison::Function& function) const;
+  // A sentence for when there is no cause. Empty if the verdict says as much.
+  std::string_view lack_of_cause() const;
+  // "1.25 s", "3.1 MiB" or "4200".
+  std::string amount(double period) const;
+  std::string caveat(const Caveat& caveat) const;
+
+ private:
+  std::string function_limit() const;
+  std::string rise_in_doubt() const;
+
+  const Comparison& of_;
+  Quote quote_;
+};
+
+// A name for a line of a picture or a page. A long one loses its template arguments, then its end.
+std::string brief_name(std::string_view name);
+// "+15.00", and never "-0.00".
+std::string signed_text(double points);
 // "FAIL", "new", "noise" and the like.
 std::string remark_on(const Comparison::Function& function);
-// "+5.20 points (±1.10), +130 ms", of a cause.
-std::string growth_text(const Comparison::Function& function, const ProfileEvent& event);
-// A sentence for when there is no cause.
-std::string_view lack_of_cause(const Comparison& comparison);
-// What the reader should know of the runs: sentences without a capital or a full stop.
-std::vector<Comparison::Doubt> notes_on(const Comparison& comparison);
 // Functions that are under `least_percent` on both sides are left out, unless they fail.
 bool is_shown(const Comparison::Function& function, double least_percent);
-const char* share_kind(const Comparison& comparison);
 
 }  // namespace pipex::pipeline

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include <numeric>
 
 #include "formats/text/escape.h"
-
 #include "formats/text/short_name.h"
 #include "pipeline/core/embedded_files.h"
 
@@ -13,7 +12,7 @@ namespace pipex::pipeline {
 namespace {
 // The script repeats these figures.
 constexpr double kPictureWidth = 1200, kMargin = 10, kCharacterWidth = 7.25;
-constexpr std::size_t kRowHeight = 16, kTopHeight = 68, kBottomHeight = 10;
+constexpr std::size_t kRowHeight = 16, kTitleHeight = 28, kControlsHeight = 40, kBottomHeight = 10;
 constexpr double kLeastShare = 0.0001;  // An eighth of a pixel, which zooming can still reveal.
 
 // FNV-1a, which unlike std::hash gives the same colours in every build.
@@ -40,10 +39,16 @@ std::string colour_of_wait(std::string_view name) {
                      240 + (hash >> 16) % 15);
 }
 
-std::string colour_of_change(double change, double largest) {
-  const auto pale =
-      static_cast<int>(238 - 160 * std::min(1.0, std::abs(change) / std::max(largest, 0.02)));
-  return change > 0 ? fmt::format("rgb(245,{0},{0})", pale) : fmt::format("rgb({0},{0},245)", pale);
+FlameGraph::Look look_by_name(const FlameGraph::Frame& frame, bool has_waits) {
+  const Weight& total = frame.total[CallTree::kAfter];
+  const double waiting = static_cast<double>(frame.total[CallTree::kWaiting].period) /
+                         static_cast<double>(std::max<u64>(total.period, 1));
+  return {
+      fmt::format("{}{:.2f}%{}", total.samples > 0 ? counted(total.samples, "sample") + ", " : "",
+                  frame.percent,
+                  has_waits ? fmt::format(", {:.0f}% of it waiting", 100 * waiting) : ""),
+      waiting > 0.5 ? colour_of_wait(frame.name)
+                    : colour_of_name(frame.name, frame.is_in_kernel && !has_waits)};
 }
 
 // The function's own name first, since most boxes have room for no more.
@@ -52,112 +57,188 @@ std::string whole_label_of(const std::string& name) {
   return parts.scope.empty() ? parts.own : parts.own + " · " + parts.scope;
 }
 
-std::string label_of(const std::string& name, double width) {
+// The start of the text that fits so many columns. From U+1000 on a character may take two; the
+// script measures them.
+std::string_view start_within(std::string_view text, std::size_t columns) {
+  std::size_t used = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<u8>(text[at]);
+    used += byte > 0xe0 ? 2 : (byte & 0xc0) == 0x80 ? 0 : 1;
+    if (used > columns) return text.substr(0, at);
+  }
+  return text;
+}
+
+std::string label_of(std::string_view name, double width) {
+  constexpr std::size_t kLeastRoom = 3, kLeastScope = 8;
   const auto room = static_cast<std::size_t>(std::max(0.0, (width - 6) / kCharacterWidth));
-  if (formats::character_count(name) <= room) return name;
-  std::string own = name.substr(0, name.find(" · "));
-  constexpr std::size_t kLeastScope = 8;
-  if (const std::size_t size = formats::character_count(own);
-      size <= room && size + kLeastScope > room)
-    return own;
-  return room < 3 ? "" : std::string(formats::first_characters(name, room - 2)) + "..";
+  if (start_within(name, room) == name) return std::string(name);
+  const std::string_view own = name.substr(0, name.find(" · "));
+  if (start_within(own, room) == own &&
+      start_within(own, room - std::min(room, kLeastScope)) != own)
+    return std::string(own);
+  return room < kLeastRoom ? "" : std::string(start_within(name, room - 1)) + "…";
 }
 
-double share_of(const std::vector<Weight>& totals, CallTree::NodeId node) {
-  return totals[0].period == 0
-             ? 0
-             : static_cast<double>(totals[node].period) / static_cast<double>(totals[0].period);
+// SVG text does not wrap.
+std::vector<std::string> wrapped(const std::vector<std::string>& notes) {
+  constexpr std::size_t kColumns = 120;
+  std::vector<std::string> lines;
+  for (const std::string& note : notes) {
+    const std::string text = formats::printable(note);
+    for (std::string_view rest = text; !rest.empty();) {
+      std::string_view line = start_within(rest, kColumns);
+      if (const auto blank = line.rfind(' '); line != rest && blank != std::string_view::npos)
+        line = line.substr(0, blank + 1);
+      lines.emplace_back(line);
+      rest.remove_prefix(line.size());
+    }
+  }
+  return lines;
 }
-}  // namespace
 
-void draw_flame_graph(const CallTree& tree, const std::string& title, Colouring colouring,
-                      Output& output) {
-  const bool as_difference = colouring == Colouring::by_change;
-  const auto totals = tree.totals(CallTree::kAfter);
-  const auto totals_before =
-      as_difference || tree.has_waits() ? tree.totals(CallTree::kBefore) : std::vector<Weight>();
-  const auto change_of = [&](CallTree::NodeId node) {
-    return as_difference ? share_of(totals, node) - share_of(totals_before, node) : 0;
-  };
-  std::size_t deepest = 0;
-  double largest_change = 0;
-  tree.walk([&](CallTree::NodeId node, std::size_t depth) {
-    if (share_of(totals, node) < kLeastShare) return false;
-    deepest = std::max(deepest, depth);
-    largest_change = std::max(largest_change, std::abs(change_of(node)));
-    return true;
-  });
+class SvgWriter {
+ public:
+  SvgWriter(const FlameGraph& graph, const CallTree& drawn, Output& output)
+      : graph_(graph),
+        tree_(drawn),
+        output_(output),
+        notes_(wrapped(graph.notes)),
+        totals_{drawn.totals(CallTree::kBefore), drawn.totals(CallTree::kAfter)} {}
 
-  const std::size_t height = kTopHeight + (deepest + 1) * kRowHeight + kBottomHeight;
-  output.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+  void write(const std::string& title) {
+    write_heading(title);
+    write_frames();
+    // They come last, so that they cover the frames as they follow the scrolling.
+    output_.write(fmt::format(R"svg(<g id="controls" data-top="{0}" transform="translate(0 {0})">
+<rect width="100%" height="{1}" fill="#fbfaf7"/>
+<text id="reset" class="hidden" x="10" y="14">Reset zoom</text>
+<text id="search" x="1190" y="14">Search</text>
+<text id="matched" x="1120" y="14"></text>
+<text id="details" x="10" y="32"></text>
+</g>
+)svg",
+                              frames_top() - kControlsHeight, kControlsHeight - 2));
+    write_search_index();
+    output_.write(fmt::format("<script><![CDATA[\n{}]]></script>\n</svg>\n",
+                              embedded_file("export/flame_graph.js")));
+  }
+
+ private:
+  double share_of(CallTree::NodeId node) const {
+    const std::vector<Weight>& totals = totals_[CallTree::kAfter];
+    return node == 0 ? 1
+                     : static_cast<double>(totals[node].period) /
+                           static_cast<double>(std::max<u64>(totals[0].period, 1));
+  }
+  std::size_t frames_top() const {
+    return kTitleHeight + notes_.size() * kRowHeight + kControlsHeight;
+  }
+
+  void write_heading(const std::string& title) {
+    std::size_t deepest = 0;
+    tree_.walk([&](CallTree::NodeId node, std::size_t depth) {
+      if (share_of(node) < kLeastShare) return false;
+      deepest = std::max(deepest, depth);
+      return true;
+    });
+    output_.write(fmt::format(
+        R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="100%" height="{1}" viewBox="0 0 {0} {1}" preserveAspectRatio="xMinYMin meet">
 <style>
 {2}</style>
 <rect width="100%" height="100%" fill="#fbfaf7"/>
-<text id="title" x="10" y="22">{3}</text>
-<text id="reset" class="hidden" x="10" y="42">Reset zoom</text>
-<text id="search" x="1190" y="42">Search</text>
-<text id="matched" x="1120" y="42"></text>
-<text id="details" x="10" y="60"></text>
-<g id="frames">
+<text id="title" x="10" y="22" style="fill: {3}">{4}</text>
 )",
-                           kPictureWidth, height, embedded_file("export/flame_graph.css"),
-                           formats::xml_text(title)));
+        kPictureWidth, frames_top() + (deepest + 1) * kRowHeight + kBottomHeight,
+        embedded_file("export/flame_graph.css"), graph_.title_colour, formats::xml_text(title)));
+    for (std::size_t y = kTitleHeight + 12; const std::string& note : notes_)
+      output_.write(fmt::format("<text class=\"note\" x=\"10\" y=\"{}\">{}</text>\n",
+                                std::exchange(y, y + kRowHeight), formats::xml_text(note)));
+  }
 
-  std::vector<double> next_start{0};  // At each depth.
-  tree.walk([&](CallTree::NodeId node, std::size_t depth) {
-    const double share = node == 0 ? 1 : share_of(totals, node);
-    const double start = next_start[depth];
-    next_start[depth] += share;
-    if (share < kLeastShare) return false;
-    next_start.resize(depth + 1);
-    next_start.push_back(start);
-    const std::string name = node == 0 ? "all" : formats::printable(tree.names()[tree[node].name]);
-    const std::string count =
-        totals[node].samples > 0 ? counted(totals[node].samples, "sample") + ", " : "";
-    const double waiting = tree.has_waits()
-                               ? static_cast<double>(totals_before[node].period) /
-                                     static_cast<double>(std::max<u64>(totals[node].period, 1))
-                               : 0;
-    const std::string change =
-        as_difference      ? fmt::format(", {:+.2f} points", 100 * change_of(node))
-        : tree.has_waits() ? fmt::format(", {:.0f}% of it waiting", 100 * waiting)
-                           : "";
+  void write_frames() {
+    output_.write("<g id=\"frames\">\n");
+    std::vector<double> next_start{0};  // At each depth.
+    tree_.walk([&](CallTree::NodeId node, std::size_t depth) {
+      const double start = next_start[depth];
+      next_start[depth] += share_of(node);
+      if (share_of(node) < kLeastShare) return false;
+      next_start.resize(depth + 1);
+      next_start.push_back(start);
+      write_frame(node, depth, start);
+      return true;
+    });
+    output_.write("</g>\n");
+  }
+
+  void write_frame(CallTree::NodeId node, std::size_t depth, double start) {
+    const double share = share_of(node);
+    const std::string name =
+        node == 0 ? "all" : formats::printable(tree_.names()[tree_[node].name]);
+    const FlameGraph::Look look = graph_.paint({depth,
+                                                name,
+                                                {totals_[0][node], totals_[1][node]},
+                                                100 * share,
+                                                tree_.weights(node).is_in_kernel});
     const double x = kMargin + start * (kPictureWidth - 2 * kMargin);
     const double width = share * (kPictureWidth - 2 * kMargin);
-    const std::size_t y = kTopHeight + depth * kRowHeight;
-    const std::string label = tree.weights(node).is_command ? name : whole_label_of(name);
-    output.write(fmt::format(
-        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"{}><title>{} ({}{:.2f}%{})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
+    const std::size_t y = frames_top() + depth * kRowHeight;
+    const std::string label = tree_.weights(node).is_command ? name : whole_label_of(name);
+    output_.write(fmt::format(
+        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"{}><title>{} ({})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
         start, share, label != name ? " data-label=\"" + formats::xml_text(label) + '"' : "",
-        formats::xml_text(name), count, 100 * share, change, x, y, width,
-        as_difference ? colour_of_change(change_of(node), largest_change)
-        : waiting > 0.5
-            ? colour_of_wait(name)
-            : colour_of_name(name, tree.weights(node).is_in_kernel && !tree.has_waits()),
-        x + 3, y + 11, formats::xml_text(label_of(label, width)), '\n'));
-    return true;
-  });
-  output.write(fmt::format("</g>\n<script><![CDATA[\n{}]]></script>\n</svg>\n",
-                           embedded_file("export/flame_graph.js")));
-}
+        formats::xml_text(name), look.figures, x, y, width, look.fill, x + 3, y + 11,
+        formats::xml_text(label_of(label, width)), '\n'));
+  }
 
-void draw_flame_graph(const CallTree& tree, const std::string& usual_title, Colouring colouring,
-                      const Presentation& presentation, const MemoryBudget& budget,
-                      Output& output) {
-  const std::string& title = presentation.title.empty() ? usual_title : presentation.title;
-  if (!presentation.is_reversed) return draw_flame_graph(tree, title, colouring, output);
-  draw_flame_graph(tree.reversed(kLeastShare, budget.share(shares::kReversedStacks)), title,
-                   colouring, output);
+  // A search must also count the stacks that are too small to draw. So this lists all names, and
+  // then each node of the whole tree after its caller: its depth, its name's number and its weight.
+  void write_search_index() {
+    const CallTree& tree = graph_.tree;
+    output_.write("<metadata id=\"names\">");
+    for (StringId name = 1; name < tree.names().size(); ++name)
+      output_.write('\n' + formats::xml_text(tree.names()[name]));
+    output_.write("</metadata>\n<metadata id=\"stacks\">");
+    const std::vector<Weight> totals = tree.totals(CallTree::kAfter);
+    u64 unit = 0;
+    for (const Weight& total : totals) unit = std::gcd(unit, total.period);
+    tree.walk([&](CallTree::NodeId node, std::size_t depth) {
+      if (totals[node].period == 0) return false;
+      output_.write(fmt::format("{} {} {}\n", depth, tree[node].name, totals[node].period / unit));
+      return true;
+    });
+    output_.write("</metadata>\n");
+  }
+
+  const FlameGraph& graph_;
+  const CallTree& tree_;
+  Output& output_;
+  std::vector<std::string> notes_;
+  std::array<std::vector<Weight>, 2> totals_;
+};
+}  // namespace
+
+void draw_flame_graph(const FlameGraph& graph, const Presentation& presentation,
+                      const MemoryBudget& budget, Output& output) {
+  const std::string& title = presentation.title.empty() ? graph.title : presentation.title;
+  if (!presentation.is_reversed) return SvgWriter(graph, graph.tree, output).write(title);
+  SvgWriter(graph, graph.tree.reversed(kLeastShare, budget.share(shares::kReversedStacks)), output)
+      .write(title);
 }
 
 void write_flame_graph(const ExportInput& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::exact);
-  draw_flame_graph(tree,
-                   tree.size() == 1 ? "No samples"
-                                    : source.events.name() +
-                                          (tree.has_waits() ? ": blue frames mostly wait" : ""),
-                   Colouring::by_name, source.presentation, source.services.budget, output);
+  draw_flame_graph(
+      {.tree = tree,
+       .title = tree.size() == 1
+                    ? "No samples"
+                    : source.events.name() + (tree.has_waits() ? ": blue frames mostly wait" : ""),
+       .paint =
+           [&tree](const FlameGraph::Frame& frame) {
+             return look_by_name(frame, tree.has_waits());
+           }},
+      source.presentation, source.services.budget, output);
 }
 }  // namespace pipex::pipeline

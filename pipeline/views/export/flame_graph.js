@@ -20,15 +20,37 @@
   let zoomed = frames[0];
   let width = 0;
 
+  const canvas = /** @type {HTMLCanvasElement} */ (
+      document.createElementNS('http://www.w3.org/1999/xhtml', 'canvas'));
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+  pen.font = '12px monospace';
+  /** @type {Map<string, number>} */
+  const letterWidths = new Map();
+  /** @param {string} letter */
+  const widthOf = (letter) => {
+    if (letter < '\x7f') return CHARACTER;
+    if (!letterWidths.has(letter)) letterWidths.set(letter, pen.measureText(letter).width);
+    return letterWidths.get(letter) || 0;
+  };
+
+  /** @type {(text: string, pixels: number) => string} */
+  const startWithin = (text, pixels) => {
+    let length = 0;
+    for (const letter of text) {
+      if ((pixels -= widthOf(letter)) < 0) break;
+      length += letter.length;
+    }
+    return text.slice(0, length);
+  };
+
   /** @type {(label: string, pixels: number) => string} */
   const cut = (label, pixels) => {
-    const room = Math.floor((pixels - 6) / CHARACTER);
-    if (room < 3) return '';
-    const letters = Array.from(label);
-    if (letters.length <= room) return label;
+    const room = pixels - 6;
+    if (startWithin(label, room) === label) return label;
     const own = label.split(' \u00b7 ')[0];
-    if (own.length <= room && own.length + LEAST_SCOPE > room) return own;
-    return letters.slice(0, room - 2).join('') + '..';
+    if (startWithin(own, room) === own && startWithin(own, room - LEAST_SCOPE * CHARACTER) !== own)
+      return own;
+    return room < 3 * CHARACTER ? '' : startWithin(label, room - widthOf('\u2026')) + '\u2026';
   };
 
   /** @type {(frame: Box, start: number, share: number) => void} */
@@ -59,6 +81,16 @@
     byId('reset').classList.toggle('hidden', focus === frames[0]);
   }
 
+  const heading = Array.from(
+      picture.querySelectorAll('#title, .note'), (node) => ({node, text: node.textContent || ''}));
+
+  function keepControlsInView() {
+    const top = Number(byId('controls').getAttribute('data-top'));
+    byId('controls')
+        .setAttribute(
+            'transform', `translate(0 ${Math.max(top, -picture.getBoundingClientRect().top)})`);
+  }
+
   function fit() {
     const whole = picture.getBoundingClientRect().width;
     if (whole <= 2 * MARGIN) return;
@@ -67,40 +99,55 @@
 
     byId('search').setAttribute('x', String(whole - MARGIN));
     byId('matched').setAttribute('x', String(whole - 8 * MARGIN));
+    for (const {node, text} of heading)
+      node.textContent = cut(text, node.id === 'title' ? width * 12 / 16 : width);
     zoom(zoomed);
+  }
+
+  /** @param {(name: string) => boolean} matches */
+  function matchedShare(matches) {
+    const isMatch = (byId('names').textContent || '').split('\n').map(matches);
+    let whole = 0, covered = 0, matchDepth = Infinity;
+    for (const line of (byId('stacks').textContent || '').split('\n')) {
+      const [depth, name, weight] = line.split(' ').map(Number);
+      if (depth === 0) whole = whole || weight;
+      if (depth === 0 || depth > matchDepth) continue;
+      matchDepth = isMatch[name] ? depth : Infinity;
+      if (isMatch[name]) covered += weight;
+    }
+    return covered / (whole || 1);
   }
 
   /** @param {string} pattern */
   function search(pattern) {
-    let expression = null, covered = 0, end = 0;
+    const expressions = [new RegExp(pattern.replace(/[^\w\s]/g, '\\$&'), 'i')];
     try {
-      expression = new RegExp(pattern);
+      expressions.push(new RegExp(pattern, 'i'));
     } catch (error) {
       // It is then matched as text alone.
     }
-    for (const frame of frames) {
-      const isMatch = pattern !== '' &&
-          (frame.name.includes(pattern) || (expression !== null && expression.test(frame.name)));
-      frame.group.classList.toggle('match', isMatch);
-      if (isMatch && frame.start >= end - EPSILON) {
-        covered += frame.share;
-        end = frame.start + frame.share;
-      }
-    }
-    byId('matched').textContent = pattern ? `Matched: ${(100 * covered).toFixed(2)}%` : '';
+    /** @param {string} name */
+    const matches = (name) =>
+        pattern !== '' && expressions.some((expression) => expression.test(name));
+    for (const frame of frames)
+      frame.group.classList.toggle('match', frame !== frames[0] && matches(frame.name));
+    byId('matched').textContent =
+        pattern ? `Matched: ${(100 * matchedShare(matches)).toFixed(2)}%` : '';
   }
 
   const ask = () => search(prompt('Search for (text or a regular expression):') || '');
   for (const frame of frames) {
     frame.group.addEventListener('click', () => zoom(frame));
     frame.group.addEventListener('mouseover', () => {
-      byId('details').textContent = frame.label + frame.tip.slice(frame.name.length);
+      const figures = frame.tip.slice(frame.name.length);
+      byId('details').textContent = cut(frame.label, width - figures.length * CHARACTER) + figures;
     });
     frame.group.addEventListener('mouseout', () => byId('details').textContent = '');
   }
   byId('reset').addEventListener('click', () => zoom(frames[0]));
   byId('search').addEventListener('click', ask);
   window.addEventListener('resize', fit);
+  window.addEventListener('scroll', keepControlsInView);
   window.addEventListener('keydown', (event) => {
     if (event.key === '/' || (event.key === 'f' && (event.ctrlKey || event.metaKey))) {
       event.preventDefault();

@@ -1,15 +1,19 @@
 // The selected function: its weights, its callers and callees, and its hot lines.
-/* global AFTER, DATA, NAMES, REMARKS, amountText, byId, changeCell, element, fullName */
+/* global AFTER, DATA, NAMES, REMARKS, TRENDS, amountText, byId, changeCell, element, fullName */
 /* global moveAmongRows, nameCell, nameNodes, percentCell, pickableRow, weightText */
 /* exported showDetails */
 
 const FIRST_NEIGHBOURS = 8;
 
 /**
- * @type {(view: View, id: string, title: string, all: Neighbour[], pick: (name: number) => void)
- *     => Node[]}
+ * @type {(scene: Scene, id: string, title: string, neighbours: Neighbour[], of: number, pick:
+ *     (name: number) => void) => Node[]}
  */
-function neighbourNodes(view, id, title, all, pick) {
+function neighbourNodes({view, side}, id, title, neighbours, of, pick) {
+  const all = side === AFTER ? neighbours :
+                               neighbours.slice().sort((a, b) => b.total[side] - a.total[side]);
+  /** @param {number} name */
+  const trendOf = (name) => (TRENDS.get(name) || [0, 0])[1];
   if (all.length === 0) return [];
   const body = element('tbody', '');
   body.id = id;
@@ -17,10 +21,10 @@ function neighbourNodes(view, id, title, all, pick) {
   /** @param {Neighbour[]} some */
   const add = (some) => {
     for (const {name, total} of some) {
-      const second = DATA.isComparison ? changeCell(view.change(total)) :
-                                         element('td', 'faint', amountText(view, total, AFTER));
+      const second = DATA.findings ? changeCell(view, total, trendOf(name) || trendOf(of)) :
+                                     element('td', 'faint', amountText(view, total, AFTER));
       const row = pickableRow(
-          [percentCell(view.percent(total, AFTER)), second, nameCell(name)], () => pick(name));
+          [percentCell(view.percent(total, side)), second, nameCell(name)], () => pick(name));
       if (body.childElementCount === 0) row.tabIndex = 0;
       body.append(row);
     }
@@ -57,8 +61,10 @@ function sourceNodes(source, all, isOtherView) {
   ];
 }
 
-/** @type {(view: View, all: View, name: number, pick: (name: number) => void) => void} */
-function showDetails(view, all, name, pick) {
+/** @type {(scene: Scene, all: View, name: number, pick: (name: number) => void) => void} */
+function showDetails(scene, all, name, pick) {
+  const {view} = scene;
+  const when = scene.side === AFTER ? '' : ' (before)';
   const pane = byId('details'), row = view.rows.get(name);
   const hadFocus = pane.contains(document.activeElement);
   if (!row) {
@@ -74,8 +80,8 @@ function showDetails(view, all, name, pick) {
       element('p', '', 'Self: ' + weightText(view, row.self) + (remark ? ` (${remark})` : '')),
       ...DATA.sources.filter((source) => source.name === name)
           .flatMap((source) => sourceNodes(source, all, view !== all)),
-      ...neighbourNodes(view, 'callers', 'Called by', callers, pick),
-      ...neighbourNodes(view, 'callees', 'Calls', callees, pick));
+      ...neighbourNodes(scene, 'callers', 'Called by' + when, callers, name, pick),
+      ...neighbourNodes(scene, 'callees', 'Calls' + when, callees, name, pick));
   pane.scrollTop = 0;
   const first = pane.querySelector('tr[tabindex]');
   if (hadFocus && first instanceof HTMLElement) first.focus();

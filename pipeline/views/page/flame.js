@@ -46,7 +46,7 @@ function colourOfWait(name, isDark) {
 
 /** @type {(strength: number, isDark: boolean) => string} From -1, shrunk most, to 1. */
 function colourOfChange(strength, isDark) {
-  const size = Math.sqrt(Math.min(Math.abs(strength), 1));
+  const size = strength === 0 ? 0 : 0.3 + 0.7 * Math.sqrt(Math.min(Math.abs(strength), 1));
   const light = isDark ? 24 + 16 * size : 90 - 20 * size;
   return `hsl(${strength > 0 ? 4 : 215}, ${(isDark ? 65 : 90) * size}%, ${light}%)`;
 }
@@ -125,11 +125,12 @@ class FlameGraph {
   painter() {
     const {view, zoomed, matches, isDark} = this.scene;
     // A change of a tenth of what is shown has the full colour.
-    const whole = Math.max(view.percent(zoomed.total, 0), view.percent(zoomed.total, 1)) / 10;
+    const whole = Math.max(view.points(zoomed.total, 0), view.points(zoomed.total, 1)) / 10;
     return (frame) => {
       if (matches && frame.parent && matches(frame.name)) return isDark ? '#8a3fb8' : '#e3a6ff';
-      return DATA.isComparison ? colourOfChange(view.change(frame.total) / (whole || 1), isDark) :
-                                 colourOfName(frame.name, isDark);
+      if (!DATA.findings) return colourOfName(frame.name, isDark);
+      return colourOfChange(
+          view.trendOf(frame) * Math.abs(view.change(frame.total)) / (whole || 1), isDark);
     };
   }
 

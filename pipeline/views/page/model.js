@@ -1,5 +1,5 @@
 // The page's data, as page.cpp writes it, and the trees and tables that are made of it.
-/* exported AFTER, BEFORE, DATA, Frame, NAMES, SMALL, STORED_SIZE, View, WAITING */
+/* exported AFTER, BEFORE, DATA, Frame, NAMES, SMALL, STORED_SIZE, TRENDS, View, WAITING */
 
 /**
  * @typedef {[number, number]} Sides  Before and after. A single profile has only the second.
@@ -17,12 +17,24 @@
  * @property {string} file
  * @property {[number, number, number, string][]} lines  A number, total, self and text.
  *
+ * @typedef {object} Findings  Of a comparison.
+ * @property {string} headline
+ * @property {string[]} reasons
+ * @property {string[]} warnings
+ * @property {string} totals
+ * @property {boolean} isByShare
+ * @property {Sides} periodsPerPoint
+ * @property {Sides} machineFactor  This and the next two are those of Comparison::PathNoise.
+ * @property {Sides} variancePerPoint
+ * @property {number} score
+ * @property {{isCause: boolean, name: string, change: string, path: number[]}[]} links
+ *
  * @typedef {object} Data
  * @property {string} title
  * @property {string} event
  * @property {string} unit
  * @property {number} decimals
- * @property {boolean} isComparison
+ * @property {Findings | null} findings
  * @property {boolean} startsInverted
  * @property {boolean} hasWaits  If so, the first side is the part of the second that is waiting.
  * @property {string[]} commandLines
@@ -31,6 +43,7 @@
  * @property {string[][]} names  In full and, if that is not its label, the two parts of that.
  * @property {StoredView[]} views
  * @property {[number, string][]} remarks
+ * @property {[number, [number, number]][]} trends  1 or -1 beyond noise: alone, and with callees.
  * @property {Source[]} sources
  *
  * @typedef {{name: number, samples: number, total: Sides, self: Sides}} Row
@@ -41,8 +54,9 @@
 /** @type {Data} */
 const DATA = JSON.parse(document.querySelectorAll('#data')[0].textContent || '');
 const BEFORE = 0, AFTER = 1, WAITING = 0;
-const STORED_SIZE = DATA.isComparison || DATA.hasWaits ? 6 : 4;
+const STORED_SIZE = DATA.findings || DATA.hasWaits ? 6 : 4;
 const SMALL = 1;  // The name of all that was too small to keep.
+const TRENDS = new Map(DATA.trends);
 const NAMES = DATA.names.map(
     ([full, own, scope], index) =>
         ({full, own: own || full, scope: scope || '', kind: DATA.kinds[index]}));
@@ -98,6 +112,8 @@ class Frame {
     this.below = [];
     /** @type {Climber[] | null} Of an inverted frame whose children are not made yet. */
     this.climbers = null;
+    /** @type {number | null} Once the view has worked it out. */
+    this.trend = null;
   }
 
   /** @returns {Frame[]} The heaviest first. */
@@ -157,7 +173,7 @@ class View {
       const rest =
           restOf(frame.total, [frame.self].concat(frame.below.map((child) => child.total)));
       if (rest) this.addFrame(frame, SMALL, rest, rest);
-      if (DATA.isComparison) heaviestFirst(frame.below);
+      if (DATA.findings) heaviestFirst(frame.below);
     }
     this.root = this.frames[0];
     /** @type {Frame | null} */
@@ -176,9 +192,56 @@ class View {
     return 100 * weights[side] / (this.root.total[side] || 1);
   }
 
+  /** @type {(weights: Sides, side: number) => number} In percent of the base's whole total. */
+  points(weights, side) {
+    return weights[side] * this.stored.worth[side] /
+        (DATA.findings && DATA.findings.periodsPerPoint[side] || 1);
+  }
+
   /** @param {Sides} weights */
   change(weights) {
-    return this.percent(weights, AFTER) - this.percent(weights, BEFORE);
+    return this.points(weights, AFTER) - this.points(weights, BEFORE);
+  }
+
+  /** @type {(weights: Sides, expected: number) => number} As Comparison::PathNoise::trend_of. */
+  trend(weights, expected) {
+    if (!DATA.findings || expected === 0) return 0;
+    const {machineFactor, variancePerPoint, score} = DATA.findings;
+    const points = [this.points(weights, BEFORE), this.points(weights, AFTER)];
+    const higher = expected > 0 ? AFTER : BEFORE;
+    const variance =
+        points[BEFORE] * variancePerPoint[BEFORE] + points[AFTER] * variancePerPoint[AFTER];
+    return points[higher] / machineFactor[higher] - points[1 - higher] >
+            score * Math.sqrt(variance) ?
+        expected :
+        0;
+  }
+
+  /** @param {Frame} frame  Its trend is its function's or else its caller's, if it bears it out. */
+  trendOf(frame) {
+    /** @type {Frame[]} */
+    const unknown = [];
+    for (let at = frame; at.parent && at.trend === null; at = at.parent) unknown.push(at);
+    for (const each of unknown.reverse()) {
+      const [self, total] = TRENDS.get(each.name) || [0, 0];
+      each.trend = this.trend(each.total, total || self || each.parent && each.parent.trend || 0);
+    }
+    return frame.trend || 0;
+  }
+
+  /**
+   * @param {number[]} path  Of functions. Of the commands that have it, the most changed counts.
+   */
+  frameAt(path) {
+    const commands = this.root.below.filter((frame) => NAMES[frame.name].kind === 'c');
+    let frames = [this.root].concat(commands);
+    for (const name of path) {
+      const below = frames.flatMap((frame) => frame.below.filter((child) => child.name === name));
+      if (below.length === 0) break;
+      frames = below;
+    }
+    return frames.sort(
+        (a, b) => Math.abs(this.change(b.total)) - Math.abs(this.change(a.total)))[0];
   }
 
   // Its first level is exact: what the tree lacks of a function comes from the table.

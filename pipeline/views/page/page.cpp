@@ -52,7 +52,7 @@ class Page::ViewWriter {
         view_(view),
         tree_(view.tree),
         totals_{tree_.totals(kBefore), tree_.totals(kAfter)},
-        first_side_(page.heading_.is_comparison || page.heading_.has_waits ? kBefore : kAfter),
+        first_side_(page.heading_.findings || page.heading_.has_waits ? kBefore : kAfter),
         numbers_(tree_.names().size()) {
     for (CallTree::NodeId node = 0; node < tree_.size(); ++node) {
       for (const Weight& weight : tree_.weights(node).self) unit_ = std::gcd(unit_, weight.period);
@@ -85,7 +85,7 @@ class Page::ViewWriter {
       return static_cast<float>(weights[side].period) /
              static_cast<float>(std::max<u64>(totals_[side][0].period, 1));
     };
-    return page_.heading_.is_comparison ? std::max(on(kBefore), on(kAfter)) : on(kAfter);
+    return page_.heading_.findings ? std::max(on(kBefore), on(kAfter)) : on(kAfter);
   }
   Sides total_of(CallTree::NodeId node) const {
     return {totals_[kBefore][node], totals_[kAfter][node]};
@@ -212,6 +212,34 @@ void Page::add_remark(std::string_view function, const std::string& remark) {
     append_item(remarks_, fmt::format("[{},{}]", *number, script_string(remark)));
 }
 
+void Page::add_trends(std::string_view function, const std::array<Trend, 2>& by_scope) {
+  if (by_scope == std::array{Trend::none, Trend::none}) return;
+  if (const auto number = find_function(function))
+    append_item(trends_, fmt::format("[{},[{},{}]]", *number, static_cast<int>(by_scope[kSelf]),
+                                     static_cast<int>(by_scope[kWithCallees])));
+}
+
+std::string Page::findings_text() const {
+  if (!heading_.findings) return "null";
+  const Findings& findings = *heading_.findings;
+  std::string links;
+  for (const Findings::Link& link : findings.links) {
+    std::string path;
+    for (const std::string_view step : link.path)
+      append_item(path, std::to_string(find_function(step).value_or(kSmall)));
+    append_item(links,
+                fmt::format(R"({{"isCause":{},"name":{},"change":{},"path":[{}]}})", link.is_cause,
+                            script_string(link.name), script_string(link.change), path));
+  }
+  return fmt::format(
+      R"({{"headline":{},"reasons":{},"warnings":{},"totals":{},"isByShare":{},"periodsPerPoint":[{}],"machineFactor":[{}],"variancePerPoint":[{}],"score":{},"links":[{}]}})",
+      script_string(findings.headline), script_list(findings.reasons),
+      script_list(findings.warnings), script_string(findings.totals), findings.is_by_share,
+      fmt::join(findings.periods_per_point, ","),
+      fmt::join(findings.path_noise.machine_factor, ","),
+      fmt::join(findings.path_noise.variance_per_point, ","), Comparison::PathNoise::kScore, links);
+}
+
 bool Page::add_source(std::string_view function, std::string_view file,
                       const std::vector<HotLines::ShownLine>& lines) {
   const auto number = find_function(function);
@@ -231,15 +259,16 @@ void Page::write(Output& output) const {
   const ProfileEvent& event = heading_.event;
   const auto write_data = [&] {
     output.write(fmt::format(
-        R"({{"title":{},"event":{},"unit":{},"decimals":{},"isComparison":{},"startsInverted":{},"hasWaits":{},"commandLines":{},"notes":{},"kinds":"{}")",
+        R"({{"title":{},"event":{},"unit":{},"decimals":{},"findings":{},"startsInverted":{},"hasWaits":{},"commandLines":{},"notes":{},"kinds":"{}")",
         script_string(heading_.title),
         script_string(event.is_unnamed() ? "" : cut_name(event.name)),
         script_string(event.counts_nanoseconds ? "ns" : cut_name(event.unit)), event.decimals,
-        heading_.is_comparison, heading_.starts_inverted, heading_.has_waits,
+        findings_text(), heading_.starts_inverted, heading_.has_waits,
         script_list(heading_.command_lines), script_list(heading_.notes), kinds_));
     for (const auto& [key, list] : {std::pair("names", &names_),
                                     {"views", &views_},
                                     {"remarks", &remarks_},
+                                    {"trends", &trends_},
                                     {"sources", &sources_}}) {
       output.write(fmt::format(",\n\"{}\":[", key));
       output.write(*list);

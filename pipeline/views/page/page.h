@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/compare/comparison.h"
 #include "pipeline/io/output.h"
 #include "pipeline/views/annotate/hot_lines.h"
 #include "pipeline/views/page/function_table.h"
@@ -12,11 +13,28 @@ class Page {
   // With the scripts and the heading, a page stays under 3 MB.
   static constexpr u64 kViewBytes = 2'400'000, kSourceBytes = 300'000;
 
+  // What only the page of a comparison has.
+  struct Findings {
+    struct Link {
+      bool is_cause;  // Else it is an improvement.
+      std::string name, change;
+      std::span<const std::string_view> path;  // Of functions, the root first.
+    };
+
+    std::string headline;  // Empty if there is no verdict.
+    std::vector<std::string> reasons, warnings;
+    std::string totals;
+    bool is_by_share = false;
+    std::array<double, 2> periods_per_point{};
+    Comparison::PathNoise path_noise;
+    std::vector<Link> links = {};
+  };
   struct Heading {
     std::string title;
     ProfileEvent event;
     std::vector<std::string> command_lines = {}, notes = {};
-    bool is_comparison = false, starts_inverted = false;
+    std::optional<Findings> findings = {};
+    bool starts_inverted = false;
     bool has_waits = false;  // The first side of each tree is then the time spent waiting.
   };
   // One choice of samples.
@@ -34,8 +52,9 @@ class Page {
 
   // The lightest functions and paths that do not fit in `bytes` are summed.
   void add(const View& view, u64 bytes);
-  // These two come after the views, and pass over a function that is in none.
+  // These three come after the views, and pass over a function that is in none.
   void add_remark(std::string_view function, const std::string& remark);
+  void add_trends(std::string_view function, const std::array<Trend, 2>& by_scope);
   // Returns false once there is no more room.
   bool add_source(std::string_view function, std::string_view file,
                   const std::vector<HotLines::ShownLine>& lines);
@@ -53,12 +72,13 @@ class Page {
   static constexpr u32 kSmall = 1;
 
   std::optional<u32> find_function(std::string_view name) const;
+  std::string findings_text() const;
   // Adds to `bytes` if the name is new.
   u32 number_of(std::string_view name, NameKind kind, u64& bytes);
 
   Heading heading_;
   StringPool keys_;  // Each name after a letter, which keeps commands and functions apart.
-  std::string names_, kinds_, views_, remarks_, sources_;
+  std::string names_, kinds_, views_, remarks_, trends_, sources_;
 };
 
 }  // namespace pipex::pipeline

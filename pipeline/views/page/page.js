@@ -1,8 +1,6 @@
 // Joins the parts. All that the reader has chosen is in the URL's fragment, and nowhere else.
 /* global AFTER, BEFORE, DATA, FlameGraph, FunctionTable, NAMES, SMALL, View, amountText, byId */
-/* global element, showDetails, weightText */
-
-/* global STORED_SIZE */
+/* global element, showDetails, showFindings, weightText, STORED_SIZE */
 
 /** @typedef {typeof USUAL} Choices */
 const USUAL = {
@@ -41,27 +39,46 @@ function matcherOf(pattern) {
 /** @param {View} view */
 function totalsText(view) {
   if (view.root.total[BEFORE] + view.root.total[AFTER] === 0) return '';
+  if (DATA.findings && view.stored.kind === 'all') return DATA.findings.totals;
   const unit = DATA.unit === 'ns' || DATA.unit === 'bytes' || !DATA.unit ? '' : ' ' + DATA.unit;
   /** @param {number} side */
   const on = (side) => amountText(view, view.root.total, side) + unit;
   const event = DATA.event ? ' of ' + DATA.event : ' in weight';
-  if (DATA.isComparison) return `${on(BEFORE)} \u2192 ${on(AFTER)}${event}`;
+  if (DATA.findings) return `${on(BEFORE)} before, ${on(AFTER)} after`;
   const {samples} = view.stored;
   return on(AFTER) + event +
       (samples > 0 ? `, in ${samples.toLocaleString('en')} sample${samples > 1 ? 's' : ''}` : '');
+}
+
+/** @param {number} side */
+function labelViews(side) {
+  /** @param {StoredView} view */
+  const amountOf = (view) => view.frames[side === AFTER ? STORED_SIZE - 2 : 2] * view.worth[side];
+  for (const option of Array.from(byId('view').querySelectorAll('option'))) {
+    const view = DATA.views[Number(option.value)];
+    const percent = 100 * amountOf(view) / (amountOf(DATA.views[0]) || 1);
+    option.text = view.kind === 'all' ? 'All samples' : `${view.name} (${percent.toFixed(1)}%)`;
+  }
+}
+
+/** @param {Choices} choices */
+function fragmentOf(choices) {
+  const usual = new Map(Object.entries(USUAL));
+  return '#' +
+      new URLSearchParams(
+             Object.entries(choices).filter(([key, value]) => value !== usual.get(key)));
+}
+
+/** @param {Frame} frame */
+function zoomOf(frame) {
+  return frame.path().slice(1).map((step) => step.name).join('.');
 }
 
 function fillHeading() {
   byId('notes').append(
       ...DATA.notes.map((note) => element('p', '', note)),
       ...DATA.commandLines.map((line) => element('code', '', line)));
-  /** @param {StoredView} view */
-  const amountOf = (view) => view.frames[STORED_SIZE - 2] * view.worth[AFTER];
-  const options = DATA.views.map((view, index) => {
-    const percent = 100 * amountOf(view) / (amountOf(DATA.views[0]) || 1);
-    return new Option(
-        index === 0 ? 'All samples' : `${view.name} (${percent.toFixed(1)}%)`, String(index));
-  });
+  const options = DATA.views.map((_, index) => new Option('', String(index)));
   byId('view').append(options[0]);
   for (const [kind, label] of [['command', 'Commands'], ['thread', 'Threads']]) {
     const group =
@@ -71,7 +88,7 @@ function fillHeading() {
   }
   byId('view').hidden = options.length === 1;
   byId('waits').hidden = !DATA.hasWaits;
-  byId('base').hidden = byId('legend').hidden = !DATA.isComparison;
+  byId('base').hidden = byId('legend').hidden = !DATA.findings;
 }
 
 class App {
@@ -84,6 +101,8 @@ class App {
     this.search = /** @type {HTMLInputElement} */ (byId('search'));
     this.chooser = /** @type {HTMLSelectElement} */ (byId('view'));
     fillHeading();
+    if (DATA.findings)
+      showFindings(DATA.findings, this.view(0), (frame, side) => this.linkTo(frame, side));
     this.table = new FunctionTable((sort) => this.go({sort}), (name) => this.pick(name));
     this.flame = new FlameGraph(this.scene(), (frame) => this.zoomTo(frame));
     this.listen();
@@ -95,7 +114,7 @@ class App {
     /** @type {[string, string, () => void][]} */
     const buttons = [
       ['invert', 'i', () => this.go({invert: flip(this.choices.invert), zoom: ''})],
-      ['base', 'b', () => DATA.isComparison && this.go({base: flip(this.choices.base)})],
+      ['base', 'b', () => DATA.findings && this.go({base: flip(this.choices.base)})],
       ['reset', 'Escape', () => this.go({zoom: ''})],
       ['theme', 't', () => this.go({theme: this.isDark() ? 'light' : 'dark'})],
     ];
@@ -124,14 +143,10 @@ class App {
   /** @param {Partial<Choices>} changes */
   go(changes) {
     const choices = Object.assign({}, this.choices, changes);
-    const usual = new Map(Object.entries(USUAL));
-    const fragment = '#' +
-        new URLSearchParams(Object.entries(choices).filter(
-            ([key, value]) => value !== usual.get(key)));
     const isStep = choices.zoom !== this.choices.zoom || choices.view !== this.choices.view ||
         choices.function !== this.choices.function;
     try {
-      history[isStep ? 'pushState' : 'replaceState'](null, '', fragment);
+      history[isStep ? 'pushState' : 'replaceState'](null, '', fragmentOf(choices));
     } catch (error) {
       // A sandboxed frame may keep no history, and the page still works.
     }
@@ -153,11 +168,29 @@ class App {
 
   /** @param {Frame} frame */
   zoomTo(frame) {
-    const zoom = frame.path().slice(1).map((step) => step.name).join('.');
     this.go({
-      zoom,
+      zoom: zoomOf(frame),
       function: this.view().rows.has(frame.name) ? String(frame.name) : this.choices.function
     });
+  }
+
+  /** @type {(frame: Frame, side: number) => HTMLElement} The frame is one of all samples. */
+  linkTo(frame, side) {
+    const changes = {
+      view: '0',
+      invert: '0',
+      base: side === BEFORE ? '1' : '0',
+      zoom: zoomOf(frame),
+      function: String(frame.name)
+    };
+    const link = element('a', '');
+    link.setAttribute('href', fragmentOf(Object.assign({}, USUAL, changes)));
+    link.addEventListener('click', (event) => {
+      event.preventDefault();
+      this.go(changes);
+      byId('flame').scrollIntoView({block: 'nearest'});
+    });
+    return link;
   }
 
   view(wanted = Number(this.choices.view)) {
@@ -173,7 +206,7 @@ class App {
   /** @returns {Scene} */
   scene() {
     const view = this.view();
-    const side = DATA.isComparison && this.choices.base === '1' ? BEFORE : AFTER;
+    const side = DATA.findings && this.choices.base === '1' ? BEFORE : AFTER;
     let zoomed = this.choices.invert === '1' ? view.invertedRoot() : view.root;
     for (const name of this.choices.zoom.split('.')) {
       const child = zoomed.children().find((frame) => String(frame.name) === name);
@@ -208,8 +241,9 @@ class App {
     // Until one is picked, the first of the table is shown.
     const first = this.table.rows.find((row) => row.name !== SMALL);
     const name = view.rows.has(scene.selected) || !first ? scene.selected : first.name;
-    if (changed('view') || name !== this.table.selected)
-      showDetails(view, this.view(0), name, (other) => this.pick(other));
+    if (changed('base')) labelViews(scene.side);
+    if (changed('view', 'base') || name !== this.table.selected)
+      showDetails(scene, this.view(0), name, (other) => this.pick(other));
     this.table.select(name);
     this.flame.show(scene);
   }

@@ -1,7 +1,7 @@
 // The sortable table of functions.
 /* global AFTER, BEFORE, DATA, NAMES, amountText, byId, changeCell, element, moveAmongRows */
 /* global nameCell, percentCell, pickableRow */
-/* global WAITING */
+/* global TRENDS, WAITING */
 /* exported FunctionTable, REMARKS */
 
 /**
@@ -30,7 +30,8 @@ function columnsOf(view) {
     key,
     title,
     order: (row) => view.change(row[part]),
-    cell: (row) => changeCell(view.change(row[part]))
+    cell: (row) =>
+        changeCell(view, row[part], (TRENDS.get(row.name) || [0, 0])[part === 'self' ? 0 : 1])
   });
   /**
    * @type {(key: string, title: string, order: Column['order'], text: (row: Row) => string) =>
@@ -47,21 +48,32 @@ function columnsOf(view) {
   const amount = (part) => optional(
       part + '-amount', DATA.unit === 'ns' ? 'Time' : 'Amount', (row) => row[part][AFTER],
       (row) => amountText(view, row[part], AFTER));
+  /** @param {Row} row */
+  const remark = (row) => view.stored.kind === 'all' && REMARKS.get(row.name) || '';
   /** @type {Column} */
   const name = {
     key: 'name',
     title: 'Function',
     style: 'name',
     order: (row) => NAMES[row.name].own.toLowerCase(),
-    cell: (row) => nameCell(row.name)
+    cell: (row) => {
+      const cell = nameCell(row.name);
+      // The notes have no room in a narrow window.
+      cell.classList.toggle('fails', remark(row).startsWith('FAIL'));
+      return cell;
+    }
   };
-  /** @param {Row} row */
-  const remark = (row) => view.stored.kind === 'all' && REMARKS.get(row.name) || '';
 
-  if (DATA.isComparison) {
+  if (DATA.findings) {
+    const {isByShare} = DATA.findings;
+    /** @type {(key: string, title: string, side: number) => Column} */
+    const cost = (key, title, side) =>
+        Object.assign(share(key, title, 'self', side), isByShare ? {} : {
+          cell: (/** @type {Row} */ row) => element('td', '', amountText(view, row.self, side))
+        });
     return [
       change('self', '\u0394 self', 'self'), change('total', '\u0394 total', 'total'),
-      share('before', 'Self before', 'self', BEFORE), share('after', 'After', 'self', AFTER),
+      cost('before', 'Self before', BEFORE), cost('after', 'After', AFTER),
       optional('note', 'Note', (row) => remark(row) || '~', remark), name
     ];
   }

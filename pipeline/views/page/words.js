@@ -24,8 +24,8 @@ function amountText(view, weights, side) {
   let amount = weights[side] * view.stored.worth[side] / Math.pow(10, DATA.decimals);
   if (amount === 0) return '0';
   let unit = 0;
-  for (; unit < units.length - 1 && amount >= step; ++unit) amount /= step;
-  const digits = amount >= 100 ? amount.toFixed(0) : amount.toPrecision(3);
+  for (; unit < units.length - 1 && amount >= step - 0.5; ++unit) amount /= step;
+  const digits = amount >= 99.95 ? amount.toFixed(0) : amount.toPrecision(3);
   return (unit === 0 ? String(Number(digits)) : digits) + units[unit];
 }
 
@@ -42,7 +42,7 @@ function weightText(view, weights) {
   if (DATA.hasWaits)
     return `${on(AFTER)}, ${
         (100 * weights[WAITING] / (weights[AFTER] || 1)).toFixed(0)}% of it waiting`;
-  if (!DATA.isComparison) return on(AFTER);
+  if (!DATA.findings) return on(AFTER);
   return `${on(BEFORE)} \u2192 ${on(AFTER)}, ${pointsText(view.change(weights))} points`;
 }
 
@@ -80,14 +80,11 @@ function percentCell(percent) {
   return cell;
 }
 
-/** @param {number} points */
-function changeCell(points) {
+/** @type {(view: View, weights: Sides, expected: number) => HTMLElement} Noise is not coloured. */
+function changeCell(view, weights, expected) {
   return element(
-      'td',
-      Math.abs(points) < 0.005 ? 'faint' :
-          points > 0           ? 'grew' :
-                                 'shrank',
-      pointsText(points));
+      'td', ['shrank', 'faint', 'grew'][view.trend(weights, expected) + 1],
+      pointsText(view.change(weights)));
 }
 
 /** @type {(cells: HTMLElement[], pick: () => void) => HTMLElement} */

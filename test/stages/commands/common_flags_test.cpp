@@ -197,8 +197,10 @@ BOOST_AUTO_TEST_CASE(each_gate_passes_at_its_bound_and_fails_past_it) {
         BOOST_TEST(
             failed.err.ends_with(fmt::format("pipex: gate failed: in: {} ({})\n", reason, flags)));
         // The result is whole, and only a comparison also gives the verdict.
-        const std::string result = std::regex_replace(failed.out, std::regex("# FAIL: .*\n"), "");
-        BOOST_TEST((!result.empty() && result == passed.out));
+        const auto without_verdict = [](const Outcome& outcome) {
+          return std::regex_replace(outcome.out, std::regex("# (Failed|No function grew).*\n"), "");
+        };
+        BOOST_TEST((!passed.out.empty() && without_verdict(failed) == without_verdict(passed)));
       }
     }
   }

@@ -6,7 +6,7 @@ BOOST_FIXTURE_TEST_SUITE(diff_test, Example)
 BOOST_AUTO_TEST_CASE(the_ending_of_the_output_picks_the_format_unless_one_is_named) {
   write("side", "a 1\n");
   for (const auto& [words, start] : {std::pair("a.txt", "# Total: "),
-                                     {"a.md", "Total: "},
+                                     {"a.md", "No function grew"},
                                      {"a.json", "{\"failed\":false"},
                                      {"a.svg", "<?xml"},
                                      {"a.md --format text", "# Total: "},
@@ -21,20 +21,19 @@ BOOST_AUTO_TEST_CASE(the_ending_of_the_output_picks_the_format_unless_one_is_nam
 
 BOOST_AUTO_TEST_CASE(children_decide_which_share_is_gated) {
   // `alloc` costs the same, and has moved from one caller to another.
-  write("before", "parse;alloc 1\n");
-  write("after", "draw;alloc 1\n");
+  write("before", "parse;alloc 1000\nmain 1\n");
+  write("after", "draw;alloc 1000\nmain 1\n");
   BOOST_TEST(shell("pipex diff before after --fail-above 5 --children --no-children").status == 0);
-  BOOST_TEST(
-      shell("pipex diff before after --fail-above 5 --children").err ==
-      "pipex: gate failed: draw rose by 100.00 points, from 0.00% to 100.00% (--fail-above 5)\n");
+  BOOST_TEST(shell("pipex diff before after --fail-above 5 --children")
+                 .err.starts_with("pipex: gate failed: draw: +99.90 points"));
 }
 
 BOOST_AUTO_TEST_CASE(the_percent_limit_hides_what_is_small_on_both_sides) {
   write("before", "large 81\nsmall 9\nwas 10\n");
   write("after", "large 81\nsmall 9\nis 10\n");
-  BOOST_TEST(
-      squeezed(run("pipex diff before after --percent-limit 10 | grep -v '^#'")) ==
-      "0.00% 10.00% +10.00 new is; 10.00% 0.00% -10.00 vanished was; 81.00% 81.00% +0.00 large");
+  BOOST_TEST(squeezed(run("pipex diff before after --percent-limit 10 | grep -v '^#'")) ==
+             "0.00% 10.00% +10.00 +10.00 noise is; 10.00% 0.00% -10.00 -10.00 noise was; "
+             "81.00% 81.00% +0.00 +0.00 large");
 }
 
 BOOST_AUTO_TEST_CASE(both_sides_count_the_same_event) {
@@ -51,29 +50,29 @@ BOOST_AUTO_TEST_CASE(both_sides_count_the_same_event) {
                      .sample({.period = 4, .id = 3})
                      .pipe());
   BOOST_TEST(run("pipex diff before after")
-                 .starts_with("# Total: 1 (1 sample) before, 4 (1 sample) after"));
+                 .starts_with("# Total: 1 ns (1 sample) before, 4 ns (1 sample) after"));
   BOOST_TEST(run("pipex diff before after --event misses")
-                 .starts_with("# Total: 2 (1 sample) before, 6 (1 sample) after"));
+                 .starts_with("# Total: 2 ns (1 sample) before, 6 ns (1 sample) after"));
   BOOST_TEST(refusal("pipex diff -q before -", profile()) ==
              "before counts cycles, and standard input counts cpu-clock:HG; unlike events are "
              "never summed or compared");
 }
 
-BOOST_AUTO_TEST_CASE(a_side_with_no_samples_fails_any_gate) {
+BOOST_AUTO_TEST_CASE(no_gate_can_judge_a_side_with_no_samples) {
   write("full", profile());
   write("none", started().pipe());
   BOOST_TEST(shell("pipex diff full none").status == 0);
   for (const char* words : {"full none --fail-above 100", "none full --fail-total-above 100"}) {
     const Outcome outcome = shell(std::string("pipex diff -q ") + words);
-    BOOST_TEST(outcome.status == 1);
-    BOOST_TEST(outcome.err == "pipex: gate failed: none has no samples to compare\n");
+    BOOST_TEST(outcome.status == 2);
+    BOOST_TEST(outcome.err == "pipex: cannot judge: none has no samples.\n");
   }
 }
 
 BOOST_AUTO_TEST_CASE(a_selection_is_said_not_to_apply_to_a_folded_side) {
   write("base", "app;draw 7\n");
   const Outcome outcome = shell("pipex diff base - --symbols parse", profile());
-  BOOST_TEST(outcome.out.starts_with("# Total: 7 before, 50 (2 samples) after"));
+  BOOST_TEST(outcome.out.starts_with("# Total: 7 ns before, 50 ns (2 samples) after"), outcome.out);
   BOOST_TEST(outcome.err ==
              "pipex: warning: base is a folded file, to which selections and quality gates do not "
              "apply\n");

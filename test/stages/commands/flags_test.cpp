@@ -41,8 +41,7 @@ BOOST_AUTO_TEST_CASE(a_later_flag_wins_and_lists_add_up) {
 BOOST_AUTO_TEST_CASE(operands_may_be_among_the_flags_or_follow_two_dashes) {
   write("-q", "a 1\n");
   write("two", "a 2\n");
-  BOOST_TEST(
-      run("pipex diff two --format markdown -- -q").starts_with("**The total fell by 50.0%"));
+  BOOST_TEST(contains(run("pipex diff two --format markdown -- -q"), "Total: 2 before, 1 after"));
   BOOST_TEST(run("pipex diff -- -q -", "a 3\n").starts_with("# Total: 1 before, 3 after"));
 }
 

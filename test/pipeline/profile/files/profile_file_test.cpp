@@ -46,8 +46,7 @@ BOOST_AUTO_TEST_CASE(each_sample_type_is_an_event_with_its_unit) {
             {3, 2048, 5}));
   BOOST_TEST(run("pipex export heap --format folded -e alloc_objects") == "root;_ZN2ui4leafEv 3\n");
   BOOST_TEST(run("pipex export heap --format folded -e delay") == "root;_ZN2ui4leafEv 5000000\n");
-  BOOST_TEST(run("pipex diff heap heap -e alloc_space --format markdown")
-                 .starts_with("Total: 2.00 KiB before"));
+  BOOST_TEST(run("pipex diff heap heap -e alloc_space").starts_with("# Total: 2.00 KiB before"));
 }
 
 BOOST_AUTO_TEST_CASE(a_pprof_file_that_cannot_be_right_is_refused) {

@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(a_label_is_cut_to_its_frame) {
       .sample(in("release", 4))
       .sample(in("draw", 1));
   run("pipex export -o graph.svg", stream.pipe());
-  BOOST_TEST(of_each_frame(*this, "text/text()") == "all; app; main; parse; rel..");
+  BOOST_TEST(of_each_frame(*this, "text/text()") == "all; app; main; parse; rele…");
 }
 
 BOOST_AUTO_TEST_CASE(a_frame_under_a_hundredth_of_a_percent_leaves_only_its_gap) {
@@ -73,16 +73,31 @@ BOOST_AUTO_TEST_CASE(user_code_is_warm_the_kernel_cool_and_the_unnamed_grey) {
   BOOST_TEST(of_each_frame(*this, "rect[../text=\"[unknown]\"]/@fill") == "#d4d0c8");
 }
 
-BOOST_AUTO_TEST_CASE(a_difference_draws_the_new_profile_red_where_it_grew) {
-  write("before", "main;draw 40\nmain;gone 20\nmain;parse 40\n");
-  write("after", "main;draw 20\nmain;parse 80\n");
-  run("pipex diff before after -o graph.svg");
+BOOST_AUTO_TEST_CASE(a_difference_draws_the_new_profile_coloured_only_beyond_noise) {
+  write("before", "main;draw 4000\nmain;gone 500\nmain;parse 2501\nmain;rest 2999\n");
+  write("after", "main;draw 2000\nmain;parse 3001\nmain;rest 3020\n");
+  run("pipex diff before after --by-share -o shares.svg; pipex diff before after -o graph.svg");
   BOOST_TEST(of_each_frame(*this, "title/text()") ==
-             "all (100.00%, +0.00 points); main (100.00%, +0.00 points); "
-             "draw (20.00%, -20.00 points); parse (80.00%, +40.00 points)");
-  // The largest change has the full colour, and one of half its size is halfway there.
+             "all (8021, 100.00%, -19.79 points); main (8021, 100.00%, -19.79 points); "
+             "draw (2000, 24.93%, -20.00 points); parse (3001, 37.41%, +5.00 points); "
+             "rest (3020, 37.65%, +0.21 points)");
+  // Ten points or more have the full colour.
   BOOST_TEST(of_each_frame(*this, "rect/@fill") ==
-             "rgb(238,238,245); rgb(238,238,245); rgb(158,158,245); rgb(245,78,78)");
+             "rgb(228,228,228); rgb(228,228,228); rgb(80,110,245); rgb(245,119,119); "
+             "rgb(228,228,228)");
+  BOOST_TEST(contains(read("shares.svg"), "parse (3001, 37.41%, +12.40 points)"));
+}
+
+BOOST_AUTO_TEST_CASE(a_difference_shows_the_means_of_several_runs_and_the_verdict) {
+  write("a", profile());
+  run("cp a b; cp a c; cp a d; pipex diff --base a b --new c d --fail-above 2 -o graph.svg");
+  BOOST_TEST(of_each_frame(*this, "title/text()").starts_with("all (10 samples, 200 ns, 100.00%"));
+  BOOST_TEST(squeezed(run(R"(xmllint --xpath 'string(//*[@id="title"])' graph.svg)")) == "Passed");
+}
+
+BOOST_AUTO_TEST_CASE(a_wide_character_takes_the_room_of_two) {
+  run("pipex export -o graph.svg", "abcdefghijklmnop 5\n漢字漢字漢字漢字 5\nmain 90\n");
+  BOOST_TEST(of_each_frame(*this, "text/text()") == "all; abcdef…; main; 漢字漢…");
 }
 
 BOOST_AUTO_TEST_CASE(no_samples_still_give_a_picture) {
@@ -111,7 +126,7 @@ BOOST_AUTO_TEST_CASE(it_takes_a_title_and_can_start_from_the_leaves) {
   write("after", "main;new;leaf 3\nmain 1\n");
   run("pipex diff before after -o graph.svg --reverse --title t");
   BOOST_TEST(contains(of_each_frame(*this, "title/text()"),
-                      "leaf (75.00%, +25.00 points); new (75.00%, +75.00 points)"));
+                      "leaf (3, 75.00%, +100.00 points); new (3, 75.00%, +150.00 points)"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

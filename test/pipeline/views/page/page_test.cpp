@@ -72,8 +72,8 @@ BOOST_AUTO_TEST_CASE(flags_that_a_format_cannot_honour_are_refused) {
 BOOST_AUTO_TEST_CASE(a_lack_of_callers_is_said) {
   write("flat", started().sample(in("main")).pipe());
   BOOST_TEST(contains(run("pipex export flat --format html"), "The samples have no callers"));
-  BOOST_TEST(contains(shell("pipex diff flat - -o a.html", profile()).err,
-                      "only one side has call stacks"));
+  BOOST_TEST(contains(run("pipex diff flat - --format html", profile()),
+                      "There are no call stacks on the base"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,60 @@
+#include "pipeline/compare/function_costs.h"
+
+namespace pipex::pipeline {
+
+void for_each_run(
+    const MatchedRuns& runs,
+    const std::function<void(std::size_t run, const std::array<std::vector<double>, 2>& percents)>&
+        visit) {
+  std::array percents{std::vector<double>(runs.size()), std::vector<double>(runs.size())};
+  SeenInStack seen(runs.size());
+  std::optional<std::size_t> open_run;
+  const auto end_run = [&] {
+    if (!open_run) return;
+    visit(*open_run, percents);
+    for (std::vector<double>& sums : percents) std::ranges::fill(sums, 0);
+  };
+  runs.for_each([&](const MatchedRuns::Stack& stack) {
+    if (open_run != stack.run) end_run();
+    open_run = stack.run;
+    const double percent = 100 * stack.period / runs.log.runs()[stack.run].total;
+    percents[kSelf][stack.functions.back()] += percent;
+    seen.next_stack();
+    for (const u32 function : stack.functions) {
+      if (seen.is_first(function)) percents[kWithCallees][function] += percent;
+    }
+  });
+  end_run();
+}
+
+FunctionCosts::FunctionCosts(const MatchedRuns& runs)
+    : run_counts_{static_cast<double>(runs.weights.means(kBase).runs),
+                  static_cast<double>(runs.weights.means(kNew).runs)},
+      series_{std::vector<Series>(runs.size()), std::vector<Series>(runs.size())} {
+  for_each_run(runs, [&](std::size_t run, const auto& percents) {
+    const Side side = runs.log.runs()[run].side;
+    const double points_per_percent = runs.weights.points_of_run(run) / 100;
+    for (const Scope scope : kScopes) {
+      for (u32 function = 1; function < runs.size(); ++function) {
+        Series& series = series_[scope][function];
+        series.share[side].add(percents[scope][function]);
+        series.cost[side].add(percents[scope][function] * points_per_percent);
+      }
+    }
+  });
+}
+
+Observed totals_of(const MatchedRuns& runs, Side side) {
+  const RunWeights::SideMeans& means = runs.weights.means(side);
+  RunSeries series;
+  for (std::size_t index = 0; index < runs.log.runs().size(); ++index) {
+    const RunLog::Run& run = runs.log.runs()[index];
+    if (run.side == side && runs.weights.counts(index))
+      series.add(100 * run.corrected_total() / runs.weights.means(kBase).total);
+  }
+  Observed totals(series, static_cast<double>(means.runs));
+  totals.sampling_variance = totals.mean * totals.mean * means.inverse_samples;
+  return totals;
+}
+
+}  // namespace pipex::pipeline

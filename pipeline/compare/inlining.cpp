@@ -1,0 +1,247 @@
+#include "pipeline/compare/inlining.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "pipeline/compare/machine_speed.h"
+
+namespace pipex::pipeline {
+namespace {
+using Stack = MatchedRuns::Stack;
+using BySide = std::array<std::vector<double>, 2>;
+
+BySide zeros_for(const MatchedRuns& runs) {
+  return {std::vector<double>(runs.size()), std::vector<double>(runs.size())};
+}
+double part_of(double part, double whole) {
+  return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0;
+}
+
+// Costs, with the new side scaled so that an unchanged function costs the same on both.
+class LevelCosts {
+ public:
+  LevelCosts(const MatchedRuns& runs, const FunctionCosts& costs) : costs_(costs) {
+    std::vector<CostPair> pairs;
+    for (u32 function = 1; function < runs.size(); ++function)
+      pairs.push_back({costs.points(function, kSelf, kBase), costs.points(function, kSelf, kNew)});
+    scales_ = {1, 1 / median_ratio(pairs, runs.weights)};
+  }
+
+  double of(const Stack& stack) const { return stack.points * scales_[stack.side]; }
+  double of(u32 function, Scope scope, Side side) const {
+    return costs_.points(function, scope, side) * scales_[side];
+  }
+  // How much more the function costs on this side than on the other.
+  double gain_of(u32 function, Side side, Scope scope = kSelf) const {
+    return of(function, scope, side) - of(function, scope, other_side(side));
+  }
+
+ private:
+  const FunctionCosts& costs_;
+  std::array<double, 2> scales_{};
+};
+
+// Who calls whom on each side. A root's caller is zero.
+class Calls {
+ public:
+  Calls(const MatchedRuns& runs, const LevelCosts& costs, bool trusts_missing_calls)
+      : trusts_missing_calls_(trusts_missing_calls) {
+    // With the table that it doubles to.
+    constexpr u64 kBytesPerCall = 88;
+    runs.for_each([&](const Stack& stack) {
+      for (std::size_t at = 0; at < stack.functions.size(); ++at) {
+        const u64 key = key_of(at > 0 ? stack.functions[at - 1] : 0, stack.functions[at]);
+        if (costs_.size() < runs.log.limits.calls / kBytesPerCall || costs_.contains(key)) {
+          costs_[key][stack.side] += costs.of(stack);
+        } else {
+          left_out_.add(formats::as_text(std::as_bytes(std::span(&key, 1))), kBytesPerCall);
+        }
+      }
+    });
+    if (!left_out_.empty()) needed_bytes = (runs.log.limits.calls + left_out_.bytes()) * 3 / 2;
+  }
+
+  // Whether the other side has the call to this frame hardly ever.
+  bool is_one_sided(const Stack& stack, std::size_t at) const {
+    constexpr double kLeastRatio = 20;
+    if (!trusts_missing_calls_ && !stack.is_inlined[at]) return false;
+    const auto& costs =
+        costs_.at(key_of(at > 0 ? stack.functions[at - 1] : 0, stack.functions[at]));
+    return costs[stack.side] > kLeastRatio * costs[other_side(stack.side)];
+  }
+  bool is_on_other_side(Side side, u32 caller, u32 callee) const {
+    const auto found = costs_.find(key_of(caller, callee));
+    return found != costs_.end() && found->second[other_side(side)] > 0;
+  }
+
+  u64 needed_bytes = 0;
+
+ private:
+  static u64 key_of(u32 caller, u32 callee) { return u64{caller} << 32 | callee; }
+
+  bool trusts_missing_calls_;
+  boost::unordered_flat_map<u64, std::array<double, 2>> costs_;
+  DistinctSize left_out_;
+};
+
+// If only one build inlines a function, its self time moves to the caller. This matches the
+// callee's gain with the caller's loss, so that neither counts as a change.
+class SelfTimeMatcher {
+ public:
+  SelfTimeMatcher(const MatchedRuns& runs, const LevelCosts& costs, const Calls& calls)
+      : runs_(runs),
+        costs_(costs),
+        calls_(calls),
+        matchable_(zeros_for(runs)),
+        gains_below_(zeros_for(runs)),
+        in_new_callees_(runs.size()) {}
+
+  std::vector<double> find() {
+    for_each_pair([this](const Stack& stack, u32 leaf, u32) {
+      matchable_[stack.side][leaf] += costs_.of(stack);
+    });
+    for_each_pair([this](const Stack& stack, u32 leaf, u32 caller) {
+      gains_below_[stack.side][caller] += gain_in(stack, leaf);
+    });
+    runs_.for_each([this](const Stack& stack) {
+      const std::size_t last = stack.functions.size() - 1;
+      const u32 leaf = stack.functions[last];
+      if (stack.side == kNew && last > 0 && calls_.is_one_sided(stack, last))
+        in_new_callees_[stack.functions[last - 1]] +=
+            costs_.of(stack) * part_of(costs_.gain_of(leaf, kNew), costs_.of(leaf, kSelf, kNew));
+    });
+    std::vector<double> moved(runs_.size());
+    for_each_pair([&](const Stack& stack, u32 leaf, u32 caller) {
+      const double matched = gain_in(stack, leaf) * part_of(usable_loss_of(caller, stack.side),
+                                                            gains_below_[stack.side][caller]);
+      moved[leaf] += stack.side == kNew ? matched : -matched;
+      moved[caller] -= stack.side == kNew ? matched : -matched;
+    });
+    return moved;
+  }
+
+ private:
+  double loss_of(u32 function, Side side) const { return -costs_.gain_of(function, side); }
+  // This stack's part of its leaf's gain.
+  double gain_in(const Stack& stack, u32 leaf) const {
+    return costs_.of(stack) *
+           part_of(costs_.gain_of(leaf, stack.side), matchable_[stack.side][leaf]);
+  }
+  // Rare callees come and go with the sampling, so those that went count only beyond those that
+  // came.
+  double usable_loss_of(u32 caller, Side side) const {
+    const double loss = loss_of(caller, side);
+    return side == kBase ? std::min(loss, gains_below_[side][caller] - in_new_callees_[caller])
+                         : loss;
+  }
+
+  // Up the one-sided calls, the nearest function that has lost about enough, or else the most.
+  u32 caller_with_loss(const Stack& stack, double gain) const {
+    u32 best = 0;
+    for (std::size_t at = stack.functions.size() - 1; at > 0 && calls_.is_one_sided(stack, at);
+         --at) {
+      const u32 caller = stack.functions[at - 1];
+      if (loss_of(caller, stack.side) > loss_of(best, stack.side)) best = caller;
+      if (loss_of(best, stack.side) >= gain / 2) break;
+    }
+    return best;
+  }
+
+  // The stacks whose leaf has gained, and which have such a caller.
+  void for_each_pair(const std::function<void(const Stack&, u32 leaf, u32 caller)>& visit) const {
+    runs_.for_each([&](const Stack& stack) {
+      const u32 leaf = stack.functions.back();
+      const double gain = costs_.gain_of(leaf, stack.side);
+      if (const u32 caller = gain > 0 ? caller_with_loss(stack, gain) : 0; caller != 0)
+        visit(stack, leaf, caller);
+    });
+  }
+
+  const MatchedRuns& runs_;
+  const LevelCosts& costs_;
+  const Calls& calls_;
+  BySide matchable_, gains_below_;  // By leaf; by caller.
+  std::vector<double> in_new_callees_;
+};
+
+// Of the frames that one-sided calls lead to, keeps those that look inlined on the other side.
+void keep_inserted(const Stack& stack, const Calls& calls, bool has_leaf_moved,
+                   std::vector<bool>& is_new) {
+  constexpr std::size_t kMostInserted = 16;
+  const std::size_t size = is_new.size();
+  std::size_t in_leaf = size;
+  while (has_leaf_moved && in_leaf > 1 && is_new[in_leaf - 1]) --in_leaf;
+  for (std::size_t at = 0, bridged_to = 0; at < size; ++at) {
+    const bool is_inserted = at < bridged_to || at >= in_leaf || stack.is_inlined[at];
+    for (std::size_t to = at + 1; to < std::min(size, at + kMostInserted) && is_new[to]; ++to) {
+      if (to > bridged_to &&
+          calls.is_on_other_side(stack.side, stack.functions[at], stack.functions[to]))
+        bridged_to = to;
+    }
+    is_new[at] = is_new[at] && is_inserted;
+  }
+}
+
+// A function that new calls lead to has taken work over, as far as the leaves under it have not
+// grown.
+std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts& costs,
+                                       const Calls& calls, const std::vector<double>& self_moved,
+                                       const Inlining::Options& options) {
+  std::vector<bool> is_new;
+  const auto find_new_calls = [&](const Stack& stack) {
+    is_new.resize(stack.functions.size());
+    for (std::size_t at = 0; at < is_new.size(); ++at) is_new[at] = calls.is_one_sided(stack, at);
+    return std::ranges::find(is_new, true) != is_new.end();
+  };
+  BySide on_new_paths = zeros_for(runs);
+  BySide as_inlined_leaf = zeros_for(runs);
+  runs.for_each([&](const Stack& stack) {
+    if (find_new_calls(stack)) on_new_paths[stack.side][stack.functions.back()] += costs.of(stack);
+    for (std::size_t at = stack.functions.size() - 1; at > 0 && stack.is_inlined[at]; --at)
+      as_inlined_leaf[stack.side][stack.functions[at]] += costs.of(stack);
+  });
+  std::vector<double> moved(runs.size());
+  SeenInStack seen(runs.size());
+  runs.for_each([&](const Stack& stack) {
+    if (!find_new_calls(stack)) return;
+    const u32 leaf = stack.functions.back();
+    const double sign = stack.side == kNew ? 1 : -1;
+    const double grown = part_of(costs.gain_of(leaf, stack.side) - sign * self_moved[leaf],
+                                 on_new_paths[stack.side][leaf]);
+    // Frame pointers skip the caller of a leaf, so a leaf that is no longer inlined seems to have
+    // moved to the caller's caller.
+    constexpr double kHardlyGrown = 0.25;
+    std::size_t outer = is_new.size() - 1;
+    while (outer > 0 && stack.is_inlined[outer]) --outer;
+    const bool has_new_caller = outer > 0 && is_new[outer] && grown < kHardlyGrown &&
+                                as_inlined_leaf[other_side(stack.side)][stack.functions[outer]] > 0;
+    if (!options.counts_any_new_caller)
+      keep_inserted(stack, calls, sign * self_moved[leaf] > 0, is_new);
+    if (has_new_caller) is_new[outer - 1] = true;
+    seen.next_stack();
+    for (std::size_t at = 0; at < is_new.size(); ++at) {
+      if (seen.is_first(stack.functions[at]) && is_new[at])
+        moved[stack.functions[at]] += sign * costs.of(stack) * (1 - grown);
+    }
+  });
+  for (u32 function = 0; function < moved.size(); ++function) {
+    const double change = costs.gain_of(function, kNew, kWithCallees);
+    // In a long tail, many leaves are sampled on one side only, and seem to have grown.
+    const double part = part_of(moved[function] * change, change * change);
+    moved[function] = part > 0.5 ? change : part * change;
+  }
+  return moved;
+}
+}  // namespace
+
+Inlining::Inlining(const MatchedRuns& runs, const FunctionCosts& costs, const Options& options)
+    : moved(zeros_for(runs)) {
+  if (!runs.weights.has_both_sides()) return;
+  const LevelCosts level(runs, costs);
+  const Calls calls(runs, level, options.trusts_missing_calls);
+  needed_bytes = calls.needed_bytes;
+  if (needed_bytes > 0) return;
+  moved[kSelf] = SelfTimeMatcher(runs, level, calls).find();
+  moved[kWithCallees] = moves_with_callees(runs, level, calls, moved[kSelf], options);
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,112 @@
+#include "pipeline/compare/machine_speed.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pipex::pipeline {
+namespace {
+// One function, or all that are too small to tell anything alone.
+struct Ratio {
+  double before = 0, after = 0;
+  double logarithm = 0, error = 0;  // Of after / before.
+  double vote = 0;
+};
+
+// Sorted. Large functions get equal votes, so that the one that has changed cannot outvote the
+// rest.
+std::vector<Ratio> ratios_of(std::span<const CostPair> costs, const RunWeights& weights,
+                             Side slower) {
+  constexpr double kLeastSamples = 25, kFullVotePercent = 5;
+  const Side faster = other_side(slower);
+  const auto samples_in = [&weights](double points, Side side) {
+    return weights.percent_of(points, side) / 100 * static_cast<double>(weights.means(side).runs) /
+           weights.means(side).inverse_samples;
+  };
+  std::vector<Ratio> ratios;
+  const auto add = [&](const CostPair& cost) {
+    if (cost[faster] <= 0 || cost[slower] <= 0) return;
+    ratios.push_back(
+        {.before = cost[faster],
+         .after = cost[slower],
+         .logarithm = std::log(cost[slower] / cost[faster]),
+         .error =
+             std::sqrt(1 / samples_in(cost[faster], faster) + 1 / samples_in(cost[slower], slower)),
+         .vote = std::min(kFullVotePercent, std::max(weights.percent_of(cost[faster], faster),
+                                                     weights.percent_of(cost[slower], slower)))});
+  };
+  CostPair small{};
+  for (const CostPair& cost : costs) {
+    if (samples_in(cost[faster], faster) + samples_in(cost[slower], slower) >= 2 * kLeastSamples) {
+      add(cost);
+    } else {
+      for (const Side side : kSides) small[side] += cost[side];
+    }
+  }
+  add(small);
+  if (ratios.size() > 1) {
+    double votes = 0;
+    for (const Ratio& ratio : ratios) votes += ratio.vote;
+    double& largest = std::ranges::max_element(ratios, {}, &Ratio::vote)->vote;
+    largest = std::min(largest, votes - largest);
+  }
+  std::ranges::sort(ratios, {}, &Ratio::logarithm);
+  return ratios;
+}
+
+const Ratio& lower_median_of(std::span<const Ratio> ratios) {
+  double rest = 0;
+  for (const Ratio& ratio : ratios) rest += ratio.vote;
+  const double half = rest / 2 + 1e-9;
+  return *std::ranges::find_if(ratios,
+                               [&](const Ratio& ratio) { return (rest -= ratio.vote) <= half; });
+}
+
+// A slower machine slows everything. So if a good part of the program has kept its cost, it is the
+// majority that has changed, as when a main phase runs twice.
+const Ratio& unchanged_of(std::span<const Ratio> ratios, double total_before) {
+  constexpr double kLeastSlowdown = 1.15, kLeastPart = 0.1;
+  const Ratio& median = lower_median_of(ratios);
+  if (median.logarithm < std::log(kLeastSlowdown)) return median;
+  const auto has_kept_its_cost = [&median](const Ratio& ratio) {
+    return std::abs(ratio.logarithm) < median.logarithm / 3 &&
+           median.logarithm - ratio.logarithm > 3 * ratio.error;
+  };
+  std::vector<Ratio> kept;
+  std::ranges::copy_if(ratios, std::back_inserter(kept), has_kept_its_cost);
+  double kept_points = 0;
+  for (const Ratio& ratio : kept) kept_points += ratio.before;
+  if (kept_points < kLeastPart * total_before) return median;
+  return *std::ranges::find(ratios, lower_median_of(kept).logarithm, &Ratio::logarithm);
+}
+}  // namespace
+
+Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower) {
+  const std::vector<Ratio> ratios = ratios_of(costs, weights, slower);
+  if (ratios.empty()) return;
+  const Side faster = other_side(slower);
+  const Ratio& unchanged = unchanged_of(ratios, weights.points_of_side(faster));
+  // The sum of all that agree with it has less noise than it has alone.
+  CostPair sum{};
+  for (const Ratio& ratio : ratios) {
+    if (std::abs(ratio.logarithm - unchanged.logarithm) >
+        2 * std::hypot(ratio.error, unchanged.error))
+      continue;
+    sum[faster] += ratio.before;
+    sum[slower] += ratio.after;
+  }
+  factor = sum[slower] / sum[faster];
+  for (const Side side : kSides)
+    sampling_variance += std::max(100 / weights.percent_of(sum[side], side) - 1, 0.0) *
+                         weights.means(side).inverse_samples;
+}
+
+double median_ratio(std::span<const CostPair> costs, const RunWeights& weights) {
+  const std::vector<Ratio> ratios = ratios_of(costs, weights, kNew);
+  if (ratios.empty()) return 1;
+  const double lower = lower_median_of(ratios).logarithm;
+  const double upper = -lower_median_of(ratios_of(costs, weights, kBase)).logarithm;
+  const double total = std::log(weights.points_of_side(kNew) / weights.points_of_side(kBase));
+  return std::exp(std::abs(lower - total) < std::abs(upper - total) ? lower : upper);
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,242 @@
+#include "pipeline/compare/name_matching.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "pipeline/compare/position_pairing.h"
+#include "pipeline/io/files.h"
+
+namespace pipex::pipeline {
+namespace {
+using NameId = RunLog::NameId;
+// The names that are the same without what changes from build to build.
+using Group = std::span<const NameId>;
+
+// A signature and the name of a source file. Either may be unknown.
+struct Variant {
+  std::string_view signature, file;
+
+  bool is_more_exact_than(const Variant& other) const {
+    return *this != other && (other.signature.empty() || other.signature == signature) &&
+           (other.file.empty() || other.file == file);
+  }
+  auto operator<=>(const Variant&) const = default;
+};
+struct Members {
+  std::vector<NameId> names;
+  NameUse use;
+
+  void take(const Members& other) {
+    names.insert(names.end(), other.names.begin(), other.names.end());
+    use += other.use;
+  }
+};
+using Variants = std::map<Variant, Members>;
+
+// Debug data may lack a part for some of a function's code, which then joins the rest of it.
+void join_inexact_variants(Variants& variants) {
+  constexpr std::size_t kMostVariants = 256;  // This takes their square.
+  if (variants.size() > kMostVariants) return;
+  for (auto variant = variants.begin(); variant != variants.end();) {
+    const auto is_more_exact = [&](const auto& other) {
+      return other.first.is_more_exact_than(variant->first);
+    };
+    if (std::ranges::count_if(variants, is_more_exact) != 1) {
+      ++variant;
+      continue;
+    }
+    std::ranges::find_if(variants, is_more_exact)->second.take(variant->second);
+    variant = variants.erase(variant);
+  }
+}
+
+// If each side has variants that the other lacks, a signature has changed or a file was renamed.
+void join_one_sided_variants(Variants& variants) {
+  const auto is_only_on = [](Side side) {
+    return [side](const auto& variant) { return !variant.second.use.is_on(other_side(side)); };
+  };
+  if (std::ranges::none_of(variants, is_only_on(kBase)) ||
+      std::ranges::none_of(variants, is_only_on(kNew)))
+    return;
+  Members joined;
+  Variant heaviest;
+  double most_percent = 0;
+  std::erase_if(variants, [&](const auto& variant) {
+    if (!is_only_on(kBase)(variant) && !is_only_on(kNew)(variant)) return false;
+    joined.take(variant.second);
+    if (variant.second.use.percent[kNew] > most_percent)
+      std::tie(heaviest, most_percent) = std::pair(variant.first, variant.second.use.percent[kNew]);
+    return true;
+  });
+  variants[heaviest] = std::move(joined);
+}
+
+class Matcher {
+ public:
+  Matcher(const RunLog& log, std::span<const NameUse> uses, NameMatching& matching)
+      : log_(log), uses_(uses), matching_(matching), stable_names_(uses.size()) {}
+
+  void match_all() {
+    const std::vector<Group> groups = find_groups();
+    std::vector<WholeModules::Function> summaries;
+    summaries.reserve(groups.size());
+    for (const Group group : groups) summaries.push_back(summary_of(group));
+    const WholeModules wholes(summaries);
+    matching_.whole_modules = wholes.modules();
+    std::map<StringId, u32> function_of_module;
+    for (std::size_t at = 0; at < groups.size(); ++at) {
+      if (const StringId module = wholes.whole_of(at); module != 0) {
+        u32& function = function_of_module[module];
+        if (function == 0) function = add_function(std::string(matching_.texts[module]), true);
+        assign(groups[at], function);
+      } else {
+        match(groups[at], summaries[at].is_unnamed);
+      }
+    }
+  }
+
+ private:
+  const RunLog::Name& name(NameId id) const { return log_.names()[id]; }
+  std::string_view text_of(NameId id) const { return log_.text(name(id).text); }
+
+  std::vector<Group> find_groups() {
+    for (NameId id = 1; id < uses_.size(); ++id) {
+      if (uses_[id].weight() == 0) continue;
+      stable_names_[id] = matching_.texts.intern(stabilize_(text_of(id)).name);
+      sorted_.push_back(id);
+    }
+    std::ranges::sort(sorted_, {}, [this](NameId id) {
+      return std::tuple(matching_.texts[stable_names_[id]], text_of(id),
+                        log_.text(name(id).signature), log_.text(name(id).file),
+                        log_.text(name(id).module));
+    });
+    std::vector<Group> groups;
+    for (auto first = sorted_.begin(); first != sorted_.end();) {
+      const auto end = std::find_if(first, sorted_.end(), [&](NameId id) {
+        return stable_names_[id] != stable_names_[*first];
+      });
+      groups.emplace_back(first, end);
+      first = end;
+    }
+    return groups;
+  }
+
+  WholeModules::Function summary_of(Group group) {
+    WholeModules::Function summary;
+    for (const NameId id : group) summary.use += uses_[id];
+    const NameId heaviest = *std::ranges::max_element(group, {}, [this](NameId id) {
+      return std::pair(name(id).module != 0, uses_[id].weight());
+    });
+    summary.is_unnamed = name(heaviest).is_unnamed();
+    const auto [label, is_new] = stable_labels_.try_emplace(name(heaviest).module);
+    if (is_new) label->second = matching_.texts.intern(stabilize_(log_.text(label->first)).name);
+    summary.module = label->second;
+    return summary;
+  }
+
+  // A part counts only if every run knows it: a folded file has neither.
+  Variants variants_of(Group group) const {
+    u64 runs = 0;
+    u64 with_signature = 0;
+    u64 with_file = 0;
+    for (const NameId id : group) {
+      runs |= uses_[id].runs;
+      if (name(id).signature != 0) with_signature |= uses_[id].runs;
+      if (name(id).file != 0) with_file |= uses_[id].runs;
+    }
+    Variants variants;
+    for (const NameId id : group)
+      variants[{with_signature == runs ? log_.text(name(id).signature) : "",
+                with_file == runs ? base_name_of(log_.text(name(id).file)) : ""}]
+          .take({{id}, uses_[id]});
+    join_inexact_variants(variants);
+    join_one_sided_variants(variants);
+    return variants;
+  }
+
+  // A name shows as much as tells it from the others of its group.
+  void match(Group group, bool is_unnamed) {
+    const Variants variants = variants_of(group);
+    std::set<std::string_view> signatures;
+    std::map<std::string_view, int> files_by_signature;
+    for (const auto& [variant, members] : variants) {
+      signatures.insert(variant.signature);
+      ++files_by_signature[variant.signature];
+    }
+    for (const auto& [variant, members] : variants) {
+      std::string suffix(signatures.size() > 1 ? variant.signature : "");
+      if (files_by_signature[variant.signature] > 1 && !variant.file.empty())
+        suffix += fmt::format(" ({})", variant.file);
+      match_positions(members.names, suffix, is_unnamed);
+    }
+  }
+
+  Position position_of(NameId id) const {
+    Position position = stabilize_(text_of(id)).position;
+    if (position.directory.empty())
+      position.directory =
+          std::filesystem::path(log_.text(name(id).file)).lexically_normal().parent_path();
+    return position;
+  }
+
+  void match_positions(Group names, const std::string& suffix, bool is_unnamed) {
+    const bool has_one_spelling =
+        std::ranges::all_of(names, [&](NameId id) { return name(id).text == name(names[0]).text; });
+    const std::string_view common =
+        has_one_spelling ? text_of(names[0]) : matching_.texts[stable_names_[names[0]]];
+    assign(names, add_function(std::string(common) + suffix, is_unnamed));
+    if (names.size() == 1) return;
+
+    std::vector<Position> positions;
+    std::map<Position, NameUse> uses;
+    for (const NameId id : names) uses[positions.emplace_back(position_of(id))] += uses_[id];
+    const PositionNumbers numbers = pair_positions(uses);
+    std::vector<u32> functions(numbers[kNew].size() + 1);
+    for (const Side side : {kNew, kBase}) {
+      for (std::size_t at = 0; at < names.size(); ++at) {
+        const auto number = numbers[side].find(positions[at]);
+        if (number == numbers[side].end() || !uses_[names[at]].is_on(side)) continue;
+        u32& function = functions[number->second];
+        if (function == 0)
+          function = add_function(
+              has_one_spelling ? fmt::format("{}{} in {}", common, suffix, positions[at].directory)
+                               : std::string(text_of(names[at])) + suffix,
+              is_unnamed);
+        matching_.function_of[side][names[at]] = function;
+      }
+    }
+  }
+
+  u32 add_function(const std::string& wanted_name, bool is_unnamed) {
+    StringId id = matching_.texts.intern(wanted_name);
+    for (int copy = 2; id < is_taken_.size() && is_taken_[id]; ++copy)
+      id = matching_.texts.intern(fmt::format("{} #{}", wanted_name, copy));
+    is_taken_.resize(matching_.texts.size());
+    is_taken_[id] = true;
+    matching_.functions.push_back({id, is_unnamed});
+    return static_cast<u32>(matching_.functions.size() - 1);
+  }
+  void assign(Group names, u32 function) {
+    for (const NameId id : names)
+      matching_.function_of[kBase][id] = matching_.function_of[kNew][id] = function;
+  }
+
+  const RunLog& log_;
+  std::span<const NameUse> uses_;
+  NameMatching& matching_;
+  formats::NameStabilizer stabilize_;
+  std::vector<StringId> stable_names_;          // By name, in the matching's texts.
+  std::map<StringId, StringId> stable_labels_;  // Of modules, likewise.
+  std::vector<NameId> sorted_;
+  std::vector<bool> is_taken_;  // By text.
+};
+}  // namespace
+
+NameMatching::NameMatching(const RunLog& log, std::span<const NameUse> uses)
+    : function_of{std::vector<u32>(uses.size()), std::vector<u32>(uses.size())}, functions(1) {
+  Matcher(log, uses, *this).match_all();
+}
+
+}  // namespace pipex::pipeline

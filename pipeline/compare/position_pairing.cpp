@@ -1,0 +1,67 @@
+#include "pipeline/compare/position_pairing.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace pipex::pipeline {
+namespace {
+using PositionUses = std::map<Position, NameUse>;
+
+// A pair of very unlike weights is more likely two functions, of which sampling missed one each.
+bool may_be_one(double before, double after) {
+  constexpr double kLight = 0.5, kMostRatio = 20;
+  return std::max(before, after) < std::max(kLight, kMostRatio * std::min(before, after));
+}
+
+// An edit moves functions up or down, but keeps their order and their columns.
+std::optional<PositionNumbers> paired_in_order(const PositionUses& uses, double least_percent) {
+  std::array<std::vector<const PositionUses::value_type*>, 2> heavy;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const auto& use : uses) {
+      if (use.second.is_on(side) && use.second.percent[side] >= least_percent)
+        heavy[side].push_back(&use);
+    }
+  }
+  if (heavy[0].size() != heavy[1].size() || heavy[0].size() < 2) return std::nullopt;
+  PositionNumbers numbers;
+  for (u32 rank = 0; rank < heavy[0].size(); ++rank) {
+    const auto& [before, after] = std::tie(*heavy[0][rank], *heavy[1][rank]);
+    if (before.first.column != after.first.column ||
+        !may_be_one(before.second.percent[0], after.second.percent[1]))
+      return std::nullopt;
+    numbers[0][before.first] = numbers[1][after.first] = rank + 1;
+  }
+  return numbers;
+}
+
+// For a script that has not changed, unless a heavy position is on one side only.
+std::optional<PositionNumbers> paired_in_place(const PositionUses& uses) {
+  PositionNumbers numbers;
+  for (const auto& [position, use] : uses) {
+    if (!may_be_one(use.percent[0], use.percent[1])) return std::nullopt;
+    if (!use.is_on(0) || !use.is_on(1)) continue;
+    const auto number = static_cast<u32>(numbers[1].size()) + 1;
+    numbers[0][position] = numbers[1][position] = number;
+  }
+  return numbers;
+}
+}  // namespace
+
+PositionNumbers pair_positions(const PositionUses& uses) {
+  // Only positions that one run has side by side are surely several functions.
+  u64 seen = 0;
+  u64 seen_twice = 0;
+  for (const auto& [position, use] : uses) {
+    seen_twice |= seen & use.runs;
+    seen |= use.runs;
+  }
+  if (seen_twice == 0) return {};
+  if (auto numbers = paired_in_order(uses, 0)) return *numbers;
+  if (auto numbers = paired_in_place(uses)) return *numbers;
+  for (const double least_percent : {0.1, 0.5, 2.0}) {
+    if (auto numbers = paired_in_order(uses, least_percent)) return *numbers;
+  }
+  return {};
+}
+
+}  // namespace pipex::pipeline

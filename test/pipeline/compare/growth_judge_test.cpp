@@ -1,0 +1,94 @@
+#include "test/support/judging.h"
+#include "test/support/simulated_runs.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(growth_judge_test, Judging)
+
+BOOST_AUTO_TEST_CASE(a_speed_up_passes_and_the_faster_function_is_credited) {
+  BOOST_TEST(judged({phases(4000)}, {phases(400)}) == "passed -parse");
+  BOOST_TEST(field(".improvements[0] | [.change_period, .path]") ==
+             R"([-3600,["app","main","parse"]])");
+  BOOST_TEST(judged(Runs(5, phases(4000)), Runs(5, phases(400))) == "passed -parse");
+}
+
+BOOST_AUTO_TEST_CASE(a_speed_up_of_most_functions_blames_none_of_the_rest) {
+  BOOST_TEST(judged({phases(4000)}, {phases(2000, 1500, 1000)}).starts_with("passed -"));
+}
+
+BOOST_AUTO_TEST_CASE(a_speed_up_does_not_hide_a_regression) {
+  BOOST_TEST(judged({phases(4000)}, {phases(400, 3001, 2003, 1600)}) == "failed +save -parse");
+}
+
+BOOST_AUTO_TEST_CASE(by_share_a_function_fails_when_another_gets_faster) {
+  BOOST_TEST(judged({phases(4000)}, {phases(400)}, "--fail-above 15 --by-share") ==
+             "failed +draw +sort +save -parse");
+  BOOST_TEST(judged({phases(4000)}, {phases(8000, 6002, 4006, 1995)},
+                    "--fail-above 1 --by-share") == "passed");
+}
+
+BOOST_AUTO_TEST_CASE(the_threshold_is_in_points_of_the_bases_total) {
+  // The share of `parse` rises by only 13.8 points.
+  const Runs base{phases(3999)};
+  BOOST_TEST(judged(base, {phases(6999)}, "--fail-above 30") == "passed");
+  BOOST_TEST(judged(base, {phases(6999)}, "--fail-above 29.99") == "failed +parse");
+}
+
+BOOST_AUTO_TEST_CASE(a_uniformly_slower_machine_fails_only_the_total) {
+  const std::string slower = phases(5200, 3901, 2604, 1296);
+  BOOST_TEST(judged({phases(4000)}, {slower}) == "passed");
+  BOOST_TEST(contains(field(".notes[]"), "Most functions took 30% longer alike"));
+  BOOST_TEST(judged({phases(4000)}, {slower}, "--fail-above 2 --fail-total-above 5") == "failed");
+  BOOST_TEST(judged({phases(4000)}, {phases(5200, 3901, 2604, 2000)}) == "failed +save");
+}
+
+BOOST_AUTO_TEST_CASE(if_a_part_kept_its_cost_the_machine_is_not_slower) {
+  BOOST_TEST(judged({phases(4000)}, {phases(8000, 6001, 2003, 1995)}) == "failed +parse +draw");
+}
+
+BOOST_AUTO_TEST_CASE(folded_files_have_the_noise_of_their_counts_whatever_their_period) {
+  const std::string gates = "--fail-above 2 --fail-total-above 5";
+  BOOST_TEST(judged({"a 101\nb 99\n"}, {"a 118\nb 95\n"}, gates) == "inconclusive");
+  BOOST_TEST(judged({"a 25250000\nb 24750000\n"}, {"a 29500000\nb 23750000\n"}, gates) ==
+             "inconclusive");
+  BOOST_TEST(judged({"a 10101\nb 9901\n"}, {"a 11801\nb 9502\n"}, gates).starts_with("failed +a"));
+}
+
+BOOST_AUTO_TEST_CASE(a_rise_within_noise_is_inconclusive_and_says_how_many_runs_settle_it) {
+  const Runs base{phases(3700), phases(4000), phases(4300)};
+  const std::string diff = diff_of(base, {phases(4150), phases(4450), phases(4750)});
+  BOOST_TEST(field("[.verdict, .failed, .runs_needed]") == R"(["inconclusive",false,14])");
+  const Outcome outcome = shell(diff + "--fail-above 2");
+  BOOST_TEST(outcome.status == 0);
+  BOOST_TEST(contains(outcome.out, "About 14 runs a side would settle it."));
+}
+
+BOOST_AUTO_TEST_CASE(each_run_is_corrected_for_its_lost_samples_also_through_pprof) {
+  const std::string gate = "--fail-total-above 10";
+  BOOST_TEST(judged({recorded(1000, 1000)}, {recorded(975, 975, 650)}, gate) == "failed");
+  BOOST_TEST(field(".total.change_percent") == "30");
+  BOOST_TEST(judged({recorded(750, 750, 500)}, {recorded(1000, 1000)}, gate) == "passed");
+  run("pipex export -q base0 -o base.pb.gz && mv base.pb.gz base0");
+  BOOST_TEST(field(".total.change_percent") == "0");
+  BOOST_TEST(contains(field(".notes[]"), "25.0% of the base's samples were lost"));
+}
+
+BOOST_AUTO_TEST_CASE(simulated_runs_keep_to_the_documented_error_rates) {
+  using Change = SimulatedRuns::Change;
+  SimulatedRuns simulated(1);
+  std::map<Change, int> failed;
+  std::map<Change, int> named;
+  for (int trial = 0; trial < 20; ++trial) {
+    for (const Change change : {Change::none, Change::speed_up, Change::regression}) {
+      const auto [verdict, is_named] = simulated.judge(5, change, trial % 2 == 0);
+      failed[change] += verdict == pipeline::Comparison::Verdict::failed ? 1 : 0;
+      named[change] += is_named ? 1 : 0;
+    }
+  }
+  BOOST_TEST(failed[Change::none] + failed[Change::speed_up] <= 1);
+  BOOST_TEST(failed[Change::regression] >= 17);
+  BOOST_TEST(named[Change::regression] >= 17);
+  BOOST_TEST(named[Change::speed_up] >= 17);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test

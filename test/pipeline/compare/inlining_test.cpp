@@ -1,0 +1,38 @@
+#include "test/support/judging.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(inlining_test, Judging)
+
+BOOST_AUTO_TEST_CASE(inlining_on_one_side_is_no_regression_but_new_work_is) {
+  const std::string inlined = "app;main;parse 601\napp;main;draw 400\n";
+  const std::string called = "app;main;parse 201\napp;main;parse;lex 400\napp;main;draw 400\n";
+  for (const char* flags : {"--fail-above 5", "--fail-above 5 --children"}) {
+    BOOST_TEST(judged({inlined}, {called}, flags) == "passed");
+    BOOST_TEST(judged({called}, {inlined}, flags) == "passed");
+    BOOST_TEST(judged({inlined}, {inlined + "app;main;parse;lex 400\n"}, flags) == "failed +lex");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_baseline_with_other_inline_settings_is_no_regression) {
+  write("recording", inlined_profile());
+  run("pipex export recording -o with.folded; pipex export recording --no-inline -o "
+      "without.folded; sed -i 's/$/001/; $a app;main;draw 500' *.folded");
+  BOOST_TEST(judged({read("without.folded")}, {read("with.folded")}) == "passed");
+  BOOST_TEST(contains(run("pipex diff with.folded without.folded --fail-above 1"), "inlining"));
+}
+
+BOOST_AUTO_TEST_CASE(a_leaf_whose_caller_frame_pointers_skip_is_no_regression) {
+  const Runs inlined(3, "app;start;hash;mix_[i] 451\napp;start;main;sort 550\n");
+  const Runs called(3, "app;start;main;mix 451\napp;start;main;sort 550\n");
+  BOOST_TEST(judged(inlined, called).starts_with("passed"));
+  BOOST_TEST(judged(called, inlined).starts_with("passed"));
+}
+
+BOOST_AUTO_TEST_CASE(growth_beside_inlining_fails_and_both_are_named) {
+  const std::string diff = diff_of({"app;main;hash 5000\napp;main;sort 5001\n"},
+                                   {"app;main;hash;mix_[i] 7500\napp;main;sort 5001\n"});
+  BOOST_TEST(contains(shell(diff + "--fail-above 2").err, "inlining explains +50.00 points"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
