@@ -1,6 +1,7 @@
 // A program of four phases, for measuring the regression gate: phases ROUNDS [PHASE COPIES]
 // The named phase also makes needless copies of its records, which costs time in the allocator, in
-// memcpy and in the destructors, and next to none in the phase itself.
+// memcpy and in the destructors, and next to none in the phase itself. With "faster" for the phase,
+// `order` sorts only a tenth of the records.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -42,7 +43,8 @@ struct Regression {
 }
 
 [[gnu::noinline]] std::size_t order(Records& records, const Regression& planted) {
-  std::sort(records.begin(), records.end());
+  const auto count = static_cast<long>(records.size());
+  std::sort(records.begin(), records.begin() + (planted.phase == "faster" ? count / 10 : count));
   return copy_needlessly(planted, "order", records) + records.front().size();
 }
 
