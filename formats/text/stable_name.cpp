@@ -52,6 +52,8 @@ constexpr std::array kRewrites{
     Rewrite{" at ", R"(\((lambda|unnamed \w+) at (?:[^():]*/)?([^():/]+):\d+:\d+\))",
             R"((\1 at \2))"},
     Rewrite{"closure@", R"(closure@(?:[^{}:]*/)?([^{}:/]+):\d+:\d+(: \d+:\d+)?)", R"(closure@\1)"},
+    // A line of Ruby's backtraces.
+    Rewrite{":in ", R"(^(?:\S*/)?([^/\s]+):\d+:in )", R"(\1:in )"},
     // An address, but no template's argument.
     Rewrite{"0x", R"((^|[^<, ]|[^,] )0x[0-9a-fA-F]{6,})", R"(\10x)"},
     // Tiers and serial numbers: V8, WebAssembly, SpiderMonkey, .NET, Julia, LuaJIT and PHP.

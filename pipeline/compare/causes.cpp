@@ -62,7 +62,7 @@ class CauseFinder {
     // Broken stacks gather under a caller with no name.
     const bool counts_callees = may_count_callees && whole.is_beyond_noise &&
                                 runs_.name(function) != "[unknown]" &&
-                                !(self.is_beyond_noise && self.points > 1.5 * whole.points);
+                                (!self.is_beyond_noise || self.points <= 1.5 * whole.points);
     const auto& growth = counts_callees ? whole : self;
     candidates_[function] = {growth.is_beyond_noise ? growth.points : 0, growth.noise,
                              counts_callees ? kWithCallees : kSelf,

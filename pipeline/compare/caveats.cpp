@@ -5,7 +5,6 @@
 
 namespace pipex::pipeline {
 namespace {
-using Kind = Caveat::Kind;
 using Run = RunLog::Run;
 
 constexpr double kShortPart = 0.1;
@@ -20,20 +19,22 @@ class InputChecker {
 
   std::vector<Caveat> check() {
     const std::array medians{median_size(kBase), median_size(kNew)};
-    note_runs(Kind::damaged_run, is_gated_, [](const Run& run) { return run.quality.is_damaged; });
-    note_runs(Kind::empty_run, is_gated_,
+    note_runs(Caveat::Kind::damaged_run, is_gated_,
+              [](const Run& run) { return run.quality.is_damaged; });
+    note_runs(Caveat::Kind::empty_run, is_gated_,
               [](const Run& run) { return run.total == 0 && !run.quality.is_damaged; });
-    note_runs(Kind::short_run, is_gated_, [&](const Run& run) {
+    note_runs(Caveat::Kind::short_run, is_gated_, [&](const Run& run) {
       return run.total > 0 && !run.quality.is_damaged &&
              size_of(run) < kShortPart * medians[run.side];
     });
     check_sizes(medians);
     if (has_unlike_units_)
-      caveats_.push_back({.kind = Kind::unlike_units, .prevents_verdict = gated_.total});
+      caveats_.push_back({.kind = Caveat::Kind::unlike_units, .prevents_verdict = gated_.total});
     check_names();
     check_quality();
-    note_runs(Kind::throttled_run, false, [](const Run& run) { return run.quality.was_throttled; });
-    note_runs(Kind::pruned_run, false,
+    note_runs(Caveat::Kind::throttled_run, false,
+              [](const Run& run) { return run.quality.was_throttled; });
+    note_runs(Caveat::Kind::pruned_run, false,
               [](const Run& run) { return run.pruned != RunLog::Pruned::nothing; });
     return std::move(caveats_);
   }
@@ -53,7 +54,8 @@ class InputChecker {
     return sizes.empty() ? 0 : sizes[sizes.size() / 2];
   }
 
-  void note_runs(Kind kind, bool prevents_verdict, const std::function<bool(const Run&)>& is_one) {
+  void note_runs(Caveat::Kind kind, bool prevents_verdict,
+                 const std::function<bool(const Run&)>& is_one) {
     const auto& runs = runs_.log.runs();
     if (const auto first = std::ranges::find_if(runs, is_one); first != runs.end())
       caveats_.push_back({.kind = kind,
@@ -68,13 +70,14 @@ class InputChecker {
     if (!runs_.weights.has_both_sides()) return;
     const std::array samples{means(kBase).samples, means(kNew).samples};
     if (medians[kNew] < kShortPart * medians[kBase] && samples[kNew] < kFewSamples) {
-      caveats_.push_back(
-          {.kind = Kind::short_new_side, .amounts = samples, .prevents_verdict = is_gated_});
+      caveats_.push_back({.kind = Caveat::Kind::short_new_side,
+                          .amounts = samples,
+                          .prevents_verdict = is_gated_});
     } else if (is_gated_ && std::ranges::min(samples) < kFewSamples) {
-      caveats_.push_back({.kind = Kind::few_samples, .amounts = samples});
+      caveats_.push_back({.kind = Caveat::Kind::few_samples, .amounts = samples});
     }
     if (is_gated_ && std::min(means(kBase).runs, means(kNew).runs) < kEnoughRuns)
-      caveats_.push_back({.kind = Kind::few_runs,
+      caveats_.push_back({.kind = Caveat::Kind::few_runs,
                           .amounts = {static_cast<double>(means(kBase).runs),
                                       static_cast<double>(means(kNew).runs)}});
   }
@@ -83,14 +86,14 @@ class InputChecker {
     constexpr double kNotablePercent = 10, kMostPercent = 50;
     const std::array percents{runs_.unnamed_percent(kBase), runs_.unnamed_percent(kNew)};
     if (const double most = std::ranges::max(percents); most >= kNotablePercent)
-      caveats_.push_back({.kind = Kind::unnamed_samples,
+      caveats_.push_back({.kind = Caveat::Kind::unnamed_samples,
                           .amounts = percents,
                           .prevents_verdict = gated_.functions && most > kMostPercent});
     for (const Side side : kSides) {
       const auto modules = runs_.whole_modules();
       const auto first = std::ranges::find(modules, side, &WholeModules::Module::unnamed_side);
       if (first != modules.end())
-        caveats_.push_back({.kind = Kind::whole_module,
+        caveats_.push_back({.kind = Caveat::Kind::whole_module,
                             .side = side,
                             .subject = std::string(runs_.text(first->label)),
                             .count = static_cast<std::size_t>(std::ranges::count(
@@ -108,13 +111,14 @@ class InputChecker {
     }
     if (sums[kBase].lost_samples + sums[kNew].lost_samples > 0)
       caveats_.push_back(
-          {.kind = Kind::lost_samples,
+          {.kind = Caveat::Kind::lost_samples,
            .amounts = {100 * sums[kBase].lost_part(), 100 * sums[kNew].lost_part()}});
     const std::array cut{100 * sums[kBase].cut_part(), 100 * sums[kNew].cut_part()};
     if (std::ranges::max(cut) >= kNotableCutPercent)
-      caveats_.push_back({.kind = Kind::cut_stacks, .amounts = cut});
+      caveats_.push_back({.kind = Caveat::Kind::cut_stacks, .amounts = cut});
     if (runs_.weights.has_both_sides() && has_stacks[kBase] != has_stacks[kNew])
-      caveats_.push_back({.kind = Kind::no_stacks, .side = has_stacks[kBase] ? kNew : kBase});
+      caveats_.push_back(
+          {.kind = Caveat::Kind::no_stacks, .side = has_stacks[kBase] ? kNew : kBase});
   }
 
   const MatchedRuns& runs_;

@@ -163,15 +163,17 @@ class FunctionJudge {
     const GrowthJudge::Growth growth = judges_[higher].growth_of(function, scope);
     row.noise = growth.noise;
     row.share_noise = std::min(growth.share_noise, 100.0);
-    row.inlining = inlining_.moved[scope][function];
+    const bool is_replaced = inlining_.is_replaced[function];
+    (is_replaced ? row.replaced : row.inlining) = inlining_.moved[scope][function];
     if (growth.is_beyond_noise) {
       row.trend = higher == kNew ? Trend::rose : Trend::fell;
-      const bool is_one_sided = costs_.points(function, kWithCallees, other_side(higher)) == 0;
-      (higher == kNew ? row.is_new : row.has_vanished) =
-          is_one_sided && std::abs(row.inlining) < std::abs(row.points) / 2;
     } else {
       row.explanation = explanation_of(row);
     }
+    const bool is_one_sided = costs_.points(function, kWithCallees, other_side(higher)) == 0;
+    (higher == kNew ? row.is_new : row.has_vanished) =
+        is_replaced || (is_one_sided && growth.is_beyond_noise &&
+                        std::abs(row.inlining) < std::abs(row.points) / 2);
     if (higher == kNew && is_gated(scope) && growth.points > *rules_.most_points + kRoundingError) {
       // The share of a function that calls all others cannot rise, however many runs there are.
       constexpr double kWholeProgramPercent = 90;
@@ -192,12 +194,14 @@ class FunctionJudge {
     return machine_trend_ == (row.points > 0 ? Trend::rose : Trend::fell) ? machine_speed : nothing;
   }
 
-  // A function with no callees has one figure, and not two that agree.
+  // A function whose callees add next to nothing has one figure, and not two that nearly agree.
   Function row_of(const GrowthSite& site) const {
+    constexpr double kLeastOwnPart = 0.95;
     const Function self = row_of(site.path.back(), kSelf);
     const Function row = row_of(site.path.back(), site.scope);
-    const bool is_leaf =
-        row.period == self.period && self.trend == row.trend && self.fails >= row.fails;
+    const bool is_leaf = self.period[kBase] >= kLeastOwnPart * row.period[kBase] &&
+                         self.period[kNew] >= kLeastOwnPart * row.period[kNew] &&
+                         self.trend == row.trend && self.fails >= row.fails;
     return is_leaf && rules_.shown_scope == kSelf ? self : row;
   }
 

@@ -38,6 +38,7 @@ struct Comparison {
     double points = 0;                          // The change of its cost; by share, of its share.
     double noise = 0, share_noise = 0;          // The most that noise explains of each.
     double inlining = 0;                        // The points that inlining explains.
+    double replaced = 0;  // Those of a function that this one replaces, or that replaces it.
 
     double share_change() const { return percent[kNew] - percent[kBase]; }
     double period_change() const { return period[kNew] - period[kBase]; }

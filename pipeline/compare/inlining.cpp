@@ -19,7 +19,8 @@ double part_of(double part, double whole) {
 // Costs, with the new side scaled so that an unchanged function costs the same on both.
 class LevelCosts {
  public:
-  LevelCosts(const MatchedRuns& runs, const FunctionCosts& costs) : costs_(costs) {
+  LevelCosts(const MatchedRuns& runs, const FunctionCosts& costs)
+      : weights_(runs.weights), costs_(costs) {
     std::vector<CostPair> pairs;
     for (u32 function = 1; function < runs.size(); ++function)
       pairs.push_back({costs.points(function, kSelf, kBase), costs.points(function, kSelf, kNew)});
@@ -34,8 +35,12 @@ class LevelCosts {
   double gain_of(u32 function, Side side, Scope scope = kSelf) const {
     return of(function, scope, side) - of(function, scope, other_side(side));
   }
+  double samples_in(u32 function, Side side) const {
+    return weights_.samples_in(costs_.points(function, kWithCallees, side), side);
+  }
 
  private:
+  const RunWeights& weights_;
   const FunctionCosts& costs_;
   std::array<double, 2> scales_{};
 };
@@ -163,6 +168,41 @@ class SelfTimeMatcher {
   std::vector<double> in_new_callees_;
 };
 
+// If one function has gone and another has come under the same caller, as after a renaming, only
+// the difference is a change. Returns the self time that this moves, besides `moved`.
+std::vector<double> replaced_self_time(const MatchedRuns& runs, const LevelCosts& costs,
+                                       const std::vector<double>& moved) {
+  // With fewer, a function may be missing from the other side by chance.
+  constexpr double kLeastSamples = 15;
+  const auto is_one_sided = [&](u32 function, Side side) {
+    return !runs.is_unnamed(function) && costs.of(function, kWithCallees, other_side(side)) == 0;
+  };
+  const auto for_each_replaceable =
+      [&](const std::function<void(const Stack&, u32, double)>& visit) {
+        runs.for_each([&](const Stack& stack) {
+          const u32 leaf = stack.functions.back();
+          std::size_t depth = stack.functions.size();
+          while (depth > 0 && is_one_sided(stack.functions[depth - 1], stack.side)) --depth;
+          if (depth == 0 || depth == stack.functions.size() ||
+              costs.samples_in(stack.functions[depth], stack.side) < kLeastSamples)
+            return;
+          const double unmoved =
+              1 - part_of(std::abs(moved[leaf]), costs.of(leaf, kSelf, stack.side));
+          visit(stack, stack.functions[depth - 1], costs.of(stack) * unmoved);
+        });
+      };
+  BySide by_caller = zeros_for(runs);
+  for_each_replaceable(
+      [&](const Stack& stack, u32 caller, double cost) { by_caller[stack.side][caller] += cost; });
+  std::vector<double> replaced(runs.size());
+  for_each_replaceable([&](const Stack& stack, u32 caller, double cost) {
+    replaced[stack.functions.back()] +=
+        (stack.side == kNew ? cost : -cost) *
+        part_of(by_caller[other_side(stack.side)][caller], by_caller[stack.side][caller]);
+  });
+  return replaced;
+}
+
 // Of the frames that one-sided calls lead to, keeps those that look inlined on the other side.
 void keep_inserted(const Stack& stack, const Calls& calls, bool has_leaf_moved,
                    std::vector<bool>& is_new) {
@@ -234,13 +274,18 @@ std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts
 }  // namespace
 
 Inlining::Inlining(const MatchedRuns& runs, const FunctionCosts& costs, const Options& options)
-    : moved(zeros_for(runs)) {
+    : moved(zeros_for(runs)), is_replaced(runs.size()) {
   if (!runs.weights.has_both_sides()) return;
   const LevelCosts level(runs, costs);
   const Calls calls(runs, level, options.trusts_missing_calls);
   needed_bytes = calls.needed_bytes;
   if (needed_bytes > 0) return;
   moved[kSelf] = SelfTimeMatcher(runs, level, calls).find();
+  const std::vector<double> replaced = replaced_self_time(runs, level, moved[kSelf]);
+  for (u32 function = 1; function < runs.size(); ++function) {
+    is_replaced[function] = std::abs(replaced[function]) > std::abs(moved[kSelf][function]);
+    moved[kSelf][function] += replaced[function];
+  }
   moved[kWithCallees] = moves_with_callees(runs, level, calls, moved[kSelf], options);
 }
 

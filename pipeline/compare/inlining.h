@@ -6,7 +6,7 @@ namespace pipex::pipeline {
 
 // How much of each change is work that only goes by another name, as when a function is inlined on
 // one side alone. It shows as a call that only one side has, with a caller that lost what its
-// callee gained.
+// callee gained. Or a function was renamed: its caller has lost one callee and gained another.
 struct Inlining {
   struct Options {
     bool trusts_missing_calls = true;  // If not, only frames that are marked as inlined count.
@@ -19,6 +19,8 @@ struct Inlining {
   // By scope and function: the points to add to the base's cost, so that it is of the same work as
   // the new side's.
   std::array<std::vector<double>, 2> moved;
+  // By function: whether it took the place of one that the other side has, as after a renaming.
+  std::vector<bool> is_replaced;
   // Zero if the calls have fitted. Else nothing is found to have moved, and this would do.
   u64 needed_bytes = 0;
 };

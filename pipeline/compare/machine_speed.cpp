@@ -18,9 +18,16 @@ std::vector<Ratio> ratios_of(std::span<const CostPair> costs, const RunWeights& 
                              Side slower) {
   constexpr double kLeastSamples = 25, kFullVotePercent = 5;
   const Side faster = other_side(slower);
-  const auto samples_in = [&weights](double points, Side side) {
-    return weights.percent_of(points, side) / 100 * static_cast<double>(weights.means(side).runs) /
-           weights.means(side).inverse_samples;
+  const auto samples_in = [&weights](const CostPair& cost) {
+    return weights.samples_in(cost[kBase], kBase) + weights.samples_in(cost[kNew], kNew);
+  };
+  const CostPair totals{weights.points_of_side(kBase), weights.points_of_side(kNew)};
+  // With the shares pooled: a function that hardly ran on one side has changed, and is not noisy.
+  const auto error_of = [&](const CostPair& cost) {
+    double variance = 0;
+    for (const Side side : kSides)
+      variance += samples_in(totals) / samples_in(cost) / weights.samples_in(totals[side], side);
+    return std::sqrt(variance);
   };
   std::vector<Ratio> ratios;
   const auto add = [&](const CostPair& cost) {
@@ -29,14 +36,13 @@ std::vector<Ratio> ratios_of(std::span<const CostPair> costs, const RunWeights& 
         {.before = cost[faster],
          .after = cost[slower],
          .logarithm = std::log(cost[slower] / cost[faster]),
-         .error =
-             std::sqrt(1 / samples_in(cost[faster], faster) + 1 / samples_in(cost[slower], slower)),
+         .error = error_of(cost),
          .vote = std::min(kFullVotePercent, std::max(weights.percent_of(cost[faster], faster),
                                                      weights.percent_of(cost[slower], slower)))});
   };
   CostPair small{};
   for (const CostPair& cost : costs) {
-    if (samples_in(cost[faster], faster) + samples_in(cost[slower], slower) >= 2 * kLeastSamples) {
+    if (samples_in(cost) >= 2 * kLeastSamples) {
       add(cost);
     } else {
       for (const Side side : kSides) small[side] += cost[side];
@@ -86,13 +92,23 @@ Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, S
   const Side faster = other_side(slower);
   const Ratio& unchanged = unchanged_of(ratios, weights.points_of_side(faster));
   // The sum of all that agree with it has less noise than it has alone.
-  CostPair sum{};
+  CostPair sum{}, largest{};
   for (const Ratio& ratio : ratios) {
     if (std::abs(ratio.logarithm - unchanged.logarithm) >
         2 * std::hypot(ratio.error, unchanged.error))
       continue;
     sum[faster] += ratio.before;
     sum[slower] += ratio.after;
+    if (ratio.before > largest[faster])
+      std::tie(largest[faster], largest[slower]) = std::pair(ratio.before, ratio.after);
+  }
+  // A function that is most of the sum would excuse its own growth, so the others must confirm it.
+  constexpr double kMostOfSum = 2.0 / 3, kNotableFactor = 1.02;
+  const CostPair others{sum[kBase] - largest[kBase], sum[kNew] - largest[kNew]};
+  if (largest[faster] > kMostOfSum * sum[faster] && others[faster] > 0 &&
+      sum[slower] / sum[faster] > kNotableFactor * std::max(others[slower] / others[faster], 1.0)) {
+    sum = others;
+    sum[slower] = std::max(sum[slower], sum[faster]);
   }
   factor = sum[slower] / sum[faster];
   for (const Side side : kSides)

@@ -38,6 +38,11 @@ class RunWeights {
   double period_of(double points, Side side) const {
     return percent_of(points, side) / 100 * means_[side].total;
   }
+  // How many samples of all runs of a side stand behind a cost.
+  double samples_in(double points, Side side) const {
+    return percent_of(points, side) / 100 * static_cast<double>(means_[side].runs) /
+           means_[side].inverse_samples;
+  }
 
  private:
   void weigh();

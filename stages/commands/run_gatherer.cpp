@@ -58,8 +58,10 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
         .is_command = [this](std::string_view) { return !job_.options.reshaping.any(); },
         .only_warns_of_unusable_flags = true};
     const std::size_t damaged_before = job_.damaged_inputs();
+    // A recorder that failed leaves an empty file, and a gate's result must say so.
+    const bool is_empty = input.is_regular_file() && input.status.st_size == 0;
     try {
-      read_profile(job_, std::move(input), profiling);
+      if (!is_empty || !rules_.has_gate()) read_profile(job_, std::move(input), profiling);
     } catch (const pipeline::NoRoomOnDisk& error) {
       throw std::runtime_error(fmt::format(
           "the stacks to compare need a temporary file, {}; set TMPDIR, or raise --memory-limit",

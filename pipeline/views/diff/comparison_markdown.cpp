@@ -50,6 +50,7 @@ class Comment {
     if (of_.causes.empty() && !words_.lack_of_cause().empty())
       paragraphs.emplace_back(words_.lack_of_cause());
     std::vector<std::string> improvements;
+    improvements.reserve(of_.improvements.size());
     for (const Comparison::Site& improvement : of_.improvements)
       improvements.push_back(described(improvement));
     if (!improvements.empty())

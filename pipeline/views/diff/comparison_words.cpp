@@ -92,6 +92,9 @@ std::vector<std::string> ComparisonWords::reasons() const {
     reasons.push_back(fmt::format("The total {} by more than {}%.",
                                   of_.total.fails ? "rose" : "did not rise",
                                   rules.most_total_percent.value_or(0)));
+  if (of_.verdict == Verdict::failed && of_.total.is_in_doubt)
+    reasons.push_back(fmt::format("The total is over its limit of {}%, but within noise.",
+                                  rules.most_total_percent.value_or(0)));
   if (of_.verdict == Verdict::passed && !rules.most_total_percent &&
       of_.total.trend == Trend::rose && !of_.is_by_share())
     reasons.emplace_back("But the total rose beyond noise, and no --fail-total-above gates it.");
@@ -141,8 +144,11 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
           "A new run has only {}, and under a tenth of the base's total, as after a crash.",
           whole_count(second, "sample"));
     case few_samples:
-      return fmt::format("With {} a run, only a large change can show.",
-                         whole_count(std::min(first, second), "sample"));
+      return fmt::format("With {} a run{}, only a large change can show.",
+                         whole_count(std::min(first, second), "sample"),
+                         of_.total.samples[first < second ? kBase : kNew] > 0
+                             ? ""
+                             : " (going by the common factor of the weights)");
     case few_runs:
       return fmt::format("{} and {} say little of the noise between runs; take 5 a side.",
                          whole_count(first, "base run"), whole_count(second, "new run"));
@@ -214,13 +220,19 @@ std::string ComparisonWords::change(const Comparison::Function& function) const 
           ? fmt::format("from {:.2f}% to {:.2f}%", function.percent[kBase], function.percent[kNew])
           : fmt::format("from {} to {}", amount(function.period[kBase]),
                         amount(function.period[kNew]));
-  const bool is_partly_inlining = std::abs(function.inlining) > std::abs(function.points) / 10;
-  return fmt::format(
-      "{} points{}{}, {}{}", signed_text(function.points), noise_text(function.noise),
-      function.scope == kWithCallees ? " with its callees" : "", detail,
-      is_partly_inlining
+  const auto is_notable = [&](double part) {
+    return std::abs(part) > std::abs(function.points) / 10;
+  };
+  const std::string moved =
+      is_notable(function.inlining)
           ? fmt::format("; inlining explains {} points", signed_text(function.inlining))
-          : "");
+      : !is_notable(function.replaced) ? ""
+      : function.replaced > 0
+          ? fmt::format("; it replaces code of about {:.0f} points", function.replaced)
+          : fmt::format("; code of about {:.0f} points replaces it", -function.replaced);
+  return fmt::format("{} points{}{}, {}{}", signed_text(function.points),
+                     noise_text(function.noise),
+                     function.scope == kWithCallees ? " with its callees" : "", detail, moved);
 }
 
 std::string_view ComparisonWords::lack_of_cause() const {

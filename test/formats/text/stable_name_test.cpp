@@ -19,6 +19,7 @@ BOOST_AUTO_TEST_CASE(what_changes_from_build_to_build_is_taken_out) {
                                      {"py::Job.run:/ci/2/job.py", "py::Job.run:job.py"},
                                      {"julia_solve_1234", "julia_solve"},
                                      {"(anonymous:L#42:C#16)", "(anonymous)"},
+                                     {"/srv/app/x.rb:13:in `foo'", "x.rb:in `foo'"},
                                      {"App.run:12", "App.run"},
                                      {"app-4242/4243", "app"},
                                      {":4242", "[task]"},

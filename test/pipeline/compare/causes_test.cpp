@@ -73,6 +73,12 @@ BOOST_AUTO_TEST_CASE(work_that_moved_to_a_callee_does_not_make_it_the_cause) {
              "failed +copy -load");
 }
 
+BOOST_AUTO_TEST_CASE(a_stray_sample_in_a_callee_gives_a_cause_no_second_figure) {
+  diff_of({phases(4000)}, {phases(6000) + "app;main;parse;interrupt 9\n"});
+  BOOST_TEST(field(".causes[] | [.name, .change_period, .with_callees]") ==
+             R"(["parse",2000,false])");
+}
+
 BOOST_AUTO_TEST_CASE(a_path_has_one_step_for_a_run_of_unknown_frames) {
   BOOST_TEST(causes_after(*this, "app;main;[unknown];[unknown];[unknown];zip 9000\n") ==
              "main>[unknown]>zip 9000");

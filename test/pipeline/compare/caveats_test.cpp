@@ -45,6 +45,12 @@ BOOST_AUTO_TEST_CASE(a_damaged_run_cannot_be_judged_even_after_an_export) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_empty_file_cannot_be_judged) {
+  const Outcome outcome = shell(diff_of({phases(4000)}, {""}) + "--fail-above 2");
+  BOOST_TEST(outcome.status == 2);
+  BOOST_TEST(outcome.out.starts_with("# Cannot judge. new0 has no samples."));
+}
+
 BOOST_AUTO_TEST_CASE(functions_cannot_be_judged_if_most_samples_have_no_name) {
   const Runs nameless{"app;main;[app] 5101\napp;main;draw 4900\n"};
   BOOST_TEST(judged(nameless, nameless) == "cannot_judge");

@@ -45,6 +45,21 @@ BOOST_AUTO_TEST_CASE(if_a_part_kept_its_cost_the_machine_is_not_slower) {
   BOOST_TEST(judged({phases(4000)}, {phases(8000, 6001, 2003, 1995)}) == "failed +parse +draw");
 }
 
+BOOST_AUTO_TEST_CASE(a_function_that_is_most_of_the_program_cannot_excuse_itself) {
+  const auto runs = [](int work, int rest) {
+    return Runs(5, fmt::format("main;work {}\nmain;log {}\n", work, rest));
+  };
+  BOOST_TEST(judged(runs(331, 17), runs(419, 18)) == "inconclusive");
+  BOOST_TEST(judged(runs(9501, 500), runs(12001, 500)) == "failed +work");
+  BOOST_TEST(judged(runs(9501, 500), runs(12351, 650)) == "passed");
+}
+
+BOOST_AUTO_TEST_CASE(a_new_function_is_not_taken_for_a_slower_machine) {
+  BOOST_TEST(judged(Runs(5, phases(4000)), Runs(5, phases(3999) + "app;main;parse;check 1500\n")) ==
+             "failed +check");
+  BOOST_TEST(field(".notes") == "[]");
+}
+
 BOOST_AUTO_TEST_CASE(folded_files_have_the_noise_of_their_counts_whatever_their_period) {
   const std::string gates = "--fail-above 2 --fail-total-above 5";
   BOOST_TEST(judged({"a 101\nb 99\n"}, {"a 118\nb 95\n"}, gates) == "inconclusive");

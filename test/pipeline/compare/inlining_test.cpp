@@ -34,5 +34,18 @@ BOOST_AUTO_TEST_CASE(growth_beside_inlining_fails_and_both_are_named) {
   BOOST_TEST(contains(shell(diff + "--fail-above 2").err, "inlining explains +50.00 points"));
 }
 
+BOOST_AUTO_TEST_CASE(a_function_that_replaces_another_counts_only_by_the_difference) {
+  const auto with = [](const std::string& stacks) { return Runs(3, phases(4000) + stacks); };
+  const Runs base = with("app;main;render 2000\napp;main;render;copy 500\n");
+  BOOST_TEST(judged(base, with("app;main;paint 2000\napp;main;paint;copy 500\n")) == "passed");
+  BOOST_TEST(field("[.functions[] | select(.new or .vanished).name]") == R"(["paint","render"])");
+  BOOST_TEST(judged(base, with("app;main;paint 700\napp;main;paint;copy 500\n")) ==
+             "passed -render");
+  const std::string slower = diff_of(base, with("app;main;paint 4500\napp;main;copy 500\n"));
+  BOOST_TEST(contains(shell(slower + "--fail-above 2").err, "it replaces code of about 16 points"));
+  BOOST_TEST(judged(base, with("app;main;sort;paint 2000\napp;main;copy 500\n")) ==
+             "failed +paint -render");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
