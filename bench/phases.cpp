@@ -1,7 +1,7 @@
 // A program of four phases, for measuring the regression gate: phases ROUNDS [PHASE COPIES]
 // The named phase also makes needless copies of its records, which costs time in the allocator, in
-// memcpy and in the destructors, and next to none in the phase itself. With "faster" for the phase,
-// `order` sorts only a tenth of the records.
+// memcpy and in the destructors, and next to none in the phase itself. With "sorts" for the phase,
+// `order` sorts needlessly instead, which leaves the heap and so the other phases as they are.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -43,8 +43,11 @@ struct Regression {
 }
 
 [[gnu::noinline]] std::size_t order(Records& records, const Regression& planted) {
-  const auto count = static_cast<long>(records.size());
-  std::sort(records.begin(), records.begin() + (planted.phase == "faster" ? count / 10 : count));
+  for (long sort = 0; planted.phase == "sorts" && sort < planted.copies; ++sort) {
+    std::sort(records.begin(), records.end());
+    std::reverse(records.begin(), records.end());
+  }
+  std::sort(records.begin(), records.end());
   return copy_needlessly(planted, "order", records) + records.front().size();
 }
 
