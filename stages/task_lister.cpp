@@ -5,7 +5,6 @@
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
 #include "pipeline/binaries/dso.h"
-#include "pipeline/core/backwards.h"
 #include "pipeline/views/script/record_text.h"
 
 namespace pipex::stages {
@@ -15,28 +14,38 @@ TaskLister::TaskLister(const Parts& parts, Shown shown, pipeline::Output& output
     : parts_(parts),
       with_maps_(shown == Shown::tasks_and_maps),
       output_(output),
-      charge_(parts.budget, pipeline::Owner::processes) {
+      charge_(parts.budget, pipeline::Owner::results, 2 * kMostBytes) {
   add_task(0, 0);
 }
 
-TaskLister::Task& TaskLister::task_of(i32 pid, i32 tid) {
-  const auto known = by_tid_.find(tid);
-  return known != by_tid_.end() ? tasks_[known->second] : add_task(pid, tid);
+u32 TaskLister::number_of(i32 pid, i32 tid) {
+  const u32 known = numbers_.get(static_cast<u32>(tid));
+  return known != 0 ? known : add_task(pid, tid);
 }
 
-TaskLister::Task& TaskLister::add_task(i32 pid, i32 tid) {
+u32 TaskLister::add_task(i32 pid, i32 tid) {
   const i32 parent_tid = parts_.tasks.host().thread(pid, tid).parent_tid;
-  const auto parent = parent_tid == -1 ? by_tid_.end() : by_tid_.find(parent_tid);
-  (parent != by_tid_.end() ? tasks_[parent->second].children : roots_).push_back(tasks_.size());
-  by_tid_[tid] = tasks_.size();
-  charge_.add(sizeof(Task) + 80);
-  return tasks_.emplace_back(Task{pid, tid, parent_tid, ""});
+  const Task task{pid, tid, parent_tid,
+                  parent_tid == -1 ? 0 : numbers_.get(static_cast<u32>(parent_tid))};
+  tasks_.set(++count_, task);
+  numbers_.set(static_cast<u32>(tid), count_);
+  Task parent = tasks_.get(task.parent);
+  if (parent.last_child == 0) {
+    parent.first_child = count_;
+  } else {
+    Task sibling = tasks_.get(parent.last_child);
+    sibling.next_sibling = count_;
+    tasks_.set(parent.last_child, sibling);
+  }
+  parent.last_child = count_;
+  tasks_.set(task.parent, parent);
+  return count_;
 }
 
 void TaskLister::note_state(Task& task) {
   const pipeline::Thread& thread = parts_.tasks.host().thread(task.pid, task.tid);
-  task.comm = formats::printable(thread.comm);
-  charge_.add(task.comm.size());
+  task.comm = {};
+  thread.comm.copy(task.comm.data(), task.comm.size());
   std::string lines;
   for (const auto* map = thread.process->maps.at_or_after(0); with_maps_ && map != nullptr;
        map = thread.process->maps.at_or_after(map->end)) {
@@ -56,14 +65,19 @@ void TaskLister::on_batch(const pipeline::Batch& batch) {
     if (event.type == RecordType::fork || event.type == RecordType::exit) {
       const auto record = formats::TaskRecord::decode(event.bytes());
       if (event.type == RecordType::fork && record.parent_tid != -1)
-        task_of(record.parent_pid, record.parent_tid);
-      Task& task = event.type == RecordType::fork ? add_task(record.pid, record.tid)
-                                                  : task_of(record.pid, record.tid);
-      task.has_exited = event.type == RecordType::exit;
-      if (task.has_exited) note_state(task);
+        number_of(record.parent_pid, record.parent_tid);
+      if (event.type == RecordType::fork) {
+        add_task(record.pid, record.tid);
+        continue;
+      }
+      const u32 number = number_of(record.pid, record.tid);
+      Task task = tasks_.get(number);
+      task.has_exited = true;
+      note_state(task);
+      tasks_.set(number, task);
     } else if (event.type == RecordType::comm ||
                (event.is_map() && formats::is_user(event.mode()))) {
-      task_of(formats::load<i32>(event.data + 8), formats::load<i32>(event.data + 12));
+      number_of(formats::load<i32>(event.data + 8), formats::load<i32>(event.data + 12));
     }
   }
   Stage::on_batch(batch);
@@ -71,8 +85,9 @@ void TaskLister::on_batch(const pipeline::Batch& batch) {
 
 void TaskLister::print(const Task& task, std::size_t depth) {
   depth = std::min<std::size_t>(depth, 200);
-  output_.write(fmt::format("  {:8} {:8} {:8} |{}{}\n", task.pid, task.tid, task.parent_tid,
-                            std::string(depth, ' '), task.comm));
+  output_.write(fmt::format(
+      "  {:8} {:8} {:8} |{}{}\n", task.pid, task.tid, task.parent_tid, std::string(depth, ' '),
+      formats::printable(formats::text_until_nul(std::as_bytes(std::span(task.comm))))));
   Buffer maps(task.maps_size);
   if (!maps.empty()) parts_.scratch.read(task.maps_offset, maps);
   for (const auto line : formats::split(formats::as_text(maps), "\n"))
@@ -81,15 +96,18 @@ void TaskLister::print(const Task& task, std::size_t depth) {
 
 void TaskLister::on_end() {
   output_.write(fmt::format("# {:>8} {:>8} {:>8}  comm\n", "pid", "tid", "ppid"));
-  std::vector<std::pair<std::size_t, std::size_t>> pending;  // A task and its depth.
-  for (const std::size_t root : pipeline::backwards(roots_)) pending.emplace_back(root, 0);
-  while (!pending.empty()) {
-    const auto [index, depth] = pending.back();
-    pending.pop_back();
-    if (!tasks_[index].has_exited) note_state(tasks_[index]);
-    print(tasks_[index], depth);
-    for (const std::size_t child : pipeline::backwards(tasks_[index].children))
-      pending.emplace_back(child, depth + 1);
+  std::size_t depth = 0;
+  for (u32 number = tasks_.get(0).first_child; number != 0;) {
+    Task task = tasks_.get(number);
+    if (!task.has_exited) note_state(task);
+    print(task, depth);
+    if (task.first_child != 0) {
+      number = task.first_child;
+      ++depth;
+      continue;
+    }
+    for (; task.next_sibling == 0 && task.parent != 0; --depth) task = tasks_.get(task.parent);
+    number = task.next_sibling;
   }
   Stage::on_end();
 }

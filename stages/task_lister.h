@@ -1,12 +1,13 @@
 #pragma once
 #include "pipeline/io/output.h"
+#include "pipeline/io/sparse_array.h"
 #include "pipeline/io/spillable.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
 // Prints the tree of all tasks, and perhaps their maps, as `perf report --tasks` does. The machine
-// forgets exited tasks, so each is noted here when it exits.
+// forgets exited tasks, so each is noted here when it exits, and most are kept on disk.
 class TaskLister final : public pipeline::Stage {
  public:
   struct Parts {
@@ -25,24 +26,27 @@ class TaskLister final : public pipeline::Stage {
   void on_end() override;
 
  private:
+  // Tasks are numbered from one. Number zero is the parent of those that have none.
   struct Task {
-    i32 pid = 0, tid = 0, parent_tid = -1;
-    std::string comm;
-    u64 maps_offset = 0, maps_size = 0;  // Of their text, in the scratch file.
+    i32 pid = 0, tid = 0, parent_tid = 0;
+    u32 parent = 0, first_child = 0, last_child = 0, next_sibling = 0;
     bool has_exited = false;
-    std::vector<std::size_t> children = {};
+    u64 maps_offset = 0, maps_size = 0;  // Of their text, in the scratch file.
+    std::array<char, 256> comm{};
   };
-  Task& task_of(i32 pid, i32 tid);
-  Task& add_task(i32 pid, i32 tid);
+  static constexpr u64 kMostBytes = kMiB;  // Of each array.
+
+  u32 number_of(i32 pid, i32 tid);
+  u32 add_task(i32 pid, i32 tid);
   void note_state(Task& task);
   void print(const Task& task, std::size_t depth);
 
   Parts parts_;
   bool with_maps_;
   pipeline::Output& output_;
-  std::deque<Task> tasks_;
-  std::map<i32, std::size_t> by_tid_;
-  std::vector<std::size_t> roots_;
+  pipeline::SparseArray<Task> tasks_{kMostBytes};
+  pipeline::SparseArray<u32> numbers_{kMostBytes};  // By TID.
+  u32 count_ = 0;
   pipeline::Charge charge_;
 };
 }  // namespace pipex::stages

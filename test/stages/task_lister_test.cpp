@@ -40,6 +40,17 @@ BOOST_AUTO_TEST_CASE(maps_are_those_at_the_tasks_exit_or_at_the_end) {
   BOOST_TEST(!contains(run("pipex report --tasks", stream.pipe()), "/gone"));
 }
 
+BOOST_AUTO_TEST_CASE(tasks_that_have_exited_do_not_count_against_the_memory_limit) {
+  StreamBuilder stream;
+  stream.comm(1, "sh");
+  for (i32 pid = 200'000; pid < 300'000; ++pid) {
+    stream.fork(pid, 1).exit(pid);
+    if (pid % 500 == 0) stream.round();
+  }
+  BOOST_TEST(squeezed(run("pipex report --tasks --memory-limit 32M | sed -n '$p;$='",
+                          stream.pipe())) == "299999 299999 1 | sh; 100003");
+}
+
 BOOST_AUTO_TEST_CASE(a_long_line_of_descent_is_indented_only_so_far) {
   StreamBuilder stream;
   stream.comm(1, "sh");
