@@ -5,17 +5,12 @@
 namespace pipex::formats {
 
 std::shared_ptr<GoFunctions> GoFunctions::of(const ElfFile& file) {
-  const ElfSection* text = file.section(".text");
-  for (const char* name : {".gopclntab", ".data.rel.ro.gopclntab"}) {
-    if (text != nullptr && file.section(name) != nullptr)
-      return std::make_shared<GoFunctions>(
-          PagedSection::of(file, name, PagedSection::inflate_in_memory), text->address);
-  }
-  return nullptr;
+  const auto layout = GoLayout::of(file);
+  return layout ? std::make_shared<GoFunctions>(*layout) : nullptr;
 }
 
-GoFunctions::GoFunctions(PagedSection table, u64 text_address) : table_(std::move(table)) {
-  constexpr u64 kGo116 = 0xfffffffa, kGo118 = 0xfffffff0, kGo120 = 0xfffffff1;
+GoFunctions::GoFunctions(const GoLayout& layout)
+    : table_(layout.table), text_start_(layout.text_start) {
   SectionCursor cursor(pages_, table_, 0);
   const u64 magic = cursor.number(4);
   cursor.skip(2);
@@ -29,9 +24,7 @@ GoFunctions::GoFunctions(PagedSection table, u64 text_address) : table_(std::mov
   if (magic == kGo116) {
     entry_size_ = word_size;
   } else {
-    // It may be left for the loader to fill in.
-    const u64 stated = cursor.number(word_size);
-    text_start_ = stated != 0 ? stated : text_address;
+    cursor.skip(word_size);  // The start of the text, or nothing.
   }
   for (u64* place : {&names_, &unit_files_, &file_names_, &value_tables_, &index_})
     *place = cursor.number(word_size);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "formats/dwarf/section_cursor.h"
+#include "formats/elf/go_layout.h"
 
 namespace pipex::formats {
 
@@ -16,7 +16,7 @@ class GoFunctions {
 
   // Null if the file has none.
   static std::shared_ptr<GoFunctions> of(const ElfFile& file);
-  GoFunctions(PagedSection table, u64 text_address);
+  explicit GoFunctions(const GoLayout& layout);
 
   std::optional<Function> function_at(u64 address);
   std::string name_of(const Function& function);

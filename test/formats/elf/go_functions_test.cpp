@@ -17,7 +17,8 @@ formats::GoFunctions go_table_with(u32 magic) {
   table.put(u32{0}).put(u32{12}).put(u32{0x10});
   table.put_zeros(36).put(u32{42});
   const u64 size = table.size();
-  return {{std::make_shared<formats::MemoryImage>(table.take()), 0, size}, 0};
+  return formats::GoFunctions(
+      {{std::make_shared<formats::MemoryImage>(table.take()), 0, size}, 0x1000});
 }
 }  // namespace
 
