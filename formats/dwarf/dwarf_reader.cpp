@@ -146,17 +146,18 @@ std::shared_ptr<DwarfSections> DwarfReader::find_split_sections(const DwarfUnit&
 DwarfUnit* DwarfReader::entries_of(Cached& cached) {
   const DwarfUnit& skeleton = cached.unit;
   if (!skeleton.root().has(DwarfEntry::kSplitName)) return &cached.unit;
-  if (cached.was_split_sought) return cached.split ? &*cached.split : nullptr;
+  // With -fsplit-dwarf-inlining, the skeleton keeps the inlined calls too.
+  DwarfUnit* without_split = skeleton.root().has_children ? &cached.unit : nullptr;
+  if (cached.was_split_sought) return cached.split ? &*cached.split : without_split;
   cached.was_split_sought = true;
   const auto sections = find_split_sections(skeleton);
-  if (!sections) return nullptr;
-  for (u64 offset = 0; offset < sections->info.size;) {
+  for (u64 offset = 0; sections && offset < sections->info.size;) {
     DwarfUnit unit(pages_, {sections, nullptr}, offset, &skeleton);
     if (unit.root().tag == DW_TAG_compile_unit && unit.split_id() == skeleton.split_id())
       return &cached.split.emplace(std::move(unit));
     offset = unit.end();
   }
-  return nullptr;
+  return without_split;
 }
 
 std::string DwarfReader::for_each_call(u64 offset, const std::function<void(const Call&)>& visit,

@@ -84,6 +84,7 @@ ElfFile::ElfFile(std::shared_ptr<RandomAccess> source) : source_(std::move(sourc
     segments_.push_back({entry.p_offset, entry.p_vaddr, entry.p_filesz, entry.p_memsz});
     if ((entry.p_flags & PF_X) != 0 && ++code_segments_ == 1) code_ = segments_.back();
   }
+  if (build_id_.empty() && segments_.empty()) build_id_ = supplementary_link().second;
   has_section_headers_ = sections_.size() > 1;
   if (has_section_headers_) {
     add_unloaded_code();
@@ -234,7 +235,19 @@ std::pair<std::string, u32> ElfFile::debug_link() const {
           FieldReader(Bytes(link).last(4), 0, is_foreign_).read<u32>("CRC")};
 }
 
+// After a version and a flag come a path, which the supplementary file itself leaves empty, and a
+// checksum with its length.
+std::pair<std::string, BuildId> ElfFile::supplementary_link() const {
+  constexpr std::size_t kPathAt = 3;
+  const Buffer link = read_small_section(".debug_sup");
+  if (link.size() <= kPathAt) return {};
+  const auto path = text_until_nul(Bytes(link).subspan(kPathAt));
+  const std::size_t checksum_at = std::min(kPathAt + path.size() + 2, link.size());
+  return {std::string(path), BuildId(Bytes(link).subspan(checksum_at))};
+}
+
 std::pair<std::string, BuildId> ElfFile::shared_debug_link() const {
+  if (auto link = supplementary_link(); !link.first.empty()) return link;
   const Buffer link = read_small_section(".gnu_debugaltlink");
   const auto path = text_until_nul(link);
   if (path.size() >= link.size()) return {};

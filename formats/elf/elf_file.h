@@ -36,6 +36,7 @@ class ElfFile {
 
   RandomAccess& source() const { return *source_; }
   const std::shared_ptr<RandomAccess>& shared_source() const { return source_; }
+  // For a supplementary debug file of DWARF 5, it is the checksum that links give.
   const BuildId& build_id() const { return build_id_; }
   u16 machine() const { return machine_; }
   bool is_64_bit() const { return is_64_bit_; }
@@ -81,6 +82,7 @@ class ElfFile {
   std::optional<Compression> compression_of(const ElfSection& section) const;
   void add_unloaded_code();
   void add_unwind_sections(u64 header_offset, u64 header_size);
+  std::pair<std::string, BuildId> supplementary_link() const;
   Buffer read_small_section(std::string_view name) const;
 
   std::shared_ptr<RandomAccess> source_;

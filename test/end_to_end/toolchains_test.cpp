@@ -98,6 +98,27 @@ BOOST_AUTO_TEST_CASE(a_stripped_go_binary_has_names_and_lines) {
              "1 main.churn m.go:4");
 }
 
+BOOST_AUTO_TEST_CASE(stripped_go_with_c_code_before_it_has_the_right_names) {
+  write("m.go",
+        "package main\n// int one(void) { return 1; }\nimport \"C\"\nvar sink int\n//go:noinline\n"
+        "func churn() { sink++ }\nfunc main() { C.one(); churn() }\n");
+  // lld leaves pointers for the loader to fill in.
+  run("go build -buildmode=pie -ldflags='-linkmode=external -extldflags=-fuse-ld=lld' -o m m.go");
+  const Binary m = inspect("m");
+  run("strip m");
+  BOOST_TEST(rows(sample_at(m, m.symbols.at("main.churn") + 1)) == "1 main.churn");
+}
+
+BOOST_AUTO_TEST_CASE(inlined_frames_come_from_a_supplementary_file_or_a_skeleton) {
+  const Binary a = compile("a.so", kInlinedInHost, "gcc -x c -O1 -gdwarf-5 -shared -fPIC");
+  run("cp a.so b.so; dwz --dwarf-5 -m common a.so b.so; readelf -S a.so | grep debug_sup");
+  BOOST_TEST(stacks(sample_at(a, take_label(*this, a, "spot"))) == "1 host;inner");
+  run("clang -x c -O1 -g -gsplit-dwarf -fsplit-dwarf-inlining -fPIC -c source -o c.o; rm c.dwo; "
+      "gcc -shared -o c.so c.o");
+  const Binary c = inspect("c.so");
+  BOOST_TEST(stacks(sample_at(c, take_label(*this, c, "spot"))) == "1 host;inner");
+}
+
 BOOST_AUTO_TEST_CASE(inlined_frames_come_from_a_package) {
   write("other.c", "int other(void) { return 1; }");
   const Binary a =
@@ -107,17 +128,21 @@ BOOST_AUTO_TEST_CASE(inlined_frames_come_from_a_package) {
 }
 
 BOOST_AUTO_TEST_CASE(libraries_inside_a_zip_file_are_told_apart_also_after_inject) {
-  run("zip -q -0 base.apk app libc.so");
-  const std::string archive = read("base.apk");
-  StreamBuilder stream;
-  for (auto map : {app.code(), libc.code(7, kLibraryBase)}) {
-    map.offset += archive.find(read(map.path));
-    map.path = path("base.apk");
-    stream.map(map);
+  for (const char* making :
+       {"zip -q -0 base.apk app libc.so", "zip -q -0 -fz base.apk app libc.so",
+        "zip -q -0 plain.zip app libc.so; (seq 100; cat plain.zip) >base.apk"}) {
+    run(std::string("rm -f base.apk; ") + making);
+    const std::string archive = read("base.apk");
+    StreamBuilder stream;
+    for (auto map : {app.code(), libc.code(7, kLibraryBase)}) {
+      map.offset += archive.find(read(map.path));
+      map.path = path("base.apk");
+      stream.map(map);
+    }
+    stream.sample({.ip = at("parse")}).sample({.ip = at("alloc")});
+    BOOST_TEST(rows(stream.pipe()) == "1 alloc; 1 parse", making);
+    BOOST_TEST(rows(run("pipex inject -B", stream.pipe())) == "1 alloc; 1 parse", making);
   }
-  stream.sample({.ip = at("parse")}).sample({.ip = at("alloc")});
-  BOOST_TEST(rows(stream.pipe()) == "1 alloc; 1 parse");
-  BOOST_TEST(rows(run("pipex inject -B", stream.pipe())) == "1 alloc; 1 parse");
 }
 
 BOOST_AUTO_TEST_CASE(a_stub_of_a_static_program_goes_by_its_slot) {
