@@ -76,17 +76,18 @@ void SampleLayout::take_waits_from_raw_bytes() {
   ip_at_ = static_cast<u8>(period_at_ + 3 * 8);  // Past the chain's length and its marker.
 }
 
-Words SampleLayout::read_wait(FieldReader& reader) {
+std::optional<u64> SampleLayout::read_wait(FieldReader& reader, Words& chain) {
   const u64 size = reader.read<u32>("raw data size");
   const u64 end = reader.position() + size;
-  reader.read<i32>("waiting process");
-  reader.read<i32>("waiting thread");
+  reader.read<u64>("waiting process and thread");
   reader.read<u64>("time off the CPU");
-  const Words chain = reader.words(reader.read<u64>("callchain length"), "callchain");
+  chain = reader.words(reader.read<u64>("callchain length"), "callchain");
   if (chain.empty() || reader.position() + (chain.size() == 1 ? 8 : 0) > end)
     reader.fail("an off-CPU sample's callchain does not fit its raw data");
+  const auto cgroup =
+      reader.position() + 8 <= end ? std::optional(reader.read<u64>("cgroup")) : std::nullopt;
   reader.take(end - reader.position(), "raw data");
-  return chain;
+  return cgroup;
 }
 
 void SampleLayout::check_in_full(Bytes sample, u64 offset) const { tail(sample, offset); }
@@ -109,13 +110,15 @@ SampleTail SampleLayout::read_tail(FieldReader& reader) const {
   if (has(field::kCallchain))
     tail.callchain = reader.words(reader.read<u64>("callchain length"), "callchain");
   tail.callchain_end = reader.position();
+  std::optional<u64> waiting_cgroup;
   if (has_waits_in_raw_) {
-    tail.callchain = read_wait(reader);
+    waiting_cgroup = read_wait(reader, tail.callchain);
   } else if (has(field::kRaw)) {
     tail.raw = reader.take(reader.read<u32>("raw data size"), "raw data");
   }
   if (has(field::kBranchStack)) tail.branches = read_branches(reader);
   read_after_branches(reader, tail);
+  if (waiting_cgroup) tail.cgroup = *waiting_cgroup;
   return tail;
 }
 

@@ -1,4 +1,6 @@
 #pragma once
+#include <optional>
+
 #include "formats/perf/attr.h"
 
 namespace pipex::formats {
@@ -82,6 +84,11 @@ class SampleLayout {
   // For the event of `perf record --off-cpu`, whose newer layout has the true task, period and
   // callchain in its raw bytes. From now on they are read from there.
   void take_waits_from_raw_bytes();
+  bool has_waits_in_raw_bytes() const { return has_waits_in_raw_; }
+  void set_task(MutableBytes sample, i32 pid, i32 tid) const {
+    store(&sample[tid_at_], pid);
+    store(&sample[tid_at_ + 4U], tid);
+  }
 
   bool has(u64 field) const { return (fields_ & field) != 0; }
   bool has_branch_call_stack() const {
@@ -145,7 +152,8 @@ class SampleLayout {
   }
   void check_in_full(Bytes sample, u64 offset) const;
   SampleTail read_tail(FieldReader& reader) const;
-  static Words read_wait(FieldReader& reader);
+  // Returns the cgroup.
+  static std::optional<u64> read_wait(FieldReader& reader, Words& chain);
   CounterValues read_counters(FieldReader& reader) const;
   Branches read_branches(FieldReader& reader) const;
   void read_after_branches(FieldReader& reader, SampleTail& tail) const;

@@ -35,6 +35,19 @@ u16 RecordDecoder::owner_of_sample(Bytes record, u64 offset, ByteOrder order) co
   return *owner;
 }
 
+// perf packs the process and the thread into one word, in an order that differs between its direct
+// samples and its sums, and between versions. So the recording's threads tell which is which, and
+// else that a process is older than its threads.
+void RecordDecoder::describe_wait(MutableBytes record, const formats::SampleLayout& layout,
+                                  Event& event) const {
+  event.misc = static_cast<u16>(CpuMode::user);  // The header's mode is not the waiting thread's.
+  if (!layout.has_waits_in_raw_bytes()) return;
+  const auto rank = [this](i32 id) { return std::pair(recording_.is_other_thread(id), id); };
+  const i32 first = layout.pid(record.data());
+  const i32 second = layout.tid(record.data());
+  if (rank(second) < rank(first)) layout.set_task(record, second, first);
+}
+
 std::optional<u16> RecordDecoder::owner_of_trailer(Bytes record) const {
   const std::size_t back = recording_.events()[0].layout.id_offset_from_end();
   if (back == 0 || recording_.events().size() == 1) return 0;
@@ -92,6 +105,10 @@ void RecordDecoder::decode_kernel_record(MutableBytes record, u64 offset, Event&
   formats::check_record(event.type, record, offset);
   event.time = orderable(layout.trailer(record).time);
   count_losses(event);
+  if (recording_.has_off_cpu_event() &&
+      (event.type == RecordType::comm || event.type == RecordType::fork))
+    recording_.note_thread(load<i32>(&record[8]),
+                           load<i32>(&record[event.type == RecordType::fork ? 16 : 12]));
   if (event.type == RecordType::cgroup && body.size() > 16)
     recording_.name_cgroup(load<u64>(&body[8]), formats::text_until_nul(Bytes(body).subspan(16)));
 }

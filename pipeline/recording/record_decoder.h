@@ -18,16 +18,15 @@ class RecordDecoder {
     return attr;
   }
   // Fills in the event where it will stay, which is faster than copying one there.
-  void describe_sample(Bytes record, u16 attr, Event& event) {
+  void describe_sample(MutableBytes record, u16 attr, Event& event) {
     EventType& type = recording_.event(attr);
     ++type.samples;
     event.data = record.data();
     event.time = orderable(type.layout.time(record.data()));
     event.size = static_cast<u16>(record.size());
     event.misc = formats::load<u16>(&record[4]);
-    // The header's mode is not the waiting thread's.
     if (type.is_off_cpu) [[unlikely]]
-      event.misc = static_cast<u16>(CpuMode::user);
+      describe_wait(record, type.layout, event);
     event.attr = attr;
     event.type = RecordType::sample;
   }
@@ -41,6 +40,7 @@ class RecordDecoder {
   enum class ByteOrder : u8 { host, foreign };
 
   static u64 orderable(u64 time) { return time == ~u64{0} ? 0 : time; }
+  void describe_wait(MutableBytes record, const formats::SampleLayout& layout, Event& event) const;
   u16 owner_of_sample(Bytes record, u64 offset, ByteOrder order) const;
   std::optional<u16> owner_of_trailer(Bytes record) const;
   std::size_t true_size(RecordType type, Bytes record) const;

@@ -161,6 +161,14 @@ void Recording::name_event(EventType& event, std::string_view name) {
   event.unwound_layout.take_waits_from_raw_bytes();
 }
 
+void Recording::note_thread(i32 pid, i32 tid) {
+  constexpr u32 kMostThreads = 1 << 22;  // The kernel's limit.
+  const auto index = static_cast<u32>(tid);
+  if (index >= kMostThreads) return;
+  if (index >= other_threads_.size()) other_threads_.resize(index + 1);
+  other_threads_[index] = pid != tid;
+}
+
 formats::SampleLayout Recording::layout_of_weighed() {
   return formats::SampleLayout(Attr().set(
       Attr::kSampleType,

@@ -31,10 +31,13 @@ struct Origin {
   std::string name;  // For messages.
   bool is_live = false;
   bool is_sorted = false;
+  bool has_ended = false;
   bool is_damaged = false;  // Known only when the chain ends.
   bool is_foreign = false;  // Of the other byte order.
   std::optional<formats::FileHeader> file_header;
   i64 modified_at_ns = 0;     // Of a regular file.
+  std::optional<u32> owner;   // Likewise.
+  u64 first_time = 0;         // Of the first record that has one.
   std::string kallsyms_copy;  // From `perf record --kcore`.
   u64 epoch = 0;  // Advances whenever a live input gives more, so that files may have grown.
 };
@@ -76,6 +79,11 @@ class Recording {
   void rename_event(u64 id, std::string_view name);
   void index_ids(Bytes record, u64 offset);
   void name_cgroup(u64 id, std::string_view path) { cgroups_.add(id, std::string(path)); }
+  // These know the threads that do not lead their process, in a recording of `--off-cpu`.
+  void note_thread(i32 pid, i32 tid);
+  bool is_other_thread(i32 tid) const {
+    return static_cast<u32>(tid) < other_threads_.size() && other_threads_[static_cast<u32>(tid)];
+  }
 
   const std::vector<EventType>& events() const { return events_; }
   EventType& event(u16 index) { return events_[index]; }
@@ -147,6 +155,7 @@ class Recording {
   std::set<std::size_t> trailer_sizes_;
   boost::unordered_flat_map<u64, u16> owners_;
   boost::unordered_flat_map<u64, i32> guests_;
+  std::vector<bool> other_threads_;
   std::map<u32, Buffer> features_;
   std::vector<HeaderItem> header_items_;
   std::string architecture_ = host_architecture();

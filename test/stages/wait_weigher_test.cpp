@@ -100,6 +100,43 @@ BOOST_AUTO_TEST_CASE(both_layouts_of_perfs_own_event_are_read_also_after_inject_
   }
 }
 
+BOOST_AUTO_TEST_CASE(switches_that_were_sampled_only_now_and_then_are_refused) {
+  constexpr std::size_t kPeriodAt = 16 + 8 + 16, kFlagsAt = kPeriodAt + 24;
+  const auto refusal_with = [&](bool is_frequency) {
+    std::string stream = StreamBuilder({.flags = u64{1} << 26, .config = 3}).pipe();
+    stream[kPeriodAt] = 100;
+    stream[kFlagsAt + 1] |= is_frequency ? 4 : 0;
+    stream[kPeriodAt + 9] &= ~1;  // The samples do not hold their period.
+    return refusal("pipex report --off-cpu", stream);
+  };
+  for (const bool is_frequency : {false, true})
+    BOOST_TEST(contains(refusal_with(is_frequency), "has no sample at each context switch; use"));
+}
+
+BOOST_AUTO_TEST_CASE(a_raw_wait_is_of_its_own_thread_and_cgroup_in_any_packing) {
+  for (const bool foreign : {false, true}) {
+    // After PIDs have wrapped around, a thread's number is below its process's.
+    for (const u64 task :
+         {u64{7} << 32 | 9, u64{9} << 32 | 7, u64{7} << 32 | 3, u64{3} << 32 | 7}) {
+      const auto tid = static_cast<i32>((task >> 32) + (task & 0xffffffff) - 7);
+      StreamBuilder stream = started({.fields = field::kRaw | field::kCgroup, .foreign = foreign});
+      stream.event("offcpu-time", 10).fork(7, 7, 3);
+      stream.side(RecordType::cgroup, 0, stream.fields().put(u64{55}).put_name("/waiting"));
+      auto raw = stream.fields();
+      raw.put(task)
+          .put(u64{900})
+          .put(u64{2})
+          .put(formats::context::kUser)
+          .put(at("draw"))
+          .put(u64{55});
+      stream.sample(
+          {.pid = 0, .id = 2, .raw = std::string(formats::as_text(raw.bytes())), .cgroup = 1});
+      BOOST_TEST(squeezed(run("pipex script -F pid,tid,cgroup", stream.pipe())) ==
+                 "7/" + std::to_string(tid) + " /waiting");
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(dummy_times_make_no_duration_and_no_window) {
   const std::string stream = with_timed_waits(*this, false);
   BOOST_TEST(run("pipex export -e offcpu-time --every 1s -o %n.folded; grep -H . *.folded",
