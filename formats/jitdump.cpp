@@ -14,11 +14,11 @@ JitdumpHeader JitdumpHeader::decode(Bytes start) {
   reader.take(8, "version");
   const auto size = reader.read<u32>("header size");
   if (size < kSize) reader.fail("the header has an impossible size");
-  const auto machine = static_cast<u16>(reader.read<u32>("machine"));
+  reader.take(4, "machine");
   // V8 fills the padding with this, and counts the ELF header that perf would put before the code.
   const bool is_v8 = reader.read<u32>("padding") == 0xdeadbeef;
   reader.take(12, "pid and time");
-  return {magic != kMagic, size, (reader.read<u64>("flags") & 1) != 0, machine, is_v8 ? 64U : 0U};
+  return {magic != kMagic, size, (reader.read<u64>("flags") & 1) != 0, is_v8 ? 64U : 0U};
 }
 
 JitdumpRecord JitdumpRecord::decode_header(Bytes start, bool foreign, u64 offset) {

@@ -11,9 +11,7 @@ struct JitdumpHeader {
   bool foreign = false;
   u32 size = 0;
   bool has_counter_times = false;  // CPU counter values, rather than CLOCK_MONOTONIC.
-
-  u16 machine = 0;
-  u64 line_bias = 0;  // What the runtime adds to the addresses of lines.
+  u64 line_bias = 0;               // What the runtime adds to the addresses of lines.
 
   static JitdumpHeader decode(Bytes start);
 };

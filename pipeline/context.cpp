@@ -12,8 +12,9 @@ Context::Context(const Services& given_services, Recording& given_recording,
                  &services.workers),
       machines(services.budget),
       tasks(recording, machines),
-      locations({recording, services.budget, services.messages, dsos, options, &scratch},
-                dso_reader, recording.origin.epoch),
+      locations(
+          {recording, services.budget, services.messages, dsos, options, finder.host(), scratch},
+          dso_reader, recording.origin.epoch),
       unwind_rules(services.budget, dso_reader) {}
 
 }  // namespace pipex::pipeline

@@ -21,6 +21,7 @@ BuildIdInjector::BuildIdInjector(const Parts& parts, Options options)
             }),
       out_(parts.budget) {
   without_cache_.symfs = parts.finder.options().symfs;
+  without_cache_.revises_names = true;
   if (!options_.archive.empty())
     archive_.emplace(pipeline::Archive::Parts{parts.finder, parts.budget, parts.messages},
                      options_.archive);
@@ -62,9 +63,9 @@ void BuildIdInjector::archive_generated_code(const pipeline::Event& event) {
   if (last_archived_ == state) return;
   last_archived_ = state;
   for (const pipeline::JitSource* at = process.jit.get(); at != nullptr; at = at->parent.get()) {
-    if (!at->dump_path.empty()) archive_->add_generated_code(jit_files_, at->pid, at->dump_path);
-    if (!process.maps.generated_code().empty() || jit_files_.may_have_perf_map(at->pid))
-      archive_->add_generated_code(jit_files_, at->pid, "");
+    if (!at->dump_path.empty()) archive_->add_generated_code(jit_files_, at->writer, at->dump_path);
+    if (!process.maps.generated_code().empty() || jit_files_.may_have_perf_map(at->writer->pid))
+      archive_->add_generated_code(jit_files_, at->writer, "");
   }
 }
 
@@ -81,7 +82,8 @@ void BuildIdInjector::send_before(const pipeline::Event& event) {
 
 std::shared_ptr<pipeline::Dso> BuildIdInjector::dso_of(const pipeline::Event& event,
                                                        const formats::MmapRecord& map) {
-  return parts_.dsos.of_map(map, parts_.tasks.machine_of_record(event).id());
+  return parts_.dsos.of_map(map, parts_.tasks.machine_of_record(event).id(),
+                            parts_.finder.time_of(map, event.time));
 }
 
 void BuildIdInjector::take_map(const pipeline::Event& event) {

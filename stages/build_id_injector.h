@@ -64,7 +64,7 @@ class BuildIdInjector final : public pipeline::Stage {
   std::optional<pipeline::Archive> archive_;
   // The archive gets the runtime's own files, and not older copies of them.
   pipeline::SymbolOptions without_cache_;
-  pipeline::JitFiles jit_files_{without_cache_, parts_.recording};
+  pipeline::JitFiles jit_files_{without_cache_, parts_.recording, parts_.finder.host()};
   std::pair<u32, u32> last_archived_;  // The serial of a thread, and the stamp of its maps.
 
   pipeline::HashLedger<formats::BuildId> written_ids_{parts_.budget};  // By path and machine.

@@ -10,8 +10,8 @@ void FileOpener::on_batch(const pipeline::Batch& batch) {
     ++maps_seen_;
     const auto map = formats::MmapRecord::decode(event.bytes());
     if (formats::is_user(map.mode) && (map.protection & formats::MmapRecord::kExecute) != 0)
-      parts_.finder.open_early(
-          *parts_.dsos.of_map(map, parts_.tasks.machine_of_record(event).id()));
+      parts_.finder.open_early(*parts_.dsos.of_map(map, parts_.tasks.machine_of_record(event).id(),
+                                                   parts_.finder.time_of(map, event.time)));
   }
   Stage::on_batch(batch);
 }

@@ -48,11 +48,13 @@ void ProcessTracker::apply(const pipeline::Event& event) {
       return add_map(event);
     case RecordType::comm:
       return parts_.tasks.machine_of_record(event).rename(
-          formats::CommRecord::decode(event.bytes()));
+          formats::CommRecord::decode(event.bytes()), event.time);
     case RecordType::fork:
-      return parts_.tasks.machine_of_record(event).fork(formats::TaskRecord::decode(event.bytes()));
+      return parts_.tasks.machine_of_record(event).fork(formats::TaskRecord::decode(event.bytes()),
+                                                        event.time);
     case RecordType::exit:
-      return parts_.tasks.machine_of_record(event).exit(formats::TaskRecord::decode(event.bytes()));
+      return parts_.tasks.machine_of_record(event).exit(formats::TaskRecord::decode(event.bytes()),
+                                                        event.time);
     case RecordType::ksymbol:
       return change_kernel_symbol(event);
     case RecordType::namespaces:
@@ -67,8 +69,9 @@ void ProcessTracker::apply(const pipeline::Event& event) {
 void ProcessTracker::add_map(const pipeline::Event& event) {
   const auto record = MmapRecord::decode(event.bytes());
   pipeline::Machine& machine = parts_.tasks.machine_of_record(event);
+  const pipeline::MapTime time = parts_.finder.time_of(record, event.time);
   pipeline::Map map{record.start,       end_of(record.start, record.size),
-                    record.file_offset, parts_.dsos.of_map(record, machine.id()),
+                    record.file_offset, parts_.dsos.of_map(record, machine.id(), time),
                     record.protection,  record.flags};
   if (formats::is_kernel(record.mode)) {
     map.file_offset = map.start;
@@ -83,6 +86,7 @@ void ProcessTracker::add_map(const pipeline::Event& event) {
           map.is_code() ? parts_.finder.zip_member_at(*map.dso, map.file_offset) : std::nullopt) {
     pipeline::DsoOrigin origin = pipeline::describe_map(record, machine.id());
     origin.member = *member;
+    origin.mapped = time;
     map.dso = parts_.dsos.intern(std::move(origin));
     map.file_offset -= member->offset;
   }
@@ -134,7 +138,7 @@ void ProcessTracker::note_namespaces(const pipeline::Event& event) {
   const auto record = formats::NamespacesRecord::decode(event.bytes());
   const std::size_t inode_at = 2 * formats::NamespacesRecord::kMount + 1;
   if (record.links.size() <= inode_at || record.links[inode_at] == 0 ||
-      parts_.finder.is_from_another_host())
+      parts_.finder.host().is_another())
     return;
   parts_.tasks.machine_of_record(event)
       .thread(record.pid, record.tid)

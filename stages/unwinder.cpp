@@ -49,8 +49,7 @@ void Unwinder::unwind(const pipeline::Event& sample) {
     walked.reset();
     out_.send(*this);  // The jitdump is about to be replayed past the earlier samples.
     generated_rule_at = [&](u64 address) {
-      return parts_.generated_code.rule_at(*process, address, sample.time,
-                                           dump.abi->register_count);
+      return parts_.generated_code.rule_at(*process, address, sample.time, *dump.abi);
     };
   }
   const auto state = walked ? std::nullopt : dump.first_frame();

@@ -1,11 +1,13 @@
 #include "formats/dwarf/unwind_step.h"
 
+#include <elf.h>
 #include "formats/dwarf/value_stack.h"
 
 namespace pipex::formats {
 namespace {
 // DWARF numbers the registers as each ABI's supplement says, and perf as the kernel's perf_regs.h.
 constexpr Abi kAmd64{
+    .machine = EM_X86_64,
     .word_size = 8,
     .register_count = 16,
     .stack_pointer = 7,
@@ -14,7 +16,8 @@ constexpr Abi kAmd64{
     .perf_program_counter = 8,
     // rax, rdx, rcx, rbx, rsi, rdi, rbp, rsp, and r8 to r15, which perf has after the segments.
     .perf_number = {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}};
-constexpr Abi kI386{.word_size = 4,
+constexpr Abi kI386{.machine = EM_386,
+                    .word_size = 4,
                     .register_count = 8,
                     .stack_pointer = 4,
                     .frame_pointer = 5,
@@ -24,6 +27,7 @@ constexpr Abi kI386{.word_size = 4,
                     .perf_number = {0, 2, 3, 1, 7, 6, 4, 5},
                     .code_address_mask = 0xffffffff};
 constexpr Abi kArm64{
+    .machine = EM_AARCH64,
     .word_size = 8,
     .register_count = 32,
     .stack_pointer = 31,

@@ -9,6 +9,7 @@ namespace pipex::formats {
 struct Abi {
   static constexpr unsigned kMostRegisters = 33;
 
+  u16 machine = 0;  // As ELF numbers it.
   u8 word_size = 8;
   u8 register_count = 0;  // By DWARF's numbering, without the program counter.
   u8 stack_pointer = 0, frame_pointer = 0;

@@ -25,6 +25,7 @@ class LineSplitter {
   void feed(std::string_view piece);
   // Takes a last line that has no line break.
   void finish();
+  bool has_unfinished_line() const { return !partial_.empty(); }
   std::size_t line_number() const { return line_number_; }
 
  private:

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <random>
 
+#include "pipeline/binaries/archive_layout.h"
 #include "pipeline/io/target.h"
 
 namespace pipex::pipeline {
@@ -29,6 +30,14 @@ mode_t mode_for(const formats::RandomAccess& file, const std::string& path) {
   }
   return kPublic;
 }
+
+// Another run may be making the same link, and a rename replaces it in one step.
+void replace_link(const fs::path& link, const fs::path& target) {
+  fs::create_directories(link.parent_path());
+  const fs::path fresh = fmt::format("{}.{:08x}", link.string(), std::random_device()());
+  fs::create_symlink(target, fresh);
+  fs::rename(fresh, link);
+}
 }  // namespace
 
 Archive::Archive(const Parts& parts, std::string directory)
@@ -43,14 +52,34 @@ std::string Archive::make_entry(const Dso& dso, const formats::BuildId& id) cons
   const fs::path inside = fs::path('/' + dso.path).lexically_normal().relative_path() / id.hex();
   const fs::path link =
       fs::path(directory_) / ".build-id" / id.hex().substr(0, 2) / id.hex().substr(2);
-  if (fs::is_directory(link)) return link;
+  const bool is_linked = fs::is_directory(link);
+  // A file of another name may be another file, though it has the same ID.
+  std::error_code ignored;
+  if (is_linked &&
+      (!id.matches(parts_.finder.build_id_of(dso)) ||
+       fs::read_symlink(link, ignored).parent_path().filename() == inside.parent_path().filename()))
+    return link;
   fs::create_directories(directory_ / inside);
-  fs::create_directories(link.parent_path());
-  // Another run may be making the same link, and a rename replaces it in one step.
-  const fs::path fresh = fmt::format("{}.{:08x}", link.string(), std::random_device()());
-  fs::create_directory_symlink("../.." / inside, fresh);
-  fs::rename(fresh, link);
+  if (is_linked) return directory_ / inside;
+  replace_link(link, "../.." / inside);
   return link;
+}
+
+void Archive::add_without_id(const Dso& dso, formats::RandomAccess& file) {
+  const fs::path link = link_to_binary(directory_, parts_.finder.recording(), dso);
+  const fs::path kept = fmt::format("{}/{:08x}-{}/elf", under_root(directory_, dso.path),
+                                    formats::crc32_of(file), file.size());
+  // A reader could not tell two versions with one inode apart, so it gets neither.
+  if (const auto [known, is_new] = copies_by_link_.emplace(link, kept);
+      !is_new && known->second != kept) {
+    known->second.clear();
+    fs::remove(link);
+    throw formats::UnusableFile("it has no build ID, and was overwritten between two runs");
+  }
+  fs::create_directories(kept.parent_path());
+  copy(file, kept, mode_for(file, dso.path));
+  replace_link(link,
+               kept.lexically_normal().lexically_relative(link.parent_path().lexically_normal()));
 }
 
 void Archive::copy(formats::RandomAccess& file, const std::string& path, mode_t mode) {
@@ -71,12 +100,14 @@ void Archive::copy_anew(const std::string& source, const std::string& path) {
   target.commit();
 }
 
-bool Archive::copy_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path) {
+bool Archive::copy_generated_code(const JitFiles& files, JitWriter& writer,
+                                  const std::string& dump_path) {
   const std::string source =
-      dump_path.empty() ? files.perf_map_of(pid) : files.jitdump_of(pid, dump_path);
-  if (source.empty()) return false;
-  const std::string path = dump_path.empty() ? files.archived_perf_map(directory_, pid)
+      (dump_path.empty() ? files.perf_map_of(writer) : files.jitdump_of(writer, dump_path)).path;
+  const std::string path = dump_path.empty() ? files.archived_perf_map(directory_, writer.pid)
                                              : files.archived_jitdump(directory_, dump_path);
+  if (files.were_of_later_process(writer)) fs::remove(path);
+  if (source.empty()) return false;
   fs::create_directories(directory_of(path));
   try {
     copy_anew(source, path);
@@ -86,16 +117,18 @@ bool Archive::copy_generated_code(const JitFiles& files, i32 pid, const std::str
   return true;
 }
 
-void Archive::add_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path) {
+void Archive::add_generated_code(const JitFiles& files, const std::shared_ptr<JitWriter>& writer,
+                                 const std::string& dump_path) {
   // One that is not there yet may come, but not for any number of processes.
   constexpr std::size_t kMostAwaited = 16384;
-  if (generated_.contains({pid, dump_path})) return;
-  if (copy_generated_code(files, pid, dump_path) || generated_.size() < kMostAwaited)
-    generated_.emplace(pid, dump_path);
+  if (generated_.contains({writer->pid, dump_path})) return;
+  files.note_user(*writer);
+  if (copy_generated_code(files, *writer, dump_path) || generated_.size() < kMostAwaited)
+    generated_[{writer->pid, dump_path}] = writer;
 }
 
 void Archive::finish(const JitFiles& files) {
-  for (const auto& [pid, dump_path] : generated_) copy_generated_code(files, pid, dump_path);
+  for (const auto& [key, writer] : generated_) copy_generated_code(files, *writer, key.second);
 }
 
 void Archive::add(Dso& dso) {
@@ -111,6 +144,8 @@ void Archive::add(Dso& dso) {
       return copy_anew(finder.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms");
     // Recordings with stack dumps map data files too, which are no loss.
     if (found.miss == Miss::not_an_elf_file) return;
+    if (found.file && id.empty() && dso.kind == DsoKind::file && dso.member.size == 0)
+      return add_without_id(dso, *found.file);
     if (!found.file || id.empty())
       throw formats::UnusableFile(found.problem.empty() ? "it has no build ID" : found.problem);
     const std::string entry = make_entry(dso, id);

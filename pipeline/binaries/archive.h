@@ -19,19 +19,22 @@ class Archive {
   void add(Dso& dso);
   // Copies a process's perf map if it has one, and the jitdump at `dump_path` if that is not empty.
   // These grow, so `finish` copies them again.
-  void add_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path);
+  void add_generated_code(const JitFiles& files, const std::shared_ptr<JitWriter>& writer,
+                          const std::string& dump_path);
   void finish(const JitFiles& files);
 
  private:
   // Returns the entry's directory.
   std::string make_entry(const Dso& dso, const formats::BuildId& id) const;
+  void add_without_id(const Dso& dso, formats::RandomAccess& file);
   void copy(formats::RandomAccess& file, const std::string& path, mode_t mode);
   // Returns whether there was such a file.
-  bool copy_generated_code(const JitFiles& files, i32 pid, const std::string& dump_path);
+  bool copy_generated_code(const JitFiles& files, JitWriter& writer, const std::string& dump_path);
   void copy_anew(const std::string& source, const std::string& path);
 
   Parts parts_;
   std::string directory_;
-  std::set<std::pair<i32, std::string>> generated_;
+  std::map<std::string, std::string> copies_by_link_;
+  std::map<std::pair<i32, std::string>, std::shared_ptr<JitWriter>> generated_;
 };
 }  // namespace pipex::pipeline

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
-
 #include "formats/compression/inflate.h"
+#include "pipeline/binaries/archive_layout.h"
 #include "pipeline/binaries/this_machine.h"
 #include "pipeline/io/inflated.h"
 
@@ -12,6 +11,8 @@ namespace pipex::pipeline {
 using formats::BuildId;
 
 namespace {
+constexpr const char* kChanged = "rewritten since it was mapped";
+
 FoundBinary unverified(const ElfRef& elf) {
   FoundBinary binary;
   binary.file = elf->shared_source();
@@ -71,17 +72,21 @@ ElfRef BinaryFinder::open_with_id(const std::string& path, const BuildId& id) {
 bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& file) const {
   const auto times = recording_.features().find(formats::feature::kSampleTime);
   const auto& actual = file.state().identity;
-  if (!dso.id_is_by_name || is_from_another_host() || times == recording_.features().end() ||
+  if (!dso.id_is_by_name || host_.is_another() || times == recording_.features().end() ||
       times->second.size() < 16)
     return false;
+  const u64 last_time = formats::load<u64>(&times->second[8]);
+  if (const i64 written_at = file.state().modified_at_ns;
+      dso.identity.inode == actual.inode && host_.is_after(written_at, dso.mapped.record_time) &&
+      host_.is_before(written_at, last_time))
+    return true;
   if (dso.identity.inode == 0 || dso.identity.major != actual.major ||
       dso.identity.minor != actual.minor)
     return false;
   if (dso.identity.inode == actual.inode &&
       (dso.identity.generation == 0 || dso.identity.generation == actual.generation))
     return false;
-  const u64 duration =
-      formats::load<u64>(&times->second[8]) - formats::load<u64>(times->second.data());
+  const u64 duration = last_time - formats::load<u64>(times->second.data());
   const i64 age = recording_.origin.modified_at_ns - file.state().born_at_ns;
   return age >= 0 && static_cast<u64>(age) <= duration + 1'000'000'000;
 }
@@ -94,26 +99,31 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
   };
   if (!candidate.elf) return Match::no;
   if (!dso.build_id.empty()) {
-    return candidate.elf->build_id().matches(dso.build_id) ? Match::yes
-                                                           : refuse("another build is at its path");
+    if (candidate.elf->build_id().matches(dso.build_id)) return Match::yes;
+    candidate.miss = Miss::another_build;
+    return refuse("another build is at its path");
   }
-  const auto& state = candidate.file->state();
+  if (!root.empty()) return Match::unverifiable;
+  if (host_.is_another()) return refuse("recorded on another host with no build ID; see --symfs");
+  const auto& actual = candidate.file->state().identity;
   const auto& wanted = dso.identity;
-  if (!root.empty() || wanted.inode == 0 || wanted.major != state.identity.major ||
-      wanted.minor != state.identity.minor)
+  if (wanted.inode == 0 || wanted.major != actual.major || wanted.minor != actual.minor)
     return Match::unverifiable;
-  const bool has_generations = wanted.generation != 0 && state.identity.generation != 0;
-  if (wanted.inode != state.identity.inode ||
-      (has_generations && wanted.generation != state.identity.generation)) {
-    return refuse("replaced since it was mapped, or a container's own file");
-  }
-  const i64 recorded_at = recording_.origin.modified_at_ns;
-  // Copying over a file keeps its inode. A time ahead of the clock says nothing.
-  const i64 now =
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-  return recorded_at > 0 && state.modified_at_ns > recorded_at && state.modified_at_ns <= now
-             ? refuse("rewritten since the recording")
+  const bool has_generations = wanted.generation != 0 && actual.generation != 0;
+  return wanted.inode != actual.inode || (has_generations && wanted.generation != actual.generation)
+             ? refuse("replaced since it was mapped, or a container's own file")
              : Match::yes;
+}
+
+// Copying over a file keeps its inode, so only its times tell.
+bool BinaryFinder::has_changed_since_mapped(const Dso& dso, i64 changed_at) const {
+  // `perf inject --jit` makes its files afterwards, and a time ahead of the clock says nothing.
+  if (!dso.build_id.empty() || !root_of(dso).empty() || dso.is_jitted_file() ||
+      changed_at > time_on(CLOCK_REALTIME))
+    return false;
+  const i64 recorded_at = recording_.origin.modified_at_ns;
+  return (recorded_at > 0 && changed_at > recorded_at) ||
+         host_.is_after(changed_at, dso.mapped.record_time);
 }
 
 std::string BinaryFinder::root_of(const Dso& dso) const {
@@ -136,6 +146,8 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
     const bool has_inode = match == Match::unverifiable &&
                            candidate.file->state().identity.inode == dso.identity.inode;
     if (match != Match::yes && !has_inode) continue;
+    // A running program's file may have been renamed, which sets its status time.
+    if (has_changed_since_mapped(dso, candidate.file->state().modified_at_ns)) continue;
     FoundBinary binary = verified(candidate.elf);
     if (is_in_other_mount_namespace(dso.pid)) binary.container_root = process + "/root";
     candidate.file->add_path(dso.path);
@@ -162,7 +174,12 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
        (dso.pid > 0 && recording_.origin.is_live && is_in_other_mount_namespace(dso.pid)))) {
     return not_found("in another mount namespace");
   }
-  return match == Match::yes ? verified(candidate.elf) : unverified(candidate.elf);
+  const i64 changed_at = candidate.file->state().changed_at_ns;
+  if (has_changed_since_mapped(dso, changed_at)) return not_found(kChanged);
+  FoundBinary binary = match == Match::yes ? verified(candidate.elf) : unverified(candidate.elf);
+  if (dso.mapped.record_time == 0 && recording_.origin.first_time == 0)
+    binary.unchecked_change = changed_at;
+  return binary;
 }
 
 FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
@@ -215,12 +232,23 @@ FoundBinary BinaryFinder::find_binary(const Dso& dso) {
     return not_found("");
   FoundBinary binary = find_local_binary(dso);
   if (binary.file || binary.miss == Miss::replaced_while_recording) return binary;
+  if (dso.build_id.empty() && dso.kind == DsoKind::file && !options_.build_id_directory.empty()) {
+    const ElfRef copy = open_path(link_to_binary(options_.build_id_directory, recording_, dso)).elf;
+    return copy ? verified(copy) : binary;
+  }
+  if (const ElfRef own = find_own_copy(dso, "elf")) return verified(own);
+  // Some versions of perf gave one module's ID to others.
+  if (dso.shares_build_id && (dso.kind == DsoKind::module || binary.miss == Miss::another_build))
+    return not_found("the recording gives its build ID to another file too", Miss::another_build);
   const ElfRef by_id =
       find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf", dso.path);
   return by_id ? verified(by_id) : binary;
 }
 
 const FoundBinary& BinaryFinder::open(Dso& dso) {
+  if (dso.found && dso.found->unchecked_change != 0 &&
+      has_changed_since_mapped(dso, std::exchange(dso.found->unchecked_change, 0)))
+    dso.found.reset();
   if (!dso.found) dso.found = find_binary(dso);
   return *dso.found;
 }
@@ -264,11 +292,6 @@ bool BinaryFinder::has_recorded_release() const {
   return release.empty() || release == running_kernel_release();
 }
 
-bool BinaryFinder::is_from_another_host() const {
-  const std::string host = recording_.text_feature(formats::feature::kHostname);
-  return !host.empty() && host != running_host_name();
-}
-
 bool BinaryFinder::is_running_kernel(const Dso& kernel) const {
   if (kernel.machine != -1) return false;
   return kernel.build_id.empty() ? has_recorded_release()
@@ -287,9 +310,7 @@ BuildId BinaryFinder::build_id_of(const Dso& dso) const {
     if (const BuildId id = running_module_build_id(name.substr(1, name.size() - 2)); !id.empty())
       return id;
   }
-  const bool is_trusted =
-      dso.found && (dso.found->is_verified || !is_from_another_host() || !root_of(dso).empty());
-  return is_trusted ? dso.found->build_id : BuildId();
+  return dso.found ? dso.found->build_id : BuildId();
 }
 
 }  // namespace pipex::pipeline

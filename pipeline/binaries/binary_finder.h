@@ -1,6 +1,6 @@
 #pragma once
 #include "pipeline/binaries/downloads.h"
-#include "pipeline/binaries/dso.h"
+#include "pipeline/binaries/file_versions.h"
 #include "pipeline/binaries/symbol_options.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/recording/recording.h"
@@ -49,7 +49,11 @@ class BinaryFinder {
   formats::BuildId build_id_of(const Dso& dso) const;
   // Whether the running kernel is the one that was recorded, as far as the recording says.
   bool is_running_kernel(const Dso& kernel) const;
-  bool is_from_another_host() const;
+  const Recording& recording() const { return recording_; }
+  const RecordedHost& host() const { return host_; }
+  MapTime time_of(const formats::MmapRecord& map, u64 record_time) {
+    return versions_.time_of(map, record_time);
+  }
   // The path of "elf", "debug", "kallsyms" or "vdso" in the build-id cache, or empty.
   std::string cached(const formats::BuildId& id, const std::string& member) const;
   // The directory under which the paths of the DSO's machine are.
@@ -66,12 +70,15 @@ class BinaryFinder {
   Candidate open_path(const std::string& path, const formats::ZipMember& member = {});
   ElfRef open_with_id(const std::string& path, const formats::BuildId& id);
   Match compare(const Dso& dso, Candidate& candidate, const std::string& root) const;
+  bool has_changed_since_mapped(const Dso& dso, i64 changed_at) const;
   bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;
   bool has_recorded_release() const;
   std::optional<FoundBinary> find_through_process(const Dso& dso);
   FoundBinary find_at_path(const Dso& dso);
   FoundBinary find_vdso(const Dso& dso) const;
   FoundBinary find_vmlinux(const Dso& dso);
+  // The copy that the cache has under the DSO's own path.
+  ElfRef find_own_copy(const Dso& dso, const std::string& member);
   // `path` is for messages.
   ElfRef find_by_id(const formats::BuildId& id, const std::string& member, const std::string& path);
   Downloads* downloads();
@@ -80,6 +87,8 @@ class BinaryFinder {
   const Recording& recording_;
   MemoryBudget& budget_;
   Messages& messages_;
+  RecordedHost host_{recording_};
+  FileVersions versions_{host_};
   FilePool files_;
   OnDemand<Downloads> downloads_;
   enum class Fetching : u8 { awaited, started, under_way };

@@ -13,7 +13,20 @@ std::string build_id_path(const BuildId& id) {
   const std::string hex = id.hex();
   return fmt::format(".build-id/{}/{}", hex.substr(0, 2), hex.substr(2));
 }
+
+// Two files may have one build ID, but hardly the same size of code too.
+bool has_code_of(const formats::ElfFile& debug, const formats::ElfFile* binary) {
+  const formats::ElfSection* wanted = binary != nullptr ? binary->section(".text") : nullptr;
+  const formats::ElfSection* code = debug.section(".text");
+  return wanted == nullptr || code == nullptr || code->size == wanted->size;
+}
 }  // namespace
+
+ElfRef BinaryFinder::find_own_copy(const Dso& dso, const std::string& member) {
+  if (options_.build_id_directory.empty()) return nullptr;
+  const std::string folder = under_root(options_.build_id_directory, dso.path);
+  return open_with_id(fmt::format("{}/{}/{}", folder, dso.build_id.hex(), member), dso.build_id);
+}
 
 ElfRef BinaryFinder::find_by_id(const BuildId& id, const std::string& member,
                                 const std::string& path) {
@@ -57,6 +70,10 @@ void BinaryFinder::warn_of_servers() const {
 
 ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* binary) {
   if (dso.found && dso.found->miss == Miss::replaced_while_recording) return nullptr;
+  if (dso.shares_build_id) {
+    if (ElfRef own = find_own_copy(dso, "debug")) return own;
+    if (binary == nullptr) return nullptr;
+  }
   const BuildId id = binary != nullptr ? binary->build_id() : dso.build_id;
   const auto [link, crc] = binary != nullptr ? binary->debug_link() : std::pair<std::string, u32>();
   const std::string directory = directory_of(dso.path);
@@ -76,14 +93,16 @@ ElfRef BinaryFinder::find_debug_file(const Dso& dso, const formats::ElfFile* bin
       ElfRef elf = open_path(under_root(root, path)).elf;
       // A link may name the binary itself.
       if (!elf || (elf->section(".symtab") == nullptr && elf->section(".debug_info") == nullptr) ||
-          (binary != nullptr && elf->source().size() == binary->source().size()))
+          (binary != nullptr && elf->source().size() == binary->source().size()) ||
+          !has_code_of(*elf, binary))
         continue;
       if (id.empty() ? formats::crc32_of(elf->source()) == crc : elf->build_id().matches(id))
         return elf;
     }
   }
   if (ElfRef here = link.empty() ? nullptr : open_with_id(link, id)) return here;
-  return find_by_id(id, "debug", dso.path);
+  const ElfRef by_id = find_by_id(id, "debug", dso.path);
+  return by_id && has_code_of(*by_id, binary) ? by_id : nullptr;
 }
 
 ElfRef BinaryFinder::find_shared_debug_file(const formats::ElfFile& user) {

@@ -24,6 +24,11 @@ enum class DsoKind : u8 {
   special,        // Such as [vsyscall]: no file and no names.
 };
 
+struct MapTime {
+  u64 record_time = 0;  // Zero if the map was there when the recording began.
+  i64 version = 0;      // The wall time at which the file had last changed by then, if known.
+};
+
 // What the recording says about a mapped file.
 struct DsoOrigin {
   DsoKind kind = DsoKind::file;
@@ -32,6 +37,7 @@ struct DsoOrigin {
   bool was_deleted = false;
   formats::BuildId build_id;
   formats::FileIdentity identity;
+  MapTime mapped;              // For the first time.
   formats::ZipMember member;   // If it has a size, the binary is that part of the file.
   bool id_is_by_name = false;  // It came from a record that names the path, not from the map.
   // The kernel's reference symbol and where it was, or zero if that was hidden.
@@ -44,7 +50,7 @@ struct DsoOrigin {
 };
 
 // Why a DSO has no file, where that decides something.
-enum class Miss : u8 { other, not_an_elf_file, replaced_while_recording };
+enum class Miss : u8 { other, not_an_elf_file, another_build, replaced_while_recording };
 
 // The file that was found for a DSO.
 struct FoundBinary {
@@ -54,6 +60,8 @@ struct FoundBinary {
   std::string container_root;  // Where the process's own debug files are, if not in ours.
   std::string problem;
   Miss miss = Miss::other;
+  // Of a file that was opened before the recording had told any time to compare that with.
+  i64 unchecked_change = 0;
 };
 
 // What is loaded from a DSO's files, each part on its first use. Eviction shrinks or drops it.
@@ -96,6 +104,7 @@ struct Dso : DsoOrigin {
   std::optional<FoundBinary> found;
   std::shared_ptr<DsoContents> contents;
   bool was_archived = false, is_being_fetched = false, was_mapped = false;
+  bool shares_build_id = false;  // The recording gives its ID to a file of another name too.
   bool is_resident = false, was_evicted = false;
   u64 used_at = 0, mapped_in_round = 0;
   Charge charge;

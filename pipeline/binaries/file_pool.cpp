@@ -18,10 +18,16 @@ PooledFile::State state_of(int fd, const char* path = "") {
   const auto nanoseconds = [](const statx_timestamp& time) {
     return time.tv_sec * 1'000'000'000 + time.tv_nsec;
   };
+  // Links change the status time too: perf links binaries into its cache, and deleting unlinks.
+  const i64 changed_at =
+      std::min(nanoseconds(status.stx_ctime),
+               nanoseconds(status.stx_nlink == 1 ? status.stx_ctime : status.stx_mtime));
   return {{status.stx_dev_major, status.stx_dev_minor, status.stx_ino, 0},
           status.stx_size,
           nanoseconds(status.stx_mtime),
-          (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds(status.stx_btime) : 0};
+          (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds(status.stx_btime) : 0,
+          changed_at,
+          status.stx_uid};
 }
 
 u64 generation_of(int fd) {
@@ -32,9 +38,14 @@ u64 generation_of(int fd) {
 
 bool is_same_file(PooledFile::State found, const PooledFile::State& wanted) {
   found.identity.generation = wanted.identity.generation;
-  return found == wanted;
+  return std::tie(found.identity, found.size, found.modified_at_ns, found.born_at_ns) ==
+         std::tie(wanted.identity, wanted.size, wanted.modified_at_ns, wanted.born_at_ns);
 }
 }  // namespace
+
+PooledFile::State PooledFile::state_at(const std::string& path) {
+  return path.empty() ? State() : state_of(AT_FDCWD, path.c_str());
+}
 
 PooledFile::PooledFile(FilePool& pool, std::string path, UniqueFd file)
     : pool_(pool), path_(std::move(path)), state_(state_of(file.get())) {
@@ -63,14 +74,15 @@ std::shared_ptr<formats::RandomAccess> PooledFile::private_copy() {
   };
   const auto copy =
       std::make_shared<Copy>(path_, UniqueFd(::fcntl(descriptor(), F_DUPFD_CLOEXEC, 3)));
-  if (copy->file.state() != state_) throw formats::UnusableFile("it cannot be opened twice");
+  if (!is_same_file(copy->file.state(), state_))
+    throw formats::UnusableFile("it cannot be opened twice");
   return {copy, &copy->file};
 }
 
 bool PooledFile::can_reopen() const {
   // A name under /proc lasts only as long as its process.
   const std::string& lasting = other_path_.empty() ? path_ : other_path_;
-  return is_same_file(state_of(AT_FDCWD, lasting.c_str()), state_);
+  return is_same_file(state_at(lasting), state_);
 }
 
 int PooledFile::descriptor() {

@@ -17,9 +17,12 @@ class PooledFile final : public formats::RandomAccess {
     formats::FileIdentity identity;
     u64 size = 0;
     i64 modified_at_ns = 0, born_at_ns = 0;
-
-    bool operator==(const State&) const = default;
+    // When its contents may last have changed. `cp -p` and `touch` cannot set this back.
+    i64 changed_at_ns = 0;
+    u32 owner = 0;
   };
+  // All zeros if there is no such file.
+  static State state_at(const std::string& path);
 
   PooledFile(FilePool& pool, std::string path, UniqueFd file);
   ~PooledFile() override;

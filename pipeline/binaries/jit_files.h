@@ -3,21 +3,38 @@
 #include <chrono>
 #include <set>
 
+#include "pipeline/binaries/jit_writer.h"
+#include "pipeline/binaries/recorded_host.h"
 #include "pipeline/binaries/symbol_options.h"
-#include "pipeline/recording/recording.h"
 
 namespace pipex::pipeline {
 
 // Where the perf maps and jitdumps of a recording are. Copies in the build-id cache come first,
-// since they are surely of this recording.
+// since they are surely of this recording. Any other file outside --symfs counts only if the
+// process can have written it: on this host, while it lived, as its user, the reader or root.
 class JitFiles {
  public:
-  JitFiles(const SymbolOptions& options, const Recording& recording)
-      : options_(options), recording_(recording) {}
+  struct Found {
+    std::string path;               // Empty if there is none to use.
+    std::string_view problem = {};  // Why one that is there is not used.
+  };
+  static constexpr std::string_view kOfLaterProcess =
+      "a later process wrote its perf map or jitdump";
 
-  // These are empty if there is no such file.
-  std::string perf_map_of(i32 pid) const;
-  std::string jitdump_of(i32 pid, const std::string& mapped_path) const;
+  JitFiles(const SymbolOptions& options, const Recording& recording, const RecordedHost& host)
+      : options_(options), recording_(recording), host_(host) {}
+
+  Found perf_map_of(JitWriter& writer) const;
+  Found jitdump_of(JitWriter& writer, const std::string& mapped_path) const;
+  // Its user can be learned only while it runs.
+  void note_user(JitWriter& writer) const;
+  // Whether its files can grow no more.
+  bool has_finished(const JitWriter& writer) const;
+  // Its exit comes after its samples, and may show that the files that named them were not its own.
+  bool were_of_later_process(const JitWriter& writer) const {
+    return writer.end != 0 && writer.last_write != 0 &&
+           host_.is_after(writer.last_write, writer.end);
+  }
   // Where an archive keeps these.
   std::string archived_perf_map(const std::string& archive, i32 pid) const;
   std::string archived_jitdump(const std::string& archive, const std::string& mapped_path) const;
@@ -25,10 +42,14 @@ class JitFiles {
   bool may_have_perf_map(i32 pid);
 
  private:
-  std::string folder_in(const std::string& archive) const;
+  Found find(JitWriter& writer, std::initializer_list<std::string> trusted,
+             std::initializer_list<std::string> others) const;
+  std::string_view problem_with(const std::string& path, JitWriter& writer) const;
+  bool is_running(const JitWriter& writer) const;
 
   const SymbolOptions& options_;
   const Recording& recording_;
+  const RecordedHost& host_;
   std::set<i32> listed_pids_;
   std::optional<std::chrono::steady_clock::time_point> listed_at_;
 };

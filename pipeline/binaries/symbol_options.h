@@ -16,6 +16,8 @@ struct SymbolOptions {
   bool shows_downloads = false;        // On standard error.
   bool sizes = false;                  // Of functions.
   bool origins = false;  // Their symbols, and the files that define them. It needs `lines`.
+  // Names of generated code can be corrected until the result is written, as in a profile.
+  bool revises_names = false;
 
   // With the build-id cache and the debuginfod servers that the environment names.
   static SymbolOptions from_environment();

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 #include <link.h>
+#include <linux/perf_event.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include "formats/text/lines.h"
@@ -58,5 +61,49 @@ i32 innermost_pid(i32 pid) {
       return formats::parse_number<i32>(formats::split(line, " \t").back()).value_or(pid);
   }
   return pid;
+}
+
+std::optional<RunningProcess> running_process(i32 pid) {
+  constexpr std::size_t kStartField = 19;  // After the name, which may hold blanks.
+  const std::string folder = fmt::format("/proc/{}", pid);
+  const std::string line = read_small_file(folder + "/stat");
+  const auto fields = formats::split(std::string_view(line).substr(line.rfind(')') + 1), " ");
+  struct stat status {};
+  if (fields.size() <= kStartField || fields[0] == "Z" || ::stat(folder.c_str(), &status) != 0)
+    return std::nullopt;
+  const i64 ticks = formats::parse_number<i64>(fields[kStartField]).value_or(0);
+  return RunningProcess{time_on(CLOCK_REALTIME) - time_on(CLOCK_BOOTTIME) +
+                            ticks * (1'000'000'000 / ::sysconf(_SC_CLK_TCK)),
+                        status.st_uid};
+}
+
+i64 time_on(clockid_t clock) {
+  timespec time{};
+  ::clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+// No system call reads that clock. But mapping an event's buffer is itself a map that the event
+// records, with its time.
+std::optional<i64> measure_perf_clock_lead() {
+  perf_event_attr attr{};
+  attr.size = sizeof(attr);
+  attr.type = PERF_TYPE_SOFTWARE;
+  attr.config = PERF_COUNT_SW_DUMMY;
+  attr.sample_type = PERF_SAMPLE_TIME;
+  attr.mmap_data = attr.sample_id_all = attr.exclude_kernel = attr.exclude_hv = 1;
+  const UniqueFd event(
+      static_cast<int>(::syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  if (!event) return std::nullopt;
+  const auto page = static_cast<std::size_t>(::getpagesize());
+  // Taken first, so that a delay makes records seem earlier, and no changed file pass.
+  const i64 monotonic = time_on(CLOCK_MONOTONIC);
+  void* mapped = ::mmap(nullptr, 2 * page, PROT_READ, MAP_SHARED, event.get(), 0);
+  if (mapped == MAP_FAILED) return std::nullopt;
+  const std::shared_ptr<void> unmaps(mapped, [page](void* start) { ::munmap(start, 2 * page); });
+  const auto* record = static_cast<const std::byte*>(mapped) + page;
+  const auto header = formats::load<perf_event_header>(record);
+  if (header.type != PERF_RECORD_MMAP || header.size > page) return std::nullopt;
+  return formats::load<i64>(record + header.size - sizeof(i64)) - monotonic;
 }
 }  // namespace pipex::pipeline

@@ -1,4 +1,6 @@
 #pragma once
+#include <ctime>
+#include <optional>
 #include <string>
 
 #include "formats/build_id.h"
@@ -17,4 +19,17 @@ bool is_in_other_mount_namespace(i32 pid);
 bool is_our_mount_namespace(u64 inode);
 // The pid that a live process has in its own pid namespace, or `pid`.
 i32 innermost_pid(i32 pid);
+
+struct RunningProcess {
+  i64 started_at_ns;  // Since 1970.
+  u32 user;
+};
+// Nothing if there is none, or it has exited.
+std::optional<RunningProcess> running_process(i32 pid);
+
+// In nanoseconds. Zero if there is no such clock.
+i64 time_on(clockid_t clock);
+// How far the clock that perf uses by default is ahead of CLOCK_MONOTONIC. Nothing if this process
+// may not open a perf event.
+std::optional<i64> measure_perf_clock_lead();
 }  // namespace pipex::pipeline

@@ -7,20 +7,24 @@ constexpr std::size_t kMostExitedThreads = 4096;
 constexpr std::size_t kMostExitedMaps = 32768;
 constexpr u64 kMostExitedDsoBytes = 2 * kMiB;
 constexpr std::size_t kLeastExitedThreads = 16;
-constexpr u64 kBytesPerThread = sizeof(Thread) + sizeof(Process) + sizeof(JitSource) + 160;
+constexpr u64 kBytesPerThread =
+    sizeof(Thread) + sizeof(Process) + sizeof(JitSource) + sizeof(JitWriter) + 176;
 
-std::shared_ptr<JitSource> new_jit_source(i32 pid, std::shared_ptr<JitSource> parent = nullptr) {
+std::shared_ptr<JitSource> new_jit_source(std::shared_ptr<JitWriter> writer,
+                                          std::shared_ptr<JitSource> parent = nullptr) {
   // An endless chain of forks must not hold an endless chain of sources.
   constexpr unsigned kMostAncestors = 32;
   if (parent && parent->ancestors == kMostAncestors) parent = parent->parent;
   const unsigned ancestors = parent ? parent->ancestors + 1 : 0;
-  return std::make_shared<JitSource>(
-      JitSource{.pid = pid, .dump_path = "", .parent = std::move(parent), .ancestors = ancestors});
+  return std::make_shared<JitSource>(JitSource{.writer = std::move(writer),
+                                               .dump_path = "",
+                                               .parent = std::move(parent),
+                                               .ancestors = ancestors});
 }
 }  // namespace
 
 void Process::add_jitdump(const std::string& path) {
-  if (!jit->dump_path.empty() && jit->dump_path != path) jit = new_jit_source(pid, jit);
+  if (!jit->dump_path.empty() && jit->dump_path != path) jit = new_jit_source(jit->writer, jit);
   jit->dump_path = path;
   jit->has_files = true;
 }
@@ -52,13 +56,15 @@ Thread& Machine::find_or_add(i32 pid, i32 tid) {
 }
 
 std::shared_ptr<Process> Machine::new_process(i32 pid) {
+  auto jit = new_jit_source(std::make_shared<JitWriter>(JitWriter{pid}));
   return processes_[pid] =
-             std::make_shared<Process>(Process{pid, AddressSpace(ledger_), new_jit_source(pid)});
+             std::make_shared<Process>(Process{pid, AddressSpace(ledger_), std::move(jit)});
 }
 
 Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
   ++process->threads;
   ++process->live_threads;
+  process->jit->writer->end = 0;  // The threads that were known may not have been all.
   forget(tid);
   charge_.add(kBytesPerThread);
   std::string name = tid == 0 ? "swapper" : ':' + std::to_string(tid);
@@ -85,7 +91,7 @@ void Machine::forget(i32 tid) {
   charge_.set(charge_.bytes() - kBytesPerThread);
 }
 
-void Machine::rename(const formats::CommRecord& comm) {
+void Machine::rename(const formats::CommRecord& comm, u64 time) {
   constexpr std::size_t kLongestName = 256;
   Thread& renamed = thread(comm.pid, comm.tid);
   renamed.comm = comm.name.substr(0, kLongestName);
@@ -95,10 +101,13 @@ void Machine::rename(const formats::CommRecord& comm) {
   if (renamed.has_exited) ++renamed.process->live_threads;
   renamed.has_exited = false;
   renamed.process->maps.clear();
-  renamed.process->jit = new_jit_source(comm.pid);
+  const auto writer = renamed.process->jit->writer;
+  if (writer->start == 0) writer->start = time;
+  writer->end = 0;
+  renamed.process->jit = new_jit_source(writer);
 }
 
-void Machine::fork(const formats::TaskRecord& task) {
+void Machine::fork(const formats::TaskRecord& task, u64 time) {
   const Thread parent = thread(task.parent_pid, task.parent_tid);
   std::shared_ptr<Process> process = parent.process;
   if (task.pid != task.parent_pid) {
@@ -109,7 +118,8 @@ void Machine::fork(const formats::TaskRecord& task) {
     if (!joins && !task.was_running) {
       process->maps = parent.process->maps;
       process->has_jitted_files = parent.process->has_jitted_files;
-      process->jit = new_jit_source(task.pid, parent.process->jit);
+      process->jit = new_jit_source(process->jit->writer, parent.process->jit);
+      process->jit->writer->start = time;
       process->in_other_mount_namespace = parent.process->in_other_mount_namespace;
     }
   }
@@ -118,12 +128,13 @@ void Machine::fork(const formats::TaskRecord& task) {
   if (parent.comm != ':' + std::to_string(parent.tid)) child.comm = parent.comm;
 }
 
-void Machine::exit(const formats::TaskRecord& task) {
+void Machine::exit(const formats::TaskRecord& task, u64 time) {
   const auto found = threads_.find(task.tid);
   if (found == threads_.end() || found->second->has_exited) return;
   found->second->has_exited = true;
   Process& process = *found->second->process;
   const bool has_ended = --process.live_threads == 0;
+  if (has_ended) process.jit->writer->end = time;
   exited_.push_back({task.tid, found->second->serial, has_ended ? process.maps.size() : 0,
                      has_ended ? process.own_dso_bytes : 0});
   exited_maps_ += exited_.back().maps;

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "formats/perf/records.h"
+#include "pipeline/binaries/jit_writer.h"
 #include "pipeline/event.h"
 #include "pipeline/processes/address_space.h"
 
@@ -14,7 +15,7 @@ class JitCode;
 
 // Where the names of a process's generated code are, once someone asks for them.
 struct JitSource {
-  i32 pid = 0;
+  std::shared_ptr<JitWriter> writer;  // One for all of a process's sources.
   std::string dump_path;
   std::shared_ptr<JitSource> parent;  // A fork runs the code that its parent made.
   std::shared_ptr<JitCode> code = nullptr;
@@ -70,9 +71,9 @@ class Machine {
     const Thread* recent = recent_[static_cast<u32>(tid) % recent_.size()];
     return recent != nullptr ? recent->process->maps.stamp() : 0;
   }
-  void rename(const formats::CommRecord& comm);
-  void fork(const formats::TaskRecord& task);
-  void exit(const formats::TaskRecord& task);
+  void rename(const formats::CommRecord& comm, u64 time);
+  void fork(const formats::TaskRecord& task, u64 time);
+  void exit(const formats::TaskRecord& task, u64 time);
   std::size_t thread_count() const { return threads_.size(); }
 
   u64 bytes_of_mapped_dsos = 0;  // Of all that there have been.

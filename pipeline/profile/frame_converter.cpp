@@ -73,8 +73,10 @@ u32 FrameConverter::module_of(const Location& location) {
 
 ProfileFrame FrameConverter::outer_frame(const Frame& frame, u32 module, StringId function) const {
   const Location& location = locations_[frame.location];
-  const bool is_told_by_address = (location.function == 0 && !details_.has(Detail::names_only)) ||
-                                  details_.has(Detail::addresses);
+  const bool is_told_by_address =
+      details_.has(Detail::addresses) ||
+      (location.function == 0 &&
+       (!details_.has(Detail::names_only) || locations_.module_of(location).may_get_names));
   return {.offset = is_told_by_address ? location.offset : 0,
           .function_start = static_cast<u32>(location.function_start),
           .module = module,

@@ -1,5 +1,6 @@
 #include "pipeline/profile/profile_builder.h"
 
+#include "pipeline/profile/generated_names.h"
 #include "pipeline/profile/pruning.h"
 #include "pipeline/symbols/trace_text.h"
 
@@ -196,6 +197,10 @@ std::optional<std::vector<u32>> ProfileBuilder::keep_to_budget() {
 
 Profile& ProfileBuilder::described_profile() {
   const Recording& recording = parts_.recording;
+  if (const auto new_ids = revise_generated_names(profile_, parts_.locations, options_.details)) {
+    timeline_.renumber(*new_ids);
+    forget_conversions();
+  }
   if (options_.pruning.reshape) {
     timeline_.renumber(reshape(profile_, parts_.budget, options_.pruning));
     forget_conversions();

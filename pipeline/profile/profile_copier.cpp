@@ -70,10 +70,12 @@ Label ProfileCopier::converted(Label copy) {
   return copy;
 }
 
-void ProfileCopier::entry(u32 id, const Label& under) {
+u32 ProfileCopier::entry(u32 id, const Label& under) {
   const ProfileEntry copy{label(under), frame(from_.entries[id].leaf),
                           stack(from_.entries[id].stack)};
-  to_->entries.value(to_->entries.intern(copy)) += from_.entries.value(id);
+  const u32 number = to_->entries.intern(copy);
+  to_->entries.value(number) += from_.entries.value(id);
+  return number;
 }
 
 void ProfileCopier::dropped_caller(u32 id, const Label& under) {

@@ -29,8 +29,9 @@ class ProfileCopier {
   StackId stack(StackId id);
   Label converted(Label copy);
   u32 label(const Label& label) { return to_->labels.intern(converted(label)); }
-  // These two add the weight too, under a label that is in the terms of the source.
-  void entry(u32 id, const Label& under);
+  // These two add the weight too, under a label that is in the terms of the source. The first
+  // returns the number of the copy.
+  u32 entry(u32 id, const Label& under);
   void dropped_caller(u32 id, const Label& under);
 
  private:

@@ -54,6 +54,7 @@ class Reader final : public Stage {
     if (!input_.is_regular_file()) return read_live();
     origin.modified_at_ns =
         input_.status.st_mtim.tv_sec * 1'000'000'000 + input_.status.st_mtim.tv_nsec;
+    origin.owner = input_.status.st_uid;
     const auto size = static_cast<u64>(input_.status.st_size);
     const u64 base = std::min(
         size, static_cast<u64>(std::max<off_t>(0, ::lseek(input_.file.get(), 0, SEEK_CUR))));
@@ -61,6 +62,9 @@ class Reader final : public Stage {
   }
 
   void on_batch(const Batch& batch) override {
+    u64& first_time = recording_.origin.first_time;
+    for (std::size_t at = 0; first_time == 0 && at < batch.events.size(); ++at)
+      first_time = batch.events[at].time;
     head_.on_batch(batch);
     services_.budget.settle();
   }
@@ -226,13 +230,18 @@ class Reader final : public Stage {
 
 void read_recording(const Input& input, const Services& services, Recording& recording, Stage& head,
                     const ReadOptions& options) {
+  const auto end = [&] {
+    recording.origin.has_ended = true;
+    ++recording.origin.epoch;
+    head.on_end();
+  };
   try {
     Reader(input, services, recording, head, options).read();
   } catch (const formats::DecodeError& error) {
     recording.origin.is_damaged = true;
-    if (!recording.events().empty()) head.on_end();
+    if (!recording.events().empty()) end();
     throw formats::DecodeError(input.name, error);
   }
-  head.on_end();
+  end();
 }
 }  // namespace pipex::pipeline

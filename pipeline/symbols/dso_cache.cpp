@@ -35,7 +35,8 @@ std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
           origin.was_deleted,
           origin.build_id,
           origin.identity,
-          is_placed ? origin.start + origin.reference_address : origin.member.offset};
+          is_placed ? origin.start + origin.reference_address : origin.member.offset,
+          origin.mapped.version};
   auto& dso = dsos_[std::move(key)];
   if (!dso) {
     if (const auto named = ids_by_name_.find({origin.machine, origin.path});
@@ -44,6 +45,7 @@ std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
       origin.id_is_by_name = true;
     }
     dso = std::make_shared<Dso>(std::move(origin), new_serial(), budget_);
+    note_build_id(*dso);
     bytes_since_sweep_ += dso->charge.bytes();
   }
   dso->mapped_in_round = round_;
@@ -53,8 +55,21 @@ std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
   return result;
 }
 
-std::shared_ptr<Dso> DsoCache::of_map(const formats::MmapRecord& map, i32 machine) {
-  auto dso = intern(describe_map(map, machine));
+void DsoCache::note_build_id(Dso& dso) {
+  if (dso.build_id.empty()) return;
+  const auto first = by_build_id_.lower_bound(dso.build_id);
+  if (first != by_build_id_.end() && first->first == dso.build_id) {
+    Dso& known = *first->second;
+    const bool differs = known.kind == dso.kind && known.short_name() != dso.short_name();
+    dso.shares_build_id = known.shares_build_id = known.shares_build_id || differs;
+  }
+  by_build_id_.emplace(dso.build_id, &dso);
+}
+
+std::shared_ptr<Dso> DsoCache::of_map(const formats::MmapRecord& map, i32 machine, MapTime time) {
+  DsoOrigin origin = describe_map(map, machine);
+  origin.mapped = time;
+  auto dso = intern(std::move(origin));
   if (dso->kind == DsoKind::file && (map.protection & formats::MmapRecord::kExecute) != 0 &&
       !dso->found) {
     dso->pid = map.pid;
@@ -75,13 +90,14 @@ void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
   if (ids_by_name_.insert_or_assign(name, record.id).second) charge_.add(128 + name.second.size());
 
   Dso* latest = nullptr;
-  for (auto at = dsos_.lower_bound({name, {}, {}, {}, {}, {}});
+  for (auto at = dsos_.lower_bound({name, {}, {}, {}, {}, {}, {}});
        at != dsos_.end() && std::get<Name>(at->first) == name; ++at) {
     if (latest == nullptr || at->second->serial > latest->serial) latest = at->second.get();
   }
   if (latest == nullptr || !latest->build_id.empty()) return;
   latest->build_id = record.id;
   latest->id_is_by_name = true;
+  note_build_id(*latest);
   if (latest->found && latest->found->build_id.matches(record.id)) {
     latest->found->is_verified = true;
   } else {
@@ -156,6 +172,12 @@ void DsoCache::forget_unmapped(u64 rounds) {
     at = dsos_.erase(at);
   }
   std::erase_if(resident_, [](const Dso* dso) { return !dso->is_resident; });
+  if (!stale.empty()) {
+    by_build_id_.clear();
+    for (const auto& [key, dso] : dsos_) {
+      if (!dso->build_id.empty()) by_build_id_.emplace(dso->build_id, dso.get());
+    }
+  }
   stale.clear();
   size_after_sweep_ = dsos_.size();
   if (rounds == 0) bytes_since_sweep_ = 0;

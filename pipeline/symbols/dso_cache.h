@@ -21,7 +21,7 @@ class DsoCache {
   // The one DSO for this version of this file.
   std::shared_ptr<Dso> intern(DsoOrigin origin);
   // The DSO of a map record.
-  std::shared_ptr<Dso> of_map(const formats::MmapRecord& map, i32 machine);
+  std::shared_ptr<Dso> of_map(const formats::MmapRecord& map, i32 machine, MapTime time = {});
   // Such a record names a path, not a version: it serves the path's latest DSO and later ones.
   void bind_build_id(const formats::BuildIdRecord& record);
   u64 new_serial() { return ++last_serial_; }
@@ -43,13 +43,15 @@ class DsoCache {
 
  private:
   using Name = std::pair<i32, std::string>;  // A machine and a path.
-  using Key = std::tuple<Name, DsoKind, bool, formats::BuildId, formats::FileIdentity, u64>;
+  using Key = std::tuple<Name, DsoKind, bool, formats::BuildId, formats::FileIdentity, u64, i64>;
+  void note_build_id(Dso& dso);
   void evict(Dso& dso);
   void forget_unmapped(u64 rounds);
 
   MemoryBudget& budget_;
   std::map<Key, std::shared_ptr<Dso>> dsos_;
   std::map<Name, formats::BuildId> ids_by_name_;
+  std::multimap<formats::BuildId, Dso*> by_build_id_;
   std::vector<Dso*> resident_;
   u64 last_serial_ = 0, clock_ = 0, round_ = 0;
   std::size_t size_after_sweep_ = 0;

@@ -29,10 +29,12 @@ u64 inflated_size_of(const std::shared_ptr<DsoContents>& contents) {
 
 }  // namespace
 
-void DsoReader::note_unnamed_code(i32 pid) {
+void DsoReader::note_unnamed_code(i32 pid, std::string_view problem) {
   if (pid == last_unnamed_pid_) return;
   last_unnamed_pid_ = pid;
-  name_problems_.note(fmt::format("pid {}", pid), "generated code with no perf map or jitdump");
+  name_problems_.note(
+      fmt::format("pid {}", pid),
+      std::string(problem.empty() ? "generated code with no perf map or jitdump" : problem));
 }
 
 void DsoReader::warn_of_problems() const {
@@ -68,13 +70,6 @@ std::shared_ptr<DsoContents> DsoReader::contents_of(Dso& dso) {
   if (!found.file) return contents;
   contents->binary = std::make_shared<formats::ElfFile>(found.file);
   contents->charge.add(contents->binary->memory_use());
-  if (!found.is_verified && dso.kind == DsoKind::file && finder_.is_from_another_host() &&
-      finder_.root_of(dso).empty()) {
-    messages_.warn(
-        fmt::format("the recording is from the host {} and lacks build IDs, so names from this "
-                    "machine's files may be wrong",
-                    recording_.text_feature(formats::feature::kHostname)));
-  }
   return contents;
 }
 

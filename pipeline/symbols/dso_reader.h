@@ -55,7 +55,7 @@ class DsoReader {
   // Whether the DSO's own file is at hand, and holds these bytes at `offset`.
   bool has_bytes_at(Dso& dso, u64 offset, Bytes expected);
 
-  void note_unnamed_code(i32 pid);
+  void note_unnamed_code(i32 pid, std::string_view problem);
   // Says which DSOs lacked names, and why, in one short warning.
   void warn_of_problems() const;
 

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <elf.h>
 #include <filesystem>
 
 #include "formats/text/symbol_lists.h"
-#include "pipeline/binaries/jit_files.h"
 
 namespace pipex::pipeline {
 using formats::JitdumpRecord;
@@ -20,11 +18,11 @@ std::string script_in(std::string_view name) {
 }
 }  // namespace
 
-JitCode::JitCode(const Surroundings& surroundings, i32 pid)
+JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> writer)
     : around_(surroundings),
-      own_scratch_(around_.scratch == nullptr ? std::make_unique<ScratchFile>() : nullptr),
-      storage_{around_.budget, own_scratch_ ? *own_scratch_ : *around_.scratch},
-      pid_(pid),
+      files_(around_.options, around_.recording, around_.host),
+      storage_{around_.budget, around_.scratch},
+      writer_(std::move(writer)),
       serial_(around_.dsos.new_serial()),
       map_lines_([this](std::string_view text) {
         if (const auto line = formats::PerfMapLine::parse(text))
@@ -35,7 +33,9 @@ JitCode::JitCode(const Surroundings& surroundings, i32 pid)
       charge_(around_.budget, Owner::dsos, sizeof(JitCode)),
       evictor_(around_.budget, [this](u64) {
         if (user_ == std::this_thread::get_id()) spill();
-      }) {}
+      }) {
+  files_.note_user(*writer_);
+}
 
 void JitCode::spill() {
   map_.functions.spill();
@@ -51,15 +51,26 @@ void JitCode::add(Followed& to, JitFunction function, u64 size) {
 }
 
 void JitCode::read_map() {
-  if (map_path_.empty()) map_path_ = JitFiles(around_.options, around_.recording).perf_map_of(pid_);
+  if (map_path_.empty()) {
+    const JitFiles::Found found = files_.perf_map_of(*writer_);
+    map_path_ = found.path;
+    if (!found.problem.empty()) problem_ = found.problem;
+  }
   const UniqueFd file = open_regular_file(map_path_);
   if (!file || ::lseek(file.get(), static_cast<off_t>(map_.offset), SEEK_SET) < 0) return;
   try {
-    // A last line with no line break may be cut short, so it waits for its rest.
-    for_each_piece(file.get(), [this](std::string_view piece) {
-      map_.offset += piece.size();
-      map_lines_.feed(piece);
-    });
+    const auto read_rest = [&] {
+      for_each_piece(file.get(), [this](std::string_view piece) {
+        map_.offset += piece.size();
+        map_lines_.feed(piece);
+      });
+    };
+    read_rest();
+    // While the process runs, a last line with no line break may be cut short.
+    if (map_lines_.has_unfinished_line() && files_.has_finished(*writer_)) {
+      read_rest();
+      map_lines_.finish();
+    }
     if (map_.functions.empty() && map_lines_.line_number() > 0)
       around_.messages.warn_of_many("empty perf map",
                                     map_path_ + " has no line of the form \"START SIZE NAME\"");
@@ -72,9 +83,10 @@ void JitCode::read_map() {
 // Up to `size` bytes at the current offset; fewer only at the end of the file.
 Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
   if (dump_.offset + size > dump_window_offset_ + dump_window_.size()) {
-    const UniqueFd file =
-        open_regular_file(JitFiles(around_.options, around_.recording).jitdump_of(pid_, path));
-    if (!file && dump_.offset == 0)
+    const JitFiles::Found found = files_.jitdump_of(*writer_, path);
+    const UniqueFd file = open_regular_file(found.path);
+    if (!found.problem.empty()) problem_ = found.problem;
+    if (!file && found.problem.empty() && dump_.offset == 0)
       around_.messages.warn_of_many(
           "absent jitdump",
           fmt::format("{} cannot be read, so the code that it describes has no names", path));
@@ -174,22 +186,21 @@ std::optional<u64> JitCode::number_at(u64 address, u64 time, const std::string& 
       if (const u64 size = std::filesystem::file_size(path, absent); !absent) bytes += size;
     }
     // A short line takes several times its size.
-    error.refuse(fmt::format("the names of the code that process {} generated", pid_), 6 * bytes,
-                 around_.budget);
+    error.refuse(fmt::format("the names of the code that process {} generated", writer_->pid),
+                 6 * bytes, around_.budget);
   }
 }
 
 std::optional<formats::FrameRule> JitCode::rule_in(u64 number, u64 address,
-                                                   unsigned register_count) {
+                                                   const formats::Abi& abi) {
   const JitFunction& code = function(number);
   if (code.eh_frame.empty()) return std::nullopt;
-  const formats::SectionImage::Kind kind{
-      dump_header_->machine, dump_header_->machine != EM_386 && dump_header_->machine != EM_ARM,
-      dump_header_->foreign};
+  // The dump names a machine too, but Python 3.13.0 leaves that field unset.
+  const formats::SectionImage::Kind kind{abi.machine, abi.word_size == 8, dump_header_->foreign};
   return formats::CallFrames(kind, formats::CallFrames::Section::eh_frame,
                              code.start + formats::align_up(code.code_size, 8),
                              formats::as_bytes(code.eh_frame))
-      .rule_at(address, register_count);
+      .rule_at(address, abi.register_count);
 }
 
 std::optional<u64> JitCode::follow(u64 address, u64 time, const std::string& dump_path, u64 epoch) {
@@ -198,6 +209,10 @@ std::optional<u64> JitCode::follow(u64 address, u64 time, const std::string& dum
     if (!next_record_) dump_.exhausted_in = epoch;
   }
   if (const auto number = dump_.functions.number_at(address)) return u64{*number} * 2 + 1;
+  return number_in_map(address, epoch);
+}
+
+std::optional<u64> JitCode::number_in_map(u64 address, u64 epoch) {
   if (!map_.is_broken && map_.exhausted_in != epoch) {
     map_.exhausted_in = epoch;
     read_map();

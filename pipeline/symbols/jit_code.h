@@ -1,10 +1,10 @@
 #pragma once
 
 #include <thread>
-#include "formats/dwarf/call_frames.h"
+#include "formats/dwarf/unwind_step.h"
 #include "formats/jitdump.h"
 #include "formats/text/lines.h"
-#include "pipeline/binaries/symbol_options.h"
+#include "pipeline/binaries/jit_files.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/recording/recording.h"
 #include "pipeline/symbols/dso_cache.h"
@@ -23,23 +23,27 @@ class JitCode {
     Messages& messages;
     DsoCache& dsos;  // For serial numbers.
     const SymbolOptions& options;
-    ScratchFile* scratch = nullptr;  // If null, it makes its own.
+    const RecordedHost& host;
+    ScratchFile& scratch;
   };
 
-  JitCode(const Surroundings& surroundings, i32 pid);
+  JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> writer);
 
   // Tells the functions of this process apart, without the cost of reading one. The files are
-  // looked at
-  // again only when `epoch` has changed.
+  // looked at again only when `epoch` has changed.
   std::optional<u64> number_at(u64 address, u64 time, const std::string& dump_path, u64 epoch);
+  // The same by the perf map alone, which has no times.
+  std::optional<u64> number_in_map(u64 address, u64 epoch);
   // It is good until the next call.
   const JitFunction& function(u64 number) {
     return (number % 2 == 0 ? map_ : dump_).functions[static_cast<u32>(number / 2)];
   }
   // From the unwind tables that the jitdump has for a function.
-  std::optional<formats::FrameRule> rule_in(u64 number, u64 address, unsigned register_count);
+  std::optional<formats::FrameRule> rule_in(u64 number, u64 address, const formats::Abi& abi);
   u64 serial() const { return serial_; }
   bool has_any_file() const { return map_.offset > 0 || dump_.offset > 0; }
+  // Why a file that is there is not used, if so.
+  std::string_view problem() const { return problem_; }
 
  private:
   struct Followed {
@@ -62,9 +66,10 @@ class JitCode {
   void spill();
 
   Surroundings around_;
-  std::unique_ptr<ScratchFile> own_scratch_;
+  JitFiles files_;
   Storage storage_;
-  i32 pid_;
+  std::shared_ptr<JitWriter> writer_;
+  std::string_view problem_;
   u64 serial_;
   std::string map_path_;
   formats::LineSplitter map_lines_;

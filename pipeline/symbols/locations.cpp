@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "formats/elf/demangle.h"
+#include "formats/text/numbers.h"
 #include "pipeline/core/reach.h"
 
 namespace pipex::pipeline {
 namespace {
 constexpr u64 kLargeLocation = 4 * kKiB;  // Few programs have one, so most need not count names.
+constexpr std::string_view kGeneratedModule = "[JIT] tid ";
 }  // namespace
 
 Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reader,
@@ -213,24 +215,35 @@ void Locations::add_sources(std::vector<SourcePlace> places, Location& location)
   }
 }
 
+std::optional<i32> Locations::pid_of_generated(std::string_view module) {
+  if (!module.starts_with(kGeneratedModule)) return std::nullopt;
+  return formats::parse_number<i32>(module.substr(kGeneratedModule.size()));
+}
+
+std::string Locations::shown_name(const JitFunction& function) const {
+  return around_.options.demangle ? formats::demangle(function.name) : function.name;
+}
+
 LocationId Locations::in_generated_code(Process& process, u64 address, u64 time, bool is_mapped) {
   const auto found = generated_.find(process, address, time);
   if (!found && !is_mapped) return kUnmapped;
   const JitCode& code = *process.jit->code;
-  if (!found && !code.has_any_file()) reader_.note_unnamed_code(process.pid);
+  const bool revises = around_.options.revises_names;
+  if (!found && !revises && !code.has_any_file()) note_unnamed_code(process.pid, code.problem());
   // A parent's function may be hit in several processes, and each is a module of its own.
   const u64 pair = tables_.code_pairs.intern({code.serial(), found ? found->owner->serial() : 0});
   const Key key{(found ? found->number : 0) | (pair + 1) << 36, address};
   if (const auto known = tables_.locations.find(key)) return *known;
+  if (revises) generated_.note_hit(process, found.has_value());
   const JitFunction* function = found ? &found->owner->function(found->number) : nullptr;
   Location location{.offset = address};
   location.module = module_for(code.serial(), [&] {
-    return Module{tables_.texts.intern(fmt::format("[JIT] tid {}", process.pid)),
-                  tables_.texts.intern(fmt::format("/tmp/perf-{}.map", process.pid))};
+    return Module{.name = tables_.texts.intern(fmt::format("{}{}", kGeneratedModule, process.pid)),
+                  .path = tables_.texts.intern(fmt::format("/tmp/perf-{}.map", process.pid)),
+                  .may_get_names = revises};
   });
   if (function != nullptr) {
-    location.function = tables_.texts.intern(
-        around_.options.demangle ? formats::demangle(function->name) : function->name);
+    location.function = tables_.texts.intern(shown_name(*function));
     location.function_start = function->start;
     location.function_offset = static_cast<u32>(address - function->start);
     location.function_size = static_cast<u32>(function->code_size);

@@ -13,7 +13,8 @@ struct Module {
   StringId name = 0, path = 0, build_id = 0;
   bool is_in_kernel = false;
   std::vector<formats::ElfSegment> segments = {};  // They turn offsets into ELF addresses.
-  StringId kernel_image = 0;  // The path of the vmlinux that names its addresses, if one does.
+  StringId kernel_image = 0;   // The path of the vmlinux that names its addresses, if one does.
+  bool may_get_names = false;  // Its addresses with no name are looked up again at the end.
 };
 
 // A FunctionOrigin, in the texts of the locations. Both are zero unless origins are asked for.
@@ -63,6 +64,13 @@ class Locations {
   // For an address that is not in generated code. `kernel` is as for DsoReader::symbol_at.
   LocationId in_dso(Dso& dso, u64 offset, Dso* kernel);
   GeneratedCode& generated_code() { return generated_; }
+  // The PID of a module of generated code, by its name.
+  static std::optional<i32> pid_of_generated(std::string_view module);
+  std::string shown_name(const JitFunction& function) const;
+  // For the warning on missing symbols.
+  void note_unnamed_code(i32 pid, std::string_view problem) {
+    reader_.note_unnamed_code(pid, problem);
+  }
   // For when a DSO turns out to be another file.
   void forget_addresses() { recent_.clear(); }
   // Starts fetching what a lookup soon after will read.

@@ -49,8 +49,9 @@ BOOST_AUTO_TEST_CASE(a_filter_onto_its_input_says_what_it_dropped) {
 }
 
 BOOST_AUTO_TEST_CASE(an_archive_keeps_a_private_file_private_and_can_be_shared) {
+  run("chmod 755 . libc.so; chmod 700 app");
   write("in", profile());
-  run("umask 022; chmod 755 .; chmod 700 app; chmod 755 libc.so; for i in 1 2 3 4; do pipex inject "
+  run("umask 022; for i in 1 2 3 4; do pipex inject "
       "-i in --archive kept >out$i & pids+=($!); done; for pid in ${pids[@]}; do wait $pid; done");
   const auto mode_of = [this](const Binary& binary) {
     return run("stat -c %a kept/.build-id/" + binary.build_id_hex.substr(0, 2) + "/" +

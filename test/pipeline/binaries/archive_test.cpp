@@ -25,7 +25,7 @@ BOOST_AUTO_TEST_CASE(a_kernels_symbols_are_kept_under_its_build_id) {
   BOOST_TEST(rows(injected, "-s sym --buildid-dir kept") == "1 idle");
 }
 
-BOOST_AUTO_TEST_CASE(a_missing_binary_and_one_with_no_id_are_warned_of_but_data_is_not) {
+BOOST_AUTO_TEST_CASE(a_missing_binary_is_warned_of_but_data_is_not) {
   const Binary a = library("a.so", {"work"}, "-Wl,--build-id=none");
   write("data", "not code");
   StreamBuilder stream;
@@ -34,9 +34,7 @@ BOOST_AUTO_TEST_CASE(a_missing_binary_and_one_with_no_id_are_warned_of_but_data_
       .map({7, 0x2000, 0x1000, 0, path("data")});
   stream.sample({.ip = a.at("work")}).sample({.ip = 0x1004}).sample({.ip = 0x2004});
   BOOST_TEST(run("pipex inject --archive kept 2>&1 >/dev/null | grep archived", stream.pipe()) ==
-             "pipex: warning: " + a.path +
-                 " is not archived: it has no build ID\npipex: warning: /gone is not archived: not "
-                 "found\n");
+             "pipex: warning: /gone is not archived: not found\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -32,15 +32,58 @@ BOOST_AUTO_TEST_CASE(what_is_at_the_path_must_be_a_regular_elf_file) {
   BOOST_TEST(at("text") == "[text] (not an ELF file)");
 }
 
-BOOST_AUTO_TEST_CASE(a_file_that_is_newer_than_the_recording_lends_no_names) {
+BOOST_AUTO_TEST_CASE(a_file_that_changed_after_the_recording_gives_no_names) {
   const Binary a = library("a.so", {"work"});
   write("in", StreamBuilder().map(a.code()).sample({.ip = a.at("work")}).pipe());
-  BOOST_TEST(
-      run("touch -d 2020-01-01 a.so; touch -d 2021-01-01 in; pipex export --format folded -i in") ==
-      ":7;work 1\n");
-  BOOST_TEST(run("touch -d 2022-01-01 a.so; pipex export --format folded -i in 2>&1") ==
-             ":7;[a.so] 1\npipex: warning: symbols are missing for a.so (rewritten since the "
-             "recording)\n");
+  BOOST_TEST(run("pipex export --format folded -i in") == ":7;work 1\n");
+  BOOST_TEST(run("cp -p a.so b.so; sleep 0.02; cp -p b.so a.so; pipex export --format folded -i in "
+                 "2>&1") ==
+             ":7;[a.so] 1\npipex: warning: symbols are missing for a.so (rewritten since it was "
+             "mapped)\n");
+}
+
+BOOST_AUTO_TEST_CASE(another_hosts_recording_needs_a_build_id_or_symfs) {
+  const Binary a = library("a.so", {"work"});
+  auto with_id = a.code(8);
+  with_id.build_id = a.build_id;
+  StreamBuilder stream;
+  stream.feature(formats::feature::kHostname, "elsewhere.invalid").map(a.code()).map(with_id);
+  stream.sample({.ip = a.at("work")}).sample({.pid = 8, .ip = a.at("work")});
+  BOOST_TEST(rows(stream.pipe()) == "1 ?; 1 work");
+  BOOST_TEST(rows(stream.pipe(), "-s sym --symfs /") == "2 work");
+}
+
+BOOST_AUTO_TEST_CASE(two_files_with_one_build_id_keep_their_own_names) {
+  const std::string one_id = "-Wl,--build-id=0x1122334455667788";
+  const Binary a = library("a.so", {"of_a"}, one_id);
+  const Binary b = library("b.so", {"of_b"}, one_id);
+  StreamBuilder stream;
+  stream.map(a.code())
+      .map(b.code(8))
+      .sample({.ip = a.at("of_a")})
+      .sample({.pid = 8, .ip = b.at("of_b")});
+  const std::string injected = run("pipex inject --archive kept; rm a.so b.so", stream.pipe());
+  BOOST_TEST(rows(injected, "-s sym --buildid-dir kept") == "1 of_a; 1 of_b");
+  // The recording gives the first one's ID to a file that is another.
+  run("rm -r kept/" + b.path);
+  library("b.so", {"of_b"});
+  BOOST_TEST(rows(injected, "-s sym --buildid-dir kept") == "1 ?; 1 of_a");
+}
+
+BOOST_AUTO_TEST_CASE(a_binary_with_no_build_id_is_archived_for_its_recording_alone) {
+  const Binary a = library("a.so", {"work"}, "-Wl,--build-id=none");
+  const auto from = [&a](const std::string& host) {
+    return StreamBuilder()
+        .feature(formats::feature::kHostname, host)
+        .map(a.code())
+        .sample({.ip = a.at("work")})
+        .pipe();
+  };
+  const std::string other = from("two.invalid");
+  const std::string injected =
+      run("pipex inject --symfs / --archive kept; rm a.so; mv kept moved", from("one.invalid"));
+  BOOST_TEST(rows(injected, "-s sym --buildid-dir moved") == "1 work");
+  BOOST_TEST(rows(other, "-s sym --buildid-dir moved") == "1 ?");
 }
 
 BOOST_AUTO_TEST_CASE(a_version_replaced_while_recording_does_not_take_its_successors_id) {

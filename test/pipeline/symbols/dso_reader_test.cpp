@@ -23,25 +23,6 @@ BOOST_AUTO_TEST_CASE(a_build_id_that_comes_late_withdraws_a_file_of_another_buil
   BOOST_TEST(names("another build") == "work [unknown]\n");
 }
 
-BOOST_AUTO_TEST_CASE(unverified_names_for_another_hosts_recording_come_with_a_warning) {
-  const Binary a = library("a.so", {"work"});
-  StreamBuilder stream;
-  stream.feature(formats::feature::kHostname, "elsewhere.invalid");
-  stream.side(RecordType::mmap, 2,
-              stream.fields()
-                  .put(7)
-                  .put(7)
-                  .put(kBase + a.code_address)
-                  .put(a.code_size)
-                  .put(a.code_offset)
-                  .put_name(a.path));
-  const Outcome outcome =
-      shell("pipex export --format folded", stream.sample({.ip = a.at("work")}).pipe());
-  BOOST_TEST(outcome.out == ":7;work 1\n");
-  BOOST_TEST(contains(outcome.err,
-                      "the recording is from the host elsewhere.invalid and lacks build IDs"));
-}
-
 BOOST_AUTO_TEST_CASE(a_missing_dwz_file_costs_lines_but_not_names) {
   const Binary a = library("a.so", {"work"}, "-g");
   run("cp a.so b.so; dwz -m common a.so b.so; rm common");

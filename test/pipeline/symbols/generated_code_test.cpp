@@ -12,7 +12,8 @@ namespace {
 std::string dump_of(u64 address, const std::string& name,
                     const formats::FieldWriter& before = formats::FieldWriter(), u32 padding = 0) {
   formats::FieldWriter dump;
-  dump.put(0x4a695444).put(1).put(40).put(62).put(padding).put_zeros(20).put_bytes(before.bytes());
+  // It names no machine, as with Python 3.13.0.
+  dump.put(0x4a695444).put(1).put(40).put(0).put(padding).put_zeros(20).put_bytes(before.bytes());
   dump.put(0)
       .put(static_cast<u32>(57 + name.size()))
       .put(u64{0})

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/bytes.h"
+
+namespace pipex::pipeline {
+
+// What is known of a process, to tell whether a perf map or jitdump with its PID is its own.
+struct JitWriter {
+  i32 pid = 0;
+  u64 start = 0, end = 0;  // Record times. Zero if the recording has not shown them.
+  std::optional<u32> user = {};
+  i64 last_write = 0;  // The wall time of the newest file that was taken for its own.
+};
+
+}  // namespace pipex::pipeline
