@@ -70,7 +70,9 @@ Target::Target(const std::string& path, MemoryBudget& budget, Interrupts* interr
   } else if (!exists || ::access(path.c_str(), W_OK) == 0) {
     final_path_ = behind_links(path);
     open_beside(mode);
-    if (file_ && exists) ::fchmod(file_.get(), existing.st_mode & 0777);
+    // A private file stays private, whatever it replaces.
+    const mode_t allowed = (mode & 077) == 0 ? 0700 : 0777;
+    if (file_ && exists) ::fchmod(file_.get(), existing.st_mode & allowed);
   }
   if (!file_) formats::throw_errno("cannot write to " + path);
   output_ = std::make_unique<Output>(file_.get(), path, budget);

@@ -34,7 +34,7 @@ BOOST_AUTO_TEST_CASE(a_file_changes_only_on_commit_and_nothing_is_left_beside_it
 
 BOOST_AUTO_TEST_CASE(a_new_file_gets_the_given_mode_and_an_old_one_keeps_its_own) {
   run("touch old; chmod 751 old");
-  replace("old", "text", 0600);
+  replace("old", "text", 0666);
   replace("new", "text", 0600);
   BOOST_TEST(run("stat -c %a old new") == "751\n600\n");
 }
