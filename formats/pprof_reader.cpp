@@ -175,6 +175,8 @@ void PprofReader::add_to_header(u32 field, u64 number, Bytes body, u64 offset) {
   if (field == pprof::kTimeNanos) header_.start_ns = number;
   if (field == pprof::kDurationNanos) header_.duration_ns = number;
   if (field == pprof::kDefaultSampleType) header_.default_sample_type = index(number);
+  if (field == pprof::kDropFrames) header_.drop_frames = index(number);
+  if (field == pprof::kKeepFrames) header_.keep_frames = index(number);
   if (field != pprof::kComment) return;
   add_comment(number);
   for_each_packed(body, offset, add_comment);
@@ -187,9 +189,9 @@ void PprofReader::check_tables() {
   if (header_.sample_types.empty()) throw DecodeError(end, "the pprof profile has no sample type");
   for (const ValueType& type : header_.sample_types)
     checked_text(std::max(type.type, type.unit), end);
-  checked_text(
-      std::max({header_.period_type.type, header_.period_type.unit, header_.default_sample_type}),
-      end);
+  checked_text(std::max({header_.period_type.type, header_.period_type.unit,
+                         header_.default_sample_type, header_.drop_frames, header_.keep_frames}),
+               end);
   for (const Index comment : header_.comments) checked_text(comment, end);
   for (Parts* parts : {&mappings_, &locations_, &functions_}) {
     std::ranges::sort(*parts, {}, &Part::id);

@@ -27,7 +27,7 @@ class PprofReader {
     ValueType period_type;
     i64 period = 0;
     u64 start_ns = 0, duration_ns = 0;
-    Index default_sample_type = 0;
+    Index default_sample_type = 0, drop_frames = 0, keep_frames = 0;
     std::vector<Index> comments;  // The first few.
   };
   struct Label {

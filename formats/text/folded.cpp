@@ -21,6 +21,8 @@ FoldedEntry FoldedEntry::parse(std::string_view line) {
       blank == std::string_view::npos ? std::nullopt : Decimal::parse(line.substr(blank + 1));
   const auto stack = trimmed(line.substr(0, blank));
   const bool is_marked = line.starts_with('#');
+  // py-spy writes a weight alone for the samples that have no stack.
+  if (const auto alone = Decimal::parse(line)) return {.kind = Kind::stack, .weight = *alone};
   if (!weight || stack.empty())
     return {.kind = is_marked || line.empty() ? Kind::comment : Kind::neither};
   // "# runs: 5" is a comment, but a command or a private method may start with '#'.

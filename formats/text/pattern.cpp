@@ -1,48 +1,104 @@
 #include "formats/text/pattern.h"
-#include "formats/text/short_name.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
+#include <algorithm>
+#include <optional>
 #include <stdexcept>
 
+#include "formats/text/lines.h"
+#include "formats/text/short_name.h"
+
 namespace pipex::formats {
+namespace {
+// Names are full of the characters that expressions use, so it takes more than one of those.
+bool reads_as_expression(std::string text) {
+  RE2::GlobalReplace(&text, R"(operator(\|\||\|=|\|)($|[(<]))", "operator ");
+  if (RE2::PartialMatch(text, R"(^\.+$|^\^|\$$|\\|\||\.[*+?]|\(\?)")) return true;
+  return RE2::FullMatch(text, R"((\w|::|[-^*+?]|\[[^\]: ]*\]|\{[\d,]+\}|\([\w:]+\)[*+?])+)") &&
+         RE2::PartialMatch(text, R"([*+?\[{])") &&
+         !RE2::PartialMatch(text, R"(^\[[^\]]*\]$|operator\W)");
+}
+
+std::string without_template_arguments(std::string_view name) {
+  std::string bare;
+  int depth = 0;
+  for (const char c : name) {
+    const bool follows_name =
+        !bare.empty() && !bare.ends_with("operator") &&
+        (std::isalnum(static_cast<unsigned char>(bare.back())) != 0 || bare.back() == '_');
+    if (c == '<' && (depth > 0 || follows_name)) {
+      ++depth;
+    } else if (depth == 0) {
+      bare += c;
+    } else if (c == '>') {
+      --depth;
+    }
+  }
+  return depth == 0 ? bare : std::string(name);
+}
+
+RE2::Options matching_options(bool heeds_case, bool is_literal) {
+  RE2::Options options(RE2::Quiet);
+  options.set_case_sensitive(heeds_case);
+  options.set_literal(is_literal);
+  return options;
+}
+}  // namespace
 
 struct Pattern::Compiled {
-  Compiled(const std::string& text, std::shared_ptr<const Compiled> earlier_ones)
-      : expression(text, RE2::Quiet), earlier(std::move(earlier_ones)) {}
-
-  bool matches(std::string_view text, RE2::Anchor anchor) const {
-    for (const Compiled* next = this; next != nullptr; next = next->earlier.get()) {
-      if (text == next->expression.pattern() ||
-          next->expression.Match(text, 0, text.size(), anchor, nullptr, 0))
-        return true;
-    }
-    return false;
+  Compiled(const std::string& given, bool heeds_case, std::shared_ptr<const Compiled> earlier_ones)
+      : text(trimmed(given)),
+        literal(text, matching_options(heeds_case, true)),
+        earlier(std::move(earlier_ones)) {
+    if (reads_as_expression(text)) expression.emplace(text, matching_options(heeds_case, false));
   }
 
-  RE2 expression;
+  bool is_in(std::string_view subject) const {
+    // RE2 takes no text that is not UTF-8.
+    return subject.find(text) != std::string_view::npos ||
+           (!literal.options().case_sensitive() && RE2::PartialMatch(subject, literal)) ||
+           (expression && expression->ok() && RE2::PartialMatch(subject, *expression));
+  }
+
+  std::string text;
+  RE2 literal;
+  std::optional<RE2> expression;
   std::shared_ptr<const Compiled> earlier;
 };
 
-void Pattern::add(const std::string& expression) {
+void Pattern::add(const std::string& text) {
+  auto compiled = std::make_shared<const Compiled>(text, true, compiled_);
   // It would match everything, and is most likely a variable that was not set.
-  if (expression.empty()) throw std::runtime_error("the pattern is empty");
-  auto compiled = std::make_shared<const Compiled>(expression, compiled_);
-  if (!compiled->expression.ok())
-    throw std::runtime_error(fmt::format("'{}' is not a regular expression: {}", expression,
-                                         compiled->expression.error()));
+  if (compiled->text.empty()) throw std::runtime_error("the pattern is empty");
+  const auto is_unclosed = [&text](char open, char close) {
+    return std::ranges::count(text, open) != std::ranges::count(text, close);
+  };
+  // PHP's names have backslashes.
+  const bool may_be_name = compiled->expression ? RE2::FullMatch(compiled->text, R"([\w\\:]+)")
+                                                : !is_unclosed('(', ')') && !is_unclosed('[', ']');
+  if (const RE2 expression(compiled->text, RE2::Quiet); !may_be_name && !expression.ok())
+    throw std::runtime_error(
+        fmt::format("'{}' is not a regular expression: {}", text, expression.error()));
   compiled_ = std::move(compiled);
 }
 
-bool Pattern::is_found_in(std::string_view text) const {
-  if (!compiled_) return false;
-  const std::string_view bare = without_version(text);
-  return compiled_->matches(text, RE2::UNANCHORED) ||
-         (bare.size() < text.size() && compiled_->matches(bare, RE2::UNANCHORED));
+Pattern Pattern::for_search(const std::string& text) {
+  Pattern pattern;
+  pattern.compiled_ = std::make_shared<const Compiled>(text, false, nullptr);
+  return pattern;
 }
 
-bool Pattern::matches_all_of(std::string_view text) const {
-  return compiled_ && compiled_->matches(text, RE2::ANCHOR_BOTH);
+bool Pattern::is_found_in(std::string_view name) const {
+  if (!compiled_) return false;
+  const std::string bare = without_template_arguments(name);
+  const std::string_view unversioned = without_version(bare);
+  for (const Compiled* next = compiled_.get(); next != nullptr; next = next->earlier.get()) {
+    if (next->is_in(bare) || (unversioned.size() < bare.size() && next->is_in(unversioned)) ||
+        (next->text.find('<') != std::string::npos && next->is_in(name)))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace pipex::formats

@@ -6,16 +6,17 @@
 
 namespace pipex::formats {
 
-// Regular expressions for names, in RE2's syntax, of which any may match. With none, nothing does.
-// A name that was pasted whole matches itself, and a symbol's version may be left out.
+// Patterns for names, of which any may match. With none, nothing does. docs/explore.md gives the
+// rule, and pipeline/views/page/pattern.js is its twin for the page and the SVG.
 class Pattern {
  public:
-  // Throws std::runtime_error, quoting the expression.
-  void add(const std::string& expression);
+  // Throws std::runtime_error, quoting the text, if it is neither a name nor an expression.
+  void add(const std::string& text);
+  // For a search box, where case is ignored and a half-typed expression is taken as a name.
+  static Pattern for_search(const std::string& text);
 
   bool empty() const { return !compiled_; }
-  bool is_found_in(std::string_view text) const;
-  bool matches_all_of(std::string_view text) const;
+  bool is_found_in(std::string_view name) const;
 
  private:
   struct Compiled;

@@ -76,7 +76,7 @@ void RunLog::add(const Profile& part) {
     const ProfileEntry& entry = part.entries[id];
     const Label& label = part.labels[entry.label];
     if (command_numbers[entry.label] == 0) {
-      const std::string_view name = part.texts[label.comm];
+      const std::string_view name = part.texts[label.has_no_command == 0 ? label.comm : 0];
       command_numbers[entry.label] = number_of(
           {runs_.back().is_folded ? formats::folded_name(name) : formats::folded_command(name)});
     }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "formats/errors.h"
+#include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
 Output::Output(int fd, const std::string& name, MemoryBudget& budget)
@@ -35,7 +36,18 @@ void Output::write_out(Bytes bytes) {
   if (filter_) bytes = filter_(bytes);
   target_.write_all(bytes);
   written_ += bytes.size();
+  constexpr std::size_t kMostSizes = 64;
+  if (recent_sizes_.size() == kMostSizes) recent_sizes_.erase(recent_sizes_.begin());
+  recent_sizes_.push_back(written_);
   failed_ = false;
+}
+
+void Output::copy_from(int fd, u64 offset, u64 size) {
+  for (const u64 end = offset + size; offset < end; offset += kBufferSize) {
+    const std::size_t count = std::min<u64>(end - offset, kBufferSize);
+    char* at = reserve(count);
+    commit(at + read_at(fd, offset, std::as_writable_bytes(std::span(at, count))));
+  }
 }
 
 void Output::flush() {
@@ -70,6 +82,16 @@ void Output::rewind_to(u64 size) {
   if (::ftruncate(target_.get(), offset) != 0 || ::lseek(target_.get(), offset, SEEK_SET) < 0)
     formats::throw_errno("cannot shorten the output");
   written_ = size;
+}
+
+std::vector<u64> Output::recover() {
+  for (auto& slot : slots_) {
+    if (slot.written.valid()) std::exchange(slot.written, {}).wait();
+  }
+  start_slot();
+  filter_ = {};
+  failed_ = false;
+  return recent_sizes_;
 }
 
 bool Output::is_terminal() { return ::isatty(target_.get()) != 0; }

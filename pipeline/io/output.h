@@ -30,6 +30,8 @@ class Output {
     at_ = std::copy(text.begin(), text.end(), at_);
   }
   void write(Bytes bytes) { write(formats::as_text(bytes)); }
+  // Writes a range of a regular file.
+  void copy_from(int fd, u64 offset, u64 size);
 
   // Starts writing what is buffered.
   void flush();
@@ -39,6 +41,9 @@ class Output {
   void set_filter(Filter filter);
   // For a regular file: drops what was written past `size`, and goes on from there.
   void rewind_to(u64 size);
+  // After a write has failed: drops what is buffered, and returns the sizes that the output had
+  // after its last few whole buffers, the latest last.
+  std::vector<u64> recover();
   bool is_terminal();
 
  private:
@@ -56,6 +61,7 @@ class Output {
   std::size_t current_ = 0;
   char *at_ = nullptr, *end_ = nullptr;
   u64 written_ = 0;
+  std::vector<u64> recent_sizes_;
   bool failed_ = false;  // Later buffers must not be written past a gap.
   Charge charge_;
   std::unique_ptr<Worker> worker_;  // Last, so that it stops before the buffers go.

@@ -6,11 +6,7 @@
 namespace pipex::pipeline {
 
 FrameMatches::FrameMatches(const Profile& profile, const Reshaping& reshaping)
-    : profile_(profile),
-      reshaping_(reshaping),
-      frames_(profile.frames.size()),
-      stacks_(profile.stacks.size()),
-      commands_(reshaping.commands_may_be_functions ? profile.texts.size() : 0) {
+    : reshaping_(reshaping), frames_(profile.frames.size()), stacks_(profile.stacks.size()) {
   std::vector<std::optional<Matches>> of_functions(profile.texts.size());
   std::vector<std::optional<Matches>> of_modules(profile.modules.size());
   for (FrameId id = 1; id < frames_.size(); ++id) {
@@ -36,21 +32,6 @@ Matches FrameMatches::of_name(std::string_view name) const {
   if (is_found(reshaping_.hide) || (!reshaping_.show.empty() && !is_found(reshaping_.show)))
     matches |= Match::hide;
   if (is_found(reshaping_.cut)) matches |= Match::cut;
-  return matches;
-}
-
-Matches FrameMatches::of_command(StringId name) {
-  if (name == 0 || !reshaping_.commands_may_be_functions) return {};
-  std::optional<Matches>& known = commands_[name];
-  if (known) return *known;
-  Matches matches;
-  for (const auto& [pattern, match] : {std::pair(&reshaping_.focus, Match::focus),
-                                       {&reshaping_.ignore, Match::ignore},
-                                       {&reshaping_.root, Match::root},
-                                       {&reshaping_.hide, Match::hide}}) {
-    if (pattern->matches_all_of(profile_.texts[name])) matches |= match;
-  }
-  known = matches;
   return matches;
 }
 

@@ -17,16 +17,12 @@ class FrameMatches {
   Matches of_frame(FrameId frame) const { return frames_[frame]; }
   // Of any of its frames.
   Matches in_stack(StackId stack) const { return stacks_[stack]; }
-  // A command that may be a function counts as one if a pattern spells it out whole.
-  Matches of_command(StringId name);
 
  private:
   Matches of_name(std::string_view name) const;
 
-  const Profile& profile_;
   const Reshaping& reshaping_;
   std::vector<Matches> frames_, stacks_;
-  std::vector<std::optional<Matches>> commands_;
 };
 
 }  // namespace pipex::pipeline

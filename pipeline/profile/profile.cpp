@@ -36,14 +36,6 @@ std::vector<ProfileEvent> all_events_of(const Profile& profile) {
 }
 }  // namespace
 
-void add_command_lines(std::vector<std::string>& lines, const std::vector<std::string>& more) {
-  constexpr std::size_t kMostLines = 4;
-  for (const std::string& line : more) {
-    if (lines.size() < kMostLines && std::ranges::find(lines, line) == lines.end())
-      lines.push_back(line);
-  }
-}
-
 Profile::Profile() {
   const StringId unknown = texts.intern("[unknown]");
   modules.intern({unknown, unknown});
@@ -127,7 +119,6 @@ void Profile::merge(const Profile& other, const Joining& joining) {
   }
   dropped_functions.merge(other.dropped_functions);
   quality += other.quality;
-  add_command_lines(command_lines, other.command_lines);
   if (other.first_time > other.last_time) return;
   if (first_time > last_time) wall_clock_offset_ns = other.wall_clock_offset_ns;
   // Each boot has its own clock, so times meet by way of the wall clock.
@@ -188,8 +179,8 @@ Profile Profile::without_samples() const {
   Profile rest;
   rest.events = events;
   rest.totals = totals;
-  rest.command_lines = command_lines;
   rest.quality = quality;
+  rest.handed_over_entries = handed_over_entries;
   rest.wall_clock_offset_ns = wall_clock_offset_ns;
   rest.cover({first_time, last_time});
   rest.dropped_functions = dropped_functions;

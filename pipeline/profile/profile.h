@@ -75,7 +75,8 @@ struct Label {
   char prediction = 0;  // 'Y' if mispredicted, 'N' if predicted.
   u8 unused = 0;
   StringId input = 0;
-  // It is from a file that names none, so its stacks start with a function.
+  // It is from a file that names none, so its stacks start with a function. `comm` is then that
+  // function, if it looks like a command.
   u16 has_no_command = 0;
   u8 is_reshaped = 0;
   ThreadState state = ThreadState::unknown;
@@ -92,8 +93,11 @@ struct ProfileEntry {
 // As the new number of an entry whose samples were dropped.
 constexpr u32 kLeftOutEntry = ~u32{0};
 
+// The entries that a profile has handed over keep numbers of their own, from this one on.
+constexpr u32 kFirstHandedOverEntry = u32{1} << 31;
+
 inline u32 renumbered(u64 entry, const std::vector<u32>& new_ids) {
-  return entry == kLeftOutEntry ? kLeftOutEntry : new_ids[entry];
+  return entry >= kFirstHandedOverEntry ? static_cast<u32>(entry) : new_ids[entry];
 }
 
 // A function that pruning took out of some stacks.
@@ -137,9 +141,6 @@ struct ProfileEvent {
   bool is_unnamed() const { return name == kUnnamed; }
   std::string period_text(u64 period) const { return formats::Decimal{period, decimals}.text(); }
 };
-
-// Keeps the first few that differ.
-void add_command_lines(std::vector<std::string>& lines, const std::vector<std::string>& more);
 
 // Samples summed by label and stack, with the stacks as a trie. It owns all that it says, and
 // needs nothing of the recording that it came from.
@@ -228,9 +229,9 @@ struct Profile {
   InternTable<DroppedCaller, Weight> dropped_callers;
   // Not empty once pruning has had to give up functions, whose weights are then too low.
   DistinctSize dropped_functions;
-  u8 pruning_step = 0;                     // How far pruning last had to go.
-  std::vector<std::string> command_lines;  // Of the first few recorders.
-  TimeSpan window;                         // Empty unless it is one of several.
+  u32 handed_over_entries = 0;
+  u8 pruning_step = 0;  // How far pruning last had to go.
+  TimeSpan window;      // Empty unless it is one of several.
   Quality quality;
   u64 first_time = TimeSpan().first, last_time = 0;
   // Added to a time, it gives the time since 1970; zero if not known.

@@ -188,6 +188,7 @@ std::optional<std::vector<u32>> ProfileBuilder::keep_to_budget() {
   results_charge_.set(profile_.memory_use());
   if (options_.pruning.size_with_view(profile_) <= parts_.budget.share(shares::kProfile))
     return std::nullopt;
+  if (options_.pruning.hand_over) describe();
   std::vector<u32> new_ids = prune_to_fit(profile_, parts_.budget, options_.pruning);
   timeline_.renumber(new_ids);
   forget_conversions();
@@ -196,7 +197,6 @@ std::optional<std::vector<u32>> ProfileBuilder::keep_to_budget() {
 }
 
 Profile& ProfileBuilder::described_profile() {
-  const Recording& recording = parts_.recording;
   if (const auto new_ids = revise_generated_names(profile_, parts_.locations, options_.details)) {
     timeline_.renumber(*new_ids);
     forget_conversions();
@@ -206,9 +206,13 @@ Profile& ProfileBuilder::described_profile() {
     forget_conversions();
     results_charge_.set(profile_.memory_use());
   }
-  profile_.command_lines.clear();
-  if (std::string line = recording.command_line(); !line.empty())
-    profile_.command_lines.push_back(std::move(line));
+  describe();
+  warn_of_pruning(profile_, parts_.budget, parts_.messages);
+  return profile_;
+}
+
+void ProfileBuilder::describe() {
+  const Recording& recording = parts_.recording;
   profile_.events.clear();
   for (const EventType& type : recording.events()) {
     profile_.events.push_back({.name = recording.event_name(profile_.events.size()),
@@ -229,8 +233,6 @@ Profile& ProfileBuilder::described_profile() {
                       .is_damaged = recording.origin.is_damaged,
                       .was_throttled = tally.of(throttle) > 0};
   profile_.wall_clock_offset_ns = recording.wall_clock_offset_ns();
-  warn_of_pruning(profile_, parts_.budget, parts_.messages);
-  return profile_;
 }
 
 void ProfileBuilder::clear() {

@@ -74,6 +74,7 @@ class ProfileBuilder {
 
   static u16 event_of(u16 attr) { return attr < kFirstWeighedAttr ? attr : 0; }
   bool wants(Detail detail) const { return options_.details.has(detail); }
+  void describe();
   void begin_adding();
   void add_plain(std::span<const Sample> samples);
   void add_branches(const Sample& sample);

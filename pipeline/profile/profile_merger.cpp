@@ -106,6 +106,18 @@ void ProfileMerger::add(const Profile& profile, const std::string& input) {
     merged_.quality += profile.quality;
     return;
   }
+  merge(profile, input);
+}
+
+void ProfileMerger::add_part(const Profile& part, const std::string& input) {
+  const Quality quality = merged_.quality;
+  const std::vector<Weight> totals = merge(part, input);
+  keep_to_budget();
+  merged_.totals = totals;
+  merged_.quality = quality;
+}
+
+std::vector<Weight> ProfileMerger::merge(const Profile& profile, const std::string& input) {
   const Places places =
       one_event_ ? place_one_event(profile, input) : place_all_events(profile, input);
   for (u32 index = 0; index < profile.totals.size(); ++index) {
@@ -116,11 +128,9 @@ void ProfileMerger::add(const Profile& profile, const std::string& input) {
   if (first_input_.empty()) first_input_ = input;
   has_bare_names_ = has_bare_names_ || profile.event(0).is_unnamed();
 
-  constexpr std::size_t kMostCommands = 1024, kLongestCommand = 64;
-  for (u32 id = 0; id < profile.labels.size() && commands_.size() < kMostCommands; ++id)
-    commands_.emplace(profile.texts[profile.labels[id].comm].substr(0, kLongestCommand));
+  commands_.add(profile);
 
-  const std::vector<Weight> totals_before = merged_.totals;
+  std::vector<Weight> totals_before = merged_.totals;
   const auto weigh = [&](u32 index, const Weight& weight) {
     if (index >= profile.events.size() || !profile.events[index].is_unnamed()) return weight;
     const ProfileEvent& known = merged_.events[*places[index]];
@@ -138,6 +148,8 @@ void ProfileMerger::add(const Profile& profile, const std::string& input) {
                  // A function starts elsewhere in another build, and nowhere in a pprof file.
                  .reshape = [](ProfileFrame& frame) { frame.function_start = 0; }});
   charge_.set(merged_.memory_use());
+  totals_before.resize(merged_.totals.size());
+  return totals_before;
 }
 
 void ProfileMerger::keep_to_budget() {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <set>
-
+#include "pipeline/profile/command_names.h"
 #include "pipeline/profile/common_event.h"
 #include "pipeline/profile/pruning.h"
 
@@ -21,13 +20,17 @@ class ProfileMerger {
 
   // Throws if the profile has no event in common with those before it.
   void add(const Profile& profile, const std::string& input);
+  // For what an input hands over before its end, when its totals are not yet whole.
+  void add_part(const Profile& part, const std::string& input);
   // To be called once the added profile is gone, which leaves room for pruning.
   void keep_to_budget();
   const Profile& finish();
-  bool has_command(std::string_view name) const { return commands_.contains(name); }
+  bool has_command(std::string_view name) const { return commands_.has(name); }
 
  private:
   using Places = std::vector<std::optional<u32>>;
+  // Returns the totals as they were before, in the units that the profile has now.
+  std::vector<Weight> merge(const Profile& profile, const std::string& input);
   Places place_one_event(const Profile& profile, const std::string& input);
   Places place_all_events(const Profile& profile, const std::string& input);
   std::optional<u32> place_of(const ProfileEvent& event, const Places& taken) const;
@@ -40,8 +43,8 @@ class ProfileMerger {
   Options options_;
   std::optional<CommonEvent> one_event_;
   Profile merged_;
-  std::string first_input_;                      // That has samples.
-  std::set<std::string, std::less<>> commands_;  // The first few.
+  std::string first_input_;  // That has samples.
+  CommandNames commands_;
   bool has_bare_names_ = false;
   Charge charge_;
 };

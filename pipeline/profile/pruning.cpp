@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "formats/text/folded.h"
 #include "pipeline/core/backwards.h"
@@ -166,7 +167,7 @@ class Pruner {
         (step_ == Step::light_threads && label_weights_[id] >= share_of_all(1.F / 256)))
       return label;
     return {.event = label.event,
-            .comm = step_ >= Step::commands && label.has_no_command == 0
+            .comm = step_ >= Step::commands && (label.has_no_command == 0 || label.comm != 0)
                         ? ProfileCopier::kPrunedName
                         : label.comm,
             .input = label.input,
@@ -273,14 +274,19 @@ std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const PruningRu
 
 std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const PruningRules& rules) {
   std::vector<u32> new_ids(profile.entries.size());
+  std::iota(new_ids.begin(), new_ids.end(), 0);
   if (rules.reshape) new_ids = reshape(profile, budget, rules);
+  const u64 bytes = budget.share(shares::kPrunedProfile);
+  if (rules.reshape && rules.size_with_view(profile) <= bytes) return new_ids;
   if (rules.hand_over) {
     rules.hand_over(profile);
+    for (u32& id : new_ids) {
+      if (id != kLeftOutEntry) id += kFirstHandedOverEntry + profile.handed_over_entries;
+    }
+    profile.handed_over_entries += profile.entries.size();
     profile = profile.without_samples();
     return new_ids;
   }
-  const u64 bytes = budget.share(shares::kPrunedProfile);
-  if (rules.reshape && rules.size_with_view(profile) <= bytes) return new_ids;
   budget.make_room(budget.share(shares::kPruning));
   std::vector<u32> pruned_ids;
   profile = prune(profile, bytes, rules, pruned_ids);

@@ -38,19 +38,12 @@ class Reshaped {
     Label label = from_.labels[old.label];
     if (label.is_reshaped != 0)
       return ProfileEntry{copy_.label(label), copy_.frame(old.leaf), copy_.stack(old.stack)};
-    const Matches command = matches_.of_command(label.comm);
     const Matches all = matches_.in_stack(old.stack)
                             .with(matches_.of_frame(old.leaf))
-                            .with(matches_.of_frame(label.branch_source))
-                            .with(command);
+                            .with(matches_.of_frame(label.branch_source));
     if (all.has(Match::ignore) || !all.has(Match::focus) || !all.has(Match::root)) return {};
-    if (command.has(Match::hide)) {
-      label.comm = 0;
-      label.has_no_command = 1;
-    }
     label.is_reshaped = 1;
 
-    is_whole_ = command.has(Match::root);
     const FrameId outer = leaf_of(old);
     StackId stack = keeps_stacks_ ? stack_of(old.stack) : 0;
     if (keeps_stacks_ && stack == 0 && old.stack != 0) stack = to_.stacks.intern({0, outer});
@@ -72,7 +65,7 @@ class Reshaped {
   bool is_kept(StackId node) const {
     return !is_hidden(from_.stacks[node].frame) &&
            !matches_.in_stack(from_.stacks[node].caller).has(Match::cut) &&
-           (is_whole_ || matches_.in_stack(node).has(Match::root));
+           matches_.in_stack(node).has(Match::root);
   }
   bool is_inlined(StackId node) const { return from_.frames[from_.stacks[node].frame].is_inlined; }
 
@@ -121,18 +114,18 @@ class Reshaped {
   }
 
   StackId stack_of(StackId old) {
-    std::vector<StackId>& made = stacks_[is_whole_ ? 1 : 0];
-    made.resize(from_.stacks.size(), kNotMade);
-    made[0] = 0;
+    made_.resize(from_.stacks.size(), kNotMade);
+    made_[0] = 0;
     path_.clear();
-    for (StackId at = old; made[at] == kNotMade; at = from_.stacks[at].caller) path_.push_back(at);
+    for (StackId at = old; made_[at] == kNotMade; at = from_.stacks[at].caller) path_.push_back(at);
     for (const StackId at : backwards(path_)) {
       const auto [caller, frame] = from_.stacks[at];
-      made[at] = made[caller];
+      made_[at] = made_[caller];
       if (is_kept(at))
-        made[at] = extended(made[caller], host_of(at) == at ? as_outer(frame) : copy_.frame(frame));
+        made_[at] =
+            extended(made_[caller], host_of(at) == at ? as_outer(frame) : copy_.frame(frame));
     }
-    return made[old];
+    return made_[old];
   }
 
   bool is_same_function(FrameId left, FrameId right) const {
@@ -172,8 +165,7 @@ class Reshaped {
   Profile& to_;
   ProfileCopier copy_;
   FrameMatches matches_;
-  bool is_whole_ = false;  // The stacks at hand have their root in the command.
-  std::array<std::vector<StackId>, 2> stacks_;  // What each became, by `is_whole_`.
+  std::vector<StackId> made_;  // What each stack became.
   std::vector<StackId> path_;
   std::vector<FrameId> outer_frames_;
   InternTable<Function, u32> starts_;

@@ -13,8 +13,6 @@ struct Reshaping {
   bool hides_unnamed = false;
   bool collapses_recursion = false;
   bool shortens_names = false;  // Patterns then match either form of a name.
-  // A folded file does not say whether its first frames are commands or functions.
-  bool commands_may_be_functions = false;
 
   bool needs_stacks() const {
     return !focus.empty() || !ignore.empty() || !root.empty() || !hide.empty() || !show.empty() ||

@@ -35,10 +35,12 @@ void Timeline::load(u64 block, std::vector<Moment>& moments) const {
 
 void Timeline::renumber(const std::vector<u32>& new_ids) {
   std::vector<Moment> moments;
-  for (u64 block = 0; block < stored_blocks_; ++block) {
+  const auto is_final = [](const Moment& moment) { return moment.entry >= kFirstHandedOverEntry; };
+  for (u64 block = final_blocks_; block < stored_blocks_; ++block) {
     load(block, moments);
     for (auto& moment : moments) moment.entry = renumbered(moment.entry, new_ids);
     write_at(file_.get(), block * kBlockSize * sizeof(Moment), std::as_bytes(std::span(moments)));
+    if (block == final_blocks_ && std::ranges::all_of(moments, is_final)) ++final_blocks_;
   }
   for (auto& moment : recent_) moment.entry = renumbered(moment.entry, new_ids);
 }

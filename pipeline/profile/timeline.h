@@ -34,6 +34,7 @@ class Timeline {
 
   UniqueFd file_;
   u64 stored_blocks_ = 0;
+  u64 final_blocks_ = 0;  // No renumbering changes these.
   std::vector<Moment> recent_;
 };
 }  // namespace pipex::pipeline

@@ -256,21 +256,4 @@ std::string Recording::text_feature(u32 number) const {
   const auto found = features_.find(number);
   return found == features_.end() ? "" : formats::decode_text_feature(found->second);
 }
-
-std::string Recording::command_line() const {
-  constexpr std::size_t kLongest = 2000;
-  const auto found = features_.find(formats::feature::kCommandLine);
-  if (found == features_.end()) return "";
-  std::string line;
-  try {
-    for (const std::string& word : formats::decode_text_list(found->second)) {
-      const bool needs_quotes = word.empty() || word.find_first_of(" \t\n") != std::string::npos;
-      line += (line.empty() ? "" : " ") + (needs_quotes ? '\'' + word + '\'' : word);
-      if (line.size() > kLongest) return line.substr(0, kLongest) + "...";
-    }
-  } catch (const formats::DecodeError&) {
-    return "";  // No result depends on it.
-  }
-  return line;
-}
 }  // namespace pipex::pipeline

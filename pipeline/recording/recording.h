@@ -120,8 +120,6 @@ class Recording {
   const std::map<u32, Buffer>& features() const { return features_; }
   // Empty if the recording does not say.
   std::string text_feature(u32 number) const;
-  // The recorder's, cut to what a heading can hold. Empty likewise.
-  std::string command_line() const;
   // Added to a sample's time, it gives the time since 1970. Zero if the recording does not say.
   u64 wall_clock_offset_ns() const;
   // Empty if the recording does not say. It is good until the next call.

@@ -114,8 +114,7 @@ class Diff final : public Command {
     gatherer.check_calls(comparison);
     tell_outcome(comparison, job);
     if (is_drawn()) {
-      draw({comparison, presentation_, job.budget, gatherer.command_lines()}, job.messages,
-           target.output());
+      draw({comparison, presentation_, job.budget}, job.messages, target.output());
     } else {
       print(comparison, target.output());
     }

@@ -60,7 +60,7 @@ void ExportOptions::check() const {
     throw std::runtime_error("--every needs an -o name with %n in it, for the window's number");
   if (!command.empty() && pipeline::Target::descriptor_named(output))
     throw std::runtime_error("--exec needs a file; name one with -o");
-  check_presentation(presentation, format != nullptr && format->is_drawn);
+  check_presentation(presentation, format != nullptr && format->is_drawn());
   if (!labels.empty() && (format == nullptr || !format->has_labels))
     throw std::runtime_error("--label is for the format pprof; no other has a place for labels");
   for (const pipeline::UserLabel& label : labels) {
@@ -83,6 +83,8 @@ ExportJob::ExportJob(Job& job, const ExportOptions& options, const Inputs* input
       events_(inputs == nullptr || inputs->size() == 1 ? options.event : ""),
       access_(job) {
   check_event_choice(job.options, options.event);
+  if (options.window_ns != 0)
+    first_window_ = pipeline::NumberedFiles(options.output).first_free_number();
   open(0);
   if (options.format->is_binary && target_->output().is_terminal())
     throw std::runtime_error("this format is binary; name a file with -o");
@@ -90,11 +92,9 @@ ExportJob::ExportJob(Job& job, const ExportOptions& options, const Inputs* input
 }
 
 std::string ExportJob::path_of(u64 window) const {
-  std::string path = options_.output;
-  for (auto at = path.find("%n"); options_.window_ns != 0 && at != std::string::npos;
-       at = path.find("%n"))
-    path.replace(at, 2, fmt::format("{:06}", window));
-  return path;
+  return options_.window_ns == 0
+             ? options_.output
+             : pipeline::NumberedFiles(options_.output).path_of(first_window_ + window);
 }
 
 void ExportJob::open(u64 window) {
@@ -106,7 +106,8 @@ void ExportJob::open(u64 window) {
   target_ = std::make_unique<pipeline::Target>(path, job_.budget, &job_.interrupts);
 }
 
-void ExportJob::run(Inputs& inputs, Stream stream) {
+void ExportJob::run(Inputs& inputs, Stream stream, std::function<void()> check) {
+  check_ = std::move(check);
   is_prompt_ = stream == Stream::prompt;
   const std::shared_ptr<void> hands_on_what_is_written(nullptr, [this](void*) {
     if (command_) command_->finish();
@@ -134,6 +135,8 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
   plan.profiling = {
       .histogram = {.details = format.details, .keeps_timeline = format.needs_timeline},
       .deliver = std::bind_front(&ExportJob::write, this)};
+  if (!format.is_drawn())
+    plan.profiling->histogram.pruning.hand_over = std::bind_front(&ExportJob::write_part, this);
   if (options_.window_ns != 0)
     plan.profiling->windows = {.length = options_.window_ns,
                                .ends_empty_ones = plan.weighing != pipeline::Weighing::periods,
@@ -143,23 +146,53 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
   return plan;
 }
 
-void ExportJob::write(const pipeline::Profile& profile, const pipeline::Timeline& timeline,
-                      u64 window) {
-  if (window != 0) open(window);
+void ExportJob::choose_events(const pipeline::Profile& profile) {
   if (profile.event(0).is_unnamed()) events_ = pipeline::EventChoice("");
   if (!is_checked_) events_.check(profile, input_name_);
   events_.choose(job_.messages, profile);
   job_.budget.make_room(profile.memory_use());
+}
+
+void ExportJob::write_part(const pipeline::Profile& part) {
+  choose_events(part);
+  if (!writer_ && options_.window_ns != 0) {
+    parts_file_ = pipeline::open_temporary_file();
+    parts_.emplace(parts_file_.get(), "a temporary file", job_.budget);
+  }
+  if (!writer_) writer_ = options_.format->start(parts_ ? *parts_ : target_->output());
+  writer_->add({.services = job_.services(),
+                .profile = part,
+                .timeline = pipeline::Timeline(),
+                .events = events_,
+                .labels = options_.labels});
+}
+
+void ExportJob::write(const pipeline::Profile& profile, const pipeline::Timeline& timeline,
+                      u64 window) {
+  if (check_) check_();
+  if (window != 0) open(window);
+  choose_events(profile);
   std::optional<pipeline::ProfileBinaries> binaries;
   std::optional<pipeline::SourceFiles> sources;
   if (options_.has_source)
     sources.emplace(options_.source_paths, binaries.emplace(profile, access_.parts()),
                     job_.messages);
-  options_.format->write({job_.services(), profile, timeline, events_, options_.presentation,
-                          sources ? &*sources : nullptr, options_.labels},
-                         target_->output());
+  const pipeline::ExportInput source{job_.services(),
+                                     profile,
+                                     timeline,
+                                     events_,
+                                     options_.presentation,
+                                     sources ? &*sources : nullptr,
+                                     options_.labels};
+  if (const auto writer = std::move(writer_)) {
+    writer->finish(source);
+  } else {
+    options_.format->write(source, target_->output());
+  }
+  if (parts_) target_->output().copy_from(parts_file_.get(), 0, parts_->drain());
+  parts_.reset();
   target_->commit();
-  if (command_) command_->run_for(path_of(window), variables_of(profile, window));
+  if (command_) command_->run_for(path_of(window), variables_of(profile, first_window_ + window));
 }
 
 }  // namespace pipex::commands

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/io/file_command.h"
+#include "pipeline/io/numbered_files.h"
 #include "stages/commands/binary_access.h"
 #include "stages/commands/inputs.h"
 
@@ -32,19 +33,28 @@ class ExportJob {
 
   // A prompt stream holds nothing back, so its silence means that nothing happened.
   enum class Stream : u8 { any, prompt };
-  void run(Inputs& inputs, Stream stream = Stream::any);
+  // `check` runs before each file is written, and may throw.
+  void run(Inputs& inputs, Stream stream = Stream::any, std::function<void()> check = {});
 
  private:
   stages::Plan plan_for(const Source& source, std::size_t inputs);
   void write(const pipeline::Profile& profile, const pipeline::Timeline& timeline, u64 window);
+  void write_part(const pipeline::Profile& part);
+  void choose_events(const pipeline::Profile& profile);
   void open(u64 window);
   std::string path_of(u64 window) const;
 
   Job& job_;
   const ExportOptions& options_;
   const Inputs* inputs_;
+  u64 first_window_ = 0;  // After those of earlier runs.
   std::unique_ptr<pipeline::Target> target_;
+  // A window's number is known only at its end, so its earlier parts wait in a temporary file.
+  pipeline::UniqueFd parts_file_;
+  std::optional<pipeline::Output> parts_;
+  std::unique_ptr<pipeline::ExportWriter> writer_;  // Once there has been a part.
   pipeline::EventChoice events_;
+  std::function<void()> check_;
   std::string input_name_;
   bool is_checked_ = false, is_prompt_ = false;
   BinaryAccess access_;

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "formats/text/folded.h"
-#include "pipeline/profile/files/folded_import.h"
 
 namespace pipex::commands {
 
@@ -136,18 +135,16 @@ class ProfileFileRun {
       for (const std::string& name : pipeline::Selection::Names(selection.comms))
         selection.comms.insert(formats::folded_command(name));
     }
-    pipeline::Reshaping reshaping = plan_.reshaping;
-    reshaping.commands_may_be_functions = source.kind == Source::Kind::folded;
     const stages::Plan::Profiling& wanted = *plan_.profiling;
     return {.details = wanted.histogram.details,
             .pruning = wanted.histogram.pruning,
             .selection = selection,
-            .reshaping = reshaping,
+            .reshaping = plan_.reshaping,
             .most_frames = wanted.most_frames,
             .inlines = plan_.symbols.inlines,
             .demangle = plan_.symbols.demangle,
             .is_command = [this, named = selection.comms](std::string_view frame) {
-              return named.contains(frame) || pipeline::looks_like_command(frame) ||
+              return named.contains(frame) ||
                      (profiling_.is_command && profiling_.is_command(frame));
             }};
   }
@@ -193,6 +190,11 @@ void read_merged(Job& job, Inputs& inputs, const std::function<stages::Plan(cons
     own.profiling->deliver = [&merger, name = source.name](const pipeline::Profile& profile,
                                                            const auto&,
                                                            u64) { merger->add(profile, name); };
+    if (histogram.pruning.hand_over)
+      own.profiling->histogram.pruning.hand_over =
+          [&merger, name = source.name](const pipeline::Profile& part) {
+            merger->add_part(part, name);
+          };
     return own;
   };
   const auto is_known_command = [&merger](std::string_view frame) {

@@ -20,6 +20,7 @@ void RunGatherer::add_part(const pipeline::Profile& part) {
   for (u32 id = 0; id < part.labels.size() && !missing_commands_.empty(); ++id)
     missing_commands_.erase(std::string(part.texts[part.labels[id].comm]));
   job_.budget.make_room(part.memory_use());
+  commands_.add(part);
   log_.add(part);
   charge_.set(log_.memory_use());
 }
@@ -29,7 +30,6 @@ stages::Plan RunGatherer::plan_for(const Source& source, pipeline::Side side) {
   log_.begin_run(side, source.name, source.kind == Source::Kind::folded);
   const auto end_run = [this, name = source.name](const pipeline::Profile& rest, const auto&, u64) {
     add_part(rest);
-    pipeline::add_command_lines(command_lines_, rest.command_lines);
     log_.end_run(rest, event_.choose(rest, name, job_.messages));
   };
   stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
@@ -55,7 +55,10 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
     const Profiling profiling{
         .plan = [&](const Source& source) { return plan_for(source, side); },
         // Reshaping must know now what is a function; else the other runs decide.
-        .is_command = [this](std::string_view) { return !job_.options.reshaping.any(); },
+        .is_command =
+            [this](std::string_view frame) {
+              return !job_.options.reshaping.any() || commands_.has(frame);
+            },
         .only_warns_of_unusable_flags = true};
     const std::size_t damaged_before = job_.damaged_inputs();
     // A recorder that failed leaves an empty file, and a gate's result must say so.

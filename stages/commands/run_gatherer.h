@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/compare/comparison.h"
+#include "pipeline/profile/command_names.h"
 #include "stages/commands/inputs.h"
 
 namespace pipex::commands {
@@ -17,8 +18,6 @@ class RunGatherer {
   const pipeline::RunLog& log() const { return log_; }
   pipeline::ProfileEvent event() const { return event_.event().value_or(pipeline::ProfileEvent()); }
 
-  const std::vector<std::string>& command_lines() const { return command_lines_; }
-
  private:
   stages::Plan plan_for(const Source& source, pipeline::Side side);
   void add_part(const pipeline::Profile& part);
@@ -32,7 +31,7 @@ class RunGatherer {
   pipeline::RunLog log_;
   pipeline::Charge charge_;
   pipeline::Selection::Names missing_commands_;  // Of --comms.
-  std::vector<std::string> command_lines_;
+  pipeline::CommandNames commands_;
 };
 
 }  // namespace pipex::commands

@@ -2,10 +2,11 @@
 // PATH.
 'use strict';
 const assert = require('assert').strict;
-const {execSync} = require('child_process');
+const {execFileSync, execSync} = require('child_process');
 const {writeFileSync} = require('fs');
 const {after, afterEach, before, describe, it} = require('node:test');
 const {Chromium, KEYS} = require('./chromium.js');
+const {CASES, NAMES} = require('./pattern_cases.js');
 
 const MARKUP = '</script><img src=x onerror=document.title=1>&amp{{page.js}}<!--';
 const STACKS = `app;main;parse;std::vector<int>::push_back 40
@@ -13,6 +14,16 @@ app;main;parse 10
 app;main;draw;std::vector<int>::push_back 20
 app;main;draw;draw 15
 tool;${MARKUP} 15
+`;
+const TWO_THREADS = `#include <pthread.h>
+#include <sys/prctl.h>
+void* spin(void* is_second) {
+  if (is_second) prctl(PR_SET_NAME, "helper");
+  for (volatile long i = 0; is_second && i < 4e7;) ++i;  // second
+  for (volatile long i = 0; !is_second && i < 2e8;) ++i;  // first
+  return 0;
+}
+int main(void) { pthread_t other; pthread_create(&other, 0, spin, &other); spin(0); pthread_join(other, 0); }
 `;
 const COMPARED = {
   before: 'main;draw 500\nmain;gone 300\nmain;parse 200\n',
@@ -23,14 +34,22 @@ const labels = () => browser.texts('#labels div');
 const names = () => browser.texts('#rows td.name');
 const expect = async (actual, wanted) => assert.deepEqual(await actual, wanted);
 
-function make(command, files) {
+function make(command, files, before = 'true') {
   for (const [name, text] of Object.entries(files)) writeFileSync(name, text);
-  execSync(`pipex ${command} || [ $? = 1 ]`, {stdio: 'pipe'});
+  execSync(`${before} && pipex ${command} || [ $? = 1 ]`, {stdio: 'pipe'});
+}
+
+async function searchPicture(pattern) {
+  await browser.run((answer) => {
+    window.prompt = () => answer;
+  }, pattern);
+  await browser.click('#search');
+  return (await browser.texts('#matched'))[0];
 }
 
 describe('in Chromium', () => {
   before(async () => {
-    make('export stacks -o page.html --title "<b>a</b>"', {stacks: STACKS});
+    make('export stacks --comms app,tool -o page.html --title "<b>a</b>"', {stacks: STACKS});
     await browser.start();
   });
   afterEach(() => expect(browser.errors(), []));
@@ -59,6 +78,52 @@ describe('in Chromium', () => {
     await expect(names(), ['push_back std::vector', 'draw']);
     await browser.type('(');
     await expect(browser.texts('#matched'), ['No function matches']);
+  });
+
+  it('the flags, the page and the SVG match the same names', async () => {
+    const named = NAMES.map((name) => `_0;${name} 1\n`).join('');
+    make('export named -o named.html; pipex export named -o named.svg', {named});
+    const found = CASES.map(
+        ([pattern]) => [execFileSync(
+                            'pipex', ['export', 'named', '--format=folded', `--focus=${pattern}`],
+                            {encoding: 'utf8'})
+                            .split('\n')
+                            .filter(Boolean)
+                            .map((line) => line.slice('_0;'.length, -2))]);
+    for (const [index, [pattern]] of CASES.entries()) {
+      await browser.open('named.html', '#' + new URLSearchParams({search: pattern}));
+      found[index].push(await browser.run(
+          () => Array.from(document.querySelectorAll('#rows td.name'), (cell) => cell.title)));
+    }
+    await browser.open('named.svg');
+    for (const [index, [pattern, wanted]] of CASES.entries()) {
+      await searchPicture(pattern);
+      found[index].push(await browser.run(
+          () => Array.from(
+              document.querySelectorAll('.match title'),
+              ({textContent}) => textContent.replace(/ \([^(]*$/, ''))));
+      for (const names of found[index])
+        assert.deepEqual(names.sort(), wanted.slice().sort(), pattern);
+    }
+  });
+
+  it('a search counts no thread, and hot lines are those of the chosen one', async () => {
+    writeFileSync('two.c', TWO_THREADS);
+    make('record -N -e cpu-clock --source -o two.html ./two', {}, 'gcc -g -pthread -o two two.c');
+    const hottestLine = async (view) => {
+      await browser.open('two.html', `#view=${view}&search=spin`);
+      const rows = await browser.texts('.source tr');
+      return rows.slice(1)
+          .sort(
+              (a, b) => (parseFloat(b) || 0) * b.includes('%') -
+                  (parseFloat(a) || 0) * a.includes('%'))[0]
+          .match(/\/\/ (\w+)/)[1];
+    };
+    assert.deepEqual([await hottestLine(1), await hottestLine(2)], ['first', 'second']);
+    await browser.open('two.html', '#search=helper');
+    await expect(browser.texts('#matched'), ['No function matches']);
+    await expect(
+        browser.run(() => document.querySelector('#view').options[2].text.split(' ')[0]), 'helper');
   });
 
   it('the inverted graph starts at the leaves', async () => {
@@ -155,15 +220,8 @@ describe('in Chromium', () => {
     const small = Array.from({length: 1000}, (_, index) => `main;f${index};Malloc 5\n`);
     make('export small -o graph.svg', {small: small.join('') + 'main;rest 95000\n'});
     await browser.open('graph.svg');
-    const search = async (pattern) => {
-      await browser.run((answer) => {
-        window.prompt = () => answer;
-      }, pattern);
-      await browser.click('#search');
-      return (await browser.texts('#matched'))[0];
-    };
-    await expect(search('malloc'), 'Matched: 5.00%');
-    await expect(search('all'), 'Matched: 5.00%');
+    await expect(searchPicture('malloc'), 'Matched: 5.00%');
+    await expect(searchPicture('all'), 'Matched: 5.00%');
     await expect(browser.texts('.match'), []);
   });
 

@@ -24,8 +24,7 @@ BOOST_AUTO_TEST_CASE(no_result_lands_on_its_input) {
                                  .sample({.ip = at("main"), .time = 3'500'000'000})
                                  .pipe();
   write("w000001", stream);
-  BOOST_TEST(refusal("pipex export -i w000001 --format folded --every 1s -o w%n") ==
-             "w000001 is the input, which the export would replace");
+  run("pipex export -i w000001 --format folded --every 1s -o w%n");
   BOOST_TEST(refusal("pipex export -i w000001 --format folded >>w000001") ==
              "standard output is the input, which the export would replace");
   BOOST_TEST(refusal("pipex script -i w000001 >>w000001") == "the output is the input, w000001");
@@ -59,6 +58,13 @@ BOOST_AUTO_TEST_CASE(an_archive_keeps_a_private_file_private_and_can_be_shared) 
   };
   BOOST_TEST(mode_of(app) == "600\n");
   BOOST_TEST(mode_of(libc) == run("[[ $(stat -c %A ..) == *[xt] ]] && echo 644 || echo 600"));
+}
+
+BOOST_AUTO_TEST_CASE(a_recording_is_private_whatever_it_replaces) {
+  BOOST_TEST(run("touch a.data a.svg; chmod 644 a.*; pipex inject -o a.data; pipex export a.data "
+                 "-o a.svg; "
+                 "stat -c %a a.data a.svg",
+                 profile()) == "600\n644\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_map_cannot_leave_the_symfs) {

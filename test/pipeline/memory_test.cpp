@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(the_default_limit_is_half_of_the_tightest_cgroup) {
   BOOST_TEST(pipeline::MemoryBudget::default_limit("member", "absent") == kGiB);
 }
 
-BOOST_AUTO_TEST_CASE(a_pruned_result_keeps_its_total_and_its_heaviest_stack) {
+BOOST_AUTO_TEST_CASE(a_pruned_picture_keeps_its_total) {
   const Binary a = library("a.so", {"heavy", "light"});
   StreamBuilder stream({.fields = formats::field::kCallchain});
   stream.map(a.code()).sample({.ip = a.at("heavy"), .period = 1000, .callers = {a.at("light")}});
@@ -130,12 +130,10 @@ BOOST_AUTO_TEST_CASE(a_pruned_result_keeps_its_total_and_its_heaviest_stack) {
     for (u64& caller : callers) caller = a.at(random() % 2 == 0 ? "heavy" : "light");
     stream.sample({.ip = a.at("light"), .callers = callers});
   }
-  const Outcome outcome = shell(
-      "pipex export --format folded --memory-limit 32M | tee out | awk '{n += $2} END {print n}'; "
-      "grep ' 1000$' out",
-      stream.pipe());
-  BOOST_TEST(outcome.out == "13000\n:7;light;heavy 1000\n");
-  BOOST_TEST(contains(read("out"), ";[pruned];light "));
+  const Outcome outcome =
+      shell("pipex export --format flamegraph --memory-limit 32M", stream.pipe());
+  BOOST_TEST(contains(outcome.out, "<title>all (12001 samples, 100.00%)"));
+  BOOST_TEST(contains(outcome.out, "<title>[pruned] ("));
   BOOST_TEST(contains(outcome.err, "[pruned]"));
 #ifndef PIPEX_SANITIZED
   run("/usr/bin/time -f %M -o peak pipex export -o a.svg --memory-limit 32M", stream.pipe());

@@ -10,6 +10,8 @@ namespace pipex::pipeline {
 using formats::Decimal;
 using formats::FoldedEntry;
 
+namespace {
+// Whether the first frame of a stack could be a command, and is no known entry point.
 bool looks_like_command(std::string_view frame) {
   constexpr std::size_t kLongestCommand = 15;
   constexpr std::array<std::string_view, 14> kEntryPoints{
@@ -26,6 +28,7 @@ bool looks_like_command(std::string_view frame) {
          frame.find("::") == std::string_view::npos &&
          std::ranges::find(kEntryPoints, frame) == kEntryPoints.end();
 }
+}  // namespace
 
 FoldedImport::FoldedImport(const ImportOptions& options, ProfileFiller& filler, Profile& profile)
     : options_(options),
@@ -51,7 +54,7 @@ void FoldedImport::add_line(std::string_view line) {
     doubt_ = fmt::format("line {} is read as a {}; start a comment with \"# \"",
                          lines_.line_number(), is_stack ? "stack" : "comment");
   if (!is_stack) return;
-  has_stacks_ = true;
+  has_stacks_ = has_stacks_ || !entry.stack.empty();
   has_one_number_ = has_one_number_ || !entry.ends_in_two_numbers;
   if (entry.weight.digits > 0) add_stack(entry);
 }
@@ -67,6 +70,7 @@ Weight FoldedImport::weight_of(const Decimal& number) {
 
 void FoldedImport::add_stack(const FoldedEntry& entry) {
   std::string_view command;
+  Label label;
   bool is_first = true;
   for (std::string_view rest = entry.stack; !rest.empty();) {
     const std::size_t end = std::min(rest.find(';'), rest.size());
@@ -75,10 +79,16 @@ void FoldedImport::add_stack(const FoldedEntry& entry) {
     if (marked.empty()) continue;
     const std::string_view name = formats::without_annotation(marked);
     const char kind = name.size() < marked.size() ? marked[marked.size() - 2] : '\0';
-    if (is_first && kind == '\0' && rest.find_first_not_of("; \t") != std::string_view::npos &&
-        (options_.is_command ? options_.is_command(name) : looks_like_command(name))) {
+    const bool may_be_command = is_first && kind == '\0';
+    if (may_be_command && rest.find_first_not_of("; \t") != std::string_view::npos &&
+        options_.is_command && options_.is_command(name)) {
       command = name;
     } else {
+      // The file does not say which it is, so it serves as both.
+      if (may_be_command && looks_like_command(name)) {
+        command = name;
+        label.has_no_command = 1;
+      }
       filler_.push(
           filler_.frame({.function = profile_.texts.intern(name),
                          .mode = kind == 'k' ? formats::CpuMode::kernel : formats::CpuMode::user,
@@ -86,19 +96,21 @@ void FoldedImport::add_stack(const FoldedEntry& entry) {
     }
     is_first = false;
   }
-  filler_.end_stack(command, {}, std::array{weight_of(entry.weight)});
+  filler_.end_stack(command, label, std::array{weight_of(entry.weight)});
   filler_.keep_to_budget();
 }
 
 std::vector<std::string> FoldedImport::finish() {
   lines_.finish();
+  if (has_stacks_ && !has_one_number_)
+    throw formats::UnusableFile(
+        "every line ends in two numbers, as in a two-column file from difffolded; pipex reads one "
+        "weight a line, so give each column as a file of its own");
+  if (!has_stacks_ && has_one_number_)
+    throw formats::UnusableFile("not perf data or pprof, and its lines are numbers with no stacks");
   std::vector<std::string> doubts;
   if (!has_stacks_) doubts.emplace_back("it is read as a folded file, and has no stacks");
   if (!doubt_.empty()) doubts.push_back(doubt_);
-  if (has_stacks_ && !has_one_number_)
-    doubts.emplace_back(
-        "every line ends in two numbers; the last is read as the weight and the other as a part of "
-        "the name, which is wrong for a file from difffolded");
   return doubts;
 }
 

@@ -6,9 +6,6 @@
 
 namespace pipex::pipeline {
 
-// Whether the first frame of a folded stack could be a command, and is no known entry point.
-bool looks_like_command(std::string_view frame);
-
 // Reads a folded file, piece by piece, into a profile. Throws UnusableFile.
 class FoldedImport {
  public:

@@ -4,6 +4,7 @@
 
 #include "formats/elf/demangle.h"
 #include "formats/errors.h"
+#include "formats/pprof_frame_filter.h"
 #include "pipeline/core/backwards.h"
 #include "pipeline/io/files.h"
 #include "pipeline/profile/files/pprof_events.h"
@@ -43,12 +44,16 @@ class PprofImport {
         filler_(filler),
         profile_(profile),
         events_(reader, profile),
+        filter_(reader.text(reader.header().drop_frames), reader.text(reader.header().keep_frames)),
         label_keys_(reader.text_count()) {
     forget();
   }
 
   void add(const PprofReader::Sample& sample) {
-    for (const PprofReader::Index location : backwards(sample.locations)) push(location);
+    bool has_kept_frame = false;
+    for (const PprofReader::Index location : backwards(sample.locations)) {
+      if (!push(location, has_kept_frame)) break;
+    }
     StringId command = 0;
     Label label;
     for (const PprofReader::Label& given : sample.labels) {
@@ -76,6 +81,11 @@ class PprofImport {
   struct Named {
     StringId name = 0, symbol = 0, file = 0;
     u32 start_line = 0;
+    bool is_dropped = false;
+  };
+  struct ListedFrame {
+    FrameId frame;
+    bool is_dropped;
   };
 
   void forget() {
@@ -135,7 +145,8 @@ class PprofImport {
                  : symbol;
     const bool needs_file = options_.details.has_any({Detail::lines, Detail::origins});
     return functions_[index].emplace(Named{name, symbol, needs_file ? text(function.file) : 0,
-                                           static_cast<u32>(function.start_line)});
+                                           static_cast<u32>(function.start_line),
+                                           filter_.drops(profile_.texts[name])});
   }
 
   Listed convert(const PprofReader::Location& location) {
@@ -146,7 +157,7 @@ class PprofImport {
         .module = where.module,
         .mode = location.address >= kKernelHalf ? formats::CpuMode::kernel : where.mode};
     const auto first = static_cast<u32>(listed_.size());
-    if (location.lines.empty()) listed_.push_back(filler_.frame(frame));
+    if (location.lines.empty()) listed_.push_back({filler_.frame(frame), false});
     for (const PprofReader::Line& line : backwards(location.lines)) {
       const Named function = named(line.function);
       frame.function = function.name;
@@ -159,22 +170,27 @@ class PprofImport {
       frame.defining_file = is_in_own_file ? function.file : 0;
       frame.file = function.file;
       frame.line = static_cast<u32>(line.number);
-      listed_.push_back(filler_.frame(frame));
+      listed_.push_back({filler_.frame(frame), function.is_dropped});
       if (options_.details.has(Detail::lines))
-        profile_.set_start_line(listed_.back(), function.start_line);
+        profile_.set_start_line(listed_.back().frame, function.start_line);
       frame.is_inlined = true;
     }
     return {first, static_cast<u32>(listed_.size()) - first};
   }
 
-  void push(PprofReader::Index index) {
+  // Returns false at a frame that the file asks to drop, with its callees. Those at the root stay.
+  bool push(PprofReader::Index index, bool& has_kept_frame) {
     if (locations_[index].count == 0) {
       if (listed_.size() > most_listed_) forget_locations();
       locations_[index] = convert(reader_.location(index));
     }
-    for (const FrameId frame :
-         std::span(listed_).subspan(locations_[index].first, locations_[index].count))
+    for (const auto [frame, is_dropped] :
+         std::span(listed_).subspan(locations_[index].first, locations_[index].count)) {
+      if (is_dropped && has_kept_frame) return false;
+      has_kept_frame = has_kept_frame || !is_dropped;
       filler_.push(frame);
+    }
+    return true;
   }
 
   const PprofReader& reader_;
@@ -183,13 +199,14 @@ class PprofImport {
   ProfileFiller& filler_;
   Profile& profile_;
   PprofEvents events_;
+  formats::PprofFrameFilter filter_;
   // What each of the file's parts has become.
   std::vector<LabelKey> label_keys_;
   std::vector<StringId> texts_;
   std::vector<std::optional<Place>> places_;
   std::vector<std::optional<Named>> functions_;
   std::vector<Listed> locations_;
-  std::vector<FrameId> listed_;  // The frames of each location, the outermost first.
+  std::vector<ListedFrame> listed_;  // The frames of each location, the outermost first.
 };
 }  // namespace
 

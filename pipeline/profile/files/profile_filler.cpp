@@ -93,9 +93,8 @@ void ProfileFiller::end_stack(std::string_view command, Label label,
       options_.selection.has_task(label.pid, label.tid, command) && is_in_selected_place(outer);
   const StackId whole = is_selected ? stack() : 0;
   frames_.clear();
-  label.has_no_command = command.empty() ? 1 : 0;
-  if (options_.details.has_any({Detail::comm, Detail::thread}) ||
-      (reshaper_ && options_.reshaping.commands_may_be_functions))
+  if (command.empty()) label.has_no_command = 1;
+  if (options_.details.has_any({Detail::comm, Detail::thread}))
     label.comm = profile_.texts.intern(command);
   if (!options_.details.has(Detail::thread)) label.pid = label.tid = 0;
   period_guesses_.resize(weights.size());

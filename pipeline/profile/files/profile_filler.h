@@ -15,7 +15,7 @@ struct ImportOptions {
   Reshaping reshaping = {};
   std::size_t most_frames = std::numeric_limits<std::size_t>::max();
   bool inlines = true, demangle = true;
-  // Whether the first frame of a folded stack is its command. If empty, `looks_like_command` says.
+  // Whether the first frame of a folded stack is surely its command, and no function.
   std::function<bool(std::string_view)> is_command = {};
 };
 

@@ -99,7 +99,6 @@ bool write_comparison_page(const ComparisonToDraw& source, Output& output) {
   Page page(
       {.title = source.presentation.title.empty() ? "What changed" : source.presentation.title,
        .event = event,
-       .command_lines = source.command_lines,
        .notes = notes,
        .findings = findings_of(comparison, words),
        .starts_inverted = source.presentation.is_reversed});

@@ -9,7 +9,6 @@ struct ComparisonToDraw {
   const Comparison& comparison;
   const Presentation& presentation;
   const MemoryBudget& budget;
-  std::vector<std::string> command_lines = {};
 };
 
 // These return false if some paths had to be cut to the budget.

@@ -5,11 +5,11 @@
 #include "formats/text/lines.h"
 
 namespace pipex::pipeline {
-void write_folded(const ExportInput& source, Output& output);
+std::unique_ptr<ExportWriter> start_folded(Output& output);
 void write_flame_graph(const ExportInput& source, Output& output);
 void write_page(const ExportInput& source, Output& output);
-void write_pprof(const ExportInput& source, Output& output);
-void write_firefox(const ExportInput& source, Output& output);
+std::unique_ptr<ExportWriter> start_pprof(Output& output);
+std::unique_ptr<ExportWriter> start_firefox(Output& output);
 
 namespace {
 constexpr Details kNamedStacks{Detail::comm, Detail::stacks};
@@ -17,29 +17,27 @@ constexpr std::array kExporters{
     Exporter{.name = "folded",
              .extensions = ".folded .collapsed",
              .details = kNamedStacks.with(Detail::names_only),
-             .write = write_folded},
+             .start = start_folded},
     Exporter{.name = "flamegraph",
              .extensions = ".svg",
              .details = kNamedStacks.with(Detail::names_only),
-             .is_drawn = true,
-             .write = write_flame_graph},
+             .draw = write_flame_graph},
     Exporter{.name = "html",
              .extensions = ".html .htm",
              .details = kNamedStacks.with({Detail::thread, Detail::names_only}),
-             .is_drawn = true,
-             .write = write_page},
+             .draw = write_page},
     Exporter{.name = "pprof",
              .extensions = ".pprof .pb.gz .pprof.gz",
              .details = kNamedStacks.with(
                  {Detail::thread, Detail::addresses, Detail::lines, Detail::origins}),
              .is_binary = true,
              .has_labels = true,
-             .write = write_pprof},
+             .start = start_pprof},
     Exporter{.name = "firefox",
              .extensions = ".json",
              .details = kNamedStacks.with({Detail::thread, Detail::names_only}),
              .needs_timeline = true,
-             .write = write_firefox},
+             .start = start_firefox},
 };
 }  // namespace
 

@@ -24,13 +24,30 @@ struct ExportInput {
   UserLabels labels = {};
 };
 
+// Writes one export. A profile that outgrows its memory is given in parts, and nothing is lost.
+class ExportWriter {
+ public:
+  virtual ~ExportWriter() = default;
+  // Each part but the last. Its timeline is empty, and its totals count the parts before it too.
+  virtual void add(const ExportInput& part) = 0;
+  virtual void finish(const ExportInput& last_part) = 0;
+};
+
 // To add a format, write its function in a file of its own and list it in exporters.cpp.
 struct Exporter {
   std::string_view name;
   std::string_view extensions;  // Separated by blanks.
   Details details;              // What the profile must keep for it.
-  bool needs_timeline = false, is_binary = false, is_drawn = false, has_labels = false;
-  void (*write)(const ExportInput&, Output&);
+  bool needs_timeline = false, is_binary = false, has_labels = false;
+  // A picture needs the whole profile at once, which is pruned to fit. It has the first of these,
+  // and any other format the second.
+  void (*draw)(const ExportInput&, Output&) = nullptr;
+  std::unique_ptr<ExportWriter> (*start)(Output&) = nullptr;
+
+  bool is_drawn() const { return draw != nullptr; }
+  void write(const ExportInput& whole, Output& output) const {
+    is_drawn() ? draw(whole, output) : start(output)->finish(whole);
+  }
 };
 
 // These return null if there is none.

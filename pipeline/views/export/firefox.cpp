@@ -3,64 +3,44 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
-#include "pipeline/core/backwards.h"
 #include "pipeline/io/ordered_text.h"
-#include "pipeline/profile/call_tree.h"
 #include "pipeline/views/export/exporters.h"
+#include "pipeline/views/export/gecko_tables.h"
 
 namespace pipex::pipeline {
 namespace {
+// Some bytes of the temporary file that holds the earlier parts.
+struct StoredText {
+  u64 offset = 0, size = 0;
+};
+
 struct TimelineThread {
   i32 pid = 0, tid = 0;
-  StringId comm = 0;
+  std::string comm = {};
   u64 samples = 0;
+  // What earlier parts gave it.
+  GeckoTables::Sizes sizes = {};
+  std::vector<std::array<StoredText, 3>> tables = {};
 };
 
-// Numbers some of a profile's stacks or frames from zero, for one thread at a time.
-class LocalNumbers {
- public:
-  explicit LocalNumbers(u32 size) : numbers_(size) {}
-
-  bool has(u32 id) const { return numbers_[id] != 0; }
-  u32 of(u32 id) {
-    if (has(id)) return numbers_[id] - 1;
-    ids_.push_back(id);
-    numbers_[id] = static_cast<u32>(ids_.size());
-    return numbers_[id] - 1;
-  }
-  const std::vector<u32>& ids() const { return ids_; }
-  void clear() {
-    for (const u32 id : ids_) numbers_[id] = 0;
-    ids_.clear();
-  }
-
- private:
-  std::vector<u32> numbers_;  // Plus one.
-  std::vector<u32> ids_;
-};
-
-// Writes threads in turn: the samples as they are given, then the tables that they refer to.
-class ThreadExport {
+// Writes the samples of threads in turn, as they are given.
+class SampleWriter {
  public:
   // With an `interval`, in nanoseconds, moments last, and each becomes as many samples as fill it.
-  ThreadExport(const Profile& profile, u64 interval, WorkerPool& workers, Output& output)
-      : profile_(profile),
-        interval_(interval),
-        workers_(workers),
-        output_(output),
-        stacks_(profile.stacks.size()),
-        frames_(profile.frames.size()) {}
+  SampleWriter(u64 first_time, u64 interval, WorkerPool& workers, Output& output)
+      : first_time_(first_time), interval_(interval), workers_(workers), output_(output) {}
 
   void begin(const TimelineThread& thread) {
     output_.write(fmt::format(
         R"({{"name":{0},"processName":{0},"processType":"default","pid":{1},"tid":{2},"registerTime":0,"unregisterTime":null,)"
         R"("markers":{{"schema":{{"name":0,"startTime":1,"endTime":2,"phase":3,"category":4,"data":5}},"data":[]}},)"
         R"("samples":{{"schema":{{"stack":0,"time":1,"responsiveness":2}},"data":[)",
-        formats::json_string(profile_.texts[thread.comm]), thread.pid, thread.tid));
+        formats::json_string(thread.comm), thread.pid, thread.tid));
     has_samples_ = false;
+    unsampled_ = next_time_ = 0;
   }
 
-  // Each moment has the profile's stack in place of its entry.
+  // Each moment has the row of its stack in place of its entry.
   void add(std::span<Timeline::Moment> moments) {
     constexpr std::size_t kSamplesAtOnce = 32 * 1024;
     constexpr u64 kMicrosecond = 1000;
@@ -81,8 +61,6 @@ class ThreadExport {
 
   void add_samples(std::span<Timeline::Moment> moments) {
     constexpr std::size_t kSamplesInPart = 4096;
-    for (Timeline::Moment& moment : moments)
-      moment.entry = local_stack(static_cast<StackId>(moment.entry));
     const auto format = [&](std::size_t part, std::string& text) {
       const std::size_t first = part * kSamplesInPart;
       append_samples(moments.subspan(first, std::min(kSamplesInPart, moments.size() - first)),
@@ -94,47 +72,7 @@ class ThreadExport {
     has_samples_ = has_samples_ || !moments.empty();
   }
 
-  void finish() {
-    constexpr std::size_t kLongestRow = 32;
-    output_.write(R"(]},"stackTable":{"schema":{"prefix":0,"frame":1},"data":[)");
-    for (std::size_t id = 0; id < stacks_.ids().size(); ++id) {
-      const StackNode& node = profile_.stacks[stacks_.ids()[id]];
-      char* at = output_.reserve(kLongestRow);
-      if (id > 0) *at++ = ',';
-      const u32 frame = frames_.of(node.frame);
-      output_.commit(node.caller == 0 ? fmt::format_to(at, FMT_COMPILE("[null,{}]"), frame)
-                                      : fmt::format_to(at, FMT_COMPILE("[{},{}]"),
-                                                       stacks_.of(node.caller), frame));
-    }
-    const std::vector<FrameId>& frames = frames_.ids();
-    output_.write(
-        R"(]},"frameTable":{"schema":{"location":0,"relevantForJS":1,"innerWindowID":2,"implementation":3,"optimizations":4,"line":5,"column":6,"category":7,"subcategory":8},"data":[)");
-    for (std::size_t id = 0; id < frames.size(); ++id) {
-      output_.write(fmt::format("{}[{},false,0,null,null,null,null,{},0]", id > 0 ? "," : "", id,
-                                formats::is_kernel(profile_.frames[frames[id]].mode) ? 1 : 0));
-    }
-    output_.write(R"(]},"stringTable":[)");
-    for (std::size_t id = 0; id < frames.size(); ++id) {
-      const ProfileFrame& frame = profile_.frames[frames[id]];
-      output_.write((id > 0 ? "," : "") + formats::json_string(fmt::format(
-                                              "{} (in {})", frame_name(profile_, frame),
-                                              profile_.texts[profile_.module_of(frame).name])));
-    }
-    output_.write("]}");
-    stacks_.clear();
-    frames_.clear();
-  }
-
  private:
-  // A prefix must come before the stacks that extend it.
-  u32 local_stack(StackId stack) {
-    path_.clear();
-    for (StackId at = stack; at != 0 && !stacks_.has(at); at = profile_.stacks[at].caller)
-      path_.push_back(at);
-    for (const StackId at : backwards(path_)) stacks_.of(at);
-    return stacks_.of(stack);
-  }
-
   // Each follows a comma. Times are in milliseconds.
   void append_samples(std::span<const Timeline::Moment> moments, std::string& text) const {
     constexpr std::size_t kLongestSample = 48;
@@ -142,7 +80,7 @@ class ThreadExport {
     text.resize(moments.size() * kLongestSample);
     char* at = text.data();
     for (const Timeline::Moment& moment : moments) {
-      const u64 since_start = moment.time - profile_.first_time;
+      const u64 since_start = moment.time - first_time_;
       at =
           fmt::format_to(at, FMT_COMPILE(",[{},{}"), u64{moment.entry}, since_start / kMillisecond);
       // A leading 1 keeps the fraction's zeros, and then gives way to the point.
@@ -153,29 +91,17 @@ class ThreadExport {
     text.resize(static_cast<std::size_t>(at - text.data()));
   }
 
-  const Profile& profile_;
-  u64 interval_, unsampled_ = 0, next_time_ = 0;
+  u64 first_time_, interval_, unsampled_ = 0, next_time_ = 0;
   WorkerPool& workers_;
   Output& output_;
-  LocalNumbers stacks_, frames_;
-  std::vector<StackId> path_;
   bool has_samples_ = false;
 };
 
-// The profiler counts samples, so a wait needs many. Zero if no waits are weighed.
-u64 interval_for_waits(const Profile& profile, const Weight& total) {
-  constexpr u64 kMillisecond = 1'000'000, kMostSamples = 2'000'000;
-  const bool is_weighed =
-      profile.labels.size() > 0 && profile.labels[0].state != ThreadState::unknown;
-  return is_weighed ? std::max(kMillisecond, total.period / kMostSamples) : 0;
-}
-
 void write_gecko_meta(const ExportInput& source, const Weight& total, std::size_t threads,
-                      Output& output) {
+                      u64 own_interval, Output& output) {
   const Profile& profile = source.profile;
   const u64 span = total.samples > 0 ? profile.last_time - profile.first_time : 0;
   // The profiler takes each sample to stand for one interval.
-  const u64 own_interval = interval_for_waits(profile, total);
   const u64 interval = own_interval != 0
                            ? own_interval
                            : (source.events.counts_nanoseconds() ? total.period : span * threads) /
@@ -190,59 +116,158 @@ void write_gecko_meta(const ExportInput& source, const Weight& total, std::size_
       formats::json_string("perf " + source.events.name()),
       static_cast<double>(std::max<u64>(interval, 1000)) / 1e6, start / 1'000'000));
 }
-}  // namespace
 
-void write_firefox(const ExportInput& source, Output& output) {
+class FirefoxWriter final : public ExportWriter {
+ public:
+  explicit FirefoxWriter(Output& output) : output_(output) {}
+
+  // A thread's samples and tables are each in one piece, so a part waits in a temporary file.
+  void add(const ExportInput& part) override {
+    std::vector<Destination> destinations = place_entries(part);
+    std::map<u32, std::vector<u32>> entries_of_threads;
+    for (u32 id = 0; id < destinations.size(); ++id) {
+      if (destinations[id].thread != 0) entries_of_threads[destinations[id].thread].push_back(id);
+    }
+    GeckoTables tables(part.profile);
+    for (const auto& [number, entries] : entries_of_threads) {
+      TimelineThread& thread = threads_[number - 1];
+      tables.begin(thread.sizes);
+      for (const u32 id : entries) destinations[id].stack = tables.row_of(destinations[id].stack);
+      auto& stored = thread.tables.emplace_back();
+      for (const GeckoTables::Table table : GeckoTables::kTables) {
+        const u64 offset = stored_size_;
+        tables.write(table, [this](std::string_view text) { store(formats::as_bytes(text)); });
+        stored[table] = {offset, stored_size_ - offset};
+      }
+      thread.sizes = tables.sizes();
+    }
+    stored_destinations_[part.profile.handed_over_entries] = {stored_size_, destinations.size()};
+    store(std::as_bytes(std::span(destinations)));
+  }
+
+  void finish(const ExportInput& source) override {
+    constexpr u64 kMillisecond = 1'000'000, kMostSamples = 2'000'000;
+    destinations_ = place_entries(source);
+    // The profiler counts samples, so a wait needs many.
+    const u64 interval = has_waits_ ? std::max(kMillisecond, total_.period / kMostSamples) : 0;
+    write_gecko_meta(source, total_, threads_.size(), interval, output_);
+    SampleWriter samples(source.profile.first_time, interval, source.services.workers, output_);
+    GeckoTables tables(source.profile);
+    const u64 most_gathered =
+        source.services.budget.share(shares::kTimelineInMemory) / sizeof(Timeline::Moment);
+    for (std::size_t first = 0, end = 1; first < threads_.size(); first = end++) {
+      for (u64 count = 0;
+           end < threads_.size() && (count += threads_[end].samples) <= most_gathered;)
+        ++end;
+      write_threads(source.timeline, first, end, samples, tables);
+    }
+    output_.write("]}\n");
+  }
+
+ private:
   struct Destination {
     u32 thread = 0;  // Plus one; zero for another event's entry.
-    StackId stack = 0;
+    u32 stack = 0;   // The profile's number; for an earlier part, its row.
   };
-  const Profile& profile = source.profile;
-  std::vector<TimelineThread> threads;
-  std::map<std::pair<i32, i32>, u32> thread_numbers;
-  std::vector<Destination> destinations(profile.entries.size());
-  Weight total;
-  for (u32 id = 0; id < profile.entries.size(); ++id) {
-    if (!source.events.has(profile, profile.entries[id])) continue;
-    const Label& label = profile.labels[profile.entries[id].label];
-    const auto [number, is_new] =
-        thread_numbers.try_emplace({label.pid, label.tid}, threads.size());
-    if (is_new) threads.push_back({label.pid, label.tid});
-    destinations[id] = {number->second + 1, profile.entries[id].stack};
-    threads[number->second].comm = label.comm;
-    threads[number->second].samples += profile.entries.value(id).samples;
-    total += profile.entries.value(id);
-  }
-  write_gecko_meta(source, total, threads.size(), output);
 
-  // Each pass over the timeline streams one thread, and gathers as many of the next as fit.
-  constexpr std::size_t kStreamedAtOnce = 32 * 1024;
-  const u64 most_gathered =
-      source.services.budget.share(shares::kTimelineInMemory) / sizeof(Timeline::Moment);
-  ThreadExport writer(profile, interval_for_waits(profile, total), source.services.workers, output);
-  for (std::size_t first = 0, end = 1; first < threads.size(); first = end++) {
+  std::vector<Destination> place_entries(const ExportInput& part) {
+    const Profile& profile = part.profile;
+    std::vector<Destination> destinations(profile.entries.size());
+    for (u32 id = 0; id < profile.entries.size(); ++id) {
+      if (!part.events.has(profile, profile.entries[id])) continue;
+      const Label& label = profile.labels[profile.entries[id].label];
+      const auto [number, is_new] =
+          thread_numbers_.try_emplace({label.pid, label.tid}, threads_.size());
+      if (is_new) threads_.push_back({label.pid, label.tid});
+      destinations[id] = {number->second + 1, profile.entries[id].stack};
+      threads_[number->second].comm = profile.texts[label.comm];
+      threads_[number->second].samples += profile.entries.value(id).samples;
+      total_ += profile.entries.value(id);
+      has_waits_ = has_waits_ || label.state != ThreadState::unknown;
+    }
+    return destinations;
+  }
+
+  void store(Bytes bytes) {
+    if (!stored_) stored_ = open_temporary_file();
+    write_at(stored_.get(), std::exchange(stored_size_, stored_size_ + bytes.size()), bytes);
+  }
+
+  // The timeline goes through the parts in their order, so one at a time is at hand.
+  Destination destination_of(u32 entry) {
+    if (entry < kFirstHandedOverEntry) return destinations_[entry];
+    entry -= kFirstHandedOverEntry;
+    if (entry - first_loaded_ >= loaded_.size()) {
+      const auto& [first, stored] = *std::prev(stored_destinations_.upper_bound(entry));
+      first_loaded_ = first;
+      loaded_.resize(stored.size);
+      read_at(stored_.get(), stored.offset, std::as_writable_bytes(std::span(loaded_)));
+    }
+    const Destination found = loaded_[entry - first_loaded_];
+    return {found.thread, kFirstHandedOverEntry + found.stack};
+  }
+
+  // One pass over the timeline streams the first thread, and gathers the others.
+  void write_threads(const Timeline& timeline, std::size_t first, std::size_t end,
+                     SampleWriter& samples, GeckoTables& tables) {
+    constexpr std::size_t kStreamedAtOnce = 32 * 1024;
     std::vector<std::vector<Timeline::Moment>> gathered(1);
-    for (u64 count = 0; end < threads.size() && (count += threads[end].samples) <= most_gathered;
-         ++end)
-      gathered.emplace_back().reserve(threads[end].samples);
+    for (std::size_t number = first + 1; number < end; ++number)
+      gathered.emplace_back().reserve(threads_[number].samples);
+    const auto write_samples = [&](std::vector<Timeline::Moment>& moments) {
+      for (Timeline::Moment& moment : moments)
+        moment.entry = moment.entry >= kFirstHandedOverEntry
+                           ? moment.entry - kFirstHandedOverEntry
+                           : tables.row_of(static_cast<StackId>(moment.entry));
+      samples.add(moments);
+      moments.clear();
+    };
     const auto gather = [&](std::span<const Timeline::Moment> moments) {
       for (const Timeline::Moment& moment : moments) {
-        const Destination to = destinations[moment.entry];
+        const Destination to = destination_of(moment.entry);
         if (to.thread > first && to.thread <= end)
           gathered[to.thread - 1 - first].push_back({moment.time, to.stack, moment.microseconds});
       }
-      if (gathered[0].size() < kStreamedAtOnce) return;
-      writer.add(gathered[0]);
-      gathered[0].clear();
+      if (gathered[0].size() >= kStreamedAtOnce) write_samples(gathered[0]);
     };
     for (std::size_t number = first; number < end; ++number) {
-      output.write(number > 0 ? ",\n" : "\n");
-      writer.begin(threads[number]);
-      if (number == first) source.timeline.for_each_block(gather);
-      writer.add(gathered[number - first]);
-      writer.finish();
+      output_.write(number > 0 ? ",\n" : "\n");
+      samples.begin(threads_[number]);
+      tables.begin(threads_[number].sizes);
+      if (number == first) timeline.for_each_block(gather);
+      write_samples(gathered[number - first]);
+      write_tables(threads_[number], tables);
     }
   }
-  output.write("]}\n");
+
+  void write_tables(const TimelineThread& thread, GeckoTables& tables) {
+    constexpr std::array kStarts{
+        R"(]},"stackTable":{"schema":{"prefix":0,"frame":1},"data":[)",
+        R"(]},"frameTable":{"schema":{"location":0,"relevantForJS":1,"innerWindowID":2,"implementation":3,"optimizations":4,"line":5,"column":6,"category":7,"subcategory":8},"data":[)",
+        R"(]},"stringTable":[)"};
+    for (const GeckoTables::Table table : GeckoTables::kTables) {
+      output_.write(kStarts[table]);
+      for (const auto& stored : thread.tables)
+        output_.copy_from(stored_.get(), stored[table].offset, stored[table].size);
+      tables.write(table, [this](std::string_view text) { output_.write(text); });
+    }
+    output_.write("]}");
+  }
+
+  Output& output_;
+  std::vector<TimelineThread> threads_;
+  std::map<std::pair<i32, i32>, u32> thread_numbers_;
+  Weight total_;
+  bool has_waits_ = false;
+  std::vector<Destination> destinations_, loaded_;  // Of the last part, and of an earlier one.
+  u32 first_loaded_ = 0;
+  UniqueFd stored_;
+  u64 stored_size_ = 0;
+  std::map<u32, StoredText> stored_destinations_;  // By the first entry; the size counts entries.
+};
+}  // namespace
+
+std::unique_ptr<ExportWriter> start_firefox(Output& output) {
+  return std::make_unique<FirefoxWriter>(output);
 }
 }  // namespace pipex::pipeline

@@ -120,7 +120,8 @@ class SvgWriter {
 )svg",
                               frames_top() - kControlsHeight, kControlsHeight - 2));
     write_search_index();
-    output_.write(fmt::format("<script><![CDATA[\n{}]]></script>\n</svg>\n",
+    output_.write(fmt::format("<script><![CDATA[\n{}{}{}]]></script>\n</svg>\n",
+                              embedded_file("page/expression.js"), embedded_file("page/pattern.js"),
                               embedded_file("export/flame_graph.js")));
   }
 
@@ -186,14 +187,16 @@ class SvgWriter {
     const std::size_t y = frames_top() + depth * kRowHeight;
     const std::string label = tree_.weights(node).is_command ? name : whole_label_of(name);
     output_.write(fmt::format(
-        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"{}><title>{} ({})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
-        start, share, label != name ? " data-label=\"" + formats::xml_text(label) + '"' : "",
+        R"svg(<g data-start="{:.12g}" data-share="{:.12g}"{}{}><title>{} ({})</title><rect x="{:.2f}" y="{}" width="{:.2f}" height="15" rx="1" fill="{}"/><text x="{:.2f}" y="{}">{}</text></g>{})svg",
+        start, share, node == 0 || tree_.weights(node).is_command ? " data-kind=\"command\"" : "",
+        label != name ? " data-label=\"" + formats::xml_text(label) + '"' : "",
         formats::xml_text(name), look.figures, x, y, width, look.fill, x + 3, y + 11,
         formats::xml_text(label_of(label, width)), '\n'));
   }
 
   // A search must also count the stacks that are too small to draw. So this lists all names, and
   // then each node of the whole tree after its caller: its depth, its name's number and its weight.
+  // A command has no name here. The weights of dropped callers come last.
   void write_search_index() {
     const CallTree& tree = graph_.tree;
     output_.write("<metadata id=\"names\">");
@@ -205,9 +208,15 @@ class SvgWriter {
     for (const Weight& total : totals) unit = std::gcd(unit, total.period);
     tree.walk([&](CallTree::NodeId node, std::size_t depth) {
       if (totals[node].period == 0) return false;
-      output_.write(fmt::format("{} {} {}\n", depth, tree[node].name, totals[node].period / unit));
+      output_.write(fmt::format("{} {} {}\n", depth,
+                                tree.weights(node).is_command ? 0 : tree[node].name,
+                                totals[node].period / unit));
       return true;
     });
+    output_.write("</metadata>\n<metadata id=\"dropped\">");
+    for (const auto& [name, period] : graph_.dropped_periods)
+      output_.write(fmt::format("{} {}\n", static_cast<double>(period) / static_cast<double>(unit),
+                                formats::xml_text(name)));
     output_.write("</metadata>\n");
   }
 
@@ -230,6 +239,14 @@ void draw_flame_graph(const FlameGraph& graph, const Presentation& presentation,
 void write_flame_graph(const ExportInput& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::exact);
+  const Profile& profile = source.profile;
+  std::map<std::string, u64> dropped;
+  for (u32 id = 0; id < profile.dropped_callers.size(); ++id) {
+    const auto [label, frame] = profile.dropped_callers[id];
+    if (source.events.has(profile.labels[label].event))
+      dropped[frame_name(profile, profile.frames[frame])] +=
+          profile.dropped_callers.value(id).period;
+  }
   draw_flame_graph(
       {.tree = tree,
        .title = tree.size() == 1
@@ -238,7 +255,8 @@ void write_flame_graph(const ExportInput& source, Output& output) {
        .paint =
            [&tree](const FlameGraph::Frame& frame) {
              return look_by_name(frame, tree.has_waits());
-           }},
+           },
+       .dropped_periods = std::move(dropped)},
       source.presentation, source.services.budget, output);
 }
 }  // namespace pipex::pipeline

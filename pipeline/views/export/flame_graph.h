@@ -26,6 +26,8 @@ struct FlameGraph {
   std::function<Look(const Frame&)> paint;
   std::vector<std::string> notes = {};  // Under the title.
   std::string_view title_colour = "#111";
+  // What pruning took out of the tree's stacks, by function.
+  std::map<std::string, u64> dropped_periods = {};
 };
 
 void draw_flame_graph(const FlameGraph& graph, const Presentation& presentation,

@@ -1,5 +1,6 @@
 // Fits the SVG flame graph to its window, and adds zoom and search. flame_graph.cpp has the same
 // figures.
+/* global searchFor */
 (() => {
   'use strict';
   const MARGIN = 10, CHARACTER = 7.25, LEAST_SCOPE = 8, EPSILON = 1e-9;
@@ -104,35 +105,41 @@
     zoom(zoomed);
   }
 
+  /** @param {string} id */
+  const linesOf = (id) => (byId(id).textContent || '').split('\n');
+
   /** @param {(name: string) => boolean} matches */
-  function matchedShare(matches) {
-    const isMatch = (byId('names').textContent || '').split('\n').map(matches);
+  function matchedText(matches) {
+    const names = linesOf('names'), isMatch = names.map((name) => name !== '' && matches(name));
+    const found = new Set();
     let whole = 0, covered = 0, matchDepth = Infinity;
-    for (const line of (byId('stacks').textContent || '').split('\n')) {
+    for (const line of linesOf('stacks')) {
       const [depth, name, weight] = line.split(' ').map(Number);
       if (depth === 0) whole = whole || weight;
+      if (depth > 0 && isMatch[name]) found.add(names[name]);
       if (depth === 0 || depth > matchDepth) continue;
       matchDepth = isMatch[name] ? depth : Infinity;
       if (isMatch[name]) covered += weight;
     }
-    return covered / (whole || 1);
+    // The dropped paths of several functions may be the same ones.
+    const dropped =
+        linesOf('dropped')
+            .map((line) => ({weight: parseFloat(line), name: line.slice(line.indexOf(' ') + 1)}))
+            .filter(({name}) => name !== '' && matches(name));
+    for (const {name} of dropped) found.add(name);
+    if (found.size === 1 && dropped.length === 1) covered += dropped[0].weight;
+    return `Matched: ${found.size > 1 && dropped.length > 0 ? 'at least ' : ''}${
+        (100 * covered / (whole || 1)).toFixed(2)}%`;
   }
 
   /** @param {string} pattern */
   function search(pattern) {
-    const expressions = [new RegExp(pattern.replace(/[^\w\s]/g, '\\$&'), 'i')];
-    try {
-      expressions.push(new RegExp(pattern, 'i'));
-    } catch (error) {
-      // It is then matched as text alone.
+    const matches = searchFor(pattern);
+    for (const {group, name} of frames) {
+      group.classList.toggle(
+          'match', matches !== null && !group.hasAttribute('data-kind') && matches(name));
     }
-    /** @param {string} name */
-    const matches = (name) =>
-        pattern !== '' && expressions.some((expression) => expression.test(name));
-    for (const frame of frames)
-      frame.group.classList.toggle('match', frame !== frames[0] && matches(frame.name));
-    byId('matched').textContent =
-        pattern ? `Matched: ${(100 * matchedShare(matches)).toFixed(2)}%` : '';
+    byId('matched').textContent = matches ? matchedText(matches) : '';
   }
 
   const ask = () => search(prompt('Search for (text or a regular expression):') || '');

@@ -2,6 +2,7 @@
 #include "pipeline/views/export/exporters.h"
 
 namespace pipex::pipeline {
+namespace {
 void write_folded(const ExportInput& source, Output& output) {
   CallTree tree;
   tree.add(source.profile, source.events, CallTree::kAfter, CallTree::Spelling::folded);
@@ -29,5 +30,21 @@ void write_folded(const ExportInput& source, Output& output) {
     }
     return true;
   });
+}
+
+// A stack may be on several lines, which readers sum.
+class FoldedWriter final : public ExportWriter {
+ public:
+  explicit FoldedWriter(Output& output) : output_(output) {}
+  void add(const ExportInput& part) override { write_folded(part, output_); }
+  void finish(const ExportInput& last_part) override { add(last_part); }
+
+ private:
+  Output& output_;
+};
+}  // namespace
+
+std::unique_ptr<ExportWriter> start_folded(Output& output) {
+  return std::make_unique<FoldedWriter>(output);
 }
 }  // namespace pipex::pipeline

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include "pipeline/views/export/exporters.h"
@@ -43,7 +44,7 @@ class PageExport {
             kGroupBytes / 2 / group.size() +
                 static_cast<u64>(share_of(choice.period) * kGroupBytes / 2));
     }
-    if (source_.sources != nullptr) add_sources(page);
+    if (source_.sources != nullptr) add_sources(page, groups);
     page.write(output);
   }
 
@@ -96,7 +97,6 @@ class PageExport {
   Page::Heading heading() const {
     Page::Heading heading{.title = source_.presentation.title,
                           .event = source_.events.event(),
-                          .command_lines = profile_.command_lines,
                           .starts_inverted = source_.presentation.is_reversed};
     heading.event.name = source_.events.name();
     for (u32 id = 0; id < profile_.labels.size(); ++id)
@@ -145,15 +145,20 @@ class PageExport {
     page.add({choice.kind, choice.name, tree, functions}, bytes);
   }
 
+  bool is_in(const Choice& choice, const ProfileEntry& entry) const {
+    return source_.events.has(profile_, entry) &&
+           (!choice.has || choice.has(profile_.labels[entry.label]));
+  }
+
   // By the name's number: the heaviest by their own weight, and by that with their callees.
-  std::vector<bool> hottest_functions() const {
+  std::vector<bool> hottest_functions(const Choice& choice) const {
     constexpr std::size_t kMostOfEachKind = 60;
     std::vector<u64> self(profile_.texts.size());
     std::vector<u64> total(self.size());
     std::vector<u32> last_entry(self.size());
     for (u32 id = 0; id < profile_.entries.size(); ++id) {
       const ProfileEntry& entry = profile_.entries[id];
-      for (StackId at = source_.events.has(profile_, entry) ? entry.stack : 0; at != 0;
+      for (StackId at = is_in(choice, entry) ? entry.stack : 0; at != 0;
            at = profile_.stacks[at].caller) {
         const ProfileFrame& frame = profile_.frames[profile_.stacks[at].frame];
         if (frame.file == 0 || last_entry[frame.function] == id + 1) continue;
@@ -173,23 +178,35 @@ class PageExport {
     }
     return is_hot;
   }
-  void add_sources(Page& page) const {
+
+  // Each view has its own lines. Where they do not all fit, the heaviest of each come first.
+  void add_sources(Page& page, const std::array<std::vector<Choice>, 2>& groups) const {
     constexpr std::size_t kMostLines = 8;
-    const std::vector<bool> is_hot = hottest_functions();
-    HotLines lines(profile_);
-    for (u32 id = 0; id < profile_.entries.size(); ++id) {
-      if (source_.events.has(profile_, profile_.entries[id])) lines.add(id, is_hot);
-    }
-    const auto blocks = lines.blocks();
+    std::deque<HotLines> of_views;
+    std::vector<std::pair<const HotLines::Block*, std::size_t>> blocks;  // With their views.
+    const auto add_view = [&](const Choice& choice) {
+      const std::vector<bool> is_hot = hottest_functions(choice);
+      HotLines& lines = of_views.emplace_back(profile_);
+      for (u32 id = 0; id < profile_.entries.size(); ++id) {
+        if (is_in(choice, profile_.entries[id])) lines.add(id, is_hot);
+      }
+      for (const HotLines::Block* block : lines.blocks())
+        blocks.emplace_back(block, of_views.size() - 1);
+    };
+    add_view({});
+    for (const std::vector<Choice>& group : groups) std::ranges::for_each(group, add_view);
     if (blocks.empty() && selected_.period > 0)
       source_.services.messages.warn(
           "--source: no source lines are known; build with -g, or install the debug files");
-    for (const HotLines::Block* block : blocks) {
-      const auto excerpt = lines.excerpt(*block, kMostLines, *source_.sources);
+    std::ranges::stable_sort(blocks, std::greater<>(), [](const auto& item) {
+      return item.second == 0 ? ~u64{0} : item.first->all.self;
+    });
+    for (const auto& [block, view] : blocks) {
+      const auto excerpt = of_views[view].excerpt(*block, kMostLines, *source_.sources);
       std::string file(profile_.texts[block->file]);
       if (source_.sources->is_newer_than_binary(block->module, file))
         file += " (newer than its binary)";
-      if (!page.add_source(profile_.texts[block->function], file, excerpt)) break;
+      if (!page.add_source(view, profile_.texts[block->function], file, excerpt)) break;
     }
   }
 

@@ -10,38 +10,36 @@ namespace pipex::pipeline {
 namespace {
 using formats::PprofWriter;
 
-// The profile's own numbers serve as pprof's: texts as they are, and a frame for the location whose
-// innermost line it is.
-class PprofExport {
+// What the parts before have used up.
+struct PprofIds {
+  u64 locations = 0, functions = 0, mappings = 0;
+};
+
+// The profile's own numbers serve as pprof's, after those of the parts before: texts as they are,
+// and a frame for the location whose innermost line it is.
+class PprofPart {
  public:
-  PprofExport(const ExportInput& source, Output& output)
+  // `decimals` are those that the file's periods have.
+  PprofPart(const ExportInput& source, PprofWriter& writer, PprofIds& used, u8 decimals)
       : source_(source),
         profile_(source.profile),
-        writer_([&output](Bytes bytes) { output.write(bytes); }),
+        writer_(writer),
+        used_(used),
+        decimals_(decimals),
         has_location_(profile_.frames.size()),
         modules_(profile_.modules.size()),
         is_segment_used_(profile_.segments.size()) {}
 
-  void write() {
-    for (StringId id = 0; id < profile_.texts.size(); ++id)
+  Weight write() {
+    first_text_ = writer_.add_text("");
+    for (StringId id = 1; id < profile_.texts.size(); ++id)
       writer_.add_text(formats::printable(profile_.texts[id]));
-    const u64 count = writer_.add_text("count");
-    const ProfileEvent& event = source_.events.event();
-    const auto [type, unit] = pprof_type_of({.name = source_.events.name(),
-                                             .counts_nanoseconds = event.counts_nanoseconds,
-                                             .unit = event.unit,
-                                             .decimals = event.decimals});
-    const PprofWriter::ValueType period_type{writer_.add_text(formats::printable(type)),
-                                             writer_.add_text(formats::printable(unit))};
-    write_comments();
-    writer_.add_sample_type({writer_.add_text("samples"), count});
-    writer_.add_sample_type(period_type);
     const Weight total = write_samples();
     write_mappings();
-    const bool has_time = total.samples > 0 && profile_.wall_clock_offset_ns != 0;
-    writer_.finish(period_type, total.period / std::max<u64>(total.samples, 1),
-                   has_time ? profile_.first_time + profile_.wall_clock_offset_ns : 0,
-                   profile_.last_time - std::min(profile_.first_time, profile_.last_time));
+    used_.locations += has_location_.size();
+    used_.functions += functions_.size();
+    used_.mappings += modules_.size() + is_segment_used_.size();
+    return total;
   }
 
  private:
@@ -57,22 +55,7 @@ class PprofExport {
     u64 mapping, address;
   };
 
-  void write_comments() {
-    const std::string name = formats::printable(source_.events.name());
-    if (source_.events.counts_nanoseconds() && name != "cpu")
-      writer_.add_comment(std::string(pprof_comment::kEvent) + name);
-    const Quality& quality = profile_.quality;
-    const bool lacks_some = quality.lost_samples + quality.cut_stacks > 0;
-    for (const auto& [start, count] :
-         {std::pair(pprof_comment::kLost, quality.lost_samples),
-          {pprof_comment::kCut, quality.cut_stacks},
-          {pprof_comment::kKept, lacks_some ? quality.kept_samples : 0}}) {
-      if (count > 0) writer_.add_comment(std::string(start) + std::to_string(count));
-    }
-    if (quality.is_damaged) writer_.add_comment(pprof_comment::kDamaged);
-    if (quality.was_throttled) writer_.add_comment(pprof_comment::kThrottled);
-    if (!source_.events.event().has_counts) writer_.add_comment(pprof_comment::kEstimated);
-  }
+  u64 text(StringId id) const { return id == 0 ? 0 : first_text_ + id; }
 
   Weight write_samples() {
     const std::array keys{writer_.add_text(pprof_label::kComm), writer_.add_text(pprof_label::kPid),
@@ -86,15 +69,18 @@ class PprofExport {
     for (u32 id = 0; id < profile_.entries.size(); ++id) {
       const ProfileEntry& entry = profile_.entries[id];
       if (!source_.events.has(profile_, entry)) continue;
-      const Weight& weight = profile_.entries.value(id);
+      Weight weight = profile_.entries.value(id);
+      if (const u8 own = source_.events.event().decimals; own != decimals_)
+        weight.period = formats::Decimal{weight.period, own}.digits_at(decimals_).value();
       locations.clear();
       for (StackId at = entry.stack; at != 0;)
         locations.push_back(take_location(at, weight.period));
       const Label& label = profile_.labels[entry.label];
       labels.resize(source_.labels.size());
       if (label.has_no_command == 0)
-        labels.insert(labels.end(),
-                      {{keys[0], label.comm, 0}, {keys[1], 0, label.pid}, {keys[2], 0, label.tid}});
+        labels.insert(
+            labels.end(),
+            {{keys[0], text(label.comm), 0}, {keys[1], 0, label.pid}, {keys[2], 0, label.tid}});
       if (label.state != ThreadState::unknown) labels.push_back(state_label(label.state));
       writer_.add_sample(locations, std::array{weight.samples, weight.period}, labels);
       total += weight;
@@ -125,10 +111,11 @@ class PprofExport {
     }
     if (!has_location_[id]) {
       const auto [mapping, address] = map(innermost);
-      writer_.add_location(id, mapping, address, lines);
+      writer_.add_location(used_.locations + id, mapping == 0 ? 0 : used_.mappings + mapping,
+                           address, lines);
     }
     has_location_[id] = true;
-    return id;
+    return used_.locations + id;
   }
 
   // A mapping of all memory has its module's number, and serves where an offset is the ELF address
@@ -161,9 +148,10 @@ class PprofExport {
     const u32 known = functions_.size();
     const u32 index = functions_.intern(key);
     if (index == known)
-      writer_.add_function(index + 1, key.name, key.file, key.start_line, key.symbol);
+      writer_.add_function(used_.functions + index + 1, text(key.name), text(key.file),
+                           key.start_line, text(key.symbol));
     if (frame.file != 0) modules_[frame.module].has_lines = true;
-    return index + 1;
+    return used_.functions + index + 1;
   }
 
   // pprof takes the first mapping for the main program.
@@ -180,9 +168,9 @@ class PprofExport {
 
   void write_mappings_of(u32 module) {
     constexpr u64 kPage = 4 * kKiB;
-    const PprofWriter::Mapping all_memory{module, profile_.modules[module].path,
-                                          profile_.modules[module].build_id,
-                                          modules_[module].has_lines};
+    const PprofWriter::Mapping all_memory{
+        used_.mappings + module, text(profile_.modules[module].path),
+        text(profile_.modules[module].build_id), modules_[module].has_lines};
     const auto [first, count] = profile_.modules.value(module);
     bool has_mapping = false;
     for (u32 index = first; index < first + count; ++index) {
@@ -191,7 +179,7 @@ class PprofExport {
       // As the loader does, which is what pprof expects.
       const u64 lead = std::min(segment.address % kPage, segment.offset);
       PprofWriter::Mapping mapping = all_memory;
-      mapping.id = modules_.size() + index;
+      mapping.id = used_.mappings + modules_.size() + index;
       mapping.start = segment.address - lead;
       mapping.end = segment.address + std::max(segment.file_size, segment.memory_size);
       mapping.file_offset = segment.offset - lead;
@@ -203,7 +191,10 @@ class PprofExport {
 
   const ExportInput& source_;
   const Profile& profile_;
-  PprofWriter writer_;
+  PprofWriter& writer_;
+  PprofIds& used_;
+  u8 decimals_;
+  u64 first_text_ = 0;
   std::vector<bool> has_location_;
   std::vector<ModuleUse> modules_;
   std::vector<bool> is_segment_used_;
@@ -211,7 +202,61 @@ class PprofExport {
   u64 state_key_ = 0;
   std::array<u64, kStateNames.size()> state_names_{};
 };
+
+class PprofExport final : public ExportWriter {
+ public:
+  explicit PprofExport(Output& output) : writer_([&output](Bytes bytes) { output.write(bytes); }) {}
+
+  void add(const ExportInput& part) override {
+    if (!decimals_) decimals_ = part.events.event().decimals;
+    total_ += PprofPart(part, writer_, used_, *decimals_).write();
+  }
+
+  void finish(const ExportInput& source) override {
+    add(source);
+    const ProfileEvent& event = source.events.event();
+    const auto [type, unit] = pprof_type_of({.name = source.events.name(),
+                                             .counts_nanoseconds = event.counts_nanoseconds,
+                                             .unit = event.unit,
+                                             .decimals = decimals_.value_or(0)});
+    const PprofWriter::ValueType period_type{writer_.add_text(formats::printable(type)),
+                                             writer_.add_text(formats::printable(unit))};
+    write_comments(source);
+    writer_.add_sample_type({writer_.add_text("samples"), writer_.add_text("count")});
+    writer_.add_sample_type(period_type);
+    const Profile& profile = source.profile;
+    const bool has_time = total_.samples > 0 && profile.wall_clock_offset_ns != 0;
+    writer_.finish(period_type, total_.period / std::max<u64>(total_.samples, 1),
+                   has_time ? profile.first_time + profile.wall_clock_offset_ns : 0,
+                   profile.last_time - std::min(profile.first_time, profile.last_time));
+  }
+
+ private:
+  void write_comments(const ExportInput& source) {
+    const std::string name = formats::printable(source.events.name());
+    if (source.events.counts_nanoseconds() && name != "cpu")
+      writer_.add_comment(std::string(pprof_comment::kEvent) + name);
+    const Quality& quality = source.profile.quality;
+    const bool lacks_some = quality.lost_samples + quality.cut_stacks > 0;
+    for (const auto& [start, count] :
+         {std::pair(pprof_comment::kLost, quality.lost_samples),
+          {pprof_comment::kCut, quality.cut_stacks},
+          {pprof_comment::kKept, lacks_some ? quality.kept_samples : 0}}) {
+      if (count > 0) writer_.add_comment(std::string(start) + std::to_string(count));
+    }
+    if (quality.is_damaged) writer_.add_comment(pprof_comment::kDamaged);
+    if (quality.was_throttled) writer_.add_comment(pprof_comment::kThrottled);
+    if (!source.events.event().has_counts) writer_.add_comment(pprof_comment::kEstimated);
+  }
+
+  PprofWriter writer_;
+  PprofIds used_;
+  std::optional<u8> decimals_;
+  Weight total_;
+};
 }  // namespace
 
-void write_pprof(const ExportInput& source, Output& output) { PprofExport(source, output).write(); }
+std::unique_ptr<ExportWriter> start_pprof(Output& output) {
+  return std::make_unique<PprofExport>(output);
+}
 }  // namespace pipex::pipeline

@@ -40,9 +40,9 @@ function neighbourNodes({view, side}, id, title, neighbours, of, pick) {
   return [element('h3', '', title), element('table', '', body), more];
 }
 
-/** @type {(source: Source, all: View, isOtherView: boolean) => Node[]} */
-function sourceNodes(source, all, isOtherView) {
-  const whole = all.root.total[AFTER] * all.stored.worth[AFTER];
+/** @type {(source: Source, view: View) => Node[]} */
+function sourceNodes(source, view) {
+  const whole = view.root.total[AFTER] * view.stored.worth[AFTER];
   /** @param {number} period */
   const cell = (period) => period > 0 ? percentCell(100 * period / whole) : element('td', '');
   const rows = source.lines.map(([number, total, self, text], index) => {
@@ -52,8 +52,7 @@ function sourceNodes(source, all, isOtherView) {
         element('td', 'number', String(number)), element('td', 'code', text));
   });
   const hasText = source.lines.some((line) => line[3] !== '');
-  const where =
-      ` ${source.file}${isOtherView ? ', of all samples' : ''}${hasText ? '' : ' (not found)'}`;
+  const where = ` ${source.file}${hasText ? '' : ' (not found)'}`;
   const heading = element('tr', 'faint', element('td', '', 'Self'), element('td', '', 'Total'));
   return [
     element('h3', '', 'Hot lines', element('small', '', where)),
@@ -61,8 +60,8 @@ function sourceNodes(source, all, isOtherView) {
   ];
 }
 
-/** @type {(scene: Scene, all: View, name: number, pick: (name: number) => void) => void} */
-function showDetails(scene, all, name, pick) {
+/** @type {(scene: Scene, name: number, pick: (name: number) => void) => void} */
+function showDetails(scene, name, pick) {
   const {view} = scene;
   const when = scene.side === AFTER ? '' : ' (before)';
   const pane = byId('details'), row = view.rows.get(name);
@@ -72,14 +71,15 @@ function showDetails(scene, all, name, pick) {
     return;
   }
   const {callers, callees} = view.neighbours(row);
-  const remark = view === all && REMARKS.get(name);
+  const remark = view.stored.kind === 'all' && REMARKS.get(name);
   pane.replaceChildren(
       element('h2', '', ...nameNodes(name)),
       element('p', 'full', fullName(name) !== NAMES[name].own ? fullName(name) : ''),
       element('p', '', 'Total: ' + weightText(view, row.total)),
       element('p', '', 'Self: ' + weightText(view, row.self) + (remark ? ` (${remark})` : '')),
-      ...DATA.sources.filter((source) => source.name === name)
-          .flatMap((source) => sourceNodes(source, all, view !== all)),
+      ...DATA.sources
+          .filter((source) => source.name === name && DATA.views[source.view] === view.stored)
+          .flatMap((source) => sourceNodes(source, view)),
       ...neighbourNodes(scene, 'callers', 'Called by' + when, callers, name, pick),
       ...neighbourNodes(scene, 'callees', 'Calls' + when, callees, name, pick));
   pane.scrollTop = 0;

@@ -14,6 +14,7 @@
  *
  * @typedef {object} Source
  * @property {number} name
+ * @property {number} view
  * @property {string} file
  * @property {[number, number, number, string][]} lines  A number, total, self and text.
  *
@@ -37,7 +38,6 @@
  * @property {Findings | null} findings
  * @property {boolean} startsInverted
  * @property {boolean} hasWaits  If so, the first side is the part of the second that is waiting.
- * @property {string[]} commandLines
  * @property {string[]} notes
  * @property {string} kinds  A letter for each name: user, runtime, kernel, command or other.
  * @property {string[][]} names  In full and, if that is not its label, the two parts of that.

@@ -240,7 +240,7 @@ std::string Page::findings_text() const {
       fmt::join(findings.path_noise.variance_per_point, ","), Comparison::PathNoise::kScore, links);
 }
 
-bool Page::add_source(std::string_view function, std::string_view file,
+bool Page::add_source(std::size_t view, std::string_view function, std::string_view file,
                       const std::vector<HotLines::ShownLine>& lines) {
   const auto number = find_function(function);
   if (!number) return true;
@@ -248,8 +248,8 @@ bool Page::add_source(std::string_view function, std::string_view file,
   for (const HotLines::ShownLine& line : lines)
     append_item(list, fmt::format("[{},{},{},{}]", line.number, line.weights.total,
                                   line.weights.self, script_string(line.text.value_or(""))));
-  const std::string item = fmt::format(R"({{"name":{},"file":{},"lines":[{}]}})", *number,
-                                       script_string(cut_name(file)), list);
+  const std::string item = fmt::format(R"({{"view":{},"name":{},"file":{},"lines":[{}]}})", view,
+                                       *number, script_string(cut_name(file)), list);
   if (sources_.size() + item.size() > kSourceBytes) return false;
   append_item(sources_, item);
   return true;
@@ -259,12 +259,12 @@ void Page::write(Output& output) const {
   const ProfileEvent& event = heading_.event;
   const auto write_data = [&] {
     output.write(fmt::format(
-        R"({{"title":{},"event":{},"unit":{},"decimals":{},"findings":{},"startsInverted":{},"hasWaits":{},"commandLines":{},"notes":{},"kinds":"{}")",
+        R"({{"title":{},"event":{},"unit":{},"decimals":{},"findings":{},"startsInverted":{},"hasWaits":{},"notes":{},"kinds":"{}")",
         script_string(heading_.title),
         script_string(event.is_unnamed() ? "" : cut_name(event.name)),
         script_string(event.counts_nanoseconds ? "ns" : cut_name(event.unit)), event.decimals,
-        findings_text(), heading_.starts_inverted, heading_.has_waits,
-        script_list(heading_.command_lines), script_list(heading_.notes), kinds_));
+        findings_text(), heading_.starts_inverted, heading_.has_waits, script_list(heading_.notes),
+        kinds_));
     for (const auto& [key, list] : {std::pair("names", &names_),
                                     {"views", &views_},
                                     {"remarks", &remarks_},

@@ -32,7 +32,7 @@ class Page {
   struct Heading {
     std::string title;
     ProfileEvent event;
-    std::vector<std::string> command_lines = {}, notes = {};
+    std::vector<std::string> notes = {};
     std::optional<Findings> findings = {};
     bool starts_inverted = false;
     bool has_waits = false;  // The first side of each tree is then the time spent waiting.
@@ -56,7 +56,7 @@ class Page {
   void add_remark(std::string_view function, const std::string& remark);
   void add_trends(std::string_view function, const std::array<Trend, 2>& by_scope);
   // Returns false once there is no more room.
-  bool add_source(std::string_view function, std::string_view file,
+  bool add_source(std::size_t view, std::string_view function, std::string_view file,
                   const std::vector<HotLines::ShownLine>& lines);
   void write(Output& output) const;
 

@@ -1,6 +1,6 @@
 // Joins the parts. All that the reader has chosen is in the URL's fragment, and nowhere else.
 /* global AFTER, BEFORE, DATA, FlameGraph, FunctionTable, NAMES, SMALL, View, amountText, byId */
-/* global element, showDetails, showFindings, weightText, STORED_SIZE */
+/* global element, searchFor, showDetails, showFindings, weightText, STORED_SIZE */
 
 /** @typedef {typeof USUAL} Choices */
 const USUAL = {
@@ -19,20 +19,11 @@ function choicesInUrl() {
   return Object.assign({}, USUAL, Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
 }
 
-// As text and as a regular expression; capitals count only if the pattern has one.
-/** @type {(pattern: string) => ((name: number) => boolean) | null} */
+/** @type {(pattern: string) => ((name: number) => boolean) | null} Of functions alone. */
 function matcherOf(pattern) {
-  if (pattern === '') return null;
-  const flags = pattern === pattern.toLowerCase() ? 'i' : '';
-  const expressions = [new RegExp(pattern.replace(/[^\w\s]/g, '\\$&'), flags)];
-  try {
-    expressions.push(new RegExp(pattern, flags));
-  } catch (error) {
-    // It is then matched as text alone.
-  }
-  const found = NAMES.map(({full, own, scope}, name) => name > SMALL && [
-    full, own, `${scope}::${own}`
-  ].some((text) => expressions.some((expression) => expression.test(text))));
+  const matches = searchFor(pattern);
+  if (!matches) return null;
+  const found = NAMES.map(({full, kind}, name) => name > SMALL && kind !== 'c' && matches(full));
   return (name) => found[name];
 }
 
@@ -75,9 +66,7 @@ function zoomOf(frame) {
 }
 
 function fillHeading() {
-  byId('notes').append(
-      ...DATA.notes.map((note) => element('p', '', note)),
-      ...DATA.commandLines.map((line) => element('code', '', line)));
+  byId('notes').append(...DATA.notes.map((note) => element('p', '', note)));
   const options = DATA.views.map((_, index) => new Option('', String(index)));
   byId('view').append(options[0]);
   for (const [kind, label] of [['command', 'Commands'], ['thread', 'Threads']]) {
@@ -243,7 +232,7 @@ class App {
     const name = view.rows.has(scene.selected) || !first ? scene.selected : first.name;
     if (changed('base')) labelViews(scene.side);
     if (changed('view', 'base') || name !== this.table.selected)
-      showDetails(scene, this.view(0), name, (other) => this.pick(other));
+      showDetails(scene, name, (other) => this.pick(other));
     this.table.select(name);
     this.flame.show(scene);
   }

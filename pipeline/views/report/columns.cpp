@@ -46,8 +46,9 @@ std::string task_text(const KeySource& source, i32 id) {
 std::string thread_text(const KeySource& source) { return task_text(source, source.label.tid); }
 std::string process_text(const KeySource& source) { return task_text(source, source.label.pid); }
 std::string comm_text(const KeySource& source) {
-  return source.label.has_no_command != 0 ? "[unknown]"
-                                          : std::string(source.profile.texts[source.label.comm]);
+  return source.label.has_no_command != 0 && source.label.comm == 0
+             ? "[unknown]"
+             : std::string(source.profile.texts[source.label.comm]);
 }
 std::string input_text(const KeySource& source) {
   return std::string(source.profile.texts[source.label.input]);

@@ -19,17 +19,9 @@ void LiveScreen::take(std::shared_ptr<const LiveTable> table) {
 
 std::vector<u32> LiveScreen::shown_functions() const {
   std::vector<u32> order = ranked_functions(*shown_, children_);
-  formats::Pattern pattern;
-  try {
-    if (!filter_.empty()) pattern.add("(?i)" + filter_);
-  } catch (const std::runtime_error&) {
-    // It is half typed, or meant as text.
-  }
+  const auto pattern = formats::Pattern::for_search(filter_);
   std::erase_if(order, [&](u32 id) {
-    const auto matches = [&](StringId text) {
-      return shown_->texts[text].find(filter_) != std::string_view::npos ||
-             pattern.is_found_in(shown_->texts[text]);
-    };
+    const auto matches = [&](StringId text) { return pattern.is_found_in(shown_->texts[text]); };
     return !matches(shown_->functions[id].name) && !matches(shown_->functions[id].module);
   });
   order.resize(std::min(order.size(), most_rows_));

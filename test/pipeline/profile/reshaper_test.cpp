@@ -104,7 +104,7 @@ BOOST_AUTO_TEST_CASE(patterns_see_whole_stacks_under_any_memory_limit) {
     lines += stack + "leaf 1\n";
   }
   write("in", lines);
-  BOOST_TEST(contains(shell("pipex export in --format folded --memory-limit 32M").err, "[pruned]"));
+  BOOST_TEST(contains(shell("pipex export in -o a.svg --memory-limit 32M").err, "[pruned]"));
   const Outcome outcome =
       shell("pipex export in --format folded --memory-limit 32M --focus '^f7$' --hide ^f");
   BOOST_TEST(outcome.out + outcome.err == fmt::format("app;main;leaf {}\n", wanted));

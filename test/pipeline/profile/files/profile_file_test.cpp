@@ -1,3 +1,4 @@
+#include "formats/pprof_reader.h"
 #include "formats/pprof_writer.h"
 #include "test/support/example.h"
 
@@ -72,16 +73,38 @@ BOOST_AUTO_TEST_CASE(fractions_survive_folded_and_pprof_files) {
   BOOST_TEST(run("pipex export a --format pprof | pipex export --format folded") == wanted);
 }
 
-BOOST_AUTO_TEST_CASE(the_root_of_a_folded_stack_is_a_command_if_it_looks_like_one) {
+BOOST_AUTO_TEST_CASE(the_root_of_a_folded_stack_is_a_function_and_may_serve_as_the_command) {
   BOOST_TEST(table("--no-children -g none -s comm,sym", "app;parse_[k] 3\nmain;draw 1\n") ==
              "75.00% app [k] parse; 25.00% [unknown] [.] draw");
-  BOOST_TEST(table("-g none -s sym", "app;parse 3\nmain;draw 1\n") ==
-             "75.00% 75.00% [.] parse; 25.00% 0.00% [.] main; 25.00% 25.00% [.] draw");
+  const std::string handled = "handle;parse 6\nhandle 3\nmain 1\n";
+  BOOST_TEST(
+      table("-g none -s comm,sym", handled).starts_with("90.00% 30.00% handle [.] handle; "));
+  BOOST_TEST(run("pipex export --format folded --focus hand", handled) ==
+             "handle 3\nhandle;parse 6\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_weight_with_no_stack_counts_and_two_columns_are_refused) {
+  BOOST_TEST(run("pipex export --format folded", "a;b 3\n 10\n") == "[unknown] 10\na;b 3\n");
+  BOOST_TEST(contains(refusal("pipex report", "1\n2\n"), "numbers with no stacks"));
+  BOOST_TEST(contains(refusal("pipex report", "a;b 1 2\nc 3 4\n"), "two-column file"));
+}
+
+BOOST_AUTO_TEST_CASE(a_pprof_file_says_which_frames_to_drop) {
+  run("pipex export --format pprof | zcat >whole",
+      "hook;main;hook(int);unwind 3\nmain;hook_kept;leaf 1\n");
+  // Its texts end with these two, whose numbers go into drop_frames and keep_frames.
+  const std::string whole = read("whole");
+  formats::MemoryImage image(
+      Buffer(formats::as_bytes(whole).begin(), formats::as_bytes(whole).end()));
+  const auto count = static_cast<char>(formats::PprofReader(image, 1000).text_count());
+  const std::string filter = std::string("\x32\x06hook.*\x32\x06.*kept\x38") + count + '\x40' +
+                             static_cast<char>(count + 1);
+  BOOST_TEST(run("pipex export --format folded", whole + filter) ==
+             "hook;main 3\nmain;hook_kept;leaf 1\n");
 }
 
 BOOST_AUTO_TEST_CASE(what_is_ambiguous_in_a_folded_file_is_said) {
   for (const auto& [text, doubt] : {std::pair("a 1\n#b;c 2\n", "line 2 is read as a stack"),
-                                    {"a;b 1 2\nc 3 4\n", "every line ends in two numbers"},
                                     {"# only this\n", "has no stacks"}})
     BOOST_TEST(contains(shell("pipex export --format folded", text).err, doubt), text);
   BOOST_TEST(shell("pipex export --format folded", "# rate: 100\nsha 256 1\nb 2\n").err == "");
@@ -89,10 +112,8 @@ BOOST_AUTO_TEST_CASE(what_is_ambiguous_in_a_folded_file_is_said) {
 
 BOOST_AUTO_TEST_CASE(a_large_file_is_pruned_to_the_limit_with_its_total) {
   run(R"(seq 200000 | awk '{ print "a" $1 % 97 ";b" $1 % 89 ";c" $1 % 83 ";d" $1 % 7, 1 }' >paths)");
-  const Outcome outcome = shell(
-      "pipex export paths --format folded --memory-limit 32M | awk '{ sum += $NF } END { print sum "
-      "}'");
-  BOOST_TEST(outcome.out == "200000\n");
+  const Outcome outcome = shell("pipex report paths -g none --memory-limit 32M");
+  BOOST_TEST(contains(outcome.out, "Event count (approx.): 200000\n"));
   BOOST_TEST(contains(outcome.err, "[pruned]"));
 }
 

@@ -14,18 +14,19 @@ std::string of_page(const Example& example, const std::string& filter) {
 }
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(the_heading_has_the_command_line_and_what_is_missing) {
+BOOST_AUTO_TEST_CASE(the_heading_says_what_is_missing_and_has_no_arguments) {
   StreamBuilder stream = started();
   formats::FieldWriter words = stream.fields().put(u32{2});
   words.put(u32{8}).put_bytes(formats::as_bytes(std::string_view("perf\0\0\0\0", 8)));
-  words.put(u32{4}).put_bytes(formats::as_bytes(std::string_view("a b\0", 4)));
+  words.put(u32{4}).put_bytes(formats::as_bytes(std::string_view("pw=\0", 4)));
   stream.feature(formats::feature::kCommandLine, words)
       .sample(in("main;parse", 3))
       .sample(in("main"));
   run("pipex export -o a.html --focus parse", stream.pipe());
+  BOOST_TEST(!contains(read("a.html"), "pw="));
   BOOST_TEST(
-      of_page(*this, "[.title, .unit, .commandLines, .notes]") ==
-      R"(["Profile of app","ns",["perf 'a b'"],["A selection of 75.00% of the profile; shares are of the selection."]])");
+      of_page(*this, "[.title, .unit, .notes]") ==
+      R"(["Profile of app","ns",["A selection of 75.00% of the profile; shares are of the selection."]])");
 }
 
 BOOST_AUTO_TEST_CASE(commands_and_threads_are_choices_and_the_lightest_are_summed) {

@@ -23,7 +23,7 @@ BOOST_AUTO_TEST_CASE(each_match_has_its_callers_and_callees_with_shares_of_all_s
 }
 
 BOOST_AUTO_TEST_CASE(recursion_counts_once) {
-  BOOST_TEST(squeezed(run("pipex report --peek ^a -q", "app;main;a;a;b;a;b 3\napp;main 1\n")) ==
+  BOOST_TEST(squeezed(run("pipex report --peek ^a$ -q", "app;main;a;a;b;a;b 3\napp;main 1\n")) ==
              "75.00% a; 0.00% (self); 75.00% from a; 75.00% from b; 75.00% from main; 75.00% calls "
              "a; 75.00% calls b");
 }
