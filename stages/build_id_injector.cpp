@@ -1,5 +1,7 @@
 #include "stages/build_id_injector.h"
 
+#include <fmt/core.h>
+
 namespace pipex::stages {
 using formats::CpuMode;
 using formats::RecordType;
@@ -56,21 +58,34 @@ void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
   Stage::on_batch({unsent_});
 }
 
+void BuildIdInjector::use_archive(const std::function<void(pipeline::Archive&)>& use) {
+  try {
+    if (archive_) use(*archive_);
+  } catch (const std::system_error& error) {
+    if (!options_.is_archive_optional) throw;
+    parts_.messages.warn(fmt::format("no more binaries are copied to {}: {}", options_.archive,
+                                     error.code().message()));
+    archive_.reset();
+  }
+}
+
 void BuildIdInjector::archive_generated_code(const pipeline::Event& event) {
   const pipeline::Thread& thread = parts_.tasks.thread_of(event);
   const pipeline::Process& process = *thread.process;
   const std::pair state(thread.serial, process.maps.stamp());
   if (last_archived_ == state) return;
   last_archived_ = state;
-  for (const pipeline::JitSource* at = process.jit.get(); at != nullptr; at = at->parent.get()) {
-    if (!at->dump_path.empty()) archive_->add_generated_code(jit_files_, at->writer, at->dump_path);
-    if (!process.maps.generated_code().empty() || jit_files_.may_have_perf_map(at->writer->pid))
-      archive_->add_generated_code(jit_files_, at->writer, "");
-  }
+  use_archive([&](pipeline::Archive& archive) {
+    for (const pipeline::JitSource* at = process.jit.get(); at != nullptr; at = at->parent.get()) {
+      if (!at->dump_path.empty()) archive.add_generated_code(jit_files_, at->writer, at->dump_path);
+      if (!process.maps.generated_code().empty() || jit_files_.may_have_perf_map(at->writer->pid))
+        archive.add_generated_code(jit_files_, at->writer, "");
+    }
+  });
 }
 
 void BuildIdInjector::on_end() {
-  if (archive_) archive_->finish(jit_files_);
+  use_archive([this](pipeline::Archive& archive) { archive.finish(jit_files_); });
   Stage::on_end();
 }
 
@@ -105,7 +120,7 @@ void BuildIdInjector::take_map(const pipeline::Event& event) {
 
 void BuildIdInjector::on_first_use(const pipeline::Event& user, const pipeline::Map& map,
                                    CpuMode mode) {
-  if (archive_) archive_->add(*map.dso);
+  use_archive([&map](pipeline::Archive& archive) { archive.add(*map.dso); });
   send_before(user);
   if (options_.mode == Mode::records_on_use) write_id_record(*map.dso);
   if (options_.mode == Mode::maps_on_use) write_map(user, map, mode);

@@ -34,6 +34,7 @@ class BuildIdInjector final : public pipeline::Stage {
     bool reads_files = true;  // If not, only the IDs that the recording has are written.
     std::map<std::string, formats::BuildId> known_ids = {};  // By path; they override all others.
     std::string archive = {};
+    bool is_archive_optional = false;  // If so, a failure to write it is only a warning.
   };
 
   BuildIdInjector(const Parts& parts, Options options);
@@ -47,6 +48,7 @@ class BuildIdInjector final : public pipeline::Stage {
   void on_end() override;
 
  private:
+  void use_archive(const std::function<void(pipeline::Archive&)>& use);
   void archive_generated_code(const pipeline::Event& event);
   void send_before(const pipeline::Event& event);
   void take_map(const pipeline::Event& event);

@@ -194,7 +194,9 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
   } else if (event.type == RecordType::comm && (event.misc & formats::misc::kExec) != 0) {
     clocks_.start_new_program(formats::CommRecord::decode(event.bytes()).tid);
   } else if (event.type == RecordType::comm && event.time == 0) {
-    older_threads_.insert(formats::CommRecord::decode(event.bytes()).tid);
+    // perf names its own child too, even if it records another process.
+    if (const auto comm = formats::CommRecord::decode(event.bytes()); comm.name != "perf-exec")
+      older_threads_.insert(comm.tid);
   }
 }
 

@@ -108,6 +108,23 @@ void Writer::on_end() {
   Stage::on_end();
 }
 
+bool Writer::keep_what_fits() {
+  // No record is split between two buffers, but a trace's payload may be.
+  for (std::vector<u64> sizes = output_.recover(); !sizes.empty(); sizes.pop_back()) {
+    if (sizes.back() > end_of_records_ || sizes.back() <= FileHeader::kSize) continue;
+    std::erase_if(trace_index_, [&](const auto& trace) { return trace.offset >= sizes.back(); });
+    payload_left_ = trace_index_.size();
+    try {
+      output_.rewind_to(sizes.back());
+      finish_file();
+      return true;
+    } catch (const std::system_error&) {
+      output_.recover();
+    }
+  }
+  return false;
+}
+
 void Writer::finish_file() {
   output_.set_filter({});
   // A trace record whose payload was cut short is left out whole.
@@ -119,8 +136,9 @@ void Writer::finish_file() {
   if (output_.drain() == FileHeader::kSize)
     on_round();  // To perf, no records mean an unfinished file.
 
+  end_of_records_ = output_.drain();
   std::map<u32, Buffer> features;
-  if (!build_ids_.empty()) features[feature::kBuildId] = std::move(build_ids_);
+  if (!build_ids_.empty()) features[feature::kBuildId] = build_ids_;
   if (last_time_ != 0)
     features[feature::kSampleTime] = formats::FieldWriter().put(first_time_).put(last_time_).take();
   if (is_compressing_)
@@ -133,7 +151,7 @@ void Writer::finish_file() {
                                        .take();
   }
   const FileHeader header = header_.write_file_end(
-      {FileHeader::kSize, output_.drain() - FileHeader::kSize}, std::move(features));
+      {FileHeader::kSize, end_of_records_ - FileHeader::kSize}, std::move(features));
   output_.drain();
   pipeline::write_at(target_.descriptor(), 0, header.encode());
 }

@@ -28,6 +28,9 @@ class Writer final : public pipeline::Stage {
   void on_round() override;
   void on_pause() override;
   void on_end() override;
+  // After a write to a regular file has failed for lack of room: gives up its last records, to make
+  // the rest a whole recording. Returns false if even that fails.
+  bool keep_what_fits();
 
  private:
   void begin_if_due();
@@ -45,6 +48,7 @@ class Writer final : public pipeline::Stage {
   Buffer build_ids_;
   std::vector<formats::FileSection> trace_index_;
   u64 payload_left_ = 0;
+  u64 end_of_records_ = std::numeric_limits<u64>::max();  // Once it is known.
   u64 first_time_ = std::numeric_limits<u64>::max(), last_time_ = 0;
   pipeline::Charge charge_;
 };

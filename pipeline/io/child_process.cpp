@@ -11,7 +11,6 @@
 
 namespace pipex::pipeline {
 
-namespace {
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers;
   pointers.reserve(texts.size() + 1);
@@ -20,6 +19,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
+namespace {
 std::vector<std::string> environment_with(const std::vector<std::string>& changes) {
   std::vector<std::string> variables = changes;
   for (char** next = environ; *next != nullptr; ++next) {
@@ -33,7 +33,7 @@ std::vector<std::string> environment_with(const std::vector<std::string>& change
 }
 
 struct SpawnSettings {
-  SpawnSettings() {
+  explicit SpawnSettings(bool has_own_group) {
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawnattr_init(&attributes);
     // pipex ignores these, which a child would inherit.
@@ -42,7 +42,8 @@ struct SpawnSettings {
     ::sigaddset(&signals, SIGPIPE);
     ::sigaddset(&signals, SIGXFSZ);
     ::posix_spawnattr_setsigdefault(&attributes, &signals);
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    ::posix_spawnattr_setflags(&attributes,
+                               POSIX_SPAWN_SETSIGDEF | (has_own_group ? POSIX_SPAWN_SETPGROUP : 0));
   }
   SpawnSettings(const SpawnSettings&) = delete;
   SpawnSettings& operator=(const SpawnSettings&) = delete;
@@ -57,9 +58,14 @@ struct SpawnSettings {
 }  // namespace
 
 ChildProcess::ChildProcess(std::vector<std::string> words, const Options& options) {
-  SpawnSettings settings;
-  for (const Handover& handover : options.descriptors)
-    ::posix_spawn_file_actions_adddup2(&settings.actions, handover.own, handover.childs);
+  SpawnSettings settings(options.has_own_group);
+  // By way of copies that no other handover can overwrite.
+  constexpr int kPastHandovers = 10;
+  std::vector<UniqueFd> copies;
+  for (const Handover& handover : options.descriptors) {
+    copies.emplace_back(::fcntl(handover.own, F_DUPFD_CLOEXEC, kPastHandovers));
+    ::posix_spawn_file_actions_adddup2(&settings.actions, copies.back().get(), handover.childs);
+  }
   std::vector<std::string> variables = environment_with(options.variables);
   const int error =
       ::posix_spawnp(&pid_, words.at(0).c_str(), &settings.actions, &settings.attributes,
@@ -77,11 +83,10 @@ void ChildProcess::send(int signal) const {
   if (pid_ != 0) ::kill(pid_, signal);
 }
 
-int ChildProcess::wait() {
+int wait_for_child(pid_t pid) {
   constexpr int kSignalBase = 128;
   int status = 0;
-  while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
-  pid_ = 0;
+  while (::waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
   return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

@@ -2,11 +2,17 @@
 
 #include <sys/types.h>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
+
+// Its exit code as a shell gives it: 128 and the signal, if one ended it.
+int wait_for_child(pid_t pid);
+// As exec takes them.
+std::vector<char*> pointers_to(std::vector<std::string>& texts);
 
 // Another program, found on the PATH. If it has not been waited for, it is killed with this object.
 class ChildProcess {
@@ -17,6 +23,7 @@ class ChildProcess {
   struct Options {
     std::vector<Handover> descriptors = {};
     std::vector<std::string> variables = {};  // "NAME=value", beside or in place of our own.
+    bool has_own_group = false;               // A terminal's signals then do not reach it.
   };
 
   // Throws std::system_error if it cannot be started.
@@ -25,9 +32,9 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
+  pid_t pid() const { return pid_; }
   void send(int signal) const;
-  // Its exit code as a shell gives it: 128 and the signal, if one ended it.
-  int wait();
+  int wait() { return wait_for_child(std::exchange(pid_, 0)); }
 
  private:
   pid_t pid_ = 0;

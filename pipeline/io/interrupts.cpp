@@ -15,13 +15,18 @@ namespace pipex::pipeline {
 class Interrupts::State {
  public:
   explicit State(std::chrono::milliseconds grace) : grace_(grace) {
+    // Under nohup it is ignored.
+    if (struct sigaction action{};
+        ::sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+      signals_.add(SIGHUP);
     wait_for_signal();
     thread_ = std::jthread([this] { context_.run(); });
   }
   ~State() { context_.stop(); }
 
   std::mutex mutex;
-  std::function<void()> stop_input, listener;
+  std::function<void()> stop_input;
+  std::function<bool(int)> listener;
   bool was_told_to_stop = false, input_was_live = false, awaits_input = false;
   std::string temporary_file;
   int stopping_signal = 0;
@@ -49,7 +54,7 @@ class Interrupts::State {
 
   void escalate(int signal, Cause cause) {
     const std::lock_guard lock(mutex);
-    if (listener && cause == Cause::signal) listener();
+    if (listener && cause == Cause::signal && listener(signal)) return;
     if (!input_was_live) exit_now(signal);
     if (++steps_ > 1) {
       if (stop_input && stopping_signal == 0) {
@@ -97,7 +102,7 @@ void Interrupts::set_live_input(std::function<void()> stop) {
   if (state_->was_told_to_stop && state_->stop_input) state_->stop_input();
 }
 
-void Interrupts::set_listener(std::function<void()> listener) {
+void Interrupts::set_listener(std::function<bool(int)> listener) {
   const std::lock_guard lock(state_->mutex);
   state_->listener = std::move(listener);
 }

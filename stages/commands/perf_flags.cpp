@@ -1,10 +1,7 @@
 #include "stages/commands/perf_flags.h"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 #include <algorithm>
-#include <bit>
 
 #include "formats/text/lines.h"
 
@@ -19,9 +16,9 @@ constexpr std::string_view kPerfFlags =
     "m:mmap-pages= N:no-buildid-cache n:no-samples P:period p:pid= R:raw-samples r:realtime= "
     "S:snapshot? s:stat t:tid= T:timestamp u:uid= v:verbose W:weight affinity= call-graph= "
     "clang-opt= clang-path= control= filter= max-size= mmap-flush= no-buffering "
-    "num-thread-synthesize= off-cpu-thresh= proc-map-timeout= setup-filter= switch-events "
-    "switch-max-files= switch-output-event= synth= vmlinux= dry-run kcore switch-output? "
-    "threads? timestamp-filename";
+    "num-thread-synthesize= off-cpu-thresh= pfm-events= proc-map-timeout= setup-filter= "
+    "switch-events switch-max-files= switch-output-event= synth= vmlinux= aio? dry-run kcore "
+    "overwrite switch-output? tail-synthesize threads? timestamp-filename";
 
 struct KnownFlag {
   char letter = 0;
@@ -112,17 +109,6 @@ class LineSorter {
   RecordLine& line_;
   std::size_t at_ = 0;
 };
-
-// Stack dumps fill perf's usual 512 KiB in a few milliseconds. Zero if no more may be locked.
-u64 buffer_mib() {
-  constexpr u64 kForEachCpu = 32 * kMiB, kForAll = 256 * kMiB;
-  rlimit lockable{};
-  ::getrlimit(RLIMIT_MEMLOCK, &lockable);
-  const u64 room = ::geteuid() == 0 ? kForAll : std::min<u64>(lockable.rlim_cur, kForAll);
-  return std::bit_floor(std::min(kForEachCpu, room / static_cast<u64>(std::max(
-                                                         1L, ::sysconf(_SC_NPROCESSORS_CONF)))) /
-                        kMiB);
-}
 }  // namespace
 
 void PerfFlags::add(const std::string& name, std::optional<std::string> value) {
@@ -134,43 +120,29 @@ bool PerfFlags::has(std::initializer_list<std::string_view> names) const {
   return std::ranges::find_first_of(given, names, {}, &Flag::name) != given.end();
 }
 
-std::vector<std::string> PerfFlags::with_defaults(pipeline::Weighing weighing) const {
-  std::vector<std::string> words;
-  for (const Flag& flag : given) words.insert(words.end(), flag.words.begin(), flag.words.end());
-  const bool samples_switches = std::ranges::any_of(words, [](const std::string& word) {
-    return word.find("sched_switch") != std::string::npos ||
-           word.find("context-switches/period=1/") != std::string::npos;
-  });
-  const auto add_words = [&words](std::initializer_list<std::string> more) {
-    words.insert(words.end(), more);
-  };
-  const bool weighs_waits = weighing != pipeline::Weighing::periods;
-  const bool samples_others = std::ranges::any_of(given, [](const Flag& flag) {
-    return flag.name == "event" && flag.words.back().find("switch") == std::string::npos;
-  });
-  if (weighs_waits && !samples_others) add_words({"-e", "cpu-clock"});
-  if (weighs_waits && !samples_switches) add_words({"-e", "context-switches/period=1/"});
-  if (weighs_waits && !has({"switch-events"})) add_words({"--switch-events"});
-  // A rate would make perf skip hits of a tracepoint. An odd one keeps out of step with timers.
-  const bool has_tracepoint = std::ranges::any_of(given, [](const Flag& flag) {
-    const std::string& events = flag.words.back();
-    return flag.name == "event" &&
-           events.find(':') < events.size() - std::min<std::size_t>(events.size(), 5);
-  });
-  if (!has({"freq", "count"}) && !has_tracepoint) add_words({"-F", "999"});
-  if (!has({"call-graph", "call-graph-on", "branch-any", "branch-filter"}))
-    add_words({"--call-graph", weighs_waits || has({"all-cpus"}) ? "dwarf,8192" : "dwarf,16384"});
-  if (!has({"clockid"})) add_words({"-k", "mono"});
-  if (const u64 mib = buffer_mib(); mib > 0 && !has({"mmap-pages"}))
-    add_words({"-m", fmt::format("{}M", mib)});
-  return words;
+std::vector<std::string> PerfFlags::values_of(std::string_view name) const {
+  std::vector<std::string> values;
+  for (const Flag& flag : given) {
+    if (flag.name != name) continue;
+    const std::string& word = flag.words.back();
+    values.push_back(word.substr(flag.words.size() > 1    ? 0
+                                 : word.starts_with("--") ? word.find('=') + 1
+                                                          : 2));
+  }
+  return values;
 }
 
 RecordLine::RecordLine(const std::vector<std::string>& words, const Flags& own) {
   LineSorter(words, own, *this).sort();
-  for (const std::string_view name : {"dry-run", "kcore", "switch-max-files", "switch-output",
-                                      "switch-output-event", "threads", "timestamp-filename"}) {
-    if (perf.has({name}))
+  const auto overwrites = [](const std::string& events) {
+    return events.find("/overwrite") != std::string::npos ||
+           events.find(",overwrite") != std::string::npos;
+  };
+  for (const std::string_view name :
+       {"aio", "dry-run", "kcore", "overwrite", "snapshot", "switch-max-files", "switch-output",
+        "switch-output-event", "tail-synthesize", "threads", "timestamp-filename"}) {
+    if (perf.has({name}) ||
+        (name == "overwrite" && std::ranges::any_of(perf.values_of("event"), overwrites)))
       throw std::runtime_error(
           fmt::format("perf's --{} does not work through a pipe; use perf record itself{}", name,
                       name.starts_with("switch") ? ", or --every" : ""));

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "pipeline/core/thread_state.h"
 #include "stages/commands/flags.h"
 
 namespace pipex::commands {
@@ -18,8 +17,8 @@ class PerfFlags {
   void add(const std::string& name, std::optional<std::string> value = {});
   bool has(std::initializer_list<std::string_view> names) const;
   bool names_a_target() const { return has({"all-cpus", "cpu", "pid", "tid", "uid"}); }
-  // With what gives whole stacks, names of generated code and waits, where these flags are silent.
-  std::vector<std::string> with_defaults(pipeline::Weighing weighing) const;
+  // The values of all flags of this name.
+  std::vector<std::string> values_of(std::string_view name) const;
 
   std::vector<Flag> given;
 };

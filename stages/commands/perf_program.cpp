@@ -77,13 +77,9 @@ bool PerfProgram::may_sample_kernel() const {
 
 void PerfProgram::take_over(std::vector<std::string> words) const {
   words.insert(words.begin(), path);
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_DFL);
-  ::execv(path.c_str(), pointers.data());
+  ::execv(path.c_str(), pipeline::pointers_to(words).data());
   formats::throw_errno("cannot run " + path);
 }
 

@@ -44,8 +44,8 @@ class Record final : public Command {
     ExportJob exporting(job, export_, nullptr);
     Recorder recorder(job, line_->perf, line_->command, command_output());
     Inputs inputs(recorder.take_stream());
-    exporting.run(inputs,
-                  recorder.is_prompt() ? ExportJob::Stream::prompt : ExportJob::Stream::any);
+    exporting.run(inputs, recorder.is_prompt() ? ExportJob::Stream::prompt : ExportJob::Stream::any,
+                  [&recorder] { recorder.check_start(); });
     recorder.finish();
     if (export_.window_ns == 0) say_written(job, "");
   }
@@ -83,26 +83,44 @@ class Record final : public Command {
     Recorder recorder(job, line_->perf, line_->command, command_output());
     Run run(job, recorder.take_stream());
     const stages::BuildIdInjector::Options injector{
-        .mode = stages::BuildIdInjector::Mode::maps_on_use, .archive = cache_directory()};
+        .mode = stages::BuildIdInjector::Mode::maps_on_use,
+        .archive = cache_directory(),
+        .is_archive_optional = true};
     writer_.unwound = true;
     stages::Plan plan = job.plan(Tracking::for_records);
     plan.weighing = pipeline::Weighing::periods;
     plan.rewrites_stack_dumps = true;
+    stages::Writer* writer = nullptr;
     plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
       chain.add<stages::BuildIdInjector>(parts, injector);
-      chain.add<stages::Writer>(parts, target, writer_);
+      writer = &chain.add<stages::Writer>(parts, target, writer_);
     };
-    if (run.read(plan)) {
+    const auto commit = [&] {
+      recorder.check_start();
       // As with perf, the one before stays for `diff`.
       std::error_code ignored;
       if (target.is_regular_file() &&
           std::filesystem::is_regular_file(std::filesystem::symlink_status(path, ignored)))
         std::filesystem::rename(path, path + ".old", ignored);
       target.commit();
-      say_written(job, ": a recording of " +
-                           pipeline::counted(run.recording().tally.of(formats::RecordType::sample),
-                                             "sample"));
+    };
+    try {
+      if (!run.read(plan)) return recorder.finish();
+    } catch (const std::system_error& error) {
+      const bool lacks_room =
+          std::ranges::count(std::array{ENOSPC, EDQUOT, EFBIG}, error.code().value()) > 0;
+      if (!lacks_room || !target.is_regular_file() || writer == nullptr ||
+          !writer->keep_what_fits())
+        throw;
+      commit();
+      job.messages.say(fmt::format("{}; it holds what was recorded until then", error.what()));
+      recorder.finish(Recorder::Reading::given_up);
+      return job.set_command_status(exit_code::kError);
     }
+    commit();
+    say_written(job, ": a recording of " +
+                         pipeline::counted(run.recording().tally.of(formats::RecordType::sample),
+                                           "sample"));
     recorder.finish();
   }
 

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "formats/text/lines.h"
+#include "stages/commands/perf_defaults.h"
 #include "stages/commands/perf_program.h"
 
 namespace pipex::commands {
@@ -13,28 +14,7 @@ namespace pipex::commands {
 namespace {
 using pipeline::UniqueFd;
 
-// The child's descriptors beyond the standard three. A shell knows only those of one digit.
-class SpareDescriptors {
- public:
-  int hand_over(int own, pipeline::ChildProcess::Options& options) {
-    // One that pipex was given may be meant for the command.
-    while (next_ > STDERR_FILENO && ::fcntl(next_, F_GETFD) == 0) --next_;
-    if (next_ == STDERR_FILENO) throw std::runtime_error("the descriptors 3 to 9 are all in use");
-    add(own, next_, options);
-    return next_--;
-  }
-  // By way of a copy that no other handover can overwrite.
-  void add(int own, int childs, pipeline::ChildProcess::Options& options) {
-    copies_.emplace_back(::fcntl(own, F_DUPFD_CLOEXEC, kLastOfOneDigit + 1));
-    if (!copies_.back()) copies_.back() = UniqueFd(::open("/dev/null", O_WRONLY | O_CLOEXEC));
-    options.descriptors.push_back({copies_.back().get(), childs});
-  }
-
- private:
-  static constexpr int kLastOfOneDigit = 9;
-  int next_ = kLastOfOneDigit;
-  std::vector<UniqueFd> copies_;
-};
+constexpr int kControlDescriptor = 3;
 
 // perf writes only when a buffer is half full, or when something else wakes it.
 void keep_waking(const std::stop_token& stop, int control) {
@@ -51,92 +31,128 @@ void keep_waking(const std::stop_token& stop, int control) {
 
 Recorder::Recorder(Job& job, const PerfFlags& flags, const std::vector<std::string>& command,
                    CommandOutput output)
-    : job_(job), has_command_(!command.empty()) {
+    : job_(job) {
+  constexpr u64 kLeastBuffer = 64 * kKiB;
+  const std::vector<std::string> words = perf_words(flags);
+  if (!command.empty()) command_.emplace(command, output);
+  job.interrupts.await_input();
+  job.interrupts.set_listener(std::bind_front(&Recorder::on_signal, this));
+  listening_ = {nullptr, [&job](void*) { job.interrupts.set_listener({}); }};
+  for (u64 buffer = lockable_buffer_size();; buffer /= 4) {
+    std::vector<std::string> line = words;
+    if (!flags.has({"mmap-pages"}))
+      line.insert(line.end(), {"-m", fmt::format("{}K", buffer / kKiB)});
+    if (command_ && !flags.names_a_target())
+      line.insert(line.end(), {"-p", std::to_string(command_->pid())});
+    if (start(line)) break;
+    const int status = wait_for_perf();
+    if (flags.has({"mmap-pages"}) || buffer / 4 < kLeastBuffer ||
+        what_perf_said().find("mapping pages") == std::string::npos)
+      explain_failure(fmt::format("perf ended with status {} before it recorded anything", status));
+  }
+  if (command_) command_->close_release_end();
+  ::fcntl(control_.get(), F_SETFL, O_NONBLOCK);
+  if (can_be_woken_) waker_ = std::jthread(keep_waking, control_.get());
+}
+
+std::vector<std::string> Recorder::perf_words(const PerfFlags& flags) {
   const PerfProgram perf;
-  if (has_command_ && find_program(command[0]).empty())
-    throw std::runtime_error(fmt::format("cannot run {}: there is no such program", command[0]));
-  std::vector<std::string> words = flags.with_defaults(job.options.weighing);
+  const pipeline::Weighing weighing = job_.options.weighing;
+  std::vector<std::string> words = with_defaults(flags, weighing);
   words.insert(words.begin(), {perf.path, "record", "-o", "-"});
   // Following BPF programs delays perf's end by a second, and only a whole machine runs them.
   if (perf.version >= std::pair(5, 1) && !flags.has({"all-cpus", "cpu"}))
     words.emplace_back("--no-bpf-event");
-
-  if (perf.version >= std::pair(5, 3) && !perf.may_sample_kernel()) {
+  if (!perf.may_sample_kernel()) {
+    if (weighing != pipeline::Weighing::periods)
+      throw std::runtime_error(fmt::format(
+          "--{} samples each context switch, which happens in the kernel. Run `sudo sysctl "
+          "kernel.perf_event_paranoid=1`, or run as root",
+          name_of(weighing)));
     // Some kernels refuse an event that asks for their frames, even if it samples none of them.
-    words.emplace_back("--user-callchains");
-    if (job.options.weighing != pipeline::Weighing::periods)
-      job.messages.warn(
-          "switches can be sampled only by root, or with kernel.perf_event_paranoid=1");
+    if (perf.version >= std::pair(5, 3)) words.emplace_back("--user-callchains");
   }
+  can_be_woken_ = perf.version >= std::pair(5, 12) && !flags.has({"control", "no-buffering"});
+  if (can_be_woken_) {
+    words.push_back(fmt::format("--control=fd:{}", kControlDescriptor));
+  } else if (!flags.has({"no-buffering"}) && weighing == pipeline::Weighing::periods) {
+    // Waking perf at each switch would make more switches.
+    words.emplace_back("--no-buffering");
+  }
+  is_prompt_ = can_be_woken_ || std::ranges::count(words, "--no-buffering") > 0;
+  return words;
+}
 
+bool Recorder::start(const std::vector<std::string>& words) {
   errors_ = pipeline::open_temporary_file();
   {
     pipeline::Pipe data;
-    pipeline::ChildProcess::Options options{.variables = {std::string(PerfProgram::kMark) + "=1"}};
-    SpareDescriptors spare;
-    spare.add(data.write_end.get(), STDOUT_FILENO, options);
-    spare.add(errors_.get(), STDERR_FILENO, options);
-    std::string closing;
-    const bool can_be_woken =
-        perf.version >= std::pair(5, 12) && !flags.has({"control", "no-buffering"});
-    if (can_be_woken) {
-      const int control = spare.hand_over(control_.read_end.get(), options);
-      words.push_back(fmt::format("--control=fd:{}", control));
-      closing = fmt::format(" {}<&-", control);
-    } else if (!flags.has({"no-buffering"}) &&
-               job.options.weighing == pipeline::Weighing::periods) {
-      // Waking perf at each switch would make more switches.
-      words.emplace_back("--no-buffering");
+    pipeline::Pipe control;
+    pipeline::ChildProcess::Options options{
+        .descriptors = {{data.write_end.get(), STDOUT_FILENO}, {errors_.get(), STDERR_FILENO}},
+        .variables = {std::string(PerfProgram::kMark) + "=1"},
+        .has_own_group = true};
+    if (can_be_woken_) options.descriptors.push_back({control.read_end.get(), kControlDescriptor});
+    std::vector<std::string> line = words;
+    if (command_) {
+      std::ranges::copy(command_->stand_in_descriptors(), std::back_inserter(options.descriptors));
+      line.emplace_back("--");
+      std::ranges::copy(RecordedCommand::stand_in(), std::back_inserter(line));
     }
-    is_prompt_ = can_be_woken || std::ranges::count(words, "--no-buffering") > 0;
-    if (has_command_) {
-      // perf gives the command its own standard error for both.
-      const int out =
-          spare.hand_over(output == CommandOutput::kept ? STDOUT_FILENO : STDERR_FILENO, options);
-      const int errors = spare.hand_over(STDERR_FILENO, options);
-      words.insert(words.end(),
-                   {"--", "/bin/sh", "-c",
-                    fmt::format(R"(unset {0}; exec >&{1} 2>&{2} {1}>&- {2}>&-{3}; exec "$@")",
-                                PerfProgram::kMark, out, errors, closing),
-                    "sh"});
-      words.insert(words.end(), command.begin(), command.end());
-    }
-    job.interrupts.await_input();
-    perf_.emplace(words, options);
-    control_.read_end = UniqueFd();
-    stream_.name = "the recording";
-    stream_.file = std::move(data.read_end);
+    perf_pid_ = perf_.emplace(line, options).pid();
+    control_ = std::move(control.write_end);
+    stream_ = {
+        .name = "the recording", .directory = "", .file = std::move(data.read_end), .peeked = {}};
     ::fstat(stream_.file.get(), &stream_.status);
-    ::fcntl(control_.write_end.get(), F_SETFL, O_NONBLOCK);
-    if (can_be_woken) waker_ = std::jthread(keep_waking, control_.write_end.get());
   }
-  // A terminal signals perf too, but kill and timeout do not.
-  job.interrupts.set_listener([this] {
-    was_interrupted_ = true;
-    perf_->send(SIGINT);
-  });
   try {
-    if (stream_.looks_like_perf_data()) return;
+    if (stream_.looks_like_perf_data()) return true;
   } catch (const std::runtime_error&) {
     // It has written nothing.
   }
   stream_.file = UniqueFd();
-  job.interrupts.set_listener({});
-  explain_failure(perf_->wait());
+  return false;
+}
+
+// The recording goes on while the command shuts down. After Ctrl-C that may take any time.
+bool Recorder::on_signal(int signal) {
+  const bool is_first = first_signal_ == 0;
+  if (is_first) first_signal_ = signal;
+  if (!command_) {
+    if (const pid_t perf = perf_pid_; perf != 0) ::kill(perf, SIGINT);
+  } else if (is_first) {
+    command_->pass_on(signal);
+  } else {
+    command_->send(SIGTERM);
+  }
+  return command_ && is_first && signal == SIGINT;
 }
 
 Recorder::~Recorder() {
-  if (perf_) stop();
+  if (!perf_) return;
+  stop();
+  // With no result to come, it ends as it would under perf.
+  if (command_) command_->send(SIGTERM);
 }
 
-// perf ends its command as it ends itself.
 int Recorder::stop() {
-  job_.interrupts.set_listener({});
   stream_.file = UniqueFd();
+  if (command_) command_->end_stand_in();
   perf_->send(SIGTERM);
+  return wait_for_perf();
+}
+
+int Recorder::wait_for_perf() {
   const int status = perf_->wait();
+  perf_pid_ = 0;
   perf_.reset();
   return status;
+}
+
+void Recorder::check_start() const {
+  if (!command_) return;
+  if (!command_->was_released()) explain_failure("perf ended before it recorded anything");
+  command_->check_start();
 }
 
 std::string Recorder::what_perf_said() const {
@@ -146,15 +162,14 @@ std::string Recorder::what_perf_said() const {
   return std::string(formats::as_text(text));
 }
 
-void Recorder::explain_failure(int status) const {
+void Recorder::explain_failure(const std::string& failure) const {
   const std::string said = what_perf_said();
   for (const std::string_view line :
        formats::split(std::string_view(said).substr(0, said.find("Usage:")), "\n"))
     if (!formats::trimmed(line).empty()) job_.messages.say(fmt::format("perf: {}", line));
   const auto mentions = [&said](const char* text) { return said.find(text) != std::string::npos; };
   if (!mentions("paranoid") && !mentions("ermission") && !mentions("not permitted"))
-    throw std::runtime_error(
-        fmt::format("perf ended with status {} before it recorded anything", status));
+    throw std::runtime_error(failure);
   throw std::runtime_error(fmt::format(
       "perf may not record here (kernel.perf_event_paranoid is {}). Run `sudo sysctl "
       "kernel.perf_event_paranoid=1`, or 0 for -a; or run as root. A container also needs "
@@ -162,23 +177,27 @@ void Recorder::explain_failure(int status) const {
       formats::trimmed(pipeline::read_small_file("/proc/sys/kernel/perf_event_paranoid"))));
 }
 
-void Recorder::finish() {
-  constexpr int kInterrupted = exit_code::kSignalBase + SIGINT,
-                kTerminated = exit_code::kSignalBase + SIGTERM;
+void Recorder::finish(Reading reading) {
   const bool was_stopped = job_.interrupts.has_stopped_input();
-  job_.interrupts.set_listener({});
-  const int status = was_stopped ? stop() : perf_->wait();
-  perf_.reset();
-  const std::string said = what_perf_said();
+  const bool was_cut = was_stopped || reading == Reading::given_up;
+  const int perf_status = was_cut ? stop() : wait_for_perf();
+  const std::string said = was_cut ? "" : what_perf_said();
   for (const std::string_view line : formats::split(said, "\n")) {
     const bool is_routine = line.starts_with("[ perf record:") || line == "Terminated";
     if (!is_routine) job_.messages.warn(fmt::format("perf: {}", line));
   }
-  if (was_stopped || status == 0 ||
-      (was_interrupted_ && (status == kInterrupted || status == kTerminated)))
-    return;
-  if (!has_command_) throw std::runtime_error(fmt::format("perf ended with status {}", status));
-  job_.set_command_status(status);
+  if (first_signal_ == SIGHUP) job_.messages.say("the recording was ended by a hangup");
+  if (was_stopped) return;
+  // Some versions crash as they clean up, which costs nothing once the command has ended.
+  const bool is_whole = was_cut || (command_ && command_->has_ended());
+  // If perf has ended first, as at --max-size, the command runs on.
+  const int status = command_ ? command_->wait() : 0;
+  const auto is_request = [](int code) {
+    return code == exit_code::kSignalBase + SIGINT || code == exit_code::kSignalBase + SIGTERM;
+  };
+  if (!is_whole && perf_status != 0 && !is_request(perf_status))
+    throw std::runtime_error(fmt::format("perf ended with status {}", perf_status));
+  if (first_signal_ == 0 || !is_request(status)) job_.set_command_status(status);
 }
 
 }  // namespace pipex::commands

@@ -3,16 +3,16 @@
 #include <atomic>
 #include <thread>
 
-#include "pipeline/io/child_process.h"
 #include "stages/commands/perf_flags.h"
+#include "stages/commands/recorded_command.h"
 #include "stages/commands/run.h"
 
 namespace pipex::commands {
 
-// Runs `perf record` into a pipe. The command has pipex's own standard streams.
+// Runs `perf record` into a pipe. Signals reach perf only through this class.
 class Recorder {
  public:
-  enum class CommandOutput : u8 { kept, to_errors };
+  using CommandOutput = RecordedCommand::Output;
 
   // Returns once perf has begun to write. Throws, with how to mend it, if it cannot record.
   Recorder(Job& job, const PerfFlags& flags, const std::vector<std::string>& command,
@@ -24,23 +24,33 @@ class Recorder {
   pipeline::Input take_stream() { return std::move(stream_); }
   // Whether its records come soon after their time.
   bool is_prompt() const { return is_prompt_; }
+  // Throws if the command could not be run, so that nothing replaces an earlier result.
+  void check_start() const;
   // Once the stream has been read: passes on what perf has said, and gives the job the command's
   // exit status.
-  void finish();
+  enum class Reading : u8 { whole, given_up };
+  void finish(Reading reading = Reading::whole);
 
  private:
+  std::vector<std::string> perf_words(const PerfFlags& flags);
+  // Returns whether perf has begun to write.
+  bool start(const std::vector<std::string>& words);
+  bool on_signal(int signal);
   int stop();
+  int wait_for_perf();
   std::string what_perf_said() const;
-  [[noreturn]] void explain_failure(int status) const;
+  [[noreturn]] void explain_failure(const std::string& failure) const;
 
   Job& job_;
-  bool has_command_, is_prompt_ = false;
-  pipeline::UniqueFd errors_;
-  pipeline::Pipe control_;
+  std::optional<RecordedCommand> command_;
+  bool is_prompt_ = false, can_be_woken_ = false;
+  pipeline::UniqueFd errors_, control_;
   pipeline::Input stream_;
   std::optional<pipeline::ChildProcess> perf_;
-  std::atomic<bool> was_interrupted_ = false;
+  std::atomic<int> first_signal_ = 0;
+  std::atomic<pid_t> perf_pid_ = 0;  // For the signal thread.
   std::jthread waker_;
+  std::shared_ptr<void> listening_;  // Last, so that the listener goes before what it uses.
 };
 
 }  // namespace pipex::commands

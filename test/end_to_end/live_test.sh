@@ -29,7 +29,7 @@ if ((EUID == 0)) && (($(</proc/sys/kernel/perf_event_paranoid) <= 2)); then
     --format folded public/workload 30 2>/dev/null | grep -c -m 1 ';main;.*mix')" 1
   if (($(</proc/sys/kernel/perf_event_paranoid) == 2)); then
     expect "a user's waits" "$(setpriv --reuid 65534 --regid 65534 --clear-groups public/pipex record -q \
-      --wall --format folded sleep 0.01 2>&1 | grep -c 'no samples in the kernel')" 1
+      --wall --format folded sleep 0.01 2>&1 | grep -c 'perf_event_paranoid=1')" 1
   fi
 fi
 

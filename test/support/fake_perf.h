@@ -25,7 +25,7 @@ cat stream
   std::string perf_words(const std::string& line) const {
     return faked(
         line +
-        R"( >/dev/null; sed -E 's/^record -o - //; s/ -m [0-9]+M//; s/ --control=fd:[0-9]//; s/ --no-bpf-event//; s/ --user-callchains//; s/ $//' words)");
+        R"( >/dev/null; sed -E 's/^record -o - //; s/ -m [0-9]+K//; s/ -p [0-9]+ $//; s/ --control=fd:[0-9]//; s/ --no-bpf-event//; s/ --user-callchains//; s/ $//' words)");
   }
 };
 }  // namespace pipex::test

@@ -40,6 +40,70 @@ BOOST_AUTO_TEST_CASE(what_cannot_work_is_found_before_the_command_runs) {
   BOOST_TEST(run("ls ran words 2>/dev/null || echo neither") == "neither\n");
 }
 
+BOOST_AUTO_TEST_CASE(the_command_has_the_environment_that_pipex_has) {
+  run("sed -i '2a export PREFIX=/usr PATH=/usr/lib/perf-core:$PATH' fake-perf");
+  BOOST_TEST(faked("pipex record -q env | grep -e ^PATH= -e ^PREFIX -e ^PIPEX_RUN") ==
+             run("env | grep ^PATH="));
+}
+
+BOOST_AUTO_TEST_CASE(a_command_that_cannot_start_replaces_no_result) {
+  run("printf '#!/no/such\\n' >broken; chmod +x broken; echo earlier | tee a.html >a.data");
+  for (const std::string name : {"a.html", "a.data"}) {
+    BOOST_TEST(refusal(kWithFakePerf + ("pipex record -q -o " + name + " ./broken")) ==
+               "cannot run ./broken: its interpreter or loader is missing");
+    BOOST_TEST(read(name) == "earlier\n");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(if_perf_ends_after_its_header_the_command_does_not_run) {
+  run("sed -i '$s/.*/echo no maps >\\&2/' fake-perf");
+  const std::string said = refusal(std::string(kWithFakePerf) + "pipex record -q touch ran");
+  BOOST_TEST(contains(said, "perf: no maps"));
+  BOOST_TEST(run("ls ran perf.data 2>/dev/null || echo neither") == "neither\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_signal_reaches_the_command_once_and_it_may_finish) {
+  write("server", R"(trap 'echo signal >>log; sleep 0.3; stops=1' $1
+kill -$1 $2$PPID
+until [ -n "$stops" ]; do sleep 0.05; done
+sleep 0.1; echo saved >>log
+)");
+  // To pipex alone, and to its process group.
+  for (const char* words : {"INT", "INT -", "TERM", "HUP -"}) {
+    const Outcome outcome =
+        shell(kWithFakePerf +
+              (std::string("rm -f log a.*; set -m; pipex record -o a.folded sh server ") + words));
+    BOOST_TEST(outcome.status == 0, words);
+    BOOST_TEST(read("log") == "signal\nsaved\n", words);
+    BOOST_TEST(occurrences(read("a.folded"), "\n") == 4U);
+    BOOST_TEST(contains(outcome.err, "hangup") == (words[0] == 'H'));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_buffer_that_cannot_be_locked_is_made_smaller) {
+  run(R"(sed -i '2a case "$*" in *"-m 128K"* | *"-m 64K"*) ;; *) echo Permission error mapping pages >&2; exit 1;; esac' fake-perf)");
+  BOOST_TEST(faked("pipex record -q echo ran") == "ran\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_full_disk_keeps_what_fits_and_lets_the_command_finish) {
+  StreamBuilder stream = started();
+  for (int count = 1; count <= 40'000; ++count) {
+    stream.sample(in("main;parse"));
+    if (count % 1000 == 0) stream.round();
+  }
+  write("stream", stream.pipe());
+  // The command runs first, since a full disk stops perf.
+  run("sed -i '/^cat stream/d; $s/exec \"$@\" >&2;/\"$@\" <\\/dev\\/null \\& cat stream;/' "
+      "fake-perf");
+  const Outcome outcome =
+      shell(kWithFakePerf +
+            std::string("ulimit -f 1024; pipex record -N sh -c 'sleep 1; echo finished'"));
+  BOOST_TEST(outcome.status == 2);
+  BOOST_TEST(outcome.out == "finished\n");
+  BOOST_TEST(contains(outcome.err, "File too large; it holds what was recorded until then"));
+  BOOST_TEST(std::stoi(rows(read("perf.data"))) > 8000);
+}
+
 BOOST_AUTO_TEST_CASE(an_interrupt_reaches_perf_and_gives_a_result) {
   write("fake-perf", R"(#!/bin/sh
 [ "$1" != --version ] || exec echo "perf version 6.1.0"

@@ -1,0 +1,59 @@
+#include "stages/commands/recorded_command.h"
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <system_error>
+
+#include "formats/errors.h"
+#include "stages/commands/perf_program.h"
+
+namespace pipex::commands {
+namespace {
+const std::string& existing_program(const std::string& name) {
+  if (find_program(name).empty())
+    throw std::runtime_error(fmt::format("cannot run {}: there is no such program", name));
+  return name;
+}
+
+// Shutting a socket down ends its peer's input, whoever else has inherited it.
+std::shared_ptr<std::array<pipeline::UniqueFd, 2>> connected_sockets() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    formats::throw_errno("cannot make a pair of sockets");
+  return std::make_shared<std::array<pipeline::UniqueFd, 2>>(
+      std::array{pipeline::UniqueFd(ends[0]), pipeline::UniqueFd(ends[1])});
+}
+}  // namespace
+
+RecordedCommand::RecordedCommand(const std::vector<std::string>& words, Output output)
+    : name_(existing_program(words[0])),
+      witness_({"true"}, output),
+      sockets_(connected_sockets()),
+      command_(words, output,
+               [sockets = sockets_] { ::shutdown((*sockets)[0].get(), SHUT_RDWR); }) {}
+
+RecordedCommand::~RecordedCommand() { end_stand_in(); }
+
+std::vector<pipeline::ChildProcess::Handover> RecordedCommand::stand_in_descriptors() {
+  return {{(*sockets_)[1].get(), STDIN_FILENO}, {command_.release_end().get(), 4}};
+}
+
+void RecordedCommand::end_stand_in() const { ::shutdown((*sockets_)[0].get(), SHUT_RDWR); }
+
+void RecordedCommand::pass_on(int signal) const {
+  constexpr auto kDelivery = std::chrono::milliseconds(40);
+  if (!witness_.ends_within(kDelivery)) command_.send(signal);
+}
+
+void RecordedCommand::check_start() const {
+  const int error = command_.start_error();
+  if (error == 0) return;
+  // The program itself was found.
+  if (error == ENOENT)
+    throw std::runtime_error(
+        fmt::format("cannot run {}: its interpreter or loader is missing", name_));
+  throw std::system_error(error, std::generic_category(), "cannot run " + name_);
+}
+
+}  // namespace pipex::commands
