@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <memory>
 
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"

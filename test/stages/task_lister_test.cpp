@@ -1,4 +1,4 @@
-#include "test/support/workspace.h"
+#include "test/support/example.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(task_lister_test, Workspace)

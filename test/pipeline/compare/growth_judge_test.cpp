@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "test/support/judging.h"
 #include "test/support/simulated_runs.h"
 
