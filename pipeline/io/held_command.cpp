@@ -20,6 +20,7 @@ namespace {
   int error = ECANCELED;
   if (char byte = 0; ::read(release.read_end.get(), &byte, 1) == 1) {
     if (output == HeldCommand::Output::to_errors) ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    std::signal(SIGQUIT, SIG_DFL);
     ::execvp(words[0], words);
     error = errno;
   }

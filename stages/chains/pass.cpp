@@ -47,7 +47,7 @@ void Pass::build(Plan plan) {
   const pipeline::Details details =
       plan.profiling ? plan.profiling->histogram.details : pipeline::Details();
   plan.symbols.lines |= details.has_any({Detail::lines, Detail::origins});
-  plan.symbols.revises_names = plan.profiling && !plan.add_own_stages;
+  plan.symbols.revises_names = plan.profiling && !plan.profiling->windows && !plan.add_own_stages;
   plan.symbols.sizes = details.has(Detail::symbol_extents);
   plan.symbols.origins = details.has(Detail::origins);
   if (!plan.symbols.lines && !(needs && needs->stack)) plan.symbols.inlines = false;

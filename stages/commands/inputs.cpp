@@ -86,7 +86,7 @@ class ProfileFileRun {
     const u64 samples = file.profile.totals[0].samples;
     if (samples > 0 && file.counts.selected == 0)
       job_.messages.warn("the selection matches no samples of " + input_.name);
-    if (file.profile.entries.size() > 0 && file.counts.unnamed == file.counts.selected)
+    if (samples > 0 && file.counts.unnamed == samples)
       job_.messages.warn_of_many(
           "no names", input_.name + " holds no function names; pipex looks up none in such a file");
     if (checks_gates_)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <csignal>
 #include <system_error>
 
 #include "formats/errors.h"
@@ -11,9 +12,11 @@
 namespace pipex::commands {
 namespace {
 const std::string& existing_program(const std::string& name) {
-  if (find_program(name).empty())
-    throw std::runtime_error(fmt::format("cannot run {}: there is no such program", name));
-  return name;
+  if (!find_program(name).empty()) return name;
+  const bool exists = name.find('/') != std::string::npos && ::access(name.c_str(), F_OK) == 0;
+  throw std::runtime_error(
+      fmt::format("cannot run {}: {}", name,
+                  exists ? "it is not an executable file" : "there is no such program"));
 }
 
 // Shutting a socket down ends its peer's input, whoever else has inherited it.
@@ -28,6 +31,8 @@ std::shared_ptr<std::array<pipeline::UniqueFd, 2>> connected_sockets() {
 
 RecordedCommand::RecordedCommand(const std::vector<std::string>& words, Output output)
     : name_(existing_program(words[0])),
+      ignores_quit_(nullptr, [before = std::signal(SIGQUIT, SIG_IGN)](
+                                 void*) { std::signal(SIGQUIT, before); }),
       witness_({"true"}, output),
       sockets_(connected_sockets()),
       command_(words, output,

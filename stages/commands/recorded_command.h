@@ -40,7 +40,8 @@ class RecordedCommand {
 
  private:
   std::string name_;
-  pipeline::HeldCommand witness_;  // It never runs, and ends at a signal to the group.
+  std::shared_ptr<void> ignores_quit_;  // That signal is for the command, such as a JVM.
+  pipeline::HeldCommand witness_;       // It never runs, and ends at a signal to the group.
   std::shared_ptr<std::array<pipeline::UniqueFd, 2>>
       sockets_;  // The second is the stand-in's input.
   pipeline::HeldCommand command_;

@@ -34,6 +34,7 @@ BOOST_FIXTURE_TEST_SUITE(jit_files_test, PerfMapOwner,
 
 BOOST_AUTO_TEST_CASE(a_map_counts_only_if_it_was_written_while_the_process_lived) {
   StreamBuilder stream = started().sample(in_code());
+  run("sleep 0.01");
   write_map();
   now_on(stream).exit(pid);
   BOOST_TEST(rows(stream.pipe()) == "1 generated");
@@ -45,6 +46,7 @@ BOOST_AUTO_TEST_CASE(a_map_counts_only_if_it_was_written_while_the_process_lived
   BOOST_TEST(rows(stream.pipe()) == "1 ?");
   BOOST_TEST(problem_of(stream) == "a later process wrote its perf map or jitdump");
   BOOST_TEST(!contains(run("pipex script -i in"), "generated"));
+  BOOST_TEST(!contains(run("pipex export in --every 1ms -o %n.folded; cat *.folded"), "generated"));
   BOOST_TEST(run("pipex inject -i in --archive kept >out; find kept -name '*.map'") == "");
   BOOST_TEST(rows(stream.pipe(), "-s sym --symfs /") == "1 generated");
 }

@@ -35,6 +35,8 @@ BOOST_AUTO_TEST_CASE(a_perf_that_may_not_record_gets_advice_and_leaves_the_old_f
 BOOST_AUTO_TEST_CASE(what_cannot_work_is_found_before_the_command_runs) {
   BOOST_TEST(refusal(std::string(kWithFakePerf) + "pipex record ./nothing") ==
              "cannot run ./nothing: there is no such program");
+  BOOST_TEST(refusal(std::string(kWithFakePerf) + "pipex record ./stream") ==
+             "cannot run ./stream: it is not an executable file");
   BOOST_TEST(contains(refusal(std::string(kWithFakePerf) + "pipex record -o no/a.svg touch ran"),
                       "no/a.svg"));
   BOOST_TEST(run("ls ran words 2>/dev/null || echo neither") == "neither\n");
@@ -69,7 +71,7 @@ until [ -n "$stops" ]; do sleep 0.05; done
 sleep 0.1; echo saved >>log
 )");
   // To pipex alone, and to its process group.
-  for (const char* words : {"INT", "INT -", "TERM", "HUP -"}) {
+  for (const char* words : {"INT", "INT -", "TERM", "HUP -", "QUIT -"}) {
     const Outcome outcome =
         shell(kWithFakePerf +
               (std::string("rm -f log a.*; set -m; pipex record -o a.folded sh server ") + words));

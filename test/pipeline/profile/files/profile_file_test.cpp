@@ -83,6 +83,11 @@ BOOST_AUTO_TEST_CASE(the_root_of_a_folded_stack_is_a_function_and_may_serve_as_t
              "handle 3\nhandle;parse 6\n");
 }
 
+BOOST_AUTO_TEST_CASE(only_a_file_with_no_names_at_all_is_said_to_have_none) {
+  BOOST_TEST(contains(shell("pipex report", "[gzip] 1\n").err, "holds no function names"));
+  BOOST_TEST(shell("pipex report --focus '[gzip]'", "[gzip] 1\nmain 1\n").err == "");
+}
+
 BOOST_AUTO_TEST_CASE(a_weight_with_no_stack_counts_and_two_columns_are_refused) {
   BOOST_TEST(run("pipex export --format folded", "a;b 3\n 10\n") == "[unknown] 10\na;b 3\n");
   BOOST_TEST(contains(refusal("pipex report", "1\n2\n"), "numbers with no stacks"));
