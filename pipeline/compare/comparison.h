@@ -14,7 +14,7 @@ enum class Trend : std::int8_t { fell = -1, none = 0, rose = 1 };
 // for one run, and points are percent of the base's total.
 struct Comparison {
   struct Rules {
-    std::optional<double> most_points, most_total_percent;
+    std::optional<double> most_points = {}, most_total_percent = {};
     bool by_share = false;
     Scope shown_scope = kSelf;
     // If not, a function also fails by its cost with its callees.

@@ -4,7 +4,7 @@
 #include "test/support/example.h"
 
 namespace pipex::test {
-namespace {
+
 // Far more call paths than a limit of 32 MiB holds, in two threads.
 class ManyPaths : public Example {
  public:
@@ -28,9 +28,9 @@ class ManyPaths : public Example {
         command +
         R"( | awk '{ sum[$1] += $2 } END { for (s in sum) print s, sum[s] }' | sort | md5sum)");
   }
+
+  static constexpr const char* kSmall = " --memory-limit 32M";
 };
-constexpr const char* kSmall = " --memory-limit 32M";
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(exact_exports_test, ManyPaths)
 

@@ -6,7 +6,7 @@
 #include "test/support/workspace.h"
 
 namespace pipex::test {
-namespace {
+
 // A process that is gone, whose PID no other run of the tests has.
 class PerfMapOwner : public Workspace {
  public:
@@ -27,7 +27,6 @@ class PerfMapOwner : public Workspace {
   i32 pid = 5'000'000 + ::getpid();
   std::string map = fmt::format("/tmp/perf-{}.map", pid);
 };
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(jit_files_test, PerfMapOwner,
                          *boost::unit_test::precondition(can_measure_clock))
