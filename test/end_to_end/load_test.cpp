@@ -88,14 +88,24 @@ class Load {
   }
 
  private:
+  // A tight limit makes these formats repeat stacks.
+  static std::string summed(const std::string& command) {
+    const std::string sum =
+        R"(| awk '{ w = $NF; sum[substr($0, 1, length($0) - length(w))] += w } END { for (s in sum) printf "%s%.0f\n", s, sum[s] }' | sort)";
+    return command.ends_with("t folded") ? sum
+           : command.ends_with("pprof")  ? "| pipex export -q --format folded " + sum
+                                         : "";
+  }
+
   Loaded run(const std::string& command, u64 mib, const std::string& before = "",
              const std::string& after = "") const {
     const std::string input = before.empty() ? "in" : "-";
     const Outcome outcome = workspace_.shell(fmt::format(
         "set +o pipefail; {} /usr/bin/time -f '%x %M' -o peak pipex {} {} {} --memory-limit {}M {} "
-        "| cksum",
+        "{} | cksum",
         before, command, command.starts_with("diff") ? "in " + input : "-i " + input,
-        command.starts_with("buildid") ? "" : "--symfs . --kallsyms kallsyms", mib, after));
+        command.starts_with("buildid") ? "" : "--symfs . --kallsyms kallsyms", mib, after,
+        summed(command)));
     const std::string figures = workspace_.run("tail -n 1 peak");
     return {std::stoi(figures), std::stoull(figures.substr(figures.find(' '))), outcome.out,
             outcome.err};
