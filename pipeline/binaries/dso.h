@@ -84,7 +84,7 @@ struct Dso : DsoOrigin {
   Dso(DsoOrigin origin, u64 unique_serial, MemoryBudget& budget)
       : DsoOrigin(std::move(origin)),
         serial(unique_serial),
-        charge(budget, Owner::dsos, sizeof(Dso) + 3 * path.size() + 640) {}
+        charge(budget, Owner::dsos, sizeof(Dso) + 3 * path.size() + 832) {}
 
   // As reports show it: "libc.so.6", "[kernel.kallsyms]", "[ext4]".
   std::string short_name() const;
