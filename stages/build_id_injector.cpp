@@ -23,7 +23,6 @@ BuildIdInjector::BuildIdInjector(const Parts& parts, Options options)
             }),
       out_(parts.budget) {
   without_cache_.symfs = parts.finder.options().symfs;
-  without_cache_.revises_names = true;
   if (!options_.archive.empty())
     archive_.emplace(pipeline::Archive::Parts{parts.finder, parts.budget, parts.messages},
                      options_.archive);

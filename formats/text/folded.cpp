@@ -4,16 +4,8 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
-#include "formats/text/numbers.h"
 
 namespace pipex::formats {
-std::optional<FoldedLine> FoldedLine::parse(std::string_view line) {
-  const auto blank = line.find_last_of(" \t");
-  if (blank == std::string_view::npos) return std::nullopt;
-  const auto weight = parse_number<u64>(line.substr(blank + 1));
-  const auto stack = trimmed(line.substr(0, blank));
-  return weight && !stack.empty() ? std::optional(FoldedLine{stack, *weight}) : std::nullopt;
-}
 
 FoldedEntry FoldedEntry::parse(std::string_view line) {
   const auto blank = line.find_last_of(" \t");

@@ -6,16 +6,7 @@
 #include "formats/text/decimal.h"
 
 namespace pipex::formats {
-// "root;caller;leaf 123", the input of flame graph tools.
-struct FoldedLine {
-  std::string_view stack;
-  u64 weight = 0;
-
-  // Nothing unless the line ends in a whole number.
-  static std::optional<FoldedLine> parse(std::string_view line);
-};
-
-// Any line of a folded file.
+// A line of a folded file, the input of flame graph tools: "root;caller;leaf 123".
 struct FoldedEntry {
   enum class Kind : u8 { stack, comment, neither };
 

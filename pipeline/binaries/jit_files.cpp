@@ -10,6 +10,8 @@
 
 namespace pipex::pipeline {
 
+std::string JitFiles::perf_map_path(i32 pid) { return fmt::format("/tmp/perf-{}.map", pid); }
+
 std::string JitFiles::archived_perf_map(const std::string& archive, i32 pid) const {
   return archive.empty()
              ? ""
@@ -21,19 +23,27 @@ std::string JitFiles::archived_jitdump(const std::string& archive,
   return archive.empty() ? "" : under_root(folder_of_recording(archive, recording_), mapped_path);
 }
 
-bool JitFiles::is_running(const JitWriter& writer) const {
+JitFiles::PidUser JitFiles::user_of_pid(const JitWriter& writer) const {
   const auto process = host_.is_this_one() ? running_process(writer.pid) : std::nullopt;
-  return process && !host_.is_after(process->started_at_ns, writer.start);
+  return {process, process && !host_.is_after(process->started_at_ns, writer.start)};
 }
 
 void JitFiles::note_user(JitWriter& writer) const {
-  if (writer.user || !is_running(writer)) return;
-  if (const auto process = running_process(writer.pid)) writer.user = process->user;
+  if (writer.user) return;
+  if (const PidUser now = user_of_pid(writer); now.is_writer) writer.user = now.process->user;
 }
 
 bool JitFiles::has_finished(const JitWriter& writer) const {
-  if (host_.is_this_one()) return !is_running(writer);
+  if (host_.is_this_one()) return !user_of_pid(writer).is_writer;
   return !recording_.origin.is_live || recording_.origin.has_ended;
+}
+
+std::optional<i64> JitFiles::later_write(i32 pid, const std::string& jitdump, u64 time) const {
+  if (!options_.symfs.empty() || !host_.is_this_one()) return std::nullopt;
+  const i64 written_at =
+      PooledFile::state_at(jitdump.empty() ? perf_map_path(pid) : jitdump).modified_at_ns;
+  if (!host_.is_after(written_at, time) || user_of_pid({pid, time}).is_writer) return std::nullopt;
+  return written_at;
 }
 
 std::string_view JitFiles::problem_with(const std::string& path, JitWriter& writer) const {
@@ -45,19 +55,13 @@ std::string_view JitFiles::problem_with(const std::string& path, JitWriter& writ
       file.owner != recording_.origin.owner)
     return "another user wrote its perf map or jitdump";
   const i64 written_at = file.modified_at_ns;
-  const auto holder = host_.is_this_one() ? running_process(writer.pid) : std::nullopt;
-  const bool is_since_holder = holder && written_at > holder->started_at_ns - kTicks;
-  const bool is_holder = holder && !host_.is_after(holder->started_at_ns, writer.start);
-  if (is_holder ? !is_since_holder : writer.start != 0 && host_.is_before(written_at, writer.start))
+  const auto [running, is_writer] = user_of_pid(writer);
+  const bool is_since_start = running && written_at > running->started_at_ns - kTicks;
+  if (is_writer ? !is_since_start : writer.start != 0 && host_.is_before(written_at, writer.start))
     return "an earlier process wrote its perf map or jitdump";
-  if (!is_holder &&
-      (is_since_holder || (writer.end != 0 && host_.is_after(written_at, writer.end))))
-    return kOfLaterProcess;
-  // Names that are printed at once cannot wait for the exit. A process that a recording starts
-  // seldom outlives it.
-  const i64 recorded_at = recording_.origin.modified_at_ns;
-  if (!options_.revises_names && !is_holder && writer.start != 0 && host_.is_this_one() &&
-      recorded_at > 0 && written_at > recorded_at)
+  const u64 end =
+      writer.end != 0 ? writer.end : recording_.process_ends.end_of(writer.pid, writer.start);
+  if (!is_writer && (is_since_start || (end != 0 && host_.is_after(written_at, end))))
     return kOfLaterProcess;
   writer.last_write = std::max(writer.last_write, written_at);
   return "";
@@ -81,7 +85,7 @@ JitFiles::Found JitFiles::find(JitWriter& writer, std::initializer_list<std::str
 
 JitFiles::Found JitFiles::perf_map_of(JitWriter& writer) const {
   const i32 pid = writer.pid;
-  const std::string outer = fmt::format("/tmp/perf-{}.map", pid);
+  const std::string outer = perf_map_path(pid);
   const bool has_root = !options_.symfs.empty();
   // In a container the runtime names the file after the pid that it sees.
   Found found = find(

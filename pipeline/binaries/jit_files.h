@@ -6,6 +6,7 @@
 #include "pipeline/binaries/jit_writer.h"
 #include "pipeline/binaries/recorded_host.h"
 #include "pipeline/binaries/symbol_options.h"
+#include "pipeline/binaries/this_machine.h"
 
 namespace pipex::pipeline {
 
@@ -35,6 +36,10 @@ class JitFiles {
     return writer.end != 0 && writer.last_write != 0 &&
            host_.is_after(writer.last_write, writer.end);
   }
+  // The wall time at which a process's jitdump, or else its perf map, was last written, if that is
+  // after the record time `time` and the process is gone. Only its exit tells whose the file is.
+  std::optional<i64> later_write(i32 pid, const std::string& jitdump, u64 time) const;
+  static std::string perf_map_path(i32 pid);
   // Where an archive keeps these.
   std::string archived_perf_map(const std::string& archive, i32 pid) const;
   std::string archived_jitdump(const std::string& archive, const std::string& mapped_path) const;
@@ -42,10 +47,16 @@ class JitFiles {
   bool may_have_perf_map(i32 pid);
 
  private:
+  // The process that has a recorded PID now.
+  struct PidUser {
+    std::optional<RunningProcess> process;
+    bool is_writer;  // It is the recorded one.
+  };
+
   Found find(JitWriter& writer, std::initializer_list<std::string> trusted,
              std::initializer_list<std::string> others) const;
   std::string_view problem_with(const std::string& path, JitWriter& writer) const;
-  bool is_running(const JitWriter& writer) const;
+  PidUser user_of_pid(const JitWriter& writer) const;
 
   const SymbolOptions& options_;
   const Recording& recording_;

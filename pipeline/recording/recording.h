@@ -13,6 +13,7 @@
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/event.h"
 #include "pipeline/recording/cgroup_paths.h"
+#include "pipeline/recording/process_ends.h"
 
 namespace pipex::pipeline {
 struct EventType {
@@ -67,7 +68,8 @@ class Recording {
     u32 index = 0;  // Of the event or the feature.
   };
 
-  explicit Recording(MemoryBudget& budget) : budget_(budget), charge_(budget, Owner::processes) {}
+  explicit Recording(MemoryBudget& budget)
+      : process_ends(budget), budget_(budget), charge_(budget, Owner::processes) {}
 
   void add_event(formats::AttrRecord record, u64 offset);
   // Returns false if the feature is of the other byte order and cannot be converted.
@@ -136,6 +138,7 @@ class Recording {
   Origin origin;
   Tally tally;
   std::optional<formats::TimeConversion> time_conversion;
+  ProcessEnds process_ends;  // Those that the exit finder has read ahead.
 
  private:
   static std::string host_architecture();

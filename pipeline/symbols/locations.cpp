@@ -239,7 +239,7 @@ LocationId Locations::in_generated_code(Process& process, u64 address, u64 time,
   Location location{.offset = address};
   location.module = module_for(code.serial(), [&] {
     return Module{.name = tables_.texts.intern(fmt::format("{}{}", kGeneratedModule, process.pid)),
-                  .path = tables_.texts.intern(fmt::format("/tmp/perf-{}.map", process.pid)),
+                  .path = tables_.texts.intern(JitFiles::perf_map_path(process.pid)),
                   .may_get_names = revises};
   });
   if (function != nullptr) {

@@ -10,12 +10,14 @@ namespace pipex::stages {
 using pipeline::Detail;
 
 void Pass::read(const pipeline::Input& input, Plan plan, const pipeline::ReadOptions& options) {
+  input_ = &input;
   build(std::move(plan));
   pipeline::read_recording(input, services_, recording_, chain_.head(), options);
 }
 
 void Pass::read(const pipeline::Input& input, const Planner& planner,
                 const pipeline::ReadOptions& options) {
+  input_ = &input;
   chain_.add<pipeline::HeaderGate>(services_.budget,
                                    [this, planner] { build(planner(recording_)); });
   pipeline::read_recording(input, services_, recording_, chain_.head(), options);
@@ -73,6 +75,7 @@ void Pass::add_tracking(const StageParts& parts, const std::optional<Symbolizer:
   const auto windows = plan_->profiling ? plan_->profiling->windows : std::nullopt;
   auto& order = chain_.add<OrderedEvents>(parts);
   if (windows) order.give_up_after(windows->patience);
+  if (needs && !plan_->symbols.revises_names) chain_.add<ExitFinder>(parts, *input_);
   if (plan_->profiling) chain_.add<DummyTimes>(parts, !plan_->selection.times.empty());
   if (plan_->tracking == Plan::Tracking::for_samples) chain_.add<DeferredCallchains>(parts);
   if (plan_->rewrites_stack_dumps || (needs && needs->stack))

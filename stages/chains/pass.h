@@ -34,6 +34,7 @@ class Pass {
   void add_resolving(const StageParts& parts, const Symbolizer::Needs& needs);
 
   pipeline::Services services_;
+  const pipeline::Input* input_ = nullptr;
   pipeline::Recording recording_;
   std::optional<const Plan> plan_;
   std::optional<pipeline::Context> context_;

@@ -7,6 +7,7 @@
 #include "stages/chain_checker.h"
 #include "stages/deferred_callchains.h"
 #include "stages/dummy_times.h"
+#include "stages/exit_finder.h"
 #include "stages/file_opener.h"
 #include "stages/histogram.h"
 #include "stages/kernel_preloader.h"
@@ -52,6 +53,9 @@ class StageParts {
   }
   operator ChainChecker::Parts() const {
     return {of_.recording, of_.tasks, of_.locations, of_.services.messages};
+  }
+  operator ExitFinder::Parts() const {
+    return {of_.recording, of_.finder.options(), of_.finder.host(), of_.services, of_.scratch};
   }
   operator FileOpener::Parts() const { return {of_.recording, of_.tasks, of_.dsos, of_.finder}; }
   operator KernelPreloader::Parts() const { return {of_.tasks, of_.dso_reader}; }

@@ -180,10 +180,11 @@ FuzzOutcome fuzz_perf_map(Bytes input) {
   FuzzOutcome as_text;
   formats::LineSplitter lines([&as_text](std::string_view line) {
     const auto code = formats::PerfMapLine::parse(line);
-    const auto folded = formats::FoldedLine::parse(line);
+    const auto folded = formats::FoldedEntry::parse(line);
+    const bool is_stack = folded.kind == formats::FoldedEntry::Kind::stack;
     if (code) absorb(as_text, code->name);
-    if (folded) absorb(as_text, formats::folded_name(folded->stack));
-    if (code || folded) ++as_text.items;
+    if (is_stack) absorb(as_text, formats::folded_name(folded.stack));
+    if (code || is_stack) ++as_text.items;
   });
   attempt<formats::UnusableFile>(as_text, [&] {
     lines.feed(formats::as_text(input.first(input.size() / 2)));

@@ -5,14 +5,14 @@
 namespace pipex::test {
 BOOST_AUTO_TEST_SUITE(folded_line_test)
 
-using formats::FoldedLine;
+using formats::FoldedEntry;
 
-BOOST_AUTO_TEST_CASE(the_weight_is_the_last_word_and_a_whole_number) {
-  const auto line = FoldedLine::parse("main;operator new 2 \t12").value();
-  BOOST_TEST(line.stack == "main;operator new 2");
-  BOOST_TEST(line.weight == 12U);
-  for (const char* text : {"main;work 1.5", "main -1", "main", " 12", ""})
-    BOOST_TEST(!FoldedLine::parse(text), text);
+BOOST_AUTO_TEST_CASE(the_weight_is_the_last_word) {
+  const auto line = FoldedEntry::parse("main;operator new \t12");
+  BOOST_TEST((line.kind == FoldedEntry::Kind::stack));
+  BOOST_TEST(line.stack == "main;operator new");
+  for (const char* text : {"main;work x", "main"})
+    BOOST_TEST((FoldedEntry::parse(text).kind == FoldedEntry::Kind::neither), text);
 }
 
 BOOST_AUTO_TEST_CASE(folded_names_have_one_substitute_for_the_separator) {

@@ -50,6 +50,35 @@ BOOST_AUTO_TEST_CASE(a_map_counts_only_if_it_was_written_while_the_process_lived
   BOOST_TEST(rows(stream.pipe(), "-s sym --symfs /") == "1 generated");
 }
 
+BOOST_AUTO_TEST_CASE(names_that_are_printed_at_once_wait_for_the_last_exit) {
+  StreamBuilder stream = started().fork(pid, pid, pid + 1).sample(in_code()).exit(pid);
+  for (int round = 0; round < 3; ++round) stream.round().sample({.pid = 1});
+  run("sleep 0.05");
+  write_map();
+  write("in", now_on(stream).exit(pid, pid + 1).pipe());
+  const auto named_by = [this](const std::string& line) {
+    return occurrences(run("rm -f *.folded; " + line), "generated");
+  };
+  const std::array<std::string, 3> lines{
+      "cp in copy; pipex script -i copy", "cat in | pipex script",
+      "cat in | pipex export --every 1s -o %n.folded; cat *.folded"};
+  for (const std::string& line : lines) BOOST_TEST(named_by(line) == 1U, line);
+  run("sleep 0.05; touch " + map);
+  for (const std::string& line : lines) BOOST_TEST(named_by(line) == 0U, line);
+  BOOST_TEST(run("cat in | pipex script") == run("pipex script -i in"));
+}
+
+BOOST_AUTO_TEST_CASE(a_map_serves_only_the_last_of_two_processes_with_one_pid) {
+  StreamBuilder stream = started().comm(pid, "first").sample(in_code()).exit(pid);
+  run("sleep 0.05");
+  stream = started(now_on(stream)).comm(pid, "second").sample(in_code());
+  write_map();
+  write("in", now_on(stream).exit(pid).pipe());
+  for (const std::string line : {"pipex script -i in", "cat in | pipex script"})
+    BOOST_TEST(run(line + " -F comm,ip,sym | awk '{ print $1, $3 }'") ==
+               "first [unknown]\nsecond generated\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_map_of_this_host_does_not_serve_another) {
   write_map();
   const StreamBuilder stream =
