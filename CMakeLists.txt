@@ -52,8 +52,7 @@ endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS formats/*.cpp pipeline/*.cpp stages/*.cpp
      packaging/api/*.cpp)
-file(GLOB command_sources CONFIGURE_DEPENDS stages/commands/*.cpp)
-list(REMOVE_ITEM library_sources ${command_sources})
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER command_sources EXCLUDE REGEX "main\\.cpp$")
 if(PIPEX_STATIC)
   list(TRANSFORM library_sources REPLACE "/formats/debuginfod\\.cpp$" "/packaging/static/debuginfod.cpp")
@@ -71,17 +70,17 @@ target_link_libraries(pipex_library
   PUBLIC Boost::headers Threads::Threads
   PRIVATE ${fmt_library} PkgConfig::PIPEX_LIBRARIES pipex::iberty ${CMAKE_DL_LIBS})
 
-add_library(pipex_commands STATIC ${command_sources})
-target_compile_definitions(pipex_commands PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pipex_commands PUBLIC pipex_library ${fmt_library})
+add_library(pipex_cli STATIC ${command_sources})
+target_compile_definitions(pipex_cli PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pipex_cli PUBLIC pipex_library ${fmt_library})
 
-add_executable(pipex stages/commands/main.cpp)
-target_link_libraries(pipex PRIVATE pipex_commands)
+add_executable(pipex cli/main.cpp)
+target_link_libraries(pipex PRIVATE pipex_cli)
 
 if(PIPEX_COVERAGE)
   # Each process adds its counts to one of its program's files.
   set(counting -fprofile-instr-generate=${PROJECT_BINARY_DIR}/counts/%2m.profraw)
-  foreach(target pipex_library pipex_commands)
+  foreach(target pipex_library pipex_cli)
     target_compile_options(${target} PRIVATE ${counting} -fcoverage-mapping -fprofile-update=atomic
                            -fprofile-list=${PROJECT_SOURCE_DIR}/cmake/not_counted.txt)
   endforeach()

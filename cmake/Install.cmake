@@ -1,6 +1,6 @@
 # The man page and the completions are made from the commands' own flags, so they cannot go stale.
 add_executable(pipex_describe packaging/describe.cpp)
-target_link_libraries(pipex_describe PRIVATE pipex_commands)
+target_link_libraries(pipex_describe PRIVATE pipex_cli)
 set(described ${PROJECT_BINARY_DIR}/described)
 add_custom_command(OUTPUT ${described}/pipex.1 ${described}/pipex ${described}/_pipex
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${described}

@@ -3,11 +3,11 @@
 
 #include <fstream>
 
-#include "stages/commands/command.h"
+#include "cli/command.h"
 
 namespace {
-using pipex::commands::all_commands;
-using pipex::commands::Flag;
+using pipex::cli::all_commands;
+using pipex::cli::Flag;
 
 std::string escaped(std::string_view text, std::string_view special) {
   std::string result;
@@ -16,7 +16,7 @@ std::string escaped(std::string_view text, std::string_view special) {
   return result;
 }
 
-std::vector<Flag> documented_flags(const pipex::commands::CommandEntry& entry) {
+std::vector<Flag> documented_flags(const pipex::cli::CommandEntry& entry) {
   std::vector<Flag> flags = entry.make()->flags.all();
   std::erase_if(flags, [](const Flag& flag) { return flag.help.empty(); });
   return flags;

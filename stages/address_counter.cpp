@@ -44,8 +44,8 @@ AddressCounter::AddressCounter(const Parts& parts, Options options,
       namer_({parts.locations, parts.dso_reader, parts.budget, parts.workers}, counts_,
              options_.selection, options_.most_frames),
       known_tasks_(32 * kKiB),
-      most_bytes_(parts.budget.share(details_.has(Detail::stacks) ? pipeline::shares::kRawStacks
-                                                                  : pipeline::shares::kRawCounts)) {
+      most_bytes_(parts.budget.quota(details_.has(Detail::stacks) ? pipeline::quotas::kRawStacks
+                                                                  : pipeline::quotas::kRawCounts)) {
 }
 
 void AddressCounter::on_batch(const pipeline::Batch& batch) {
@@ -174,7 +174,7 @@ void AddressCounter::before_change(pipeline::Change change) {
   // Snapshots keep alive the maps of processes that are long gone.
   if (change == pipeline::Change::files ||
       budget.used(pipeline::Owner::processes) + parts_.tasks.host().bytes_of_mapped_dsos >
-          process_bytes_at_start_ + budget.share(pipeline::shares::kCountedMaps))
+          process_bytes_at_start_ + budget.quota(pipeline::quotas::kCountedMaps))
     name_all();
   Stage::before_change(change);
 }

@@ -58,7 +58,7 @@ void Histogram::on_end() {
   builder_->forget_conversions();
   pipeline::MemoryBudget& budget = parts_.budget;
   budget.make_room(budget.used(pipeline::Owner::results) +
-                   budget.share(pipeline::shares::kWritingResults));
+                   budget.quota(pipeline::quotas::kWritingResults));
   deliver(own_clock_ ? own_clock_->current() : pipeline::Window());
   Stage::on_end();
 }

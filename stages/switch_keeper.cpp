@@ -85,10 +85,10 @@ void SwitchKeeper::follow(const pipeline::Event& event) {
     forget(id.tid);
     departures_[id.tid] = {{event.bytes().begin(), event.bytes().end()}, event, id, tells_all};
     charge_.set(held_bytes_ += event.size + sizeof(Departure));
-    if (held_bytes_ > parts_.budget.share(pipeline::shares::kThreadClocks))
+    if (held_bytes_ > parts_.budget.quota(pipeline::quotas::kThreadClocks))
       throw std::runtime_error(
           "the samples of the waiting threads do not fit " +
-          parts_.budget.advice(pipeline::shares::kThreadClocks, 2 * held_bytes_));
+          parts_.budget.advice(pipeline::quotas::kThreadClocks, 2 * held_bytes_));
   }
   if (!tells_all) return;
   const i32 next = sources_->switch_of(event).arriving;

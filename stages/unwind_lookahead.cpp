@@ -13,7 +13,7 @@ UnwindLookahead::UnwindLookahead(const Parts& parts, pipeline::CurrentUnwindJob&
       current_(current),
       most_jobs_(std::min<u64>(
           parts.workers.has_workers() ? parts.workers.jobs() + 1 : 0,
-          parts.budget.share(pipeline::shares::kUnwinding) / (kJobBytes + kJobCacheBytes))) {}
+          parts.budget.quota(pipeline::quotas::kUnwinding) / (kJobBytes + kJobCacheBytes))) {}
 
 void UnwindLookahead::on_batch(const pipeline::Batch& batch) {
   if (jobs_.empty() && (most_jobs_ < 2 || !parts_.recording.has_stack_dumps()))

@@ -37,7 +37,7 @@ void Writer::start_compressing() {
         feature::kCompressed,
         formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock));
   const u64 memory =
-      compression_level_ <= 3 ? 3 * kMiB : parts_.budget.share(pipeline::shares::kCompressor);
+      compression_level_ <= 3 ? 3 * kMiB : parts_.budget.quota(pipeline::quotas::kCompressor);
   charge_.add(memory);
   output_.set_filter([compressor = std::make_shared<RecordCompressor>(compression_level_, memory)](
                          Bytes records) { return compressor->compress(records); });

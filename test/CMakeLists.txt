@@ -31,16 +31,16 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(pipex_tests PRIVATE -O0 $<$<BOOL:${PIPEX_SANITIZE}>:-fno-sanitize=undefined>)
 target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}"
                            PIPEX_SHIM_DIR="${CMAKE_CURRENT_BINARY_DIR}/shim")
-target_link_libraries(pipex_tests PRIVATE pipex_test_streams pipex_commands Boost::unit_test_framework)
+target_link_libraries(pipex_tests PRIVATE pipex_test_streams pipex_cli Boost::unit_test_framework)
 add_dependencies(pipex_tests pipex)
 
 # The suites run pipex through a shim that logs each command line, and `flag_coverage` then looks
 # for flags that are in none.
 configure_file(support/pipex_shim.sh.in shim/pipex @ONLY)
 set(calls ${CMAKE_CURRENT_BINARY_DIR}/calls)
-add_executable(pipex_flag_coverage stages/commands/flag_coverage.cpp)
+add_executable(pipex_flag_coverage cli/flag_coverage.cpp)
 target_compile_options(pipex_flag_coverage PRIVATE -O0)
-target_link_libraries(pipex_flag_coverage PRIVATE pipex_commands)
+target_link_libraries(pipex_flag_coverage PRIVATE pipex_cli)
 add_test(NAME empty_call_log COMMAND sh -c [[rm -rf "$0" && mkdir "$0"]] ${calls})
 
 set_tests_properties(empty_call_log PROPERTIES FIXTURES_SETUP empty_log)

@@ -77,7 +77,7 @@ void Profile::merge(const Profile& other) {
   budget.make_room(other.state_->profile.memory_use());
   profile.merge(other.state_->profile);
   state_->charge.set(profile.memory_use());
-  if (profile.memory_use() <= budget.share(pipeline::shares::kProfile)) return;
+  if (profile.memory_use() <= budget.quota(pipeline::quotas::kProfile)) return;
   pipeline::Messages messages(state_->engine->on_warning);
   pipeline::prune_to_fit(profile, budget, {});
   pipeline::warn_of_pruning(profile, budget, messages);

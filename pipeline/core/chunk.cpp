@@ -5,7 +5,7 @@
 namespace pipex::pipeline {
 ChunkPool::ChunkPool(MemoryBudget& budget, std::size_t chunk_size)
     : budget_(budget), chunk_size_(chunk_size), shelf_(std::make_shared<Shelf>()) {
-  shelf_->capacity = budget.share(shares::kSpareChunks) / chunk_size;
+  shelf_->capacity = budget.quota(quotas::kSpareChunks) / chunk_size;
   shelf_->chunks.reserve(shelf_->capacity);
 }
 

@@ -14,7 +14,7 @@ namespace pipex::pipeline {
 namespace {
 // Set aside for code, stacks and small buffers, and for what the allocator wastes.
 constexpr u64 kProgramReserve = 10 * kMiB;
-constexpr Share kAllocatorReserve{3.125};
+constexpr Quota kAllocatorReserve{3.125};
 constexpr u64 kIdleResidentSize = 7 * kMiB;  // The part of the reserve that is always in use.
 
 u64 resident_size() {
@@ -58,14 +58,14 @@ u64 MemoryBudget::charged() const {
 
 u64 MemoryBudget::available() const { return usable_ - std::min(usable_, charged() + uncharged_); }
 
-u64 MemoryBudget::limit_for(Share part, u64 bytes) const {
+u64 MemoryBudget::limit_for(Quota part, u64 bytes) const {
   const double usable = static_cast<double>(bytes) * 100 / part.percent;
   const auto limit =
       static_cast<u64>((usable + kProgramReserve) * 100 / (100 - kAllocatorReserve.percent));
   return formats::align_up(std::max(limit, limit_) + 1, 8 * kMiB);
 }
 
-std::string MemoryBudget::advice(Share part, u64 bytes) const {
+std::string MemoryBudget::advice(Quota part, u64 bytes) const {
   return fmt::format("a --memory-limit of {} MiB; {}M would do", limit_ / kMiB,
                      limit_for(part, bytes) / kMiB);
 }
@@ -91,19 +91,19 @@ bool MemoryBudget::make_room(u64 bytes) {
 
 void MemoryBudget::settle() {
   if (watches_resident_size_) measure();
-  make_room(share(shares::kHeadroom));
+  make_room(quota(quotas::kHeadroom));
   // Whether a run is refused must not depend on what else happens to be held, such as a backlog.
   const auto kept = [this] {
     return used(Owner::processes) + used(Owner::dsos) + used(Owner::output);
   };
-  const u64 most = share(shares::kLiveProcesses);
+  const u64 most = quota(quotas::kLiveProcesses);
   if (kept() > most) make_room(available() + kept() - most);
   if (kept() > most) make_room(usable_);
   if (const u64 fixed = kept(); fixed > most) {
     throw std::runtime_error(fmt::format(
         "live processes, their maps and the files that the recording names need {} MiB, "
         "too much for a --memory-limit of {} MiB; {}M would do for twice as many",
-        fixed / kMiB, limit_ / kMiB, limit_for(shares::kLiveProcesses, 2 * fixed) / kMiB));
+        fixed / kMiB, limit_ / kMiB, limit_for(quotas::kLiveProcesses, 2 * fixed) / kMiB));
   }
 }
 
@@ -126,7 +126,7 @@ void MemoryBudget::measure() {
     return resident - std::min(resident, charged() + kIdleResidentSize);
   };
   u64 excess = beyond_charges();
-  if (excess > uncharged_ + share(shares::kUnexplainedGrowth) && excess > available()) {
+  if (excess > uncharged_ + quota(quotas::kUnexplainedGrowth) && excess > available()) {
     return_free_memory();
     excess = beyond_charges();
   }

@@ -9,14 +9,14 @@
 #include <utility>
 
 #include "formats/bytes.h"
-#include "pipeline/core/shares.h"
+#include "pipeline/core/quotas.h"
 
 namespace pipex::pipeline {
 enum class Owner : u8 { input, ordering, processes, dsos, caches, results, output };
 constexpr std::size_t kOwnerCount = 7;
 std::string_view owner_name(Owner owner);
 
-// One budget for all that grows, which several recordings may share. shares.h has the policy.
+// One budget for all that grows, which several recordings may share. quotas.h has the policy.
 // It is safe from any thread.
 class MemoryBudget {
  public:
@@ -45,14 +45,14 @@ class MemoryBudget {
   u64 limit() const { return limit_; }
   // The limit, less the program's code, stacks and small buffers.
   u64 usable() const { return usable_; }
-  u64 share(Share part) const { return part.of(usable_); }
+  u64 quota(Quota part) const { return part.of(usable_); }
   u64 used(Owner owner) const { return used_[static_cast<std::size_t>(owner)]; }
   u64 peak(Owner owner) const { return peak_[static_cast<std::size_t>(owner)]; }
   u64 available() const;
   // A limit, above this one and in whole MiB, under which `part` is at least `bytes`.
-  u64 limit_for(Share part, u64 bytes) const;
+  u64 limit_for(Quota part, u64 bytes) const;
   // "a --memory-limit of 32 MiB; 80M would do"
-  std::string advice(Share part, u64 bytes) const;
+  std::string advice(Quota part, u64 bytes) const;
 
   // Returns whether `bytes` are available afterwards.
   bool make_room(u64 bytes);

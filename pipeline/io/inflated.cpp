@@ -14,7 +14,7 @@ class InflatedSection final : public formats::RandomAccess {
     constexpr u64 kTiny = 4 * kKiB;
     if (size() > kTiny && inflate_to_disk(file, section)) return;
     if (size() > kTiny && size() > std::min(storage.budget.available(),
-                                            storage.budget.share(shares::kUnspilledTables)))
+                                            storage.budget.quota(quotas::kUnspilledTables)))
       throw NoRoomOnDisk(storage.scratch.problem());
     charge_.set(size());
     contents_.reserve(size());

@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 // memory if that is free, and else this throws NoRoomOnDisk. It is safe from any thread.
 formats::PagedSection::Inflate inflater_to_scratch(const Storage& storage);
 
-// A whole file, unpacked: in memory up to its share of the budget, and else in an unlinked file.
+// A whole file, unpacked: in memory up to its memory quota, and else in an unlinked file.
 // With no packing it is copied. Throws UnusableFile.
 std::shared_ptr<formats::RandomAccess> inflate_file(std::optional<formats::Packing> packing,
                                                     formats::RandomAccess& source, u64 offset,

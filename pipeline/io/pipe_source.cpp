@@ -24,7 +24,7 @@ PipeSource::PipeSource(int fd, const std::string& name, MemoryBudget& budget, u6
       input_(fd, name),
       stop_event_(::eventfd(0, EFD_CLOEXEC)),
       pool_(budget),
-      usual_capacity_(budget.share(shares::kUsualPipeQueue)),
+      usual_capacity_(budget.quota(quotas::kUsualPipeQueue)),
       capacity_(usual_capacity_) {
   if (!stop_event_) formats::throw_errno("cannot read " + name);
   input_.enlarge_pipe();
@@ -64,8 +64,8 @@ bool PipeSource::wait_for_room() {
   std::unique_lock lock(mutex_);
   while (!stopped_ && queued_bytes_ >= capacity_) {
     const auto now = Clock::now();
-    const bool affordable = capacity_ + kGrowthStep <= budget_.share(shares::kStalledPipeQueue) &&
-                            budget_.available() > budget_.share(shares::kFreeBesidePipeQueue);
+    const bool affordable = capacity_ + kGrowthStep <= budget_.quota(quotas::kStalledPipeQueue) &&
+                            budget_.available() > budget_.quota(quotas::kFreeBesidePipeQueue);
     if (affordable && now - taken_at_ >= kStall && now - grown_at_ >= kGrowthInterval) {
       capacity_ += kGrowthStep;
       grown_at_ = now;

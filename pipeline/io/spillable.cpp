@@ -45,12 +45,12 @@ void NoRoomOnDisk::refuse(const std::string& what, u64 bytes, const MemoryBudget
       fmt::format("{} fit neither in the --memory-limit of {} MiB nor in a temporary file ({}); "
                   "set TMPDIR to a directory with room, or use --memory-limit {}M",
                   what, budget.limit() / kMiB, this->what(),
-                  budget.limit_for(shares::kUnspilledTables, bytes) / kMiB));
+                  budget.limit_for(quotas::kUnspilledTables, bytes) / kMiB));
 }
 
 void Storage::keep_to_budget(u64 bytes, const std::function<bool()>& spill) const {
-  if (budget.make_room(std::min(2 * bytes, budget.share(shares::kGrowingTable))) || spill()) return;
-  if (bytes > budget.share(shares::kSmallTables)) throw NoRoomOnDisk(scratch.problem());
+  if (budget.make_room(std::min(2 * bytes, budget.quota(quotas::kGrowingTable))) || spill()) return;
+  if (bytes > budget.quota(quotas::kSmallTables)) throw NoRoomOnDisk(scratch.problem());
 }
 
 void ScratchFile::read(u64 offset, MutableBytes target) const {

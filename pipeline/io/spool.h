@@ -7,11 +7,11 @@
 
 namespace pipex::pipeline {
 
-// Gathers a file: in memory up to its share of the budget, and beyond that in an unlinked file.
+// Gathers a file: in memory up to its memory quota, and beyond that in an unlinked file.
 class Spool {
  public:
   explicit Spool(const MemoryBudget& budget)
-      : most_in_memory_(budget.share(shares::kInflatedFile)) {}
+      : most_in_memory_(budget.quota(quotas::kInflatedFile)) {}
 
   // Throws UnusableFile at 4 GiB, and if there is no room on disk.
   void append(Bytes piece);

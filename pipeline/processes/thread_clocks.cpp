@@ -6,9 +6,9 @@ namespace pipex::pipeline {
 
 void ThreadClocks::recharge() {
   charge_.set(held_bytes_ + clocks_.bucket_count() * (sizeof(Clock) + 16));
-  if (charge_.bytes() > budget_.share(shares::kThreadClocks))
+  if (charge_.bytes() > budget_.quota(quotas::kThreadClocks))
     throw std::runtime_error("the stacks of the waiting threads do not fit " +
-                             budget_.advice(shares::kThreadClocks, 2 * charge_.bytes()));
+                             budget_.advice(quotas::kThreadClocks, 2 * charge_.bytes()));
 }
 
 ThreadClocks::Clock& ThreadClocks::clock_of(i32 tid) {

@@ -47,7 +47,7 @@ bool CountedAdder::is_far_from_pruning() const {
                     kMostBytesPerItem * (frames + entries) + kMiB;
   return builder_.options_.pruning.size_with_view(
              bytes, stack_nodes_ + frames, entry_count_ + entries,
-             builder_.profile_.labels.size()) <= builder_.parts_.budget.share(shares::kProfile);
+             builder_.profile_.labels.size()) <= builder_.parts_.budget.quota(quotas::kProfile);
 }
 
 void CountedAdder::wait_for_worker() {

@@ -12,7 +12,7 @@ ProfileBuilder::ProfileBuilder(const Parts& parts, const Options& options)
       converter_(parts.locations, options.details, profile_),
       batch_(profile_, converter_, options.details.has(Detail::stacks)),
       known_labels_(16 * kKiB),
-      known_callers_(parts.budget.share(shares::kKnownStacks)),
+      known_callers_(parts.budget.quota(quotas::kKnownStacks)),
       results_charge_(parts.budget, Owner::results),
       cache_charge_(parts.budget, Owner::caches) {
   options_.pruning.fit_to(options_.details);
@@ -186,7 +186,7 @@ void ProfileBuilder::forget_conversions() {
 
 std::optional<std::vector<u32>> ProfileBuilder::keep_to_budget() {
   results_charge_.set(profile_.memory_use());
-  if (options_.pruning.size_with_view(profile_) <= parts_.budget.share(shares::kProfile))
+  if (options_.pruning.size_with_view(profile_) <= parts_.budget.quota(quotas::kProfile))
     return std::nullopt;
   if (options_.pruning.hand_over) describe();
   std::vector<u32> new_ids = prune_to_fit(profile_, parts_.budget, options_.pruning);

@@ -8,7 +8,7 @@
 
 namespace pipex::pipeline {
 
-// Adds samples to a profile, and prunes it when it outgrows its share of the budget.
+// Adds samples to a profile, and prunes it when it outgrows its memory quota.
 class ProfileBuilder {
  public:
   struct Parts {

@@ -153,7 +153,7 @@ std::vector<Weight> ProfileMerger::merge(const Profile& profile, const std::stri
 }
 
 void ProfileMerger::keep_to_budget() {
-  if (options_.pruning.size_with_view(merged_) > budget_.share(shares::kProfile))
+  if (options_.pruning.size_with_view(merged_) > budget_.quota(quotas::kProfile))
     prune_to_fit(merged_, budget_, options_.pruning);
   charge_.set(merged_.memory_use());
 }

@@ -276,7 +276,7 @@ std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const Prun
   std::vector<u32> new_ids(profile.entries.size());
   std::iota(new_ids.begin(), new_ids.end(), 0);
   if (rules.reshape) new_ids = reshape(profile, budget, rules);
-  const u64 bytes = budget.share(shares::kPrunedProfile);
+  const u64 bytes = budget.quota(quotas::kPrunedProfile);
   if (rules.reshape && rules.size_with_view(profile) <= bytes) return new_ids;
   if (rules.hand_over) {
     rules.hand_over(profile);
@@ -287,7 +287,7 @@ std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const Prun
     profile = profile.without_samples();
     return new_ids;
   }
-  budget.make_room(budget.share(shares::kPruning));
+  budget.make_room(budget.quota(quotas::kPruning));
   std::vector<u32> pruned_ids;
   profile = prune(profile, bytes, rules, pruned_ids);
   MemoryBudget::return_free_memory();
@@ -299,8 +299,8 @@ std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const Prun
 std::string advice_on_functions(const Profile& profile, const MemoryBudget& budget) {
   // Half as much again covers the estimate's error, and tables that have just doubled.
   return budget.advice(
-      shares::kPrunedProfile,
-      (budget.share(shares::kProfile) + profile.dropped_functions.bytes()) * 3 / 2);
+      quotas::kPrunedProfile,
+      (budget.quota(quotas::kProfile) + profile.dropped_functions.bytes()) * 3 / 2);
 }
 
 void warn_of_pruning(const Profile& profile, const MemoryBudget& budget, Messages& messages) {

@@ -51,7 +51,7 @@ Profile prune(const Profile& profile, u64 bytes, const PruningRules& rules,
 // For rules that reshape. Returns the new number of each entry.
 std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const PruningRules& rules);
 
-// Prunes a profile that has outgrown its share, far enough that it is a while before it does so
+// Prunes a profile that has outgrown its quota, far enough that it is a while before it does so
 // again. Returns the new number of each entry.
 std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const PruningRules& rules);
 

@@ -6,7 +6,7 @@ RawCounts::RawCounts(MemoryBudget& budget, WorkerPool& workers, const Options& o
     : workers_(workers),
       options_(options),
       charge_(budget, Owner::caches),
-      most_pinned_bytes_(budget.share(shares::kUncountedSamples)) {}
+      most_pinned_bytes_(budget.quota(quotas::kUncountedSamples)) {}
 
 u32 RawCounts::source_of(const ProfileBuilder::SampleOwner& owner, CpuMode mode,
                          const AddressSpace& user_maps, const Machine& machine) {

@@ -59,7 +59,7 @@ class RawNamer {
   std::size_t most_frames_;
   LocationBatch batch_;
 
-  // What `resolve` has found. If the locations outgrow their share, each is found when it is used.
+  // What `resolve` has found. If the locations outgrow their quota, each is found when it is used.
   std::vector<LocationId> key_locations_, word_locations_;
   u32 resolved_callers_ = 0;
   // Most callers are those of a recent stack, and need only a copy of its answer.

@@ -7,7 +7,7 @@ namespace pipex::pipeline {
 
 BlockInflater::BlockInflater(MemoryBudget& budget, ChunkPool& pool, WorkerPool* workers,
                              u64 bytes_ahead)
-    : decoder_(budget.share(shares::kZstdWindow)),
+    : decoder_(budget.quota(quotas::kZstdWindow)),
       filler_(pool),
       charge_(budget, Owner::input),
       ahead_(bytes_ahead >= pool.chunk_size() ? workers : nullptr, bytes_ahead / pool.chunk_size(),

@@ -54,7 +54,7 @@ void EventQueue::hold(std::span<const Event> events) {
 
 bool EventQueue::shed_if_over_budget() {
   const auto is_over = [this] {
-    return !empty() && pinned_bytes_ + charge_.bytes() > budget_.share(shares::kOrdering);
+    return !empty() && pinned_bytes_ + charge_.bytes() > budget_.quota(quotas::kOrdering);
   };
   if (!is_over()) return false;
   while (is_over()) deliver(~u64{0}, (size_ + 1) / 2);

@@ -19,7 +19,7 @@ class EventQueue {
   void push(std::span<const Event> events);
   void deliver_up_to(u64 time) { deliver(time, size_); }
   void deliver_all() { deliver_up_to(~u64{0}); }
-  // If the queue and the chunks that it pins are over their share of the budget, delivers the
+  // If the queue and the chunks that it pins are over their memory quota, delivers the
   // oldest half and returns true.
   bool shed_if_over_budget();
 

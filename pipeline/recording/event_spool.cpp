@@ -10,7 +10,7 @@ u64 EventSpool::push(const Event& event) {
     const u64 start = end_ - open_.size();
     blocks_.emplace_back(start, storage_, std::move(open_));
     open_ = Buffer();
-    fits_ = size_in_bytes() <= storage_.budget.share(shares::kDeferredSamples) ||
+    fits_ = size_in_bytes() <= storage_.budget.quota(quotas::kDeferredSamples) ||
             blocks_.back().bytes.spill();
   }
   const Bytes header = std::as_bytes(std::span(&event, 1));
@@ -42,7 +42,7 @@ void EventSpool::pop(const Event& front) {
   if (!blocks_.empty() && front_ >= blocks_.front().start + blocks_.front().bytes.size())
     blocks_.pop_front();
   if (empty()) open_.clear();
-  fits_ = fits_ || size_in_bytes() <= storage_.budget.share(shares::kDeferredSamples);
+  fits_ = fits_ || size_in_bytes() <= storage_.budget.quota(quotas::kDeferredSamples);
 }
 
 }  // namespace pipex::pipeline

@@ -7,7 +7,7 @@
 
 namespace pipex::pipeline {
 
-// A queue of copies of events. Beyond its share of the budget, it is in the scratch file.
+// A queue of copies of events. Beyond its memory quota, it is in the scratch file.
 class EventSpool {
  public:
   explicit EventSpool(const Storage& storage)
@@ -17,7 +17,7 @@ class EventSpool {
   // Places rise with each event, and stay good until it is popped.
   u64 front() const { return front_; }
   u64 size_in_bytes() const { return end_ - front_; }
-  // False while it is over its share for want of room on disk.
+  // False while it is over its quota for want of room on disk.
   bool fits() const { return fits_; }
 
   static u64 place_after(u64 place, const Event& event) {

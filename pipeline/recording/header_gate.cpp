@@ -4,7 +4,7 @@ namespace pipex::pipeline {
 
 HeaderGate::HeaderGate(MemoryBudget& budget, std::function<void()> build)
     : build_(std::move(build)),
-      room_(budget.share(shares::kHeaderRecords)),
+      room_(budget.quota(quotas::kHeaderRecords)),
       budget_(budget),
       charge_(budget, Owner::ordering) {}
 

@@ -46,7 +46,7 @@ class Reader final : public Stage {
                 *this,
                 {.workers = &services.workers,
                  .records = options.header_only ? 0 : kCompressedRecordsAhead,
-                 .inflated_bytes = services.budget.share(shares::kReadAhead)}} {}
+                 .inflated_bytes = services.budget.quota(quotas::kReadAhead)}} {}
 
   void read() {
     auto& origin = recording_.origin;
@@ -169,7 +169,7 @@ class Reader final : public Stage {
     ProgressBar progress(options_.shows_progress, range.section.size);
     FileSource source(range, pool_);
     WorkAhead<Piece> pieces(&services_.workers,
-                            services_.budget.share(shares::kReadAhead) / pool_.chunk_size(),
+                            services_.budget.quota(quotas::kReadAhead) / pool_.chunk_size(),
                             [&source] { return source.next(); });
     RecordSplitter splitter(around_);
     const auto next = [&] {

@@ -32,7 +32,7 @@ void Recording::check_header_size(u64 size, u64 offset) const {
     throw DecodeError(
         offset, fmt::format("a part of the header has {} bytes, over the limit of 256 MiB", size));
   }
-  if (charge_.bytes() + size > budget_.share(shares::kHeader)) {
+  if (charge_.bytes() + size > budget_.quota(quotas::kHeader)) {
     // Features may be kept twice. Until one has come, any number of like events may follow.
     const u64 events_to_come =
         features_.empty() && !events_.empty() ? formats::limits::kEvents / events_.size() : 0;
@@ -41,7 +41,7 @@ void Recording::check_header_size(u64 size, u64 offset) const {
         2 * size + 4 * kMiB;
     throw std::runtime_error(
         fmt::format("the recording's header needs over {} MiB, too much for {}",
-                    (charge_.bytes() + size) / kMiB, budget_.advice(shares::kHeader, needed)));
+                    (charge_.bytes() + size) / kMiB, budget_.advice(quotas::kHeader, needed)));
   }
 }
 

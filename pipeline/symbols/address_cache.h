@@ -17,7 +17,7 @@ class AddressCache {
 
   // Takes `most_bytes`, or less under a small budget.
   AddressCache(MemoryBudget& budget, u64 most_bytes)
-      : shift_(std::countl_zero(std::min(most_bytes, budget.share(shares::kAddressCache)) /
+      : shift_(std::countl_zero(std::min(most_bytes, budget.quota(quotas::kAddressCache)) /
                                 sizeof(Entry)) +
                1),
         charge_(budget, Owner::caches) {}

@@ -144,7 +144,7 @@ void DsoCache::evict_for(u64 wanted) {
   // Going well past what is wanted makes eviction rare. The DSO in use goes only if it must.
   while (!resident_.empty() &&
          budget_.available() <
-             wanted + (resident_.size() > 1 ? budget_.share(shares::kEvictionSlack) : 0)) {
+             wanted + (resident_.size() > 1 ? budget_.quota(quotas::kEvictionSlack) : 0)) {
     evict(*resident_.back());
     resident_.pop_back();
   }

@@ -23,7 +23,7 @@ bool DsoReader::may_preload(u64 bytes) const {
   const MemoryBudget& budget = storage_.budget;
   return workers_ != nullptr && workers_->has_workers() &&
          preloads_under_way_.use_count() <= kMostPreloadsUnderWay &&
-         budget.available() >= bytes + budget.share(shares::kFreeBesidePreloads);
+         budget.available() >= bytes + budget.quota(quotas::kFreeBesidePreloads);
 }
 
 void DsoReader::preload(Dso& dso) {

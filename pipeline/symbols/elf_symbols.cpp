@@ -111,7 +111,7 @@ void ElfSymbols::add_packed_symbols(const Storage& storage) {
   const auto* packed = binary_ ? binary_->section(".gnu_debugdata") : nullptr;
   if (packed == nullptr) return;
   storage.budget.make_room(
-      std::min(storage.budget.share(shares::kInflatedFile), 16 * packed->size));
+      std::min(storage.budget.quota(quotas::kInflatedFile), 16 * packed->size));
   try {
     const auto file = std::make_shared<formats::ElfFile>(inflate_file(
         formats::Packing::xz, binary_->source(), packed->offset, packed->size, storage.budget));

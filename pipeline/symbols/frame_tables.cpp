@@ -57,7 +57,7 @@ std::shared_ptr<FrameTables::Table> FrameTables::open(const formats::ElfFile* fi
           ? size
           : 3 * size;
   auto table = std::make_shared<Table>();
-  if (needed > storage_.budget.share(shares::kCallFrames) || !storage_.budget.make_room(needed)) {
+  if (needed > storage_.budget.quota(quotas::kCallFrames) || !storage_.budget.make_room(needed)) {
     table->paged = std::make_shared<Paged>(storage_, *file, section);
   } else {
     table->whole = std::make_shared<CallFrames>(*file, section);

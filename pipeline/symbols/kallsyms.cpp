@@ -120,7 +120,7 @@ Kallsyms::Kallsyms(const Storage& storage, Listing listing)
 }
 
 Kallsyms::Kallsyms(const Storage& storage, int fd) : storage_(storage), index_(storage) {
-  storage.budget.make_room(storage.budget.share(shares::kGrowingTable));
+  storage.budget.make_room(storage.budget.quota(quotas::kGrowingTable));
   Listing listing;
   try {
     parse_kallsyms(fd, {}, listing, [this](Piece piece) { add(std::move(piece)); });

@@ -8,7 +8,7 @@ namespace pipex::pipeline {
 LocationBatch::LocationBatch(Locations& locations, DsoReader& reader, MemoryBudget& budget)
     : locations_(locations),
       reader_(reader),
-      most_unknown_(budget.share(shares::kUnnamedAddresses) / sizeof(Request)),
+      most_unknown_(budget.quota(quotas::kUnnamedAddresses) / sizeof(Request)),
       charge_(budget, Owner::caches) {}
 
 void LocationBatch::look_up() {

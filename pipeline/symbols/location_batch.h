@@ -19,7 +19,7 @@ class LocationBatch {
     asked_.push_back({keys_.back(), &dso, kernel, &result});
     if (keys_.size() == kGroupSize) look_up();
   }
-  // Returns false if some results are not set, because the locations outgrew their share.
+  // Returns false if some results are not set, because the locations outgrew their quota.
   bool finish();
 
  private:

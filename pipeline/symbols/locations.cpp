@@ -25,7 +25,7 @@ Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reade
 }
 
 bool Locations::is_over_budget() const {
-  return charge_.bytes() > around_.budget.share(shares::kLocations);
+  return charge_.bytes() > around_.budget.quota(quotas::kLocations);
 }
 
 void Locations::clear() {

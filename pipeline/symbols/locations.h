@@ -42,7 +42,7 @@ struct Location {
   u32 function_size = 0;  // If it is asked for, and known.
 };
 
-// Resolves each (DSO, offset) once. It is only a cache: when it outgrows its share of the budget
+// Resolves each (DSO, offset) once. It is only a cache: when it outgrows its memory quota
 // it starts afresh, with a new generation, and results must not depend on that.
 class Locations {
  public:

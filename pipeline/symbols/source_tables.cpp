@@ -41,11 +41,11 @@ SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines,
       files_(std::move(files)),
       sections_(open(with_lines, inflated)),
       reader_(sections_, {files_.find_split, inflater_to_scratch(storage),
-                          storage.budget.share(shares::kDebugCache), files_.find_package}),
+                          storage.budget.quota(quotas::kDebugCache), files_.find_package}),
       unit_ranges_(storage),
       unit_offsets_(storage),
       charge_(storage.budget, Owner::dsos) {
-  storage.budget.make_room(storage.budget.share(shares::kHeadroom));
+  storage.budget.make_room(storage.budget.quota(quotas::kHeadroom));
   std::optional<u64> last_unit;
   reader_.for_each_unit_range([&](u64 unit, u64 start, u64 end) {
     if (unit != last_unit) unit_offsets_.push_back(unit);
@@ -67,7 +67,7 @@ std::shared_ptr<const SourceTables::Unit> SourceTables::unit(u64 offset) {
   constexpr std::size_t kRowsInStretch = 64;
   constexpr u64 kQuicklyRead = 32 * kKiB;
   if (const auto known = units_.find(offset); known != units_.end()) return known->second;
-  storage_.budget.make_room(storage_.budget.share(shares::kHeadroom));
+  storage_.budget.make_room(storage_.budget.quota(quotas::kHeadroom));
   // Adding to an index may evict, so the reader's caches are kept until the unit is whole.
   is_reading_ = true;
   const std::shared_ptr<void> done(nullptr, [this](void*) { is_reading_ = false; });

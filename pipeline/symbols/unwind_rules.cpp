@@ -121,12 +121,12 @@ const UnwindRules::Answer* UnwindRules::View::find(const AddressSpace& maps, u64
 UnwindRules::UnwindRules(MemoryBudget& budget, DsoReader& reader)
     : budget_(budget),
       reader_(reader),
-      view_(budget, std::min(kMiB, budget.share(shares::kAddressCache))) {
+      view_(budget, std::min(kMiB, budget.quota(quotas::kAddressCache))) {
   clear();
 }
 
 void UnwindRules::keep_to_budget() {
-  if (store_->memory_use() > budget_.share(shares::kUnwindRules)) clear();
+  if (store_->memory_use() > budget_.quota(quotas::kUnwindRules)) clear();
 }
 
 void UnwindRules::clear() {

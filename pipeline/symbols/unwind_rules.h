@@ -57,7 +57,7 @@ class UnwindRules {
     const Answer* answer = view_.at(maps, address, register_count);
     return answer != nullptr ? *answer : load(*maps.find(address), address, register_count);
   }
-  // Starts afresh if the rules have outgrown their share. Views keep the old ones until they
+  // Starts afresh if the rules have outgrown their quota. Views keep the old ones until they
   // follow.
   void keep_to_budget();
   void clear();

@@ -212,7 +212,7 @@ class PprofImport {
 
 void import_pprof(formats::RandomAccess& file, const ImportOptions& options, MemoryBudget& budget,
                   ProfileFiller& filler, Profile& profile) {
-  const u64 most_parts = budget.share(shares::kImportedTables) / kBytesPerPprofPart;
+  const u64 most_parts = budget.quota(quotas::kImportedTables) / kBytesPerPprofPart;
   try {
     const PprofReader reader(file, most_parts);
     const Charge charge(
@@ -225,7 +225,7 @@ void import_pprof(formats::RandomAccess& file, const ImportOptions& options, Mem
   } catch (const PprofReader::TooManyParts& error) {
     throw formats::UnusableFile(
         "its tables do not fit " +
-        budget.advice(shares::kImportedTables, error.parts * kBytesPerPprofPart));
+        budget.advice(quotas::kImportedTables, error.parts * kBytesPerPprofPart));
   }
 }
 

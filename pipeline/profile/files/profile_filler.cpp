@@ -21,10 +21,10 @@ ProfileFiller::ProfileFiller(const ImportOptions& options, MemoryBudget& budget,
 void ProfileFiller::check_room() const {
   constexpr u64 kBytesPerFrame = 24;
   const u64 bytes = profile_.memory_use() + frames_.size() * kBytesPerFrame;
-  const u64 room = budget_.share(shares::kProfile);
-  if (bytes > room + budget_.share(shares::kImportedStack))
+  const u64 room = budget_.quota(quotas::kProfile);
+  if (bytes > room + budget_.quota(quotas::kImportedStack))
     throw formats::UnusableFile("one of its stacks does not fit " +
-                                budget_.advice(shares::kImportedStack, 2 * bytes));
+                                budget_.advice(quotas::kImportedStack, 2 * bytes));
 }
 
 FrameId ProfileFiller::frame(ProfileFrame frame) {
@@ -126,7 +126,7 @@ void ProfileFiller::finish() {
 }
 
 bool ProfileFiller::keep_to_budget() {
-  const bool is_full = options_.pruning.size_with_view(profile_) > budget_.share(shares::kProfile);
+  const bool is_full = options_.pruning.size_with_view(profile_) > budget_.quota(quotas::kProfile);
   if (is_full) prune_to_fit(profile_, budget_, options_.pruning);
   charge_.set(profile_.memory_use());
   return is_full;

@@ -181,7 +181,7 @@ void print_annotation(const Profile& profile, const EventChoice& events, Profile
       return other.module == function.module && other.name == function.name;
     });
     if (options.shows_code) {
-      const u64 room = services.budget.share(shares::kAnnotatedCode);
+      const u64 room = services.budget.quota(quotas::kAnnotatedCode);
       services.budget.make_room(room);
       const FunctionCode code(profile, function, binaries, options.objdump, room);
       if (!code.problem.empty())

@@ -69,7 +69,7 @@ FunctionTable functions_of(const MatchedRuns& runs, const ComparedTree::Options&
 bool add_view(Page& page, const ComparisonToDraw& source, std::string_view command, u64 bytes) {
   const MatchedRuns& runs = source.comparison.runs;
   // Fewer digits than a picture has, and half its room, since the page makes tables of the tree.
-  ComparedTree::Options options{.most_bytes = source.budget.share(shares::kDrawnStacks) / 2,
+  ComparedTree::Options options{.most_bytes = source.budget.quota(quotas::kDrawnStacks) / 2,
                                 .periods_per_point = 1e7,
                                 .keeps_vanished = true};
   if (!command.empty())

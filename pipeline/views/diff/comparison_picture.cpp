@@ -82,7 +82,7 @@ bool draw_comparison(const ComparisonToDraw& source, Output& output) {
                                      "#8250df"};  // By verdict.
   const Comparison& comparison = source.comparison;
   // A reversed path of the base may start as one of the new side does.
-  const ComparedTree::Options options{.most_bytes = source.budget.share(shares::kDrawnStacks),
+  const ComparedTree::Options options{.most_bytes = source.budget.quota(quotas::kDrawnStacks),
                                       .keeps_vanished = source.presentation.is_reversed};
   const ComparedTree compared(comparison.runs, options);
   const ComparisonWords words(comparison, brief_name);

@@ -154,7 +154,7 @@ class FirefoxWriter final : public ExportWriter {
     SampleWriter samples(source.profile.first_time, interval, source.services.workers, output_);
     GeckoTables tables(source.profile);
     const u64 most_gathered =
-        source.services.budget.share(shares::kTimelineInMemory) / sizeof(Timeline::Moment);
+        source.services.budget.quota(quotas::kTimelineInMemory) / sizeof(Timeline::Moment);
     for (std::size_t first = 0, end = 1; first < threads_.size(); first = end++) {
       for (u64 count = 0;
            end < threads_.size() && (count += threads_[end].samples) <= most_gathered;)

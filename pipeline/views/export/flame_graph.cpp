@@ -232,7 +232,7 @@ void draw_flame_graph(const FlameGraph& graph, const Presentation& presentation,
                       const MemoryBudget& budget, Output& output) {
   const std::string& title = presentation.title.empty() ? graph.title : presentation.title;
   if (!presentation.is_reversed) return SvgWriter(graph, graph.tree, output).write(title);
-  SvgWriter(graph, graph.tree.reversed(kLeastShare, budget.share(shares::kReversedStacks)), output)
+  SvgWriter(graph, graph.tree.reversed(kLeastShare, budget.quota(quotas::kReversedStacks)), output)
       .write(title);
 }
 

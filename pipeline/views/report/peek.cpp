@@ -139,7 +139,7 @@ class Peek {
 
 void print_peek(const Profile& profile, const PeekOptions& options, const Services& services,
                 Output& output) {
-  services.budget.make_room(services.budget.share(shares::kReportRows));
+  services.budget.make_room(services.budget.quota(quotas::kReportRows));
   if (!Peek(profile, options, output).print() && profile.entries.size() > 0)
     services.messages.warn("--peek matches no function");
 }

@@ -74,7 +74,7 @@ class SectionPrinter {
   // With their part of what numbers, sorts and splits them.
   static constexpr u64 kBytesPerRow = 128, kBytesPerPath = 128;
 
-  u64 room() const { return services_.budget.share(shares::kReportRows); }
+  u64 room() const { return services_.budget.quota(quotas::kReportRows); }
 
   void print_hierarchy() {
     text_.emplace(profile_, options_, rows_, order_);

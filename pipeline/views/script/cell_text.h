@@ -14,7 +14,7 @@ class NameCells {
   NameCells(const Locations& locations, MemoryBudget& budget, RowFormat format)
       : locations_(locations),
         format_(format),
-        most_bytes_(budget.share(shares::kScriptText)),
+        most_bytes_(budget.quota(quotas::kScriptText)),
         charge_(budget, Owner::caches) {}
 
   // To be called before the names of each sample.

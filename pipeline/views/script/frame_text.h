@@ -33,7 +33,7 @@ class FrameWriter {
 
   FrameWriter(const Parts& parts, Output& output, PathStyle paths = {})
       : locations_(parts.locations),
-        most_bytes_(parts.budget.share(shares::kScriptText)),
+        most_bytes_(parts.budget.quota(quotas::kScriptText)),
         output_(output),
         paths_(paths),
         charge_(parts.budget, Owner::caches) {}

@@ -91,9 +91,9 @@ void SampleColumns::gather_tracepoint_fields(const Recording& recording, MemoryB
       if (own_column(name) != nullptr || name == kAllTracepointFields) name.insert(0, "trace_");
       if (fields.contains(name)) name = fmt::format("{}_{}", name, field.offset);
       charge_.add(512 + 6 * name.size());
-      if (charge_.bytes() > budget.share(shares::kHeader))
+      if (charge_.bytes() > budget.quota(quotas::kHeader))
         throw std::runtime_error("the fields of the tracepoints do not fit " +
-                                 budget.advice(shares::kHeader, 2 * charge_.bytes()));
+                                 budget.advice(quotas::kHeader, 2 * charge_.bytes()));
       if (names.insert(name).second)
         tracepoint_columns_.push_back({name, ColumnKind::tracepoint_field});
       fields.emplace(std::move(name), std::move(field));

@@ -61,7 +61,7 @@ SampleRowWriter::Row SampleRowWriter::make_row(u16 attr) const {
 
 const SampleRowWriter::Row& SampleRowWriter::row_of(u16 attr) {
   if (attr < rows_.size() && !rows_[attr].end.empty()) return rows_[attr];
-  if (charge_.bytes() > parts_.budget.share(shares::kScriptText)) forget_events();
+  if (charge_.bytes() > parts_.budget.quota(quotas::kScriptText)) forget_events();
   rows_.resize(parts_.recording.events().size());
   const Row& row = rows_[attr] = make_row(attr);
   charge_.add(vector_bytes(row.cells) + row.end.capacity());

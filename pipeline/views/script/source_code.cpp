@@ -53,7 +53,7 @@ std::string_view SourceCode::line_if_new(const Sample& sample) {
 }
 
 SourceCode::File& SourceCode::file_at(std::string_view path) {
-  if (charge_.bytes() > parts_.budget.share(shares::kScriptText)) {
+  if (charge_.bytes() > parts_.budget.quota(quotas::kScriptText)) {
     files_.clear();
     charge_.set(0);
   }

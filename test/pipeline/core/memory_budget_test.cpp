@@ -13,8 +13,8 @@ using pipeline::Owner;
 BOOST_AUTO_TEST_CASE(shares_are_of_what_is_usable_up_to_their_caps) {
   const MemoryBudget budget(64 * kMiB);
   BOOST_TEST(budget.usable() == 52 * kMiB);
-  BOOST_TEST(budget.share({25}) == 13 * kMiB);
-  BOOST_TEST(budget.share({25, kMiB}) == kMiB);
+  BOOST_TEST(budget.quota({25}) == 13 * kMiB);
+  BOOST_TEST(budget.quota({25, kMiB}) == kMiB);
 }
 
 BOOST_AUTO_TEST_CASE(a_charge_counts_while_it_lives_and_its_peak_stays) {

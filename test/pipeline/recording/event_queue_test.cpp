@@ -79,7 +79,7 @@ BOOST_FIXTURE_TEST_CASE(a_chunk_lives_until_its_last_event_has_left, Queued) {
 }
 
 BOOST_FIXTURE_TEST_CASE(over_its_share_the_oldest_half_leaves, Queued) {
-  const u64 chunk_size = budget.share(pipeline::shares::kOrdering) * 2 / 7;
+  const u64 chunk_size = budget.quota(pipeline::quotas::kOrdering) * 2 / 7;
   for (const u64 time : {40, 10, 30}) push({time}, chunk_size);
   BOOST_TEST(!queue.shed_if_over_budget());
   push({20}, chunk_size);

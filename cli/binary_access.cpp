@@ -1,0 +1,36 @@
+#include "cli/binary_access.h"
+
+#include "cli/values.h"
+
+namespace pipex::cli {
+
+void BinaryAccess::borrow_from(stages::Plan& plan) {
+  plan.lend_context = [this](pipeline::Context& context) {
+    context.dsos.keep_used();
+    context_ = &context;
+  };
+}
+
+pipeline::ProfileBinaries::Parts BinaryAccess::parts() {
+  if (context_ == nullptr) {
+    symbols_ = job_.plan(stages::Plan::Tracking::none).symbols;
+    symbols_.lines = true;
+    context_ = &own_context_.emplace(job_.services(), no_recording_.emplace(job_.budget), symbols_);
+  }
+  return {context_->dsos, context_->dso_reader, context_->finder};
+}
+
+void add_source_path_flags(Flags& flags, pipeline::SourceFiles::Paths& paths) {
+  flags.add_value(0, "prefix", "DIR", "look for source files under this directory",
+                  [&paths](const std::string& value) { paths.prefix = existing_path(value); });
+  flags.add_value(0, "prefix-strip", "N", "and first drop this many directories from their paths",
+                  [&paths](const std::string& value) { paths.prefix_strip = parse_count(value); });
+  flags.mark_as_new({"prefix", "prefix-strip"});
+}
+
+void check_source_paths(const pipeline::SourceFiles::Paths& paths) {
+  if (paths.prefix_strip > 0 && paths.prefix.empty())
+    throw std::runtime_error("--prefix-strip needs --prefix");
+}
+
+}  // namespace pipex::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/flags.h"
+#include "pipeline/views/report/report_options.h"
+
+namespace pipex::cli {
+
+// What `report` is told of its call graphs.
+struct CallGraphFlags {
+  void add_to(Flags& flags);
+  // Takes the value of -g.
+  void set(std::string_view list);
+
+  pipeline::CallGraphOptions graph;
+  bool is_asked_for = false, has_threshold = false;
+  std::optional<bool> callers_first;
+};
+
+}  // namespace pipex::cli

@@ -1,0 +1,214 @@
+#include <filesystem>
+
+#include "cli/command.h"
+#include "cli/report_layout.h"
+#include "cli/values.h"
+#include "pipeline/views/report/peek.h"
+#include "pipeline/views/report/recording_text.h"
+#include "pipeline/views/report/report_printer.h"
+
+namespace pipex::cli {
+namespace {
+class Report final : public Command {
+ public:
+  Report() {
+    {
+      const Flags::Group group(flags, "Call graphs");
+      flags.add_value(0, "max-stack", "N", "use at most this many frames of a stack",
+                      [this](const std::string& value) { most_frames_ = parse_count(value); });
+      flags.add_value(0, "ignore-callees", "RE",
+                      "give a matching function the time of all that it calls",
+                      [this](const std::string& value) { options.reshaping.cut.add(value); });
+      flags.add_value(0, "peek", "RE",
+                      "print the matching functions with their callers and callees",
+                      [this](const std::string& value) { peeked_.add(value); });
+    }
+    flags.ignore(0, "stdio");
+    flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
+    add_input_flag(flags, options);
+    add_weighing_flags(flags, options.weighing);
+    add_reshaping_flags(flags, options.reshaping);
+    add_analysis_flags(flags, options);
+    {
+      const Flags::Group group(flags, "Selection");
+      flags.add_value(0, "symbol-filter", "TEXT", "only functions whose names contain this",
+                      options.selection.symbol_part);
+    }
+    const Flags::Group group(flags, "Inside a recording");
+    add_view(0, "stats", "count the records of each type", View::stats);
+    add_view('D', "dump-raw-trace", "print every record", View::dump);
+    add_view(0, "tasks", "print the tree of tasks", View::tasks);
+    add_view(0, "mmaps", "print the tasks with their maps", View::maps);
+    add_view(0, "header-only", "print only the recording's header", View::header);
+    flags.add_switch(0, "header", "print the recording's header first", prints_header_);
+    flags.add_switch('I', "show-info", "print it with the machine's topology", [this] {
+      prints_header_ = true;
+      header_detail_ = pipeline::HeaderDetail::full;
+    });
+    flags.mark_as_new({"show-info", "peek", "ignore-callees", "symbol-filter"});
+  }
+
+  void execute(Job& job) override {
+    if (layout_.is_data() && (prints_header_ || view_ != View::histogram))
+      throw std::runtime_error("json and csv hold the table alone, and no header or listing");
+    options.reshaping.hides_unnamed = layout_.hides_unnamed();
+    if (!options.input.empty() && paths_.size() == 1 && !std::filesystem::exists(paths_[0]) &&
+        paths_[0] != "-")
+      throw std::runtime_error("there is no file " + paths_[0] +
+                               "; to select functions as perf does, use --symbol-filter");
+    Inputs inputs = Inputs::of(options, paths_);
+    if (inputs.is_at("-"))
+      throw std::runtime_error("the output is the input" +
+                               (inputs.size() == 1 ? ", " + inputs.take(0).name : ""));
+    pipeline::Target target("-", job.budget, &job.interrupts);
+    if (view_ == View::histogram) {
+      read_merged(job, inputs, [&](const Source& source) {
+        print_header(source, target.output());
+        return peeked_.empty() ? histogram_plan(job, source, target.output())
+                               : peek_plan(job, target.output());
+      });
+    } else {
+      if (inputs.size() > 1)
+        throw std::runtime_error(
+            "--stats, -D, --tasks, --mmaps and --header-only look inside one recording");
+      Run run(job, inputs.take(0));
+      list(job, run, target.output());
+    }
+    target.commit();
+  }
+
+ private:
+  enum class View { histogram, stats, dump, tasks, maps, header };
+
+  void list(Job& job, Run& run, pipeline::Output& output) {
+    if (!options.selection.is_everything())
+      throw std::runtime_error(
+          "--stats, -D, --tasks, --mmaps and --header-only cover the whole recording; select with "
+          "`pipex filter` first");
+    if (options.reshaping.any() || !peeked_.empty() ||
+        options.weighing != pipeline::Weighing::periods)
+      throw std::runtime_error(
+          "--stats, -D, --tasks, --mmaps and --header-only show no stacks to reshape, weigh or "
+          "peek at");
+    if (view_ == View::header) {
+      if (options.gates.any())
+        throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
+      if (run.read_header())
+        output.write(pipeline::describe_header(run.recording(), header_detail_));
+      return;
+    }
+    const stages::Planner planner = [&](const pipeline::Recording& recording) {
+      if (prints_header_) output.write(pipeline::describe_header(recording, header_detail_));
+      return listing_plan(job, output);
+    };
+    const bool prints_meanwhile = view_ == View::dump && output.is_terminal();
+    if (run.read(planner, prints_meanwhile ? Run::Progress::hidden : Run::Progress::shown) &&
+        (view_ == View::stats || view_ == View::dump)) {
+      output.write(pipeline::describe_tally(run.recording(), layout_.shows_empty_events()
+                                                                 ? pipeline::EmptyEvents::shown
+                                                                 : pipeline::EmptyEvents::skipped));
+    }
+  }
+
+  void add_view(char letter, const std::string& name, const std::string& help, View view) {
+    flags.add_switch(letter, name, help, [this, view] {
+      const bool both_list_tasks =
+          std::min(view, view_) == View::tasks && std::max(view, view_) == View::maps;
+      if (view_ != View::histogram && view_ != view && !both_list_tasks)
+        throw std::runtime_error(
+            "only one of --stats, -D, --tasks, --mmaps and --header-only can be given");
+      view_ = std::max(view, view_);
+    });
+  }
+
+  stages::Plan listing_plan(const Job& job, pipeline::Output& output) const {
+    stages::Plan plan = job.plan(view_ == View::stats ? Tracking::none : Tracking::for_records);
+    plan.add_own_stages = [this, &output](pipeline::Chain& chain, const stages::StageParts& parts) {
+      using Shown = stages::TaskLister::Shown;
+      if (view_ == View::dump) chain.add<stages::RecordDumper>(parts, output);
+      if (view_ == View::tasks) chain.add<stages::TaskLister>(parts, Shown::tasks, output);
+      if (view_ == View::maps) chain.add<stages::TaskLister>(parts, Shown::tasks_and_maps, output);
+    };
+    return plan;
+  }
+
+  void print_header(const Source& source, pipeline::Output& output) const {
+    if (prints_header_ && source.recording == nullptr)
+      throw std::runtime_error(source.description() + ", which has no --header");
+    if (prints_header_) output.write(pipeline::describe_header(*source.recording, header_detail_));
+  }
+
+  stages::Plan peek_plan(Job& job, pipeline::Output& output) const {
+    using pipeline::Detail;
+    const auto print = [&job, &output, peek = layout_.for_peek(peeked_, options.quiet)](
+                           const pipeline::Profile& profile, const auto&, u64) {
+      pipeline::print_peek(profile, peek, job.services(), output);
+      output.drain();
+    };
+    stages::Plan plan = job.plan(Tracking::for_samples);
+    plan.profiling = {.histogram = {.details = {Detail::stacks, Detail::names_only}},
+                      .deliver = print,
+                      .most_frames = most_frames_};
+    return plan;
+  }
+
+  stages::Plan histogram_plan(Job& job, const Source& source, pipeline::Output& output) {
+    const ReportLayout::Contents own(source, options.weighing);
+    if (!contents_) {
+      contents_ = own;
+      contents_->has_callchains = false;
+    }
+    contents_->has_callchains |= own.has_callchains && source.recording != nullptr;
+    const ReportLayout::Shape shape = layout_.shape_for(own.after(*contents_), options.selection);
+    stages::Plan plan = job.plan(Tracking::for_samples);
+    plan.refusal = shape.refusal.empty() || source.recording != nullptr
+                       ? shape.refusal
+                       : source.description() + ", and " + shape.refusal;
+    plan.selection.looks_at_callers = shape.options.children;
+    if (shape.keyer.any()) {
+      plan.needs = {.stack = shape.keyer.looks_at_stacks()};
+      plan.add_own_stages = [keyer = shape.keyer](pipeline::Chain& chain,
+                                                  const stages::StageParts& parts) {
+        chain.add<stages::SampleKeyer>(parts, keyer);
+      };
+    }
+    const auto print = [this, &job, &output](const pipeline::Profile& profile, const auto&, u64) {
+      // Whether a pprof or folded file has callers shows only now.
+      for (pipeline::StackId id = 1; id < profile.stacks.size() && !contents_->has_callchains; ++id)
+        contents_->has_callchains = profile.stacks[id].caller != 0;
+      ReportLayout::Shape whole = layout_.shape_for(*contents_, options.selection);
+      pipeline::ReportOptions& layout = whole.options;
+      layout.quiet = options.quiet;
+      pipeline::print_report(profile, layout, job.services(), output);
+      output.drain();  // Before any warning, which would else land inside it on a terminal.
+      if (whole.keyer.needs_parent && profile.entries.size() == 0)
+        job.messages.warn("-x leaves no samples; name a function of their stacks with -p");
+    };
+    plan.profiling = {.histogram = {.details = shape.details,
+                                    .pruning = pipeline::pruning_rules_for(shape.options)},
+                      .deliver = print,
+                      .most_frames = most_frames_};
+    return plan;
+  }
+
+  ReportLayout layout_{flags};
+  std::vector<std::string> paths_;
+  std::optional<ReportLayout::Contents> contents_;  // Of the first input, and the stacks of any.
+  formats::Pattern peeked_;
+  View view_ = View::histogram;
+  bool prints_header_ = false;
+  pipeline::HeaderDetail header_detail_ = pipeline::HeaderDetail::usual;
+  std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
+};
+}  // namespace
+
+CommandEntry report_command() {
+  return {"report", "Print where the samples fell, as perf report --stdio does",
+          "perf record -g -o - ./app | pipex report\n"
+          "pipex report -i perf.data --no-children -g none -s dso,sym -n\n"
+          "pipex report main.pb.gz run.perf -s input,sym\n"
+          "pipex report --short-names --hide '^std::' --peek '^parse'\n"
+          "pipex report -i perf.data --min-samples 1000 --max-lost 1",
+          make_command<Report>};
+}
+}  // namespace pipex::cli

@@ -1,0 +1,195 @@
+#include <mutex>
+
+#include "cli/command.h"
+#include "cli/values.h"
+#include "formats/text/numbers.h"
+#include "pipeline/recorder/recorder.h"
+#include "pipeline/views/top/live_screen.h"
+#include "pipeline/views/top/live_text.h"
+
+namespace pipex::cli {
+
+namespace {
+using pipeline::LiveTable;
+using pipeline::Recorder;
+
+// The screen of `top`, while it lasts. Messages wait for its end.
+class TopScreen {
+ public:
+  TopScreen(Job& job, bool children, std::size_t most_rows)
+      : job_(job),
+        screen_(children, most_rows),
+        terminal_(std::in_place,
+                  pipeline::Terminal::Handlers{
+                      .draw = std::bind_front(&pipeline::LiveScreen::lines, &screen_),
+                      .press = std::bind_front(&pipeline::LiveScreen::press, &screen_),
+                      .quit = [&job] { job.interrupts.stop_input(); }}) {
+    job.messages.hold();
+  }
+  TopScreen(const TopScreen&) = delete;
+  TopScreen& operator=(const TopScreen&) = delete;
+  ~TopScreen() {
+    terminal_.reset();
+    job_.messages.release();
+  }
+
+  // Tables that come faster than they are drawn replace each other.
+  void show(std::shared_ptr<const LiveTable> table) {
+    const std::lock_guard lock(mutex_);
+    const bool is_due = next_ != nullptr;
+    next_ = std::move(table);
+    if (is_due) return;
+    terminal_->change([this] {
+      const std::lock_guard taking(mutex_);
+      screen_.take(std::move(next_));
+    });
+  }
+
+ private:
+  Job& job_;
+  pipeline::LiveScreen screen_;
+  std::mutex mutex_;
+  std::shared_ptr<const LiveTable> next_;
+  std::optional<pipeline::Terminal> terminal_;
+};
+
+class Top final : public Command {
+ public:
+  Top() {
+    add_input_flag(flags, options);
+    add_perf_flag('p', "pid", "LIST", "record these processes");
+    add_perf_flag('t', "tid", "LIST", "record these threads");
+    add_perf_flag('a', "all-cpus", "", "record the whole machine (default with no input)");
+    add_perf_flag('C', "cpu", "LIST", "record these CPUs");
+    add_perf_flag('F', "freq", "HZ", "record this many samples a second (default: 999)");
+    add_perf_flag('g', "call-graph-on", "",
+                  "follow frame pointers (default for the whole machine)");
+    add_perf_flag(0, "call-graph", "MODE", "as perf record's (default for processes: dwarf)");
+    flags.add_value('e', "event", "NAME", "the event to record, or of the input to show", event_);
+    {
+      const Flags::Group group(flags, "The table");
+      flags.add_value('d', "delay", "SECONDS", "the length of an interval (default: 1)",
+                      [this](const std::string& value) {
+                        constexpr u64 kShortest = 50'000'000;
+                        interval_ns_ =
+                            parse_duration(formats::parse_amount(value) ? value + 's' : value);
+                        if (interval_ns_ < kShortest)
+                          throw std::runtime_error(value + " is below the least, 0.05");
+                      });
+      flags.add_value('E', "entries", "N",
+                      "at most this many rows (default: 20, or what the screen holds)",
+                      [this](const std::string& value) { most_rows_ = parse_count(value); });
+      flags.add_choice(0, "children", "rank functions with their callees",
+                       "rank them by their own samples (default)",
+                       [this](bool wanted) { children_ = wanted; });
+      flags.add_switch(0, "stdio", "print tables, also on a terminal", prints_tables_);
+    }
+    {
+      const Flags::Group group(flags, "Selection");
+      flags.add_value(0, "comms", "LIST", "only these commands", [this](const std::string& value) {
+        for (std::string& name : parse_list(value)) options.selection.comms.insert(std::move(name));
+      });
+    }
+    add_weighing_flags(flags, options.weighing);
+    add_reshaping_flags(flags, options.reshaping);
+    add_file_search_flags(flags, options.symbols);
+    add_name_flags(flags, options.symbols);
+    add_run_flags(flags, options);
+  }
+
+  void execute(Job& job) override {
+    std::optional<Recorder> recorder;
+    if (starts_perf()) {
+      if (!perf_.names_a_target()) perf_.add("all-cpus");
+      if (!perf_.has({"call-graph", "call-graph-on", "pid", "tid"})) perf_.add("call-graph-on");
+      if (!event_.empty()) perf_.add("event", std::exchange(event_, ""));
+      recorder.emplace(Recorder::Parts{job.interrupts, job.messages}, perf_, options.weighing,
+                       std::vector<std::string>());
+    }
+    check_event_choice(options, event_);
+    watch(job, recorder ? recorder->take_stream() : pipeline::Input::open(options.input),
+          recorder && recorder->is_prompt());
+    if (recorder) job.set_command_status(recorder->finish());
+  }
+
+ private:
+  void add_perf_flag(char letter, const std::string& name, const std::string& value_name,
+                     const std::string& help) {
+    const Flags::Group group(flags, "Recording");
+    flags.add_value(
+        letter, name, value_name, help,
+        [this, name, has_value = !value_name.empty()](const std::string& value) {
+          perf_.add(name, has_value ? std::optional(value) : std::nullopt);
+        },
+        value_name.empty() ? Flag::Takes::nothing : Flag::Takes::value);
+  }
+  bool starts_perf() const {
+    if (!perf_.given.empty() && !options.input.empty())
+      throw std::runtime_error(
+          "-i reads a recording, so it takes none of the flags that start one");
+    return !perf_.given.empty() ||
+           (options.input.empty() && !pipeline::Input::is_on_standard_input());
+  }
+
+  void watch(Job& job, pipeline::Input input, bool is_prompt) {
+    constexpr double kFading = 0.7;
+    constexpr std::size_t kUsualRows = 20;
+    constexpr u64 kPatience = 500'000'000;
+    const bool has_screen = !prints_tables_ && !input.is_regular_file() &&
+                            ::isatty(STDOUT_FILENO) != 0 &&
+                            pipeline::environment_value("TERM") != "dumb";
+    pipeline::Target target("-", job.budget, &job.interrupts);
+    // No signal may end the process before the screen has been put back.
+    if (has_screen) job.interrupts.await_input();
+    std::optional<TopScreen> screen;
+    if (has_screen) screen.emplace(job, children_, most_rows_.value_or(~std::size_t{0}));
+    pipeline::EventChoice events(event_);
+    auto table = std::make_shared<const LiveTable>();
+    const auto print = [&] {
+      target.output().write(
+          pipeline::live_table_text(*table, children_, most_rows_.value_or(kUsualRows)));
+      target.output().drain();
+    };
+    const auto deliver = [&](const pipeline::Profile& profile, const auto&, u64) {
+      events.choose(job.messages, profile);
+      table = std::make_shared<const LiveTable>(profile, events, *table, has_screen ? kFading : 0);
+      screen ? screen->show(table) : print();
+    };
+    const stages::Planner planner = [&](const pipeline::Recording& recording) {
+      using pipeline::Detail;
+      events.check(recording);
+      stages::Plan plan = job.plan(Tracking::for_samples);
+      plan.profiling = {.histogram = {.details = {Detail::stacks, Detail::names_only},
+                                      .delivers_empty_windows = true},
+                        .deliver = deliver};
+      // Samples that are late only join a later interval, but waits would be counted wrongly.
+      plan.profiling->windows = {
+          .length = interval_ns_,
+          .patience = kPatience,
+          .ends_empty_ones = true,
+          .trusts_silence = is_prompt || plan.weighing == pipeline::Weighing::periods};
+      return plan;
+    };
+    Run(job, std::move(input)).read(planner, Run::Progress::hidden);
+    screen.reset();
+    if (has_screen && !job.interrupts.has_stopped_input()) print();
+    target.commit();
+  }
+
+  pipeline::PerfFlags perf_;
+  std::string event_;
+  u64 interval_ns_ = 1'000'000'000;
+  std::optional<u64> most_rows_;
+  bool children_ = false, prints_tables_ = false;
+};
+}  // namespace
+
+CommandEntry top_command() {
+  return {"top", "Watch the hottest functions of a running process or machine",
+          "pipex top -p 1234\n"
+          "pipex top --wall -p 1234 --hide '^std::'\n"
+          "perf record -a -g -o - | pipex top",
+          make_command<Top>};
+}
+
+}  // namespace pipex::cli

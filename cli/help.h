@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace pipex::cli {
+
+// The width of the terminal on standard output, or $COLUMNS, or 80.
+std::size_t help_width();
+
+std::string program_help(std::size_t width);
+std::string command_help(const CommandEntry& entry, const Flags& flags, std::size_t width);
+
+}  // namespace pipex::cli

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "cli/run.h"
+#include "pipeline/profile/files/profile_file.h"
+#include "pipeline/profile/profile_merger.h"
+
+namespace pipex::cli {
+
+// The inputs of a command that takes many. All are opened at once, so that a wrong name is found
+// before any work, but only pipes stay open.
+class Inputs {
+ public:
+  // With none, there is one: the default of -i.
+  explicit Inputs(std::vector<std::string> paths);
+  explicit Inputs(pipeline::Input stream) : paths_{"-"} { inputs_.push_back(std::move(stream)); }
+  // That of -i, and then the operands.
+  static Inputs of(const CommonOptions& options, std::vector<std::string> operands);
+
+  std::size_t size() const { return paths_.size(); }
+  // Whether writing to `path` would replace one of them.
+  bool is_at(const std::string& path) const;
+  // An input before `index`, and from `first` on, that is the same file.
+  bool repeats(std::size_t index, std::size_t first = 0) const;
+  pipeline::Input take(std::size_t index);
+
+ private:
+  std::vector<std::string> paths_;
+  std::vector<pipeline::Input> inputs_;
+};
+
+// What an input is, as far as its start tells.
+struct Source {
+  enum class Kind : u8 { recording, pprof, folded };
+
+  Kind kind;
+  const std::string& name;
+  const pipeline::Recording* recording = nullptr;
+
+  // "a.txt is a folded file"
+  std::string description() const;
+};
+
+// How a command makes profiles of its inputs.
+struct Profiling {
+  // Of the plan, a pprof or folded file uses the selection, the refusal and the profiling.
+  std::function<stages::Plan(const Source&)> plan;
+  std::function<bool(std::string_view)> is_command = {};  // See ImportOptions.
+  // If not, a selection or gate that needs what such a file lacks is refused.
+  bool only_warns_of_unusable_flags = false;
+};
+
+// Delivers the profile of a recording, a pprof or a folded file. Returns false if it is too damaged
+// to give one.
+bool read_profile(Job& job, pipeline::Input input, const Profiling& profiling);
+
+// Delivers one profile of all inputs, or of a lone one what that delivers. `only_event` is as in
+// ProfileMerger.
+void read_merged(Job& job, Inputs& inputs, const std::function<stages::Plan(const Source&)>& plan,
+                 const std::optional<std::string>& only_event = {});
+
+}  // namespace pipex::cli

@@ -1,0 +1,314 @@
+#include "cli/report_layout.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "cli/values.h"
+#include "formats/text/numbers.h"
+
+namespace pipex::cli {
+
+using pipeline::Column;
+using pipeline::Detail;
+using pipeline::FramePart;
+using Style = pipeline::CallGraphOptions::Style;
+
+namespace {
+void add_columns(std::vector<const Column*>& to, const std::vector<const Column*>& more) {
+  for (const Column* column : more) {
+    if (std::ranges::find(to, column) == to.end()) to.push_back(column);
+  }
+}
+
+Flags::Apply into_key_list(std::string& list) {
+  return [&list](const std::string& value) {
+    if (formats::split(value, ", +").empty()) throw std::runtime_error("the list is empty");
+    list = value;
+  };
+}
+}  // namespace
+
+ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighing) {
+  namespace field = formats::field;
+  if (source.recording == nullptr) {
+    lacks = {Detail::cpu,      Detail::trace,       Detail::weight,        Detail::data_address,
+             Detail::branches, Detail::sample_keys, Detail::symbol_extents};
+    is_recording = false;
+    if (source.kind == Source::Kind::folded) lacks |= {Detail::thread, Detail::lines};
+    return;
+  }
+  const pipeline::Recording& recording = *source.recording;
+  has_callchains = recording.has_callchains();
+  has_states = weighing != pipeline::Weighing::periods;
+  if (has_states) {
+    lacks = Detail::trace;
+    return;
+  }
+  has_groups = recording.features().contains(formats::feature::kGroups);
+  counts_branches = recording.has_branch_stacks();
+  trace_fields = ReportKeys::trace_fields_of(recording);
+  has_only_tracepoints =
+      std::ranges::all_of(recording.events(), [](const pipeline::EventType& event) {
+        return event.attr.is_dummy() ||
+               (event.attr.get(formats::Attr::kType) == formats::Attr::kTracepoint &&
+                event.attr.samples(field::kRaw));
+      });
+  for (const u64 wanted : {field::kBranchStack, field::kAddr, field::kWeight, field::kWeightStruct,
+                           field::kDataSource, field::kCgroup})
+    sample_fields |= recording.samples_any(wanted) ? wanted : 0;
+}
+
+ReportLayout::Contents ReportLayout::Contents::after(const Contents& first) const {
+  Contents contents = *this;
+  contents.counts_branches = first.counts_branches;
+  contents.has_only_tracepoints = first.has_only_tracepoints;
+  contents.trace_fields = first.trace_fields;
+  return contents;
+}
+
+ReportLayout::ReportLayout(Flags& flags) {
+  add_row_flags(flags);
+  add_column_flags(flags);
+  graphs_.add_to(flags);
+  flags.mark_as_new({"hierarchy", "no-hierarchy", "percentage", "hide-unresolved", "mem-mode",
+                     "skip-empty", "no-skip-empty", "column-widths", "show-cpu-utilization",
+                     "showcpuutilization", "format"});
+}
+
+void ReportLayout::add_row_flags(Flags& flags) {
+  const Flags::Group group(flags, "Rows");
+  flags.add_value('s', "sort", "KEYS",
+                  "what makes a row: " + pipeline::column_names() + ", or a tracepoint's field",
+                  into_key_list(keys_));
+  flags.add_choice(0, "children", "add each function's callees to it (default with callchains)",
+                   "show only each function's own samples",
+                   [this](bool wanted) { children_ = wanted; });
+  flags.add_choice('H', "hierarchy", "give each key a level of its own", "give each a column",
+                   [this](bool wanted) { given_.is_hierarchy = wanted; });
+  flags.add_value(
+      0, "percent-limit", "PCT", "leave out smaller rows and branches of call graphs",
+      [this](const std::string& value) { given_.least_percent = parse_percent(value); });
+  flags.add_value(0, "percentage", "KIND",
+                  "absolute: shares are of all samples (default); relative: of the selected ones",
+                  [this](const std::string& value) {
+                    given_.is_relative = parse_choice(value, {"absolute", "relative"}) == 1;
+                  });
+  flags.add_switch('U', "hide-unresolved", "leave out samples and callers that have no name",
+                   hides_unnamed_);
+  flags.add_choice('b', "branch-stack", "a row for each branch (default with branch stacks)",
+                   "a row for each sampled function", [this](bool wanted) { branches_ = wanted; });
+  flags.add_switch(0, "mem-mode", "a row for each memory access, weighed by its latency", [this] {
+    given_.weighs_by_latency = true;
+    columns_.show_data_offsets();
+  });
+  flags.add_choice(0, "group", "show events side by side (default for recorded groups)",
+                   "a section for each event", [this](bool wanted) { groups_ = wanted; });
+  flags.add_choice(0, "skip-empty", "leave out events with no samples, in groups too",
+                   "show them all", [this](bool wanted) { given_.skips_empty = wanted; });
+  columns_.add_flags_to(flags);
+}
+
+void ReportLayout::add_column_flags(Flags& flags) {
+  const Flags::Group group(flags, "Columns");
+  flags.add_value('F', "fields", "KEYS", "the columns, in their order", into_key_list(fields_));
+  flags.add_switch('n', "show-nr-samples", "add a column with the number of samples",
+                   shows_samples_);
+  flags.add_switch(0, "show-total-period", "add a column with the sum of periods", shows_periods_);
+  flags.add_switch(0, "show-cpu-utilization", "add the shares in the kernel and outside it",
+                   shows_modes_);
+  flags.add_switch(0, "showcpuutilization", "", shows_modes_);
+  flags.add_value('w', "column-widths", "LIST",
+                  "the width of each column, or 0; longer names are cut",
+                  [this](const std::string& value) {
+                    constexpr u64 kWidest = 4096;
+                    given_.widths.clear();
+                    for (const std::string_view width : formats::split(value, ",")) {
+                      if (parse_count(width) > kWidest)
+                        throw std::runtime_error(fmt::format("{} is over {}", width, kWidest));
+                      given_.widths.push_back(static_cast<u32>(parse_count(width)));
+                    }
+                  });
+  flags.add_value('t', "field-separator", "TEXT", "separate columns with this", given_.separator);
+  flags.add_value(0, "format", "NAME",
+                  "text (default), or json or csv with plain names and numbers",
+                  [this](const std::string& value) {
+                    given_.format = static_cast<pipeline::ReportOptions::Format>(
+                        parse_choice(value, {"text", "json", "csv"}));
+                  });
+  flags.add_value(
+      0, "stdio-color", "WHEN", "always, never or auto",
+      [this](const std::string& value) {
+        const std::size_t choice =
+            value.empty() ? 0 : parse_choice(value, {"always", "never", "auto"});
+        colour_ = choice == 2 ? std::nullopt : std::optional(choice == 0);
+      },
+      Flag::Takes::optional_value);
+}
+
+void ReportLayout::check_flags() const {
+  if (given_.is_hierarchy && !fields_.empty())
+    throw std::runtime_error("--hierarchy takes no -F; name its levels with -s");
+  if (given_.weighs_by_latency && branches_.value_or(false))
+    throw std::runtime_error("only one of --mem-mode and -b can be given");
+  if (is_data() && (given_.is_hierarchy || !given_.separator.empty() || !given_.widths.empty() ||
+                    graphs_.is_asked_for || groups_.value_or(false)))
+    throw std::runtime_error(
+        "json and csv are flat tables, and take none of -H, -t, -w, -g and --group; `pipex export` "
+        "writes stacks");
+}
+
+ReportLayout::Columns ReportLayout::columns_named(std::string_view list, const Contents& contents) {
+  Columns columns;
+  for (const auto name : formats::split(list, ", +"))
+    add_columns(columns, columns_.named(name, contents.trace_fields));
+  return columns;
+}
+
+ReportLayout::Columns ReportLayout::sort_keys(const Contents& contents, bool by_branch) {
+  const bool has_defaults = keys_.empty() ? adds_to_default_fields() : keys_.starts_with('+');
+  const char* of_tracepoints = columns_.shows_raw_fields() ? "trace_fields" : "trace";
+  const char* defaults = given_.weighs_by_latency
+                             ? "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,"
+                               "blocked,local_ins_lat,local_p_stage_cyc"
+                         : by_branch ? "comm,dso_from,symbol_from,symbol_to,cycles"
+                         : contents.has_only_tracepoints ? of_tracepoints
+                                                         : "comm,dso,symbol";
+  return columns_named(fmt::format("{},{},{}", has_defaults ? defaults : "", keys_,
+                                   columns_.has_parent_pattern() ? "parent" : ""),
+                       contents);
+}
+
+void ReportLayout::arrange_columns(const Contents& contents, const Columns& keys,
+                                   const pipeline::Selection& selection,
+                                   pipeline::ReportOptions& options) {
+  const bool has_all_counts = is_data() && adds_to_default_fields();
+  const Columns counts =
+      columns_named(fmt::format("{},{},{}", shows_modes_ ? "overhead_sys,overhead_us" : "",
+                                shows_samples_ || has_all_counts ? "sample" : "",
+                                shows_periods_ || has_all_counts ? "period" : ""),
+                    contents);
+  if (adds_to_default_fields()) {
+    options.columns =
+        columns_named(options.children ? "overhead_children,overhead" : "overhead", contents);
+    options.order = options.columns;
+    add_columns(options.columns, counts);
+  }
+  for (Columns* list : {&options.columns, &options.order}) {
+    add_columns(*list, columns_named(fields_, contents));
+    if (list == &options.columns) add_columns(*list, counts);
+    add_columns(*list, keys);
+  }
+  if (options.is_hierarchy)
+    std::stable_partition(options.columns.begin(), options.columns.end(),
+                          std::not_fn(&Column::is_key));
+  if (!adds_to_default_fields() || options.is_hierarchy || is_data()) return;
+  // A column that a selection leaves one value in is said once at the top.
+  for (const auto& [name, values] : {std::pair("comm", &selection.comms),
+                                     {"dso", &selection.dsos},
+                                     {"symbol", &selection.symbols}}) {
+    if (values->size() != 1 || std::ranges::count_if(options.columns, &Column::is_key) < 2)
+      continue;
+    if (std::erase(options.columns, pipeline::find_column(name)) > 0)
+      options.notes.push_back(fmt::format("{}: {}", name, *values->begin()));
+  }
+}
+
+std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shape,
+                                     bool by_branch) const {
+  namespace field = formats::field;
+  const auto lacks = [&contents](u64 fields) { return (contents.sample_fields & fields) == 0; };
+  if (by_branch && lacks(field::kBranchStack))
+    return "-b needs branch stacks; record with -b or -j";
+  if (graphs_.is_asked_for && !contents.has_callchains)
+    return "-g needs callchains; record with -g or --call-graph";
+  if (given_.weighs_by_latency && lacks(field::kDataSource))
+    return "--mem-mode needs the sources of data; record with -d, or with perf mem record";
+  Columns columns = shape.options.order;
+  add_columns(columns, shape.options.columns);
+  for (const Column* column : columns) {
+    const auto is_among = [column](std::initializer_list<std::string_view> names) {
+      return !column->is_trace_field && std::ranges::count(names, column->name) > 0;
+    };
+    const auto needs = [column](const char* what) {
+      return fmt::format("the key '{}' needs {}", column->name, what);
+    };
+    if (column->details.has_any(contents.lacks)) return needs("a recording");
+    if (is_among({"overhead_sys", "overhead_us"}) && contents.lacks.has(Detail::thread))
+      return "the shares in the kernel and outside it need a recording or a pprof file";
+    if (is_among({"state"}) && !contents.has_states) return needs("--off-cpu or --wall");
+    if (column->details.has(Detail::branches) && !by_branch) return needs("branch stacks, and -b");
+    if (is_among({"cgroup"}) && lacks(field::kCgroup))
+      return needs("a recording with --all-cgroups, and neither --wall nor --off-cpu");
+    if (is_among({"mem", "snoop", "tlb", "locked", "blocked"}) && lacks(field::kDataSource))
+      return needs("a recording with -d");
+  }
+  if (shape.keyer.any() && !contents.is_recording) return "-x and -U need a recording";
+  if (shape.keyer.looks_at_stacks() && !contents.has_callchains)
+    return "a parent needs callchains; record with -g or --call-graph";
+  if ((shape.details.has(Detail::data_address) && lacks(field::kAddr)) ||
+      (shape.details.has(Detail::weight) && lacks(field::kWeight | field::kWeightStruct) &&
+       !given_.weighs_by_latency))
+    return "a sort key needs data addresses or weights; record with -d or -W";
+  return "";
+}
+
+pipeline::PeekOptions ReportLayout::for_peek(const formats::Pattern& pattern, bool quiet) const {
+  if (!keys_.empty() || !fields_.empty() || !given_.separator.empty() || graphs_.is_asked_for ||
+      graphs_.callers_first || branches_.value_or(false) || groups_.value_or(false) ||
+      shows_periods_)
+    throw std::runtime_error(
+        "--peek has its own layout, and takes none of -s, -F, -t, -g, -G, -b, --group and "
+        "--show-total-period");
+  if (given_.is_hierarchy || given_.is_relative || given_.weighs_by_latency ||
+      !given_.widths.empty() || is_data() || shows_modes_ || hides_unnamed_ ||
+      columns_.has_parent_pattern() || columns_.keyer_options().any())
+    throw std::runtime_error(
+        "--peek has its own layout, and takes none of -H, -p, -x, -U, -w, --format, --mem-mode, "
+        "--percentage and --show-cpu-utilization");
+  return {pattern, given_.least_percent, shows_samples_, quiet};
+}
+
+ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
+                                            const pipeline::Selection& selection) {
+  check_flags();
+  const bool by_branch = branches_.value_or(contents.counts_branches && !given_.weighs_by_latency);
+  Shape shape{given_};
+  auto& options = shape.options;
+  const bool has_stacks = contents.has_callchains && !by_branch;
+  const bool may_have_children =
+      has_stacks && children_.value_or(true) && !given_.is_hierarchy && !given_.weighs_by_latency;
+  options.children =
+      may_have_children && (adds_to_default_fields() || children_.has_value() ||
+                            std::ranges::count(columns_named(fields_, contents),
+                                               pipeline::find_column("overhead_children")) > 0);
+  if (options.children) options.shown_places = selection;
+  options.call_graph = graphs_.graph;
+  options.call_graph.callers_first = graphs_.callers_first.value_or(
+      options.children || (given_.is_hierarchy && children_.value_or(true)));
+  if (!has_stacks || is_data()) options.call_graph.style = Style::none;
+  if (options.least_percent > 0 && !graphs_.has_threshold)
+    options.call_graph.least_percent = options.least_percent;
+  if (columns_.shows_directories() && options.call_graph.frame_parts.has(FramePart::line))
+    options.call_graph.frame_parts |= FramePart::directory;
+  options.groups = groups_.value_or(!is_data());
+  options.forces_one_group = groups_.value_or(false) && !contents.has_groups;
+  options.colour = colour_.value_or(::isatty(STDOUT_FILENO) != 0 &&
+                                    pipeline::environment_value("NO_COLOR").empty() &&
+                                    pipeline::environment_value("TERM") != "dumb");
+  arrange_columns(contents, sort_keys(contents, by_branch), selection, options);
+
+  shape.keyer = columns_.keyer_options();
+  shape.keyer.takes_outermost_parent = options.call_graph.callers_first;
+  shape.keyer.needs_name = hides_unnamed_;
+  shape.keyer.weighs_by_latency = given_.weighs_by_latency;
+  for (const Column* column : options.order) shape.details |= column->details;
+  shape.refusal = refusal_of(contents, shape, by_branch);
+  if (by_branch) shape.details |= Detail::branches;
+  if (options.children || options.call_graph.style != Style::none) shape.details |= Detail::stacks;
+  if (options.call_graph.style != Style::none &&
+      options.call_graph.frame_parts != pipeline::FrameParts(FramePart::function))
+    shape.details |= {Detail::addresses, Detail::lines};
+  return shape;
+}
+
+}  // namespace pipex::cli

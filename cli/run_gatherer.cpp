@@ -1,0 +1,127 @@
+#include "cli/run_gatherer.h"
+
+#include <fmt/core.h>
+
+namespace pipex::cli {
+
+using pipeline::RunLog;
+
+RunGatherer::RunGatherer(Job& job, std::string event, const pipeline::Comparison::Rules& rules)
+    : job_(job),
+      rules_(rules),
+      event_(std::move(event)),
+      log_({.names = job.budget.quota(pipeline::quotas::kComparedFunctions),
+            .stacks = job.budget.quota(pipeline::quotas::kComparedStacks),
+            .calls = job.budget.quota(pipeline::quotas::kComparedCalls)}),
+      charge_(job.budget, pipeline::Owner::results),
+      missing_commands_(job.options.selection.comms) {}
+
+void RunGatherer::add_part(const pipeline::Profile& part) {
+  for (u32 id = 0; id < part.labels.size() && !missing_commands_.empty(); ++id)
+    missing_commands_.erase(std::string(part.texts[part.labels[id].comm]));
+  job_.budget.make_room(part.memory_use());
+  commands_.add(part);
+  log_.add(part);
+  charge_.set(log_.memory_use());
+}
+
+stages::Plan RunGatherer::plan_for(const Source& source, pipeline::Side side) {
+  using pipeline::Detail;
+  log_.begin_run(side, source.name, source.kind == Source::Kind::folded);
+  const auto end_run = [this, name = source.name](const pipeline::Profile& rest, const auto&, u64) {
+    add_part(rest);
+    log_.end_run(rest, event_.choose(rest, name, job_.messages));
+  };
+  stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
+  plan.profiling = {
+      .histogram = {.details = {Detail::comm, Detail::stacks, Detail::names_only, Detail::origins},
+                    .pruning = {.hand_over =
+                                    [this](const pipeline::Profile& part) { add_part(part); }}},
+      .deliver = end_run};
+  return plan;
+}
+
+void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
+  const bool gates_callers = rules_.shown_scope == pipeline::kWithCallees ||
+                             (inputs.size() > 2 && !rules_.gates_only_shown_scope);
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    const auto side = index < base_count ? pipeline::kBase : pipeline::kNew;
+    pipeline::Input input = inputs.take(index);
+    const std::string name = input.name;
+    if (inputs.repeats(index, index < base_count ? 0 : base_count))
+      job_.messages.warn_of_many(
+          "repeated input",
+          name + " is given twice, which makes its side look steadier than it is");
+    const Profiling profiling{
+        .plan = [&](const Source& source) { return plan_for(source, side); },
+        // Reshaping must know now what is a function; else the other runs decide.
+        .is_command =
+            [this](std::string_view frame) {
+              return !job_.options.reshaping.any() || commands_.has(frame);
+            },
+        .only_warns_of_unusable_flags = true};
+    const std::size_t damaged_before = job_.damaged_inputs();
+    // A recorder that failed leaves an empty file, and a gate's result must say so.
+    const bool is_empty = input.is_regular_file() && input.status.st_size == 0;
+    try {
+      if (!is_empty || !rules_.has_gate()) read_profile(job_, std::move(input), profiling);
+    } catch (const pipeline::NoRoomOnDisk& error) {
+      throw std::runtime_error(fmt::format(
+          "the stacks to compare need a temporary file, {}; set TMPDIR, or raise --memory-limit",
+          error.what()));
+    }
+    if (log_.runs().size() == index) log_.begin_run(side, name, false);
+    if (job_.damaged_inputs() > damaged_before) {
+      log_.mark_last_run_damaged();
+    } else if (log_.runs().back().quality.is_damaged && rules_.has_gate()) {
+      job_.note_damage(name + " was made of a damaged recording");
+    }
+    check_run(gates_callers);
+  }
+  check_commands();
+  charge_.set(log_.memory_use() + log_.bytes_with_figures());
+  pipeline::MemoryBudget::return_free_memory();
+}
+
+// A wrong verdict is worse than none.
+void RunGatherer::refuse_or_warn(bool is_gated, std::string_view kind,
+                                 const std::string& problem) const {
+  if (is_gated) throw std::runtime_error("--fail-above cannot be checked exactly: " + problem);
+  job_.messages.warn_of_many(kind, problem);
+}
+
+void RunGatherer::check_run(bool gates_callers) const {
+  const RunLog::Run& run = log_.runs().back();
+  const bool is_gated = rules_.most_points.has_value();
+  if (const u64 needed = log_.needed_bytes(); needed > 0)
+    refuse_or_warn(is_gated, "compared functions",
+                   (is_gated ? "" : "some are left out, since ") +
+                       ("the functions to compare do not fit " +
+                        job_.budget.advice(pipeline::quotas::kComparedFunctions, 2 * needed)));
+  if (run.pruned != RunLog::Pruned::nothing)
+    refuse_or_warn(is_gated && (gates_callers || run.pruned == RunLog::Pruned::functions),
+                   "pruned input",
+                   run.name + " has [pruned] stacks; make it again with a higher --memory-limit");
+}
+
+void RunGatherer::check_commands() const {
+  for (const std::string& name : missing_commands_) {
+    if (name == "ratio" || name == "delta" || name == "delta-abs" || name == "cycles" ||
+        name.starts_with("wdiff"))
+      throw std::runtime_error(
+          fmt::format("-c is --comms here, and no command is named '{}'; pipex has no --compute, "
+                      "and always gives the change in points",
+                      name));
+  }
+}
+
+void RunGatherer::check_calls(const pipeline::Comparison& comparison) const {
+  if (comparison.bytes_needed_for_calls == 0) return;
+  // Knowing the calls could only have excused a rise.
+  refuse_or_warn(
+      !comparison.failed_functions().empty(), "compared calls",
+      "the calls, which tell inlining from growth, do not fit " +
+          job_.budget.advice(pipeline::quotas::kComparedCalls, comparison.bytes_needed_for_calls));
+}
+
+}  // namespace pipex::cli

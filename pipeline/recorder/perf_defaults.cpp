@@ -1,0 +1,94 @@
+#include "pipeline/recorder/perf_defaults.h"
+
+#include <fmt/core.h>
+#include <linux/capability.h>
+#include <re2/re2.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#include <algorithm>
+#include <bit>
+
+#include "formats/text/lines.h"
+#include "pipeline/io/files.h"
+
+namespace pipex::pipeline {
+namespace {
+bool has_event(const PerfFlags& flags, const char* pattern) {
+  return std::ranges::any_of(flags.values_of("event"), [pattern](const std::string& list) {
+    return RE2::PartialMatch(list, pattern);
+  });
+}
+
+// After a colon come modifiers, or else the name of a tracepoint or the address of a breakpoint.
+bool has_tracepoint(const PerfFlags& flags) {
+  return std::ranges::any_of(flags.values_of("event"), [](std::string list) {
+    RE2::GlobalReplace(&list, R"(/[^/]*/|:[ukhpPGHSDIWebR]+\b)", "");
+    return list.find(':') != std::string::npos;
+  });
+}
+
+std::vector<std::string> events_for_waits(const PerfFlags& flags) {
+  std::vector<std::string> words;
+  const bool has_rate = flags.has({"freq", "count"});
+  if (!has_event(flags, "(cpu|task)-clock|cycles"))
+    words = {"-e", has_tracepoint(flags) && !has_rate ? "cpu-clock/freq=999/" : "cpu-clock"};
+  if (!has_event(flags, R"(\b(context-switches|cs|sched_switch)/period=1/)") &&
+      (has_rate || !has_event(flags, R"(sched_switch($|[^/]))")))
+    words.insert(words.end(), {"-e", "context-switches/period=1/"});
+  return words;
+}
+
+// Root in a container has no such right, or has it only in its own user namespace.
+bool may_lock_any_memory() {
+  u64 capabilities = 0;
+  RE2::PartialMatch(read_small_file("/proc/self/status"), R"(CapEff:\s*(\w+))",
+                    RE2::Hex(&capabilities));
+  return (capabilities >> CAP_IPC_LOCK & 1) != 0 &&
+         read_small_file("/proc/self/uid_map").find("4294967295") != std::string::npos;
+}
+}  // namespace
+
+std::vector<std::string> with_defaults(const PerfFlags& flags, Weighing weighing) {
+  std::vector<std::string> words;
+  for (const PerfFlags::Flag& flag : flags.given)
+    words.insert(words.end(), flag.words.begin(), flag.words.end());
+  const auto add_words = [&words](std::initializer_list<std::string> more) {
+    words.insert(words.end(), more);
+  };
+  const bool weighs_waits = weighing != Weighing::periods;
+  if (weighs_waits) {
+    // perf gives a cgroup to the events before it, and a list of them one to each.
+    const std::vector<std::string> events = events_for_waits(flags);
+    const std::vector<std::string> cgroups = flags.values_of("cgroup");
+    if (!events.empty() && !cgroups.empty() &&
+        (cgroups.size() > 1 || cgroups[0].find(',') != std::string::npos))
+      throw std::runtime_error(
+          fmt::format("--{} takes only one cgroup with -G", name_of(weighing)));
+    words.insert(cgroups.empty() ? words.end() : words.begin(), events.begin(), events.end());
+    if (!flags.has({"switch-events"})) add_words({"--switch-events"});
+  } else if (flags.has({"cgroup"}) && !flags.has({"event", "pfm-events"})) {
+    words.insert(words.begin(), {"-e", "cpu-clock"});
+  }
+  // A rate would make perf skip hits of a tracepoint. An odd one keeps out of step with timers.
+  if (!flags.has({"freq", "count"}) && !has_tracepoint(flags)) add_words({"-F", "999"});
+  if (!flags.has({"call-graph", "call-graph-on", "branch-any", "branch-filter"}))
+    add_words(
+        {"--call-graph", weighs_waits || flags.has({"all-cpus"}) ? "dwarf,8192" : "dwarf,16384"});
+  if (!flags.has({"clockid"})) add_words({"-k", "mono"});
+  return words;
+}
+
+// Stack dumps fill perf's usual 512 KiB in a few milliseconds. Each user may lock that much beyond
+// the process's limit, but another recording may have taken it.
+u64 lockable_buffer_size() {
+  constexpr u64 kUsual = 512 * kKiB, kForEachCpu = 32 * kMiB, kForAll = 256 * kMiB;
+  rlimit lockable{};
+  ::getrlimit(RLIMIT_MEMLOCK, &lockable);
+  const auto cpus = static_cast<u64>(std::max(1L, ::sysconf(_SC_NPROCESSORS_CONF)));
+  // A buffer has one page more than its size.
+  const u64 allowed =
+      may_lock_any_memory() ? kForAll : std::max<u64>(lockable.rlim_cur / cpus, 1) - 1;
+  return std::bit_floor(std::max(kUsual, std::min({kForEachCpu, kForAll / cpus, allowed})));
+}
+
+}  // namespace pipex::pipeline

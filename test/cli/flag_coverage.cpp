@@ -1,0 +1,72 @@
+// Fails if a flag of any command is in none of the command lines that the suites ran. Its argument
+// is the folder of the logs that test/support/pipex_shim.sh.in writes.
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <set>
+
+#include "cli/command.h"
+
+namespace {
+using pipex::cli::CommandEntry;
+using pipex::cli::Flag;
+using CommandLine = std::vector<std::string>;
+
+std::set<CommandLine> logged_lines(const std::filesystem::path& folder) {
+  std::set<CommandLine> lines;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    std::ifstream log(entry.path(), std::ios::binary);
+    for (std::string count; std::getline(log, count, '\0');) {
+      CommandLine words(std::stoul(count));
+      for (auto& word : words) std::getline(log, word, '\0');
+      lines.insert(std::move(words));
+    }
+  }
+  return lines;
+}
+
+// The real parser resolves letters and abbreviations, and tells flags from values. It is given
+// stand-ins for the flags, since the files that their values name are gone.
+std::set<std::string> unused_flags(const CommandEntry& entry, const std::set<CommandLine>& lines) {
+  const auto command = entry.make();
+  std::set<std::string> unused;
+  std::vector<std::string> on_this_line;
+  std::vector<std::string> operands;
+  pipex::cli::Flags stand_ins;
+  for (const Flag& flag : command->flags.all()) {
+    unused.insert(flag.name);
+    stand_ins.add_value(
+        flag.letter, flag.name, flag.value_name, flag.help,
+        [&on_this_line, &flag](const std::string&) { on_this_line.push_back(flag.name); },
+        flag.takes);
+  }
+  for (const Flag& flag : command->flags.operands())
+    stand_ins.add_operands(flag.name, flag.help, operands);
+
+  for (const CommandLine& words : lines) {
+    if (words.empty() || words[0] != entry.name) continue;
+    on_this_line.clear();
+    try {
+      stand_ins.parse(command->own_words({words.begin() + 1, words.end()}));
+    } catch (const std::runtime_error&) {
+      continue;  // The command did not run.
+    }
+    for (const auto& name : on_this_line) unused.erase(name);
+  }
+  return unused;
+}
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 2) return 2;
+  const auto lines = logged_lines(argv[1]);
+  int status = 0;
+  for (const auto& entry : pipex::cli::all_commands()) {
+    for (const auto& name : unused_flags(entry, lines)) {
+      fmt::print("no test runs `pipex {} --{}`\n", entry.name, name);
+      status = 1;
+    }
+  }
+  return status;
+}
