@@ -5,7 +5,7 @@
 #include "pipeline/binaries/symbol_options.h"
 #include "pipeline/core/user_label.h"
 #include "pipeline/profile/reshaping.h"
-#include "pipeline/profile/selection.h"
+#include "pipeline/samples/selection.h"
 #include "pipeline/views/export/exporters.h"
 #include "stages/writer.h"
 

@@ -133,15 +133,15 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
   if (is_checked_) events_.check(*source.recording);
   stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
   plan.profiling = {
-      .histogram = {.details = format.details, .keeps_timeline = format.needs_timeline},
+      .contents = {.details = format.details, .keeps_timeline = format.needs_timeline},
       .deliver = std::bind_front(&ExportJob::write, this)};
   if (!format.is_drawn())
-    plan.profiling->histogram.pruning.hand_over = std::bind_front(&ExportJob::write_part, this);
+    plan.profiling->contents.pruning.hand_over = std::bind_front(&ExportJob::write_part, this);
   if (options_.window_ns != 0)
     plan.profiling->windows = {.length = options_.window_ns,
                                .ends_empty_ones = plan.weighing != pipeline::Weighing::periods,
                                .trusts_silence = is_prompt_};
-  if (options_.has_source) plan.profiling->histogram.details |= pipeline::Detail::lines;
+  if (options_.has_source) plan.profiling->contents.details |= pipeline::Detail::lines;
   if (options_.has_source && inputs == 1) access_.borrow_from(plan);
   return plan;
 }

@@ -136,8 +136,8 @@ class ProfileFileRun {
         selection.comms.insert(formats::folded_command(name));
     }
     const stages::Plan::Profiling& wanted = *plan_.profiling;
-    return {.details = wanted.histogram.details,
-            .pruning = wanted.histogram.pruning,
+    return {.details = wanted.contents.details,
+            .pruning = wanted.contents.pruning,
             .selection = selection,
             .reshaping = plan_.reshaping,
             .most_frames = wanted.most_frames,
@@ -177,21 +177,21 @@ bool read_profile(Job& job, Input input, const Profiling& profiling) {
 void read_merged(Job& job, Inputs& inputs, const std::function<stages::Plan(const Source&)>& plan,
                  const std::optional<std::string>& only_event) {
   std::optional<pipeline::ProfileMerger> merger;
-  stages::Histogram::Deliver deliver;
+  stages::SampleAggregator::Deliver deliver;
   const auto plan_for_merging = [&](const Source& source) {
     stages::Plan own = plan(source);
-    const stages::Histogram::Options& histogram = own.profiling->histogram;
-    if (inputs.size() == 1 && !histogram.details.has(Detail::input)) return own;
+    const pipeline::ProfileBuilder::Options& contents = own.profiling->contents;
+    if (inputs.size() == 1 && !contents.details.has(Detail::input)) return own;
     if (!merger)
       merger.emplace(
           job.budget, job.messages,
-          pipeline::ProfileMerger::Options{histogram.details, histogram.pruning, only_event});
+          pipeline::ProfileMerger::Options{contents.details, contents.pruning, only_event});
     deliver = own.profiling->deliver;
     own.profiling->deliver = [&merger, name = source.name](const pipeline::Profile& profile,
                                                            const auto&,
                                                            u64) { merger->add(profile, name); };
-    if (histogram.pruning.hand_over)
-      own.profiling->histogram.pruning.hand_over =
+    if (contents.pruning.hand_over)
+      own.profiling->contents.pruning.hand_over =
           [&merger, name = source.name](const pipeline::Profile& part) {
             merger->add_part(part, name);
           };

@@ -45,7 +45,7 @@ void ReportKeys::add_flags_to(Flags& flags) {
       {"parent", "exclude-other", "time-quantum", "ns", "raw-trace", "full-source-path"});
 }
 
-const Column* ReportKeys::make(const Column& like, stages::SampleKeyer::Key key,
+const Column* ReportKeys::make(const Column& like, stages::SortKeyMaker::Key key,
                                std::vector<std::string> events) {
   constexpr std::size_t kMostSampleKeys = 250;
   for (const Made& made : made_) {
@@ -113,8 +113,8 @@ std::vector<const Column*> ReportKeys::named(std::string_view name, const TraceF
   return columns;
 }
 
-stages::SampleKeyer::Options ReportKeys::keyer_options() const {
-  stages::SampleKeyer::Options options = keyer_;
+stages::SortKeyMaker::Options ReportKeys::keyer_options() const {
+  stages::SortKeyMaker::Options options = keyer_;
   if (options.parent.empty()) options.parent.add("^sys_|^do_page_fault");
   return options;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/flags.h"
 #include "pipeline/views/report/columns.h"
-#include "stages/sample_keyer.h"
+#include "stages/sort_key_maker.h"
 
 namespace pipex::cli {
 
@@ -24,7 +24,7 @@ class ReportKeys {
   bool shows_raw_fields() const { return shows_raw_fields_; }
   bool shows_directories() const { return shows_directories_; }
   // For the columns that have been named.
-  stages::SampleKeyer::Options keyer_options() const;
+  stages::SortKeyMaker::Options keyer_options() const;
 
  private:
   struct Made {
@@ -33,12 +33,12 @@ class ReportKeys {
     std::vector<std::string> events = {};
   };
 
-  const pipeline::Column* make(const pipeline::Column& like, stages::SampleKeyer::Key key,
+  const pipeline::Column* make(const pipeline::Column& like, stages::SortKeyMaker::Key key,
                                std::vector<std::string> events = {});
   std::vector<const pipeline::Column*> fields_named(std::string_view name,
                                                     const TraceFields& fields);
 
-  stages::SampleKeyer::Options keyer_;
+  stages::SortKeyMaker::Options keyer_;
   bool shows_directories_ = false, shows_raw_fields_ = false, shows_data_offsets_ = false;
   std::list<Made> made_;
 };

@@ -28,7 +28,7 @@ class ReportLayout {
     pipeline::ReportOptions options;
     pipeline::Details details = {};  // What the profile must keep.
     std::string refusal = {};        // Set if the recording's samples lack what was asked for.
-    stages::SampleKeyer::Options keyer = {};
+    stages::SortKeyMaker::Options keyer = {};
   };
 
   explicit ReportLayout(Flags& flags);

@@ -1,7 +1,8 @@
 #include "cli/run.h"
 #include "cli/time_shares.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 
 namespace pipex::cli {
@@ -170,5 +171,6 @@ void Run::print_summary() const {
   const auto dsos = pass_.dso_counts();
   job_.messages.say(fmt::format("DSOs: {} loaded, {} evicted, {} reloaded", dsos.loaded,
                                 dsos.evicted, dsos.reloaded));
+  job_.messages.say(fmt::format("stages: {}", fmt::join(pass_.stage_names(), ", ")));
 }
 }  // namespace pipex::cli

@@ -34,9 +34,9 @@ stages::Plan RunGatherer::plan_for(const Source& source, pipeline::Side side) {
   };
   stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
   plan.profiling = {
-      .histogram = {.details = {Detail::comm, Detail::stacks, Detail::names_only, Detail::origins},
-                    .pruning = {.hand_over =
-                                    [this](const pipeline::Profile& part) { add_part(part); }}},
+      .contents = {.details = {Detail::comm, Detail::stacks, Detail::names_only, Detail::origins},
+                   .pruning = {.hand_over =
+                                   [this](const pipeline::Profile& part) { add_part(part); }}},
       .deliver = end_run};
   return plan;
 }

@@ -37,7 +37,7 @@ std::vector<pipeline::Selection::Range> times_of_shares(const pipeline::Selectio
   try {
     stages::Pass({services.budget, unheard, services.workers})
         .read(input,
-              stages::Plan{.add_own_stages =
+              stages::Plan{.add_record_stages =
                                [&span](pipeline::Chain& chain, const stages::StageParts&) {
                                  chain.add<SampleTimeFinder>(span);
                                }},

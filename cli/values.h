@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/profile/selection.h"
+#include "pipeline/samples/selection.h"
 
 // The values of flags. Each of these throws std::runtime_error, quoting what it cannot read.
 namespace pipex::cli {

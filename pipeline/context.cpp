@@ -12,9 +12,11 @@ Context::Context(const Services& given_services, Recording& given_recording,
                  &services.workers),
       machines(services.budget),
       tasks(recording, machines),
-      locations(
-          {recording, services.budget, services.messages, dsos, options, finder.host(), scratch},
-          dso_reader, recording.origin.epoch),
+      jit_files(options, recording, finder.host()),
+      generated_code(
+          {recording, services.budget, services.messages, dsos, options, finder.host(), scratch}),
+      locations({options, dso_reader, generated_code}, services.budget),
+      trace_text(recording, locations),
       unwind_rules(services.budget, dso_reader) {}
 
 }  // namespace pipex::pipeline

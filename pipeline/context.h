@@ -2,7 +2,7 @@
 
 #include "pipeline/io/services.h"
 #include "pipeline/processes/task_lookup.h"
-#include "pipeline/symbols/locations.h"
+#include "pipeline/symbols/trace_text.h"
 #include "pipeline/symbols/unwind_rules.h"
 
 namespace pipex::pipeline {
@@ -21,7 +21,10 @@ struct Context {
   DsoReader dso_reader;
   Machines machines;
   TaskLookup tasks;
+  JitFiles jit_files;  // For the thread that reads.
+  GeneratedCode generated_code;
   Locations locations;
+  TraceText trace_text;
   UnwindRules unwind_rules;
 };
 

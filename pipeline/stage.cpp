@@ -8,17 +8,20 @@
 namespace pipex::pipeline {
 
 void Chain::append(std::unique_ptr<Stage> stage) {
+  using enum Contract::Tracking;
   const Contract contract = stage->contract();
-  if (contract.needs > flow_) {
-    throw std::logic_error(
-        fmt::format("{} needs {} before it{}", contract.name,
-                    flow_ == Flow::records ? "a process tracker" : "a symbolizer",
-                    lowered_by_.empty() ? "" : fmt::format(", and after {}", lowered_by_)));
-  }
-  if (contract.gives_at_most < flow_) lowered_by_ = contract.name;
-  flow_ = std::clamp(flow_, contract.gives_at_least, contract.gives_at_most);
+  if (contract.tracking == needed && !is_tracked_)
+    throw std::logic_error(fmt::format("the {} must follow a process tracker", contract.name));
+  is_tracked_ = contract.tracking == given || (is_tracked_ && contract.tracking != lost);
   Stage& last = stages_.empty() ? head_ : *stages_.back();
   last.next_ = stages_.emplace_back(std::move(stage)).get();
+}
+
+std::vector<std::string_view> Chain::names() const {
+  std::vector<std::string_view> names;
+  names.reserve(stages_.size());
+  for (const auto& stage : stages_) names.push_back(stage->contract().name);
+  return names;
 }
 
 }  // namespace pipex::pipeline

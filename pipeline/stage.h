@@ -10,28 +10,33 @@
 
 namespace pipex::pipeline {
 
-// How much is known of the batches at one place in a chain.
-enum class Flow : u8 {
-  records,   // They are as they were read.
-  tracked,   // The machines are as they were at the time of each batch.
-  resolved,  // And batches have their `samples`.
-};
-
-// What a stage needs of the flow, and what it makes of it.
+// What a stage needs of the stages before it, and what it does for those after it.
 struct Contract {
+  enum class Tracking : u8 {
+    any,
+    needed,  // The machines must be as they were at the time of each batch.
+    given,
+    lost,  // The stage holds events back, so the machines are ahead of them.
+  };
+
   std::string_view name;
-  Flow needs = Flow::records;
-  Flow gives_at_least = Flow::records, gives_at_most = Flow::resolved;
+  Tracking tracking = Tracking::any;
 };
 
-// What the process tracker is about to change.
-enum class Change : u8 {
-  tasks,  // Threads or maps.
-  files,  // Which file a DSO is taken to be.
+// What is about to change.
+struct Change {
+  enum class Kind : u8 {
+    tasks,   // The threads or maps of the process `pid`, or the kernel's maps.
+    files,   // Which file a DSO is taken to be.
+    header,  // What the recording says about itself.
+  };
+
+  Kind kind;
+  i32 pid = -1;
 };
 
-// One step of a chain. Each hook hands on what it heard unless it is overridden, and an override
-// calls the base to hand on what it keeps. A batch is never empty.
+// One step of a chain of records. Each hook hands on what it heard unless it is overridden, and an
+// override calls the base to hand on what it keeps. A batch is never empty.
 class Stage {
  public:
   Stage() = default;
@@ -39,10 +44,7 @@ class Stage {
   Stage& operator=(const Stage&) = delete;
   virtual ~Stage() = default;
 
-  // A stage that does not say is trusted to give whatever the next one needs.
-  virtual Contract contract() const {
-    return {.name = "a stage", .gives_at_least = Flow::resolved};
-  }
+  virtual Contract contract() const { return {.name = "a stage"}; }
 
   virtual void on_batch(const Batch& batch) {
     if (next_ != nullptr && !batch.events.empty()) next_->on_batch(batch);
@@ -90,14 +92,14 @@ class Chain {
   }
 
   Stage& head() { return head_; }
+  std::vector<std::string_view> names() const;
 
  private:
   void append(std::unique_ptr<Stage> stage);
 
   Stage head_;
   std::vector<std::unique_ptr<Stage>> stages_;
-  Flow flow_ = Flow::records;
-  std::string_view lowered_by_;  // The last stage that took something from the flow.
+  bool is_tracked_ = false;
 };
 
 }  // namespace pipex::pipeline

@@ -40,9 +40,8 @@ class BuildIdInjector final : public pipeline::Stage {
   BuildIdInjector(const Parts& parts, Options options);
   static bool needs_processes(const Options& options);
   pipeline::Contract contract() const override {
-    return {.name = "the build-id injector",
-            .needs = follows_uses_ ? pipeline::Flow::tracked : pipeline::Flow::records,
-            .gives_at_most = pipeline::Flow::tracked};
+    using enum pipeline::Contract::Tracking;
+    return {"build-id injector", follows_uses_ ? needed : any};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;

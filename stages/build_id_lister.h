@@ -25,7 +25,7 @@ class BuildIdLister final : public pipeline::Stage {
 
   BuildIdLister(const Parts& parts, Listed listed, pipeline::Output& output);
   pipeline::Contract contract() const override {
-    return {.name = "the build-id lister", .needs = pipeline::Flow::tracked};
+    return {"build-id lister", pipeline::Contract::Tracking::needed};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;

@@ -25,7 +25,6 @@ std::optional<i32> DeferredCallchains::thread_settled_by(const pipeline::Event& 
 }
 
 void DeferredCallchains::on_batch(const pipeline::Batch& batch) {
-  if (!parts_.recording.defers_callchains()) return Stage::on_batch(batch);
   for (const auto& event : batch.events) {
     if (event.type == RecordType::payload || (held_.empty() && !is_deferred(event))) {
       out_.pass(event);

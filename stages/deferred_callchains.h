@@ -21,7 +21,7 @@ class DeferredCallchains final : public pipeline::Stage {
 
   explicit DeferredCallchains(const Parts& parts);
   pipeline::Contract contract() const override {
-    return {.name = "joining deferred callchains", .gives_at_most = pipeline::Flow::records};
+    return {"deferred callchain joiner", pipeline::Contract::Tracking::lost};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;

@@ -11,15 +11,13 @@ namespace pipex::stages {
 class DummyTimes final : public pipeline::Stage {
  public:
   struct Parts {
-    const pipeline::Recording& recording;
     pipeline::Messages& messages;
   };
 
   DummyTimes(const Parts& parts, bool drops_them) : parts_(parts), drops_them_(drops_them) {}
 
-  pipeline::Contract contract() const override { return {.name = "mending dummy times"}; }
+  pipeline::Contract contract() const override { return {"dummy time fixer"}; }
   void on_batch(const pipeline::Batch& batch) override {
-    if (!parts_.recording.has_off_cpu_event()) return Stage::on_batch(batch);
     events_.clear();
     for (pipeline::Event event : batch.events) {
       const bool is_dummy = event.time >= pipeline::kFirstDummyTime;

@@ -72,6 +72,10 @@ void ExitFinder::on_batch(const pipeline::Batch& batch) {
 void ExitFinder::check_for_later_write(const pipeline::Event& event) {
   pipeline::ProcessEnds& ends = parts_.recording.process_ends;
   const auto use = jit_file_use_by(event, files_);
+  if (!use && event.type != formats::RecordType::fork && event.type != formats::RecordType::exit)
+    return;
+  const auto lock =
+      parts_.services.budget.lock_evictable();  // The workers read the exits under it.
   const auto written_at =
       use ? files_.later_write(use->pid, use->jitdump, event.time) : std::nullopt;
   if (written_at && input_.is_regular_file()) return read_exits_from_file();

@@ -25,7 +25,7 @@ class ExitFinder final : public pipeline::Stage {
 
   ExitFinder(const Parts& parts, const pipeline::Input& input);
   pipeline::Contract contract() const override {
-    return {.name = "the exit finder", .gives_at_most = pipeline::Flow::records};
+    return {"exit finder", pipeline::Contract::Tracking::lost};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;

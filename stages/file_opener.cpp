@@ -8,6 +8,7 @@ void FileOpener::on_batch(const pipeline::Batch& batch) {
   for (const auto& event : batch.events) {
     if (!event.is_map()) continue;
     ++maps_seen_;
+    const auto lock = parts_.budget.lock_evictable();
     const auto map = formats::MmapRecord::decode(event.bytes());
     if (formats::is_user(map.mode) && (map.protection & formats::MmapRecord::kExecute) != 0)
       parts_.finder.open_early(*parts_.dsos.of_map(map, parts_.tasks.machine_of_record(event).id(),

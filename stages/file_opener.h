@@ -14,10 +14,11 @@ class FileOpener final : public pipeline::Stage {
     pipeline::TaskLookup& tasks;
     pipeline::DsoCache& dsos;
     pipeline::BinaryFinder& finder;
+    pipeline::MemoryBudget& budget;
   };
 
   explicit FileOpener(const Parts& parts) : parts_(parts) {}
-  pipeline::Contract contract() const override { return {.name = "the file opener"}; }
+  pipeline::Contract contract() const override { return {"file opener"}; }
   void on_batch(const pipeline::Batch& batch) override;
 
  private:

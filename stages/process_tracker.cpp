@@ -12,22 +12,25 @@ using pipeline::DsoKind;
 namespace {
 u64 end_of(u64 start, u64 size) { return start + std::min(size, ~u64{0} - start); }
 
-std::optional<pipeline::Change> change_by(RecordType type) {
-  switch (type) {
+std::optional<pipeline::Change> change_by(const pipeline::Event& event) {
+  using enum pipeline::Change::Kind;
+  switch (event.type) {
     case RecordType::mmap:
     case RecordType::mmap2:
     case RecordType::comm:
     case RecordType::fork:
     case RecordType::exit:
-    case RecordType::ksymbol:
     case RecordType::namespaces:
-      return pipeline::Change::tasks;
+      return {{tasks, formats::load<i32>(event.data + formats::kRecordHeaderSize)}};
+    case RecordType::ksymbol:
+      return {{tasks}};
     case RecordType::build_id:
-      return pipeline::Change::files;
+      return {{files}};
     default:
       return std::nullopt;
   }
 }
+
 }  // namespace
 
 void ProcessTracker::on_batch(const pipeline::Batch& batch) {
@@ -40,12 +43,20 @@ void ProcessTracker::on_batch(const pipeline::Batch& batch) {
   }
 }
 
+void ProcessTracker::on_round() {
+  Stage::on_round();
+  parts_.dsos.end_round();
+}
+
 void ProcessTracker::apply(const pipeline::Event& event) {
-  if (const auto change = change_by(event.type)) Stage::before_change(*change);
+  const auto change = change_by(event);
+  if (!change) return;
+  Stage::before_change(*change);
+  auto lock = parts_.budget.lock_evictable();
   switch (event.type) {
     case RecordType::mmap:
     case RecordType::mmap2:
-      return add_map(event);
+      return add_map(event, lock);
     case RecordType::comm:
       return parts_.tasks.machine_of_record(event).rename(
           formats::CommRecord::decode(event.bytes()), event.time);
@@ -66,7 +77,7 @@ void ProcessTracker::apply(const pipeline::Event& event) {
   }
 }
 
-void ProcessTracker::add_map(const pipeline::Event& event) {
+void ProcessTracker::add_map(const pipeline::Event& event, pipeline::MemoryBudget::Lock& lock) {
   const auto record = MmapRecord::decode(event.bytes());
   pipeline::Machine& machine = parts_.tasks.machine_of_record(event);
   const pipeline::MapTime time = parts_.finder.time_of(record, event.time);
@@ -75,11 +86,13 @@ void ProcessTracker::add_map(const pipeline::Event& event) {
                     record.protection,  record.flags};
   if (formats::is_kernel(record.mode)) {
     map.file_offset = map.start;
-    if (map.dso->kind != DsoKind::kernel) return machine.kernel_modules.insert(std::move(map));
+    if (map.dso->kind != DsoKind::kernel) return machine.kernel.modules.insert(std::move(map));
     if (map.start == 0 && map.end == 0)
       map.end = ~u64{0};  // The recorder could not see the addresses.
-    machine.kernel_image.clear();
-    return machine.kernel_image.insert(std::move(map));
+    if (preloads_kernel_ && record.mode == formats::CpuMode::kernel)
+      parts_.dso_reader.preload(*map.dso);
+    machine.kernel.image.clear();
+    return machine.kernel.image.insert(std::move(map));
   }
   pipeline::Process& process = *machine.thread(record.pid, record.tid).process;
   if (const auto member =
@@ -97,7 +110,9 @@ void ProcessTracker::add_map(const pipeline::Event& event) {
   map.dso->was_mapped = true;
   if (map.dso->kind == DsoKind::vdso) map.file_offset = 0;
   if (process.in_other_mount_namespace && !map.dso->in_other_mount_namespace) {
-    Stage::before_change(pipeline::Change::files);
+    lock.unlock();  // The workers need it to finish their batches.
+    Stage::before_change({pipeline::Change::Kind::files});
+    lock.lock();
     map.dso->set_in_other_mount_namespace();
     if (!map.dso->found) map.dso->serial = parts_.dsos.new_serial();
   }
@@ -119,14 +134,14 @@ void ProcessTracker::change_kernel_symbol(const pipeline::Event& event) {
   const auto symbol = formats::KsymbolRecord::decode(event.bytes());
   pipeline::Machine& machine = parts_.tasks.machine_of_record(event);
   const u64 end = end_of(symbol.address, symbol.size);
-  if (symbol.is_removal()) return machine.kernel_modules.erase(symbol.address, end);
+  if (symbol.is_removal()) return machine.kernel.modules.erase(symbol.address, end);
   pipeline::DsoOrigin origin;
   origin.kind = DsoKind::kernel_symbol;
   origin.machine = machine.id();
   origin.path = symbol.name;
   origin.start = symbol.address;
   // It counts as announced because this record passes on.
-  machine.kernel_modules.insert({.start = symbol.address,
+  machine.kernel.modules.insert({.start = symbol.address,
                                  .end = end,
                                  .file_offset = symbol.address,
                                  .dso = parts_.dsos.intern(std::move(origin)),

@@ -2,7 +2,7 @@
 #include "pipeline/binaries/binary_finder.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/stage.h"
-#include "pipeline/symbols/dso_cache.h"
+#include "pipeline/symbols/dso_reader.h"
 
 namespace pipex::stages {
 // Keeps the machines' threads and maps up to date. Each record that is not a sample goes on in a
@@ -13,22 +13,27 @@ class ProcessTracker final : public pipeline::Stage {
     pipeline::TaskLookup& tasks;
     pipeline::DsoCache& dsos;
     pipeline::BinaryFinder& finder;
+    pipeline::DsoReader& dso_reader;
+    pipeline::MemoryBudget& budget;
   };
 
-  explicit ProcessTracker(const Parts& parts) : parts_(parts) {}
+  // With `preloads_kernel`, a worker starts on kallsyms when the kernel's map arrives: the kernel
+  // takes longer to list its symbols than pipex takes to read a small recording.
+  explicit ProcessTracker(const Parts& parts, bool preloads_kernel = false)
+      : parts_(parts), preloads_kernel_(preloads_kernel) {}
   pipeline::Contract contract() const override {
-    return {.name = "the process tracker",
-            .gives_at_least = pipeline::Flow::tracked,
-            .gives_at_most = pipeline::Flow::tracked};
+    return {"process tracker", pipeline::Contract::Tracking::given};
   }
   void on_batch(const pipeline::Batch& batch) override;
+  void on_round() override;
 
  private:
   void apply(const pipeline::Event& event);
-  void add_map(const pipeline::Event& event);
+  void add_map(const pipeline::Event& event, pipeline::MemoryBudget::Lock& lock);
   void change_kernel_symbol(const pipeline::Event& event);
   void note_namespaces(const pipeline::Event& event);
 
   Parts parts_;
+  bool preloads_kernel_;
 };
 }  // namespace pipex::stages

@@ -12,15 +12,21 @@ namespace pipex::stages {
 namespace sampled = formats::field;
 
 void RecordDumper::on_batch(const pipeline::Batch& batch) {
-  if (!batch.samples.empty()) {
-    for (const auto& event : batch.events) print(event);
-    return Stage::on_batch(batch);
-  }
   // One at a time, so that what a later stage prints of a record follows its dump.
   for (const auto& event : batch.events) {
     print(event);
     Stage::on_batch({{&event, 1}});
   }
+}
+
+void RecordDumper::on_pause() {
+  output_.flush();
+  Stage::on_pause();
+}
+
+void RecordDumper::on_end() {
+  output_.drain();  // Or closing messages would land inside it on a terminal.
+  Stage::on_end();
 }
 
 void RecordDumper::print(const pipeline::Event& event) {
@@ -107,10 +113,9 @@ void RecordDumper::print_sample(const pipeline::Event& event) {
                               tail.counters.value(i)));
 
   const pipeline::Thread& thread = parts_.tasks.thread_of(event);
-  const pipeline::Map* map = (formats::is_kernel(event.mode())
-                                  ? parts_.tasks.machine_of(event, event.mode()).kernel_space_of(ip)
-                                  : thread.process->maps)
-                                 .find(ip);
+  const pipeline::Map* map = formats::is_kernel(event.mode())
+                                 ? parts_.tasks.machine_of(event, event.mode()).kernel.find(ip)
+                                 : thread.process->maps.find(ip);
   output_.write(fmt::format(" ... thread: {}:{}\n ...... dso: {}\n",
                             formats::printable(thread.comm), thread.tid,
                             map != nullptr ? formats::printable(map->dso->path) : "<not found>"));

@@ -1,22 +1,24 @@
 #pragma once
+#include "pipeline/io/output.h"
 #include "pipeline/processes/task_lookup.h"
-#include "pipeline/views/script/printing_stage.h"
+#include "pipeline/stage.h"
 
 namespace pipex::stages {
 // Prints each record's bytes and fields, as `perf report -D` does.
-class RecordDumper final : public pipeline::PrintingStage {
+class RecordDumper final : public pipeline::Stage {
  public:
   struct Parts {
     const pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
   };
 
-  RecordDumper(const Parts& parts, pipeline::Output& output)
-      : PrintingStage(output), parts_(parts) {}
+  RecordDumper(const Parts& parts, pipeline::Output& output) : parts_(parts), output_(output) {}
   pipeline::Contract contract() const override {
-    return {.name = "the record dumper", .needs = pipeline::Flow::tracked};
+    return {"record dumper", pipeline::Contract::Tracking::needed};
   }
   void on_batch(const pipeline::Batch& batch) override;
+  void on_pause() override;
+  void on_end() override;
 
  private:
   void print(const pipeline::Event& event);
@@ -25,5 +27,6 @@ class RecordDumper final : public pipeline::PrintingStage {
   void print_registers(const char* kind, const formats::Registers& registers);
 
   Parts parts_;
+  pipeline::Output& output_;
 };
 }  // namespace pipex::stages

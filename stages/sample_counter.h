@@ -1,35 +1,28 @@
 #pragma once
-#include "pipeline/profile/selection.h"
-#include "pipeline/stage.h"
-#include "pipeline/symbols/locations.h"
+
+#include "pipeline/samples/sample_stage.h"
+#include "pipeline/samples/selection.h"
+#include "pipeline/symbols/location.h"
 
 namespace pipex::stages {
-using pipeline::SampleCounts;
 
-// Counts samples for the quality gates.
-class SampleCounter final : public pipeline::Stage {
+// Counts the selected samples for the quality gates; after a symbolizer, also those with no name.
+class SampleCounter final : public pipeline::SampleStage {
  public:
-  struct Parts {
-    pipeline::Locations& locations;
-  };
+  explicit SampleCounter(pipeline::SampleCounts& counts) : counts_(counts) {}
 
-  SampleCounter(const Parts& parts, SampleCounts& counts)
-      : locations_(parts.locations), counts_(counts) {}
+  Contract contract() const override { return {"sample counter", Runs::in_order}; }
 
-  pipeline::Contract contract() const override {
-    return {.name = "the sample counter", .needs = pipeline::Flow::resolved};
-  }
-  void on_batch(const pipeline::Batch& batch) override {
-    for (const auto& sample : batch.samples) {
-      if (!sample.selected) continue;
+  void process(pipeline::SampleBatch& batch) override {
+    for (const pipeline::Sample& sample : batch.samples) {
+      if (!sample.is_selected) continue;
       ++counts_.selected;
-      if (locations_[sample.leaf.location].function == 0) ++counts_.unnamed;
+      if (batch.locations && batch.leaf_of(sample).location->name().empty()) ++counts_.unnamed;
     }
-    Stage::on_batch(batch);
   }
 
  private:
-  const pipeline::Locations& locations_;
-  SampleCounts& counts_;
+  pipeline::SampleCounts& counts_;
 };
+
 }  // namespace pipex::stages

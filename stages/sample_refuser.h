@@ -12,7 +12,7 @@ namespace pipex::stages {
 class SampleRefuser final : public pipeline::Stage {
  public:
   explicit SampleRefuser(std::string reason) : reason_(std::move(reason)) {}
-  pipeline::Contract contract() const override { return {.name = "the sample refuser"}; }
+  pipeline::Contract contract() const override { return {"sample refuser"}; }
   void on_batch(const pipeline::Batch& batch) override {
     if (std::ranges::any_of(batch.events, &pipeline::Event::is_sample))
       throw std::runtime_error(reason_);

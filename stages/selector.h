@@ -1,33 +1,39 @@
 #pragma once
+
 #include "pipeline/processes/task_lookup.h"
-#include "pipeline/profile/selection.h"
-#include "pipeline/stage.h"
-#include "pipeline/symbols/locations.h"
+#include "pipeline/samples/sample_stage.h"
+#include "pipeline/samples/selection.h"
 
 namespace pipex::stages {
-// Applies a selection as perf does. Samples of other times and CPUs go altogether; those of other
-// tasks, DSOs and symbols are only marked, since shares are still taken of all. Context switches
-// of other tasks and moments go too.
-class Selector final : public pipeline::Stage {
+
+// Applies a selection as perf does. Samples of other times and CPUs are removed; those of other
+// tasks, DSOs and symbols are only marked, since shares are still taken of all. A selection of DSOs
+// or symbols must follow the symbolizer.
+class Selector final : public pipeline::SampleStage {
  public:
   struct Parts {
     const pipeline::Recording& recording;
     pipeline::TaskLookup& tasks;
-    pipeline::Locations& locations;
   };
 
-  Selector(const Parts& parts, pipeline::Selection selection)
-      : parts_(parts), selection_(std::move(selection)) {}
-  pipeline::Contract contract() const override {
-    return {.name = "the selector", .needs = pipeline::Flow::resolved};
+  // With `selects_switches`, it removes the context switches of other tasks and moments too.
+  Selector(const Parts& parts, pipeline::Selection selection, bool selects_switches = false)
+      : parts_(parts), selection_(std::move(selection)), selects_switches_(selects_switches) {}
+
+  Contract contract() const override {
+    return {"selector", selects_switches_ ? Runs::on_main_thread : Runs::in_parallel};
   }
-  void on_batch(const pipeline::Batch& batch) override;
+
+  void process(pipeline::SampleBatch& batch) override;
 
  private:
-  bool keeps_record(const pipeline::Event& event);
+  bool is_in_places(const pipeline::Frame& frame) const;
+  bool is_in_places(const pipeline::SampleBatch& batch, const pipeline::Sample& sample) const;
+  bool keeps_record(const pipeline::Event& event) const;
 
   Parts parts_;
   pipeline::Selection selection_;
-  std::vector<pipeline::Sample> samples_;
+  bool selects_switches_;
 };
+
 }  // namespace pipex::stages

@@ -66,7 +66,7 @@ void SwitchKeeper::follow(const pipeline::Event& event) {
   if (event.type == RecordType::lost) {
     while (!departures_.empty()) forget(departures_.begin()->first);
   }
-  const Role role = event.is_sample() ? sources_->role_of(event) : Role::none;
+  const Role role = event.is_sample() ? sources_->role_of_event(event.attr) : Role::none;
   if (role != Role::departure && role != Role::tracepoint &&
       !SwitchSources::is_switch_record(event))
     return;

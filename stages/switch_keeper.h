@@ -4,9 +4,9 @@
 
 #include "pipeline/core/messages.h"
 #include "pipeline/processes/task_lookup.h"
-#include "pipeline/profile/selection.h"
 #include "pipeline/recording/event_arena.h"
 #include "pipeline/recording/switch_sources.h"
+#include "pipeline/samples/selection.h"
 
 namespace pipex::stages {
 
@@ -28,7 +28,7 @@ class SwitchKeeper final : public pipeline::Stage {
   SwitchKeeper(const Parts& parts, const pipeline::Selection& selection);
 
   pipeline::Contract contract() const override {
-    return {.name = "keeping switches", .needs = pipeline::Flow::tracked};
+    return {"switch keeper", pipeline::Contract::Tracking::needed};
   }
   void on_batch(const pipeline::Batch& batch) override;
 

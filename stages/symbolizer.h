@@ -1,51 +1,48 @@
 #pragma once
-#include "pipeline/processes/counter_deltas.h"
-#include "pipeline/processes/task_lookup.h"
-#include "pipeline/stage.h"
+
+#include "pipeline/io/scratch_pool.h"
+#include "pipeline/samples/sample_stage.h"
+#include "pipeline/samples/stack_lister.h"
 #include "pipeline/symbols/locations.h"
 
 namespace pipex::stages {
-// Fills in the batch's samples, with a location for each address that later stages need.
-class Symbolizer final : public pipeline::Stage {
+
+// Finds the distinct stacks of a batch, and gives each of their frames its location. Only addresses
+// that no earlier batch had are resolved in order.
+class Symbolizer final : public pipeline::SampleStage {
  public:
   struct Parts {
     const pipeline::Recording& recording;
-    pipeline::TaskLookup& tasks;
     pipeline::Locations& locations;
-    pipeline::MemoryBudget& budget;
-  };
-  struct Needs {
-    bool leaf = true, stack = true, branches = false, data = false;
-    std::size_t most_frames = ~std::size_t{0};
   };
 
-  Symbolizer(const Parts& parts, const Needs& needs);
-  pipeline::Contract contract() const override {
-    return {.name = "the symbolizer",
-            .needs = pipeline::Flow::tracked,
-            .gives_at_least = pipeline::Flow::resolved};
+  Symbolizer(const Parts& parts, const pipeline::WantedFrames& wanted)
+      : parts_(parts), wanted_(wanted) {}
+
+  Contract contract() const override { return {"symbolizer", Runs::in_order}; }
+
+  void prepare(pipeline::SampleBatch& batch) override {
+    listers_
+        .borrow(
+            [this] { return std::make_unique<pipeline::StackLister>(parts_.recording, wanted_); })
+        ->list(batch);
+    parts_.locations.find_known(batch);
   }
-  void on_batch(const pipeline::Batch& batch) override;
-  void before_change(pipeline::Change change) override {
-    if (change == pipeline::Change::files) parts_.locations.forget_addresses();
-    Stage::before_change(change);
+
+  void process(pipeline::SampleBatch& batch) override {
+    if (!parts_.locations.resolve_rest(batch)) throw BatchTooLarge();
+  }
+
+  // That makes room for writing the result.
+  void on_end() override {
+    listers_.clear();
+    parts_.locations.start_new_table();
   }
 
  private:
-  void prefetch_leaf(const pipeline::Event& event);
-  void add_samples(const pipeline::Event& event);
-  void add_stack(pipeline::Sample& sample, pipeline::Process& process);
-  void add_branch_call_stack(const pipeline::Sample& sample, pipeline::Process& process,
-                             std::size_t first);
-  void add_branches(pipeline::Sample& sample, pipeline::Process& process);
-  pipeline::Frame resolve(const pipeline::Sample& sample, pipeline::Process& process, u64 address,
-                          formats::CpuMode mode, bool is_return = false);
-
   Parts parts_;
-  Needs needs_;
-  pipeline::CounterDeltas deltas_;
-  std::vector<pipeline::Sample> samples_;
-  std::vector<pipeline::Frame>
-      frames_;  // Never grows past what is reserved, since samples point into it.
+  pipeline::WantedFrames wanted_;
+  pipeline::ScratchPool<pipeline::StackLister> listers_;
 };
+
 }  // namespace pipex::stages

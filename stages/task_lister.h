@@ -20,7 +20,7 @@ class TaskLister final : public pipeline::Stage {
 
   TaskLister(const Parts& parts, Shown shown, pipeline::Output& output);
   pipeline::Contract contract() const override {
-    return {.name = "the task lister", .needs = pipeline::Flow::tracked};
+    return {"task lister", pipeline::Contract::Tracking::needed};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_end() override;

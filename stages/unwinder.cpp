@@ -4,83 +4,114 @@
 
 #include <numeric>
 
+#include "pipeline/symbols/chain_repair.h"
+
 namespace pipex::stages {
 
 using pipeline::StackEnding;
 
-void Unwinder::on_batch(const pipeline::Batch& batch) {
-  if (!batch.has_sample_records() || !parts_.recording.has_stack_dumps())
-    return Stage::on_batch(batch);
-  for (const auto& sample : batch.events) {
-    if (parts_.recording.events()[sample.attr].attr.has_stack_dumps()) {
-      unwind(sample);
-    } else {
-      out_.pass(sample);
-    }
-    if (out_.is_full()) out_.send(*this);
-  }
-  out_.send(*this);
+Unwinder::LinkRegister Unwinder::link_register() const {
+  const std::string& architecture = parts_.recording.architecture();
+  if (architecture.starts_with("ppc") || architecture.starts_with("powerpc"))
+    return LinkRegister::powerpc;
+  return architecture == "aarch64" || architecture == "arm64" ? LinkRegister::arm64
+                                                              : LinkRegister::none;
 }
 
-void Unwinder::check_architecture(const formats::Registers& registers) {
-  const std::string& architecture = parts_.recording.architecture();
-  if (registers.mask == 0 || formats::Abi::find(architecture, registers.abi) != nullptr) return;
-  const auto problem =
-      fmt::format("stack dumps of {}{} tasks cannot be unwound",
-                  registers.abi == formats::Registers::kAbi32 ? "32-bit " : "", architecture);
-  if (if_unable_ == IfUnable::refuse) throw std::runtime_error(problem);
+void Unwinder::process(pipeline::SampleBatch& batch) {
+  const pipeline::Recording& recording = parts_.recording;
+  const LinkRegister link = link_register();
+  if (!recording.has_stack_dumps() && link == LinkRegister::none &&
+      !recording.samples_any(formats::field::kBranchStack))
+    return;
+  const auto scratch =
+      scratch_.borrow([this] { return std::make_unique<Scratch>(parts_.unwind_rules); });
+  scratch->rules.begin();
+  const pipeline::Sample* previous = nullptr;
+  for (pipeline::Sample& sample : batch.samples) {
+    // The dump follows the callchain, and most walks stay near its start.
+    if (recording.has_stack_dumps() && &sample != &batch.samples.back()) {
+      const std::byte* next = (&sample + 1)->record;
+      formats::prefetch_all({next, std::min<u64>(formats::load<u16>(next + 6), 2 * kKiB)});
+    }
+    if (previous != nullptr && previous->record == sample.record) {
+      sample.set_chain(previous->chain());
+      sample.is_unwound = previous->is_unwound;
+    } else if (complete(batch.thread_of(sample), sample, link, *scratch)) {
+      sample.set_chain(batch.keep(formats::Words(scratch->chain)));
+    }
+    previous = &sample;
+  }
+  scratch->rules.end();
+  for (std::size_t cause = 0; cause < endings_.size(); ++cause)
+    endings_[cause] += std::exchange(scratch->endings[cause], 0);
+}
+
+// Returns whether the scratch now has another chain for the sample.
+bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample& sample,
+                        LinkRegister link, Scratch& scratch) const {
+  const pipeline::EventType& type = parts_.recording.events()[sample.record_event];
+  sample.is_unwound = type.attr.has_stack_dumps();
+  if (!sample.is_unwound && purpose_ == Purpose::rewriting) return false;
+  const formats::SampleTail tail = tail_of(parts_.recording, sample);
+  std::vector<u64>& chain = scratch.chain;
+  chain.clear();
+  for (std::size_t i = 0; i < sample.chain().size(); ++i) chain.push_back(sample.chain()[i]);
+  bool has_changed = sample.is_unwound;
+  if (sample.is_unwound) {
+    unwind(thread, sample, tail, scratch);
+  } else if (link == LinkRegister::powerpc) {
+    has_changed = pipeline::drop_stale_link_register(chain, thread.maps, scratch.rules);
+  } else if (link == LinkRegister::arm64) {
+    has_changed =
+        pipeline::insert_link_register(chain, tail.user_registers, thread.maps, scratch.rules);
+  }
+  const bool has_calls = purpose_ == Purpose::naming && type.layout.has_branch_call_stack();
+  return (has_calls && pipeline::use_branch_calls(chain, tail.branches)) || has_changed;
+}
+
+void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sample& sample,
+                      const formats::SampleTail& tail, Scratch& scratch) const {
+  if (tail.user_registers.mask == 0) return;
+  const formats::Abi* abi =
+      formats::Abi::find(parts_.recording.architecture(), tail.user_registers.abi);
+  if (abi == nullptr) return refuse_architecture(tail.user_registers);
+  const auto state = thread.is_in_guest ? std::nullopt
+                                        : formats::FrameState::from_sample(
+                                              *abi, tail.user_registers, tail.user_stack);
+  if (!state) return;
+  pipeline::GeneratedRuleAt generated_rule_at;
+  if (thread.has_jitdump) {
+    generated_rule_at = [&](u64 address) {
+      const auto lock = parts_.budget.lock_evictable();
+      return parts_.generated_code.rule_at(*thread.jit, address, sample.time, *abi);
+    };
+  }
+  scratch.chain.erase(std::ranges::find(scratch.chain, formats::context::kUser),
+                      scratch.chain.end());
+  ++scratch.endings[static_cast<u8>(pipeline::walk_stack(*state, *abi, thread.maps, scratch.rules,
+                                                         generated_rule_at, scratch.chain))];
+}
+
+void Unwinder::refuse_architecture(const formats::Registers& registers) const {
+  const auto problem = fmt::format("stack dumps of {}{} tasks cannot be unwound",
+                                   registers.abi == formats::Registers::kAbi32 ? "32-bit " : "",
+                                   parts_.recording.architecture());
+  if (purpose_ == Purpose::rewriting) throw std::runtime_error(problem);
   parts_.messages.warn(problem);
 }
 
-void Unwinder::unwind(const pipeline::Event& sample) {
-  const auto& layout = parts_.recording.layout(sample);
-  const auto tail = layout.tail(sample.bytes());
-  const auto dump = pipeline::StackDump::of(sample, tail, parts_.recording.architecture());
-  if (dump.abi == nullptr) check_architecture(dump.registers);
-  const pipeline::AddressSpace* maps =
-      dump.abi != nullptr ? &parts_.tasks.thread_of(sample).process->maps : nullptr;
-  auto walked = maps != nullptr && ahead_ != nullptr && ahead_->job != nullptr
-                    ? ahead_->job->walk_of(sample, *maps, parts_.unwind_rules)
-                    : std::nullopt;
-  pipeline::GeneratedRuleAt generated_rule_at;
-  const pipeline::Process* process =
-      maps != nullptr ? parts_.tasks.thread_of(sample).process.get() : nullptr;
-  if (process != nullptr && pipeline::GeneratedCode::has_jitdump(*process)) {
-    walked.reset();
-    out_.send(*this);  // The jitdump is about to be replayed past the earlier samples.
-    generated_rule_at = [&](u64 address) {
-      return parts_.generated_code.rule_at(*process, address, sample.time, *dump.abi);
-    };
-  }
-  const auto state = walked ? std::nullopt : dump.first_frame();
-
-  chain_.clear();
-  for (std::size_t i = 0; i < tail.callchain.size(); ++i) {
-    if ((walked || state) && tail.callchain[i] == formats::context::kUser) break;
-    chain_.push_back(tail.callchain[i]);
-  }
-  if (walked) {
-    chain_.insert(chain_.end(), walked->frames.begin(), walked->frames.end());
-    ++endings_[static_cast<u8>(walked->ending)];
-  } else if (state) {
-    ++endings_[static_cast<u8>(pipeline::walk_stack(*state, *dump.abi, *maps, parts_.unwind_rules,
-                                                    chain_, generated_rule_at))];
-  }
-  layout.replace_callchain(sample.bytes(), chain_, formats::SampleLayout::Dump::dropped, record_);
-  out_.make(record_, sample).unwound = true;
-}
-
-// Rules that came from a file must not outlast the file's standing.
+// Drop cached unwind rules when a binary is replaced.
 void Unwinder::before_change(pipeline::Change change) {
-  if (change == pipeline::Change::files) parts_.unwind_rules.clear();
-  Stage::before_change(change);
+  if (change.kind == pipeline::Change::Kind::files) parts_.unwind_rules.clear();
 }
 
 void Unwinder::on_end() {
   parts_.recording.tally.cut_stacks +=
       std::accumulate(endings_.begin() + 1, endings_.end(), u64{0});
   warn_of_short_stacks();
-  Stage::on_end();
+  scratch_.clear();
+  parts_.unwind_rules.clear();
 }
 
 void Unwinder::warn_of_short_stacks() const {
@@ -97,7 +128,7 @@ void Unwinder::warn_of_short_stacks() const {
         fmt::format("{:.1f}% of {} user stacks end early:", 100 * early / total, total);
     for (std::size_t cause = 1; cause < endings_.size(); ++cause) {
       if (endings_[cause] > 0)
-        text += fmt::format(" {} because {};", endings_[cause], kCauses[cause]);
+        text += fmt::format(" {} because {};", endings_[cause].load(), kCauses[cause]);
     }
     parts_.messages.warn(text.substr(0, text.size() - 1));
   }

@@ -1,55 +1,65 @@
 #pragma once
 
-#include "pipeline/processes/task_lookup.h"
-#include "pipeline/recording/event_arena.h"
-#include "pipeline/stage.h"
+#include <atomic>
+
+#include "pipeline/io/scratch_pool.h"
+#include "pipeline/samples/sample_stage.h"
 #include "pipeline/symbols/generated_code.h"
-#include "pipeline/symbols/unwind_job.h"
+#include "pipeline/symbols/stack_walk.h"
 
 namespace pipex::stages {
 
-// Replaces the user registers and the stack dump of each sample with an ordinary callchain, joined
-// to its kernel frames. Stacks that end early are counted, for one warning.
-class Unwinder final : public pipeline::Stage {
+// Gives each sample its whole callchain: it walks a stack dump, and joins that to the kernel's
+// frames. Stacks that end early are counted, for one warning.
+class Unwinder final : public pipeline::SampleStage {
  public:
   struct Parts {
     pipeline::Recording& recording;
-    pipeline::TaskLookup& tasks;
     pipeline::UnwindRules& unwind_rules;
     pipeline::GeneratedCode& generated_code;
     pipeline::MemoryBudget& budget;
     pipeline::Messages& messages;
   };
-  // What to do about an architecture that cannot be unwound.
-  enum class IfUnable : u8 { warn, refuse };
 
-  // `ahead` leads to the walks of a lookahead before the tracker, if there is one.
-  explicit Unwinder(const Parts& parts, IfUnable if_unable = IfUnable::warn,
-                    const pipeline::CurrentUnwindJob* ahead = nullptr)
-      : parts_(parts), if_unable_(if_unable), ahead_(ahead), out_(parts.budget) {}
+  enum class Purpose : u8 {
+    // It also corrects chains from frame pointers and LBR. A dump that it cannot walk is a warning.
+    naming,
+    // The samples are written out without their dumps, so one that it cannot walk is an error.
+    rewriting,
+  };
 
-  pipeline::Contract contract() const override {
-    return {.name = "the unwinder",
-            .needs = pipeline::Flow::tracked,
-            .gives_at_most = pipeline::Flow::tracked};
-  }
-  void on_batch(const pipeline::Batch& batch) override;
+  Unwinder(const Parts& parts, Purpose purpose) : parts_(parts), purpose_(purpose) {}
+
+  Contract contract() const override { return {"unwinder", Runs::in_parallel}; }
+
+  void process(pipeline::SampleBatch& batch) override;
   void before_change(pipeline::Change change) override;
-
   void on_end() override;
 
  private:
-  void unwind(const pipeline::Event& sample);
-  void check_architecture(const formats::Registers& registers);
+  // What one thread needs.
+  struct Scratch {
+    explicit Scratch(pipeline::UnwindRules& all_rules) : rules(all_rules) {}
+
+    pipeline::UnwindRules::View rules;
+    std::vector<u64> chain;
+    std::array<u64, 4> endings{};  // By StackEnding.
+  };
+
+  enum class LinkRegister : u8 { none, powerpc, arm64 };
+
+  LinkRegister link_register() const;
+  bool complete(const pipeline::SampledThread& thread, pipeline::Sample& sample, LinkRegister link,
+                Scratch& scratch) const;
+  void unwind(const pipeline::SampledThread& thread, const pipeline::Sample& sample,
+              const formats::SampleTail& tail, Scratch& scratch) const;
+  void refuse_architecture(const formats::Registers& registers) const;
   void warn_of_short_stacks() const;
 
   Parts parts_;
-  IfUnable if_unable_;
-  const pipeline::CurrentUnwindJob* ahead_;
-  pipeline::EventArena out_;
-  std::vector<u64> chain_;
-  Buffer record_;
-  std::array<u64, 4> endings_{};  // By StackEnding.
+  Purpose purpose_;
+  pipeline::ScratchPool<Scratch> scratch_;
+  std::array<std::atomic<u64>, 4> endings_{};  // By StackEnding.
 };
 
 }  // namespace pipex::stages

@@ -35,7 +35,7 @@ WaitWeigher::WaitWeigher(const Parts& parts, Weighing weighing,
                            (sources_.has(Role::departure) || sources_.has(Role::tracepoint)))),
       clocks_({weighing == Weighing::wall, spans_of(times)}, parts.budget,
               std::bind_front(&WaitWeigher::give, this)),
-      out_(parts.budget) {
+      threads_(parts) {
   if (!parts.recording.events().empty()) check_sources(false);
   if (weighing == Weighing::wall && !sources_.has(Role::on_cpu))
     parts.messages.warn(
@@ -68,17 +68,26 @@ void WaitWeigher::check_sources(bool has_ended) const {
       name_of(weighing_), parts_.recording.origin.name, lack));
 }
 
-void WaitWeigher::on_batch(const pipeline::Batch& batch) {
-  for (const pipeline::Event& event : batch.events) {
-    latest_ = std::max(latest_, event.time);
-    if (event.is_sample()) {
-      take_sample(event);
-    } else if (!takes_timed_waits_) {
-      take_record(event);
-    }
+void WaitWeigher::process(pipeline::SampleBatch& batch) {
+  batch_ = &batch;
+  threads_.start_batch();
+  weighed_.clear();
+  batch.for_each_event(
+      [this](const pipeline::Event& event, std::span<const pipeline::Sample> samples) {
+        latest_ = std::max(latest_, event.time);
+        if (event.is_sample()) {
+          take_sample(event, samples[0]);
+        } else if (!takes_timed_waits_) {
+          take_record(event);
+        }
+      });
+  if (batch.ending.window_end) clocks_.settle_all(*batch.ending.window_end);
+  if (batch.ending.ends_input) {
+    check_sources(true);
+    clocks_.settle_all(latest_);
   }
-  out_.send(*this);
-  if (!batch.has_sample_records()) Stage::on_batch(batch);
+  batch.samples.swap(weighed_);
+  batch.events.clear();
 }
 
 // The idle task is not, nor one that has exited and only leaves.
@@ -86,35 +95,35 @@ bool WaitWeigher::is_counted(i32 pid, i32 tid) const {
   return tid > 0 && pid > 0 && !parts_.tasks.host().thread(pid, tid).has_exited;
 }
 
-bool WaitWeigher::waits_for_a_device(const Place& place) {
+bool WaitWeigher::waits_for_a_device(const pipeline::Sample& sample) {
   SchedulerFrames frames{};
-  const Bytes start = place.chain.first(std::min(place.chain.size(), sizeof(frames)));
+  const Bytes start =
+      sample.chain().bytes().first(std::min(sample.chain().bytes().size(), sizeof(frames)));
   if (start.empty()) return false;
   std::memcpy(frames.data(), start.data(), start.size());
   if (const bool* known = device_waits_.find(frames)) return *known;
   const formats::Words chain{start.data(), start.size() / 8};
   bool does = false;
   formats::for_each_frame(chain, CpuMode::user, [&](u64 address, CpuMode mode, bool is_return) {
-    if (mode != CpuMode::kernel) return;
-    pipeline::Locations& locations = parts_.locations;
-    const pipeline::LocationId id =
-        locations.of_kernel(parts_.tasks.host(), address - (is_return ? 1 : 0));
-    does = does || locations.text(locations[id].function).starts_with("io_schedule");
+    if (mode != CpuMode::kernel || does) return;
+    does =
+        parts_.locations.function_at(batch_->thread_of(sample), address - (is_return ? 1 : 0), mode)
+            .name.starts_with("io_schedule");
   });
   return device_waits_.put(frames, does);
 }
 
-void WaitWeigher::take_sample(const pipeline::Event& event) {
-  const Role role = sources_.role_of(event);
+void WaitWeigher::take_sample(const pipeline::Event& event, const pipeline::Sample& sample) {
+  const Role role = sources_.role_of_event(sample.event);
   if (role == Role::none) return;
-  const auto& layout = parts_.recording.layout(event);
-  const Place place{layout.pid(event.data),
-                    layout.tid(event.data),
-                    layout.cpu(event.data),
-                    event.time,
-                    layout.ip(event.data),
-                    event.mode(),
-                    layout.callchain(event.bytes()).bytes()};
+  const pipeline::SampledThread& thread = batch_->thread_of(sample);
+  const Place place{thread.pid,
+                    thread.tid,
+                    sample.cpu,
+                    sample.time,
+                    sample.address,
+                    sample.mode(),
+                    sample.chain().bytes()};
   if (takes_timed_waits_) return take_timed_sample(event, place);
   if (role == Role::tracepoint) {
     take_tracepoint(event, place);
@@ -124,14 +133,14 @@ void WaitWeigher::take_sample(const pipeline::Event& event) {
     clocks_.run_at(place);
   } else if (role == Role::departure && (has_switch_records_ || !sources_.has(Role::tracepoint))) {
     clocks_.prepare_to_leave(place,
-                             waits_for_a_device(place) ? ThreadState::io : ThreadState::unknown);
+                             waits_for_a_device(sample) ? ThreadState::io : ThreadState::unknown);
   }
   if (role != Role::on_cpu && ++departures_ % 1024 == 0) check_sources(false);
 }
 
 void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& place) {
   constexpr u64 kSecond = 1'000'000'000;
-  const Role role = sources_.role_of(event);
+  const Role role = sources_.role_of_event(event.attr);
   if (place.tid <= 0 ||
       (role != Role::off_cpu && (role != Role::on_cpu || weighing_ != Weighing::wall)))
     return;
@@ -200,46 +209,22 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
   }
 }
 
-// In the layout that the recording gives such samples.
 void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
-  struct Start {
-    u32 type;
-    u16 misc, size;
-    u64 ip;
-    i32 pid, tid;
-    u64 time;
-    i32 cpu, reserved;
-    u64 period, depth;
-  };
-  const Bytes chain = place.chain.first(
-      std::min(place.chain.size(), (formats::kMaxRecordSize - sizeof(Start)) / 8 * 8));
-
-  const Start start{static_cast<u32>(RecordType::sample),
-                    static_cast<u16>(place.mode),
-                    static_cast<u16>(sizeof(Start) + chain.size()),
-                    place.ip,
-                    place.pid,
-                    place.tid,
-                    place.time,
-                    place.cpu,
-                    0,
-                    nanoseconds,
-                    chain.size() / 8};
-  out_.make(std::as_bytes(std::span(&start, 1)), chain,
-            {.time = place.time, .attr = pipeline::attr_of(state)});
-  if (out_.is_full()) out_.send(*this);
-}
-
-void WaitWeigher::on_window_end(const pipeline::Window& window) {
-  clocks_.settle_all(window.end);
-  out_.send(*this);
-  Stage::on_window_end(window);
+  const auto recent =
+      formats::is_guest(place.mode) ? std::nullopt : threads_.recent(place.pid, place.tid);
+  weighed_.push_back(
+      {.time = place.time,
+       .period = nanoseconds,
+       .address = place.ip,
+       .thread = recent ? *recent
+                        : threads_.add(*batch_, {.pid = place.pid, .tid = place.tid}, place.mode),
+       .cpu = place.cpu,
+       .misc = static_cast<u16>(place.mode),
+       .state = state});
+  weighed_.back().set_chain(batch_->keep({place.chain.data(), place.chain.size() / 8}));
 }
 
 void WaitWeigher::on_end() {
-  check_sources(true);
-  clocks_.settle_all(latest_);
-  out_.send(*this);
   if (const u64 broken = clocks_.broken_waits();
       broken > 0 &&
       (parts_.recording.tally.lost_in_buffers > 0 || broken > clocks_.whole_waits() / 100))
@@ -252,7 +237,6 @@ void WaitWeigher::on_end() {
         fmt::format("{} left out, for waiting all through the recording; a stack is taken only "
                     "when a thread leaves the CPU",
                     pipeline::counted(static_cast<u64>(unseen), "thread")));
-  Stage::on_end();
 }
 
 }  // namespace pipex::stages

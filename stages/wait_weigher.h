@@ -3,23 +3,21 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "pipeline/core/recent_cache.h"
-#include "pipeline/processes/task_lookup.h"
-#include "pipeline/processes/thread_clocks.h"
-#include "pipeline/profile/selection.h"
-#include "pipeline/recording/event_arena.h"
 #include "pipeline/recording/switch_sources.h"
+#include "pipeline/samples/sample_stage.h"
+#include "pipeline/samples/selection.h"
+#include "pipeline/samples/thread_clocks.h"
+#include "pipeline/samples/thread_snapshots.h"
 #include "pipeline/symbols/locations.h"
 
 namespace pipex::stages {
 
 // Replaces the samples with ones whose periods are the nanoseconds that a thread was switched out
-// at that stack, and for the wall time also those that it ran there. Their owners give their
-// states.
-class WaitWeigher final : public pipeline::Stage {
+// at that stack, and for the wall time also those that it ran there. Each has the state that the
+// thread was in.
+class WaitWeigher final : public pipeline::SampleStage {
  public:
-  struct Parts {
-    const pipeline::Recording& recording;
-    pipeline::TaskLookup& tasks;
+  struct Parts : pipeline::ThreadSnapshots::Parts {
     pipeline::Locations& locations;
     pipeline::MemoryBudget& budget;
     pipeline::Messages& messages;
@@ -29,13 +27,9 @@ class WaitWeigher final : public pipeline::Stage {
   WaitWeigher(const Parts& parts, pipeline::Weighing weighing,
               const std::vector<pipeline::Selection::Range>& times);
 
-  pipeline::Contract contract() const override {
-    return {.name = "weighing waits",
-            .needs = pipeline::Flow::tracked,
-            .gives_at_most = pipeline::Flow::tracked};
-  }
-  void on_batch(const pipeline::Batch& batch) override;
-  void on_window_end(const pipeline::Window& window) override;
+  Contract contract() const override { return {"wait weigher", Runs::on_main_thread}; }
+
+  void process(pipeline::SampleBatch& batch) override;
   void on_end() override;
 
  private:
@@ -43,12 +37,12 @@ class WaitWeigher final : public pipeline::Stage {
   using Role = pipeline::SwitchSources::Role;
   using SchedulerFrames = std::array<u64, 6>;  // The start of a callchain, with its marker.
 
-  void take_sample(const pipeline::Event& event);
+  void take_sample(const pipeline::Event& event, const pipeline::Sample& sample);
   void take_timed_sample(const pipeline::Event& event, const Place& place);
   void take_tracepoint(const pipeline::Event& event, const Place& place);
   void take_record(const pipeline::Event& event);
   bool is_counted(i32 pid, i32 tid) const;
-  bool waits_for_a_device(const Place& place);
+  bool waits_for_a_device(const pipeline::Sample& sample);
   void give(const Place& place, pipeline::ThreadState state, u64 nanoseconds);
   void check_sources(bool has_ended) const;
 
@@ -57,7 +51,9 @@ class WaitWeigher final : public pipeline::Stage {
   pipeline::SwitchSources sources_;
   bool has_switch_records_, takes_timed_waits_;
   pipeline::ThreadClocks clocks_;
-  pipeline::EventArena out_;
+  pipeline::ThreadSnapshots threads_;
+  pipeline::SampleBatch* batch_ = nullptr;
+  std::vector<pipeline::Sample> weighed_;  // They take the place of its samples.
   pipeline::RecentCache<SchedulerFrames, bool> device_waits_{16 * kKiB};
   // In a namespace, the tracepoint's numbers are not those of the samples.
   boost::unordered_flat_map<i32, i32> tids_in_namespace_;

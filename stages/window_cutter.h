@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/profile/selection.h"
 #include "pipeline/recording/switch_sources.h"
+#include "pipeline/samples/selection.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {
@@ -27,7 +27,7 @@ class WindowCutter final : public pipeline::Stage {
     moments_.times = selection.times;
   }
 
-  pipeline::Contract contract() const override { return {.name = "cutting windows"}; }
+  pipeline::Contract contract() const override { return {"window cutter"}; }
   void on_batch(const pipeline::Batch& batch) override;
   void on_pause() override;
   void on_silence(u64 nanoseconds) override;

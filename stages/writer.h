@@ -23,7 +23,7 @@ class Writer final : public pipeline::Stage {
   };
 
   Writer(const Parts& parts, pipeline::Target& target, const Options& options);
-  pipeline::Contract contract() const override { return {.name = "the writer"}; }
+  pipeline::Contract contract() const override { return {"writer"}; }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;
   void on_pause() override;

@@ -73,7 +73,7 @@ class Annotate final : public Command {
         target.output().drain();
       };
       stages::Plan plan = job.plan(Tracking::for_samples);
-      plan.profiling = {.histogram = {.details = pipeline::AnnotationOptions::kDetails},
+      plan.profiling = {.contents = {.details = pipeline::AnnotationOptions::kDetails},
                         .deliver = print,
                         .most_frames = 1};
       access.borrow_from(plan);

@@ -24,7 +24,7 @@ class BuildIdList final : public Command {
     pipeline::Target target = run.target();
     using Listed = stages::BuildIdLister::Listed;
     stages::Plan plan = job.plan(Tracking::for_records);
-    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+    plan.add_record_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
       chain.add<stages::BuildIdLister>(parts, with_hits_ ? Listed::hits : Listed::known_ids,
                                        target.output());
     };

@@ -16,10 +16,8 @@ class Filter final : public Command {
     Run run(job);
     pipeline::Target target = run.stream_target(output_);
     stages::Plan plan = job.plan(Tracking::for_records);
-    plan.keeps_waits = true;
-    plan.needs = {.leaf = false, .stack = false};
-    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
-      chain.add<stages::SampleDropper>(parts);
+    plan.writes_selection = true;
+    plan.add_record_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
       chain.add<stages::BuildIdInjector>(parts,
                                          stages::BuildIdInjector::Options{.reads_files = false});
       chain.add<stages::Writer>(parts, target, writer_);

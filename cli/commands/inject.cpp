@@ -47,7 +47,7 @@ class Inject final : public Command {
         stages::BuildIdInjector::needs_processes(injector_) || writer_.unwound;
     stages::Plan plan = job.plan(follows_processes ? Tracking::for_records : Tracking::none);
     plan.rewrites_stack_dumps = writer_.unwound;
-    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+    plan.add_record_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
       if (mode_) chain.add<stages::BuildIdInjector>(parts, injector_);
       chain.add<stages::Writer>(parts, target, writer_);
     };

@@ -96,7 +96,7 @@ class Record final : public Command {
     plan.weighing = pipeline::Weighing::periods;
     plan.rewrites_stack_dumps = true;
     stages::Writer* writer = nullptr;
-    plan.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
+    plan.add_record_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
       chain.add<stages::BuildIdInjector>(parts, injector);
       writer = &chain.add<stages::Writer>(parts, target, writer_);
     };

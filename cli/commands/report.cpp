@@ -123,7 +123,8 @@ class Report final : public Command {
 
   stages::Plan listing_plan(const Job& job, pipeline::Output& output) const {
     stages::Plan plan = job.plan(view_ == View::stats ? Tracking::none : Tracking::for_records);
-    plan.add_own_stages = [this, &output](pipeline::Chain& chain, const stages::StageParts& parts) {
+    plan.add_record_stages = [this, &output](pipeline::Chain& chain,
+                                             const stages::StageParts& parts) {
       using Shown = stages::TaskLister::Shown;
       if (view_ == View::dump) chain.add<stages::RecordDumper>(parts, output);
       if (view_ == View::tasks) chain.add<stages::TaskLister>(parts, Shown::tasks, output);
@@ -146,7 +147,7 @@ class Report final : public Command {
       output.drain();
     };
     stages::Plan plan = job.plan(Tracking::for_samples);
-    plan.profiling = {.histogram = {.details = {Detail::stacks, Detail::names_only}},
+    plan.profiling = {.contents = {.details = {Detail::stacks, Detail::names_only}},
                       .deliver = print,
                       .most_frames = most_frames_};
     return plan;
@@ -166,10 +167,11 @@ class Report final : public Command {
                        : source.description() + ", and " + shape.refusal;
     plan.selection.looks_at_callers = shape.options.children;
     if (shape.keyer.any()) {
-      plan.needs = {.stack = shape.keyer.looks_at_stacks()};
-      plan.add_own_stages = [keyer = shape.keyer](pipeline::Chain& chain,
-                                                  const stages::StageParts& parts) {
-        chain.add<stages::SampleKeyer>(parts, keyer);
+      plan.frames = {.stack = shape.keyer.looks_at_stacks(),
+                     .of_unselected = shape.keyer.needs_name};
+      plan.add_sample_stages = [keyer = shape.keyer](pipeline::SampleChain& chain,
+                                                     const stages::StageParts& parts) {
+        chain.add<stages::SortKeyMaker>(parts, keyer);
       };
     }
     const auto print = [this, &job, &output](const pipeline::Profile& profile, const auto&, u64) {
@@ -184,8 +186,8 @@ class Report final : public Command {
       if (whole.keyer.needs_parent && profile.entries.size() == 0)
         job.messages.warn("-x leaves no samples; name a function of their stacks with -p");
     };
-    plan.profiling = {.histogram = {.details = shape.details,
-                                    .pruning = pipeline::pruning_rules_for(shape.options)},
+    plan.profiling = {.contents = {.details = shape.details,
+                                   .pruning = pipeline::pruning_rules_for(shape.options)},
                       .deliver = print,
                       .most_frames = most_frames_};
     return plan;

@@ -4,6 +4,7 @@
 #include "cli/values.h"
 #include "formats/text/lines.h"
 #include "pipeline/views/report/recording_text.h"
+#include "pipeline/views/script/sample_rows.h"
 
 namespace pipex::cli {
 namespace {
@@ -27,7 +28,7 @@ class Script final : public Command {
       if (run.read_header()) target.output().write(header_of(run.recording()));
       return target.commit();
     }
-    if (splits_events_) printer_.event_file_prefix = file_prefix_for(run.input());
+    if (splits_events_) event_file_prefix_ = file_prefix_for(run.input());
     std::optional<pipeline::SampleColumns> columns;
     const stages::Planner planner = [&](const pipeline::Recording& recording) {
       if (!format_) return text_plan(job, recording, target.output());
@@ -184,7 +185,7 @@ class Script final : public Command {
     plan.symbols.lines = fields.names({source_line, source_code});
     plan.symbols.inlines =
         plan.symbols.inlines && (recording.has_callchains() || fields.names(source_line));
-    plan.needs = {
+    plan.frames = {
         .leaf = fields.may_show(ip) || fields.names(pipeline::kInstructionFields.with(source_code)),
         .stack = fields.may_show(ip) && !printer_.hides_callchains,
         .branches = fields.names(pipeline::kBranchFields),
@@ -192,35 +193,55 @@ class Script final : public Command {
         .most_frames = most_frames_};
     printer_.source_root = plan.symbols.symfs;
     if (dumps_) plan.record_dump = &output;
-    plan.add_own_stages = [this, &output](pipeline::Chain& chain, const stages::StageParts& parts) {
-      chain.add<stages::ScriptPrinter>(parts, printer_, output);
+    plan.shows_records = printer_.shown_records.any();
+    plan.add_sample_stages = [this, &output](pipeline::SampleChain& chain,
+                                             const stages::StageParts& parts) {
+      const stages::SamplePrinter::Options printing{
+          .make_format =
+              [this, parts] { return std::make_unique<pipeline::ScriptText>(parts, printer_); },
+          .depends_on_earlier_lines = printer_.time_origin != pipeline::TimeOrigin::clock ||
+                                      printer_.fields.names(source_code),
+          .prints_records = printer_.shown_records.any(),
+          .event_file_prefix = event_file_prefix_};
+      chain.add<stages::SamplePrinter>(parts, printing, output);
     };
     return plan;
   }
 
-  stages::Plan row_plan(const Job& job, const pipeline::Recording& recording,
+  stages::Plan row_plan(Job& job, const pipeline::Recording& recording,
                         const pipeline::SampleColumns& columns, pipeline::Output& output) const {
     using enum pipeline::SampleColumn::Kind;
     const auto is_chosen = [&columns](auto kind) { return columns.has(kind); };
     stages::Plan plan = common_plan(job, recording);
     plan.symbols.lines = columns.has(source_line);
     plan.symbols.inlines = plan.symbols.inlines && recording.has_callchains();
-    plan.needs = {.leaf = std::ranges::any_of(
-                      std::array{symbol, dso, stack, ip, symbol_offset, source_line}, is_chosen),
-                  .stack = columns.has(stack) && !printer_.hides_callchains,
-                  .data = columns.has(address),
-                  .most_frames = most_frames_};
+    plan.frames = {.leaf = std::ranges::any_of(
+                       std::array{symbol, dso, stack, ip, symbol_offset, source_line}, is_chosen),
+                   .stack = columns.has(stack) && !printer_.hides_callchains,
+                   .data = columns.has(address),
+                   .most_frames = most_frames_};
     const pipeline::SampleRowWriter::Options rows{format_.value_or(pipeline::RowFormat::jsonl),
                                                   printer_.time_origin, printer_.paths,
                                                   most_frames_};
-    plan.add_own_stages = [rows, &columns, &output](pipeline::Chain& chain,
-                                                    const stages::StageParts& parts) {
-      chain.add<stages::SampleRowPrinter>(parts, columns, rows, output);
+    if (rows.format == pipeline::RowFormat::csv)
+      output.write(pipeline::SampleRowWriter::heading(columns));
+    const stages::SamplePrinter::Options printing{
+        .make_format =
+            [rows, &job, &recording, &columns] {
+              return std::make_unique<pipeline::SampleRowWriter>(
+                  pipeline::SampleRowWriter::Parts{recording, job.budget, job.workers}, columns,
+                  rows);
+            },
+        .depends_on_earlier_lines = rows.time_origin != pipeline::TimeOrigin::clock};
+    plan.add_sample_stages = [printing, &output](pipeline::SampleChain& chain,
+                                                 const stages::StageParts& parts) {
+      chain.add<stages::SamplePrinter>(parts, printing, output);
     };
     return plan;
   }
 
-  stages::ScriptPrinter::Options printer_;
+  pipeline::ScriptText::Options printer_;
+  std::string event_file_prefix_;
   std::vector<std::string> field_lists_;
   std::optional<pipeline::RowFormat> format_;  // Nothing for text.
   pipeline::UserLabels labels_;

@@ -159,9 +159,9 @@ class Top final : public Command {
       using pipeline::Detail;
       events.check(recording);
       stages::Plan plan = job.plan(Tracking::for_samples);
-      plan.profiling = {.histogram = {.details = {Detail::stacks, Detail::names_only},
-                                      .delivers_empty_windows = true},
-                        .deliver = deliver};
+      plan.profiling = {.contents = {.details = {Detail::stacks, Detail::names_only}},
+                        .deliver = deliver,
+                        .delivers_empty_windows = true};
       // Samples that are late only join a later interval, but waits would be counted wrongly.
       plan.profiling->windows = {
           .length = interval_ns_,

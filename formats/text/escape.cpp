@@ -29,8 +29,10 @@ std::size_t printable_length(std::string_view text) {
 }
 }  // namespace
 
+bool is_printable(std::string_view text) { return std::ranges::all_of(text, is_plain); }
+
 std::string printable(std::string_view text) {
-  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  if (is_printable(text)) return std::string(text);
   std::string result;
   while (!text.empty()) {
     const std::size_t length = printable_length(text);

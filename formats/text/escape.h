@@ -6,6 +6,8 @@
 namespace pipex::formats {
 // Valid UTF-8 with no control characters: any other byte becomes "\xNN".
 std::string printable(std::string_view text);
+// A quick test that `printable` would change nothing. It is false for any text that is not ASCII.
+bool is_printable(std::string_view text);
 // Printable, and safe inside XML text or a quoted attribute.
 std::string xml_text(std::string_view text);
 // Printable, as a JSON string with its quotes.

@@ -43,12 +43,12 @@ stages::Plan plan_of(const RecordingOptions& options) {
   plan.selection.dsos = {options.dsos.begin(), options.dsos.end()};
   plan.selection.symbols = {options.symbols.begin(), options.symbols.end()};
   // pprof tells the most apart, so what serves it serves every format.
-  plan.profiling = {.histogram = {.details = pipeline::exporter_named("pprof")->details},
+  plan.profiling = {.contents = {.details = pipeline::exporter_named("pprof")->details},
                     .deliver = [](const pipeline::Profile&, const pipeline::Timeline&, u64) {}};
   if (options.stages.empty()) return plan;
-  plan.add_own_stages = [&options](pipeline::Chain& chain, const stages::StageParts& parts) {
-    chain.add<api::UserStages>(parts.builder_parts().recording, parts.builder_parts().locations,
-                               options.stages);
+  plan.add_sample_stages = [&options](pipeline::SampleChain& chain,
+                                      const stages::StageParts& parts) {
+    chain.add<api::UserStages>(parts.recording(), options.stages);
   };
   return plan;
 }
@@ -64,10 +64,15 @@ Engine::Engine(Options options) : state_(std::make_shared<State>(std::move(optio
 
 Profile Engine::read(const std::string& path, const RecordingOptions& options) const {
   if (path.empty()) throw std::runtime_error("the path of the recording is empty");
-  pipeline::Messages messages(state_->on_warning);
+  // Workers warn too, and the program expects its warnings on this thread.
+  std::vector<std::string> warnings;
+  pipeline::Messages messages([&warnings](const std::string& line) { warnings.push_back(line); });
   stages::Pass pass({state_->budget, messages, state_->workers});
   const auto result = [&] {
     if (!pass.recording().events().empty()) pass.warn();
+    for (const std::string& line : warnings)
+      state_->on_warning ? state_->on_warning(line)
+                         : pipeline::Messages::print_to_standard_error(line);
     return Profile(std::make_unique<Profile::State>(state_, pass.take_profile()));
   };
   try {

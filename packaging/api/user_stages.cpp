@@ -2,54 +2,51 @@
 
 namespace pipex::api {
 
-void UserStages::on_batch(const pipeline::Batch& batch) {
-  samples_.assign(batch.samples.begin(), batch.samples.end());
-  for (pipeline::Sample& sample : samples_) sample.selected = sample.selected && keeps(sample);
-  Stage::on_batch({batch.events, samples_});
+void UserStages::process(pipeline::SampleBatch& batch) {
+  for (pipeline::Sample& sample : batch.samples)
+    sample.is_selected = sample.is_selected && keeps(batch, sample);
 }
 
-bool UserStages::keeps(const pipeline::Sample& sample) {
-  while (event_names_.size() <= sample.attr)
+bool UserStages::keeps(const pipeline::SampleBatch& batch, const pipeline::Sample& sample) {
+  while (event_names_.size() <= sample.event)
     event_names_.push_back(recording_.event_name(event_names_.size()));
   stack_.clear();
-  for (const pipeline::Frame& frame : sample.stack) add_frames(frame);
-  if (stack_.empty()) add_frames(sample.leaf);
-  const Samples shown{.event = event_names_[sample.attr],
-                      .command = sample.thread->comm,
-                      .pid = sample.pid,
-                      .tid = sample.tid,
+  batch.for_each_frame(sample, [this](const pipeline::Frame& frame) { add_frames(frame); });
+  if (stack_.empty()) add_frames(batch.leaf_of(sample));
+  const pipeline::SampledThread& thread = batch.thread_of(sample);
+  const Samples shown{.event = event_names_[sample.event],
+                      .command = thread.comm,
+                      .pid = thread.pid,
+                      .tid = thread.tid,
                       .stack = stack_,
                       .count = 1,
                       .period = sample.period};
-  return std::ranges::all_of(stages_, [&](SampleStage& stage) {
+  return std::ranges::all_of(stages_, [&](pipex::SampleStage& stage) {
     return stage.on_sample(shown, {sample.time, sample.cpu});
   });
 }
 
 void UserStages::add_frames(const pipeline::Frame& frame) {
-  const pipeline::Location& location = locations_[frame.location];
-  const pipeline::Module& module = locations_.module_of(location);
+  const pipeline::Location& location = *frame.location;
   const StackFrame outer{
-      .function = locations_.text(location.function),
-      .module = frame.location != pipeline::kUnmapped ? locations_.text(module.path) : "",
-      .build_id = locations_.text(module.build_id),
+      .function = location.name().text,
+      .module = is_mapped(frame) ? location.module().path->text : "",
+      .build_id = location.module().build_id->text,
       .file = "",
-      .address = formats::address_of(module.segments, location.offset),
+      .address = formats::address_of(location.module().segments, location.offset),
       .is_in_kernel = formats::is_kernel(frame.mode)};
-  const auto sources = locations_.sources_of(location);
-  if (sources.empty()) stack_.push_back(outer);
-  for (const pipeline::SourceFrame& source : sources) {
+  if (location.sources().empty()) stack_.push_back(outer);
+  for (const pipeline::SourceFrame& source : location.sources()) {
     StackFrame& added = stack_.emplace_back(outer);
-    added.is_inlined = source.function != 0;
-    if (added.is_inlined) added.function = locations_.text(source.function);
-    added.file = locations_.text(source.file);
-    added.line = source.file != 0 ? source.line : 0;
+    added.is_inlined = !source.function->empty();
+    if (added.is_inlined) added.function = source.function->text;
+    added.file = source.file->text;
+    added.line = source.file->empty() ? 0 : source.line;
   }
 }
 
 void UserStages::on_end() {
-  for (SampleStage& stage : stages_) stage.on_end();
-  Stage::on_end();
+  for (pipex::SampleStage& stage : stages_) stage.on_end();
 }
 
 }  // namespace pipex::api

@@ -138,7 +138,7 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
   if (::access(process.c_str(), F_OK) != 0) return std::nullopt;
   const std::string in_root = under_root(process + "/root", dso.path);
   for (const auto& path :
-       {fmt::format("{}/map_files/{:x}-{:x}", process, dso.start, dso.start + dso.size), in_root,
+       {fmt::format("{}/map_files/{:x}-{:x}", process, dso.latest_start, dso.latest_end), in_root,
         process + "/exe"}) {
     Candidate candidate = open_path(path, dso.member);
     const Match match = compare(dso, candidate, "");

@@ -44,7 +44,8 @@ DsoOrigin describe_map(const formats::MmapRecord& map, i32 machine) {
   origin.build_id = map.build_id;
   origin.identity = map.identity;
   origin.pid = map.pid;
-  origin.start = map.start;
+  origin.start = origin.latest_start = map.start;
+  origin.latest_end = map.start + map.size;
   origin.size = map.size;
   origin.file_offset = map.file_offset;
   if (formats::is_kernel(map.mode)) {

@@ -43,9 +43,10 @@ struct DsoOrigin {
   // The kernel's reference symbol and where it was, or zero if that was hidden.
   std::string reference_symbol;
   u64 reference_address = 0;
+  u64 start = 0, size = 0, file_offset = 0;  // Of its first map, or the first of its code.
   // The latest map of its code, which leads to the file through /proc.
   i32 pid = 0;
-  u64 start = 0, size = 0, file_offset = 0;
+  u64 latest_start = 0, latest_end = 0;
   bool in_other_mount_namespace = false;
 };
 
@@ -103,7 +104,7 @@ struct Dso : DsoOrigin {
   u64 serial;  // Never reused, so it can key a cache that outlives the DSO.
   std::optional<FoundBinary> found;
   std::shared_ptr<DsoContents> contents;
-  bool was_archived = false, is_being_fetched = false, was_mapped = false;
+  bool was_archived = false, is_being_fetched = false, was_mapped = false, has_code_map = false;
   bool shares_build_id = false;  // The recording gives its ID to a file of another name too.
   bool is_resident = false, was_evicted = false;
   u64 used_at = 0, mapped_in_round = 0;

@@ -22,7 +22,7 @@ constexpr std::size_t kWordsInBlock = 32 * 1024;
 std::string module_label_of(const Profile& profile, const ProfileFrame& frame,
                             const std::string& name) {
   if (frame.function == 0) return name;
-  if (name == Profile::kPruned || name == Reshaper::kHidden) return "";
+  if (name == Profile::kPruned || name == Profile::kHidden) return "";
   if (frame.module != 0) return formats::folded_name(frame_name(profile, {.module = frame.module}));
   const bool is_bracketed = name.starts_with('[') && name.ends_with(']');
   const bool is_address =

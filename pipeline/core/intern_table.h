@@ -33,12 +33,13 @@ class InternTable {
     if (slots_.empty()) grow();
     for_each_fetched(keys, [&](std::size_t i, u64 hash) { ids[i] = intern(keys[i], hash, {}); });
   }
-  // Likewise for `find`: calls visit(index, result) for each key in turn.
+  // Likewise for `find`: calls visit(index, id) for each key that is there.
   template <class Visit>
-  void find_all(std::span<const Key> keys, Visit visit) {
-    if (slots_.empty()) grow();
-    for_each_fetched(keys,
-                     [&](std::size_t i, u64 hash) { visit(i, id_in(slot_for(keys[i], hash))); });
+  void find_all(std::span<const Key> keys, Visit visit) const {
+    if (slots_.empty()) return;
+    for_each_fetched(keys, [&](std::size_t i, u64 hash) {
+      if (const auto id = id_in(slot_for(keys[i], hash))) visit(i, *id);
+    });
   }
 
   // Starts fetching what a lookup soon after will read first.
@@ -83,7 +84,7 @@ class InternTable {
   }
 
   template <class Visit>
-  void for_each_fetched(std::span<const Key> keys, Visit visit) {
+  void for_each_fetched(std::span<const Key> keys, Visit visit) const {
     std::array<u64, kGroupSize> hashes;  // NOLINT(*-member-init): written before it is read.
     for (std::size_t first = 0; first < keys.size(); first += kGroupSize) {
       const std::size_t count = std::min(kGroupSize, keys.size() - first);

@@ -84,7 +84,7 @@ bool MemoryBudget::make_room(u64 bytes) {
   is_evicting_ = true;
   const std::shared_ptr<void> done(nullptr, [this](void*) { is_evicting_ = false; });
   for (const Evict& evict : evictors_) {
-    if (evict && available() < bytes) evict(bytes);
+    if (available() < bytes) evict(bytes);
   }
   return available() >= bytes;
 }

@@ -54,6 +54,12 @@ class MemoryBudget {
   // "a --memory-limit of 32 MiB; 80M would do"
   std::string advice(Quota part, u64 bytes) const;
 
+  // A thread holds this lock while it uses what the budget can evict: DSOs, their files and their
+  // tables, and the names of generated code. Evictors run under it too. The holder must not wait
+  // for another thread that may need it.
+  using Lock = std::unique_lock<std::recursive_mutex>;
+  [[nodiscard]] Lock lock_evictable() { return Lock(evictors_mutex_); }
+
   // Returns whether `bytes` are available afterwards.
   bool make_room(u64 bytes);
   // Called between batches: evicts if the budget is spent, and throws if that cannot be enough.
@@ -73,7 +79,7 @@ class MemoryBudget {
   std::array<std::atomic<u64>, kOwnerCount> used_{}, peak_{};
   std::atomic<u64> uncharged_ = 0;
   std::recursive_mutex evictors_mutex_;
-  std::list<Evict> evictors_{Evict()};  // The first is for `set_evictor`.
+  std::list<Evict> evictors_;
   bool is_evicting_ = false, watches_resident_size_ = false;
   std::chrono::steady_clock::time_point measured_at_;
 };

@@ -13,16 +13,20 @@ namespace {
 constexpr std::size_t kMostRemembered = 4096;  // Beyond them, a repeat may count again.
 }  // namespace
 
-Messages::Messages(Print print) : print_(std::move(print)) {
-  if (!print_) print_ = [](const std::string& line) { std::fputs((line + '\n').c_str(), stderr); };
+void Messages::print_to_standard_error(const std::string& line) {
+  std::fputs((line + '\n').c_str(), stderr);
 }
 
+Messages::Messages(Print print) : print_(print ? std::move(print) : print_to_standard_error) {}
+
 void Messages::warn(const std::string& text) {
+  const std::lock_guard lock(mutex_);
   if (said_.size() == kMostRemembered) said_.clear();
   if (!is_quiet_ && said_.insert(std::hash<std::string>()(text)).second) say("warning: " + text);
 }
 
 void Messages::warn_of_many(std::string_view kind, const std::string& text) {
+  const std::lock_guard lock(mutex_);
   auto known = std::ranges::find(gathered_, kind, &Kind::name);
   if (known == gathered_.end()) known = gathered_.insert(known, {std::string(kind), text});
   if (known->hashes.size() == kMostRemembered) known->hashes.clear();
@@ -30,6 +34,7 @@ void Messages::warn_of_many(std::string_view kind, const std::string& text) {
 }
 
 void Messages::say_gathered() {
+  const std::lock_guard lock(mutex_);
   for (const Kind& kind : gathered_)
     warn(kind.count == 1 ? kind.first
                          : fmt::format("{} (and {} more like it)", kind.first, kind.count - 1));
@@ -37,11 +42,18 @@ void Messages::say_gathered() {
 }
 
 void Messages::say(const std::string& text) const {
+  const std::lock_guard lock(mutex_);
   if (!held_) return print_("pipex: " + formats::printable(text));
   if (held_->size() < kMostRemembered) held_->push_back(text);
 }
 
+void Messages::hold() {
+  const std::lock_guard lock(mutex_);
+  held_.emplace();
+}
+
 void Messages::release() {
+  const std::lock_guard lock(mutex_);
   for (const std::string& text :
        std::exchange(held_, std::nullopt).value_or(std::vector<std::string>()))
     say(text);

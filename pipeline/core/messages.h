@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,14 +10,15 @@
 
 namespace pipex::pipeline {
 // Warnings for the user. Each is said once, and is made printable because it may quote a recording.
+// It is safe from any thread.
 class Messages {
  public:
   using Print = std::function<void(const std::string& line)>;
 
+  static void print_to_standard_error(const std::string& line);
+
   // Prints to standard error unless given another way.
   explicit Messages(Print print = {});
-  Messages(const Messages&) = default;
-  Messages& operator=(const Messages&) = default;
   ~Messages() { say_gathered(); }
 
   void warn(const std::string& text);
@@ -26,7 +28,7 @@ class Messages {
   void say_gathered();
   void silence_warnings() { is_quiet_ = true; }
   // While a terminal is in other use, what is said waits for `release`.
-  void hold() { held_.emplace(); }
+  void hold();
   void release();
   void say(const std::string& text) const;
 
@@ -37,6 +39,7 @@ class Messages {
     u64 count = 0;
   };
 
+  mutable std::recursive_mutex mutex_;
   Print print_;
   bool is_quiet_ = false;
   mutable std::optional<std::vector<std::string>> held_;

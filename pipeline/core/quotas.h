@@ -33,9 +33,9 @@ constexpr Quota kZstdWindow{25};                  // The recorder chose it, and 
 // Events that wait.
 constexpr Quota kOrdering{25};  // Two rounds of a large machine.
 constexpr Quota kHeaderRecords{12.5,
-                               16 * kMiB};    // Until the chain is built; they then are ordered.
-constexpr Quota kDeferredSamples{6.25};       // What waits for a callchain; more goes to disk.
-constexpr Quota kUnwinding{6.25, 16 * kMiB};  // Stack dumps that are with the workers.
+                               16 * kMiB};     // Until the chain is built; they then are ordered.
+constexpr Quota kDeferredSamples{6.25};        // What waits for a callchain; more goes to disk.
+constexpr Quota kSampleBatches{8, 64 * kMiB};  // Decoded samples that are with the workers.
 
 // What cannot be dropped. Beyond these, the run is refused.
 constexpr Quota kHeader{25};
@@ -44,17 +44,10 @@ constexpr Quota kThreadClocks{25};   // The stack at which each thread waits.
 constexpr Quota kLiveProcesses{75};  // With the DSOs that they name, once those are evicted.
 
 // Caches. They start afresh at their quota, and the output does not change.
-constexpr Quota kAddressCache{1.875};           // Each of them; more would not fit a CPU's cache.
-constexpr Quota kLocations{7.5};                // Half again is needed while its tables grow.
+constexpr Quota kLocations{5};                  // One batch may add as much again.
 constexpr Quota kUnwindRules{3.75};             // Most addresses have one of a few rules.
-constexpr Quota kScriptText{7.5, 24 * kMiB};    // Beyond that, making a line anew is as quick.
-constexpr Quota kKnownStacks{1.875, 6 * kMiB};  // As the address caches.
-constexpr Quota kRawCounts{7.5, 8 * kMiB};      // More makes the wait for names long.
-constexpr Quota kRawStacks{7.5,
-                           16 * kMiB};  // The same with callers, which are named again each time.
-constexpr Quota kUncountedSamples{1.5, 2 * kMiB};  // Chunks that wait for a worker, twice over.
-constexpr Quota kUnnamedAddresses{2, 2 * kMiB};    // Sorted together, to be named in order.
-constexpr Quota kCountedMaps{3.75, 4 * kMiB};      // Maps that only raw counts keep alive.
+constexpr Quota kScriptText{4, 24 * kMiB};      // Escaped names and source lines.
+constexpr Quota kKnownStacks{1.875, 6 * kMiB};  // More would not fit a CPU's cache.
 
 // Results.
 constexpr Quota kProfile{30};             // Beyond it, the profile is pruned,
@@ -71,6 +64,8 @@ constexpr Quota kComparedStacks{6.25};    // More go to disk.
 constexpr Quota kDrawnStacks{25};         // A comparison that is drawn.
 constexpr Quota kReversedStacks{6.25};    // Only what is wide enough to draw.
 constexpr Quota kAnnotatedCode{20};       // The instructions of one function.
+constexpr Quota kFormattedText{
+    4, 16 * kMiB};  // Text that workers have made and that waits to be written.
 constexpr Quota kCompressor{15, 64 * kMiB};  // High levels shrink their tables to fit.
 
 // DSOs.

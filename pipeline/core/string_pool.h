@@ -22,6 +22,7 @@ class StringPool {
   std::string_view operator[](StringId id) const { return texts_[id]; }
   std::size_t size() const { return texts_.size(); }
   u64 memory_use() const;
+  u64 text_bytes() const { return text_bytes_; }
   u64 mean_size() const { return text_bytes_ / texts_.size(); }
   // For each text, its place in the sorted order.
   std::vector<u32> ranks() const;

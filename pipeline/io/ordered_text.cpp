@@ -1,38 +1,34 @@
 #include "pipeline/io/ordered_text.h"
 
-#include <algorithm>
 #include <vector>
 
 namespace pipex::pipeline {
 
-void write_in_order(WorkerPool& pool, std::size_t count,
-                    const std::function<void(std::size_t, std::string&)>& format, Output& output) {
-  if (count == 1) {
-    std::string text;
-    format(0, text);
-    return output.write(text);
-  }
-  constexpr std::size_t kMostPartsAtOnce = 12;
-  struct Part {
-    std::string text;
-    Task task;
+OrderedText::OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output)
+    : workers_(workers),
+      output_(output),
+      most_buffers_(
+          std::min<u64>(2 * workers.size() + 1, budget.quota(quotas::kFormattedText) / kPartBytes)),
+      charge_(budget, Owner::output) {}
+
+void OrderedText::write(std::size_t count, const Format& format) {
+  std::vector<Task> tasks(std::min(count, most_buffers_));
+  while (buffers_.size() < tasks.size()) buffers_.emplace_back();
+  charge_.set(buffers_.size() * kPartBytes);
+  const auto start = [&](std::size_t part) {
+    TextBuffer& buffer = buffers_[part % tasks.size()];
+    buffer.clear();
+    tasks[part % tasks.size()] = Task(workers_, [&format, part, &buffer] { format(part, buffer); });
   };
-  std::vector<Part> parts(
-      std::min<std::size_t>({count, pool.has_workers() ? 4 * pool.jobs() : 1, kMostPartsAtOnce}));
-  const auto start = [&](std::size_t number) {
-    Part& part = parts[number % parts.size()];
-    part.text.clear();
-    if (number < count) part.task = Task(pool, [&, number] { format(number, part.text); });
-  };
-  for (std::size_t number = 0; number < parts.size(); ++number) start(number);
-  for (std::size_t number = 0; number < count; ++number) {
-    Part& part = parts[number % parts.size()];
-    // Rather than wait for the worker that has this part, take on later ones.
-    for (std::size_t later = 0; later < parts.size() && !part.task.is_done(); ++later)
-      parts[(number + later) % parts.size()].task.help();
-    part.task.finish();
-    output.write(part.text);
-    start(number + parts.size());
+  for (std::size_t part = 0; part < tasks.size(); ++part) start(part);
+  for (std::size_t part = 0; part < count; ++part) {
+    Task& task = tasks[part % tasks.size()];
+    // A worker that waited here for another one would leave its core idle.
+    for (std::size_t later = 0; later < tasks.size() && !task.is_done(); ++later)
+      tasks[(part + later) % tasks.size()].help();
+    task.finish();
+    output_.write_unbuffered(buffers_[part % tasks.size()].text());
+    if (part + tasks.size() < count) start(part + tasks.size());
   }
 }
 

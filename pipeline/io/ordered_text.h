@@ -1,17 +1,33 @@
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <string>
 
 #include "pipeline/io/output.h"
 #include "pipeline/io/worker_pool.h"
 
 namespace pipex::pipeline {
 
-// Has the pool call format(0, text) to format(count - 1, text), each with an empty text, and writes
-// the texts in that order. A few are held at a time, so each should be some tens of kilobytes.
-void write_in_order(WorkerPool& pool, std::size_t count,
-                    const std::function<void(std::size_t part, std::string& text)>& format,
-                    Output& output);
+// Has the workers format the parts of a text, and writes them in order.
+class OrderedText {
+ public:
+  // A part of about this size stays in a CPU's cache until it is written.
+  static constexpr std::size_t kPartBytes = 256 * kKiB;
+
+  using Format = std::function<void(std::size_t part, TextSink& text)>;
+
+  OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output);
+
+  // Calls format(0, text) to format(count - 1, text), on any threads, and returns once all is
+  // written.
+  void write(std::size_t count, const Format& format);
+
+ private:
+  WorkerPool& workers_;
+  Output& output_;
+  std::size_t most_buffers_;
+  std::deque<TextBuffer> buffers_;
+  Charge charge_;
+};
 
 }  // namespace pipex::pipeline

@@ -23,11 +23,10 @@ void Output::start_slot() {
   if (slot.written.valid()) slot.written.get();
 }
 
-void Output::write_after_flush(std::string_view text) {
-  for (; !text.empty(); text.remove_prefix(std::min(text.size(), kBufferSize))) {
-    flush();
-    write(text.substr(0, kBufferSize));
-  }
+void Output::write_unbuffered(std::string_view text) {
+  if (text.size() < kBufferSize / 8) return write(text);
+  drain();
+  write_out(formats::as_bytes(text));
 }
 
 void Output::write_out(Bytes bytes) {

@@ -3,33 +3,21 @@
 
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/io/descriptor.h"
+#include "pipeline/io/text_sink.h"
 
 namespace pipex::pipeline {
 // Buffers output and writes it on another thread. A failed write is thrown by a later call, so
 // nothing is known to be written until `drain` returns.
-class Output {
+class Output final : public TextSink {
  public:
-  static constexpr std::size_t kBufferSize = 256 * kKiB;
+  static constexpr std::size_t kBufferSize = kMostReserved;
   // Runs on the writing thread, and turns a full buffer into the bytes to write.
   using Filter = std::function<Bytes(Bytes)>;
 
   Output(int fd, const std::string& name, MemoryBudget& budget);
 
-  // Room for `size` bytes, at most kBufferSize, in one buffer. `commit` takes the end of the used
-  // part.
-  char* reserve(std::size_t size) {
-    if (size > static_cast<std::size_t>(end_ - at_)) flush();
-    return at_;
-  }
-  void commit(char* end) { at_ = end; }
-
-  // Up to kBufferSize bytes stay together in one buffer.
-  void write(std::string_view text) {
-    if (text.size() > static_cast<std::size_t>(end_ - at_)) [[unlikely]]
-      return write_after_flush(text);
-    at_ = std::copy(text.begin(), text.end(), at_);
-  }
-  void write(Bytes bytes) { write(formats::as_text(bytes)); }
+  // Writes a long text on this thread, which spares copying it.
+  void write_unbuffered(std::string_view text);
   // Writes a range of a regular file.
   void copy_from(int fd, u64 offset, u64 size);
 
@@ -51,7 +39,7 @@ class Output {
     std::string bytes;
     std::future<void> written;
   };
-  void write_after_flush(std::string_view text);
+  void make_room(std::size_t /*size*/) override { flush(); }
   void write_out(Bytes bytes);
   void start_slot();
 
@@ -59,7 +47,6 @@ class Output {
   Filter filter_;
   std::array<Slot, 4> slots_;
   std::size_t current_ = 0;
-  char *at_ = nullptr, *end_ = nullptr;
   u64 written_ = 0;
   std::vector<u64> recent_sizes_;
   bool failed_ = false;  // Later buffers must not be written past a gap.

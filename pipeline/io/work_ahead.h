@@ -16,7 +16,7 @@ class WorkAhead {
 
   // With no pool, nothing is made ahead.
   WorkAhead(WorkerPool* pool, std::size_t most_items, Make make)
-      : pool_(pool != nullptr && pool->has_workers() ? pool : nullptr),
+      : pool_(pool != nullptr && pool->size() > 0 ? pool : nullptr),
         most_items_(most_items),
         make_(std::move(make)) {}
   WorkAhead(const WorkAhead&) = delete;

@@ -28,16 +28,20 @@ unsigned WorkerPool::default_jobs() {
   return static_cast<unsigned>(std::clamp<u64>(std::min(cpus, Cgroup().cpu_limit()), 1, kMostJobs));
 }
 
-void WorkerPool::post(std::function<void()> work) {
-  if (!has_workers()) return;
+unsigned WorkerPool::size() {
+  if (jobs_ == 1) return 0;
   std::call_once(started_, [this] {
     try {
-      threads_ = std::make_unique<Threads>(jobs_ - 1);
+      threads_ = std::make_unique<Threads>(jobs_);
     } catch (const std::runtime_error&) {
       // The process may start no more threads, so the waiters do all the work.
     }
   });
-  if (threads_) boost::asio::post(threads_->pool, std::move(work));
+  return threads_ ? jobs_ : 0;
+}
+
+void WorkerPool::post(std::function<void()> work) {
+  if (size() > 0) boost::asio::post(threads_->pool, std::move(work));
 }
 
 struct Task::State {

@@ -19,20 +19,20 @@ void spin_briefly_until(IsOver is_over) {
   while (!is_over() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
 }
 
-// The threads that work beside the chain's own. Work that no worker has begun is done by whoever
+// The threads that work beside the one that reads. Work that no worker has begun is done by whoever
 // waits for it, so with one job all runs in the caller, and nothing ever waits for a busy pool.
 class WorkerPool {
  public:
   static constexpr unsigned kMostJobs = 256;
 
-  // `jobs` counts the caller. The threads start with the first task.
+  // One job means no workers. The threads start when they are first needed.
   explicit WorkerPool(unsigned jobs = 1);
   ~WorkerPool();
 
   // The CPUs that this process may use, by its affinity and its cgroup's quota.
   static unsigned default_jobs();
-  unsigned jobs() const { return jobs_; }
-  bool has_workers() const { return jobs_ > 1; }
+  // Zero with one job, and if the process may start no more threads.
+  unsigned size();
 
  private:
   friend class Task;

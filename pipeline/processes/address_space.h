@@ -85,4 +85,22 @@ class AddressSpace {
   AddressBounds bounds_, generated_code_;
 };
 
+// Modules and BPF programs lie inside the range that old recorders give the kernel's image.
+struct KernelMaps {
+  const Map* find(u64 address) const {
+    const Map* module = modules.may_hold(address) ? modules.find(address) : nullptr;
+    return module != nullptr ? module : image.find(address);
+  }
+  u32 stamp() const { return std::max(image.stamp(), modules.stamp()); }
+
+  AddressSpace image, modules;
+};
+
+// Branch and data addresses come with no mode, so the maps must tell.
+inline bool is_kernel_address(u64 address, const AddressSpace& user_maps,
+                              const KernelMaps& kernel) {
+  return user_maps.find(address) == nullptr &&
+         (address >> 63 != 0 || (address != 0 && kernel.find(address) != nullptr));
+}
+
 }  // namespace pipex::pipeline

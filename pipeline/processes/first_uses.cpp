@@ -45,11 +45,11 @@ void FirstUses::use_in(const Event& event, AddressSpace& maps, u64 address, CpuM
 void FirstUses::use_in_kernel(const Event& event, u64 address, CpuMode mode) {
   Machine& machine = tasks_.machine_of(event, mode);
   // The image goes out with a module too, since it says where the kernel's symbols are.
-  if (const Map* image = machine.kernel_image.at_or_after(0);
+  if (const Map* image = machine.kernel.image.at_or_after(0);
       image != nullptr && !image->announced) {
-    use_in(event, machine.kernel_image, image->start, mode);
+    use_in(event, machine.kernel.image, image->start, mode);
   }
-  use_in(event, machine.kernel_modules, address, mode);
+  use_in(event, machine.kernel.modules, address, mode);
 }
 
 void FirstUses::use(const Event& event, AddressSpace& user_maps, u64 address, CpuMode mode) {
@@ -75,7 +75,10 @@ void FirstUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
   const bool is_guest = formats::is_guest(sample.mode());
   const CpuMode user = is_guest ? CpuMode::guest_user : CpuMode::user;
   const auto use_in_either = [&](u64 address) {
-    use(sample, maps, address, tasks_.mode_of_address(sample, maps, address));
+    const CpuMode kernel = is_guest ? CpuMode::guest_kernel : CpuMode::kernel;
+    const bool is_in_kernel =
+        is_kernel_address(address, maps, tasks_.machine_of(sample, kernel).kernel);
+    use(sample, maps, address, is_in_kernel ? kernel : user);
   };
   if (layout.has(field::kAddr)) use_in_either(layout.address(sample.data));
   const auto tail = layout.tail(sample.bytes());
@@ -113,7 +116,7 @@ void FirstUses::scan(const Event& event) {
         if (is_return) use(event, maps, address - 1, mode);
         use(event, maps, address, mode);
         if (mode != CpuMode::user && mode != CpuMode::kernel) return;
-        settled = memo_of(mode == CpuMode::user ? maps : tasks_.host().kernel_modules).ranges[0];
+        settled = memo_of(mode == CpuMode::user ? maps : tasks_.host().kernel.modules).ranges[0];
         settled.size -= std::min<u64>(settled.size, 1);
         settled_mode = mode;
       });

@@ -30,11 +30,16 @@ void Process::add_jitdump(const std::string& path) {
 }
 
 Machine::Machine(i32 id, MapLedger& ledger)
-    : kernel_image(ledger),
-      kernel_modules(ledger),
+    : kernel{AddressSpace(ledger), AddressSpace(ledger)},
       id_(id),
       ledger_(ledger),
       charge_(ledger.budget, Owner::processes, sizeof(Machine) + kKiB) {}
+
+const std::shared_ptr<const KernelMaps>& Machine::kernel_snapshot() {
+  if (!kernel_snapshot_ || kernel_snapshot_->stamp() != kernel.stamp())
+    kernel_snapshot_ = std::make_shared<const KernelMaps>(kernel);
+  return kernel_snapshot_;
+}
 
 Thread& Machine::find_or_add(i32 pid, i32 tid) {
   const auto found = threads_.find(tid);
@@ -43,8 +48,8 @@ Thread& Machine::find_or_add(i32 pid, i32 tid) {
   const auto known = processes_.find(pid);
   auto process = known != processes_.end() ? known->second : new_process(pid);
   if (found == threads_.end()) return add_thread(tid, std::move(process));
-  // The tid was reused with no FORK recorded, or it is the -1 of any dying thread. Samples of the
-  // current batch may point to the thread, so it moves rather than being replaced.
+  // The tid was reused with no FORK recorded, or it is the -1 of any dying thread. The thread
+  // moves, and keeps its name.
   Thread& moved = *found->second;
   ++process->threads;
   ++process->live_threads;
@@ -64,7 +69,8 @@ std::shared_ptr<Process> Machine::new_process(i32 pid) {
 Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
   ++process->threads;
   ++process->live_threads;
-  process->jit->writer->end = 0;  // The threads that were known may not have been all.
+  // The threads that were known may not have been all.
+  if (u64& end = process->jit->writer->end; end != 0) end = 0;
   forget(tid);
   charge_.add(kBytesPerThread);
   std::string name = tid == 0 ? "swapper" : ':' + std::to_string(tid);

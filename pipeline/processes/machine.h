@@ -66,23 +66,16 @@ class Machine {
     const auto found = threads_.find(tid);
     return found != threads_.end() ? found->second.get() : nullptr;
   }
-  // A guess at the stamp of a thread's maps, which changes nothing.
-  u32 likely_stamp(i32 tid) const {
-    const Thread* recent = recent_[static_cast<u32>(tid) % recent_.size()];
-    return recent != nullptr ? recent->process->maps.stamp() : 0;
-  }
+
   void rename(const formats::CommRecord& comm, u64 time);
   void fork(const formats::TaskRecord& task, u64 time);
   void exit(const formats::TaskRecord& task, u64 time);
   std::size_t thread_count() const { return threads_.size(); }
 
   u64 bytes_of_mapped_dsos = 0;  // Of all that there have been.
-  // Modules and BPF programs lie inside the range that old recorders give the kernel's image.
-  AddressSpace kernel_image, kernel_modules;
-  AddressSpace& kernel_space_of(u64 address) {
-    return kernel_modules.find(address) != nullptr ? kernel_modules : kernel_image;
-  }
-  u32 kernel_stamp() const { return std::max(kernel_image.stamp(), kernel_modules.stamp()); }
+  KernelMaps kernel;
+  // The same snapshot for as long as the maps stay the same.
+  const std::shared_ptr<const KernelMaps>& kernel_snapshot();
 
  private:
   struct Exited {
@@ -100,6 +93,7 @@ class Machine {
 
   i32 id_;
   MapLedger& ledger_;
+  std::shared_ptr<const KernelMaps> kernel_snapshot_;
   boost::unordered_flat_map<i32, std::unique_ptr<Thread>> threads_;
   boost::unordered_flat_map<i32, std::shared_ptr<Process>> processes_;
   std::array<Thread*, 64> recent_{};

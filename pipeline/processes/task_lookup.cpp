@@ -20,16 +20,4 @@ Machine& TaskLookup::machine_of_record(const Event& record) {
   return machines_.has_guests() ? machines_.guest_run_by(pid) : machines_.host();
 }
 
-CpuMode TaskLookup::mode_of_address(const Event& sample, const AddressSpace& user_maps,
-                                    u64 address) {
-  const bool is_guest = formats::is_guest(sample.mode());
-  const CpuMode kernel = is_guest ? CpuMode::guest_kernel : CpuMode::kernel;
-  const bool is_in_kernel =
-      user_maps.find(address) == nullptr &&
-      (address >> 63 != 0 ||
-       (address != 0 &&
-        machine_of(sample, kernel).kernel_space_of(address).find(address) != nullptr));
-  return is_in_kernel ? kernel : is_guest ? CpuMode::guest_user : CpuMode::user;
-}
-
 }  // namespace pipex::pipeline

@@ -25,8 +25,6 @@ class TaskLookup {
     return machine_of(sample, sample.mode())
         .thread(layout.pid(sample.data), layout.tid(sample.data));
   }
-  // Branch and data addresses come with no mode, so the maps must tell.
-  CpuMode mode_of_address(const Event& sample, const AddressSpace& user_maps, u64 address);
 
  private:
   const Recording& recording_;

@@ -4,14 +4,6 @@
 
 namespace pipex::pipeline {
 
-bool FrameConverter::follow_locations() {
-  const bool is_fresh = generation_ != locations_.generation();
-  if (is_fresh) forget();
-  generation_ = locations_.generation();
-  while (converted_.size() < locations_.size()) converted_.push_back({});
-  return is_fresh;
-}
-
 void FrameConverter::forget() {
   converted_ = {};
   frame_lists_ = std::vector<FrameId>();
@@ -24,29 +16,6 @@ u64 FrameConverter::memory_use() const {
          vector_bytes(texts_);
 }
 
-// Each pass reads what the one before has fetched.
-void FrameConverter::prefetch(std::span<const Frame> frames) const {
-  for (const Frame& frame : frames) {
-    if (frame.location == kUnmapped) {
-      profile_.frames.prefetch(unmapped(frame));
-    } else {
-      formats::prefetch(&converted_[frame.location]);
-    }
-  }
-  std::vector<const Frame*> unconverted;
-  for (const Frame& frame : frames) {
-    if (frame.location == kUnmapped || converted_[frame.location].leaf != 0) continue;
-    locations_.prefetch(frame.location);
-    unconverted.push_back(&frame);
-  }
-  for (const Frame* frame : unconverted) {
-    const Location& location = locations_[frame->location];
-    if (location.module < modules_.size() && location.function < texts_.size())
-      profile_.frames.prefetch(
-          outer_frame(*frame, modules_[location.module], texts_[location.function]));
-  }
-}
-
 FrameId FrameConverter::data_of(const Frame& frame) {
   const FrameId leaf = leaf_of(frame);
   ProfileFrame data = profile_.frames[leaf];
@@ -55,56 +24,51 @@ FrameId FrameConverter::data_of(const Frame& frame) {
   return profile_.frames.intern(data, frame.address);
 }
 
-StringId FrameConverter::text(StringId id) {
-  if (id >= texts_.size()) texts_.resize(id + 1);
-  if (texts_[id] == 0 && id != 0) texts_[id] = profile_.texts.intern(locations_.text(id));
-  return texts_[id];
+StringId FrameConverter::text(const Name* name) {
+  if (name->number >= texts_.size()) texts_.resize(name->number + 1);
+  StringId& known = texts_[name->number];
+  if (known == 0 && !name->empty()) known = profile_.texts.intern(name->text);
+  return known;
 }
 
-u32 FrameConverter::module_of(const Location& location) {
-  if (location.module >= modules_.size()) modules_.resize(location.module + 1);
-  if (modules_[location.module] == 0) {
-    const Module& module = locations_.module_of(location);
-    modules_[location.module] = profile_.add_module(
-        {text(module.name), text(module.path), text(module.build_id)}, module.segments);
-  }
-  return modules_[location.module];
-}
-
-ProfileFrame FrameConverter::outer_frame(const Frame& frame, u32 module, StringId function) const {
-  const Location& location = locations_[frame.location];
-  const bool is_told_by_address =
-      details_.has(Detail::addresses) ||
-      (location.function == 0 &&
-       (!details_.has(Detail::names_only) || locations_.module_of(location).may_get_names));
-  return {.offset = is_told_by_address ? location.offset : 0,
-          .function_start = static_cast<u32>(location.function_start),
-          .module = module,
-          .function = function,
-          .mode = frame.mode};
+u32 FrameConverter::module_of(const Module& module) {
+  if (module.number >= modules_.size()) modules_.resize(module.number + 1);
+  u32& known = modules_[module.number];
+  if (known == 0)
+    known = profile_.add_module({text(module.name), text(module.path), text(module.build_id)},
+                                module.segments);
+  return known;
 }
 
 FrameConverter::Converted FrameConverter::convert(const Frame& frame) {
-  const Location& location = locations_[frame.location];
-  const u32 module = module_of(location);
-  const ProfileFrame outer = outer_frame(frame, module, text(location.function));
+  const Location& location = *frame.location;
+  const u32 module = module_of(location.module());
+  const bool is_told_by_address = details_.has(Detail::addresses) ||
+                                  (location.name().empty() && (!details_.has(Detail::names_only) ||
+                                                               location.module().may_get_names));
+  const ProfileFrame outer{.offset = is_told_by_address ? location.offset : 0,
+                           .function_start = static_cast<u32>(location.function->start),
+                           .module = module,
+                           .function = text(location.function->name),
+                           .mode = frame.mode};
   const auto intern = [&](ProfileFrame made, const SourceFrame* source) {
     if (details_.has(Detail::lines)) {
       made.file = source != nullptr ? text(source->file) : 0;
       made.line = made.file != 0 ? source->line : location.function_offset;
     }
     if (details_.has(Detail::origins)) {
-      const OriginTexts listed = made.is_inlined ? OriginTexts() : locations_.origin_of(location);
-      const OriginTexts debug = source != nullptr ? source->origin : OriginTexts();
+      const OriginNames listed = made.is_inlined ? OriginNames() : location.function->origin;
+      const OriginNames debug = source != nullptr ? source->origin : OriginNames();
       made.symbol = text(made.is_inlined ? debug.symbol : listed.symbol);
-      made.defining_file = text(debug.source_file != 0 ? debug.source_file : listed.source_file);
+      made.defining_file =
+          text(!debug.source_file->empty() ? debug.source_file : listed.source_file);
     }
     const FrameId id = profile_.frames.intern(made, frame.address);
     if (details_.has(Detail::symbol_extents))
       profile_.set_extent(id, {location.function_offset, location.function_size});
     return id;
   };
-  const auto sources = locations_.sources_of(location);
+  const auto sources = location.sources();
   // The leaf is the outer function at the innermost line.
   std::optional<SourceFrame> of_leaf;
   if (!sources.empty())
@@ -121,7 +85,7 @@ FrameConverter::Converted FrameConverter::convert(const Frame& frame) {
                                .function = text(source.function),
                                .mode = frame.mode,
                                .is_inlined = true};
-    frame_lists_.push_back(intern(source.function == 0 ? outer : inlined, &source));
+    frame_lists_.push_back(intern(source.function->empty() ? outer : inlined, &source));
     if (details_.has(Detail::lines))
       profile_.set_start_line(frame_lists_.back(), source.start_line);
   }

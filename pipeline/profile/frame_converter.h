@@ -1,39 +1,40 @@
 #pragma once
 
 #include "pipeline/profile/profile.h"
-#include "pipeline/symbols/locations.h"
+#include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
 
 // Turns locations into the frames of a profile, each once.
 class FrameConverter {
  public:
-  FrameConverter(const Locations& locations, Details details, Profile& profile)
-      : locations_(locations), details_(details), profile_(profile) {}
+  FrameConverter(Details details, Profile& profile) : details_(details), profile_(profile) {}
 
-  // Catches up with the locations, and must precede the rest whenever they may have changed.
-  // Returns whether they have started afresh.
-  bool follow_locations();
-  // Starts fetching what converting these will read.
-  void prefetch(std::span<const Frame> frames) const;
+  // Starts fetching what converting this frame will read.
+  void prefetch(const Frame& frame) const {
+    if (!is_mapped(frame)) return profile_.frames.prefetch(unmapped(frame));
+    frame.location_number < converted_.size()
+        ? formats::prefetch(&converted_[frame.location_number])
+        : formats::prefetch(frame.location);
+  }
 
   // The outer function.
   FrameId leaf_of(const Frame& frame) {
-    return frame.location == kUnmapped ? profile_.frames.intern(unmapped(frame), frame.address)
-                                       : converted(frame).leaf;
+    return is_mapped(frame) ? converted(frame).leaf
+                            : profile_.frames.intern(unmapped(frame), frame.address);
   }
   // What a sample touched. Data with no name goes by its address, since a heap or a stack has no
   // file to be an offset in.
   FrameId data_of(const Frame& frame);
   // Appends the outer function, and then those that are inlined there.
   void append_frames(const Frame& frame, std::vector<FrameId>& to) {
-    if (frame.location == kUnmapped) return to.push_back(leaf_of(frame));
+    if (!is_mapped(frame)) return to.push_back(leaf_of(frame));
     const Converted& known = converted(frame);
     if (known.frame_count == 0) return to.push_back(known.leaf);
     for (u32 i = 0; i < known.frame_count; ++i) to.push_back(frame_lists_[known.first_frame + i]);
   }
 
-  // Needed when the profile is renumbered.
+  // Needed when the profile is renumbered, and for frames from another table of locations.
   void forget();
   u64 memory_use() const;
 
@@ -44,7 +45,8 @@ class FrameConverter {
   };
 
   const Converted& converted(const Frame& frame) {
-    Converted& known = converted_[frame.location];
+    while (converted_.size() <= frame.location_number) converted_.push_back({});
+    Converted& known = converted_[frame.location_number];
     if (known.leaf == 0) [[unlikely]]
       known = convert(frame);
     return known;
@@ -53,15 +55,12 @@ class FrameConverter {
     return {.offset = details_.has(Detail::names_only) ? 0 : frame.address, .mode = frame.mode};
   }
   Converted convert(const Frame& frame);
-  ProfileFrame outer_frame(const Frame& frame, u32 module, StringId function) const;
-  u32 module_of(const Location& location);
-  StringId text(StringId id);
+  u32 module_of(const Module& module);
+  StringId text(const Name* name);
 
-  const Locations& locations_;
   Details details_;
   Profile& profile_;
-  u64 generation_ = 0;
-  BlockVector<Converted> converted_;  // By LocationId.
+  BlockVector<Converted> converted_;  // By the number of a location.
   std::vector<FrameId> frame_lists_;
   // By the numbers that the locations use. Zero until converted.
   std::vector<u32> modules_;

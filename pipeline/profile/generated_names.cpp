@@ -6,15 +6,16 @@ namespace pipex::pipeline {
 namespace {
 using RevisedFrames = boost::unordered_flat_map<FrameId, ProfileFrame>;
 
-RevisedFrames revised_frames(Profile& profile, Locations& locations, Details details) {
-  const GeneratedCode& generated = locations.generated_code();
+RevisedFrames revised_frames(Profile& profile, const GeneratedCode& generated, DsoReader& reader,
+                             Details details) {
   struct Source {
     const GeneratedCode::Hit* hit = nullptr;
     bool is_disproved = false;
   };
   boost::unordered_flat_map<u32, Source> sources;  // By module.
   for (u32 module = 1; module < profile.modules.size(); ++module) {
-    if (const auto pid = Locations::pid_of_generated(profile.texts[profile.modules[module].name])) {
+    if (const auto pid =
+            GeneratedCode::pid_of_module(profile.texts[profile.modules[module].name])) {
       const GeneratedCode::Hit* hit = generated.hit_of(*pid);
       sources[module] = {hit, hit != nullptr && generated.is_disproved(*hit)};
     }
@@ -32,13 +33,13 @@ RevisedFrames revised_frames(Profile& profile, Locations& locations, Details det
     const JitFunction* function =
         hit != nullptr && !is_disproved ? generated.look_again(*hit, frame.offset) : nullptr;
     if (function != nullptr && !generated.is_disproved(*hit)) {
-      frame.function = profile.texts.intern(locations.shown_name(*function));
+      frame.function = profile.texts.intern(generated.shown_name(*function));
       frame.function_start = static_cast<u32>(function->start);
       if (details.has(Detail::lines)) frame.line = static_cast<u32>(frame.offset - function->start);
     } else if (is_disproved) {
-      locations.note_unnamed_code(hit->writer->pid, JitFiles::kOfLaterProcess);
+      reader.note_unnamed_code(hit->writer->pid, JitFiles::kOfLaterProcess);
     } else if (hit != nullptr && hit->with_gaps && !hit->with_gaps->has_any_file()) {
-      locations.note_unnamed_code(hit->writer->pid, hit->with_gaps->problem());
+      reader.note_unnamed_code(hit->writer->pid, hit->with_gaps->problem());
     }
     if (!details.has(Detail::addresses) && (frame.function != 0 || details.has(Detail::names_only)))
       frame.offset = 0;
@@ -48,9 +49,10 @@ RevisedFrames revised_frames(Profile& profile, Locations& locations, Details det
 }
 }  // namespace
 
-std::optional<std::vector<u32>> revise_generated_names(Profile& profile, Locations& locations,
-                                                       Details details) {
-  const RevisedFrames revised = revised_frames(profile, locations, details);
+std::optional<std::vector<u32>> revise_generated_names(Profile& profile,
+                                                       const GeneratedCode& generated,
+                                                       DsoReader& reader, Details details) {
+  const RevisedFrames revised = revised_frames(profile, generated, reader, details);
   if (revised.empty()) return std::nullopt;
   Profile made = profile.without_samples();
   made.pruning_step = profile.pruning_step;

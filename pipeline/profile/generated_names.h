@@ -1,14 +1,16 @@
 #pragma once
 
 #include "pipeline/profile/profile.h"
-#include "pipeline/symbols/locations.h"
+#include "pipeline/symbols/dso_reader.h"
+#include "pipeline/symbols/generated_code.h"
 
 namespace pipex::pipeline {
 
 // Corrects the names of generated code by what is known now. It names the addresses that a perf map
 // has gained, as when a JVM writes it at exit, and drops the names from a file that a later process
 // wrote. Returns the new number of each entry, or nothing if the profile is as it was.
-std::optional<std::vector<u32>> revise_generated_names(Profile& profile, Locations& locations,
-                                                       Details details);
+std::optional<std::vector<u32>> revise_generated_names(Profile& profile,
+                                                       const GeneratedCode& generated,
+                                                       DsoReader& reader, Details details);
 
 }  // namespace pipex::pipeline

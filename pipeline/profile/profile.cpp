@@ -168,6 +168,16 @@ void Profile::set_decimals(u32 event, u8 decimals) {
   events[event].decimals = decimals;
 }
 
+bool Profile::has_name(FrameId frame) const {
+  const std::string_view name = texts[frames[frame].function];
+  return !name.empty() && (name == kHidden || !name.starts_with('[') || !name.ends_with(']'));
+}
+
+bool Profile::is_in_places(FrameId frame, const Selection& selection) const {
+  const ProfileModule& module = module_of(frames[frame]);
+  return selection.has_place(texts[module.name], texts[module.path], texts[frames[frame].function]);
+}
+
 bool Profile::has_callers() const {
   for (StackId id = 1; id < stacks.size(); ++id) {
     if (stacks[id].caller != 0 && !frames[stacks[id].frame].is_inlined) return true;
@@ -185,11 +195,6 @@ Profile Profile::without_samples() const {
   rest.cover({first_time, last_time});
   rest.dropped_functions = dropped_functions;
   return rest;
-}
-
-Weight& Profile::total_of(u32 event) {
-  if (event >= totals.size()) totals.resize(event + 1);
-  return totals[event];
 }
 
 }  // namespace pipex::pipeline

@@ -11,6 +11,7 @@
 #include "pipeline/core/string_pool.h"
 #include "pipeline/core/thread_state.h"
 #include "pipeline/profile/quality.h"
+#include "pipeline/samples/selection.h"
 
 namespace pipex::pipeline {
 // What a profile tells apart. Anything not asked for is merged, which keeps it small.
@@ -80,7 +81,7 @@ struct Label {
   u16 has_no_command = 0;
   u8 is_reshaped = 0;
   ThreadState state = ThreadState::unknown;
-  StringId keys = 0;  // As in a Sample.
+  StringId keys = 0;  // The texts of sort keys, each ended by a NUL.
   u32 spare = 0;
 };
 
@@ -146,6 +147,8 @@ struct ProfileEvent {
 // needs nothing of the recording that it came from.
 struct Profile {
   static constexpr std::string_view kPruned = "[pruned]";
+  // Stands for a stack of which every frame is hidden.
+  static constexpr std::string_view kHidden = "[hidden]";
   struct SegmentRange {
     u32 first = 0, count = 0;
   };
@@ -205,7 +208,14 @@ struct Profile {
   u64 memory_of_names() const;
   u64 memory_of_stacks() const { return stacks.memory_use() + entries.memory_use(); }
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
-  Weight& total_of(u32 event);
+  // A folded file has "[libc.so.6]" for a frame with no name, which does not count as one.
+  bool has_name(FrameId frame) const;
+  // Whether the frame is in the selection's DSOs and functions.
+  bool is_in_places(FrameId frame, const Selection& selection) const;
+  Weight& total_of(u32 event) {
+    if (event >= totals.size()) totals.resize(event + 1);
+    return totals[event];
+  }
   // Whether any stack has more than a function and what is inlined in it.
   bool has_callers() const;
   // What it says of its samples as a whole.
@@ -218,12 +228,11 @@ struct Profile {
   std::vector<u32> start_lines;  // By frame. Apart from the frames, since few profiles have any.
   std::vector<SymbolExtent> extents;  // Likewise.
   InternTable<Label> labels;
-  // A worker may fill these two while the others grow, so they have cache lines of their own.
-  alignas(formats::kCacheLine)
-      InternTable<StackNode> stacks;  // A caller's number is below its callees'.
+
+  InternTable<StackNode> stacks;  // A caller's number is below its callees'.
   InternTable<ProfileEntry, Weight> entries;
-  alignas(formats::kCacheLine)
-      std::vector<Weight> totals;  // By event, with the samples that a selection left out.
+
+  std::vector<Weight> totals;  // By event, with the samples that a selection left out.
   std::vector<ProfileEvent> events;
   // The samples that a function counts towards though their stacks no longer show it.
   InternTable<DroppedCaller, Weight> dropped_callers;

@@ -1,107 +1,100 @@
 #pragma once
 
-#include "pipeline/core/recent_cache.h"
-#include "pipeline/processes/task_lookup.h"
-#include "pipeline/profile/entry_batch.h"
 #include "pipeline/profile/pruning.h"
+#include "pipeline/profile/reshaper.h"
 #include "pipeline/profile/timeline.h"
 
 namespace pipex::pipeline {
 
-// Adds samples to a profile, and prunes it when it outgrows its memory quota.
+// Fills a profile from any source, reshapes it, and keeps it to its quota. The caller makes the
+// labels and frames. Stacks and entries wait for `commit`, so that their cache misses overlap; they
+// are numbered as they would be one by one.
 class ProfileBuilder {
  public:
-  struct Parts {
-    Recording& recording;
-    TaskLookup& tasks;
-    Locations& locations;
-    MemoryBudget& budget;
-    Messages& messages;
-  };
   struct Options {
     Details details = {};
     bool keeps_timeline = false;
     PruningRules pruning = {};
-    Weighing weighing = Weighing::periods;  // Otherwise all samples are of one event.
   };
-  // Whose samples they are.
-  struct SampleOwner {
-    std::string_view comm;
-    i32 pid = 0, tid = 0, cpu = 0;
-    u16 attr = 0;
-  };
-  // The profile's size is checked at least this often.
-  static constexpr std::size_t kMostAtOnce = 256;
-  static constexpr u64 kMostBytesAtOnce = 128 * kKiB;  // As Locations::cost_of counts them.
 
-  ProfileBuilder(const Parts& parts, const Options& options);
+  // These stand for what has been added, until the next commit.
+  enum class Callers : u32 { none };
+  enum class Entry : u32 {};
+
+  // If the profile is reshaped, the selection's DSOs and symbols apply to the reshaped stacks. They
+  // are then taken out of `selection`.
+  ProfileBuilder(MemoryBudget& budget, Options options, const Reshaping& reshaping,
+                 Selection& selection);
+
+  // What the caller must tell apart, which reshaping may have added to.
+  Details details() const { return options_.details; }
   const Options& options() const { return options_; }
-
-  // Samples in time order. CountedAdder takes those that were counted.
-  void add(std::span<const Sample> samples);
-
-  // For samples that count only towards the total.
-  void add_left_out(u16 attr, Weight weight) { profile_.total_of(event_of(attr)) += weight; }
-  bool has_samples() const {
-    return std::ranges::any_of(profile_.totals,
-                               [](const Weight& total) { return total.samples > 0; });
-  }
-
-  // The profile so far, with what the recording now says of its events.
-  Profile& described_profile();
+  Profile& profile() { return profile_; }
   const Timeline& timeline() const { return timeline_; }
+  const Reshaper* reshaper() const { return reshaper_.get(); }
+
+  // Frames are root first.
+  Callers add_callers(std::span<const FrameId> frames);
+  Callers add_callers(StackId known);
+  // Its stack is the callers and then `top`.
+  Entry add_entry(u32 label, FrameId leaf, Callers callers, std::span<const FrameId> top);
+  void add_weight(Entry entry, const Weight& weight) {
+    entries_[static_cast<u32>(entry)].weight += weight;
+  }
+  // For the timeline. A moment that lasts for no time is a sample.
+  void add_moment(Entry entry, u64 time, std::optional<u64> nanoseconds = {}) {
+    moments_.push_back({time, nanoseconds, entry});
+  }
+  std::size_t waiting_frames() const { return frames_.size() + entries_.size(); }
+
+  // `visit` may ask for the stacks of the callers.
+  void commit(const std::function<void()>& visit = {});
+  StackId stack_of(Callers callers) const { return callers_[static_cast<u32>(callers)]; }
+
+  // The rest is for when nothing waits. Those that return true have renumbered the profile.
+  bool is_over_quota() const;
+  bool keep_to_quota();
+  // For a change that the caller has made. It gives the new number of each entry.
+  void renumber(const std::vector<u32>& new_ids) { timeline_.renumber(new_ids); }
+  // Must come last.
+  void finish();
   void clear();
-  // Frees what only speeds up adding.
-  void forget_conversions();
 
  private:
-  friend class CountedAdder;
-  struct LabelKey {
-    u32 thread_serial;
-    i32 pid, cpu;
-    u32 attr;
+  // Some frames that are being added to a stack.
+  struct Extension {
+    u32 next, end;  // In `frames_`.
+    u32 stack;      // In `callers_`, or in `entries_`.
   };
-  // A hash of the locations of a sample's callers. With 96 bits, a collision is out of reach.
-  struct CallersKey {
-    std::array<u32, 3> hash;
+  struct WaitingEntry {
+    ProfileEntry entry;  // Its stack is a number in `callers_` at first.
+    Weight weight;
   };
-  struct Waiting {
-    const Sample* sample;
-    CallersKey key = {};
-    StackId callers = 0;
-    bool are_callers_new = false;
+  struct WaitingMoment {
+    u64 time;
+    std::optional<u64> nanoseconds;
+    Entry entry;
   };
 
-  static u16 event_of(u16 attr) { return attr < kFirstWeighedAttr ? attr : 0; }
-  bool wants(Detail detail) const { return options_.details.has(detail); }
-  void describe();
-  void begin_adding();
-  void add_plain(std::span<const Sample> samples);
-  void add_branches(const Sample& sample);
-  CallersKey key_of(std::span<const Frame> callers) const;
-  u32 label_id_of(const Sample& sample);
-  Label label_of(const SampleOwner& owner);
-  Label label_of(const Sample& sample);
-  void note_time(const Sample& sample, u32 entry);
+  Extension extension(std::span<const FrameId> frames, std::size_t stack);
+  template <class StackAt>
+  void extend(std::vector<Extension>& extensions, StackAt stack_at);
 
-  // Returns the new number of each entry, if it had to prune.
-  std::optional<std::vector<u32>> keep_to_budget();
-
-  Parts parts_;
+  MemoryBudget& budget_;
   Options options_;
+  std::shared_ptr<Reshaper> reshaper_;
   Profile profile_;
   Timeline timeline_;
-  FrameConverter converter_;
-  EntryBatch batch_;
 
-  std::size_t unchecked_samples_ = 0;
-  u64 unchecked_bytes_ = 0;
-
-  std::vector<Waiting> waiting_;
-  std::vector<Frame> leaves_;
-  RecentCache<LabelKey, u32> known_labels_;
-  RecentCache<CallersKey, StackId> known_callers_;
-  Charge results_charge_, cache_charge_;
+  std::vector<FrameId> frames_;
+  std::vector<StackId> callers_{0};
+  std::vector<WaitingEntry> entries_;
+  std::vector<Extension> new_callers_, new_tops_;
+  std::vector<WaitingMoment> moments_;
+  std::vector<StackNode> nodes_;
+  std::vector<ProfileEntry> keys_;
+  std::vector<u32> ids_;
+  Charge charge_;
 };
 
 }  // namespace pipex::pipeline

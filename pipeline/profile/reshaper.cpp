@@ -100,7 +100,7 @@ class Reshaped {
     StackId top = old.stack;
     while (top != 0 && !is_kept(top)) top = from_.stacks[top].caller;
     if (top == 0) {
-      const StringId name = to_.texts.intern(Reshaper::kHidden);
+      const StringId name = to_.texts.intern(Profile::kHidden);
       return to_.frames.intern({.module = to_.modules.intern({name, name}),
                                 .function = name,
                                 .mode = formats::CpuMode::user});
@@ -172,31 +172,13 @@ class Reshaped {
 };
 
 bool is_in_places(const Profile& profile, const ProfileEntry& entry, const Selection& places) {
-  const auto has = [&](FrameId id) {
-    const ProfileModule& module = profile.module_of(profile.frames[id]);
-    return places.has_place(profile.texts[module.name], profile.texts[module.path],
-                            profile.texts[profile.frames[id].function]);
-  };
   for (StackId at = entry.stack; places.looks_at_callers && at != 0;
        at = profile.stacks[at].caller) {
-    if (has(profile.stacks[at].frame)) return true;
+    if (profile.is_in_places(profile.stacks[at].frame, places)) return true;
   }
-  return has(entry.leaf);
+  return profile.is_in_places(entry.leaf, places);
 }
 }  // namespace
-
-std::shared_ptr<Reshaper> Reshaper::take_part(const Reshaping& reshaping, Details& details,
-                                              PruningRules& rules, Selection& selection) {
-  if (!reshaping.any()) return nullptr;
-  auto reshaper = std::make_shared<Reshaper>(reshaping, selection, details.has(Detail::stacks));
-  selection.dsos.clear();
-  selection.symbols.clear();
-  selection.symbol_part.clear();
-  rules.fit_to(details);
-  rules.reshape = [reshaper](Profile& profile) { return reshaper->apply(profile); };
-  if (reshaping.needs_stacks()) details |= Detail::stacks;
-  return reshaper;
-}
 
 std::vector<u32> Reshaper::apply(Profile& profile) {
   Profile shaped = profile.without_samples();
@@ -212,10 +194,7 @@ std::vector<u32> Reshaper::apply(Profile& profile) {
     shaped.entries.value(new_ids[id]) += weight;
     if (!is_new) continue;
     counts_.selected += weight.samples;
-    // A folded file has "[libc.so.6]" for a frame with no name.
-    const std::string_view name = shaped.texts[shaped.frames[entry->leaf].function];
-    if (name.empty() || (name.starts_with('[') && name.ends_with(']') && name != kHidden))
-      counts_.unnamed += weight.samples;
+    if (!shaped.has_name(entry->leaf)) counts_.unnamed += weight.samples;
   }
   copy.add_dropped_callers();
   profile = std::move(shaped);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -13,6 +14,7 @@ namespace pipex::pipeline {
 class CgroupPaths {
  public:
   void add(u64 id, std::string path) {
+    const std::lock_guard lock(mutex_);
     constexpr u64 kMostBytes = kMiB, kBytesOfEntry = 96;
     if (recent_bytes_ > kMostBytes) {
       older_ = std::exchange(recent_, {});
@@ -21,8 +23,9 @@ class CgroupPaths {
     recent_bytes_ += kBytesOfEntry + path.size();
     recent_[id] = std::move(path);
   }
-  // Empty if it is not known. It is good until the next call.
-  std::string_view find(u64 id) {
+  // Empty if it is not known. Safe from any thread.
+  std::string find(u64 id) {
+    const std::lock_guard lock(mutex_);
     if (const auto found = recent_.find(id); found != recent_.end()) return found->second;
     const auto old = older_.find(id);
     if (old == older_.end()) return {};
@@ -31,6 +34,7 @@ class CgroupPaths {
   }
 
  private:
+  std::recursive_mutex mutex_;
   boost::unordered_flat_map<u64, std::string> recent_, older_;
   u64 recent_bytes_ = 0;
 };

@@ -11,6 +11,7 @@ class DirectoryMerger::Lane final : public Stage {
       : name_(std::move(name)),
         file_(std::move(file)),
         queue_(merger.queue_),
+        chain_(merger.around_.next),
         source_(range, merger.pool_),
         splitter_({merger.around_.recording, merger.around_.budget, merger.around_.messages,
                    merger.pool_, *this, merger.around_.lookahead}) {}
@@ -33,6 +34,8 @@ class DirectoryMerger::Lane final : public Stage {
   }
   u64 floor() const { return floor_; }
 
+  void before_change(Change change) override { chain_.before_change(change); }
+
   void on_batch(const Batch& batch) override {
     for (const Event& event : batch.events) {
       if (event.time != 0) oldest_ = std::min(oldest_.value_or(event.time), event.time);
@@ -44,6 +47,7 @@ class DirectoryMerger::Lane final : public Stage {
   std::string name_;
   UniqueFd file_;
   EventQueue& queue_;
+  Stage& chain_;
   FileSource source_;
   RecordSplitter splitter_;
   u64 floor_ = 0;

@@ -10,15 +10,10 @@ class EventArena {
 
   void pass(const Event& event) { events_.push_back(event); }
 
-  // Adds a copy of `record`, which takes its time and its owner from `like`.
-  Event& make(Bytes record, const Event& like = {}) { return make(record, {}, like); }
-  // The same, of a record in two parts.
-  Event& make(Bytes start, Bytes rest, const Event& like) {
-    const std::size_t size = start.size() + rest.size();
-    std::byte* room = filler_.room(size).data();
-    std::memcpy(room, start.data(), start.size());
-    if (!rest.empty()) std::memcpy(room + start.size(), rest.data(), rest.size());
-    const Piece piece = filler_.cut(size);
+  // Adds a copy of a record, which takes its time and its owner from `like`.
+  Event& make(Bytes source, const Event& like = {}) {
+    std::memcpy(filler_.room(source.size()).data(), source.data(), source.size());
+    const Piece piece = filler_.cut(source.size());
     const Bytes record = piece.bytes;
     if (chunks_.empty() || chunks_.back() != piece.chunk) chunks_.push_back(piece.chunk);
     return events_.emplace_back(

@@ -16,7 +16,7 @@ class HeaderGate final : public Stage {
   // `build` adds the stages that follow.
   HeaderGate(MemoryBudget& budget, std::function<void()> build);
 
-  Contract contract() const override { return {.name = "the header gate"}; }
+  Contract contract() const override { return {.name = "header gate"}; }
   void on_batch(const Batch& batch) override;
   void on_round() override;
   void on_pause() override;

@@ -62,18 +62,26 @@ class Reader final : public Stage {
   }
 
   void on_batch(const Batch& batch) override {
-    u64& first_time = recording_.origin.first_time;
-    for (std::size_t at = 0; first_time == 0 && at < batch.events.size(); ++at)
-      first_time = batch.events[at].time;
+    if (recording_.origin.first_time == 0) note_first_time(batch);
     head_.on_batch(batch);
     services_.budget.settle();
   }
+  void before_change(Change change) override { head_.before_change(change); }
+
   void on_round() override {
     head_.on_round();
     services_.budget.settle();
   }
 
  private:
+  void note_first_time(const Batch& batch) {
+    const auto timed =
+        std::ranges::find_if(batch.events, [](const Event& event) { return event.time != 0; });
+    if (timed == batch.events.end()) return;
+    head_.before_change({Change::Kind::header});
+    recording_.origin.first_time = timed->time;
+  }
+
   Preamble decode_preamble(Bytes start) const {
     try {
       return Preamble::decode(start);
@@ -231,6 +239,7 @@ class Reader final : public Stage {
 void read_recording(const Input& input, const Services& services, Recording& recording, Stage& head,
                     const ReadOptions& options) {
   const auto end = [&] {
+    head.before_change({Change::Kind::header});
     recording.origin.has_ended = true;
     ++recording.origin.epoch;
     head.on_end();

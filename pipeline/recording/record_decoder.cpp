@@ -123,6 +123,12 @@ void RecordDecoder::count_losses(const Event& event) {
   (event.time == 0 ? tally.lost_in_totals : tally.lost_in_hardware) += load<u64>(event.data + 8);
 }
 
+bool RecordDecoder::changes_header(RecordType type) {
+  using enum RecordType;
+  return type == attr || type == feature || type == id_index || type == time_conv ||
+         type == event_update;
+}
+
 void RecordDecoder::absorb(const Event& event, u64 offset) {
   switch (event.type) {
     case RecordType::attr:

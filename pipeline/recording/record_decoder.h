@@ -33,6 +33,7 @@ class RecordDecoder {
 
   // For any record, with its header already in the host's byte order.
   Event decode(MutableBytes record, u64 offset);
+  static bool changes_header(RecordType type);
   // Adds to the recording what a record of the recorder's own says about it.
   void absorb(const Event& event, u64 offset);
 

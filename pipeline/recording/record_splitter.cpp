@@ -132,6 +132,8 @@ void RecordSplitter::take_record(Chunk& chunk, MutableBytes record) {
 void RecordSplitter::take_plain_record(const Event& event, u64 offset) {
   if (!formats::is_from_kernel(event.type)) {
     hand_on();  // What came before must not see the recording change.
+    if (RecordDecoder::changes_header(event.type))
+      around_.next.before_change({Change::Kind::header});
     decoder_.absorb(event, offset);
   }
   ++around_.recording.tally.records[static_cast<u8>(event.type)];
@@ -159,6 +161,7 @@ MutableBytes RecordSplitter::take_payload(Chunk& chunk, MutableBytes rest) {
   if (payload_.is_tracing_data) {
     payload_.collected.insert(payload_.collected.end(), part.begin(), part.end());
     if (payload_.remaining == 0) {
+      around_.next.before_change({Change::Kind::header});
       around_.recording.add_feature(formats::feature::kTracingData, std::move(payload_.collected),
                                     payload_.record_offset);
     }

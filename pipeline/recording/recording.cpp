@@ -169,12 +169,6 @@ void Recording::note_thread(i32 pid, i32 tid) {
   other_threads_[index] = pid != tid;
 }
 
-formats::SampleLayout Recording::layout_of_weighed() {
-  return formats::SampleLayout(Attr().set(
-      Attr::kSampleType,
-      field::kIp | field::kTid | field::kTime | field::kCpu | field::kPeriod | field::kCallchain));
-}
-
 void Recording::index_ids(Bytes record, u64 offset) {
   formats::FieldReader reader(record.subspan(formats::kRecordHeaderSize), offset);
   const auto count = reader.read<u64>("ID count");

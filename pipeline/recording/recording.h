@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <atomic>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <optional>
@@ -40,7 +41,8 @@ struct Origin {
   std::optional<u32> owner;   // Likewise.
   u64 first_time = 0;         // Of the first record that has one.
   std::string kallsyms_copy;  // From `perf record --kcore`.
-  u64 epoch = 0;  // Advances whenever a live input gives more, so that files may have grown.
+  // Advances whenever a live input gives more, so that files may have grown.
+  std::atomic<u64> epoch = 0;
 };
 
 // What the reader counts on its way.
@@ -60,7 +62,8 @@ struct Tally {
 };
 
 // All that a recording says about itself, whether in a file's header or in a pipe's first records.
-// The reader fills it; stages read it. The methods that add to it throw DecodeError.
+// The reader fills it, and announces each change that workers could see. Stages read it.
+// The methods that add to it throw DecodeError.
 class Recording {
  public:
   struct HeaderItem {
@@ -90,8 +93,6 @@ class Recording {
   const std::vector<EventType>& events() const { return events_; }
   EventType& event(u16 index) { return events_[index]; }
   const formats::SampleLayout& layout(const Event& event) const {
-    if (event.attr >= kFirstWeighedAttr) [[unlikely]]
-      return weighed_layout_;
     return event.unwound ? events_[event.attr].unwound_layout : events_[event.attr].layout;
   }
   std::string event_name(std::size_t index) const;
@@ -124,8 +125,8 @@ class Recording {
   std::string text_feature(u32 number) const;
   // Added to a sample's time, it gives the time since 1970. Zero if the recording does not say.
   u64 wall_clock_offset_ns() const;
-  // Empty if the recording does not say. It is good until the next call.
-  std::string_view cgroup_path(u64 id) const { return cgroups_.find(id); }
+  // Empty if the recording does not say.
+  std::string cgroup_path(u64 id) const { return cgroups_.find(id); }
   // Empty likewise, or if the feature is damaged.
   formats::CpuTopology cpu_topology() const;
   // The names that uname gives; this machine's if the recording does not say.
@@ -142,7 +143,6 @@ class Recording {
 
  private:
   static std::string host_architecture();
-  static formats::SampleLayout layout_of_weighed();
   void name_event(EventType& event, std::string_view name);
   void interpret_feature(u32 number, Buffer& body, u64 offset);
   void form_groups(const std::vector<formats::GroupDescription>& groups, u64 offset);
@@ -152,7 +152,6 @@ class Recording {
   // Of all events, since they are asked for each batch.
   u64 sampled_fields_ = 0;
   bool has_stack_dumps_ = false, defers_callchains_ = false, has_off_cpu_event_ = false;
-  formats::SampleLayout weighed_layout_ = layout_of_weighed();
   std::set<std::size_t> trailer_sizes_;
   boost::unordered_flat_map<u64, u16> owners_;
   boost::unordered_flat_map<u64, i32> guests_;

@@ -23,9 +23,7 @@ class SwitchSources {
 
   explicit SwitchSources(const Recording& recording);
 
-  Role role_of(const Event& sample) const {
-    return sample.attr < roles_.size() ? roles_[sample.attr] : Role::none;
-  }
+  Role role_of_event(u16 event) const { return event < roles_.size() ? roles_[event] : Role::none; }
   bool has(Role role) const;
   // As the attrs say.
   bool has_switch_records() const { return has_switch_records_; }

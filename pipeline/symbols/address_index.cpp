@@ -87,18 +87,6 @@ std::optional<AddressEntry> AddressIndex::find_newest(u64 address) const {
   return std::nullopt;
 }
 
-u64 AddressIndex::next_edge(u64 address, std::size_t count) const {
-  u64 edge = std::numeric_limits<u64>::max();
-  std::vector<AddressEntry> room;
-  for (const Segment& segment : segments_) {
-    for (const AddressEntry& entry : segment.up_to(address, count, room)) {
-      if (entry.holds(address)) edge = std::min(edge, entry.start + entry.size);
-    }
-    if (const auto next = segment.after(address, room)) edge = std::min(edge, next->start);
-  }
-  return edge;
-}
-
 bool AddressIndex::spill() {
   if (!std::ranges::all_of(segments_, [](Segment& segment) { return segment.entries.spill(); }))
     return false;

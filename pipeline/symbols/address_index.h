@@ -27,8 +27,6 @@ class AddressIndex {
   std::optional<AddressEntry> find_newest(u64 address) const;
   // The first entry that starts after `address`.
   std::optional<AddressEntry> following(u64 address) const;
-  // The first address past this one at which an entry starts, or one of `count` before it ends.
-  u64 next_edge(u64 address, std::size_t count) const;
   bool empty() const { return segments_.empty(); }
   bool spill();
 

@@ -23,9 +23,9 @@ bool shrink(DsoContents& contents) {
 }  // namespace
 
 DsoCache::DsoCache(MemoryBudget& budget)
-    : budget_(budget), charge_(budget, Owner::dsos), evictor_(budget, [this](u64 wanted) {
-        if (user_.load(std::memory_order_relaxed) == std::this_thread::get_id()) evict_for(wanted);
-      }) {}
+    : budget_(budget),
+      charge_(budget, Owner::dsos),
+      evictor_(budget, [this](u64 wanted) { evict_for(wanted); }) {}
 
 std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
   const bool is_placed = origin.kind == DsoKind::kernel || origin.kind == DsoKind::module ||
@@ -70,13 +70,14 @@ std::shared_ptr<Dso> DsoCache::of_map(const formats::MmapRecord& map, i32 machin
   DsoOrigin origin = describe_map(map, machine);
   origin.mapped = time;
   auto dso = intern(std::move(origin));
-  if (dso->kind == DsoKind::file && (map.protection & formats::MmapRecord::kExecute) != 0 &&
-      !dso->found) {
-    dso->pid = map.pid;
-    dso->start = map.start;
-    dso->size = map.size;
-    dso->file_offset = map.file_offset;
-  }
+  if (dso->kind != DsoKind::file || (map.protection & formats::MmapRecord::kExecute) == 0)
+    return dso;
+  dso->pid = map.pid;
+  dso->latest_start = map.start;
+  dso->latest_end = map.start + map.size;
+  if (!std::exchange(dso->has_code_map, true))
+    std::tie(dso->start, dso->size, dso->file_offset) =
+        std::tie(map.start, map.size, map.file_offset);
   return dso;
 }
 
@@ -118,7 +119,6 @@ std::vector<std::shared_ptr<Dso>> DsoCache::used_at(std::string_view path) const
 
 void DsoCache::touch(Dso& dso) {
   dso.used_at = ++clock_;
-  user_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   if (dso.is_resident) return;
   dso.is_resident = true;
   ++(dso.was_evicted ? counts_.reloaded : counts_.loaded);
@@ -152,7 +152,9 @@ void DsoCache::evict_for(u64 wanted) {
 }
 
 void DsoCache::end_round() {
-  if (++round_ % (kStaleRounds / 4) == 0) forget_unmapped(kStaleRounds);
+  if (++round_ % (kStaleRounds / 4) != 0) return;
+  const auto lock = budget_.lock_evictable();
+  forget_unmapped(kStaleRounds);
 }
 
 void DsoCache::forget_unmapped(u64 rounds) {

@@ -1,13 +1,11 @@
 #pragma once
-#include <atomic>
 #include <map>
-#include <thread>
 
 #include "pipeline/binaries/dso.h"
 
 namespace pipex::pipeline {
 // Owns the DSOs of the host and all guests, and decides which of them keep their contents in
-// memory.
+// memory. Its users hold the budget's lock.
 class DsoCache {
  public:
   struct Counts {
@@ -31,7 +29,7 @@ class DsoCache {
   // Evicts the least recently used DSOs until `wanted` bytes are available, and some more.
   void evict_for(u64 wanted);
   void evict_all() { evict_for(~u64{0} / 2); }
-  // Forgets DSOs that no map has referred to for a while.
+  // Forgets DSOs that no map has referred to for a while. It takes the lock itself.
   void end_round();
 
   // From now on it forgets none that has been used.
@@ -59,7 +57,6 @@ class DsoCache {
   bool keeps_used_ = false;
   Counts counts_;
   Charge charge_;
-  std::atomic<std::thread::id> user_;  // No other thread may evict, though it shares the budget.
   MemoryBudget::Evictor evictor_;
 };
 }  // namespace pipex::pipeline

@@ -155,22 +155,6 @@ std::optional<DsoReader::SymbolPlace> DsoReader::symbol_at(Dso& dso, u64 offset,
   });
 }
 
-u64 DsoReader::stretch_at(Dso& dso, u64 offset, Dso* kernel) {
-  if (dso.kind != DsoKind::file) return 0;
-  return attempt(dso, name_problems_, [&](DsoContents& contents) -> u64 {
-    const auto table = symbols_of(dso, contents, kernel);
-    const auto address = table ? address_of(dso, contents, offset) : std::nullopt;
-    const u64 end = address ? table->end_of_stretch(*address) : 0;
-    if (!address || end <= *address) return 0;
-    // Another source may name parts of a gap between symbols.
-    if (!table->start_of(*address) && (contents.go_functions.get() || contents.sources.get()))
-      return 0;
-    // Offsets and addresses go in step only within a segment.
-    const u64 size = std::min(end - *address, kMiB);
-    return address_of(dso, contents, offset + size - 1) == *address + size - 1 ? size : 0;
-  });
-}
-
 std::string DsoReader::symbol_name(Dso& dso, u64 offset, Dso* kernel) {
   if (dso.kind == DsoKind::kernel_symbol) return dso.path;
   return attempt(dso, name_problems_, [&](DsoContents& contents) {

@@ -43,8 +43,6 @@ class DsoReader {
 
   // `kernel` is the kernel of a module's machine, if one is mapped.
   std::optional<SymbolPlace> symbol_at(Dso& dso, u64 offset, Dso* kernel);
-  // How many offsets from this one on surely have the same symbol, or like it have none.
-  u64 stretch_at(Dso& dso, u64 offset, Dso* kernel);
   // For an offset that has a symbol.
   std::string symbol_name(Dso& dso, u64 offset, Dso* kernel);
   // `name` is what `symbol_name` gave.

@@ -21,7 +21,7 @@ ElfRef copy_for_worker(const ElfRef& file) {
 
 bool DsoReader::may_preload(u64 bytes) const {
   const MemoryBudget& budget = storage_.budget;
-  return workers_ != nullptr && workers_->has_workers() &&
+  return workers_ != nullptr && workers_->size() > 0 &&
          preloads_under_way_.use_count() <= kMostPreloadsUnderWay &&
          budget.available() >= bytes + budget.quota(quotas::kFreeBesidePreloads);
 }

@@ -146,16 +146,6 @@ std::optional<u64> ElfSymbols::start_of(u64 address) const {
   return stub ? std::optional(stub->start) : std::nullopt;
 }
 
-u64 ElfSymbols::end_of_stretch(u64 address) const {
-  u64 end = index_.next_edge(address, kLookBack);
-  if (!binary_) return end;
-  for (const formats::ElfSection& section : binary_->sections()) {
-    if (section.address > address) end = std::min(end, section.address);
-    if (section.holds(address) && section.name.find("plt") != std::string::npos) return address + 1;
-  }
-  return end;
-}
-
 // perf's choice: not weak, then global, then fewer leading underscores, then longer, then earlier.
 std::string ElfSymbols::best_name(const std::vector<AddressEntry>& aliases, bool demangle) const {
   std::string best;

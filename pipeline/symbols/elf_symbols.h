@@ -23,7 +23,6 @@ class ElfSymbols final : public SymbolTable {
                               const std::shared_ptr<const formats::ElfFile>& debug_file);
 
   std::optional<u64> start_of(u64 address) const override;
-  u64 end_of_stretch(u64 address) const override;
   std::string name_of(u64 address, bool demangle) const override;
   FunctionOrigin origin_of(u64 address, const std::string& name) const override;
   bool spill() override { return !holds_image_ && index_.spill(); }

@@ -1,34 +1,38 @@
 #include "pipeline/symbols/generated_code.h"
 
+#include "formats/elf/demangle.h"
+#include "formats/text/numbers.h"
+
 namespace pipex::pipeline {
 
-bool GeneratedCode::look_for_files(JitSource& source) {
-  source.checked_in = input_epoch_;
-  for (const JitSource* at = &source; at != nullptr && !source.has_files; at = at->parent.get())
-    source.has_files = !at->dump_path.empty() || files_.may_have_perf_map(at->writer->pid);
-  return source.has_files;
+constexpr std::string_view kGeneratedModule = "[JIT] tid ";
+
+std::string GeneratedCode::module_name(i32 pid) {
+  return std::string(kGeneratedModule) + std::to_string(pid);
 }
 
-bool GeneratedCode::has_jitdump(const Process& process) {
-  for (const JitSource* at = process.jit.get(); at != nullptr; at = at->parent.get()) {
-    if (!at->dump_path.empty()) return true;
-  }
-  return false;
+std::optional<i32> GeneratedCode::pid_of_module(std::string_view name) {
+  if (!name.starts_with(kGeneratedModule)) return std::nullopt;
+  return formats::parse_number<i32>(name.substr(kGeneratedModule.size()));
 }
 
-std::optional<GeneratedCode::Found> GeneratedCode::find(const Process& process, u64 address,
-                                                        u64 time) {
-  for (JitSource* at = process.jit.get(); at != nullptr; at = at->parent.get()) {
+std::string GeneratedCode::shown_name(const JitFunction& function) const {
+  return around_.options.demangle ? formats::demangle(function.name) : function.name;
+}
+
+std::optional<GeneratedCode::Found> GeneratedCode::find(JitSource& source, u64 address, u64 time) {
+  for (JitSource* at = &source; at != nullptr; at = at->parent.get()) {
     if (!at->code) at->code = std::make_shared<JitCode>(around_, at->writer);
-    if (const auto number = at->code->number_at(address, time, at->dump_path, input_epoch_))
+    if (const auto number =
+            at->code->number_at(address, time, at->dump_path, around_.recording.origin.epoch))
       return Found{at->code.get(), *number};
   }
   return std::nullopt;
 }
 
-void GeneratedCode::note_hit(const Process& process, bool has_name) {
+void GeneratedCode::note_hit(JitSource& source, bool has_name) {
   constexpr std::size_t kMostProcesses = 1024;
-  if (hits_.size() == kMostProcesses && !hits_.contains(process.pid)) {
+  if (hits_.size() == kMostProcesses && !hits_.contains(source.writer->pid)) {
     std::erase_if(hits_, [this](const auto& entry) {
       const Hit& hit = entry.second;
       return hit.writer->end != 0 && !is_disproved(hit) &&
@@ -36,9 +40,9 @@ void GeneratedCode::note_hit(const Process& process, bool has_name) {
     });
     if (hits_.size() == kMostProcesses) hits_.erase(hits_.begin());
   }
-  Hit& hit = hits_[process.pid];
-  if (hit.writer != process.jit->writer) hit = {process.jit->writer};
-  if (!has_name) hit.with_gaps = process.jit->code;
+  Hit& hit = hits_[source.writer->pid];
+  if (hit.writer != source.writer) hit = {source.writer};
+  if (!has_name) hit.with_gaps = source.code;
 }
 
 const GeneratedCode::Hit* GeneratedCode::hit_of(i32 pid) const {
@@ -47,20 +51,21 @@ const GeneratedCode::Hit* GeneratedCode::hit_of(i32 pid) const {
 }
 
 const JitFunction* GeneratedCode::look_again(const Hit& hit, u64 address) const {
-  const auto number =
-      hit.with_gaps ? hit.with_gaps->number_in_map(address, input_epoch_) : std::nullopt;
+  const auto number = hit.with_gaps
+                          ? hit.with_gaps->number_in_map(address, around_.recording.origin.epoch)
+                          : std::nullopt;
   return number ? &hit.with_gaps->function(*number) : nullptr;
 }
 
-const formats::FrameRule* GeneratedCode::rule_at(const Process& process, u64 address, u64 time,
-                                                 const formats::Abi& abi) {
+std::optional<formats::FrameRule> GeneratedCode::rule_at(JitSource& source, u64 address, u64 time,
+                                                         const formats::Abi& abi) {
   constexpr std::size_t kMostRules = 2048;
-  const auto found = find(process, address, time);
-  if (!found) return nullptr;
+  const auto found = find(source, address, time);
+  if (!found) return std::nullopt;
   if (rules_.size() == kMostRules) rules_.clear();
   const auto [place, is_new] = rules_.try_emplace({found->owner->serial(), found->number, address});
   if (is_new) place->second = found->owner->rule_in(found->number, address, abi);
-  return place->second ? &*place->second : nullptr;
+  return place->second;
 }
 
 }  // namespace pipex::pipeline

@@ -9,6 +9,7 @@
 namespace pipex::pipeline {
 
 // Finds generated code in all the perf maps and jitdumps that a process has, or has inherited.
+// Its user holds the budget's lock.
 class GeneratedCode {
  public:
   struct Found {
@@ -16,21 +17,19 @@ class GeneratedCode {
     u64 number;
   };
 
-  GeneratedCode(const JitCode::Surroundings& surroundings, const u64& input_epoch)
+  explicit GeneratedCode(const JitCode::Surroundings& surroundings)
       : around_(surroundings),
-        input_epoch_(input_epoch),
         files_(surroundings.options, surroundings.recording, surroundings.host) {}
 
-  // If not, only the process's anonymous code is worth a look.
-  bool has_files(const Process& process) {
-    JitSource& source = *process.jit;
-    return source.has_files || (source.checked_in != input_epoch_ && look_for_files(source));
-  }
-  static bool has_jitdump(const Process& process);
-  std::optional<Found> find(const Process& process, u64 address, u64 time);
-  // Null if a jitdump gives none. It is good until the next call.
-  const formats::FrameRule* rule_at(const Process& process, u64 address, u64 time,
-                                    const formats::Abi& abi);
+  // The name of the module that holds a process's generated code, and back.
+  static std::string module_name(i32 pid);
+  static std::optional<i32> pid_of_module(std::string_view name);
+  std::string shown_name(const JitFunction& function) const;
+
+  std::optional<Found> find(JitSource& source, u64 address, u64 time);
+  // Nothing if a jitdump gives none.
+  std::optional<formats::FrameRule> rule_at(JitSource& source, u64 address, u64 time,
+                                            const formats::Abi& abi);
 
   // A perf map may be written only at exit, and only the exit shows whose it is. So a profile looks
   // again at the processes that were hit.
@@ -38,7 +37,7 @@ class GeneratedCode {
     std::shared_ptr<JitWriter> writer;
     std::shared_ptr<JitCode> with_gaps = nullptr;  // Set if some address had no name.
   };
-  void note_hit(const Process& process, bool has_name);
+  void note_hit(JitSource& source, bool has_name);
   // Null if it was not hit, or if too many were.
   const Hit* hit_of(i32 pid) const;
   bool is_disproved(const Hit& hit) const { return files_.were_of_later_process(*hit.writer); }
@@ -46,10 +45,7 @@ class GeneratedCode {
   const JitFunction* look_again(const Hit& hit, u64 address) const;
 
  private:
-  bool look_for_files(JitSource& source);
-
   JitCode::Surroundings around_;
-  const u64& input_epoch_;
   JitFiles files_;
   std::map<i32, Hit> hits_;
   std::map<std::array<u64, 3>, std::optional<formats::FrameRule>>

@@ -31,9 +31,7 @@ JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> wr
       map_(storage_),
       dump_(storage_),
       charge_(around_.budget, Owner::dsos, sizeof(JitCode)),
-      evictor_(around_.budget, [this](u64) {
-        if (user_ == std::this_thread::get_id()) spill();
-      }) {
+      evictor_(around_.budget, [this](u64) { spill(); }) {
   files_.note_user(*writer_);
 }
 

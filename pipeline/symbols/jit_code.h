@@ -1,6 +1,5 @@
 #pragma once
 
-#include <thread>
 #include "formats/dwarf/unwind_step.h"
 #include "formats/jitdump.h"
 #include "formats/text/lines.h"
@@ -81,7 +80,6 @@ class JitCode {
   std::vector<formats::JitdumpRecord::Line> next_lines_;
   std::string next_eh_frame_;
   Charge charge_;
-  std::thread::id user_ = std::this_thread::get_id();  // No other thread may evict.
   MemoryBudget::Evictor evictor_;
 };
 }  // namespace pipex::pipeline

@@ -1,257 +1,245 @@
 #include "pipeline/symbols/locations.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "formats/elf/demangle.h"
-#include "formats/text/numbers.h"
-#include "pipeline/core/reach.h"
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 namespace pipex::pipeline {
 namespace {
-constexpr u64 kLargeLocation = 4 * kKiB;  // Few programs have one, so most need not count names.
-constexpr std::string_view kGeneratedModule = "[JIT] tid ";
+
+// Where an address is.
+struct MappedPlace {
+  LocationTable::Key key() const { return {map->dso->serial, offset}; }
+
+  const Map* map = nullptr;  // Null if it is unmapped.
+  u64 offset = 0;
+  Dso* kernel = nullptr;  // As for DsoReader::symbol_at.
+};
+
+// Remembers recent maps, since the next address is mostly near one of the last.
+class MapFinder {
+ public:
+  MappedPlace place_of(const SampledThread& thread, const Frame& frame) {
+    const u64 address = frame.address - (frame.is_return ? 1 : 0);
+    if (formats::is_kernel(frame.mode))
+      return in_kernel(
+          (formats::is_guest(frame.mode) ? thread.guest_kernel : thread.host_kernel).get(),
+          address);
+    // A guest's addresses mean nothing in the maps of the host process that runs it.
+    if (!formats::is_user(frame.mode) || formats::is_guest(frame.mode) != thread.is_in_guest ||
+        !thread.maps.may_hold(address))
+      return {};
+    Recent& recent = recent_[((address >> 16) + thread.space) % recent_.size()];
+    if (recent.thread != &thread || address < recent.map->start || address >= recent.map->end) {
+      const Map* map = thread.maps.find(address);
+      if (map == nullptr) return {};
+      recent = {&thread, map};
+    }
+    return {recent.map, recent.map->offset_of(address)};
+  }
+
+ private:
+  struct Recent {
+    const SampledThread* thread = nullptr;
+    const Map* map = nullptr;
+  };
+
+  static MappedPlace in_kernel(const KernelMaps* kernel, u64 address) {
+    if (kernel == nullptr) return {};
+    const Map* map = kernel->find(address);
+    const Map* image = kernel->image.at_or_after(0);
+    if (map == nullptr && image != nullptr && image->is_near_past_end(address)) map = image;
+    return {map, address, image != nullptr ? image->dso.get() : nullptr};
+  }
+
+  std::array<Recent, 128> recent_;
+};
+
+// A runtime may keep its code in any mapping that is not a readable ELF file, or in none.
+bool may_be_generated(const SampledThread& thread, const Frame& frame, const Map* map) {
+  if (!thread.jit || !formats::is_user(frame.mode) ||
+      formats::is_guest(frame.mode) != thread.is_in_guest)
+    return false;
+  if (map == nullptr) return thread.has_jit_files;
+  return map->may_be_generated_code() || (thread.has_jit_files && map->dso->kind != DsoKind::vdso);
+}
+
+void set_location(Frame& frame, const Location& location) {
+  frame.location = &location;
+  frame.location_number = location.number;
+}
+
+struct UnresolvedFrame {
+  LocationTable::Key key;
+  Dso *dso, *kernel;
+  Frame* frame;
+};
+
+std::vector<std::span<const UnresolvedFrame>> group_by_dso(std::vector<UnresolvedFrame>& frames) {
+  boost::sort::pdqsort_branchless(
+      frames.begin(), frames.end(), [](const UnresolvedFrame& left, const UnresolvedFrame& right) {
+        return left.key.serial != right.key.serial ? left.key.serial < right.key.serial
+                                                   : left.key.offset < right.key.offset;
+      });
+  std::vector<std::span<const UnresolvedFrame>> groups;
+  for (auto first = frames.begin(); first != frames.end();) {
+    const auto end = std::find_if(first, frames.end(), [first](const UnresolvedFrame& next) {
+      return next.dso != first->dso;
+    });
+    groups.emplace_back(first, end);
+    first = end;
+  }
+  return groups;
+}
+
 }  // namespace
 
-Locations::Locations(const JitCode::Surroundings& surroundings, DsoReader& reader,
-                     const u64& input_epoch)
-    : around_(surroundings),
-      reader_(reader),
-      generated_(surroundings, input_epoch),
-      recent_(around_.budget, 4 * kMiB),
-      charge_(around_.budget, Owner::caches) {
-  clear();
+Locations::Locations(const LocationMaker::Parts& parts, MemoryBudget& budget)
+    : parts_(parts), budget_(budget), table_(std::make_shared<LocationTable>(budget, 1)) {}
+
+std::shared_ptr<LocationTable> Locations::current_table() const {
+  const std::lock_guard lock(table_mutex_);
+  return table_;
 }
 
-bool Locations::is_over_budget() const {
-  return charge_.bytes() > around_.budget.quota(quotas::kLocations);
+void Locations::start_new_table() {
+  const auto evictable = budget_.lock_evictable();
+  const std::lock_guard lock(table_mutex_);
+  table_ = std::make_shared<LocationTable>(budget_, table_->generation() + 1);
 }
 
-void Locations::clear() {
-  ++generation_;
-  recent_.clear();
-  tables_ = Tables();
-  const StringId unknown = tables_.texts.intern("[unknown]");
-  tables_.modules.push_back({unknown, unknown});
-  tables_.locations.intern({});
-  charge_.set(0);
-}
-
-u64 Locations::size_of(const Location& location) const {
-  u64 size = text(location.function).size();
-  for (const SourceFrame& source : sources_of(location))
-    size += 64 + text(source.function).size() + text(source.file).size();
-  return size;
-}
-
-u64 Locations::cost_of_large(std::span<const Frame> frames) const {
-  u64 cost = 0;
-  for (const Frame& frame : frames) {
-    if (const u64 size = size_of((*this)[frame.location]); size >= kLargeLocation) cost += size;
-  }
-  return cost;
-}
-
-LocationId Locations::add(Key key, const Location& location) {
-  const LocationId id = tables_.locations.intern(key, location);
-  const bool is_large = size_of(location) >= kLargeLocation;
-  has_large_locations_ = has_large_locations_ || is_large;
-  if (id % 64 == 0 || is_large) {
-    charge_.set(tables_.texts.memory_use() + vector_bytes(tables_.modules) +
-                tables_.locations.memory_use() + vector_bytes(tables_.sources) +
-                tables_.function_names.memory_use() + tables_.origins.memory_use() +
-                table_bytes(tables_.module_indexes) + tables_.segment_bytes);
-  }
-  return id;
-}
-
-template <class Describe>
-u32 Locations::module_for(u64 serial, Describe describe) {
-  const auto [known, is_new] = tables_.module_indexes.try_emplace(serial, tables_.modules.size());
-  if (is_new) tables_.modules.push_back(describe());
-  return known->second;
-}
-
-LocationId Locations::find_user(Process& process, u64 address, u64 time,
-                                AddressCache::Entry& entry) {
-  const Map* map = process.maps.find(address);
-  // A memory file is generated code if it has no ELF header.
-  const bool is_generated = map != nullptr && map->may_be_generated_code() &&
-                            (map->dso->kind == DsoKind::anonymous || !reader_.open(*map->dso).file);
-  // What such an address means changes with time, so it is not remembered.
-  if (is_generated) return in_generated_code(process, address, time, true);
-  // A runtime may keep its code in any mapping that is not a readable ELF file.
-  if (generated_.has_files(process) &&
-      (map == nullptr || map->dso->kind == DsoKind::anonymous ||
-       (map->dso->kind != DsoKind::vdso && !reader_.open(*map->dso).file))) {
-    const LocationId id = in_generated_code(process, address, time, false);
-    return id != kUnmapped || map == nullptr ? id
-                                             : in_dso(*map->dso, map->offset_of(address), nullptr);
-  }
-  // Code without frame pointers leaves endless stray addresses, which would crowd out the real
-  // ones.
-  if (map == nullptr) return kUnmapped;
-  entry = {address, process.maps.stamp(), in_dso(*map->dso, map->offset_of(address), nullptr)};
-  return entry.value;
-}
-
-LocationId Locations::find_kernel(Machine& machine, u64 address) {
-  const Map* map = machine.kernel_space_of(address).find(address);
-  const Map* image = machine.kernel_image.at_or_after(0);
-  if (map == nullptr && image != nullptr && image->is_near_past_end(address)) map = image;
-  return map != nullptr ? in_dso(*map->dso, address, image != nullptr ? image->dso.get() : nullptr)
-                        : kUnmapped;
-}
-
-bool Locations::name_function(Dso& dso, u64 offset, Dso* kernel, Location& location) {
-  const auto symbol = reader_.symbol_at(dso, offset, kernel);
-  if (!symbol) return false;
-  auto& name =
-      tables_.function_names.value(tables_.function_names.intern({dso.serial, symbol->start}));
-  // Aliases can differ in size, so the name is that of the start, whichever offset is hit first.
-  if (!name) {
-    const std::string text = reader_.symbol_name(dso, offset - symbol->offset, kernel);
-    name = tables_.texts.intern(text);
-    if (around_.options.origins) {
-      const FunctionOrigin origin = reader_.origin_of(dso, offset - symbol->offset, text);
-      tables_.origins.intern(
-          {location.module, symbol->start},
-          {tables_.texts.intern(origin.symbol), tables_.texts.intern(origin.source_file)});
+void Locations::find_known(SampleBatch& batch) const {
+  constexpr std::size_t kGroupSize = 1024;
+  batch.locations = current_table();
+  MapFinder maps;
+  std::vector<LocationTable::Key> keys;
+  std::vector<std::pair<Frame*, bool>> asked;  // With whether it counts only in an ELF file.
+  set_location(batch.frames[0], kUnmapped);
+  for (std::size_t first = 1; first < batch.frames.size(); first += kGroupSize) {
+    keys.clear();
+    asked.clear();
+    for (std::size_t at = first; at < std::min(first + kGroupSize, batch.frames.size()); ++at) {
+      Frame& frame = batch.frames[at];
+      const SampledThread& thread = batch.threads[batch.frame_threads[at]];
+      const MappedPlace place = maps.place_of(thread, frame);
+      const bool needs_file = may_be_generated(thread, frame, place.map);
+      frame.location = place.map == nullptr && !needs_file ? &kUnmapped : nullptr;
+      frame.location_number = 0;
+      if (place.map == nullptr) continue;
+      keys.push_back(place.key());
+      asked.emplace_back(&frame, needs_file);
     }
+    batch.locations->find_all(keys, [&asked](std::size_t at, const Location* location, u32 number) {
+      const auto [frame, needs_file] = asked[at];
+      if (needs_file && !location->module().has_file) return;
+      frame->location = location;
+      frame->location_number = number;
+    });
   }
-  location.function = *name;
-  location.function_start = symbol->start;
-  location.function_offset = static_cast<u32>(symbol->offset);
-  if (around_.options.sizes)
-    location.function_size = size_of_function(dso, offset, kernel, *symbol);
-  return location.function != 0;
 }
 
-u32 Locations::size_of_function(Dso& dso, u64 offset, Dso* kernel, DsoReader::SymbolPlace symbol) {
-  const auto holds = [&](u64 further) {
-    const auto there = reader_.symbol_at(dso, offset + further, kernel);
-    return there && there->start == symbol.start;
+bool Locations::resolve_rest(SampleBatch& batch) {
+  const auto lock = budget_.lock_evictable();
+  if (table_->memory_use() > budget_.quota(quotas::kLocations)) start_new_table();
+  if (batch.locations != table_) find_known(batch);
+  if (!resolve_in_files(batch)) return false;
+  if (std::ranges::any_of(batch.threads,
+                          [](const SampledThread& thread) { return thread.jit != nullptr; }))
+    resolve_in_generated_code(batch);
+  return true;
+}
+
+bool Locations::is_generated(const SampledThread& thread, const Frame& frame,
+                             const Map* map) const {
+  return may_be_generated(thread, frame, map) &&
+         (map == nullptr || map->dso->kind == DsoKind::anonymous ||
+          !parts_.reader.open(*map->dso).file);
+}
+
+// In the order of DSOs and offsets, so that each table is loaded once and read from front to back.
+bool Locations::resolve_in_files(SampleBatch& batch) {
+  MapFinder maps;
+  std::vector<UnresolvedFrame> unresolved;
+  for (std::size_t at = 1; at < batch.frames.size(); ++at) {
+    Frame& frame = batch.frames[at];
+    if (frame.location != nullptr) continue;
+    const SampledThread& thread = batch.threads[batch.frame_threads[at]];
+    const MappedPlace place = maps.place_of(thread, frame);
+    if (!is_generated(thread, frame, place.map))
+      unresolved.push_back({place.key(), place.map->dso.get(), place.kernel, &frame});
+  }
+
+  const u64 most_bytes =
+      batch.can_split() ? table_->memory_use() + budget_.quota(quotas::kLocations) : ~u64{0};
+  LocationMaker maker(parts_, *table_);
+  const auto resolve = [&](std::span<const UnresolvedFrame> frames) {
+    const Location* location = nullptr;
+    for (const UnresolvedFrame& next : frames) {
+      if (table_->memory_use() > most_bytes) return;
+      if (location == nullptr || next.key.offset != (&next - 1)->key.offset)
+        location = &maker.in_dso(*next.dso, next.key.offset, next.kernel);
+      set_location(*next.frame, *location);
+    }
   };
-  return static_cast<u32>(symbol.offset + reach_of(holds) + 1);
+
+  // Workers load a few DSOs ahead, and those that they are still reading come last.
+  constexpr std::size_t kDsosAhead = 8;
+  const auto groups = group_by_dso(unresolved);
+  std::vector<std::span<const UnresolvedFrame>> loading;
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    for (std::size_t next = at + 1; next < std::min(groups.size(), at + kDsosAhead); ++next)
+      parts_.reader.preload(*groups[next][0].dso);
+    parts_.reader.is_preloading(*groups[at][0].dso) ? loading.push_back(groups[at])
+                                                    : resolve(groups[at]);
+  }
+  std::ranges::for_each(loading, resolve);
+  const bool has_room = table_->memory_use() <= most_bytes;
+  table_->publish();
+  return has_room;
 }
 
-Module Locations::describe(Dso& dso) {
-  Module module{tables_.texts.intern(dso.short_name()), tables_.texts.intern(dso.path),
-                tables_.texts.intern(reader_.build_id(dso).hex()), dso.is_in_kernel()};
-  module.segments = reader_.segments_of(dso);
-  if (dso.kind == DsoKind::kernel && around_.options.kallsyms.empty()) {
-    if (const auto* image = dynamic_cast<const PooledFile*>(reader_.open(dso).file.get()))
-      module.kernel_image = tables_.texts.intern(image->path());
-  }
-  tables_.segment_bytes += vector_bytes(module.segments);
-  return module;
-}
-
-LocationId Locations::in_dso(Dso& dso, u64 offset, Dso* kernel) {
-  const Key key{dso.serial, offset};
-  if (const auto known = tables_.locations.find(key)) return *known;
-  // The kernel's map ends before its init text, which only a symbol shows to be the kernel's.
-  if (dso.kind == DsoKind::kernel && dso.size != 0 && offset - dso.start >= dso.size &&
-      !reader_.symbol_at(dso, offset, kernel))
-    return kUnmapped;
-  Location location{.offset = offset};
-  location.module = module_for(dso.serial, [&] { return describe(dso); });
-  // A signal handler returns to the very start of a trampoline, so stepping back misses it.
-  if (!name_function(dso, offset, kernel, location) && offset % 16 == 15 && !dso.is_in_kernel()) {
-    Location next = location;
-    if (name_function(dso, offset + 1, kernel, next) &&
-        (text(next.function) == "__restore_rt" || text(next.function).ends_with("sigreturn"))) {
-      location = next;
-      location.function_offset -= 1;
-    }
-  }
-  if (around_.options.inlines || around_.options.lines)
-    add_sources(reader_.source_at(dso, offset), location);
-  return add(key, location);
-}
-
-LocationId Locations::in_dso_by_stretch(Dso& dso, u64 offset, u64 next, Dso* kernel,
-                                        Stretch& stretch) {
-  constexpr u64 kNear = 256;  // Further apart, two offsets are seldom in one function.
-  const u64 step = offset - stretch.first.offset;
-  // A stretch's last offset may be the byte before a signal trampoline.
-  if (stretch.serial != dso.serial || step + 1 >= stretch.size) {
-    const LocationId id = in_dso(dso, offset, kernel);
-    stretch = {dso.serial, next - offset < kNear ? reader_.stretch_at(dso, offset, kernel) : 0,
-               (*this)[id]};
-    return id;
-  }
-  const Key key{dso.serial, offset};
-  if (const auto known = tables_.locations.find(key)) return *known;
-  const Location& first = stretch.first;
-  Location location{offset, first.function_start, first.module, first.function,
-                    first.function_start != 0 || first.function != 0
-                        ? first.function_offset + static_cast<u32>(step)
-                        : 0};
-  location.function_size = first.function_size;
-  if (around_.options.inlines || around_.options.lines)
-    add_sources(reader_.source_at(dso, offset), location);
-  return add(key, location);
-}
-
-void Locations::add_sources(std::vector<SourcePlace> places, Location& location) {
-  if (!around_.options.inlines && !places.empty()) {
-    places[0].definition = places.back().definition;
-    places.resize(1);
-    places[0].function.clear();
-  }
-  if (places.size() == 1 && places[0].line == 0 && places[0].file.empty()) return;
-  location.first_source = static_cast<u32>(tables_.sources.size());
-  location.source_count = static_cast<u16>(places.size());
-  for (const auto& place : places) {
-    tables_.sources.push_back(
-        {tables_.texts.intern(around_.options.demangle ? formats::demangle(place.function)
-                                                       : place.function),
-         tables_.texts.intern(place.file), place.line, place.definition.line});
-    if (around_.options.origins)
-      tables_.sources.back().origin = {tables_.texts.intern(place.function),
-                                       tables_.texts.intern(place.definition.file)};
+void Locations::resolve_in_generated_code(SampleBatch& batch) {
+  MapFinder maps;
+  LocationMaker maker(parts_, *table_);
+  for (const Sample& sample : batch.samples) {
+    const SampledThread& thread = batch.thread_of(sample);
+    const auto resolve = [&](FrameRange range) {
+      for (Frame& frame : std::span(batch.frames).subspan(range.first, range.count)) {
+        if (frame.location != nullptr) continue;
+        const MappedPlace place = maps.place_of(thread, frame);
+        const Location* location = maker.in_generated_code(
+            *thread.jit, frame.address - (frame.is_return ? 1 : 0), sample.time,
+            place.map != nullptr && place.map->may_be_generated_code());
+        if (location == nullptr && place.map != nullptr)
+          location = &maker.in_dso(*place.map->dso, place.offset, nullptr);
+        table_->publish();
+        set_location(frame, location != nullptr ? *location : kUnmapped);
+      }
+    };
+    if (!thread.jit) continue;
+    const SampleStack& stack = batch.stacks[sample.stack];
+    for (const FrameRange range : {{stack.leaf, 1},
+                                   {stack.top, 1},
+                                   batch.callers[stack.callers],
+                                   stack.branches,
+                                   FrameRange{stack.data, 1}})
+      resolve(range);
   }
 }
 
-std::optional<i32> Locations::pid_of_generated(std::string_view module) {
-  if (!module.starts_with(kGeneratedModule)) return std::nullopt;
-  return formats::parse_number<i32>(module.substr(kGeneratedModule.size()));
+Locations::FunctionPlace Locations::function_at(const SampledThread& thread, u64 address,
+                                                CpuMode mode) {
+  const MappedPlace place = MapFinder().place_of(thread, {.address = address, .mode = mode});
+  if (place.map == nullptr) return {};
+  std::optional<FunctionPlace> result;
+  const auto take = [&result](std::size_t, const Location* location, u32) {
+    result = {std::string(location->name().text), location->function_offset};
+  };
+  current_table()->find_all(std::array{place.key()}, take);
+  if (result) return *result;
+  const auto lock = budget_.lock_evictable();
+  take(0, &LocationMaker(parts_, *table_).in_dso(*place.map->dso, place.offset, place.kernel), 0);
+  table_->publish();
+  return result.value_or(FunctionPlace());
 }
 
-std::string Locations::shown_name(const JitFunction& function) const {
-  return around_.options.demangle ? formats::demangle(function.name) : function.name;
-}
-
-LocationId Locations::in_generated_code(Process& process, u64 address, u64 time, bool is_mapped) {
-  const auto found = generated_.find(process, address, time);
-  if (!found && !is_mapped) return kUnmapped;
-  const JitCode& code = *process.jit->code;
-  const bool revises = around_.options.revises_names;
-  if (!found && !revises && !code.has_any_file()) note_unnamed_code(process.pid, code.problem());
-  // A parent's function may be hit in several processes, and each is a module of its own.
-  const u64 pair = tables_.code_pairs.intern({code.serial(), found ? found->owner->serial() : 0});
-  const Key key{(found ? found->number : 0) | (pair + 1) << 36, address};
-  if (const auto known = tables_.locations.find(key)) return *known;
-  if (revises) generated_.note_hit(process, found.has_value());
-  const JitFunction* function = found ? &found->owner->function(found->number) : nullptr;
-  Location location{.offset = address};
-  location.module = module_for(code.serial(), [&] {
-    return Module{.name = tables_.texts.intern(fmt::format("{}{}", kGeneratedModule, process.pid)),
-                  .path = tables_.texts.intern(JitFiles::perf_map_path(process.pid)),
-                  .may_get_names = revises};
-  });
-  if (function != nullptr) {
-    location.function = tables_.texts.intern(shown_name(*function));
-    location.function_start = function->start;
-    location.function_offset = static_cast<u32>(address - function->start);
-    location.function_size = static_cast<u32>(function->code_size);
-    const auto after = std::ranges::upper_bound(function->lines, location.function_offset, {},
-                                                &formats::JitdumpRecord::Line::address);
-    if (after != function->lines.begin())
-      add_sources({{"", after[-1].file, after[-1].number}}, location);
-  }
-  return add(key, location);
-}
 }  // namespace pipex::pipeline

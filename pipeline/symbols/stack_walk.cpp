@@ -3,23 +3,27 @@
 #include <utility>
 
 namespace pipex::pipeline {
-namespace {
-template <class AnswerAt>
-std::optional<StackEnding> walk_with(formats::FrameState state, const formats::Abi& abi,
-                                     const AddressSpace& maps, AnswerAt answer_at,
-                                     std::vector<u64>& chain) {
+
+StackEnding walk_stack(formats::FrameState state, const formats::Abi& abi, const AddressSpace& maps,
+                       UnwindRules::View& rules, const GeneratedRuleAt& generated_rule_at,
+                       std::vector<u64>& chain) {
   using Outcome = formats::FrameState::Step;
   using Code = UnwindRules::Code;
   constexpr std::size_t kMostFrames = 4096;
   if (abi.link_register)
     state.set_address_mask(maps.address_mask(state.program_counter() | state.stack_start()));
   chain.push_back(formats::context::kUser);
+  std::optional<UnwindRules::Answer> generated;
   bool was_interrupted = true;
   bool file_was_missing = false;
   for (std::size_t depth = 0; depth < kMostFrames; ++depth) {
     const u64 address = state.program_counter();
-    const UnwindRules::Answer* known = answer_at(address - (was_interrupted ? 0 : 1));
-    if (known == nullptr) return std::nullopt;
+    const u64 inside = address - (was_interrupted ? 0 : 1);
+    const UnwindRules::Answer* known = &rules.at(maps, inside, abi.register_count);
+    if (generated_rule_at && known->code != Code::with_rule) [[unlikely]] {
+      if (auto rule = generated_rule_at(inside))
+        known = &generated.emplace(UnwindRules::Answer{Code::with_rule, std::move(*rule)});
+    }
     const UnwindRules::Answer& answer = *known;
     if (answer.code == Code::unmapped && depth > 0) break;
     // Nothing calls a signal trampoline, so its address is exact too.
@@ -45,32 +49,4 @@ std::optional<StackEnding> walk_with(formats::FrameState state, const formats::A
   }
   return file_was_missing ? StackEnding::file_missing : StackEnding::no_way_on;
 }
-}  // namespace
-
-StackEnding walk_stack(const formats::FrameState& state, const formats::Abi& abi,
-                       const AddressSpace& maps, UnwindRules& rules, std::vector<u64>& chain,
-                       const GeneratedRuleAt& generated_rule_at) {
-  UnwindRules::Answer generated{UnwindRules::Code::with_rule, {}};
-  return *walk_with(
-      state, abi, maps,
-      [&](u64 address) {
-        const UnwindRules::Answer* answer = &rules.at(maps, address, abi.register_count);
-        if (!generated_rule_at || answer->code == UnwindRules::Code::with_rule) return answer;
-        if (const formats::FrameRule* rule = generated_rule_at(address)) {
-          generated.rule = *rule;
-          return &std::as_const(generated);
-        }
-        return answer;
-      },
-      chain);
-}
-
-std::optional<StackEnding> walk_stack(const formats::FrameState& state, const formats::Abi& abi,
-                                      const AddressSpace& maps, UnwindRules::View& rules,
-                                      std::vector<u64>& chain) {
-  return walk_with(
-      state, abi, maps, [&](u64 address) { return rules.at(maps, address, abi.register_count); },
-      chain);
-}
-
 }  // namespace pipex::pipeline

@@ -20,8 +20,6 @@ class SymbolTable {
 
   // Where the symbol that holds `address` starts.
   virtual std::optional<u64> start_of(u64 address) const = 0;
-  // The first address past this one for which `start_of` may give another answer.
-  virtual u64 end_of_stretch(u64 address) const { return address + 1; }
   // Its name, for an address that has a start. Empty if it proves to have none.
   virtual std::string name_of(u64 address, bool demangle) const = 0;
   // `name` is what `name_of` gave.

@@ -2,20 +2,21 @@
 
 namespace pipex::pipeline {
 
-std::string trace_text(const Event& sample, Recording& recording, Machine& host,
-                       Locations& locations) {
-  const formats::Attr& attr = recording.events()[sample.attr].attr;
-  if (attr.get(formats::Attr::kType) != formats::Attr::kTracepoint ||
+std::string TraceText::of(const SampledThread& thread, const Sample& sample) {
+  const formats::Attr& attr = recording_.events()[sample.record_event].attr;
+  if (sample.record == nullptr || attr.get(formats::Attr::kType) != formats::Attr::kTracepoint ||
       !attr.samples(formats::field::kRaw))
     return "";
-  if (recording.tracepoints() == nullptr) return "[no format]";
-  return recording.tracepoints()->describe(
-      attr.get(formats::Attr::kConfig), recording.layout(sample).tail(sample.bytes()).raw,
-      [&](u64& address) {
-        const Location& location = locations[locations.of_kernel(host, address)];
-        address -= location.function_offset;
-        return std::string(locations.text(location.function));
-      });
+  if (recording_.tracepoints() == nullptr) return "[no format]";
+  const auto find_function = [&](u64& address) {
+    const Locations::FunctionPlace function =
+        locations_.function_at(thread, address, CpuMode::kernel);
+    address -= function.offset;
+    return function.name;
+  };
+  const std::lock_guard lock(mutex_);
+  return recording_.tracepoints()->describe(attr.get(formats::Attr::kConfig),
+                                            tail_of(recording_, sample).raw, find_function);
 }
 
 }  // namespace pipex::pipeline

@@ -96,49 +96,49 @@ class UnwindRules::Store {
   Charge charge_;
 };
 
-UnwindRules::View::View(MemoryBudget& budget, u64 cache_bytes)
-    : recent_(cache_bytes), charge_(budget, Owner::caches) {}
+UnwindRules::View::View(UnwindRules& rules)
+    : rules_(rules), recent_(256 * kKiB), charge_(rules.budget_, Owner::caches) {}
 
-void UnwindRules::View::follow(const UnwindRules& rules) {
-  if (follows(rules)) return;
-  store_ = rules.store_;
-  recent_.clear();
-  charge_.set(0);
+void UnwindRules::View::begin() {
+  store_ = rules_.current_store();
+  if (cached_store_.lock() != store_) recent_.clear();
+  cached_store_ = store_;
+  recent_.prefetch_all();  // The stream has pushed it out of the CPU's cache since the last batch.
+  charge_.set(recent_.memory_use());
 }
 
-const UnwindRules::Answer* UnwindRules::View::find(const AddressSpace& maps, u64 address,
+const UnwindRules::Answer& UnwindRules::View::find(const AddressSpace& maps, u64 address,
                                                    unsigned register_count) {
   const Map* map = maps.find(address);
   const Answer* answer =
       map != nullptr && map->is_code()
           ? store_->find(map->dso->serial, map->offset_of(address), register_count)
           : &store_->unmapped();
-  if (answer != nullptr) recent_.put({address, maps.code_stamp()}, answer);
-  charge_.set(recent_.memory_use());
-  return answer;
+  if (answer == nullptr) answer = &rules_.load(*store_, *map, address, register_count);
+  return *recent_.put({address, maps.code_stamp()}, answer);
 }
 
 UnwindRules::UnwindRules(MemoryBudget& budget, DsoReader& reader)
-    : budget_(budget),
-      reader_(reader),
-      view_(budget, std::min(kMiB, budget.quota(quotas::kAddressCache))) {
-  clear();
-}
+    : budget_(budget), reader_(reader) {}
 
-void UnwindRules::keep_to_budget() {
-  if (store_->memory_use() > budget_.quota(quotas::kUnwindRules)) clear();
+std::shared_ptr<UnwindRules::Store> UnwindRules::current_store() {
+  const std::lock_guard lock(store_mutex_);
+  if (!store_ || store_->memory_use() > budget_.quota(quotas::kUnwindRules))
+    store_ = std::make_shared<Store>(budget_);
+  return store_;
 }
 
 void UnwindRules::clear() {
-  store_ = std::make_shared<Store>(budget_);
-  view_.follow(*this);
+  const std::lock_guard lock(store_mutex_);
+  store_.reset();
 }
 
-const UnwindRules::Answer& UnwindRules::load(const Map& map, u64 address, unsigned register_count) {
-  keep_to_budget();
+const UnwindRules::Answer& UnwindRules::load(Store& store, const Map& map, u64 address,
+                                             unsigned register_count) {
+  const auto lock = budget_.lock_evictable();
   Answer answer = compile(*map.dso, map.offset_of(address), register_count);
-  store_->note_tables(*map.dso);
-  return store_->add(map.dso->serial, map.offset_of(address), std::move(answer));
+  store.note_tables(*map.dso);
+  return store.add(map.dso->serial, map.offset_of(address), std::move(answer));
 }
 
 UnwindRules::Answer UnwindRules::compile(Dso& dso, u64 offset, unsigned register_count) {

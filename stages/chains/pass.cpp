@@ -2,7 +2,6 @@
 
 #include "pipeline/recording/header_gate.h"
 #include "pipeline/recording/recording_warnings.h"
-#include "stages/dso_sweeper.h"
 #include "stages/sample_refuser.h"
 
 namespace pipex::stages {
@@ -10,9 +9,12 @@ namespace pipex::stages {
 using pipeline::Detail;
 
 void Pass::read(const pipeline::Input& input, Plan plan, const pipeline::ReadOptions& options) {
+  // Which stages the samples need depends on the header.
+  if (plan.tracking == Plan::Tracking::for_samples)
+    return read(input, Planner([&plan](const pipeline::Recording&) { return plan; }), options);
   input_ = &input;
   build(std::move(plan));
-  pipeline::read_recording(input, services_, recording_, chain_.head(), options);
+  read_chain(input, options);
 }
 
 void Pass::read(const pipeline::Input& input, const Planner& planner,
@@ -20,106 +22,123 @@ void Pass::read(const pipeline::Input& input, const Planner& planner,
   input_ = &input;
   chain_.add<pipeline::HeaderGate>(services_.budget,
                                    [this, planner] { build(planner(recording_)); });
+  read_chain(input, options);
+}
+
+void Pass::read_chain(const pipeline::Input& input, const pipeline::ReadOptions& options) {
+  // After an error, no worker may go on using the caller's outputs.
+  const std::shared_ptr<void> stops_workers(nullptr, [this](void*) { sample_chain_.abandon(); });
   pipeline::read_recording(input, services_, recording_, chain_.head(), options);
 }
 
-std::optional<Symbolizer::Needs> Pass::needs_of(const Plan& plan) {
-  std::optional<Symbolizer::Needs> needs = plan.needs;
-  if (plan.profiling) {
-    const pipeline::Details details = plan.profiling->histogram.details;
-    needs = {.leaf = true,
-             .stack = details.has(Detail::stacks) || (needs && needs->stack),
-             .branches = details.has(Detail::branches) || (needs && needs->branches),
-             .data = details.has(Detail::data_address) || (needs && needs->data),
-             .most_frames = plan.profiling->most_frames};
-  }
-  if (!plan.counts_unnamed && !plan.selection.needs_locations()) return needs;
-  if (!needs) needs = {.stack = false};
-  needs->leaf = true;
-  return needs;
+std::optional<pipeline::WantedFrames> Pass::wanted_frames(const Plan& plan) const {
+  if (!plan.frames && !builder_ && !plan.counts_unnamed && !plan.selection.needs_locations())
+    return std::nullopt;
+  pipeline::WantedFrames frames =
+      plan.frames.value_or(pipeline::WantedFrames{.leaf = false, .stack = false});
+  frames.leaf |= builder_ || plan.counts_unnamed || plan.selection.needs_locations();
+  if (!builder_ || !plan.profiling) return frames;
+  frames.stack |= builder_->details().has(Detail::stacks);
+  frames.branches |= builder_->details().has(Detail::branches);
+  frames.data |= builder_->details().has(Detail::data_address);
+  frames.most_frames = plan.profiling->most_frames;
+  return frames;
 }
 
 void Pass::build(Plan plan) {
-  if (plan.profiling) {
-    Histogram::Options& histogram = plan.profiling->histogram;
-    reshaper_ = pipeline::Reshaper::take_part(plan.reshaping, histogram.details, histogram.pruning,
-                                              plan.selection);
-  }
-  const auto needs = needs_of(plan);
-  const pipeline::Details details =
-      plan.profiling ? plan.profiling->histogram.details : pipeline::Details();
+  if (plan.profiling)
+    builder_.emplace(services_.budget, plan.profiling->contents, plan.reshaping, plan.selection);
+  const auto frames = wanted_frames(plan);
+  const pipeline::Details details = builder_ ? builder_->details() : pipeline::Details();
   plan.symbols.lines |= details.has_any({Detail::lines, Detail::origins});
-  plan.symbols.revises_names = plan.profiling && !plan.profiling->windows && !plan.add_own_stages;
+  plan.symbols.revises_names =
+      plan.profiling && !plan.profiling->windows && !plan.add_sample_stages;
   plan.symbols.sizes = details.has(Detail::symbol_extents);
   plan.symbols.origins = details.has(Detail::origins);
-  if (!plan.symbols.lines && !(needs && needs->stack)) plan.symbols.inlines = false;
-  if (needs && plan.tracking == Plan::Tracking::none) plan.tracking = Plan::Tracking::for_records;
+  if (!plan.symbols.lines && !(frames && frames->stack)) plan.symbols.inlines = false;
+  if (frames && plan.tracking == Plan::Tracking::none) plan.tracking = Plan::Tracking::for_records;
   plan_.emplace(std::move(plan));
 
   const StageParts parts(context_.emplace(services_, recording_, plan_->symbols));
   if (plan_->lend_context) plan_->lend_context(*context_);
-  chain_.add<DsoSweeper>(context_->dsos);
   if (!plan_->refusal.empty()) chain_.add<SampleRefuser>(plan_->refusal);
-  if (plan_->tracking != Plan::Tracking::none) add_tracking(parts, needs);
-  if (plan_->record_dump != nullptr) chain_.add<RecordDumper>(parts, *plan_->record_dump);
-  if (plan_->rewrites_stack_dumps)
-    chain_.add<Unwinder>(parts, Unwinder::IfUnable::refuse, &unwind_job_);
-  if (needs) add_resolving(parts, *needs);
-  if (plan_->add_own_stages) plan_->add_own_stages(chain_, parts);
-  if (const auto& profiling = plan_->profiling)
-    chain_.add<Histogram>(parts, profiling->histogram, profiling->deliver, builder_);
+  if (plan_->tracking != Plan::Tracking::none) {
+    add_tracking(parts, frames && (frames->leaf || frames->stack));
+    if (plan_->record_dump != nullptr) chain_.add<RecordDumper>(parts, *plan_->record_dump);
+    add_sample_stages(parts, frames);
+    if (!sample_chain_.stages().empty()) add_decoder(parts);
+  }
+  if (plan_->add_record_stages) plan_->add_record_stages(chain_, parts);
 }
 
-void Pass::add_tracking(const StageParts& parts, const std::optional<Symbolizer::Needs>& needs) {
-  chain_.add<FileOpener>(parts);
+void Pass::add_tracking(const StageParts& parts, bool names_addresses) {
+  if (!input_->is_regular_file()) chain_.add<FileOpener>(parts);
   const auto windows = plan_->profiling ? plan_->profiling->windows : std::nullopt;
   auto& order = chain_.add<OrderedEvents>(parts);
   if (windows) order.give_up_after(windows->patience);
-  if (needs && !plan_->symbols.revises_names) chain_.add<ExitFinder>(parts, *input_);
-  if (plan_->profiling) chain_.add<DummyTimes>(parts, !plan_->selection.times.empty());
-  if (plan_->tracking == Plan::Tracking::for_samples) chain_.add<DeferredCallchains>(parts);
-  if (plan_->rewrites_stack_dumps || (needs && needs->stack))
-    chain_.add<UnwindLookahead>(parts, unwind_job_);
+  if (names_addresses && !plan_->symbols.revises_names) chain_.add<ExitFinder>(parts, *input_);
+  if (plan_->profiling && recording_.has_off_cpu_event())
+    chain_.add<DummyTimes>(parts, !plan_->selection.times.empty());
+  if (plan_->tracking == Plan::Tracking::for_samples && recording_.defers_callchains())
+    chain_.add<DeferredCallchains>(parts);
   if (windows) chain_.add<WindowCutter>(parts, *windows, plan_->selection);
-  chain_.add<ProcessTracker>(parts);
-  if (plan_->keeps_waits && !plan_->selection.is_everything())
+  chain_.add<ProcessTracker>(parts, names_addresses);
+  if (plan_->writes_selection && !plan_->selection.is_everything())
     chain_.add<SwitchKeeper>(parts, plan_->selection);
 }
 
-void Pass::add_resolving(const StageParts& parts, const Symbolizer::Needs& needs) {
+void Pass::add_sample_stages(const StageParts& parts,
+                             const std::optional<pipeline::WantedFrames>& frames) {
+  pipeline::SampleChain& chain = sample_chain_;
   pipeline::Selection selection = plan_->selection;
-  const bool weighs_waits = plan_->weighing != pipeline::Weighing::periods;
-  if (needs.leaf || needs.stack) chain_.add<KernelPreloader>(parts);
-  if (needs.stack) {
-    chain_.add<Unwinder>(parts, Unwinder::IfUnable::warn, &unwind_job_);
-    chain_.add<LinkRegisterRepair>(parts);
-    if (needs.most_frames > 1) chain_.add<ChainChecker>(parts);
-  }
-  if (weighs_waits)
-    chain_.add<WaitWeigher>(parts, plan_->weighing, std::exchange(selection.times, {}));
-  SampleCounts& counts = counts_.emplace(SampleCounts{.counts_unnamed = plan_->counts_unnamed});
-  if (const auto& profiling = plan_->profiling) {
-    const Histogram::Options& histogram = profiling->histogram;
-    builder_ = std::make_shared<pipeline::ProfileBuilder>(
-        parts.builder_parts(),
-        pipeline::ProfileBuilder::Options{histogram.details, histogram.keeps_timeline,
-                                          histogram.pruning, plan_->weighing});
-    // A timeline of waits, and stages of the planner's own, need each sample in its turn.
-    if (profiling->may_count_first && AddressCounter::can_count(histogram.details) &&
-        !(weighs_waits && histogram.keeps_timeline) && !plan_->add_own_stages)
-      chain_.add<AddressCounter>(parts, AddressCounter::Options{selection, needs.most_frames},
-                                 builder_, counts);
-  }
-  chain_.add<Symbolizer>(parts, needs);
-  if (!selection.is_everything()) chain_.add<Selector>(parts, selection);
-  if (plan_->counts_samples()) chain_.add<SampleCounter>(parts, counts);
+  const pipeline::Selection places = selection.take_places();
+  if (plan_->rewrites_stack_dumps) chain.add<Unwinder>(parts, Unwinder::Purpose::rewriting);
+  if (frames && frames->stack) chain.add<Unwinder>(parts, Unwinder::Purpose::naming);
+  if (frames && frames->stack && frames->most_frames > 1) chain.add<FramePointerChecker>(parts);
+  if (plan_->weighing != pipeline::Weighing::periods)
+    chain.add<WaitWeigher>(parts, plan_->weighing, std::exchange(selection.times, {}));
+  if (!selection.is_everything())
+    chain.add<Selector>(parts, selection, plan_->shows_records || plan_->writes_selection);
+  if (frames) chain.add<Symbolizer>(parts, *frames);
+  if (!places.is_everything()) chain.add<Selector>(parts, places);
+  if (plan_->counts_samples() && (frames || plan_->writes_selection))
+    chain.add<SampleCounter>(counts_.emplace());
+  if (plan_->add_sample_stages) plan_->add_sample_stages(chain, parts);
+  if (const auto& profiling = plan_->profiling; profiling && builder_)
+    chain.add<SampleAggregator>(parts,
+                                SampleAggregator::Options{profiling->deliver, plan_->weighing,
+                                                          profiling->delivers_empty_windows},
+                                *builder_);
 }
 
-SampleCounts Pass::sample_counts() const {
-  if (reshaper_) return reshaper_->counts();
-  return counts_ && plan_->counts_samples()
-             ? *counts_
-             : SampleCounts{.selected = recording_.tally.of(formats::RecordType::sample)};
+void Pass::add_decoder(const StageParts& parts) {
+  RecordEncoder* encoder = plan_->add_record_stages
+                               ? &sample_chain_.add<RecordEncoder>(parts, plan_->writes_selection)
+                               : nullptr;
+  const SampleDecoder::Options options{
+      .splits_counters =
+          plan_->weighing == pipeline::Weighing::periods && !plan_->rewrites_stack_dumps,
+      .passes_rounds = encoder != nullptr,
+      .holds_no_records = plan_->record_dump != nullptr};
+  auto& decoder = chain_.add<SampleDecoder>(parts, options, sample_chain_);
+  if (encoder != nullptr) encoder->send_after(decoder);
+}
+
+std::vector<std::string_view> Pass::stage_names() const {
+  std::vector<std::string_view> names{"reader"};
+  for (const std::string_view name : chain_.names()) {
+    names.push_back(name);
+    for (const auto& stage : sample_chain_.stages()) {
+      if (name == SampleDecoder::kName) names.push_back(stage->contract().name);
+    }
+  }
+  return names;
+}
+
+pipeline::SampleCounts Pass::sample_counts() const {
+  if (builder_ && builder_->reshaper() != nullptr) return builder_->reshaper()->counts();
+  return counts_.value_or(
+      pipeline::SampleCounts{.selected = recording_.tally.of(formats::RecordType::sample)});
 }
 
 pipeline::DsoCache::Counts Pass::dso_counts() const {
@@ -130,7 +149,8 @@ void Pass::warn() const {
   pipeline::warn_of_recording(recording_, services_.messages);
   if (!plan_) return;
   if (recording_.tally.of(formats::RecordType::sample) > 0 &&
-      (reshaper_ || !plan_->selection.is_everything()) && sample_counts().selected == 0)
+      ((builder_ && builder_->reshaper() != nullptr) || !plan_->selection.is_everything()) &&
+      sample_counts().selected == 0)
     services_.messages.warn("the selection matches no samples");
   context_->dso_reader.warn_of_problems();
   context_->finder.warn_of_servers();

@@ -22,26 +22,30 @@ class Pass {
 
   const pipeline::Recording& recording() const { return recording_; }
   // All samples are selected ones, unless the plan resolves them and counts.
-  SampleCounts sample_counts() const;
+  pipeline::SampleCounts sample_counts() const;
+  // The names of the stages, in order.
+  std::vector<std::string_view> stage_names() const;
   pipeline::DsoCache::Counts dso_counts() const;
   // For a plan with profiling and no windows, once it has been read.
-  pipeline::Profile take_profile() { return std::move(builder_->described_profile()); }
+  pipeline::Profile take_profile() { return std::move(builder_->profile()); }
 
  private:
-  static std::optional<Symbolizer::Needs> needs_of(const Plan& plan);
+  void read_chain(const pipeline::Input& input, const pipeline::ReadOptions& options);
+  std::optional<pipeline::WantedFrames> wanted_frames(const Plan& plan) const;
   void build(Plan plan);
-  void add_tracking(const StageParts& parts, const std::optional<Symbolizer::Needs>& needs);
-  void add_resolving(const StageParts& parts, const Symbolizer::Needs& needs);
+  void add_tracking(const StageParts& parts, bool names_addresses);
+  void add_sample_stages(const StageParts& parts,
+                         const std::optional<pipeline::WantedFrames>& frames);
+  void add_decoder(const StageParts& parts);
 
   pipeline::Services services_;
   const pipeline::Input* input_ = nullptr;
   pipeline::Recording recording_;
   std::optional<const Plan> plan_;
   std::optional<pipeline::Context> context_;
-  std::optional<SampleCounts> counts_;
-  std::shared_ptr<pipeline::Reshaper> reshaper_;
-  std::shared_ptr<pipeline::ProfileBuilder> builder_;
-  pipeline::CurrentUnwindJob unwind_job_;
+  std::optional<pipeline::SampleCounts> counts_;
+  std::optional<pipeline::ProfileBuilder> builder_;
+  pipeline::SampleChain sample_chain_{services_.budget, services_.workers};
   pipeline::Chain chain_;
 };
 

@@ -5,9 +5,7 @@
 
 namespace pipex::stages {
 
-// All that decides a chain. It is fixed before the chain is built:
-//
-//   tracking → unwinding → resolving, with the selection → the planner's own stages → profile
+// All that decides a chain. It is fixed before the chain is built; docs/architecture.md draws it.
 struct Plan {
   enum class Tracking : u8 {
     none,
@@ -15,12 +13,11 @@ struct Plan {
     for_samples,  // And deferred callchains are joined to their samples.
   };
   struct Profiling {
-    Histogram::Options histogram;
-    Histogram::Deliver deliver;
+    pipeline::ProfileBuilder::Options contents;
+    SampleAggregator::Deliver deliver;
     std::size_t most_frames = std::numeric_limits<std::size_t>::max();
-    // If not, every sample is resolved in its turn. That is slower, and gives the same profile.
-    bool may_count_first = true;
     std::optional<WindowCutter::Options> windows = {};
+    bool delivers_empty_windows = false;
   };
 
   // Only stacks and lines show inlined frames, so without either they are not read.
@@ -29,13 +26,17 @@ struct Plan {
   pipeline::Reshaping reshaping = {};                         // Of the profile.
   pipeline::Weighing weighing = pipeline::Weighing::periods;  // Needs a planner, and profiling.
   Tracking tracking = Tracking::none;
-  bool keeps_waits = false;                 // For a selection that is written out.
+  bool writes_selection = false;            // The record stages get only the selected samples.
   bool rewrites_stack_dumps = false;        // They are unwound, or the recording is refused.
   pipeline::Output* record_dump = nullptr;  // Gets each record before it is unwound.
-  // What the planner's own stages need of the samples. Nothing if they need only records.
-  std::optional<Symbolizer::Needs> needs = {};
+  bool shows_records = false;               // A sample stage prints records that are no samples.
+  // What the planner's own sample stages need named.
+  std::optional<pipeline::WantedFrames> frames = {};
   bool counts_selected = false, counts_unnamed = false;
-  std::function<void(pipeline::Chain&, const StageParts&)> add_own_stages = {};
+  // These follow the symbolizer, and come before the profile.
+  std::function<void(pipeline::SampleChain&, const StageParts&)> add_sample_stages = {};
+  // These come last.
+  std::function<void(pipeline::Chain&, const StageParts&)> add_record_stages = {};
   std::optional<Profiling> profiling = {};
   // For a view that goes back to the binaries. They last until the profile has been delivered.
   std::function<void(pipeline::Context&)> lend_context = {};

@@ -91,8 +91,7 @@ FuzzOutcome fuzz_elf(Bytes input) {
       if (symbols.start_of(address)) binary.note_name(symbols.name_of(address, true));
       if (const auto function = go ? go->function_at(address) : std::nullopt)
         binary.note(go->name_of(*function) + go->line_at(*function, address).first);
-      binary.note(std::to_string(symbols.end_of_stretch(address) +
-                                 binary.file->address_of(address).value_or(0)));
+      binary.note(std::to_string(binary.file->address_of(address).value_or(0)));
     }
   });
 }

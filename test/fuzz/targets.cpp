@@ -55,8 +55,8 @@ void watch(pipeline::Output& output, FuzzOutcome& outcome) {
   });
 }
 
-// Reads a recording through every kind of stage, counted and then in order. No file of this machine
-// is looked at.
+// Reads a recording through every kind of stage, in batches and then sample by sample. No file of
+// this machine is looked at.
 FuzzOutcome fuzz_recording(Bytes input) {
   FuzzOutcome outcome;
   pipeline::MemoryBudget budget(32 * kMiB);
@@ -68,32 +68,37 @@ FuzzOutcome fuzz_recording(Bytes input) {
   shape.columns = shape.order = {pipeline::find_column("overhead_children"),
                                  pipeline::find_column("pid"), pipeline::find_column("sym")};
   shape.children = shape.call_graph.callers_first = true;
-  stages::ScriptPrinter::Options script;
+  pipeline::ScriptText::Options script;
   script.fields.apply("+addr,+data_src,+brstacksym,+uregs,+iregs,+misc");
   script.shown_records.set();
 
   const auto print = [&](const pipeline::Profile& profile, const auto&, u64) {
     pipeline::print_report(profile, shape, services, target.output());
   };
-  const stages::Histogram::Options histogram{
+  const pipeline::ProfileBuilder::Options contents{
       .details = {pipeline::Detail::stacks, pipeline::Detail::thread}};
-  stages::Plan counted{.tracking = stages::Plan::Tracking::for_samples,
-                       .profiling = {{histogram, print}}};
-  counted.symbols.symfs = counted.symbols.kallsyms = "/nonexistent";
-  stages::Plan ordered = counted;
-  ordered.profiling.reset();
-  ordered.needs = {.branches = true, .data = true};
-  ordered.add_own_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
-    chain.add<stages::RecordDumper>(parts, target.output());
-    chain.add<stages::ScriptPrinter>(parts, script, target.output());
-    chain.add<stages::Histogram>(parts, histogram, print);
+  stages::Plan batched{.tracking = stages::Plan::Tracking::for_samples,
+                       .profiling = {{contents, print}}};
+  batched.symbols.symfs = batched.symbols.kallsyms = "/nonexistent";
+  stages::Plan singly = batched;
+  singly.frames = {.branches = true, .data = true};
+  singly.record_dump = &target.output();
+  singly.add_sample_stages = [&](pipeline::SampleChain& chain, const stages::StageParts& parts) {
+    const auto make_format = [&script, parts] {
+      return std::make_unique<pipeline::ScriptText>(parts, script);
+    };
+    chain.add<stages::SamplePrinter>(
+        parts, stages::SamplePrinter::Options{.make_format = make_format, .prints_records = true},
+        target.output());
+  };
+  singly.add_record_stages = [&](pipeline::Chain& chain, const stages::StageParts& parts) {
     chain.add<stages::BuildIdInjector>(parts, stages::BuildIdInjector::Options{});
     chain.add<stages::Writer>(parts, target, stages::Writer::Options{});
   };
 
   const auto file = memory_file(input);
   watch(target.output(), outcome);
-  for (const stages::Plan& plan : {counted, ordered}) {
+  for (const stages::Plan& plan : {batched, singly}) {
     stages::Pass pass(services);
     attempt<std::runtime_error>(outcome, [&] {
       auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));

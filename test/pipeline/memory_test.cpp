@@ -5,10 +5,6 @@
 #include "pipeline/io/target.h"
 #include "pipeline/symbols/address_index.h"
 #include "pipeline/views/report/report_printer.h"
-#include "stages/dso_sweeper.h"
-#include "stages/histogram.h"
-#include "stages/process_tracker.h"
-#include "stages/symbolizer.h"
 #include "test/support/stage_test.h"
 
 namespace pipex::test {
@@ -21,7 +17,7 @@ class RandomEvictor final : public pipeline::Stage {
   void on_batch(const pipeline::Batch& batch) override {
     for (const auto& event : batch.events) {
       if (random_() % 3 == 0) context_.dsos.evict_all();
-      if (random_() % 7 == 0) context_.locations.clear();
+      if (random_() % 7 == 0) context_.locations.start_new_table();
       Stage::on_batch({{&event, 1}});
     }
   }
@@ -45,16 +41,20 @@ std::string report_with_evictions(unsigned seed, pipeline::Messages& messages) {
   pipeline::ReportOptions shape;
   shape.columns = shape.order = {pipeline::find_column("sample"), pipeline::find_column("sym"),
                                  pipeline::find_column("srcline")};
+  pipeline::Selection everything;
+  pipeline::ProfileBuilder builder(
+      budget, {.details = {pipeline::Detail::stacks, pipeline::Detail::lines}}, {}, everything);
+  const auto print = [&](const auto& profile, const auto&, u64) {
+    pipeline::print_report(profile, shape, services, target.output());
+  };
+  pipeline::SampleChain samples(budget, workers);
+  samples.add<stages::Symbolizer>(parts, pipeline::WantedFrames());
+  samples.add<stages::SampleAggregator>(parts, stages::SampleAggregator::Options{print}, builder);
   pipeline::Chain chain;
   chain.add<stages::ProcessTracker>(parts);
   if (seed != 0) chain.add<RandomEvictor>(context, seed);
-  chain.add<stages::Symbolizer>(parts, stages::Symbolizer::Needs{});
-  chain.add<stages::Histogram>(
-      parts,
-      stages::Histogram::Options{.details = {pipeline::Detail::stacks, pipeline::Detail::lines}},
-      [&](const auto& profile, const auto&, u64) {
-        pipeline::print_report(profile, shape, services, target.output());
-      });
+  chain.add<stages::SampleDecoder>(parts, stages::SampleDecoder::Options{.holds_no_records = true},
+                                   samples);
   pipeline::read_recording(pipeline::Input::open("stream"), services, recording, chain.head());
   target.commit();
   BOOST_TEST((context.dsos.counts().reloaded > 50) == (seed != 0));
@@ -106,7 +106,6 @@ BOOST_AUTO_TEST_CASE(exited_processes_and_their_dsos_are_forgotten) {
         .map({pid, 0x1000, 0x1000, 0, fmt::format("/gone/{}", pid)})
         .exit(pid)
         .round();
-  chain.add<stages::DsoSweeper>(context.dsos);
   chain.add<stages::ProcessTracker>(parts);
   feed(stream.pipe());
   BOOST_TEST(context.machines.host().thread_count() == 4097U);

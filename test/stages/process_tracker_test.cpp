@@ -1,4 +1,4 @@
-#include "test/support/workspace.h"
+#include "test/support/stage_test.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(process_tracker_test, Workspace)
@@ -83,6 +83,46 @@ BOOST_AUTO_TEST_CASE(a_kernel_map_with_hidden_addresses_covers_them_all) {
                       .sample({.ip = 0xffffffff81001010, .mode = CpuMode::kernel})
                       .pipe(),
                   "-s dso,sym --kallsyms symbols") == "1 [kernel.kallsyms] idle");
+}
+
+BOOST_FIXTURE_TEST_CASE(a_dso_goes_some_hundred_rounds_after_its_last_map, StageTest) {
+  StreamBuilder stream;
+  stream.map({7, 0x1000, 0x1000, 0, "/gone"}).map({7, 0x1000, 0x1000, 0, "/kept"});
+  for (int i = 0; i < 255; ++i) stream.round();
+  chain.add<stages::ProcessTracker>(parts);
+  feed(stream.pipe());
+  BOOST_TEST(context.dsos.size() == 2U);
+  chain.head().on_round();
+  BOOST_TEST(context.dsos.size() == 1U);
+}
+
+BOOST_FIXTURE_TEST_CASE(kallsyms_is_read_from_the_kernels_map_on_if_there_are_workers_and_room,
+                        StageTest) {
+  write("kallsyms", "ffffffff81000000 T _text\nffffffff81000040 T schedule\n");
+  write("stream", StreamBuilder().kernel(0xffffffff81000000, 0x1000).pipe());
+  symbols.kallsyms = "kallsyms";
+  const auto preloaded_mib = [&](u64 limit, unsigned jobs) {
+    pipeline::MemoryBudget own_budget(limit);
+    pipeline::WorkerPool own_workers(jobs);
+    pipeline::Recording own_recording(own_budget);
+    pipeline::Context own({own_budget, messages, own_workers}, own_recording, symbols);
+    pipeline::Chain own_chain;
+    own_chain.add<stages::ProcessTracker>(stages::StageParts(own), true);
+    pipeline::read_recording(pipeline::Input::open("stream"), own.services, own_recording,
+                             own_chain.head());
+    const u64 charged = own_budget.used(pipeline::Owner::dsos) / kMiB;
+    pipeline::SampleBatch batch(own_budget);
+    pipeline::ThreadSnapshots({own_recording, own.tasks, own.jit_files})
+        .add(batch, {}, CpuMode::kernel);
+    BOOST_TEST(
+        own.locations.function_at(batch.threads[0], 0xffffffff81000044, CpuMode::kernel).name ==
+        "schedule");
+    BOOST_TEST(own_budget.used(pipeline::Owner::dsos) < kMiB);
+    return charged;
+  };
+  BOOST_TEST(preloaded_mib(kGiB, 2) == 16U);
+  BOOST_TEST(preloaded_mib(kGiB, 1) == 0U);
+  BOOST_TEST(preloaded_mib(64 * kMiB, 2) == 0U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

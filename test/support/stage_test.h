@@ -36,6 +36,28 @@ class StageTest : public Workspace {
     return end.text;
   }
 
+  // Calls a function with each batch that reaches it.
+  class Probe final : public pipeline::SampleStage {
+   public:
+    using Visit = std::function<void(pipeline::SampleBatch&)>;
+
+    explicit Probe(Visit visit, Runs runs = Runs::in_order)
+        : visit_(std::move(visit)), runs_(runs) {}
+    Contract contract() const override { return {"probe", runs_}; }
+    void process(pipeline::SampleBatch& batch) override { visit_(batch); }
+
+   private:
+    Visit visit_;
+    Runs runs_;
+  };
+
+  // Runs the stream through a process tracker, a decoder and `sample_chain`.
+  void feed_samples(const std::string& stream) {
+    chain.add<stages::ProcessTracker>(parts);
+    chain.add<stages::SampleDecoder>(parts, stages::SampleDecoder::Options(), sample_chain);
+    feed(stream);
+  }
+
   std::string warnings;
   pipeline::MemoryBudget budget{32 * kMiB};
   pipeline::Messages messages{[this](const std::string& line) { warnings += line + '\n'; }};
@@ -45,6 +67,7 @@ class StageTest : public Workspace {
   pipeline::SymbolOptions symbols;
   pipeline::Context context{services, recording, symbols};
   stages::StageParts parts{context};
+  pipeline::SampleChain sample_chain{budget, workers};
   pipeline::Chain chain;
 };
 }  // namespace pipex::test

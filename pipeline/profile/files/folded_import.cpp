@@ -30,9 +30,9 @@ bool looks_like_command(std::string_view frame) {
 }
 }  // namespace
 
-FoldedImport::FoldedImport(const ImportOptions& options, ProfileFiller& filler, Profile& profile)
+FoldedImport::FoldedImport(const ImportOptions& options, StackImporter& importer, Profile& profile)
     : options_(options),
-      filler_(filler),
+      importer_(importer),
       profile_(profile),
       lines_([this](std::string_view line) { add_line(line); }) {
   profile.events = {{.name = std::string(ProfileEvent::kUnnamed), .has_counts = false}};
@@ -63,7 +63,8 @@ Weight FoldedImport::weight_of(const Decimal& number) {
   const u8 decimals = profile_.events[0].decimals;
   if (decimals == 0 && number.places == 0) return {number.digits, number.digits};
   const long double sum = Decimal{profile_.totals[0].period, decimals}.value() + number.value();
-  profile_.set_decimals(0, Decimal::places_for(sum, std::max(decimals, number.places)));
+  importer_.whole_profile().set_decimals(
+      0, Decimal::places_for(sum, std::max(decimals, number.places)));
   return {std::max<u64>(number.digits_at(0).value(), 1),
           number.digits_at(profile_.events[0].decimals).value()};
 }
@@ -89,15 +90,14 @@ void FoldedImport::add_stack(const FoldedEntry& entry) {
         command = name;
         label.has_no_command = 1;
       }
-      filler_.push(
-          filler_.frame({.function = profile_.texts.intern(name),
-                         .mode = kind == 'k' ? formats::CpuMode::kernel : formats::CpuMode::user,
-                         .is_inlined = kind == 'i' && !is_first}));
+      importer_.push(
+          importer_.frame({.function = profile_.texts.intern(name),
+                           .mode = kind == 'k' ? formats::CpuMode::kernel : formats::CpuMode::user,
+                           .is_inlined = kind == 'i' && !is_first}));
     }
     is_first = false;
   }
-  filler_.end_stack(command, label, std::array{weight_of(entry.weight)});
-  filler_.keep_to_budget();
+  importer_.end_stack(command, label, std::array{weight_of(entry.weight)});
 }
 
 std::vector<std::string> FoldedImport::finish() {

@@ -2,14 +2,14 @@
 
 #include "formats/text/folded.h"
 #include "formats/text/lines.h"
-#include "pipeline/profile/files/profile_filler.h"
+#include "pipeline/profile/files/stack_importer.h"
 
 namespace pipex::pipeline {
 
 // Reads a folded file, piece by piece, into a profile. Throws UnusableFile.
 class FoldedImport {
  public:
-  FoldedImport(const ImportOptions& options, ProfileFiller& filler, Profile& profile);
+  FoldedImport(const ImportOptions& options, StackImporter& importer, Profile& profile);
 
   void feed(std::string_view piece) { lines_.feed(piece); }
   // Returns what could have been read another way.
@@ -21,7 +21,7 @@ class FoldedImport {
   Weight weight_of(const formats::Decimal& number);
 
   const ImportOptions& options_;
-  ProfileFiller& filler_;
+  StackImporter& importer_;
   Profile& profile_;
   formats::LineSplitter lines_;
   bool has_stacks_ = false, has_one_number_ = false;

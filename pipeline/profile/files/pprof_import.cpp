@@ -37,11 +37,11 @@ std::string module_name_of(std::string_view path) {
 class PprofImport {
  public:
   PprofImport(const PprofReader& reader, const ImportOptions& options, u64 most_listed,
-              ProfileFiller& filler, Profile& profile)
+              StackImporter& importer, Profile& profile)
       : reader_(reader),
         options_(options),
         most_listed_(most_listed),
-        filler_(filler),
+        importer_(importer),
         profile_(profile),
         events_(reader, profile),
         filter_(reader.text(reader.header().drop_frames), reader.text(reader.header().keep_frames)),
@@ -64,8 +64,8 @@ class PprofImport {
       if (key == LabelKey::pid) label.pid = static_cast<i32>(given.number);
       if (key == LabelKey::tid) label.tid = static_cast<i32>(given.number);
     }
-    filler_.end_stack(profile_.texts[command], label, events_.weights_of(sample.values));
-    if (filler_.keep_to_budget()) forget();
+    if (importer_.end_stack(profile_.texts[command], label, events_.weights_of(sample.values)))
+      forget();
   }
 
  private:
@@ -157,7 +157,7 @@ class PprofImport {
         .module = where.module,
         .mode = location.address >= kKernelHalf ? formats::CpuMode::kernel : where.mode};
     const auto first = static_cast<u32>(listed_.size());
-    if (location.lines.empty()) listed_.push_back({filler_.frame(frame), false});
+    if (location.lines.empty()) listed_.push_back({importer_.frame(frame), false});
     for (const PprofReader::Line& line : backwards(location.lines)) {
       const Named function = named(line.function);
       frame.function = function.name;
@@ -170,7 +170,7 @@ class PprofImport {
       frame.defining_file = is_in_own_file ? function.file : 0;
       frame.file = function.file;
       frame.line = static_cast<u32>(line.number);
-      listed_.push_back({filler_.frame(frame), function.is_dropped});
+      listed_.push_back({importer_.frame(frame), function.is_dropped});
       if (options_.details.has(Detail::lines))
         profile_.set_start_line(listed_.back().frame, function.start_line);
       frame.is_inlined = true;
@@ -188,7 +188,7 @@ class PprofImport {
          std::span(listed_).subspan(locations_[index].first, locations_[index].count)) {
       if (is_dropped && has_kept_frame) return false;
       has_kept_frame = has_kept_frame || !is_dropped;
-      filler_.push(frame);
+      importer_.push(frame);
     }
     return true;
   }
@@ -196,7 +196,7 @@ class PprofImport {
   const PprofReader& reader_;
   const ImportOptions& options_;
   u64 most_listed_;
-  ProfileFiller& filler_;
+  StackImporter& importer_;
   Profile& profile_;
   PprofEvents events_;
   formats::PprofFrameFilter filter_;
@@ -211,7 +211,7 @@ class PprofImport {
 }  // namespace
 
 void import_pprof(formats::RandomAccess& file, const ImportOptions& options, MemoryBudget& budget,
-                  ProfileFiller& filler, Profile& profile) {
+                  StackImporter& importer, Profile& profile) {
   const u64 most_parts = budget.quota(quotas::kImportedTables) / kBytesPerPprofPart;
   try {
     const PprofReader reader(file, most_parts);
@@ -220,7 +220,7 @@ void import_pprof(formats::RandomAccess& file, const ImportOptions& options, Mem
         file.image().size() +
             kBytesPerPprofPart * (reader.text_count() + reader.location_count() +
                                   reader.function_count() + reader.mapping_count()));
-    PprofImport import(reader, options, most_parts, filler, profile);
+    PprofImport import(reader, options, most_parts, importer, profile);
     reader.for_each_sample([&import](const PprofReader::Sample& sample) { import.add(sample); });
   } catch (const PprofReader::TooManyParts& error) {
     throw formats::UnusableFile(

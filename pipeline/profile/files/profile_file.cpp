@@ -21,7 +21,7 @@ class KindSwitch {
 
   void feed(Bytes piece) {
     constexpr std::size_t kTellingStart = 4 * kKiB;
-    if (filler_) return pass_on(piece);
+    if (importer_) return pass_on(piece);
     const std::size_t taken = std::min(piece.size(), kTellingStart - start_.size());
     start_.insert(start_.end(), piece.data(), piece.data() + taken);
     if (start_.size() < kTellingStart) return;
@@ -31,17 +31,18 @@ class KindSwitch {
 
   // Returns the doubts.
   std::vector<std::string> finish() {
-    if (!filler_) decide();
+    if (!importer_) decide();
     std::vector<std::string> doubts;
     if (folded_) {
       doubts = folded_->finish();
     } else {
-      import_pprof(*pprof_->finish(), options_, budget_, *filler_, profile_);
+      import_pprof(*pprof_->finish(), options_, budget_, *importer_, importer_->profile());
     }
-    filler_->finish();
+    importer_->finish();
+    profile_ = std::move(importer_->profile());
     return doubts;
   }
-  const SampleCounts& counts() const { return filler_->counts(); }
+  const SampleCounts& counts() const { return importer_->counts(); }
 
  private:
   void decide() {
@@ -51,11 +52,11 @@ class KindSwitch {
       throw formats::UnusableFile("it is a gzipped recording; pipe it through zcat");
     const bool is_pprof = formats::PprofReader::recognises(start_);
     options_ = options_for_(is_pprof ? ProfileFile::Kind::pprof : ProfileFile::Kind::folded);
-    filler_.emplace(options_, budget_, profile_);
+    importer_.emplace(options_, budget_);
     if (is_pprof) {
       pprof_.emplace(budget_);
     } else {
-      folded_.emplace(options_, *filler_, profile_);
+      folded_.emplace(options_, *importer_, importer_->profile());
     }
     pass_on(start_);
   }
@@ -70,7 +71,7 @@ class KindSwitch {
   Profile& profile_;
   Buffer start_;
   ImportOptions options_;
-  std::optional<ProfileFiller> filler_;
+  std::optional<StackImporter> importer_;
   std::optional<FoldedImport> folded_;
   std::optional<Spool> pprof_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/io/input.h"
-#include "pipeline/profile/files/profile_filler.h"
+#include "pipeline/profile/files/stack_importer.h"
 
 namespace pipex::pipeline {
 

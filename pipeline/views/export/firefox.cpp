@@ -27,8 +27,11 @@ struct TimelineThread {
 class SampleWriter {
  public:
   // With an `interval`, in nanoseconds, moments last, and each becomes as many samples as fill it.
-  SampleWriter(u64 first_time, u64 interval, WorkerPool& workers, Output& output)
-      : first_time_(first_time), interval_(interval), workers_(workers), output_(output) {}
+  SampleWriter(u64 first_time, u64 interval, const Services& services, Output& output)
+      : first_time_(first_time),
+        interval_(interval),
+        parts_(services.workers, services.budget, output),
+        output_(output) {}
 
   void begin(const TimelineThread& thread) {
     output_.write(fmt::format(
@@ -61,38 +64,33 @@ class SampleWriter {
 
   void add_samples(std::span<Timeline::Moment> moments) {
     constexpr std::size_t kSamplesInPart = 4096;
-    const auto format = [&](std::size_t part, std::string& text) {
+    parts_.write((moments.size() + kSamplesInPart - 1) / kSamplesInPart, [&](std::size_t part,
+                                                                             TextSink& text) {
       const std::size_t first = part * kSamplesInPart;
-      append_samples(moments.subspan(first, std::min(kSamplesInPart, moments.size() - first)),
-                     text);
-      if (part == 0 && !has_samples_) text.erase(0, 1);
-    };
-    write_in_order(workers_, (moments.size() + kSamplesInPart - 1) / kSamplesInPart, format,
-                   output_);
+      for (std::size_t at = first; at < std::min(first + kSamplesInPart, moments.size()); ++at) {
+        if (at > 0 || has_samples_) text.write(",");
+        write_sample(moments[at], text);
+      }
+    });
     has_samples_ = has_samples_ || !moments.empty();
   }
 
  private:
-  // Each follows a comma. Times are in milliseconds.
-  void append_samples(std::span<const Timeline::Moment> moments, std::string& text) const {
+  // Times are in milliseconds.
+  void write_sample(const Timeline::Moment& moment, TextSink& text) const {
     constexpr std::size_t kLongestSample = 48;
     constexpr u64 kMillisecond = 1'000'000;
-    text.resize(moments.size() * kLongestSample);
-    char* at = text.data();
-    for (const Timeline::Moment& moment : moments) {
-      const u64 since_start = moment.time - first_time_;
-      at =
-          fmt::format_to(at, FMT_COMPILE(",[{},{}"), u64{moment.entry}, since_start / kMillisecond);
-      // A leading 1 keeps the fraction's zeros, and then gives way to the point.
-      char* const point = at;
-      at = fmt::format_to(at, FMT_COMPILE("{},0]"), kMillisecond + since_start % kMillisecond);
-      *point = '.';
-    }
-    text.resize(static_cast<std::size_t>(at - text.data()));
+    const u64 since_start = moment.time - first_time_;
+    char* const point = fmt::format_to(text.reserve(kLongestSample), FMT_COMPILE("[{},{}"),
+                                       u64{moment.entry}, since_start / kMillisecond);
+    // A leading 1 keeps the fraction's zeros, and then gives way to the point.
+    text.commit(
+        fmt::format_to(point, FMT_COMPILE("{},0]"), kMillisecond + since_start % kMillisecond));
+    *point = '.';
   }
 
   u64 first_time_, interval_, unsampled_ = 0, next_time_ = 0;
-  WorkerPool& workers_;
+  OrderedText parts_;
   Output& output_;
   bool has_samples_ = false;
 };
@@ -151,7 +149,7 @@ class FirefoxWriter final : public ExportWriter {
     // The profiler counts samples, so a wait needs many.
     const u64 interval = has_waits_ ? std::max(kMillisecond, total_.period / kMostSamples) : 0;
     write_gecko_meta(source, total_, threads_.size(), interval, output_);
-    SampleWriter samples(source.profile.first_time, interval, source.services.workers, output_);
+    SampleWriter samples(source.profile.first_time, interval, source.services, output_);
     GeckoTables tables(source.profile);
     const u64 most_gathered =
         source.services.budget.quota(quotas::kTimelineInMemory) / sizeof(Timeline::Moment);

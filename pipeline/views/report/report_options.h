@@ -1,5 +1,5 @@
 #pragma once
-#include "pipeline/profile/selection.h"
+#include "pipeline/samples/selection.h"
 #include "pipeline/views/report/columns.h"
 
 namespace pipex::pipeline {

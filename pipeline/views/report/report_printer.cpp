@@ -95,14 +95,14 @@ class SectionPrinter {
   }
 
   void print_rows(std::span<const u32> rows) {
-    constexpr u64 kBytesInPart = 128 * kKiB, kBytesBesideName = 100;
+    constexpr u64 kBytesBesideName = 100;
     const u64 row_size = kBytesBesideName + profile_.texts.mean_size();
-    const std::size_t in_part = std::max<u64>(kBytesInPart / row_size, 1);
-    const auto format = [&](std::size_t part, std::string& text) {
+    const std::size_t in_part = std::max<u64>(OrderedText::kPartBytes / row_size, 1);
+    const auto format = [&](std::size_t part, TextSink& text) {
       text_->append(rows.subspan(part * in_part, std::min(in_part, rows.size() - part * in_part)),
                     text);
     };
-    write_in_order(services_.workers, (rows.size() + in_part - 1) / in_part, format, output_);
+    parts_.write((rows.size() + in_part - 1) / in_part, format);
   }
 
   std::string title() const {
@@ -133,6 +133,7 @@ class SectionPrinter {
   ReportOptions options_;
   Services services_;
   Output& output_;
+  OrderedText parts_{services_.workers, services_.budget, output_};
   Rows rows_;
   std::vector<u32> order_;
   std::optional<RowText> text_;
@@ -146,11 +147,7 @@ PruningRules pruning_rules_for(const ReportOptions& options) {
     FrameClasses classes(profile, parts);
     std::vector<u32> numbers(profile.frames.size());
     for (FrameId id = 1; id < numbers.size(); ++id) {
-      const ProfileFrame& frame = profile.frames[id];
-      const ProfileModule& module = profile.module_of(frame);
-      if (shown.has_place(profile.texts[module.name], profile.texts[module.path],
-                          profile.texts[frame.function]))
-        numbers[id] = classes.of(id) + 1;
+      if (profile.is_in_places(id, shown)) numbers[id] = classes.of(id) + 1;
     }
     return numbers;
   };

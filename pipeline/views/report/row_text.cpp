@@ -147,7 +147,7 @@ std::string RowText::figure(u64 value, std::size_t place, std::size_t member) co
   return fmt::format("\x1b[{}m{}\x1b[m", percent >= 5 ? 31 : 32, text);
 }
 
-void RowText::append(std::span<const u32> rows, std::string& text) const {
+void RowText::append(std::span<const u32> rows, TextSink& text) const {
   constexpr std::size_t kRowsFetchedAtOnce = 64;
   std::vector<LastFigure> figures(options_.columns.size() * rows_.events().size());
   for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -157,28 +157,28 @@ void RowText::append(std::span<const u32> rows, std::string& text) const {
   }
 }
 
-void RowText::append_row(u32 row, std::span<LastFigure> figures, std::string& text) const {
+void RowText::append_row(u32 row, std::span<LastFigure> figures, TextSink& text) const {
   const std::size_t members = rows_.events().size();
   for (std::size_t i = 0; i < options_.columns.size(); ++i) {
     const Column& column = *options_.columns[i];
-    if (options_.separator.empty()) text += "  ";
-    if (i > 0) text += options_.separator;
+    if (options_.separator.empty()) text.write("  ");
+    if (i > 0) text.write(options_.separator);
     for (std::size_t member = 0; !column.is_key() && member < members; ++member) {
       const u64 value = rows_.values(row, member).*column.value;
       LastFigure& last = figures[i * members + member];
       if (last.value != value) last = {value, figure(value, i, member)};
-      text += last.text;
+      text.write(last.text);
     }
     if (!column.is_key()) continue;
     if (const auto shared = rows_.shared_cell(row, column)) {
-      text += shared_cells_[i][*shared];
+      text.write(shared_cells_[i][*shared]);
       continue;
     }
     std::string own = cell(row, i);
     pad(own, i);
-    text += own;
+    text.write(own);
   }
-  text += '\n';
+  text.write("\n");
 }
 
 }  // namespace pipex::pipeline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/io/text_sink.h"
 #include "pipeline/views/report/rows.h"
 
 namespace pipex::pipeline {
@@ -14,7 +15,7 @@ class RowText {
   // The heads, and for aligned columns the dots under them.
   std::string heading() const;
   // A line for each of these shown rows. Safe from any thread.
-  void append(std::span<const u32> rows, std::string& text) const;
+  void append(std::span<const u32> rows, TextSink& text) const;
 
   // The line of a hierarchy that has these figures, by member, and a row's key of this depth.
   std::string level_line(std::span<const RowValues> values, u32 row, std::size_t depth) const;
@@ -34,7 +35,7 @@ class RowText {
   std::string cell(u32 row, std::size_t column) const;
   void pad(std::string& cell, std::size_t column) const;
   std::string figure(u64 value, std::size_t column, std::size_t member) const;
-  void append_row(u32 row, std::span<LastFigure> figures, std::string& text) const;
+  void append_row(u32 row, std::span<LastFigure> figures, TextSink& text) const;
 
   const Profile& profile_;
   const ReportOptions& options_;

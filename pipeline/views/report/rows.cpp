@@ -121,12 +121,6 @@ void Rows::add(const ProfileEntry& entry, const Weight& weight, std::size_t memb
   });
 }
 
-bool Rows::is_shown(FrameId frame) const {
-  const ProfileModule& module = profile_.module_of(profile_.frames[frame]);
-  return options_.shown_places.has_place(profile_.texts[module.name], profile_.texts[module.path],
-                                         profile_.texts[profile_.frames[frame].function]);
-}
-
 u32 Rows::label_class(u32 label) {
   u32& known = label_classes_[label];
   if (known != 0) return known;

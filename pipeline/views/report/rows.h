@@ -90,7 +90,7 @@ class Rows {
   void add_all();
   void sum_totals();
   void add(const ProfileEntry& entry, const Weight& weight, std::size_t member);
-  bool is_shown(FrameId frame) const;
+  bool is_shown(FrameId frame) const { return profile_.is_in_places(frame, options_.shown_places); }
   u32 label_class(u32 label);
   using SortKey = std::function<u64(u32 row)>;
   std::vector<SortKey> sort_keys() const;

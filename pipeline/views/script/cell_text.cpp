@@ -22,9 +22,9 @@ std::string text_cell(RowFormat format, std::string_view text) {
   return cell;
 }
 
-void NameCells::add(StringId name, Form form, std::size_t index) {
+void NameCells::add(const Name& name, Form form, std::size_t index) {
   if (2 * texts_.size() > most_bytes_) forget();
-  const std::string_view plain = name == 0 ? "[unknown]" : locations_.text(name);
+  const std::string_view plain = name.empty() ? "[unknown]" : name.text;
   const std::string text =
       form == Form::cell ? text_cell(format_, plain) : stack_part(format_, plain);
   if (index >= spans_.size()) spans_.resize(index + 1);
@@ -34,7 +34,6 @@ void NameCells::add(StringId name, Form form, std::size_t index) {
 }
 
 void NameCells::forget() {
-  generation_ = locations_.generation();
   spans_.clear();
   texts_.clear();
 }

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "formats/text/escape.h"
 
 namespace pipex::pipeline {
 namespace {
-constexpr u32 kLastLine = ~u32{0};
-constexpr std::size_t kCopyStep = 32;
-
 // Eight digits, the first in the first byte. It spreads the nibbles one to a byte; adding 6 carries
 // in those from 10 up, which become letters.
 u64 hex_digits(u32 value) {
@@ -36,115 +35,84 @@ char* put_address(char* at, u64 address) {
   return at + 16;
 }
 
-std::string function_text(const Locations& locations, const Frame& frame, StringId name,
-                          ScriptFieldSet fields) {
-  if (!fields.has(ScriptField::symbol)) return "";
-  if (name == 0) return " [unknown]";
-  const Location& location = locations[frame.location];
-  const auto text = ' ' + formats::printable(locations.text(name));
-  return fields.has(ScriptField::symbol_offset)
-             ? fmt::format("{}+{:#x}", text, location.function_offset + (frame.is_return ? 1U : 0U))
-             : text;
-}
-
-std::string source_text(const Locations& locations, const Frame& frame, const SourceFrame* source,
-                        ScriptFieldSet fields, PathStyle paths) {
-  if (!fields.has(ScriptField::source_line) || frame.location == kUnmapped) return "";
-  const Location& location = locations[frame.location];
-  const bool has_line = source != nullptr && source->file != 0;
-  return "\n  " +
-         formats::printable(
-             has_line ? source_line_text(locations, *source, paths)
-                      : fmt::format("{}[{:x}]", locations.text(locations.module_of(location).name),
-                                    location.offset + (frame.is_return ? 1 : 0)));
-}
 }  // namespace
 
-std::string source_line_text(const Locations& locations, const SourceFrame& source,
-                             PathStyle paths) {
-  if (source.file == 0) return "";
-  const std::string_view file = locations.text(source.file);
-  return fmt::format("{}:{}", paths.whole_sources ? file : base_name_of(file), source.line);
+std::string source_line_text(const SourceFrame& source, PathStyle paths) {
+  if (source.file->empty()) return "";
+  return fmt::format("{}:{}",
+                     paths.whole_sources ? source.file->text : base_name_of(source.file->text),
+                     source.line);
 }
 
-std::string dso_text_of(const Locations& locations, const Frame& frame, ScriptFieldSet fields,
-                        PathStyle paths) {
-  if (!fields.has(ScriptField::dso)) return "";
-  const Location& location = locations[frame.location];
-  const auto path =
-      formats::printable(locations.text(shown_path_of(locations.module_of(location), paths)));
-  const bool has_offset = fields.has(ScriptField::dso_offset) && frame.location != kUnmapped &&
-                          !formats::is_kernel(frame.mode);
-  return has_offset ? fmt::format(" ({}+{:#x})", path, location.offset + (frame.is_return ? 1 : 0))
-                    : fmt::format(" ({})", path);
+inline void FrameWriter::write_address(char indent, const Frame& frame) const {
+  char* at = text.reserve(17);
+  *at = indent;
+  text.commit(put_address(at + 1, frame.address));
 }
 
-std::string place_text(const Locations& locations, const Frame& frame, ScriptFieldSet fields,
-                       PathStyle paths) {
-  return function_text(locations, frame, locations[frame.location].function, fields) +
-         dso_text_of(locations, frame, fields, paths);
+inline void FrameWriter::write_name(const Name& name) const {
+  name.is_printable ? text.write(name.text) : text.write(formats::printable(name.text));
 }
 
-FrameWriter::Cache& FrameWriter::cache_for(ScriptFieldSet fields, Form form) {
-  if (generation_ != locations_.generation() || charge_.bytes() > most_bytes_) {
-    generation_ = locations_.generation();
-    caches_.clear();
-    charge_.set(0);
-  }
-  fields &= kPlaceFields;
-  for (Cache& cache : caches_) {
-    if (cache.fields == fields && cache.form == form) return cache;
-  }
-  return caches_.emplace_back(Cache{fields, form});
+inline void FrameWriter::write_offset(u64 offset) const {
+  constexpr std::size_t kMostDigits = 16;
+  char* const digits = std::copy_n("+0x", 3, text.reserve(3 + kMostDigits));
+  text.commit(std::to_chars(digits, digits + kMostDigits, offset, 16).ptr);
 }
 
-u32 FrameWriter::add_lines(const Frame& frame, Cache& cache) {
-  const Locations& locations = locations_;
-  const bool is_stack = cache.form == Form::stack;
-  const std::size_t before = cache.texts.size();
-  const auto start = static_cast<u32>(before);
-  const auto add = [&cache](u32 length, std::string_view text) {
-    cache.texts.append(formats::as_text(std::as_bytes(std::span(&length, 1)))).append(text);
-  };
-  const auto add_line = [&](const std::string& line) {
-    const auto text = line.substr(0, Output::kBufferSize - 128) + (is_stack ? "\n" : "");
-    add(static_cast<u32>(text.size()), text);
-  };
-  const auto sources = locations.sources_of(locations[frame.location]);
+inline void FrameWriter::write_function(const Frame& frame, const Name& name) const {
+  if (!fields.has(ScriptField::symbol)) return;
+  if (name.empty()) return text.write(" [unknown]");
+  text.write(" ");
+  write_name(name);
+  if (fields.has(ScriptField::symbol_offset))
+    write_offset(frame.location->function_offset + (frame.is_return ? 1U : 0U));
+}
+
+void FrameWriter::write_source(const Frame& frame, const SourceFrame* source) const {
+  if (!fields.has(ScriptField::source_line) || !is_mapped(frame)) return;
+  const Location& location = *frame.location;
+  const bool has_line = source != nullptr && !source->file->empty();
+  text.write("\n  ");
+  text.write(formats::printable(has_line
+                                    ? source_line_text(*source, paths)
+                                    : fmt::format("{}[{:x}]", location.module().name->text,
+                                                  location.offset + (frame.is_return ? 1 : 0))));
+}
+
+void FrameWriter::write_dso(const Frame& frame) const {
+  if (!fields.has(ScriptField::dso)) return;
+  text.write(" (");
+  write_name(shown_path_of(frame.location->module(), paths));
+  if (fields.has(ScriptField::dso_offset) && is_mapped(frame) && !formats::is_kernel(frame.mode))
+    write_offset(frame.location->offset + (frame.is_return ? 1 : 0));
+  text.write(")");
+}
+
+void FrameWriter::write_place(const Frame& frame) const {
+  write_function(frame, frame.location->name());
+  write_dso(frame);
+}
+
+void FrameWriter::write_leaf(const Frame& frame) const {
+  write_address(' ', frame);
+  write_place(frame);
+  write_source(frame, frame.location->first_source);
+}
+
+void FrameWriter::write_lines(const Frame& frame) const {
+  const auto sources = frame.location->sources();
   for (const SourceFrame& source : sources) {
-    if (!is_stack || source.function == 0) break;
-    add_line(function_text(locations, frame, source.function, cache.fields) +
-             source_text(locations, frame, &source, cache.fields, paths_) + " (inlined)");
+    if (source.function->empty()) break;
+    write_address('\t', frame);
+    write_function(frame, *source.function);
+    write_source(frame, &source);
+    text.write(" (inlined)\n");
   }
-  const SourceFrame* own = sources.empty() ? nullptr
-                           : is_stack      ? &sources.back()
-                                           : &sources.front();
-  add_line(place_text(locations, frame, cache.fields, paths_) +
-           source_text(locations, frame, own, cache.fields, paths_));
-  add(kLastLine, "");
-  // Lines are copied in whole steps, which may read past the last.
-  if (cache.texts.capacity() < cache.texts.size() + kCopyStep)
-    cache.texts.reserve(cache.texts.size() * 3 / 2 + kCopyStep);
-  charge_.add(2 * (cache.texts.size() - before) + 16);
-  return start;
+  write_address('\t', frame);
+  write_place(frame);
+  write_source(frame, sources.empty() ? nullptr : &sources.back());
+  text.write("\n");
 }
 
-void FrameWriter::write(std::span<const Frame> frames, Cache& cache) {
-  const char indent = cache.form == Form::stack ? '\t' : ' ';
-  if (cache.starts.size() < 2 * locations_.size()) cache.starts.resize(2 * locations_.size());
-  for (const Frame& frame : frames) {
-    u32& start = cache.starts[std::size_t{2} * frame.location + (frame.is_return ? 1 : 0)];
-    if (start == 0) [[unlikely]]
-      start = add_lines(frame, cache);
-    const char* line = &cache.texts[start];
-    for (u32 length = 0; std::memcpy(&length, line, 4), length != kLastLine; line += 4 + length) {
-      char* at = output_.reserve(length + 17 + kCopyStep);
-      *at = indent;
-      at = put_address(at + 1, frame.address);
-      for (std::size_t done = 0; done < length; done += kCopyStep)
-        std::memcpy(at + done, line + 4 + done, kCopyStep);
-      output_.commit(at + length);
-    }
-  }
-}
 }  // namespace pipex::pipeline

@@ -9,16 +9,15 @@ bool InstructionBytes::knows(std::string_view architecture) {
   return architecture == "x86_64" || architecture.ends_with("86") || architecture == "aarch64";
 }
 
-Bytes InstructionBytes::of(const Sample& sample) {
-  const Map* map = formats::is_user(sample.leaf.mode)
-                       ? sample.thread->process->maps.find(sample.leaf.address)
-                       : nullptr;
+Bytes InstructionBytes::of(const SampledThread& thread, const Sample& sample) {
+  const Map* map = formats::is_user(sample.mode()) ? thread.maps.find(sample.address) : nullptr;
   if (map == nullptr) return {};
-  const u64 offset = map->offset_of(sample.leaf.address);
+  const u64 offset = map->offset_of(sample.address);
   Instruction& instruction = recent_[(offset + map->dso->serial) % recent_.size()];
   if (instruction.dso_serial != map->dso->serial || instruction.offset != offset) {
     instruction = {map->dso->serial, offset};
     try {
+      const auto lock = budget_.lock_evictable();
       if (const auto file = reader_.open(*map->dso).file) read(*file, instruction);
     } catch (const formats::UnusableFile&) {
       instruction.length = 0;

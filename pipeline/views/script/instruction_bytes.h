@@ -1,6 +1,6 @@
 #pragma once
 #include "formats/x86_length.h"
-#include "pipeline/processes/machine.h"
+#include "pipeline/samples/sample_batch.h"
 #include "pipeline/symbols/dso_reader.h"
 
 namespace pipex::pipeline {
@@ -10,10 +10,10 @@ class InstructionBytes {
   // Whether the length of an instruction is known on a machine that uname calls so.
   static bool knows(std::string_view architecture);
 
-  explicit InstructionBytes(DsoReader& reader) : reader_(reader) {}
+  InstructionBytes(DsoReader& reader, MemoryBudget& budget) : reader_(reader), budget_(budget) {}
 
   // Empty for the kernel, for generated code, and without the file. It lasts until the next call.
-  Bytes of(const Sample& sample);
+  Bytes of(const SampledThread& thread, const Sample& sample);
 
  private:
   struct Instruction {
@@ -24,6 +24,7 @@ class InstructionBytes {
   static void read(formats::RandomAccess& file, Instruction& instruction);
 
   DsoReader& reader_;
+  MemoryBudget& budget_;
   std::array<Instruction, 1024> recent_;
 };
 }  // namespace pipex::pipeline

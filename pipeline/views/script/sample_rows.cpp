@@ -5,20 +5,22 @@
 #include <charconv>
 
 namespace pipex::pipeline {
+std::string SampleRowWriter::heading(const SampleColumns& columns) {
+  std::string line;
+  for (const SampleColumn& column : columns.all())
+    line +=
+        text_cell(RowFormat::csv, column.name) + (&column == &columns.all().back() ? '\n' : ',');
+  return line;
+}
+
 SampleRowWriter::SampleRowWriter(const Parts& parts, const SampleColumns& columns,
-                                 const Options& options, Output& output)
+                                 const Options& options)
     : parts_(parts),
       columns_(columns),
       options_(options),
-      output_(output),
-      names_(parts.locations, parts.budget, options.format),
+      names_(parts.budget, options.format, std::max(parts.workers.size(), 1U)),
       times_(options.time_origin),
-      charge_(parts.budget, Owner::caches) {
-  if (is_json()) return;
-  for (const SampleColumn& column : columns.all())
-    output_.write(text_cell(options.format, column.name) +
-                  (&column == &columns.all().back() ? '\n' : ','));
-}
+      charge_(parts.budget, Owner::caches) {}
 
 void SampleRowWriter::forget_events() {
   rows_.clear();
@@ -69,47 +71,48 @@ const SampleRowWriter::Row& SampleRowWriter::row_of(u16 attr) {
   return row;
 }
 
-void SampleRowWriter::write(const Sample& sample) {
-  names_.follow_locations();
+void SampleRowWriter::write(const SampleBatch& batch, const Sample& sample, TextSink& text) {
+  batch_ = &batch;
+  text_ = &text;
+  names_.use_names_of(*batch.locations);
   tail_.reset();
-  const Row& row = row_of(sample.attr);
+  const Row& row = row_of(sample.event);
   for (const Cell& cell : row.cells) {
-    output_.write(cell.before);
+    text_->write(cell.before);
     write_value(cell, sample);
   }
-  output_.write(row.end);
+  text_->write(row.end);
 }
 
 void SampleRowWriter::write_number(std::integral auto value) {
   constexpr std::size_t kMostDigits = 20;
-  char* const at = output_.reserve(kMostDigits);
-  output_.commit(std::to_chars(at, at + kMostDigits, value).ptr);
+  char* const at = text_->reserve(kMostDigits);
+  text_->commit(std::to_chars(at, at + kMostDigits, value).ptr);
 }
 
 void SampleRowWriter::write_value(const Cell& cell, const Sample& sample) {
   using enum SampleColumn::Kind;
-  const Locations& locations = parts_.locations;
   switch (cell.kind) {
     case comm:
-      return write_comm(*sample.thread);
+      return write_comm(batch_->thread_of(sample));
     case pid:
-      return write_number(sample.pid);
+      return write_number(batch_->thread_of(sample).pid);
     case tid:
-      return write_number(sample.tid);
+      return write_number(batch_->thread_of(sample).tid);
     case cpu:
       return write_number(sample.cpu);
     case time: {
       const ShownTimes::Time shown = times_.next(sample.time);
-      if (shown.is_negative) output_.write("-");
+      if (shown.is_negative) text_->write("-");
       return write_number(shown.nanoseconds);
     }
     case period:
       return write_number(sample.period);
     case symbol:
-      return output_.write(names_.cell(locations[sample.leaf.location].function));
+      return text_->write(names_.cell(batch_->leaf_of(sample).location->name()));
     case dso:
-      return output_.write(names_.cell(
-          shown_path_of(locations.module_of(locations[sample.leaf.location]), options_.paths)));
+      return text_->write(
+          names_.cell(shown_path_of(batch_->leaf_of(sample).location->module(), options_.paths)));
     case stack:
       return write_stack(sample);
     case tracepoint_field:
@@ -121,49 +124,47 @@ void SampleRowWriter::write_value(const Cell& cell, const Sample& sample) {
 
 void SampleRowWriter::write_rare_value(SampleColumn::Kind kind, const Sample& sample) {
   using enum SampleColumn::Kind;
-  const Locations& locations = parts_.locations;
-  const Location& location = locations[sample.leaf.location];
+  const Location& location = *batch_->leaf_of(sample).location;
   if (kind == time_of_day)
     return write_number(sample.time + parts_.recording.wall_clock_offset_ns());
   if (kind == weight) return write_number(tail_of(sample).weight);
-  if (kind == symbol_offset && location.function != 0)
+  if (kind == symbol_offset && !location.name().empty())
     return write_number(location.function_offset);
 
   std::string text;
   // Many readers would round an address that came as a number.
-  if (kind == ip) text = fmt::format("{:#x}", sample.leaf.address);
-  if (kind == address) text = fmt::format("{:#x}", sample.data.address);
+  if (kind == ip) text = fmt::format("{:#x}", sample.address);
+  if (kind == address)
+    text = fmt::format("{:#x}", batch_->frames[batch_->stacks[sample.stack].data].address);
   if (kind == cgroup) text = parts_.recording.cgroup_path(tail_of(sample).cgroup);
-  if (const auto sources = locations.sources_of(location); kind == source_line && !sources.empty())
-    text = source_line_text(locations, sources.front(), options_.paths);
-  output_.write(text.empty() ? std::string(missing_value()) : text_cell(options_.format, text));
+  if (const auto sources = location.sources(); kind == source_line && !sources.empty())
+    text = source_line_text(sources.front(), options_.paths);
+  text_->write(text.empty() ? std::string(missing_value()) : text_cell(options_.format, text));
 }
 
-void SampleRowWriter::write_comm(const Thread& thread) {
+void SampleRowWriter::write_comm(const SampledThread& thread) {
   CommCell& known = comms_[thread.serial % comms_.size()];
   if (known.serial != thread.serial || known.text.empty())
     known = {thread.serial, text_cell(options_.format, thread.comm)};
-  output_.write(known.text);
+  text_->write(known.text);
 }
 
 void SampleRowWriter::write_stack(const Sample& sample) {
-  const Locations& locations = parts_.locations;
   std::size_t skipped = 1;  // The first name has no separator.
-  const auto write_name = [&](StringId name) {
-    std::string_view text = names_.in_stack(name);
-    text.remove_prefix(std::exchange(skipped, 0));
-    output_.write(text);
+  const auto write_name = [&](const Name& name) {
+    text_->write(names_.in_stack(name).substr(std::exchange(skipped, 0)));
   };
-  output_.write(is_json() ? "[" : "\"");
-  const bool is_leaf_alone = sample.stack.empty() && options_.most_frames > 0;
-  for (const Frame& frame : is_leaf_alone ? std::span(&sample.leaf, 1) : sample.stack) {
-    const Location& location = locations[frame.location];
-    for (const SourceFrame& source : locations.sources_of(location)) {
-      if (source.function != 0) write_name(source.function);
+  const auto write_frame = [&](const Frame& frame) {
+    for (const SourceFrame& source : frame.location->sources()) {
+      if (!source.function->empty()) write_name(*source.function);
     }
-    write_name(location.function);
-  }
-  output_.write(is_json() ? "]" : "\"");
+    write_name(frame.location->name());
+  };
+  text_->write(is_json() ? "[" : "\"");
+  if (!batch_->has_callchain(sample) && options_.most_frames > 0)
+    write_frame(batch_->leaf_of(sample));
+  batch_->for_each_frame(sample, write_frame);
+  text_->write(is_json() ? "]" : "\"");
 }
 
 void SampleRowWriter::write_tracepoint_field(const formats::TraceField& field,
@@ -171,18 +172,18 @@ void SampleRowWriter::write_tracepoint_field(const formats::TraceField& field,
   using Kind = formats::TraceField::Kind;
   // The row of a counter in a group has the raw data of the group's leader.
   const auto data =
-      sample.attr == sample.event->attr ? field.data_in(tail_of(sample).raw) : std::nullopt;
-  if (!data) return output_.write(missing_value());
+      sample.event == sample.record_event ? field.data_in(tail_of(sample).raw) : std::nullopt;
+  if (!data) return text_->write(missing_value());
   if (field.kind == Kind::text)
-    return output_.write(text_cell(options_.format, formats::as_text(*data)));
+    return text_->write(text_cell(options_.format, formats::as_text(*data)));
   numbers_.clear();
   field.append_numbers(numbers_, *data, is_json() ? ',' : ';');
-  if (field.kind != Kind::bytes) return output_.write(numbers_);
-  output_.write(is_json() ? '[' + numbers_ + ']' : text_cell(options_.format, numbers_));
+  if (field.kind != Kind::bytes) return text_->write(numbers_);
+  text_->write(is_json() ? '[' + numbers_ + ']' : text_cell(options_.format, numbers_));
 }
 
 const formats::SampleTail& SampleRowWriter::tail_of(const Sample& sample) {
-  if (!tail_) tail_ = parts_.recording.layout(*sample.event).tail(sample.event->bytes());
+  if (!tail_) tail_ = pipeline::tail_of(parts_.recording, sample);
   return *tail_;
 }
 }  // namespace pipex::pipeline

@@ -1,17 +1,19 @@
 #pragma once
+#include "pipeline/io/worker_pool.h"
 #include "pipeline/views/script/cell_text.h"
 #include "pipeline/views/script/frame_text.h"
 #include "pipeline/views/script/sample_columns.h"
+#include "pipeline/views/script/sample_format.h"
 #include "pipeline/views/script/time_text.h"
 
 namespace pipex::pipeline {
 // Writes a line of JSON or CSV for each sample.
-class SampleRowWriter {
+class SampleRowWriter final : public SampleFormat {
  public:
   struct Parts {
     const Recording& recording;
-    const Locations& locations;
     MemoryBudget& budget;
+    WorkerPool& workers;
   };
   struct Options {
     RowFormat format = RowFormat::jsonl;
@@ -20,13 +22,14 @@ class SampleRowWriter {
     std::size_t most_frames = ~std::size_t{0};
   };
 
-  // It writes the heading of a CSV table at once. `columns` must outlive it.
-  SampleRowWriter(const Parts& parts, const SampleColumns& columns, const Options& options,
-                  Output& output);
+  // The first line of a CSV table.
+  static std::string heading(const SampleColumns& columns);
 
-  void write(const Sample& sample);
-  // For when events may have been added or renamed.
-  void forget_events();
+  // `columns` must outlive it.
+  SampleRowWriter(const Parts& parts, const SampleColumns& columns, const Options& options);
+
+  void write(const SampleBatch& batch, const Sample& sample, TextSink& text) override;
+  void forget_events() override;
 
  private:
   // What differs among the rows of one event, after all the text before it that does not.
@@ -51,7 +54,7 @@ class SampleRowWriter {
   void write_value(const Cell& cell, const Sample& sample);
   void write_rare_value(SampleColumn::Kind kind, const Sample& sample);
   void write_number(std::integral auto value);
-  void write_comm(const Thread& thread);
+  void write_comm(const SampledThread& thread);
   void write_stack(const Sample& sample);
   void write_tracepoint_field(const formats::TraceField& field, const Sample& sample);
   const formats::SampleTail& tail_of(const Sample& sample);
@@ -59,13 +62,15 @@ class SampleRowWriter {
   Parts parts_;
   const SampleColumns& columns_;
   Options options_;
-  Output& output_;
 
   NameCells names_;
   ShownTimes times_;
   std::vector<Row> rows_;  // By event; one with no end is not made yet.
   std::array<CommCell, 64> comms_;
-  std::optional<formats::SampleTail> tail_;  // Of the sample being written.
+  // Of the sample being written.
+  const SampleBatch* batch_ = nullptr;
+  TextSink* text_ = nullptr;
+  std::optional<formats::SampleTail> tail_;
   std::string numbers_;
   Charge charge_;
 };

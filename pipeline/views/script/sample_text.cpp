@@ -42,28 +42,32 @@ std::string branch_flags_text(const formats::Branch& branch) {
                      branch.cycles(), type, kSpeculations[branch.speculation()]);
 }
 
-std::string branches_text(const Locations& locations, const Sample& sample,
-                          const formats::Branches& branches, ScriptFieldSet fields,
-                          PathStyle paths) {
+void write_branches(const FrameWriter& writer, const formats::Branches& branches,
+                    std::span<const Frame> ends) {
+  const ScriptFieldSet fields = writer.fields;
   const bool by_name =
       fields.has(ScriptField::branch_symbols) && !fields.has(ScriptField::branches);
-  const auto end_text = [&](const Frame& frame) {
-    if (by_name)
-      return place_text(locations, frame,
-                        fields.with({ScriptField::symbol, ScriptField::symbol_offset}), paths)
-          .substr(1);
-    const bool by_offset = !fields.has(ScriptField::branches) && frame.location != kUnmapped;
-    return fmt::format("{:#x}{}", by_offset ? locations[frame.location].offset : frame.address,
-                       dso_text_of(locations, frame, fields, paths));
+  TextBuffer place;
+  const auto write_end = [&](const Frame& frame) {
+    if (by_name) {
+      place.clear();
+      FrameWriter{place, fields.with({ScriptField::symbol, ScriptField::symbol_offset}),
+                  writer.paths}
+          .write_place(frame);
+      return writer.text.write(place.text().substr(1));
+    }
+    const bool by_offset = !fields.has(ScriptField::branches) && is_mapped(frame);
+    writer.text.write(fmt::format("{:#x}", by_offset ? frame.location->offset : frame.address));
+    writer.write_dso(frame);
   };
-  std::string text;
   for (std::size_t i = 0; i < branches.size(); ++i) {
     // perf runs the first name into the address before it; a blank keeps them apart.
-    text +=
-        fmt::format("{}{}/{}{}", !by_name || i == 0 ? " " : "", end_text(sample.branches[2 * i]),
-                    end_text(sample.branches[2 * i + 1]), branch_flags_text(branches[i]));
+    if (!by_name || i == 0) writer.text.write(" ");
+    write_end(ends[2 * i]);
+    writer.text.write("/");
+    write_end(ends[2 * i + 1]);
+    writer.text.write(branch_flags_text(branches[i]));
   }
-  return text;
 }
 
 std::string page_size_text(u64 size) {
@@ -86,17 +90,17 @@ std::string register_name(std::string_view architecture, unsigned number) {
   return number - 30 < kArm.size() ? kArm[number - 30] : fmt::format("x{}", number);
 }
 
-std::string misc_text(const Event& event) {
+std::string misc_text(RecordType type, u16 misc) {
   constexpr std::array kModes{"", "K", "U", "H", "G", "g", "", ""};
-  std::string text = kModes[static_cast<u8>(event.mode())];
-  if ((event.misc & formats::misc::kExec) != 0) {
-    const bool is_switch = event.type == RecordType::context_switch ||
-                           event.type == RecordType::context_switch_cpu_wide;
-    text += event.is_map()                                      ? "M"
-            : event.type == RecordType::comm                    ? "E"
-            : !is_switch                                        ? ""
-            : (event.misc & formats::misc::kSwitchPreempt) != 0 ? "Sp"
-                                                                : "S";
+  std::string text = kModes[static_cast<u8>(formats::cpu_mode(misc))];
+  if ((misc & formats::misc::kExec) != 0) {
+    const bool is_switch =
+        type == RecordType::context_switch || type == RecordType::context_switch_cpu_wide;
+    text += type == RecordType::mmap || type == RecordType::mmap2 ? "M"
+            : type == RecordType::comm                            ? "E"
+            : !is_switch                                          ? ""
+            : (misc & formats::misc::kSwitchPreempt) != 0         ? "Sp"
+                                                                  : "S";
   }
   return fmt::format("{:<6}", text);
 }
@@ -110,27 +114,26 @@ std::string memory_access_text(const formats::SampleTail& tail, ScriptFieldSet f
   return text;
 }
 
-std::string closing_fields_text(std::string_view architecture, const Locations& locations,
-                                const Sample& sample, const formats::SampleTail& tail,
-                                ScriptFieldSet fields, PathStyle paths, Bytes instruction) {
-  std::string text;
+void write_closing_fields(const FrameWriter& writer, std::string_view architecture,
+                          const formats::SampleTail& tail, std::span<const Frame> branch_ends,
+                          Bytes instruction) {
+  const ScriptFieldSet fields = writer.fields;
+  TextSink& text = writer.text;
   if (fields.has(ScriptField::interrupt_registers))
-    text += registers_text(tail.interrupt_registers, architecture);
+    text.write(registers_text(tail.interrupt_registers, architecture));
   if (fields.has(ScriptField::user_registers))
-    text += registers_text(tail.user_registers, architecture);
-  if (fields.has_any(kBranchFields))
-    text += branches_text(locations, sample, tail.branches, fields, paths);
+    text.write(registers_text(tail.user_registers, architecture));
+  if (fields.has_any(kBranchFields)) write_branches(writer, tail.branches, branch_ends);
   if (fields.has(ScriptField::instruction_length))
-    text += fmt::format(" ilen: {}", instruction.size());
+    text.write(fmt::format(" ilen: {}", instruction.size()));
   if (fields.has(ScriptField::instruction) && !instruction.empty()) {
-    text += " insn:";
+    text.write(" insn:");
     for (const std::byte byte : instruction)
-      text += fmt::format(" {:02x}", std::to_integer<u8>(byte));
+      text.write(fmt::format(" {:02x}", std::to_integer<u8>(byte)));
   }
   if (fields.has(ScriptField::physical_address))
-    text += fmt::format("{:16x}", tail.physical_address);
-  if (fields.has(ScriptField::data_page_size)) text += page_size_text(tail.data_page_size);
-  if (fields.has(ScriptField::code_page_size)) text += page_size_text(tail.code_page_size);
-  return text;
+    text.write(fmt::format("{:16x}", tail.physical_address));
+  if (fields.has(ScriptField::data_page_size)) text.write(page_size_text(tail.data_page_size));
+  if (fields.has(ScriptField::code_page_size)) text.write(page_size_text(tail.code_page_size));
 }
 }  // namespace pipex::pipeline

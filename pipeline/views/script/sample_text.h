@@ -5,14 +5,14 @@
 
 namespace pipex::pipeline {
 // The letters of the field "misc", padded.
-std::string misc_text(const Event& event);
+std::string misc_text(RecordType type, u16 misc);
 // The fields that come before the address: data_src, weight and ins_lat.
 std::string memory_access_text(const formats::SampleTail& tail, ScriptFieldSet fields);
 // The fields that come last: registers, branches, the instruction, the physical address and page
-// sizes.
-std::string closing_fields_text(std::string_view architecture, const Locations& locations,
-                                const Sample& sample, const formats::SampleTail& tail,
-                                ScriptFieldSet fields, PathStyle paths = {},
-                                Bytes instruction = {});
+// sizes. `branch_ends` are the source, then the target, of each branch.
+void write_closing_fields(const FrameWriter& writer, std::string_view architecture,
+                          const formats::SampleTail& tail, std::span<const Frame> branch_ends,
+                          Bytes instruction);
+
 std::string register_name(std::string_view architecture, unsigned number);
 }  // namespace pipex::pipeline

@@ -29,13 +29,13 @@ std::string text_at(int file, u64 offset, std::size_t size) {
 }
 }  // namespace
 
-std::string_view SourceCode::line_if_new(const Sample& sample) {
-  const auto sources = parts_.locations.sources_of(parts_.locations[sample.leaf.location]);
-  if (sources.empty() || sources.front().file == 0 || sources.front().line == 0) return "";
-  const std::string_view path = parts_.locations.text(sources.front().file);
-  const Shown now{sample.tid, std::hash<std::string_view>()(path), sources.front().line};
+std::string_view SourceCode::line_if_new(i32 tid, const Location& location) {
+  const SourceFrame* source = location.first_source;
+  if (source == nullptr || source->file->empty() || source->line == 0) return "";
+  const std::string_view path = source->file->text;
+  const Shown now{tid, std::hash<std::string_view>()(path), source->line};
   shown_.resize(kThreadsWithLines);
-  Shown& last = shown_[static_cast<u32>(sample.tid) % kThreadsWithLines];
+  Shown& last = shown_[static_cast<u32>(tid) % kThreadsWithLines];
   if (last.tid == now.tid && last.path_hash == now.path_hash && last.line == now.line) return "";
 
   File& file = file_at(path);

@@ -2,14 +2,13 @@
 #include <map>
 
 #include "pipeline/core/messages.h"
-#include "pipeline/symbols/locations.h"
+#include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
 // The text of the source line at which a sample fell.
 class SourceCode {
  public:
   struct Parts {
-    const Locations& locations;
     MemoryBudget& budget;
     Messages& messages;
   };
@@ -19,7 +18,7 @@ class SourceCode {
       : parts_(parts), root_(std::move(root)), charge_(parts.budget, Owner::caches) {}
 
   // "|12       text\n". Empty if the line is not known, or is the one last given for the thread.
-  std::string_view line_if_new(const Sample& sample);
+  std::string_view line_if_new(i32 tid, const Location& location);
 
  private:
   struct File {

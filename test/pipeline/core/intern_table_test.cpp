@@ -40,10 +40,10 @@ BOOST_AUTO_TEST_CASE(many_keys_at_once_are_numbered_as_one_by_one) {
   BOOST_TEST(table.size() == 2500U);
   BOOST_TEST((ids[1] == 0 && ids[2] == 1 && ids[4999] == 2499));
   std::string found;
-  table.find_all(std::array<u64, 2>{7 << 20, 7}, [&found](std::size_t, std::optional<u32> id) {
-    found += id ? std::to_string(*id) : "-";
+  table.find_all(std::array<u64, 2>{7, 7 << 20}, [&found](std::size_t at, u32 id) {
+    found += std::to_string(at) + ':' + std::to_string(id);
   });
-  BOOST_TEST(found == "7-");
+  BOOST_TEST(found == "1:7");
   table.clear();
   BOOST_TEST(!table.contains(0));
   BOOST_TEST(table.intern(9) == 0U);

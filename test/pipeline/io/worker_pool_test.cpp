@@ -25,12 +25,14 @@ BOOST_AUTO_TEST_CASE(with_one_job_the_waiter_does_the_work) {
 
 BOOST_AUTO_TEST_CASE(a_busy_pool_holds_no_waiter_up_and_a_dropped_task_never_runs) {
   WorkerPool pool(2);
-  std::latch begun(1);
+  std::latch begun(2);
   std::latch released(1);
-  Task blocker(pool, [&] {
+  const auto block = [&] {
     begun.count_down();
     released.wait();
-  });
+  };
+  Task blocker(pool, block);
+  const Task other_blocker(pool, block);
   begun.wait();
   std::string ran;
   {

@@ -56,15 +56,5 @@ BOOST_FIXTURE_TEST_CASE(with_no_room_a_segment_spills_as_it_is_added, Indexed) {
   BOOST_TEST(index.find(10).value().ref == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(the_next_edge_is_the_nearest_start_or_end) {
-  pipeline::MemoryBudget roomy(64 * kMiB);
-  pipeline::ScratchFile file;
-  pipeline::AddressIndex nested({roomy, file});
-  nested.add_segment({{10, 90, 0}, {20, 5, 1}, {200, 1, 2}});
-  std::vector<u64> edges;
-  for (const u64 address : {0, 10, 20, 25, 100}) edges.push_back(nested.next_edge(address, 4));
-  BOOST_TEST(spaced(edges) == "10 20 25 100 200");
-}
-
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -34,12 +34,17 @@ BOOST_AUTO_TEST_CASE(each_cache_of_a_budget_evicts_also_after_another_has_gone) 
   BOOST_TEST(first.counts().reloaded == 1U);
 }
 
-BOOST_AUTO_TEST_CASE(another_thread_that_shares_the_budget_evicts_nothing_here) {
+BOOST_AUTO_TEST_CASE(another_thread_evicts_only_once_the_user_has_let_go_of_the_lock) {
   pipeline::MemoryBudget budget(32 * kMiB);
   pipeline::DsoCache cache(budget);
+  auto lock = budget.lock_evictable();
   const auto dso = loaded_dso(cache, "/busy");
-  std::thread([&budget] { budget.make_room(kGiB); }).join();
+  std::thread other([&budget] { budget.make_room(kGiB); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
   BOOST_TEST(dso->is_resident);
+  lock.unlock();
+  other.join();
+  BOOST_TEST(!dso->is_resident);
 }
 
 BOOST_AUTO_TEST_CASE(one_version_of_a_file_is_one_dso) {
@@ -50,7 +55,7 @@ BOOST_AUTO_TEST_CASE(one_version_of_a_file_is_one_dso) {
   const auto first = cache.of_map(record, -1);
   record.start = 0x5000;
   BOOST_TEST(cache.of_map(record, -1) == first);
-  BOOST_TEST(first->start == 0x5000U);
+  BOOST_TEST((first->start == 0 && first->latest_start == 0x5000));
   BOOST_TEST(cache.of_map(record, 12) != first);
   record.identity.inode = 9;
   BOOST_TEST(cache.of_map(record, -1) != first);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/io/target.h"
 #include "test/support/random_history.h"
 
 namespace pipex::test {
@@ -48,7 +49,7 @@ stages::Plan plan_for_seed(unsigned seed) {
   stages::Plan plan{.tracking = stages::Plan::Tracking::for_samples, .counts_unnamed = true};
   plan.symbols.symfs = ".";
   plan.symbols.kallsyms = "kallsyms";
-  plan.profiling = {.histogram = {.details = kDetails[seed % 4], .keeps_timeline = seed % 2 == 0},
+  plan.profiling = {.contents = {.details = kDetails[seed % 4], .keeps_timeline = seed % 2 == 0},
                     .deliver = {}};
   if (seed % 3 == 2) plan.profiling->most_frames = seed / 3;
   if (seed % 5 == 1) plan.selection.comms = {"init", "program1"};
@@ -74,17 +75,20 @@ std::string profile_by(stages::Plan plan, unsigned jobs, u64 limit) {
 }
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(for_random_histories_the_counted_path_equals_the_ordered_path) {
+BOOST_AUTO_TEST_CASE(for_random_histories_batches_give_the_profile_that_single_samples_give) {
   const auto libraries = RandomHistory::write_files(*this);
   for (unsigned seed = 0; seed < 10; ++seed) {
-    // The first is long enough for its counts to be named several times under the least limit.
+    // The first is long enough for many batches under the least limit.
     const auto stacks =
         seed == 7 ? RandomHistory::Stacks::dumps : RandomHistory::Stacks::callchains;
     write("stream",
           RandomHistory(libraries, seed, seed == 0 ? 24'000 : 2500, stacks).stream.pipe());
     stages::Plan plan = plan_for_seed(seed);
     const std::string counted = profile_by(plan, 8, seed % 3 == 0 ? 32 * kMiB : kGiB);
-    plan.profiling->may_count_first = false;
+    // A dump of the records makes each sample pass the chain alone.
+    pipeline::MemoryBudget budget(kGiB);
+    pipeline::Target dump("/dev/null", budget);
+    plan.record_dump = &dump.output();
     const std::string ordered = profile_by(plan, 1, kGiB);
     BOOST_TEST(occurrences(ordered, "entry") > 5U, fmt::format("seed {}", seed));
     BOOST_TEST(contains(ordered, seed % 5 == 4 ? "text b1\n" : "text a1\n"),
@@ -100,7 +104,7 @@ BOOST_AUTO_TEST_CASE(more_addresses_than_the_locations_hold_change_nothing) {
     stream.sample({.ip = kBase + offset * 7919 % 50'000});
   write("stream", stream.pipe());
   stages::Plan plan{.tracking = stages::Plan::Tracking::for_samples,
-                    .profiling = {{.histogram = {.details = Detail::names_only}, .deliver = {}}}};
+                    .profiling = {{.contents = {.details = Detail::names_only}, .deliver = {}}}};
   BOOST_TEST(contains(profile_by(plan, 2, 32 * kMiB), "entry 0 (0 0 0 0 0) 50000/50000 1:\n"));
 }
 

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "pipeline/profile/files/period_guess.h"
+#include "pipeline/profile/profile_builder.h"
+#include "pipeline/samples/selection.h"
+
+namespace pipex::pipeline {
+
+// How a pprof or folded file becomes a profile.
+struct ImportOptions {
+  Details details = {};
+  PruningRules pruning = {};
+  Selection selection = {};
+  Reshaping reshaping = {};
+  std::size_t most_frames = std::numeric_limits<std::size_t>::max();
+  bool inlines = true, demangle = true;
+  // Whether the first frame of a folded stack is surely its command, and no function.
+  std::function<bool(std::string_view)> is_command = {};
+};
+
+// Hands the stacks of a file to a profile builder, with the wanted details.
+class StackImporter {
+ public:
+  StackImporter(ImportOptions options, MemoryBudget& budget);
+
+  // The builder's. It lacks the entries of the last few stacks.
+  Profile& profile() { return builder_.profile(); }
+  // The same with all entries.
+  Profile& whole_profile();
+
+  // These build one stack, from its root on. They throw UnusableFile if it cannot fit.
+  FrameId frame(ProfileFrame frame);
+  void push(FrameId frame);
+  // Adds the stack, with a weight for each event. Returns whether the profile was then renumbered.
+  bool end_stack(std::string_view command, Label label, std::span<const Weight> weights);
+  // Must come last.
+  void finish();
+
+  const SampleCounts& counts() const {
+    return builder_.reshaper() != nullptr ? builder_.reshaper()->counts() : counts_;
+  }
+
+ private:
+  void check_room() const;
+  FrameId leaf();
+  ProfileBuilder::Callers add_stack();
+
+  ImportOptions options_;
+  MemoryBudget& budget_;
+  ProfileBuilder builder_;
+  Profile& profile_ = builder_.profile();
+  std::vector<FrameId> frames_;
+  SampleCounts counts_;
+  std::vector<PeriodGuess> period_guesses_;  // By event.
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,203 @@
+#include "pipeline/profile/sample_converter.h"
+
+#include <bit>
+
+#include "pipeline/core/backwards.h"
+
+namespace pipex::pipeline {
+namespace {
+
+// Between two checks, the profile grows by this part of its quota at most.
+constexpr u64 kChecksPerQuota = 32;
+constexpr u64 kProfileBytesPerFrame = 64;
+// An entry and its label take as much as this many frames.
+constexpr u64 kFramesPerEntry = 3;
+
+}  // namespace
+
+SampleConverter::SampleConverter(const Parts& parts, ProfileBuilder& builder)
+    : parts_(parts),
+      builder_(builder),
+      profile_(builder.profile()),
+      details_(builder.details()),
+      has_labels_of_samples_(details_.has_any(
+          {Detail::data_address, Detail::weight, Detail::trace, Detail::sample_keys})),
+      frames_(details_, profile_),
+      labels_(16 * kKiB),
+      earlier_callers_(parts.budget.quota(quotas::kKnownStacks)),
+      frames_between_checks_(parts.budget.quota(quotas::kProfile) / kChecksPerQuota /
+                             kProfileBytesPerFrame),
+      charge_(parts.budget, Owner::caches) {}
+
+void SampleConverter::forget() {
+  frames_.forget();
+  labels_.clear();
+  earlier_callers_.clear();
+  checked_text_bytes_ = profile_.texts.text_bytes();
+  charge_.set(0);
+}
+
+void SampleConverter::start_batch(const SampleBatch& batch) {
+  if (std::exchange(generation_, batch.locations->generation()) != generation_) {
+    frames_.forget();
+    earlier_callers_.clear();
+  }
+  stacks_.resize(batch.stacks.size());
+  callers_.resize(batch.callers.size());
+  for (std::size_t at = 1; wants(Detail::stacks) && at < callers_.size(); ++at)
+    callers_[at].hash = hash_of(batch.frames_in(batch.callers[at]));
+  charge_.set(frames_.memory_use() + earlier_callers_.memory_use());
+}
+
+SampleConverter::CallersHash SampleConverter::hash_of(std::span<const Frame> callers) const {
+  constexpr u64 kOtherMultiplier = 0xc2b2ae3d27d4eb4f;  // Any odd number with mixed bits will do.
+  u64 first = callers.size();
+  u64 second = 0;
+  for (const Frame& frame : callers) {
+    const u64 word = is_mapped(frame)            ? frame.location_number
+                     : wants(Detail::names_only) ? 0
+                                                 : frame.address;
+    const u64 kind = 2 * static_cast<u64>(frame.mode) + (is_mapped(frame) ? 1 : 0);
+    first = hash_step(first, word) + kind;
+    second = std::rotl(second + word, 23) * kOtherMultiplier + kind;
+  }
+  return {static_cast<u32>(first), static_cast<u32>(first >> 32), static_cast<u32>(second >> 32)};
+}
+
+inline void SampleConverter::prefetch(const SampleBatch& batch, const SampleStack& stack) {
+  frames_.prefetch(batch.frames[stack.leaf]);
+  if (stack.callers == 0 || !wants(Detail::stacks) || callers_[stack.callers].commit == commits_)
+    return;
+  earlier_callers_.prefetch(callers_[stack.callers].hash);
+  // Code without frame pointers leaves a stray address at the root, which is mostly new.
+  if (const auto callers = batch.frames_in(batch.callers[stack.callers]); !callers.empty())
+    frames_.prefetch(callers.back());
+}
+
+void SampleConverter::add(const SampleBatch& batch) {
+  constexpr u32 kLookAhead =
+      12;  // In stacks, which are numbered in the order of their first samples.
+  start_batch(batch);
+  u32 prefetched = 1;
+  for (const Sample& sample : batch.samples) {
+    for (; prefetched < std::min<u64>(sample.stack + kLookAhead, batch.stacks.size()); ++prefetched)
+      prefetch(batch, batch.stacks[prefetched]);
+    wants(Detail::branches) ? add_branches(batch, sample) : add_sample(batch, sample);
+    const SampleStack& stack = batch.stacks[sample.stack];
+    unchecked_frames_ +=
+        kFramesPerEntry * (1 + stack.branches.count) + batch.callers[stack.callers].count;
+    const u64 new_text_bytes = profile_.texts.text_bytes() - checked_text_bytes_;
+    if (unchecked_frames_ + new_text_bytes / kProfileBytesPerFrame < frames_between_checks_)
+        [[likely]]
+      continue;
+    commit();
+    if (builder_.keep_to_quota()) forget();
+    unchecked_frames_ = 0;
+    checked_text_bytes_ = profile_.texts.text_bytes();
+  }
+  commit();
+}
+
+void SampleConverter::commit() {
+  builder_.commit([this] {
+    for (const u32 number : new_callers_)
+      earlier_callers_.put(callers_[number].hash, builder_.stack_of(callers_[number].callers));
+  });
+  new_callers_.clear();
+  ++commits_;
+}
+
+[[gnu::always_inline]] inline void SampleConverter::add_sample(const SampleBatch& batch,
+                                                               const Sample& sample) {
+  profile_.total_of(sample.event) += {1, sample.period};
+  if (!sample.is_selected) return;
+  const SampledThread& thread = batch.thread_of(sample);
+  const LabelKey key{thread.serial, thread.pid, wants(Detail::cpu) ? sample.cpu : 0, sample.event,
+                     static_cast<u16>(sample.state)};
+  KnownStack& known = stacks_[sample.stack];
+  if (known.commit != commits_ || known.label != key || has_labels_of_samples_) {
+    const u32* label = has_labels_of_samples_ ? nullptr : labels_.find(key);
+    if (label == nullptr)
+      label = &labels_.put(key, profile_.labels.intern(label_of(batch, sample)));
+    known = {commits_, add_stack(batch, batch.stacks[sample.stack], *label), key};
+  }
+  builder_.add_weight(known.entry, {1, sample.period});
+  note_time(sample, known.entry);
+}
+
+ProfileBuilder::Entry SampleConverter::add_stack(const SampleBatch& batch, const SampleStack& stack,
+                                                 u32 label) {
+  const bool has_callers = wants(Detail::stacks) && stack.callers != 0;
+  const auto callers =
+      has_callers ? callers_of(batch, stack.callers) : ProfileBuilder::Callers::none;
+  const FrameId leaf = frames_.leaf_of(batch.frames[stack.leaf]);
+  converted_.clear();
+  if (wants(Detail::stacks))
+    frames_.append_frames(batch.frames[stack.top != 0 ? stack.top : stack.leaf], converted_);
+  return builder_.add_entry(label, leaf, callers, converted_);
+}
+
+ProfileBuilder::Callers SampleConverter::callers_of(const SampleBatch& batch, u32 number) {
+  KnownCallers& known = callers_[number];
+  if (std::exchange(known.commit, commits_) == commits_) return known.callers;
+  if (const StackId* earlier = earlier_callers_.find(known.hash))
+    return known.callers = builder_.add_callers(*earlier);
+  converted_.clear();
+  const std::span<const Frame> leaf_first = batch.frames_in(batch.callers[number]);
+  for (const Frame& frame : backwards(leaf_first)) frames_.append_frames(frame, converted_);
+  new_callers_.push_back(number);
+  return known.callers = builder_.add_callers(converted_);
+}
+
+// Each branch counts once, whatever the sample's period, and at its target.
+void SampleConverter::add_branches(const SampleBatch& batch, const Sample& sample) {
+  const formats::Branches branches = tail_of(parts_.recording, sample).branches;
+  profile_.total_of(sample.event) += {branches.size(), branches.size()};
+  if (!sample.is_selected || branches.size() == 0) return;
+  const std::span<const Frame> ends = batch.frames_in(batch.stacks[sample.stack].branches);
+  Label label = label_of(batch, sample);
+  for (std::size_t i = 0; i < branches.size(); ++i) {
+    label.branch_source = frames_.leaf_of(ends[2 * i]);
+    label.branch_target = frames_.leaf_of(ends[2 * i + 1]);
+    if (wants(Detail::branch_flags)) {
+      label.cycles = static_cast<u16>(branches[i].cycles());
+      label.prediction = branches[i].mispredicted() ? 'Y' : branches[i].predicted() ? 'N' : '\0';
+    }
+    const auto entry = builder_.add_entry(profile_.labels.intern(label), label.branch_target,
+                                          ProfileBuilder::Callers::none, {});
+    builder_.add_weight(entry, {1, 1});
+    note_time(sample, entry);
+  }
+}
+
+inline void SampleConverter::note_time(const Sample& sample, ProfileBuilder::Entry entry) {
+  const bool keeps_timeline = builder_.options().keeps_timeline;
+  if (sample.state == ThreadState::unknown || !keeps_timeline) {
+    profile_.cover({sample.time, sample.time});
+    if (keeps_timeline) builder_.add_moment(entry, sample.time);
+    return;
+  }
+  const u64 start =
+      sample.time - (is_wait(sample.state) ? 0 : std::min(sample.time, sample.period));
+  profile_.cover({start, start + std::min(sample.period, ~u64{0} - start)});
+  builder_.add_moment(entry, start, sample.period);
+}
+
+Label SampleConverter::label_of(const SampleBatch& batch, const Sample& sample) {
+  const SampledThread& thread = batch.thread_of(sample);
+  Label label{.event = sample.event, .state = sample.state};
+  if (details_.has_any({Detail::comm, Detail::thread}))
+    label.comm = profile_.texts.intern(thread.comm);
+  if (wants(Detail::thread)) std::tie(label.pid, label.tid) = std::tie(thread.pid, thread.tid);
+  if (wants(Detail::cpu)) label.cpu = sample.cpu;
+  if (wants(Detail::data_address))
+    label.data = frames_.data_of(batch.frames[batch.stacks[sample.stack].data]);
+  if (wants(Detail::weight)) label.weight = tail_of(parts_.recording, sample).weight;
+  if (wants(Detail::sample_keys) && !batch.sort_keys.empty())
+    label.keys = profile_.texts.intern(batch.sort_keys[&sample - batch.samples.data()]);
+  if (wants(Detail::trace))
+    label.trace = profile_.texts.intern(parts_.trace_text.of(thread, sample));
+  return label;
+}
+
+}  // namespace pipex::pipeline

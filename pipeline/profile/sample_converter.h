@@ -1,0 +1,80 @@
+#pragma once
+
+#include "pipeline/core/recent_cache.h"
+#include "pipeline/profile/frame_converter.h"
+#include "pipeline/profile/profile_builder.h"
+#include "pipeline/symbols/trace_text.h"
+
+namespace pipex::pipeline {
+
+// Hands symbolized samples to a profile builder. It converts each stack of a batch once. Where the
+// batches end changes nothing in the profile, not even the moments at which it is pruned.
+class SampleConverter {
+ public:
+  struct Parts {
+    const Recording& recording;
+    TraceText& trace_text;
+    MemoryBudget& budget;
+  };
+
+  SampleConverter(const Parts& parts, ProfileBuilder& builder);
+
+  void add(const SampleBatch& batch);
+  // Needed when the profile is renumbered. It also frees the caches.
+  void forget();
+
+ private:
+  struct LabelKey {
+    u32 thread_serial;
+    i32 pid, cpu;
+    u16 event, state;
+    bool operator==(const LabelKey&) const = default;
+  };
+  // A hash of the locations of some callers. With 96 bits, a collision is out of reach.
+  using CallersHash = std::array<u32, 3>;
+
+  // What a stack, or some callers, of the batch became since the last commit.
+  struct KnownStack {
+    u32 commit = 0;
+    ProfileBuilder::Entry entry = {};
+    LabelKey label = {};
+  };
+  struct KnownCallers {
+    CallersHash hash = {};
+    u32 commit = 0;
+    ProfileBuilder::Callers callers = {};
+  };
+
+  bool wants(Detail detail) const { return details_.has(detail); }
+  void start_batch(const SampleBatch& batch);
+  void prefetch(const SampleBatch& batch, const SampleStack& stack);
+  CallersHash hash_of(std::span<const Frame> callers) const;
+  void add_sample(const SampleBatch& batch, const Sample& sample);
+  void add_branches(const SampleBatch& batch, const Sample& sample);
+  ProfileBuilder::Entry add_stack(const SampleBatch& batch, const SampleStack& stack, u32 label);
+  ProfileBuilder::Callers callers_of(const SampleBatch& batch, u32 number);
+  Label label_of(const SampleBatch& batch, const Sample& sample);
+  void note_time(const Sample& sample, ProfileBuilder::Entry entry);
+  void commit();
+
+  Parts parts_;
+  ProfileBuilder& builder_;
+  Profile& profile_;
+  Details details_;
+  bool has_labels_of_samples_;  // Samples of one thread may differ in their labels.
+  FrameConverter frames_;
+  u64 generation_ = 0;  // Of the locations that the caches are about.
+  RecentCache<LabelKey, u32> labels_;
+  RecentCache<CallersHash, StackId> earlier_callers_;
+
+  u32 commits_ = 1;
+  std::vector<KnownStack> stacks_;
+  std::vector<KnownCallers> callers_;
+  std::vector<u32> new_callers_;  // Those that `earlier_callers_` lacks.
+  std::vector<FrameId> converted_;
+  // The profile's size is checked after so many frames, or after so many bytes of new names.
+  u64 frames_between_checks_, unchecked_frames_ = 0, checked_text_bytes_ = 0;
+  Charge charge_;
+};
+
+}  // namespace pipex::pipeline

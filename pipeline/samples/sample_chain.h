@@ -1,0 +1,85 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+
+#include "pipeline/io/worker_pool.h"
+#include "pipeline/samples/sample_stage.h"
+
+namespace pipex::pipeline {
+
+// Owns sample stages, and has the workers take batches through them. A worker always takes the
+// oldest batch that can go on. A batch that is early for a stage that runs in order waits without
+// holding a thread. All methods are for the thread that reads.
+class SampleChain {
+ public:
+  using BatchPointer = std::unique_ptr<SampleBatch>;
+
+  SampleChain(MemoryBudget& budget, WorkerPool& workers) : budget_(budget), workers_(workers) {}
+  SampleChain(const SampleChain&) = delete;
+  SampleChain& operator=(const SampleChain&) = delete;
+  ~SampleChain() { abandon(); }
+
+  template <class Kind, class... Arguments>
+  Kind& add(Arguments&&... arguments) {
+    auto stage = std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
+    Kind& added = *stage;
+    runs_.push_back(SampleStage::Runs::in_parallel);
+    runs_.push_back(static_cast<SampleStage&>(added).contract().runs);
+    stages_.push_back(std::move(stage));
+    return added;
+  }
+  const std::vector<std::unique_ptr<SampleStage>>& stages() const { return stages_; }
+  bool uses_main_thread() const;
+
+  // How many bytes of records a batch should hold.
+  u64 batch_bytes() const;
+  BatchPointer new_batch();
+
+  // These two throw what a stage has thrown, once all batches before that one have passed.
+  // Returns as soon as there is room for another batch.
+  void push(BatchPointer batch);
+  // Returns when this batch, which may be null, and all before it have passed.
+  void finish(BatchPointer batch);
+
+  void free_spare_batches() { spare_.clear(); }
+  // Waits for the steps that have begun, and starts no more.
+  void abandon();
+
+ private:
+  struct Slot {
+    BatchPointer batch;
+    std::size_t step = 0;  // Each stage has two: `prepare` and `process`.
+    bool is_running = false, waits_for_earlier = false;
+    std::exception_ptr error = {};
+  };
+  using Slots = std::list<Slot>;
+  using Lock = std::unique_lock<std::mutex>;
+  // Which steps a thread takes.
+  enum class Steps : u8 { of_workers, of_main_thread, all };
+
+  template <class Visit>
+  void for_each_ready(Steps steps, Visit visit);
+  Slots::iterator first_ready(Steps steps);
+  void run_step(Slots::iterator slot, Lock& lock);
+  void wake_workers();
+  void work(std::size_t task);
+  void wait_until_at_most(std::size_t count, Steps steps, Lock& lock);
+
+  MemoryBudget& budget_;
+  WorkerPool& workers_;
+  std::vector<std::unique_ptr<SampleStage>> stages_;
+  std::vector<SampleStage::Runs> runs_;  // By step.
+  std::vector<BatchPointer> spare_;
+
+  std::mutex mutex_;  // For what follows.
+  std::condition_variable main_thread_is_needed_;
+  Slots slots_;              // The oldest first.
+  std::vector<Task> tasks_;  // One for each worker.
+  std::vector<std::size_t> idle_tasks_;
+  std::size_t starting_tasks_ = 0;
+  bool is_abandoned_ = false;
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,67 @@
+#pragma once
+#include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/bytes.h"
+
+namespace pipex::pipeline {
+struct SampleCounts {
+  u64 selected = 0;
+  u64 unnamed = 0;  // Of the selected ones, those whose leaf has no name.
+};
+
+// Which samples a command is about. An empty list selects all.
+struct Selection {
+  struct Range {
+    u64 first = 0, last = ~u64{0};
+  };
+  using Names = std::set<std::string, std::less<>>;
+
+  std::set<i32> pids, tids;
+  Names comms, dsos, symbols;
+  std::vector<Range> cpus, times;
+  bool looks_at_callers = false;  // DSOs and symbols may match any frame, inlined ones too.
+  // If so, `times` are parts in kWholeTime of a recording's length, until that is known.
+  bool times_are_shares = false;
+  std::string symbol_part = {};  // What a function's name must contain.
+
+  static constexpr u64 kWholeTime = 1'000'000'000'000;
+
+  bool needs_locations() const { return !dsos.empty() || !symbols.empty() || !symbol_part.empty(); }
+  bool is_everything() const {
+    return pids.empty() && tids.empty() && comms.empty() && !needs_locations() && cpus.empty() &&
+           times.empty();
+  }
+  // Returns the part that needs names, and leaves the rest.
+  Selection take_places() {
+    Selection places;
+    places.dsos.swap(dsos);
+    places.symbols.swap(symbols);
+    places.symbol_part.swap(symbol_part);
+    places.looks_at_callers = looks_at_callers;
+    return places;
+  }
+  bool has_moment(u64 time, i32 cpu) const {
+    return is_among(times, time) && is_among(cpus, static_cast<u64>(cpu));
+  }
+  bool has_place(std::string_view dso_name, std::string_view dso_path,
+                 std::string_view function) const {
+    return (dsos.empty() || dsos.contains(dso_name) || dsos.contains(dso_path)) &&
+           (symbols.empty() || symbols.contains(function)) &&
+           function.find(symbol_part) != std::string_view::npos;
+  }
+  bool has_task(i32 pid, i32 tid, std::string_view comm) const {
+    return (pids.empty() || pids.contains(pid)) && (tids.empty() || tids.contains(tid)) &&
+           (comms.empty() || comms.contains(comm));
+  }
+
+ private:
+  static bool is_among(const std::vector<Range>& ranges, u64 value) {
+    return ranges.empty() || std::ranges::any_of(ranges, [value](const Range& range) {
+             return range.first <= value && value <= range.last;
+           });
+  }
+};
+}  // namespace pipex::pipeline

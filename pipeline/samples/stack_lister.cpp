@@ -1,0 +1,124 @@
+#include "pipeline/samples/stack_lister.h"
+
+#include "pipeline/core/hash.h"
+
+namespace pipex::pipeline {
+
+void StackLister::list(SampleBatch& batch) {
+  constexpr std::size_t kLookAhead = 8;  // About as long as a cache miss takes.
+  batch_ = &batch;
+  batch.forget_stacks();
+  batch.callers.emplace_back();
+  callers_keys_.assign(1, {});
+  tops_.assign(1, 0);
+  // The first frame and the first stack are for what is not wanted. No sample has their key.
+  add_frame(0, CpuMode::unknown, 0);
+  batch.stacks.emplace_back();
+  stack_keys_.assign(1, {.address = 0,
+                         .callers = ~u32{0},
+                         .space = 0,
+                         .mode = CpuMode::unknown,
+                         .starts_at_address = false});
+  for (std::size_t at = 0; at < batch.samples.size(); ++at) {
+    if (wanted_.stack && at + kLookAhead < batch.samples.size())
+      formats::prefetch_all(batch.samples[at + kLookAhead].chain().bytes());
+    Sample& sample = batch.samples[at];
+    sample.stack = sample.is_selected || wanted_.of_unselected ? stack_of(sample) : 0;
+  }
+}
+
+[[gnu::always_inline]] inline u32 StackLister::stack_of(const Sample& sample) {
+  const SampledThread& thread = batch_->thread_of(sample);
+  const CpuMode mode = sample.mode();
+  // What an address in a jitdump means changes with time.
+  const bool may_share = !thread.has_jitdump;
+  formats::Words chain =
+      wanted_.stack && wanted_.most_frames > 0 ? sample.chain() : formats::Words();
+  const bool starts_at_address =
+      chain.size() >= 2 && chain[1] == sample.address &&
+      sample.address < formats::context::kLowest &&
+      ((chain[0] == formats::context::kUser && mode == CpuMode::user) ||
+       (chain[0] == formats::context::kKernel && mode == CpuMode::kernel));
+  if (starts_at_address) chain = {chain.bytes().data() + 16, chain.size() - 2};
+  const u32 callers =
+      chain.empty() ? 0
+                    : callers_of({chain, thread.space, starts_at_address ? mode : CpuMode::user,
+                                  !starts_at_address},
+                                 may_share);
+
+  const StackKey key{sample.address, callers, thread.space, mode, starts_at_address};
+  if (!may_share || wanted_.branches || wanted_.data) return add_stack(sample, key);
+  u32& recent =
+      recent_stacks_[hash_step(sample.address * kHashMultiplier, u64{callers} << 32 | key.space) >>
+                     (64 - kHashBits)];
+  if (recent >= stack_keys_.size() || stack_keys_[recent] != key) recent = add_stack(sample, key);
+  return recent;
+}
+
+[[gnu::always_inline]] inline u32 StackLister::callers_of(const CallersKey& key, bool may_share) {
+  if (!may_share) return add_callers(key);
+  const auto is_key = [&key](const CallersKey& known) {
+    return known.space == key.space && known.mode == key.mode && known.has_top == key.has_top &&
+           formats::as_text(known.words.bytes()) == formats::as_text(key.words.bytes());
+  };
+  u32& recent = recent_callers_[hash_of_words(key.words, key.space) >> (64 - kHashBits)];
+  if (recent >= callers_keys_.size() || !is_key(callers_keys_[recent])) recent = add_callers(key);
+  return recent;
+}
+
+u32 StackLister::add_callers(const CallersKey& key) {
+  auto first = static_cast<u32>(batch_->frames.size());
+  std::size_t depth = key.has_top ? 0 : 1;
+  formats::for_each_frame(
+      key.words, key.mode,
+      [&](u64 address, CpuMode mode, bool is_return) {
+        if (depth++ < wanted_.most_frames) add_frame(address, mode, key.space, is_return);
+      },
+      !key.has_top);
+  const auto end = static_cast<u32>(batch_->frames.size());
+  tops_.push_back(key.has_top && first < end ? first++ : 0);
+  callers_keys_.push_back(key);
+  batch_->callers.push_back({first, end - first});
+  return static_cast<u32>(callers_keys_.size() - 1);
+}
+
+u32 StackLister::add_stack(const Sample& sample, const StackKey& key) {
+  SampleStack stack{.callers = key.callers};
+  if (wanted_.leaf || key.starts_at_address)
+    stack.leaf = add_frame(key.address, key.mode, key.space);
+  stack.top = key.starts_at_address ? stack.leaf : tops_[key.callers];
+  if (wanted_.data && sample.record != nullptr) {
+    const formats::SampleLayout& layout = recording_.events()[sample.record_event].layout;
+    if (layout.has(formats::field::kAddr))
+      stack.data =
+          add_frame_of_either_mode(layout.address(sample.record), batch_->thread_of(sample));
+  }
+  if (wanted_.branches) {
+    const formats::Branches branches = tail_of(recording_, sample).branches;
+    stack.branches = {static_cast<u32>(batch_->frames.size()),
+                      static_cast<u32>(2 * branches.size())};
+    for (std::size_t i = 0; i < branches.size(); ++i) {
+      for (const u64 address : {branches[i].from, branches[i].to})
+        add_frame_of_either_mode(address, batch_->thread_of(sample));
+    }
+  }
+  stack_keys_.push_back(key);
+  batch_->stacks.push_back(stack);
+  return static_cast<u32>(stack_keys_.size() - 1);
+}
+
+inline u32 StackLister::add_frame(u64 address, CpuMode mode, u32 space, bool is_return) {
+  batch_->frames.push_back({.address = address, .mode = mode, .is_return = is_return});
+  batch_->frame_threads.push_back(space);
+  return static_cast<u32>(batch_->frames.size() - 1);
+}
+
+u32 StackLister::add_frame_of_either_mode(u64 address, const SampledThread& thread) {
+  const bool is_in_kernel = is_kernel_address(
+      address, thread.maps, thread.is_in_guest ? *thread.guest_kernel : *thread.host_kernel);
+  const CpuMode kernel = thread.is_in_guest ? CpuMode::guest_kernel : CpuMode::kernel;
+  const CpuMode user = thread.is_in_guest ? CpuMode::guest_user : CpuMode::user;
+  return add_frame(address, is_in_kernel ? kernel : user, thread.space);
+}
+
+}  // namespace pipex::pipeline

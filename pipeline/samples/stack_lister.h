@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+
+#include "pipeline/samples/sample_batch.h"
+
+namespace pipex::pipeline {
+
+// Which addresses of a sample later stages need the names of.
+struct WantedFrames {
+  bool leaf = true, stack = true, branches = false, data = false;
+  std::size_t most_frames = ~std::size_t{0};
+  bool of_unselected = false;  // Also those of samples that are not selected.
+};
+
+// Lists the stacks and frames of a batch, with no locations yet. Samples with the same addresses
+// share a stack, and stacks with the same callers share those, so that each is named only once.
+class StackLister {
+ public:
+  StackLister(const Recording& recording, const WantedFrames& wanted)
+      : recording_(recording), wanted_(wanted) {}
+
+  void list(SampleBatch& batch);
+
+ private:
+  // A callchain, in the maps of a thread.
+  struct CallersKey {
+    formats::Words words;
+    u32 space;
+    CpuMode mode;  // Of its first address.
+    bool has_top;  // If not, it began with the sampled address, which is left out.
+  };
+  struct StackKey {
+    u64 address;
+    u32 callers;
+    u32 space;
+    CpuMode mode;
+    bool starts_at_address;
+    bool operator==(const StackKey&) const = default;
+  };
+
+  u32 stack_of(const Sample& sample);
+  u32 callers_of(const CallersKey& key, bool may_share);
+  u32 add_callers(const CallersKey& key);
+  u32 add_stack(const Sample& sample, const StackKey& key);
+  u32 add_frame(u64 address, CpuMode mode, u32 space, bool is_return = false);
+  u32 add_frame_of_either_mode(u64 address, const SampledThread& thread);
+
+  const Recording& recording_;
+  WantedFrames wanted_;
+  SampleBatch* batch_ = nullptr;
+  // By the number that each has in the batch.
+  std::vector<CallersKey> callers_keys_;
+  std::vector<u32> tops_;
+  std::vector<StackKey> stack_keys_;
+  // By hash, the number that had it last. Keys are compared whole, so a stale one does no harm.
+  static constexpr unsigned kHashBits = 14;
+  std::array<u32, 1 << kHashBits> recent_callers_{}, recent_stacks_{};
+};
+
+}  // namespace pipex::pipeline

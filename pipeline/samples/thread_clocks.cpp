@@ -1,0 +1,165 @@
+#include "pipeline/samples/thread_clocks.h"
+
+#include <algorithm>
+
+namespace pipex::pipeline {
+
+void ThreadClocks::recharge() {
+  charge_.set(held_bytes_ + clocks_.bucket_count() * (sizeof(Clock) + 16));
+  if (charge_.bytes() > budget_.quota(quotas::kThreadClocks))
+    throw std::runtime_error("the stacks of the waiting threads do not fit " +
+                             budget_.advice(quotas::kThreadClocks, 2 * charge_.bytes()));
+}
+
+ThreadClocks::Clock& ThreadClocks::clock_of(i32 tid) {
+  const auto [place, is_new] = clocks_.try_emplace(tid);
+  Clock& clock = place->second;
+  if (is_new) recharge();
+  if (clock.era != era_) {
+    broken_waits_ += clock.phase == Phase::waiting ? 1 : 0;
+    clock.phase = Phase::unknown;
+    clock.has_departure = false;
+    clock.era = era_;
+  }
+  return clock;
+}
+
+void ThreadClocks::hold(Held& held, const Place& place) {
+  const std::size_t before = held.chain.capacity();
+  held.place = place;
+  held.chain.assign(place.chain.begin(), place.chain.end());
+  held.place.chain = held.chain;
+  if (held.chain.capacity() == before) return;
+  held_bytes_ += held.chain.capacity() - before;
+  recharge();
+}
+
+u64 ThreadClocks::time_inside(u64 start, u64 end, u64& first) const {
+  u64 sum = 0;
+  for (const Span& span : options_.spans) {
+    const u64 from = std::max(start, span.first);
+    const u64 to = std::min(end, span.end);
+    if (from >= to) continue;
+    if (sum == 0) first = from;
+    sum += to - from;
+  }
+  return sum;
+}
+
+void ThreadClocks::give_span(Place place, ThreadState state, u64 start, u64 end) {
+  if (const u64 length = time_inside(start, end, place.time); length > 0)
+    give_(place, state, length);
+}
+
+// A record that comes late finds its time already given.
+void ThreadClocks::advance(Clock& clock, u64 time) {
+  const u64 start = std::max(clock.since, settled_);
+  clock.since = std::max(start, time);
+  if (clock.phase == Phase::waiting) return give_span(clock.left.place, clock.wait, start, time);
+  u64 first = 0;
+  if (clock.phase == Phase::running && options_.counts_running)
+    clock.ungiven += time_inside(start, time, first);
+}
+
+void ThreadClocks::give_running(Clock& clock) {
+  if (clock.ungiven == 0) return;
+  Place place = clock.ran.place;
+  place.time = std::min(clock.since, options_.spans.back().end);
+  give_(place, ThreadState::running, std::exchange(clock.ungiven, 0));
+}
+
+ThreadClocks::Clock& ThreadClocks::seen_running(const Place& place) {
+  Clock& clock = clock_of(place.tid);
+  if (clock.phase == Phase::waiting) ++broken_waits_;
+  if (clock.phase != Phase::running && clock.phase != Phase::rumoured) clock.since = place.time;
+  if (clock.ran.place.tid == 0) hold(clock.ran, {place.pid, place.tid, place.cpu});
+  clock.phase = Phase::running;
+  advance(clock, place.time);
+  return clock;
+}
+
+void ThreadClocks::run_at(const Place& sample) {
+  Clock& clock = seen_running(sample);
+  if (!options_.counts_running) return;
+  hold(clock.ran, sample);
+  give_running(clock);
+}
+
+void ThreadClocks::prepare_to_leave(const Place& sample, ThreadState state) {
+  Clock& clock = seen_running(sample);
+  // Two events may each sample the switch.
+  if (!clock.has_departure || !sample.chain.empty()) hold(clock.left, sample);
+  if (!clock.has_departure || state != ThreadState::unknown) clock.wait = state;
+  clock.has_departure = true;
+}
+
+void ThreadClocks::leave(const Place& record, bool is_preempted) {
+  Clock& clock = seen_running(record);
+  if (!clock.has_departure) hold(clock.left, record);
+  if (!clock.has_departure || clock.wait == ThreadState::unknown)
+    clock.wait = ThreadState::sleeping;
+  if (is_preempted) clock.wait = ThreadState::preempted;
+  clock.has_departure = false;
+  clock.phase = Phase::waiting;
+}
+
+void ThreadClocks::arrive(const Place& record) {
+  Clock& clock = clock_of(record.tid);
+  if (clock.phase == Phase::unborn && options_.counts_running)
+    give_span(record, ThreadState::preempted, std::max(clock.since, settled_), record.time);
+  if (clock.phase == Phase::waiting) {
+    ++whole_waits_;
+    advance(clock, record.time);
+  }
+  // One that seems to be running has left unseen.
+  clock.phase = Phase::unknown;
+  clock.has_departure = false;
+  seen_running(record);
+}
+
+void ThreadClocks::hear_of_arrival(i32 tid, u64 time) {
+  Clock& clock = clock_of(tid);
+  if (const Place& last = clock.ran.place; last.tid != 0)
+    return arrive({last.pid, tid, last.cpu, time});
+  clock.phase = Phase::rumoured;
+  clock.since = time;
+}
+
+void ThreadClocks::hear_of_birth(i32 tid, u64 time) {
+  end(tid, 0);
+  Clock& clock = clock_of(tid);
+  clock.phase = Phase::unborn;
+  clock.since = time;
+}
+
+void ThreadClocks::start_new_program(i32 tid) {
+  const auto found = clocks_.find(tid);
+  if (found == clocks_.end()) return;
+  const Place& last = found->second.ran.place;
+  hold(found->second.ran, {last.pid, last.tid, last.cpu});
+}
+
+void ThreadClocks::end(i32 tid, u64 time) {
+  if (!clocks_.contains(tid)) return;
+  Clock& clock = clock_of(tid);
+  if (clock.phase == Phase::running) advance(clock, time);
+  if (clock.phase == Phase::waiting) ++broken_waits_;
+  give_running(clock);
+  held_bytes_ -= clock.ran.chain.capacity() + clock.left.chain.capacity();
+  clocks_.erase(tid);
+}
+
+void ThreadClocks::settle_all(u64 time) {
+  std::vector<i32> tids;
+  tids.reserve(clocks_.size());
+  for (const auto& [tid, clock] : clocks_) tids.push_back(tid);
+  std::ranges::sort(tids);
+  for (const i32 tid : tids) {
+    Clock& clock = clock_of(tid);
+    if (clock.phase == Phase::running || clock.phase == Phase::waiting) advance(clock, time);
+    give_running(clock);
+  }
+  settled_ = std::max(settled_, time);
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory_resource>
+#include <shared_mutex>
+
+#include "pipeline/core/intern_table.h"
+#include "pipeline/symbols/location.h"
+
+namespace pipex::pipeline {
+
+// Owns locations and all that they point to, and finds them by DSO and offset. One thread at a time
+// may add to it, while any number look up what has been published.
+class LocationTable {
+ public:
+  struct Key {
+    u64 serial, offset;
+  };
+
+  // `generation` tells it from the tables before it, whose numbers mean other things.
+  LocationTable(MemoryBudget& budget, u64 generation);
+
+  u64 generation() const { return generation_; }
+
+  // Calls visit(index, location, its number) for each key that is there. Safe from any thread.
+  template <class Visit>
+  void find_all(std::span<const Key> keys, Visit visit) const {
+    const std::shared_lock lock(index_mutex_);
+    index_.find_all(keys,
+                    [&](std::size_t at, u32 number) { visit(at, index_.value(number), number); });
+  }
+
+  // The rest is for the thread that adds. Null if it has not been published.
+  const Location* find(const Key& key) const;
+  // The key must be new.
+  const Location& add(const Key& key, Location location);
+  void publish();
+
+  const Name* name(std::string_view text);
+  // These return the slot of a module or function, which is null until the caller fills it.
+  const Module*& module_slot(u64 serial) { return modules_[serial]; }
+  const NamedFunction*& function_slot(const Key& key) {
+    return functions_.value(functions_.intern(key));
+  }
+  u32 module_count() const { return static_cast<u32>(modules_.size()); }
+  // A small number for a pair of serials.
+  u32 number_of_pair(u64 first, u64 second) { return pairs_.intern({first, second}); }
+
+  // Copies that last as long as the table.
+  template <class T>
+  const T* keep(const T& item) {
+    return keep_all(std::span(&item, 1)).data();
+  }
+  template <class T>
+  std::span<const T> keep_all(std::span<const T> items) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    T* copies = static_cast<T*>(storage_.allocate(items.size_bytes(), alignof(T)));
+    std::uninitialized_copy(items.begin(), items.end(), copies);
+    stored_bytes_ += items.size_bytes();
+    return {copies, items.size()};
+  }
+
+  u64 memory_use() const;
+
+ private:
+  u64 generation_;
+  std::pmr::monotonic_buffer_resource storage_;
+  u64 stored_bytes_ = 0;
+  boost::unordered_flat_map<std::string_view, const Name*, std::hash<std::string_view>> names_;
+  boost::unordered_flat_map<u64, const Module*> modules_;
+  InternTable<Key, const NamedFunction*> functions_;
+  InternTable<Key> pairs_;
+  std::vector<std::pair<Key, const Location*>> unpublished_;
+  Charge charge_;
+
+  alignas(formats::kCacheLine) mutable std::shared_mutex index_mutex_;
+  InternTable<Key, const Location*> index_;  // Its numbers are those of the locations.
+};
+
+}  // namespace pipex::pipeline

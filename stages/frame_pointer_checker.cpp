@@ -1,0 +1,98 @@
+#include "stages/frame_pointer_checker.h"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "pipeline/binaries/dso.h"
+#include "pipeline/io/files.h"
+
+namespace pipex::stages {
+namespace {
+bool is_loader(std::string_view name) {
+  return name.starts_with("ld-") || name.starts_with("ld.so");
+}
+
+bool starts_threads(std::string_view name) {
+  return is_loader(name) || name.starts_with("libc.so") || name.starts_with("libc-") ||
+         name.starts_with("libpthread") || name.starts_with("libstdc++");
+}
+}  // namespace
+
+void FramePointerChecker::process(pipeline::SampleBatch& batch) {
+  constexpr u64 kCheckedAtEachStep = 2048;
+  // Each check stands for the samples up to the next.
+  for (u64 step = 0; next_checked_ < samples_ + batch.samples.size(); next_checked_ += step) {
+    step = 1 + next_checked_ / kCheckedAtEachStep;
+    const pipeline::Sample& sample = batch.samples[next_checked_ - samples_];
+    if (sample.event == sample.record_event) check(batch.thread_of(sample), sample, step);
+  }
+  samples_ += batch.samples.size();
+}
+
+// A static program has the C library within it. If it is stripped too, a few callers must do.
+bool FramePointerChecker::ends_in_start_up(const pipeline::SampledThread& thread) {
+  constexpr std::size_t kLastFew = 3;
+  if (thread.has_jit_files) return false;  // Its names depend on the moment.
+  bool has_names = false;
+  for (const u64 address : std::span(callers_).last(std::min(callers_.size(), kLastFew))) {
+    const std::string name =
+        parts_.locations.function_at(thread, address, formats::CpuMode::user).name;
+    if (name == "start_thread" || name.find("libc_start") != std::string_view::npos) return true;
+    has_names = has_names || !name.empty();
+  }
+  return !has_names && callers_.size() >= 2;
+}
+
+void FramePointerChecker::check(const pipeline::SampledThread& thread,
+                                const pipeline::Sample& sample, u64 weight) {
+  constexpr std::size_t kMostDsos = 256;
+  const bool is_from_lbr = parts_.recording.events()[sample.event].layout.has_branch_call_stack();
+  if (sample.is_unwound || is_from_lbr || thread.is_in_guest) return;
+  const pipeline::Map* last = nullptr;
+  std::size_t frames = 0;
+  callers_.clear();
+  bool has_strayed = false;
+  bool is_whole = false;
+  formats::for_each_frame(sample.chain(), formats::CpuMode::user,
+                          [&](u64 address, formats::CpuMode mode, bool is_return) {
+                            if (mode != formats::CpuMode::user || has_strayed || is_whole) return;
+                            const pipeline::Map* map =
+                                thread.maps.find(address - (is_return ? 1 : 0));
+                            // Some runtimes end their chains with a return address of zero.
+                            has_strayed = map == nullptr || !map->is_code();
+                            is_whole = has_strayed ? address == 0 && frames > 1
+                                                   : (frames > 0 ? starts_threads : is_loader)(
+                                                         pipeline::base_name_of(map->dso->path));
+                            if (has_strayed) return;
+                            if (frames++ > 0) callers_.push_back(address - 1);
+                            last = map;
+                          });
+  if (last == nullptr) return;
+  checked_weight_ += weight;
+  if (is_whole || (!has_strayed && frames > 1) || ends_in_start_up(thread)) return;
+  broken_weight_ += weight;
+  const std::string name = last->dso->short_name();
+  if (broken_in_.size() < kMostDsos || broken_in_.contains(name)) broken_in_[name] += weight;
+}
+
+void FramePointerChecker::on_end() {
+  parts_.recording.tally.cut_stacks += broken_weight_;
+  constexpr u64 kLeastBroken = 20;
+  constexpr std::size_t kMostNames = 3;
+  if (broken_weight_ < kLeastBroken || broken_weight_ < checked_weight_ / 10) return;
+  std::vector<std::pair<std::string, u64>> worst(broken_in_.begin(), broken_in_.end());
+  std::ranges::stable_sort(worst, std::greater<>(), &std::pair<std::string, u64>::second);
+  std::string names;
+  for (std::size_t i = 0;
+       i < std::min(worst.size(), kMostNames) && worst[i].second >= broken_weight_ / 20; ++i)
+    names += (i > 0 ? ", " : "") + worst[i].first;
+  // It waits for the end of the output, where it is seen.
+  parts_.messages.warn_of_many(
+      "broken stacks",
+      fmt::format("{}% of user stacks are broken, in code without frame pointers ({}), so callers "
+                  "are missing "
+                  "or wrong; record with --call-graph dwarf, or build with -fno-omit-frame-pointer",
+                  100 * broken_weight_ / checked_weight_, names.empty() ? "many DSOs" : names));
+}
+
+}  // namespace pipex::stages

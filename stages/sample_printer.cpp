@@ -1,0 +1,102 @@
+#include "stages/sample_printer.h"
+
+#include "pipeline/symbols/location.h"
+
+namespace pipex::stages {
+namespace {
+
+// About how much text some frames make.
+u64 text_bytes_of(std::span<const pipeline::Frame> frames) {
+  constexpr u64 kBytesBesideNames = 32;
+  u64 bytes = 0;
+  for (const pipeline::Frame& frame : frames) {
+    const pipeline::Location& location = *frame.location;
+    bytes += kBytesBesideNames + location.name().text.size() + location.module().path->text.size();
+    for (const pipeline::SourceFrame& source : location.sources())
+      bytes += kBytesBesideNames + source.function->text.size() + source.file->text.size();
+  }
+  return bytes;
+}
+
+}  // namespace
+
+SamplePrinter::SamplePrinter(const Parts& parts, Options options, pipeline::Output& output)
+    : options_(std::move(options)),
+      output_(output),
+      has_workers_(parts.services.workers.size() > 0),
+      format_(options_.make_format()),
+      parts_(parts.services.workers, parts.services.budget, output) {
+  if (!options_.event_file_prefix.empty())
+    event_files_ = std::make_unique<pipeline::EventFiles>(options_.event_file_prefix,
+                                                          parts.recording, parts.services.budget);
+}
+
+void SamplePrinter::process(pipeline::SampleBatch& batch) {
+  if (options_.prints_records) {
+    return batch.for_each_event(
+        [&](const pipeline::Event& event, std::span<const pipeline::Sample> samples) {
+          event.is_sample() ? print_here(batch, samples) : format_->write_record(event, output_);
+        });
+  }
+  if (!has_workers_ || options_.depends_on_earlier_lines || event_files_ || !cut_into_parts(batch))
+    return print_here(batch, batch.samples);
+  parts_.write(part_starts_.size() - 1, [&](std::size_t part, pipeline::TextSink& text) {
+    const auto format = workers_formats_.borrow(options_.make_format);
+    for (std::size_t at = part_starts_[part]; at < part_starts_[part + 1]; ++at) {
+      const pipeline::Sample& sample = batch.samples[at];
+      if (sample.is_selected && format->prints(sample.event)) format->write(batch, sample, text);
+    }
+  });
+}
+
+void SamplePrinter::print_here(const pipeline::SampleBatch& batch,
+                               std::span<const pipeline::Sample> samples) {
+  for (const pipeline::Sample& sample : samples) {
+    if (!sample.is_selected || !format_->prints(sample.event)) continue;
+    if (event_files_) event_files_->begin_sample(sample.event);
+    format_->write(batch, sample, event_files_ ? event_files_->output() : output_);
+  }
+}
+
+bool SamplePrinter::cut_into_parts(const pipeline::SampleBatch& batch) {
+  constexpr u64 kBytesBesideFrames = 64, kPartBytes = pipeline::OrderedText::kPartBytes;
+  bytes_of_callers_.clear();
+  for (const pipeline::FrameRange callers : batch.callers)
+    bytes_of_callers_.push_back(text_bytes_of(batch.frames_in(callers)));
+  bytes_of_stacks_.clear();
+  for (const pipeline::SampleStack& stack : batch.stacks) {
+    bytes_of_stacks_.push_back(
+        kBytesBesideFrames + text_bytes_of(batch.frames_in({stack.leaf, 1})) +
+        bytes_of_callers_[stack.callers] + text_bytes_of(batch.frames_in(stack.branches)));
+    if (bytes_of_stacks_.back() > kPartBytes) return false;
+  }
+  part_starts_.clear();
+  u64 bytes = kPartBytes;
+  for (std::size_t at = 0; at < batch.samples.size(); ++at) {
+    const u64 own = bytes_of_stacks_[batch.samples[at].stack];
+    bytes += own;
+    if (bytes <= kPartBytes) continue;
+    part_starts_.push_back(at);
+    bytes = own;
+  }
+  part_starts_.push_back(batch.samples.size());
+  return true;
+}
+
+void SamplePrinter::before_change(pipeline::Change change) {
+  if (change.kind != pipeline::Change::Kind::header) return;
+  format_->forget_events();
+  workers_formats_.clear();
+}
+
+void SamplePrinter::on_pause() {
+  if (event_files_) event_files_->flush();
+  output_.flush();
+}
+
+void SamplePrinter::on_end() {
+  if (event_files_) output_.write(event_files_->finish());
+  output_.drain();  // Or closing messages would land inside it on a terminal.
+}
+
+}  // namespace pipex::stages

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "pipeline/io/ordered_text.h"
+#include "pipeline/io/scratch_pool.h"
+#include "pipeline/io/services.h"
+#include "pipeline/samples/sample_stage.h"
+#include "pipeline/views/script/event_files.h"
+#include "pipeline/views/script/sample_format.h"
+
+namespace pipex::stages {
+
+// Prints the selected samples. It cuts each batch into parts of about the same length of text,
+// which the workers format.
+class SamplePrinter final : public pipeline::SampleStage {
+ public:
+  struct Parts {
+    const pipeline::Recording& recording;
+    pipeline::Services services;
+  };
+
+  struct Options {
+    std::function<std::unique_ptr<pipeline::SampleFormat>()> make_format;
+    bool depends_on_earlier_lines = false;  // One format must then print them all.
+    bool prints_records = false;            // Also those that are no samples.
+    std::string event_file_prefix = {};     // If set, samples go to a file for each event.
+  };
+
+  SamplePrinter(const Parts& parts, Options options, pipeline::Output& output);
+
+  Contract contract() const override {
+    return {"sample printer", options_.prints_records ? Runs::on_main_thread : Runs::in_order};
+  }
+
+  void process(pipeline::SampleBatch& batch) override;
+  void before_change(pipeline::Change change) override;
+  void on_pause() override;
+  void on_end() override;
+
+ private:
+  void print_here(const pipeline::SampleBatch& batch, std::span<const pipeline::Sample> samples);
+  // Returns false if a single sample is too long to be held.
+  bool cut_into_parts(const pipeline::SampleBatch& batch);
+
+  Options options_;
+  pipeline::Output& output_;
+  bool has_workers_;
+  std::unique_ptr<pipeline::EventFiles> event_files_;
+  std::unique_ptr<pipeline::SampleFormat> format_;
+  pipeline::ScratchPool<pipeline::SampleFormat> workers_formats_;
+  pipeline::OrderedText parts_;
+  std::vector<std::size_t> part_starts_;  // Among the samples, and then their end.
+  std::vector<u64> bytes_of_callers_, bytes_of_stacks_;
+};
+
+}  // namespace pipex::stages
