@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "pipeline/views/report/report_options.h"
+#include "pipeline/tables/report_options.h"
 
 namespace pipex::cli {
 

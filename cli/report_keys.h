@@ -3,7 +3,7 @@
 #include <list>
 
 #include "cli/flags.h"
-#include "pipeline/views/report/columns.h"
+#include "pipeline/tables/columns.h"
 #include "stages/sort_key_maker.h"
 
 namespace pipex::cli {

@@ -3,8 +3,8 @@
 #include "cli/common_flags.h"
 #include "cli/inputs.h"
 #include "cli/report_keys.h"
+#include "pipeline/tables/report_options.h"
 #include "pipeline/views/report/peek.h"
-#include "pipeline/views/report/report_options.h"
 
 namespace pipex::cli {
 // The flags that shape a report. What they leave open is decided by the recording, as perf decides

@@ -36,6 +36,7 @@ class SampleAggregator final : public pipeline::SampleStage {
 
   Contract contract() const override { return {"profile builder", Runs::in_order}; }
 
+  void prepare(pipeline::SampleBatch& batch) override { converter_.prepare(batch); }
   void process(pipeline::SampleBatch& batch) override;
   void before_change(pipeline::Change /*change*/) override { has_events_ = false; }
   void on_window_end(const pipeline::Window& window) override;

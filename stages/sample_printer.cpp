@@ -23,7 +23,6 @@ u64 text_bytes_of(std::span<const pipeline::Frame> frames) {
 SamplePrinter::SamplePrinter(const Parts& parts, Options options, pipeline::Output& output)
     : options_(std::move(options)),
       output_(output),
-      has_workers_(parts.services.workers.size() > 0),
       format_(options_.make_format()),
       parts_(parts.services.workers, parts.services.budget, output) {
   if (!options_.event_file_prefix.empty())
@@ -32,16 +31,18 @@ SamplePrinter::SamplePrinter(const Parts& parts, Options options, pipeline::Outp
 }
 
 void SamplePrinter::process(pipeline::SampleBatch& batch) {
+  ++batches_;
   if (options_.prints_records) {
     return batch.for_each_event(
         [&](const pipeline::Event& event, std::span<const pipeline::Sample> samples) {
           event.is_sample() ? print_here(batch, samples) : format_->write_record(event, output_);
         });
   }
-  if (!has_workers_ || options_.depends_on_earlier_lines || event_files_ || !cut_into_parts(batch))
-    return print_here(batch, batch.samples);
+  if (options_.depends_on_earlier_lines || event_files_) return print_here(batch, batch.samples);
+  cut_into_parts(batch);
   parts_.write(part_starts_.size() - 1, [&](std::size_t part, pipeline::TextSink& text) {
     const auto format = workers_formats_.borrow(options_.make_format);
+    format->start(batch, batches_);
     for (std::size_t at = part_starts_[part]; at < part_starts_[part + 1]; ++at) {
       const pipeline::Sample& sample = batch.samples[at];
       if (sample.is_selected && format->prints(sample.event)) format->write(batch, sample, text);
@@ -51,6 +52,7 @@ void SamplePrinter::process(pipeline::SampleBatch& batch) {
 
 void SamplePrinter::print_here(const pipeline::SampleBatch& batch,
                                std::span<const pipeline::Sample> samples) {
+  format_->start(batch, batches_);
   for (const pipeline::Sample& sample : samples) {
     if (!sample.is_selected || !format_->prints(sample.event)) continue;
     if (event_files_) event_files_->begin_sample(sample.event);
@@ -58,7 +60,7 @@ void SamplePrinter::print_here(const pipeline::SampleBatch& batch,
   }
 }
 
-bool SamplePrinter::cut_into_parts(const pipeline::SampleBatch& batch) {
+void SamplePrinter::cut_into_parts(const pipeline::SampleBatch& batch) {
   constexpr u64 kBytesBesideFrames = 64, kPartBytes = pipeline::OrderedText::kPartBytes;
   bytes_of_callers_.clear();
   for (const pipeline::FrameRange callers : batch.callers)
@@ -68,7 +70,6 @@ bool SamplePrinter::cut_into_parts(const pipeline::SampleBatch& batch) {
     bytes_of_stacks_.push_back(
         kBytesBesideFrames + text_bytes_of(batch.frames_in({stack.leaf, 1})) +
         bytes_of_callers_[stack.callers] + text_bytes_of(batch.frames_in(stack.branches)));
-    if (bytes_of_stacks_.back() > kPartBytes) return false;
   }
   part_starts_.clear();
   u64 bytes = kPartBytes;
@@ -80,7 +81,6 @@ bool SamplePrinter::cut_into_parts(const pipeline::SampleBatch& batch) {
     bytes = own;
   }
   part_starts_.push_back(batch.samples.size());
-  return true;
 }
 
 void SamplePrinter::before_change(pipeline::Change change) {

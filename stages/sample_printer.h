@@ -38,15 +38,14 @@ class SamplePrinter final : public pipeline::SampleStage {
 
  private:
   void print_here(const pipeline::SampleBatch& batch, std::span<const pipeline::Sample> samples);
-  // Returns false if a single sample is too long to be held.
-  bool cut_into_parts(const pipeline::SampleBatch& batch);
+  void cut_into_parts(const pipeline::SampleBatch& batch);
 
   Options options_;
   pipeline::Output& output_;
-  bool has_workers_;
   std::unique_ptr<pipeline::EventFiles> event_files_;
   std::unique_ptr<pipeline::SampleFormat> format_;
   pipeline::ScratchPool<pipeline::SampleFormat> workers_formats_;
+  u64 batches_ = 0;
   pipeline::OrderedText parts_;
   std::vector<std::size_t> part_starts_;  // Among the samples, and then their end.
   std::vector<u64> bytes_of_callers_, bytes_of_stacks_;

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/inputs.h"
 #include "cli/values.h"
+#include "pipeline/tables/hot_functions.h"
 #include "pipeline/views/annotate/annotation.h"
-#include "pipeline/views/annotate/hot_functions.h"
 
 namespace pipex::cli {
 

@@ -111,7 +111,7 @@ class CauseFinder {
 
   std::vector<Below> below(u32 caller) const {
     std::vector<Below> found(runs_.size());
-    SeenInStack seen(runs_.size());
+    SeenInStack seen;
     for_each_with(caller, [&](const Stack& stack, std::size_t first) {
       seen.next_stack();
       for (std::size_t at = first; at < stack.functions.size(); ++at) {
@@ -230,7 +230,7 @@ std::vector<GrowthSite> find_causes(const MatchedRuns& runs, const FunctionCosts
 std::vector<double> growth_outside(std::span<const GrowthSite> causes, const MatchedRuns& runs,
                                    const GrowthJudge& judge) {
   std::vector<double> growth(runs.size());
-  SeenInStack seen(runs.size());
+  SeenInStack seen;
   runs.for_each([&](const MatchedRuns::Stack& stack) {
     const auto is_in_stack = [&stack](const GrowthSite& cause) {
       return std::ranges::count(cause.scope == kSelf ? stack.functions.last(1) : stack.functions,

@@ -109,7 +109,7 @@ std::vector<DisturbedRun> find_disturbed_runs(const MatchedRuns& runs, const Fun
     if (compares_totals) finder.check_total(run);
     for (const Scope scope : kScopes) {
       for (u32 function = 1; function < runs.size(); ++function)
-        finder.check_share(run, function, scope, percents[scope][function]);
+        finder.check_share(run, function, scope, percents[function].in(scope));
     }
   });
   return finder.found();

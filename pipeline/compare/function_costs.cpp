@@ -4,25 +4,18 @@ namespace pipex::pipeline {
 
 void for_each_run(
     const MatchedRuns& runs,
-    const std::function<void(std::size_t run, const std::array<std::vector<double>, 2>& percents)>&
-        visit) {
-  std::array percents{std::vector<double>(runs.size()), std::vector<double>(runs.size())};
-  SeenInStack seen(runs.size());
+    const std::function<void(std::size_t run, const FunctionTotals<double>& percents)>& visit) {
+  FunctionTotals<double> percents;
   std::optional<std::size_t> open_run;
   const auto end_run = [&] {
     if (!open_run) return;
     visit(*open_run, percents);
-    for (std::vector<double>& sums : percents) std::ranges::fill(sums, 0);
+    percents.clear();
   };
   runs.for_each([&](const MatchedRuns::Stack& stack) {
     if (open_run != stack.run) end_run();
     open_run = stack.run;
-    const double percent = 100 * stack.period / runs.log.runs()[stack.run].total;
-    percents[kSelf][stack.functions.back()] += percent;
-    seen.next_stack();
-    for (const u32 function : stack.functions) {
-      if (seen.is_first(function)) percents[kWithCallees][function] += percent;
-    }
+    percents.add_stack(stack.functions, 100 * stack.period / runs.log.runs()[stack.run].total);
   });
   end_run();
 }
@@ -37,8 +30,8 @@ FunctionCosts::FunctionCosts(const MatchedRuns& runs)
     for (const Scope scope : kScopes) {
       for (u32 function = 1; function < runs.size(); ++function) {
         Series& series = series_[scope][function];
-        series.share[side].add(percents[scope][function]);
-        series.cost[side].add(percents[scope][function] * points_per_percent);
+        series.share[side].add(percents[function].in(scope));
+        series.cost[side].add(percents[function].in(scope)*points_per_percent);
       }
     }
   });

@@ -5,15 +5,10 @@
 
 namespace pipex::pipeline {
 
-// Whether a function's figures count its callees.
-enum Scope : u8 { kSelf, kWithCallees };
-inline constexpr std::array<Scope, 2> kScopes{kSelf, kWithCallees};
-
-// Gives each run that counts, with the share of each function in it, by scope and in percent.
+// Gives each run that counts, with the share of each function in it, in percent.
 void for_each_run(
     const MatchedRuns& runs,
-    const std::function<void(std::size_t run, const std::array<std::vector<double>, 2>& percents)>&
-        visit);
+    const std::function<void(std::size_t run, const FunctionTotals<double>& percents)>& visit);
 
 // Each function's share and cost, over the runs of each side.
 class FunctionCosts {

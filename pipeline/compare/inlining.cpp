@@ -240,7 +240,7 @@ std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts
       as_inlined_leaf[stack.side][stack.functions[at]] += costs.of(stack);
   });
   std::vector<double> moved(runs.size());
-  SeenInStack seen(runs.size());
+  SeenInStack seen;
   runs.for_each([&](const Stack& stack) {
     if (!find_new_calls(stack)) return;
     const u32 leaf = stack.functions.back();

@@ -27,7 +27,7 @@ std::vector<NameUse> MatchedRuns::find_uses() {
   std::vector<NameUse> uses(names.size());
   std::map<RunLog::NameId, NameUse> uses_as_root;
   std::vector<bool> is_command(names.size());
-  SeenInStack seen(names.size());
+  SeenInStack seen;
   log.for_each([&](const RunLog::Stack& stack) {
     const RunLog::Run& run = log.runs()[stack.run];
     const double percent =

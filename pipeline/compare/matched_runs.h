@@ -2,6 +2,7 @@
 
 #include "pipeline/compare/name_matching.h"
 #include "pipeline/compare/run_weights.h"
+#include "pipeline/profile/function_totals.h"
 
 namespace pipex::pipeline {
 
@@ -50,18 +51,6 @@ class MatchedRuns {
   std::vector<bool> is_root_a_function_;                          // By name.
   boost::unordered_flat_map<RunLog::NameId, StringId> commands_;  // What each name is shown as.
   NameMatching matching_;
-};
-
-// Tells which functions a stack has already shown, so that recursion counts once.
-class SeenInStack {
- public:
-  explicit SeenInStack(std::size_t size) : stacks_(size) {}
-  void next_stack() { ++stack_; }
-  bool is_first(u32 function) { return std::exchange(stacks_[function], stack_) != stack_; }
-
- private:
-  std::vector<u64> stacks_;
-  u64 stack_ = 0;
 };
 
 }  // namespace pipex::pipeline

@@ -1,35 +1,34 @@
 #include "pipeline/io/ordered_text.h"
 
-#include <vector>
+#include "pipeline/io/in_order.h"
 
 namespace pipex::pipeline {
 
-OrderedText::OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output)
+OrderedText::OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output,
+                         std::size_t parts_per_worker)
     : workers_(workers),
       output_(output),
-      most_buffers_(
-          std::min<u64>(2 * workers.size() + 1, budget.quota(quotas::kFormattedText) / kPartBytes)),
+      most_buffers_(std::min<u64>(parts_per_worker * workers.size() + 1,
+                                  budget.quota(quotas::kFormattedText) / kPartBytes)),
       charge_(budget, Owner::output) {}
 
 void OrderedText::write(std::size_t count, const Format& format) {
-  std::vector<Task> tasks(std::min(count, most_buffers_));
-  while (buffers_.size() < tasks.size()) buffers_.emplace_back();
+  while (buffers_.size() < std::min(count, most_buffers_))
+    buffers_.emplace_back(kPartBytes * 3 / 2);
+  is_too_long_.resize(buffers_.size());
   charge_.set(buffers_.size() * kPartBytes);
-  const auto start = [&](std::size_t part) {
-    TextBuffer& buffer = buffers_[part % tasks.size()];
-    buffer.clear();
-    tasks[part % tasks.size()] = Task(workers_, [&format, part, &buffer] { format(part, buffer); });
+  const auto make = [&](std::size_t part, std::size_t slot) {
+    try {
+      buffers_[slot].clear();
+      format(part, buffers_[slot]);
+      is_too_long_[slot] = false;
+    } catch (const TextBuffer::TooLong&) {
+      is_too_long_[slot] = true;
+    }
   };
-  for (std::size_t part = 0; part < tasks.size(); ++part) start(part);
-  for (std::size_t part = 0; part < count; ++part) {
-    Task& task = tasks[part % tasks.size()];
-    // A worker that waited here for another one would leave its core idle.
-    for (std::size_t later = 0; later < tasks.size() && !task.is_done(); ++later)
-      tasks[(part + later) % tasks.size()].help();
-    task.finish();
-    output_.write_unbuffered(buffers_[part % tasks.size()].text());
-    if (part + tasks.size() < count) start(part + tasks.size());
-  }
+  run_in_order(workers_, count, most_buffers_, make, [&](std::size_t part, std::size_t slot) {
+    is_too_long_[slot] ? format(part, output_) : output_.write_unbuffered(buffers_[slot].text());
+  });
 }
 
 }  // namespace pipex::pipeline

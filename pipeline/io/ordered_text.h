@@ -16,10 +16,12 @@ class OrderedText {
 
   using Format = std::function<void(std::size_t part, TextSink& text)>;
 
-  OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output);
+  // Parts that take very unequal times need more than two for each worker to be under way.
+  OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output,
+              std::size_t parts_per_worker = 2);
 
   // Calls format(0, text) to format(count - 1, text), on any threads, and returns once all is
-  // written.
+  // written. A part that proves far too long to hold is formatted again, straight into the output.
   void write(std::size_t count, const Format& format);
 
  private:
@@ -27,6 +29,7 @@ class OrderedText {
   Output& output_;
   std::size_t most_buffers_;
   std::deque<TextBuffer> buffers_;
+  std::deque<bool> is_too_long_;  // By buffer.
   Charge charge_;
 };
 

@@ -12,6 +12,7 @@ void TextSink::write_in_pieces(std::string_view text) {
 
 void TextBuffer::make_room(std::size_t size) {
   const std::string_view old = text();
+  if (old.size() + size > most_bytes_) throw TooLong();
   const std::size_t capacity = 2 * (old.size() + size);
   auto larger = std::make_unique_for_overwrite<char[]>(capacity);  // NOLINT(*-avoid-c-arrays)
   at_ = std::copy(old.begin(), old.end(), larger.get());

@@ -46,12 +46,18 @@ class TextSink {
 // Text in memory. Unlike a string, it does not clear the room that it reserves.
 class TextBuffer final : public TextSink {
  public:
+  struct TooLong {};
+
+  // A write that needs more room than about `most_bytes` throws TooLong.
+  explicit TextBuffer(std::size_t most_bytes = ~std::size_t{0}) : most_bytes_(most_bytes) {}
+
   std::string_view text() const { return {start_.get(), at_}; }
   void clear() { at_ = start_.get(); }
 
  private:
   void make_room(std::size_t size) override;
 
+  std::size_t most_bytes_;
   std::unique_ptr<char[]> start_;  // NOLINT(*-avoid-c-arrays): a vector would clear its memory.
 };
 

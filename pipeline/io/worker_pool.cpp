@@ -40,6 +40,10 @@ unsigned WorkerPool::size() {
   return threads_ ? jobs_ : 0;
 }
 
+bool WorkerPool::is_worker() {
+  return size() > 0 && threads_->pool.get_executor().running_in_this_thread();
+}
+
 void WorkerPool::post(std::function<void()> work) {
   if (size() > 0) boost::asio::post(threads_->pool, std::move(work));
 }

@@ -33,6 +33,8 @@ class WorkerPool {
   static unsigned default_jobs();
   // Zero with one job, and if the process may start no more threads.
   unsigned size();
+  // Whether the caller is one of them.
+  bool is_worker();
 
  private:
   friend class Task;

@@ -16,6 +16,13 @@ std::string frame_name(const Profile& profile, const ProfileFrame& frame) {
              : '[' + std::string(base_name_of(profile.texts[profile.module_of(frame).path])) + ']';
 }
 
+std::vector<StringId> names_of_frames(const Profile& profile, StringPool& names) {
+  std::vector<StringId> numbers(profile.frames.size());
+  for (FrameId id = 1; id < numbers.size(); ++id)
+    numbers[id] = names.intern(frame_name(profile, profile.frames[id]));
+  return numbers;
+}
+
 void CallTree::add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling,
                    const std::function<bool(const Label&)>& is_wanted) {
   const bool as_folded = spelling == Spelling::folded;

@@ -63,4 +63,7 @@ class CallTree {
 
 // The function's name; or "[libc.so.6]" or "[unknown]", as the collapsers call one that has none.
 std::string frame_name(const Profile& profile, const ProfileFrame& frame);
+// By frame, the number of that name among `names`.
+std::vector<StringId> names_of_frames(const Profile& profile, StringPool& names);
+
 }  // namespace pipex::pipeline

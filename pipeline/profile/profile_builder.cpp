@@ -15,30 +15,6 @@ ProfileBuilder::ProfileBuilder(MemoryBudget& budget, Options options, const Resh
   if (reshaping.needs_stacks()) options_.details |= Detail::stacks;
 }
 
-ProfileBuilder::Extension ProfileBuilder::extension(std::span<const FrameId> frames,
-                                                    std::size_t stack) {
-  const auto first = static_cast<u32>(frames_.size());
-  for (const FrameId frame : frames) frames_.push_back(frame);
-  return {first, static_cast<u32>(frames_.size()), static_cast<u32>(stack)};
-}
-
-ProfileBuilder::Callers ProfileBuilder::add_callers(std::span<const FrameId> frames) {
-  if (!frames.empty()) new_callers_.push_back(extension(frames, callers_.size()));
-  return add_callers(StackId{0});
-}
-
-ProfileBuilder::Callers ProfileBuilder::add_callers(StackId known) {
-  callers_.push_back(known);
-  return static_cast<Callers>(callers_.size() - 1);
-}
-
-ProfileBuilder::Entry ProfileBuilder::add_entry(u32 label, FrameId leaf, Callers callers,
-                                                std::span<const FrameId> top) {
-  if (!top.empty()) new_tops_.push_back(extension(top, entries_.size()));
-  entries_.push_back({{label, leaf, static_cast<u32>(callers)}, {}});
-  return static_cast<Entry>(entries_.size() - 1);
-}
-
 // All stacks go down the trie side by side, a level a step.
 template <class StackAt>
 void ProfileBuilder::extend(std::vector<Extension>& extensions, StackAt stack_at) {

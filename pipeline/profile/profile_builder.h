@@ -34,10 +34,20 @@ class ProfileBuilder {
   const Reshaper* reshaper() const { return reshaper_.get(); }
 
   // Frames are root first.
-  Callers add_callers(std::span<const FrameId> frames);
-  Callers add_callers(StackId known);
+  Callers add_callers(std::span<const FrameId> frames) {
+    add_extension(new_callers_, frames, callers_.size());
+    return add_callers(StackId{0});
+  }
+  Callers add_callers(StackId known) {
+    callers_.push_back(known);
+    return static_cast<Callers>(callers_.size() - 1);
+  }
   // Its stack is the callers and then `top`.
-  Entry add_entry(u32 label, FrameId leaf, Callers callers, std::span<const FrameId> top);
+  Entry add_entry(u32 label, FrameId leaf, Callers callers, std::span<const FrameId> top) {
+    add_extension(new_tops_, top, entries_.size());
+    entries_.emplace_back().entry = {label, leaf, static_cast<u32>(callers)};
+    return static_cast<Entry>(entries_.size() - 1);
+  }
   void add_weight(Entry entry, const Weight& weight) {
     entries_[static_cast<u32>(entry)].weight += weight;
   }
@@ -76,7 +86,13 @@ class ProfileBuilder {
     Entry entry;
   };
 
-  Extension extension(std::span<const FrameId> frames, std::size_t stack);
+  void add_extension(std::vector<Extension>& to, std::span<const FrameId> frames,
+                     std::size_t stack) {
+    if (frames.empty()) return;
+    const auto first = static_cast<u32>(frames_.size());
+    for (const FrameId frame : frames) frames_.push_back(frame);
+    to.emplace_back() = {first, static_cast<u32>(frames_.size()), static_cast<u32>(stack)};
+  }
   template <class StackAt>
   void extend(std::vector<Extension>& extensions, StackAt stack_at);
 

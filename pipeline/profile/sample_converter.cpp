@@ -23,7 +23,6 @@ SampleConverter::SampleConverter(const Parts& parts, ProfileBuilder& builder)
       has_labels_of_samples_(details_.has_any(
           {Detail::data_address, Detail::weight, Detail::trace, Detail::sample_keys})),
       frames_(details_, profile_),
-      labels_(16 * kKiB),
       earlier_callers_(parts.budget.quota(quotas::kKnownStacks)),
       frames_between_checks_(parts.budget.quota(quotas::kProfile) / kChecksPerQuota /
                              kProfileBytesPerFrame),
@@ -31,10 +30,15 @@ SampleConverter::SampleConverter(const Parts& parts, ProfileBuilder& builder)
 
 void SampleConverter::forget() {
   frames_.forget();
-  labels_.clear();
   earlier_callers_.clear();
   checked_text_bytes_ = profile_.texts.text_bytes();
   charge_.set(0);
+}
+
+void SampleConverter::prepare(SampleBatch& batch) const {
+  batch.callers_hashes.clear();
+  for (const FrameRange callers : batch.callers)
+    batch.callers_hashes.push_back(hash_of(batch.frames_in(callers)));
 }
 
 void SampleConverter::start_batch(const SampleBatch& batch) {
@@ -42,11 +46,9 @@ void SampleConverter::start_batch(const SampleBatch& batch) {
     frames_.forget();
     earlier_callers_.clear();
   }
+  labels_.resize(batch.threads.size());
   stacks_.resize(batch.stacks.size());
   callers_.resize(batch.callers.size());
-  for (std::size_t at = 1; wants(Detail::stacks) && at < callers_.size(); ++at)
-    callers_[at].hash = hash_of(batch.frames_in(batch.callers[at]));
-  charge_.set(frames_.memory_use() + earlier_callers_.memory_use());
 }
 
 SampleConverter::CallersHash SampleConverter::hash_of(std::span<const Frame> callers) const {
@@ -68,7 +70,7 @@ inline void SampleConverter::prefetch(const SampleBatch& batch, const SampleStac
   frames_.prefetch(batch.frames[stack.leaf]);
   if (stack.callers == 0 || !wants(Detail::stacks) || callers_[stack.callers].commit == commits_)
     return;
-  earlier_callers_.prefetch(callers_[stack.callers].hash);
+  earlier_callers_.prefetch(batch.callers_hashes[stack.callers]);
   // Code without frame pointers leaves a stray address at the root, which is mostly new.
   if (const auto callers = batch.frames_in(batch.callers[stack.callers]); !callers.empty())
     frames_.prefetch(callers.back());
@@ -90,18 +92,19 @@ void SampleConverter::add(const SampleBatch& batch) {
     if (unchecked_frames_ + new_text_bytes / kProfileBytesPerFrame < frames_between_checks_)
         [[likely]]
       continue;
-    commit();
+    commit(batch);
     if (builder_.keep_to_quota()) forget();
     unchecked_frames_ = 0;
     checked_text_bytes_ = profile_.texts.text_bytes();
   }
-  commit();
+  commit(batch);
 }
 
-void SampleConverter::commit() {
-  builder_.commit([this] {
+void SampleConverter::commit(const SampleBatch& batch) {
+  builder_.commit([&] {
     for (const u32 number : new_callers_)
-      earlier_callers_.put(callers_[number].hash, builder_.stack_of(callers_[number].callers));
+      earlier_callers_.put(batch.callers_hashes[number],
+                           builder_.stack_of(callers_[number].callers));
   });
   new_callers_.clear();
   ++commits_;
@@ -111,18 +114,23 @@ void SampleConverter::commit() {
                                                                const Sample& sample) {
   profile_.total_of(sample.event) += {1, sample.period};
   if (!sample.is_selected) return;
-  const SampledThread& thread = batch.thread_of(sample);
-  const LabelKey key{thread.serial, thread.pid, wants(Detail::cpu) ? sample.cpu : 0, sample.event,
-                     static_cast<u16>(sample.state)};
+  const u32 label = label_number_of(batch, sample);
   KnownStack& known = stacks_[sample.stack];
-  if (known.commit != commits_ || known.label != key || has_labels_of_samples_) {
-    const u32* label = has_labels_of_samples_ ? nullptr : labels_.find(key);
-    if (label == nullptr)
-      label = &labels_.put(key, profile_.labels.intern(label_of(batch, sample)));
-    known = {commits_, add_stack(batch, batch.stacks[sample.stack], *label), key};
-  }
+  if (known.commit != commits_ || known.label != label)
+    known = {commits_, add_stack(batch, batch.stacks[sample.stack], label), label};
   builder_.add_weight(known.entry, {1, sample.period});
   note_time(sample, known.entry);
+}
+
+[[gnu::always_inline]] inline u32 SampleConverter::label_number_of(const SampleBatch& batch,
+                                                                   const Sample& sample) {
+  const i32 cpu = wants(Detail::cpu) ? sample.cpu : 0;
+  KnownLabel& known = labels_[sample.thread];
+  if (known.commit != commits_ || known.event != sample.event || known.state != sample.state ||
+      known.cpu != cpu || has_labels_of_samples_) [[unlikely]]
+    known = {commits_, cpu, sample.event, sample.state,
+             profile_.labels.intern(label_of(batch, sample))};
+  return known.label;
 }
 
 ProfileBuilder::Entry SampleConverter::add_stack(const SampleBatch& batch, const SampleStack& stack,
@@ -140,7 +148,7 @@ ProfileBuilder::Entry SampleConverter::add_stack(const SampleBatch& batch, const
 ProfileBuilder::Callers SampleConverter::callers_of(const SampleBatch& batch, u32 number) {
   KnownCallers& known = callers_[number];
   if (std::exchange(known.commit, commits_) == commits_) return known.callers;
-  if (const StackId* earlier = earlier_callers_.find(known.hash))
+  if (const StackId* earlier = earlier_callers_.find(batch.callers_hashes[number]))
     return known.callers = builder_.add_callers(*earlier);
   converted_.clear();
   const std::span<const Frame> leaf_first = batch.frames_in(batch.callers[number]);

@@ -19,28 +19,29 @@ class SampleConverter {
 
   SampleConverter(const Parts& parts, ProfileBuilder& builder);
 
+  // The part of the work that any threads may do at once. It must come first.
+  void prepare(SampleBatch& batch) const;
   void add(const SampleBatch& batch);
   // Needed when the profile is renumbered. It also frees the caches.
   void forget();
 
  private:
-  struct LabelKey {
-    u32 thread_serial;
-    i32 pid, cpu;
-    u16 event, state;
-    bool operator==(const LabelKey&) const = default;
-  };
-  // A hash of the locations of some callers. With 96 bits, a collision is out of reach.
-  using CallersHash = std::array<u32, 3>;
+  using CallersHash = SampleBatch::CallersHash;
 
-  // What a stack, or some callers, of the batch became since the last commit.
+  // What a thread, a stack or some callers of the batch became since the last commit.
+  struct KnownLabel {
+    u32 commit = 0;
+    i32 cpu = 0;
+    u16 event = 0;
+    ThreadState state = ThreadState::unknown;
+    u32 label = 0;
+  };
   struct KnownStack {
     u32 commit = 0;
     ProfileBuilder::Entry entry = {};
-    LabelKey label = {};
+    u32 label = 0;
   };
   struct KnownCallers {
-    CallersHash hash = {};
     u32 commit = 0;
     ProfileBuilder::Callers callers = {};
   };
@@ -53,9 +54,10 @@ class SampleConverter {
   void add_branches(const SampleBatch& batch, const Sample& sample);
   ProfileBuilder::Entry add_stack(const SampleBatch& batch, const SampleStack& stack, u32 label);
   ProfileBuilder::Callers callers_of(const SampleBatch& batch, u32 number);
+  u32 label_number_of(const SampleBatch& batch, const Sample& sample);
   Label label_of(const SampleBatch& batch, const Sample& sample);
   void note_time(const Sample& sample, ProfileBuilder::Entry entry);
-  void commit();
+  void commit(const SampleBatch& batch);
 
   Parts parts_;
   ProfileBuilder& builder_;
@@ -64,10 +66,10 @@ class SampleConverter {
   bool has_labels_of_samples_;  // Samples of one thread may differ in their labels.
   FrameConverter frames_;
   u64 generation_ = 0;  // Of the locations that the caches are about.
-  RecentCache<LabelKey, u32> labels_;
   RecentCache<CallersHash, StackId> earlier_callers_;
 
   u32 commits_ = 1;
+  std::vector<KnownLabel> labels_;
   std::vector<KnownStack> stacks_;
   std::vector<KnownCallers> callers_;
   std::vector<u32> new_callers_;  // Those that `earlier_callers_` lacks.

@@ -137,6 +137,10 @@ class SampleBatch {
   std::vector<Frame> frames;
   std::vector<u32> frame_threads;  // By frame: a thread in whose maps it is.
   std::shared_ptr<const LocationTable> locations;
+  // By callers, if they are summed: a hash of their locations. With 96 bits, a collision is out of
+  // reach.
+  using CallersHash = std::array<u32, 3>;
+  std::vector<CallersHash> callers_hashes;
 
   // By sample, if a stage has made sort keys: their texts, each ended by a NUL.
   std::vector<std::string> sort_keys;

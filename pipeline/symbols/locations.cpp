@@ -108,18 +108,32 @@ void Locations::start_new_table() {
 }
 
 void Locations::find_known(SampleBatch& batch) const {
-  constexpr std::size_t kGroupSize = 1024;
+  constexpr std::size_t kGroupSize = 2048;
+  constexpr unsigned kHashBits = 12;
   batch.locations = current_table();
   MapFinder maps;
   std::vector<LocationTable::Key> keys;
   std::vector<std::pair<Frame*, bool>> asked;  // With whether it counts only in an ELF file.
-  set_location(batch.frames[0], kUnmapped);
-  for (std::size_t first = 1; first < batch.frames.size(); first += kGroupSize) {
+  // Most callers are those of a recent stack, and need only a copy of its answer.
+  std::array<u32, 1 << kHashBits> recent{};
+  std::vector<std::pair<u32, u32>> repeats;
+  const std::span<Frame> frames = batch.frames;
+  const std::span<const u32> threads = batch.frame_threads;
+  set_location(frames[0], kUnmapped);
+  for (u32 first = 1; first < frames.size(); first += kGroupSize) {
     keys.clear();
     asked.clear();
-    for (std::size_t at = first; at < std::min(first + kGroupSize, batch.frames.size()); ++at) {
-      Frame& frame = batch.frames[at];
-      const SampledThread& thread = batch.threads[batch.frame_threads[at]];
+    repeats.clear();
+    for (u32 at = first; at < std::min(first + kGroupSize, frames.size()); ++at) {
+      Frame& frame = frames[at];
+      u32& like = recent[(frame.address + threads[at]) * kHashMultiplier >> (64 - kHashBits)];
+      if (frames[like].address == frame.address && frames[like].mode == frame.mode &&
+          frames[like].is_return == frame.is_return && threads[like] == threads[at]) {
+        repeats.emplace_back(at, like);
+        continue;
+      }
+      like = at;
+      const SampledThread& thread = batch.threads[threads[at]];
       const MappedPlace place = maps.place_of(thread, frame);
       const bool needs_file = may_be_generated(thread, frame, place.map);
       frame.location = place.map == nullptr && !needs_file ? &kUnmapped : nullptr;
@@ -134,6 +148,7 @@ void Locations::find_known(SampleBatch& batch) const {
       frame->location = location;
       frame->location_number = number;
     });
+    for (const auto& [at, like] : repeats) frames[at] = frames[like];
   }
 }
 

@@ -6,8 +6,8 @@
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
 #include "formats/text/short_name.h"
+#include "pipeline/views/annotate/excerpt.h"
 #include "pipeline/views/annotate/function_code.h"
-#include "pipeline/views/annotate/hot_lines.h"
 
 namespace pipex::pipeline {
 
@@ -27,11 +27,9 @@ class FunctionPrinter {
         options_(options),
         sources_(sources),
         output_(output),
-        lines_(profile) {
-    for (const u32 entry : function.entries) lines_.add(entry);
-    blocks_ = lines_.blocks();
+        blocks_(hot_lines(profile, function.entries)) {
     std::stable_partition(blocks_.begin(), blocks_.end(),
-                          [](const HotLines::Block* block) { return !block->is_inlined; });
+                          [](const HotLines& block) { return !block.is_inlined; });
   }
 
   void print_heading(const std::string& event, const Weight& all, std::ptrdiff_t namesakes) {
@@ -53,17 +51,17 @@ class FunctionPrinter {
   bool print_source() {
     constexpr double kLeastInlinedPercent = 1;
     u64 with_lines = 0;
-    for (const HotLines::Block* block : blocks_) {
-      const double percent = percent_in(block->all.total, function_.weight);
-      if (!block->is_inlined) with_lines += block->all.total;
-      if (block->is_inlined && percent < kLeastInlinedPercent) continue;
+    for (const HotLines& block : blocks_) {
+      const double percent = percent_in(block.all.total, function_.weight);
+      if (!block.is_inlined) with_lines += block.all.total;
+      if (block.is_inlined && percent < kLeastInlinedPercent) continue;
       note("");
-      note(block->is_inlined ? fmt::format("{} (inlined, and counted above), in {}",
-                                           formats::short_name(profile_.texts[block->function]),
-                                           profile_.texts[block->file])
-                             : std::string(profile_.texts[block->file]));
+      note(block.is_inlined ? fmt::format("{} (inlined, and counted above), in {}",
+                                          formats::short_name(profile_.texts[block.function]),
+                                          profile_.texts[block.file])
+                            : std::string(profile_.texts[block.file]));
       u32 last = 0;
-      for (const auto& line : lines_.excerpt(*block, block->lines.size(), sources_)) {
+      for (const auto& line : excerpt_of(profile_, block, block.lines.size(), sources_)) {
         if (last != 0 && line.number > last + 1) note("  ...");
         const std::string text = fmt::format("{:5}  {}", line.number, line.text.value_or(""));
         line.weights.total > 0 ? row({0, line.weights.total}, text) : note(text);
@@ -157,8 +155,7 @@ class FunctionPrinter {
   const AnnotationOptions& options_;
   SourceFiles& sources_;
   Output& output_;
-  HotLines lines_;
-  std::vector<const HotLines::Block*> blocks_;
+  std::vector<HotLines> blocks_;
   std::map<std::string_view, SourceFiles::Lines> texts_;
 };
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/views/annotate/hot_functions.h"
+#include "pipeline/tables/hot_functions.h"
 #include "pipeline/views/annotate/objdump.h"
 #include "pipeline/views/annotate/profile_binaries.h"
 

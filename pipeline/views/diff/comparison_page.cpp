@@ -47,23 +47,14 @@ std::vector<std::string_view> commands_of(const MatchedRuns& runs) {
 
 // From the runs, since the tree may have been cut.
 FunctionTable functions_of(const MatchedRuns& runs, const ComparedTree::Options& options) {
-  std::vector<FunctionTable::Row> rows(runs.size());
-  SeenInStack seen(runs.size());
+  FunctionTotals<FunctionTable::Sides> totals;
   runs.for_each([&](const Stack& stack) {
-    if (stack.functions.empty() || (options.is_wanted && !options.is_wanted(stack))) return;
-    const Weight weight = ComparedTree::weight_of(stack, options);
-    rows[stack.functions.back()].self[stack.side] += weight;
-    seen.next_stack();
-    for (const u32 function : stack.functions) {
-      if (seen.is_first(function)) rows[function].total[stack.side] += weight;
-    }
+    if (options.is_wanted && !options.is_wanted(stack)) return;
+    FunctionTable::Sides weights{};
+    weights[stack.side] = ComparedTree::weight_of(stack, options);
+    totals.add_stack(stack.functions, weights);
   });
-  FunctionTable table;
-  for (u32 function = 1; function < rows.size(); ++function) {
-    if (rows[function].total[0].period + rows[function].total[1].period > 0)
-      table.of(runs.name(function)) = rows[function];
-  }
-  return table;
+  return {totals, [&runs](u32 function) { return runs.name(function); }};
 }
 
 bool add_view(Page& page, const ComparisonToDraw& source, std::string_view command, u64 bytes) {
@@ -78,11 +69,12 @@ bool add_view(Page& page, const ComparisonToDraw& source, std::string_view comma
   const auto worth_on = [&](Side side) {
     return runs.weights.period_of(1 / options.periods_per_point, side);
   };
-  page.add({command.empty() ? Page::View::Kind::all : Page::View::Kind::command,
-            std::string(command),
-            compared.tree,
-            functions_of(runs, options),
-            {worth_on(kBase), worth_on(kNew)}},
+  const FunctionTable functions = functions_of(runs, options);
+  page.add(page.rank({command.empty() ? Page::View::Kind::all : Page::View::Kind::command,
+                      std::string(command),
+                      compared.tree,
+                      functions,
+                      {worth_on(kBase), worth_on(kNew)}}),
            bytes);
   return compared.is_whole;
 }

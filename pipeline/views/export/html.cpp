@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <algorithm>
-#include <deque>
 #include <map>
 
+#include "pipeline/io/in_order.h"
 #include "pipeline/views/export/exporters.h"
 #include "pipeline/views/page/page.h"
 
@@ -16,6 +16,7 @@ struct Choice {
   std::string name = {};
   std::function<bool(const Label&)> has = {};
   u64 period = 0;
+  u64 bytes = 0;  // Its room in the page.
 };
 
 class PageExport {
@@ -35,16 +36,16 @@ class PageExport {
     // Each group of choices takes a fifth of the room, half of it in equal parts and half by
     // weight.
     constexpr u64 kGroupBytes = Page::kViewBytes / 5;
-    add(page, {},
-        Page::kViewBytes -
-            kGroupBytes * std::ranges::count(groups, false, &std::vector<Choice>::empty));
+    std::vector<Choice> choices{{.bytes = Page::kViewBytes}};
     for (const std::vector<Choice>& group : groups) {
+      if (!group.empty()) choices[0].bytes -= kGroupBytes;
       for (const Choice& choice : group)
-        add(page, choice,
+        choices.emplace_back(choice).bytes =
             kGroupBytes / 2 / group.size() +
-                static_cast<u64>(share_of(choice.period) * kGroupBytes / 2));
+            static_cast<u64>(share_of(choice.period) * kGroupBytes / 2);
     }
-    if (source_.sources != nullptr) add_sources(page, groups);
+    add_views(page, choices);
+    if (source_.sources != nullptr) add_sources(page, choices);
     page.write(output);
   }
 
@@ -129,9 +130,32 @@ class PageExport {
         profile_.texts[profile_.labels[static_cast<u32>(heaviest - label_weights_.begin())].comm]);
   }
 
-  void add(Page& page, const Choice& choice, u64 bytes) const {
-    CallTree tree;
-    tree.add(profile_, source_.events, CallTree::kAfter, CallTree::Spelling::exact, choice.has);
+  void add_views(Page& page, const std::vector<Choice>& choices) const {
+    struct Made {
+      CallTree tree;
+      std::optional<FunctionTable> functions;
+      std::optional<Page::RankedView> view;
+    };
+    // All views together take three times the room of the first, for which the profile has left
+    // room.
+    const Services& services = source_.services;
+    const bool is_roomy = profile_.memory_use() < services.budget.quota(quotas::kProfile) / 8;
+    std::vector<std::optional<Made>> made(is_roomy ? 4 * services.workers.size() + 1 : 1);
+    const auto make = [&](std::size_t part, std::size_t slot) {
+      const Choice& choice = choices[part];
+      auto& [tree, functions, view] = made[slot].emplace(Made());
+      tree.add(profile_, source_.events, CallTree::kAfter, CallTree::Spelling::exact, choice.has);
+      view.emplace(page.rank(
+          {choice.kind, choice.name, tree, functions.emplace(functions_of(tree, choice))}));
+    };
+    run_in_order(services.workers, choices.size(), made.size(), make,
+                 [&](std::size_t part, std::size_t slot) {
+                   page.add(*made[slot]->view, choices[part].bytes);
+                   made[slot].reset();
+                 });
+  }
+
+  FunctionTable functions_of(const CallTree& tree, const Choice& choice) const {
     FunctionTable functions(tree);
     for (u32 id = 0; id < profile_.dropped_callers.size(); ++id) {
       const Label& label = profile_.labels[profile_.dropped_callers[id].label];
@@ -142,71 +166,36 @@ class PageExport {
       total[CallTree::kAfter] += profile_.dropped_callers.value(id);
       if (is_wait(label.state)) total[CallTree::kWaiting] += profile_.dropped_callers.value(id);
     }
-    page.add({choice.kind, choice.name, tree, functions}, bytes);
-  }
-
-  bool is_in(const Choice& choice, const ProfileEntry& entry) const {
-    return source_.events.has(profile_, entry) &&
-           (!choice.has || choice.has(profile_.labels[entry.label]));
-  }
-
-  // By the name's number: the heaviest by their own weight, and by that with their callees.
-  std::vector<bool> hottest_functions(const Choice& choice) const {
-    constexpr std::size_t kMostOfEachKind = 60;
-    std::vector<u64> self(profile_.texts.size());
-    std::vector<u64> total(self.size());
-    std::vector<u32> last_entry(self.size());
-    for (u32 id = 0; id < profile_.entries.size(); ++id) {
-      const ProfileEntry& entry = profile_.entries[id];
-      for (StackId at = is_in(choice, entry) ? entry.stack : 0; at != 0;
-           at = profile_.stacks[at].caller) {
-        const ProfileFrame& frame = profile_.frames[profile_.stacks[at].frame];
-        if (frame.file == 0 || last_entry[frame.function] == id + 1) continue;
-        last_entry[frame.function] = id + 1;
-        total[frame.function] += profile_.entries.value(id).period;
-        if (at == entry.stack || frame.function == profile_.frames[entry.leaf].function)
-          self[frame.function] += profile_.entries.value(id).period;
-      }
-    }
-    std::vector<bool> is_hot(self.size());
-    for (std::vector<u64>* weights : {&self, &total}) {
-      for (std::size_t count = 0; count < kMostOfEachKind; ++count) {
-        const auto heaviest = std::ranges::max_element(*weights);
-        if (*heaviest > 0) is_hot[heaviest - weights->begin()] = true;
-        *heaviest = 0;
-      }
-    }
-    return is_hot;
+    return functions;
   }
 
   // Each view has its own lines. Where they do not all fit, the heaviest of each come first.
-  void add_sources(Page& page, const std::array<std::vector<Choice>, 2>& groups) const {
-    constexpr std::size_t kMostLines = 8;
-    std::deque<HotLines> of_views;
-    std::vector<std::pair<const HotLines::Block*, std::size_t>> blocks;  // With their views.
-    const auto add_view = [&](const Choice& choice) {
-      const std::vector<bool> is_hot = hottest_functions(choice);
-      HotLines& lines = of_views.emplace_back(profile_);
+  void add_sources(Page& page, const std::vector<Choice>& choices) const {
+    constexpr std::size_t kMostFunctionsOfEachKind = 60, kMostLines = 8;
+    std::vector<std::pair<HotLines, std::size_t>> blocks;  // With their views.
+    for (std::size_t view = 0; view < choices.size(); ++view) {
+      std::vector<u32> entries;
       for (u32 id = 0; id < profile_.entries.size(); ++id) {
-        if (is_in(choice, profile_.entries[id])) lines.add(id, is_hot);
+        const Label& label = profile_.labels[profile_.entries[id].label];
+        if (source_.events.has(label.event) && (!choices[view].has || choices[view].has(label)))
+          entries.push_back(id);
       }
-      for (const HotLines::Block* block : lines.blocks())
-        blocks.emplace_back(block, of_views.size() - 1);
-    };
-    add_view({});
-    for (const std::vector<Choice>& group : groups) std::ranges::for_each(group, add_view);
+      for (HotLines& block : hot_lines(
+               profile_, entries, hottest_functions(profile_, entries, kMostFunctionsOfEachKind)))
+        blocks.emplace_back(std::move(block), view);
+    }
     if (blocks.empty() && selected_.period > 0)
       source_.services.messages.warn(
           "--source: no source lines are known; build with -g, or install the debug files");
     std::ranges::stable_sort(blocks, std::greater<>(), [](const auto& item) {
-      return item.second == 0 ? ~u64{0} : item.first->all.self;
+      return item.second == 0 ? ~u64{0} : item.first.all.self;
     });
     for (const auto& [block, view] : blocks) {
-      const auto excerpt = of_views[view].excerpt(*block, kMostLines, *source_.sources);
-      std::string file(profile_.texts[block->file]);
-      if (source_.sources->is_newer_than_binary(block->module, file))
+      const auto excerpt = excerpt_of(profile_, block, kMostLines, *source_.sources);
+      std::string file(profile_.texts[block.file]);
+      if (source_.sources->is_newer_than_binary(block.module, file))
         file += " (newer than its binary)";
-      if (!page.add_source(view, profile_.texts[block->function], file, excerpt)) break;
+      if (!page.add_source(view, profile_.texts[block.function], file, excerpt)) break;
     }
   }
 

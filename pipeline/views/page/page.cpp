@@ -9,6 +9,7 @@
 #include "formats/text/runtime_names.h"
 #include "formats/text/short_name.h"
 #include "pipeline/core/embedded_files.h"
+#include "pipeline/core/keyed_sort.h"
 
 namespace pipex::pipeline {
 
@@ -47,53 +48,37 @@ std::string cut_name(std::string_view name) {
 
 class Page::ViewWriter {
  public:
-  ViewWriter(Page& page, const View& view)
+  ViewWriter(Page& page, const RankedView& view)
       : page_(page),
         view_(view),
         tree_(view.tree),
-        totals_{tree_.totals(kBefore), tree_.totals(kAfter)},
         first_side_(page.heading_.findings || page.heading_.has_waits ? kBefore : kAfter),
-        numbers_(tree_.names().size()) {
-    for (CallTree::NodeId node = 0; node < tree_.size(); ++node) {
-      for (const Weight& weight : tree_.weights(node).self) unit_ = std::gcd(unit_, weight.period);
-    }
-    for (const FunctionTable::Row& row : view.functions.rows())
-      unit_ = std::gcd(std::gcd(std::gcd(unit_, row.self[0].period),
-                                std::gcd(row.self[1].period, row.total[0].period)),
-                       row.total[1].period);
-    unit_ = std::max<u64>(unit_, 1);
-  }
+        numbers_(tree_.names().size()) {}
 
   std::string write(u64 room) {
     constexpr std::array kKinds{"all", "command", "thread"};
     const std::string rows = write_functions(room / 5 * 3);
     const std::string frames = write_frames(room);
     const auto worth_on = [this](CallTree::Side side) {
-      return view_.worth[side] * static_cast<double>(unit_);
+      return view_.worth[side] * static_cast<double>(view_.unit);
     };
     return fmt::format(
         R"({{"kind":"{}","name":{},"samples":{},"worth":[{},{}],"rows":[{}],"frames":[{}]}})",
         kKinds.at(static_cast<std::size_t>(view_.kind)), script_string(cut_name(view_.name)),
-        totals_[kAfter][0].samples, worth_on(kBefore), worth_on(kAfter), rows, frames);
+        view_.totals[kAfter][0].samples, worth_on(kBefore), worth_on(kAfter), rows, frames);
   }
 
  private:
   using Sides = std::array<Weight, 2>;
 
-  float share_of(const Sides& weights) const {
-    const auto on = [&](CallTree::Side side) {
-      return static_cast<float>(weights[side].period) /
-             static_cast<float>(std::max<u64>(totals_[side][0].period, 1));
-    };
-    return page_.heading_.findings ? std::max(on(kBefore), on(kAfter)) : on(kAfter);
-  }
   Sides total_of(CallTree::NodeId node) const {
-    return {totals_[kBefore][node], totals_[kAfter][node]};
+    return {view_.totals[kBefore][node], view_.totals[kAfter][node]};
   }
   std::string figures(const Sides& total, const Sides& self) const {
     std::string text;
     for (std::size_t side = first_side_; side <= kAfter; ++side)
-      text += fmt::format(",{},{}", total[side].period / unit_, self[side].period / unit_);
+      text +=
+          fmt::format(",{},{}", total[side].period / view_.unit, self[side].period / view_.unit);
     return text;
   }
   std::string row_text(u32 number, const FunctionTable::Row& row) const {
@@ -106,14 +91,9 @@ class Page::ViewWriter {
       if (tree_.weights(node).is_in_kernel) is_in_kernel[tree_[node].name] = true;
     }
     const auto& rows = view_.functions.rows();
-    std::vector<StringId> order(rows.size() - 1);
-    std::iota(order.begin(), order.end(), 1);
-    std::ranges::sort(order, {}, [&](StringId id) {
-      return std::pair(-share_of(rows[id].total), view_.functions.names()[id]);
-    });
     std::string text;
     FunctionTable::Row small;
-    for (const StringId id : order) {
+    for (const StringId id : view_.function_order) {
       if (bytes_ > room) {
         for (const auto side : {kBefore, kAfter})
           small.total[side] = small.self[side] += rows[id].self[side];
@@ -129,30 +109,18 @@ class Page::ViewWriter {
                                           bytes_);
       append(text, row_text(numbers_[in_tree], rows[id]));
     }
-    if (share_of(small.self) > 0) append(text, row_text(kSmall, small));
+    if (page_.share_of(view_, small.self) > 0) append(text, row_text(kSmall, small));
     return text;
   }
 
-  // A lone command says nothing.
-  CallTree::NodeId top_node() const {
-    const bool is_lone = tree_.size() > 1 && tree_.weights(1).is_command &&
-                         totals_[kBefore][1].period == totals_[kBefore][0].period &&
-                         totals_[kAfter][1].period == totals_[kAfter][0].period;
-    return is_lone ? 1 : 0;
-  }
-  // The heaviest first, so that each comes after its caller.
   std::string write_frames(u64 room) {
     constexpr u32 kLeftOut = ~u32{0};
-    const CallTree::NodeId top = top_node();
-    std::vector<std::pair<float, CallTree::NodeId>> order;
-    for (CallTree::NodeId node = top + 1; node < tree_.size(); ++node)
-      order.emplace_back(-share_of(total_of(node)), node);
-    std::ranges::sort(order);
+    const CallTree::NodeId top = view_.top;
     std::vector<u32> places(tree_.size(), kLeftOut);
     u32 count = places[top] = 0;
     std::string text = "0,0" + figures(total_of(top), tree_.weights(top).self);
-    for (const auto& [share, node] : order) {
-      if (bytes_ > room || share == 0) break;
+    for (const CallTree::NodeId node : view_.frame_order) {
+      if (bytes_ > room) break;
       const auto [caller, name] = tree_[node];
       const bool is_command = tree_.weights(node).is_command;
       if (places[caller] == kLeftOut || (!is_command && numbers_[name] == 0)) continue;
@@ -171,12 +139,11 @@ class Page::ViewWriter {
   }
 
   Page& page_;
-  const View& view_;
+  const RankedView& view_;
   const CallTree& tree_;
-  std::array<std::vector<Weight>, 2> totals_;
   CallTree::Side first_side_;
   std::vector<u32> numbers_;  // In the page, of the tree's functions. Zero if it is left out.
-  u64 unit_ = 0, bytes_ = 0;
+  u64 bytes_ = 0;
 };
 
 Page::Page(Heading heading)
@@ -202,7 +169,55 @@ u32 Page::number_of(std::string_view name, NameKind kind, u64& bytes) {
   return number;
 }
 
-void Page::add(const View& view, u64 bytes) {
+float Page::share_of(const RankedView& view, const std::array<Weight, 2>& weights) const {
+  const auto on = [&](CallTree::Side side) {
+    return static_cast<float>(weights[side].period) /
+           static_cast<float>(std::max<u64>(view.totals[side][0].period, 1));
+  };
+  return heading_.findings ? std::max(on(kBefore), on(kAfter)) : on(kAfter);
+}
+
+Page::RankedView Page::rank(const View& view) const {
+  const CallTree& tree = view.tree;
+  const std::vector<FunctionTable::Row>& rows = view.functions.rows();
+  RankedView ranked{view, {tree.totals(kBefore), tree.totals(kAfter)}};
+  const auto divide = [&ranked](const std::array<Weight, 2>& weights) {
+    for (const Weight& weight : weights) {
+      if (ranked.unit == 0 || weight.period % ranked.unit != 0)
+        ranked.unit = std::gcd(ranked.unit, weight.period);
+    }
+  };
+  for (CallTree::NodeId node = 0; node < tree.size(); ++node) divide(tree.weights(node).self);
+  for (const FunctionTable::Row& row : rows) {
+    divide(row.self);
+    divide(row.total);
+  }
+  ranked.unit = std::max<u64>(ranked.unit, 1);
+
+  ranked.function_order.resize(rows.size() - 1);
+  std::iota(ranked.function_order.begin(), ranked.function_order.end(), 1);
+  std::ranges::sort(ranked.function_order, {}, [&](StringId id) {
+    return std::pair(-share_of(ranked, rows[id].total), view.functions.names()[id]);
+  });
+
+  // A lone command says nothing.
+  const auto& [before, after] = ranked.totals;
+  const bool is_lone = tree.size() > 1 && tree.weights(1).is_command &&
+                       before[1].period == before[0].period && after[1].period == after[0].period;
+  ranked.top = is_lone ? 1 : 0;
+  // The heaviest first, so that each comes after its caller. Such floats sort as their bits do.
+  const auto bits_of = [&](CallTree::NodeId node) {
+    return std::bit_cast<u32>(
+        share_of(ranked, {ranked.totals[kBefore][node], ranked.totals[kAfter][node]}));
+  };
+  for (CallTree::NodeId node = ranked.top + 1; node < tree.size(); ++node) {
+    if (bits_of(node) != 0) ranked.frame_order.push_back(node);
+  }
+  sort_by_keys(ranked.frame_order, {[&bits_of](CallTree::NodeId node) { return ~bits_of(node); }});
+  return ranked;
+}
+
+void Page::add(const RankedView& view, u64 bytes) {
   append_item(views_, ViewWriter(*this, view).write(bytes));
 }
 
@@ -241,11 +256,11 @@ std::string Page::findings_text() const {
 }
 
 bool Page::add_source(std::size_t view, std::string_view function, std::string_view file,
-                      const std::vector<HotLines::ShownLine>& lines) {
+                      const std::vector<ShownLine>& lines) {
   const auto number = find_function(function);
   if (!number) return true;
   std::string list;
-  for (const HotLines::ShownLine& line : lines)
+  for (const ShownLine& line : lines)
     append_item(list, fmt::format("[{},{},{},{}]", line.number, line.weights.total,
                                   line.weights.self, script_string(line.text.value_or(""))));
   const std::string item = fmt::format(R"({{"view":{},"name":{},"file":{},"lines":[{}]}})", view,

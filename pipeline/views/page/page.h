@@ -2,8 +2,8 @@
 
 #include "pipeline/compare/comparison.h"
 #include "pipeline/io/output.h"
-#include "pipeline/views/annotate/hot_lines.h"
-#include "pipeline/views/page/function_table.h"
+#include "pipeline/tables/function_table.h"
+#include "pipeline/views/annotate/excerpt.h"
 
 namespace pipex::pipeline {
 
@@ -48,16 +48,28 @@ class Page {
     std::array<double, 2> worth{1, 1};  // Of one unit of period, on each side.
   };
 
+  // A view with its functions and frames in the order in which they get room.
+  struct RankedView : View {
+    std::array<std::vector<Weight>, 2> totals = {};  // By side and node.
+    u64 unit = 0;                                    // It divides all periods.
+    CallTree::NodeId top = 0;
+    std::vector<StringId> function_order = {};
+    std::vector<CallTree::NodeId> frame_order = {};
+  };
+
   explicit Page(Heading heading);
 
+  // Safe from any thread.
+  RankedView rank(const View& view) const;
+
   // The lightest functions and paths that do not fit in `bytes` are summed.
-  void add(const View& view, u64 bytes);
+  void add(const RankedView& view, u64 bytes);
   // These three come after the views, and pass over a function that is in none.
   void add_remark(std::string_view function, const std::string& remark);
   void add_trends(std::string_view function, const std::array<Trend, 2>& by_scope);
   // Returns false once there is no more room.
   bool add_source(std::size_t view, std::string_view function, std::string_view file,
-                  const std::vector<HotLines::ShownLine>& lines);
+                  const std::vector<ShownLine>& lines);
   void write(Output& output) const;
 
  private:
@@ -71,6 +83,7 @@ class Page {
   };
   static constexpr u32 kSmall = 1;
 
+  float share_of(const RankedView& view, const std::array<Weight, 2>& weights) const;
   std::optional<u32> find_function(std::string_view name) const;
   std::string findings_text() const;
   // Adds to `bytes` if the name is new.

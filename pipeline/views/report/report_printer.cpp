@@ -6,8 +6,8 @@
 #include "formats/text/escape.h"
 #include "pipeline/io/ordered_text.h"
 #include "pipeline/profile/event_parts.h"
+#include "pipeline/tables/hierarchy.h"
 #include "pipeline/views/report/call_graph.h"
-#include "pipeline/views/report/hierarchy.h"
 #include "pipeline/views/report/row_data.h"
 #include "pipeline/views/report/row_text.h"
 
@@ -38,7 +38,8 @@ class SectionPrinter {
         services_(services),
         output_(output),
         rows_(profile, options_, events,
-              room() / (kBytesPerRow + events.size() * sizeof(RowValues)), last_comms) {}
+              room() / (kBytesPerRow + events.size() * sizeof(RowValues)), services.workers,
+              last_comms) {}
 
   void print(std::optional<RowData>& data) {
     if (!rows_.is_complete())
@@ -50,59 +51,76 @@ class SectionPrinter {
       order_ = rows_.sorted();
       text_.emplace(profile_, options_, rows_, order_);
     });
-    std::optional<CallGraphPrinter> graphs;
-    if (options_.call_graph.style != CallGraphOptions::Style::none) {
-      graphs.emplace(profile_, options_, rows_, order_, room() / kBytesPerPath, output_);
-      graphs->gather_all_if_they_fit();
-    }
+    if (has_graphs())
+      paths_.emplace(profile_, options_, rows_, room() / kBytesPerPath, services_.workers)
+          .gather_all_if_they_fit();
     sorting.finish();
     if (!options_.quiet) print_heading();
-    // Rows go out in runs, each up to and with a row that has a call graph.
-    std::size_t first = 0;
-    for (std::size_t place = 0; graphs && place < order_.size() && !graphs->has_printed_all();
-         ++place) {
-      if (!graphs->has_graph(order_[place])) continue;
-      print_rows(std::span(order_).subspan(first, place + 1 - first));
-      graphs->print(place);
-      first = place + 1;
+    for (std::span<const u32> rest = order_; !rest.empty();) {
+      const std::size_t count = paths_ ? paths_->gather_first(rest) : rest.size();
+      print_rows(rest.first(count));
+      rest = rest.subspan(count);
     }
-    print_rows(std::span(order_).subspan(first));
     output_.write("\n\n");
   }
 
  private:
   // With their part of what numbers, sorts and splits them.
   static constexpr u64 kBytesPerRow = 128, kBytesPerPath = 128;
+  static constexpr std::size_t kPartsPerWorker = 6;
 
+  bool has_graphs() const { return options_.call_graph.style != CallGraphOptions::Style::none; }
   u64 room() const { return services_.budget.quota(quotas::kReportRows); }
 
   void print_hierarchy() {
     text_.emplace(profile_, options_, rows_, order_);
     if (!options_.quiet) print_heading();
-    std::optional<CallGraphPrinter> graphs;
-    if (options_.call_graph.style != CallGraphOptions::Style::none) {
+    if (has_graphs()) {
       walk_hierarchy(rows_, options_, [this](const HierarchyLine& line) {
         if (line.is_leaf) order_.push_back(line.row);
       });
-      graphs.emplace(profile_, options_, rows_, order_, room() / kBytesPerPath, output_);
+      paths_.emplace(profile_, options_, rows_, room() / kBytesPerPath, services_.workers);
     }
     std::size_t place = 0;
+    std::size_t gathered = 0;
     walk_hierarchy(rows_, options_, [&](const HierarchyLine& line) {
       output_.write(text_->level_line(line.values, line.row, line.depth));
-      if (line.is_leaf && graphs) graphs->print(place++);
+      if (!line.is_leaf || !paths_) return;
+      if (place++ == gathered)
+        gathered += paths_->gather_first(std::span(order_).subspan(gathered));
+      if (paths_->has_graph(line.row))
+        print_call_graph(profile_, options_, rows_, *paths_, line.row, output_);
     });
     output_.write("\n\n");
   }
 
   void print_rows(std::span<const u32> rows) {
-    constexpr u64 kBytesBesideName = 100;
-    const u64 row_size = kBytesBesideName + profile_.texts.mean_size();
-    const std::size_t in_part = std::max<u64>(OrderedText::kPartBytes / row_size, 1);
-    const auto format = [&](std::size_t part, TextSink& text) {
-      text_->append(rows.subspan(part * in_part, std::min(in_part, rows.size() - part * in_part)),
-                    text);
-    };
-    parts_.write((rows.size() + in_part - 1) / in_part, format);
+    // A path of a graph takes about as long to split as this much text takes to make.
+    constexpr u64 kBytesBesideName = 100, kBytesOfPath = 64;
+    const auto has_graph = [this](u32 row) { return paths_ && paths_->has_graph(row); };
+    std::vector<std::size_t> starts;
+    const u64 row_bytes = kBytesBesideName + profile_.texts.mean_size();
+    for (std::size_t at = 0, bytes = OrderedText::kPartBytes; at < rows.size(); ++at) {
+      if (bytes >= OrderedText::kPartBytes) {
+        starts.push_back(at);
+        bytes = 0;
+      }
+      bytes += has_graph(rows[at]) ? 8 * row_bytes + kBytesOfPath * rows_.entry_count(rows[at])
+                                   : row_bytes;
+    }
+    starts.push_back(rows.size());
+    parts_.write(starts.size() - 1, [&](std::size_t part, TextSink& text) {
+      // Rows go out in runs, each up to and with a row that has a call graph.
+      for (auto rest = rows.subspan(starts[part], starts[part + 1] - starts[part]);
+           !rest.empty();) {
+        const auto run = rest.first(std::min<std::size_t>(
+            std::ranges::find_if(rest, has_graph) - rest.begin() + 1, rest.size()));
+        text_->append(run, text);
+        if (has_graph(run.back()))
+          print_call_graph(profile_, options_, rows_, *paths_, run.back(), text);
+        rest = rest.subspan(run.size());
+      }
+    });
   }
 
   std::string title() const {
@@ -133,10 +151,11 @@ class SectionPrinter {
   ReportOptions options_;
   Services services_;
   Output& output_;
-  OrderedText parts_{services_.workers, services_.budget, output_};
+  OrderedText parts_{services_.workers, services_.budget, output_, kPartsPerWorker};
   Rows rows_;
   std::vector<u32> order_;
   std::optional<RowText> text_;
+  std::optional<CallPaths> paths_;
 };
 }  // namespace
 
@@ -144,10 +163,10 @@ PruningRules pruning_rules_for(const ReportOptions& options) {
   FrameParts parts;
   for (const Column* column : options.order) parts |= column->frame_parts;
   const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {
-    FrameClasses classes(profile, parts);
+    const FrameClasses classes(profile, parts);
     std::vector<u32> numbers(profile.frames.size());
     for (FrameId id = 1; id < numbers.size(); ++id) {
-      if (profile.is_in_places(id, shown)) numbers[id] = classes.of(id) + 1;
+      if (profile.is_in_places(id, shown)) numbers[id] = classes.of(id);
     }
     return numbers;
   };

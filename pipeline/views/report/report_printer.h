@@ -3,7 +3,7 @@
 #include "pipeline/io/output.h"
 #include "pipeline/io/services.h"
 #include "pipeline/profile/pruning.h"
-#include "pipeline/views/report/report_options.h"
+#include "pipeline/tables/report_options.h"
 
 namespace pipex::pipeline {
 

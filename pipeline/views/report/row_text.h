@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/io/text_sink.h"
-#include "pipeline/views/report/rows.h"
+#include "pipeline/tables/rows.h"
 
 namespace pipex::pipeline {
 

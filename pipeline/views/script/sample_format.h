@@ -13,6 +13,8 @@ class SampleFormat {
   SampleFormat& operator=(const SampleFormat&) = delete;
   virtual ~SampleFormat() = default;
 
+  // Comes before samples of a batch. `serial` tells it from the batches before.
+  virtual void start(const SampleBatch& batch, u64 serial) = 0;
   // Whether the samples of this event have anything to print.
   virtual bool prints(u16 /*event*/) { return true; }
   virtual void write(const SampleBatch& batch, const Sample& sample, TextSink& text) = 0;

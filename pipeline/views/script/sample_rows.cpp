@@ -74,7 +74,6 @@ const SampleRowWriter::Row& SampleRowWriter::row_of(u16 attr) {
 void SampleRowWriter::write(const SampleBatch& batch, const Sample& sample, TextSink& text) {
   batch_ = &batch;
   text_ = &text;
-  names_.use_names_of(*batch.locations);
   tail_.reset();
   const Row& row = row_of(sample.event);
   for (const Cell& cell : row.cells) {

@@ -28,6 +28,9 @@ class SampleRowWriter final : public SampleFormat {
   // `columns` must outlive it.
   SampleRowWriter(const Parts& parts, const SampleColumns& columns, const Options& options);
 
+  void start(const SampleBatch& batch, u64 /*serial*/) override {
+    names_.use_names_of(*batch.locations);
+  }
   void write(const SampleBatch& batch, const Sample& sample, TextSink& text) override;
   void forget_events() override;
 

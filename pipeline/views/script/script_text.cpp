@@ -12,13 +12,14 @@
 namespace pipex::pipeline {
 
 namespace {
-char* put_decimal(char* at, u64 value, std::ptrdiff_t width, char padding) {
-  std::array<char, 20> digits;  // NOLINT(*-member-init): written before it is read.
-  const std::ptrdiff_t length =
-      std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr - digits.data();
-  for (std::ptrdiff_t i = length; i < width; ++i) *at++ = padding;
-  std::memcpy(at, digits.data(), digits.size());
-  return at + length;
+constexpr std::size_t kCallersTextBytes = 512 * kKiB;
+
+// The width is at most 16.
+char* put_decimal(char* at, u64 value, std::size_t width, char padding) {
+  const fmt::format_int digits(value);
+  std::memset(at, padding, 16);
+  at += width - std::min(width, digits.size());
+  return std::copy_n(digits.data(), digits.size(), at);
 }
 }  // namespace
 
@@ -28,7 +29,37 @@ ScriptText::ScriptText(const Parts& parts, const Options& options)
       times_(options.time_origin),
       time_of_day_(options.nanoseconds),
       instructions_(parts.dso_reader, parts.budget),
-      source_code_({parts.budget, parts.messages}, options.source_root) {}
+      source_code_({parts.budget, parts.messages}, options.source_root),
+      callers_text_(kCallersTextBytes),
+      charge_(parts.budget, Owner::caches, kCallersTextBytes) {}
+
+void ScriptText::start(const SampleBatch& batch, u64 serial) {
+  if (std::exchange(batch_serial_, serial) == serial) return;
+  callers_.assign(batch.callers.size(), {});
+  callers_text_.clear();
+}
+
+void ScriptText::write_callers(const SampleBatch& batch, u32 number, const Style& style,
+                               TextSink& text) {
+  const auto write_to = [&](TextSink& sink) {
+    const FrameWriter frames{sink, style.fields, options_.paths};
+    for (const Frame& frame : batch.frames_in(batch.callers[number])) frames.write_lines(frame);
+  };
+  if (callers_[number].style != &style) {
+    if (callers_text_.text().size() > kCallersTextBytes / 2) {
+      std::ranges::fill(callers_, CallersText());
+      callers_text_.clear();
+    }
+    const auto start = static_cast<u32>(callers_text_.text().size());
+    try {
+      write_to(callers_text_);
+    } catch (const TextBuffer::TooLong&) {
+      return write_to(text);
+    }
+    callers_[number] = {start, static_cast<u32>(callers_text_.text().size() - start), &style};
+  }
+  text.write(callers_text_.text().substr(callers_[number].start, callers_[number].size));
+}
 
 const std::vector<ScriptText::Style>& ScriptText::make_styles() {
   const auto& recording = parts_.recording;
@@ -103,7 +134,9 @@ void ScriptText::write(const SampleBatch& batch, const Sample& sample, TextSink&
     write_before_address(batch, sample, frames, tail ? &*tail : nullptr);
   if (style.has_stack) {
     text.write("\n");
-    batch.for_each_frame(sample, [&frames](const Frame& frame) { frames.write_lines(frame); });
+    const SampleStack& stack = batch.stacks[sample.stack];
+    if (batch.has_callchain(sample)) frames.write_lines(batch.frames[stack.top]);
+    if (stack.callers != 0) write_callers(batch, stack.callers, style, text);
   } else if (fields.has(ScriptField::ip)) {
     frames.write_leaf(batch.leaf_of(sample));
   }

@@ -35,6 +35,7 @@ class ScriptText final : public SampleFormat {
 
   ScriptText(const Parts& parts, const Options& options);
 
+  void start(const SampleBatch& batch, u64 serial) override;
   bool prints(u16 event) override { return !style_of(event).fields.empty(); }
   void write(const SampleBatch& batch, const Sample& sample, TextSink& text) override;
   void write_record(const Event& event, TextSink& text) override;
@@ -63,12 +64,19 @@ class ScriptText final : public SampleFormat {
     u16 misc;
   };
 
+  // Where the lines of some callers are in `callers_text_`.
+  struct CallersText {
+    u32 start = 0, size = 0;
+    const Style* style = nullptr;
+  };
+
   const Style& style_of(u16 event) {
     return event < styles_.size() ? styles_[event] : make_styles()[event];
   }
   const std::vector<Style>& make_styles();
   static std::string task_text(const Style& style, std::string_view comm, i32 pid, i32 tid);
   void write_moment(const Moment& moment, ScriptFieldSet fields, TextSink& text);
+  void write_callers(const SampleBatch& batch, u32 number, const Style& style, TextSink& text);
   void write_before_address(const SampleBatch& batch, const Sample& sample,
                             const FrameWriter& frames, const formats::SampleTail* tail);
 
@@ -80,6 +88,11 @@ class ScriptText final : public SampleFormat {
   SourceCode source_code_;
   std::vector<Style> styles_;  // By event.
   std::array<TaskText, 64> tasks_;
+  // Callers are nearly all of the output, and many samples of a batch have the same.
+  u64 batch_serial_ = 0;
+  std::vector<CallersText> callers_;
+  TextBuffer callers_text_;
+  Charge charge_;
 };
 
 }  // namespace pipex::pipeline

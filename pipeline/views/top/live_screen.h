@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "pipeline/io/terminal.h"
-#include "pipeline/views/top/live_table.h"
+#include "pipeline/tables/live_table.h"
 
 namespace pipex::pipeline {
 

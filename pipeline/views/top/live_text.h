@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/views/top/live_table.h"
+#include "pipeline/tables/live_table.h"
 
 namespace pipex::pipeline {
 

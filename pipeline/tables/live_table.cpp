@@ -1,4 +1,4 @@
-#include "pipeline/views/top/live_table.h"
+#include "pipeline/tables/live_table.h"
 
 #include <algorithm>
 #include <numeric>
@@ -35,7 +35,7 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
                                     texts.intern(interval.texts[interval.module_of(frame).name])});
   }
   // In a recursive stack, a function counts once, with its outermost caller.
-  std::vector<u32> last_entry(functions.size());
+  FunctionTotals<double> totals;
   std::vector<u32> path;
   for (u32 id = 0; id < interval.entries.size(); ++id) {
     const ProfileEntry& entry = interval.entries[id];
@@ -47,14 +47,16 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
     for (StackId at = shown_stack(interval, entry); at != 0; at = interval.stacks[at].caller)
       path.push_back(numbers[interval.stacks[at].frame]);
     if (path.empty()) path.push_back(numbers[entry.leaf]);
-    functions.value(path[0]).self += period;
+    totals.begin_stack(period);
     for (std::size_t depth = path.size(); depth-- > 0;) {
-      if (last_entry[path[depth]] == id + 1) continue;
-      last_entry[path[depth]] = id + 1;
-      functions.value(path[depth]).total += period;
-      if (depth + 1 < path.size())
+      if (totals.add(path[depth]) && depth + 1 < path.size())
         calls.value(calls.intern({path[depth], path[depth + 1]})) += period;
     }
+    totals.add_leaf(path[0]);
+  }
+  for (u32 id = 0; id < totals.size(); ++id) {
+    functions.value(id).self += totals[id].self;
+    functions.value(id).total += totals[id].total;
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/views/report/rows.h"
+#include "pipeline/tables/rows.h"
 
 namespace pipex::pipeline {
 

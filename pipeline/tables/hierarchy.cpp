@@ -1,4 +1,4 @@
-#include "pipeline/views/report/hierarchy.h"
+#include "pipeline/tables/hierarchy.h"
 
 #include <numeric>
 

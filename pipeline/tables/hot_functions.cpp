@@ -1,4 +1,4 @@
-#include "pipeline/views/annotate/hot_functions.h"
+#include "pipeline/tables/hot_functions.h"
 
 #include <fmt/core.h>
 #include <algorithm>

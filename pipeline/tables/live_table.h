@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/profile/event_choice.h"
+#include "pipeline/profile/function_totals.h"
 
 namespace pipex::pipeline {
 
@@ -10,9 +11,7 @@ struct LiveTable {
   struct Function {
     StringId name = 0, module = 0;
   };
-  struct Weights {
-    double self = 0, total = 0;
-  };
+  using Weights = FunctionTotals<double>::Totals;
   struct Call {
     u32 callee = 0, caller = 0;
   };

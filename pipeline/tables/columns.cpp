@@ -1,4 +1,4 @@
-#include "pipeline/views/report/columns.h"
+#include "pipeline/tables/columns.h"
 
 #include <fmt/compile.h>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #pragma once
 #include "pipeline/samples/selection.h"
-#include "pipeline/views/report/columns.h"
+#include "pipeline/tables/columns.h"
 
 namespace pipex::pipeline {
 struct CallGraphOptions {

@@ -1,0 +1,200 @@
+#include "pipeline/tables/call_paths.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
+#include "formats/text/escape.h"
+#include "pipeline/io/in_order.h"
+#include "pipeline/profile/function_totals.h"
+
+namespace pipex::pipeline {
+namespace {
+
+constexpr FrameId kPathEnded = ~FrameId{0};
+// What a gathered row takes beside its paths.
+constexpr std::size_t kPathsPerRow = 4;
+
+}  // namespace
+
+CallPaths::CallPaths(const Profile& profile, const ReportOptions& options, const Rows& rows,
+                     std::size_t most_paths, WorkerPool& workers)
+    : profile_(profile),
+      options_(options.call_graph),
+      rows_(rows),
+      most_paths_(most_paths),
+      workers_(workers),
+      classes_(rows.frame_classes().is_the_same_for(options_.frame_parts)
+                   ? rows.frame_classes()
+                   : own_classes_.emplace(profile, options_.frame_parts)),
+      ancestry_(options_.callers_first ? profile.stacks.size() : 0),
+      has_graph_(rows.size()) {
+  for (StackId node = 1; node < ancestry_.size(); ++node) {
+    const StackId caller = profile.stacks[node].caller;
+    const Ancestry near = ancestry_[caller];
+    const Ancestry far = ancestry_[near.jump];
+    ancestry_[node] = {
+        near.depth + 1,
+        near.depth - far.depth == far.depth - ancestry_[far.jump].depth ? far.jump : caller};
+  }
+  const double least = options_.least_percent / 100 * static_cast<double>(rows.total(0).period);
+  for (u32 row = 0; row < rows.size(); ++row)
+    has_graph_[row] = options_.style == CallGraphOptions::Style::fractal ||
+                      static_cast<double>(rows.weight(row)) >= least;
+}
+
+void CallPaths::gather_all_if_they_fit() {
+  std::vector<u32> wanted;
+  std::size_t count = 0;
+  for (u32 row = 0; row < rows_.size() && count < most_paths_; ++row) {
+    if (!has_graph(row)) continue;
+    wanted.push_back(row);
+    count += rows_.entry_count(row) + kPathsPerRow;
+  }
+  has_gathered_all_ = count < most_paths_;
+  if (has_gathered_all_) gather(wanted);
+}
+
+std::size_t CallPaths::gather_first(std::span<const u32> rows) {
+  if (has_gathered_all_) return rows.size();
+  std::vector<u32> wanted;
+  std::size_t end = 0;
+  for (std::size_t count = 0; end < rows.size() && count < most_paths_; ++end) {
+    if (!has_graph(rows[end])) continue;
+    wanted.push_back(rows[end]);
+    count += rows_.entry_count(rows[end]) + kPathsPerRow;
+  }
+  gather(wanted);
+  return end;
+}
+
+// The order of a row's paths depends on the threads, but splitting sorts them.
+void CallPaths::gather(std::span<const u32> rows) {
+  numbers_.clear();
+  starts_.assign(1, 0);
+  std::vector<bool> may_be_gathered(profile_.frames.size());  // By class.
+  for (const u32 row : rows) {
+    numbers_.emplace(row, numbers_.size());
+    starts_.push_back(starts_.back() + rows_.entry_count(row));
+    may_be_gathered[rows_.frame_classes().of(rows_.frame(row))] = true;
+  }
+  paths_ = {};
+  paths_ = ZeroedArray<Path>(starts_.back() + 1);
+  ends_ = starts_;
+
+  const auto gather_part = [&](std::size_t part, std::size_t) {
+    SeenInStack seen;
+    std::vector<StackId> stack;
+    boost::unordered_flat_map<u32, std::vector<Path>> found;  // By number.
+    for (auto [id, end] = rows_.entries_of_part(part); id < end; ++id) {
+      const ProfileEntry& entry = profile_.entries[id];
+      if (profile_.labels[entry.label].event != rows_.events()[0]) continue;
+      seen.next_stack();
+      rows_.for_each_frame(entry, stack, [&, entry_id = id](FrameId frame, StackId node) {
+        const auto row = may_be_gathered[rows_.frame_classes().of(frame)]
+                             ? rows_.row_of(entry.label, frame)
+                             : std::nullopt;
+        const auto number = row ? numbers_.find(*row) : numbers_.end();
+        if (number == numbers_.end() || !seen.is_first(number->second)) return;
+        // A row's own samples show their whole stacks; others, the part on the far side of its
+        // frame.
+        found[number->second].push_back(
+            options_.callers_first
+                ? Path{entry.stack, node != 0 ? ancestry_[node].depth : 1, 0, entry_id}
+                : Path{node != 0 ? node : entry.stack, 0, 0, entry_id});
+      });
+    }
+    for (const auto& [number, paths] : found)
+      std::ranges::copy(paths, &paths_[std::atomic_ref(ends_[number]).fetch_add(paths.size())]);
+  };
+  run_in_order(workers_, rows.empty() ? 0 : rows_.part_count(), Rows::parts_at_once(workers_),
+               gather_part, [](std::size_t, std::size_t) {});
+}
+
+std::pair<std::vector<CallPaths::Branch>, Weight> CallPaths::roots_of(u32 row) const {
+  const u32 number = numbers_.at(row);
+  const std::span paths(&paths_[starts_[number]], ends_[number] - starts_[number]);
+  for (Path& path : paths) path.position = options_.callers_first ? path.position : path.node;
+  Weight whole;
+  std::vector<Branch> branches = split(paths, 0, whole);
+  for (const Branch& branch : branches) whole += branch.weight;
+  return {heavy_of(std::move(branches), whole), whole};
+}
+
+FrameId CallPaths::next_class(const Path& path, u32 level) const {
+  StackId node = options_.callers_first ? path.node : path.position;
+  const u32 depth = path.position + level;
+  if (node == 0 || (options_.callers_first && depth > ancestry_[node].depth)) return kPathEnded;
+  while (options_.callers_first && ancestry_[node].depth > depth) {
+    const StackId jump = ancestry_[node].jump;
+    node = ancestry_[jump].depth >= depth ? jump : profile_.stacks[node].caller;
+  }
+  return classes_.of(profile_.stacks[node].frame);
+}
+
+std::vector<CallPaths::Branch> CallPaths::split(std::span<Path> paths, u32 level,
+                                                Weight& ended) const {
+  for (Path& path : paths) path.next = next_class(path, level);
+  const auto comes_before = [](const Path& left, const Path& right) {
+    return left.next < right.next;
+  };
+  if (!std::ranges::is_sorted(paths, comes_before))
+    boost::sort::pdqsort_branchless(paths.begin(), paths.end(), comes_before);
+  std::vector<Branch> branches;
+  for (std::size_t first = 0, last = 0; first < paths.size(); first = last) {
+    Weight weight;
+    for (; last < paths.size() && paths[last].next == paths[first].next; ++last)
+      weight += profile_.entries.value(paths[last].entry);
+    if (paths[first].next == kPathEnded) {
+      ended = weight;
+    } else {
+      branches.push_back({paths.subspan(first, last - first), weight, level});
+    }
+  }
+  return branches;
+}
+
+std::vector<CallPaths::Branch> CallPaths::heavy_of(std::vector<Branch> branches,
+                                                   const Weight& whole) const {
+  const double least = options_.least_percent / 100 *
+                       static_cast<double>(options_.style == CallGraphOptions::Style::fractal
+                                               ? whole.period
+                                               : rows_.total(0).period);
+  std::erase_if(branches, [least](const Branch& branch) {
+    return static_cast<double>(branch.weight.period) < least;
+  });
+  std::ranges::stable_sort(branches, [this](const Branch& left, const Branch& right) {
+    return left.weight.period != right.weight.period
+               ? left.weight.period > right.weight.period
+               : name_of(left.paths[0].next) < name_of(right.paths[0].next);
+  });
+  return branches;
+}
+
+CallPaths::Node CallPaths::descend(const Branch& branch) const {
+  Node node;
+  do {
+    node.frames.push_back(branch.paths[0].next);
+    if (!options_.callers_first) {
+      for (Path& path : branch.paths) path.position = profile_.stacks[path.position].caller;
+    }
+    node.branches =
+        split(branch.paths, branch.level + static_cast<u32>(node.frames.size()), node.own);
+  } while (node.branches.size() == 1 && node.own.samples == 0);
+  node.branches = heavy_of(std::move(node.branches), {0, branch.weight.period - node.own.period});
+  return node;
+}
+
+std::string CallPaths::name_of(FrameId frame) const {
+  const ProfileFrame& example = profile_.frames[frame];
+  const u64 address = profile_.frames.value(frame);
+  if (example.function == 0) return address == 0 ? "0" : fmt::format("{:#x}", address);
+  std::string name(profile_.texts[example.function]);
+  if (options_.frame_parts != FrameParts(FramePart::function))
+    name += example.file != 0 ? ' ' + source_line_text(profile_, example, options_.frame_parts)
+                              : fmt::format(" +{}", example.line);
+  return formats::printable(example.is_inlined ? name + " (inlined)" : name);
+}
+
+}  // namespace pipex::pipeline

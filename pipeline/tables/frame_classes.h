@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+
+#include "pipeline/tables/columns.h"
+
+namespace pipex::pipeline {
+
+// Groups the frames of a profile that are alike in some parts. The first frame of a group stands
+// for it, as its class. Safe from any thread.
+class FrameClasses {
+ public:
+  FrameClasses(const Profile& profile, FrameParts parts);
+
+  FrameId of(FrameId frame) const { return classes_[frame]; }
+  // Whether these parts give the same classes.
+  bool is_the_same_for(FrameParts parts) const { return with_implied(parts) == parts_; }
+
+  // Numbers to sort classes by, the first first. They go by names and addresses.
+  std::vector<std::function<u64(FrameId)>> sort_keys() const;
+
+ private:
+  struct Key {
+    u64 offset = 0;
+    StringId module = 0, function = 0, source = 0;
+    u32 function_start = 0, size = 0, is_inlined = 0;
+    bool operator==(const Key&) const = default;
+  };
+
+  static FrameParts with_implied(FrameParts parts) {
+    return parts.has(FramePart::function) ? parts.with(FramePart::module) : parts;
+  }
+  Key key_of(FrameId id) const;
+
+  const Profile& profile_;
+  FrameParts parts_;
+  StringPool source_texts_;
+  std::vector<StringId> sources_;  // By frame, if files or lines tell frames apart.
+  std::vector<FrameId> classes_;   // By frame.
+};
+
+}  // namespace pipex::pipeline

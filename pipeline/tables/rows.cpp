@@ -1,0 +1,263 @@
+#include "pipeline/tables/rows.h"
+
+#include <ranges>
+
+#include "pipeline/core/keyed_sort.h"
+#include "pipeline/io/in_order.h"
+#include "pipeline/profile/function_totals.h"
+
+namespace pipex::pipeline {
+namespace {
+bool is_of_label(const Column* column) { return column->is_key() && column->frame_parts.empty(); }
+
+FrameParts frame_parts_of(const std::vector<const Column*>& columns) {
+  FrameParts parts;
+  for (const Column* column : columns) parts |= column->frame_parts;
+  return parts;
+}
+// The sums of a part take room beside the rows, so a small budget gets small parts.
+u32 entries_in_part_for(const Profile& profile, std::size_t most_rows) {
+  const u64 frames_per_entry = 1 + profile.stacks.size() / std::max(profile.entries.size(), 1U);
+  return static_cast<u32>(std::clamp<u64>(most_rows / 128 / frames_per_entry, 1, 16 * kKiB));
+}
+
+}  // namespace
+
+Rows::LastComms Rows::last_comms_of(const Profile& profile) {
+  std::map<i32, StringId> comms;
+  for (u32 id = 0; id < profile.labels.size(); ++id)
+    comms[profile.labels[id].tid] = profile.labels[id].comm;
+  return std::make_shared<const std::map<i32, StringId>>(std::move(comms));
+}
+
+// The rows of some entries, in the order in which they first occur.
+struct Rows::PartSums {
+  struct Row {
+    u32 label;
+    FrameId example;
+    u32 depth = 0, entries = 0;
+    u64 user = 0, kernel = 0;
+    bool is_leaf = false;
+  };
+
+  boost::unordered_flat_map<std::pair<u64, FrameId>, u32>
+      numbers;  // By label class, member and frame class.
+  std::vector<Row> rows;
+  FunctionTotals<Weight> totals;
+};
+
+Rows::Rows(const Profile& profile, const ReportOptions& options, std::vector<u32> events,
+           std::size_t most_rows, WorkerPool& workers, LastComms last_comms)
+    : profile_(profile),
+      options_(options),
+      events_(std::move(events)),
+      most_rows_(most_rows),
+      entries_in_part_(entries_in_part_for(profile, most_rows)),
+      last_comms_(std::move(last_comms)),
+      frames_(profile, frame_parts_of(options.order)),
+      label_classes_(profile.labels.size()),
+      label_members_(profile.labels.size()),
+      label_examples_(1),
+      first_rows_(profile.frames.size()) {
+  classify_labels();
+  add_all(workers);
+  sum_totals();
+  if (is_complete_) return;
+  // A row that was refused as a caller and then made as a leaf has missed some samples.
+  most_rows_ = 0;
+  for (std::size_t at = 0; at < values_.size(); ++at) values_[at] = {};
+  for (std::size_t row = 0; row < rows_.size(); ++row) rows_[row].entries = 0;
+  add_all(workers);
+}
+
+void Rows::sum_totals() {
+  for (const u32 event : events_)
+    totals_.push_back(options_.is_relative || event >= profile_.totals.size()
+                          ? Weight()
+                          : profile_.totals[event]);
+  for (std::size_t at = 0; options_.is_relative && at < values_.size(); ++at)
+    totals_[at % events_.size()] += {values_[at].samples, values_[at].self};
+}
+
+void Rows::classify_labels() {
+  std::vector<std::optional<u32>> members(events_.empty() ? 0 : std::ranges::max(events_) + 1);
+  for (u32 member = 0; member < events_.size(); ++member) members.at(events_[member]) = member;
+  for (u32 id = 0; id < profile_.labels.size(); ++id) {
+    const Label& label = profile_.labels[id];
+    const auto member = label.event < members.size() ? members[label.event] : std::nullopt;
+    if (!member) continue;
+    std::string cells = "|";  // Never empty, so that no class is zero.
+    for (const Column* column : options_.order) {
+      if (is_of_label(column))
+        cells +=
+            column->text({profile_, label, profile_.frames[0], *last_comms_, column->sample_key}) +
+            '\0';
+    }
+    label_members_[id] = *member;
+    label_classes_[id] = label_texts_.intern(cells);
+    if (label_classes_[id] == label_examples_.size()) label_examples_.push_back(id);
+  }
+}
+
+void Rows::add_all(WorkerPool& workers) {
+  std::vector<PartSums> sums(parts_at_once(workers));
+  run_in_order(
+      workers, part_count(), sums.size(),
+      [&](std::size_t part, std::size_t slot) { sum_part(part, sums[slot]); },
+      [&](std::size_t, std::size_t slot) { add_sums(sums[slot]); });
+  for (u32 id = 0; options_.children && id < profile_.dropped_callers.size(); ++id) {
+    const auto [label, frame] = profile_.dropped_callers[id];
+    if (label_classes_[label] == 0 || !is_shown(frame)) continue;
+    if (const auto row = find_or_add(label_classes_[label], frame, false))
+      values_[*row * events_.size() + label_members_[label]].children +=
+          profile_.dropped_callers.value(id).period;
+  }
+}
+
+void Rows::sum_part(std::size_t part, PartSums& sums) const {
+  sums.numbers.clear();
+  sums.rows.clear();
+  sums.totals.clear();
+  std::vector<StackId> path;
+  for (auto [id, end] = entries_of_part(part); id < end; ++id) {
+    const ProfileEntry& entry = profile_.entries[id];
+    if (label_classes_[entry.label] == 0) continue;
+    const Weight& weight = profile_.entries.value(id);
+    const u64 label = u64{label_classes_[entry.label]} << 32 | label_members_[entry.label];
+    sums.totals.begin_stack(weight);
+    u32 depth = 0;
+    for_each_frame(entry, path, [&](FrameId frame, StackId node) {
+      const u32 number =
+          sums.numbers.try_emplace({label, frames_.of(frame)}, sums.rows.size()).first->second;
+      if (number == sums.rows.size()) sums.rows.push_back({entry.label, frame});
+      if (!sums.totals.add(number)) return;
+      PartSums::Row& row = sums.rows[number];
+      ++row.entries;
+      if (node != 0) {
+        // Among equals, perf puts callers before their callees.
+        row.depth = std::max(row.depth, static_cast<u32>(path.size()) - depth++);
+        return;
+      }
+      sums.totals.add_leaf(number);
+      row.is_leaf = true;
+      const formats::CpuMode mode = profile_.frames[frame].mode;
+      if (mode == formats::CpuMode::user) row.user += weight.period;
+      if (mode == formats::CpuMode::kernel) row.kernel += weight.period;
+    });
+  }
+}
+
+void Rows::add_sums(const PartSums& sums) {
+  for (u32 number = 0; number < sums.rows.size(); ++number) {
+    const PartSums::Row& part = sums.rows[number];
+    const auto row = find_or_add(label_classes_[part.label], part.example, part.is_leaf);
+    if (!row) continue;
+    rows_[*row].entries += part.entries;
+    rows_[*row].depth = std::max(rows_[*row].depth, part.depth);
+    const auto [self, total] = sums.totals[number];
+    RowValues& values = values_[*row * events_.size() + label_members_[part.label]];
+    values = {values.self + self.period, values.children + total.period,
+              values.samples + self.samples, values.user + part.user, values.kernel + part.kernel};
+  }
+}
+
+std::optional<u32> Rows::find_or_add(u32 label_class, FrameId frame, bool is_leaf) {
+  const Key key{label_class, frames_.of(frame)};
+  if (const auto known = find(key)) return known;
+  // The last quarter of the room is for callers that have names.
+  const std::size_t room =
+      profile_.frames[frame].function != 0 ? most_rows_ : most_rows_ - most_rows_ / 4;
+  if (!is_leaf && rows_.size() >= room) {
+    is_complete_ = false;
+    return std::nullopt;
+  }
+  const auto row = static_cast<u32>(rows_.size());
+  rows_.push_back({label_class, frame, profile_.frames[frame].module});
+  for (std::size_t member = 0; member < events_.size(); ++member) values_.push_back({});
+  if (first_rows_[key.frame] == 0) {
+    first_rows_[key.frame] = row + 1;
+  } else {
+    later_rows_.intern(key, row);
+  }
+  return row;
+}
+
+// The second pass reads what the first has fetched.
+void Rows::prefetch(std::span<const u32> rows) const {
+  for (const u32 row : rows) {
+    formats::prefetch(&rows_[row]);
+    formats::prefetch(&values(row, 0));
+  }
+  for (const u32 row : rows) formats::prefetch(&profile_.frames[rows_[row].example]);
+}
+
+KeySource Rows::source_of(u32 row, const Column& key) const {
+  return {profile_,
+          profile_.labels[label_examples_[rows_[row].label]],
+          profile_.frames[frame(row)],
+          *last_comms_,
+          key.sample_key,
+          frame(row)};
+}
+
+std::vector<u32> Rows::label_ranks(std::size_t count) const {
+  if (std::cmp_equal(count, std::ranges::count_if(options_.order, is_of_label)))
+    return label_texts_.ranks();
+  StringPool starts;
+  std::vector<u32> ranks(label_texts_.size());
+  for (StringId id = 1; id < ranks.size(); ++id) {
+    std::size_t end = 0;
+    for (std::size_t cell = 0; cell < count; ++cell) end = label_texts_[id].find('\0', end) + 1;
+    ranks[id] = starts.intern(label_texts_[id].substr(0, end));
+  }
+  const std::vector<u32> places = starts.ranks();
+  for (u32& rank : ranks) rank = places[rank];
+  return ranks;
+}
+
+std::vector<Rows::SortKey> Rows::sort_keys() const {
+  std::vector<SortKey> keys;
+  std::size_t ranked_label_keys = 0;
+  bool has_frame = false;
+  for (auto at = options_.order.begin(); at != options_.order.end(); ++at) {
+    const Column* column = *at;
+    for (std::size_t member = 0; !column->is_key() && member < events_.size(); ++member) {
+      keys.emplace_back(
+          [this, column, member](u32 row) { return ~(values(row, member).*column->value); });
+    }
+    if (column->value == &RowValues::children)
+      keys.emplace_back([this](u32 row) { return ~u64{rows_[row].depth}; });
+    // All keys of the label up to the next figure sort as one.
+    const auto next_figure =
+        std::find_if_not(at, options_.order.end(), std::mem_fn(&Column::is_key));
+    const std::size_t label_keys = std::count_if(options_.order.begin(), next_figure, is_of_label);
+    if (is_of_label(column) && label_keys > std::exchange(ranked_label_keys, label_keys))
+      keys.emplace_back(
+          [this, ranks = label_ranks(label_keys)](u32 row) { return ranks[rows_[row].label]; });
+    if (!column->frame_parts.empty() && !has_frame) {
+      has_frame = true;
+      for (auto& part : frames_.sort_keys())
+        keys.emplace_back(
+            [this, part = std::move(part)](u32 row) { return part(rows_[row].example); });
+    }
+  }
+  return keys;
+}
+
+std::vector<u32> Rows::sorted() const {
+  const double least = options_.least_percent / 100 * static_cast<double>(total(0).period);
+  std::vector<u32> shown;
+  shown.reserve(rows_.size());
+  for (u32 row = 0; row < rows_.size(); ++row) {
+    if (static_cast<double>(weight(row)) >= least) shown.push_back(row);
+  }
+  sort_by_keys(shown, sort_keys());
+  return shown;
+}
+
+std::optional<u32> Rows::shared_cell(u32 row, const Column& key) const {
+  if (key.frame_parts.empty()) return rows_[row].label;
+  return key.frame_parts == FrameParts(FramePart::module) ? std::optional(rows_[row].module)
+                                                          : std::nullopt;
+}
+}  // namespace pipex::pipeline
