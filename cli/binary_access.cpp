@@ -17,7 +17,7 @@ pipeline::ProfileBinaries::Parts BinaryAccess::parts() {
     symbols_.lines = true;
     context_ = &own_context_.emplace(job_.services(), no_recording_.emplace(job_.budget), symbols_);
   }
-  return {context_->dsos, context_->dso_reader, context_->finder};
+  return {context_->dsos, context_->names, context_->lines, context_->finder};
 }
 
 void add_source_path_flags(Flags& flags, pipeline::SourceFiles::Paths& paths) {

@@ -18,7 +18,10 @@ struct Context {
   ScratchFile scratch;
   BinaryFinder finder;
   DsoCache dsos;
-  DsoReader dso_reader;
+  DsoFiles files;
+  TablePreloader preloader;
+  SourceLines lines;
+  FunctionNames names;
   Machines machines;
   TaskLookup tasks;
   JitFiles jit_files;  // For the thread that reads.

@@ -90,7 +90,7 @@ void ProcessTracker::add_map(const pipeline::Event& event, pipeline::MemoryBudge
     if (map.start == 0 && map.end == 0)
       map.end = ~u64{0};  // The recorder could not see the addresses.
     if (preloads_kernel_ && record.mode == formats::CpuMode::kernel)
-      parts_.dso_reader.preload(*map.dso);
+      parts_.preloader.preload(*map.dso);
     machine.kernel.image.clear();
     return machine.kernel.image.insert(std::move(map));
   }

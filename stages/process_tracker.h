@@ -2,7 +2,7 @@
 #include "pipeline/binaries/binary_finder.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/stage.h"
-#include "pipeline/symbols/dso_reader.h"
+#include "pipeline/symbols/table_preloader.h"
 
 namespace pipex::stages {
 // Keeps the machines' threads and maps up to date. Each record that is not a sample goes on in a
@@ -13,7 +13,7 @@ class ProcessTracker final : public pipeline::Stage {
     pipeline::TaskLookup& tasks;
     pipeline::DsoCache& dsos;
     pipeline::BinaryFinder& finder;
-    pipeline::DsoReader& dso_reader;
+    pipeline::TablePreloader& preloader;
     pipeline::MemoryBudget& budget;
   };
 

@@ -43,7 +43,7 @@ void SampleAggregator::describe_quality() {
 void SampleAggregator::deliver(const pipeline::Window& window) {
   pipeline::Profile& profile = builder_.profile();
   if (const auto lock = parts_.budget.lock_evictable();
-      const auto new_ids = revise_generated_names(profile, parts_.generated_code, parts_.dso_reader,
+      const auto new_ids = revise_generated_names(profile, parts_.generated_code, parts_.problems,
                                                   builder_.details()))
     builder_.renumber(*new_ids);
   builder_.finish();

@@ -13,7 +13,7 @@ class SampleAggregator final : public pipeline::SampleStage {
  public:
   struct Parts : pipeline::SampleConverter::Parts {
     const pipeline::GeneratedCode& generated_code;
-    pipeline::DsoReader& dso_reader;
+    pipeline::SymbolProblems& problems;
     pipeline::Messages& messages;
   };
 

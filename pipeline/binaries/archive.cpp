@@ -152,11 +152,12 @@ void Archive::add(Dso& dso) {
     copy(*found.file, entry + (dso.kind == DsoKind::vdso ? "/vdso" : "/elf"),
          dso.kind == DsoKind::vdso ? kPublic : mode_for(*found.file, dso.path));
     const formats::ElfFile binary(found.file);
-    const ElfRef debug = finder.find_debug_file(dso, &binary);
+    DebugFileFinder debug_finder(finder);
+    const ElfRef debug = debug_finder.find_debug_file(dso, &binary);
     if (debug) copy(debug->source(), entry + "/debug", mode_for(debug->source(), ""));
-    if (const ElfRef package = finder.find_package(dso, debug ? *debug : binary))
+    if (const ElfRef package = debug_finder.find_package(dso, debug ? *debug : binary))
       copy(package->source(), entry + "/dwp", mode_for(package->source(), ""));
-    if (const ElfRef shared = debug ? finder.find_shared_debug_file(*debug) : nullptr)
+    if (const ElfRef shared = debug ? debug_finder.find_shared_debug_file(*debug) : nullptr)
       copy(shared->source(), make_entry(dso, shared->build_id()) + "/debug",
            mode_for(shared->source(), ""));
   } catch (const formats::UnusableFile& error) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/binaries/binary_finder.h"
+#include "pipeline/binaries/debug_file_finder.h"
 #include "pipeline/binaries/jit_files.h"
 
 namespace pipex::pipeline {

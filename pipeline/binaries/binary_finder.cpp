@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/compression/inflate.h"
 #include "pipeline/binaries/archive_layout.h"
 #include "pipeline/binaries/this_machine.h"
-#include "pipeline/io/inflated.h"
 
 namespace pipex::pipeline {
 using formats::BuildId;
@@ -33,39 +31,6 @@ FoundBinary not_found(std::string problem, Miss miss = Miss::other) {
 }
 
 }  // namespace
-
-BinaryFinder::Candidate BinaryFinder::open_path(const std::string& path,
-                                                const formats::ZipMember& member) {
-  Candidate candidate{path.empty() ? nullptr : files_.open(path), nullptr, ""};
-  if (!candidate.file) {
-    candidate.problem = path.empty() || errno == ENOENT ? "not found"
-                        : errno == EINVAL               ? "not a regular file"
-                                                        : std::generic_category().message(errno);
-    return candidate;
-  }
-  try {
-    std::shared_ptr<formats::RandomAccess> source = candidate.file;
-
-    if (member.size != 0)
-      source = inflate_file(std::nullopt, *source, member.offset, member.size, budget_);
-    // Kernel modules are often stored compressed.
-    const auto packing =
-        formats::packing_of_file(source->read(0, std::min<u64>(8, source->size())));
-    if (packing) source = inflate_file(*packing, *source, 0, source->size(), budget_);
-    candidate.elf = std::make_shared<formats::ElfFile>(std::move(source));
-  } catch (const formats::NotAnElfFile& error) {
-    candidate.problem = error.what();
-    candidate.miss = Miss::not_an_elf_file;
-  } catch (const formats::UnusableFile& error) {
-    candidate.problem = error.what();
-  }
-  return candidate;
-}
-
-ElfRef BinaryFinder::open_with_id(const std::string& path, const BuildId& id) {
-  const ElfRef elf = id.empty() ? nullptr : open_path(path).elf;
-  return elf && elf->build_id().matches(id) ? elf : nullptr;
-}
 
 // perf reads an ID from the path when recording ends, so a file that was replaced while it
 // recorded passes its ID on to the maps of the version before.
@@ -140,7 +105,7 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
   for (const auto& path :
        {fmt::format("{}/map_files/{:x}-{:x}", process, dso.latest_start, dso.latest_end), in_root,
         process + "/exe"}) {
-    Candidate candidate = open_path(path, dso.member);
+    Candidate candidate = opener_.open_path(path, dso.member);
     const Match match = compare(dso, candidate, "");
     // On overlay and btrfs file systems a map names another device than stat does.
     const bool has_inode = match == Match::unverifiable &&
@@ -161,9 +126,9 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
     return not_found("in a guest; see --guestmount");
   const std::string root = root_of(dso);
   Candidate candidate =
-      open_path(dso.path.starts_with('/') ? under_root(root, dso.path) : "", dso.member);
+      opener_.open_path(dso.path.starts_with('/') ? under_root(root, dso.path) : "", dso.member);
   if (!candidate.file && !options_.symfs.empty())
-    candidate = open_path(fmt::format("{}/{}", root, base_name_of(dso.path)), dso.member);
+    candidate = opener_.open_path(fmt::format("{}/{}", root, base_name_of(dso.path)), dso.member);
   const Match match = compare(dso, candidate, root);
   if (match == Match::no) return not_found(candidate.problem, candidate.miss);
   if (dso.was_deleted && dso.build_id.empty()) return not_found("deleted");
@@ -198,7 +163,7 @@ FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
 
 FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
   if (!options_.vmlinux.empty() && dso.machine == -1) {
-    const Candidate given = open_path(options_.vmlinux);
+    const Candidate given = opener_.open_path(options_.vmlinux);
     if (given.elf && (dso.build_id.empty() || given.elf->build_id().matches(dso.build_id)))
       return dso.build_id.empty() ? unverified(given.elf) : verified(given.elf);
     messages_.warn(
@@ -210,11 +175,13 @@ FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
   const BuildId id = build_id_of(dso);
   const std::string root = root_of(dso);
   for (const auto& path :
-       {cached(id, "elf"), std::string("vmlinux"), under_root(root, "/boot/vmlinux-" + release),
+       {store_.cached(id, "elf"), std::string("vmlinux"),
+        under_root(root, "/boot/vmlinux-" + release),
         under_root(root, "/usr/lib/debug/boot/vmlinux-" + release),
         under_root(root, "/lib/modules/" + release + "/build/vmlinux"),
         under_root(root, "/usr/lib/debug/lib/modules/" + release + "/vmlinux")}) {
-    if (const ElfRef elf = open_with_id(path, id); elf && elf->section(".symtab") != nullptr)
+    if (const ElfRef elf = opener_.open_with_id(path, id);
+        elf && elf->section(".symtab") != nullptr)
       return verified(elf);
   }
   return not_found("no vmlinux");
@@ -233,15 +200,16 @@ FoundBinary BinaryFinder::find_binary(const Dso& dso) {
   FoundBinary binary = find_local_binary(dso);
   if (binary.file || binary.miss == Miss::replaced_while_recording) return binary;
   if (dso.build_id.empty() && dso.kind == DsoKind::file && !options_.build_id_directory.empty()) {
-    const ElfRef copy = open_path(link_to_binary(options_.build_id_directory, recording_, dso)).elf;
+    const ElfRef copy =
+        opener_.open_path(link_to_binary(options_.build_id_directory, recording_, dso)).elf;
     return copy ? verified(copy) : binary;
   }
-  if (const ElfRef own = find_own_copy(dso, "elf")) return verified(own);
+  if (const ElfRef own = store_.find_own_copy(dso, "elf")) return verified(own);
   // Some versions of perf gave one module's ID to others.
   if (dso.shares_build_id && (dso.kind == DsoKind::module || binary.miss == Miss::another_build))
     return not_found("the recording gives its build ID to another file too", Miss::another_build);
   const ElfRef by_id =
-      find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf", dso.path);
+      store_.find_by_id(dso.build_id, dso.kind == DsoKind::vdso ? "vdso" : "elf", dso.path);
   return by_id ? verified(by_id) : binary;
 }
 
@@ -259,7 +227,7 @@ std::optional<formats::ZipMember> BinaryFinder::zip_member_at(const Dso& dso, u6
       std::ranges::any_of(std::array{".apk", ".zip", ".jar", ".aab", ".whl", ".par"},
                           [&dso](const char* ending) { return dso.path.ends_with(ending); });
   const auto file = may_be_zip && offset != 0 && dso.kind == DsoKind::file
-                        ? files_.open(under_root(root_of(dso), dso.path))
+                        ? opener_.files().open(under_root(root_of(dso), dso.path))
                         : nullptr;
   return file ? formats::stored_zip_member_at(file, offset) : std::nullopt;
 }
@@ -284,7 +252,7 @@ std::string BinaryFinder::kallsyms_path(const Dso& kernel) const {
     if (!copy.empty() && ::access(copy.c_str(), R_OK) == 0) return copy;
     if (is_running_kernel(kernel)) return "/proc/kallsyms";
   }
-  return cached(kernel.build_id, "kallsyms");
+  return store_.cached(kernel.build_id, "kallsyms");
 }
 
 bool BinaryFinder::has_recorded_release() const {

@@ -6,8 +6,8 @@ namespace pipex::pipeline {
 namespace {
 using RevisedFrames = boost::unordered_flat_map<FrameId, ProfileFrame>;
 
-RevisedFrames revised_frames(Profile& profile, const GeneratedCode& generated, DsoReader& reader,
-                             Details details) {
+RevisedFrames revised_frames(Profile& profile, const GeneratedCode& generated,
+                             SymbolProblems& problems, Details details) {
   struct Source {
     const GeneratedCode::Hit* hit = nullptr;
     bool is_disproved = false;
@@ -37,9 +37,9 @@ RevisedFrames revised_frames(Profile& profile, const GeneratedCode& generated, D
       frame.function_start = static_cast<u32>(function->start);
       if (details.has(Detail::lines)) frame.line = static_cast<u32>(frame.offset - function->start);
     } else if (is_disproved) {
-      reader.note_unnamed_code(hit->writer->pid, JitFiles::kOfLaterProcess);
+      problems.note_unnamed_code(hit->writer->pid, JitFiles::kOfLaterProcess);
     } else if (hit != nullptr && hit->with_gaps && !hit->with_gaps->has_any_file()) {
-      reader.note_unnamed_code(hit->writer->pid, hit->with_gaps->problem());
+      problems.note_unnamed_code(hit->writer->pid, hit->with_gaps->problem());
     }
     if (!details.has(Detail::addresses) && (frame.function != 0 || details.has(Detail::names_only)))
       frame.offset = 0;
@@ -51,8 +51,8 @@ RevisedFrames revised_frames(Profile& profile, const GeneratedCode& generated, D
 
 std::optional<std::vector<u32>> revise_generated_names(Profile& profile,
                                                        const GeneratedCode& generated,
-                                                       DsoReader& reader, Details details) {
-  const RevisedFrames revised = revised_frames(profile, generated, reader, details);
+                                                       SymbolProblems& problems, Details details) {
+  const RevisedFrames revised = revised_frames(profile, generated, problems, details);
   if (revised.empty()) return std::nullopt;
   Profile made = profile.without_samples();
   made.pruning_step = profile.pruning_step;

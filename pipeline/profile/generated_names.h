@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/profile/profile.h"
-#include "pipeline/symbols/dso_reader.h"
 #include "pipeline/symbols/generated_code.h"
+#include "pipeline/symbols/problems.h"
 
 namespace pipex::pipeline {
 
@@ -11,6 +11,6 @@ namespace pipex::pipeline {
 // wrote. Returns the new number of each entry, or nothing if the profile is as it was.
 std::optional<std::vector<u32>> revise_generated_names(Profile& profile,
                                                        const GeneratedCode& generated,
-                                                       DsoReader& reader, Details details);
+                                                       SymbolProblems& problems, Details details);
 
 }  // namespace pipex::pipeline

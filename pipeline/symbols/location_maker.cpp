@@ -8,15 +8,14 @@ namespace pipex::pipeline {
 const Module& LocationMaker::module_of(Dso& dso) {
   const Module*& known = table_.module_slot(dso.serial);
   if (known != nullptr) return *known;
-  DsoReader& reader = parts_.reader;
   Module module{.name = table_.name(dso.short_name()),
                 .path = table_.name(dso.path),
-                .build_id = table_.name(reader.build_id(dso).hex()),
-                .segments = table_.keep_all<formats::ElfSegment>(reader.segments_of(dso)),
+                .build_id = table_.name(parts_.files.finder().build_id(dso).hex()),
+                .segments = table_.keep_all<formats::ElfSegment>(parts_.files.segments_of(dso)),
                 .number = table_.module_count(),
                 .has_file = dso.found && dso.found->file};
   if (dso.kind == DsoKind::kernel && parts_.options.kallsyms.empty()) {
-    if (const auto* image = dynamic_cast<const PooledFile*>(reader.open(dso).file.get()))
+    if (const auto* image = dynamic_cast<const PooledFile*>(parts_.files.open(dso).file.get()))
       module.kernel_image = table_.name(image->path());
   }
   return *(known = table_.keep(module));
@@ -38,16 +37,15 @@ const NamedFunction* LocationMaker::unnamed_code_of(u64 serial, const Module& mo
 }
 
 bool LocationMaker::name_function(Dso& dso, u64 offset, Dso* kernel, Location& location) {
-  DsoReader& reader = parts_.reader;
-  const auto symbol = reader.symbol_at(dso, offset, kernel);
+  const auto symbol = parts_.names.symbol_at(dso, offset, kernel);
   if (!symbol) return false;
   const NamedFunction*& known = table_.function_slot({dso.serial, symbol->start});
   if (known == nullptr) {
     // Aliases can differ in size, so the name is that of the start, whichever offset is hit first.
-    const std::string name = reader.symbol_name(dso, offset - symbol->offset, kernel);
+    const std::string name = parts_.names.symbol_name(dso, offset - symbol->offset, kernel);
     NamedFunction function{&module_of(dso), table_.name(name), symbol->start};
     if (parts_.options.origins) {
-      const FunctionOrigin origin = reader.origin_of(dso, offset - symbol->offset, name);
+      const FunctionOrigin origin = parts_.names.origin_of(dso, offset - symbol->offset, name);
       function.origin = {table_.name(origin.symbol), table_.name(origin.source_file)};
     }
     known = table_.keep(function);
@@ -55,7 +53,7 @@ bool LocationMaker::name_function(Dso& dso, u64 offset, Dso* kernel, Location& l
   location.function = known;
   location.function_offset = static_cast<u32>(symbol->offset);
   const auto holds = [&](u64 further) {
-    const auto there = reader.symbol_at(dso, offset + further, kernel);
+    const auto there = parts_.names.symbol_at(dso, offset + further, kernel);
     return there && there->start == symbol->start;
   };
   if (parts_.options.sizes)
@@ -68,7 +66,7 @@ const Location& LocationMaker::in_dso(Dso& dso, u64 offset, Dso* kernel) {
   if (const Location* known = table_.find(key)) return *known;
   // The kernel's map ends before its init text, which only a symbol shows to be the kernel's.
   if (dso.kind == DsoKind::kernel && dso.size != 0 && offset - dso.start >= dso.size &&
-      !parts_.reader.symbol_at(dso, offset, kernel))
+      !parts_.names.symbol_at(dso, offset, kernel))
     return kUnmapped;
   Location location{.offset = offset};
   // A signal handler returns to the very start of a trampoline, so stepping back misses it.
@@ -82,7 +80,7 @@ const Location& LocationMaker::in_dso(Dso& dso, u64 offset, Dso* kernel) {
   }
   if (location.function == nullptr) location.function = unnamed_code_of(dso.serial, module_of(dso));
   if (parts_.options.inlines || parts_.options.lines)
-    add_sources(parts_.reader.source_at(dso, offset), location);
+    add_sources(parts_.lines.source_at(dso, offset), location);
   return table_.add(key, location);
 }
 
@@ -114,7 +112,7 @@ const Location* LocationMaker::in_generated_code(JitSource& source, u64 address,
   const JitCode& code = *source.code;
   const bool revises = parts_.options.revises_names;
   if (!found && !revises && !code.has_any_file())
-    parts_.reader.note_unnamed_code(source.writer->pid, code.problem());
+    parts_.files.problems.note_unnamed_code(source.writer->pid, code.problem());
   // A parent's function may be hit in several processes, and each is a module of its own.
   const u64 pair = table_.number_of_pair(code.serial(), found ? found->owner->serial() : 0);
   const LocationTable::Key key{(found ? found->number : 0) | (pair + 1) << 36, address};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/symbols/dso_reader.h"
+#include "pipeline/symbols/function_names.h"
 #include "pipeline/symbols/generated_code.h"
 #include "pipeline/symbols/location_table.h"
 
@@ -13,13 +13,16 @@ class LocationMaker {
  public:
   struct Parts {
     const SymbolOptions& options;
-    DsoReader& reader;
+    DsoFiles& files;
+    TablePreloader& preloader;
+    FunctionNames& names;
+    SourceLines& lines;
     GeneratedCode& generated_code;
   };
 
   LocationMaker(const Parts& parts, LocationTable& table) : parts_(parts), table_(table) {}
 
-  // `kernel` is as for DsoReader::symbol_at.
+  // `kernel` is as for FunctionNames::symbol_at.
   const Location& in_dso(Dso& dso, u64 offset, Dso* kernel);
   // Null if the address has no name, and is not mapped as generated code either.
   const Location* in_generated_code(JitSource& source, u64 address, u64 time, bool is_mapped);

@@ -12,7 +12,7 @@ struct MappedPlace {
 
   const Map* map = nullptr;  // Null if it is unmapped.
   u64 offset = 0;
-  Dso* kernel = nullptr;  // As for DsoReader::symbol_at.
+  Dso* kernel = nullptr;  // As for FunctionNames::symbol_at.
 };
 
 // Remembers recent maps, since the next address is mostly near one of the last.
@@ -167,7 +167,7 @@ bool Locations::is_generated(const SampledThread& thread, const Frame& frame,
                              const Map* map) const {
   return may_be_generated(thread, frame, map) &&
          (map == nullptr || map->dso->kind == DsoKind::anonymous ||
-          !parts_.reader.open(*map->dso).file);
+          !parts_.files.open(*map->dso).file);
 }
 
 // In the order of DSOs and offsets, so that each table is loaded once and read from front to back.
@@ -202,9 +202,9 @@ bool Locations::resolve_in_files(SampleBatch& batch) {
   std::vector<std::span<const UnresolvedFrame>> loading;
   for (std::size_t at = 0; at < groups.size(); ++at) {
     for (std::size_t next = at + 1; next < std::min(groups.size(), at + kDsosAhead); ++next)
-      parts_.reader.preload(*groups[next][0].dso);
-    parts_.reader.is_preloading(*groups[at][0].dso) ? loading.push_back(groups[at])
-                                                    : resolve(groups[at]);
+      parts_.preloader.preload(*groups[next][0].dso);
+    parts_.preloader.is_preloading(*groups[at][0].dso) ? loading.push_back(groups[at])
+                                                       : resolve(groups[at]);
   }
   std::ranges::for_each(loading, resolve);
   const bool has_room = table_->memory_use() <= most_bytes;

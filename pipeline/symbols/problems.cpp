@@ -36,4 +36,17 @@ void Problems::warn(Messages& messages, std::string_view missing) const {
   if (!text.empty()) messages.warn(fmt::format("{} are missing for {}", missing, text));
 }
 
+void SymbolProblems::note_unnamed_code(i32 pid, std::string_view problem) {
+  if (pid == last_unnamed_pid_) return;
+  last_unnamed_pid_ = pid;
+  names.note(fmt::format("pid {}", pid),
+             std::string(problem.empty() ? "generated code with no perf map or jitdump" : problem));
+}
+
+void SymbolProblems::warn(Messages& messages) const {
+  names.warn(messages, "symbols");
+  sources.warn(messages, "inlined frames and lines");
+  unwind_tables.warn(messages, "unwind tables");
+}
+
 }  // namespace pipex::pipeline

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "formats/bytes.h"
 #include "pipeline/core/messages.h"
 
 namespace pipex::pipeline {
@@ -20,5 +21,17 @@ class Problems {
 
   std::map<std::string, Cause> causes_;
   std::set<std::size_t> path_hashes_;
+};
+
+// What the DSOs and the generated code of a recording lacked.
+class SymbolProblems {
+ public:
+  void note_unnamed_code(i32 pid, std::string_view problem);
+  void warn(Messages& messages) const;
+
+  Problems names, sources, unwind_tables;
+
+ private:
+  i32 last_unnamed_pid_ = 0;
 };
 }  // namespace pipex::pipeline

@@ -118,8 +118,7 @@ const UnwindRules::Answer& UnwindRules::View::find(const AddressSpace& maps, u64
   return *recent_.put({address, maps.code_stamp()}, answer);
 }
 
-UnwindRules::UnwindRules(MemoryBudget& budget, DsoReader& reader)
-    : budget_(budget), reader_(reader) {}
+UnwindRules::UnwindRules(MemoryBudget& budget, DsoFiles& files) : budget_(budget), tables_(files) {}
 
 std::shared_ptr<UnwindRules::Store> UnwindRules::current_store() {
   const std::lock_guard lock(store_mutex_);
@@ -146,13 +145,13 @@ UnwindRules::Answer UnwindRules::compile(Dso& dso, u64 offset, unsigned register
     // The lookup is of the byte before a return address, or of either instruction if interrupted.
     const u64 word = formats::align_up(offset, 4);
     for (const u64 start : {word, word - 4}) {
-      if (start <= word && reader_.has_bytes_at(dso, start, formats::as_bytes(kArm64SignalReturn)))
+      if (start <= word && tables_.has_bytes_at(dso, start, formats::as_bytes(kArm64SignalReturn)))
         return {Code::arm64_signal_return, {}};
     }
   }
-  if (auto rule = reader_.frame_rule_at(dso, offset, register_count))
+  if (auto rule = tables_.frame_rule_at(dso, offset, register_count))
     return {Code::with_rule, std::move(*rule)};
-  if (dso.kind == DsoKind::file && !reader_.open(dso).file) return {Code::without_file, {}};
-  return {reader_.is_in_plt(dso, offset) ? Code::plt_stub : Code::without_rule, {}};
+  if (dso.kind == DsoKind::file && !tables_.has_file(dso)) return {Code::without_file, {}};
+  return {tables_.is_in_plt(dso, offset) ? Code::plt_stub : Code::without_rule, {}};
 }
 }  // namespace pipex::pipeline

@@ -5,7 +5,7 @@
 
 #include "pipeline/core/recent_cache.h"
 #include "pipeline/processes/address_space.h"
-#include "pipeline/symbols/dso_reader.h"
+#include "pipeline/symbols/unwind_tables.h"
 
 namespace pipex::pipeline {
 // Compiles the rule of each (DSO, offset) once, so that libdw is called only on a miss.
@@ -53,7 +53,7 @@ class UnwindRules {
     Charge charge_;
   };
 
-  UnwindRules(MemoryBudget& budget, DsoReader& reader);
+  UnwindRules(MemoryBudget& budget, DsoFiles& files);
 
   void clear();
 
@@ -64,7 +64,7 @@ class UnwindRules {
   Answer compile(Dso& dso, u64 offset, unsigned register_count);
 
   MemoryBudget& budget_;
-  DsoReader& reader_;
+  UnwindTables tables_;
   std::mutex store_mutex_;
   std::shared_ptr<Store> store_;
 };

@@ -152,8 +152,8 @@ void Pass::warn() const {
       ((builder_ && builder_->reshaper() != nullptr) || !plan_->selection.is_everything()) &&
       sample_counts().selected == 0)
     services_.messages.warn("the selection matches no samples");
-  context_->dso_reader.warn_of_problems();
-  context_->finder.warn_of_servers();
+  context_->files.problems.warn(services_.messages);
+  context_->finder.store().warn_of_servers();
   services_.messages.say_gathered();
 }
 

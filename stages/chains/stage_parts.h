@@ -63,7 +63,7 @@ class StageParts {
     return {of_.recording, of_.tasks, of_.dsos, of_.finder, of_.services.budget};
   }
   operator ProcessTracker::Parts() const {
-    return {of_.tasks, of_.dsos, of_.finder, of_.dso_reader, of_.services.budget};
+    return {of_.tasks, of_.dsos, of_.finder, of_.preloader, of_.services.budget};
   }
   operator SampleDecoder::Parts() const {
     return {{of_.recording, of_.tasks, of_.jit_files}, of_.services.budget};
@@ -87,14 +87,14 @@ class StageParts {
   operator SampleAggregator::Parts() const {
     return {{of_.recording, of_.trace_text, of_.services.budget},
             of_.generated_code,
-            of_.dso_reader,
+            of_.files.problems,
             of_.services.messages};
   }
   operator SamplePrinter::Parts() const { return {of_.recording, of_.services}; }
   operator RecordEncoder::Parts() const { return {of_.recording, of_.tasks, of_.services.budget}; }
   operator pipeline::ScriptText::Parts() const {
-    return {of_.recording,  of_.tasks,           of_.trace_text,
-            of_.dso_reader, of_.services.budget, of_.services.messages};
+    return {of_.recording, of_.tasks,           of_.trace_text,
+            of_.finder,    of_.services.budget, of_.services.messages};
   }
 
   const pipeline::Recording& recording() const { return of_.recording; }

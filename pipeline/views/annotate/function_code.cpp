@@ -19,18 +19,18 @@ class CodeReader {
  public:
   // `offset` is that of any sample in the function.
   CodeReader(const HotFunction& function, u64 offset, ProfileBinaries& binaries)
-      : reader_(binaries.reader()),
+      : binaries_(binaries),
         dso_(usable_dso(function, binaries)),
         demangles_(binaries.finder().options().demangle),
         inlines_(binaries.finder().options().inlines) {
-    const auto symbol = reader_.symbol_at(dso_, offset, nullptr);
+    const auto symbol = binaries_.names().symbol_at(dso_, offset, nullptr);
     if (dso_.kind == DsoKind::kernel && !(dso_.contents && dso_.contents->binary))
       throw UnusableFile("the kernel's code needs --vmlinux");
-    const FoundBinary& found = reader_.open(dso_);
+    const FoundBinary& found = binaries_.finder().open(dso_);
     if (!found.file) throw UnusableFile(fmt::format("{}: {}", dso_.path, found.problem));
     if (!symbol) throw UnusableFile("no symbol says where its code starts and ends");
     if (!found.is_verified &&
-        reader_.symbol_name(dso_, offset - symbol->offset, nullptr) != function.name)
+        binaries_.names().symbol_name(dso_, offset - symbol->offset, nullptr) != function.name)
       throw UnusableFile(dso_.path + " has another function there");
     file_.emplace(found.file);
     start_ = symbol->start;
@@ -40,7 +40,7 @@ class CodeReader {
   u64 address_of(u64 offset) const { return offset + shift_; }
 
   bool holds(u64 address) {
-    const auto symbol = reader_.symbol_at(dso_, address - shift_, nullptr);
+    const auto symbol = binaries_.names().symbol_at(dso_, address - shift_, nullptr);
     return symbol && symbol->start == start_;
   }
 
@@ -95,20 +95,21 @@ class CodeReader {
           return (section.flags & SHF_EXECINSTR) != 0 && section.holds(target.address);
         });
     const bool is_exact = target.label.find("+0x") == std::string::npos;
-    const auto symbol =
-        is_code ? reader_.symbol_at(dso_, target.address - shift_, nullptr) : std::nullopt;
+    const auto symbol = is_code
+                            ? binaries_.names().symbol_at(dso_, target.address - shift_, nullptr)
+                            : std::nullopt;
     if (!symbol || symbol->start + symbol->offset != target.address)
       return is_exact || (!is_code && target.label.find('@') == std::string::npos)
                  ? readable(target.label)
                  : "";
     const std::string name =
-        formats::short_name(reader_.symbol_name(dso_, symbol->start - shift_, nullptr));
+        formats::short_name(binaries_.names().symbol_name(dso_, symbol->start - shift_, nullptr));
     if (!name.ends_with(".cold") && target.label.find(".cold") != std::string::npos)
       return fmt::format("{}.cold+{:#x}", name, symbol->offset);
     return symbol->offset == 0 ? name : fmt::format("{}+{:#x}", name, symbol->offset);
   }
   std::vector<SourcePlace> places_at(u64 address) {
-    std::vector<SourcePlace> places = reader_.source_at(dso_, address - shift_);
+    std::vector<SourcePlace> places = binaries_.lines().source_at(dso_, address - shift_);
     std::ranges::reverse(places);
     if (!inlines_ && !places.empty()) places.resize(1);
     for (SourcePlace& place : places) {
@@ -121,7 +122,7 @@ class CodeReader {
     return places;
   }
 
-  DsoReader& reader_;
+  ProfileBinaries& binaries_;
   Dso& dso_;
   bool demangles_, inlines_;
   std::optional<formats::ElfFile> file_;

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "pipeline/profile/profile.h"
-#include "pipeline/symbols/dso_reader.h"
+#include "pipeline/symbols/function_names.h"
 
 namespace pipex::pipeline {
 
@@ -12,7 +12,8 @@ class ProfileBinaries {
  public:
   struct Parts {
     DsoCache& dsos;
-    DsoReader& reader;
+    FunctionNames& names;
+    SourceLines& lines;
     BinaryFinder& finder;
   };
 
@@ -23,7 +24,8 @@ class ProfileBinaries {
   formats::BuildId build_id_of(u32 module) const;
   // In nanoseconds since 1970, or zero.
   i64 modified_at(u32 module);
-  DsoReader& reader() const { return parts_.reader; }
+  FunctionNames& names() const { return parts_.names; }
+  SourceLines& lines() const { return parts_.lines; }
   BinaryFinder& finder() const { return parts_.finder; }
 
  private:

@@ -78,7 +78,8 @@ std::string SourceFiles::find(u32 module, const std::string& path) {
   const i64 built_at = binaries_.modified_at(module);
   const bool is_newer = written_at && built_at != 0 && *written_at > built_at;
   if (written_at && !is_newer) return local;
-  if (std::string sent = binaries_.finder().fetch_source(binaries_.build_id_of(module), path);
+  if (std::string sent =
+          binaries_.finder().store().fetch_source(binaries_.build_id_of(module), path);
       !sent.empty())
     return sent;
   if (is_newer) {

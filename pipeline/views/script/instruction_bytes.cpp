@@ -18,7 +18,7 @@ Bytes InstructionBytes::of(const SampledThread& thread, const Sample& sample) {
     instruction = {map->dso->serial, offset};
     try {
       const auto lock = budget_.lock_evictable();
-      if (const auto file = reader_.open(*map->dso).file) read(*file, instruction);
+      if (const auto file = finder_.open(*map->dso).file) read(*file, instruction);
     } catch (const formats::UnusableFile&) {
       instruction.length = 0;
     }

@@ -1,7 +1,7 @@
 #pragma once
 #include "formats/x86_length.h"
+#include "pipeline/binaries/binary_finder.h"
 #include "pipeline/samples/sample_batch.h"
-#include "pipeline/symbols/dso_reader.h"
 
 namespace pipex::pipeline {
 // Reads the instruction at which a sample fell from its binary.
@@ -10,7 +10,7 @@ class InstructionBytes {
   // Whether the length of an instruction is known on a machine that uname calls so.
   static bool knows(std::string_view architecture);
 
-  InstructionBytes(DsoReader& reader, MemoryBudget& budget) : reader_(reader), budget_(budget) {}
+  InstructionBytes(BinaryFinder& finder, MemoryBudget& budget) : finder_(finder), budget_(budget) {}
 
   // Empty for the kernel, for generated code, and without the file. It lasts until the next call.
   Bytes of(const SampledThread& thread, const Sample& sample);
@@ -23,7 +23,7 @@ class InstructionBytes {
   };
   static void read(formats::RandomAccess& file, Instruction& instruction);
 
-  DsoReader& reader_;
+  BinaryFinder& finder_;
   MemoryBudget& budget_;
   std::array<Instruction, 1024> recent_;
 };

@@ -28,7 +28,7 @@ ScriptText::ScriptText(const Parts& parts, const Options& options)
       options_(options),
       times_(options.time_origin),
       time_of_day_(options.nanoseconds),
-      instructions_(parts.dso_reader, parts.budget),
+      instructions_(parts.finder, parts.budget),
       source_code_({parts.budget, parts.messages}, options.source_root),
       callers_text_(kCallersTextBytes),
       charge_(parts.budget, Owner::caches, kCallersTextBytes) {}

@@ -19,7 +19,7 @@ class ScriptText final : public SampleFormat {
     const Recording& recording;
     TaskLookup& tasks;
     TraceText& trace_text;
-    DsoReader& dso_reader;
+    BinaryFinder& finder;
     MemoryBudget& budget;
     Messages& messages;
   };

@@ -1,7 +1,7 @@
 #include "test/support/workspace.h"
 
 namespace pipex::test {
-BOOST_FIXTURE_TEST_SUITE(dso_reader_test, Workspace)
+BOOST_FIXTURE_TEST_SUITE(dso_files_test, Workspace)
 
 namespace {
 constexpr u64 kKernelAt = 0xffffffff81000000;

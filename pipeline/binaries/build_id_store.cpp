@@ -1,0 +1,96 @@
+#include "pipeline/binaries/build_id_store.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+namespace pipex::pipeline {
+
+using formats::BuildId;
+
+std::string build_id_path(const BuildId& id) {
+  const std::string hex = id.hex();
+  return fmt::format(".build-id/{}/{}", hex.substr(0, 2), hex.substr(2));
+}
+
+std::string BuildIdStore::cached(const BuildId& id, const std::string& member) const {
+  if (id.empty() || options_.build_id_directory.empty()) return "";
+  // A recording may pad a short ID with zeros, and the cache may not.
+  for (const std::size_t size :
+       {id.bytes().size(), BuildId::kMaxSize, std::size_t{16}, std::size_t{8}}) {
+    const BuildId spelled(id.padded().first(size));
+    std::string entry = fmt::format("{}/{}", options_.build_id_directory, build_id_path(spelled));
+    std::error_code ignored;
+    if (!spelled.matches(id) || !std::filesystem::exists(entry, ignored)) continue;
+    // In old caches the link leads straight to the file.
+    return std::filesystem::is_directory(entry, ignored) ? fmt::format("{}/{}", entry, member)
+           : member == "debug"                           ? ""
+                                                         : entry;
+  }
+  return "";
+}
+
+ElfRef BuildIdStore::find_own_copy(const Dso& dso, const std::string& member) {
+  if (options_.build_id_directory.empty()) return nullptr;
+  const std::string folder = under_root(options_.build_id_directory, dso.path);
+  return opener_.open_with_id(fmt::format("{}/{}/{}", folder, dso.build_id.hex(), member),
+                              dso.build_id);
+}
+
+ElfRef BuildIdStore::find_by_id(const BuildId& id, const std::string& member,
+                                const std::string& path) {
+  if (id.empty()) return nullptr;
+  if (ElfRef elf = opener_.open_with_id(cached(id, member), id)) return elf;
+  const bool is_debug = member == "debug";
+  if (ElfRef elf = opener_.open_with_id(fmt::format("{}/usr/lib/debug/{}{}", options_.symfs,
+                                                    build_id_path(id), is_debug ? ".debug" : ""),
+                                        id))
+    return elf;
+  Downloads* servers = downloads();
+  if (servers == nullptr) return nullptr;
+  const auto kind = is_debug ? Downloads::Kind::debug_file : Downloads::Kind::binary;
+  if (fetching_ == Fetching::awaited) {
+    const std::string name(base_name_of(path));
+    const std::string fetched = servers->wait_for(kind, id, name);
+    ElfRef elf = opener_.open_with_id(fetched, id);
+    if (!elf && !fetched.empty()) servers->note_wrong_file(name);
+    return elf;
+  }
+  if (servers->start(kind, id)) fetching_ = Fetching::under_way;
+  return nullptr;
+}
+
+std::string BuildIdStore::fetch_source(const formats::BuildId& id, const std::string& path) {
+  Downloads* servers = !id.empty() && path.starts_with('/') ? downloads() : nullptr;
+  return servers != nullptr ? servers->wait_for(Downloads::Kind::source, id, path) : "";
+}
+
+void BuildIdStore::warn_of_servers() const {
+  if (downloads_.get()) downloads_.get()->warn_of_failures(messages_);
+}
+
+Downloads* BuildIdStore::downloads() {
+  try {
+    return downloads_
+        .get_or_load([this] {
+          return options_.use_debuginfod ? std::make_shared<Downloads>(Downloads::Options{
+                                               std::chrono::seconds(options_.debuginfod_timeout_s),
+                                               options_.shows_downloads})
+                                         : nullptr;
+        })
+        .get();
+  } catch (const formats::UnusableFile& error) {
+    messages_.warn(error.what());
+    return nullptr;
+  }
+}
+
+bool BuildIdStore::start_downloads(const std::function<void()>& search) {
+  if (!options_.use_debuginfod) return false;
+  fetching_ = Fetching::started;
+  const std::shared_ptr<void> restore(nullptr, [this](void*) { fetching_ = Fetching::awaited; });
+  search();
+  return fetching_ == Fetching::under_way;
+}
+
+}  // namespace pipex::pipeline

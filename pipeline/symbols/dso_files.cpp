@@ -1,0 +1,88 @@
+#include "pipeline/symbols/dso_files.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+namespace pipex::pipeline {
+
+std::shared_ptr<DsoContents> DsoFiles::contents_of(Dso& dso) {
+  cache_.touch(dso);
+  if (dso.contents) return dso.contents;
+  auto contents = dso.contents = std::make_shared<DsoContents>(storage_.budget);
+  const FoundBinary& found = open(dso);
+  if (!found.file) return contents;
+  contents->binary = std::make_shared<formats::ElfFile>(found.file);
+  contents->charge.add(contents->binary->memory_use());
+  return contents;
+}
+
+const ElfRef& DsoFiles::debug_file_of(Dso& dso, DsoContents& contents) {
+  return contents.debug_file.get_or_load([&] {
+    ElfRef file = debug_finder_.find_debug_file(dso, contents.binary.get());
+    if (file) contents.charge.add(file->memory_use());
+    return file;
+  });
+}
+
+// The debug file, unless the binary surely has a full table of its own. One that may be reduced is
+// not worth a download unless it links to a debug file.
+ElfRef DsoFiles::symbol_file_of(Dso& dso, DsoContents& contents) {
+  const bool is_stripped = !contents.binary || contents.binary->section(".symtab") == nullptr;
+  const bool may_be_reduced =
+      !is_stripped && contents.binary->section(".debug_info") == nullptr &&
+      (!options().use_debuginfod || contents.binary->section(".gnu_debuglink") != nullptr);
+  return is_stripped || may_be_reduced ? debug_file_of(dso, contents) : nullptr;
+}
+
+DsoFiles::DwarfFiles DsoFiles::dwarf_files_of(Dso& dso, DsoContents& contents) {
+  const auto has_debug_data = [](const ElfRef& file) {
+    return file && file->section(".debug_info") != nullptr && !file->is_relocatable();
+  };
+  if (dso.kind == DsoKind::kernel && !contents.binary) return {};
+  const ElfRef debug =
+      has_debug_data(contents.binary) ? contents.binary : debug_file_of(dso, contents);
+  if (!has_debug_data(debug)) return {};
+  const ElfRef shared = debug_finder_.find_shared_debug_file(*debug);
+  if (const auto wanted = debug->shared_debug_link().first; !shared && !wanted.empty()) {
+    throw formats::UnusableFile(fmt::format("{} not found", base_name_of(wanted)));
+  }
+  return {debug, shared};
+}
+
+std::optional<u64> DsoFiles::address_of(Dso& dso, DsoContents& contents, u64 offset) {
+  if (dso.is_in_kernel()) return offset + contents.kernel_bias;
+  if (contents.binary) return contents.binary->address_of(offset);
+  // A debug file knows no file offsets, but a map of exactly its one code segment places it.
+  const ElfRef& debug = debug_file_of(dso, contents);
+  const auto code = debug ? debug->only_code_segment() : std::nullopt;
+  const u64 page = code ? code->address / 4096 * 4096 : 0;
+  if (!code || formats::align_up(code->address + code->memory_size, 4096) - page != dso.size)
+    return std::nullopt;
+  return offset - dso.file_offset + page;
+}
+
+std::vector<formats::ElfSegment> DsoFiles::segments_of(Dso& dso) {
+  if (dso.kind != DsoKind::file && dso.kind != DsoKind::vdso) return {};
+  return read(dso, problems.names, [&dso](DsoContents& contents) {
+    if (contents.binary) return contents.binary->segments();
+    // With the map, a tool that has the file can still place an offset. A high one starts elsewhere
+    // in each process.
+    const u64 start = dso.start >> 32 == 0 ? dso.start : dso.file_offset;
+    return std::vector<formats::ElfSegment>{{dso.file_offset, start, dso.size, dso.size, true}};
+  });
+}
+
+void DsoFiles::refuse_tables(const Dso& dso, const DsoContents& contents,
+                             const NoRoomOnDisk& error) const {
+  u64 size = 0;
+  for (const ElfRef& file : {contents.binary, contents.debug_file.get()}) {
+    if (!file) continue;
+    for (const formats::ElfSection& section : file->sections()) {
+      if (section.type != SHT_NOBITS && (section.flags & SHF_EXECINSTR) == 0)
+        size += file->inflated_size(section);
+    }
+  }
+  error.refuse("the tables of " + dso.path, 2 * size, storage_.budget);
+}
+
+}  // namespace pipex::pipeline
