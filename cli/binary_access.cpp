@@ -25,7 +25,6 @@ void add_source_path_flags(Flags& flags, pipeline::SourceFiles::Paths& paths) {
                   [&paths](const std::string& value) { paths.prefix = existing_path(value); });
   flags.add_value(0, "prefix-strip", "N", "and first drop this many directories from their paths",
                   [&paths](const std::string& value) { paths.prefix_strip = parse_count(value); });
-  flags.mark_as_new({"prefix", "prefix-strip"});
 }
 
 void check_source_paths(const pipeline::SourceFiles::Paths& paths) {

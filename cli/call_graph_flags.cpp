@@ -18,7 +18,6 @@ void CallGraphFlags::add_to(Flags& flags) {
   flags.add_switch(0, "no-call-graph", "the same as -g none", [this] { set("none"); });
   flags.add_switch('G', "inverted", "start call graphs at the callers",
                    [this] { callers_first = true; });
-  flags.mark_as_new({"no-call-graph"});
 }
 
 void CallGraphFlags::set(std::string_view list) {

@@ -122,7 +122,6 @@ void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {
                                     formats::Pattern& pattern) {
     flags.add_value(0, name, "RE", help,
                     [&pattern](const std::string& value) { pattern.add(value); });
-    flags.mark_as_new({name});
   };
   add_pattern("focus", "only samples with a frame whose name matches", reshaping.focus);
   add_pattern("ignore", "only samples with no such frame", reshaping.ignore);
@@ -134,13 +133,11 @@ void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {
                    reshaping.collapses_recursion);
   flags.add_switch(0, "short-names", "drop template arguments, ABI tags and inline namespaces",
                    reshaping.shortens_names);
-  flags.mark_as_new({"collapse-recursion", "short-names"});
 }
 
 void add_presentation_flags(Flags& flags, pipeline::Presentation& presentation) {
   flags.add_value(0, "title", "TEXT", "the title of a flame graph or a page", presentation.title);
   flags.add_switch(0, "reverse", "draw them from the leaves up", presentation.is_reversed);
-  flags.mark_as_new({"title", "reverse"});
 }
 
 void check_presentation(const pipeline::Presentation& presentation, bool is_drawn) {
@@ -160,7 +157,6 @@ void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing) {
       weighing = given;
     });
   }
-  flags.mark_as_new({"off-cpu", "wall"});
 }
 
 void check_event_choice(const CommonOptions& options, const std::string& event) {
@@ -180,7 +176,6 @@ void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels&
                       throw std::runtime_error(fmt::format("'{}' is given twice", key));
                     labels.push_back({key, value.substr(equals + 1)});
                   });
-  flags.mark_as_new({"label"});
 }
 
 void add_gate_flags(Flags& flags, Gates& gates) {

@@ -44,7 +44,6 @@ void ExportOptions::add_flags(Flags& flags) {
   add_presentation_flags(flags, presentation);
   flags.add_switch(0, "source", "put the hot lines of the hottest functions into a page",
                    has_source);
-  flags.mark_as_new({"source", "exec"});
   add_source_path_flags(flags, source_paths);
 }
 

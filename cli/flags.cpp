@@ -1,49 +1,17 @@
 #include "cli/flags.h"
 
 #include <fmt/core.h>
+#include <getopt.h>
 
 #include <algorithm>
-#include <optional>
+#include <span>
 #include <stdexcept>
 
 namespace pipex::cli {
 namespace {
 using Takes = Flag::Takes;
 
-using Refusals = std::vector<Flags::Refusal>;
-
-[[noreturn]] void refuse_flag(const std::string& word, const Refusals& refusals,
-                              const std::function<bool(const Flags::Refusal&)>& is_meant) {
-  const auto known = std::ranges::find_if(refusals, is_meant);
-  throw std::runtime_error(fmt::format("{} is not a flag of this command{}", word,
-                                       known == refusals.end() ? "" : "; " + known->advice));
-}
-
-const Flag& flag_named(const std::vector<Flag>& flags, const Refusals& refusals,
-                       const std::string& name) {
-  const auto exact = std::ranges::find(flags, name, &Flag::name);
-  if (exact != flags.end()) return *exact;
-  std::vector<const Flag*> longer;
-  for (const Flag& flag : flags) {
-    if (flag.name.starts_with(name)) longer.push_back(&flag);
-  }
-  if (!std::ranges::all_of(longer, &Flag::is_new))
-    std::erase_if(longer, [](const Flag* flag) { return flag->is_new; });
-  // perf's own name for something else is no abbreviation, unless it was released as one.
-  const bool is_refused = std::ranges::count(refusals, name, &Flags::Refusal::name) > 0;
-  if (longer.size() == 1 && !(is_refused && longer[0]->is_new)) return *longer[0];
-  if (longer.empty() || is_refused)
-    refuse_flag("--" + name, refusals, [&](const Flags::Refusal& refusal) {
-      return is_refused ? refusal.name == name
-                        : refusal.name.starts_with(name) || "no-" + refusal.name == name;
-    });
-  throw std::runtime_error(
-      fmt::format("--{} could be --{} or --{}", name, longer[0]->name, longer[1]->name));
-}
-
-// Sorts the words of a command line into flags with their values, and operands. No library parses
-// as perf does: with abbreviations, and values that are optional, attached, empty or start with a
-// dash.
+// Sorts the words of a command line into flags with their values, and operands.
 class CommandLine {
  public:
   struct Given {
@@ -51,70 +19,119 @@ class CommandLine {
     std::string value;
   };
 
-  CommandLine(const std::vector<Flag>& flags, const Refusals& refusals,
-              const std::vector<std::string>& words)
-      : flags_(flags), refusals_(refusals), words_(words) {
-    for (bool only_operands = false; at_ < words.size();) {
-      const std::string& word = words[at_++];
-      if (only_operands || word.size() < 2 || word[0] != '-') {
-        given.push_back({nullptr, word});
-      } else if (word == "--") {
-        only_operands = true;
-      } else if (word == "-h" || word == "--help") {
-        wants_help = true;
-      } else if (word[1] == '-') {
-        const auto equals = word.find('=');
-        add(flag_named(flags, refusals, word.substr(2, equals - 2)),
-            equals == std::string::npos ? std::nullopt : std::optional(word.substr(equals + 1)));
-      } else {
-        add_letters(word);
-      }
+  CommandLine(const std::vector<Flag>& flags, const std::vector<Flags::Refusal>& refusals,
+              std::vector<std::string> words)
+      : flags_(flags), refusals_(refusals), words_(std::move(words)) {
+    words_.insert(words_.begin(), "pipex");
+    std::vector<char*> arguments;
+    arguments.reserve(words_.size());
+    for (std::string& word : words_) arguments.push_back(word.data());
+    // With "-" operands come in their place, and with ":" getopt_long prints nothing.
+    std::string letters = "-:h";
+    std::vector<option> names{{"help", no_argument, nullptr, 'h'}};
+    for (const Flag& flag : flags) {
+      const int kind = flag.takes == Takes::nothing ? no_argument
+                       : flag.takes == Takes::value ? required_argument
+                                                    : optional_argument;
+      if (flag.letter != 0) letters += flag.letter + std::string(kind, ':');
+      names.push_back(
+          {flag.name.c_str(), kind, nullptr, kFirstName + static_cast<int>(&flag - flags.data())});
     }
+    names.emplace_back();
+    optind = 0;  // Starts afresh.
+    for (;;) {
+      const std::size_t at = std::max(optind, 1);
+      // NOLINTNEXTLINE(concurrency-mt-unsafe): flags are parsed before any thread starts.
+      const int found = ::getopt_long(static_cast<int>(arguments.size()), arguments.data(),
+                                      letters.c_str(), names.data(), nullptr);
+      if (found == -1) break;
+      take(found, words_[at]);
+    }
+    for (const std::string& word : std::span(words_).subspan(optind))
+      given.push_back({nullptr, word});
   }
 
   std::vector<Given> given;
   bool wants_help = false;
 
  private:
-  void add_letters(const std::string& word) {
-    for (std::size_t i = 1; i < word.size(); ++i) {
-      const auto flag = std::ranges::find(flags_, word[i], &Flag::letter);
-      if (flag == flags_.end())
-        refuse_flag({'-', word[i]}, refusals_, [letter = word[i]](const Flags::Refusal& refusal) {
-          return refusal.letter == letter;
-        });
-      if (flag->takes != Takes::nothing && i + 1 < word.size())
-        return add(*flag, word.substr(i + 1));
-      add(*flag, std::nullopt);
+  static constexpr int kOperand = 1, kFirstName = 256;  // What getopt_long returns beside letters.
+
+  const Flag& flag_of(int code) const {
+    return code >= kFirstName ? flags_[code - kFirstName]
+                              : *std::ranges::find(flags_, static_cast<char>(code), &Flag::letter);
+  }
+
+  void take(int found, const std::string& word) {
+    const std::string name = word.starts_with("--") ? word.substr(2, word.find('=') - 2) : "";
+    // perf's own name for something else is no abbreviation.
+    if (std::ranges::count(refusals_, name, &Flags::Refusal::name) > 0 &&
+        std::ranges::count(flags_, name, &Flag::name) == 0)
+      refuse_flag("--" + name, [&](const auto& refusal) { return refusal.name == name; });
+    if (found == 'h') {
+      wants_help = true;
+    } else if (found == kOperand) {
+      given.push_back({nullptr, optarg});
+    } else if (found == ':') {
+      refuse_missing_value(flag_of(optopt));
+    } else if (found != '?') {
+      add(flag_of(found));
+    } else if (name.empty()) {
+      const auto letter = static_cast<char>(optopt);
+      refuse_flag({'-', letter},
+                  [letter](const auto& refusal) { return refusal.letter == letter; });
+    } else if (optopt != 0) {
+      throw std::runtime_error(fmt::format("--{} takes no value", name));
+    } else {
+      refuse_name(name);
     }
   }
 
-  void add(const Flag& flag, std::optional<std::string> value) {
-    if (flag.takes == Takes::nothing && value)
-      throw std::runtime_error(fmt::format("--{} takes no value", flag.name));
-    const bool has_next = at_ < words_.size();
-    if (flag.takes == Takes::values) return add_values(flag, std::move(value));
-    if (!value && flag.takes == Takes::value && !has_next)
-      throw std::runtime_error(fmt::format("--{} needs a value: {}", flag.name, flag.value_name));
-    if (!value && (flag.takes == Takes::value || (flag.takes == Takes::optional_value && has_next &&
-                                                  !words_[at_].starts_with('-'))))
-      value = words_[at_++];
-    given.push_back({&flag, value.value_or("")});
+  // Unlike getopt_long, perf also takes the next word for an optional value.
+  void add(const Flag& flag) {
+    const auto is_value_next = [&] {
+      return optind < std::ssize(words_) &&
+             (!words_[optind].starts_with('-') ||
+              (words_[optind] == "-" && flag.takes == Takes::values));
+    };
+    const std::size_t before = given.size();
+    if (optarg != nullptr) given.push_back({&flag, optarg});
+    while (is_value_next() && (flag.takes == Takes::values ||
+                               (flag.takes == Takes::optional_value && given.size() == before)))
+      given.push_back({&flag, words_[optind++]});
+    if (given.size() > before) return;
+    if (flag.takes == Takes::values) refuse_missing_value(flag);
+    given.push_back({&flag, ""});
   }
 
-  void add_values(const Flag& flag, std::optional<std::string> attached) {
-    const std::size_t before = given.size();
-    if (attached) given.push_back({&flag, std::move(*attached)});
-    while (at_ < words_.size() && (words_[at_] == "-" || !words_[at_].starts_with('-')))
-      given.push_back({&flag, words_[at_++]});
-    if (given.size() == before)
-      throw std::runtime_error(fmt::format("--{} needs a value: {}", flag.name, flag.value_name));
+  [[noreturn]] static void refuse_missing_value(const Flag& flag) {
+    throw std::runtime_error(fmt::format("--{} needs a value: {}", flag.name, flag.value_name));
+  }
+
+  [[noreturn]] void refuse_name(const std::string& name) const {
+    std::vector<std::string_view> longer;
+    for (const Flag& flag : flags_) {
+      if (flag.name.starts_with(name)) longer.emplace_back(flag.name);
+    }
+    if (std::string_view("help").starts_with(name)) longer.emplace_back("help");
+    if (longer.size() > 1)
+      throw std::runtime_error(
+          fmt::format("--{} could be --{} or --{}", name, longer[0], longer[1]));
+    refuse_flag("--" + name, [&name](const auto& refusal) {
+      return refusal.name.starts_with(name) || "no-" + refusal.name == name;
+    });
+  }
+
+  [[noreturn]] void refuse_flag(const std::string& word,
+                                const std::function<bool(const Flags::Refusal&)>& is_meant) const {
+    const auto known = std::ranges::find_if(refusals_, is_meant);
+    throw std::runtime_error(fmt::format("{} is not a flag of this command{}", word,
+                                         known == refusals_.end() ? "" : "; " + known->advice));
   }
 
   const std::vector<Flag>& flags_;
-  const Refusals& refusals_;
-  const std::vector<std::string>& words_;
-  std::size_t at_ = 0;
+  const std::vector<Flags::Refusal>& refusals_;
+  std::vector<std::string> words_;
 };
 
 void apply_flag(const Flag& flag, const std::string& value) {
@@ -147,7 +164,7 @@ void Flags::add_choice(char letter, const std::string& name, const std::string& 
 void Flags::add_value(char letter, std::string name, std::string value_name, std::string help,
                       Apply apply, Takes takes) {
   flags_.push_back({letter, std::move(name), std::move(value_name), std::move(help), takes,
-                    std::move(apply), false, group_});
+                    std::move(apply), group_});
 }
 
 void Flags::add_value(char letter, std::string name, std::string value_name, std::string help,
@@ -162,11 +179,6 @@ void Flags::add_value(char letter, std::string name, std::string value_name, std
 void Flags::add_operands(std::string name, std::string help, std::vector<std::string>& target) {
   operands_.push_back({0, std::move(name), "", std::move(help), Takes::values,
                        [&target](const std::string& value) { target.push_back(value); }});
-}
-
-void Flags::mark_as_new(std::initializer_list<std::string_view> names) {
-  for (Flag& flag : flags_)
-    flag.is_new = flag.is_new || std::ranges::find(names, flag.name) != names.end();
 }
 
 std::vector<std::pair<std::string, std::vector<const Flag*>>> Flags::by_group() const {

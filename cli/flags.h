@@ -15,8 +15,7 @@ struct Flag {
   std::string help;  // Empty for a flag that is accepted only for perf's sake.
   Takes takes = Takes::nothing;
   std::function<void(const std::string&)> apply;  // May throw std::runtime_error.
-  bool is_new = false;     // It yields its abbreviations to the flags of release 0.1.
-  std::string group = {};  // Its heading in the help.
+  std::string group = {};                         // Its heading in the help.
 };
 
 class Flags {
@@ -56,7 +55,6 @@ class Flags {
   }
   // Any number of words that are no flags.
   void add_operands(std::string name, std::string help, std::vector<std::string>& target);
-  void mark_as_new(std::initializer_list<std::string_view> names);
   void refuse(Refusal refusal) { refusals_.push_back(std::move(refusal)); }
 
   // Applies the flags in their order. Long names may be cut short where that is unambiguous.

@@ -41,8 +41,6 @@ void ReportKeys::add_flags_to(Flags& flags) {
                    shows_raw_fields_);
   flags.add_switch(0, "full-source-path", "name source files with their directories",
                    shows_directories_);
-  flags.mark_as_new(
-      {"parent", "exclude-other", "time-quantum", "ns", "raw-trace", "full-source-path"});
 }
 
 const Column* ReportKeys::make(const Column& like, stages::SortKeyMaker::Key key,

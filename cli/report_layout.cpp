@@ -70,9 +70,6 @@ ReportLayout::ReportLayout(Flags& flags) {
   add_row_flags(flags);
   add_column_flags(flags);
   graphs_.add_to(flags);
-  flags.mark_as_new({"hierarchy", "no-hierarchy", "percentage", "hide-unresolved", "mem-mode",
-                     "skip-empty", "no-skip-empty", "column-widths", "show-cpu-utilization",
-                     "showcpuutilization", "format"});
 }
 
 void ReportLayout::add_row_flags(Flags& flags) {

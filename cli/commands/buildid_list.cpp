@@ -11,7 +11,6 @@ class BuildIdList final : public Command {
     add_input_flag(flags, options);
     flags.add_switch('H', "with-hits", "list only the DSOs that samples hit", with_hits_);
     flags.add_switch('k', "kernel", "print the ID of the running kernel instead", of_kernel_);
-    flags.mark_as_new({"kernel"});
     add_run_flags(flags, options);
   }
 

@@ -73,7 +73,6 @@ class Diff final : public Command {
           "a table of this many rows in Markdown (default: up to 20, and none for a pass)",
           [this](const std::string& value) { most_rows_ = parse_count(value); });
     }
-    flags.mark_as_new({"base", "new", "top", "by-share"});
     flags.add_value('e', "event", "NAME",
                     "the event to compare (default: the first that has samples in BASE)", event_);
     {

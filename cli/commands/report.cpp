@@ -45,7 +45,6 @@ class Report final : public Command {
       prints_header_ = true;
       header_detail_ = pipeline::HeaderDetail::full;
     });
-    flags.mark_as_new({"show-info", "peek", "ignore-callees", "symbol-filter"});
   }
 
   void execute(Job& job) override {

@@ -15,8 +15,6 @@ class Script final : public Command {
     add_content_flags();
     add_time_flags();
     add_record_flags();
-    flags.mark_as_new({"format", "reltime", "deltatime", "full-source-path", "show-kernel-path",
-                       "header-only", "show-info", "dump-raw-trace", "per-event-dump"});
     add_analysis_flags(flags, options);
   }
 

@@ -53,6 +53,8 @@ BOOST_AUTO_TEST_CASE(wrong_words_exit_2_and_are_named) {
         {"buildid-list --min-samples 1", "--min-samples is not a flag of this command"},
         {"report --head", "--head could be --header-only or --header"},
         {"script --guest=x", "--guest could be --guestkallsyms or --guestmount"},
+        {"report --no-c", "--no-c could be --no-children or --no-call-graph"},
+        {"diff --base --new a", "--base needs a value: FILE..."},
         {"report --sort", "--sort needs a value: KEYS"},
         {"report -ni", "--input needs a value: PATH"},
         {"report --stats=yes", "--stats takes no value"},

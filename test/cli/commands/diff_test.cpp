@@ -122,7 +122,7 @@ BOOST_AUTO_TEST_CASE(perfs_ways_to_compute_are_not_taken_for_commands) {
   write("side", profile());
   for (const std::string way : {"ratio", "delta", "wdiff:1,2"})
     BOOST_TEST(refusal("pipex diff -q side side -c " + way).starts_with("-c is --comms here"));
-  BOOST_TEST(shell("pipex diff side side -c app --b .").status == 0);
+  BOOST_TEST(shell("pipex diff side side -c app --bu .").status == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
