@@ -4,7 +4,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PIPEX_LIBRARIES REQUIRED IMPORTED_TARGET
-                  libdw libelf libzstd liblzma minizip zlib libtraceevent re2)
+                  libdw libelf libzstd liblzma minizip zlib libtraceevent re2 ncursesw RapidJSON)
 if(NOT TARGET pipex::iberty)
   find_library(PIPEX_IBERTY_LIBRARY iberty REQUIRED)
   add_library(pipex::iberty UNKNOWN IMPORTED)

@@ -135,14 +135,18 @@ class Top final : public Command {
     constexpr double kFading = 0.7;
     constexpr std::size_t kUsualRows = 20;
     constexpr u64 kPatience = 500'000'000;
-    const bool has_screen = !prints_tables_ && !input.is_regular_file() &&
-                            ::isatty(STDOUT_FILENO) != 0 &&
-                            pipeline::environment_value("TERM") != "dumb";
+    const bool wants_screen = !prints_tables_ && !input.is_regular_file() &&
+                              ::isatty(STDOUT_FILENO) != 0 &&
+                              pipeline::environment_value("TERM") != "dumb";
     pipeline::Target target("-", job.budget, &job.interrupts);
     // No signal may end the process before the screen has been put back.
-    if (has_screen) job.interrupts.await_input();
+    if (wants_screen) job.interrupts.await_input();
     std::optional<TopScreen> screen;
-    if (has_screen) screen.emplace(job, children_, most_rows_.value_or(~std::size_t{0}));
+    try {
+      if (wants_screen) screen.emplace(job, children_, most_rows_.value_or(~std::size_t{0}));
+    } catch (const pipeline::Terminal::Unknown& error) {
+      job.messages.warn(std::string(error.what()) + ", so tables are printed one after another");
+    }
     pipeline::EventChoice events(event_);
     auto table = std::make_shared<const LiveTable>();
     const auto print = [&] {
@@ -152,7 +156,7 @@ class Top final : public Command {
     };
     const auto deliver = [&](const pipeline::Profile& profile, const auto&, u64) {
       events.choose(job.messages, profile);
-      table = std::make_shared<const LiveTable>(profile, events, *table, has_screen ? kFading : 0);
+      table = std::make_shared<const LiveTable>(profile, events, *table, screen ? kFading : 0);
       screen ? screen->show(table) : print();
     };
     const stages::Planner planner = [&](const pipeline::Recording& recording) {
@@ -171,8 +175,9 @@ class Top final : public Command {
       return plan;
     };
     Run(job, std::move(input)).read(planner, Run::Progress::hidden);
+    const bool had_screen = screen.has_value();
     screen.reset();
-    if (has_screen && !job.interrupts.has_stopped_input()) print();
+    if (had_screen && !job.interrupts.has_stopped_input()) print();
     target.commit();
   }
 

@@ -1,64 +1,77 @@
 #include "pipeline/io/terminal.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/ioctl.h>
-#include <termios.h>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/signal_set.hpp>
-#include <optional>
+#include <clocale>
 #include <thread>
 
 #include "formats/text/escape.h"
-#include "pipeline/io/descriptor.h"
+
+#define NCURSES_NOMACROS  // Its macros have names such as `move` and `erase`.
+#include <curses.h>
 
 namespace pipex::pipeline {
+namespace {
 
-std::string Terminal::take_key(std::string_view& bytes) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 15> kNames{
-      {{"\x1b[A", "up"},
-       {"\x1bOA", "up"},
-       {"\x1b[B", "down"},
-       {"\x1bOB", "down"},
-       {"\x1b[5~", "page-up"},
-       {"\x1b[6~", "page-down"},
-       {"\x1b[H", "home"},
-       {"\x1b[1~", "home"},
-       {"\x1b", "escape"},
-       {"\r", "enter"},
-       {"\n", "enter"},
-       {"\x7f", "backspace"},
-       {"\b", "backspace"},
-       {"\x03", "interrupt"},
-       {"\x1c", "interrupt"}}};
-  std::size_t size = 1;
-  if (bytes.starts_with("\x1b[") || bytes.starts_with("\x1bO"))
-    size = std::min(bytes.find_first_not_of("0123456789;", 2), bytes.size() - 1) + 1;
-  const std::string_view key = bytes.substr(0, size);
-  bytes.remove_prefix(size);
-  for (const auto& [sent, name] : kNames) {
-    if (key == sent) return std::string(name);
+// Empty for a key that has no name here.
+std::string name_of_key(int key) {
+  constexpr std::array<std::pair<int, std::string_view>, 13> kNames{{{KEY_UP, "up"},
+                                                                     {KEY_DOWN, "down"},
+                                                                     {KEY_PPAGE, "page-up"},
+                                                                     {KEY_NPAGE, "page-down"},
+                                                                     {KEY_HOME, "home"},
+                                                                     {'\x1b', "escape"},
+                                                                     {'\r', "enter"},
+                                                                     {'\n', "enter"},
+                                                                     {KEY_BACKSPACE, "backspace"},
+                                                                     {'\x7f', "backspace"},
+                                                                     {'\b', "backspace"},
+                                                                     {'\x03', "interrupt"},
+                                                                     {'\x1c', "interrupt"}}};
+  for (const auto& [code, name] : kNames) {
+    if (key == code) return std::string(name);
   }
-  return size == 1 && static_cast<unsigned char>(key[0]) >= ' ' ? std::string(key) : "";
+  return key >= ' ' && key < KEY_MIN ? std::string(1, static_cast<char>(key)) : "";
 }
+
+// Names are UTF-8, whatever the user's locale is. It holds for the calling thread while it lasts.
+class Utf8Locale {
+ public:
+  Utf8Locale() : own_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), outer_(::uselocale(own_)) {}
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() {
+    ::uselocale(outer_);
+    if (own_ != nullptr) ::freelocale(own_);
+  }
+
+ private:
+  locale_t own_, outer_;
+};
+
+}  // namespace
 
 class Terminal::State {
  public:
   explicit State(Handlers handlers) : handlers_(std::move(handlers)) {
+    // ncurses leaves alone the signals that have handlers already.
     for (const int signal : {SIGWINCH, SIGCONT, SIGINT, SIGTERM, SIGHUP, SIGQUIT})
       signals_.add(signal);
-    // A descriptor of our own, which may be made non-blocking. With none, there are no keys.
-    if (const int tty = ::open("/dev/tty", O_RDWR | O_CLOEXEC | O_NOCTTY); tty >= 0)
-      keyboard_.assign(tty);
-    if (termios settings{};
-        keyboard_.is_open() && ::tcgetattr(keyboard_.native_handle(), &settings) == 0)
-      usual_ = settings;
+    const Utf8Locale locale;
     take_over();
-    await_key();
+    // With no terminal to read from, there are no keys.
+    if (keys_) keyboard_.assign(::fcntl(::fileno(keys_.get()), F_DUPFD_CLOEXEC, 0));
+    await_keys();
     await_signal();
-    thread_ = std::jthread([this] { context.run(); });
+    thread_ = std::jthread([this] {
+      const Utf8Locale of_thread;
+      draw();
+      context.run();
+    });
   }
   State(const State&) = delete;
   State& operator=(const State&) = delete;
@@ -69,96 +82,86 @@ class Terminal::State {
   }
 
   void draw() {
-    if (!has_screen_) return;
-    constexpr Size kUsualSize{24, 80};
-    constexpr std::array kStyles{"", "\x1b[1m", "\x1b[7m"};
-    winsize window{};
-    const bool has_size =
-        ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_row > 0 && window.ws_col > 0;
-    const Size size = has_size ? Size{window.ws_row, window.ws_col} : kUsualSize;
+    if (!screen_) return;
+    if (winsize window{}; ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 &&
+                          ::is_term_resized(window.ws_row, window.ws_col)) {
+      ::resize_term(window.ws_row, window.ws_col);
+      ::clearok(curscr, true);
+    }
+    const std::array<attr_t, 3> styles{A_NORMAL, A_BOLD, A_REVERSE};
+    const Size size{static_cast<std::size_t>(LINES), static_cast<std::size_t>(COLS)};
     std::vector<Line> lines = handlers_.draw(size);
     lines.resize(size.rows);
-    std::string text;
-    for (std::size_t row = 0; row < lines.size(); ++row) {
-      const Line& line = lines[row];
-      text += fmt::format("\x1b[{};1H\x1b[K{}{:<{}}\x1b[m", row + 1,
-                          kStyles.at(static_cast<std::size_t>(line.style)),
-                          formats::first_characters(line.text, size.columns),
-                          line.style == Style::inverse ? size.columns : 1);
+    for (int row = 0; const Line& line : lines) {
+      ::bkgdset(styles.at(static_cast<std::size_t>(line.style)) | ' ');
+      ::move(row, 0);
+      ::clrtoeol();
+      ::mvaddstr(row++, 0, std::string(formats::first_characters(line.text, size.columns)).c_str());
     }
-    send(text);
+    ::refresh();
   }
 
   boost::asio::io_context context{1};
 
  private:
-  void send(std::string_view text) {
-    try {
-      screen_.write_all(formats::as_bytes(text));
-    } catch (const std::runtime_error&) {
-      has_screen_ = false;
-      handlers_.quit();  // The terminal has gone.
-    }
-  }
   void take_over() {
-    if (usual_) {
-      termios raw = *usual_;
-      // Ctrl-C is then a key, and Ctrl-Z cannot leave the screen half taken.
-      raw.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO | ISIG | IEXTEN);
-      raw.c_cc[VMIN] = 1;
-      raw.c_cc[VTIME] = 0;
-      ::tcsetattr(keyboard_.native_handle(), TCSANOW, &raw);
+    constexpr int kEscapeDelayMs = 25;
+    // Containers often lack the description of their user's terminal.
+    for (const char* type : {static_cast<const char*>(nullptr), "xterm"}) {
+      if (!screen_) screen_.reset(::newterm(type, stdout, keys_ ? keys_.get() : stdout));
     }
-    has_screen_ = true;
-    send("\x1b[?1049h\x1b[?25l\x1b[?7l");  // The other screen, with no cursor and no wrapping.
-    draw();
+    if (!screen_) throw Unknown("this system has no description of the terminal");
+    ::raw();  // Ctrl-C is then a key, and Ctrl-Z cannot leave the screen half taken.
+    ::noecho();
+    ::keypad(stdscr, true);
+    ::nodelay(stdscr, true);
+    ::typeahead(-1);
+    ::set_escdelay(kEscapeDelayMs);
+    ::curs_set(0);
   }
   void put_back() {
-    if (has_screen_) send("\x1b[?7h\x1b[?25h\x1b[?1049l");
-    has_screen_ = false;
-    if (usual_) ::tcsetattr(keyboard_.native_handle(), TCSANOW, &*usual_);
-    usual_.reset();
+    if (screen_) ::endwin();
+    screen_.reset();
   }
   void quit() {
     put_back();
     handlers_.quit();
   }
 
-  void await_key() {
+  void await_keys() {
     if (!keyboard_.is_open()) return;
-    keyboard_.async_read_some(boost::asio::buffer(typed_),
-                              [this](const boost::system::error_code& error, std::size_t size) {
-                                if (error) return;
-                                for (std::string_view rest(typed_.data(), size); !rest.empty();) {
-                                  if (const std::string key = take_key(rest);
-                                      !key.empty() && !handlers_.press(key))
-                                    return quit();
-                                }
-                                draw();
-                                await_key();
-                              });
+    keyboard_.async_wait(Keyboard::wait_read, [this](const boost::system::error_code& error) {
+      if (error || !screen_) return;
+      if (::isatty(keyboard_.native_handle()) == 0) return quit();  // The terminal has gone.
+      for (int key = ::getch(); key != ERR; key = ::getch()) {
+        if (const std::string name = name_of_key(key); !name.empty() && !handlers_.press(name))
+          return quit();
+      }
+      draw();
+      await_keys();
+    });
   }
   void await_signal() {
     signals_.async_wait([this](const boost::system::error_code& error, int signal) {
       if (error) return;
-      if (signal == SIGWINCH) {
-        draw();
-      } else if (signal != SIGCONT) {
+      if (signal != SIGWINCH && signal != SIGCONT) {
         quit();
-      } else if (has_screen_) {
-        take_over();
+      } else if (screen_) {
+        if (signal == SIGCONT) ::endwin();  // The next refresh sets the terminal's modes again.
+        draw();
       }
       await_signal();
     });
   }
 
+  using Keyboard = boost::asio::posix::stream_descriptor;
+
   Handlers handlers_;
-  Descriptor screen_{STDOUT_FILENO, "the terminal"};
-  boost::asio::posix::stream_descriptor keyboard_{context};
+  // A file of our own, which may be made non-blocking.
+  std::unique_ptr<FILE, int (*)(FILE*)> keys_{std::fopen("/dev/tty", "re"), &std::fclose};
+  std::unique_ptr<SCREEN, void (*)(SCREEN*)> screen_{nullptr, &::delscreen};
+  Keyboard keyboard_{context};
   boost::asio::signal_set signals_{context};
-  std::optional<termios> usual_;
-  bool has_screen_ = false;
-  std::array<char, 256> typed_{};
   std::jthread thread_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -27,14 +28,16 @@ class Terminal {
     std::function<void()> quit;
   };
 
+  struct Unknown : std::runtime_error {
+    using std::runtime_error::runtime_error;
+  };
+
+  // Throws Unknown if the system has no terminfo entry for $TERM or for xterm.
   explicit Terminal(Handlers handlers);
   ~Terminal();
 
   // Runs this on its thread, and then draws.
   void change(std::function<void()> action);
-
-  // Takes the first key from bytes that a terminal has sent. Empty for one that has no name here.
-  static std::string take_key(std::string_view& bytes);
 
  private:
   class State;

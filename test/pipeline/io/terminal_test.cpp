@@ -1,4 +1,3 @@
-#include "pipeline/io/terminal.h"
 #include "test/support/example.h"
 
 namespace pipex::test {
@@ -6,7 +5,7 @@ namespace {
 // `top` in tmux's pseudo-terminal, behind a stream that stays open. `sees` waits for a text on the
 // screen, `misses` for it to go, and `ends` for the exit code and for what became of the settings.
 constexpr const char* kInTerminal = R"sh(
-t() { tmux -S socket -f /dev/null "$@"; }
+t() { tmux -u -S socket -f /dev/null "$@"; }
 trap 't kill-server' EXIT
 screen() { t capture-pane -p "$@"; }
 soon() {
@@ -18,7 +17,7 @@ misses() { soon "! grep -q -e '$1' <<<\$(screen)"; }
 ends() { sees ended; screen | grep ended; }
 mkfifo live
 exec 3<>live
-t new-session -d -x 80 -y 14 'stty -g >before; sh -c "echo \$\$ >pid; exec pipex top -d 0.5" <live
+t new-session -d -x 80 -y 14 'stty -g >before; sh -c "echo \$\$ >pid; exec $AS pipex top -d 0.5" <live
   echo ended $? $(stty -g | cmp - before); sleep 100' 3>&-
 cat >&3
 sees '60.00%.*alloc'
@@ -27,11 +26,10 @@ sees '60.00%.*alloc'
 
 BOOST_FIXTURE_TEST_SUITE(terminal_test, Example)
 
-BOOST_AUTO_TEST_CASE(keys_are_taken_one_by_one_and_unknown_ones_have_no_name) {
-  std::string_view typed = "q\x1b[A\x1bOB\x1b[1;5C\r\x7f\x01\x1b[";
-  std::string names;
-  while (!typed.empty()) names += pipeline::Terminal::take_key(typed) + ',';
-  BOOST_TEST(names == "q,up,down,,enter,backspace,,,");
+BOOST_AUTO_TEST_CASE(an_unknown_terminal_in_any_locale_shows_names_as_utf8) {
+  BOOST_TEST(run("export AS='env TERM=unheard-of LC_ALL=C'" + std::string(kInTerminal) +
+                     "t send-keys / é x BSpace Enter; sees 'filter: é |'; t send-keys q; ends",
+                 profile()) == "ended 0\n");
 }
 
 BOOST_AUTO_TEST_CASE(keys_and_the_size_change_the_screen_and_q_restores_it) {
