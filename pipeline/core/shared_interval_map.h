@@ -8,7 +8,10 @@
 
 namespace pipex::pipeline {
 
-// As IntervalMap, but a copy costs nothing: copies share the nodes of an AVL tree, and a change
+// Ranges that never overlap: a new one replaces exactly the bytes that it covers. A Range has
+// `start`, `end` and `move_start_to(address)`.
+//
+// A copy costs nothing: copies share the nodes of an AVL tree, and a change
 // copies only the shared nodes on its path. No change shows through another copy, so one thread may
 // read a copy while another changes its own. Each node charges itself, which the persistent
 // containers of libraries cannot do without a global.

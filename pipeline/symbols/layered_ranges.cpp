@@ -5,20 +5,20 @@
 namespace pipex::pipeline {
 
 void RangeLayer::add(u64 start, u64 end, u32 number) {
-  ranges_.insert(
-      {start, start + std::min<u64>(end - start, std::numeric_limits<u32>::max()), number});
+  const Range range(start, start + std::min<u64>(end - start, std::numeric_limits<u32>::max()));
+  ranges_.set({range, number});
 }
 
 std::optional<u32> RangeLayer::find(u64 address) const {
-  const Range* range = ranges_.find(address);
-  return range != nullptr ? std::optional(range->number) : std::nullopt;
+  const auto found = ranges_.find(address);
+  return found != ranges_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 std::vector<AddressEntry> RangeLayer::entries() const {
   std::vector<AddressEntry> flat;
   flat.reserve(size());
-  for (const auto& [end, range] : ranges_)
-    flat.push_back({range.start, static_cast<u32>(end - range.start), range.number});
+  for (const auto& [range, number] : ranges_)
+    flat.push_back({range.lower(), static_cast<u32>(range.upper() - range.lower()), number});
   return flat;
 }
 

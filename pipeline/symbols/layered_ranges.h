@@ -1,6 +1,7 @@
 #pragma once
 
-#include "pipeline/core/interval_map.h"
+#include <boost/icl/split_interval_map.hpp>
+
 #include "pipeline/symbols/address_index.h"
 
 namespace pipex::pipeline {
@@ -10,19 +11,19 @@ class RangeLayer {
  public:
   void add(u64 start, u64 end, u32 number);
   std::optional<u32> find(u64 address) const;
-  std::size_t size() const { return ranges_.size(); }
-  u64 memory_use() const { return size() * IntervalMap<Range>::kBytesPerRange; }
+  std::size_t size() const { return ranges_.iterative_size(); }
+  u64 memory_use() const { return size() * kBytesPerRange; }
   // What is left of them: sorted and disjoint.
   std::vector<AddressEntry> entries() const;
 
  private:
-  struct Range {
-    u64 start, end;
-    u32 number;
-    void move_start_to(u64 address) { start = address; }
-  };
+  static constexpr u64 kBytesPerRange = 64;
+  using Range = boost::icl::right_open_interval<u64>;
 
-  IntervalMap<Range> ranges_;
+  // An enricher keeps ranges whose number is zero.
+  boost::icl::split_interval_map<u64, u32, boost::icl::partial_enricher, std::less,
+                                 boost::icl::inplace_plus, boost::icl::inter_section, Range>
+      ranges_;
 };
 
 // The same for any number of ranges: full layers move to the scratch file when memory is short.

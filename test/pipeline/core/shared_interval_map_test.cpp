@@ -1,8 +1,8 @@
 #include "pipeline/core/shared_interval_map.h"
 
 #include <fmt/core.h>
+#include <boost/icl/split_interval_map.hpp>
 
-#include "pipeline/core/interval_map.h"
 #include "test/support/checks.h"
 
 namespace pipex::test {
@@ -16,8 +16,16 @@ struct Painted {
 };
 using SharedPaint = pipeline::SharedIntervalMap<Painted>;
 
-template <class Map>
-std::string paint_of(const Map& map) {
+using PlainPaint = boost::icl::split_interval_map<u64, u64, boost::icl::partial_enricher>;
+
+std::string paint_of(const PlainPaint& map) {
+  std::string text;
+  for (const auto& [range, colour] : map)
+    text += fmt::format("{}-{}:{} ", range.lower(), range.upper(), colour);
+  return text;
+}
+
+std::string paint_of(const SharedPaint& map) {
   std::string text;
   for (const Painted* range = map.at_or_after(0); range != nullptr;
        range = map.at_or_after(range->end))
@@ -57,7 +65,7 @@ BOOST_AUTO_TEST_CASE(a_changed_copy_costs_only_a_path) {
 BOOST_AUTO_TEST_CASE(random_changes_to_random_copies_agree_with_plain_maps) {
   pipeline::MemoryBudget budget(kGiB);
   std::vector<SharedPaint> shared(4, SharedPaint(budget, pipeline::Owner::processes));
-  std::vector<pipeline::IntervalMap<Painted>> plain(4);
+  std::vector<PlainPaint> plain(4);
   std::mt19937 random(1);
   for (u64 step = 0; step < 3000; ++step) {
     const std::size_t which = random() % 4;
@@ -68,15 +76,15 @@ BOOST_AUTO_TEST_CASE(random_changes_to_random_copies_agree_with_plain_maps) {
       plain[which] = plain[(which + 1) % 4];
     } else if (step % 5 == 0) {
       shared[which].erase(start, end);
-      plain[which].erase(start, end);
+      plain[which].erase(PlainPaint::interval_type::right_open(start, end));
     } else {
       shared[which].insert({start, end, step});
-      plain[which].insert({start, end, step});
+      plain[which].set({PlainPaint::interval_type::right_open(start, end), step});
     }
     if (step % 100 != 99) continue;
     for (std::size_t i = 0; i < 4; ++i) {
       BOOST_REQUIRE_EQUAL(paint_of(shared[i]), paint_of(plain[i]));
-      BOOST_REQUIRE_EQUAL(shared[i].size(), plain[i].size());
+      BOOST_REQUIRE_EQUAL(shared[i].size(), plain[i].iterative_size());
     }
   }
 }
