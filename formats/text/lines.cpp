@@ -63,12 +63,9 @@ void LineSplitter::finish() {
 }
 
 void LineSplitter::deliver(std::string_view line) {
-  if (++line_number_ == 1) {
-    if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
-      throw UnusableFile("the text is UTF-16; convert it to UTF-8");
-    }
-    if (line.starts_with("\xef\xbb\xbf")) line.remove_prefix(3);
-  }
+  constexpr std::string_view kZeroWidthBlank = "\ufeff";  // Some editors start a file with it.
+  if (line.starts_with(kZeroWidthBlank)) line.remove_prefix(kZeroWidthBlank.size());
+  ++line_number_;
   // A carriage return alone ends a line too.
   line = trimmed(line);
   for (auto end = line.find('\r'); end != std::string_view::npos; end = line.find('\r')) {

@@ -14,14 +14,14 @@ std::string_view take_word(std::string_view& text);
 // The parts that are not empty, trimmed.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
-// Cuts text that arrives in pieces into lines, without a byte order mark or blanks at their ends.
+// Cuts text that arrives in pieces into lines, without blanks at their ends.
 class LineSplitter {
  public:
   using Visit = std::function<void(std::string_view line)>;
   static constexpr std::size_t kLongestLine = 4 << 20;
 
   explicit LineSplitter(Visit visit) : visit_(std::move(visit)) {}
-  // Throws UnusableFile at a line over the limit, and at UTF-16.
+  // Throws UnusableFile at a line over the limit.
   void feed(std::string_view piece);
   // Takes a last line that has no line break.
   void finish();

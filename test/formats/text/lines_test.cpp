@@ -35,12 +35,6 @@ BOOST_AUTO_TEST_CASE(lines_are_the_same_wherever_the_text_is_cut) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(utf16_is_refused_by_name) {
-  for (const char* text : {"\xff\xfex\n", "\xfe\xffx\n"})
-    BOOST_TEST(thrown_by<formats::UnusableFile>([&] { Lines().splitter.feed(text); }) ==
-               "the text is UTF-16; convert it to UTF-8");
-}
-
 BOOST_FIXTURE_TEST_CASE(an_endless_line_is_refused_at_the_limit, Lines) {
   splitter.feed("first\n" + std::string(4 * kMiB, 'x'));
   BOOST_TEST(thrown_by<formats::UnusableFile>([&] { splitter.feed("x"); }) ==

@@ -116,8 +116,9 @@ BOOST_AUTO_TEST_CASE(a_missing_or_unreadable_perf_map_is_explained) {
   write("tmp/perf-4000007.map", "some text\n");
   BOOST_TEST(contains(shell(kPrintNames, stream).err,
                       "perf-4000007.map has no line of the form \"START SIZE NAME\""));
-  write("tmp/perf-4000007.map", "\xff\xfex\n");
-  BOOST_TEST(contains(shell(kPrintNames, stream).err, "perf-4000007.map: the text is UTF-16"));
+  write("tmp/perf-4000007.map", std::string(5 * kMiB, 'x'));
+  BOOST_TEST(
+      contains(shell(kPrintNames, stream).err, "perf-4000007.map: line 1 is over the limit"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
