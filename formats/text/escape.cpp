@@ -66,15 +66,6 @@ std::string xml_text(std::string_view text) {
   return result;
 }
 
-std::string json_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : printable(text)) {
-    if (c == '"' || c == '\\') result += '\\';
-    result += c;
-  }
-  return result + '"';
-}
-
 std::string markdown_text(std::string_view text) {
   // A code span shows all but '|' as it is, and also keeps "@name" from notifying anyone. Its fence
   // must be longer than any run of backticks inside.

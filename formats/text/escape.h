@@ -10,8 +10,6 @@ std::string printable(std::string_view text);
 bool is_printable(std::string_view text);
 // Printable, and safe inside XML text or a quoted attribute.
 std::string xml_text(std::string_view text);
-// Printable, as a JSON string with its quotes.
-std::string json_string(std::string_view text);
 // Printable, with nothing that Markdown or HTML would act on, even in a table.
 std::string markdown_text(std::string_view text);
 

@@ -1,13 +1,14 @@
 #include <fmt/core.h>
 #include <cmath>
 
-#include "formats/text/escape.h"
+#include "formats/text/json_writer.h"
 #include "pipeline/views/diff/comparison_text.h"
 #include "pipeline/views/diff/comparison_words.h"
 
 namespace pipex::pipeline {
 namespace {
-using formats::json_string;
+using formats::JsonWriter;
+using formats::RawJson;
 using Function = Comparison::Function;
 
 // To twelve digits of `scale`, beyond which lie rounding errors.
@@ -19,92 +20,101 @@ std::string period_text(double period, double scale) {
   return text == "-0" ? "0" : text;
 }
 
-std::string fields_of(const Function& function) {
-  const auto points = [](double value) { return std::abs(value) < 0.00005 ? 0 : value; };
-  const double scale = std::ranges::max(function.period);
-  return fmt::format(
-      R"("name":{},"before_percent":{:.4f},"after_percent":{:.4f},"change_points":{:.4f},"new":{},"vanished":{},"exceeds_noise":{},"failed":{},)"
-      R"("noise_points":{:.4f},"inlining_points":{:.4f},"before_period":{},"after_period":{},"change_period":{},)"
-      R"("growth_points":{:.4f},"growth_noise_points":{:.4f},"with_callees":{})",
-      json_string(function.name), function.percent[kBase], function.percent[kNew],
-      points(function.share_change()), function.is_new, function.has_vanished,
-      function.trend != Trend::none, function.fails, function.share_noise,
-      points(function.inlining), period_text(function.period[kBase], scale),
-      period_text(function.period[kNew], scale), period_text(function.period_change(), scale),
-      points(function.points), function.noise, function.scope == kWithCallees);
+void write_percent(JsonWriter& json, std::string_view name, double percent) {
+  json.field(name, RawJson{fmt::format("{:.4f}", percent)});
 }
 
-void print_rows(std::span<const Function> functions, double least_percent, Output& output) {
-  const char* gap = "\n";
+void write_fields(JsonWriter& json, const Function& function) {
+  const auto write_points = [&json](std::string_view name, double points) {
+    write_percent(json, name, std::abs(points) < 0.00005 ? 0 : points);
+  };
+  const auto write_period = [&](std::string_view name, double period) {
+    json.field(name, RawJson{period_text(period, std::ranges::max(function.period))});
+  };
+  json.field("name", function.name);
+  write_percent(json, "before_percent", function.percent[kBase]);
+  write_percent(json, "after_percent", function.percent[kNew]);
+  write_points("change_points", function.share_change());
+  json.field("new", function.is_new).field("vanished", function.has_vanished);
+  json.field("exceeds_noise", function.trend != Trend::none).field("failed", function.fails);
+  write_percent(json, "noise_points", function.share_noise);
+  write_points("inlining_points", function.inlining);
+  write_period("before_period", function.period[kBase]);
+  write_period("after_period", function.period[kNew]);
+  write_period("change_period", function.period_change());
+  write_points("growth_points", function.points);
+  write_percent(json, "growth_noise_points", function.noise);
+  json.field("with_callees", function.scope == kWithCallees);
+}
+
+void write_rows(JsonWriter& json, std::span<const Function> functions, double least_percent,
+                Output& output) {
+  json.begin_array();
   for (const Function& function : functions) {
     if (!is_shown(function, least_percent)) continue;
-    output.write(fmt::format("{}{{{}}}", gap, fields_of(function)));
-    gap = ",\n";
+    write_fields(json.break_line().begin_object(), function);
+    output.write(json.end_object().take());
   }
+  json.end_array();
 }
 
-template <class Texts>
-void print_texts(const Texts& texts, Output& output) {
-  for (const auto& text : texts)
-    output.write((&text == &texts.front() ? "" : ",") + json_string(text));
-}
-
-void print_sites(std::span<const Comparison::Site> sites, Output& output) {
+void write_sites(JsonWriter& json, std::span<const Comparison::Site> sites) {
+  json.begin_array();
   for (const Comparison::Site& site : sites) {
-    output.write(fmt::format("{}\n{{{},\"path\":[", &site == sites.data() ? "" : ",",
-                             fields_of(site.function)));
-    print_texts(site.path, output);
-    output.write("]}");
+    write_fields(json.break_line().begin_object(), site.function);
+    json.key("path").list(site.path).end_object();
   }
+  json.end_array();
 }
 
-std::string total_of(const Comparison::Total& total) {
-  const auto on = [&total](Side side) {
-    return fmt::format(
-        R"({{"period":{},"samples":{},"runs":{}}})",
-        period_text(total.periods[side], total.periods[side]),
-        total.samples[side] > 0 ? fmt::format("{:.0f}", total.samples[side]) : "null",
-        total.runs[side]);
-  };
-  return fmt::format(
-      R"({{"before":{},"after":{},"change_percent":{:.4f},"failed":{},"noise_percent":{:.4f},"exceeds_noise":{}}})",
-      on(kBase), on(kNew), total.change_percent, total.fails, total.noise_percent,
-      total.trend != Trend::none);
+void write_total(JsonWriter& json, const Comparison::Total& total) {
+  json.begin_object();
+  for (const Side side : {kBase, kNew}) {
+    json.key(side == kBase ? "before" : "after").begin_object();
+    json.field("period", RawJson{period_text(total.periods[side], total.periods[side])});
+    json.field(
+        "samples",
+        RawJson{total.samples[side] > 0 ? fmt::format("{:.0f}", total.samples[side]) : "null"});
+    json.field("runs", total.runs[side]).end_object();
+  }
+  write_percent(json, "change_percent", total.change_percent);
+  json.field("failed", total.fails);
+  write_percent(json, "noise_percent", total.noise_percent);
+  json.field("exceeds_noise", total.trend != Trend::none).end_object();
 }
 }  // namespace
 
 void print_comparison_as_json(const Comparison& comparison, double least_percent, Output& output) {
-  constexpr std::array kVerdicts{"null", R"("passed")", R"("inconclusive")", R"("failed")",
-                                 R"("cannot_judge")"};
+  constexpr std::array kVerdicts{"", "passed", "inconclusive", "failed", "cannot_judge"};
   const ComparisonWords words(comparison, [](std::string_view name) { return std::string(name); });
-  output.write(fmt::format(R"({{"failed":{},"verdict":{},"runs_needed":{},"reasons":[)",
-                           comparison.blocks(),
-                           kVerdicts.at(static_cast<std::size_t>(comparison.verdict)),
-                           comparison.verdict == Comparison::Verdict::inconclusive
-                               ? std::to_string(comparison.runs_needed)
-                               : "null"));
-  print_texts(words.reasons(), output);
-  output.write(R"(],"causes":[)");
-  print_sites(comparison.causes, output);
-  output.write(R"(],"improvements":[)");
-  print_sites(comparison.improvements, output);
   const ProfileEvent& event = comparison.rules.event;
   const std::string unit = event.counts_nanoseconds ? "nanoseconds"
                            : event.unit.empty()     ? "count"
                                                     : event.unit;
-  output.write(
-      fmt::format(R"(],"shares":"{}","by_share":{},"event":{},"unit":{},"total":{},"notes":[)",
-                  comparison.rules.shown_scope == kSelf ? "self" : "children",
-                  comparison.is_by_share(), event.name.empty() ? "null" : json_string(event.name),
-                  event.name.empty() ? "null" : json_string(unit), total_of(comparison.total)));
   std::vector<std::string> notes = comparison.rules.failed_checks;
   for (const Caveat& caveat : comparison.caveats) notes.push_back(words.caveat(caveat));
-  print_texts(notes, output);
-  output.write(R"(],"failed_with_callees":[)");
-  print_rows(comparison.failed_with_callees, 0, output);
-  output.write(R"(],"functions":[)");
-  print_rows(comparison.functions, least_percent, output);
-  output.write("]}\n");
+
+  JsonWriter json;
+  const auto field_or_null = [&json](std::string_view name, bool is_known, const auto& value) {
+    is_known ? json.field(name, value) : json.field(name, nullptr);
+  };
+  const auto verdict = static_cast<std::size_t>(comparison.verdict);
+  json.begin_object().field("failed", comparison.blocks());
+  field_or_null("verdict", verdict != 0, kVerdicts.at(verdict));
+  field_or_null("runs_needed", comparison.verdict == Comparison::Verdict::inconclusive,
+                comparison.runs_needed);
+  json.key("reasons").list(words.reasons());
+  write_sites(json.key("causes"), comparison.causes);
+  write_sites(json.key("improvements"), comparison.improvements);
+  json.field("shares", comparison.rules.shown_scope == kSelf ? "self" : "children");
+  json.field("by_share", comparison.is_by_share());
+  field_or_null("event", !event.name.empty(), event.name);
+  field_or_null("unit", !event.name.empty(), unit);
+  write_total(json.key("total"), comparison.total);
+  json.key("notes").list(notes);
+  write_rows(json.key("failed_with_callees"), comparison.failed_with_callees, 0, output);
+  write_rows(json.key("functions"), comparison.functions, least_percent, output);
+  output.write(json.end_object().take() + '\n');
 }
 
 }  // namespace pipex::pipeline

@@ -2,7 +2,7 @@
 #include <fmt/compile.h>
 #include <fmt/core.h>
 
-#include "formats/text/escape.h"
+#include "formats/text/json_writer.h"
 #include "pipeline/io/ordered_text.h"
 #include "pipeline/views/export/exporters.h"
 #include "pipeline/views/export/gecko_tables.h"
@@ -33,12 +33,7 @@ class SampleWriter {
         parts_(services.workers, services.budget, output),
         output_(output) {}
 
-  void begin(const TimelineThread& thread) {
-    output_.write(fmt::format(
-        R"({{"name":{0},"processName":{0},"processType":"default","pid":{1},"tid":{2},"registerTime":0,"unregisterTime":null,)"
-        R"("markers":{{"schema":{{"name":0,"startTime":1,"endTime":2,"phase":3,"category":4,"data":5}},"data":[]}},)"
-        R"("samples":{{"schema":{{"stack":0,"time":1,"responsiveness":2}},"data":[)",
-        formats::json_string(thread.comm), thread.pid, thread.tid));
+  void begin_thread() {
     has_samples_ = false;
     unsampled_ = next_time_ = 0;
   }
@@ -95,8 +90,24 @@ class SampleWriter {
   bool has_samples_ = false;
 };
 
+// Begins a table with these columns, up to its first row.
+void begin_gecko_table(formats::JsonWriter& json, std::string_view name,
+                       std::initializer_list<const char*> columns) {
+  json.key(name).begin_object().key("schema").begin_object();
+  for (int index = 0; const char* column : columns) json.field(column, index++);
+  json.end_object().key("data").begin_array();
+}
+
+void begin_gecko_thread(formats::JsonWriter& json, const TimelineThread& thread) {
+  json.break_line().begin_object().field("name", thread.comm).field("processName", thread.comm);
+  json.field("processType", "default").field("pid", thread.pid).field("tid", thread.tid);
+  json.field("registerTime", 0).field("unregisterTime", nullptr);
+  begin_gecko_table(json, "markers", {"name", "startTime", "endTime", "phase", "category", "data"});
+  begin_gecko_table(json.end_array().end_object(), "samples", {"stack", "time", "responsiveness"});
+}
+
 void write_gecko_meta(const ExportInput& source, const Weight& total, std::size_t threads,
-                      u64 own_interval, Output& output) {
+                      u64 own_interval, formats::JsonWriter& json) {
   const Profile& profile = source.profile;
   const u64 span = total.samples > 0 ? profile.last_time - profile.first_time : 0;
   // The profiler takes each sample to stand for one interval.
@@ -107,12 +118,22 @@ void write_gecko_meta(const ExportInput& source, const Weight& total, std::size_
   const u64 start = total.samples > 0 && profile.wall_clock_offset_ns != 0
                         ? profile.first_time + profile.wall_clock_offset_ns
                         : 0;
-  output.write(fmt::format(
-      R"({{"meta":{{"version":24,"product":{},"interval":{:.6f},"startTime":{},"shutdownTime":null,"processType":0,"stackwalk":1,"debug":0,"gcpoison":0,"asyncstack":1,"presymbolicated":true,"markerSchema":[],)"
-      R"("categories":[{{"name":"User","color":"yellow","subcategories":["Other"]}},{{"name":"Kernel","color":"orange","subcategories":["Other"]}},{{"name":"Other","color":"grey","subcategories":["Other"]}}]}},)"
-      R"("libs":[],"processes":[],"pausedRanges":[],"threads":[)",
-      formats::json_string("perf " + source.events.name()),
-      static_cast<double>(std::max<u64>(interval, 1000)) / 1e6, start / 1'000'000));
+  const double milliseconds = static_cast<double>(std::max<u64>(interval, 1000)) / 1e6;
+  json.key("meta")
+      .begin_object()
+      .field("version", 24)
+      .field("product", "perf " + source.events.name());
+  json.field("interval", formats::RawJson{fmt::format("{:.6f}", milliseconds)});
+  json.field("startTime", start / 1'000'000).field("shutdownTime", nullptr).field("processType", 0);
+  json.field("stackwalk", 1).field("debug", 0).field("gcpoison", 0).field("asyncstack", 1);
+  json.field("presymbolicated", true).key("markerSchema").begin_array().end_array();
+  json.key("categories").begin_array();
+  for (const auto& [name, color] :
+       {std::pair("User", "yellow"), {"Kernel", "orange"}, {"Other", "grey"}}) {
+    json.begin_object().field("name", name).field("color", color);
+    json.key("subcategories").list(std::array{"Other"}).end_object();
+  }
+  json.end_array().end_object();
 }
 
 class FirefoxWriter final : public ExportWriter {
@@ -148,7 +169,10 @@ class FirefoxWriter final : public ExportWriter {
     destinations_ = place_entries(source);
     // The profiler counts samples, so a wait needs many.
     const u64 interval = has_waits_ ? std::max(kMillisecond, total_.period / kMostSamples) : 0;
-    write_gecko_meta(source, total_, threads_.size(), interval, output_);
+    write_gecko_meta(source, total_, threads_.size(), interval, json_.begin_object());
+    for (const char* name : {"libs", "processes", "pausedRanges"})
+      json_.key(name).begin_array().end_array();
+    json_.key("threads").begin_array();
     SampleWriter samples(source.profile.first_time, interval, source.services, output_);
     GeckoTables tables(source.profile);
     const u64 most_gathered =
@@ -159,7 +183,7 @@ class FirefoxWriter final : public ExportWriter {
         ++end;
       write_threads(source.timeline, first, end, samples, tables);
     }
-    output_.write("]}\n");
+    output_.write(json_.end_array().end_object().take() + '\n');
   }
 
  private:
@@ -229,8 +253,9 @@ class FirefoxWriter final : public ExportWriter {
       if (gathered[0].size() >= kStreamedAtOnce) write_samples(gathered[0]);
     };
     for (std::size_t number = first; number < end; ++number) {
-      output_.write(number > 0 ? ",\n" : "\n");
-      samples.begin(threads_[number]);
+      begin_gecko_thread(json_, threads_[number]);
+      output_.write(json_.take());
+      samples.begin_thread();
       tables.begin(threads_[number].sizes);
       if (number == first) timeline.for_each_block(gather);
       write_samples(gathered[number - first]);
@@ -239,20 +264,27 @@ class FirefoxWriter final : public ExportWriter {
   }
 
   void write_tables(const TimelineThread& thread, GeckoTables& tables) {
-    constexpr std::array kStarts{
-        R"(]},"stackTable":{"schema":{"prefix":0,"frame":1},"data":[)",
-        R"(]},"frameTable":{"schema":{"location":0,"relevantForJS":1,"innerWindowID":2,"implementation":3,"optimizations":4,"line":5,"column":6,"category":7,"subcategory":8},"data":[)",
-        R"(]},"stringTable":[)"};
     for (const GeckoTables::Table table : GeckoTables::kTables) {
-      output_.write(kStarts[table]);
+      json_.end_array().end_object();
+      if (table == GeckoTables::kStacks) {
+        begin_gecko_table(json_, "stackTable", {"prefix", "frame"});
+      } else if (table == GeckoTables::kFrames) {
+        begin_gecko_table(json_, "frameTable",
+                          {"location", "relevantForJS", "innerWindowID", "implementation",
+                           "optimizations", "line", "column", "category", "subcategory"});
+      } else {
+        json_.key("stringTable").begin_array();
+      }
+      output_.write(json_.take());
       for (const auto& stored : thread.tables)
         output_.copy_from(stored_.get(), stored[table].offset, stored[table].size);
       tables.write(table, [this](std::string_view text) { output_.write(text); });
     }
-    output_.write("]}");
+    json_.end_array().end_object();
   }
 
   Output& output_;
+  formats::JsonWriter json_;
   std::vector<TimelineThread> threads_;
   std::map<std::pair<i32, i32>, u32> thread_numbers_;
   Weight total_;

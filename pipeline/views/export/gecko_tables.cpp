@@ -2,7 +2,7 @@
 
 #include <fmt/compile.h>
 
-#include "formats/text/escape.h"
+#include "formats/text/json_writer.h"
 #include "pipeline/core/backwards.h"
 #include "pipeline/profile/call_tree.h"
 

@@ -1,11 +1,12 @@
 #include "pipeline/views/page/page.h"
 
 #include <fmt/core.h>
-#include <fmt/format.h>
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <numeric>
 
 #include "formats/text/escape.h"
+#include "formats/text/json_writer.h"
 #include "formats/text/runtime_names.h"
 #include "formats/text/short_name.h"
 #include "pipeline/core/embedded_files.h"
@@ -16,27 +17,15 @@ namespace pipex::pipeline {
 namespace {
 using enum CallTree::Side;
 
+using formats::JsonWriter;
+
 // No text can then end the script element that holds it.
-std::string script_string(std::string_view text) {
-  std::string result;
-  for (const char c : formats::json_string(text)) {
-    if (c == '<') {
-      result += "\\u003c";
-    } else {
-      result += c;
-    }
-  }
-  return result;
+std::string take_for_script(JsonWriter& json) {
+  return boost::replace_all_copy(json.take(), "<", "\\u003c");
 }
 
 void append_item(std::string& list, std::string_view item) {
   list.append(list.empty() ? "" : ",").append(item);
-}
-
-std::string script_list(const std::vector<std::string>& texts) {
-  std::string list;
-  for (const std::string& text : texts) append_item(list, script_string(text));
-  return '[' + list + ']';
 }
 
 std::string cut_name(std::string_view name) {
@@ -62,10 +51,13 @@ class Page::ViewWriter {
     const auto worth_on = [this](CallTree::Side side) {
       return view_.worth[side] * static_cast<double>(view_.unit);
     };
-    return fmt::format(
-        R"({{"kind":"{}","name":{},"samples":{},"worth":[{},{}],"rows":[{}],"frames":[{}]}})",
-        kKinds.at(static_cast<std::size_t>(view_.kind)), script_string(cut_name(view_.name)),
-        view_.totals[kAfter][0].samples, worth_on(kBefore), worth_on(kAfter), rows, frames);
+    JsonWriter json;
+    json.begin_object().field("kind", kKinds.at(static_cast<std::size_t>(view_.kind)));
+    json.field("name", cut_name(view_.name)).field("samples", view_.totals[kAfter][0].samples);
+    json.key("worth").list(std::array{worth_on(kBefore), worth_on(kAfter)});
+    std::string text = take_for_script(json.key("rows").begin_array()) + rows;
+    text += json.end_array().key("frames").begin_array().take() + frames;
+    return text += json.end_array().end_object().take();
   }
 
  private:
@@ -162,8 +154,8 @@ u32 Page::number_of(std::string_view name, NameKind kind, u64& bytes) {
   kinds_ += static_cast<char>(kind);
   const formats::NameParts parts(text);
   const bool is_whole = kind == NameKind::command || parts.own == text;
-  const std::string item =
-      script_list(is_whole ? std::vector{text} : std::vector{text, parts.own, parts.scope});
+  const std::string item = take_for_script(
+      JsonWriter().list(is_whole ? std::vector{text} : std::vector{text, parts.own, parts.scope}));
   append_item(names_, item);
   bytes += item.size() + 2;
   return number;
@@ -224,7 +216,8 @@ void Page::add(const RankedView& view, u64 bytes) {
 void Page::add_remark(std::string_view function, const std::string& remark) {
   if (const auto number = find_function(function);
       number && !remark.empty() && remarks_.size() < kSourceBytes)
-    append_item(remarks_, fmt::format("[{},{}]", *number, script_string(remark)));
+    append_item(remarks_, take_for_script(
+                              JsonWriter().begin_array().value(*number).value(remark).end_array()));
 }
 
 void Page::add_trends(std::string_view function, const std::array<Trend, 2>& by_scope) {
@@ -234,63 +227,68 @@ void Page::add_trends(std::string_view function, const std::array<Trend, 2>& by_
                                      static_cast<int>(by_scope[kWithCallees])));
 }
 
-std::string Page::findings_text() const {
-  if (!heading_.findings) return "null";
-  const Findings& findings = *heading_.findings;
-  std::string links;
+void Page::write_findings(const Findings& findings, JsonWriter& json) const {
+  json.begin_object().field("headline", findings.headline).key("reasons").list(findings.reasons);
+  json.key("warnings").list(findings.warnings).field("totals", findings.totals);
+  json.field("isByShare", findings.is_by_share)
+      .key("periodsPerPoint")
+      .list(findings.periods_per_point);
+  json.key("machineFactor").list(findings.path_noise.machine_factor);
+  json.key("variancePerPoint").list(findings.path_noise.variance_per_point);
+  json.field("score", Comparison::PathNoise::kScore).key("links").begin_array();
   for (const Findings::Link& link : findings.links) {
-    std::string path;
-    for (const std::string_view step : link.path)
-      append_item(path, std::to_string(find_function(step).value_or(kSmall)));
-    append_item(links,
-                fmt::format(R"({{"isCause":{},"name":{},"change":{},"path":[{}]}})", link.is_cause,
-                            script_string(link.name), script_string(link.change), path));
+    json.begin_object().field("isCause", link.is_cause).field("name", link.name);
+    json.field("change", link.change).key("path").begin_array();
+    for (const std::string_view step : link.path) json.value(find_function(step).value_or(kSmall));
+    json.end_array().end_object();
   }
-  return fmt::format(
-      R"({{"headline":{},"reasons":{},"warnings":{},"totals":{},"isByShare":{},"periodsPerPoint":[{}],"machineFactor":[{}],"variancePerPoint":[{}],"score":{},"links":[{}]}})",
-      script_string(findings.headline), script_list(findings.reasons),
-      script_list(findings.warnings), script_string(findings.totals), findings.is_by_share,
-      fmt::join(findings.periods_per_point, ","),
-      fmt::join(findings.path_noise.machine_factor, ","),
-      fmt::join(findings.path_noise.variance_per_point, ","), Comparison::PathNoise::kScore, links);
+  json.end_array().end_object();
 }
 
 bool Page::add_source(std::size_t view, std::string_view function, std::string_view file,
                       const std::vector<ShownLine>& lines) {
   const auto number = find_function(function);
   if (!number) return true;
-  std::string list;
-  for (const ShownLine& line : lines)
-    append_item(list, fmt::format("[{},{},{},{}]", line.number, line.weights.total,
-                                  line.weights.self, script_string(line.text.value_or(""))));
-  const std::string item = fmt::format(R"({{"view":{},"name":{},"file":{},"lines":[{}]}})", view,
-                                       *number, script_string(cut_name(file)), list);
+  JsonWriter json;
+  json.begin_object().field("view", view).field("name", *number).field("file", cut_name(file));
+  json.key("lines").begin_array();
+  for (const ShownLine& line : lines) {
+    json.begin_array().value(line.number).value(line.weights.total).value(line.weights.self);
+    json.value(line.text.value_or("")).end_array();
+  }
+  const std::string item = take_for_script(json.end_array().end_object());
   if (sources_.size() + item.size() > kSourceBytes) return false;
   append_item(sources_, item);
   return true;
 }
 
-void Page::write(Output& output) const {
+void Page::write_data(Output& output) const {
   const ProfileEvent& event = heading_.event;
-  const auto write_data = [&] {
-    output.write(fmt::format(
-        R"({{"title":{},"event":{},"unit":{},"decimals":{},"findings":{},"startsInverted":{},"hasWaits":{},"notes":{},"kinds":"{}")",
-        script_string(heading_.title),
-        script_string(event.is_unnamed() ? "" : cut_name(event.name)),
-        script_string(event.counts_nanoseconds ? "ns" : cut_name(event.unit)), event.decimals,
-        findings_text(), heading_.starts_inverted, heading_.has_waits, script_list(heading_.notes),
-        kinds_));
-    for (const auto& [key, list] : {std::pair("names", &names_),
-                                    {"views", &views_},
-                                    {"remarks", &remarks_},
-                                    {"trends", &trends_},
-                                    {"sources", &sources_}}) {
-      output.write(fmt::format(",\n\"{}\":[", key));
-      output.write(*list);
-      output.write("]");
-    }
-    output.write("}");
-  };
+  JsonWriter json;
+  json.begin_object().field("title", heading_.title);
+  json.field("event", event.is_unnamed() ? "" : cut_name(event.name));
+  json.field("unit", event.counts_nanoseconds ? "ns" : cut_name(event.unit));
+  json.field("decimals", event.decimals);
+  if (heading_.findings) {
+    write_findings(*heading_.findings, json.key("findings"));
+  } else {
+    json.field("findings", nullptr);
+  }
+  json.field("startsInverted", heading_.starts_inverted).field("hasWaits", heading_.has_waits);
+  json.key("notes").list(heading_.notes).field("kinds", kinds_);
+  for (const auto& [key, list] : {std::pair("names", &names_),
+                                  {"views", &views_},
+                                  {"remarks", &remarks_},
+                                  {"trends", &trends_},
+                                  {"sources", &sources_}}) {
+    output.write(take_for_script(json.break_line().key(key).begin_array()));
+    output.write(*list);
+    json.end_array();
+  }
+  output.write(json.end_object().take());
+}
+
+void Page::write(Output& output) const {
   // The markup names what goes into it, as in {{page.css}}.
   for (std::string_view rest = embedded_file("page/page.html");;) {
     const std::size_t open = rest.find("{{");
@@ -299,7 +297,7 @@ void Page::write(Output& output) const {
     const std::string name(rest.substr(open + 2, rest.find("}}") - open - 2));
     rest.remove_prefix(open + name.size() + 4);
     if (name == "data") {
-      write_data();
+      write_data(output);
     } else {
       output.write(name == "title" ? formats::xml_text(heading_.title)
                                    : std::string(embedded_file("page/" + name)));

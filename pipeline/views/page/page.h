@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/text/json_writer.h"
 #include "pipeline/compare/comparison.h"
 #include "pipeline/io/output.h"
 #include "pipeline/tables/function_table.h"
@@ -85,7 +86,8 @@ class Page {
 
   float share_of(const RankedView& view, const std::array<Weight, 2>& weights) const;
   std::optional<u32> find_function(std::string_view name) const;
-  std::string findings_text() const;
+  void write_findings(const Findings& findings, formats::JsonWriter& json) const;
+  void write_data(Output& output) const;
   // Adds to `bytes` if the name is new.
   u32 number_of(std::string_view name, NameKind kind, u64& bytes);
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "formats/text/csv.h"
-#include "formats/text/escape.h"
 
 namespace pipex::pipeline {
 
@@ -32,8 +31,10 @@ PlainCell data_cell_of(const ProfileEvent& event, const Rows& rows, u32 row, con
 RowData::RowData(const Profile& profile, const ReportOptions& options, Output& output)
     : options_(options), output_(output) {
   if (is_json()) {
-    output_.write(
-        fmt::format(R"({{"lost_samples": {}, "events": [)", profile.quality.lost_samples));
+    json_.begin_object()
+        .field("lost_samples", profile.quality.lost_samples)
+        .key("events")
+        .begin_array();
     return;
   }
   std::string line = "event";
@@ -42,50 +43,52 @@ RowData::RowData(const Profile& profile, const ReportOptions& options, Output& o
   output_.write(line + '\n');
 }
 
-void RowData::append(std::string& line, const PlainCell& cell) const {
-  if (cell.is_missing) {
-    line += is_json() ? "null" : "";
-  } else if (cell.is_number) {
-    line += cell.text;
-  } else if (is_json()) {
-    line += formats::json_string(cell.text);
-  } else {
-    formats::append_csv_text(line, cell.text);
+void RowData::add(const Profile& profile, const Rows& rows, std::span<const Column* const> shown) {
+  const ProfileEvent event = profile.event(rows.events()[0]);
+  if (is_json()) return add_as_json(event, rows, shown);
+  std::string line;
+  for (const u32 row : rows.sorted()) {
+    line.clear();
+    formats::append_csv_text(line, event.name);
+    for (const Column* column : options_.columns) {
+      line += ',';
+      if (std::ranges::count(shown, column) == 0) continue;
+      const PlainCell cell = data_cell_of(event, rows, row, *column);
+      if (cell.is_missing) continue;
+      if (cell.is_number) {
+        line += cell.text;
+      } else {
+        formats::append_csv_text(line, cell.text);
+      }
+    }
+    output_.write(line += '\n');
   }
 }
 
-void RowData::add(const Profile& profile, const Rows& rows, std::span<const Column* const> shown) {
-  const ProfileEvent event = profile.event(rows.events()[0]);
-  if (is_json())
-    output_.write(fmt::format("{}\n {{\"event\": {}, \"samples\": {}, \"period\": {}, \"rows\": [",
-                              has_events_ ? "," : "", formats::json_string(event.name),
-                              rows.total(0).samples, event.period_text(rows.total(0).period)));
-  has_events_ = true;
-  std::string line;
+void RowData::add_as_json(const ProfileEvent& event, const Rows& rows,
+                          std::span<const Column* const> shown) {
+  json_.break_line(1)
+      .begin_object()
+      .field("event", event.name)
+      .field("samples", rows.total(0).samples);
+  json_.field("period", formats::RawJson{event.period_text(rows.total(0).period)});
+  json_.key("rows").begin_array();
   for (const u32 row : rows.sorted()) {
-    if (is_json()) {
-      line = line.empty() ? "\n  {" : ",\n  {";
-      for (const Column* column : shown) {
-        line += fmt::format("{}{}: ", column == shown[0] ? "" : ", ",
-                            formats::json_string(data_name_of(*column)));
-        append(line, data_cell_of(event, rows, row, *column));
-      }
-    } else {
-      line.clear();
-      append(line, {event.name});
-      for (const Column* column : options_.columns) {
-        line += ',';
-        if (std::ranges::count(shown, column) > 0)
-          append(line, data_cell_of(event, rows, row, *column));
-      }
+    json_.break_line(2).begin_object();
+    for (const Column* column : shown) {
+      const PlainCell cell = data_cell_of(event, rows, row, *column);
+      json_.key(data_name_of(*column));
+      cell.is_missing  ? json_.value(nullptr)
+      : cell.is_number ? json_.value(formats::RawJson{cell.text})
+                       : json_.value(cell.text);
     }
-    output_.write(line += is_json() ? '}' : '\n');
+    output_.write(json_.end_object().take());
   }
-  if (is_json()) output_.write("]}");
+  json_.end_array().end_object();
 }
 
 void RowData::finish() {
-  if (is_json()) output_.write("]}\n");
+  if (is_json()) output_.write(json_.end_array().end_object().take() + '\n');
 }
 
 }  // namespace pipex::pipeline

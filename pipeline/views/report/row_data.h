@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/text/json_writer.h"
 #include "pipeline/io/output.h"
 #include "pipeline/tables/rows.h"
 
@@ -16,11 +17,12 @@ class RowData {
 
  private:
   bool is_json() const { return options_.format == ReportOptions::Format::json; }
-  void append(std::string& line, const PlainCell& cell) const;
+  void add_as_json(const ProfileEvent& event, const Rows& rows,
+                   std::span<const Column* const> shown);
 
   const ReportOptions& options_;
   Output& output_;
-  bool has_events_ = false;
+  formats::JsonWriter json_{" "};
 };
 
 }  // namespace pipex::pipeline

@@ -1,8 +1,8 @@
 #include "pipeline/views/script/cell_text.h"
 
 #include "formats/text/csv.h"
-#include "formats/text/escape.h"
 #include "formats/text/folded.h"
+#include "formats/text/json_writer.h"
 
 namespace pipex::pipeline {
 namespace {

@@ -1,4 +1,5 @@
 #include "formats/text/escape.h"
+#include "formats/text/json_writer.h"
 
 #include <boost/test/unit_test.hpp>
 
