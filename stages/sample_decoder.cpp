@@ -23,6 +23,8 @@ SampleDecoder::SampleDecoder(const Parts& parts, const Options& options,
 
 void SampleDecoder::on_batch(const pipeline::Batch& batch) {
   constexpr std::size_t kLookAhead = 12;  // About as long as a cache miss takes.
+  // Decoding adds little to a stack dump, so a batch has room for more bytes of those.
+  const int size_shift = parts_.recording.has_stack_dumps() ? 1 : 0;
   for (std::size_t at = 0; at < batch.events.size(); ++at) {
     if (at + kLookAhead < batch.events.size()) {
       formats::prefetch(batch.events[at + kLookAhead].data + 8);
@@ -32,7 +34,7 @@ void SampleDecoder::on_batch(const pipeline::Batch& batch) {
     if (event.is_sample()) decode(event);
     if (event.is_sample() || uses_main_thread_) hold(event);
     // Other records count too, since the batch keeps the maps that they replace.
-    bytes_ += std::max<u64>(event.size, kLeastRecordBytes);
+    bytes_ += std::max<u64>(event.size >> size_shift, kLeastRecordBytes);
     if (bytes_ >= most_bytes_) [[unlikely]]
       chain_.push(take_batch());
   }

@@ -9,12 +9,8 @@ namespace {
 u64 text_bytes_of(std::span<const pipeline::Frame> frames) {
   constexpr u64 kBytesBesideNames = 32;
   u64 bytes = 0;
-  for (const pipeline::Frame& frame : frames) {
-    const pipeline::Location& location = *frame.location;
-    bytes += kBytesBesideNames + location.name().text.size() + location.module().path->text.size();
-    for (const pipeline::SourceFrame& source : location.sources())
-      bytes += kBytesBesideNames + source.function->text.size() + source.file->text.size();
-  }
+  for (const pipeline::Frame& frame : frames)
+    bytes += kBytesBesideNames * (1 + frame.location->source_count) + frame.location->name_bytes;
   return bytes;
 }
 

@@ -1,5 +1,6 @@
 #include "pipeline/io/in_order.h"
 
+#include <atomic>
 #include <vector>
 
 namespace pipex::pipeline {
@@ -21,6 +22,19 @@ void run_in_order(WorkerPool& workers, std::size_t count, std::size_t slots, con
     take(part, part % slots);
     if (part + slots < count) start(part + slots);
   }
+}
+
+void run_in_parallel(WorkerPool& workers, std::size_t count,
+                     const std::function<void(std::size_t part)>& run) {
+  std::atomic<std::size_t> next = 0;
+  const auto run_some = [&] {
+    for (std::size_t part = next++; part < count; part = next++) run(part);
+  };
+  std::vector<Task> helpers;
+  for (std::size_t threads = 1; threads < count && threads < workers.size(); ++threads)
+    helpers.emplace_back(workers, run_some);
+  run_some();
+  for (Task& helper : helpers) helper.finish();
 }
 
 }  // namespace pipex::pipeline

@@ -14,4 +14,8 @@ using PartStep = std::function<void(std::size_t part, std::size_t slot)>;
 void run_in_order(WorkerPool& workers, std::size_t count, std::size_t slots, const PartStep& make,
                   const PartStep& take);
 
+// Calls run(0) to run(count - 1), on any threads and in any order.
+void run_in_parallel(WorkerPool& workers, std::size_t count,
+                     const std::function<void(std::size_t part)>& run);
+
 }  // namespace pipex::pipeline

@@ -13,21 +13,21 @@ OrderedText::OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& outp
       charge_(budget, Owner::output) {}
 
 void OrderedText::write(std::size_t count, const Format& format) {
-  while (buffers_.size() < std::min(count, most_buffers_))
-    buffers_.emplace_back(kPartBytes * 3 / 2);
-  is_too_long_.resize(buffers_.size());
-  charge_.set(buffers_.size() * kPartBytes);
+  std::vector<std::shared_ptr<TextBuffer>> texts(std::min(count, most_buffers_));
+  charge_.set(std::max(charge_.bytes(), texts.size() * kPartBytes));
   const auto make = [&](std::size_t part, std::size_t slot) {
     try {
-      buffers_[slot].clear();
-      format(part, buffers_[slot]);
-      is_too_long_[slot] = false;
+      texts[slot] =
+          buffers_.borrow([] { return std::make_unique<TextBuffer>(kPartBytes * 3 / 2); });
+      texts[slot]->clear();
+      format(part, *texts[slot]);
     } catch (const TextBuffer::TooLong&) {
-      is_too_long_[slot] = true;
+      texts[slot] = nullptr;
     }
   };
   run_in_order(workers_, count, most_buffers_, make, [&](std::size_t part, std::size_t slot) {
-    is_too_long_[slot] ? format(part, output_) : output_.write_unbuffered(buffers_[slot].text());
+    const auto text = std::move(texts[slot]);
+    text ? output_.write_unbuffered(text->text()) : format(part, output_);
   });
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 
 #include "pipeline/io/output.h"
+#include "pipeline/io/scratch_pool.h"
 #include "pipeline/io/worker_pool.h"
 
 namespace pipex::pipeline {
@@ -28,8 +28,7 @@ class OrderedText {
   WorkerPool& workers_;
   Output& output_;
   std::size_t most_buffers_;
-  std::deque<TextBuffer> buffers_;
-  std::deque<bool> is_too_long_;  // By buffer.
+  ScratchPool<TextBuffer> buffers_;
   Charge charge_;
 };
 

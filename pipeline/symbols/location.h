@@ -65,8 +65,9 @@ struct Location {
   const SourceFrame* first_source = nullptr;
   u32 function_offset = 0;  // Wraps to -1 for the byte before a signal trampoline.
   u32 function_size = 0;    // If it is asked for, and known.
-  u32 source_count = 0;
-  u32 number = 0;  // In its table.
+  u16 source_count = 0;
+  u16 name_bytes = 0;  // The length of all its names, or the most that fits.
+  u32 number = 0;      // In its table.
 };
 
 inline constexpr Module kUnknownModule;

@@ -101,7 +101,7 @@ void LocationMaker::add_sources(std::vector<SourcePlace> places, Location& locat
       sources.back().origin = {table_.name(place.function), table_.name(place.definition.file)};
   }
   location.first_source = table_.keep_all<SourceFrame>(sources).data();
-  location.source_count = static_cast<u32>(sources.size());
+  location.source_count = static_cast<u16>(sources.size());
 }
 
 const Location* LocationMaker::in_generated_code(JitSource& source, u64 address, u64 time,

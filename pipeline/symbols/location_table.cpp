@@ -18,6 +18,10 @@ const Location* LocationTable::find(const Key& key) const {
 
 const Location& LocationTable::add(const Key& key, Location location) {
   location.number = index_.size() + static_cast<u32>(unpublished_.size());
+  u64 bytes = location.name().text.size() + location.module().path->text.size();
+  for (const SourceFrame& source : location.sources())
+    bytes += source.function->text.size() + source.file->text.size();
+  location.name_bytes = static_cast<u16>(std::min<u64>(bytes, std::numeric_limits<u16>::max()));
   return *unpublished_.emplace_back(key, keep(location)).second;
 }
 

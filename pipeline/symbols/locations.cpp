@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 
+#include "pipeline/core/backwards.h"
+
 namespace pipex::pipeline {
 namespace {
 
@@ -206,7 +208,8 @@ bool Locations::resolve_in_files(SampleBatch& batch) {
     parts_.preloader.is_preloading(*groups[at][0].dso) ? loading.push_back(groups[at])
                                                        : resolve(groups[at]);
   }
-  std::ranges::for_each(loading, resolve);
+  // No worker may have started on the latest, so this thread reads those while the first are busy.
+  for (const auto& group : backwards(loading)) resolve(group);
   const bool has_room = table_->memory_use() <= most_bytes;
   table_->publish();
   return has_room;

@@ -27,7 +27,7 @@ CallPaths::CallPaths(const Profile& profile, const ReportOptions& options, const
       workers_(workers),
       classes_(rows.frame_classes().is_the_same_for(options_.frame_parts)
                    ? rows.frame_classes()
-                   : own_classes_.emplace(profile, options_.frame_parts)),
+                   : own_classes_.emplace(profile, options_.frame_parts, workers)),
       ancestry_(options_.callers_first ? profile.stacks.size() : 0),
       has_graph_(rows.size()) {
   for (StackId node = 1; node < ancestry_.size(); ++node) {
@@ -83,7 +83,7 @@ void CallPaths::gather(std::span<const u32> rows) {
   paths_ = ZeroedArray<Path>(starts_.back() + 1);
   ends_ = starts_;
 
-  const auto gather_part = [&](std::size_t part, std::size_t) {
+  const auto gather_part = [&](std::size_t part) {
     SeenInStack seen;
     std::vector<StackId> stack;
     boost::unordered_flat_map<u32, std::vector<Path>> found;  // By number.
@@ -108,8 +108,7 @@ void CallPaths::gather(std::span<const u32> rows) {
     for (const auto& [number, paths] : found)
       std::ranges::copy(paths, &paths_[std::atomic_ref(ends_[number]).fetch_add(paths.size())]);
   };
-  run_in_order(workers_, rows.empty() ? 0 : rows_.part_count(), Rows::parts_at_once(workers_),
-               gather_part, [](std::size_t, std::size_t) {});
+  run_in_parallel(workers_, rows.empty() ? 0 : rows_.part_count(), gather_part);
 }
 
 std::pair<std::vector<CallPaths::Branch>, Weight> CallPaths::roots_of(u32 row) const {

@@ -1,12 +1,13 @@
 #include "pipeline/tables/frame_classes.h"
 
-#include <boost/unordered/unordered_flat_set.hpp>
+#include <atomic>
 
 #include "pipeline/io/files.h"
+#include "pipeline/io/in_order.h"
 
 namespace pipex::pipeline {
 
-FrameClasses::FrameClasses(const Profile& profile, FrameParts parts)
+FrameClasses::FrameClasses(const Profile& profile, FrameParts parts, WorkerPool& workers)
     : profile_(profile), parts_(with_implied(parts)), classes_(profile.frames.size()) {
   for (FrameId id = 0; parts.has_any({FramePart::line, FramePart::file}) && id < classes_.size();
        ++id) {
@@ -16,13 +17,48 @@ FrameClasses::FrameClasses(const Profile& profile, FrameParts parts)
             ? source_texts_.intern(source_line_text(profile, profile.frames[id], parts))
             : source_texts_.intern(parts.has(FramePart::directory) ? path : base_name_of(path)));
   }
-  const auto hash = [this](FrameId id) { return hash_of_key(key_of(id)); };
-  const auto are_alike = [this](FrameId left, FrameId right) {
-    return key_of(left) == key_of(right);
+  classify(workers);
+}
+
+// Code without frame pointers leaves millions of stray addresses, so the workers fill one hash
+// table together. Each slot ends up with the first frame of its class, in whatever order they come.
+void FrameClasses::classify(WorkerPool& workers) {
+  constexpr u32 kFramesInPart = 16 * kKiB, kLookAhead = 16;
+  const auto count = static_cast<u32>(classes_.size());
+  const u32 id_mask =
+      std::bit_ceil(count + 1) - 1;  // Above the frame, a slot has bits of its hash.
+  const ZeroedArray<u32> slots(u64{count} * 3 / 2 + 1);
+  const auto home_of = [&](FrameId id) { return (u64{classes_[id]} * slots.size()) >> 32; };
+  const auto place = [&](FrameId id) {
+    const u32 own = (static_cast<u32>(classes_[id] * kHashMultiplier >> 16) & ~id_mask) | id;
+    for (u64 at = home_of(id);; at = at + 1 < slots.size() ? at + 1 : 0) {
+      const std::atomic_ref slot(slots[at]);
+      u32 seen = slot.load(std::memory_order_relaxed);
+      if (seen == 0 && slot.compare_exchange_strong(seen, own)) return at;
+      if ((seen ^ own) > id_mask || key_of(seen & id_mask) != key_of(id)) continue;
+      while (own < seen && !slot.compare_exchange_weak(seen, own)) {
+      }
+      return at;
+    }
   };
-  boost::unordered_flat_set<FrameId, decltype(hash), decltype(are_alike)> firsts(classes_.size(),
-                                                                                 hash, are_alike);
-  for (FrameId id = 1; id < classes_.size(); ++id) classes_[id] = *firsts.insert(id).first;
+  const auto for_each_part = [&](const auto& visit) {
+    run_in_parallel(workers, (count + kFramesInPart - 1) / kFramesInPart, [&](std::size_t part) {
+      const auto first = static_cast<u32>(part * kFramesInPart);
+      visit(std::max(first, 1U), std::min(first + kFramesInPart, count));
+    });
+  };
+  // Each frame's entry holds its hash, then its slot, and at last its class.
+  for_each_part([&](FrameId first, FrameId end) {
+    for (FrameId id = first; id < end; ++id)
+      classes_[id] = static_cast<u32>(hash_of_key(key_of(id)) >> 32);
+    for (FrameId id = first; id < end; ++id) {
+      if (id + kLookAhead < end) formats::prefetch(&slots[home_of(id + kLookAhead)]);
+      classes_[id] = static_cast<u32>(place(id));
+    }
+  });
+  for_each_part([&](FrameId first, FrameId end) {
+    for (FrameId id = first; id < end; ++id) classes_[id] = slots[classes_[id]] & id_mask;
+  });
 }
 
 FrameClasses::Key FrameClasses::key_of(FrameId id) const {

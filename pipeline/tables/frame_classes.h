@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "pipeline/io/worker_pool.h"
 #include "pipeline/tables/columns.h"
 
 namespace pipex::pipeline {
@@ -10,7 +11,7 @@ namespace pipex::pipeline {
 // for it, as its class. Safe from any thread.
 class FrameClasses {
  public:
-  FrameClasses(const Profile& profile, FrameParts parts);
+  FrameClasses(const Profile& profile, FrameParts parts, WorkerPool& workers);
 
   FrameId of(FrameId frame) const { return classes_[frame]; }
   // Whether these parts give the same classes.
@@ -31,6 +32,7 @@ class FrameClasses {
     return parts.has(FramePart::function) ? parts.with(FramePart::module) : parts;
   }
   Key key_of(FrameId id) const;
+  void classify(WorkerPool& workers);
 
   const Profile& profile_;
   FrameParts parts_;

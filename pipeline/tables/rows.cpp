@@ -54,7 +54,7 @@ Rows::Rows(const Profile& profile, const ReportOptions& options, std::vector<u32
       most_rows_(most_rows),
       entries_in_part_(entries_in_part_for(profile, most_rows)),
       last_comms_(std::move(last_comms)),
-      frames_(profile, frame_parts_of(options.order)),
+      frames_(profile, frame_parts_of(options.order), workers),
       label_classes_(profile.labels.size()),
       label_members_(profile.labels.size()),
       label_examples_(1),

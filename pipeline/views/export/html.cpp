@@ -139,8 +139,9 @@ class PageExport {
     // All views together take three times the room of the first, for which the profile has left
     // room.
     const Services& services = source_.services;
-    const bool is_roomy = profile_.memory_use() < services.budget.quota(quotas::kProfile) / 8;
-    std::vector<std::optional<Made>> made(is_roomy ? 4 * services.workers.size() + 1 : 1);
+    const bool is_roomy = services.workers.size() > 0 &&
+                          profile_.memory_use() < services.budget.quota(quotas::kProfile) / 8;
+    std::vector<std::optional<Made>> made(is_roomy ? choices.size() : 1);
     const auto make = [&](std::size_t part, std::size_t slot) {
       const Choice& choice = choices[part];
       auto& [tree, functions, view] = made[slot].emplace(Made());

@@ -163,7 +163,8 @@ PruningRules pruning_rules_for(const ReportOptions& options) {
   FrameParts parts;
   for (const Column* column : options.order) parts |= column->frame_parts;
   const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {
-    const FrameClasses classes(profile, parts);
+    WorkerPool no_workers;
+    const FrameClasses classes(profile, parts, no_workers);
     std::vector<u32> numbers(profile.frames.size());
     for (FrameId id = 1; id < numbers.size(); ++id) {
       if (profile.is_in_places(id, shown)) numbers[id] = classes.of(id);
