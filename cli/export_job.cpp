@@ -135,7 +135,7 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
       .contents = {.details = format.details, .keeps_timeline = format.needs_timeline},
       .deliver = std::bind_front(&ExportJob::write, this)};
   if (!format.is_drawn())
-    plan.profiling->contents.pruning.hand_over = std::bind_front(&ExportJob::write_part, this);
+    plan.profiling->contents.shrinking.hand_over = std::bind_front(&ExportJob::write_part, this);
   if (options_.window_ns != 0)
     plan.profiling->windows = {.length = options_.window_ns,
                                .ends_empty_ones = plan.weighing != pipeline::Weighing::periods,

@@ -137,7 +137,7 @@ class ProfileFileRun {
     }
     const stages::Plan::Profiling& wanted = *plan_.profiling;
     return {.details = wanted.contents.details,
-            .pruning = wanted.contents.pruning,
+            .shrinking = wanted.contents.shrinking,
             .selection = selection,
             .reshaping = plan_.reshaping,
             .most_frames = wanted.most_frames,
@@ -185,13 +185,13 @@ void read_merged(Job& job, Inputs& inputs, const std::function<stages::Plan(cons
     if (!merger)
       merger.emplace(
           job.budget, job.messages,
-          pipeline::ProfileMerger::Options{contents.details, contents.pruning, only_event});
+          pipeline::ProfileMerger::Options{contents.details, contents.shrinking, only_event});
     deliver = own.profiling->deliver;
     own.profiling->deliver = [&merger, name = source.name](const pipeline::Profile& profile,
                                                            const auto&,
                                                            u64) { merger->add(profile, name); };
-    if (contents.pruning.hand_over)
-      own.profiling->contents.pruning.hand_over =
+    if (contents.shrinking.hand_over)
+      own.profiling->contents.shrinking.hand_over =
           [&merger, name = source.name](const pipeline::Profile& part) {
             merger->add_part(part, name);
           };

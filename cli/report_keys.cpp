@@ -28,14 +28,14 @@ void ReportKeys::add_flags_to(Flags& flags) {
   flags.add_value(
       'p', "parent", "RE",
       "add the key parent: the function of the stack that matches (default: ^sys_|^do_page_fault)",
-      [this](const std::string& value) { keyer_.parent.add(value); });
+      [this](const std::string& value) { sample_keys_.parent.add(value); });
   flags.add_switch('x', "exclude-other", "only samples that have such a parent",
-                   keyer_.needs_parent);
+                   sample_keys_.needs_parent);
   flags.add_value(
       0, "time-quantum", "DURATION",
       "the step of the key time (default: 100ms); a bare number is in ns",
-      [this](const std::string& value) { keyer_.time_quantum = parse_duration(value, 1); });
-  flags.add_switch(0, "ns", "print that key in nanoseconds", keyer_.shows_nanoseconds);
+      [this](const std::string& value) { sample_keys_.time_quantum = parse_duration(value, 1); });
+  flags.add_switch(0, "ns", "print that key in nanoseconds", sample_keys_.shows_nanoseconds);
   flags.add_switch(0, "raw-trace",
                    "print a tracepoint's fields as they were recorded, as FIELD/raw does",
                    shows_raw_fields_);
@@ -58,10 +58,10 @@ const Column* ReportKeys::make(const Column& like, stages::SortKeyMaker::Key key
     made.column.events = &made.events;
   }
   if (like.details.has(pipeline::Detail::sample_keys)) {
-    if (keyer_.keys.size() == kMostSampleKeys)
+    if (sample_keys_.keys.size() == kMostSampleKeys)
       throw std::runtime_error("a report takes at most 250 fields");
-    made.column.sample_key = static_cast<u8>(keyer_.keys.size());
-    keyer_.keys.push_back(std::move(key));
+    made.column.sample_key = static_cast<u8>(sample_keys_.keys.size());
+    sample_keys_.keys.push_back(std::move(key));
   }
   return &made.column;
 }
@@ -111,8 +111,8 @@ std::vector<const Column*> ReportKeys::named(std::string_view name, const TraceF
   return columns;
 }
 
-stages::SortKeyMaker::Options ReportKeys::keyer_options() const {
-  stages::SortKeyMaker::Options options = keyer_;
+stages::SortKeyMaker::Options ReportKeys::sample_keys() const {
+  stages::SortKeyMaker::Options options = sample_keys_;
   if (options.parent.empty()) options.parent.add("^sys_|^do_page_fault");
   return options;
 }

@@ -20,11 +20,11 @@ class ReportKeys {
   std::vector<const pipeline::Column*> named(std::string_view name, const TraceFields& fields);
 
   void show_data_offsets() { shows_data_offsets_ = true; }
-  bool has_parent_pattern() const { return !keyer_.parent.empty(); }
+  bool has_parent_pattern() const { return !sample_keys_.parent.empty(); }
   bool shows_raw_fields() const { return shows_raw_fields_; }
   bool shows_directories() const { return shows_directories_; }
   // For the columns that have been named.
-  stages::SortKeyMaker::Options keyer_options() const;
+  stages::SortKeyMaker::Options sample_keys() const;
 
  private:
   struct Made {
@@ -38,7 +38,7 @@ class ReportKeys {
   std::vector<const pipeline::Column*> fields_named(std::string_view name,
                                                     const TraceFields& fields);
 
-  stages::SortKeyMaker::Options keyer_;
+  stages::SortKeyMaker::Options sample_keys_;
   bool shows_directories_ = false, shows_raw_fields_ = false, shows_data_offsets_ = false;
   std::list<Made> made_;
 };

@@ -239,8 +239,8 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
     if (is_among({"mem", "snoop", "tlb", "locked", "blocked"}) && lacks(field::kDataSource))
       return needs("a recording with -d");
   }
-  if (shape.keyer.any() && !contents.is_recording) return "-x and -U need a recording";
-  if (shape.keyer.looks_at_stacks() && !contents.has_callchains)
+  if (shape.sample_keys.any() && !contents.is_recording) return "-x and -U need a recording";
+  if (shape.sample_keys.looks_at_stacks() && !contents.has_callchains)
     return "a parent needs callchains; record with -g or --call-graph";
   if ((shape.details.has(Detail::data_address) && lacks(field::kAddr)) ||
       (shape.details.has(Detail::weight) && lacks(field::kWeight | field::kWeightStruct) &&
@@ -258,7 +258,7 @@ pipeline::PeekOptions ReportLayout::for_peek(const formats::Pattern& pattern, bo
         "--show-total-period");
   if (given_.is_hierarchy || given_.is_relative || given_.weighs_by_latency ||
       !given_.widths.empty() || is_data() || shows_modes_ || hides_unnamed_ ||
-      columns_.has_parent_pattern() || columns_.keyer_options().any())
+      columns_.has_parent_pattern() || columns_.sample_keys().any())
     throw std::runtime_error(
         "--peek has its own layout, and takes none of -H, -p, -x, -U, -w, --format, --mem-mode, "
         "--percentage and --show-cpu-utilization");
@@ -294,10 +294,10 @@ ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
                                     pipeline::environment_value("TERM") != "dumb");
   arrange_columns(contents, sort_keys(contents, by_branch), selection, options);
 
-  shape.keyer = columns_.keyer_options();
-  shape.keyer.takes_outermost_parent = options.call_graph.callers_first;
-  shape.keyer.needs_name = hides_unnamed_;
-  shape.keyer.weighs_by_latency = given_.weighs_by_latency;
+  shape.sample_keys = columns_.sample_keys();
+  shape.sample_keys.takes_outermost_parent = options.call_graph.callers_first;
+  shape.sample_keys.needs_name = hides_unnamed_;
+  shape.sample_keys.weighs_by_latency = given_.weighs_by_latency;
   for (const Column* column : options.order) shape.details |= column->details;
   shape.refusal = refusal_of(contents, shape, by_branch);
   if (by_branch) shape.details |= Detail::branches;

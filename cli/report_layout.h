@@ -28,7 +28,7 @@ class ReportLayout {
     pipeline::ReportOptions options;
     pipeline::Details details = {};  // What the profile must keep.
     std::string refusal = {};        // Set if the recording's samples lack what was asked for.
-    stages::SortKeyMaker::Options keyer = {};
+    stages::SortKeyMaker::Options sample_keys = {};
   };
 
   explicit ReportLayout(Flags& flags);

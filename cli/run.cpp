@@ -1,9 +1,11 @@
 #include "cli/run.h"
-#include "cli/time_shares.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/resource.h>
+
+#include "cli/time_shares.h"
+#include "pipeline/core/cpu_time.h"
 
 namespace pipex::cli {
 using formats::RecordType;
@@ -171,6 +173,12 @@ void Run::print_summary() const {
   const auto dsos = pass_.dso_counts();
   job_.messages.say(fmt::format("DSOs: {} loaded, {} evicted, {} reloaded", dsos.loaded,
                                 dsos.evicted, dsos.reloaded));
+  const auto [stage, stage_seconds] = pass_.busiest_stage_in_order();
+  job_.messages.say(fmt::format(
+      "CPU time {:.3f} s: main thread {:.3f} s{}", pipeline::cpu_seconds(CLOCK_PROCESS_CPUTIME_ID),
+      pipeline::cpu_seconds(),
+      stage.empty() ? ""
+                    : fmt::format(", {} {:.3f} s (one batch at a time)", stage, stage_seconds)));
   job_.messages.say(fmt::format("stages: {}", fmt::join(pass_.stage_names(), ", ")));
 }
 }  // namespace pipex::cli

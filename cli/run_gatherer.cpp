@@ -35,8 +35,8 @@ stages::Plan RunGatherer::plan_for(const Source& source, pipeline::Side side) {
   stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
   plan.profiling = {
       .contents = {.details = {Detail::comm, Detail::stacks, Detail::names_only, Detail::origins},
-                   .pruning = {.hand_over =
-                                   [this](const pipeline::Profile& part) { add_part(part); }}},
+                   .shrinking = {.hand_over =
+                                     [this](const pipeline::Profile& part) { add_part(part); }}},
       .deliver = end_run};
   return plan;
 }

@@ -49,7 +49,7 @@ void SampleAggregator::deliver(const pipeline::Window& window) {
   builder_.finish();
   describe_events();
   describe_quality();
-  warn_of_pruning(profile, parts_.budget, parts_.messages);
+  warn_if_shrunk(profile, parts_.budget, parts_.messages);
   if (profile.wall_clock_offset_ns == 0) profile.wall_clock_offset_ns = window.guessed_clock_offset;
   profile.window =
       window.end != 0 ? pipeline::TimeSpan{window.start, window.end} : pipeline::TimeSpan();

@@ -34,7 +34,7 @@ class SampleAggregator final : public pipeline::SampleStage {
         builder_(builder),
         converter_(parts, builder) {}
 
-  Contract contract() const override { return {"profile builder", Runs::in_order}; }
+  Contract contract() const override { return {"sample aggregator", Runs::in_order}; }
 
   void prepare(pipeline::SampleBatch& batch) override { converter_.prepare(batch); }
   void process(pipeline::SampleBatch& batch) override;

@@ -48,7 +48,7 @@ class Report final : public Command {
   }
 
   void execute(Job& job) override {
-    if (layout_.is_data() && (prints_header_ || view_ != View::histogram))
+    if (layout_.is_data() && (prints_header_ || view_ != View::table))
       throw std::runtime_error("json and csv hold the table alone, and no header or listing");
     options.reshaping.hides_unnamed = layout_.hides_unnamed();
     if (!options.input.empty() && paths_.size() == 1 && !std::filesystem::exists(paths_[0]) &&
@@ -60,10 +60,10 @@ class Report final : public Command {
       throw std::runtime_error("the output is the input" +
                                (inputs.size() == 1 ? ", " + inputs.take(0).name : ""));
     pipeline::Target target("-", job.budget, &job.interrupts);
-    if (view_ == View::histogram) {
+    if (view_ == View::table) {
       read_merged(job, inputs, [&](const Source& source) {
         print_header(source, target.output());
-        return peeked_.empty() ? histogram_plan(job, source, target.output())
+        return peeked_.empty() ? table_plan(job, source, target.output())
                                : peek_plan(job, target.output());
       });
     } else {
@@ -77,7 +77,7 @@ class Report final : public Command {
   }
 
  private:
-  enum class View { histogram, stats, dump, tasks, maps, header };
+  enum class View { table, stats, dump, tasks, maps, header };
 
   void list(Job& job, Run& run, pipeline::Output& output) {
     if (!options.selection.is_everything())
@@ -113,7 +113,7 @@ class Report final : public Command {
     flags.add_switch(letter, name, help, [this, view] {
       const bool both_list_tasks =
           std::min(view, view_) == View::tasks && std::max(view, view_) == View::maps;
-      if (view_ != View::histogram && view_ != view && !both_list_tasks)
+      if (view_ != View::table && view_ != view && !both_list_tasks)
         throw std::runtime_error(
             "only one of --stats, -D, --tasks, --mmaps and --header-only can be given");
       view_ = std::max(view, view_);
@@ -152,7 +152,7 @@ class Report final : public Command {
     return plan;
   }
 
-  stages::Plan histogram_plan(Job& job, const Source& source, pipeline::Output& output) {
+  stages::Plan table_plan(Job& job, const Source& source, pipeline::Output& output) {
     const ReportLayout::Contents own(source, options.weighing);
     if (!contents_) {
       contents_ = own;
@@ -165,12 +165,12 @@ class Report final : public Command {
                        ? shape.refusal
                        : source.description() + ", and " + shape.refusal;
     plan.selection.looks_at_callers = shape.options.children;
-    if (shape.keyer.any()) {
-      plan.frames = {.stack = shape.keyer.looks_at_stacks(),
-                     .of_unselected = shape.keyer.needs_name};
-      plan.add_sample_stages = [keyer = shape.keyer](pipeline::SampleChain& chain,
-                                                     const stages::StageParts& parts) {
-        chain.add<stages::SortKeyMaker>(parts, keyer);
+    if (shape.sample_keys.any()) {
+      plan.frames = {.stack = shape.sample_keys.looks_at_stacks(),
+                     .of_unselected = shape.sample_keys.needs_name};
+      plan.add_sample_stages = [sample_keys = shape.sample_keys](pipeline::SampleChain& chain,
+                                                                 const stages::StageParts& parts) {
+        chain.add<stages::SortKeyMaker>(parts, sample_keys);
       };
     }
     const auto print = [this, &job, &output](const pipeline::Profile& profile, const auto&, u64) {
@@ -182,11 +182,11 @@ class Report final : public Command {
       layout.quiet = options.quiet;
       pipeline::print_report(profile, layout, job.services(), output);
       output.drain();  // Before any warning, which would else land inside it on a terminal.
-      if (whole.keyer.needs_parent && profile.entries.size() == 0)
+      if (whole.sample_keys.needs_parent && profile.entries.size() == 0)
         job.messages.warn("-x leaves no samples; name a function of their stacks with -p");
     };
     plan.profiling = {.contents = {.details = shape.details,
-                                   .pruning = pipeline::pruning_rules_for(shape.options)},
+                                   .shrinking = pipeline::shrink_options_for(shape.options)},
                       .deliver = print,
                       .most_frames = most_frames_};
     return plan;
@@ -196,7 +196,7 @@ class Report final : public Command {
   std::vector<std::string> paths_;
   std::optional<ReportLayout::Contents> contents_;  // Of the first input, and the stacks of any.
   formats::Pattern peeked_;
-  View view_ = View::histogram;
+  View view_ = View::table;
   bool prints_header_ = false;
   pipeline::HeaderDetail header_detail_ = pipeline::HeaderDetail::usual;
   std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();

@@ -68,17 +68,23 @@ Profile Engine::read(const std::string& path, const RecordingOptions& options) c
   std::vector<std::string> warnings;
   pipeline::Messages messages([&warnings](const std::string& line) { warnings.push_back(line); });
   stages::Pass pass({state_->budget, messages, state_->workers});
-  const auto result = [&] {
-    if (!pass.recording().events().empty()) pass.warn();
+  const auto say_warnings = [&] {
     for (const std::string& line : warnings)
       state_->on_warning ? state_->on_warning(line)
                          : pipeline::Messages::print_to_standard_error(line);
+  };
+  const auto result = [&] {
+    if (!pass.recording().events().empty()) pass.warn();
+    say_warnings();
     return Profile(std::make_unique<Profile::State>(state_, pass.take_profile()));
   };
   try {
     pass.read(pipeline::Input::open(path), plan_of(options));
   } catch (const formats::DecodeError& error) {
     throw DamagedRecording(error.what(), result());
+  } catch (...) {
+    say_warnings();
+    throw;
   }
   return result();
 }

@@ -1,6 +1,6 @@
 #include "packaging/api/state.h"
 #include "pipeline/io/target.h"
-#include "pipeline/profile/pruning.h"
+#include "pipeline/profile/shrink_profile.h"
 #include "pipeline/views/export/exporters.h"
 
 namespace pipex {
@@ -79,8 +79,8 @@ void Profile::merge(const Profile& other) {
   state_->charge.set(profile.memory_use());
   if (profile.memory_use() <= budget.quota(pipeline::quotas::kProfile)) return;
   pipeline::Messages messages(state_->engine->on_warning);
-  pipeline::prune_to_fit(profile, budget, {});
-  pipeline::warn_of_pruning(profile, budget, messages);
+  pipeline::shrink_to_quota(profile, budget, {});
+  pipeline::warn_if_shrunk(profile, budget, messages);
   state_->charge.set(profile.memory_use());
 }
 

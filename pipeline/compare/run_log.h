@@ -27,7 +27,7 @@ class RunLog {
 
     bool is_unnamed() const { return text == module; }
   };
-  // What pruning had cost a file before it came here.
+  // What an earlier memory limit had replaced with "[pruned]" in a file.
   enum class Pruned : u8 { nothing, paths, functions };
   struct Limits {
     u64 names = std::numeric_limits<u64>::max(), stacks = names, calls = names;

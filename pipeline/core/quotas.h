@@ -50,10 +50,10 @@ constexpr Quota kScriptText{4, 24 * kMiB};      // Escaped names and source line
 constexpr Quota kKnownStacks{1.875, 6 * kMiB};  // More would not fit a CPU's cache.
 
 // Results.
-constexpr Quota kProfile{30};             // Beyond it, the profile is pruned,
-constexpr Quota kPrunedProfile{20};       // to about this at most,
-constexpr Quota kPruning{30};             // which needs this for the copy.
-constexpr Quota kImportedStack{12.5};     // One stack of a file may come on top, before pruning.
+constexpr Quota kProfile{30};             // Beyond it, the profile is shrunk,
+constexpr Quota kShrunkProfile{20};       // to about this at most,
+constexpr Quota kCopyForShrinking{30};    // which needs this for the copy.
+constexpr Quota kImportedStack{12.5};     // One stack of a file may come on top, before that.
 constexpr Quota kImportedTables{20};      // Where a pprof file's parts are, and what they became.
 constexpr Quota kReportRows{40};          // By then the caches and DSOs have made room.
 constexpr Quota kWritingResults{12.5};    // Sorting, beyond as much again as the results.

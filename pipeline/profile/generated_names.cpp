@@ -55,7 +55,7 @@ std::optional<std::vector<u32>> revise_generated_names(Profile& profile,
   const RevisedFrames revised = revised_frames(profile, generated, problems, details);
   if (revised.empty()) return std::nullopt;
   Profile made = profile.without_samples();
-  made.pruning_step = profile.pruning_step;
+  made.shrink_step = profile.shrink_step;
   ProfileCopier copy(profile);
   copy.start(made, [&revised](FrameId id, ProfileFrame& frame) {
     if (const auto found = revised.find(id); found != revised.end()) frame = found->second;

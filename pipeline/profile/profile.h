@@ -101,7 +101,7 @@ inline u32 renumbered(u64 entry, const std::vector<u32>& new_ids) {
   return entry >= kFirstHandedOverEntry ? static_cast<u32>(entry) : new_ids[entry];
 }
 
-// A function that pruning took out of some stacks.
+// A function that was taken out of some stacks, to shrink the profile.
 struct DroppedCaller {
   u32 label = 0;
   FrameId frame = 0;
@@ -236,11 +236,11 @@ struct Profile {
   std::vector<ProfileEvent> events;
   // The samples that a function counts towards though their stacks no longer show it.
   InternTable<DroppedCaller, Weight> dropped_callers;
-  // Not empty once pruning has had to give up functions, whose weights are then too low.
+  // Not empty once shrinking has had to drop functions, whose weights are then too low.
   DistinctSize dropped_functions;
   u32 handed_over_entries = 0;
-  u8 pruning_step = 0;  // How far pruning last had to go.
-  TimeSpan window;      // Empty unless it is one of several.
+  u8 shrink_step = 0;  // The last step that `shrink_profile` had to take.
+  TimeSpan window;     // Empty unless it is one of several.
   Quality quality;
   u64 first_time = TimeSpan().first, last_time = 0;
   // Added to a time, it gives the time since 1970; zero if not known.

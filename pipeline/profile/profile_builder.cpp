@@ -5,11 +5,11 @@ namespace pipex::pipeline {
 ProfileBuilder::ProfileBuilder(MemoryBudget& budget, Options options, const Reshaping& reshaping,
                                Selection& selection)
     : budget_(budget), options_(std::move(options)), charge_(budget, Owner::results) {
-  options_.pruning.fit_to(options_.details);
+  options_.shrinking.fit_to(options_.details);
   if (!reshaping.any()) return;
   reshaper_ = std::make_shared<Reshaper>(reshaping, selection.take_places(),
                                          options_.details.has(Detail::stacks));
-  options_.pruning.reshape = [reshaper = reshaper_](Profile& profile) {
+  options_.shrinking.reshape = [reshaper = reshaper_](Profile& profile) {
     return reshaper->apply(profile);
   };
   if (reshaping.needs_stacks()) options_.details |= Detail::stacks;
@@ -60,18 +60,18 @@ void ProfileBuilder::commit(const std::function<void()>& visit) {
 }
 
 bool ProfileBuilder::is_over_quota() const {
-  return options_.pruning.size_with_view(profile_) > budget_.quota(quotas::kProfile);
+  return options_.shrinking.size_with_view(profile_) > budget_.quota(quotas::kProfile);
 }
 
 bool ProfileBuilder::keep_to_quota() {
   if (!is_over_quota()) return false;
-  renumber(prune_to_fit(profile_, budget_, options_.pruning));
+  renumber(shrink_to_quota(profile_, budget_, options_.shrinking));
   charge_.set(profile_.memory_use());
   return true;
 }
 
 void ProfileBuilder::finish() {
-  if (reshaper_) renumber(reshape(profile_, budget_, options_.pruning));
+  if (reshaper_) renumber(reshape(profile_, budget_, options_.shrinking));
   charge_.set(profile_.memory_use());
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/profile/pruning.h"
 #include "pipeline/profile/reshaper.h"
+#include "pipeline/profile/shrink_profile.h"
 #include "pipeline/profile/timeline.h"
 
 namespace pipex::pipeline {
@@ -14,7 +14,7 @@ class ProfileBuilder {
   struct Options {
     Details details = {};
     bool keeps_timeline = false;
-    PruningRules pruning = {};
+    ShrinkOptions shrinking = {};
   };
 
   // These stand for what has been added, until the next commit.

@@ -24,7 +24,7 @@ ProfileMerger::ProfileMerger(MemoryBudget& budget, Messages& messages, Options o
       options_(std::move(options)),
       charge_(budget, Owner::results) {
   if (options_.only_event) one_event_.emplace(*options_.only_event);
-  options_.pruning.fit_to(options_.details);
+  options_.shrinking.fit_to(options_.details);
 }
 
 ProfileMerger::Places ProfileMerger::place_one_event(const Profile& profile,
@@ -153,8 +153,8 @@ std::vector<Weight> ProfileMerger::merge(const Profile& profile, const std::stri
 }
 
 void ProfileMerger::keep_to_budget() {
-  if (options_.pruning.size_with_view(merged_) > budget_.quota(quotas::kProfile))
-    prune_to_fit(merged_, budget_, options_.pruning);
+  if (options_.shrinking.size_with_view(merged_) > budget_.quota(quotas::kProfile))
+    shrink_to_quota(merged_, budget_, options_.shrinking);
   charge_.set(merged_.memory_use());
 }
 
@@ -173,14 +173,14 @@ void ProfileMerger::give_bare_names_their_modules() {
   for (u32 place = 0; place < merged_.events.size(); ++place) joining.places.emplace_back(place);
   Profile placed;
   placed.events = merged_.events;
-  placed.pruning_step = merged_.pruning_step;
+  placed.shrink_step = merged_.shrink_step;
   placed.merge(merged_, joining);
   merged_ = std::move(placed);
 }
 
 const Profile& ProfileMerger::finish() {
   if (has_bare_names_ && merged_.modules.size() > 1) give_bare_names_their_modules();
-  warn_of_pruning(merged_, budget_, messages_);
+  warn_if_shrunk(merged_, budget_, messages_);
   return merged_;
 }
 

@@ -2,7 +2,7 @@
 
 #include "pipeline/profile/command_names.h"
 #include "pipeline/profile/common_event.h"
-#include "pipeline/profile/pruning.h"
+#include "pipeline/profile/shrink_profile.h"
 
 namespace pipex::pipeline {
 
@@ -11,7 +11,7 @@ class ProfileMerger {
  public:
   struct Options {
     Details details = {};
-    PruningRules pruning = {};
+    ShrinkOptions shrinking = {};
     // If set, only one event is kept: that of this name, or with an empty one the first.
     std::optional<std::string> only_event = {};
   };
@@ -22,7 +22,7 @@ class ProfileMerger {
   void add(const Profile& profile, const std::string& input);
   // For what an input hands over before its end, when its totals are not yet whole.
   void add_part(const Profile& part, const std::string& input);
-  // To be called once the added profile is gone, which leaves room for pruning.
+  // To be called once the added profile is gone, which leaves room to shrink this one.
   void keep_to_budget();
   const Profile& finish();
   bool has_command(std::string_view name) const { return commands_.has(name); }

@@ -182,7 +182,7 @@ bool is_in_places(const Profile& profile, const ProfileEntry& entry, const Selec
 
 std::vector<u32> Reshaper::apply(Profile& profile) {
   Profile shaped = profile.without_samples();
-  shaped.pruning_step = profile.pruning_step;
+  shaped.shrink_step = profile.shrink_step;
   std::vector<u32> new_ids(profile.entries.size(), kLeftOutEntry);
   Reshaped copy(profile, reshaping_, keeps_stacks_, shaped);
   for (u32 id = 0; id < profile.entries.size(); ++id) {

@@ -6,7 +6,7 @@
 
 namespace pipex::pipeline {
 
-// Reshapes a profile while it is being filled: each time before it is pruned, and at the end. So
+// Reshapes a profile while it is being filled: each time before it is shrunk, and at the end. So
 // patterns always see whole stacks, and the result is exact under any memory limit.
 class Reshaper {
  public:

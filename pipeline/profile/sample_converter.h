@@ -8,7 +8,7 @@
 namespace pipex::pipeline {
 
 // Hands symbolized samples to a profile builder. It converts each stack of a batch once. Where the
-// batches end changes nothing in the profile, not even the moments at which it is pruned.
+// batches end changes nothing in the profile, not even the moments at which it is shrunk.
 class SampleConverter {
  public:
   struct Parts {

@@ -19,7 +19,7 @@ class Timeline {
     if (recent_.size() == kBlockSize) store();
   }
   void add_lasting(u64 start, u64 nanoseconds, u32 entry);
-  // After the profile was pruned.
+  // After the profile was shrunk.
   void renumber(const std::vector<u32>& new_ids);
   void for_each_block(const std::function<void(std::span<const Moment>)>& visit) const;
   void for_each(const std::function<void(const Moment&)>& visit) const {

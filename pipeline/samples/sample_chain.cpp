@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "pipeline/core/cpu_time.h"
+
 namespace pipex::pipeline {
 namespace {
 
@@ -64,7 +66,10 @@ void SampleChain::run_step(Slots::iterator slot, Lock& lock) {
   std::exception_ptr error;
   lock.unlock();
   try {
+    const bool is_timed = runs_[slot->step] == Runs::in_order;
+    const double start = is_timed ? cpu_seconds() : 0;
     slot->step % 2 == 0 ? stage.prepare(batch) : stage.process(batch);
+    if (is_timed) seconds_in_order_[slot->step / 2] += cpu_seconds() - start;
     batch.update_charge();
     if (slot->step + 1 == runs_.size()) batch.locations.reset();
   } catch (const SampleStage::BatchTooLarge&) {

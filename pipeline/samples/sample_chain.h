@@ -28,10 +28,13 @@ class SampleChain {
     runs_.push_back(SampleStage::Runs::in_parallel);
     runs_.push_back(static_cast<SampleStage&>(added).contract().runs);
     stages_.push_back(std::move(stage));
+    seconds_in_order_.push_back(0);
     return added;
   }
   const std::vector<std::unique_ptr<SampleStage>>& stages() const { return stages_; }
   bool uses_main_thread() const;
+  // By stage, once the batches have passed: the CPU time of the work that had to be done in order.
+  const std::vector<double>& seconds_in_order() const { return seconds_in_order_; }
 
   // How many bytes of records a batch should hold.
   u64 batch_bytes() const;
@@ -71,6 +74,7 @@ class SampleChain {
   WorkerPool& workers_;
   std::vector<std::unique_ptr<SampleStage>> stages_;
   std::vector<SampleStage::Runs> runs_;  // By step.
+  std::vector<double> seconds_in_order_;
   std::vector<BatchPointer> spare_;
 
   std::mutex mutex_;  // For what follows.

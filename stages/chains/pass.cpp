@@ -135,6 +135,13 @@ std::vector<std::string_view> Pass::stage_names() const {
   return names;
 }
 
+std::pair<std::string_view, double> Pass::busiest_stage_in_order() const {
+  const std::vector<double>& seconds = sample_chain_.seconds_in_order();
+  const auto most = std::ranges::max_element(seconds);
+  if (most == seconds.end() || *most == 0) return {};
+  return {sample_chain_.stages()[most - seconds.begin()]->contract().name, *most};
+}
+
 pipeline::SampleCounts Pass::sample_counts() const {
   if (builder_ && builder_->reshaper() != nullptr) return builder_->reshaper()->counts();
   return counts_.value_or(

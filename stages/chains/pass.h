@@ -25,6 +25,8 @@ class Pass {
   pipeline::SampleCounts sample_counts() const;
   // The names of the stages, in order.
   std::vector<std::string_view> stage_names() const;
+  // Its name and CPU seconds, which no number of workers can divide. Empty if there is none.
+  std::pair<std::string_view, double> busiest_stage_in_order() const;
   pipeline::DsoCache::Counts dso_counts() const;
   // For a plan with profiling and no windows, once it has been read.
   pipeline::Profile take_profile() { return std::move(builder_->profile()); }

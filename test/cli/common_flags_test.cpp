@@ -220,6 +220,19 @@ BOOST_AUTO_TEST_CASE(verbose_ends_with_a_summary_that_has_the_memory_limit) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(verbose_tells_the_cpu_time_that_workers_cannot_share) {
+  StreamBuilder stream = started();
+  for (u64 i = 0; i < 20'000; ++i) stream.sample({.ip = i, .callers = {i, i, i}});
+  const std::string said = shell("pipex export -v --format folded --jobs 2", stream.pipe()).err;
+  std::smatch seconds;
+  BOOST_REQUIRE(std::regex_search(
+      said, seconds,
+      std::regex(
+          R"(CPU time (\S+) s: main thread (\S+) s, (symbolizer|sample aggregator) (\S+) s )")));
+  BOOST_TEST(std::stod(seconds[2]) < std::stod(seconds[1]));
+  BOOST_TEST(std::stod(seconds[4]) < std::stod(seconds[1]));
+}
+
 BOOST_AUTO_TEST_CASE(jobs_change_no_output_and_must_be_a_sensible_number) {
   write("in", run("pipex inject -B -z", profile()));
   for (const auto& command : kCommandsUnderTest) {

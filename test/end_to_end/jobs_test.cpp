@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(stack_dumps_give_the_same_bytes) {
              20'000U);
 }
 
-BOOST_AUTO_TEST_CASE(a_profile_is_pruned_at_the_same_moments) {
+BOOST_AUTO_TEST_CASE(a_profile_is_shrunk_at_the_same_moments) {
   write("kallsyms", "");
   StreamBuilder stream({.fields = formats::field::kCallchain});
   std::mt19937_64 random(1);

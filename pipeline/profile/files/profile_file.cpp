@@ -107,7 +107,7 @@ ProfileFile::ProfileFile(const Input& input, const OptionsFor& options_for, Memo
     throw std::runtime_error(fmt::format("{}: {}", input.name, error.what()));
   }
   counts = reader.counts();
-  warn_of_pruning(profile, budget, messages);
+  warn_if_shrunk(profile, budget, messages);
   charge.set(profile.memory_use());
 }
 

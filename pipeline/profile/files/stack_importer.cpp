@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 StackImporter::StackImporter(ImportOptions options, MemoryBudget& budget)
     : options_(std::move(options)),
       budget_(budget),
-      builder_(budget, {.details = options_.details, .pruning = options_.pruning},
+      builder_(budget, {.details = options_.details, .shrinking = options_.shrinking},
                options_.reshaping, options_.selection) {}
 
 Profile& StackImporter::whole_profile() {
@@ -18,7 +18,7 @@ Profile& StackImporter::whole_profile() {
   return profile_;
 }
 
-// Pruning must wait for the end of the stack.
+// Shrinking the profile must wait for the end of the stack.
 void StackImporter::check_room() const {
   constexpr u64 kBytesPerFrame = 24;
   const u64 bytes = profile_.memory_use() + frames_.size() * kBytesPerFrame;

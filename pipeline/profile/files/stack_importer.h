@@ -9,7 +9,7 @@ namespace pipex::pipeline {
 // How a pprof or folded file becomes a profile.
 struct ImportOptions {
   Details details = {};
-  PruningRules pruning = {};
+  ShrinkOptions shrinking = {};
   Selection selection = {};
   Reshaping reshaping = {};
   std::size_t most_frames = std::numeric_limits<std::size_t>::max();

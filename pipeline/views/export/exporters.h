@@ -39,7 +39,7 @@ struct Exporter {
   std::string_view extensions;  // Separated by blanks.
   Details details;              // What the profile must keep for it.
   bool needs_timeline = false, is_binary = false, has_labels = false;
-  // A picture needs the whole profile at once, which is pruned to fit. It has the first of these,
+  // A picture needs the whole profile at once, which is shrunk to fit. It has the first of these,
   // and any other format the second.
   void (*draw)(const ExportInput&, Output&) = nullptr;
   std::unique_ptr<ExportWriter> (*start)(Output&) = nullptr;

@@ -26,7 +26,7 @@ struct FlameGraph {
   std::function<Look(const Frame&)> paint;
   std::vector<std::string> notes = {};  // Under the title.
   std::string_view title_colour = "#111";
-  // What pruning took out of the tree's stacks, by function.
+  // What shrinking took out of the tree's stacks, by function.
   std::map<std::string, u64> dropped_periods = {};
 };
 

@@ -114,7 +114,7 @@ class PageExport {
     if (profile_.quality.lost_samples > 0)
       heading.notes.push_back(
           fmt::format("The recorder lost {}.", counted(profile_.quality.lost_samples, "sample")));
-    if (profile_.pruning_step > 0)
+    if (profile_.shrink_step > 0)
       heading.notes.emplace_back(
           "Light paths are folded into [pruned], to keep to the memory limit.");
     if (!profile_.has_callers())

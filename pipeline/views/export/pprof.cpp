@@ -104,7 +104,7 @@ class PprofPart {
     for (bool is_inlined = true; is_inlined && at != 0; at = profile_.stacks[at].caller) {
       const FrameId frame_id = profile_.stacks[at].frame;
       const ProfileFrame& frame = profile_.frames[frame_id];
-      // A pruned frame has no address that could tell its inlined callers apart.
+      // A "[pruned]" frame has no address that could tell its inlined callers apart.
       is_inlined = frame.is_inlined && frame.offset != 0;
       if (!has_location_[id] && frame.function != 0)
         lines.push_back({function_of(frame_id), frame.file != 0 ? frame.line : 0});

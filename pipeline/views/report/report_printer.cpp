@@ -159,7 +159,7 @@ class SectionPrinter {
 };
 }  // namespace
 
-PruningRules pruning_rules_for(const ReportOptions& options) {
+ShrinkOptions shrink_options_for(const ReportOptions& options) {
   FrameParts parts;
   for (const Column* column : options.order) parts |= column->frame_parts;
   const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {

@@ -1,6 +1,6 @@
 #include "pipeline/profile/profile.h"
 
-#include "pipeline/profile/pruning.h"
+#include "pipeline/profile/shrink_profile.h"
 #include "test/support/checks.h"
 #include "test/support/profile_text.h"
 
@@ -56,13 +56,13 @@ BOOST_AUTO_TEST_CASE(a_profile_merges_with_itself_and_two_events_of_one_name_sta
   BOOST_TEST(entries_of(profile) == "cycles app main 2/20\ncycles app main 2/14\n");
 }
 
-BOOST_AUTO_TEST_CASE(elf_addresses_survive_merging_and_pruning) {
+BOOST_AUTO_TEST_CASE(elf_addresses_survive_merging_and_shrinking) {
   pipeline::Profile first;
   add_stack(first, 0, {"main"}, 10);
   pipeline::Profile merged;
   merged.merge(first);
   std::vector<u32> new_ids;
-  const pipeline::Profile pruned = pipeline::prune(merged, kMiB, {}, new_ids);
+  const pipeline::Profile pruned = pipeline::shrink_profile(merged, kMiB, {}, new_ids);
   BOOST_TEST(pruned.elf_address_of(pruned.frames[pruned.entries[0].leaf]).value_or(0) == 0x401010U);
   BOOST_TEST(!pruned.elf_address_of({}));
 }
@@ -90,7 +90,7 @@ BOOST_AUTO_TEST_CASE(pruning_to_nothing_keeps_the_totals_and_the_events) {
   add_stack(profile, 0, {"main", "parse"}, 10);
   add_stack(profile, 0, {"main", "draw"}, 5);
   std::vector<u32> new_ids;
-  BOOST_TEST(entries_of(pipeline::prune(profile, 0, {}, new_ids)) ==
+  BOOST_TEST(entries_of(pipeline::shrink_profile(profile, 0, {}, new_ids)) ==
              "cycles [pruned] [pruned] 2/15\n");
   BOOST_TEST(spaced(new_ids) == "0 0");
 }

@@ -8,8 +8,8 @@
 
 namespace pipex::pipeline {
 
-// What pruning must know of the view that a profile is for.
-struct PruningRules {
+// How to keep a profile to its memory quota, which depends on the view that it is for.
+struct ShrinkOptions {
   // Numbers the frames so that those which the view sums as one function share a number below their
   // count. If empty, they go by name.
   std::function<std::vector<u32>(const Profile&)> functions_of = {};
@@ -45,18 +45,19 @@ struct PruningRules {
 //   4. Light functions. Until then, each one's own and total weight are exact.
 //
 // `new_ids` gets the new number of each entry.
-Profile prune(const Profile& profile, u64 bytes, const PruningRules& rules,
-              std::vector<u32>& new_ids);
+Profile shrink_profile(const Profile& profile, u64 bytes, const ShrinkOptions& options,
+                       std::vector<u32>& new_ids);
 
-// For rules that reshape. Returns the new number of each entry.
-std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const PruningRules& rules);
+// Applies `options.reshape`. Returns the new number of each entry.
+std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const ShrinkOptions& options);
 
-// Prunes a profile that has outgrown its quota, far enough that it is a while before it does so
+// Shrinks a profile that has outgrown its quota, far enough that it is a while before it does so
 // again. Returns the new number of each entry.
-std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const PruningRules& rules);
+std::vector<u32> shrink_to_quota(Profile& profile, MemoryBudget& budget,
+                                 const ShrinkOptions& options);
 
 // Says what a profile has given up, if anything.
-void warn_of_pruning(const Profile& profile, const MemoryBudget& budget, Messages& messages);
+void warn_if_shrunk(const Profile& profile, const MemoryBudget& budget, Messages& messages);
 // For a profile that has given up functions: "a --memory-limit of 32 MiB; 80M would do".
 std::string advice_on_functions(const Profile& profile, const MemoryBudget& budget);
 

@@ -1,4 +1,4 @@
-#include "pipeline/profile/pruning.h"
+#include "pipeline/profile/shrink_profile.h"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -52,13 +52,14 @@ std::vector<u32> functions_by_name(const Profile& profile) {
   return numbers;
 }
 
-class Pruner {
+class ProfileShrinker {
  public:
-  Pruner(const Profile& profile, u64 bytes, const PruningRules& rules)
+  ProfileShrinker(const Profile& profile, u64 bytes, const ShrinkOptions& options)
       : from_(profile),
         bytes_(bytes),
-        rules_(rules),
-        functions_(rules.functions_of ? rules.functions_of(profile) : functions_by_name(profile)),
+        options_(options),
+        functions_(options.functions_of ? options.functions_of(profile)
+                                        : functions_by_name(profile)),
         examples_(profile.frames.size()),
         seen_(profile.frames.size()) {
     for (FrameId id = profile.frames.size(); id-- > 1;) examples_[functions_[id]] = id;
@@ -66,9 +67,9 @@ class Pruner {
     least_frame_ = weight_above_all_but(frame_weights_, bytes / kBytesPerFunction / 16);
   }
 
-  Profile prune(std::vector<u32>& new_ids) {
+  Profile shrink(std::vector<u32>& new_ids) {
     new_ids.resize(from_.entries.size());
-    step_ = std::max(Step::many_paths, static_cast<Step>(from_.pruning_step));
+    step_ = std::max(Step::many_paths, static_cast<Step>(from_.shrink_step));
     for (u64 most_functions = bytes_ / kBytesPerFunction;;) {
       least_node_ = least_node_weight();
       if (step_ == Step::functions)
@@ -123,7 +124,7 @@ class Pruner {
   float share_of_all(float share) const { return share * node_weights_[0]; }
   float least_node_weight() const {
     // A node that is kept brings entries and a frame with it.
-    const u64 nodes = bytes_ / (rules_.bytes_per_node + 100);
+    const u64 nodes = bytes_ / (options_.bytes_per_node + 100);
     if (step_ == Step::many_paths) return weight_above_all_but(node_weights_, nodes / 2);
     if (step_ == Step::few_paths) return weight_above_all_but(node_weights_, nodes / 32);
     return step_ < Step::functions
@@ -136,7 +137,7 @@ class Pruner {
   }
   bool is_light_frame(FrameId id) const { return frame_weights_[id] <= least_frame_; }
   bool is_stray(FrameId id) const {
-    return rules_.tells_unnamed_apart && from_.frames[id].function == 0;
+    return options_.tells_unnamed_apart && from_.frames[id].function == 0;
   }
   bool is_dropped(FrameId id) const {
     return step_ == Step::functions && function_weights_[functions_[id]] <= least_function_;
@@ -227,7 +228,7 @@ class Pruner {
   // Gives up once the copy is larger than `most_bytes`.
   bool copy_into(Profile& kept, std::vector<u32>& new_ids, u64 most_bytes) {
     kept = from_.without_samples();
-    kept.pruning_step = static_cast<u8>(step_);
+    kept.shrink_step = static_cast<u8>(step_);
     ProfileCopier copy(from_);
     copy.start(kept, [&](FrameId id, ProfileFrame& frame) { return reshape(id, frame, kept); });
     for (u32 id = 0; id < from_.entries.size(); ++id) {
@@ -235,20 +236,20 @@ class Pruner {
       const FrameId leaf = copy.frame(from_.entries[id].leaf);
       new_ids[id] = kept.entries.intern({label, leaf, stack_for(id, label, copy, kept)});
       kept.entries.value(new_ids[id]) += from_.entries.value(id);
-      if (rules_.size_with_view(kept) > most_bytes) return false;
+      if (options_.size_with_view(kept) > most_bytes) return false;
     }
     for (u32 id = 0; id < from_.dropped_callers.size(); ++id) {
       const DroppedCaller& caller = from_.dropped_callers[id];
       credit(copy.label(label_for(caller.label)), examples_[functions_[caller.frame]],
              from_.dropped_callers.value(id), copy, kept);
-      if (rules_.size_with_view(kept) > most_bytes) return false;
+      if (options_.size_with_view(kept) > most_bytes) return false;
     }
     return true;
   }
 
   const Profile& from_;
   u64 bytes_;
-  const PruningRules& rules_;
+  const ShrinkOptions& options_;
   std::vector<u32> functions_;     // By frame.
   std::vector<FrameId> examples_;  // By function, as are the next two.
   std::vector<u32> seen_;
@@ -260,26 +261,27 @@ class Pruner {
 };
 }  // namespace
 
-Profile prune(const Profile& profile, u64 bytes, const PruningRules& rules,
-              std::vector<u32>& new_ids) {
-  return Pruner(profile, bytes, rules).prune(new_ids);
+Profile shrink_profile(const Profile& profile, u64 bytes, const ShrinkOptions& options,
+                       std::vector<u32>& new_ids) {
+  return ProfileShrinker(profile, bytes, options).shrink(new_ids);
 }
 
-std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const PruningRules& rules) {
+std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const ShrinkOptions& options) {
   budget.make_room(profile.memory_use());
-  std::vector<u32> new_ids = rules.reshape(profile);
+  std::vector<u32> new_ids = options.reshape(profile);
   MemoryBudget::return_free_memory();
   return new_ids;
 }
 
-std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const PruningRules& rules) {
+std::vector<u32> shrink_to_quota(Profile& profile, MemoryBudget& budget,
+                                 const ShrinkOptions& options) {
   std::vector<u32> new_ids(profile.entries.size());
   std::iota(new_ids.begin(), new_ids.end(), 0);
-  if (rules.reshape) new_ids = reshape(profile, budget, rules);
-  const u64 bytes = budget.quota(quotas::kPrunedProfile);
-  if (rules.reshape && rules.size_with_view(profile) <= bytes) return new_ids;
-  if (rules.hand_over) {
-    rules.hand_over(profile);
+  if (options.reshape) new_ids = reshape(profile, budget, options);
+  const u64 bytes = budget.quota(quotas::kShrunkProfile);
+  if (options.reshape && options.size_with_view(profile) <= bytes) return new_ids;
+  if (options.hand_over) {
+    options.hand_over(profile);
     for (u32& id : new_ids) {
       if (id != kLeftOutEntry) id += kFirstHandedOverEntry + profile.handed_over_entries;
     }
@@ -287,24 +289,24 @@ std::vector<u32> prune_to_fit(Profile& profile, MemoryBudget& budget, const Prun
     profile = profile.without_samples();
     return new_ids;
   }
-  budget.make_room(budget.quota(quotas::kPruning));
-  std::vector<u32> pruned_ids;
-  profile = prune(profile, bytes, rules, pruned_ids);
+  budget.make_room(budget.quota(quotas::kCopyForShrinking));
+  std::vector<u32> shrunk_ids;
+  profile = shrink_profile(profile, bytes, options, shrunk_ids);
   MemoryBudget::return_free_memory();
-  if (!rules.reshape) return pruned_ids;
-  for (u32& id : new_ids) id = renumbered(id, pruned_ids);
+  if (!options.reshape) return shrunk_ids;
+  for (u32& id : new_ids) id = renumbered(id, shrunk_ids);
   return new_ids;
 }
 
 std::string advice_on_functions(const Profile& profile, const MemoryBudget& budget) {
   // Half as much again covers the estimate's error, and tables that have just doubled.
   return budget.advice(
-      quotas::kPrunedProfile,
+      quotas::kShrunkProfile,
       (budget.quota(quotas::kProfile) + profile.dropped_functions.bytes()) * 3 / 2);
 }
 
-void warn_of_pruning(const Profile& profile, const MemoryBudget& budget, Messages& messages) {
-  const auto step = static_cast<Step>(profile.pruning_step);
+void warn_if_shrunk(const Profile& profile, const MemoryBudget& budget, Messages& messages) {
+  const auto step = static_cast<Step>(profile.shrink_step);
   if (!profile.dropped_functions.empty()) {
     return messages.warn_of_many("pruned functions",
                                  "the lightest functions are folded into [pruned], and others may "

@@ -2,12 +2,12 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "pipeline/profile/pruning.h"
+#include "pipeline/profile/shrink_profile.h"
 #include "test/support/workspace.h"
 
 namespace pipex::test {
 
-BOOST_FIXTURE_TEST_SUITE(pruning_test, Workspace)
+BOOST_FIXTURE_TEST_SUITE(shrink_profile_test, Workspace)
 
 namespace {
 // Recursive stacks of 200 functions, by ever different paths under `root`, in many threads.
@@ -61,16 +61,36 @@ BOOST_AUTO_TEST_CASE(each_function_keeps_its_own_and_total_weight_however_often_
       add_random_stacks(whole, random, 1500);
       add_random_stacks(pruned, again, 1500);
       std::vector<u32> new_ids;
-      pruned = pipeline::prune(pruned, bytes, {}, new_ids);
+      pruned = pipeline::shrink_profile(pruned, bytes, {}, new_ids);
       BOOST_TEST(pruned.memory_use() <= bytes);
     }
-    steps.insert(pruned.pruning_step);
+    steps.insert(pruned.shrink_step);
     BOOST_TEST(pruned.dropped_functions.empty());
     auto kept = weights_by_name(pruned);
     kept.erase(pipeline::Profile::kPruned);
     BOOST_TEST((kept == weights_by_name(whole)));
   }
   BOOST_TEST(steps.size() > 1U);
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_are_merged_keep_the_time_of_each_state) {
+  using enum pipeline::ThreadState;
+  pipeline::Profile profile;
+  profile.events = {{.name = "wall"}};
+  const auto frame = profile.frames.intern({.function = profile.texts.intern("main")});
+  for (i32 tid = 0; tid < 6000; ++tid) {
+    const u32 label =
+        profile.labels.intern({.tid = tid, .state = tid % 3 == 0 ? running : sleeping});
+    profile.entries.value(profile.entries.intern({label, frame, 0})) += {1, 10};
+    profile.total_of(0) += {1, 10};
+  }
+  std::vector<u32> new_ids;
+  const pipeline::Profile shrunk = pipeline::shrink_profile(profile, 300 * kKiB, {}, new_ids);
+  BOOST_REQUIRE(shrunk.entries.size() == 2U);
+  BOOST_TEST((shrunk.labels[shrunk.entries[0].label].state == running));
+  BOOST_TEST(shrunk.entries.value(0).period == 20'000U);
+  BOOST_TEST((shrunk.labels[shrunk.entries[1].label].state == sleeping));
+  BOOST_TEST(shrunk.entries.value(1).period == 40'000U);
 }
 
 BOOST_AUTO_TEST_CASE(with_no_room_for_functions_the_heavy_ones_stay_and_the_loss_is_known) {
@@ -84,7 +104,7 @@ BOOST_AUTO_TEST_CASE(with_no_room_for_functions_the_heavy_ones_stay_and_the_loss
     profile.total_of(0) += weight;
   }
   std::vector<u32> new_ids;
-  const pipeline::Profile pruned = pipeline::prune(profile, 300 * kKiB, {}, new_ids);
+  const pipeline::Profile pruned = pipeline::shrink_profile(profile, 300 * kKiB, {}, new_ids);
   const auto found = weights_by_name(pruned);
   BOOST_TEST((found.at("f4000") == std::pair<u64, u64>(1000, 1000)));
   BOOST_TEST((found.at("[pruned]") == std::pair<u64, u64>(4999, 4999)));
