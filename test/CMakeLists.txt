@@ -21,7 +21,7 @@ if(PIPEX_SANITIZE)  # It measures memory.
 endif()
 if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its time.
   list(FILTER test_sources INCLUDE REGEX
-       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|sample_chain|sample_decoder|output|pipe_source)_test")
+       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|sample_chain|sample_decoder|frame_classes|output|pipe_source)_test")
 endif()
 add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
                support/judging.cpp support/large_stream.cpp support/switches.cpp

@@ -61,13 +61,15 @@ struct Loaded {
 
 class Load {
  public:
-  explicit Load(const Workspace& workspace) : workspace_(workspace) {}
+  Load(const Workspace& workspace, const LargeStream& input)
+      : workspace_(workspace), input_(input) {}
 
   // The output fits the limit and is the same from a file and from a stalled pipe. It is that of a
   // large limit, unless a message says what was given up and, for functions, which limit would do.
   void check(const std::string& command) const {
     const Loaded roomy = run(command, 1024);
-    const Loaded tight = run(command, 32);
+    const Loaded tight = run(command, 32, "", "| tee out");
+    if (tight.status == 0) check_total(command);
     const Loaded piped = run(command, 32, "cat in |", "| (sleep 0.2; cat)");
     BOOST_TEST(roomy.status == 0, roomy.messages);
     BOOST_TEST(std::max(tight.peak, piped.peak) <= 32 * kKiB);
@@ -88,6 +90,25 @@ class Load {
   }
 
  private:
+  // Whatever the limit, the output accounts for every sample.
+  void check_total(const std::string& command) const {
+    const auto sum = [this](const std::string& lines) {
+      return std::stoull(
+          workspace_.run(lines + R"( | awk '{ n += $NF } END { printf "%.0f", n }')"));
+    };
+    if (command.starts_with("report") && !contains(command, "--tasks") &&
+        !contains(command, "--peek")) {
+      BOOST_TEST(sum("grep '^# Event count' out") == input_.period);
+    } else if (command.starts_with("script")) {
+      BOOST_TEST(sum("grep -cE '^ *[^ ]+ +[0-9]+ .*[0-9]\\.[0-9]{6}:' out") == input_.samples);
+    } else if (command.starts_with("inject")) {
+      BOOST_TEST(sum("pipex script -q -F period -i out") == input_.period);
+    } else if ((command.ends_with("t folded") || command.ends_with("pprof")) &&
+               !input_.has_many_events) {
+      BOOST_TEST(sum("pipex export -q --format folded -i out") == input_.period);
+    }
+  }
+
   // A tight limit makes these formats repeat stacks.
   static std::string summed(const std::string& command) {
     const std::string sum =
@@ -112,6 +133,7 @@ class Load {
   }
 
   const Workspace& workspace_;
+  const LargeStream& input_;
 };
 }  // namespace
 
@@ -121,9 +143,10 @@ BOOST_AUTO_TEST_CASE(a_stream_that_is_large_in_one_way_keeps_to_the_limit_and_to
   const auto seed = static_cast<unsigned>(given_seed != nullptr ? std::stoul(given_seed) : 1);
   ShortDraw short_draw;
   for (const std::string& dimension : LargeStream::kDimensions) {
-    write("in", LargeStream(*this, dimension, seed).stream.pipe());
+    const LargeStream input(*this, dimension, seed);
+    write("in", input.stream.pipe());
     for (const std::string& command : given_seed != nullptr ? kLoadedForms : short_draw.next()) {
-      BOOST_TEST_CONTEXT(dimension << ": " << command) { Load(*this).check(command); }
+      BOOST_TEST_CONTEXT(dimension << ": " << command) { Load(*this, input).check(command); }
     }
   }
 }

@@ -43,7 +43,8 @@ u64 LargeStream::map_functions(u64 count, std::size_t name_size) {
 
 void LargeStream::sample(const StreamBuilder::SampleFields& fields) {
   stream.sample(fields);
-  if (++samples_ % 100 == 0) stream.round();
+  period += fields.counters.empty() ? fields.period : fields.counters[0];
+  if (++samples % 100 == 0) stream.round();
 }
 
 void LargeStream::add_threads() {
@@ -70,7 +71,8 @@ void LargeStream::add_depth() {
   for (u64 left = about(200); left > 0; --left) {
     std::vector<u64> callers(about(4000));
     for (u64& caller : callers) caller = first + 4 + 16 * (random_() % 50);
-    stream.sample({.ip = first, .callers = callers}).round();
+    sample({.ip = first, .callers = callers});
+    stream.round();
   }
 }
 
@@ -97,6 +99,7 @@ void LargeStream::add_long_names() {
 
 void LargeStream::add_events() {
   const u64 count = about(2000);
+  has_many_events = true;
   for (u64 i = 1; i < count; ++i) stream.event(fmt::format("event{}", i), i, 4);
   const u64 first = map_functions(20);
   for (u64 i = 0; i < 10 * count; ++i)

@@ -15,6 +15,9 @@ class LargeStream {
   LargeStream(const Workspace& workspace, const std::string& dimension, unsigned seed);
 
   StreamBuilder stream;
+  u64 samples = 0;
+  u64 period = 0;  // Of all samples.
+  bool has_many_events = false;
 
  private:
   // From `least` to twice that.
@@ -36,7 +39,6 @@ class LargeStream {
 
   const Workspace& workspace_;
   std::mt19937_64 random_;
-  u64 samples_ = 0;
 };
 
 }  // namespace pipex::test

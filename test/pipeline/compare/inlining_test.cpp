@@ -18,7 +18,8 @@ BOOST_AUTO_TEST_CASE(a_baseline_with_other_inline_settings_is_no_regression) {
   run("pipex export recording -o with.folded; pipex export recording --no-inline -o "
       "without.folded; sed -i 's/$/001/; $a app;main;draw 500' *.folded");
   BOOST_TEST(judged({read("without.folded")}, {read("with.folded")}) == "passed");
-  BOOST_TEST(contains(run("pipex diff with.folded without.folded --fail-above 1"), "inlining"));
+  BOOST_TEST(contains(run("pipex diff with.folded without.folded --fail-above 1"),
+                      "+66.69  inlining   host\n"));
 }
 
 BOOST_AUTO_TEST_CASE(a_leaf_whose_caller_frame_pointers_skip_is_no_regression) {

@@ -26,6 +26,15 @@ BOOST_AUTO_TEST_CASE(a_rise_must_exceed_welchs_margin) {
       RiseTest(base, observed({114, 124, 134, 144, 154}), {.chance = 0.005}).is_beyond_noise());
 }
 
+BOOST_AUTO_TEST_CASE(each_side_counts_by_its_own_number_of_runs) {
+  // The variances are 100 in 3 runs and 600 in 9. The error is then sqrt(100 / 3 + 600 / 9) = 10,
+  // with 9 degrees of freedom; t(0.995, 9) is 3.2498.
+  const auto few = observed({90, 100, 110});
+  const auto many = observed({70, 70, 70, 100, 100, 100, 130, 130, 130}).scale(std::sqrt(8. / 9));
+  BOOST_TEST(RiseTest(few, many, {.chance = 0.005}).noise() == 32.498);
+  BOOST_TEST(RiseTest(many, few, {.chance = 0.005}).noise() == 32.498);
+}
+
 BOOST_AUTO_TEST_CASE(a_side_with_one_run_varies_as_the_other_does) {
   // sqrt(250 * (1 + 1/5)) times t(0.995, 4), which is 4.6041.
   BOOST_TEST(

@@ -13,12 +13,15 @@ std::string three_windows(const Example& example) {
 BOOST_FIXTURE_TEST_SUITE(file_command_test, Example)
 
 BOOST_AUTO_TEST_CASE(the_command_gets_each_file_and_its_times) {
-  run(R"(pipex export --every 10s -o 'w $(x) %n.folded' --exec 'echo "$1" $PIPEX_WINDOW $PIPEX_WINDOW_START $PIPEX_WINDOW_END $PIPEX_WINDOW_START_NS $(cat "$1") >>log')",
+  run(R"(pipex export --every 10s -o 'w $(x) %n.folded' --exec 'echo "$1" $PIPEX_WINDOW $PIPEX_WINDOW_START $PIPEX_WINDOW_END $PIPEX_WINDOW_START_NS $PIPEX_WINDOW_END_NS $(cat "$1") >>log')",
       three_windows(*this));
   BOOST_TEST(read("log") ==
-             "w $(x) 000000.folded 0 1700000001 1700000011 1700000001000000000 app;main 2\n"
-             "w $(x) 000001.folded 1 1700000011 1700000021 1700000011000000000 app;main 12\n"
-             "w $(x) 000003.folded 3 1700000031 1700000032 1700000031000000000 app;main 32\n");
+             "w $(x) 000000.folded 0 1700000001 1700000011 1700000001000000000 1700000011000000000 "
+             "app;main 2\n"
+             "w $(x) 000001.folded 1 1700000011 1700000021 1700000011000000000 1700000021000000000 "
+             "app;main 12\n"
+             "w $(x) 000003.folded 3 1700000031 1700000032 1700000031000000000 1700000031000000000 "
+             "app;main 32\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_slow_command_holds_no_window_up) {

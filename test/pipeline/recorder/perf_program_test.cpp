@@ -24,5 +24,16 @@ BOOST_AUTO_TEST_CASE(a_perf_that_cannot_be_woken_writes_unbuffered) {
   BOOST_TEST(perf_words("VERSION=5.4 pipex record -g true") == "-g -F 999 -k mono --no-buffering");
 }
 
+BOOST_AUTO_TEST_CASE(bpf_programs_are_followed_only_where_whole_cpus_are_recorded) {
+  const auto skips_bpf = [this](const std::string& line) {
+    faked(line + " true");
+    return contains(read("words"), " --no-bpf-event");
+  };
+  BOOST_TEST(skips_bpf("pipex record"));
+  BOOST_TEST(!skips_bpf("pipex record -a"));
+  BOOST_TEST(!skips_bpf("pipex record -C 0"));
+  BOOST_TEST(!skips_bpf("VERSION=5.0 pipex record"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

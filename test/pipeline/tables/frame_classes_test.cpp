@@ -1,3 +1,5 @@
+#include "pipeline/tables/frame_classes.h"
+
 #include "test/support/example.h"
 
 namespace pipex::test {
@@ -73,6 +75,22 @@ BOOST_AUTO_TEST_CASE(each_address_with_no_name_is_a_row) {
   stream.sample({.ip = kBase + 0x1f08});
   BOOST_TEST(table("-s sym", stream.pipe()) ==
              "75.00% [.] 0x0000000000001f00; 25.00% [.] 0x0000000000001f08");
+}
+
+BOOST_AUTO_TEST_CASE(with_any_number_of_workers_a_class_is_its_first_frame) {
+  constexpr u32 kFunctions = 1009;
+  pipeline::Profile profile;
+  for (u32 i = 0; i < 70'000; ++i)
+    profile.frames.intern(
+        {.offset = i, .function = profile.texts.intern(std::to_string(i % kFunctions))});
+  for (const unsigned jobs : {1, 4}) {
+    pipeline::WorkerPool workers(jobs);
+    const pipeline::FrameClasses classes(profile, pipeline::FramePart::function, workers);
+    u32 wrong = 0;
+    for (pipeline::FrameId id = 1; id < profile.frames.size(); ++id)
+      wrong += classes.of(id) != 1 + (id - 1) % kFunctions ? 1 : 0;
+    BOOST_TEST(wrong == 0U);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
