@@ -37,9 +37,14 @@ BOOST_AUTO_TEST_CASE(offsets_sizes_and_whole_paths_are_keys) {
                               stream)) == "100.00% src/parse.c:21 src/parse.c");
 }
 
+BOOST_AUTO_TEST_CASE(no_call_graph_leaves_the_rows_alone) {
+  BOOST_TEST(table("--no-children --no-call-graph -s sym",
+                   started().sample(in("main;draw")).pipe()) == "100.00% [.] draw");
+}
+
 BOOST_AUTO_TEST_CASE(events_with_no_samples_are_shown_if_asked) {
   const std::string stream = started({}).event("idle", 2).sample({}).pipe();
-  BOOST_TEST(!contains(run("pipex report --skip-empty", stream), "idle"));
+  BOOST_TEST(!contains(run("pipex report --no-skip-empty --skip-empty", stream), "idle"));
   BOOST_TEST(contains(run("pipex report --no-skip-empty", stream), "Samples: 0  of event 'idle'"));
   BOOST_TEST(contains(run("pipex report --stats --no-skip-empty", stream), "idle stats:"));
 }

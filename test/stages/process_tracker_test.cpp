@@ -17,7 +17,7 @@ BOOST_AUTO_TEST_CASE(a_library_mapped_in_four_steps_keeps_its_code) {
   BOOST_TEST(rows(stream.sample({.ip = a.at("work")}).pipe()) == "1 work");
 }
 
-BOOST_AUTO_TEST_CASE(the_hosts_namesake_of_a_containers_file_lends_no_names) {
+BOOST_AUTO_TEST_CASE(a_host_file_at_a_containers_path_gives_no_names) {
   const Binary a = library("a.so", {"on_host"});
   StreamBuilder stream;
   stream.side(RecordType::namespaces, 0,
@@ -123,6 +123,13 @@ BOOST_FIXTURE_TEST_CASE(kallsyms_is_read_from_the_kernels_map_on_if_there_are_wo
   BOOST_TEST(preloaded_mib(kGiB, 2) == 16U);
   BOOST_TEST(preloaded_mib(kGiB, 1) == 0U);
   BOOST_TEST(preloaded_mib(64 * kMiB, 2) == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_id_that_is_reused_without_a_fork_record_moves_to_its_new_process) {
+  StreamBuilder stream;
+  stream.map({7, 0x1000, 0x1000, 0, "/a"}).map({9, 0x1000, 0x1000, 0, "/b"}).fork(7, 7, 8);
+  stream.sample({.pid = 7, .tid = 8, .ip = 0x1004}).sample({.pid = 9, .tid = 8, .ip = 0x1004});
+  BOOST_TEST(run("pipex script -F ip,dso | xargs", stream.pipe()) == "1004 (/a) 1004 (/b)\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -33,5 +33,18 @@ BOOST_AUTO_TEST_CASE(unnamed_code_that_is_really_new_fails) {
              "failed +[libz.so]");
 }
 
+BOOST_AUTO_TEST_CASE(a_new_function_of_another_module_is_no_part_of_the_unnamed_one) {
+  const auto recording = [this](const char* other) {
+    StreamBuilder stream = started();
+    for (int i = 0; i < 2000; ++i) stream.sample(in(i % 2 == 0 ? "main;alloc" : "main;draw"));
+    for (int i = 0; other != nullptr && i < 500; ++i) stream.sample(in(other));
+    return stream.pipe();
+  };
+  write("base", recording(nullptr));
+  write("slower", recording("main;parse"));
+  run("pipex export slower -o slower.pb.gz; rm libc.so; pipex export base -o base.pb.gz");
+  BOOST_TEST(judged({read("base.pb.gz")}, {read("slower.pb.gz")}) == "failed +parse");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -205,5 +205,10 @@ BOOST_AUTO_TEST_CASE(each_of_many_events_has_its_own_rows_and_the_threads_last_n
              wanted);
 }
 
+BOOST_AUTO_TEST_CASE(a_period_keeps_its_decimals) {
+  BOOST_TEST(table("--no-children -g none -F period,sym", "main;parse 1.25\nmain;draw 10.5\n") ==
+             "10.5 [.] draw; 1.25 [.] parse");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -1,3 +1,5 @@
+#include "pipeline/views/script/source_code.h"
+
 #include "test/support/example.h"
 
 namespace pipex::test {
@@ -23,6 +25,21 @@ BOOST_AUTO_TEST_CASE(a_missing_source_is_a_warning) {
   const Outcome outcome = shell("pipex script -F tid,srccode", started().sample(in("main")).pipe());
   BOOST_TEST(outcome.out == "      7 \n");
   BOOST_TEST(contains(outcome.err, "app.c is not found"));
+}
+
+BOOST_AUTO_TEST_CASE(the_paths_of_sources_count_towards_the_memory_limit) {
+  pipeline::MemoryBudget budget(kGiB);
+  pipeline::Messages messages([](const std::string&) {});
+  pipeline::SourceCode sources({budget, messages}, "");
+  const std::string long_path(3000, 'x');
+  const pipeline::Name file{long_path, 2};
+  const pipeline::SourceFrame line{.function = &file, .file = &file, .line = 1};
+  pipeline::Location location = pipeline::kUnmapped;
+  location.first_source = &line;
+  location.source_count = 1;
+  BOOST_TEST(sources.line_if_new(7, location) == "");
+  BOOST_TEST(budget.used(pipeline::Owner::caches) >= 3000U);
+  BOOST_TEST(budget.used(pipeline::Owner::caches) < kMiB);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

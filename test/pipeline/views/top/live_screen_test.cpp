@@ -72,5 +72,17 @@ BOOST_AUTO_TEST_CASE(a_name_cannot_steer_the_terminal_and_any_size_works) {
   BOOST_TEST(!screen.lines({1, 1}).empty());
 }
 
+BOOST_AUTO_TEST_CASE(the_heaviest_caller_comes_first) {
+  const auto table = live_table_of({{"leaf", 8}, {"light", 1}, {"heavy", 1}});
+  table->calls.intern({.callee = 0, .caller = 1}, 2);
+  table->calls.intern({.callee = 0, .caller = 2}, 6);
+  LiveScreen screen(false, 100);
+  screen.take(table);
+  screen.press("enter");
+  std::string text;
+  for (const auto& line : screen.lines({20, 80})) text += line.text + '\n';
+  BOOST_TEST(contains(text, "Callers of leaf\n 60.00%  heavy\n 20.00%  light\n"), text);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
