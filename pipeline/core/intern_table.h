@@ -68,8 +68,8 @@ class InternTable {
   }
 
  private:
-  static constexpr std::size_t kGroupSize =
-      128;  // Of keys whose cache lines are under way at once.
+  // Of keys whose cache lines are under way at once.
+  static constexpr std::size_t kGroupSize = 128;
   static constexpr u32 kFirstMask = 1023;
   struct Item {
     Key key;

@@ -8,14 +8,23 @@ namespace pipex::pipeline {
 namespace {
 class KeyedSort {
  public:
-  KeyedSort(std::span<u32> items, const std::vector<std::function<u64(u32)>>& keys)
-      : items_(items), keys_(keys), keyed_(items.size()), spare_(items.size()) {}
+  KeyedSort(std::span<u32> items, const std::vector<std::function<u64(u32)>>& keys,
+            const std::function<void(std::span<const u32>)>& prefetch)
+      : items_(items),
+        keys_(keys),
+        prefetch_(prefetch),
+        keyed_(items.size()),
+        spare_(items.size()) {}
 
   void sort(std::size_t first, std::size_t end, std::size_t level) {
     if (level == keys_.size() || end - first < 2) return;
     const auto part = std::span(keyed_).subspan(first, end - first);
-    for (std::size_t at = first; at < end; ++at)
+    constexpr std::size_t kGroupSize = 64;
+    for (std::size_t at = first; at < end; ++at) {
+      if (prefetch_ && (at - first) % kGroupSize == 0)
+        prefetch_(items_.subspan(at, std::min(kGroupSize, end - at)));
       keyed_[at] = {keys_[level](items_[at]), items_[at]};
+    }
     if (!std::ranges::is_sorted(part, comes_before)) {
       sort_part(part);
       for (std::size_t at = first; at < end; ++at) items_[at] = keyed_[at].item;
@@ -58,12 +67,14 @@ class KeyedSort {
 
   std::span<u32> items_;
   const std::vector<std::function<u64(u32)>>& keys_;
+  const std::function<void(std::span<const u32>)>& prefetch_;
   std::vector<Keyed> keyed_, spare_;
 };
 }  // namespace
 
-void sort_by_keys(std::span<u32> items, const std::vector<std::function<u64(u32)>>& keys) {
-  KeyedSort(items, keys).sort(0, items.size(), 0);
+void sort_by_keys(std::span<u32> items, const std::vector<std::function<u64(u32)>>& keys,
+                  const std::function<void(std::span<const u32>)>& prefetch) {
+  KeyedSort(items, keys, prefetch).sort(0, items.size(), 0);
 }
 
 }  // namespace pipex::pipeline

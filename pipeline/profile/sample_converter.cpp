@@ -13,6 +13,15 @@ constexpr u64 kProfileBytesPerFrame = 64;
 // An entry and its label take as much as this many frames.
 constexpr u64 kFramesPerEntry = 3;
 
+// Another core has written the batch, so reading it misses the cache too. New callers lie right
+// before their leaf.
+void prefetch_from_batch(const SampleBatch& batch, const SampleStack& stack) {
+  formats::prefetch(&batch.frames[stack.leaf]);
+  formats::prefetch(&batch.frames[stack.leaf > 0 ? stack.leaf - 1 : 0]);
+  formats::prefetch(&batch.callers[stack.callers]);
+  formats::prefetch(&batch.callers_hashes[stack.callers]);
+}
+
 }  // namespace
 
 SampleConverter::SampleConverter(const Parts& parts, ProfileBuilder& builder)
@@ -77,13 +86,17 @@ inline void SampleConverter::prefetch(const SampleBatch& batch, const SampleStac
 }
 
 void SampleConverter::add(const SampleBatch& batch) {
-  constexpr u32 kLookAhead =
-      12;  // In stacks, which are numbered in the order of their first samples.
+  // In stacks, which are numbered in the order of their first samples.
+  constexpr u32 kLookAhead = 12;
   start_batch(batch);
   u32 prefetched = 1;
   for (const Sample& sample : batch.samples) {
-    for (; prefetched < std::min<u64>(sample.stack + kLookAhead, batch.stacks.size()); ++prefetched)
+    for (; prefetched < std::min<u64>(sample.stack + kLookAhead, batch.stacks.size());
+         ++prefetched) {
+      if (prefetched + kLookAhead < batch.stacks.size())
+        prefetch_from_batch(batch, batch.stacks[prefetched + kLookAhead]);
       prefetch(batch, batch.stacks[prefetched]);
+    }
     wants(Detail::branches) ? add_branches(batch, sample) : add_sample(batch, sample);
     const SampleStack& stack = batch.stacks[sample.stack];
     unchecked_frames_ +=

@@ -34,14 +34,14 @@ Rows::LastComms Rows::last_comms_of(const Profile& profile) {
 struct Rows::PartSums {
   struct Row {
     u32 label;
-    FrameId example;
+    FrameId example, frame_class;
     u32 depth = 0, entries = 0;
     u64 user = 0, kernel = 0;
     bool is_leaf = false;
   };
 
-  boost::unordered_flat_map<std::pair<u64, FrameId>, u32>
-      numbers;  // By label class, member and frame class.
+  // By label class, member and frame class.
+  boost::unordered_flat_map<std::pair<u64, FrameId>, u32> numbers;
   std::vector<Row> rows;
   FunctionTotals<Weight> totals;
 };
@@ -108,7 +108,7 @@ void Rows::add_all(WorkerPool& workers) {
   for (u32 id = 0; options_.children && id < profile_.dropped_callers.size(); ++id) {
     const auto [label, frame] = profile_.dropped_callers[id];
     if (label_classes_[label] == 0 || !is_shown(frame)) continue;
-    if (const auto row = find_or_add(label_classes_[label], frame, false))
+    if (const auto row = find_or_add({label_classes_[label], frames_.of(frame)}, frame, false))
       values_[*row * events_.size() + label_members_[label]].children +=
           profile_.dropped_callers.value(id).period;
   }
@@ -129,7 +129,7 @@ void Rows::sum_part(std::size_t part, PartSums& sums) const {
     for_each_frame(entry, path, [&](FrameId frame, StackId node) {
       const u32 number =
           sums.numbers.try_emplace({label, frames_.of(frame)}, sums.rows.size()).first->second;
-      if (number == sums.rows.size()) sums.rows.push_back({entry.label, frame});
+      if (number == sums.rows.size()) sums.rows.push_back({entry.label, frame, frames_.of(frame)});
       if (!sums.totals.add(number)) return;
       PartSums::Row& row = sums.rows[number];
       ++row.entries;
@@ -148,9 +148,20 @@ void Rows::sum_part(std::size_t part, PartSums& sums) const {
 }
 
 void Rows::add_sums(const PartSums& sums) {
+  constexpr u32 kLookAhead = 8;
   for (u32 number = 0; number < sums.rows.size(); ++number) {
+    if (number + 2 * kLookAhead < sums.rows.size()) {
+      const PartSums::Row& later = sums.rows[number + 2 * kLookAhead];
+      formats::prefetch(&first_rows_[later.frame_class]);
+      formats::prefetch(&profile_.frames[later.example]);
+      if (const u32 row = first_rows_[sums.rows[number + kLookAhead].frame_class]; row != 0) {
+        formats::prefetch(&rows_[row - 1]);
+        formats::prefetch(&values(row - 1, 0));
+      }
+    }
     const PartSums::Row& part = sums.rows[number];
-    const auto row = find_or_add(label_classes_[part.label], part.example, part.is_leaf);
+    const auto row =
+        find_or_add({label_classes_[part.label], part.frame_class}, part.example, part.is_leaf);
     if (!row) continue;
     rows_[*row].entries += part.entries;
     rows_[*row].depth = std::max(rows_[*row].depth, part.depth);
@@ -161,8 +172,7 @@ void Rows::add_sums(const PartSums& sums) {
   }
 }
 
-std::optional<u32> Rows::find_or_add(u32 label_class, FrameId frame, bool is_leaf) {
-  const Key key{label_class, frames_.of(frame)};
+std::optional<u32> Rows::find_or_add(Key key, FrameId frame, bool is_leaf) {
   if (const auto known = find(key)) return known;
   // The last quarter of the room is for callers that have names.
   const std::size_t room =
@@ -172,7 +182,7 @@ std::optional<u32> Rows::find_or_add(u32 label_class, FrameId frame, bool is_lea
     return std::nullopt;
   }
   const auto row = static_cast<u32>(rows_.size());
-  rows_.push_back({label_class, frame, profile_.frames[frame].module});
+  rows_.push_back({key.label, frame, profile_.frames[frame].module});
   for (std::size_t member = 0; member < events_.size(); ++member) values_.push_back({});
   if (first_rows_[key.frame] == 0) {
     first_rows_[key.frame] = row + 1;
@@ -251,7 +261,7 @@ std::vector<u32> Rows::sorted() const {
   for (u32 row = 0; row < rows_.size(); ++row) {
     if (static_cast<double>(weight(row)) >= least) shown.push_back(row);
   }
-  sort_by_keys(shown, sort_keys());
+  sort_by_keys(shown, sort_keys(), [this](std::span<const u32> rows) { prefetch(rows); });
   return shown;
 }
 

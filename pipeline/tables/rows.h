@@ -95,7 +95,7 @@ class Rows {
     return later ? std::optional(later_rows_.value(*later)) : std::nullopt;
   }
   // Nothing if it is only a caller, and there is no room for it.
-  std::optional<u32> find_or_add(u32 label_class, FrameId frame, bool is_leaf);
+  std::optional<u32> find_or_add(Key key, FrameId frame, bool is_leaf);
   void classify_labels();
   void add_all(WorkerPool& workers);
   void sum_part(std::size_t part, PartSums& sums) const;

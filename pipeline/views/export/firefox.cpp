@@ -58,30 +58,33 @@ class SampleWriter {
   }
 
   void add_samples(std::span<Timeline::Moment> moments) {
-    constexpr std::size_t kSamplesInPart = 4096;
-    parts_.write((moments.size() + kSamplesInPart - 1) / kSamplesInPart, [&](std::size_t part,
-                                                                             TextSink& text) {
+    constexpr std::size_t kSamplesInPart = 4096, kLongestSample = 40;
+    const auto write_part = [&](std::size_t part, TextSink& text) {
       const std::size_t first = part * kSamplesInPart;
-      for (std::size_t at = first; at < std::min(first + kSamplesInPart, moments.size()); ++at) {
-        if (at > 0 || has_samples_) text.write(",");
-        write_sample(moments[at], text);
+      const std::size_t end = std::min(first + kSamplesInPart, moments.size());
+      char* next = text.reserve((end - first) * kLongestSample);
+      for (std::size_t at = first; at < end; ++at) {
+        if (at > 0 || has_samples_) *next++ = ',';
+        next = write_sample(moments[at], next);
       }
-    });
+      text.commit(next);
+    };
+    parts_.write((moments.size() + kSamplesInPart - 1) / kSamplesInPart, write_part);
     has_samples_ = has_samples_ || !moments.empty();
   }
 
  private:
   // Times are in milliseconds.
-  void write_sample(const Timeline::Moment& moment, TextSink& text) const {
-    constexpr std::size_t kLongestSample = 48;
+  char* write_sample(const Timeline::Moment& moment, char* text) const {
     constexpr u64 kMillisecond = 1'000'000;
     const u64 since_start = moment.time - first_time_;
-    char* const point = fmt::format_to(text.reserve(kLongestSample), FMT_COMPILE("[{},{}"),
-                                       u64{moment.entry}, since_start / kMillisecond);
+    char* const point = fmt::format_to(text, FMT_COMPILE("[{},{}"), static_cast<u32>(moment.entry),
+                                       since_start / kMillisecond);
     // A leading 1 keeps the fraction's zeros, and then gives way to the point.
-    text.commit(
-        fmt::format_to(point, FMT_COMPILE("{},0]"), kMillisecond + since_start % kMillisecond));
+    text = fmt::format_to(point, FMT_COMPILE("{},0]"),
+                          static_cast<u32>(kMillisecond + since_start % kMillisecond));
     *point = '.';
+    return text;
   }
 
   u64 first_time_, interval_, unsampled_ = 0, next_time_ = 0;
@@ -195,18 +198,26 @@ class FirefoxWriter final : public ExportWriter {
   std::vector<Destination> place_entries(const ExportInput& part) {
     const Profile& profile = part.profile;
     std::vector<Destination> destinations(profile.entries.size());
+    std::vector<u32> threads_of_labels(profile.labels.size());  // Plus one.
+    boost::unordered_flat_map<u32, StringId> last_comms;
     for (u32 id = 0; id < profile.entries.size(); ++id) {
       if (!part.events.has(profile, profile.entries[id])) continue;
-      const Label& label = profile.labels[profile.entries[id].label];
-      const auto [number, is_new] =
-          thread_numbers_.try_emplace({label.pid, label.tid}, threads_.size());
-      if (is_new) threads_.push_back({label.pid, label.tid});
-      destinations[id] = {number->second + 1, profile.entries[id].stack};
-      threads_[number->second].comm = profile.texts[label.comm];
-      threads_[number->second].samples += profile.entries.value(id).samples;
+      const u32 label_id = profile.entries[id].label;
+      const Label& label = profile.labels[label_id];
+      u32& thread = threads_of_labels[label_id];
+      if (thread == 0) {
+        const auto [number, is_new] =
+            thread_numbers_.try_emplace({label.pid, label.tid}, threads_.size());
+        if (is_new) threads_.push_back({label.pid, label.tid});
+        thread = number->second + 1;
+      }
+      destinations[id] = {thread, profile.entries[id].stack};
+      last_comms[thread] = label.comm;
+      threads_[thread - 1].samples += profile.entries.value(id).samples;
       total_ += profile.entries.value(id);
       has_waits_ = has_waits_ || label.state != ThreadState::unknown;
     }
+    for (const auto& [thread, comm] : last_comms) threads_[thread - 1].comm = profile.texts[comm];
     return destinations;
   }
 
@@ -232,7 +243,7 @@ class FirefoxWriter final : public ExportWriter {
   // One pass over the timeline streams the first thread, and gathers the others.
   void write_threads(const Timeline& timeline, std::size_t first, std::size_t end,
                      SampleWriter& samples, GeckoTables& tables) {
-    constexpr std::size_t kStreamedAtOnce = 32 * 1024;
+    constexpr std::size_t kStreamedAtOnce = 128 * 1024;
     std::vector<std::vector<Timeline::Moment>> gathered(1);
     for (std::size_t number = first + 1; number < end; ++number)
       gathered.emplace_back().reserve(threads_[number].samples);
