@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <getopt.h>
 
 #include <algorithm>
@@ -76,6 +77,8 @@ class CommandLine {
       refuse_missing_value(flag_of(optopt));
     } else if (found != '?') {
       add(flag_of(found));
+    } else if (word.starts_with("--=")) {
+      refuse_flag(word, [](const auto&) { return false; });
     } else if (name.empty()) {
       const auto letter = static_cast<char>(optopt);
       refuse_flag({'-', letter},
@@ -115,8 +118,9 @@ class CommandLine {
     }
     if (std::string_view("help").starts_with(name)) longer.emplace_back("help");
     if (longer.size() > 1)
-      throw std::runtime_error(
-          fmt::format("--{} could be --{} or --{}", name, longer[0], longer[1]));
+      throw std::runtime_error(fmt::format("--{} could be --{} or --{}", name,
+                                           fmt::join(longer.begin(), longer.end() - 1, ", --"),
+                                           longer.back()));
     refuse_flag("--" + name, [&name](const auto& refusal) {
       return refusal.name.starts_with(name) || "no-" + refusal.name == name;
     });

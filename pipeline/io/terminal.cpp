@@ -38,6 +38,33 @@ std::string name_of_key(int key) {
   return key >= ' ' && key < KEY_MIN ? std::string(1, static_cast<char>(key)) : "";
 }
 
+// What terminals send beyond their descriptions. ncurses puts the keypad in a mode with such codes.
+void define_common_keys() {
+  for (const auto& [sent, key] : {std::pair<const char*, int>("\x1b[A", KEY_UP),
+                                  {"\x1b[B", KEY_DOWN},
+                                  {"\x1b[5~", KEY_PPAGE},
+                                  {"\x1b[6~", KEY_NPAGE},
+                                  {"\x1b[H", KEY_HOME},
+                                  {"\x1b[1~", KEY_HOME},
+                                  {"\x1bOM", '\n'}})
+    ::define_key(sent, key);
+  for (char key = '*'; key <= '9'; ++key)
+    ::define_key(std::array{'\x1b', 'O', static_cast<char>(key + '@'), '\0'}.data(), key);
+}
+
+// The rest of an escape sequence that is not known must not count as typed letters.
+int next_key() {
+  const int key = ::getch();
+  int next = key == '\x1b' ? ::getch() : ERR;
+  if (next != '[' && next != 'O') {
+    if (next != ERR) ::ungetch(next);
+    return key;
+  }
+  do next = ::getch();
+  while (next >= '0' && next <= ';');
+  return 0;
+}
+
 // Names are UTF-8, whatever the user's locale is. It holds for the calling thread while it lasts.
 class Utf8Locale {
  public:
@@ -114,6 +141,8 @@ class Terminal::State {
     ::raw();  // Ctrl-C is then a key, and Ctrl-Z cannot leave the screen half taken.
     ::noecho();
     ::keypad(stdscr, true);
+    define_common_keys();
+    ::use_legacy_coding(0);  // It goes by the locale of the process, and not of the thread.
     ::nodelay(stdscr, true);
     ::typeahead(-1);
     ::set_escdelay(kEscapeDelayMs);
@@ -133,7 +162,7 @@ class Terminal::State {
     keyboard_.async_wait(Keyboard::wait_read, [this](const boost::system::error_code& error) {
       if (error || !screen_) return;
       if (::isatty(keyboard_.native_handle()) == 0) return quit();  // The terminal has gone.
-      for (int key = ::getch(); key != ERR; key = ::getch()) {
+      for (int key = next_key(); key != ERR; key = next_key()) {
         if (const std::string name = name_of_key(key); !name.empty() && !handlers_.press(name))
           return quit();
       }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <algorithm>
 #include <condition_variable>
 #include <csignal>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/core/thread_state.h"
 #include "pipeline/recording/recording.h"
 
 namespace pipex::pipeline {

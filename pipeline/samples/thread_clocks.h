@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "pipeline/core/memory_budget.h"
+#include "pipeline/core/thread_state.h"
 #include "pipeline/event.h"
 
 namespace pipex::pipeline {

@@ -54,6 +54,8 @@ BOOST_AUTO_TEST_CASE(wrong_words_exit_2_and_are_named) {
         {"report --head", "--head could be --header-only or --header"},
         {"script --guest=x", "--guest could be --guestkallsyms or --guestmount"},
         {"report --no-c", "--no-c could be --no-children or --no-call-graph"},
+        {"report --he", "--he could be --header-only, --header or --help"},
+        {"report --=x", "--=x is not a flag of this command"},
         {"diff --base --new a", "--base needs a value: FILE..."},
         {"report --sort", "--sort needs a value: KEYS"},
         {"report -ni", "--input needs a value: PATH"},

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "formats/text/escape.h"
+#include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
 namespace {

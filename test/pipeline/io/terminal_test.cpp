@@ -28,7 +28,7 @@ BOOST_FIXTURE_TEST_SUITE(terminal_test, Example)
 
 BOOST_AUTO_TEST_CASE(an_unknown_terminal_in_any_locale_shows_names_as_utf8) {
   BOOST_TEST(run("export AS='env TERM=unheard-of LC_ALL=C'" + std::string(kInTerminal) +
-                     "t send-keys / é x BSpace Enter; sees 'filter: é |'; t send-keys q; ends",
+                     "t send-keys / é 日 x BSpace Enter; sees 'filter: é日 |'; t send-keys q; ends",
                  profile()) == "ended 0\n");
 }
 
@@ -43,6 +43,13 @@ t send-keys / d r Enter; sees 'filter: dr'; misses alloc
 t resize-window -x 120 -y 30
 sees 'q quit' '-S 29'
 t send-keys q; ends; misses Children)",
+                 profile()) == "ended 0\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_keypad_works_and_an_unknown_key_types_nothing) {
+  BOOST_TEST(run(std::string(kInTerminal) + R"(
+t send-keys / KP1 KP9; t send-keys -H 1b 5b 39 39 3b 35 71; t send-keys KP- KPEnter; sees 'filter: 19- |'
+t send-keys q; ends)",
                  profile()) == "ended 0\n");
 }
 
