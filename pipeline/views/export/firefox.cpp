@@ -30,8 +30,7 @@ class SampleWriter {
   SampleWriter(u64 first_time, u64 interval, const Services& services, Output& output)
       : first_time_(first_time),
         interval_(interval),
-        parts_(services.workers, services.budget, output),
-        output_(output) {}
+        parts_(services.workers, services.budget, output) {}
 
   void begin_thread() {
     has_samples_ = false;
@@ -89,7 +88,6 @@ class SampleWriter {
 
   u64 first_time_, interval_, unsampled_ = 0, next_time_ = 0;
   OrderedText parts_;
-  Output& output_;
   bool has_samples_ = false;
 };
 

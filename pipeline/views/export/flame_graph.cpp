@@ -82,12 +82,12 @@ std::string label_of(std::string_view name, double width) {
 
 // SVG text does not wrap.
 std::vector<std::string> wrapped(const std::vector<std::string>& notes) {
-  constexpr std::size_t kColumns = 120;
+  constexpr std::size_t kLineLength = 120;
   std::vector<std::string> lines;
   for (const std::string& note : notes) {
     const std::string text = formats::printable(note);
     for (std::string_view rest = text; !rest.empty();) {
-      std::string_view line = start_within(rest, kColumns);
+      std::string_view line = start_within(rest, kLineLength);
       if (const auto blank = line.rfind(' '); line != rest && blank != std::string_view::npos)
         line = line.substr(0, blank + 1);
       lines.emplace_back(line);
