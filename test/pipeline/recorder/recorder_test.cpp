@@ -82,6 +82,23 @@ sleep 0.1; echo saved >>log
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_command_that_ignores_sigterm_is_not_waited_for_without_end) {
+  run("sed -i 's/exec \"$@\"/\"$@\"/' fake-perf");  // Its output stays open, as perf's does.
+  write("stubborn", "trap '' TERM; kill -TERM $PPID; while [ -e stubborn ]; do sleep 0.1; done\n");
+  const Outcome outcome =
+      shell(std::string(kWithFakePerf) + "timeout -s KILL 15 pipex record -o a.folded sh stubborn");
+  run("rm stubborn");
+  BOOST_TEST(outcome.status == 143, outcome.err);
+  BOOST_TEST(occurrences(read("a.folded"), "\n") == 4U);
+}
+
+BOOST_AUTO_TEST_CASE(perfs_warnings_are_passed_on_and_its_progress_is_not) {
+  run(R"(sed -i '2a printf "[ perf record: Woken up 1 times ]\\\\nCheck IO load\\\\n" >&2' fake-perf)");
+  const std::string said = shell(std::string(kWithFakePerf) + "pipex record true").err;
+  BOOST_TEST(contains(said, "pipex: warning: perf: Check IO load\n"), said);
+  BOOST_TEST(!contains(said, "Woken"));
+}
+
 BOOST_AUTO_TEST_CASE(a_buffer_that_cannot_be_locked_is_made_smaller) {
   run(R"(sed -i '2a case "$*" in *"-m 128K"* | *"-m 64K"*) ;; *) echo Permission error mapping pages >&2; exit 1;; esac' fake-perf)");
   BOOST_TEST(faked("pipex record -q echo ran") == "ran\n");
