@@ -47,10 +47,7 @@ Input Inputs::take(std::size_t index) {
 }
 
 std::string Source::description() const {
-  return fmt::format("{} is a {}", name,
-                     kind == Kind::recording ? "recording"
-                     : kind == Kind::pprof   ? "pprof file"
-                                             : "folded file");
+  return fmt::format("{} is a {}", name, format != nullptr ? format->name : "recording");
 }
 
 namespace {
@@ -64,12 +61,15 @@ std::vector<std::string_view> drop_unusable_flags(const Source& source, const Ga
   };
   drop("--cpu", selection.cpus);
   drop("--time", selection.times);
-  if (source.kind == Source::Kind::pprof) return flags;
-  drop("--pid", selection.pids);
-  drop("--tid", selection.tids);
-  drop("--dsos", selection.dsos);
-  if (gates.least_samples) flags.emplace_back("--min-samples");
-  if (gates.most_lost_percent) flags.emplace_back("--max-lost");
+  if (!source.holds(Source::Holds::threads)) {
+    drop("--pid", selection.pids);
+    drop("--tid", selection.tids);
+  }
+  if (!source.holds(Source::Holds::modules)) drop("--dsos", selection.dsos);
+  if (gates.least_samples && !source.holds(Source::Holds::counts))
+    flags.emplace_back("--min-samples");
+  if (gates.most_lost_percent && !source.holds(Source::Holds::addresses))
+    flags.emplace_back("--max-lost");
   return flags;
 }
 
@@ -80,13 +80,14 @@ class ProfileFileRun {
 
   void read() {
     const ProfileFile file(
-        input_, [this](ProfileFile::Kind kind) { return options_for(kind); }, job_.budget,
-        job_.messages);
+        input_, [this](const pipeline::FileFormat& format) { return options_for(format); },
+        job_.budget, job_.messages);
+    if (file.damage) job_.note_damage(file.damage->what());
     check_weights(file.profile.event(0));
     const u64 samples = file.profile.totals[0].samples;
     if (samples > 0 && file.counts.selected == 0)
       job_.messages.warn("the selection matches no samples of " + input_.name);
-    if (samples > 0 && file.counts.unnamed == samples)
+    if (samples > 0 && file.counts.unnamed == samples && file.counts.selected == samples)
       job_.messages.warn_of_many(
           "no names", input_.name + " holds no function names; pipex looks up none in such a file");
     if (checks_gates_)
@@ -103,16 +104,16 @@ class ProfileFileRun {
       return;
     if (event.is_unnamed())
       return job_.messages.warn_of_many(
-          "unweighed", fmt::format("{} is a folded file, and is taken to hold {} time", input_.name,
-                                   name_of(plan_.weighing)));
+          "unweighed",
+          fmt::format("{}, and is taken to hold {} time", description_, name_of(plan_.weighing)));
     throw std::runtime_error(
         fmt::format("{0} holds {1}, and not {2} time; export it from a recording with --{2}",
                     input_.name, event.name, name_of(plan_.weighing)));
   }
 
-  pipeline::ImportOptions options_for(ProfileFile::Kind kind) {
-    const Source source{
-        kind == ProfileFile::Kind::pprof ? Source::Kind::pprof : Source::Kind::folded, input_.name};
+  pipeline::ImportOptions options_for(const pipeline::FileFormat& format) {
+    const Source source{.name = input_.name, .format = &format};
+    description_ = source.description();
     plan_ = profiling_.plan(source);
     if (!plan_.refusal.empty()) throw std::runtime_error(plan_.refusal);
     pipeline::Selection selection = plan_.selection;
@@ -121,7 +122,7 @@ class ProfileFileRun {
                                             fmt::join(unusable, " and "));
     if (!unusable.empty() && !profiling_.only_warns_of_unusable_flags)
       throw std::runtime_error(problem);
-    if (source.kind == Source::Kind::folded && profiling_.only_warns_of_unusable_flags) {
+    if (source.is_folded() && profiling_.only_warns_of_unusable_flags) {
       if (!plan_.selection.is_everything() || job_.options.gates.any())
         job_.messages.warn_of_many(
             "unusable flags",
@@ -131,7 +132,7 @@ class ProfileFileRun {
     } else if (!unusable.empty()) {
       job_.messages.warn_of_many("unusable flags", problem);
     }
-    if (source.kind == Source::Kind::folded) {
+    if (source.is_folded()) {
       for (const std::string& name : pipeline::Selection::Names(selection.comms))
         selection.comms.insert(formats::folded_command(name));
     }
@@ -153,6 +154,7 @@ class ProfileFileRun {
   const Input& input_;
   const Profiling& profiling_;
   stages::Plan plan_;
+  std::string description_;
   bool checks_gates_ = true;
 };
 }  // namespace
@@ -162,7 +164,7 @@ bool read_profile(Job& job, Input input, const Profiling& profiling) {
   if (!input.may_be_profile_file()) {
     Run run(job, std::move(input));
     return run.read([&](const pipeline::Recording& recording) {
-      return profiling.plan({Source::Kind::recording, run.input().name, &recording});
+      return profiling.plan({run.input().name, &recording});
     });
   }
   try {

@@ -30,27 +30,30 @@ class Inputs {
 
 // What an input is, as far as its start tells.
 struct Source {
-  enum class Kind : u8 { recording, pprof, folded };
+  using Holds = pipeline::FileFormat::Holds;
 
-  Kind kind;
   const std::string& name;
+  // One of these is set.
   const pipeline::Recording* recording = nullptr;
+  const pipeline::FileFormat* format = nullptr;
 
+  bool holds(Holds what) const { return format == nullptr || format->holds.has(what); }
+  bool is_folded() const { return format != nullptr && pipeline::is_folded(*format); }
   // "a.txt is a folded file"
   std::string description() const;
 };
 
 // How a command makes profiles of its inputs.
 struct Profiling {
-  // Of the plan, a pprof or folded file uses the selection, the refusal and the profiling.
+  // Of the plan, another tool's file uses the selection, the refusal and the profiling.
   std::function<stages::Plan(const Source&)> plan;
   std::function<bool(std::string_view)> is_command = {};  // See ImportOptions.
   // If not, a selection or gate that needs what such a file lacks is refused.
   bool only_warns_of_unusable_flags = false;
 };
 
-// Delivers the profile of a recording, a pprof or a folded file. Returns false if it is too damaged
-// to give one.
+// Delivers the profile of a recording, or of another tool's file. Returns false if it is too
+// damaged to give one.
 bool read_profile(Job& job, pipeline::Input input, const Profiling& profiling);
 
 // Delivers one profile of all inputs, or of a lone one what that delivers. `only_event` is as in

@@ -34,7 +34,8 @@ ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighi
     lacks = {Detail::cpu,      Detail::trace,       Detail::weight,        Detail::data_address,
              Detail::branches, Detail::sample_keys, Detail::symbol_extents};
     is_recording = false;
-    if (source.kind == Source::Kind::folded) lacks |= {Detail::thread, Detail::lines};
+    if (!source.holds(Source::Holds::threads)) lacks |= Detail::thread;
+    if (!source.holds(Source::Holds::lines)) lacks |= Detail::lines;
     return;
   }
   const pipeline::Recording& recording = *source.recording;

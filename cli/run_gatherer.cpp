@@ -27,7 +27,7 @@ void RunGatherer::add_part(const pipeline::Profile& part) {
 
 stages::Plan RunGatherer::plan_for(const Source& source, pipeline::Side side) {
   using pipeline::Detail;
-  log_.begin_run(side, source.name, source.kind == Source::Kind::folded);
+  log_.begin_run(side, source.name, source.is_folded());
   const auto end_run = [this, name = source.name](const pipeline::Profile& rest, const auto&, u64) {
     add_part(rest);
     log_.end_run(rest, event_.choose(rest, name, job_.messages));

@@ -15,6 +15,12 @@ class DecodeError : public std::runtime_error {
   // The same damage, in one of several files.
   DecodeError(const std::string& file, const DecodeError& inner)
       : std::runtime_error(file + ": " + inner.what()) {}
+  static DecodeError at_line(std::size_t line, const std::string& problem) {
+    return DecodeError("line " + std::to_string(line) + ": " + problem);
+  }
+
+ private:
+  explicit DecodeError(const std::string& text) : std::runtime_error(text) {}
 };
 
 // A binary, debug file or symbol list that cannot be used. It costs names, never the run.

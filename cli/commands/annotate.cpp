@@ -56,8 +56,11 @@ class Annotate final : public Command {
     pipeline::EventChoice events(event_);
     std::string no_match;  // It waits for the warnings, which may say why names are missing.
     const auto plan_for = [&](const Source& source) {
-      if (source.kind == Source::Kind::folded)
-        throw std::runtime_error(source.description() + ", which has neither addresses nor lines");
+      if (!source.holds(Source::Holds::addresses))
+        throw std::runtime_error(source.description() +
+                                 (source.holds(Source::Holds::lines)
+                                      ? ", which lacks the addresses that annotate needs"
+                                      : ", which has neither addresses nor lines"));
       if (source.recording != nullptr) events.check(*source.recording);
       const auto print = [&, name = source.name](const pipeline::Profile& profile, const auto&,
                                                  u64) {

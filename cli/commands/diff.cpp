@@ -34,9 +34,9 @@ void tell_outcome(const pipeline::Comparison& comparison, Job& job) {
 class Diff final : public Command {
  public:
   Diff() {
-    flags.add_operands("[BASE NEW...]",
-                       "recordings, pprof or folded files, or - (default: perf.data.old perf.data)",
-                       operands_);
+    flags.add_operands(
+        "[BASE NEW...]",
+        "recordings or other tools' profiles, or - (default: perf.data.old perf.data)", operands_);
     add_paths("base", "the runs before the change", base_paths_);
     add_paths("new", "the runs after it", new_paths_);
     flags.add_value(0, "format", "NAME", "text (default), markdown, json, flamegraph or html",

@@ -9,7 +9,7 @@ class Export final : public Command {
  public:
   Export() {
     export_.output = "-";
-    flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
+    flags.add_operands("[FILE...]", "recordings or other tools' profiles, to be merged", paths_);
     add_input_flag(flags, options);
     flags.add_value('o', "output", "FILE",
                     "where to write (default: standard output); .folded, .svg, .html, .pprof, "

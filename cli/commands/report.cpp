@@ -24,7 +24,7 @@ class Report final : public Command {
                       [this](const std::string& value) { peeked_.add(value); });
     }
     flags.ignore(0, "stdio");
-    flags.add_operands("[FILE...]", "recordings, pprof or folded files, to be merged", paths_);
+    flags.add_operands("[FILE...]", "recordings or other tools' profiles, to be merged", paths_);
     add_input_flag(flags, options);
     add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);

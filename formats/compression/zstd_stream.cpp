@@ -25,6 +25,7 @@ std::size_t ZstdDecoder::decode(Bytes& input, MutableBytes output) {
   ZSTD_inBuffer in{input.data(), input.size(), 0};
   ZSTD_outBuffer out{output.data(), output.size(), 0};
   const std::size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
+  is_between_frames_ = result == 0;
   if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge) {
     throw std::length_error("the zstd window is too large");
   }

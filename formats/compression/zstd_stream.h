@@ -16,6 +16,7 @@ class ZstdDecoder {
   // Consumes the start of `input` and returns how many bytes of `output` it filled. More may be
   // pending whenever the output is full. Throws UnusableFile, or std::length_error for the window.
   std::size_t decode(Bytes& input, MutableBytes output);
+  bool is_between_frames() const { return is_between_frames_; }
   std::size_t memory_use() const;
 
  private:
@@ -23,6 +24,7 @@ class ZstdDecoder {
     void operator()(ZSTD_DCtx_s* context) const;
   };
   std::unique_ptr<ZSTD_DCtx_s, Closer> context_;
+  bool is_between_frames_ = true;
 };
 
 class ZstdEncoder {

@@ -23,6 +23,11 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\ufeff";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
 std::string_view take_word(std::string_view& text) {
   skip_blanks(text);
   const auto word =
@@ -63,8 +68,7 @@ void LineSplitter::finish() {
 }
 
 void LineSplitter::deliver(std::string_view line) {
-  constexpr std::string_view kZeroWidthBlank = "\ufeff";  // Some editors start a file with it.
-  if (line.starts_with(kZeroWidthBlank)) line.remove_prefix(kZeroWidthBlank.size());
+  line = without_byte_order_mark(line);
   ++line_number_;
   // A carriage return alone ends a line too.
   line = trimmed(line);

@@ -9,6 +9,8 @@ constexpr std::string_view kBlanks = " \t\r\n";
 
 std::string_view trimmed_end(std::string_view text, std::string_view blanks = kBlanks);
 std::string_view trimmed(std::string_view text);
+// Some editors start a file with one.
+std::string_view without_byte_order_mark(std::string_view text);
 // Removes the first blank-separated word from `text`, with the blanks around it, and returns it.
 std::string_view take_word(std::string_view& text);
 // The parts that are not empty, trimmed.

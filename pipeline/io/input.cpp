@@ -61,8 +61,8 @@ bool Input::looks_like_perf_data() {
 }
 
 bool Input::may_be_profile_file() {
-  constexpr std::array<std::string_view, 6> kOthers{"PERFILE2", "2ELIFREP", "PERFFILE",
-                                                    "ELIFFREP", "\177ELF",  "\x28\xb5\x2f\xfd"};
+  constexpr std::array<std::string_view, 5> kOthers{"PERFILE2", "2ELIFREP", "PERFFILE", "ELIFFREP",
+                                                    "\177ELF"};
   const std::string start = first_bytes();
   return directory.empty() && std::ranges::none_of(kOthers, [&start](std::string_view other) {
            return start.starts_with(other) || other.starts_with(start);

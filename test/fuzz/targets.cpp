@@ -126,7 +126,7 @@ FuzzOutcome fuzz_profile_file(Bytes input) {
     auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
     opened.name = "input";
 
-    const auto everything = [](pipeline::ProfileFile::Kind) {
+    const auto everything = [](const pipeline::FileFormat&) {
       return pipeline::ImportOptions{
           .details = {Detail::stacks, Detail::thread, Detail::addresses, Detail::lines}};
     };

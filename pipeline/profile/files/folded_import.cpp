@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 #include <array>
 
-#include "formats/errors.h"
+#include "formats/text/folded.h"
+#include "formats/text/lines.h"
 
 namespace pipex::pipeline {
 
@@ -28,16 +29,29 @@ bool looks_like_command(std::string_view frame) {
          frame.find("::") == std::string_view::npos &&
          std::ranges::find(kEntryPoints, frame) == kEntryPoints.end();
 }
-}  // namespace
 
-FoldedImport::FoldedImport(const ImportOptions& options, StackImporter& importer, Profile& profile)
-    : options_(options),
-      importer_(importer),
-      profile_(profile),
-      lines_([this](std::string_view line) { add_line(line); }) {
-  profile.events = {{.name = std::string(ProfileEvent::kUnnamed), .has_counts = false}};
-  profile.totals.resize(1);
-}
+class FoldedImport final : public FileImport {
+ public:
+  explicit FoldedImport(const Parts& parts) : options_(parts.options), importer_(parts.importer) {
+    profile_.events = {{.name = std::string(ProfileEvent::kUnnamed), .has_counts = false}};
+    profile_.totals.resize(1);
+  }
+
+  void feed(Bytes piece) override { lines_.feed(formats::as_text(piece)); }
+  Result finish(Ending ending) override;
+
+ private:
+  void add_line(std::string_view line);
+  void add_stack(const FoldedEntry& entry);
+  Weight weight_of(const Decimal& number);
+
+  const ImportOptions& options_;
+  StackImporter& importer_;
+  Profile& profile_ = importer_.profile();
+  formats::LineSplitter lines_{[this](std::string_view line) { add_line(line); }};
+  bool has_stacks_ = false, has_one_number_ = false;
+  std::string doubt_;
+};
 
 void FoldedImport::add_line(std::string_view line) {
   constexpr std::size_t kQuoted = 40;
@@ -100,8 +114,8 @@ void FoldedImport::add_stack(const FoldedEntry& entry) {
   importer_.end_stack(command, label, std::array{weight_of(entry.weight)});
 }
 
-std::vector<std::string> FoldedImport::finish() {
-  lines_.finish();
+FileImport::Result FoldedImport::finish(Ending ending) {
+  if (ending == Ending::whole) lines_.finish();
   if (has_stacks_ && !has_one_number_)
     throw formats::UnusableFile(
         "every line ends in two numbers, as in a two-column file from difffolded; pipex reads one "
@@ -111,7 +125,12 @@ std::vector<std::string> FoldedImport::finish() {
   std::vector<std::string> doubts;
   if (!has_stacks_) doubts.emplace_back("it is read as a folded file, and has no stacks");
   if (!doubt_.empty()) doubts.push_back(doubt_);
-  return doubts;
+  return {doubts};
+}
+}  // namespace
+
+std::unique_ptr<FileImport> start_folded_import(const FileImport::Parts& parts) {
+  return std::make_unique<FoldedImport>(parts);
 }
 
 }  // namespace pipex::pipeline

@@ -1,31 +1,10 @@
 #pragma once
 
-#include "formats/text/folded.h"
-#include "formats/text/lines.h"
-#include "pipeline/profile/files/stack_importer.h"
+#include "pipeline/profile/files/file_formats.h"
 
 namespace pipex::pipeline {
 
-// Reads a folded file, piece by piece, into a profile. Throws UnusableFile.
-class FoldedImport {
- public:
-  FoldedImport(const ImportOptions& options, StackImporter& importer, Profile& profile);
-
-  void feed(std::string_view piece) { lines_.feed(piece); }
-  // Returns what could have been read another way.
-  std::vector<std::string> finish();
-
- private:
-  void add_line(std::string_view line);
-  void add_stack(const formats::FoldedEntry& entry);
-  Weight weight_of(const formats::Decimal& number);
-
-  const ImportOptions& options_;
-  StackImporter& importer_;
-  Profile& profile_;
-  formats::LineSplitter lines_;
-  bool has_stacks_ = false, has_one_number_ = false;
-  std::string doubt_;
-};
+// For the input of flame graph tools: "root;caller;leaf 123".
+std::unique_ptr<FileImport> start_folded_import(const FileImport::Parts& parts);
 
 }  // namespace pipex::pipeline

@@ -6,8 +6,8 @@
 #include "formats/errors.h"
 #include "formats/pprof_frame_filter.h"
 #include "pipeline/core/backwards.h"
-#include "pipeline/io/files.h"
 #include "pipeline/profile/files/pprof_events.h"
+#include "pipeline/profile/files/spooled_import.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -15,24 +15,6 @@ using formats::PprofReader;
 
 // In the reader's index, and what each may become here.
 constexpr u64 kBytesPerPprofPart = 48;
-
-bool is_kernel_path(std::string_view path) {
-  return path.starts_with("[kernel") || path.starts_with("[guest.kernel") ||
-         path.ends_with(".ko") || path.find(".ko.") != std::string_view::npos;
-}
-
-// As a report of the recording would show it.
-std::string module_name_of(std::string_view path) {
-  constexpr std::string_view kMapStart = "/tmp/perf-", kMapEnd = ".map";
-  if (path.starts_with(kMapStart) && path.ends_with(kMapEnd))
-    return "[JIT] tid " + std::string(path.substr(kMapStart.size(),
-                                                  path.size() - kMapStart.size() - kMapEnd.size()));
-  std::string name(path.starts_with('[') ? path : base_name_of(path));
-  if (name.starts_with('[') || !is_kernel_path(path)) return name;
-  name.resize(std::min(name.size(), name.rfind(".ko")));
-  std::ranges::replace(name, '-', '_');
-  return '[' + name + ']';
-}
 
 class PprofImport {
  public:
@@ -120,11 +102,7 @@ class PprofImport {
     const PprofReader::Mapping mapping = reader_.mapping(index);
     const std::string_view path = profile_.texts[text(mapping.path)];
     Place& place = places_[index].emplace(Place{.shift = mapping.file_offset - mapping.start});
-    if (is_kernel_path(path)) place.mode = formats::CpuMode::kernel;
-    if (!path.empty())
-      place.module = profile_.add_module(
-          {profile_.texts.intern(module_name_of(path)), text(mapping.path), text(mapping.build_id)},
-          {});
+    std::tie(place.module, place.mode) = importer_.module_at(path, text(mapping.build_id));
     const bool is_all_memory =
         mapping.start == 0 && mapping.file_offset == 0 && mapping.end == ~u64{0};
     if (const u64 size = mapping.end - mapping.start;
@@ -208,10 +186,11 @@ class PprofImport {
   std::vector<Listed> locations_;
   std::vector<ListedFrame> listed_;  // The frames of each location, the outermost first.
 };
-}  // namespace
 
-void import_pprof(formats::RandomAccess& file, const ImportOptions& options, MemoryBudget& budget,
-                  StackImporter& importer, Profile& profile) {
+FileImport::Result read_pprof(formats::RandomAccess& file, const FileImport::Parts& parts,
+                              FileImport::Ending ending) {
+  if (ending == FileImport::Ending::cut) throw formats::DecodeError(file.size(), "it is cut short");
+  MemoryBudget& budget = parts.budget;
   const u64 most_parts = budget.quota(quotas::kImportedTables) / kBytesPerPprofPart;
   try {
     const PprofReader reader(file, most_parts);
@@ -220,13 +199,19 @@ void import_pprof(formats::RandomAccess& file, const ImportOptions& options, Mem
         file.image().size() +
             kBytesPerPprofPart * (reader.text_count() + reader.location_count() +
                                   reader.function_count() + reader.mapping_count()));
-    PprofImport import(reader, options, most_parts, importer, profile);
+    PprofImport import(reader, parts.options, most_parts, parts.importer, parts.importer.profile());
     reader.for_each_sample([&import](const PprofReader::Sample& sample) { import.add(sample); });
   } catch (const PprofReader::TooManyParts& error) {
     throw formats::UnusableFile(
         "its tables do not fit " +
         budget.advice(quotas::kImportedTables, error.parts * kBytesPerPprofPart));
   }
+  return {};
+}
+}  // namespace
+
+std::unique_ptr<FileImport> start_pprof_import(const FileImport::Parts& parts) {
+  return std::make_unique<SpooledImport>(parts, read_pprof);
 }
 
 }  // namespace pipex::pipeline

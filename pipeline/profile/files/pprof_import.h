@@ -1,12 +1,10 @@
 #pragma once
 
-#include "formats/random_access.h"
-#include "pipeline/profile/files/stack_importer.h"
+#include "pipeline/profile/files/file_formats.h"
 
 namespace pipex::pipeline {
 
-// Reads an inflated pprof file into a profile. Throws DecodeError and UnusableFile.
-void import_pprof(formats::RandomAccess& file, const ImportOptions& options, MemoryBudget& budget,
-                  StackImporter& importer, Profile& profile);
+// A damaged file gives nothing, since its names come last.
+std::unique_ptr<FileImport> start_pprof_import(const FileImport::Parts& parts);
 
 }  // namespace pipex::pipeline

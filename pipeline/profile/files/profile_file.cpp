@@ -4,109 +4,119 @@
 
 #include "formats/compression/gzip_reader.h"
 #include "formats/compression/inflate.h"
-#include "formats/errors.h"
-#include "formats/pprof_reader.h"
+#include "formats/compression/zstd_reader.h"
 #include "pipeline/io/descriptor.h"
-#include "pipeline/io/spool.h"
-#include "pipeline/profile/files/folded_import.h"
-#include "pipeline/profile/files/pprof_import.h"
 
 namespace pipex::pipeline {
 namespace {
-// Takes the inflated file in pieces, and tells its kind by the first of them.
-class KindSwitch {
+
+// Takes the unpacked file in pieces, and tells its format by the first of them.
+class FormatSwitch {
  public:
-  KindSwitch(const ProfileFile::OptionsFor& options_for, MemoryBudget& budget, Profile& profile)
-      : options_for_(options_for), budget_(budget), profile_(profile) {}
+  FormatSwitch(const ProfileFile::OptionsFor& options_for, MemoryBudget& budget)
+      : options_for_(options_for), budget_(budget) {}
 
   void feed(Bytes piece) {
     constexpr std::size_t kTellingStart = 4 * kKiB;
-    if (importer_) return pass_on(piece);
+    if (import_) return import_->feed(piece);
     const std::size_t taken = std::min(piece.size(), kTellingStart - start_.size());
     start_.insert(start_.end(), piece.data(), piece.data() + taken);
     if (start_.size() < kTellingStart) return;
     decide();
-    pass_on(piece.subspan(taken));
+    import_->feed(piece.subspan(taken));
   }
 
-  // Returns the doubts.
-  std::vector<std::string> finish() {
-    if (!importer_) decide();
-    std::vector<std::string> doubts;
-    if (folded_) {
-      doubts = folded_->finish();
-    } else {
-      import_pprof(*pprof_->finish(), options_, budget_, *importer_, importer_->profile());
-    }
-    importer_->finish();
-    profile_ = std::move(importer_->profile());
-    return doubts;
+  FileImport::Result finish(FileImport::Ending ending) {
+    if (!import_) decide();
+    FileImport::Result result = import_->finish(ending);
+    importer->finish();
+    return result;
   }
-  const SampleCounts& counts() const { return importer_->counts(); }
+
+  std::string_view unpacker = "zcat";
+  std::optional<StackImporter> importer;
 
  private:
   void decide() {
-    if (start_.empty()) throw formats::UnusableFile("unpacked, it is empty");
-    if (formats::as_text(start_).starts_with("PERFILE2") ||
-        formats::as_text(start_).starts_with("2ELIFREP"))
-      throw formats::UnusableFile("it is a gzipped recording; pipe it through zcat");
-    const bool is_pprof = formats::PprofReader::recognises(start_);
-    options_ = options_for_(is_pprof ? ProfileFile::Kind::pprof : ProfileFile::Kind::folded);
-    importer_.emplace(options_, budget_);
-    if (is_pprof) {
-      pprof_.emplace(budget_);
-    } else {
-      folded_.emplace(options_, *importer_, importer_->profile());
-    }
-    pass_on(start_);
-  }
-
-  void pass_on(Bytes piece) {
-    if (pprof_) return pprof_->append(piece);
-    folded_->feed(formats::as_text(piece));
+    const std::string_view start = formats::as_text(start_);
+    if (start.empty()) throw formats::UnusableFile("unpacked, it is empty");
+    if (start.starts_with("PERFILE2") || start.starts_with("2ELIFREP"))
+      throw formats::UnusableFile(
+          fmt::format("it is a compressed recording; pipe it through {}", unpacker));
+    const FileFormat& format = format_of_file(start);
+    if (format.start_import == nullptr)
+      throw formats::UnusableFile(fmt::format("it is a {}, which pipex does not read; {}",
+                                              format.name, format.how_to_convert));
+    options_ = options_for_(format);
+    import_ = format.start_import({options_, importer.emplace(options_, budget_), budget_});
+    import_->feed(start_);
   }
 
   const ProfileFile::OptionsFor& options_for_;
   MemoryBudget& budget_;
-  Profile& profile_;
   Buffer start_;
   ImportOptions options_;
-  std::optional<StackImporter> importer_;
-  std::optional<FoldedImport> folded_;
-  std::optional<Spool> pprof_;
+  std::unique_ptr<FileImport> import_;
 };
 
-void read_inflated(const Input& input, const std::function<void(Bytes)>& sink) {
+void read_unpacked(const Input& input, const MemoryBudget& budget, FormatSwitch& reader) {
+  const auto sink = [&reader](Bytes piece) { reader.feed(piece); };
   std::optional<formats::GzipReader> gzip;
+  std::optional<formats::ZstdReader> zstd;
   bool is_first = true;
   const auto feed = [&](Bytes piece) {
-    if (is_first && formats::packing_of_file(piece) == formats::Packing::zlib) gzip.emplace(sink);
-    is_first = false;
-    return gzip ? gzip->feed(piece) : sink(piece);
+    if (std::exchange(is_first, false)) {
+      const auto packing = formats::packing_of_file(piece);
+      if (packing == formats::Packing::zlib) gzip.emplace(sink);
+      if (packing == formats::Packing::zstd) zstd.emplace(sink, budget.quota(quotas::kZstdWindow));
+      if (zstd) reader.unpacker = "zstdcat";
+    }
+    return gzip ? gzip->feed(piece) : zstd ? zstd->feed(piece) : sink(piece);
   };
   if (!input.peeked.empty()) feed(input.peeked);
   Descriptor source(input.file.get(), input.name);
   Buffer room(256 * kKiB);
   while (const std::size_t size = source.read_some(room)) feed(Bytes(room).first(size));
   if (gzip) gzip->finish();
+  if (zstd) zstd->finish();
 }
+
+FileImport::Result read_up_to_damage(const Input& input, const MemoryBudget& budget,
+                                     FormatSwitch& reader) {
+  try {
+    read_unpacked(input, budget, reader);
+  } catch (const formats::DecodeError& damage) {
+    try {
+      return {reader.finish(FileImport::Ending::cut).doubts, damage};
+    } catch (const formats::UnusableFile&) {
+      throw damage;  // It is the cause of whatever else is wrong.
+    } catch (const formats::DecodeError&) {
+      throw damage;
+    }
+  }
+  return reader.finish(FileImport::Ending::whole);
+}
+
 }  // namespace
 
 ProfileFile::ProfileFile(const Input& input, const OptionsFor& options_for, MemoryBudget& budget,
                          Messages& messages)
     : charge(budget, Owner::results) {
-  KindSwitch reader(options_for, budget, profile);
+  FormatSwitch reader(options_for, budget);
   try {
-    read_inflated(input, [&reader](Bytes piece) { reader.feed(piece); });
-    for (const std::string& doubt : reader.finish())
+    const FileImport::Result result = read_up_to_damage(input, budget, reader);
+    for (const std::string& doubt : result.doubts)
       messages.warn_of_many(doubt.substr(0, doubt.find(' ')),
                             fmt::format("{}: {}", input.name, doubt));
+    if (result.damage) damage.emplace(input.name, *result.damage);
   } catch (const formats::DecodeError& error) {
     throw formats::DecodeError(input.name, error);
   } catch (const formats::UnusableFile& error) {
     throw std::runtime_error(fmt::format("{}: {}", input.name, error.what()));
   }
-  counts = reader.counts();
+  profile = std::move(reader.importer->profile());
+  profile.quality.is_damaged |= damage.has_value();
+  counts = reader.importer->counts();
   warn_if_shrunk(profile, budget, messages);
   charge.set(profile.memory_use());
 }

@@ -1,22 +1,23 @@
 #pragma once
 
 #include "pipeline/io/input.h"
-#include "pipeline/profile/files/stack_importer.h"
+#include "pipeline/profile/files/file_formats.h"
 
 namespace pipex::pipeline {
 
-// A pprof or folded file, gzipped or not, read whole.
+// Another tool's profile, plain or inside gzip or zstd, read whole.
 struct ProfileFile {
-  enum class Kind : u8 { folded, pprof };
-  // Is asked once the first bytes have told the kind.
-  using OptionsFor = std::function<ImportOptions(Kind)>;
+  // Is asked once the first bytes have told the format.
+  using OptionsFor = std::function<ImportOptions(const FileFormat&)>;
 
-  // Throws DecodeError for a damaged file, and std::runtime_error for one that is of neither kind.
+  // Throws DecodeError if damage leaves nothing, and std::runtime_error for a file in no format
+  // that pipex reads.
   ProfileFile(const Input& input, const OptionsFor& options_for, MemoryBudget& budget,
               Messages& messages);
 
   Profile profile;
   SampleCounts counts;
+  std::optional<formats::DecodeError> damage;
   Charge charge;
 };
 

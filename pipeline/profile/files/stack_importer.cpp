@@ -4,8 +4,30 @@
 
 #include "formats/errors.h"
 #include "pipeline/core/backwards.h"
+#include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
+namespace {
+
+bool is_kernel_path(std::string_view path) {
+  return path.starts_with("[kernel") || path.starts_with("[guest.kernel") ||
+         path.ends_with(".ko") || path.find(".ko.") != std::string_view::npos;
+}
+
+// As a report of the recording would show it.
+std::string module_name_of(std::string_view path) {
+  constexpr std::string_view kMapStart = "/tmp/perf-", kMapEnd = ".map";
+  if (path.starts_with(kMapStart) && path.ends_with(kMapEnd))
+    return "[JIT] tid " + std::string(path.substr(kMapStart.size(),
+                                                  path.size() - kMapStart.size() - kMapEnd.size()));
+  std::string name(path.starts_with('[') ? path : base_name_of(path));
+  if (name.starts_with('[') || !is_kernel_path(path)) return name;
+  name.resize(std::min(name.size(), name.rfind(".ko")));
+  std::ranges::replace(name, '-', '_');
+  return '[' + name + ']';
+}
+
+}  // namespace
 
 StackImporter::StackImporter(ImportOptions options, MemoryBudget& budget)
     : options_(std::move(options)),
@@ -26,6 +48,21 @@ void StackImporter::check_room() const {
   if (bytes > room + budget_.quota(quotas::kImportedStack))
     throw formats::UnusableFile("one of its stacks does not fit " +
                                 budget_.advice(quotas::kImportedStack, 2 * bytes));
+}
+
+std::pair<u32, formats::CpuMode> StackImporter::module_at(std::string_view path,
+                                                          StringId build_id) {
+  if (path.empty()) return {0, formats::CpuMode::user};
+  const StringId whole_path = profile_.texts.intern(path);
+  return {
+      profile_.add_module({profile_.texts.intern(module_name_of(path)), whole_path, build_id}, {}),
+      is_kernel_path(path) ? formats::CpuMode::kernel : formats::CpuMode::user};
+}
+
+void StackImporter::check_tables(u64 bytes) const {
+  if (bytes > budget_.quota(quotas::kImportedTables))
+    throw formats::UnusableFile("its tables do not fit " +
+                                budget_.advice(quotas::kImportedTables, 2 * bytes));
 }
 
 FrameId StackImporter::frame(ProfileFrame frame) {
@@ -87,9 +124,9 @@ bool StackImporter::end_stack(std::string_view command, Label label,
   if (options_.details.has_any({Detail::comm, Detail::thread}))
     label.comm = profile_.texts.intern(command);
   if (!options_.details.has(Detail::thread)) label.pid = label.tid = 0;
-  period_guesses_.resize(weights.size());
-  for (label.event = 0; label.event < weights.size(); ++label.event) {
-    const Weight& weight = weights[label.event];
+  period_guesses_.resize(std::max(period_guesses_.size(), label.event + weights.size()));
+  for (const u32 first = label.event; label.event - first < weights.size(); ++label.event) {
+    const Weight& weight = weights[label.event - first];
     Weight& total = profile_.total_of(label.event);
     if (__builtin_add_overflow(total.period, weight.period, &total.period) ||
         __builtin_add_overflow(total.samples, weight.samples, &total.samples))
@@ -112,6 +149,8 @@ bool StackImporter::end_stack(std::string_view command, Label label,
 void StackImporter::finish() {
   for (std::size_t event = 0; event < period_guesses_.size(); ++event)
     profile_.events[event].guessed_period = period_guesses_[event].period();
+  if (profile_.events.empty()) profile_.events.push_back({std::string(ProfileEvent::kUnnamed)});
+  profile_.total_of(static_cast<u32>(profile_.events.size() - 1));
   if (profile_.quality.kept_samples == 0)
     profile_.quality.kept_samples = profile_.totals[0].samples;
   builder_.commit();

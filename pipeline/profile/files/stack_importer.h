@@ -6,7 +6,7 @@
 
 namespace pipex::pipeline {
 
-// How a pprof or folded file becomes a profile.
+// How another tool's file becomes a profile.
 struct ImportOptions {
   Details details = {};
   ShrinkOptions shrinking = {};
@@ -28,10 +28,16 @@ class StackImporter {
   // The same with all entries.
   Profile& whole_profile();
 
+  // The module of a path, which may be empty, and whether its code is the kernel's.
+  std::pair<u32, formats::CpuMode> module_at(std::string_view path, StringId build_id = 0);
+  // Throws UnusableFile unless there is room to hold so many bytes of the file's own tables.
+  void check_tables(u64 bytes) const;
+
   // These build one stack, from its root on. They throw UnusableFile if it cannot fit.
   FrameId frame(ProfileFrame frame);
   void push(FrameId frame);
-  // Adds the stack, with a weight for each event. Returns whether the profile was then renumbered.
+  // Adds the stack, with a weight for each event from the label's on. Returns whether the profile
+  // was then renumbered.
   bool end_stack(std::string_view command, Label label, std::span<const Weight> weights);
   // Must come last.
   void finish();

@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(a_pprof_file_that_cannot_be_right_is_refused) {
     BOOST_TEST(outcome.err.starts_with("pipex: damaged input: standard input"), outcome.err);
   }
   BOOST_TEST(refusal("gzip | pipex report", profile()) ==
-             "standard input: it is a gzipped recording; pipe it through zcat");
+             "standard input: it is a compressed recording; pipe it through zcat");
 }
 
 BOOST_AUTO_TEST_CASE(fractions_survive_folded_and_pprof_files) {

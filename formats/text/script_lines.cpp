@@ -1,0 +1,162 @@
+#include "formats/text/script_lines.h"
+
+#include "formats/text/folded.h"
+#include "formats/text/lines.h"
+#include "formats/text/numbers.h"
+
+namespace pipex::formats {
+namespace {
+
+constexpr auto kNotInLine = std::string_view::npos;
+// perf pads a period to 10 columns, a thread to at most 7 and an address to 16.
+constexpr std::size_t kPeriodWidth = 10, kAddressWidth = 16;
+
+std::string_view last_word(std::string_view text) {
+  return text.substr(text.find_last_of(" \t") + 1);
+}
+// Returns the width of the word with the blanks before it.
+std::size_t drop_last_word(std::string_view& text) {
+  const std::size_t size = text.size();
+  text = trimmed(text.substr(0, size - last_word(text).size()));
+  return size - text.size();
+}
+
+bool is_timestamp(std::string_view word) {
+  const auto point = word.find('.');
+  return point != kNotInLine && parse_number<u64>(word.substr(0, point)) &&
+         parse_number<u64>(word.substr(point + 1));
+}
+
+// "app 7/8 [001]"
+void read_task(std::string_view text, ScriptSampleLine& sample) {
+  if (const auto cpu = last_word(text); cpu.starts_with('[') && cpu.ends_with(']') &&
+                                        parse_number<i32>(cpu.substr(1, cpu.size() - 2)))
+    drop_last_word(text);
+  const std::string_view task = last_word(text);
+  const auto slash = task.find('/');
+  const auto pid = parse_number<i32>(task.substr(0, slash));
+  if (const auto tid = parse_number<i32>(task.substr(slash + 1)); pid && tid) {
+    sample.tid = tid;
+    if (slash != kNotInLine) sample.pid = pid;
+    drop_last_word(text);
+  }
+  sample.comm = text;
+}
+
+// " 250000 cpu-clock: REST"
+void read_after_time(std::string_view text, ScriptSampleLine& sample) {
+  std::string_view rest = text;
+  std::string_view word = take_word(rest);
+  if (const auto number = parse_number<u64>(word)) {
+    const auto width = static_cast<std::size_t>(word.end() - text.begin());
+    std::string_view after = rest;
+    if (const auto next = take_word(after); next.ends_with(':') || width < kAddressWidth) {
+      sample.period = number;
+      text = std::exchange(rest, after);
+      word = next;
+    }
+  }
+  const bool is_event = word.ends_with(':') && !word.starts_with("PERF_RECORD_");
+  if (is_event) sample.event = word.substr(0, word.size() - 1);
+  sample.rest = is_event ? rest : trimmed(text);
+}
+
+bool take_inlined_mark(std::string_view& line) {
+  constexpr std::string_view kMark = " (inlined)";
+  const bool is_marked = line.ends_with(kMark);
+  if (is_marked) line = trimmed(line.substr(0, line.size() - kMark.size()));
+  return is_marked;
+}
+
+// Where the parenthesis that ends the text opens.
+std::size_t start_of_last_group(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = text.ends_with(')') ? text.size() : 0; at-- > 0;) {
+    depth += text[at] == ')' ? 1 : text[at] == '(' ? -1 : 0;
+    if (depth == 0) return at;
+  }
+  return kNotInLine;
+}
+
+}  // namespace
+
+// A command's name may hold blanks, numbers and colons, so the fields are read backwards from the
+// time, or else from the event.
+std::optional<ScriptSampleLine> ScriptSampleLine::parse(std::string_view line) {
+  constexpr std::size_t kFurthestColon = 256;
+  std::optional<ScriptSampleLine> without_time;
+  for (auto colon = line.find(':'); colon < kFurthestColon; colon = line.find(':', colon + 1)) {
+    const std::string_view after = line.substr(colon + 1);
+    if (!after.empty() && after[0] != ' ' && after[0] != '\t') continue;
+    std::string_view before = line.substr(0, colon);
+    const std::string_view word = last_word(before);
+    drop_last_word(before);
+    ScriptSampleLine sample{.has_time = is_timestamp(word)};
+    if (sample.has_time) {
+      read_task(before, sample);
+      read_after_time(after, sample);
+      return sample;
+    }
+    if (without_time) continue;
+    std::string_view task = before;
+    if (const auto number = parse_number<u64>(last_word(task));
+        number && drop_last_word(task) > kPeriodWidth) {
+      sample.period = number;
+      before = task;
+    }
+    read_task(before, sample);
+    sample.event = word;
+    sample.rest = trimmed(after);
+    if ((sample.tid || sample.period) && !sample.comm.empty()) without_time = sample;
+  }
+  return without_time;
+}
+
+std::optional<ScriptFrameLine> ScriptFrameLine::parse(std::string_view line) {
+  ScriptFrameLine frame{.is_inlined = take_inlined_mark(line)};
+  const auto address = parse_hex(take_word(line));
+  if (!address) return std::nullopt;
+  frame.address = *address;
+  // Parameter lists follow their names with no blank.
+  if (const auto open = start_of_last_group(line);
+      !frame.is_inlined && open != kNotInLine && (open == 0 || line[open - 1] == ' ')) {
+    frame.has_path = true;
+    frame.path = line.substr(open + 1, line.size() - open - 2);
+    if (frame.path == "[unknown]") frame.path = {};
+    line = trimmed(line.substr(0, open));
+  }
+  if (const auto plus = line.rfind("+0x"); plus != kNotInLine && parse_hex(line.substr(plus + 1)))
+    line = line.substr(0, plus);
+  if (line != "[unknown]") frame.function = line;
+  return frame;
+}
+
+std::optional<ScriptSourceLine> ScriptSourceLine::parse(std::string_view line) {
+  ScriptSourceLine source{.is_inlined = take_inlined_mark(line)};
+  if (const auto open = line.rfind('['); line.ends_with(']') && open != kNotInLine &&
+                                         parse_hex(line.substr(open + 1, line.size() - open - 2)))
+    return source;
+  line = line.substr(0, line.find(" (discriminator "));
+  const auto colon = line.rfind(':');
+  if (colon == kNotInLine) return std::nullopt;
+  const auto number = parse_number<u32>(line.substr(colon + 1));
+  if (!number && line.substr(colon + 1) != "?") return std::nullopt;
+  source.line = number.value_or(0);
+  if (source.line != 0) source.file = line.substr(0, colon);
+  return source;
+}
+
+// perf's warnings may come before the first sample.
+bool is_script_text(std::string_view start) {
+  for (const std::string_view line : split(without_byte_order_mark(start), "\r\n")) {
+    if (line.starts_with("# captured on")) return true;
+    if (line.starts_with('#')) continue;
+    const auto sample = ScriptSampleLine::parse(line);
+    const bool is_stack = FoldedEntry::parse(line).kind == FoldedEntry::Kind::stack;
+    if (sample && (!is_stack || (sample->has_time && line.find(';') == kNotInLine))) return true;
+    if (is_stack) return false;
+  }
+  return false;
+}
+
+}  // namespace pipex::formats

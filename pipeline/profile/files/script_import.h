@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pipeline/profile/files/file_formats.h"
+
+namespace pipex::pipeline {
+
+// For what `perf script` prints.
+std::unique_ptr<FileImport> start_script_import(const FileImport::Parts& parts);
+
+}  // namespace pipex::pipeline

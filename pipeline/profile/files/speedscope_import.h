@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pipeline/profile/files/file_formats.h"
+
+namespace pipex::pipeline {
+
+// For speedscope's own JSON, with sampled or evented profiles.
+std::unique_ptr<FileImport> start_speedscope_import(const FileImport::Parts& parts);
+
+}  // namespace pipex::pipeline

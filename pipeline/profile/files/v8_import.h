@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pipeline/profile/files/file_formats.h"
+
+namespace pipex::pipeline {
+
+// For the .cpuprofile files of Node and of Chrome's DevTools.
+std::unique_ptr<FileImport> start_v8_import(const FileImport::Parts& parts);
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,42 @@
+#include "test/support/example.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(v8_import_test, Example)
+
+namespace {
+constexpr std::string_view kV8Nodes = R"j({"nodes":[
+{"id":1,"callFrame":{"functionName":"(root)"},"children":[5]},
+{"id":5,"callFrame":{"functionName":"","url":"file:///src/a.js","lineNumber":3},"hitCount":1,"children":[3]},
+{"id":3,"callFrame":{"functionName":"fib","url":"file:///src/a.js"},"hitCount":3}],)j";
+
+std::string v8_profile(std::string_view rest) { return std::string(kV8Nodes).append(rest); }
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(a_sample_lasts_until_the_next) {
+  const std::string file = v8_profile(R"("samples":[3,5,3,3],"timeDeltas":[9000,10,-4,24]})");
+  // 10 µs, none, 20 µs, and their mean.
+  BOOST_TEST(table("--no-children -g none -F sample,period,dso,sym", file) ==
+             "3 40000 a.js [.] fib; 1 0 a.js [.] (anonymous) a.js:4");
+  BOOST_TEST(contains(run("pipex export --format folded", file), "(anonymous) a.js:4;fib 40000\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_is_cut_in_its_samples_gives_the_counts_of_its_nodes) {
+  const Outcome outcome = shell("pipex export --format folded", v8_profile(R"("samples":[3,)"));
+  BOOST_TEST(outcome.status == 3);
+  BOOST_TEST(outcome.out == "(anonymous) a.js:4 1\n(anonymous) a.js:4;fib 3\n");
+  BOOST_TEST(contains(outcome.err, "the JSON is cut short"));
+}
+
+BOOST_AUTO_TEST_CASE(what_refers_to_nothing_or_is_past_a_limit_is_damage) {
+  for (const auto& [file, problem] :
+       {std::pair(v8_profile(R"("samples":[4]})"), "a sample refers to no node"),
+        {R"({"nodes":[{"id":1,"hitCount":1,"children":[1]}]})", "in a circle"},
+        {R"({"nodes":)" + std::string(100, '['), "deeper than the limit of 64 levels"},
+        {R"({"nodes":")" + std::string(5 * kMiB, 'x'), "over the limit of 4 MiB"}}) {
+    const Outcome outcome = shell("pipex report", file);
+    BOOST_TEST((outcome.status == 3 && contains(outcome.err, problem)), outcome.err);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
