@@ -24,7 +24,7 @@ struct CommonOptions {
   std::vector<std::string> replaced_inputs;  // By a later -i.
   u64 memory_limit = 0;                      // Zero for the default, as for the next.
   unsigned jobs = 0;
-  bool verbose = false, quiet = false;
+  bool verbose = false, quiet = false, uses_pager = true;
   pipeline::SymbolOptions symbols = pipeline::SymbolOptions::from_environment();
   pipeline::Selection selection;
   pipeline::Reshaping reshaping;

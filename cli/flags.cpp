@@ -197,13 +197,18 @@ std::vector<std::pair<std::string, std::vector<const Flag*>>> Flags::by_group() 
   return groups;
 }
 
-bool Flags::parse(const std::vector<std::string>& words) const {
+bool Flags::has_any_of(std::initializer_list<std::string_view> groups) const {
+  return std::ranges::find_first_of(given_groups_, groups) != given_groups_.end();
+}
+
+bool Flags::parse(const std::vector<std::string>& words) {
   const CommandLine line(flags_, refusals_, words);
   if (line.wants_help) return false;
   std::vector<std::string> operands;
   for (const auto& [flag, value] : line.given) {
     if (flag != nullptr) {
       apply_flag(*flag, value);
+      given_groups_.push_back(flag->group);
     } else {
       operands.push_back(value);
     }

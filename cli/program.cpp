@@ -32,8 +32,10 @@ int print_text(const std::string& text) {
   return exit_code::kDone;
 }
 
-int run_command(const CommandEntry& entry, const std::vector<std::string>& words, Process process) {
+int run_command(const CommandEntry& entry, const std::vector<std::string>& words, Process process,
+                bool uses_pager) {
   const auto command = entry.make();
+  command->options.uses_pager = uses_pager;
   refuse_perfs_other_forms(entry.name, words);
   refuse_perfs_other_flags(entry.name, command->flags);
   try {
@@ -56,7 +58,8 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
 
 int dispatch(std::vector<std::string> words, Process process, Name name) {
   const std::vector<std::string> given = words;
-  if (!words.empty() && words[0] == "--no-pager") words.erase(words.begin());
+  const bool uses_pager = words.empty() || words[0] != "--no-pager";
+  if (!uses_pager) words.erase(words.begin());
   if (words.empty()) {
     std::fputs(program_help(help_width()).c_str(), stderr);
     return exit_code::kError;
@@ -75,7 +78,7 @@ int dispatch(std::vector<std::string> words, Process process, Name name) {
     std::rotate(words.begin(), words.begin() + leading, words.begin() + leading + 1);
   for (const auto& entry : all_commands()) {
     if (entry.name == words[0])
-      return run_command(entry, {words.begin() + 1, words.end()}, process);
+      return run_command(entry, {words.begin() + 1, words.end()}, process, uses_pager);
   }
   if (name == Name::perfs) pipeline::PerfProgram().take_over(given);
   if (is_command_of_perf(words[0]))

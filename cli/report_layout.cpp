@@ -5,6 +5,7 @@
 
 #include "cli/values.h"
 #include "formats/text/numbers.h"
+#include "pipeline/io/pager.h"
 
 namespace pipex::cli {
 
@@ -290,9 +291,7 @@ ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
     options.call_graph.frame_parts |= FramePart::directory;
   options.groups = groups_.value_or(!is_data());
   options.forces_one_group = groups_.value_or(false) && !contents.has_groups;
-  options.colour = colour_.value_or(::isatty(STDOUT_FILENO) != 0 &&
-                                    pipeline::environment_value("NO_COLOR").empty() &&
-                                    pipeline::environment_value("TERM") != "dumb");
+  options.colour = colour_.value_or(pipeline::may_use_colour());
   arrange_columns(contents, sort_keys(contents, by_branch), selection, options);
 
   shape.sample_keys = columns_.sample_keys();

@@ -2,6 +2,7 @@
 #include <variant>
 
 #include "cli/common_flags.h"
+#include "pipeline/io/pager.h"
 #include "stages/chains/pass.h"
 
 namespace pipex::cli {
@@ -32,6 +33,10 @@ class Job {
   int finish();
   pipeline::Services services() { return {budget, messages, workers}; }
   bool may_show_progress() const;
+  // For output that may be long.
+  pipeline::Pager pager_for(pipeline::Output& output) {
+    return {output, options.uses_pager, budget, interrupts};
+  }
   // A plan with what the shared flags say, to which a command adds its own.
   stages::Plan plan(stages::Plan::Tracking tracking) const;
 

@@ -67,13 +67,14 @@ class Annotate final : public Command {
         events.check(profile, name);
         events.choose(job.messages, profile);
         pipeline::ProfileBinaries binaries(profile, access.parts());
+        pipeline::Pager pager = job.pager_for(target.output());
         try {
           pipeline::print_annotation(profile, events, binaries, annotation_, job.services(),
-                                     target.output());
+                                     pager.output());
         } catch (const pipeline::NoSuchFunction& error) {
           no_match = error.what();
         }
-        target.output().drain();
+        pager.output().drain();
       };
       stages::Plan plan = job.plan(Tracking::for_samples);
       plan.profiling = {.contents = {.details = pipeline::AnnotationOptions::kDetails},

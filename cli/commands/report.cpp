@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/report_layout.h"
+#include "cli/summary_job.h"
 #include "cli/values.h"
 #include "pipeline/views/report/peek.h"
 #include "pipeline/views/report/recording_text.h"
@@ -23,7 +24,9 @@ class Report final : public Command {
                       "print the matching functions with their callers and callees",
                       [this](const std::string& value) { peeked_.add(value); });
     }
-    flags.ignore(0, "stdio");
+    flags.add_switch(0, "stdio", "print perf's full report on a terminal too, and not a summary",
+                     is_full_);
+    flags.add_value('e', "event", "NAME", "only this event", event_);
     flags.add_operands("[FILE...]", "recordings or other tools' profiles, to be merged", paths_);
     add_input_flag(flags, options);
     add_weighing_flags(flags, options.weighing);
@@ -60,8 +63,17 @@ class Report final : public Command {
       throw std::runtime_error("the output is the input" +
                                (inputs.size() == 1 ? ", " + inputs.take(0).name : ""));
     pipeline::Target target("-", job.budget, &job.interrupts);
-    if (view_ == View::table) {
+    check_event_choice(options, event_);
+    if (!event_.empty() && (view_ != View::table || !peeked_.empty()))
+      throw std::runtime_error("--event is for the table and the summary");
+    events_ = pipeline::EventChoice(event_);
+    if (target.output().is_terminal() && !is_full_ && !options.quiet &&
+        !flags.has_any_of({"Rows", "Columns", "Call graphs", "Inside a recording"})) {
+      if (!options.input.empty()) paths_.insert(paths_.begin(), options.input);
+      print_summary(job, inputs, {paths_, event_, most_frames_}, target.output());
+    } else if (view_ == View::table) {
       read_merged(job, inputs, [&](const Source& source) {
+        if (source.recording != nullptr) events_.check(*source.recording);
         print_header(source, target.output());
         return peeked_.empty() ? table_plan(job, source, target.output())
                                : peek_plan(job, target.output());
@@ -142,8 +154,9 @@ class Report final : public Command {
     using pipeline::Detail;
     const auto print = [&job, &output, peek = layout_.for_peek(peeked_, options.quiet)](
                            const pipeline::Profile& profile, const auto&, u64) {
-      pipeline::print_peek(profile, peek, job.services(), output);
-      output.drain();
+      pipeline::Pager pager = job.pager_for(output);
+      pipeline::print_peek(profile, peek, job.services(), pager.output());
+      pager.output().drain();
     };
     stages::Plan plan = job.plan(Tracking::for_samples);
     plan.profiling = {.contents = {.details = {Detail::stacks, Detail::names_only}},
@@ -180,8 +193,14 @@ class Report final : public Command {
       ReportLayout::Shape whole = layout_.shape_for(*contents_, options.selection);
       pipeline::ReportOptions& layout = whole.options;
       layout.quiet = options.quiet;
-      pipeline::print_report(profile, layout, job.services(), output);
-      output.drain();  // Before any warning, which would else land inside it on a terminal.
+      if (!event_.empty()) {
+        events_.check(profile);
+        events_.choose(job.messages, profile);
+        layout.shows_event = [this](u32 event) { return events_.has(event); };
+      }
+      pipeline::Pager pager = job.pager_for(output);
+      pipeline::print_report(profile, layout, job.services(), pager.output());
+      pager.output().drain();  // Before any warning, which would else land inside it on a terminal.
       if (whole.sample_keys.needs_parent && profile.entries.size() == 0)
         job.messages.warn("-x leaves no samples; name a function of their stacks with -p");
     };
@@ -197,14 +216,16 @@ class Report final : public Command {
   std::optional<ReportLayout::Contents> contents_;  // Of the first input, and the stacks of any.
   formats::Pattern peeked_;
   View view_ = View::table;
-  bool prints_header_ = false;
+  std::string event_;
+  pipeline::EventChoice events_{""};
+  bool prints_header_ = false, is_full_ = false;
   pipeline::HeaderDetail header_detail_ = pipeline::HeaderDetail::usual;
   std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
 };
 }  // namespace
 
 CommandEntry report_command() {
-  return {"report", "Print where the samples fell, as perf report --stdio does",
+  return {"report", "Summarize where the time went, or print it all as perf report does",
           "perf record -g -o - ./app | pipex report\n"
           "pipex report -i perf.data --no-children -g none -s dso,sym -n\n"
           "pipex report main.pb.gz run.perf -s input,sym\n"

@@ -54,9 +54,12 @@ void Messages::hold() {
 
 void Messages::release() {
   const std::lock_guard lock(mutex_);
-  for (const std::string& text :
-       std::exchange(held_, std::nullopt).value_or(std::vector<std::string>()))
-    say(text);
+  for (const std::string& text : take_held()) say(text);
+}
+
+std::vector<std::string> Messages::take_held() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(held_, std::nullopt).value_or(std::vector<std::string>());
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

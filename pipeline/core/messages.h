@@ -30,6 +30,8 @@ class Messages {
   // While a terminal is in other use, what is said waits for `release`.
   void hold();
   void release();
+  // For one who shows them another way.
+  std::vector<std::string> take_held();
   void say(const std::string& text) const;
 
  private:

@@ -32,8 +32,9 @@ struct ReportOptions {
   bool is_hierarchy = false;
   bool is_relative = false;  // Shares are of the rows that are shown, and not of all samples.
   bool weighs_by_latency = false;
-  std::optional<bool> skips_empty =
-      {};  // Unless it is said, only members of groups are shown with no samples.
+  // Unless it is said, only members of groups are shown with no samples.
+  std::optional<bool> skips_empty = {};
+  std::function<bool(u32 event)> shows_event = {};  // If it is empty, all are shown.
   std::vector<u32> widths = {};  // By column; zero or none for as wide as it needs.
 };
 }  // namespace pipex::pipeline

@@ -64,9 +64,10 @@ Outcome Workspace::shell(const std::string& line, const std::string& input) cons
       folder == nullptr
           ? "/dev/null"
           : fmt::format("{}/{}-{}", folder, fs::path(directory_).filename().string(), ++lines_run_);
-  write(".script", fmt::format("export HOME='{}' PATH='{}:{}':$PATH PIPEX_TEST_LOG='{}'; unset "
-                               "DEBUGINFOD_URLS PERF_BUILDID_DIR\n{}\n",
-                               directory_, PIPEX_SHIM_DIR, PIPEX_BINARY_DIR, log, line));
+  write(".script",
+        fmt::format("export HOME='{}' PATH='{}:{}':$PATH PIPEX_TEST_LOG='{}' PERF_PAGER=cat; unset "
+                    "DEBUGINFOD_URLS PERF_BUILDID_DIR\n{}\n",
+                    directory_, PIPEX_SHIM_DIR, PIPEX_BINARY_DIR, log, line));
   const int status =
       std::system("cat .input | timeout 120 bash -e -o pipefail .script >.out 2>.err");
   // A flag that was only refused has not been seen to work.

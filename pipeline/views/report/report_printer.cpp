@@ -187,6 +187,7 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
   }
   std::map<u32, std::vector<u32>> sections;
   for (u32 index = 0; index < profile.totals.size(); ++index) {
+    if (options.shows_event && !options.shows_event(index)) continue;
     const ProfileEvent event = profile.event(index);
     if (profile.totals[index].samples == 0 && options.skips_empty.value_or(event.is_dummy))
       continue;

@@ -1,0 +1,121 @@
+#include "cli/summary_job.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+
+#include "pipeline/io/pager.h"
+#include "pipeline/recording/switch_sources.h"
+#include "pipeline/views/report/summary_text.h"
+
+namespace pipex::cli {
+namespace {
+
+using pipeline::Weighing;
+
+// What `record --wall` and `record --off-cpu` make.
+Weighing weighing_of(const pipeline::Recording& recording) {
+  using Role = pipeline::SwitchSources::Role;
+  const pipeline::SwitchSources sources(recording);
+  if (!sources.has_switch_records() || sources.excludes_kernel() ||
+      !recording.samples_any(formats::field::kTime) ||
+      !(sources.has(Role::departure) || sources.has(Role::tracepoint)))
+    return Weighing::periods;
+  return sources.has(Role::on_cpu) ? Weighing::wall : Weighing::off_cpu;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_./:-").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + '\'';
+}
+
+std::size_t terminal_columns() {
+  constexpr std::size_t kUsualColumns = 80;
+  winsize window{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col
+                                                                               : kUsualColumns;
+}
+
+class SummaryJob {
+ public:
+  SummaryJob(Job& job, const SummaryOptions& options)
+      : job_(job), options_(options), events_(options.event) {}
+
+  stages::Plan plan_for(const Source& source, bool is_alone) {
+    if (source.recording != nullptr) events_.check(*source.recording);
+    stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
+    if (is_alone && source.recording != nullptr && plan.weighing == Weighing::periods &&
+        options_.event.empty())
+      plan.weighing = weighing_of(*source.recording);
+    weighing_ = plan.weighing;
+    can_annotate_ = is_alone && source.holds(Source::Holds::addresses);
+    const auto summarize = [this](const pipeline::Profile& profile, const auto&, u64) {
+      events_.check(profile);
+      events_.choose(job_.messages, profile);
+      summary_.emplace(profile, events_);
+    };
+    plan.profiling = {.contents = {.details = pipeline::Summary::kDetails},
+                      .deliver = summarize,
+                      .most_frames = options_.most_frames};
+    return plan;
+  }
+
+  void print(pipeline::Output& output) {
+    if (!summary_) return;
+    job_.messages.say_gathered();
+    pipeline::SummaryLayout layout{.columns = terminal_columns(),
+                                   .colour = pipeline::may_use_colour(),
+                                   .next_steps = next_steps()};
+    constexpr std::string_view kWarning = "warning: ";
+    for (const std::string& message : job_.messages.take_held())
+      layout.warnings.push_back(
+          message.substr(message.starts_with(kWarning) ? kWarning.size() : 0));
+    output.write(pipeline::summary_text(*summary_, layout));
+    output.drain();
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> next_steps() const {
+    if (summary_->by_self.empty()) return {};
+    std::string flags =
+        weighing_ == Weighing::periods ? "" : fmt::format(" --{}", name_of(weighing_));
+    if (!options_.event.empty()) flags += " -e " + shell_word(options_.event);
+    for (const std::string& path : options_.paths)
+      flags += (options_.paths.size() == 1 ? " -i " : " ") + shell_word(path);
+    std::vector<std::pair<std::string, std::string>> steps{
+        {fmt::format("pipex export{} -o profile.html", flags), "a flame graph"}};
+    const auto own = std::ranges::find_if(summary_->by_self, &pipeline::Summary::Function::is_own);
+    if (own != summary_->by_self.end() && can_annotate_)
+      steps.emplace_back(fmt::format("pipex annotate{} --no-asm {}", flags, shell_word(own->name)),
+                         "its hot lines");
+    steps.emplace_back(fmt::format("pipex report{} --stdio", flags), "perf's full report");
+    return steps;
+  }
+
+  Job& job_;
+  const SummaryOptions& options_;
+  pipeline::EventChoice events_;
+  std::optional<pipeline::Summary> summary_;
+  Weighing weighing_ = Weighing::periods;
+  bool can_annotate_ = false;
+};
+
+}  // namespace
+
+void print_summary(Job& job, Inputs& inputs, const SummaryOptions& options,
+                   pipeline::Output& output) {
+  // Warnings belong on the screen. They are printed as usual if there is none.
+  if (!job.options.verbose) job.messages.hold();
+  const std::shared_ptr<void> releases(nullptr, [&job](void*) { job.messages.release(); });
+  SummaryJob summary(job, options);
+  read_merged(job, inputs,
+              [&](const Source& source) { return summary.plan_for(source, inputs.size() == 1); });
+  summary.print(output);
+}
+
+}  // namespace pipex::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/inputs.h"
+
+namespace pipex::cli {
+
+struct SummaryOptions {
+  std::vector<std::string> paths;  // As they were given, for the commands that it suggests.
+  std::string event;
+  std::size_t most_frames;
+};
+
+// Prints the one screen that `report` gives on a terminal.
+void print_summary(Job& job, Inputs& inputs, const SummaryOptions& options,
+                   pipeline::Output& output);
+
+}  // namespace pipex::cli

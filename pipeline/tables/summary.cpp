@@ -1,0 +1,222 @@
+#include "pipeline/tables/summary.h"
+
+#include <numeric>
+#include <queue>
+
+#include "formats/text/runtime_names.h"
+#include "formats/text/short_name.h"
+#include "pipeline/profile/call_tree.h"
+#include "pipeline/profile/function_totals.h"
+
+namespace pipex::pipeline {
+namespace {
+
+// Nearly every stack starts with these, so their totals say nothing.
+bool is_start_up_code(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kNames{"_start",
+                                                   "__libc_start_main",
+                                                   "__libc_start_main_impl",
+                                                   "__libc_start_call_main",
+                                                   "start_thread",
+                                                   "clone",
+                                                   "clone3",
+                                                   "__clone",
+                                                   "__clone3"};
+  return std::ranges::count(kNames, name) > 0;
+}
+
+bool is_system_library(std::string_view path) {
+  return path.starts_with('[') || path.starts_with("node:") ||
+         ((path.starts_with("/lib") || path.starts_with("/usr/lib")) &&
+          path.find(".so") != std::string_view::npos);
+}
+
+// Numbers the frames of a profile by their functions.
+class SummaryFunctions {
+ public:
+  explicit SummaryFunctions(const Profile& profile) : numbers_(profile.frames.size()) {
+    for (FrameId id = 1; id < numbers_.size(); ++id) {
+      const ProfileFrame& frame = profile.frames[id];
+      const ProfileModule& module = profile.module_of(frame);
+      const std::string whole = frame_name(profile, frame);
+      const std::string name = profile.has_name(id) ? formats::short_name(whole) : whole;
+      const bool is_own = profile.has_name(id) && !formats::is_kernel(frame.mode) &&
+                          !formats::is_runtime_function(name) && !is_start_up_code(name) &&
+                          !name.ends_with("@plt") &&
+                          (frame.module == 0 || !is_system_library(profile.texts[module.path]));
+      numbers_[id] =
+          keys_.intern({names_.intern(name), frame.module == 0 ? 0 : module.name}, is_own);
+    }
+  }
+
+  u32 of(FrameId frame) const { return numbers_[frame]; }
+  u32 size() const { return keys_.size(); }
+  std::string_view name(u32 function) const { return names_[keys_[function].name]; }
+  StringId module(u32 function) const { return keys_[function].module; }
+  bool is_own(u32 function) const { return keys_.value(function); }
+
+ private:
+  struct Key {
+    StringId name, module;
+  };
+
+  StringPool names_;
+  InternTable<Key, bool> keys_;
+  std::vector<u32> numbers_;
+};
+
+// The call tree without the frames of others' code, and with a recursive function once.
+class OwnCallTree {
+ public:
+  OwnCallTree(const Profile& profile, const SummaryFunctions& functions)
+      : functions_(functions), node_of_stack_(profile.stacks.size()) {
+    nodes_.intern({~u32{0}, ~u32{0}});
+    for (StackId id = 1; id < node_of_stack_.size(); ++id) {
+      const u32 caller = node_of_stack_[profile.stacks[id].caller];
+      const u32 function = functions.of(profile.stacks[id].frame);
+      const bool is_left_out = !functions.is_own(function) || nodes_[caller].function == function;
+      node_of_stack_[id] = is_left_out ? caller : nodes_.intern({caller, function});
+    }
+  }
+
+  void add(StackId stack, double share) { nodes_.value(node_of_stack_[stack]) += share; }
+
+  std::vector<Summary::Path> main_paths() {
+    constexpr double kLeastShare = 1;
+    for (u32 node = nodes_.size(); node-- > 1;) {
+      nodes_.value(nodes_[node].caller) += nodes_.value(node);
+      if (nodes_.value(node) >= kLeastShare) callees_[nodes_[node].caller].push_back(node);
+    }
+    for (auto& [caller, callees] : callees_)
+      std::ranges::sort(callees, {},
+                        [this](u32 node) { return std::pair(-nodes_.value(node), node); });
+    // The heaviest lines, each of which comes after its caller's.
+    std::priority_queue<std::pair<double, u32>> waiting;
+    const auto offer_callees = [&](u32 node) {
+      for (const u32 callee : callees_[node]) waiting.emplace(nodes_.value(callee), callee);
+    };
+    for (offer_callees(0); !waiting.empty() && shown_.size() < Summary::kMostRows;) {
+      const u32 first = waiting.top().second;
+      waiting.pop();
+      shown_.insert(first);
+      offer_callees(line_from(first).back());
+    }
+    std::vector<Summary::Path> paths;
+    list_callees(0, 0, paths);
+    return paths;
+  }
+
+ private:
+  struct Node {
+    u32 caller, function;
+  };
+
+  std::vector<u32> line_from(u32 first) {
+    constexpr double kNearlyAll = 0.98;
+    std::vector<u32> line{first};
+    for (const std::vector<u32>* callees = &callees_[first];
+         callees->size() == 1 && nodes_.value(callees->front()) >= kNearlyAll * nodes_.value(first);
+         callees = &callees_[line.back()])
+      line.push_back(callees->front());
+    return line;
+  }
+
+  void list_callees(u32 caller, std::size_t depth, std::vector<Summary::Path>& paths) {
+    for (const u32 first : callees_[caller]) {
+      if (!shown_.contains(first)) continue;
+      const std::vector<u32> line = line_from(first);
+      Summary::Path& path = paths.emplace_back(Summary::Path{depth, {}, nodes_.value(line.back())});
+      for (const u32 node : line)
+        path.functions.emplace_back(functions_.name(nodes_[node].function));
+      list_callees(line.back(), depth + 1, paths);
+    }
+  }
+
+  const SummaryFunctions& functions_;
+  std::vector<u32> node_of_stack_;
+  InternTable<Node, double> nodes_;
+  std::map<u32, std::vector<u32>> callees_;  // Those that matter, the heaviest first.
+  std::set<u32> shown_;
+};
+
+// Every wait ends in the scheduler, so it counts for the function that entered the kernel.
+ProfileEntry without_kernel_frames(const Profile& profile, ProfileEntry entry) {
+  const auto frame_at = [&profile](StackId at) { return profile.frames[profile.stacks[at].frame]; };
+  StackId user = entry.stack;
+  while (user != 0 && formats::is_kernel(frame_at(user).mode)) user = profile.stacks[user].caller;
+  StackId outer = user;
+  while (outer != 0 && frame_at(outer).is_inlined) outer = profile.stacks[outer].caller;
+  return outer == 0 ? entry : ProfileEntry{entry.label, profile.stacks[outer].frame, user};
+}
+
+std::vector<Summary::Function> hottest(const Profile& profile, const SummaryFunctions& functions,
+                                       const FunctionTotals<double>& totals, Scope scope) {
+  std::vector<u32> order(functions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::erase_if(order, [&](u32 function) {
+    const std::string_view name = functions.name(function);
+    const bool only_passes_on = totals[function].self == 0 &&
+                                (is_start_up_code(name) || formats::is_runtime_function(name));
+    return totals[function].in(scope) == 0 || only_passes_on;
+  });
+  std::ranges::sort(order, {}, [&](u32 function) {
+    return std::pair(-totals[function].in(scope), functions.name(function));
+  });
+  std::vector<Summary::Function> rows;
+  for (const u32 function : std::span(order).first(std::min(order.size(), Summary::kMostRows)))
+    rows.push_back({std::string(functions.name(function)),
+                    std::string(profile.texts[functions.module(function)]), totals[function].self,
+                    totals[function].total, functions.is_own(function)});
+  return rows;
+}
+
+}  // namespace
+
+Summary::Summary(const Profile& profile, const EventChoice& events)
+    : event(events.event()),
+      elapsed_ns(profile.last_time - std::min(profile.first_time, profile.last_time)),
+      quality(profile.quality) {
+  event.name = events.name();
+  for (u32 index = 0; index < profile.totals.size(); ++index) {
+    if (events.has(index)) whole += profile.totals[index];
+  }
+  const auto share_of = [this](const Weight& weight) {
+    return 100 * static_cast<double>(weight.period) /
+           static_cast<double>(std::max<u64>(whole.period, 1));
+  };
+  const SummaryFunctions functions(profile);
+  OwnCallTree tree(profile, functions);
+  FunctionTotals<double> totals;
+  std::map<StringId, double> command_shares;
+  for (u32 id = 0; id < profile.entries.size(); ++id) {
+    ProfileEntry entry = profile.entries[id];
+    if (!events.has(profile, entry)) continue;
+    const Label& label = profile.labels[entry.label];
+    if (is_wait(label.state)) entry = without_kernel_frames(profile, entry);
+    const double share = share_of(profile.entries.value(id));
+    selected += share;
+    unnamed += profile.has_name(entry.leaf) ? 0 : share;
+    states.at(static_cast<std::size_t>(label.state)) += share;
+    if (label.has_no_command == 0 && label.comm != 0) command_shares[label.comm] += share;
+    tree.add(entry.stack, share);
+    totals.begin_stack(share);
+    totals.add_leaf(functions.of(entry.leaf));
+    for (StackId at = entry.stack; at != 0; at = profile.stacks[at].caller)
+      totals.add(functions.of(profile.stacks[at].frame));
+  }
+  for (u32 id = 0; id < profile.dropped_callers.size(); ++id) {
+    const DroppedCaller& caller = profile.dropped_callers[id];
+    if (events.has(profile.labels[caller.label].event))
+      totals.at(functions.of(caller.frame)).total += share_of(profile.dropped_callers.value(id));
+  }
+
+  std::multimap<double, StringId> by_share;
+  for (const auto& [comm, share] : command_shares) by_share.emplace(-share, comm);
+  for (const auto& [share, comm] : by_share) commands.emplace_back(profile.texts[comm]);
+  by_self = hottest(profile, functions, totals, kSelf);
+  if (!profile.has_callers()) return;
+  by_total = hottest(profile, functions, totals, kWithCallees);
+  paths = tree.main_paths();
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,108 @@
+#include "formats/text/escape.h"
+#include "formats/text/lines.h"
+#include "test/support/switches.h"
+
+namespace pipex::test {
+namespace {
+std::string on_terminal(const Example& example, const std::string& line, int columns = 80) {
+  Example::write("line", line);
+  return example.run("NO_COLOR=1 TERM=dumb script -qec 'stty cols " + std::to_string(columns) +
+                     "; . ./line' /dev/null | tr -d '\\r'");
+}
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(summary_job_test, Example)
+
+BOOST_AUTO_TEST_CASE(a_terminal_gets_the_main_facts_and_what_to_try_next) {
+  write("my file",
+        "main;load;std::vector<int>::push_back;grow 50\nmain;load;read 9\nmain;run;step;step "
+        "40\nmain;[unknown] 1\n");
+  BOOST_TEST("\n" + on_terminal(*this, "pipex report 'my file'") == R"(
+100 of weight
+
+   Self   Total  Hottest functions, by self time
+  50.0%   50.0%  grow
+  40.0%   40.0%  step
+   9.0%    9.0%  read
+   1.0%    1.0%  [unknown]
+
+   Self   Total  By total time, with what they call
+   0.0%  100.0%  main
+   0.0%   59.0%  load
+  50.0%   50.0%  grow
+   0.0%   40.0%  run
+  40.0%   40.0%  step
+   9.0%    9.0%  read
+   1.0%    1.0%  [unknown]
+
+  Total  Main call paths through your own code
+ 100.0%  main
+  59.0%    load
+  50.0%      grow
+   9.0%      read
+  40.0%    run > step
+
+What weakens this profile
+  1.0% is in code with no names
+
+Try next
+  pipex export -i 'my file' -o profile.html  # a flame graph
+  pipex report -i 'my file' --stdio          # perf's full report
+)");
+}
+
+BOOST_AUTO_TEST_CASE(a_layout_flag_or_a_pipe_gets_perfs_report) {
+  write("in", profile());
+  BOOST_TEST(on_terminal(*this, "pipex report in").starts_with("app: 0.0002 ms of cpu-clock"));
+  for (const std::string flags :
+       {"--stdio", "-n", "-s sym", "-g none", "--no-children", "--header", "| cat"})
+    BOOST_TEST(on_terminal(*this, "pipex report in " + flags) == run("pipex report in " + flags),
+               flags);
+}
+
+BOOST_AUTO_TEST_CASE(long_names_and_warnings_fit_the_screen) {
+  std::string stacks = "#a 1\n";
+  for (int i = 1; i < 40; ++i) {
+    const std::string name = std::string(2000, 'f') + std::to_string(i);
+    stacks += "main;a" + name + ";b;c;d" + name + ' ' + std::to_string(i) + '\n';
+  }
+  write("in", stacks);
+  const std::string screen = on_terminal(*this, "pipex report in", 50);
+  BOOST_TEST(occurrences(screen, "\n") == 39U);
+  BOOST_TEST(contains(screen, "What weakens this profile\n  in: line 1 is read as a"), screen);
+  for (const std::string_view line : formats::split(screen, "\n"))
+    BOOST_TEST(formats::character_count(line) <= 50U, line);
+}
+
+BOOST_AUTO_TEST_CASE(a_recording_of_waits_shows_them_without_a_flag) {
+  SwitchStream stream(*this);
+  stream.arrives(0).runs(1000, "main;draw").sleeps(1000, "main;parse").arrives(4000);
+  write("in", stream.pipe());
+  const std::string screen = on_terminal(*this, "pipex report in");
+  BOOST_TEST(contains(screen, "\n25.0% running, 75.0% sleeping\n"), screen);
+  BOOST_TEST(contains(screen, "75.0%   75.0%  parse"), screen);
+  BOOST_TEST(contains(screen, "pipex export --wall -i in"), screen);
+}
+
+BOOST_AUTO_TEST_CASE(an_event_can_be_picked) {
+  StreamBuilder stream = started({});
+  stream.event("misses").sample({.ip = at("parse")}).sample({.ip = at("draw"), .id = 2});
+  write("in", stream.pipe());
+  BOOST_TEST(table("-s sym -e misses", read("in")) == "100.00% [.] draw");
+  const std::string screen = on_terminal(*this, "pipex report in -e misses");
+  BOOST_TEST((contains(screen, "%  draw") && !contains(screen, "parse")), screen);
+  BOOST_TEST(contains(refusal("pipex report in -e faults"), "has no one event named 'faults'"));
+}
+
+BOOST_AUTO_TEST_CASE(a_long_report_goes_through_the_pager_unless_that_is_off_or_missing) {
+  write("in", profile());
+  const std::string plain = run("pipex report in");
+  BOOST_TEST(
+      on_terminal(*this, "PERF_PAGER='sleep 0.2; wc -c' pipex report in --stdio; echo end") ==
+      std::to_string(plain.size()) + "\nend\n");
+  BOOST_TEST(on_terminal(*this, "PERF_PAGER=wc pipex --no-pager report in --stdio") == plain);
+  BOOST_TEST(on_terminal(*this, "PERF_PAGER=missing pipex report in --stdio").ends_with(plain));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
