@@ -165,16 +165,31 @@ void check_event_choice(const CommonOptions& options, const std::string& event) 
         fmt::format("--{} weighs by time, and takes no --event", name_of(options.weighing)));
 }
 
+namespace {
+pipeline::UserLabel parse_label(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw std::runtime_error(fmt::format("'{}' is not KEY=VALUE", text));
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+}  // namespace
+
 void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels& labels) {
   flags.add_value(0, "label", "KEY=VALUE", help + "; it may be repeated",
                   [&labels](const std::string& value) {
-                    const std::size_t equals = value.find('=');
-                    if (equals == 0 || equals == std::string::npos)
-                      throw std::runtime_error(fmt::format("'{}' is not KEY=VALUE", value));
-                    const std::string key = value.substr(0, equals);
-                    if (std::ranges::count(labels, key, &pipeline::UserLabel::key) > 0)
-                      throw std::runtime_error(fmt::format("'{}' is given twice", key));
-                    labels.push_back({key, value.substr(equals + 1)});
+                    const pipeline::UserLabel label = parse_label(value);
+                    if (std::ranges::count(labels, label.key, &pipeline::UserLabel::key) > 0)
+                      throw std::runtime_error(fmt::format("'{}' is given twice", label.key));
+                    labels.push_back(label);
+                  });
+}
+
+void add_where_flag(Flags& flags, pipeline::Selection& selection) {
+  const Flags::Group group(flags, "Selection");
+  flags.add_value(0, "where", "KEY=VALUE", "only samples with this pprof label; it may be repeated",
+                  [&selection](const std::string& value) {
+                    const pipeline::UserLabel label = parse_label(value);
+                    selection.labels[label.key].insert(label.value);
                   });
 }
 

@@ -38,6 +38,7 @@ struct CommonOptions {
 void add_input_flag(Flags& flags, CommonOptions& options);
 void add_run_flags(Flags& flags, CommonOptions& options);
 void add_selection_flags(Flags& flags, pipeline::Selection& selection);
+void add_where_flag(Flags& flags, pipeline::Selection& selection);
 void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols);
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols);
 void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping);

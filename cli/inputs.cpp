@@ -65,6 +65,7 @@ std::vector<std::string_view> drop_unusable_flags(const Source& source, const Ga
     drop("--pid", selection.pids);
     drop("--tid", selection.tids);
   }
+  if (!source.holds(Source::Holds::labels)) drop("--where", selection.labels);
   if (!source.holds(Source::Holds::modules)) drop("--dsos", selection.dsos);
   if (gates.least_samples && !source.holds(Source::Holds::counts))
     flags.emplace_back("--min-samples");
@@ -162,6 +163,8 @@ class ProfileFileRun {
 bool read_profile(Job& job, Input input, const Profiling& profiling) {
   if (!input.is_regular_file()) job.interrupts.await_input();
   if (!input.may_be_profile_file()) {
+    if (!job.options.selection.labels.empty())
+      throw std::runtime_error(input.name + " is a recording, which has no labels for --where");
     Run run(job, std::move(input));
     return run.read([&](const pipeline::Recording& recording) {
       return profiling.plan({run.input().name, &recording});

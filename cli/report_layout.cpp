@@ -35,6 +35,7 @@ ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighi
     lacks = {Detail::cpu,      Detail::trace,       Detail::weight,        Detail::data_address,
              Detail::branches, Detail::sample_keys, Detail::symbol_extents};
     is_recording = false;
+    has_labels = source.holds(Source::Holds::labels);
     if (!source.holds(Source::Holds::threads)) lacks |= Detail::thread;
     if (!source.holds(Source::Holds::lines)) lacks |= Detail::lines;
     return;
@@ -231,6 +232,8 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
     const auto needs = [column](const char* what) {
       return fmt::format("the key '{}' needs {}", column->name, what);
     };
+    if (column->details.has(Detail::sample_labels) && !contents.has_labels)
+      return needs("a pprof file");
     if (column->details.has_any(contents.lacks)) return needs("a recording");
     if (is_among({"overhead_sys", "overhead_us"}) && contents.lacks.has(Detail::thread))
       return "the shares in the kernel and outside it need a recording or a pprof file";

@@ -230,7 +230,7 @@ void PprofReader::for_each_sample(const std::function<void(const Sample&)>& visi
       if (tag != kLabel || sample.labels.size() == kMostLabels) return;
       const auto numbers = numbers_in(part, offset);
       sample.labels.push_back({checked_text(numbers[1], offset), checked_text(numbers[2], offset),
-                               static_cast<i64>(numbers[3])});
+                               static_cast<i64>(numbers[3]), checked_text(numbers[4], offset)});
     });
     if (sample.values.size() != header_.sample_types.size())
       throw DecodeError(offset, "a sample has not one value for each sample type");

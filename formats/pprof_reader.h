@@ -33,6 +33,7 @@ class PprofReader {
   struct Label {
     Index key = 0, text = 0;
     i64 number = 0;
+    Index unit = 0;
   };
   struct Sample {
     std::vector<Index> locations;  // The leaf first.

@@ -45,6 +45,7 @@ void PprofWriter::add_sample(std::span<const u64> locations, std::span<const u64
     message.add_uint64(1, label.key);
     if (label.text != 0) message.add_uint64(2, label.text);
     if (label.number != 0) message.add_int64(3, label.number);
+    if (label.unit != 0) message.add_uint64(4, label.unit);
   }
 }
 

@@ -14,6 +14,7 @@ class PprofWriter {
   struct Label {
     u64 key, text;
     i64 number;
+    u64 unit = 0;
   };
   struct Line {
     u64 function, number;

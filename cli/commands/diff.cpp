@@ -85,6 +85,7 @@ class Diff final : public Command {
     add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);
+    add_where_flag(flags, options.selection);
   }
 
   void execute(Job& job) override {

@@ -32,6 +32,7 @@ class Report final : public Command {
     add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
     add_analysis_flags(flags, options);
+    add_where_flag(flags, options.selection);
     {
       const Flags::Group group(flags, "Selection");
       flags.add_value(0, "symbol-filter", "TEXT", "only functions whose names contain this",

@@ -31,6 +31,7 @@ enum class Detail : u8 {
   input,
   sample_keys,
   symbol_extents,
+  sample_labels,
   origins,  // Each function's symbol and source file, which tell overloads and static ones apart.
 };
 using Details = FlagSet<Detail>;
@@ -81,8 +82,8 @@ struct Label {
   u16 has_no_command = 0;
   u8 is_reshaped = 0;
   ThreadState state = ThreadState::unknown;
-  StringId keys = 0;  // The texts of sort keys, each ended by a NUL.
-  u32 spare = 0;
+  StringId keys = 0;           // The texts of sort keys, each ended by a NUL.
+  StringId sample_labels = 0;  // As sample_labels.h encodes them.
 };
 
 struct ProfileEntry {

@@ -174,7 +174,10 @@ class ProfileShrinker {
             .input = label.input,
             .has_no_command = label.has_no_command,
             .is_reshaped = label.is_reshaped,
-            .state = label.state};
+            .state = label.state,
+            .sample_labels = step_ >= Step::commands && label.sample_labels != 0
+                                 ? ProfileCopier::kPrunedName
+                                 : label.sample_labels};
   }
 
   // Each function of the stack that the copy no longer shows gets the weight once.

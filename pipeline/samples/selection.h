@@ -1,5 +1,6 @@
 #pragma once
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -25,14 +26,15 @@ struct Selection {
   bool looks_at_callers = false;  // DSOs and symbols may match any frame, inlined ones too.
   // If so, `times` are parts in kWholeTime of a recording's length, until that is known.
   bool times_are_shares = false;
-  std::string symbol_part = {};  // What a function's name must contain.
+  std::string symbol_part = {};              // What a function's name must contain.
+  std::map<std::string, Names> labels = {};  // For each key, one of the values.
 
   static constexpr u64 kWholeTime = 1'000'000'000'000;
 
   bool needs_locations() const { return !dsos.empty() || !symbols.empty() || !symbol_part.empty(); }
   bool is_everything() const {
     return pids.empty() && tids.empty() && comms.empty() && !needs_locations() && cpus.empty() &&
-           times.empty();
+           times.empty() && labels.empty();
   }
   // Returns the part that needs names, and leaves the rest.
   Selection take_places() {

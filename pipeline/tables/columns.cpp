@@ -8,6 +8,7 @@
 
 #include "formats/text/numbers.h"
 #include "pipeline/io/files.h"
+#include "pipeline/profile/sample_labels.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -236,5 +237,19 @@ std::string source_line_text(const Profile& profile, const ProfileFrame& frame, 
   if (frame.function != 0) return fmt::format("{}+{}", profile.texts[frame.function], frame.line);
   return frame.module == 0 ? "??:0"
                            : fmt::format("{}[{:x}]", dso_text(profile, frame), frame.offset);
+}
+
+Column label_column(std::string_view name) {
+  const auto text = [](const KeySource& source) {
+    const std::string_view encoded = source.profile.texts[source.label.sample_labels];
+    if (encoded == Profile::kPruned) return std::string(encoded);
+    std::string values;
+    for (const SampleLabel& label : decode_labels(encoded)) {
+      if (label.key == source.column_name.substr(kLabelKeyPrefix.size()))
+        values += (values.empty() ? "" : ",") + label.value;
+    }
+    return values.empty() ? "[none]" : values;
+  };
+  return {name, name, text, Detail::sample_labels};
 }
 }  // namespace pipex::pipeline

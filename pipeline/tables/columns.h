@@ -17,6 +17,7 @@ struct KeySource {
   const std::map<i32, StringId>& last_comms;  // By tid.
   u8 sample_key = 0;                          // As in the column.
   FrameId frame_id = 0;
+  std::string_view column_name = {};
 };
 
 // The parts of a frame by which a key tells rows apart.
@@ -50,6 +51,9 @@ std::string column_names();
 Column with_directories(Column column);
 // The key trace, with the fields as they were recorded.
 Column raw_trace_column();
+// The start of the name of a key that is a pprof label, and the column that it is made from.
+constexpr std::string_view kLabelKeyPrefix = "label.";
+Column label_column(std::string_view name);
 // The key symbol_daddr, with a row for each offset in a variable.
 Column data_symbol_with_offsets();
 // The text of a key as data: with no padding, and nothing but the name or the number.

@@ -89,9 +89,9 @@ void Rows::classify_labels() {
     std::string cells = "|";  // Never empty, so that no class is zero.
     for (const Column* column : options_.order) {
       if (is_of_label(column))
-        cells +=
-            column->text({profile_, label, profile_.frames[0], *last_comms_, column->sample_key}) +
-            '\0';
+        cells += column->text({profile_, label, profile_.frames[0], *last_comms_,
+                               column->sample_key, 0, column->name}) +
+                 '\0';
     }
     label_members_[id] = *member;
     label_classes_[id] = label_texts_.intern(cells);
@@ -207,7 +207,8 @@ KeySource Rows::source_of(u32 row, const Column& key) const {
           profile_.frames[frame(row)],
           *last_comms_,
           key.sample_key,
-          frame(row)};
+          frame(row),
+          key.name};
 }
 
 std::vector<u32> Rows::label_ranks(std::size_t count) const {

@@ -69,7 +69,8 @@ constexpr std::array<FileFormat, 11> kFileFormats{{
        return formats::PprofReader::recognises(formats::as_bytes(start));
      },
      start_pprof_import,
-     {Holds::counts, Holds::threads, Holds::modules, Holds::lines, Holds::addresses}},
+     {Holds::counts, Holds::threads, Holds::modules, Holds::lines, Holds::addresses,
+      Holds::labels}},
     {"text file from perf script",
      formats::is_script_text,
      start_script_import,

@@ -8,6 +8,7 @@
 #include "pipeline/core/backwards.h"
 #include "pipeline/profile/files/pprof_events.h"
 #include "pipeline/profile/files/spooled_import.h"
+#include "pipeline/profile/sample_labels.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -46,7 +47,9 @@ class PprofImport {
       if (key == LabelKey::pid) label.pid = static_cast<i32>(given.number);
       if (key == LabelKey::tid) label.tid = static_cast<i32>(given.number);
     }
-    if (importer_.end_stack(profile_.texts[command], label, events_.weights_of(sample.values)))
+    if (options_.details.has(Detail::sample_labels)) label.sample_labels = other_labels_of(sample);
+    if (importer_.end_stack(profile_.texts[command], label, events_.weights_of(sample.values),
+                            has_wanted_labels(sample)))
       forget();
   }
 
@@ -95,6 +98,30 @@ class PprofImport {
                                 : key == pprof_label::kTid   ? LabelKey::tid
                                 : key == pprof_label::kState ? LabelKey::state
                                                              : LabelKey::other;
+  }
+
+  SampleLabel converted(const PprofReader::Label& given) const {
+    return {reader_.text(given.key),
+            given.text != 0 ? reader_.text(given.text) : std::to_string(given.number),
+            given.text == 0, reader_.text(given.unit)};
+  }
+
+  // Those that have no field of their own in a profile.
+  StringId other_labels_of(const PprofReader::Sample& sample) {
+    std::vector<SampleLabel> labels;
+    for (const PprofReader::Label& given : sample.labels) {
+      if (label_key(given.key) == LabelKey::other) labels.push_back(converted(given));
+    }
+    return profile_.texts.intern(encode_labels(std::move(labels)));
+  }
+
+  bool has_wanted_labels(const PprofReader::Sample& sample) const {
+    return std::ranges::all_of(options_.selection.labels, [&](const auto& wanted) {
+      return std::ranges::any_of(sample.labels, [&](const PprofReader::Label& given) {
+        const SampleLabel label = converted(given);
+        return label.key == wanted.first && wanted.second.contains(label.value);
+      });
+    });
   }
 
   Place place(PprofReader::Index index) {

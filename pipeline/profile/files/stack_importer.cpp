@@ -110,12 +110,12 @@ ProfileBuilder::Callers StackImporter::add_stack() {
 }
 
 bool StackImporter::end_stack(std::string_view command, Label label,
-                              std::span<const Weight> weights) {
+                              std::span<const Weight> weights, bool has_wanted_labels) {
   if (frames_.empty()) push(frame({.mode = formats::CpuMode::user}));
   const FrameId outer = leaf();
   const Selection& selection = options_.selection;
   const auto is_in_places = [&](FrameId id) { return profile_.is_in_places(id, selection); };
-  const bool is_selected = selection.has_task(label.pid, label.tid, command) &&
+  const bool is_selected = has_wanted_labels && selection.has_task(label.pid, label.tid, command) &&
                            (is_in_places(outer) || (selection.looks_at_callers &&
                                                     std::ranges::any_of(frames_, is_in_places)));
   const auto stack = is_selected ? add_stack() : ProfileBuilder::Callers::none;

@@ -38,7 +38,8 @@ class StackImporter {
   void push(FrameId frame);
   // Adds the stack, with a weight for each event from the label's on. Returns whether the profile
   // was then renumbered.
-  bool end_stack(std::string_view command, Label label, std::span<const Weight> weights);
+  bool end_stack(std::string_view command, Label label, std::span<const Weight> weights,
+                 bool has_wanted_labels = true);
   // Must come last.
   void finish();
 

@@ -28,8 +28,8 @@ constexpr std::array kExporters{
              .draw = write_page},
     Exporter{.name = "pprof",
              .extensions = ".pprof .pb.gz .pprof.gz",
-             .details = kNamedStacks.with(
-                 {Detail::thread, Detail::addresses, Detail::lines, Detail::origins}),
+             .details = kNamedStacks.with({Detail::thread, Detail::addresses, Detail::lines,
+                                           Detail::origins, Detail::sample_labels}),
              .is_binary = true,
              .has_labels = true,
              .start = start_pprof},

@@ -4,6 +4,7 @@
 #include "formats/pprof_writer.h"
 #include "formats/text/escape.h"
 #include "pipeline/profile/files/pprof_events.h"
+#include "pipeline/profile/sample_labels.h"
 #include "pipeline/views/export/exporters.h"
 
 namespace pipex::pipeline {
@@ -82,10 +83,28 @@ class PprofPart {
             labels.end(),
             {{keys[0], text(label.comm), 0}, {keys[1], 0, label.pid}, {keys[2], 0, label.tid}});
       if (label.state != ThreadState::unknown) labels.push_back(state_label(label.state));
+      if (label.sample_labels != 0)
+        std::ranges::copy(labels_of(label.sample_labels), std::back_inserter(labels));
       writer_.add_sample(locations, std::array{weight.samples, weight.period}, labels);
       total += weight;
     }
     return total;
+  }
+
+  // A --label replaces the sample's own of that key.
+  const std::vector<PprofWriter::Label>& labels_of(StringId encoded) {
+    const auto [known, is_new] = sample_labels_.try_emplace(encoded);
+    if (!is_new) return known->second;
+    const auto number_of = [this](const std::string& own) {
+      return own.empty() ? 0 : writer_.add_text(own);
+    };
+    for (const SampleLabel& label : decode_labels(profile_.texts[encoded])) {
+      if (std::ranges::count(source_.labels, label.key, &UserLabel::key) > 0) continue;
+      known->second.push_back({number_of(label.key), label.is_number ? 0 : number_of(label.value),
+                               label.is_number ? std::stoll(label.value) : 0,
+                               number_of(label.unit)});
+    }
+    return known->second;
   }
 
   PprofWriter::Label state_label(ThreadState state) {
@@ -200,6 +219,7 @@ class PprofPart {
   std::vector<bool> is_segment_used_;
   InternTable<FunctionKey> functions_;
   u64 state_key_ = 0;
+  std::map<StringId, std::vector<PprofWriter::Label>> sample_labels_;
   std::array<u64, kStateNames.size()> state_names_{};
 };
 
