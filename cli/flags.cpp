@@ -197,8 +197,12 @@ std::vector<std::pair<std::string, std::vector<const Flag*>>> Flags::by_group() 
   return groups;
 }
 
-bool Flags::has_any_of(std::initializer_list<std::string_view> groups) const {
-  return std::ranges::find_first_of(given_groups_, groups) != given_groups_.end();
+std::vector<std::string> Flags::given_in(std::initializer_list<std::string_view> groups) const {
+  std::vector<std::string> words;
+  for (const auto& [group, word] : given_) {
+    if (std::ranges::count(groups, group) > 0) words.push_back(word);
+  }
+  return words;
 }
 
 bool Flags::parse(const std::vector<std::string>& words) {
@@ -208,7 +212,7 @@ bool Flags::parse(const std::vector<std::string>& words) {
   for (const auto& [flag, value] : line.given) {
     if (flag != nullptr) {
       apply_flag(*flag, value);
-      given_groups_.push_back(flag->group);
+      given_.emplace_back(flag->group, "--" + flag->name + (value.empty() ? "" : '=' + value));
     } else {
       operands.push_back(value);
     }

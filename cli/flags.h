@@ -60,8 +60,8 @@ class Flags {
   // Applies the flags in their order. Long names may be cut short where that is unambiguous.
   // Returns false, having applied none, if help was asked for. Throws std::runtime_error.
   bool parse(const std::vector<std::string>& words);
-  // Whether the parsed words held a flag of one of these groups.
-  bool has_any_of(std::initializer_list<std::string_view> groups) const;
+  // The flags of these groups that were parsed, each as one word: "--name" or "--name=value".
+  std::vector<std::string> given_in(std::initializer_list<std::string_view> groups) const;
 
   // Those that have help, with "Options" first and the others as they were added.
   std::vector<std::pair<std::string, std::vector<const Flag*>>> by_group() const;
@@ -72,6 +72,6 @@ class Flags {
   std::vector<Flag> flags_, operands_;
   std::vector<Refusal> refusals_;
   std::string group_ = "Options";
-  std::vector<std::string> given_groups_;
+  std::vector<std::pair<std::string, std::string>> given_;  // Groups and words.
 };
 }  // namespace pipex::cli

@@ -93,8 +93,6 @@ std::vector<const Column*> ReportKeys::fields_named(std::string_view name,
 
 std::vector<const Column*> ReportKeys::named(std::string_view name, const TraceFields& fields) {
   if (name.starts_with(pipeline::kLabelKeyPrefix)) {
-    const std::string_view key = name.substr(pipeline::kLabelKeyPrefix.size());
-    if (key == "comm" || key == "pid" || key == "tid" || key == "state") return named(key, fields);
     auto made = std::ranges::find(made_, name, &Made::name);
     if (made == made_.end()) made = made_.insert(made, {std::string(name), {}});
     made->column = pipeline::label_column(made->name);

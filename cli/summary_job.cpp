@@ -26,7 +26,7 @@ Weighing weighing_of(const pipeline::Recording& recording) {
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("_./:-").find(c) != std::string_view::npos;
+           std::string_view("_./:=,-").find(c) != std::string_view::npos;
   };
   if (std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";
@@ -53,15 +53,16 @@ class SummaryJob {
         options_.event.empty())
       plan.weighing = weighing_of(*source.recording);
     weighing_ = plan.weighing;
-    can_annotate_ = is_alone && source.holds(Source::Holds::addresses);
-    const auto summarize = [this](const pipeline::Profile& profile, const auto&, u64) {
+    can_annotate_ = is_alone && source.holds(Source::Holds::addresses) &&
+                    weighing_ == Weighing::periods && !plan.reshaping.any() &&
+                    plan.selection.labels.empty() && plan.selection.symbol_part.empty();
+    const auto summarize = [this, is_alone](const pipeline::Profile& profile, const auto&, u64) {
       events_.check(profile);
       events_.choose(job_.messages, profile);
       summary_.emplace(profile, events_);
+      if (!is_alone) summary_->elapsed_ns = 0;  // Each has its own clock.
     };
-    plan.profiling = {.contents = {.details = pipeline::Summary::kDetails},
-                      .deliver = summarize,
-                      .most_frames = options_.most_frames};
+    plan.profiling = {.contents = {.details = pipeline::Summary::kDetails}, .deliver = summarize};
     return plan;
   }
 
@@ -81,14 +82,19 @@ class SummaryJob {
 
  private:
   std::vector<std::pair<std::string, std::string>> next_steps() const {
-    if (summary_->by_self.empty()) return {};
+    // A pipe cannot be read again.
+    const bool is_piped = options_.paths.empty() ? pipeline::Input::is_on_standard_input()
+                                                 : std::ranges::count(options_.paths, "-") > 0;
+    if (summary_->by_self.empty() || is_piped) return {};
     std::string flags =
         weighing_ == Weighing::periods ? "" : fmt::format(" --{}", name_of(weighing_));
+    for (const std::string& word : options_.flags) flags += ' ' + shell_word(word);
     if (!options_.event.empty()) flags += " -e " + shell_word(options_.event);
     for (const std::string& path : options_.paths)
       flags += (options_.paths.size() == 1 ? " -i " : " ") + shell_word(path);
-    std::vector<std::pair<std::string, std::string>> steps{
-        {fmt::format("pipex export{} -o profile.html", flags), "a flame graph"}};
+    std::vector<std::pair<std::string, std::string>> steps;
+    if (job_.options.selection.symbol_part.empty())
+      steps.emplace_back(fmt::format("pipex export{} -o profile.html", flags), "a flame graph");
     const auto own = std::ranges::find_if(summary_->by_self, &pipeline::Summary::Function::is_own);
     if (own != summary_->by_self.end() && can_annotate_)
       steps.emplace_back(fmt::format("pipex annotate{} --no-asm {}", flags, shell_word(own->name)),

@@ -5,9 +5,9 @@
 namespace pipex::cli {
 
 struct SummaryOptions {
-  std::vector<std::string> paths;  // As they were given, for the commands that it suggests.
+  // As they were given, for the commands that it suggests.
+  std::vector<std::string> paths, flags;
   std::string event;
-  std::size_t most_frames;
 };
 
 // Prints the one screen that `report` gives on a terminal.

@@ -69,9 +69,12 @@ class Report final : public Command {
       throw std::runtime_error("--event is for the table and the summary");
     events_ = pipeline::EventChoice(event_);
     if (target.output().is_terminal() && !is_full_ && !options.quiet &&
-        !flags.has_any_of({"Rows", "Columns", "Call graphs", "Inside a recording"})) {
+        flags.given_in({"Rows", "Columns", "Call graphs", "Inside a recording"}).empty()) {
       if (!options.input.empty()) paths_.insert(paths_.begin(), options.input);
-      print_summary(job, inputs, {paths_, event_, most_frames_}, target.output());
+      print_summary(
+          job, inputs,
+          {paths_, flags.given_in({"Selection", "Reshaping stacks", "Finding names"}), event_},
+          target.output());
     } else if (view_ == View::table) {
       read_merged(job, inputs, [&](const Source& source) {
         if (source.recording != nullptr) events_.check(*source.recording);

@@ -8,8 +8,8 @@ namespace pipex::formats {
 namespace {
 
 constexpr auto kNotInLine = std::string_view::npos;
-// perf pads a period to 10 columns, a thread to at most 7 and an address to 16.
-constexpr std::size_t kPeriodWidth = 10, kAddressWidth = 16;
+// perf pads a period to 10 columns, a thread to at least 5, a CPU to 3 and an address to 16.
+constexpr std::size_t kPeriodWidth = 10, kThreadWidth = 5, kCpuWidth = 4, kAddressWidth = 16;
 
 std::string_view last_word(std::string_view text) {
   return text.substr(text.find_last_of(" \t") + 1);
@@ -27,20 +27,42 @@ bool is_timestamp(std::string_view word) {
          parse_number<u64>(word.substr(point + 1));
 }
 
-// "app 7/8 [001]"
-void read_task(std::string_view text, ScriptSampleLine& sample) {
-  if (const auto cpu = last_word(text); cpu.starts_with('[') && cpu.ends_with(']') &&
-                                        parse_number<i32>(cpu.substr(1, cpu.size() - 2)))
-    drop_last_word(text);
-  const std::string_view task = last_word(text);
+// "app 7/8 [001] U". In perf's own spacing a thread is padded, which tells it from a number at the
+// end of a command's name.
+void read_task(std::string_view text, bool is_padded, ScriptSampleLine& sample) {
+  std::string_view rest = text;
+  if (last_word(rest).find_first_not_of("KUHGgMESp") == kNotInLine) drop_last_word(rest);
+  if (const auto cpu = last_word(rest); cpu.starts_with('[') && cpu.ends_with(']') &&
+                                        cpu.size() > kCpuWidth &&
+                                        parse_number<i32>(cpu.substr(1, cpu.size() - 2))) {
+    drop_last_word(rest);
+    text = rest;
+  }
+  const std::string_view task = last_word(rest);
   const auto slash = task.find('/');
   const auto pid = parse_number<i32>(task.substr(0, slash));
-  if (const auto tid = parse_number<i32>(task.substr(slash + 1)); pid && tid) {
+  const auto tid = parse_number<i32>(task.substr(slash + 1));
+  if (pid && tid &&
+      (drop_last_word(rest) > kThreadWidth || rest.empty() || slash != kNotInLine || !is_padded)) {
     sample.tid = tid;
     if (slash != kNotInLine) sample.pid = pid;
-    drop_last_word(text);
+    text = rest;
   }
   sample.comm = text;
+}
+
+// A tracepoint's fields or a data address may come before the frame, whose address is padded.
+std::string_view frame_in(std::string_view text) {
+  std::string_view found;
+  for (std::size_t end = 0; end < text.size();) {
+    const std::size_t before = end;
+    const std::size_t start = std::min(text.find_first_not_of(' ', end), text.size());
+    end = std::min(text.find(' ', start), text.size());
+    if (end - before >= kAddressWidth && parse_number<u64>(text.substr(start, end - start), 16))
+      found = text.substr(start);
+  }
+  const auto unpadded = found.empty() ? ScriptFrameLine::parse(trimmed(text)) : std::nullopt;
+  return unpadded && unpadded->has_path ? trimmed(text) : found;
 }
 
 // " 250000 cpu-clock: REST"
@@ -52,13 +74,15 @@ void read_after_time(std::string_view text, ScriptSampleLine& sample) {
     std::string_view after = rest;
     if (const auto next = take_word(after); next.ends_with(':') || width < kAddressWidth) {
       sample.period = number;
-      text = std::exchange(rest, after);
+      text.remove_prefix(width);
+      rest = after;
       word = next;
     }
   }
   const bool is_event = word.ends_with(':') && !word.starts_with("PERF_RECORD_");
   if (is_event) sample.event = word.substr(0, word.size() - 1);
   sample.rest = is_event ? rest : trimmed(text);
+  sample.frame = frame_in(is_event ? std::string_view(word.end(), text.end()) : text);
 }
 
 bool take_inlined_mark(std::string_view& line) {
@@ -84,6 +108,7 @@ std::size_t start_of_last_group(std::string_view text) {
 // time, or else from the event.
 std::optional<ScriptSampleLine> ScriptSampleLine::parse(std::string_view line) {
   constexpr std::size_t kFurthestColon = 256;
+  const bool is_padded = line.find("  ") != kNotInLine;
   std::optional<ScriptSampleLine> without_time;
   for (auto colon = line.find(':'); colon < kFurthestColon; colon = line.find(':', colon + 1)) {
     const std::string_view after = line.substr(colon + 1);
@@ -93,7 +118,7 @@ std::optional<ScriptSampleLine> ScriptSampleLine::parse(std::string_view line) {
     drop_last_word(before);
     ScriptSampleLine sample{.has_time = is_timestamp(word)};
     if (sample.has_time) {
-      read_task(before, sample);
+      read_task(before, is_padded, sample);
       read_after_time(after, sample);
       return sample;
     }
@@ -104,15 +129,17 @@ std::optional<ScriptSampleLine> ScriptSampleLine::parse(std::string_view line) {
       sample.period = number;
       before = task;
     }
-    read_task(before, sample);
+    read_task(before, is_padded, sample);
     sample.event = word;
     sample.rest = trimmed(after);
+    sample.frame = frame_in(after);
     if ((sample.tid || sample.period) && !sample.comm.empty()) without_time = sample;
   }
   return without_time;
 }
 
 std::optional<ScriptFrameLine> ScriptFrameLine::parse(std::string_view line) {
+  for (const char* field : {" ilen: ", " insn: "}) line = line.substr(0, line.find(field));
   ScriptFrameLine frame{.is_inlined = take_inlined_mark(line)};
   const auto address = parse_hex(take_word(line));
   if (!address) return std::nullopt;

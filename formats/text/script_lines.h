@@ -15,7 +15,8 @@ struct ScriptSampleLine {
   std::optional<i32> pid = {}, tid = {};
   std::optional<u64> period = {};
   bool has_time = false;
-  std::string_view rest = {};  // A tracepoint's fields, a frame, or a record that is no sample.
+  std::string_view rest = {};   // A tracepoint's fields, a frame, or a record that is no sample.
+  std::string_view frame = {};  // The end of the rest, if that is one.
 
   static std::optional<ScriptSampleLine> parse(std::string_view line);
 };

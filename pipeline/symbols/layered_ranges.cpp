@@ -10,6 +10,8 @@ void RangeLayer::add(u64 start, u64 end, u32 number) {
 }
 
 std::optional<u32> RangeLayer::find(u64 address) const {
+  // No range can hold the last address, and looking it up would overflow.
+  if (address == std::numeric_limits<u64>::max()) return std::nullopt;
   const auto found = ranges_.find(address);
   return found != ranges_.end() ? std::optional(found->second) : std::nullopt;
 }

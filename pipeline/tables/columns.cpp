@@ -239,17 +239,29 @@ std::string source_line_text(const Profile& profile, const ProfileFrame& frame, 
                            : fmt::format("{}[{:x}]", dso_text(profile, frame), frame.offset);
 }
 
+namespace {
+// The labels that pipex writes, and keeps in fields of their own.
+std::string own_field(const KeySource& source, std::string_view key) {
+  const Label& label = source.label;
+  if (key == "comm") return std::string(source.profile.texts[label.comm]);
+  if (key == "state") return std::string(name_of(label.state));
+  const i32 id = key == "pid" ? label.pid : key == "tid" ? label.tid : 0;
+  return id != 0 ? std::to_string(id) : "";
+}
+}  // namespace
+
 Column label_column(std::string_view name) {
   const auto text = [](const KeySource& source) {
     const std::string_view encoded = source.profile.texts[source.label.sample_labels];
     if (encoded == Profile::kPruned) return std::string(encoded);
+    const std::string_view key = source.column_name.substr(kLabelKeyPrefix.size());
     std::string values;
     for (const SampleLabel& label : decode_labels(encoded)) {
-      if (label.key == source.column_name.substr(kLabelKeyPrefix.size()))
-        values += (values.empty() ? "" : ",") + label.value;
+      if (label.key == key) values += (values.empty() ? "" : ",") + label.value;
     }
+    if (values.empty()) values = own_field(source, key);
     return values.empty() ? "[none]" : values;
   };
-  return {name, name, text, Detail::sample_labels};
+  return {name, name, text, {Detail::sample_labels, Detail::thread}};
 }
 }  // namespace pipex::pipeline

@@ -42,7 +42,8 @@ class SummaryFunctions {
       const std::string name = profile.has_name(id) ? formats::short_name(whole) : whole;
       const bool is_own = profile.has_name(id) && !formats::is_kernel(frame.mode) &&
                           !formats::is_runtime_function(name) && !is_start_up_code(name) &&
-                          !name.ends_with("@plt") &&
+                          !name.ends_with("@plt") && name != "(idle)" && name != "(program)" &&
+                          name != "(garbage collector)" &&
                           (frame.module == 0 || !is_system_library(profile.texts[module.path]));
       numbers_[id] =
           keys_.intern({names_.intern(name), frame.module == 0 ? 0 : module.name}, is_own);

@@ -84,6 +84,14 @@ BOOST_AUTO_TEST_CASE(a_recording_of_waits_shows_them_without_a_flag) {
   BOOST_TEST(contains(screen, "pipex export --wall -i in"), screen);
 }
 
+BOOST_AUTO_TEST_CASE(the_suggested_commands_keep_the_selection_and_work) {
+  write("in", profile());
+  const std::string screen = on_terminal(*this, "pipex report in --focus 'dr.*w'", 120);
+  BOOST_TEST(contains(screen, "\nThe selection is 35.0% of that.\n"), screen);
+  BOOST_TEST(!contains(run(screen.substr(screen.find("  pipex export"))), "parse"));
+  BOOST_TEST(!contains(on_terminal(*this, "cat in | pipex report"), "Try next"));
+}
+
 BOOST_AUTO_TEST_CASE(an_event_can_be_picked) {
   StreamBuilder stream = started({});
   stream.event("misses").sample({.ip = at("parse")}).sample({.ip = at("draw"), .id = 2});

@@ -46,12 +46,12 @@ std::string summary_of_cut(const std::string& recording, u64 size) {
 BOOST_AUTO_TEST_CASE(every_seed_is_read_whole) {
   // The last header seed is a file that was never finished, which shows at its end.
   const std::array<std::string, 9> wanted{
-      "read 2, read 2, read 2, read 1, read 2, read 2",
+      "read 2, read 2, read 2",
       fmt::format("read 2, read 2, damaged at {} after 2", kFuzzTargets[1].seeds().back().size()),
       "read 1, read 2, read 1, read 1, read 1",
       "read 2",
       "read 3, read 2",
-      "read 2, read 2, read 2, read 1, read 2, read 2",
+      "read 2, read 2, read 2",
       "read 1, read 1, read 1",
       "read 1, read 1, read 1",
       "read 2, read 2, read 2, read 1, read 2, read 2"};

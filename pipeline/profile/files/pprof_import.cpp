@@ -40,7 +40,7 @@ class PprofImport {
     StringId command = 0;
     Label label;
     for (const PprofReader::Label& given : sample.labels) {
-      const LabelKey key = label_key(given.key);
+      const LabelKey key = kind_of(given);
       if (key == LabelKey::comm)
         command = given.text != 0 ? text(given.text) : profile_.modules[0].name;
       if (key == LabelKey::state) label.state = state_named(profile_.texts[text(given.text)]);
@@ -90,6 +90,15 @@ class PprofImport {
     return texts_[index];
   }
 
+  // A program may use these keys for something else.
+  LabelKey kind_of(const PprofReader::Label& given) {
+    const LabelKey key = label_key(given.key);
+    const bool is_other = ((key == LabelKey::pid || key == LabelKey::tid) && given.text != 0) ||
+                          (key == LabelKey::state &&
+                           state_named(profile_.texts[text(given.text)]) == ThreadState::unknown);
+    return is_other ? LabelKey::other : key;
+  }
+
   LabelKey label_key(PprofReader::Index index) {
     if (label_keys_[index] != LabelKey::unread) return label_keys_[index];
     const std::string key = reader_.text(index);
@@ -110,7 +119,7 @@ class PprofImport {
   StringId other_labels_of(const PprofReader::Sample& sample) {
     std::vector<SampleLabel> labels;
     for (const PprofReader::Label& given : sample.labels) {
-      if (label_key(given.key) == LabelKey::other) labels.push_back(converted(given));
+      if (kind_of(given) == LabelKey::other) labels.push_back(converted(given));
     }
     return profile_.texts.intern(encode_labels(std::move(labels)));
   }

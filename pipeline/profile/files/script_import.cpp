@@ -85,7 +85,7 @@ class ScriptImport final : public FileImport {
     if ((!line.pid && !selection.pids.empty()) || (!line.tid && !selection.tids.empty()))
       throw formats::UnusableFile(
           "it lacks the IDs to select by; print them with `perf script -F +pid,+tid`");
-    const auto frame = formats::ScriptFrameLine::parse(line.rest);
+    const auto frame = formats::ScriptFrameLine::parse(line.frame);
     if (is_last_line_ && (!frame || (has_paths_ && !frame->has_path)) && has_frames_)
       return note_damage(line.comm);
     const i32 tid = line.tid.value_or(0);

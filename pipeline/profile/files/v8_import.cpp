@@ -44,7 +44,8 @@ class V8Profile {
   bool has_all_nodes() const { return has_all_nodes_; }
 
   void add_stacks(u64 file_size) {
-    const bool has_times = has_all_samples_ && !samples_.empty() && deltas_.size() > 1;
+    const bool has_times = has_all_samples_ && !samples_.empty() &&
+                           deltas_.size() >= std::max<std::size_t>(samples_.size(), 2);
     importer_.profile().events = {
         {.name = has_times ? "time" : "samples", .counts_nanoseconds = has_times}};
     std::vector<Weight> weights(nodes_.size());

@@ -73,12 +73,18 @@ class SummaryWriter {
                            ? duration_text(summary_.whole.period)
                            : fmt::format("{}{}{}", event.period_text(summary_.whole.period),
                                          event.unit.empty() ? "" : " ", event.unit);
-    line += fmt::format(" of {}{}", event.name, has_states ? " time" : "");
-    if (event.has_counts && !has_states) line += " in " + counted(summary_.whole.samples, "sample");
+    const bool is_count = !event.counts_nanoseconds && event.has_counts &&
+                          summary_.whole.period == summary_.whole.samples;
+    if (is_count) line = counted(summary_.whole.samples, "sample");
+    if (event.name != "time" && event.name != "samples")
+      line += fmt::format(" of {}{}", event.name, has_states ? " time" : "");
+    if (event.has_counts && !has_states && !is_count)
+      line += " in " + counted(summary_.whole.samples, "sample");
     if (summary_.elapsed_ns > 0) line += ", over " + duration_text(summary_.elapsed_ns);
     const auto commands =
         std::span(summary_.commands).first(std::min(summary_.commands.size(), kMostCommands));
-    if (!commands.empty())
+    const bool is_all = summary_.selected >= 100 - kLeastShown;
+    if (!commands.empty() && is_all)
       line =
           fmt::format("{}{}: {}", fmt::join(commands, ", "),
                       commands.size() < summary_.commands.size()
@@ -93,7 +99,7 @@ class SummaryWriter {
         states.push_back(fmt::format("{:.1f}% {}", summary_.states.at(state), kStates.at(state)));
     }
     if (!states.empty()) lines.push_back(fmt::format("{}", fmt::join(states, ", ")));
-    if (summary_.selected < 100 - kLeastShown)
+    if (!is_all)
       lines.push_back(fmt::format("The selection is {:.1f}% of that.", summary_.selected));
     return lines;
   }
@@ -178,9 +184,11 @@ class SummaryWriter {
     SummaryLines lines{"Try next"};
     for (const auto& [command, purpose] : layout_.next_steps) {
       const std::string whole = fmt::format("  {:{}}  # {}", command, width, purpose);
-      lines.push_back(character_count(whole) <= layout_.columns ? whole : "  " + command);
+      // A command that is cut cannot be pasted.
+      const std::string line = character_count(whole) <= layout_.columns ? whole : "  " + command;
+      if (character_count(line) <= layout_.columns) lines.push_back(line);
     }
-    return lines;
+    return lines.size() > 1 ? lines : SummaryLines();
   }
 
   static constexpr double kLeastShown = 0.05;

@@ -41,6 +41,18 @@ BOOST_AUTO_TEST_CASE(a_number_keeps_its_unit_through_an_export) {
   BOOST_TEST(run("zcat | grep -ac 'furlongs[^\\]'", exported) != "0\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_program_may_use_the_keys_that_pipex_uses) {
+  std::string file;
+  formats::PprofWriter writer([&file](Bytes bytes) { file += formats::as_text(bytes); });
+  for (const char* text : {"", "samples", "count", "pid", "state", "open"}) writer.add_text(text);
+  writer.add_sample_type({1, 2});
+  writer.add_sample({}, std::array<u64, 1>{3},
+                    std::array<formats::PprofWriter::Label, 2>{{{3, 5, 0}, {4, 5, 0}}});
+  writer.finish({1, 2}, 1, 1, 2);
+  BOOST_TEST(table("-F period,label.pid,label.state", run("pipex export --format pprof", file)) ==
+             "3 open open");
+}
+
 BOOST_AUTO_TEST_CASE(inputs_without_labels_are_refused) {
   BOOST_TEST(contains(refusal("pipex report --where a=b", profile()), "has no labels for --where"));
   BOOST_TEST(contains(refusal("pipex report --where a=b", "main 1\n"), "--where cannot apply"));

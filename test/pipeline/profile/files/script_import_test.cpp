@@ -44,6 +44,15 @@ BOOST_AUTO_TEST_CASE(without_periods_each_sample_counts_once_and_events_stay_apa
                       "print them with `perf script -F +pid,+tid`"));
 }
 
+BOOST_AUTO_TEST_CASE(other_fields_are_no_part_of_a_name) {
+  for (const char* line :
+       {"pool 1     7 [000] U     1.0: cycles:             4005 f+0x1 (/a) ilen: 1 insn: c3",
+        "pool 1     7 1.0: disk:seek: fd 3 (x)             4005 f (/a)",
+        "pool 1   1.0:          5 faults:     7f0000000000             4005 f (/a)"})
+    BOOST_TEST(table("-s comm,dso,sym", line + std::string("\n")) == "100.00% pool 1 a [.] f",
+               line);
+}
+
 BOOST_AUTO_TEST_CASE(inlined_frames_and_source_lines_are_kept) {
   write("in", inlined_profile());
   for (const std::string flags : {"", "-F +srcline"}) {

@@ -25,6 +25,9 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_cut_in_its_samples_gives_the_counts_of_its_n
   BOOST_TEST(outcome.status == 3);
   BOOST_TEST(outcome.out == "(anonymous) a.js:4 1\n(anonymous) a.js:4;fib 3\n");
   BOOST_TEST(contains(outcome.err, "the JSON is cut short"));
+  BOOST_TEST(shell("pipex export --format folded",
+                   v8_profile(R"("samples":[3,5,3,3],"timeDeltas":[1,9,9,)"))
+                 .out == outcome.out);
 }
 
 BOOST_AUTO_TEST_CASE(what_refers_to_nothing_or_is_past_a_limit_is_damage) {
