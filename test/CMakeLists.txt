@@ -16,8 +16,9 @@ endif()
 
 find_package(Boost 1.81 REQUIRED COMPONENTS unit_test_framework)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
-if(PIPEX_SANITIZE)  # It measures memory.
-  list(FILTER test_sources EXCLUDE REGEX "/load_test")
+# The first measures memory. The others are long, and repeat on more data what other suites run.
+if(PIPEX_SANITIZE)
+  list(FILTER test_sources EXCLUDE REGEX "/(load|exact_exports|jobs|pass)_test")
 endif()
 if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its time.
   list(FILTER test_sources INCLUDE REGEX

@@ -13,6 +13,7 @@
 
 #define NCURSES_NOMACROS  // Its macros have names such as `move` and `erase`.
 #include <curses.h>
+#include <termcap.h>
 
 namespace pipex::pipeline {
 namespace {
@@ -134,9 +135,10 @@ class Terminal::State {
   void take_over() {
     constexpr int kEscapeDelayMs = 25;
     // Containers often lack the description of their user's terminal.
-    for (const char* type : {static_cast<const char*>(nullptr), "xterm"}) {
-      if (!screen_) screen_.reset(::newterm(type, stdout, keys_ ? keys_.get() : stdout));
-    }
+    // A `newterm` that fails would leak.
+    const char* own = std::getenv("TERM");
+    const char* type = own != nullptr && ::tgetent(nullptr, own) == 1 ? own : "xterm";
+    screen_.reset(::newterm(type, stdout, keys_ ? keys_.get() : stdout));
     if (!screen_) throw Unknown("this system has no description of the terminal");
     ::raw();  // Ctrl-C is then a key, and Ctrl-Z cannot leave the screen half taken.
     ::noecho();

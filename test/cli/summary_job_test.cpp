@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
 #include "test/support/switches.h"
@@ -64,7 +66,7 @@ BOOST_AUTO_TEST_CASE(long_names_and_warnings_fit_the_screen) {
   std::string stacks = "#a 1\n";
   for (int i = 1; i < 40; ++i) {
     const std::string name = std::string(2000, 'f') + std::to_string(i);
-    stacks += "main;a" + name + ";b;c;d" + name + ' ' + std::to_string(i) + '\n';
+    stacks += fmt::format("main;a{0};b;c;d{0} {1}\n", name, i);
   }
   write("in", stacks);
   const std::string screen = on_terminal(*this, "pipex report in", 50);

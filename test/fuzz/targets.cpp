@@ -337,8 +337,8 @@ Seeds profile_seeds() {
       "# a comment\napp;main;work_[k] 12\napp;main 0.5\n",
       "app 7/8 [001] 1.500: 20 cpu-clock:\n\t10 inner+0x4 (inlined)\n\t10 work (/a)\n  a.c:3\n\n",
       R"({"nodes":[{"id":1,"children":[2]},{"id":2,"hitCount":1,"callFrame":{"functionName":"f","url":"a.js"}}],"samples":[2,1],"timeDeltas":[5,6]})",
-      R"({"shared":{"frames":[{"name":"f"}]},"profiles":[{"unit":"none","samples":[[0]],"weights":[0.5]},)"
-      R"({"unit":"seconds","events":[{"type":"O","frame":0,"at":1},{"type":"C","frame":0,"at":2}]}]})"};
+      R"({"shared":{"frames":[{"name":"f"}]},"profiles":[{"unit":"none","samples":[[0]],"weights":[0.5]},
+{"unit":"seconds","events":[{"type":"O","frame":0,"at":1},{"type":"C","frame":0,"at":2}]}]})"};
 }
 }  // namespace
 
