@@ -63,11 +63,11 @@ void LineSplitter::feed(std::string_view piece) {
 }
 
 void LineSplitter::finish() {
-  if (!partial_.empty()) deliver(partial_);
+  if (!partial_.empty()) deliver(partial_, !partial_.ends_with('\r'));
   partial_.clear();
 }
 
-void LineSplitter::deliver(std::string_view line) {
+void LineSplitter::deliver(std::string_view line, bool is_unfinished) {
   line = without_byte_order_mark(line);
   ++line_number_;
   // A carriage return alone ends a line too.
@@ -77,6 +77,7 @@ void LineSplitter::deliver(std::string_view line) {
     line.remove_prefix(end + 1);
     ++line_number_;
   }
+  is_at_unfinished_line_ = is_unfinished;
   visit_(line);
 }
 }  // namespace pipex::formats

@@ -28,13 +28,16 @@ class LineSplitter {
   // Takes a last line that has no line break.
   void finish();
   bool has_unfinished_line() const { return !partial_.empty(); }
+  // Whether the line that is being visited ends the text, with no line break.
+  bool is_at_unfinished_line() const { return is_at_unfinished_line_; }
   std::size_t line_number() const { return line_number_; }
 
  private:
-  void deliver(std::string_view line);
+  void deliver(std::string_view line, bool is_unfinished = false);
 
   Visit visit_;
   std::string partial_;
   std::size_t line_number_ = 0;
+  bool is_at_unfinished_line_ = false;
 };
 }  // namespace pipex::formats

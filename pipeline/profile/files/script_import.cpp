@@ -18,7 +18,6 @@ class ScriptImport final : public FileImport {
 
   Result finish(Ending ending) override {
     if (ending == Ending::whole) {
-      is_last_line_ = true;
       lines_.finish();
       end_sample();
     }
@@ -48,7 +47,8 @@ class ScriptImport final : public FileImport {
       return start_sample(*sample);
     if (line.starts_with('#') || line.starts_with('|') || line.starts_with("PERF_RECORD_")) return;
     if (const auto frame = sample_ ? formats::ScriptFrameLine::parse(line) : std::nullopt) {
-      if (is_last_line_ && has_paths_ && !frame->has_path) return note_damage(line);
+      if (lines_.is_at_unfinished_line() && has_paths_ && !frame->has_path)
+        return note_damage(line);
       known_lines_.intern(line);
       return add_caller(known_frames_.emplace_back(converted(*frame)));
     }
@@ -65,12 +65,14 @@ class ScriptImport final : public FileImport {
 
   void note_damage(std::string_view line) {
     constexpr std::size_t kQuoted = 60;
-    if (is_last_line_ && sample_ && sample_->has_callchain) sample_.reset();  // Its stack is cut.
+    if (lines_.is_at_unfinished_line() && sample_ && sample_->has_callchain)
+      sample_.reset();  // Its stack is cut.
     if (!damage_)
       damage_ = formats::DecodeError::at_line(
           lines_.line_number(),
-          fmt::format("\"{}\" is {}", line.substr(0, kQuoted),
-                      is_last_line_ ? "cut short" : "no sample or frame of perf script"));
+          fmt::format(
+              "\"{}\" is {}", line.substr(0, kQuoted),
+              lines_.is_at_unfinished_line() ? "cut short" : "no sample or frame of perf script"));
   }
 
   void start_sample(const formats::ScriptSampleLine& line) {
@@ -86,7 +88,8 @@ class ScriptImport final : public FileImport {
       throw formats::UnusableFile(
           "it lacks the IDs to select by; print them with `perf script -F +pid,+tid`");
     const auto frame = formats::ScriptFrameLine::parse(line.frame);
-    if (is_last_line_ && (!frame || (has_paths_ && !frame->has_path)) && has_frames_)
+    if (lines_.is_at_unfinished_line() && (!frame || (has_paths_ && !frame->has_path)) &&
+        has_frames_)
       return note_damage(line.comm);
     const i32 tid = line.tid.value_or(0);
     sample_ = {.label = {.event = event_of(line), .pid = line.pid.value_or(tid), .tid = tid},
@@ -170,7 +173,6 @@ class ScriptImport final : public FileImport {
   std::string comm_;
   std::vector<ReadFrame> frames_;  // Leaf first.
   bool has_frames_ = false, has_paths_ = false;
-  bool is_last_line_ = false;  // And it has no line break.
   std::optional<formats::DecodeError> damage_;
   Charge charge_;
 };

@@ -72,6 +72,7 @@ BOOST_AUTO_TEST_CASE(damage_gives_the_whole_samples_and_exit_3) {
   BOOST_TEST(contains(cut.err, "line 7: \"7f00 [unkn\" is cut short"), cut.err);
   const Outcome mixed = shell(kFold, "Warning: lost 2 chunks!\n" + text);
   BOOST_TEST((mixed.status == 3 && mixed.out == run(kFold, text)), mixed.err);
+  BOOST_TEST(run(std::string("tr '\\n' '\\r' | ") + kFold, text) == run(kFold, text));
   BOOST_TEST(run(kFold, text.substr(0, text.size() - 2)) == run(kFold, text));
 }
 
