@@ -1,6 +1,7 @@
 #include "formats/text/json_reader.h"
 
 #include <fmt/core.h>
+#include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
@@ -8,7 +9,6 @@
 #include <cmath>
 
 #include "formats/errors.h"
-#include "formats/text/lines.h"
 
 namespace pipex::formats {
 namespace {
@@ -18,23 +18,18 @@ class JsonFileStream {
  public:
   using Ch = char;
 
-  explicit JsonFileStream(RandomAccess& file) : file_(file) {
-    fill();
-    rest_ = without_byte_order_mark(rest_);
-  }
+  explicit JsonFileStream(RandomAccess& file) : file_(file) {}
 
-  char Peek() const { return rest_.empty() ? '\0' : rest_[0]; }
   char Take() {
-    const char next = Peek();
-    if (!rest_.empty()) rest_.remove_prefix(1);
     if (rest_.empty()) fill();
+    ++taken_;
+    if (rest_.empty()) return '\0';
+    const char next = rest_[0];
+    rest_.remove_prefix(1);
     return next;
   }
-  std::size_t Tell() const { return end_ - rest_.size(); }
-  // These are only for parsing in place.
-  static char* PutBegin() { return nullptr; }
-  static void Put(char /*byte*/) {}
-  static std::size_t PutEnd(char* /*start*/) { return 0; }
+  // RapidJSON's decoder takes one byte ahead.
+  std::size_t Tell() const { return taken_ - 1; }
 
   u64 last_item_at = 0;
 
@@ -50,7 +45,7 @@ class JsonFileStream {
   RandomAccess& file_;
   Buffer piece_;
   std::string_view rest_;
-  u64 end_ = 0;
+  u64 end_ = 0, taken_ = 0;
 };
 
 class JsonPathFollower : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonPathFollower> {
@@ -123,25 +118,26 @@ void read_json(RandomAccess& file, const std::function<void(const JsonItem&)>& v
     if (item.kind != JsonItem::Kind::number || item.offset < file.size()) visit(item);
   };
   JsonPathFollower follower(stream, visit_whole);
-  if (const auto result = rapidjson::Reader().Parse(stream, follower); result.IsError())
+  rapidjson::EncodedInputStream<rapidjson::UTF8<>, JsonFileStream> text(stream);
+  if (const auto result = rapidjson::Reader().Parse(text, follower); result.IsError())
     throw DecodeError(
         result.Offset(),
-        stream.Tell() == file.size()
+        stream.Tell() >= file.size()
             ? "the JSON is cut short"
             : fmt::format("broken JSON: {}", rapidjson::GetParseError_En(result.Code())));
 }
 
 bool is_json_with_key(std::string_view start, std::initializer_list<std::string_view> keys) {
-  start = trimmed(without_byte_order_mark(start));
-  if (!start.starts_with('{') || !trimmed(start.substr(1)).starts_with('"')) return false;
-  return std::ranges::any_of(keys, [start](std::string_view key) {
-    const std::string quoted = fmt::format("\"{}\"", key);
-    for (auto at = start.find(quoted); at != std::string_view::npos;
-         at = start.find(quoted, at + 1)) {
-      if (trimmed(start.substr(at + quoted.size())).starts_with(':')) return true;
-    }
-    return false;
-  });
+  const Bytes bytes = as_bytes(start);
+  MemoryImage image(Buffer(bytes.begin(), bytes.end()));
+  bool has_key = false;
+  try {
+    read_json(image,
+              [&](const JsonItem& item) { has_key |= std::ranges::count(keys, item.path) > 0; });
+  } catch (const DecodeError&) {
+    // It is only the start of a document, or none.
+  }
+  return has_key;
 }
 
 }  // namespace pipex::formats

@@ -27,7 +27,7 @@ struct JsonItem {
 // deeper than 64 levels, and at a string of more than 4 MiB.
 void read_json(RandomAccess& file, const std::function<void(const JsonItem&)>& visit);
 
-// Whether this is the start of an object, with one of the keys somewhere in it.
+// Whether this is the start of an object, with one of the keys.
 bool is_json_with_key(std::string_view start, std::initializer_list<std::string_view> keys);
 
 }  // namespace pipex::formats

@@ -1,6 +1,7 @@
 #include "formats/text/lines.h"
 
 #include <algorithm>
+#include <boost/spirit/home/x3.hpp>
 
 #include "formats/errors.h"
 
@@ -23,11 +24,6 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  constexpr std::string_view kMark = "\ufeff";
-  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
-}
-
 std::string_view take_word(std::string_view& text) {
   skip_blanks(text);
   const auto word =
@@ -48,36 +44,30 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 void LineSplitter::feed(std::string_view piece) {
-  for (auto end = piece.find('\n'); end != std::string_view::npos; end = piece.find('\n')) {
-    if (partial_.empty()) {
-      deliver(piece.substr(0, end));
-    } else {
-      deliver(partial_.append(piece.substr(0, end)));
-      partial_.clear();
-    }
+  if (const auto end = piece.find('\n'); !partial_.empty() && end != std::string_view::npos) {
+    partial_.append(piece.substr(0, end + 1));
     piece.remove_prefix(end + 1);
+    finish();
   }
-  if (partial_.append(piece).size() > kLongestLine) {
+  const std::size_t whole = piece.rfind('\n') + 1;
+  deliver(piece.substr(0, whole));
+  if (partial_.append(piece.substr(whole)).size() > kLongestLine) {
     throw UnusableFile("line " + std::to_string(line_number_ + 1) + " is over the limit of 4 MiB");
   }
 }
 
-void LineSplitter::finish() {
-  if (!partial_.empty()) deliver(partial_, !partial_.ends_with('\r'));
-  partial_.clear();
-}
+void LineSplitter::finish() { deliver(std::exchange(partial_, {})); }
 
-void LineSplitter::deliver(std::string_view line, bool is_unfinished) {
-  line = without_byte_order_mark(line);
-  ++line_number_;
-  // A carriage return alone ends a line too.
-  line = trimmed(line);
-  for (auto end = line.find('\r'); end != std::string_view::npos; end = line.find('\r')) {
-    visit_(trimmed(line.substr(0, end)));
-    line.remove_prefix(end + 1);
+void LineSplitter::deliver(std::string_view text) {
+  namespace x3 = boost::spirit::x3;
+  const auto visit = [&](auto& context) {
+    const auto line = x3::_attr(context);
     ++line_number_;
-  }
-  is_at_unfinished_line_ = is_unfinished;
-  visit_(line);
+    is_at_unfinished_line_ = line.end() == text.end();
+    visit_(trimmed({line.begin(), line.end()}));
+  };
+  x3::parse(text.begin(), text.end(),
+            *(!x3::eoi >> -x3::lit("\ufeff") >> x3::raw[*(x3::char_ - x3::eol)][visit] >>
+              -(x3::lit("\r\r\n") | x3::eol)));
 }
 }  // namespace pipex::formats

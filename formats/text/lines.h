@@ -2,6 +2,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace pipex::formats {
@@ -9,14 +10,13 @@ constexpr std::string_view kBlanks = " \t\r\n";
 
 std::string_view trimmed_end(std::string_view text, std::string_view blanks = kBlanks);
 std::string_view trimmed(std::string_view text);
-// Some editors start a file with one.
-std::string_view without_byte_order_mark(std::string_view text);
 // Removes the first blank-separated word from `text`, with the blanks around it, and returns it.
 std::string_view take_word(std::string_view& text);
 // The parts that are not empty, trimmed.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
-// Cuts text that arrives in pieces into lines, without blanks at their ends.
+// Cuts UTF-8 text that arrives in pieces into lines, without blanks at their ends. It is the one
+// place that decodes text, as any system or editor saves it.
 class LineSplitter {
  public:
   using Visit = std::function<void(std::string_view line)>;
@@ -33,7 +33,7 @@ class LineSplitter {
   std::size_t line_number() const { return line_number_; }
 
  private:
-  void deliver(std::string_view line, bool is_unfinished = false);
+  void deliver(std::string_view text);
 
   Visit visit_;
   std::string partial_;

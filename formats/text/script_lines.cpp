@@ -102,6 +102,16 @@ std::size_t start_of_last_group(std::string_view text) {
   return kNotInLine;
 }
 
+// Nothing if the line does not tell.
+std::optional<bool> shows_script_text(std::string_view line) {
+  if (line.starts_with("# captured on")) return true;
+  if (line.starts_with('#')) return std::nullopt;
+  const auto sample = ScriptSampleLine::parse(line);
+  const bool is_stack = FoldedEntry::parse(line).kind == FoldedEntry::Kind::stack;
+  if (sample && (!is_stack || (sample->has_time && line.find(';') == kNotInLine))) return true;
+  return is_stack ? std::optional(false) : std::nullopt;
+}
+
 }  // namespace
 
 // A command's name may hold blanks, numbers and colons, so the fields are read backwards from the
@@ -175,15 +185,13 @@ std::optional<ScriptSourceLine> ScriptSourceLine::parse(std::string_view line) {
 
 // perf's warnings may come before the first sample.
 bool is_script_text(std::string_view start) {
-  for (const std::string_view line : split(without_byte_order_mark(start), "\r\n")) {
-    if (line.starts_with("# captured on")) return true;
-    if (line.starts_with('#')) continue;
-    const auto sample = ScriptSampleLine::parse(line);
-    const bool is_stack = FoldedEntry::parse(line).kind == FoldedEntry::Kind::stack;
-    if (sample && (!is_stack || (sample->has_time && line.find(';') == kNotInLine))) return true;
-    if (is_stack) return false;
-  }
-  return false;
+  std::optional<bool> answer;
+  LineSplitter lines([&answer](std::string_view line) {
+    if (!answer) answer = shows_script_text(line);
+  });
+  lines.feed(start);
+  lines.finish();
+  return answer.value_or(false);
 }
 
 }  // namespace pipex::formats

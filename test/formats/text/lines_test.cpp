@@ -35,6 +35,11 @@ BOOST_AUTO_TEST_CASE(lines_are_the_same_wherever_the_text_is_cut) {
   }
 }
 
+BOOST_FIXTURE_TEST_CASE(a_file_that_was_converted_twice_or_joined_has_no_extra_lines, Lines) {
+  splitter.feed("one\r\r\n\ufefftwo\r\r\n");
+  BOOST_TEST(seen == "1=one|2=two|");
+}
+
 BOOST_FIXTURE_TEST_CASE(an_endless_line_is_refused_at_the_limit, Lines) {
   splitter.feed("first\n" + std::string(4 * kMiB, 'x'));
   BOOST_TEST(thrown_by<formats::UnusableFile>([&] { splitter.feed("x"); }) ==
