@@ -139,6 +139,7 @@ constexpr u64 kScale = 1, kName = 2, kCpus = 3;
 // What the reader refuses. docs/inputs.md states the same figures.
 namespace limits {
 constexpr u64 kEvents = 16384;
+constexpr u64 kFrames = 65536;  // Of one stack in a text file.
 constexpr u64 kIds = 4 * kMiB;
 constexpr u64 kAttrSize = 4096;
 constexpr u64 kFeatureSize = 256 * kMiB;

@@ -164,12 +164,10 @@ class PprofImport {
   }
 
   Listed convert(const PprofReader::Location& location) {
-    constexpr u64 kKernelHalf = u64{0xffff} << 48;
     const Place where = location.mapping ? place(*location.mapping) : Place();
-    ProfileFrame frame{
-        .offset = location.address + where.shift,
-        .module = where.module,
-        .mode = location.address >= kKernelHalf ? formats::CpuMode::kernel : where.mode};
+    ProfileFrame frame{.offset = location.address + where.shift,
+                       .module = where.module,
+                       .mode = StackImporter::mode_at(location.address, where.mode)};
     const auto first = static_cast<u32>(listed_.size());
     if (location.lines.empty()) listed_.push_back({importer_.frame(frame), false});
     for (const PprofReader::Line& line : backwards(location.lines)) {

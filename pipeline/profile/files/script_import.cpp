@@ -28,7 +28,7 @@ class ScriptImport final : public FileImport {
  private:
   struct ReadFrame {
     ProfileFrame frame;
-    FrameId id;  // Zero if the frame has changed since it got one.
+    FrameId id;
   };
   struct ReadSample {
     Label label;
@@ -59,8 +59,7 @@ class ScriptImport final : public FileImport {
     if (parts_.options.details.has(Detail::lines))
       last.frame.file = profile_.texts.intern(source->file);
     last.frame.line = source->line;
-    last.id = 0;
-    parts_.importer.frame(last.frame);  // For its check of the memory.
+    last.id = parts_.importer.frame(last.frame);
   }
 
   void note_damage(std::string_view line) {
@@ -99,11 +98,10 @@ class ScriptImport final : public FileImport {
   }
 
   u32 event_of(const formats::ScriptSampleLine& line) {
-    constexpr std::size_t kMostEvents = 16384;
     const std::string_view name = line.event.empty() ? "samples" : line.event;
     const u32 event = event_names_.intern(name) - 1;
     if (event < profile_.events.size()) return event;
-    if (event == kMostEvents)
+    if (event == formats::limits::kEvents)
       throw formats::UnusableFile("it has more events than the limit of 16384");
     parts_.importer.check_tables(2 * event_names_.memory_use());
     const bool is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
@@ -114,7 +112,6 @@ class ScriptImport final : public FileImport {
   }
 
   ReadFrame converted(const formats::ScriptFrameLine& line) {
-    constexpr u64 kKernelHalf = u64{0xffff} << 48;
     has_frames_ = true;
     has_paths_ |= line.has_path;
     const auto [module, mode] = parts_.importer.module_at(line.path);
@@ -125,15 +122,14 @@ class ScriptImport final : public FileImport {
         .function = is_mangled
                         ? profile_.texts.intern(formats::demangle(std::string(line.function)))
                         : profile_.texts.intern(line.function),
-        .mode = line.address >= kKernelHalf ? formats::CpuMode::kernel : mode,
+        .mode = StackImporter::mode_at(line.address, mode),
         .is_inlined = line.is_inlined};
     return {frame, parts_.importer.frame(frame)};
   }
 
   void add_caller(const ReadFrame& frame) {
-    constexpr std::size_t kMostFrames = 65536;
     if (!std::exchange(sample_->has_callchain, true)) frames_.clear();
-    if (frames_.size() == kMostFrames)
+    if (frames_.size() == formats::limits::kFrames)
       throw formats::UnusableFile(fmt::format(
           "the stack at line {} is over the limit of 65536 frames", lines_.line_number()));
     frames_.push_back(frame);
@@ -148,9 +144,9 @@ class ScriptImport final : public FileImport {
         // perf prints no module for an inlined frame, and at times marks the outer function too.
         frame.is_inlined = caller != nullptr && caller->offset == frame.offset;
         if (frame.is_inlined) frame.module = caller->module;
-        id = 0;
+        id = parts_.importer.frame(frame);
       }
-      parts_.importer.push(id != 0 ? id : parts_.importer.frame(frame));
+      parts_.importer.push(id);
       caller = &frame;
     }
     frames_.clear();

@@ -80,8 +80,7 @@ class SpeedscopeFile {
   };
 
   void push(u32 frame, u64 offset) {
-    constexpr std::size_t kMostFrames = 65536;
-    if (stack_.size() == kMostFrames)
+    if (stack_.size() == formats::limits::kFrames)
       throw formats::DecodeError(offset, "a stack is over the limit of 65536 frames");
     stack_.push_back(frame);
   }

@@ -30,6 +30,10 @@ class StackImporter {
 
   // The module of a path, which may be empty, and whether its code is the kernel's.
   std::pair<u32, formats::CpuMode> module_at(std::string_view path, StringId build_id = 0);
+  // That of the module, unless the address is in the kernel's half.
+  static formats::CpuMode mode_at(u64 address, formats::CpuMode of_module) {
+    return address >> 48 == 0xffff ? formats::CpuMode::kernel : of_module;
+  }
   // Throws UnusableFile unless there is room to hold so many bytes of the file's own tables.
   void check_tables(u64 bytes) const;
 

@@ -44,14 +44,12 @@ class V8Profile {
   bool has_all_nodes() const { return has_all_nodes_; }
 
   void add_stacks(u64 file_size) {
-    const bool has_times = has_all_samples_ && !samples_.empty() &&
-                           deltas_.size() >= std::max<std::size_t>(samples_.size(), 2);
     importer_.profile().events = {
-        {.name = has_times ? "time" : "samples", .counts_nanoseconds = has_times}};
+        {.name = has_times() ? "time" : "samples", .counts_nanoseconds = has_times()}};
     std::vector<Weight> weights(nodes_.size());
     // Without all of the samples, each node's own count says more.
     if (has_all_samples_ && !samples_.empty()) {
-      weigh_samples(has_times, weights, file_size);
+      weigh_samples(weights, file_size);
     } else {
       for (std::size_t at = 0; at < nodes_.size(); ++at)
         weights[at] = {nodes_[at].hits, nodes_[at].hits};
@@ -63,6 +61,8 @@ class V8Profile {
       for (std::optional<u32> at = leaf; at; at = caller_of(*at)) {
         if (stack.size() == nodes_.size())
           throw formats::DecodeError(file_size, "its nodes call each other in a circle");
+        if (stack.size() == formats::limits::kFrames)
+          throw formats::DecodeError(file_size, "a stack is over the limit of 65536 frames");
         stack.push_back(*at);
       }
       if (stack.size() > 1 && frames_.name(stack.back()) == "(root)") stack.pop_back();
@@ -77,6 +77,11 @@ class V8Profile {
     std::optional<u32> parent;  // DevTools may give this in place of children.
   };
 
+  bool has_times() const {
+    return has_all_samples_ && !samples_.empty() &&
+           deltas_.size() >= std::max<std::size_t>(samples_.size(), 2);
+  }
+
   std::optional<u32> caller_of(u32 place) const {
     const Node& node = nodes_[place];
     const auto& table = node.parent ? places_ : callers_;
@@ -86,7 +91,7 @@ class V8Profile {
 
   // A sample lasts until the next one, and the last as long as the others do on average. The deltas
   // are microseconds since the sample before, and a few may be negative.
-  void weigh_samples(bool has_times, std::vector<Weight>& weights, u64 file_size) const {
+  void weigh_samples(std::vector<Weight>& weights, u64 file_size) const {
     double time = 0;
     double latest = 0;
     for (std::size_t at = 0; at < samples_.size(); ++at) {
@@ -98,11 +103,11 @@ class V8Profile {
         time += deltas_[at + 1];
         microseconds = std::max(time - latest, 0.0);
         latest += microseconds;
-      } else if (has_times) {
+      } else if (has_times()) {
         microseconds = latest / static_cast<double>(deltas_.size() - 1);
       }
       weights[place->second] +=
-          {1, has_times ? static_cast<u64>(std::llround(microseconds * 1000)) : 1};
+          {1, has_times() ? static_cast<u64>(std::llround(microseconds * 1000)) : 1};
     }
   }
 
