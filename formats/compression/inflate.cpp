@@ -110,18 +110,4 @@ void inflate_in_pieces(Packing packing, RandomAccess& source, u64 offset, u64 si
     if (!rest.empty()) return;  // The data has ended before its room.
   }
 }
-
-Buffer inflate_all(Packing packing, Bytes packed, u64 limit) {
-  const auto step = step_for(packing);
-  Buffer result;
-  std::size_t filled = 0;
-  while (filled == result.size()) {
-    if (filled >= limit) throw UnusableFile("unpacked, it is too large for the memory limit");
-    result.resize(std::min<u64>(limit, 2 * filled + 64 * kKiB));
-    filled += fill_by_steps(step, packed, std::span(result).subspan(filled));
-  }
-  result.resize(filled);
-  result.shrink_to_fit();
-  return result;
-}
 }  // namespace pipex::formats

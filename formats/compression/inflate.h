@@ -16,6 +16,4 @@ void inflate_into(Packing packing, Bytes packed, MutableBytes target);
 // Gives the data to `sink` piece by piece, for as long as that returns true.
 void inflate_in_pieces(Packing packing, RandomAccess& source, u64 offset, u64 size,
                        const std::function<bool(Bytes)>& sink);
-// For data of unknown size, under `limit` bytes.
-Buffer inflate_all(Packing packing, Bytes packed, u64 limit);
 }  // namespace pipex::formats

@@ -199,7 +199,7 @@ std::string DwarfReader::for_each_call(u64 offset, const std::function<void(cons
       inner = {Scope::declarations, Call::kNoCaller};
       unit->for_each_range(entry, [&](u64 start, u64 end) {
         count_range();
-        if (visit_function) visit_function(place, start, end);
+        visit_function(place, start, end);
         inner.scope = Scope::code;
       });
     } else if (!may_hold_code(entry.tag)) {

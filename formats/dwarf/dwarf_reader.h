@@ -19,7 +19,7 @@ class DwarfReader {
                                                                      const std::string& directory)>;
   struct Options {
     FindSplitFile find_split;
-    PagedSection::Inflate inflate = PagedSection::inflate_in_memory;  // For .dwo files.
+    PagedSection::Inflate inflate;  // For .dwo files.
     u64 cache_bytes = 4 * kMiB;
     std::function<std::shared_ptr<const ElfFile>()> find_package = {};
   };
@@ -45,7 +45,7 @@ class DwarfReader {
   // it returns that name.
   std::string for_each_call(u64 unit, const std::function<void(const Call&)>& visit,
                             const DwarfUnit::VisitRange& visit_range,
-                            const VisitFunction& visit_function = {});
+                            const VisitFunction& visit_function);
   // In bytes, with its split unit.
   u64 size_of(u64 unit);
   // The linkage name, else the plain one with its scopes. Empty if there is neither.

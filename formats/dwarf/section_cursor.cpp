@@ -4,15 +4,6 @@
 
 namespace pipex::formats {
 
-std::shared_ptr<RandomAccess> PagedSection::inflate_in_memory(const ElfFile& file,
-                                                              const ElfSection& section) {
-  Buffer contents;
-  file.inflate_in_pieces(section, [&contents](Bytes piece) {
-    contents.insert(contents.end(), piece.begin(), piece.end());
-  });
-  return std::make_shared<MemoryImage>(std::move(contents));
-}
-
 PagedSection PagedSection::of(const ElfFile& file, std::string_view name, const Inflate& inflate) {
   const ElfSection* section = file.section(name);
   if (section == nullptr) return {};

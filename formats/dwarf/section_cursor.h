@@ -16,8 +16,6 @@ struct PagedSection {
 
   // Makes a copy of a compressed section that can be read at any offset.
   using Inflate = std::function<std::shared_ptr<RandomAccess>(const ElfFile&, const ElfSection&)>;
-  static std::shared_ptr<RandomAccess> inflate_in_memory(const ElfFile& file,
-                                                         const ElfSection& section);
   static PagedSection of(const ElfFile& file, std::string_view name, const Inflate& inflate);
 };
 

@@ -11,8 +11,9 @@ namespace pipex::formats {
 namespace {
 constexpr u64 kHeadersRoom = 4 * kKiB;  // The ELF header, the section headers and their names.
 constexpr u64 kNamesAt = 3 * kKiB;
+constexpr u64 kZerosAfterSection = 32;
 
-u64 room_for(u64 size) { return align_up(size + SectionImage::kSlack, 16); }
+u64 room_for(u64 size) { return align_up(size + kZerosAfterSection, 16); }
 
 Buffer encode_headers(const SectionImage::Kind& kind, const std::vector<ElfSection>& sections) {
   FieldWriter out(kind.is_foreign);
@@ -65,38 +66,30 @@ u64 SectionImage::size_for(const ElfFile& file, const std::vector<std::string>& 
 
 SectionImage::SectionImage(const ElfFile& file, const std::vector<std::string>& names)
     : image_(size_for(file, names)) {
+  std::vector<ElfSection> sections;
   u64 offset = kHeadersRoom;
   for (const auto& name : names) {
     const auto* section = file.section(name);
     if (section == nullptr) continue;
     const u64 size = file.inflated_size(*section);
     file.read_inflated(*section, std::span(image_).subspan(offset, size));
-    sections_.push_back(
+    sections.push_back(
         {name, SHT_PROGBITS, 0, section->flags & SHF_ALLOC, section->address, offset, size});
     offset += room_for(size);
   }
-  open(Kind::of(file));
+  open(Kind::of(file), sections);
 }
 
 SectionImage::SectionImage(const Kind& kind, const ElfSection& section, Bytes contents)
     : image_(kHeadersRoom + room_for(contents.size())) {
   std::ranges::copy(contents, &image_[kHeadersRoom]);
-  sections_.push_back({section.name, SHT_PROGBITS, 0, section.flags & SHF_ALLOC, section.address,
-                       kHeadersRoom, contents.size()});
-  open(kind);
+  open(kind, {{section.name, SHT_PROGBITS, 0, section.flags & SHF_ALLOC, section.address,
+               kHeadersRoom, contents.size()}});
 }
 
-void SectionImage::open(const Kind& kind) {
-  std::ranges::copy(encode_headers(kind, sections_), image_.begin());
+void SectionImage::open(const Kind& kind, const std::vector<ElfSection>& sections) {
+  std::ranges::copy(encode_headers(kind, sections), image_.begin());
   elf_.reset(elf_memory(reinterpret_cast<char*>(image_.data()), image_.size()));
   if (!elf_) throw UnusableFile(elf_errmsg(-1));
-}
-
-MutableBytes SectionImage::rest_of_section(std::string_view name, const void* at) {
-  const u64 offset =
-      reinterpret_cast<std::uintptr_t>(at) - reinterpret_cast<std::uintptr_t>(image_.data());
-  const auto section = std::ranges::find(sections_, name, &ElfSection::name);
-  if (section == sections_.end() || offset - section->offset >= section->size) return {};
-  return std::span(image_).subspan(offset, section->offset + section->size + kSlack - offset);
 }
 }  // namespace pipex::formats

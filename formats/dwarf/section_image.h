@@ -10,9 +10,6 @@ namespace pipex::formats {
 // then needs no descriptor, loads nothing unasked, and meets no compression that it does not know.
 class SectionImage {
  public:
-  // Zeros after each section, so that a string in it can be overwritten by a short path.
-  static constexpr std::size_t kSlack = 32;
-
   // Names that the file lacks are passed over. These throw UnusableFile.
   static u64 size_for(const ElfFile& file, const std::vector<std::string>& names);
   SectionImage(const ElfFile& file, const std::vector<std::string>& names);
@@ -28,17 +25,14 @@ class SectionImage {
   SectionImage(const Kind& kind, const ElfSection& section, Bytes contents);
   Elf* elf() const { return elf_.get(); }
   Bytes bytes() const { return image_; }
-  // The writable bytes from `at` to the end of the named section's slack; empty if `at` is outside.
-  MutableBytes rest_of_section(std::string_view name, const void* at);
 
  private:
   struct Closer {
     void operator()(Elf* elf) const;
   };
-  void open(const Kind& kind);
+  void open(const Kind& kind, const std::vector<ElfSection>& sections);
 
   Buffer image_;
-  std::vector<ElfSection> sections_;
   std::unique_ptr<Elf, Closer> elf_;
 };
 }  // namespace pipex::formats

@@ -172,7 +172,7 @@ void SampleLayout::read_after_branches(FieldReader& reader, SampleTail& tail) co
     tail.weight &= 0xffffffff;
   }
   if (has(field::kDataSource)) tail.data_source = reader.read<u64>("data source");
-  if (has(field::kTransaction)) tail.transaction = reader.read<u64>("transaction");
+  if (has(field::kTransaction)) reader.read<u64>("transaction");
   if (has(field::kRegsIntr))
     tail.interrupt_registers = read_registers(reader, interrupt_registers_);
   if (has(field::kPhysAddr)) tail.physical_address = reader.read<u64>("physical address");

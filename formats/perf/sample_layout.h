@@ -60,7 +60,7 @@ struct SampleTail {
   Branches branches;
   Registers user_registers, interrupt_registers;
   Bytes user_stack;  // Only the part that holds data.
-  u64 weight = 0, data_source = 0, transaction = 0, physical_address = 0, cgroup = 0;
+  u64 weight = 0, data_source = 0, physical_address = 0, cgroup = 0;
   u64 data_page_size = 0, code_page_size = 0;
   u16 instruction_latency = 0, third_latency = 0;
   // Places in the record, for rewriting it.

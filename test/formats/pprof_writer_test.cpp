@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "formats/compression/inflate.h"
+#include "formats/compression/gzip_reader.h"
 #include "test/support/checks.h"
 
 namespace pipex::test {
@@ -14,9 +14,18 @@ namespace {
 // Field numbers are profile.proto's: a tag is eight times the number, plus two for a length.
 constexpr const char* kEmptyEnding = "5a 04 08 00 10 00 60 00 48 00 50 00";
 
+Buffer unpacked_pprof(const Buffer& packed) {
+  Buffer whole;
+  formats::GzipReader reader(
+      [&whole](Bytes piece) { whole.insert(whole.end(), piece.begin(), piece.end()); });
+  reader.feed(packed);
+  reader.finish();
+  return whole;
+}
+
 std::string unpacked_hex(const Buffer& packed) {
   std::string text;
-  for (const std::byte byte : formats::inflate_all(formats::Packing::zlib, packed, kMiB))
+  for (const std::byte byte : unpacked_pprof(packed))
     text += fmt::format("{}{:02x}", text.empty() ? "" : " ", std::to_integer<unsigned>(byte));
   return text;
 }
@@ -71,7 +80,7 @@ BOOST_FIXTURE_TEST_CASE(a_large_profile_is_streamed_and_loses_nothing, Written) 
   BOOST_TEST(packed.size() > 100'000U);
   writer.finish({0, 0}, 0, 0, 0);
   const std::string entry = "\x32\xa0\x8d\x06" + text;
-  const std::string whole = string_of(formats::inflate_all(formats::Packing::zlib, packed, kMiB));
+  const std::string whole = string_of(unpacked_pprof(packed));
   BOOST_TEST(whole.starts_with(entry + entry + entry));
   BOOST_TEST(whole.size() == 300'024U);
 }

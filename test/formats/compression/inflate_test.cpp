@@ -25,20 +25,25 @@ BOOST_AUTO_TEST_CASE(each_packing_is_told_by_its_magic_and_unpacked) {
   const std::string text = noise(1000) + std::string(300'000, 'x');
   for (const auto& [packing, packed] : packed_each_way(*this, text)) {
     BOOST_TEST((formats::packing_of_file(formats::as_bytes(packed)) == packing));
-    BOOST_TEST((string_of(formats::inflate_all(packing, formats::as_bytes(packed), kMiB)) == text));
+    const Bytes bytes = formats::as_bytes(packed);
+    formats::MemoryImage source(Buffer(bytes.begin(), bytes.end()));
+    std::string pieces;
+    formats::inflate_in_pieces(packing, source, 0, source.size(), [&pieces](Bytes piece) {
+      pieces += formats::as_text(piece);
+      return true;
+    });
+    BOOST_TEST((pieces == text));
     Buffer target(text.size());
-    formats::inflate_into(packing, formats::as_bytes(packed), target);
+    formats::inflate_into(packing, bytes, target);
     BOOST_TEST((string_of(target) == text));
   }
   BOOST_TEST(!formats::packing_of_file(formats::as_bytes("\177ELF")));
   BOOST_TEST(!formats::packing_of_file({}));
 }
 
-BOOST_AUTO_TEST_CASE(too_much_and_too_little_are_refused) {
+BOOST_AUTO_TEST_CASE(too_little_is_refused) {
   for (const auto& entry : packed_each_way(*this, std::string(1000, 'x'))) {
     const Bytes packed = formats::as_bytes(entry.second);
-    BOOST_TEST(thrown_by<UnusableFile>([&] { formats::inflate_all(entry.first, packed, 999); }) ==
-               "unpacked, it is too large for the memory limit");
     Buffer target(1001);
     BOOST_TEST(thrown_by<UnusableFile>([&] {
                  formats::inflate_into(entry.first, packed, target);
@@ -48,8 +53,9 @@ BOOST_AUTO_TEST_CASE(too_much_and_too_little_are_refused) {
 
 BOOST_AUTO_TEST_CASE(damage_and_a_huge_window_make_the_file_unusable) {
   const auto problem = [](Packing packing, std::string_view packed) {
+    Buffer target(1000);
     return thrown_by<UnusableFile>(
-        [&] { formats::inflate_all(packing, formats::as_bytes(packed), kMiB); });
+        [&] { formats::inflate_into(packing, formats::as_bytes(packed), target); });
   };
   BOOST_TEST(problem(Packing::zlib, "this is not packed") == "its zlib data is damaged");
   BOOST_TEST(problem(Packing::xz, "this is not packed") == "its xz data is damaged");

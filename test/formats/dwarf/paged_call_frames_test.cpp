@@ -9,6 +9,11 @@ BOOST_FIXTURE_TEST_SUITE(paged_call_frames_test, Workspace)
 
 BOOST_AUTO_TEST_CASE(each_address_has_the_rule_that_the_whole_table_gives) {
   using Section = formats::CallFrames::Section;
+  const auto inflate = [](const formats::ElfFile& file, const formats::ElfSection& section) {
+    Buffer contents(file.inflated_size(section));
+    file.read_inflated(section, contents);
+    return std::make_shared<formats::MemoryImage>(std::move(contents));
+  };
   for (const Section section : {Section::eh_frame, Section::debug_frame}) {
     compile("a.so",
             "void far(char*); struct S { ~S(); }; int a(int n) { char b[99]; far(b); return n; } "
@@ -18,7 +23,7 @@ BOOST_AUTO_TEST_CASE(each_address_has_the_rule_that_the_whole_table_gives) {
                                            "-fno-asynchronous-unwind-tables -fno-unwind-tables");
     const auto file = elf_at("a.so");
     formats::CallFrames whole(*file, section);
-    formats::PagedCallFrames paged(*file, section, formats::PagedSection::inflate_in_memory);
+    formats::PagedCallFrames paged(*file, section, inflate);
     i64 largest_frame = 0;
     paged.for_each_entry([&](u64 entry, u64 start, u64 end) {
       for (u64 address = start; address < end; ++address) {

@@ -30,16 +30,5 @@ BOOST_AUTO_TEST_CASE(an_image_holds_the_named_sections_inflated_for_any_class_an
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_rest_of_a_section_includes_its_slack) {
-  run("powerpc64le-linux-gnu-as -o a.o", kTwoSections);
-  SectionImage image(*elf_at("a.o"), {".debug_info", ".debug_line"});
-  const std::byte* start = &image.bytes()[formats::as_text(image.bytes()).find("lllllllll")];
-  BOOST_TEST(string_of(image.rest_of_section(".debug_line", start + 7)) ==
-             "ll" + std::string(32, '\0'));
-  BOOST_TEST(image.rest_of_section(".debug_line", start + 9).empty());
-  BOOST_TEST(image.rest_of_section(".debug_line", start - 1).empty());
-  BOOST_TEST(image.rest_of_section(".debug_str", start).empty());
-}
-
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
