@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <boost/algorithm/hex.hpp>
 
 #include "formats/field_reader.h"
 #include "formats/text/numbers.h"
@@ -38,12 +39,6 @@ BuildId BuildId::from_notes(Bytes notes, bool foreign) {
 }
 
 std::string BuildId::hex() const {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const auto byte : bytes()) {
-    text += kDigits[std::to_integer<unsigned>(byte) >> 4];
-    text += kDigits[std::to_integer<unsigned>(byte) & 15];
-  }
-  return text;
+  return boost::algorithm::hex_lower(std::string(as_text(bytes())));
 }
 }  // namespace pipex::formats

@@ -12,10 +12,7 @@ namespace {
 int floor_log2(u64 value) { return 63 - std::countl_zero(value | 1); }
 }  // namespace
 
-void ZstdDecoder::Closer::operator()(ZSTD_DCtx* context) const { ZSTD_freeDCtx(context); }
-void ZstdEncoder::Closer::operator()(ZSTD_CCtx* context) const { ZSTD_freeCCtx(context); }
-
-ZstdDecoder::ZstdDecoder(u64 largest_window) : context_(ZSTD_createDCtx()) {
+ZstdDecoder::ZstdDecoder(u64 largest_window) : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!context_) throw std::bad_alloc();
   ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
                          std::clamp(floor_log2(largest_window), 10, 27));
@@ -36,7 +33,7 @@ std::size_t ZstdDecoder::decode(Bytes& input, MutableBytes output) {
 
 std::size_t ZstdDecoder::memory_use() const { return ZSTD_sizeof_DCtx(context_.get()); }
 
-ZstdEncoder::ZstdEncoder(int level, u64 memory) : context_(ZSTD_createCCtx()) {
+ZstdEncoder::ZstdEncoder(int level, u64 memory) : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!context_) throw std::bad_alloc();
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level);
   if (level <= 3) return;  // These need under 4 MiB as they are.

@@ -20,10 +20,7 @@ class ZstdDecoder {
   std::size_t memory_use() const;
 
  private:
-  struct Closer {
-    void operator()(ZSTD_DCtx_s* context) const;
-  };
-  std::unique_ptr<ZSTD_DCtx_s, Closer> context_;
+  std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> context_;
   bool is_between_frames_ = true;
 };
 
@@ -39,9 +36,6 @@ class ZstdEncoder {
   std::size_t memory_use() const;
 
  private:
-  struct Closer {
-    void operator()(ZSTD_CCtx_s* context) const;
-  };
-  std::unique_ptr<ZSTD_CCtx_s, Closer> context_;
+  std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> context_;
 };
 }  // namespace pipex::formats

@@ -54,8 +54,6 @@ Buffer encode_headers(const SectionImage::Kind& kind, const std::vector<ElfSecti
 }
 }  // namespace
 
-void SectionImage::Closer::operator()(Elf* elf) const { elf_end(elf); }
-
 u64 SectionImage::size_for(const ElfFile& file, const std::vector<std::string>& names) {
   u64 size = kHeadersRoom;
   for (const auto& name : names) {
@@ -89,7 +87,7 @@ SectionImage::SectionImage(const Kind& kind, const ElfSection& section, Bytes co
 
 void SectionImage::open(const Kind& kind, const std::vector<ElfSection>& sections) {
   std::ranges::copy(encode_headers(kind, sections), image_.begin());
-  elf_.reset(elf_memory(reinterpret_cast<char*>(image_.data()), image_.size()));
+  elf_ = {elf_memory(reinterpret_cast<char*>(image_.data()), image_.size()), elf_end};
   if (!elf_) throw UnusableFile(elf_errmsg(-1));
 }
 }  // namespace pipex::formats

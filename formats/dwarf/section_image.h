@@ -27,12 +27,9 @@ class SectionImage {
   Bytes bytes() const { return image_; }
 
  private:
-  struct Closer {
-    void operator()(Elf* elf) const;
-  };
   void open(const Kind& kind, const std::vector<ElfSection>& sections);
 
   Buffer image_;
-  std::unique_ptr<Elf, Closer> elf_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, nullptr};
 };
 }  // namespace pipex::formats

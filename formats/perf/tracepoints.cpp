@@ -49,8 +49,6 @@ bool holds_all_fields(const tep_event& event, Bytes raw) {
 }
 }  // namespace
 
-void Tracepoints::Closer::operator()(tep_handle* handle) const { tep_free(handle); }
-
 Tracepoints::Tracepoints(Bytes tracing_data, u64 offset) {
   FieldReader start(tracing_data, offset);
   if (as_text(start.take(10, "tracing magic")) != "\x17\x08\x44tracing") {
@@ -116,7 +114,7 @@ u64 Tracepoints::read(Field field, Bytes raw) const {
 
 void Tracepoints::open_library() {
   tep_set_loglevel(TEP_LOG_NONE);
-  library_.reset(tep_alloc());
+  library_ = {tep_alloc(), tep_free};
   if (!library_) throw std::bad_alloc();
   tep_set_file_bigendian(library_.get(), big_endian_ ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
   tep_set_local_bigendian(library_.get(), kHostIsBigEndian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);

@@ -40,9 +40,6 @@ class Tracepoints {
     std::string system, name, text;
     bool parsed = false;
   };
-  struct Closer {
-    void operator()(tep_handle* handle) const;
-  };
   void add_format(std::string_view system, std::string_view text);
   void open_library();
 
@@ -50,6 +47,6 @@ class Tracepoints {
   std::string printk_formats_;
   bool big_endian_ = false;
   int long_size_ = 8;
-  std::unique_ptr<tep_handle, Closer> library_;
+  std::unique_ptr<tep_handle, void (*)(tep_handle*)> library_{nullptr, nullptr};
 };
 }  // namespace pipex::formats

@@ -47,10 +47,8 @@ RE2::Options matching_options(bool heeds_case, bool is_literal) {
 }  // namespace
 
 struct Pattern::Compiled {
-  Compiled(const std::string& given, bool heeds_case, std::shared_ptr<const Compiled> earlier_ones)
-      : text(trimmed(given)),
-        literal(text, matching_options(heeds_case, true)),
-        earlier(std::move(earlier_ones)) {
+  Compiled(const std::string& given, bool heeds_case)
+      : text(trimmed(given)), literal(text, matching_options(heeds_case, true)) {
     if (reads_as_expression(text)) expression.emplace(text, matching_options(heeds_case, false));
   }
 
@@ -64,11 +62,10 @@ struct Pattern::Compiled {
   std::string text;
   RE2 literal;
   std::optional<RE2> expression;
-  std::shared_ptr<const Compiled> earlier;
 };
 
 void Pattern::add(const std::string& text) {
-  auto compiled = std::make_shared<const Compiled>(text, true, compiled_);
+  auto compiled = std::make_shared<const Compiled>(text, true);
   // It would match everything, and is most likely a variable that was not set.
   if (compiled->text.empty()) throw std::runtime_error("the pattern is empty");
   const auto is_unclosed = [&text](char open, char close) {
@@ -80,25 +77,23 @@ void Pattern::add(const std::string& text) {
   if (const RE2 expression(compiled->text, RE2::Quiet); !may_be_name && !expression.ok())
     throw std::runtime_error(
         fmt::format("'{}' is not a regular expression: {}", text, expression.error()));
-  compiled_ = std::move(compiled);
+  compiled_.push_back(std::move(compiled));
 }
 
 Pattern Pattern::for_search(const std::string& text) {
   Pattern pattern;
-  pattern.compiled_ = std::make_shared<const Compiled>(text, false, nullptr);
+  pattern.compiled_.push_back(std::make_shared<const Compiled>(text, false));
   return pattern;
 }
 
 bool Pattern::is_found_in(std::string_view name) const {
-  if (!compiled_) return false;
+  if (empty()) return false;
   const std::string bare = without_template_arguments(name);
   const std::string_view unversioned = without_version(bare);
-  for (const Compiled* next = compiled_.get(); next != nullptr; next = next->earlier.get()) {
-    if (next->is_in(bare) || (unversioned.size() < bare.size() && next->is_in(unversioned)) ||
-        (next->text.find('<') != std::string::npos && next->is_in(name)))
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(compiled_, [&](const auto& one) {
+    return one->is_in(bare) || (unversioned.size() < bare.size() && one->is_in(unversioned)) ||
+           (one->text.find('<') != std::string::npos && one->is_in(name));
+  });
 }
 
 }  // namespace pipex::formats

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pipex::formats {
 
@@ -15,12 +16,12 @@ class Pattern {
   // For a search box, where case is ignored and a half-typed expression is taken as a name.
   static Pattern for_search(const std::string& text);
 
-  bool empty() const { return !compiled_; }
+  bool empty() const { return compiled_.empty(); }
   bool is_found_in(std::string_view name) const;
 
  private:
   struct Compiled;
-  std::shared_ptr<const Compiled> compiled_;
+  std::vector<std::shared_ptr<const Compiled>> compiled_;
 };
 
 }  // namespace pipex::formats

@@ -68,11 +68,7 @@ constexpr std::array kRewrites{
     Rewrite{"TRACE", R"(^TRACE[_-]\d+(::|\$))", R"(TRACE\1)"},
 };
 
-RE2::Options for_any_bytes() {
-  RE2::Options options;
-  options.set_encoding(RE2::Options::EncodingLatin1);
-  return options;
-}
+constexpr auto kAnyBytes = RE2::Latin1;
 
 // Where the path starts that `text` ends in.
 std::size_t start_of_path(std::string_view text) {
@@ -86,26 +82,24 @@ std::size_t start_of_path(std::string_view text) {
 }  // namespace
 
 struct NameStabilizer::Patterns {
+  Patterns() {
+    for (const Rewrite& rewrite : kRewrites) rewrites.emplace_back(rewrite.pattern, kAnyBytes);
+  }
+
   std::deque<RE2> rewrites;
   // These end a name, and capture a line, a column and a bracket.
   RE2 script{
       R"(\.(?:[cm]?[jt]sx?|py[cx]?|e?rb|lua|php|jl|p[lm]|exs?|erl|dart|java|kt|scala|go|rs|c|cc|cpp|h)(?::(\d+))?(?::(\d+))?(\)?)$)",
-      for_any_bytes()};
-  RE2 line_and_column{R"(:(\d+):(\d+)(\)?)$)", for_any_bytes()};
+      kAnyBytes};
+  RE2 line_and_column{R"(:(\d+):(\d+)(\)?)$)", kAnyBytes};
   // The line and the column of an anonymous function, as pprof for Node.js gives them.
-  RE2 marked_position{R"(:L#(\d+)(?::C#(\d+))?)", for_any_bytes()};
+  RE2 marked_position{R"(:L#(\d+)(?::C#(\d+))?)", kAnyBytes};
   // The line that ran, as in "App.run:12" and "app.py:run:L12".
-  RE2 closing_line{R"(([\w>$])(?::L?| line )\d+(>?)$)", for_any_bytes()};
-  RE2 ocaml_stamp{R"(^(caml[A-Z].*|[A-Z]\w*\..*fun)_(\d+)$)", for_any_bytes()};
+  RE2 closing_line{R"(([\w>$])(?::L?| line )\d+(>?)$)", kAnyBytes};
+  RE2 ocaml_stamp{R"(^(caml[A-Z].*|[A-Z]\w*\..*fun)_(\d+)$)", kAnyBytes};
 };
 
-NameStabilizer::NameStabilizer() {
-  auto patterns = std::make_unique<Patterns>();
-  for (const Rewrite& rewrite : kRewrites)
-    patterns->rewrites.emplace_back(rewrite.pattern, for_any_bytes());
-  patterns_ = std::move(patterns);
-}
-
+NameStabilizer::NameStabilizer() : patterns_(std::make_unique<Patterns>()) {}
 NameStabilizer::~NameStabilizer() = default;
 
 void NameStabilizer::take_out_script(StableName& stable) const {
