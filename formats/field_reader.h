@@ -33,6 +33,13 @@ class FieldReader {
     return value;
   }
 
+  // An unsigned number of 1, 2, 4 or 8 bytes.
+  u64 number(unsigned size, const char* field) {
+    if (size == 8) return read<u64>(field);
+    if (size == 4) return read<u32>(field);
+    return size == 2 ? read<u16>(field) : read<u8>(field);
+  }
+
   Bytes take(u64 size, const char* field) {
     if (size > remaining()) too_short(field);
     position_ += size;

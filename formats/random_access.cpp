@@ -4,7 +4,7 @@
 
 namespace pipex::formats {
 void RandomAccess::check_range(u64 offset, u64 length) const {
-  if (offset > size() || length > size() - offset) throw UnusableFile("the file is cut short");
+  if (!holds(offset, length)) throw UnusableFile("the file is cut short");
 }
 
 void RandomAccess::read(u64 offset, MutableBytes target) {

@@ -18,13 +18,14 @@ class RandomAccess {
   // The contents, if they are in memory.
   virtual MutableBytes image() { return {}; }
 
+  bool holds(u64 offset, u64 length) const { return offset <= size() && length <= size() - offset; }
   // These throw UnusableFile unless the whole range is there.
+  void check_range(u64 offset, u64 length) const;
   void read(u64 offset, MutableBytes target);
   Buffer read(u64 offset, u64 length);
 
  private:
   virtual void read_in_range(u64 offset, MutableBytes target) = 0;
-  void check_range(u64 offset, u64 length) const;
 };
 
 class MemoryImage final : public RandomAccess {

@@ -8,55 +8,35 @@
 namespace pipex::formats {
 namespace {
 DwarfEntry::Slot slot_of_attribute(u64 name) {
-  switch (name) {
-    case DW_AT_low_pc:
-      return DwarfEntry::kLowPc;
-    case DW_AT_high_pc:
-      return DwarfEntry::kHighPc;
-    case DW_AT_ranges:
-      return DwarfEntry::kRanges;
-    case DW_AT_name:
-      return DwarfEntry::kName;
-    case DW_AT_linkage_name:
-    case DW_AT_MIPS_linkage_name:
-      return DwarfEntry::kLinkageName;
-    case DW_AT_abstract_origin:
-      return DwarfEntry::kOrigin;
-    case DW_AT_specification:
-      return DwarfEntry::kSpecification;
-    case DW_AT_call_file:
-      return DwarfEntry::kCallFile;
-    case DW_AT_call_line:
-      return DwarfEntry::kCallLine;
-    case DW_AT_decl_file:
-      return DwarfEntry::kDeclaredFile;
-    case DW_AT_decl_line:
-      return DwarfEntry::kDeclaredLine;
-    case DW_AT_sibling:
-      return DwarfEntry::kSibling;
-    case DW_AT_stmt_list:
-      return DwarfEntry::kLines;
-    case DW_AT_comp_dir:
-      return DwarfEntry::kDirectory;
-    case DW_AT_dwo_name:
-    case DW_AT_GNU_dwo_name:
-      return DwarfEntry::kSplitName;
-    case DW_AT_GNU_dwo_id:
-      return DwarfEntry::kSplitId;
-    case DW_AT_str_offsets_base:
-      return DwarfEntry::kStringsBase;
-    case DW_AT_addr_base:
-    case DW_AT_GNU_addr_base:
-      return DwarfEntry::kAddressesBase;
-    case DW_AT_rnglists_base:
-      return DwarfEntry::kRangeListsBase;
-    case DW_AT_GNU_ranges_base:
-      return DwarfEntry::kRangesBase;
-    case DW_AT_language:
-      return DwarfEntry::kLanguage;
-    default:
-      return DwarfEntry::kIgnored;
-  }
+  using SlotOfName = std::pair<u64, DwarfEntry::Slot>;
+  static constexpr auto kSlots = std::to_array<SlotOfName>({
+      {DW_AT_low_pc, DwarfEntry::kLowPc},
+      {DW_AT_high_pc, DwarfEntry::kHighPc},
+      {DW_AT_ranges, DwarfEntry::kRanges},
+      {DW_AT_name, DwarfEntry::kName},
+      {DW_AT_linkage_name, DwarfEntry::kLinkageName},
+      {DW_AT_MIPS_linkage_name, DwarfEntry::kLinkageName},
+      {DW_AT_abstract_origin, DwarfEntry::kOrigin},
+      {DW_AT_specification, DwarfEntry::kSpecification},
+      {DW_AT_call_file, DwarfEntry::kCallFile},
+      {DW_AT_call_line, DwarfEntry::kCallLine},
+      {DW_AT_decl_file, DwarfEntry::kDeclaredFile},
+      {DW_AT_decl_line, DwarfEntry::kDeclaredLine},
+      {DW_AT_sibling, DwarfEntry::kSibling},
+      {DW_AT_stmt_list, DwarfEntry::kLines},
+      {DW_AT_comp_dir, DwarfEntry::kDirectory},
+      {DW_AT_dwo_name, DwarfEntry::kSplitName},
+      {DW_AT_GNU_dwo_name, DwarfEntry::kSplitName},
+      {DW_AT_GNU_dwo_id, DwarfEntry::kSplitId},
+      {DW_AT_str_offsets_base, DwarfEntry::kStringsBase},
+      {DW_AT_addr_base, DwarfEntry::kAddressesBase},
+      {DW_AT_GNU_addr_base, DwarfEntry::kAddressesBase},
+      {DW_AT_rnglists_base, DwarfEntry::kRangeListsBase},
+      {DW_AT_GNU_ranges_base, DwarfEntry::kRangesBase},
+      {DW_AT_language, DwarfEntry::kLanguage},
+  });
+  const auto found = std::ranges::find(kSlots, name, &SlotOfName::first);
+  return found != kSlots.end() ? found->second : DwarfEntry::kIgnored;
 }
 
 bool is_address_index(u16 form) {

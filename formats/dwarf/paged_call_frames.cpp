@@ -27,7 +27,7 @@ u64 PagedCallFrames::read_pointer(SectionCursor& cursor, u8 encoding) const {
   const u64 base = (encoding & 0x70) == DW_EH_PE_pcrel ? address_ + cursor.position() : 0;
   switch (encoding & 0x0f) {
     case DW_EH_PE_absptr:
-      return base + cursor.number(file_.is_64_bit() ? 8 : 4);
+      return base + cursor.number(file_.word_size());
     case DW_EH_PE_uleb128:
       return base + cursor.unsigned_leb();
     case DW_EH_PE_sleb128:

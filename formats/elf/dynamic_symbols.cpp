@@ -23,7 +23,7 @@ u64 count_by_gnu_hash(SectionCursor& cursor, unsigned word_size) {
 }  // namespace
 
 std::vector<ElfSection> dynamic_symbol_sections(const ElfFile& file, u64 offset, u64 size) {
-  const unsigned word_size = file.is_64_bit() ? 8 : 4;
+  const unsigned word_size = file.word_size();
   const PagedSection whole{file.shared_source(), 0, file.source().size(), file.is_foreign()};
   PageCache pages(0);
   const auto offset_of = [&file](u64 address) {

@@ -70,9 +70,8 @@ ElfFile::ElfFile(std::shared_ptr<RandomAccess> source) : source_(std::move(sourc
 
   const auto search_notes = [this](u64 offset, u64 size) {
     size = std::min(size, kLargestNotes);
-    if (build_id_.empty() && offset <= source_->size() && size <= source_->size() - offset) {
+    if (build_id_.empty() && source_->holds(offset, size))
       build_id_ = BuildId::from_notes(source_->read(offset, size), is_foreign_);
-    }
   };
   for (const auto& section : sections_) {
     if (section.type == SHT_NOTE) search_notes(section.offset, section.size);
@@ -110,9 +109,7 @@ void ElfFile::add_unloaded_code() {
 void ElfFile::add_unwind_sections(u64 header_offset, u64 header_size) {
   constexpr u8 kRelativeInt32 = 0x1b;
   const auto header_address = address_of(header_offset);
-  if (!header_address || header_size < 8 || source_->size() < 8 ||
-      header_offset > source_->size() - 8)
-    return;
+  if (!header_address || header_size < 8 || !source_->holds(header_offset, 8)) return;
   const Buffer start = source_->read(header_offset, 8);
   if (load<u8>(&start[1]) != kRelativeInt32) return;
   const i64 distance = FieldReader(Bytes(start).subspan(4), 0, is_foreign_).read<i32>("pointer");
@@ -159,9 +156,7 @@ std::optional<u64> address_of(std::span<const ElfSegment> segments, u64 file_off
 }
 
 std::optional<ElfFile::Compression> ElfFile::compression_of(const ElfSection& section) const {
-  if (section.offset > source_->size() || section.size > source_->size() - section.offset) {
-    throw UnusableFile("the file is cut short");
-  }
+  source_->check_range(section.offset, section.size);
   const bool is_old_style = section.name.starts_with(".zdebug");
   if (!is_old_style && (section.flags & SHF_COMPRESSED) == 0) return std::nullopt;
   const u64 header_size = is_64_bit_ && !is_old_style ? 24 : 12;
@@ -175,7 +170,7 @@ std::optional<ElfFile::Compression> ElfFile::compression_of(const ElfSection& se
     throw UnusableFile("a section has an unknown compression");
   if (is_64_bit_) reader.read<u32>("padding");
   return Compression{kind == kZstd ? Packing::zstd : Packing::zlib, header_size,
-                     is_64_bit_ ? reader.read<u64>("size") : reader.read<u32>("size")};
+                     reader.number(word_size(), "size")};
 }
 
 u64 ElfFile::inflated_size(const ElfSection& section) const {

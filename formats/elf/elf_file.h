@@ -40,6 +40,7 @@ class ElfFile {
   const BuildId& build_id() const { return build_id_; }
   u16 machine() const { return machine_; }
   bool is_64_bit() const { return is_64_bit_; }
+  unsigned word_size() const { return is_64_bit_ ? 8 : 4; }
   bool is_foreign() const { return is_foreign_; }
   bool is_relocatable() const { return is_relocatable_; }
 

@@ -8,7 +8,7 @@ namespace pipex::formats {
 namespace {
 class GoLayoutFinder {
  public:
-  explicit GoLayoutFinder(const ElfFile& file) : file_(file), word_(file.is_64_bit() ? 8 : 4) {}
+  explicit GoLayoutFinder(const ElfFile& file) : file_(file), word_(file.word_size()) {}
 
   std::optional<GoLayout> find() {
     for (const char* name : {".gopclntab", ".data.rel.ro.gopclntab"}) {

@@ -27,9 +27,7 @@ class Relocations {
     const Buffer bytes =
         file_.source().read(section_->offset + first * entry_size(), count * entry_size());
     FieldReader reader(bytes, 0, file_.is_foreign());
-    const auto word = [&]() -> u64 {
-      return file_.is_64_bit() ? reader.read<u64>("word") : reader.read<u32>("word");
-    };
+    const auto word = [&] { return reader.number(file_.word_size(), "word"); };
     std::vector<Relocation> relocations(count);
     for (auto& relocation : relocations) {
       relocation = {word(), static_cast<u32>(word() >> (file_.is_64_bit() ? 32 : 8)),
@@ -49,7 +47,7 @@ class Relocations {
   }
 
  private:
-  u64 entry_size() const { return u64{file_.is_64_bit() ? 8U : 4U} * (has_addends_ ? 3 : 2); }
+  u64 entry_size() const { return u64{file_.word_size()} * (has_addends_ ? 3 : 2); }
 
   const ElfFile& file_;
   const ElfSection* section_;

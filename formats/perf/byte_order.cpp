@@ -14,13 +14,9 @@ void convert_fields(FieldReader& reader, std::string_view layout) {
   for (std::size_t at = 0; at < layout.size(); ++at) {
     switch (layout[at]) {
       case '2':
-        last = reader.read<u16>("fields");
-        break;
       case '4':
-        last = reader.read<u32>("fields");
-        break;
       case '8':
-        last = reader.read<u64>("fields");
+        last = reader.number(layout[at] - '0', "fields");
         break;
       case '.':
         reader.take(4, "fields");

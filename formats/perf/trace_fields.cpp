@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/algorithm/hex.hpp>
 
 #include "formats/field_reader.h"
 #include "formats/text/lines.h"
@@ -63,15 +64,6 @@ std::optional<TraceField> declared_field(std::string_view line, u32 long_size) {
   }
   return field;
 }
-
-template <class Number>
-std::string number_text(FieldReader reader, TraceField::Kind kind) {
-  const auto value = reader.read<Number>("field");
-  if (kind == TraceField::Kind::pointer) return fmt::format("{:#x}", value);
-  return kind == TraceField::Kind::signed_number
-             ? std::to_string(static_cast<std::make_signed_t<Number>>(value))
-             : std::to_string(value);
-}
 }  // namespace
 
 std::vector<TraceField> TraceField::all_of(const Tracepoints& formats, u64 id) {
@@ -106,10 +98,7 @@ void TraceField::append_numbers(std::string& out, Bytes data, char separator) co
   const unsigned unused_bits = 64 - 8 * width;
   FieldReader reader(data, 0, is_foreign);
   for (std::size_t at = 0; at + width <= data.size(); at += width) {
-    const u64 value = width == 8   ? reader.read<u64>("field")
-                      : width == 4 ? reader.read<u32>("field")
-                      : width == 2 ? reader.read<u16>("field")
-                                   : reader.read<u8>("field");
+    const u64 value = reader.number(width, "field");
     std::array<char, 20> digits{};
     char* const limit = digits.data() + digits.size();
     const i64 with_sign = static_cast<i64>(value << unused_bits) >> unused_bits;
@@ -123,16 +112,12 @@ std::optional<std::string> TraceField::value_in(Bytes raw) const {
   const auto data = data_in(raw);
   if (!data) return std::nullopt;
   if (kind == Kind::text) return std::string(as_text(*data));
-  if (kind == Kind::bytes) {
-    std::string text;
-    for (const std::byte byte : *data) text += fmt::format("{:02x}", static_cast<u8>(byte));
-    return text;
-  }
-  const FieldReader reader(*data, 0, is_foreign);
-  return size == 1   ? number_text<u8>(reader, kind)
-         : size == 2 ? number_text<u16>(reader, kind)
-         : size == 4 ? number_text<u32>(reader, kind)
-                     : number_text<u64>(reader, kind);
+  if (kind == Kind::bytes) return boost::algorithm::hex_lower(std::string(as_text(*data)));
+  if (kind == Kind::pointer)
+    return fmt::format("{:#x}", FieldReader(*data, 0, is_foreign).number(size, "field"));
+  std::string text;
+  append_numbers(text, *data, ' ');
+  return text;
 }
 
 }  // namespace pipex::formats

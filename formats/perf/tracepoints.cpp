@@ -58,7 +58,7 @@ Tracepoints::Tracepoints(Bytes tracing_data, u64 offset) {
   big_endian_ = start.read<u8>("byte order") != 0;
   long_size_ = start.read<u8>("size of long") == 4 ? 4 : 8;
 
-  FieldReader reader(start.rest(), offset, big_endian_ != kHostIsBigEndian);
+  FieldReader reader(start.rest(), offset, is_foreign());
   const auto text = [&reader] {
     return as_text(reader.take(reader.read<u64>("format size"), "format"));
   };
@@ -94,9 +94,7 @@ std::string_view Tracepoints::format_text(u64 id) const {
 }
 
 std::optional<Tracepoints::Field> Tracepoints::number_field(u64 id, std::string_view name) const {
-  const auto found = formats_.find(id);
-  if (found == formats_.end()) return std::nullopt;
-  const std::string_view line = value_after(found->second.text, ' ' + std::string(name) + ';');
+  const std::string_view line = value_after(format_text(id), ' ' + std::string(name) + ';');
   const auto number_after = [line](std::string_view label) {
     const std::string_view rest = value_after(line, label);
     return parse_number<u32>(rest.substr(0, rest.find(';')));
@@ -108,8 +106,7 @@ std::optional<Tracepoints::Field> Tracepoints::number_field(u64 id, std::string_
 
 u64 Tracepoints::read(Field field, Bytes raw) const {
   if (u64{field.offset} + field.size > raw.size()) return 0;
-  FieldReader reader(raw.subspan(field.offset), 0, big_endian_ != kHostIsBigEndian);
-  return field.size == 4 ? reader.read<u32>("field") : reader.read<u64>("field");
+  return FieldReader(raw.subspan(field.offset), 0, is_foreign()).number(field.size, "field");
 }
 
 void Tracepoints::open_library() {

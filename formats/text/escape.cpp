@@ -44,23 +44,16 @@ std::string printable(std::string_view text) {
 }
 
 std::string xml_text(std::string_view text) {
+  using Entity = std::pair<char, std::string_view>;
+  static constexpr std::array<Entity, 4> kEntities{
+      {{'<', "&lt;"}, {'>', "&gt;"}, {'&', "&amp;"}, {'"', "&quot;"}}};
   std::string result;
   for (const char c : printable(text)) {
-    switch (c) {
-      case '<':
-        result += "&lt;";
-        break;
-      case '>':
-        result += "&gt;";
-        break;
-      case '&':
-        result += "&amp;";
-        break;
-      case '"':
-        result += "&quot;";
-        break;
-      default:
-        result += c;
+    const auto entity = std::ranges::find(kEntities, c, &Entity::first);
+    if (entity != kEntities.end()) {
+      result += entity->second;
+    } else {
+      result += c;
     }
   }
   return result;
