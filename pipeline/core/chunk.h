@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 class Chunk : public std::enable_shared_from_this<Chunk> {
  public:
   Chunk(MemoryBudget& budget, std::size_t size)
-      : storage_(static_cast<std::byte*>(::operator new(size))),
+      : storage_(std::make_unique_for_overwrite<std::byte[]>(size)),
         size_(size),
         charge_(budget, Owner::input, footprint()) {}
 
@@ -24,10 +24,7 @@ class Chunk : public std::enable_shared_from_this<Chunk> {
   void set_offset(u64 offset) { offset_ = offset; }
 
  private:
-  struct Release {
-    void operator()(std::byte* storage) const { ::operator delete(storage); }
-  };
-  std::unique_ptr<std::byte, Release> storage_;
+  std::unique_ptr<std::byte[]> storage_;  // A vector would clear its memory.
   std::size_t size_;
   u64 offset_ = 0;
   Charge charge_;

@@ -19,9 +19,7 @@ class FlagSet {
   constexpr bool has_any(FlagSet other) const { return (bits_ & other.bits_) != 0; }
   constexpr FlagSet with(FlagSet other) const { return of_bits(bits_ | other.bits_); }
   constexpr FlagSet without(FlagSet other) const { return of_bits(bits_ & ~other.bits_); }
-  constexpr FlagSet within(FlagSet other) const { return of_bits(bits_ & other.bits_); }
   constexpr FlagSet& operator|=(FlagSet other) { return *this = with(other); }
-  constexpr FlagSet& operator&=(FlagSet other) { return *this = within(other); }
   // A template, so that comparing with a number is not ambiguous.
   constexpr bool operator==(std::same_as<FlagSet> auto other) const { return bits_ == other.bits_; }
 

@@ -8,8 +8,6 @@
 #include <fstream>
 #include <memory>
 
-#include "pipeline/core/cgroup.h"
-
 namespace pipex::pipeline {
 namespace {
 // Set aside for code, stacks and small buffers, and for what the allocator wastes.
@@ -35,9 +33,8 @@ MemoryBudget::MemoryBudget(u64 limit)
     : limit_(std::max(limit, kLeastLimit)),
       usable_(limit_ - kProgramReserve - kAllocatorReserve.of(limit_)) {}
 
-u64 MemoryBudget::default_limit(const std::string& membership_file,
-                                const std::string& cgroup_root) {
-  return std::clamp(Cgroup(membership_file, cgroup_root).memory_limit() / 2, kLeastLimit, kGiB);
+u64 MemoryBudget::default_limit(const Cgroup& cgroup) {
+  return std::clamp(cgroup.memory_limit() / 2, kLeastLimit, kGiB);
 }
 
 MemoryBudget::Evictor::Evictor(MemoryBudget& budget, Evict evict) : budget_(budget) {

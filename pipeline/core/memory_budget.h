@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "formats/bytes.h"
+#include "pipeline/core/cgroup.h"
 #include "pipeline/core/quotas.h"
 
 namespace pipex::pipeline {
@@ -39,8 +40,7 @@ class MemoryBudget {
 
   explicit MemoryBudget(u64 limit);
   // 1 GiB, or half of the cgroup's limit if that is less.
-  static u64 default_limit(const std::string& membership_file = "/proc/self/cgroup",
-                           const std::string& cgroup_root = "/sys/fs/cgroup");
+  static u64 default_limit(const Cgroup& cgroup = Cgroup());
 
   u64 limit() const { return limit_; }
   // The limit, less the program's code, stacks and small buffers.

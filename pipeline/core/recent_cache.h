@@ -20,9 +20,7 @@ class RecentCache {
   // Null on a miss. The value is good until the next `put`.
   const Value* find(const Key& key) {
     const Slot& slot = slot_of(key);
-    if (slot.is_used && std::memcmp(&slot.key, &key, sizeof(Key)) == 0) return &slot.value;
-    ++misses_;
-    return nullptr;
+    return slot.is_used && std::memcmp(&slot.key, &key, sizeof(Key)) == 0 ? &slot.value : nullptr;
   }
   const Value& put(const Key& key, const Value& value) {
     return (slot_of(key) = {key, value, true}).value;
@@ -34,7 +32,6 @@ class RecentCache {
   }
   void clear() { slots_ = {}; }
 
-  u64 misses() const { return misses_; }
   u64 memory_use() const { return slots_.size() * sizeof(Slot); }
 
  private:
@@ -53,7 +50,6 @@ class RecentCache {
 
   int shift_;
   ZeroedArray<Slot> slots_;
-  u64 misses_ = 0;
 };
 
 }  // namespace pipex::pipeline

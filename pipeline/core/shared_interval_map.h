@@ -21,24 +21,8 @@ class SharedIntervalMap {
   SharedIntervalMap(MemoryBudget& budget, Owner owner) : budget_(&budget), owner_(owner) {}
 
   // The first range that ends after `address`, and the last that does not.
-  const Range* at_or_after(u64 address) const {
-    const Range* found = nullptr;
-    for (const Node* node = root_.get(); node != nullptr;) {
-      const bool ends_after = node->range.end > address;
-      if (ends_after) found = &node->range;
-      node = node->children[ends_after ? kLeft : kRight].get();
-    }
-    return found;
-  }
-  const Range* before(u64 address) const {
-    const Range* found = nullptr;
-    for (const Node* node = root_.get(); node != nullptr;) {
-      const bool ends_after = node->range.end > address;
-      if (!ends_after) found = &node->range;
-      node = node->children[ends_after ? kLeft : kRight].get();
-    }
-    return found;
-  }
+  const Range* at_or_after(u64 address) const { return last_turn<kLeft>(address); }
+  const Range* before(u64 address) const { return last_turn<kRight>(address); }
   const Range* find(u64 address) const {
     const Range* range = at_or_after(address);
     return range != nullptr && range->start <= address ? range : nullptr;
@@ -90,6 +74,17 @@ class SharedIntervalMap {
 
   static std::size_t side_of(u64 end, const Node& node) {
     return end < node.range.end ? kLeft : kRight;
+  }
+  // The last range at which the search for `address` goes to this side.
+  template <std::size_t kSide>
+  const Range* last_turn(u64 address) const {
+    const Range* found = nullptr;
+    for (const Node* node = root_.get(); node != nullptr;) {
+      const std::size_t side = side_of(address, *node);
+      if (side == kSide) found = &node->range;
+      node = node->children[side].get();
+    }
+    return found;
   }
   static int height_of(const Link& link) { return link ? link->height : 0; }
   static void measure(Node& node) {

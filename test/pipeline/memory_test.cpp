@@ -115,8 +115,9 @@ BOOST_AUTO_TEST_CASE(exited_processes_and_their_dsos_are_forgotten) {
 BOOST_AUTO_TEST_CASE(the_default_limit_is_half_of_the_tightest_cgroup) {
   run("mkdir -p root/ci/job; echo max >root/ci/job/memory.max; echo 209715200 >root/ci/memory.max; "
       "echo 0::/ci/job >member");
-  BOOST_TEST(pipeline::MemoryBudget::default_limit("member", "root") == 100 * kMiB);
-  BOOST_TEST(pipeline::MemoryBudget::default_limit("member", "absent") == kGiB);
+  BOOST_TEST(pipeline::MemoryBudget::default_limit(pipeline::Cgroup("member", "root")) ==
+             100 * kMiB);
+  BOOST_TEST(pipeline::MemoryBudget::default_limit(pipeline::Cgroup("member", "absent")) == kGiB);
 }
 
 BOOST_AUTO_TEST_CASE(a_pruned_picture_keeps_its_total) {

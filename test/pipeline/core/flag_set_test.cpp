@@ -11,11 +11,10 @@ enum class Spice : u8 { salt, pepper, mace = 31 };
 using Spices = pipeline::FlagSet<Spice>;
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(sets_join_part_and_meet) {
+BOOST_AUTO_TEST_CASE(sets_join_part_and_overlap) {
   const Spices both{Spice::salt, Spice::mace};
   BOOST_TEST((both.has(Spice::mace) && !both.has(Spice::pepper)));
   BOOST_TEST((both.without(Spice::salt) == Spices(Spice::mace)));
-  BOOST_TEST((both.within({Spice::salt, Spice::pepper}) == Spices(Spice::salt)));
   BOOST_TEST(both.with(Spice::pepper).has(Spice::pepper));
   BOOST_TEST(both.has_any({Spice::pepper, Spice::mace}));
   BOOST_TEST(!both.has_any({}));

@@ -13,7 +13,6 @@ BOOST_AUTO_TEST_CASE(a_key_of_zeros_is_a_miss_until_it_is_put) {
   cache.put(0, 9);
   cache.prefetch_all();
   BOOST_TEST(*cache.find(0) == 9U);
-  BOOST_TEST(cache.misses() == 1U);
   BOOST_TEST(cache.memory_use() == kKiB);
   cache.clear();
   BOOST_TEST(cache.find(0) == nullptr);
@@ -23,12 +22,14 @@ BOOST_AUTO_TEST_CASE(a_full_cache_forgets_and_never_gives_another_keys_value) {
   pipeline::RecentCache<u64, u64> cache(100);
   for (u64 key = 0; key < 1000; ++key) cache.put(key, key + 1);
   u64 wrong = 0;
+  u64 misses = 0;
   for (u64 key = 0; key < 1000; ++key) {
     const u64* value = cache.find(key);
+    misses += value == nullptr ? 1 : 0;
     wrong += value != nullptr && *value != key + 1 ? 1 : 0;
   }
   BOOST_TEST(wrong == 0U);
-  BOOST_TEST(cache.misses() == 996U);
+  BOOST_TEST(misses == 996U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
