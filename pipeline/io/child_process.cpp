@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <memory>
 #include <system_error>
+
+#include "formats/errors.h"
 
 namespace pipex::pipeline {
 
@@ -92,8 +93,7 @@ int wait_for_child(pid_t pid) {
 
 Pipe::Pipe() {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) formats::throw_errno("cannot make a pipe");
   read_end = UniqueFd(ends[0]);
   write_end = UniqueFd(ends[1]);
 }

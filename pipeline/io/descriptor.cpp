@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/packaged_task.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
@@ -67,9 +68,6 @@ Worker::Worker() : state_(std::make_unique<State>()) {}
 Worker::~Worker() = default;
 
 std::future<void> Worker::post(std::function<void()> job) {
-  std::packaged_task<void()> task(std::move(job));
-  auto done = task.get_future();
-  asio::post(state_->pool, [task = std::move(task)]() mutable { task(); });
-  return done;
+  return asio::post(state_->pool, std::packaged_task<void()>(std::move(job)));
 }
 }  // namespace pipex::pipeline

@@ -79,10 +79,4 @@ inline u64 append_text(PagedArray<char>& texts, const std::string& text) {
   return texts.append({text.c_str(), text.size() + 1});
 }
 
-inline std::string text_at(const PagedArray<char>& texts, u64 offset) {
-  return read_text([&](std::size_t length, std::vector<char>& room) {
-    return texts.view(offset, length, room);
-  });
-}
-
 }  // namespace pipex::pipeline

@@ -39,15 +39,13 @@ Pager::Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& i
                                R"(trap : INT; sh -c "$0"; case $? in 126 | 127) exec cat ;; esac)",
                                command},
       options);
-  pipe_ = std::move(pipe.write_end);
-  paged_.emplace(pipe_.get(), "the pager", budget);
+  paged_.emplace(pipe.write_end.get(), "the pager", budget);
   interrupts_.set_listener([](int signal) { return signal == SIGINT; });  // It is for the pager.
 }
 
 Pager::~Pager() {
   if (!pager_) return;
-  paged_.reset();
-  pipe_ = {};
+  paged_.reset();  // This ends the pager's input.
   pager_->wait();
   interrupts_.set_listener({});
 }

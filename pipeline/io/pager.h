@@ -27,7 +27,6 @@ class Pager {
   Output& unpaged_;
   Interrupts& interrupts_;
   std::optional<ChildProcess> pager_;
-  UniqueFd pipe_;
   std::optional<Output> paged_;
 };
 

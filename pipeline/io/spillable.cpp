@@ -62,10 +62,4 @@ void ScratchFile::release(u64 offset, u64 size) const {
   ::fallocate(file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
               static_cast<off_t>(size));
 }
-
-std::string text_at(const SpillableArray<char>& texts, std::size_t offset) {
-  return read_text([&](std::size_t length, std::vector<char>& room) {
-    return texts.view(offset, length, room);
-  });
-}
 }  // namespace pipex::pipeline

@@ -94,16 +94,13 @@ class SpillableArray {
   Charge charge_;
 };
 
-// The text that starts what view(length, room) gives, up to a NUL.
-template <class View>
-std::string read_text(View view) {
+// The text at `offset` in a SpillableArray or PagedArray of NUL-terminated texts.
+template <class Texts>
+std::string text_at(const Texts& texts, u64 offset) {
   std::vector<char> room;
   for (std::size_t length = 256;; length *= 16) {
-    const auto text = formats::text_until_nul(std::as_bytes(view(length, room)));
+    const auto text = formats::text_until_nul(std::as_bytes(texts.view(offset, length, room)));
     if (text.size() < length) return std::string(text);
   }
 }
-
-// The text at `offset` in an array of NUL-terminated texts.
-std::string text_at(const SpillableArray<char>& texts, std::size_t offset);
 }  // namespace pipex::pipeline
