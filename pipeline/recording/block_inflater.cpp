@@ -31,18 +31,18 @@ std::optional<BlockInflater::Inflated> BlockInflater::inflate_piece() {
   const MutableBytes room = filler_.room();
   const std::size_t size = decoder_.decode(current_->rest, room);
   charge_.set(decoder_.memory_use());
-  current_->inflated += size;
-  Inflated inflated{filler_.cut(size), current_->rest.empty() && size < room.size(),
-                    current_->inflated};
+  Inflated inflated{filler_.cut(size), current_->rest.empty() && size < room.size()};
   if (inflated.ends_block) current_.reset();
   return inflated;
 }
 
 void BlockInflater::take_block(const std::function<void(const Piece&)>& visit) {
+  u64 block_size = 0;
   while (const auto inflated = ahead_.take()) {
     const Piece& piece = inflated->piece;
     visit(piece);
-    if (inflated->of_block > formats::limits::kInflatedBlock) {
+    block_size += piece.bytes.size();
+    if (block_size > formats::limits::kInflatedBlock) {
       throw formats::DecodeError(piece.chunk->offset_of(piece.bytes.data()) + piece.bytes.size(),
                                  "one record inflates past the limit of 512 MiB");
     }

@@ -24,12 +24,10 @@ class BlockInflater {
   struct Block {
     ChunkRef chunk;
     Bytes rest;
-    u64 inflated = 0;
   };
   struct Inflated {
     Piece piece;
     bool ends_block = false;
-    u64 of_block = 0;  // So far, with this piece.
   };
   std::optional<Inflated> inflate_piece();
 

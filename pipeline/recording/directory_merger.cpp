@@ -2,19 +2,22 @@
 
 #include <queue>
 
+#include "pipeline/recording/event_queue.h"
+
 namespace pipex::pipeline {
+namespace {
 // One file. Its floor is the oldest time in its latest piece: the file is nearly sorted, and that
 // leaves a whole piece of slack for records that are not.
-class DirectoryMerger::Lane final : public Stage {
+class DirectoryLane final : public Stage {
  public:
-  Lane(DirectoryMerger& merger, std::string name, const FileRange& range, UniqueFd file)
-      : name_(std::move(name)),
-        file_(std::move(file)),
-        queue_(merger.queue_),
-        chain_(merger.around_.next),
-        source_(range, merger.pool_),
-        splitter_({merger.around_.recording, merger.around_.budget, merger.around_.messages,
-                   merger.pool_, *this, merger.around_.lookahead}) {}
+  DirectoryLane(DirectoryFile file, const RecordSplitter::Surroundings& around, ChunkPool& pool,
+                EventQueue& queue)
+      : file_(std::move(file)),
+        queue_(queue),
+        chain_(around.next),
+        source_(file_.range, pool),
+        splitter_(
+            {around.recording, around.budget, around.messages, pool, *this, around.lookahead}) {}
 
   // Returns the bytes read, or zero at the end.
   u64 advance() {
@@ -29,7 +32,7 @@ class DirectoryMerger::Lane final : public Stage {
       floor_ = oldest_.value_or(floor_);
       return piece->bytes.size();
     } catch (const formats::DecodeError& error) {
-      throw formats::DecodeError(name_, error);
+      throw formats::DecodeError(file_.name, error);
     }
   }
   u64 floor() const { return floor_; }
@@ -44,8 +47,7 @@ class DirectoryMerger::Lane final : public Stage {
   }
 
  private:
-  std::string name_;
-  UniqueFd file_;
+  DirectoryFile file_;
   EventQueue& queue_;
   Stage& chain_;
   FileSource source_;
@@ -53,50 +55,47 @@ class DirectoryMerger::Lane final : public Stage {
   u64 floor_ = 0;
   std::optional<u64> oldest_;
 };
+}  // namespace
 
-// Small chunks, because every file pins a few and a machine may have hundreds of CPUs.
-DirectoryMerger::DirectoryMerger(const RecordSplitter::Surroundings& surroundings)
-    : around_(surroundings),
-      pool_(around_.budget, 32 * kKiB),
-      queue_(around_.budget, [this](const Batch& batch) { around_.next.on_batch(batch); }) {}
-
-DirectoryMerger::~DirectoryMerger() = default;
-
-void DirectoryMerger::add_file(std::string name, const FileRange& range, UniqueFd file) {
-  lanes_.push_back(std::make_unique<Lane>(*this, std::move(name), range, std::move(file)));
-}
-
-void DirectoryMerger::run(const std::function<void(u64)>& on_piece) {
+void merge_files(std::vector<DirectoryFile> files, const RecordSplitter::Surroundings& around,
+                 const std::function<void(u64)>& on_piece) {
+  // Small chunks, because every file pins a few and a machine may have hundreds of CPUs.
+  ChunkPool pool(around.budget, 32 * kKiB);
+  EventQueue queue(around.budget, [&around](const Batch& batch) { around.next.on_batch(batch); });
+  std::vector<std::unique_ptr<DirectoryLane>> lanes;
   using Turn =
       std::pair<u64, std::size_t>;  // On a tie the first file, with the start-up records, leads.
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
-  for (std::size_t index = 0; index < lanes_.size(); ++index) turns.emplace(0, index);
+  for (DirectoryFile& file : files) {
+    turns.emplace(0, lanes.size());
+    lanes.push_back(std::make_unique<DirectoryLane>(std::move(file), around, pool, queue));
+  }
   std::exception_ptr damage;
   for (u64 since_round = 0; !turns.empty();) {
     const auto [floor, index] = turns.top();
     turns.pop();
-    queue_.deliver_up_to(floor);
-    if (queue_.shed_if_over_budget()) ++around_.recording.tally.early_flushes;
+    queue.deliver_up_to(floor);
+    if (queue.shed_if_over_budget()) ++around.recording.tally.early_flushes;
     if (since_round >= kMiB / 4) {
-      around_.next.on_round();
+      around.next.on_round();
       since_round = 0;
     }
     u64 bytes = 0;
     try {
-      bytes = lanes_[index]->advance();
+      bytes = lanes[index]->advance();
     } catch (const formats::DecodeError&) {
       if (!damage) damage = std::current_exception();
     }
     if (bytes == 0) {
-      lanes_[index].reset();
+      lanes[index].reset();
       continue;
     }
-    turns.emplace(lanes_[index]->floor(), index);
+    turns.emplace(lanes[index]->floor(), index);
     since_round += bytes;
     on_piece(bytes);
   }
-  queue_.deliver_all();
-  around_.recording.tally.late_events += queue_.late_events();
+  queue.deliver_all();
+  around.recording.tally.late_events += queue.late_events();
   if (damage) std::rethrow_exception(damage);
 }
 }  // namespace pipex::pipeline

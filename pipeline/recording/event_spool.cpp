@@ -1,6 +1,7 @@
 #include "pipeline/recording/event_spool.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pipex::pipeline {
 
@@ -17,8 +18,7 @@ u64 EventSpool::push(const Event& event) {
   open_.insert(open_.end(), header.begin(), header.end());
   open_.insert(open_.end(), event.bytes().begin(), event.bytes().end());
   charge_.set(open_.capacity());
-  end_ += header.size() + event.size;
-  return end_ - header.size() - event.size;
+  return std::exchange(end_, place_after(end_, event));
 }
 
 Event EventSpool::read(u64 place, Buffer& record) const {

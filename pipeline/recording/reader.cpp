@@ -202,8 +202,8 @@ class Reader final : public Stage {
     RecordSplitter::Surroundings for_each_file = around_;
     for_each_file.lookahead.records = 1;
     for_each_file.lookahead.inflated_bytes /= files.size();
-    DirectoryMerger merger(for_each_file);
-    merger.add_file("data", first);
+    std::vector<DirectoryFile> opened;
+    opened.push_back({"data", first});
     u64 total = first.section.size;
     for (const auto& [number, name] : files) {
       const std::string path = fmt::format("{}/{}", input_.directory, name);
@@ -211,10 +211,11 @@ class Reader final : public Stage {
       if (!file) formats::throw_errno("cannot open " + path);
       const FileRange range{file.get(), 0, {0, std::filesystem::file_size(path)}};
       total += range.section.size;
-      if (range.section.size > 0) merger.add_file(name, range, std::move(file));
+      if (range.section.size > 0) opened.push_back({name, range, std::move(file)});
     }
     ProgressBar progress(options_.shows_progress, total);
-    merger.run([&progress](u64 bytes) { progress.advance(bytes); });
+    merge_files(std::move(opened), for_each_file,
+                [&progress](u64 bytes) { progress.advance(bytes); });
   }
 
   bool was_stopped() const {

@@ -22,7 +22,7 @@ class RecordSplitter {
     Messages& messages;
     ChunkPool& pool;  // For inflated data.
     Stage& next;
-    Lookahead lookahead = {nullptr, 0, 0};
+    Lookahead lookahead;
   };
 
   explicit RecordSplitter(const Surroundings& surroundings);

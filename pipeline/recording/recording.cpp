@@ -204,13 +204,9 @@ formats::SampleId Recording::sample_id(const Event& event) const {
 }
 
 formats::CpuTopology Recording::cpu_topology() const {
-  const auto body_of = [this](u32 number) {
-    const auto found = features_.find(number);
-    return found == features_.end() ? Bytes() : Bytes(found->second);
-  };
   try {
-    return formats::CpuTopology::decode(body_of(formats::feature::kCpuTopology),
-                                        body_of(formats::feature::kCpuCount));
+    return formats::CpuTopology::decode(feature_body(feature::kCpuTopology),
+                                        feature_body(feature::kCpuCount));
   } catch (const formats::DecodeError&) {
     return {};
   }
@@ -241,9 +237,13 @@ bool Recording::has_branch_stacks() const {
 
 u64 Recording::wall_clock_offset_ns() const {
   // After a version and the clock's number come one moment's wall time and its time on that clock.
-  const auto clocks = features_.find(feature::kClockData);
-  if (clocks == features_.end() || clocks->second.size() < 24) return 0;
-  return formats::load<u64>(&clocks->second[8]) - formats::load<u64>(&clocks->second[16]);
+  const Bytes clocks = feature_body(feature::kClockData);
+  return clocks.size() < 24 ? 0 : formats::load<u64>(&clocks[8]) - formats::load<u64>(&clocks[16]);
+}
+
+Bytes Recording::feature_body(u32 number) const {
+  const auto found = features_.find(number);
+  return found == features_.end() ? Bytes() : Bytes(found->second);
 }
 
 std::string Recording::text_feature(u32 number) const {

@@ -78,7 +78,7 @@ class Recording {
   // Returns false if the feature is of the other byte order and cannot be converted.
   bool add_feature(u32 number, Buffer body, u64 offset);
   // Any feature with no body may be the marker, whose number is its recorder's own.
-  void end_features(u32 number = formats::feature::kEndMarker);
+  void end_features(u32 number);
   // Refuses a part of the header before any memory is taken for it.
   void check_header_size(u64 size, u64 offset) const;
   void rename_event(u64 id, std::string_view name);
@@ -121,7 +121,8 @@ class Recording {
   // In order of arrival, so that a writer can pass on what is new.
   const std::vector<HeaderItem>& header_items() const { return header_items_; }
   const std::map<u32, Buffer>& features() const { return features_; }
-  // Empty if the recording does not say.
+  // These two are empty if the recording does not say.
+  Bytes feature_body(u32 number) const;
   std::string text_feature(u32 number) const;
   // Added to a sample's time, it gives the time since 1970. Zero if the recording does not say.
   u64 wall_clock_offset_ns() const;
