@@ -50,8 +50,7 @@ Archive::Archive(const Parts& parts, std::string directory)
 std::string Archive::make_entry(const Dso& dso, const formats::BuildId& id) const {
   // The path comes from the recording, and must not lead out of the archive.
   const fs::path inside = fs::path('/' + dso.path).lexically_normal().relative_path() / id.hex();
-  const fs::path link =
-      fs::path(directory_) / ".build-id" / id.hex().substr(0, 2) / id.hex().substr(2);
+  const fs::path link = fs::path(directory_) / build_id_path(id);
   const bool is_linked = fs::is_directory(link);
   // A file of another name may be another file, though it has the same ID.
   std::error_code ignored;
@@ -91,13 +90,13 @@ void Archive::copy(formats::RandomAccess& file, const std::string& path, mode_t 
 }
 
 // For files with addresses of this boot or this run, which are not for all to read.
-void Archive::copy_anew(const std::string& source, const std::string& path) {
+bool Archive::copy_anew(const std::string& source, const std::string& path) {
   const UniqueFd file = open_regular_file(source);
-  if (!file) throw formats::UnusableFile("no kallsyms");
-
+  if (!file) return false;
   Target target(path, parts_.budget, nullptr, kPrivate);
   for_each_piece(file.get(), [&target](std::string_view piece) { target.output().write(piece); });
   target.commit();
+  return true;
 }
 
 bool Archive::copy_generated_code(const JitFiles& files, JitWriter& writer,
@@ -109,12 +108,7 @@ bool Archive::copy_generated_code(const JitFiles& files, JitWriter& writer,
   if (files.were_of_later_process(writer)) fs::remove(path);
   if (source.empty()) return false;
   fs::create_directories(directory_of(path));
-  try {
-    copy_anew(source, path);
-  } catch (const formats::UnusableFile&) {
-    return false;
-  }
-  return true;
+  return copy_anew(source, path);
 }
 
 void Archive::add_generated_code(const JitFiles& files, const std::shared_ptr<JitWriter>& writer,
@@ -140,8 +134,10 @@ void Archive::add(Dso& dso) {
   try {
     const formats::BuildId id = finder.build_id(dso);
     const FoundBinary found = dso.kind == DsoKind::kernel ? FoundBinary() : finder.open(dso);
-    if (dso.kind == DsoKind::kernel && !id.empty())
-      return copy_anew(finder.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms");
+    if (dso.kind == DsoKind::kernel && !id.empty()) {
+      if (copy_anew(finder.kallsyms_path(dso), make_entry(dso, id) + "/kallsyms")) return;
+      throw formats::UnusableFile("no kallsyms");
+    }
     // Recordings with stack dumps map data files too, which are no loss.
     if (found.miss == Miss::not_an_elf_file) return;
     if (found.file && id.empty() && dso.kind == DsoKind::file && dso.member.size == 0)

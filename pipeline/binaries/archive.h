@@ -28,9 +28,9 @@ class Archive {
   std::string make_entry(const Dso& dso, const formats::BuildId& id) const;
   void add_without_id(const Dso& dso, formats::RandomAccess& file);
   void copy(formats::RandomAccess& file, const std::string& path, mode_t mode);
-  // Returns whether there was such a file.
+  // These return whether there was such a file.
   bool copy_generated_code(const JitFiles& files, JitWriter& writer, const std::string& dump_path);
-  void copy_anew(const std::string& source, const std::string& path);
+  bool copy_anew(const std::string& source, const std::string& path);
 
   Parts parts_;
   std::string directory_;

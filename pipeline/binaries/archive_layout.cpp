@@ -10,9 +10,7 @@ std::string folder_of_recording(const std::string& archive, const Recording& rec
   u64 hash = 0;
   for (const u32 number : {formats::feature::kHostname, formats::feature::kCommandLine,
                            formats::feature::kClockData}) {
-    const auto feature = recording.features().find(number);
-    if (feature == recording.features().end()) continue;
-    for (const std::byte byte : feature->second) {
+    for (const std::byte byte : recording.feature_body(number)) {
       if (byte != std::byte{0}) hash = hash_step(hash, std::to_integer<u64>(byte));
     }
   }

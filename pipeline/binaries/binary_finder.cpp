@@ -1,6 +1,7 @@
 #include "pipeline/binaries/binary_finder.h"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "pipeline/binaries/archive_layout.h"
 #include "pipeline/binaries/this_machine.h"
@@ -12,35 +13,23 @@ namespace {
 constexpr const char* kChanged = "rewritten since it was mapped";
 
 FoundBinary unverified(const ElfRef& elf) {
-  FoundBinary binary;
-  binary.file = elf->shared_source();
-  binary.build_id = elf->build_id();
-  return binary;
+  return {.file = elf->shared_source(), .build_id = elf->build_id()};
 }
-
 FoundBinary verified(const ElfRef& elf) {
-  FoundBinary binary = unverified(elf);
-  binary.is_verified = true;
-  return binary;
+  return {.file = elf->shared_source(), .build_id = elf->build_id(), .is_verified = true};
 }
 FoundBinary not_found(std::string problem, Miss miss = Miss::other) {
-  FoundBinary binary;
-  binary.problem = std::move(problem);
-  binary.miss = miss;
-  return binary;
+  return {.problem = std::move(problem), .miss = miss};
 }
-
 }  // namespace
 
 // perf reads an ID from the path when recording ends, so a file that was replaced while it
 // recorded passes its ID on to the maps of the version before.
 bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& file) const {
-  const auto times = recording_.features().find(formats::feature::kSampleTime);
+  const Bytes times = recording_.feature_body(formats::feature::kSampleTime);
   const auto& actual = file.state().identity;
-  if (!dso.id_is_by_name || host_.is_another() || times == recording_.features().end() ||
-      times->second.size() < 16)
-    return false;
-  const u64 last_time = formats::load<u64>(&times->second[8]);
+  if (!dso.id_is_by_name || host_.is_another() || times.size() < 16) return false;
+  const u64 last_time = formats::load<u64>(&times[8]);
   if (const i64 written_at = file.state().modified_at_ns;
       dso.identity.inode == actual.inode && host_.is_after(written_at, dso.mapped.record_time) &&
       host_.is_before(written_at, last_time))
@@ -51,7 +40,7 @@ bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& f
   if (dso.identity.inode == actual.inode &&
       (dso.identity.generation == 0 || dso.identity.generation == actual.generation))
     return false;
-  const u64 duration = last_time - formats::load<u64>(times->second.data());
+  const u64 duration = last_time - formats::load<u64>(times.data());
   const i64 age = recording_.origin.modified_at_ns - file.state().born_at_ns;
   return age >= 0 && static_cast<u64>(age) <= duration + 1'000'000'000;
 }
@@ -89,6 +78,26 @@ bool BinaryFinder::has_changed_since_mapped(const Dso& dso, i64 changed_at) cons
   const i64 recorded_at = recording_.origin.modified_at_ns;
   return (recorded_at > 0 && changed_at > recorded_at) ||
          host_.is_after(changed_at, dso.mapped.record_time);
+}
+
+MapTime BinaryFinder::time_of(const formats::MmapRecord& map, u64 record_time) {
+  constexpr std::size_t kMostPaths = 2048;
+  if (map.identity.inode == 0 || !host_.is_this_one()) return {record_time};
+  if (histories_.size() == kMostPaths) histories_.clear();
+  History& history = histories_[std::hash<std::string_view>()(map.path)];
+  if (history.checked_at == 0 ||
+      (record_time != 0 && !host_.is_after(history.checked_at, record_time))) {
+    history.checked_at = time_on(CLOCK_REALTIME);
+    const i64 change = PooledFile::state_at(std::string(map.path)).changed_at_ns;
+    if (change != 0 && change != history.changes[0]) {
+      std::shift_right(history.changes.begin(), history.changes.end(), 1);
+      history.changes[0] = change;
+    }
+  }
+  for (const i64 change : history.changes) {
+    if (change == 0 || !host_.is_after(change, record_time)) return {record_time, change};
+  }
+  return {record_time};
 }
 
 std::string BinaryFinder::root_of(const Dso& dso) const {
@@ -151,7 +160,8 @@ FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
   Buffer image = running_vdso();
   // A 32-bit process has another vdso than ours.
   if (image.empty() || dso.machine != -1 ||
-      (dso.build_id.empty() && (!has_recorded_release() || dso.start >> 32 == 0))) {
+      (dso.build_id.empty() &&
+       (recorded_release() != running_kernel_release() || dso.start >> 32 == 0))) {
     return not_found("of another kernel");
   }
   const auto elf =
@@ -170,8 +180,7 @@ FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
         fmt::format("--vmlinux {} is not used: {}", options_.vmlinux,
                     given.elf ? "it is another build than the recorded kernel" : given.problem));
   }
-  std::string release = recording_.text_feature(formats::feature::kOsRelease);
-  if (release.empty()) release = running_kernel_release();
+  const std::string release = recorded_release();
   const BuildId id = build_id_of(dso);
   const std::string root = root_of(dso);
   for (const auto& path :
@@ -255,14 +264,14 @@ std::string BinaryFinder::kallsyms_path(const Dso& kernel) const {
   return store_.cached(kernel.build_id, "kallsyms");
 }
 
-bool BinaryFinder::has_recorded_release() const {
+std::string BinaryFinder::recorded_release() const {
   const std::string release = recording_.text_feature(formats::feature::kOsRelease);
-  return release.empty() || release == running_kernel_release();
+  return release.empty() ? running_kernel_release() : release;
 }
 
 bool BinaryFinder::is_running_kernel(const Dso& kernel) const {
   if (kernel.machine != -1) return false;
-  return kernel.build_id.empty() ? has_recorded_release()
+  return kernel.build_id.empty() ? recorded_release() == running_kernel_release()
                                  : kernel.build_id.matches(running_kernel_build_id());
 }
 

@@ -1,7 +1,9 @@
 #pragma once
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "pipeline/binaries/build_id_store.h"
-#include "pipeline/binaries/file_versions.h"
-#include "pipeline/recording/recording.h"
+#include "pipeline/binaries/recorded_host.h"
 
 namespace pipex::pipeline {
 
@@ -38,20 +40,25 @@ class BinaryFinder {
   bool is_running_kernel(const Dso& kernel) const;
   const Recording& recording() const { return recording_; }
   const RecordedHost& host() const { return host_; }
-  MapTime time_of(const formats::MmapRecord& map, u64 record_time) {
-    return versions_.time_of(map, record_time);
-  }
+  // A file that is overwritten in place keeps its inode, so the maps of its old and new contents
+  // look alike. This tells them apart by when the file changed.
+  MapTime time_of(const formats::MmapRecord& map, u64 record_time);
   // The directory under which the paths of the DSO's machine are.
   std::string root_of(const Dso& dso) const;
 
  private:
   enum class Match { no, unverifiable, yes };
   using Candidate = ElfOpener::Opened;
+  struct History {
+    i64 checked_at = 0;
+    std::array<i64, 3> changes{};  // The latest first.
+  };
 
   Match compare(const Dso& dso, Candidate& candidate, const std::string& root) const;
   bool has_changed_since_mapped(const Dso& dso, i64 changed_at) const;
   bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;
-  bool has_recorded_release() const;
+  // That of the running kernel, if the recording does not say.
+  std::string recorded_release() const;
   std::optional<FoundBinary> find_through_process(const Dso& dso);
   FoundBinary find_at_path(const Dso& dso);
   FoundBinary find_vdso(const Dso& dso) const;
@@ -61,7 +68,7 @@ class BinaryFinder {
   const Recording& recording_;
   Messages& messages_;
   RecordedHost host_{recording_};
-  FileVersions versions_{host_};
+  boost::unordered_flat_map<std::size_t, History> histories_;  // By the hash of the path.
   ElfOpener opener_;
   BuildIdStore store_{options_, opener_, messages_};
 };

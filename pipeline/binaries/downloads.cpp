@@ -78,17 +78,14 @@ std::string Downloads::wait_for(Kind kind, const formats::BuildId& id, const std
                stderr);
   }
   if (has_shown) std::fputs("\x1b[K", stderr);
-  if (request.fetched.error != 0 && !request.was_counted) note_failure(request.fetched.error, name);
+  if (request.fetched.error != 0 && !request.was_counted)
+    ++failures_.try_emplace(request.fetched.error, name, 0).first->second.second;
   request.was_counted = true;
   return request.fetched.path;
 }
 
 void Downloads::note_wrong_file(const std::string& name) {
   failures_.try_emplace(kWrongFile, name, 1);
-}
-
-void Downloads::note_failure(int error, const std::string& name) {
-  ++failures_.try_emplace(error, name, 0).first->second.second;
 }
 
 void Downloads::warn_of_failures(Messages& messages) const {

@@ -41,7 +41,6 @@ class Downloads {
   static constexpr int kNotAsked = -1, kStoppedByCache = -2, kWrongFile = -3;
 
   void fetch(Kind kind, const formats::BuildId& id, const std::string& source, Request& request);
-  void note_failure(int error, const std::string& name);
 
   Options options_;
   formats::Debuginfod client_;

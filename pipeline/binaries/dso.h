@@ -55,11 +55,11 @@ enum class Miss : u8 { other, not_an_elf_file, another_build, replaced_while_rec
 
 // The file that was found for a DSO.
 struct FoundBinary {
-  std::shared_ptr<formats::RandomAccess> file;  // Null if there is none; `problem` says why.
-  formats::BuildId build_id;
+  std::shared_ptr<formats::RandomAccess> file = {};  // Null if there is none; `problem` says why.
+  formats::BuildId build_id = {};
   bool is_verified = false;
-  std::string container_root;  // Where the process's own debug files are, if not in ours.
-  std::string problem;
+  std::string container_root = {};  // Where the process's own debug files are, if not in ours.
+  std::string problem = {};
   Miss miss = Miss::other;
   // Of a file that was opened before the recording had told any time to compare that with.
   i64 unchecked_change = 0;
