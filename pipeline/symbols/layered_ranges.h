@@ -6,27 +6,8 @@
 
 namespace pipex::pipeline {
 
-// Numbered ranges in memory, where a later one covers the earlier ones.
-class RangeLayer {
- public:
-  void add(u64 start, u64 end, u32 number);
-  std::optional<u32> find(u64 address) const;
-  std::size_t size() const { return ranges_.iterative_size(); }
-  u64 memory_use() const { return size() * kBytesPerRange; }
-  // What is left of them: sorted and disjoint.
-  std::vector<AddressEntry> entries() const;
-
- private:
-  static constexpr u64 kBytesPerRange = 64;
-  using Range = boost::icl::right_open_interval<u64>;
-
-  // An enricher keeps ranges whose number is zero.
-  boost::icl::split_interval_map<u64, u32, boost::icl::partial_enricher, std::less,
-                                 boost::icl::inplace_plus, boost::icl::inter_section, Range>
-      ranges_;
-};
-
-// The same for any number of ranges: full layers move to the scratch file when memory is short.
+// Any number of numbered ranges, where a later one covers the earlier ones. Full layers move to the
+// scratch file when memory is short.
 class LayeredRanges {
  public:
   explicit LayeredRanges(const Storage& storage)
@@ -36,12 +17,17 @@ class LayeredRanges {
   void add(u64 start, u64 end, u32 number);
   void seal();
   std::optional<u32> find(u64 address) const;
-  bool empty() const { return open_.size() == 0 && sealed_.empty(); }
+  bool empty() const { return open_.empty() && sealed_.empty(); }
   // Returns whether the ranges that are sealed have left memory.
   bool spill() { return sealed_.spill(); }
 
  private:
-  RangeLayer open_;
+  using Range = boost::icl::right_open_interval<u64>;
+
+  // An enricher keeps ranges whose number is zero.
+  boost::icl::split_interval_map<u64, u32, boost::icl::partial_enricher, std::less,
+                                 boost::icl::inplace_plus, boost::icl::inter_section, Range>
+      open_;
   AddressIndex sealed_;
   Charge charge_;
 };

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
 
@@ -24,6 +25,58 @@ std::vector<i64> shape_of(const formats::FrameRule& rule) {
     shape.push_back(i64{saved.offset} * 256 + saved.number);
   }
   return shape;
+}
+
+std::optional<formats::FrameRule> frame_rule_at(DsoFiles& files, Dso& dso, u64 offset,
+                                                unsigned register_count) {
+  if (dso.kind != DsoKind::file && dso.kind != DsoKind::vdso) return std::nullopt;
+  const auto read_rule = [&](DsoContents& contents) -> std::optional<formats::FrameRule> {
+    if (!contents.binary) throw formats::UnusableFile(files.open(dso).problem);
+    const auto address = contents.binary->address_of(offset);
+    if (!address) return std::nullopt;
+    if (!contents.frames) contents.frames = std::make_shared<FrameTables>(files.storage());
+    const auto frames = contents.frames;
+    const auto find_debug_file = [&] { return files.debug_file_of(dso, contents).get(); };
+    auto rule = frames->rule_at(*contents.binary, find_debug_file, *address, register_count);
+    contents.frames = frames;
+    return rule;
+  };
+  return files.read(dso, files.problems.unwind_tables, read_rule);
+}
+
+bool is_in_plt(const formats::ElfFile& binary, u64 offset) {
+  return std::ranges::any_of(binary.sections(), [offset](const formats::ElfSection& section) {
+    return (section.name.starts_with(".plt") || section.name == ".iplt") &&
+           offset - section.offset < section.size;
+  });
+}
+
+bool is_arm64_signal_return(const formats::ElfFile& binary, u64 offset) {
+  const Bytes code = formats::as_bytes(kArm64SignalReturn);
+  return offset + code.size() <= binary.source().size() &&
+         std::ranges::equal(binary.source().read(offset, code.size()), code);
+}
+
+UnwindRules::Answer compile_answer(DsoFiles& files, Dso& dso, u64 offset, unsigned register_count) {
+  using Code = UnwindRules::Code;
+  const auto in_binary = [&](auto test, u64 at) {
+    return files.read(dso, files.problems.unwind_tables, [&](DsoContents& contents) {
+      return contents.binary && test(*contents.binary, at);
+    });
+  };
+  if (register_count == kArm64Registers && dso.kind == DsoKind::vdso) {
+    // The lookup is of the byte before a return address, or of either instruction if interrupted.
+    const u64 word = formats::align_up(offset, 4);
+    for (const u64 start : {word, word - 4}) {
+      if (start <= word && in_binary(is_arm64_signal_return, start))
+        return {Code::arm64_signal_return, {}};
+    }
+  }
+  if (auto rule = frame_rule_at(files, dso, offset, register_count))
+    return {Code::with_rule, std::move(*rule)};
+  if (dso.kind != DsoKind::file) return {Code::without_rule, {}};
+  if (!files.open(dso).file) return {Code::without_file, {}};
+  return {in_binary(is_in_plt, offset) ? Code::plt_stub : Code::without_rule, {}};
 }
 }  // namespace
 
@@ -118,8 +171,6 @@ const UnwindRules::Answer& UnwindRules::View::find(const AddressSpace& maps, u64
   return *recent_.put({address, maps.code_stamp()}, answer);
 }
 
-UnwindRules::UnwindRules(MemoryBudget& budget, DsoFiles& files) : budget_(budget), tables_(files) {}
-
 std::shared_ptr<UnwindRules::Store> UnwindRules::current_store() {
   const std::lock_guard lock(store_mutex_);
   if (!store_ || store_->memory_use() > budget_.quota(quotas::kUnwindRules))
@@ -135,23 +186,8 @@ void UnwindRules::clear() {
 const UnwindRules::Answer& UnwindRules::load(Store& store, const Map& map, u64 address,
                                              unsigned register_count) {
   const auto lock = budget_.lock_evictable();
-  Answer answer = compile(*map.dso, map.offset_of(address), register_count);
+  Answer answer = compile_answer(files_, *map.dso, map.offset_of(address), register_count);
   store.note_tables(*map.dso);
   return store.add(map.dso->serial, map.offset_of(address), std::move(answer));
-}
-
-UnwindRules::Answer UnwindRules::compile(Dso& dso, u64 offset, unsigned register_count) {
-  if (register_count == kArm64Registers && dso.kind == DsoKind::vdso) {
-    // The lookup is of the byte before a return address, or of either instruction if interrupted.
-    const u64 word = formats::align_up(offset, 4);
-    for (const u64 start : {word, word - 4}) {
-      if (start <= word && tables_.has_bytes_at(dso, start, formats::as_bytes(kArm64SignalReturn)))
-        return {Code::arm64_signal_return, {}};
-    }
-  }
-  if (auto rule = tables_.frame_rule_at(dso, offset, register_count))
-    return {Code::with_rule, std::move(*rule)};
-  if (dso.kind == DsoKind::file && !tables_.has_file(dso)) return {Code::without_file, {}};
-  return {tables_.is_in_plt(dso, offset) ? Code::plt_stub : Code::without_rule, {}};
 }
 }  // namespace pipex::pipeline

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <mutex>
 
+#include "formats/dwarf/call_frames.h"
 #include "pipeline/core/recent_cache.h"
 #include "pipeline/processes/address_space.h"
-#include "pipeline/symbols/unwind_tables.h"
+#include "pipeline/symbols/dso_files.h"
 
 namespace pipex::pipeline {
 // Compiles the rule of each (DSO, offset) once, so that libdw is called only on a miss.
@@ -53,7 +53,7 @@ class UnwindRules {
     Charge charge_;
   };
 
-  UnwindRules(MemoryBudget& budget, DsoFiles& files);
+  UnwindRules(MemoryBudget& budget, DsoFiles& files) : budget_(budget), files_(files) {}
 
   void clear();
 
@@ -61,10 +61,9 @@ class UnwindRules {
   // Starts afresh first if the rules have outgrown their quota.
   std::shared_ptr<Store> current_store();
   const Answer& load(Store& store, const Map& map, u64 address, unsigned register_count);
-  Answer compile(Dso& dso, u64 offset, unsigned register_count);
 
   MemoryBudget& budget_;
-  UnwindTables tables_;
+  DsoFiles& files_;
   std::mutex store_mutex_;
   std::shared_ptr<Store> store_;
 };

@@ -25,10 +25,10 @@ BOOST_AUTO_TEST_CASE(the_latest_range_wins_whenever_layers_are_sealed_and_spille
 }
 
 BOOST_AUTO_TEST_CASE(a_stray_return_address_of_zero_is_in_no_range) {
-  pipeline::RangeLayer layer;
-  layer.add(0, 16, 1);
-  BOOST_TEST(!layer.find(u64{0} - 1));
-  BOOST_TEST(layer.find(0).value_or(0) == 1U);
+  pipeline::LayeredRanges ranges({budget, context.scratch});
+  ranges.add(0, 16, 1);
+  BOOST_TEST(!ranges.find(u64{0} - 1));
+  BOOST_TEST(ranges.find(0).value_or(0) == 1U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
