@@ -1,6 +1,5 @@
 #include "pipeline/symbols/frame_tables.h"
 
-#include "formats/errors.h"
 #include "pipeline/io/inflated.h"
 
 namespace pipex::pipeline {

@@ -6,21 +6,18 @@ namespace pipex::pipeline {
 
 std::shared_ptr<SymbolTable> FunctionNames::symbols_of(Dso& dso, DsoContents& contents,
                                                        Dso* kernel) {
-  return contents.symbols.get_or_load([&] {
+  return contents.symbols.get_or_load([&]() -> std::shared_ptr<SymbolTable> {
     if (dso.kind == DsoKind::kernel) return kernel_symbols_.of_kernel(dso, contents);
-    const auto listed =
-        dso.kind == DsoKind::module ? kernel_symbols_.of_module(dso, contents, kernel) : nullptr;
-    return listed ? listed : load_elf_symbols(dso, contents);
+    if (dso.kind == DsoKind::module) {
+      if (auto listed = kernel_symbols_.of_module(dso, contents, kernel)) return listed;
+    }
+    const ElfRef debug = files_.symbol_file_of(dso, contents);
+    if (!contents.binary && !debug) throw formats::UnusableFile(files_.open(dso).problem);
+    const auto preloads = contents.preloads;
+    return std::make_shared<ElfSymbols>(
+        files_.storage(), contents.binary, debug,
+        preloads && preloads->symbols ? preloads->symbols->take() : std::nullopt);
   });
-}
-
-std::shared_ptr<SymbolTable> FunctionNames::load_elf_symbols(Dso& dso, DsoContents& contents) {
-  const ElfRef debug = files_.symbol_file_of(dso, contents);
-  if (!contents.binary && !debug) throw formats::UnusableFile(files_.open(dso).problem);
-  const auto preloads = contents.preloads;
-  return std::make_shared<ElfSymbols>(
-      files_.storage(), contents.binary, debug,
-      preloads && preloads->symbols ? preloads->symbols->take() : std::nullopt);
 }
 
 std::optional<FunctionNames::SymbolPlace> FunctionNames::symbol_at(Dso& dso, u64 offset,

@@ -25,7 +25,6 @@ class FunctionNames {
 
  private:
   std::shared_ptr<SymbolTable> symbols_of(Dso& dso, DsoContents& contents, Dso* kernel);
-  std::shared_ptr<SymbolTable> load_elf_symbols(Dso& dso, DsoContents& contents);
   // Among the names of functions that the linker folded into one, that of the debug data. Empty
   // otherwise.
   std::string folded_function_at(Dso& dso, DsoContents& contents, const SymbolTable& table,

@@ -21,15 +21,14 @@ std::string script_in(std::string_view name) {
 JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> writer)
     : around_(surroundings),
       files_(around_.options, around_.recording, around_.host),
-      storage_{around_.budget, around_.scratch},
       writer_(std::move(writer)),
       serial_(around_.dsos.new_serial()),
       map_lines_([this](std::string_view text) {
         if (const auto line = formats::PerfMapLine::parse(text))
           add(map_, {std::string(line->name), 0, line->start, {}}, line->size);
       }),
-      map_(storage_),
-      dump_(storage_),
+      map_({around_.budget, around_.scratch}),
+      dump_({around_.budget, around_.scratch}),
       charge_(around_.budget, Owner::dsos, sizeof(JitCode)),
       evictor_(around_.budget, [this](u64) { spill(); }) {
   files_.note_user(*writer_);
@@ -145,11 +144,9 @@ void JitCode::apply(JitdumpRecord record) {
       if (line.file.empty()) line.file = script_in(record.name);
     }
     add(dump_,
-        {std::move(record.name), 0, record.address, std::move(next_lines_), 0,
-         std::move(next_eh_frame_)},
+        {std::move(record.name), 0, record.address, std::exchange(next_lines_, {}), 0,
+         std::exchange(next_eh_frame_, {})},
         record.code_size);
-    next_eh_frame_.clear();
-    next_lines_.clear();
   } else if (const auto old = dump_.functions.number_at(record.old_address);
              old && record.kind == JitdumpRecord::Kind::move) {
     JitFunction moved = dump_.functions[*old];
@@ -176,7 +173,12 @@ void JitCode::replay_dump(const std::string& path, u64 time) {
 std::optional<u64> JitCode::number_at(u64 address, u64 time, const std::string& dump_path,
                                       u64 epoch) {
   try {
-    return follow(address, time, dump_path, epoch);
+    if (!dump_path.empty() && !dump_.is_broken && dump_.exhausted_in != epoch) {
+      replay_dump(dump_path, time);
+      if (!next_record_) dump_.exhausted_in = epoch;
+    }
+    if (const auto number = dump_.functions.number_at(address)) return u64{*number} * 2 + 1;
+    return number_in_map(address, epoch);
   } catch (const NoRoomOnDisk& error) {
     u64 bytes = 0;
     for (const std::string& path : {map_path_, under_root(around_.options.symfs, dump_path)}) {
@@ -199,15 +201,6 @@ std::optional<formats::FrameRule> JitCode::rule_in(u64 number, u64 address,
                              code.start + formats::align_up(code.code_size, 8),
                              formats::as_bytes(code.eh_frame))
       .rule_at(address, abi.register_count);
-}
-
-std::optional<u64> JitCode::follow(u64 address, u64 time, const std::string& dump_path, u64 epoch) {
-  if (!dump_path.empty() && !dump_.is_broken && dump_.exhausted_in != epoch) {
-    replay_dump(dump_path, time);
-    if (!next_record_) dump_.exhausted_in = epoch;
-  }
-  if (const auto number = dump_.functions.number_at(address)) return u64{*number} * 2 + 1;
-  return number_in_map(address, epoch);
 }
 
 std::optional<u64> JitCode::number_in_map(u64 address, u64 epoch) {

@@ -60,13 +60,10 @@ class JitCode {
   u64 sample_time_of(u64 dump_time) const;
   void apply(formats::JitdumpRecord record);
   void add(Followed& to, JitFunction function, u64 size);
-
-  std::optional<u64> follow(u64 address, u64 time, const std::string& dump_path, u64 epoch);
   void spill();
 
   Surroundings around_;
   JitFiles files_;
-  Storage storage_;
   std::shared_ptr<JitWriter> writer_;
   std::string_view problem_;
   u64 serial_;

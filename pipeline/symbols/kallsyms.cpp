@@ -64,8 +64,8 @@ void parse_kallsyms(int fd, const std::stop_token& stop, Kallsyms::Listing& list
 
 class Kallsyms::Table final : public SymbolTable {
  public:
-  Table(std::shared_ptr<Kallsyms> listing, u32 module)
-      : listing_(std::move(listing)), module_(module) {}
+  Table(std::shared_ptr<Kallsyms> kallsyms, u32 module)
+      : kallsyms_(std::move(kallsyms)), module_(module) {}
 
   std::optional<u64> start_of(u64 address) const override {
     const auto entry = symbol_at(address);
@@ -74,29 +74,29 @@ class Kallsyms::Table final : public SymbolTable {
   std::string name_of(u64 address, bool demangle) const override {
     const auto entry = symbol_at(address);
     if (!entry) return "";
-    const auto& starts = listing_->name_starts_;
+    const auto& starts = kallsyms_->name_starts_;
     const auto piece = std::ranges::upper_bound(starts, entry->ref) - starts.begin() - 1;
-    const std::string name = text_at(listing_->names_[piece], entry->ref - starts[piece]);
+    const std::string name = text_at(kallsyms_->names_[piece], entry->ref - starts[piece]);
     return demangle ? formats::demangle(name) : name;
   }
-  bool spill() override { return listing_->spill(); }
+  bool spill() override { return kallsyms_->spill(); }
 
  private:
   // A symbol ends where the next starts; the last of a module ends a page or two on, since the next
   // module may be far away.
   std::optional<AddressEntry> symbol_at(u64 address) const {
-    const auto entries = listing_->index_.preceding(address, 1);
+    const auto entries = kallsyms_->index_.preceding(address, 1);
     if (entries.empty()) return std::nullopt;
     const AddressEntry& entry = entries[0];
     const u64 offset = address - entry.start;
     if (offset < 8 * kKiB - (entry.start + 4095) % 4096 - 1) return entry;
-    const auto next = listing_->index_.following(address);
+    const auto next = kallsyms_->index_.following(address);
     return next && next->size == entry.size && offset < std::numeric_limits<u32>::max()
                ? std::optional(entry)
                : std::nullopt;
   }
 
-  std::shared_ptr<Kallsyms> listing_;
+  std::shared_ptr<Kallsyms> kallsyms_;
   u32 module_;
 };
 
@@ -112,26 +112,20 @@ Kallsyms::Listing Kallsyms::Listing::read(int fd, u64 most_bytes, const std::sto
 }
 
 Kallsyms::Kallsyms(const Storage& storage, Listing listing)
-    : references_(std::move(listing.references)),
-      modules_(std::move(listing.modules)),
-      storage_(storage),
-      index_(storage) {
-  for (Piece& piece : listing.pieces) add(std::move(piece));
+    : listing_(std::move(listing)), storage_(storage), index_(storage) {
+  for (Piece& piece : std::exchange(listing_.pieces, {})) add(std::move(piece));
 }
 
-Kallsyms::Kallsyms(const Storage& storage, int fd) : storage_(storage), index_(storage) {
+Kallsyms::Kallsyms(const Storage& storage, int fd) : Kallsyms(storage, Listing()) {
   storage.budget.make_room(storage.budget.quota(quotas::kGrowingTable));
-  Listing listing;
   try {
-    parse_kallsyms(fd, {}, listing, [this](Piece piece) { add(std::move(piece)); });
+    parse_kallsyms(fd, {}, listing_, [this](Piece piece) { add(std::move(piece)); });
   } catch (const NoRoomOnDisk& error) {
     struct stat status {};
     ::fstat(fd, &status);  // The kernel's own listing states no size.
     error.refuse("the kernel's symbols", std::max(static_cast<u64>(status.st_size), 2 * kUsualSize),
                  storage.budget);
   }
-  references_ = std::move(listing.references);
-  modules_ = std::move(listing.modules);
 }
 
 void Kallsyms::add(Piece piece) {
@@ -146,14 +140,14 @@ bool Kallsyms::spill() {
 }
 
 std::optional<u64> Kallsyms::reference(const std::string& name) const {
-  const auto found = references_.find(name);
-  return found == references_.end() ? std::nullopt : std::optional(found->second);
+  const auto found = listing_.references.find(name);
+  return found == listing_.references.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::shared_ptr<SymbolTable> Kallsyms::table_of(std::shared_ptr<Kallsyms> listing,
+std::shared_ptr<SymbolTable> Kallsyms::table_of(std::shared_ptr<Kallsyms> kallsyms,
                                                 const std::string& module) {
-  const u32 number = listing->modules_.at(module);
-  return std::make_shared<Table>(std::move(listing), number);
+  const u32 number = kallsyms->listing_.modules.at(module);
+  return std::make_shared<Table>(std::move(kallsyms), number);
 }
 
 }  // namespace pipex::pipeline

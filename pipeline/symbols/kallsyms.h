@@ -12,8 +12,7 @@ namespace pipex::pipeline {
 class Kallsyms {
  public:
   // Some lines, parsed and sorted. Each entry's size is its module's number, and its ref is where
-  // its
-  // name is.
+  // its name is.
   struct Piece {
     std::vector<AddressEntry> entries;
     std::vector<char> names;
@@ -36,9 +35,9 @@ class Kallsyms {
 
   // The address of _text or _stext.
   std::optional<u64> reference(const std::string& name) const;
-  bool lists_module(const std::string& module) const { return modules_.contains(module); }
+  bool lists_module(const std::string& module) const { return listing_.modules.contains(module); }
   // The symbols of the module "[name]", or of the kernel itself for an empty name.
-  static std::shared_ptr<SymbolTable> table_of(std::shared_ptr<Kallsyms> listing,
+  static std::shared_ptr<SymbolTable> table_of(std::shared_ptr<Kallsyms> kallsyms,
                                                const std::string& module);
 
  private:
@@ -46,8 +45,7 @@ class Kallsyms {
 
   void add(Piece piece);
   bool spill();
-  std::map<std::string, u64> references_;
-  std::map<std::string, u32, std::less<>> modules_;
+  Listing listing_;  // Without its pieces.
   Storage storage_;
   AddressIndex index_;
   std::deque<SpillableArray<char>> names_;  // Of each piece.

@@ -165,13 +165,6 @@ bool Locations::resolve_rest(SampleBatch& batch) {
   return true;
 }
 
-bool Locations::is_generated(const SampledThread& thread, const Frame& frame,
-                             const Map* map) const {
-  return may_be_generated(thread, frame, map) &&
-         (map == nullptr || map->dso->kind == DsoKind::anonymous ||
-          !parts_.files.open(*map->dso).file);
-}
-
 // In the order of DSOs and offsets, so that each table is loaded once and read from front to back.
 bool Locations::resolve_in_files(SampleBatch& batch) {
   MapFinder maps;
@@ -181,7 +174,10 @@ bool Locations::resolve_in_files(SampleBatch& batch) {
     if (frame.location != nullptr) continue;
     const SampledThread& thread = batch.threads[batch.frame_threads[at]];
     const MappedPlace place = maps.place_of(thread, frame);
-    if (!is_generated(thread, frame, place.map))
+    const bool is_generated = may_be_generated(thread, frame, place.map) &&
+                              (place.map == nullptr || place.map->dso->kind == DsoKind::anonymous ||
+                               !parts_.files.open(*place.map->dso).file);
+    if (!is_generated)
       unresolved.push_back({place.key(), place.map->dso.get(), place.kernel, &frame});
   }
 

@@ -33,7 +33,6 @@ class Locations {
   std::shared_ptr<LocationTable> current_table() const;
   bool resolve_in_files(SampleBatch& batch);
   void resolve_in_generated_code(SampleBatch& batch);
-  bool is_generated(const SampledThread& thread, const Frame& frame, const Map* map) const;
 
   LocationMaker::Parts parts_;
   MemoryBudget& budget_;
