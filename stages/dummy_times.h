@@ -10,11 +10,8 @@ namespace pipex::stages {
 // dummy times have put them in order. With `drops_them`, as for --time, it leaves them out.
 class DummyTimes final : public pipeline::Stage {
  public:
-  struct Parts {
-    pipeline::Messages& messages;
-  };
-
-  DummyTimes(const Parts& parts, bool drops_them) : parts_(parts), drops_them_(drops_them) {}
+  DummyTimes(pipeline::Messages& messages, bool drops_them)
+      : messages_(messages), drops_them_(drops_them) {}
 
   pipeline::Contract contract() const override { return {"dummy time fixer"}; }
   void on_batch(const pipeline::Batch& batch) override {
@@ -22,7 +19,7 @@ class DummyTimes final : public pipeline::Stage {
     for (pipeline::Event event : batch.events) {
       const bool is_dummy = event.time >= pipeline::kFirstDummyTime;
       if (is_dummy && drops_them_ && event.is_sample()) {
-        parts_.messages.warn(
+        messages_.warn(
             "the sums of perf record --off-cpu have no times, so --time leaves them out");
         continue;
       }
@@ -34,7 +31,7 @@ class DummyTimes final : public pipeline::Stage {
   }
 
  private:
-  Parts parts_;
+  pipeline::Messages& messages_;
   bool drops_them_;
   u64 latest_ = 0;
   std::vector<pipeline::Event> events_;

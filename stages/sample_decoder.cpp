@@ -56,9 +56,7 @@ void SampleDecoder::on_batch(const pipeline::Batch& batch) {
 
 [[gnu::always_inline]] inline void SampleDecoder::decode(const pipeline::Event& event) {
   const formats::SampleLayout& layout = parts_.recording.events()[event.attr].layout;
-  const auto recent = formats::is_guest(event.mode())
-                          ? std::nullopt
-                          : threads_.recent(layout.pid(event.data), layout.tid(event.data));
+  const auto recent = threads_.recent(layout.pid(event.data), layout.tid(event.data), event.mode());
   u32 thread = recent ? *recent : add_thread(event);
   // Unwinding replays a jitdump up to this sample, so the earlier ones must have their names.
   if (parts_.recording.has_stack_dumps() && batch_->threads[thread].has_jitdump) [[unlikely]] {

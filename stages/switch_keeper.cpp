@@ -84,11 +84,11 @@ void SwitchKeeper::follow(const pipeline::Event& event) {
   if (is_kept && !spans_.empty() && id.tid > 0 && !thread.has_exited) {
     forget(id.tid);
     departures_[id.tid] = {{event.bytes().begin(), event.bytes().end()}, event, id, tells_all};
-    charge_.set(held_bytes_ += event.size + sizeof(Departure));
-    if (held_bytes_ > parts_.budget.quota(pipeline::quotas::kThreadClocks))
+    charge_.add(event.size + sizeof(Departure));
+    if (charge_.bytes() > parts_.budget.quota(pipeline::quotas::kThreadClocks))
       throw std::runtime_error(
           "the samples of the waiting threads do not fit " +
-          parts_.budget.advice(pipeline::quotas::kThreadClocks, 2 * held_bytes_));
+          parts_.budget.advice(pipeline::quotas::kThreadClocks, 2 * charge_.bytes()));
   }
   if (!tells_all) return;
   const i32 next = sources_->switch_of(event).arriving;
@@ -103,7 +103,7 @@ void SwitchKeeper::follow(const pipeline::Event& event) {
 
 void SwitchKeeper::forget(i32 tid) {
   if (const auto gone = departures_.extract(tid))
-    charge_.set(held_bytes_ -= gone.mapped().sample.size() + sizeof(Departure));
+    charge_.set(charge_.bytes() - gone.mapped().sample.size() - sizeof(Departure));
 }
 
 void SwitchKeeper::add_switch(formats::SampleId id, u64 time, const pipeline::Event& like,

@@ -54,7 +54,6 @@ class SwitchKeeper final : public pipeline::Stage {
   bool is_inside_ = false;
   std::map<i32, Departure> departures_;
   pipeline::EventArena out_;
-  u64 held_bytes_ = 0;
   pipeline::Charge charge_;
 };
 

@@ -62,14 +62,12 @@ void TaskLister::note_state(Task& task) {
 
 void TaskLister::on_batch(const pipeline::Batch& batch) {
   for (const auto& event : batch.events) {
-    if (event.type == RecordType::fork || event.type == RecordType::exit) {
+    if (event.type == RecordType::fork) {
       const auto record = formats::TaskRecord::decode(event.bytes());
-      if (event.type == RecordType::fork && record.parent_tid != -1)
-        number_of(record.parent_pid, record.parent_tid);
-      if (event.type == RecordType::fork) {
-        add_task(record.pid, record.tid);
-        continue;
-      }
+      if (record.parent_tid != -1) number_of(record.parent_pid, record.parent_tid);
+      add_task(record.pid, record.tid);
+    } else if (event.type == RecordType::exit) {
+      const auto record = formats::TaskRecord::decode(event.bytes());
       const u32 number = number_of(record.pid, record.tid);
       Task task = tasks_.get(number);
       task.has_exited = true;

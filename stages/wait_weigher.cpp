@@ -210,8 +210,7 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
 }
 
 void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
-  const auto recent =
-      formats::is_guest(place.mode) ? std::nullopt : threads_.recent(place.pid, place.tid);
+  const auto recent = threads_.recent(place.pid, place.tid, place.mode);
   weighed_.push_back(
       {.time = place.time,
        .period = nanoseconds,

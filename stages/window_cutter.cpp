@@ -41,7 +41,7 @@ void WindowCutter::end_window(pipeline::Window window) {
 
 // Records are never early, so the least delay is the best guess. All windows get the same.
 void WindowCutter::guess_clock_offset() {
-  if (has_ended_one_ || latest_ == 0 || !parts_.recording.origin.is_live) return;
+  if (has_ended_one_ || latest_ == 0 || !recording_.origin.is_live) return;
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   const u64 offset = static_cast<u64>(now.count()) - latest_;
   clock_offset_ = std::min(clock_offset_.value_or(offset), offset);

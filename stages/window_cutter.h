@@ -10,9 +10,6 @@ namespace pipex::stages {
 // its time must be. The first window starts with the first sample or switch in the selected time.
 class WindowCutter final : public pipeline::Stage {
  public:
-  struct Parts {
-    const pipeline::Recording& recording;
-  };
   struct Options {
     u64 length = 0;
     u64 patience = 2'000'000'000;  // How late the recorder may be with what it holds.
@@ -22,8 +19,9 @@ class WindowCutter final : public pipeline::Stage {
     bool trusts_silence = false;
   };
 
-  WindowCutter(const Parts& parts, const Options& options, const pipeline::Selection& selection)
-      : parts_(parts), options_(options), clock_(options.length) {
+  WindowCutter(const pipeline::Recording& recording, const Options& options,
+               const pipeline::Selection& selection)
+      : recording_(recording), options_(options), clock_(options.length) {
     moments_.times = selection.times;
   }
 
@@ -38,7 +36,7 @@ class WindowCutter final : public pipeline::Stage {
   void end_window(pipeline::Window window);
   void guess_clock_offset();
 
-  Parts parts_;
+  const pipeline::Recording& recording_;
   Options options_;
   pipeline::Selection moments_;
   pipeline::WindowClock clock_;

@@ -14,11 +14,7 @@ void StackLister::list(SampleBatch& batch) {
   // The first frame and the first stack are for what is not wanted. No sample has their key.
   add_frame(0, CpuMode::unknown, 0);
   batch.stacks.emplace_back();
-  stack_keys_.assign(1, {.address = 0,
-                         .callers = ~u32{0},
-                         .space = 0,
-                         .mode = CpuMode::unknown,
-                         .starts_at_address = false});
+  stack_keys_.assign(1, {.callers = ~u32{0}});
   for (std::size_t at = 0; at < batch.samples.size(); ++at) {
     if (wanted_.stack && at + kLookAhead < batch.samples.size())
       formats::prefetch_all(batch.samples[at + kLookAhead].chain().bytes());

@@ -31,11 +31,11 @@ class StackLister {
     bool has_top;  // If not, it began with the sampled address, which is left out.
   };
   struct StackKey {
-    u64 address;
-    u32 callers;
-    u32 space;
-    CpuMode mode;
-    bool starts_at_address;
+    u64 address = 0;
+    u32 callers = 0;
+    u32 space = 0;
+    CpuMode mode = CpuMode::unknown;
+    bool starts_at_address = false;
     bool operator==(const StackKey&) const = default;
   };
 

@@ -23,7 +23,8 @@ class ThreadSnapshots {
   explicit ThreadSnapshots(const Parts& parts) : parts_(parts) {}
 
   // The quick way to a thread of the host that was added since the last change.
-  std::optional<u32> recent(i32 pid, i32 tid) const {
+  std::optional<u32> recent(i32 pid, i32 tid, CpuMode mode) const {
+    if (formats::is_guest(mode)) return std::nullopt;
     const Recent& known = recent_[static_cast<u32>(tid) % recent_.size()];
     return known.tid == tid && known.pid == pid && known.era == era_ ? std::optional(known.index)
                                                                      : std::nullopt;

@@ -51,11 +51,9 @@ class StageParts {
   operator OrderedEvents::Parts() const { return {of_.recording, of_.services.budget}; }
   operator RecordDumper::Parts() const { return {of_.recording, of_.tasks}; }
   operator TaskLister::Parts() const { return {of_.tasks, of_.scratch, of_.services.budget}; }
-  operator DummyTimes::Parts() const { return {of_.services.messages}; }
   operator SwitchKeeper::Parts() const {
     return {of_.recording, of_.tasks, of_.services.budget, of_.services.messages};
   }
-  operator WindowCutter::Parts() const { return {of_.recording}; }
   operator Writer::Parts() const {
     return {of_.recording, of_.services.budget, of_.services.messages};
   }
