@@ -41,10 +41,8 @@ std::string sampled_events_of(const Profile& profile) {
   constexpr std::size_t kLongest = 400;
   std::string names;
   for (u32 index = 0; index < profile.totals.size() && names.size() < kLongest; ++index) {
-    const ProfileEvent event = profile.event(index);
     if (profile.totals[index].samples > 0)
-      names += (names.empty() ? "" : ", ") + event.name +
-               (event.unit.empty() ? "" : " in " + event.unit);
+      names += (names.empty() ? "" : ", ") + profile.event(index).name_with_unit();
   }
   return names;
 }

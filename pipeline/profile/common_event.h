@@ -21,13 +21,12 @@ class CommonEvent {
   std::vector<bool> choose(const Profile& profile, const std::string& input, Messages& messages);
   // Nothing until an input has named it and has had samples.
   const std::optional<ProfileEvent>& event() const { return event_; }
-  // The input that decided.
-  const std::string& input() const { return input_; }
 
  private:
   std::string name_in(const Profile& profile, const std::string& input) const;
 
-  std::string wanted_, input_;
+  std::string wanted_;
+  std::string input_;  // The one that decided.
   std::optional<ProfileEvent> event_;
 };
 

@@ -54,20 +54,10 @@ std::optional<std::vector<u32>> revise_generated_names(Profile& profile,
                                                        SymbolProblems& problems, Details details) {
   const RevisedFrames revised = revised_frames(profile, generated, problems, details);
   if (revised.empty()) return std::nullopt;
-  Profile made = profile.without_samples();
-  made.shrink_step = profile.shrink_step;
-  ProfileCopier copy(profile);
-  copy.start(made, [&revised](FrameId id, ProfileFrame& frame) {
+  return change_frames(profile, [&revised](FrameId id, ProfileFrame& frame) {
     if (const auto found = revised.find(id); found != revised.end()) frame = found->second;
     return true;
   });
-  std::vector<u32> new_ids(profile.entries.size());
-  for (u32 id = 0; id < new_ids.size(); ++id)
-    new_ids[id] = copy.entry(id, profile.labels[profile.entries[id].label]);
-  for (u32 id = 0; id < profile.dropped_callers.size(); ++id)
-    copy.dropped_caller(id, profile.labels[profile.dropped_callers[id].label]);
-  profile = std::move(made);
-  return new_ids;
 }
 
 }  // namespace pipex::pipeline

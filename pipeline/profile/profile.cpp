@@ -43,10 +43,11 @@ Profile::Profile() {
   stacks.intern({});
 }
 
-u64 Profile::memory_of_names() const {
+u64 Profile::memory_use() const {
   return texts.memory_use() + modules.memory_use() + frames.memory_use() + labels.memory_use() +
-         dropped_callers.memory_use() + segments.capacity() * sizeof(segments[0]) +
-         start_lines.capacity() * sizeof(u32) + extents.capacity() * sizeof(SymbolExtent);
+         stacks.memory_use() + entries.memory_use() + dropped_callers.memory_use() +
+         segments.capacity() * sizeof(segments[0]) + start_lines.capacity() * sizeof(u32) +
+         extents.capacity() * sizeof(SymbolExtent);
 }
 
 u32 Profile::add_module(const ProfileModule& module,
@@ -59,6 +60,12 @@ u32 Profile::add_module(const ProfileModule& module,
     segments.insert(segments.end(), loaded_from.begin(), loaded_from.end());
   }
   return id;
+}
+
+FrameId Profile::marker_frame(std::string_view name) {
+  const StringId text = texts.intern(name);
+  return frames.intern(
+      {.module = modules.intern({text, text}), .function = text, .mode = formats::CpuMode::user});
 }
 
 void Profile::add_segment(u32 module, const formats::ElfSegment& segment) {
@@ -121,23 +128,12 @@ void Profile::merge(const Profile& other, const Joining& joining) {
   quality += other.quality;
   if (other.first_time > other.last_time) return;
   if (first_time > last_time) wall_clock_offset_ns = other.wall_clock_offset_ns;
-  // Each boot has its own clock, so times meet by way of the wall clock.
-  const bool has_both_clocks = wall_clock_offset_ns != 0 && other.wall_clock_offset_ns != 0;
-  if (!has_both_clocks) {
-    wall_clock_offset_ns = 0;
-    return cover({other.first_time, other.last_time});
-  }
+  // Each boot has its own clock, so times meet by way of the wall clock, if both know it.
   const u64 earlier_boot = std::min(wall_clock_offset_ns, other.wall_clock_offset_ns);
-  const auto times_of = [earlier_boot](const Profile& profile) {
-    const u64 shift = profile.wall_clock_offset_ns - earlier_boot;
-    return profile.first_time > profile.last_time
-               ? TimeSpan()
-               : TimeSpan{profile.first_time + shift, profile.last_time + shift};
-  };
-  TimeSpan times = times_of(*this);
-  times.cover(times_of(other));
-  first_time = times.first;
-  last_time = times.last;
+  const u64 shift = earlier_boot != 0 ? wall_clock_offset_ns - earlier_boot : 0;
+  const u64 other_shift = earlier_boot != 0 ? other.wall_clock_offset_ns - earlier_boot : 0;
+  first_time = std::min(first_time + shift, other.first_time + other_shift);
+  last_time = std::max(last_time + shift, other.last_time + other_shift);
   wall_clock_offset_ns = earlier_boot;
 }
 
@@ -191,6 +187,7 @@ Profile Profile::without_samples() const {
   rest.totals = totals;
   rest.quality = quality;
   rest.handed_over_entries = handed_over_entries;
+  rest.shrink_step = shrink_step;
   rest.wall_clock_offset_ns = wall_clock_offset_ns;
   rest.cover({first_time, last_time});
   rest.dropped_functions = dropped_functions;

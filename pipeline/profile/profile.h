@@ -141,6 +141,7 @@ struct ProfileEvent {
   double guessed_period = 0;        // Of one sample, in a file that has no counts.
 
   bool is_unnamed() const { return name == kUnnamed; }
+  std::string name_with_unit() const { return unit.empty() ? name : name + " in " + unit; }
   std::string period_text(u64 period) const { return formats::Decimal{period, decimals}.text(); }
 };
 
@@ -172,6 +173,8 @@ struct Profile {
   void reweigh(u32 event, const std::function<Weight(const Weight&)>& change);
   void set_decimals(u32 event, u8 decimals);
   u32 add_module(const ProfileModule& module, std::span<const formats::ElfSegment> loaded_from);
+  // The frame that stands for others, named kPruned or kHidden.
+  FrameId marker_frame(std::string_view name);
   // For files that give a module's maps one by one. Keeps the first few that cover new offsets.
   void add_segment(u32 module, const formats::ElfSegment& segment);
   std::span<const formats::ElfSegment> segments_of(u32 module) const {
@@ -205,9 +208,7 @@ struct Profile {
     first_time = std::min(first_time, times.first);
     last_time = std::max(last_time, times.last);
   }
-  u64 memory_use() const { return memory_of_names() + memory_of_stacks(); }
-  u64 memory_of_names() const;
-  u64 memory_of_stacks() const { return stacks.memory_use() + entries.memory_use(); }
+  u64 memory_use() const;
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
   // A folded file has "[libc.so.6]" for a frame with no name, which does not count as one.
   bool has_name(FrameId frame) const;

@@ -24,7 +24,7 @@ FrameId ProfileCopier::frame(FrameId id) {
   if (id == 0 || frames_[id] != 0) return frames_[id];
   if (lists_copies_) copied_frames_.push_back(id);
   ProfileFrame copy = from_.frames[id];
-  if (reshape_ && !reshape_(id, copy)) return frames_[id] = pruned_frame(*to_);
+  if (reshape_ && !reshape_(id, copy)) return frames_[id] = to_->marker_frame(Profile::kPruned);
   const ProfileModule& module = from_.module_of(copy);
   copy.module = to_->add_module({text(module.name), text(module.path), text(module.build_id)},
                                 from_.segments_of(copy.module));
@@ -43,13 +43,6 @@ FrameId ProfileCopier::frame(FrameId id) {
   if (!from_.extents.empty()) to_->set_extent(frames_[id], from_.extent_of(id));
   if (copy.file != 0) to_->set_start_line(frames_[id], from_.start_line_of(id));
   return frames_[id];
-}
-
-FrameId ProfileCopier::pruned_frame(Profile& profile) {
-  const StringId name = profile.texts.intern(Profile::kPruned);
-  return profile.frames.intern({.module = profile.modules.intern({name, name}),
-                                .function = name,
-                                .mode = formats::CpuMode::user});
 }
 
 StackId ProfileCopier::stack(StackId id) {
@@ -81,6 +74,19 @@ u32 ProfileCopier::entry(u32 id, const Label& under) {
 void ProfileCopier::dropped_caller(u32 id, const Label& under) {
   const DroppedCaller copy{label(under), frame(from_.dropped_callers[id].frame)};
   to_->dropped_callers.value(to_->dropped_callers.intern(copy)) += from_.dropped_callers.value(id);
+}
+
+std::vector<u32> change_frames(Profile& profile, ProfileCopier::Reshape change) {
+  Profile changed = profile.without_samples();
+  ProfileCopier copy(profile);
+  copy.start(changed, std::move(change));
+  std::vector<u32> new_ids(profile.entries.size());
+  for (u32 id = 0; id < new_ids.size(); ++id)
+    new_ids[id] = copy.entry(id, profile.labels[profile.entries[id].label]);
+  for (u32 id = 0; id < profile.dropped_callers.size(); ++id)
+    copy.dropped_caller(id, profile.labels[profile.dropped_callers[id].label]);
+  profile = std::move(changed);
+  return new_ids;
 }
 
 }  // namespace pipex::pipeline

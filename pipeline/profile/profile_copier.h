@@ -9,11 +9,10 @@ namespace pipex::pipeline {
 // Copies parts of one profile into another, each once.
 class ProfileCopier {
  public:
-  // May change a frame before it is copied, or return false to make it `pruned_frame`.
+  // May change a frame before it is copied, or return false to make it "[pruned]".
   using Reshape = std::function<bool(FrameId id, ProfileFrame& frame)>;
   // Stands for "[pruned]" as a frame's function or a label's command.
   static constexpr StringId kPrunedName = ~StringId{0};
-  static FrameId pruned_frame(Profile& profile);
 
   explicit ProfileCopier(const Profile& from)
       : from_(from), frames_(from.frames.size()), stacks_(from.stacks.size()) {}
@@ -45,5 +44,8 @@ class ProfileCopier {
   bool lists_copies_ = false;  // From the second target on.
   std::vector<u32> copied_frames_, copied_stacks_;
 };
+
+// Changes the frames of a profile, and sums what is then alike. Returns each entry's new number.
+std::vector<u32> change_frames(Profile& profile, ProfileCopier::Reshape change);
 
 }  // namespace pipex::pipeline

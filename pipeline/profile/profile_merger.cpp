@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <cmath>
 
+#include "pipeline/profile/profile_copier.h"
+
 namespace pipex::pipeline {
 
 using formats::Decimal;
@@ -164,18 +166,13 @@ void ProfileMerger::give_bare_names_their_modules() {
   for (FrameId id = merged_.frames.size(); id-- > 1;) {
     if (merged_.frames[id].module != 0) examples[merged_.frames[id].function] = id;
   }
-  Profile::Joining joining{
-      .places = {}, .reshape = [&](ProfileFrame& frame) {
-        if (frame.module != 0 || frame.function == 0 || examples[frame.function] == 0) return;
-        frame.module = merged_.frames[examples[frame.function]].module;
-        frame.mode = merged_.frames[examples[frame.function]].mode;
-      }};
-  for (u32 place = 0; place < merged_.events.size(); ++place) joining.places.emplace_back(place);
-  Profile placed;
-  placed.events = merged_.events;
-  placed.shrink_step = merged_.shrink_step;
-  placed.merge(merged_, joining);
-  merged_ = std::move(placed);
+  change_frames(merged_, [&](FrameId, ProfileFrame& frame) {
+    if (frame.module == 0 && frame.function != 0 && examples[frame.function] != 0) {
+      frame.module = merged_.frames[examples[frame.function]].module;
+      frame.mode = merged_.frames[examples[frame.function]].mode;
+    }
+    return true;
+  });
 }
 
 const Profile& ProfileMerger::finish() {

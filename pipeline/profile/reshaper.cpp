@@ -4,13 +4,53 @@
 
 #include "formats/text/short_name.h"
 #include "pipeline/core/backwards.h"
-#include "pipeline/profile/frame_matches.h"
+#include "pipeline/profile/call_tree.h"
 #include "pipeline/profile/profile_copier.h"
 
 namespace pipex::pipeline {
 
 namespace {
 constexpr std::size_t kLongestCycle = 8;
+
+enum class Match : u8 { focus, ignore, root, hide, cut };
+using Matches = FlagSet<Match>;
+
+// Where there is no pattern to focus on or to root at, every name matches that one.
+Matches matches_of_name(std::string_view name, const Reshaping& reshaping) {
+  const std::string shortened = reshaping.shortens_names ? formats::short_name(name) : "";
+  const auto is_found = [&](const formats::Pattern& pattern) {
+    return pattern.is_found_in(name) || (!shortened.empty() && pattern.is_found_in(shortened));
+  };
+  Matches matches;
+  if (reshaping.focus.empty() || is_found(reshaping.focus)) matches |= Match::focus;
+  if (is_found(reshaping.ignore)) matches |= Match::ignore;
+  if (reshaping.root.empty() || is_found(reshaping.root)) matches |= Match::root;
+  if (is_found(reshaping.hide) || (!reshaping.show.empty() && !is_found(reshaping.show)))
+    matches |= Match::hide;
+  if (is_found(reshaping.cut)) matches |= Match::cut;
+  return matches;
+}
+
+// Which patterns the frames of a profile match, with each name tried once.
+struct FrameMatches {
+  FrameMatches(const Profile& profile, const Reshaping& reshaping)
+      : of_frame(profile.frames.size()), in_stack(profile.stacks.size()) {
+    std::vector<std::optional<Matches>> of_functions(profile.texts.size());
+    std::vector<std::optional<Matches>> of_modules(profile.modules.size());
+    for (FrameId id = 1; id < of_frame.size(); ++id) {
+      const ProfileFrame& frame = profile.frames[id];
+      auto& known = frame.function != 0 ? of_functions[frame.function] : of_modules[frame.module];
+      if (!known) known = matches_of_name(frame_name(profile, frame), reshaping);
+      of_frame[id] = *known;
+      if (frame.function == 0 && reshaping.hides_unnamed) of_frame[id] |= Match::hide;
+    }
+    for (StackId id = 1; id < in_stack.size(); ++id)
+      in_stack[id] = in_stack[profile.stacks[id].caller].with(of_frame[profile.stacks[id].frame]);
+  }
+
+  std::vector<Matches> of_frame;
+  std::vector<Matches> in_stack;  // Of any of its frames.
+};
 
 // Copies a profile into its new shape.
 class Reshaped {
@@ -22,7 +62,6 @@ class Reshaped {
         to_(to),
         copy_(from),
         matches_(from, reshaping),
-
         outer_frames_(from.frames.size()) {
     copy_.start(to);
     if (reshaping.shortens_names) copy_.rename_with(formats::short_name);
@@ -38,9 +77,9 @@ class Reshaped {
     Label label = from_.labels[old.label];
     if (label.is_reshaped != 0)
       return ProfileEntry{copy_.label(label), copy_.frame(old.leaf), copy_.stack(old.stack)};
-    const Matches all = matches_.in_stack(old.stack)
-                            .with(matches_.of_frame(old.leaf))
-                            .with(matches_.of_frame(label.branch_source));
+    const Matches all = matches_.in_stack[old.stack]
+                            .with(matches_.of_frame[old.leaf])
+                            .with(matches_.of_frame[label.branch_source]);
     if (all.has(Match::ignore) || !all.has(Match::focus) || !all.has(Match::root)) return {};
     label.is_reshaped = 1;
 
@@ -61,11 +100,11 @@ class Reshaped {
     StringId name;
   };
 
-  bool is_hidden(FrameId frame) const { return matches_.of_frame(frame).has(Match::hide); }
+  bool is_hidden(FrameId frame) const { return matches_.of_frame[frame].has(Match::hide); }
   bool is_kept(StackId node) const {
     return !is_hidden(from_.stacks[node].frame) &&
-           !matches_.in_stack(from_.stacks[node].caller).has(Match::cut) &&
-           matches_.in_stack(node).has(Match::root);
+           !matches_.in_stack[from_.stacks[node].caller].has(Match::cut) &&
+           matches_.in_stack[node].has(Match::root);
   }
   bool is_inlined(StackId node) const { return from_.frames[from_.stacks[node].frame].is_inlined; }
 
@@ -99,12 +138,7 @@ class Reshaped {
       return copy_.frame(old.leaf);
     StackId top = old.stack;
     while (top != 0 && !is_kept(top)) top = from_.stacks[top].caller;
-    if (top == 0) {
-      const StringId name = to_.texts.intern(Profile::kHidden);
-      return to_.frames.intern({.module = to_.modules.intern({name, name}),
-                                .function = name,
-                                .mode = formats::CpuMode::user});
-    }
+    if (top == 0) return to_.marker_frame(Profile::kHidden);
     const FrameId host = as_outer(from_.stacks[host_of(top)].frame);
     const ProfileFrame innermost = to_.frames[copy_.frame(from_.stacks[top].frame)];
     ProfileFrame leaf = to_.frames[host];
@@ -182,7 +216,6 @@ bool is_in_places(const Profile& profile, const ProfileEntry& entry, const Selec
 
 std::vector<u32> Reshaper::apply(Profile& profile) {
   Profile shaped = profile.without_samples();
-  shaped.shrink_step = profile.shrink_step;
   std::vector<u32> new_ids(profile.entries.size(), kLeftOutEntry);
   Reshaped copy(profile, reshaping_, keeps_stacks_, shaped);
   for (u32 id = 0; id < profile.entries.size(); ++id) {

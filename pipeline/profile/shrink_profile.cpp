@@ -219,7 +219,7 @@ class ProfileShrinker {
     StackId stack = copy.stack(end);
     if (end != first) {
       credit_callers(id, label, first, end, copy, kept);
-      stack = kept.stacks.intern({stack, ProfileCopier::pruned_frame(kept)});
+      stack = kept.stacks.intern({stack, kept.marker_frame(Profile::kPruned)});
     }
     for (const FrameId frame : backwards(top_)) {
       if (stack == 0 || copy.frame(frame) != kept.stacks[stack].frame || !is_dropped(frame))
@@ -296,7 +296,6 @@ std::vector<u32> shrink_to_quota(Profile& profile, MemoryBudget& budget,
   std::vector<u32> shrunk_ids;
   profile = shrink_profile(profile, bytes, options, shrunk_ids);
   MemoryBudget::return_free_memory();
-  if (!options.reshape) return shrunk_ids;
   for (u32& id : new_ids) id = renumbered(id, shrunk_ids);
   return new_ids;
 }

@@ -15,7 +15,8 @@ struct ShrinkOptions {
   std::function<std::vector<u32>(const Profile&)> functions_of = {};
   bool tells_unnamed_apart = false;  // Each address with no name is a function of its own.
   // What the view builds for each, beyond the profile itself.
-  u64 bytes_per_node = 8, bytes_per_entry = 0, bytes_per_label = 96;
+  u64 bytes_per_node = 8, bytes_per_entry = 0;
+  static constexpr u64 kBytesPerLabel = 96;
   // If set, nothing is given up: a full profile goes here, and starts afresh but for its totals.
   std::function<void(const Profile&)> hand_over = {};
   // If set, it comes before either, and at the end. It returns the new number of each entry.
@@ -27,12 +28,9 @@ struct ShrinkOptions {
     if (details.has(Detail::names_only)) bytes_per_node = 64;
     if (!details.has(Detail::stacks)) bytes_per_entry = 64;
   }
-  u64 size_with_view(u64 bytes, u64 nodes, u64 entries, u64 labels) const {
-    return bytes + nodes * bytes_per_node + entries * bytes_per_entry + labels * bytes_per_label;
-  }
   u64 size_with_view(const Profile& profile) const {
-    return size_with_view(profile.memory_use(), profile.stacks.size(), profile.entries.size(),
-                          profile.labels.size());
+    return profile.memory_use() + profile.stacks.size() * bytes_per_node +
+           profile.entries.size() * bytes_per_entry + profile.labels.size() * kBytesPerLabel;
   }
 };
 
