@@ -12,11 +12,12 @@
 
 namespace pipex::pipeline {
 namespace {
-std::string dso_text(const Profile& profile, const ProfileFrame& frame) {
-  return std::string(profile.texts[profile.module_of(frame).name]);
+std::string dso_text(const Profile& profile, FrameId id) {
+  return std::string(profile.texts[profile.module_of(profile.frames[id]).name]);
 }
 
-std::string symbol_text(const Profile& profile, const ProfileFrame& frame) {
+std::string symbol_text(const Profile& profile, FrameId id) {
+  const ProfileFrame& frame = profile.frames[id];
   constexpr std::string_view kLevels = "Hk.HguHH";  // By CpuMode.
   const char level = kLevels[static_cast<u8>(frame.mode)];
   if (frame.function != 0)
@@ -26,9 +27,20 @@ std::string symbol_text(const Profile& profile, const ProfileFrame& frame) {
                      frame.offset);
 }
 
+std::string symbol_offset_text(const Profile& profile, FrameId id) {
+  std::string symbol = symbol_text(profile, id);
+  if (profile.frames[id].function == 0) return symbol;
+  return fmt::format("{}+{:#x}", symbol, profile.extent_of(id).offset);
+}
+
+std::string symbol_size_text(const Profile& profile, FrameId id) {
+  const u32 size = profile.frames[id].function == 0 ? 0 : profile.extent_of(id).size;
+  return size == 0 ? "unknown" : std::to_string(size);
+}
+
 template <FrameId Label::*kFrame, auto kText>
 std::string of_label(const KeySource& source) {
-  return kText(source.profile, source.profile.frames[source.label.*kFrame]);
+  return kText(source.profile, source.label.*kFrame);
 }
 
 template <auto kText>
@@ -72,35 +84,20 @@ std::string mispredict_text(const KeySource& source) {
   return source.label.prediction == '\0' ? "N/A" : std::string(1, source.label.prediction);
 }
 
-std::string source_file_text(const Profile& profile, const ProfileFrame& frame) {
-  return frame.file == 0 ? "[unknown]" : std::string(base_name_of(profile.texts[frame.file]));
+std::string srcfile_text(const KeySource& source) {
+  const ProfileFrame& frame = source.profile.frames[source.frame];
+  if (frame.file == 0) return "[unknown]";
+  return std::string(source_file_of(source.profile, frame, source.column.frame_parts));
 }
-
-std::string short_source_line_text(const Profile& profile, const ProfileFrame& frame) {
-  return source_line_text(profile, frame);
-}
-std::string long_source_line_text(const Profile& profile, const ProfileFrame& frame) {
-  return source_line_text(profile, frame, FramePart::directory);
-}
-std::string source_path_text(const Profile& profile, const ProfileFrame& frame) {
-  return frame.file == 0 ? "[unknown]" : std::string(profile.texts[frame.file]);
-}
-
-std::string symbol_offset_text(const KeySource& source) {
-  const std::string symbol = symbol_text(source.profile, source.frame);
-  return source.frame.function == 0
-             ? symbol
-             : fmt::format("{}+{:#x}", symbol, source.profile.extent_of(source.frame_id).offset);
-}
-std::string symbol_size_text(const KeySource& source) {
-  const u32 size = source.frame.function == 0 ? 0 : source.profile.extent_of(source.frame_id).size;
-  return size == 0 ? "unknown" : std::to_string(size);
+std::string srcline_text(const KeySource& source) {
+  return source_line_text(source.profile, source.profile.frames[source.frame],
+                          source.column.frame_parts);
 }
 
 std::string sample_key_text(const KeySource& source) {
   if (source.label.keys == 0) return std::string(Profile::kPruned);
   std::string_view rest = source.profile.texts[source.label.keys];
-  for (u8 skipped = 0; skipped < source.sample_key; ++skipped)
+  for (u8 skipped = 0; skipped < source.column.sample_key; ++skipped)
     rest.remove_prefix(rest.find('\0') + 1);
   return std::string(rest.substr(0, rest.find('\0')));
 }
@@ -127,9 +124,8 @@ constexpr std::array kColumns{
     Column{"cpu", "CPU", cpu_text, Detail::cpu},
     Column{"tid", "    Tid:Command", thread_text, Detail::thread},
     Column{"tgid", "   Tgid:Command", process_text, Detail::thread},
-    Column{"srcline", "Source:Line", of_frame<short_source_line_text>, Detail::lines,
-           FramePart::line},
-    Column{"srcfile", "Source File", of_frame<source_file_text>, Detail::lines, FramePart::file},
+    Column{"srcline", "Source:Line", srcline_text, Detail::lines, FramePart::line},
+    Column{"srcfile", "Source File", srcfile_text, Detail::lines, FramePart::file},
     Column{"trace", "Trace output", trace_text, Detail::trace},
     Column{"local_weight", "Local Weight", weight_text, Detail::weight},
     Column{"weight", "Weight", weight_text, Detail::weight},
@@ -156,10 +152,11 @@ constexpr std::array kColumns{
     Column{"state", "State", state_text},
     Column{"symoff",
            "Symbol Offset",
-           symbol_offset_text,
+           of_frame<symbol_offset_text>,
            {Detail::addresses, Detail::symbol_extents},
            {FramePart::function, FramePart::address}},
-    Column{"symbol_size", "Symbol size", symbol_size_text, Detail::symbol_extents, FramePart::size},
+    Column{"symbol_size", "Symbol size", of_frame<symbol_size_text>, Detail::symbol_extents,
+           FramePart::size},
     sample_key_column("parent", "Parent symbol"),
     sample_key_column("time", "Time"),
     sample_key_column("cgroup", "Cgroup"),
@@ -188,10 +185,8 @@ std::string column_names() {
 }
 
 Column with_directories(Column column) {
-  if (!column.frame_parts.has_any({FramePart::file, FramePart::line})) return column;
-  column.text = column.frame_parts.has(FramePart::line) ? of_frame<long_source_line_text>
-                                                        : of_frame<source_path_text>;
-  column.frame_parts |= FramePart::directory;
+  if (column.frame_parts.has_any({FramePart::file, FramePart::line}))
+    column.frame_parts |= FramePart::directory;
   return column;
 }
 
@@ -200,13 +195,7 @@ Column raw_trace_column() { return sample_key_column("trace", "Trace output"); }
 Column data_symbol_with_offsets() {
   Column column = *find_column("symbol_daddr");
   column.details |= {Detail::addresses, Detail::symbol_extents};
-  column.text = [](const KeySource& source) {
-    const FrameId data = source.label.data;
-    const std::string symbol = symbol_text(source.profile, source.profile.frames[data]);
-    return source.profile.frames[data].function == 0
-               ? symbol
-               : fmt::format("{}+{:#x}", symbol, source.profile.extent_of(data).offset);
-  };
+  column.text = of_label<&Label::data, symbol_offset_text>;
   return column;
 }
 
@@ -230,13 +219,18 @@ PlainCell plain_cell(const Column& key, const KeySource& source) {
   return number ? PlainCell{std::to_string(*number), true} : PlainCell{text};
 }
 
+std::string_view source_file_of(const Profile& profile, const ProfileFrame& frame,
+                                FrameParts parts) {
+  const std::string_view path = profile.texts[frame.file];
+  return parts.has(FramePart::directory) ? path : base_name_of(path);
+}
+
 std::string source_line_text(const Profile& profile, const ProfileFrame& frame, FrameParts parts) {
-  if (const std::string_view path = profile.texts[frame.file]; frame.file != 0)
-    return fmt::format("{}:{}", parts.has(FramePart::directory) ? path : base_name_of(path),
-                       frame.line);
+  if (frame.file != 0)
+    return fmt::format("{}:{}", source_file_of(profile, frame, parts), frame.line);
   if (frame.function != 0) return fmt::format("{}+{}", profile.texts[frame.function], frame.line);
-  return frame.module == 0 ? "??:0"
-                           : fmt::format("{}[{:x}]", dso_text(profile, frame), frame.offset);
+  if (frame.module == 0) return "??:0";
+  return fmt::format("{}[{:x}]", profile.texts[profile.module_of(frame).name], frame.offset);
 }
 
 namespace {
@@ -254,7 +248,7 @@ Column label_column(std::string_view name) {
   const auto text = [](const KeySource& source) {
     const std::string_view encoded = source.profile.texts[source.label.sample_labels];
     if (encoded == Profile::kPruned) return std::string(encoded);
-    const std::string_view key = source.column_name.substr(kLabelKeyPrefix.size());
+    const std::string_view key = source.column.name.substr(kLabelKeyPrefix.size());
     std::string values;
     for (const SampleLabel& label : decode_labels(encoded)) {
       if (label.key == key) values += (values.empty() ? "" : ",") + label.value;

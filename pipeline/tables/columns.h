@@ -9,15 +9,15 @@ struct RowValues {
   u64 self = 0, children = 0, samples = 0, user = 0, kernel = 0;
 };
 
+struct Column;
+
 // What a sort key may look at.
 struct KeySource {
+  const Column& column;
   const Profile& profile;
   const Label& label;
-  const ProfileFrame& frame;
+  FrameId frame;
   const std::map<i32, StringId>& last_comms;  // By tid.
-  u8 sample_key = 0;                          // As in the column.
-  FrameId frame_id = 0;
-  std::string_view column_name = {};
 };
 
 // The parts of a frame by which a key tells rows apart.
@@ -63,7 +63,9 @@ struct PlainCell {
 };
 PlainCell plain_cell(const Column& key, const KeySource& source);
 
+// The frame's source file, with its directory if that is among the parts.
+std::string_view source_file_of(const Profile& profile, const ProfileFrame& frame,
+                                FrameParts parts);
 // "file.c:12", or the function or address where the line is not known.
-std::string source_line_text(const Profile& profile, const ProfileFrame& frame,
-                             FrameParts parts = {});
+std::string source_line_text(const Profile& profile, const ProfileFrame& frame, FrameParts parts);
 }  // namespace pipex::pipeline

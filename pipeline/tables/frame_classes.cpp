@@ -2,7 +2,6 @@
 
 #include <atomic>
 
-#include "pipeline/io/files.h"
 #include "pipeline/io/in_order.h"
 
 namespace pipex::pipeline {
@@ -11,11 +10,10 @@ FrameClasses::FrameClasses(const Profile& profile, FrameParts parts, WorkerPool&
     : profile_(profile), parts_(with_implied(parts)), classes_(profile.frames.size()) {
   for (FrameId id = 0; parts.has_any({FramePart::line, FramePart::file}) && id < classes_.size();
        ++id) {
-    const std::string_view path = profile.texts[profile.frames[id].file];
-    sources_.push_back(
-        parts.has(FramePart::line)
-            ? source_texts_.intern(source_line_text(profile, profile.frames[id], parts))
-            : source_texts_.intern(parts.has(FramePart::directory) ? path : base_name_of(path)));
+    const ProfileFrame& frame = profile.frames[id];
+    sources_.push_back(parts.has(FramePart::line)
+                           ? source_texts_.intern(source_line_text(profile, frame, parts))
+                           : source_texts_.intern(source_file_of(profile, frame, parts)));
   }
   classify(workers);
 }

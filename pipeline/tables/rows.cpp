@@ -89,9 +89,7 @@ void Rows::classify_labels() {
     std::string cells = "|";  // Never empty, so that no class is zero.
     for (const Column* column : options_.order) {
       if (is_of_label(column))
-        cells += column->text({profile_, label, profile_.frames[0], *last_comms_,
-                               column->sample_key, 0, column->name}) +
-                 '\0';
+        cells += column->text({*column, profile_, label, 0, *last_comms_}) + '\0';
     }
     label_members_[id] = *member;
     label_classes_[id] = label_texts_.intern(cells);
@@ -100,7 +98,8 @@ void Rows::classify_labels() {
 }
 
 void Rows::add_all(WorkerPool& workers) {
-  std::vector<PartSums> sums(parts_at_once(workers));
+  const std::size_t parts_at_once = std::min(2 * workers.size() + 1, 16U);
+  std::vector<PartSums> sums(parts_at_once);
   run_in_order(
       workers, part_count(), sums.size(),
       [&](std::size_t part, std::size_t slot) { sum_part(part, sums[slot]); },
@@ -202,13 +201,8 @@ void Rows::prefetch(std::span<const u32> rows) const {
 }
 
 KeySource Rows::source_of(u32 row, const Column& key) const {
-  return {profile_,
-          profile_.labels[label_examples_[rows_[row].label]],
-          profile_.frames[frame(row)],
-          *last_comms_,
-          key.sample_key,
-          frame(row),
-          key.name};
+  return {key, profile_, profile_.labels[label_examples_[rows_[row].label]], frame(row),
+          *last_comms_};
 }
 
 std::vector<u32> Rows::label_ranks(std::size_t count) const {

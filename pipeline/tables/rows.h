@@ -73,9 +73,6 @@ class Rows {
     const auto first = static_cast<u32>(part * entries_in_part_);
     return std::pair(first, std::min(first + entries_in_part_, profile_.entries.size()));
   }
-  static std::size_t parts_at_once(WorkerPool& workers) {
-    return std::min(2 * workers.size() + 1, 16U);
-  }
 
  private:
   struct Key {
