@@ -227,20 +227,16 @@ std::vector<GrowthSite> find_causes(const MatchedRuns& runs, const FunctionCosts
   return CauseFinder(runs, costs, judge).find(least_points, notable_points);
 }
 
-std::vector<double> growth_outside(std::span<const GrowthSite> causes, const MatchedRuns& runs,
-                                   const GrowthJudge& judge) {
-  std::vector<double> growth(runs.size());
-  SeenInStack seen;
+FunctionTotals<double> growth_outside(std::span<const GrowthSite> causes, const MatchedRuns& runs,
+                                      const GrowthJudge& judge) {
+  FunctionTotals<double> growth;
   runs.for_each([&](const MatchedRuns::Stack& stack) {
     const auto is_in_stack = [&stack](const GrowthSite& cause) {
       return std::ranges::count(cause.scope == kSelf ? stack.functions.last(1) : stack.functions,
                                 cause.path.back()) > 0;
     };
-    if (std::ranges::any_of(causes, is_in_stack)) return;
-    seen.next_stack();
-    for (const u32 function : stack.functions) {
-      if (seen.is_first(function)) growth[function] += judge.growth_in(stack);
-    }
+    if (std::ranges::none_of(causes, is_in_stack))
+      growth.add_stack(stack.functions, judge.growth_in(stack));
   });
   return growth;
 }

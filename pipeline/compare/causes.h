@@ -17,8 +17,8 @@ std::vector<GrowthSite> find_causes(const MatchedRuns& runs, const FunctionCosts
                                     const GrowthJudge& judge, double least_points,
                                     double notable_points);
 
-// By function: its growth with its callees, in the stacks that none of the causes explains.
-std::vector<double> growth_outside(std::span<const GrowthSite> causes, const MatchedRuns& runs,
-                                   const GrowthJudge& judge);
+// The growth of each function in the stacks that none of the causes explains.
+FunctionTotals<double> growth_outside(std::span<const GrowthSite> causes, const MatchedRuns& runs,
+                                      const GrowthJudge& judge);
 
 }  // namespace pipex::pipeline

@@ -237,13 +237,13 @@ class FunctionJudge {
 
     // A caller or callee that fails only because a cause does is no news.
     std::erase_if(causes, [this](const GrowthSite& cause) { return !row_of(cause).fails; });
-    const std::vector<double> unexplained = growth_outside(causes, runs_, judges_[kNew]);
+    const FunctionTotals<double> unexplained = growth_outside(causes, runs_, judges_[kNew]);
     for (const u32 function : failed_with_callees_) {
       const Function row = row_of(function, kWithCallees);
       const bool is_cause = std::ranges::any_of(
           causes, [function](const GrowthSite& cause) { return cause.path.back() == function; });
       if (causes.empty() || is_cause ||
-          unexplained[function] > std::max(rules_.most_points.value_or(0), row.points / 2))
+          unexplained[function].total > std::max(rules_.most_points.value_or(0), row.points / 2))
         result_.failed_with_callees.push_back(row);
     }
     sort_by_change(result_.failed_with_callees);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "pipeline/compare/position_pairing.h"
 #include "pipeline/io/files.h"
@@ -159,14 +158,10 @@ class Matcher {
   // A name shows as much as tells it from the others of its group.
   void match(Group group, bool is_unnamed) {
     const Variants variants = variants_of(group);
-    std::set<std::string_view> signatures;
     std::map<std::string_view, int> files_by_signature;
+    for (const auto& [variant, members] : variants) ++files_by_signature[variant.signature];
     for (const auto& [variant, members] : variants) {
-      signatures.insert(variant.signature);
-      ++files_by_signature[variant.signature];
-    }
-    for (const auto& [variant, members] : variants) {
-      std::string suffix(signatures.size() > 1 ? variant.signature : "");
+      std::string suffix(files_by_signature.size() > 1 ? variant.signature : "");
       if (files_by_signature[variant.signature] > 1 && !variant.file.empty())
         suffix += fmt::format(" ({})", variant.file);
       match_positions(members.names, suffix, is_unnamed);

@@ -5,7 +5,6 @@
 
 #include "formats/elf/demangle.h"
 #include "formats/text/folded.h"
-#include "pipeline/profile/reshaper.h"
 
 namespace pipex::pipeline {
 namespace {

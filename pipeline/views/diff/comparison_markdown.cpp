@@ -44,15 +44,15 @@ class Comment {
       paragraphs.push_back(
           fmt::format("**{}.** {}", words_.headline(), fmt::join(words_.reasons(), " ")));
     for (const Comparison::Site& cause : of_.causes)
-      paragraphs.push_back(fmt::format("**{}:** {}.{}",
-                                       &cause == of_.causes.data() ? "Cause" : "Also",
-                                       described(cause), path_in_comment(cause.path)));
+      paragraphs.push_back(
+          fmt::format("**{}:** {}.{}", &cause == of_.causes.data() ? "Cause" : "Also",
+                      words_.named_change(cause.function), path_in_comment(cause.path)));
     if (of_.causes.empty() && !words_.lack_of_cause().empty())
       paragraphs.emplace_back(words_.lack_of_cause());
     std::vector<std::string> improvements;
     improvements.reserve(of_.improvements.size());
     for (const Comparison::Site& improvement : of_.improvements)
-      improvements.push_back(described(improvement));
+      improvements.push_back(words_.named_change(improvement.function));
     if (!improvements.empty())
       paragraphs.push_back(fmt::format("**Faster:** {}.", fmt::join(improvements, ". ")));
     paragraphs.push_back(fmt::format("Total: {}.{}{}", words_.totals(),
@@ -108,9 +108,6 @@ class Comment {
  private:
   static int rank_of(const Function* function) {
     return function->fails ? 0 : function->trend != Trend::none || function->is_in_doubt ? 1 : 2;
-  }
-  std::string described(const Comparison::Site& site) const {
-    return name_in_comment(site.function.name) + ": " + words_.change(site.function);
   }
   std::string row_text(const Function& function) const {
     const auto on = [&](Side side) {

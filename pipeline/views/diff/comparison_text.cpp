@@ -16,8 +16,7 @@ void print_heading(const Comparison& comparison, Output& output) {
     if (!text.empty()) output.write(fmt::format("# {}{}\n", label, text));
   };
   const auto print_site = [&](std::string_view label, const Comparison::Site& site) {
-    print_line(label, printable(site.function.name) + ": " + words.change(site.function) +
-                          (site.function.fails ? " FAIL" : ""));
+    print_line(label, words.named_change(site.function) + (site.function.fails ? " FAIL" : ""));
     print_line(" Path: ", printable(fmt::format("{}", fmt::join(site.path, " > "))));
   };
   print_line(std::string(words.headline()) + ". ",
@@ -29,7 +28,7 @@ void print_heading(const Comparison& comparison, Output& output) {
     if (std::ranges::none_of(comparison.causes, [&](const auto& cause) {
           return cause.function.name == function.name;
         }))
-      print_line("FAIL: ", printable(function.name) + ": " + words.change(function));
+      print_line("FAIL: ", words.named_change(function));
   }
   for (const Comparison::Site& improvement : comparison.improvements)
     print_site("Faster: ", improvement);

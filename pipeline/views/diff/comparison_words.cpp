@@ -73,9 +73,7 @@ std::vector<std::string> ComparisonWords::reasons() const {
   const Comparison::Rules& rules = of_.rules;
   std::vector<std::string> reasons;
   if (of_.verdict == Verdict::cannot_judge) {
-    for (const Caveat& each : of_.caveats) {
-      if (each.prevents_verdict) reasons.push_back(caveat(each));
-    }
+    reasons = caveats(true);
   } else if (of_.verdict == Verdict::inconclusive) {
     reasons = {rise_in_doubt(),
                of_.runs_needed < RiseTest::kMostRunsNeeded
@@ -182,12 +180,12 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
   return "";
 }
 
-std::vector<std::string> ComparisonWords::warnings() const {
-  std::vector<std::string> warnings;
+std::vector<std::string> ComparisonWords::caveats(bool preventing_verdict) const {
+  std::vector<std::string> texts;
   for (const Caveat& each : of_.caveats) {
-    if (!each.prevents_verdict) warnings.push_back(caveat(each));
+    if (each.prevents_verdict == preventing_verdict) texts.push_back(caveat(each));
   }
-  return warnings;
+  return texts;
 }
 
 std::string ComparisonWords::totals() const {
@@ -204,9 +202,7 @@ std::string ComparisonWords::totals() const {
 
 std::string ComparisonWords::method() const {
   const ProfileEvent& event = of_.rules.event;
-  const std::string name =
-      event.name.empty() ? ""
-                         : quote_(event.name + (event.unit.empty() ? "" : " in " + event.unit));
+  const std::string name = event.name.empty() ? "" : quote_(event.name_with_unit());
   if (!of_.runs.weights.has_several_runs())
     return name.empty() ? "" : fmt::format("The event is {}.", name);
   return fmt::format("Figures are means of {} and {}{}{}.",

@@ -18,13 +18,17 @@ class ComparisonWords {
   // Why the verdict is what it is, with the thresholds.
   std::vector<std::string> reasons() const;
   // What weakens the verdict, without what is among the reasons.
-  std::vector<std::string> warnings() const;
+  std::vector<std::string> warnings() const { return caveats(false); }
   // "1.00 s (1000 samples) before, 700 ms (700 samples) after, -30.00% (±5.20)"
   std::string totals() const;
   // "Figures are means of 5 base runs and 5 new runs of cpu-clock." It may be empty.
   std::string method() const;
   // "+15.00 points (±2.10), +150 ms, with its callees"
   std::string change(const Comparison::Function& function) const;
+  // The same, after the function's name.
+  std::string named_change(const Comparison::Function& function) const {
+    return quote_(function.name) + ": " + change(function);
+  }
   // A sentence for when there is no cause. Empty if the verdict says as much.
   std::string_view lack_of_cause() const;
   // "1.25 s", "3.1 MiB" or "4200".
@@ -32,6 +36,7 @@ class ComparisonWords {
   std::string caveat(const Caveat& caveat) const;
 
  private:
+  std::vector<std::string> caveats(bool preventing_verdict) const;
   std::string function_limit() const;
   std::string rise_in_doubt() const;
 
