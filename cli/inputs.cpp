@@ -74,90 +74,77 @@ std::vector<std::string_view> drop_unusable_flags(const Source& source, const Ga
   return flags;
 }
 
-class ProfileFileRun {
- public:
-  ProfileFileRun(Job& job, const Input& input, const Profiling& profiling)
-      : job_(job), input_(input), profiling_(profiling) {}
-
-  void read() {
-    const ProfileFile file(
-        input_, [this](const pipeline::FileFormat& format) { return options_for(format); },
-        job_.budget, job_.messages);
-    if (file.damage) job_.note_damage(file.damage->what());
-    check_weights(file.profile.event(0));
-    const u64 samples = file.profile.totals[0].samples;
-    if (samples > 0 && file.counts.selected == 0)
-      job_.messages.warn("the selection matches no samples of " + input_.name);
-    if (samples > 0 && file.counts.unnamed == samples && file.counts.selected == samples)
-      job_.messages.warn_of_many(
-          "no names", input_.name + " holds no function names; pipex looks up none in such a file");
-    if (checks_gates_)
-      job_.check_gates(input_.name, file.counts, 100 * file.profile.quality.lost_part());
-    plan_.profiling->deliver(file.profile, pipeline::Timeline(), 0);
-    if (job_.options.verbose)
-      job_.messages.say(fmt::format("{}: {}", input_.name,
-                                    pipeline::counted(file.profile.entries.size(), "stack")));
+// Refuses, or leaves out with a warning, what cannot apply to the file.
+pipeline::Selection usable_selection(Job& job, const Source& source,
+                                     const pipeline::Selection& wanted, bool only_warns) {
+  pipeline::Selection selection = wanted;
+  const auto unusable = drop_unusable_flags(source, job.options.gates, selection);
+  const std::string problem = fmt::format("{}, to which {} cannot apply", source.description(),
+                                          fmt::join(unusable, " and "));
+  if (!unusable.empty() && !only_warns) throw std::runtime_error(problem);
+  if (source.is_folded() && only_warns) {
+    if (!wanted.is_everything() || job.options.gates.any())
+      job.messages.warn_of_many(
+          "unusable flags",
+          source.description() + ", to which selections and quality gates do not apply");
+    return {};
   }
-
- private:
-  void check_weights(const pipeline::ProfileEvent& event) const {
-    if (plan_.weighing == pipeline::Weighing::periods || event.name == name_of(plan_.weighing))
-      return;
-    if (event.is_unnamed())
-      return job_.messages.warn_of_many(
-          "unweighed",
-          fmt::format("{}, and is taken to hold {} time", description_, name_of(plan_.weighing)));
-    throw std::runtime_error(
-        fmt::format("{0} holds {1}, and not {2} time; export it from a recording with --{2}",
-                    input_.name, event.name, name_of(plan_.weighing)));
+  if (!unusable.empty()) job.messages.warn_of_many("unusable flags", problem);
+  if (source.is_folded()) {
+    for (const std::string& name : wanted.comms)
+      selection.comms.insert(formats::folded_command(name));
   }
+  return selection;
+}
 
-  pipeline::ImportOptions options_for(const pipeline::FileFormat& format) {
-    const Source source{.name = input_.name, .format = &format};
-    description_ = source.description();
-    plan_ = profiling_.plan(source);
-    if (!plan_.refusal.empty()) throw std::runtime_error(plan_.refusal);
-    pipeline::Selection selection = plan_.selection;
-    const auto unusable = drop_unusable_flags(source, job_.options.gates, selection);
-    const std::string problem = fmt::format("{}, to which {} cannot apply", source.description(),
-                                            fmt::join(unusable, " and "));
-    if (!unusable.empty() && !profiling_.only_warns_of_unusable_flags)
-      throw std::runtime_error(problem);
-    if (source.is_folded() && profiling_.only_warns_of_unusable_flags) {
-      if (!plan_.selection.is_everything() || job_.options.gates.any())
-        job_.messages.warn_of_many(
-            "unusable flags",
-            source.description() + ", to which selections and quality gates do not apply");
-      selection = {};
-      checks_gates_ = false;
-    } else if (!unusable.empty()) {
-      job_.messages.warn_of_many("unusable flags", problem);
-    }
-    if (source.is_folded()) {
-      for (const std::string& name : pipeline::Selection::Names(selection.comms))
-        selection.comms.insert(formats::folded_command(name));
-    }
-    const stages::Plan::Profiling& wanted = *plan_.profiling;
-    return {.details = wanted.contents.details,
-            .shrinking = wanted.contents.shrinking,
+void check_file_weights(Job& job, const Source& source, pipeline::Weighing weighing,
+                        const pipeline::ProfileEvent& event) {
+  if (weighing == pipeline::Weighing::periods || event.name == name_of(weighing)) return;
+  if (event.is_unnamed())
+    return job.messages.warn_of_many(
+        "unweighed",
+        fmt::format("{}, and is taken to hold {} time", source.description(), name_of(weighing)));
+  throw std::runtime_error(
+      fmt::format("{0} holds {1}, and not {2} time; export it from a recording with --{2}",
+                  source.name, event.name, name_of(weighing)));
+}
+
+void read_profile_file(Job& job, const Input& input, const Profiling& profiling) {
+  const bool only_warns = profiling.only_warns_of_unusable_flags;
+  Source source{input.name};
+  stages::Plan plan;
+  const auto options_for = [&](const pipeline::FileFormat& format) -> pipeline::ImportOptions {
+    source.format = &format;
+    plan = profiling.plan(source);
+    if (!plan.refusal.empty()) throw std::runtime_error(plan.refusal);
+    const pipeline::Selection selection = usable_selection(job, source, plan.selection, only_warns);
+    return {.details = plan.profiling->contents.details,
+            .shrinking = plan.profiling->contents.shrinking,
             .selection = selection,
-            .reshaping = plan_.reshaping,
-            .most_frames = wanted.most_frames,
-            .inlines = plan_.symbols.inlines,
-            .demangle = plan_.symbols.demangle,
-            .is_command = [this, named = selection.comms](std::string_view frame) {
-              return named.contains(frame) ||
-                     (profiling_.is_command && profiling_.is_command(frame));
+            .reshaping = plan.reshaping,
+            .most_frames = plan.profiling->most_frames,
+            .inlines = plan.symbols.inlines,
+            .demangle = plan.symbols.demangle,
+            .is_command = [&profiling, named = selection.comms](std::string_view frame) {
+              return named.contains(frame) || (profiling.is_command && profiling.is_command(frame));
             }};
-  }
-
-  Job& job_;
-  const Input& input_;
-  const Profiling& profiling_;
-  stages::Plan plan_;
-  std::string description_;
-  bool checks_gates_ = true;
-};
+  };
+  const ProfileFile file(input, options_for, job.budget, job.messages);
+  if (file.damage) job.note_damage(file.damage->what());
+  check_file_weights(job, source, plan.weighing, file.profile.event(0));
+  const u64 samples = file.profile.totals[0].samples;
+  if (samples > 0 && file.counts.selected == 0)
+    job.messages.warn("the selection matches no samples of " + input.name);
+  if (samples > 0 && file.counts.unnamed == samples && file.counts.selected == samples)
+    job.messages.warn_of_many(
+        "no names", input.name + " holds no function names; pipex looks up none in such a file");
+  if (!source.is_folded() || !only_warns)
+    job.check_gates(input.name, file.counts, 100 * file.profile.quality.lost_part());
+  plan.profiling->deliver(file.profile, pipeline::Timeline(), 0);
+  if (job.options.verbose)
+    job.messages.say(
+        fmt::format("{}: {}", input.name, pipeline::counted(file.profile.entries.size(), "stack")));
+}
 }  // namespace
 
 bool read_profile(Job& job, Input input, const Profiling& profiling) {
@@ -171,7 +158,7 @@ bool read_profile(Job& job, Input input, const Profiling& profiling) {
     });
   }
   try {
-    ProfileFileRun(job, input, profiling).read();
+    read_profile_file(job, input, profiling);
   } catch (const formats::DecodeError& error) {
     job.note_damage(error.what());
     return false;
