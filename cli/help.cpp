@@ -60,15 +60,16 @@ std::string examples_text(std::string_view examples, std::size_t width) {
 }
 }  // namespace
 
+std::size_t terminal_columns(std::size_t otherwise) {
+  winsize window{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col
+                                                                               : otherwise;
+}
+
 std::size_t help_width() {
   constexpr std::size_t kUsual = 80, kLeast = 40, kMost = 120;
-  winsize window{};
-  const std::size_t width =
-      ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0
-          ? window.ws_col
-          : formats::parse_number<std::size_t>(pipeline::environment_value("COLUMNS"))
-                .value_or(kUsual);
-  return std::clamp(width, kLeast, kMost);
+  const auto stated = formats::parse_number<std::size_t>(pipeline::environment_value("COLUMNS"));
+  return std::clamp(terminal_columns(stated.value_or(kUsual)), kLeast, kMost);
 }
 
 std::string program_help(std::size_t width) {

@@ -4,7 +4,9 @@
 
 namespace pipex::cli {
 
-// The width of the terminal on standard output, or $COLUMNS, or 80.
+// The width of the terminal on standard output, if there is one.
+std::size_t terminal_columns(std::size_t otherwise);
+// That, or $COLUMNS, or 80.
 std::size_t help_width();
 
 std::string program_help(std::size_t width);

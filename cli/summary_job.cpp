@@ -1,8 +1,9 @@
 #include "cli/summary_job.h"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
+#include <boost/algorithm/string/replace.hpp>
 
+#include "cli/help.h"
 #include "pipeline/io/pager.h"
 #include "pipeline/recording/switch_sources.h"
 #include "pipeline/views/report/summary_text.h"
@@ -29,16 +30,7 @@ std::string shell_word(std::string_view text) {
            std::string_view("_./:=,-").find(c) != std::string_view::npos;
   };
   if (std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + '\'';
-}
-
-std::size_t terminal_columns() {
-  constexpr std::size_t kUsualColumns = 80;
-  winsize window{};
-  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 ? window.ws_col
-                                                                               : kUsualColumns;
+  return '\'' + boost::replace_all_copy(std::string(text), "'", "'\\''") + '\'';
 }
 
 class SummaryJob {
@@ -69,7 +61,8 @@ class SummaryJob {
   void print(pipeline::Output& output) {
     if (!summary_) return;
     job_.messages.say_gathered();
-    pipeline::SummaryLayout layout{.columns = terminal_columns(),
+    constexpr std::size_t kUsualColumns = 80;
+    pipeline::SummaryLayout layout{.columns = terminal_columns(kUsualColumns),
                                    .colour = pipeline::may_use_colour(),
                                    .next_steps = next_steps()};
     constexpr std::string_view kWarning = "warning: ";
