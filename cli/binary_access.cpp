@@ -22,9 +22,9 @@ pipeline::ProfileBinaries::Parts BinaryAccess::parts() {
 
 void add_source_path_flags(Flags& flags, pipeline::SourceFiles::Paths& paths) {
   flags.add_value(0, "prefix", "DIR", "look for source files under this directory",
-                  [&paths](const std::string& value) { paths.prefix = existing_path(value); });
+                  parsed_into(paths.prefix, existing_path));
   flags.add_value(0, "prefix-strip", "N", "and first drop this many directories from their paths",
-                  [&paths](const std::string& value) { paths.prefix_strip = parse_count(value); });
+                  parsed_into(paths.prefix_strip, parse_count));
 }
 
 void check_source_paths(const pipeline::SourceFiles::Paths& paths) {

@@ -19,16 +19,19 @@ Flags::Apply into_ids(std::set<i32>& ids) {
   };
 }
 
+pipeline::UserLabel parse_label(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw std::runtime_error(fmt::format("'{}' is not KEY=VALUE", text));
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+}  // namespace
+
 Flags::Apply into_names(pipeline::Selection::Names& names) {
   return [&names](const std::string& value) {
     for (auto& item : parse_list(value)) names.insert(std::move(item));
   };
 }
-
-Flags::Apply into_path(std::string& path) {
-  return [&path](const std::string& value) { path = existing_path(value); };
-}
-}  // namespace
 
 void CommonOptions::settle() {
   if (!reshaping.shortens_names) return;
@@ -82,7 +85,7 @@ void add_selection_flags(Flags& flags, pipeline::Selection& selection) {
   flags.add_value('S', "symbols", "LIST", "only samples in these functions",
                   into_names(selection.symbols));
   flags.add_value('C', "cpu", "LIST", "only these CPUs, as in 0,2-5",
-                  [&selection](const std::string& value) { selection.cpus = parse_cpus(value); });
+                  parsed_into(selection.cpus, parse_cpus));
   flags.add_value(0, "time", "SPANS",
                   "only these spans: START,STOP in seconds as script prints them, with blanks "
                   "between spans; or of a file, 10%/2 for its second tenth, or 0%-10%,30%-40%",
@@ -96,24 +99,23 @@ void add_selection_flags(Flags& flags, pipeline::Selection& selection) {
 void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
   const Flags::Group group(flags, "Finding names");
   flags.add_value(0, "symfs", "DIR", "look for binaries under this directory",
-                  into_path(symbols.symfs));
+                  parsed_into(symbols.symfs, existing_path));
   flags.add_value(0, "kallsyms", "FILE", "the kernel's symbols, as in /proc/kallsyms",
-                  into_path(symbols.kallsyms));
-  flags.add_value('k', "vmlinux", "FILE", "the kernel's image", into_path(symbols.vmlinux));
+                  parsed_into(symbols.kallsyms, existing_path));
+  flags.add_value('k', "vmlinux", "FILE", "the kernel's image",
+                  parsed_into(symbols.vmlinux, existing_path));
   flags.add_value(0, "guestkallsyms", "FILE", "the symbols of guest kernels",
-                  into_path(symbols.guest_kallsyms));
+                  parsed_into(symbols.guest_kallsyms, existing_path));
   flags.add_value(0, "guestmount", "DIR", "holds each guest's root as DIR/PID",
-                  into_path(symbols.guest_mount));
+                  parsed_into(symbols.guest_mount, existing_path));
   flags.add_value(0, "buildid-dir", "DIR", "the build-id cache (default: ~/.debug)",
-                  into_path(symbols.build_id_directory));
+                  parsed_into(symbols.build_id_directory, existing_path));
 }
 
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
   const Flags::Group group(flags, "Finding names");
-  flags.add_choice(0, "demangle", "", "keep C++ and Rust names mangled",
-                   [&symbols](bool wanted) { symbols.demangle = wanted; });
-  flags.add_choice(0, "inline", "", "leave inlined functions out of stacks",
-                   [&symbols](bool wanted) { symbols.inlines = wanted; });
+  flags.add_choice(0, "demangle", "", "keep C++ and Rust names mangled", symbols.demangle);
+  flags.add_choice(0, "inline", "", "leave inlined functions out of stacks", symbols.inlines);
 }
 
 void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {
@@ -165,15 +167,6 @@ void check_event_choice(const CommonOptions& options, const std::string& event) 
         fmt::format("--{} weighs by time, and takes no --event", name_of(options.weighing)));
 }
 
-namespace {
-pipeline::UserLabel parse_label(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  if (equals == 0 || equals == std::string::npos)
-    throw std::runtime_error(fmt::format("'{}' is not KEY=VALUE", text));
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-}  // namespace
-
 void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels& labels) {
   flags.add_value(0, "label", "KEY=VALUE", help + "; it may be repeated",
                   [&labels](const std::string& value) {
@@ -184,25 +177,14 @@ void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels&
                   });
 }
 
-void add_where_flag(Flags& flags, pipeline::Selection& selection) {
-  const Flags::Group group(flags, "Selection");
-  flags.add_value(0, "where", "KEY=VALUE", "only samples with this pprof label; it may be repeated",
-                  [&selection](const std::string& value) {
-                    const pipeline::UserLabel label = parse_label(value);
-                    selection.labels[label.key].insert(label.value);
-                  });
-}
-
 void add_gate_flags(Flags& flags, Gates& gates) {
   const Flags::Group group(flags, "Quality gates");
-  flags.add_value(
-      0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
-      [&gates](const std::string& value) { gates.most_lost_percent = parse_share(value); });
-  flags.add_value(
-      0, "max-unknown", "PCT", "exit 1 if a larger share of samples has no name",
-      [&gates](const std::string& value) { gates.most_unknown_percent = parse_share(value); });
+  flags.add_value(0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
+                  parsed_into(gates.most_lost_percent, parse_share));
+  flags.add_value(0, "max-unknown", "PCT", "exit 1 if a larger share of samples has no name",
+                  parsed_into(gates.most_unknown_percent, parse_share));
   flags.add_value(0, "min-samples", "N", "exit 1 if there are fewer samples",
-                  [&gates](const std::string& value) { gates.least_samples = parse_count(value); });
+                  parsed_into(gates.least_samples, parse_count));
 }
 
 void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options& writer) {
@@ -230,5 +212,17 @@ void add_analysis_flags(Flags& flags, CommonOptions& options) {
   add_name_flags(flags, options.symbols);
   add_gate_flags(flags, options.gates);
   add_run_flags(flags, options);
+}
+
+void add_profile_flags(Flags& flags, CommonOptions& options) {
+  add_weighing_flags(flags, options.weighing);
+  add_reshaping_flags(flags, options.reshaping);
+  add_analysis_flags(flags, options);
+  const Flags::Group group(flags, "Selection");
+  flags.add_value(0, "where", "KEY=VALUE", "only samples with this pprof label; it may be repeated",
+                  [&options](const std::string& value) {
+                    const pipeline::UserLabel label = parse_label(value);
+                    options.selection.labels[label.key].insert(label.value);
+                  });
 }
 }  // namespace pipex::cli

@@ -35,10 +35,12 @@ struct CommonOptions {
   void settle();
 };
 
+// Adds the names in a flag's list.
+Flags::Apply into_names(pipeline::Selection::Names& names);
+
 void add_input_flag(Flags& flags, CommonOptions& options);
 void add_run_flags(Flags& flags, CommonOptions& options);
 void add_selection_flags(Flags& flags, pipeline::Selection& selection);
-void add_where_flag(Flags& flags, pipeline::Selection& selection);
 void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols);
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols);
 void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping);
@@ -55,4 +57,6 @@ void add_compression_flag(Flags& flags, stages::Writer::Options& writer);
 void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options& writer);
 // All but the input and stream flags.
 void add_analysis_flags(Flags& flags, CommonOptions& options);
+// Those, and what weighs and reshapes a profile or selects by its labels.
+void add_profile_flags(Flags& flags, CommonOptions& options);
 }  // namespace pipex::cli

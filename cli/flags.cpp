@@ -8,6 +8,8 @@
 #include <span>
 #include <stdexcept>
 
+#include "pipeline/io/child_process.h"
+
 namespace pipex::cli {
 namespace {
 using Takes = Flag::Takes;
@@ -24,9 +26,7 @@ class CommandLine {
               std::vector<std::string> words)
       : flags_(flags), refusals_(refusals), words_(std::move(words)) {
     words_.insert(words_.begin(), "pipex");
-    std::vector<char*> arguments;
-    arguments.reserve(words_.size());
-    for (std::string& word : words_) arguments.push_back(word.data());
+    const std::vector<char*> arguments = pipeline::pointers_to(words_);
     // With "-" operands come in their place, and with ":" getopt_long prints nothing.
     std::string letters = "-:h";
     std::vector<option> names{{"help", no_argument, nullptr, 'h'}};
@@ -43,7 +43,7 @@ class CommandLine {
     for (;;) {
       const std::size_t at = std::max(optind, 1);
       // NOLINTNEXTLINE(concurrency-mt-unsafe): flags are parsed before any thread starts.
-      const int found = ::getopt_long(static_cast<int>(arguments.size()), arguments.data(),
+      const int found = ::getopt_long(static_cast<int>(words_.size()), arguments.data(),
                                       letters.c_str(), names.data(), nullptr);
       if (found == -1) break;
       take(found, words_[at]);
@@ -157,12 +157,6 @@ void Flags::add_switch(char letter, std::string name, std::string help,
 
 void Flags::add_switch(char letter, std::string name, std::string help, bool& target) {
   add_switch(letter, std::move(name), std::move(help), [&target] { target = true; });
-}
-
-void Flags::add_choice(char letter, const std::string& name, const std::string& help,
-                       const std::string& help_without, const std::function<void(bool)>& apply) {
-  add_switch(letter, name, help, [apply] { apply(true); });
-  add_switch(0, "no-" + name, help_without, [apply] { apply(false); });
 }
 
 void Flags::add_value(char letter, std::string name, std::string value_name, std::string help,

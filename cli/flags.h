@@ -42,9 +42,12 @@ class Flags {
 
   void add_switch(char letter, std::string name, std::string help, std::function<void()> apply);
   void add_switch(char letter, std::string name, std::string help, bool& target);
-  // Adds both --NAME and --no-NAME.
+  // Adds both --NAME and --no-NAME. The target is a bool, or an optional one.
   void add_choice(char letter, const std::string& name, const std::string& help,
-                  const std::string& help_without, const std::function<void(bool)>& apply);
+                  const std::string& help_without, auto& target) {
+    add_switch(letter, name, help, [&target] { target = true; });
+    add_switch(0, "no-" + name, help_without, [&target] { target = false; });
+  }
   void add_value(char letter, std::string name, std::string value_name, std::string help,
                  Apply apply, Flag::Takes takes = Flag::Takes::value);
   void add_value(char letter, std::string name, std::string value_name, std::string help,
@@ -74,4 +77,9 @@ class Flags {
   std::string group_ = "Options";
   std::vector<std::pair<std::string, std::string>> given_;  // Groups and words.
 };
+
+// Sets the target to what `parse` makes of a flag's value.
+Flags::Apply parsed_into(auto& target, auto parse) {
+  return [&target, parse](const std::string& value) { target = parse(value); };
+}
 }  // namespace pipex::cli

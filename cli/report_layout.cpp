@@ -81,13 +81,11 @@ void ReportLayout::add_row_flags(Flags& flags) {
                   "what makes a row: " + pipeline::column_names() + ", or a tracepoint's field",
                   into_key_list(keys_));
   flags.add_choice(0, "children", "add each function's callees to it (default with callchains)",
-                   "show only each function's own samples",
-                   [this](bool wanted) { children_ = wanted; });
+                   "show only each function's own samples", children_);
   flags.add_choice('H', "hierarchy", "give each key a level of its own", "give each a column",
-                   [this](bool wanted) { given_.is_hierarchy = wanted; });
-  flags.add_value(
-      0, "percent-limit", "PCT", "leave out smaller rows and branches of call graphs",
-      [this](const std::string& value) { given_.least_percent = parse_percent(value); });
+                   given_.is_hierarchy);
+  flags.add_value(0, "percent-limit", "PCT", "leave out smaller rows and branches of call graphs",
+                  parsed_into(given_.least_percent, parse_percent));
   flags.add_value(0, "percentage", "KIND",
                   "absolute: shares are of all samples (default); relative: of the selected ones",
                   [this](const std::string& value) {
@@ -96,15 +94,15 @@ void ReportLayout::add_row_flags(Flags& flags) {
   flags.add_switch('U', "hide-unresolved", "leave out samples and callers that have no name",
                    hides_unnamed_);
   flags.add_choice('b', "branch-stack", "a row for each branch (default with branch stacks)",
-                   "a row for each sampled function", [this](bool wanted) { branches_ = wanted; });
+                   "a row for each sampled function", branches_);
   flags.add_switch(0, "mem-mode", "a row for each memory access, weighed by its latency", [this] {
     given_.weighs_by_latency = true;
     columns_.show_data_offsets();
   });
   flags.add_choice(0, "group", "show events side by side (default for recorded groups)",
-                   "a section for each event", [this](bool wanted) { groups_ = wanted; });
+                   "a section for each event", groups_);
   flags.add_choice(0, "skip-empty", "leave out events with no samples, in groups too",
-                   "show them all", [this](bool wanted) { given_.skips_empty = wanted; });
+                   "show them all", given_.skips_empty);
   columns_.add_flags_to(flags);
 }
 

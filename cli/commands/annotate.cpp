@@ -24,10 +24,8 @@ class Annotate final : public Command {
                     });
     {
       const Flags::Group group(flags, "Code and source");
-      flags.add_choice(0, "asm", "", "show the source alone",
-                       [this](bool wanted) { annotation_.shows_code = wanted; });
-      flags.add_choice(0, "source", "", "show the instructions alone",
-                       [this](bool wanted) { annotation_.shows_source = wanted; });
+      flags.add_choice(0, "asm", "", "show the source alone", annotation_.shows_code);
+      flags.add_choice(0, "source", "", "show the instructions alone", annotation_.shows_source);
       flags.add_switch('n', "show-nr-samples", "add each instruction's number of samples",
                        annotation_.shows_samples);
     }

@@ -53,25 +53,22 @@ class Diff final : public Command {
       flags.add_value(
           0, "fail-above", "POINTS",
           "exit 1 if a function's cost grows by more percent of the base's total, beyond noise",
-          [this](const std::string& value) { rules_.most_points = parse_percent(value); });
-      flags.add_value(
-          0, "fail-total-above", "PCT", "exit 1 if the total rises by more, beyond noise",
-          [this](const std::string& value) { rules_.most_total_percent = parse_percent(value); });
+          parsed_into(rules_.most_points, parse_percent));
+      flags.add_value(0, "fail-total-above", "PCT",
+                      "exit 1 if the total rises by more, beyond noise",
+                      parsed_into(rules_.most_total_percent, parse_percent));
       flags.add_switch(0, "by-share",
                        "compare shares and not costs, for runs that do unequal amounts of work",
                        rules_.by_share);
       flags.add_choice(0, "children", "compare functions with their callees",
-                       "gate only each function's self time", [this](bool wanted) {
-                         rules_.shown_scope = wanted ? pipeline::kWithCallees : pipeline::kSelf;
-                         rules_.gates_only_shown_scope = true;
-                       });
+                       "gate only each function's self time", children_);
     }
     {
       const Flags::Group group(flags, "What is shown");
       flags.add_value(
           0, "top", "N",
           "a table of this many rows in Markdown (default: up to 20, and none for a pass)",
-          [this](const std::string& value) { most_rows_ = parse_count(value); });
+          parsed_into(most_rows_, parse_count));
     }
     flags.add_value('e', "event", "NAME",
                     "the event to compare (default: the first that has samples in BASE)", event_);
@@ -79,18 +76,17 @@ class Diff final : public Command {
       const Flags::Group group(flags, "What is shown");
       flags.add_value(0, "percent-limit", "PCT",
                       "leave out functions that are smaller on both sides",
-                      [this](const std::string& value) { least_percent_ = parse_percent(value); });
+                      parsed_into(least_percent_, parse_percent));
       add_presentation_flags(flags, presentation_);
     }
-    add_weighing_flags(flags, options.weighing);
-    add_reshaping_flags(flags, options.reshaping);
-    add_analysis_flags(flags, options);
-    add_where_flag(flags, options.selection);
+    add_profile_flags(flags, options);
   }
 
   void execute(Job& job) override {
     check_event_choice(options, event_);
     choose_paths();
+    rules_.shown_scope = children_.value_or(false) ? pipeline::kWithCallees : pipeline::kSelf;
+    rules_.gates_only_shown_scope = children_.has_value();
     if (format_.empty())
       format_ = output_.ends_with(".md")                                  ? "markdown"
                 : output_.ends_with(".json")                              ? "json"
@@ -164,6 +160,7 @@ class Diff final : public Command {
   std::string format_, output_ = "-", event_;
   double least_percent_ = 0;
   std::optional<u64> most_rows_;
+  std::optional<bool> children_;
   pipeline::Comparison::Rules rules_;
   pipeline::Presentation presentation_;
 };

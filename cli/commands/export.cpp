@@ -18,10 +18,7 @@ class Export final : public Command {
     flags.add_value('e', "event", "NAME",
                     "the event to export (default: the first that has samples)", export_.event);
     export_.add_flags(flags);
-    add_weighing_flags(flags, options.weighing);
-    add_reshaping_flags(flags, options.reshaping);
-    add_analysis_flags(flags, options);
-    add_where_flag(flags, options.selection);
+    add_profile_flags(flags, options);
   }
 
   void execute(Job& job) override {

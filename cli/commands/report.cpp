@@ -16,7 +16,7 @@ class Report final : public Command {
     {
       const Flags::Group group(flags, "Call graphs");
       flags.add_value(0, "max-stack", "N", "use at most this many frames of a stack",
-                      [this](const std::string& value) { most_frames_ = parse_count(value); });
+                      parsed_into(most_frames_, parse_count));
       flags.add_value(0, "ignore-callees", "RE",
                       "give a matching function the time of all that it calls",
                       [this](const std::string& value) { options.reshaping.cut.add(value); });
@@ -29,10 +29,7 @@ class Report final : public Command {
     flags.add_value('e', "event", "NAME", "only this event", event_);
     flags.add_operands("[FILE...]", "recordings or other tools' profiles, to be merged", paths_);
     add_input_flag(flags, options);
-    add_weighing_flags(flags, options.weighing);
-    add_reshaping_flags(flags, options.reshaping);
-    add_analysis_flags(flags, options);
-    add_where_flag(flags, options.selection);
+    add_profile_flags(flags, options);
     {
       const Flags::Group group(flags, "Selection");
       flags.add_value(0, "symbol-filter", "TEXT", "only functions whose names contain this",
@@ -83,9 +80,7 @@ class Report final : public Command {
                                : peek_plan(job, target.output());
       });
     } else {
-      if (inputs.size() > 1)
-        throw std::runtime_error(
-            "--stats, -D, --tasks, --mmaps and --header-only look inside one recording");
+      if (inputs.size() > 1) throw std::runtime_error(view_flags() + " look inside one recording");
       Run run(job, inputs.take(0));
       list(job, run, target.output());
     }
@@ -94,17 +89,15 @@ class Report final : public Command {
 
  private:
   enum class View { table, stats, dump, tasks, maps, header };
+  static std::string view_flags() { return "--stats, -D, --tasks, --mmaps and --header-only"; }
 
   void list(Job& job, Run& run, pipeline::Output& output) {
     if (!options.selection.is_everything())
-      throw std::runtime_error(
-          "--stats, -D, --tasks, --mmaps and --header-only cover the whole recording; select with "
-          "`pipex filter` first");
+      throw std::runtime_error(view_flags() +
+                               " cover the whole recording; select with `pipex filter` first");
     if (options.reshaping.any() || !peeked_.empty() ||
         options.weighing != pipeline::Weighing::periods)
-      throw std::runtime_error(
-          "--stats, -D, --tasks, --mmaps and --header-only show no stacks to reshape, weigh or "
-          "peek at");
+      throw std::runtime_error(view_flags() + " show no stacks to reshape, weigh or peek at");
     if (view_ == View::header) {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
@@ -113,7 +106,7 @@ class Report final : public Command {
       return;
     }
     const stages::Planner planner = [&](const pipeline::Recording& recording) {
-      if (prints_header_) output.write(pipeline::describe_header(recording, header_detail_));
+      print_header({run.input().name, &recording}, output);
       return listing_plan(job, output);
     };
     const bool prints_meanwhile = view_ == View::dump && output.is_terminal();
@@ -130,8 +123,7 @@ class Report final : public Command {
       const bool both_list_tasks =
           std::min(view, view_) == View::tasks && std::max(view, view_) == View::maps;
       if (view_ != View::table && view_ != view && !both_list_tasks)
-        throw std::runtime_error(
-            "only one of --stats, -D, --tasks, --mmaps and --header-only can be given");
+        throw std::runtime_error("only one of " + view_flags() + " can be given");
       view_ = std::max(view, view_);
     });
   }

@@ -44,14 +44,14 @@ class Script final : public Command {
                         "; with --format also stack, and a tracepoint's fields by name",
                     [this](const std::string& value) { field_lists_.push_back(value); });
     flags.add_value(0, "format", "NAME", "text (the default), or a row for each sample: jsonl, csv",
-                    [this](const std::string& value) { format_ = parse_format(value); });
+                    parsed_into(format_, parse_format));
     add_label_flag(flags, "add a column with this text (jsonl and csv)", labels_);
     add_text_switch(0, "per-event-dump", "write each event's samples to INPUT.EVENT.dump",
                     splits_events_);
     flags.add_switch('G', "hide-call-graph", "print only the sampled address",
                      printer_.hides_callchains);
     flags.add_value(0, "max-stack", "N", "print at most this many frames of a stack",
-                    [this](const std::string& value) { most_frames_ = parse_count(value); });
+                    parsed_into(most_frames_, parse_count));
     flags.add_switch(0, "full-source-path", "print the whole path of a source line's file",
                      printer_.paths.whole_sources);
     flags.add_switch(0, "show-kernel-path", "name the kernel by its vmlinux, if one is read",

@@ -78,17 +78,15 @@ class Top final : public Command {
                       });
       flags.add_value('E', "entries", "N",
                       "at most this many rows (default: 20, or what the screen holds)",
-                      [this](const std::string& value) { most_rows_ = parse_count(value); });
+                      parsed_into(most_rows_, parse_count));
       flags.add_choice(0, "children", "rank functions with their callees",
-                       "rank them by their own samples (default)",
-                       [this](bool wanted) { children_ = wanted; });
+                       "rank them by their own samples (default)", children_);
       flags.add_switch(0, "stdio", "print tables, also on a terminal", prints_tables_);
     }
     {
       const Flags::Group group(flags, "Selection");
-      flags.add_value(0, "comms", "LIST", "only these commands", [this](const std::string& value) {
-        for (std::string& name : parse_list(value)) options.selection.comms.insert(std::move(name));
-      });
+      flags.add_value(0, "comms", "LIST", "only these commands",
+                      into_names(options.selection.comms));
     }
     add_weighing_flags(flags, options.weighing);
     add_reshaping_flags(flags, options.reshaping);
