@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <fmt/core.h>
 #include <algorithm>
-#include <ranges>
 
 #include "formats/elf/demangle.h"
 #include "formats/errors.h"
@@ -84,9 +83,11 @@ class CodeReader {
   }
 
   std::string readable(const std::string& symbol) const {
-    if (!demangles_) return symbol;
-    const std::size_t end = std::min(symbol.find_first_of("@+"), symbol.size());
-    return formats::short_name(formats::demangle(symbol.substr(0, end))) + symbol.substr(end);
+    return demangles_ ? formats::short_name(formats::demangle(symbol)) : symbol;
+  }
+  std::string readable_label(const std::string& label) const {
+    const std::size_t end = std::min(label.find_first_of("@+"), label.size());
+    return readable(label.substr(0, end)) + label.substr(end);
   }
   // objdump lacks the debug file, and so may name code after whatever symbol comes before it.
   std::string name_of(const formats::Instruction::Target& target) {
@@ -100,7 +101,7 @@ class CodeReader {
                             : std::nullopt;
     if (!symbol || symbol->start + symbol->offset != target.address)
       return is_exact || (!is_code && target.label.find('@') == std::string::npos)
-                 ? readable(target.label)
+                 ? readable_label(target.label)
                  : "";
     const std::string name =
         formats::short_name(binaries_.names().symbol_name(dso_, symbol->start - shift_, nullptr));
@@ -114,9 +115,7 @@ class CodeReader {
     if (!inlines_ && !places.empty()) places.resize(1);
     for (SourcePlace& place : places) {
       const auto [known, is_new] = names_.try_emplace(place.function);
-      if (is_new)
-        known->second =
-            demangles_ ? formats::short_name(formats::demangle(place.function)) : place.function;
+      if (is_new) known->second = readable(place.function);
       place.function = known->second;
     }
     return places;

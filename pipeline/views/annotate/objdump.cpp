@@ -13,23 +13,16 @@ namespace pipex::pipeline {
 
 namespace {
 std::string tool_prefix_of(u16 machine) {
-  switch (machine) {
-    case EM_X86_64:
-    case EM_386:
-      return "x86_64-linux-gnu-";
-    case EM_AARCH64:
-      return "aarch64-linux-gnu-";
-    case EM_ARM:
-      return "arm-linux-gnueabihf-";
-    case EM_PPC64:
-      return "powerpc64le-linux-gnu-";
-    case EM_RISCV:
-      return "riscv64-linux-gnu-";
-    case EM_S390:
-      return "s390x-linux-gnu-";
-    default:
-      return "";
+  for (const auto& [known, prefix] : {std::pair(EM_X86_64, "x86_64-linux-gnu-"),
+                                      {EM_386, "x86_64-linux-gnu-"},
+                                      {EM_AARCH64, "aarch64-linux-gnu-"},
+                                      {EM_ARM, "arm-linux-gnueabihf-"},
+                                      {EM_PPC64, "powerpc64le-linux-gnu-"},
+                                      {EM_RISCV, "riscv64-linux-gnu-"},
+                                      {EM_S390, "s390x-linux-gnu-"}}) {
+    if (machine == known) return prefix;
   }
+  return "";
 }
 
 // The file that was verified, which may have left its path or exist only in memory.

@@ -1,7 +1,8 @@
 #include "pipeline/views/report/machine_text.h"
 
 #include <fmt/ranges.h>
-#include <ctime>
+
+#include "pipeline/views/script/time_text.h"
 
 namespace pipex::pipeline {
 
@@ -162,14 +163,6 @@ std::optional<MachineLines> machine_lines(const Recording& recording, u32 featur
     default:
       return std::nullopt;
   }
-}
-
-std::string local_time_text(i64 seconds, const char* format) {
-  const std::time_t time = seconds;
-  std::tm parts{};
-  std::array<char, 64> text{};
-  if (::localtime_r(&time, &parts) == nullptr) return "unknown";
-  return {text.data(), std::strftime(text.data(), text.size(), format, &parts)};
 }
 
 }  // namespace pipex::pipeline

@@ -11,7 +11,4 @@ bool is_topology(u32 feature);
 std::optional<std::vector<std::string>> machine_lines(const Recording& recording, u32 feature,
                                                       Bytes body);
 
-// A time since 1970 in the local zone, in strftime's format.
-std::string local_time_text(i64 seconds, const char* format);
-
 }  // namespace pipex::pipeline

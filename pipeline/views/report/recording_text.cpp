@@ -5,6 +5,7 @@
 #include "formats/text/escape.h"
 #include "pipeline/views/report/event_text.h"
 #include "pipeline/views/report/machine_text.h"
+#include "pipeline/views/script/time_text.h"
 
 namespace pipex::pipeline {
 namespace {

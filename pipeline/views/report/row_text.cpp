@@ -128,20 +128,19 @@ std::string RowText::heading() const {
 std::string RowText::figure(u64 value, std::size_t place, std::size_t member) const {
   const Column& column = *options_.columns[place];
   const std::size_t width = widths_[place] / rows_.events().size() - 1;
-  const bool is_aligned = options_.separator.empty();
+  const auto padded = [&](const std::string& number) {
+    return options_.separator.empty() ? fmt::format(" {:>{}}", number, width)
+                                      : fmt::format(" {:<{}}", number, width);
+  };
   const u32 event = rows_.events()[member];
   if (!column.is_share) {
     const bool is_period = column.value != &RowValues::samples && event < profile_.events.size();
-    const std::string count =
-        is_period ? profile_.events[event].period_text(value) : std::to_string(value);
-    return is_aligned ? fmt::format(" {:>{}}", count, width) : fmt::format(" {:<{}}", count, width);
+    return padded(is_period ? profile_.events[event].period_text(value) : std::to_string(value));
   }
   const u64 total = rows_.total(member).period;
   const double percent =
       total == 0 ? 0 : 100 * static_cast<double>(value) / static_cast<double>(total);
-  const std::string share = fmt::format("{:.2f}%", percent);
-  std::string text =
-      is_aligned ? fmt::format(" {:>{}}", share, width) : fmt::format(" {:<{}}", share, width);
+  std::string text = padded(fmt::format("{:.2f}%", percent));
   // perf's thresholds for red and green.
   if (!options_.colour || percent < 0.5) return text;
   return fmt::format("\x1b[{}m{}\x1b[m", percent >= 5 ? 31 : 32, text);

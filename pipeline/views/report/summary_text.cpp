@@ -177,7 +177,6 @@ class SummaryWriter {
   }
 
   SummaryLines next_steps() const {
-    if (layout_.next_steps.empty()) return {};
     std::size_t width = 0;
     for (const auto& [command, purpose] : layout_.next_steps)
       width = std::max(width, command.size());

@@ -42,10 +42,6 @@ enum class ScriptField : u8 {
 };
 using ScriptFieldSet = FlagSet<ScriptField>;
 
-// What is said of an address.
-constexpr ScriptFieldSet kPlaceFields{ScriptField::symbol, ScriptField::symbol_offset,
-                                      ScriptField::dso, ScriptField::dso_offset,
-                                      ScriptField::source_line};
 constexpr ScriptFieldSet kBranchFields{ScriptField::branches, ScriptField::branch_symbols,
                                        ScriptField::branch_offsets};
 constexpr ScriptFieldSet kInstructionFields{ScriptField::instruction,
@@ -67,7 +63,7 @@ class ScriptFields {
   // Takes one -F: "[hw:|sw:|trace:]a,b" or "+a,-b". Throws std::runtime_error.
   void apply(std::string_view list);
   // Fields that the event's samples do not have are left out.
-  ScriptFieldSet of(const EventType& event, bool hides_callchains = false) const;
+  ScriptFieldSet of(const EventType& event, bool hides_callchains) const;
   // Throws if a field that was asked for by name is in no event's samples. As with perf, branches
   // are only left out.
   void check(const Recording& recording) const;

@@ -29,6 +29,9 @@ class ShownTimes {
   u64 since_ = 0;
 };
 
+// A time since 1970 in the local zone, in strftime's format.
+std::string local_time_text(i64 seconds, const char* format);
+
 // "2023-11-14 22:13:20.000123", in the local time zone.
 class TimeOfDayText {
  public:
