@@ -6,15 +6,13 @@
 
 #include "cli/time_shares.h"
 #include "pipeline/core/cpu_time.h"
+#include "pipeline/core/percent.h"
 
 namespace pipex::cli {
 using formats::RecordType;
 using pipeline::counted;
 
 namespace {
-double percent_of(u64 part, u64 whole) {
-  return whole == 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
-}
 double in_mib(u64 bytes) { return static_cast<double>(bytes) / kMiB; }
 }  // namespace
 
@@ -142,7 +140,7 @@ bool Run::read_into(const AnyPlan& plan, pipeline::Target& target, const std::st
 void Job::check_gates(const std::string& name, const pipeline::SampleCounts& counts, double lost) {
   const Gates& gates = options.gates;
   const u64 samples = counts.selected;
-  const double unknown = percent_of(counts.unnamed, samples);
+  const double unknown = pipeline::percent_of(counts.unnamed, samples);
   if (gates.most_lost_percent && lost > *gates.most_lost_percent)
     fail_gate(fmt::format("{}: {:.2f}% of samples were lost (--max-lost {})", name, lost,
                           *gates.most_lost_percent));

@@ -12,12 +12,9 @@ template <class T>
 class OnDemand {
  public:
   using Pointer = std::shared_ptr<T>;
-  enum class State : u8 { not_tried, unavailable, loaded };
 
   OnDemand() = default;
-  State state() const {
-    return !was_tried_ ? State::not_tried : value_ ? State::loaded : State::unavailable;
-  }
+  bool was_tried() const { return was_tried_; }
   // Null unless it is loaded.
   const Pointer& get() const { return value_; }
   // If `load` returns null or throws, the thing is unavailable from then on.

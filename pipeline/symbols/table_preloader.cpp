@@ -6,11 +6,6 @@ namespace {
 constexpr long kMostPreloadsUnderWay = 4;     // Each holds descriptors beyond the file pool's.
 constexpr u64 kLeastPreloadedSymbols = 4096;  // Fewer are read sooner than a worker wakes.
 
-template <class T>
-bool is_untried(const OnDemand<T>& part) {
-  return part.state() == OnDemand<T>::State::not_tried;
-}
-
 // The file pool is guarded by the budget's lock. Null stays null.
 ElfRef copy_for_worker(const ElfRef& file) {
   auto* pooled = file ? dynamic_cast<PooledFile*>(&file->source()) : nullptr;
@@ -35,8 +30,8 @@ void TablePreloader::preload(Dso& dso) {
     if (dso.is_being_fetched || !may_preload(0)) return;
     const auto contents = files_.contents_of(dso);
     contents->preloads = std::make_shared<DsoPreloads>();
-    if (is_untried(contents->symbols)) preload_symbols(dso, *contents);
-    if (is_untried(contents->sources) && (files_.options().inlines || files_.options().lines))
+    if (!contents->symbols.was_tried()) preload_symbols(dso, *contents);
+    if (!contents->sources.was_tried() && (files_.options().inlines || files_.options().lines))
       preload_sources(dso, *contents);
   } catch (const formats::UnusableFile&) {
     // Naming an offset will meet the same error, and report it.

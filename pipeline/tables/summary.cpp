@@ -5,6 +5,7 @@
 
 #include "formats/text/runtime_names.h"
 #include "formats/text/short_name.h"
+#include "pipeline/core/percent.h"
 #include "pipeline/profile/call_tree.h"
 #include "pipeline/profile/function_totals.h"
 
@@ -182,8 +183,7 @@ Summary::Summary(const Profile& profile, const EventChoice& events)
     if (events.has(index)) whole += profile.totals[index];
   }
   const auto share_of = [this](const Weight& weight) {
-    return 100 * static_cast<double>(weight.period) /
-           static_cast<double>(std::max<u64>(whole.period, 1));
+    return percent_of(weight.period, whole.period);
   };
   const SummaryFunctions functions(profile);
   OwnCallTree tree(profile, functions);

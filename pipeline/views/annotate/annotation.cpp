@@ -6,6 +6,7 @@
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
 #include "formats/text/short_name.h"
+#include "pipeline/core/percent.h"
 #include "pipeline/views/annotate/excerpt.h"
 #include "pipeline/views/annotate/function_code.h"
 
@@ -13,10 +14,6 @@ namespace pipex::pipeline {
 
 namespace {
 using formats::printable;
-
-double percent_in(u64 period, const Weight& whole) {
-  return 100 * static_cast<double>(period) / static_cast<double>(std::max<u64>(whole.period, 1));
-}
 
 class FunctionPrinter {
  public:
@@ -40,7 +37,7 @@ class FunctionPrinter {
                               printable(event), counted(function_.weight.samples, "sample"),
                               std::string(kRuleWidth, '-')));
     note(fmt::format("{}: {:.2f}% of all samples", function_.name,
-                     percent_in(function_.weight.period, all)));
+                     percent_of(function_.weight.period, all.period)));
     if (namesakes > 1)
       note(fmt::format(
           "It is one of {} with this name: overloads, copies, or a function's hot and cold parts.",
@@ -52,7 +49,7 @@ class FunctionPrinter {
     constexpr double kLeastInlinedPercent = 1;
     u64 with_lines = 0;
     for (const HotLines& block : blocks_) {
-      const double percent = percent_in(block.all.total, function_.weight);
+      const double percent = percent_of(block.all.total, function_.weight.period);
       if (!block.is_inlined) with_lines += block.all.total;
       if (block.is_inlined && percent < kLeastInlinedPercent) continue;
       note("");
@@ -97,7 +94,7 @@ class FunctionPrinter {
   }
   void note(std::string_view text) { write_line("", text); }
   void row(const Weight& weight, std::string_view text) {
-    write_line(fmt::format("{:.2f}{}", percent_in(weight.period, function_.weight),
+    write_line(fmt::format("{:.2f}{}", percent_of(weight.period, function_.weight.period),
                            options_.shows_samples ? fmt::format(" {:9}", weight.samples) : ""),
                text);
   }
@@ -112,11 +109,11 @@ class FunctionPrinter {
                              [](const auto* step) { return step->weight.period; });
     for (const auto* step : std::span(order).first(std::min(order.size(), kHottestSteps))) {
       const bool has_line = !step->places.empty() && step->places[0].line != 0;
-      note(fmt::format(
-          "  {:.1f}% at {:x}{}", percent_in(step->weight.period, function_.weight), step->address,
-          has_line
-              ? fmt::format(", {}:{}", base_name_of(step->places[0].file), step->places[0].line)
-              : ""));
+      note(fmt::format("  {:.1f}% at {:x}{}",
+                       percent_of(step->weight.period, function_.weight.period), step->address,
+                       has_line ? fmt::format(", {}:{}", base_name_of(step->places[0].file),
+                                              step->places[0].line)
+                                : ""));
     }
   }
 

@@ -66,8 +66,7 @@ std::vector<std::string> notes_of(const Comparison& comparison, const Comparison
   for (const auto& [label, sites] :
        {std::pair("Cause", &comparison.causes), {"Faster", &comparison.improvements}}) {
     for (const Comparison::Site& site : *sites)
-      notes.push_back(fmt::format("{}: {}: {}.", label, brief_name(site.function.name),
-                                  words.change(site.function)));
+      notes.push_back(fmt::format("{}: {}.", label, words.named_change(site.function)));
   }
   notes.push_back(fmt::format("Total: {}. {}", words.totals(), words.method()));
   for (const std::string& warning : words.warnings()) notes.push_back("Warning: " + warning);

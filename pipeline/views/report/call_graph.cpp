@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/core/percent.h"
+
 namespace pipex::pipeline {
 namespace {
 
@@ -180,9 +182,7 @@ std::string CallGraphPrinter::value_text(const Weight& weight, u64 whole) const 
   if (options_.value == CallGraphOptions::Value::count) return std::to_string(weight.samples);
   if (options_.value == CallGraphOptions::Value::period)
     return profile_.event(rows_.events()[0]).period_text(weight.period);
-  return fmt::format(
-      "{:.2f}%",
-      whole == 0 ? 0 : 100 * static_cast<double>(weight.period) / static_cast<double>(whole));
+  return fmt::format("{:.2f}%", percent_of(weight.period, whole));
 }
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
+#include "pipeline/core/percent.h"
 #include "pipeline/tables/call_pairs.h"
 
 namespace pipex::pipeline {
@@ -17,16 +18,12 @@ void print_peek(const Profile& profile, const PeekOptions& options, const Servic
   std::optional<u32> last_event;
   for (const CallPairs::Key& key : keys) {
     const Weight& all = profile.totals[key.event];
-    const auto percent_of = [&all](const Weight& weight) {
-      return 100 * static_cast<double>(weight.period) /
-             static_cast<double>(std::max<u64>(all.period, 1));
-    };
     const auto figures = [&](const Weight& weight) {
-      return fmt::format("{:7.2f}%{}", percent_of(weight),
+      return fmt::format("{:7.2f}%{}", percent_of(weight.period, all.period),
                          options.shows_samples ? fmt::format(" {:9}", weight.samples) : "");
     };
     const auto [self, total] = pairs.weights_of(key);
-    if (percent_of(total) < options.least_percent) continue;
+    if (percent_of(total.period, all.period) < options.least_percent) continue;
     if (!options.quiet && last_event != key.event)
       output.write(fmt::format("{}# {} of event '{}'; each share is of all of them\n",
                                last_event ? "\n" : "", counted(all.samples, "sample"),

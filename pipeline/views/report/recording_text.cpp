@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
+#include "pipeline/core/percent.h"
 #include "pipeline/views/report/event_text.h"
 #include "pipeline/views/report/machine_text.h"
 #include "pipeline/views/script/time_text.h"
@@ -125,8 +126,7 @@ std::string describe_tally(const Recording& recording, EmptyEvents empty) {
     if (tally.records[type] == 0) continue;
     text += fmt::format("{:>16} events: {:10}  ({:4.1f}%)\n",
                         formats::record_name(static_cast<RecordType>(type)), tally.records[type],
-                        100 * static_cast<double>(tally.records[type]) /
-                            static_cast<double>(tally.total_records()));
+                        percent_of(tally.records[type], tally.total_records()));
   }
   for (std::size_t index = 0; index < recording.events().size(); ++index) {
     const EventType& event = recording.events()[index];

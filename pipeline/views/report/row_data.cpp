@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/text/csv.h"
+#include "pipeline/core/percent.h"
 
 namespace pipex::pipeline {
 
@@ -23,8 +24,7 @@ PlainCell data_cell_of(const ProfileEvent& event, const Rows& rows, u32 row, con
   if (!column.is_share)
     return {column.value == &RowValues::samples ? std::to_string(value) : event.period_text(value),
             true};
-  const auto total = static_cast<double>(rows.total(0).period);
-  return {fmt::format("{:.4f}", total == 0 ? 0 : 100 * static_cast<double>(value) / total), true};
+  return {fmt::format("{:.4f}", percent_of(value, rows.total(0).period)), true};
 }
 }  // namespace
 

@@ -4,6 +4,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "pipeline/core/percent.h"
 
 namespace pipex::pipeline {
 
@@ -137,9 +138,7 @@ std::string RowText::figure(u64 value, std::size_t place, std::size_t member) co
     const bool is_period = column.value != &RowValues::samples && event < profile_.events.size();
     return padded(is_period ? profile_.events[event].period_text(value) : std::to_string(value));
   }
-  const u64 total = rows_.total(member).period;
-  const double percent =
-      total == 0 ? 0 : 100 * static_cast<double>(value) / static_cast<double>(total);
+  const double percent = percent_of(value, rows_.total(member).period);
   std::string text = padded(fmt::format("{:.2f}%", percent));
   // perf's thresholds for red and green.
   if (!options_.colour || percent < 0.5) return text;
