@@ -14,6 +14,18 @@ using pipeline::counted;
 
 namespace {
 double in_mib(u64 bytes) { return static_cast<double>(bytes) / kMiB; }
+
+void expect_names(const CommonOptions& options, pipeline::NameHints& hints) {
+  using Flag = pipeline::NameHints::Flag;
+  const pipeline::Selection& selection = options.selection;
+  hints.expect(Flag::comms, {selection.comms.begin(), selection.comms.end()});
+  hints.expect(Flag::dsos, {selection.dsos.begin(), selection.dsos.end()});
+  hints.expect(Flag::symbols, {selection.symbols.begin(), selection.symbols.end()});
+  if (!selection.symbol_part.empty()) hints.expect(Flag::symbol_filter, {selection.symbol_part});
+  hints.expect(Flag::focus, options.reshaping.focus.texts());
+  hints.expect(Flag::root, options.reshaping.root.texts());
+  hints.expect(Flag::show, options.reshaping.show.texts());
+}
 }  // namespace
 
 Job::Job(const CommonOptions& common, Process process)
@@ -37,9 +49,15 @@ Job::Job(const CommonOptions& common, Process process)
   if (list_bytes > budget.quota(pipeline::quotas::kSelection))
     throw std::runtime_error("the lists of the selection do not fit " +
                              budget.advice(pipeline::quotas::kSelection, list_bytes));
+  expect_names(common, *hints_);
+}
+
+void Job::warn_of_unmatched_flags() {
+  for (const std::string& warning : hints_->warnings()) messages.warn(warning);
 }
 
 int Job::finish() {
+  warn_of_unmatched_flags();
   messages.say_gathered();
   for (const auto& reason : failed_gates_) messages.say("gate failed: " + reason);
   for (const auto& reason : undecided_) messages.say("cannot judge: " + reason);
@@ -63,8 +81,10 @@ bool Job::may_show_progress() const {
 stages::Plan Job::plan(stages::Plan::Tracking tracking) const {
   pipeline::SymbolOptions symbols = options.symbols;
   symbols.shows_downloads = may_show_progress();
+  pipeline::Selection selection = options.selection;
+  selection.hints = hints_;
   return {.symbols = symbols,
-          .selection = options.selection,
+          .selection = std::move(selection),
           .reshaping = options.reshaping,
           .weighing = options.weighing,
           .tracking = tracking,

@@ -29,13 +29,15 @@ class Job {
   const std::vector<std::string>& failed_gates() const { return failed_gates_; }
   void check_gates(const std::string& input, const pipeline::SampleCounts& counts,
                    double lost_percent);
+  // Offers the nearest names for each flag that has matched none.
+  void warn_of_unmatched_flags();
   // Says what went wrong, and returns the exit code.
   int finish();
   pipeline::Services services() { return {budget, messages, workers}; }
   bool may_show_progress() const;
   // For output that may be long.
   pipeline::Pager pager_for(pipeline::Output& output) {
-    return {output, options.uses_pager, budget, interrupts};
+    return {output, options.uses_pager, budget, interrupts, messages};
   }
   // A plan with what the shared flags say, to which a command adds its own.
   stages::Plan plan(stages::Plan::Tracking tracking) const;
@@ -49,6 +51,7 @@ class Job {
  private:
   std::vector<std::string> damage_, undecided_, failed_gates_;
   int command_status_ = 0;
+  std::shared_ptr<pipeline::NameHints> hints_ = std::make_shared<pipeline::NameHints>();
 };
 
 // A command's pass over one recording, with its warnings and gates.

@@ -60,6 +60,7 @@ class SummaryJob {
 
   void print(pipeline::Output& output) {
     if (!summary_) return;
+    job_.warn_of_unmatched_flags();
     job_.messages.say_gathered();
     constexpr std::size_t kUsualColumns = 80;
     pipeline::SummaryLayout layout{.columns = terminal_columns(kUsualColumns),

@@ -112,7 +112,9 @@ class Diff final : public Command {
     if (is_drawn()) {
       draw({comparison, presentation_, job.budget}, job.messages, target.output());
     } else {
-      print(comparison, target.output());
+      pipeline::Pager pager = job.pager_for(target.output());
+      print(comparison, pager.output());
+      pager.output().drain();
     }
     target.commit();
   }

@@ -28,12 +28,14 @@ class Script final : public Command {
     }
     if (splits_events_) event_file_prefix_ = file_prefix_for(run.input());
     std::optional<pipeline::SampleColumns> columns;
+    pipeline::Pager pager = job.pager_for(target.output());
     const stages::Planner planner = [&](const pipeline::Recording& recording) {
-      if (!format_) return text_plan(job, recording, target.output());
+      if (!format_) return text_plan(job, recording, pager.output());
       columns.emplace(recording, field_lists_, labels_, job.budget);
-      return row_plan(job, recording, *columns, target.output());
+      return row_plan(job, recording, *columns, pager.output());
     };
     run.read_into(planner, target, "-");
+    pager.output().drain();
   }
 
  private:

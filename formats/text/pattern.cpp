@@ -86,6 +86,13 @@ Pattern Pattern::for_search(const std::string& text) {
   return pattern;
 }
 
+std::vector<std::string> Pattern::texts() const {
+  std::vector<std::string> all;
+  all.reserve(compiled_.size());
+  for (const auto& one : compiled_) all.push_back(one->text);
+  return all;
+}
+
 bool Pattern::is_found_in(std::string_view name) const {
   if (empty()) return false;
   const std::string bare = without_template_arguments(name);

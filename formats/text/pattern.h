@@ -17,6 +17,7 @@ class Pattern {
   static Pattern for_search(const std::string& text);
 
   bool empty() const { return compiled_.empty(); }
+  std::vector<std::string> texts() const;
   bool is_found_in(std::string_view name) const;
 
  private:

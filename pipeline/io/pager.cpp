@@ -24,8 +24,9 @@ bool may_use_colour() {
          environment_value("TERM") != "dumb";
 }
 
-Pager::Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& interrupts)
-    : unpaged_(output), interrupts_(interrupts) {
+Pager::Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& interrupts,
+             Messages& messages)
+    : unpaged_(output), interrupts_(interrupts), messages_(messages) {
   const std::string command = pager_command();
   if (!is_wanted || !output.is_terminal() || command.empty() || command == "cat") return;
   output.drain();
@@ -41,6 +42,7 @@ Pager::Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& i
       options);
   paged_.emplace(pipe.write_end.get(), "the pager", budget);
   interrupts_.set_listener([](int signal) { return signal == SIGINT; });  // It is for the pager.
+  messages_.hold();
 }
 
 Pager::~Pager() {
@@ -48,6 +50,7 @@ Pager::~Pager() {
   paged_.reset();  // This ends the pager's input.
   pager_->wait();
   interrupts_.set_listener({});
+  messages_.release();
 }
 
 }  // namespace pipex::pipeline

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "pipeline/core/messages.h"
 #include "pipeline/io/child_process.h"
 #include "pipeline/io/interrupts.h"
 #include "pipeline/io/output.h"
@@ -12,10 +13,11 @@ namespace pipex::pipeline {
 bool may_use_colour();
 
 // Sends what is meant for a terminal through $PERF_PAGER, $PAGER or less. Its destructor waits
-// until the user has left the pager.
+// until the user has left the pager, and so do messages, which the pager would draw over.
 class Pager {
  public:
-  Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& interrupts);
+  Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& interrupts,
+        Messages& messages);
   Pager(const Pager&) = delete;
   Pager& operator=(const Pager&) = delete;
   ~Pager();
@@ -26,6 +28,7 @@ class Pager {
  private:
   Output& unpaged_;
   Interrupts& interrupts_;
+  Messages& messages_;
   std::optional<ChildProcess> pager_;
   std::optional<Output> paged_;
 };

@@ -16,16 +16,20 @@ enum class Match : u8 { focus, ignore, root, hide, cut };
 using Matches = FlagSet<Match>;
 
 // Where there is no pattern to focus on or to root at, every name matches that one.
-Matches matches_of_name(std::string_view name, const Reshaping& reshaping) {
+Matches matches_of_name(std::string_view name, const Reshaping& reshaping,
+                        const Selection& places) {
   const std::string shortened = reshaping.shortens_names ? formats::short_name(name) : "";
   const auto is_found = [&](const formats::Pattern& pattern) {
     return pattern.is_found_in(name) || (!shortened.empty() && pattern.is_found_in(shortened));
   };
+  const auto is_kept_by = [&](NameHints::Flag flag, const formats::Pattern& pattern) {
+    return pattern.empty() || places.noted(flag, name, is_found(pattern));
+  };
   Matches matches;
-  if (reshaping.focus.empty() || is_found(reshaping.focus)) matches |= Match::focus;
+  if (is_kept_by(NameHints::Flag::focus, reshaping.focus)) matches |= Match::focus;
   if (is_found(reshaping.ignore)) matches |= Match::ignore;
-  if (reshaping.root.empty() || is_found(reshaping.root)) matches |= Match::root;
-  if (is_found(reshaping.hide) || (!reshaping.show.empty() && !is_found(reshaping.show)))
+  if (is_kept_by(NameHints::Flag::root, reshaping.root)) matches |= Match::root;
+  if (!is_kept_by(NameHints::Flag::show, reshaping.show) || is_found(reshaping.hide))
     matches |= Match::hide;
   if (is_found(reshaping.cut)) matches |= Match::cut;
   return matches;
@@ -33,14 +37,14 @@ Matches matches_of_name(std::string_view name, const Reshaping& reshaping) {
 
 // Which patterns the frames of a profile match, with each name tried once.
 struct FrameMatches {
-  FrameMatches(const Profile& profile, const Reshaping& reshaping)
+  FrameMatches(const Profile& profile, const Reshaping& reshaping, const Selection& places)
       : of_frame(profile.frames.size()), in_stack(profile.stacks.size()) {
     std::vector<std::optional<Matches>> of_functions(profile.texts.size());
     std::vector<std::optional<Matches>> of_modules(profile.modules.size());
     for (FrameId id = 1; id < of_frame.size(); ++id) {
       const ProfileFrame& frame = profile.frames[id];
       auto& known = frame.function != 0 ? of_functions[frame.function] : of_modules[frame.module];
-      if (!known) known = matches_of_name(frame_name(profile, frame), reshaping);
+      if (!known) known = matches_of_name(frame_name(profile, frame), reshaping, places);
       of_frame[id] = *known;
       if (frame.function == 0 && reshaping.hides_unnamed) of_frame[id] |= Match::hide;
     }
@@ -55,13 +59,14 @@ struct FrameMatches {
 // Copies a profile into its new shape.
 class Reshaped {
  public:
-  Reshaped(const Profile& from, const Reshaping& reshaping, bool keeps_stacks, Profile& to)
+  Reshaped(const Profile& from, const Reshaping& reshaping, const Selection& places,
+           bool keeps_stacks, Profile& to)
       : from_(from),
         reshaping_(reshaping),
         keeps_stacks_(keeps_stacks),
         to_(to),
         copy_(from),
-        matches_(from, reshaping),
+        matches_(from, reshaping, places),
         outer_frames_(from.frames.size()) {
     copy_.start(to);
     if (reshaping.shortens_names) copy_.rename_with(formats::short_name);
@@ -217,7 +222,7 @@ bool is_in_places(const Profile& profile, const ProfileEntry& entry, const Selec
 std::vector<u32> Reshaper::apply(Profile& profile) {
   Profile shaped = profile.without_samples();
   std::vector<u32> new_ids(profile.entries.size(), kLeftOutEntry);
-  Reshaped copy(profile, reshaping_, keeps_stacks_, shaped);
+  Reshaped copy(profile, reshaping_, places_, keeps_stacks_, shaped);
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     const bool is_new = profile.labels[profile.entries[id].label].is_reshaped == 0;
     const auto entry = copy.entry(profile.entries[id]);

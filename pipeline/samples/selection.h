@@ -1,11 +1,12 @@
 #pragma once
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "formats/bytes.h"
+#include "pipeline/samples/name_hints.h"
 
 namespace pipex::pipeline {
 struct SampleCounts {
@@ -28,6 +29,7 @@ struct Selection {
   bool times_are_shares = false;
   std::string symbol_part = {};              // What a function's name must contain.
   std::map<std::string, Names> labels = {};  // For each key, one of the values.
+  std::shared_ptr<NameHints> hints = {};     // If set, it is told of the names that are tried.
 
   static constexpr u64 kWholeTime = 1'000'000'000'000;
 
@@ -43,6 +45,7 @@ struct Selection {
     places.symbols.swap(symbols);
     places.symbol_part.swap(symbol_part);
     places.looks_at_callers = looks_at_callers;
+    places.hints = hints;
     return places;
   }
   bool has_moment(u64 time, i32 cpu) const {
@@ -50,13 +53,21 @@ struct Selection {
   }
   bool has_place(std::string_view dso_name, std::string_view dso_path,
                  std::string_view function) const {
-    return (dsos.empty() || dsos.contains(dso_name) || dsos.contains(dso_path)) &&
-           (symbols.empty() || symbols.contains(function)) &&
-           function.find(symbol_part) != std::string_view::npos;
+    using Flag = NameHints::Flag;
+    return (dsos.empty() ||
+            noted(Flag::dsos, dso_name, dsos.contains(dso_name) || dsos.contains(dso_path))) &&
+           (symbols.empty() || noted(Flag::symbols, function, symbols.contains(function))) &&
+           noted(Flag::symbol_filter, function,
+                 function.find(symbol_part) != std::string_view::npos);
   }
   bool has_task(i32 pid, i32 tid, std::string_view comm) const {
     return (pids.empty() || pids.contains(pid)) && (tids.empty() || tids.contains(tid)) &&
-           (comms.empty() || comms.contains(comm));
+           (comms.empty() || noted(NameHints::Flag::comms, comm, comms.contains(comm)));
+  }
+  // Returns `matches`.
+  bool noted(NameHints::Flag flag, std::string_view name, bool matches) const {
+    if (hints) hints->note(flag, name, matches);
+    return matches;
   }
 
  private:

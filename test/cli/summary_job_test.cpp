@@ -94,6 +94,16 @@ BOOST_AUTO_TEST_CASE(the_suggested_commands_keep_the_selection_and_work) {
   BOOST_TEST(!contains(on_terminal(*this, "cat in | pipex report"), "Try next"));
 }
 
+BOOST_AUTO_TEST_CASE(a_pattern_that_matches_nothing_gets_the_nearest_names_for_a_table) {
+  write("in", profile());
+  BOOST_TEST(on_terminal(*this, "pipex report in --focus prase").ends_with(R"(
+
+Why there is no table
+  the selection matches no samples
+  --focus 'prase' matches nothing; the nearest name is 'parse'
+)"));
+}
+
 BOOST_AUTO_TEST_CASE(an_event_can_be_picked) {
   StreamBuilder stream = started({});
   stream.event("misses").sample({.ip = at("parse")}).sample({.ip = at("draw"), .id = 2});
@@ -112,6 +122,14 @@ BOOST_AUTO_TEST_CASE(a_long_report_goes_through_the_pager_unless_that_is_off_or_
       std::to_string(plain.size()) + "\nend\n");
   BOOST_TEST(on_terminal(*this, "PERF_PAGER=wc pipex --no-pager report in --stdio") == plain);
   BOOST_TEST(on_terminal(*this, "PERF_PAGER=missing pipex report in --stdio").ends_with(plain));
+}
+
+BOOST_AUTO_TEST_CASE(samples_and_comparisons_are_paged_too_and_warnings_wait_for_the_pager) {
+  write("in", profile());
+  for (const std::string line : {"pipex script -i in", "pipex diff -q in in"})
+    BOOST_TEST(on_terminal(*this, "PERF_PAGER='wc -c' " + line) == run(line + " | wc -c"), line);
+  BOOST_TEST(on_terminal(*this, "PERF_PAGER='sleep 0.2; wc -l' pipex script -i in --pid 1") ==
+             "0\npipex: warning: the selection matches no samples\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

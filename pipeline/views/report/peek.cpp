@@ -4,6 +4,7 @@
 
 #include "formats/text/escape.h"
 #include "pipeline/core/percent.h"
+#include "pipeline/profile/call_tree.h"
 #include "pipeline/tables/call_pairs.h"
 
 namespace pipex::pipeline {
@@ -13,8 +14,13 @@ void print_peek(const Profile& profile, const PeekOptions& options, const Servic
   services.budget.make_room(services.budget.quota(quotas::kReportRows));
   const CallPairs pairs(profile, options.pattern);
   const std::vector<CallPairs::Key> keys = pairs.sorted();
-  if (keys.empty() && profile.entries.size() > 0)
-    services.messages.warn("--peek matches no function");
+  if (keys.empty() && profile.entries.size() > 0) {
+    NameHints hints;
+    hints.expect(NameHints::Flag::peek, options.pattern.texts());
+    for (FrameId id = 1; id < profile.frames.size(); ++id)
+      hints.note(NameHints::Flag::peek, frame_name(profile, profile.frames[id]), false);
+    for (const std::string& warning : hints.warnings()) services.messages.warn(warning);
+  }
   std::optional<u32> last_event;
   for (const CallPairs::Key& key : keys) {
     const Weight& all = profile.totals[key.event];

@@ -154,7 +154,8 @@ class SummaryWriter {
           {100 * summary_.quality.cut_part(), "of the stacks are cut short"}}) {
       if (share >= 0.5) figures.push_back(fmt::format("{:.1f}% {}", share, what));
     }
-    SummaryLines lines{"What weakens this profile"};
+    SummaryLines lines{summary_.by_self.empty() ? "Why there is no table"
+                                                : "What weakens this profile"};
     if (!figures.empty()) append_wrapped(fmt::format("{}", fmt::join(figures, "; ")), lines);
     if (summary_.by_total.empty() && !summary_.by_self.empty())
       append_wrapped("the samples have no callers; `pipex record` records them", lines);

@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(a_reports_shares_stay_those_of_all_samples) {
              "35.00% [.] draw");
   BOOST_TEST(rows(profile(), "-s sym --hide alloc -S parse") == "6 parse");
   BOOST_TEST(shell("pipex report --focus draw --min-samples 5", profile()).status == 1);
-  BOOST_TEST(shell("pipex report --focus nothing", profile()).err ==
+  BOOST_TEST(shell("pipex report --focus parse --ignore main", profile()).err ==
              "pipex: warning: the selection matches no samples\n");
 }
 

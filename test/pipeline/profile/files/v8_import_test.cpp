@@ -35,7 +35,7 @@ BOOST_AUTO_TEST_CASE(what_refers_to_nothing_or_is_past_a_limit_is_damage) {
        {std::pair(v8_profile(R"("samples":[4]})"), "a sample refers to no node"),
         {R"({"nodes":[{"id":1,"hitCount":1,"children":[1]}]})", "in a circle"},
         {R"({"nodes":)" + std::string(100, '['), "deeper than the limit of 64 levels"},
-        {R"({"nodes":")" + std::string(5 * kMiB, 'x'), "over the limit of 4 MiB"}}) {
+        {R"({"nodes":[")" + std::string(5 * kMiB, 'x'), "over the limit of 4 MiB"}}) {
     const Outcome outcome = shell("pipex report", file);
     BOOST_TEST((outcome.status == 3 && contains(outcome.err, problem)), outcome.err);
   }
