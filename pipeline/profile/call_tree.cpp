@@ -54,14 +54,17 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
         const std::string name = frame_name(profile, profile.frames[frame]);
         frame_names[frame] = names_.intern(as_folded ? formats::folded_name(name) : name);
       }
-      node = nodes_.intern({node, frame_names[frame]},
-                           {{}, formats::is_kernel(profile.frames[frame].mode)});
+      const ProfileFrame& own = profile.frames[frame];
+      node = nodes_.intern(
+          {node, frame_names[frame]},
+          {.self = {}, .is_in_kernel = formats::is_kernel(own.mode), .is_inlined = true});
+      weights(node).is_inlined &= own.is_inlined;
       known[step] = {root, node};
     }
     const Weight& weight = profile.entries.value(id);
     weights(node).self[side] += {events.event().has_counts ? weight.samples : 0, weight.period};
-    if (side == kAfter && is_wait(profile.labels[entry.label].state)) {
-      weights(node).self[kWaiting].period += weight.period;
+    if (const auto state = profile.labels[entry.label].state; side == kAfter && is_wait(state)) {
+      weights(node).self[kWaiting] += waiting_part(state, weight.period);
       has_waits_ = true;
     }
   }

@@ -9,8 +9,13 @@ namespace pipex::pipeline {
 class CallTree {
  public:
   enum Side : u8 { kBefore, kAfter };
-  // In the tree of a single profile, the first side has the part that was spent waiting.
+  // In the tree of a single profile, the first side has the part that was spent waiting. Waits are
+  // not counted, so its `samples` is free to hold the time spent waiting for a CPU.
   static constexpr Side kWaiting = kBefore;
+  static Weight waiting_part(ThreadState state, u64 period) {
+    return {state == ThreadState::preempted ? period : 0, is_wait(state) ? period : 0};
+  }
+  static u64 preempted_part(const Weight& waiting) { return waiting.samples; }
   enum class Spelling : u8 { exact, folded };  // The second is that of a folded file.
   using NodeId = u32;  // Zero is the root, and a caller's number is below its callees'.
   struct Node {
@@ -20,6 +25,7 @@ class CallTree {
   struct Weights {
     std::array<Weight, 2> self;
     bool is_in_kernel = false, is_command = false;
+    bool is_inlined = false;  // In all of its stacks.
   };
 
   CallTree() { nodes_.intern({}); }

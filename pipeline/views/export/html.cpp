@@ -165,7 +165,8 @@ class PageExport {
           functions.of(frame_name(profile_, profile_.frames[profile_.dropped_callers[id].frame]))
               .total;
       total[CallTree::kAfter] += profile_.dropped_callers.value(id);
-      if (is_wait(label.state)) total[CallTree::kWaiting] += profile_.dropped_callers.value(id);
+      total[CallTree::kWaiting] +=
+          CallTree::waiting_part(label.state, profile_.dropped_callers.value(id).period);
     }
     return functions;
   }

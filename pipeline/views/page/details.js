@@ -1,6 +1,7 @@
 // The selected function: its weights, its callers and callees, and its hot lines.
-/* global AFTER, DATA, NAMES, REMARKS, TRENDS, amountText, byId, changeCell, element, fullName */
-/* global moveAmongRows, nameCell, nameNodes, percentCell, pickableRow, weightText */
+/* global AFTER, DATA, REMARKS, TRENDS, amountText, byId, changeCell, element, fullName */
+/* global inlinedMark, keepingPlace, moveAmongRows, nameCell, nameNodes, percentCell */
+/* global isShownWhole, pickableRow, weightText */
 /* exported showDetails */
 
 const FIRST_NEIGHBOURS = 8;
@@ -24,18 +25,23 @@ function neighbourNodes({view, side}, id, title, neighbours, of, pick) {
       const second = DATA.findings ? changeCell(view, total, trendOf(name) || trendOf(of)) :
                                      element('td', 'faint', amountText(view, total, AFTER));
       const row = pickableRow(
-          [percentCell(view.percent(total, side)), second, nameCell(name)], () => pick(name));
+          id + name, [percentCell(view.percent(total, side)), second, nameCell(name)],
+          () => pick(name));
       if (body.childElementCount === 0) row.tabIndex = 0;
       body.append(row);
     }
   };
-  add(all.slice(0, FIRST_NEIGHBOURS));
-  const more = element('button', '', `${all.length - FIRST_NEIGHBOURS} more`);
-  more.hidden = all.length <= FIRST_NEIGHBOURS;
+  // A list that was opened stays open while the function is the same.
+  const before = byId('details').dataset.name === String(of) && document.getElementById(id);
+  const count = Math.max(FIRST_NEIGHBOURS, before ? before.childElementCount : 0);
+  add(all.slice(0, count));
+  const more = element('button', '', `${all.length - count} more`);
+  more.dataset.key = id;
+  more.hidden = all.length <= count;
   more.addEventListener('click', () => {
-    add(all.slice(FIRST_NEIGHBOURS));
+    add(all.slice(count));
     more.hidden = true;
-    body.querySelectorAll('tr')[FIRST_NEIGHBOURS].focus();
+    body.querySelectorAll('tr')[count].focus();
   });
   return [element('h3', '', title), element('table', '', body), more];
 }
@@ -60,29 +66,30 @@ function sourceNodes(source, view) {
   ];
 }
 
-/** @type {(scene: Scene, name: number, pick: (name: number) => void) => void} */
-function showDetails(scene, name, pick) {
-  const {view} = scene;
+/** @type {(scene: Scene, name: number, pick: (name: number) => void) => Node[]} */
+function detailNodes(scene, name, pick) {
+  const {view} = scene, row = view.rows.get(name);
+  if (!row) return [element('p', 'faint', 'Pick a function to see its callers and callees.')];
   const when = scene.side === AFTER ? '' : ' (before)';
-  const pane = byId('details'), row = view.rows.get(name);
-  const hadFocus = pane.contains(document.activeElement);
-  if (!row) {
-    pane.replaceChildren(element('p', 'faint', 'Pick a function to see its callers and callees.'));
-    return;
-  }
   const {callers, callees} = view.neighbours(row);
   const remark = view.stored.kind === 'all' && REMARKS.get(name);
-  pane.replaceChildren(
-      element('h2', '', ...nameNodes(name)),
-      element('p', 'full', fullName(name) !== NAMES[name].own ? fullName(name) : ''),
-      element('p', '', 'Total: ' + weightText(view, row.total)),
-      element('p', '', 'Self: ' + weightText(view, row.self) + (remark ? ` (${remark})` : '')),
-      ...DATA.sources
-          .filter((source) => source.name === name && DATA.views[source.view] === view.stored)
-          .flatMap((source) => sourceNodes(source, view)),
-      ...neighbourNodes(scene, 'callers', 'Called by' + when, callers, name, pick),
-      ...neighbourNodes(scene, 'callees', 'Calls' + when, callees, name, pick));
-  pane.scrollTop = 0;
-  const first = pane.querySelector('tr[tabindex]');
-  if (hadFocus && first instanceof HTMLElement) first.focus();
+  return [
+    element('h2', '', ...nameNodes(name), ...inlinedMark(view.isInlined(name))),
+    element('p', 'full', isShownWhole(name) ? '' : fullName(name)),
+    element('p', '', 'Total: ' + weightText(view, row.total)),
+    element('p', '', 'Self: ' + weightText(view, row.self) + (remark ? ` (${remark})` : '')),
+    ...DATA.sources
+        .filter((source) => source.name === name && DATA.views[source.view] === view.stored)
+        .flatMap((source) => sourceNodes(source, view)),
+    ...neighbourNodes(scene, 'callers', 'Called by' + when, callers, name, pick),
+    ...neighbourNodes(scene, 'callees', 'Calls' + when, callees, name, pick)
+  ];
+}
+
+/** @type {(scene: Scene, name: number, pick: (name: number) => void) => void} */
+function showDetails(scene, name, pick) {
+  const pane = byId('details');
+  keepingPlace(pane, () => pane.replaceChildren(...detailNodes(scene, name, pick)));
+  if (pane.dataset.name !== String(name)) pane.scrollTop = 0;
+  pane.dataset.name = String(name);
 }

@@ -1,6 +1,7 @@
 // Draws the flame graph: boxes on a canvas, and labels as text above it. Only the rows in sight are
 // laid out, so the depth and the size of the tree cost little.
-/* global DATA, NAMES, WAITING, byId, element, fullName, nameNodes, weightText */
+/* global DATA, NAMES, PREEMPTED, WAITING, byId, element, fullName, inlinedMark, nameNodes */
+/* global isShownWhole, weightText */
 /* exported FlameGraph */
 
 /**
@@ -42,6 +43,23 @@ function colourOfWait(name, isDark) {
   const {own, kind} = NAMES[name];
   return `hsl(${208 + hashOf(own) % 20}, ${kind === 'u' ? 80 : 45}%, ${
       (isDark ? 28 : 76) + hashOf(own) % 7}%)`;
+}
+
+// Striped, so that it differs from running and from blocked in more than its colour.
+/** @type {(pen: CanvasRenderingContext2D, isDark: boolean) => CanvasPattern} */
+function fillOfPreempted(pen, isDark) {
+  const tile = Object.assign(document.createElement('canvas'), {width: 6, height: 1});
+  const tilePen = /** @type {CanvasRenderingContext2D} */ (tile.getContext('2d'));
+  (isDark ? ['#1f5c38', '#2b7a4b'] : ['#9be0b4', '#cdf2da']).forEach((colour, stripe) => {
+    tilePen.fillStyle = colour;
+    tilePen.fillRect(3 * stripe, 0, 3, 1);
+  });
+  return /** @type {CanvasPattern} */ (pen.createPattern(tile, 'repeat'));
+}
+
+/** @param {Frame} frame */
+function frameNodes(frame) {
+  return nameNodes(frame.name).concat(inlinedMark(frame.isInlined));
 }
 
 /** @type {(strength: number, isDark: boolean) => string} From -1, shrunk most, to 1. */
@@ -146,7 +164,7 @@ class FlameGraph {
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.strokeStyle = isDark ? '#fff' : '#000';
-    const colourOf = this.painter();
+    const colourOf = this.painter(), preempted = fillOfPreempted(pen, isDark);
     const labels = document.createDocumentFragment();
     for (const row of this.rows.slice(Math.floor(top / ROW), Math.ceil((top + height) / ROW))) {
       for (const box of row) {
@@ -159,15 +177,17 @@ class FlameGraph {
         const drawn = box.width > 3 ? box.width - 1 : box.width;
         pen.fillRect(x, y, drawn, ROW - 1);
         if (DATA.hasWaits && !(matches && matches(frame.name))) {
-          const waiting = drawn * frame.total[WAITING] / frame.total[side];
           pen.fillStyle = colourOfWait(frame.name, isDark);
-          pen.fillRect(x, y, waiting, ROW - 1);
+          pen.fillRect(x, y, drawn * frame.total[WAITING] / frame.total[side], ROW - 1);
+          pen.fillStyle = preempted;
+          pen.fillRect(x, y, drawn * frame.total[PREEMPTED] / frame.total[side], ROW - 1);
         }
         pen.lineWidth = this.showsCursor && frame === this.cursor ? 3 : 1;
         if (pen.lineWidth > 1 || (selected !== 0 && frame.name === selected && box.width > 3))
           pen.strokeRect(x + 0.5, y + 0.5, box.width - 2, ROW - 2);
         if (box.width < LEAST_LABEL || isSlivers) continue;
-        const label = element('div', isCaller ? 'dim' : '', ...nameNodes(frame.name));
+        const label = element('div', isCaller ? 'dim' : '', ...frameNodes(frame));
+        label.classList.toggle('inlined', frame.isInlined);
         Object.assign(label.style, {left: x + 'px', top: y + 'px', width: box.width - 3 + 'px'});
         labels.append(label);
       }
@@ -187,7 +207,7 @@ class FlameGraph {
   /** @param {Frame} frame */
   describe(frame) {
     byId('status').replaceChildren(
-        weightText(this.scene.view, frame.total) + '\u2002', ...nameNodes(frame.name));
+        weightText(this.scene.view, frame.total) + '\u2002', ...frameNodes(frame));
   }
 
   /** @param {MouseEvent | null} event */
@@ -196,13 +216,11 @@ class FlameGraph {
     tip.hidden = !frame;
     if (!event || !frame) return;
     const {view} = this.scene;
-    const lines = [
-      element('b', '', ...nameNodes(frame.name)), element('p', '', weightText(view, frame.total))
-    ];
+    const lines =
+        [element('b', '', ...frameNodes(frame)), element('p', '', weightText(view, frame.total))];
     if (frame.self[0] + frame.self[1] > 0)
       lines.push(element('p', '', 'Self: ' + weightText(view, frame.self)));
-    if (fullName(frame.name) !== NAMES[frame.name].own)
-      lines.push(element('p', 'full', fullName(frame.name)));
+    if (!isShownWhole(frame.name)) lines.push(element('p', 'full', fullName(frame.name)));
     tip.replaceChildren(...lines);
     tip.style.left = '0';
     const below = event.clientY + ROW;

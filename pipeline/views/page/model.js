@@ -1,8 +1,10 @@
 // The page's data, as page.cpp writes it, and the trees and tables that are made of it.
-/* exported AFTER, BEFORE, DATA, Frame, NAMES, SMALL, STORED_SIZE, TRENDS, View, WAITING */
+/* exported AFTER, BEFORE, DATA, Frame, NAMES, PREEMPTED, SMALL, STORED_SIZE, TRENDS, View */
+/* exported WAITING */
 
 /**
- * @typedef {[number, number]} Sides  Before and after. A single profile has only the second.
+ * @typedef {number[]} Sides  Before and after. A single profile has the second, and as the first
+ *     and third the parts of it that are waiting, and waiting for a CPU.
  *
  * @typedef {object} StoredView
  * @property {string} kind  "all", "command" or "thread"
@@ -10,7 +12,8 @@
  * @property {number} samples  Zero if the input has no counts.
  * @property {Sides} worth  Of one unit of weight.
  * @property {number[]} rows  Each is a name, its samples, and for each side its total and self.
- * @property {number[]} frames  Each is its caller's place, a name, and the same weights.
+ * @property {number[]} frames  Each is its caller's place, a name, and the same weights. The name
+ *     of an inlined frame is negative.
  *
  * @typedef {object} Source
  * @property {number} name
@@ -37,7 +40,7 @@
  * @property {number} decimals
  * @property {Findings | null} findings
  * @property {boolean} startsInverted
- * @property {boolean} hasWaits  If so, the first side is the part of the second that is waiting.
+ * @property {boolean} hasWaits
  * @property {string[]} notes
  * @property {string} kinds  A letter for each name: user, runtime, kernel, command or other.
  * @property {string[][]} names  In full and, if that is not its label, the two parts of that.
@@ -53,27 +56,33 @@
 
 /** @type {Data} */
 const DATA = JSON.parse(document.querySelectorAll('#data')[0].textContent || '');
-const BEFORE = 0, AFTER = 1, WAITING = 0;
-const STORED_SIZE = DATA.findings || DATA.hasWaits ? 6 : 4;
+const BEFORE = 0, AFTER = 1, WAITING = 0, PREEMPTED = 2;
+const STORED_SIDES =
+    DATA.findings ? [BEFORE, AFTER] : (DATA.hasWaits ? [WAITING, PREEMPTED, AFTER] : [AFTER]);
+const STORED_SIZE = 2 + 2 * STORED_SIDES.length;
 const SMALL = 1;  // The name of all that was too small to keep.
 const TRENDS = new Map(DATA.trends);
 const NAMES = DATA.names.map(
     ([full, own, scope], index) =>
         ({full, own: own || full, scope: scope || '', kind: DATA.kinds[index]}));
 
+/** @returns {Sides} */
+function noWeight() {
+  return [0, 0, 0];
+}
+
 /** @type {(sum: Sides, more: Sides, sign?: number) => Sides} */
 function addTo(sum, more, sign = 1) {
-  sum[BEFORE] += sign * more[BEFORE];
-  sum[AFTER] += sign * more[AFTER];
+  for (const side of STORED_SIDES) sum[side] += sign * more[side];
   return sum;
 }
 
 /** @type {(whole: Sides, parts: Iterable<Sides>) => Sides | null} */
 function restOf(whole, parts) {
-  const rest = addTo([0, 0], whole);
+  const rest = addTo(noWeight(), whole);
   for (const part of parts) addTo(rest, part, -1);
   // Sums of large numbers are rounded.
-  for (const side of [BEFORE, AFTER]) {
+  for (const side of STORED_SIDES) {
     if (rest[side] < whole[side] * 1e-12) rest[side] = 0;
   }
   return rest[BEFORE] + rest[AFTER] > 0 ? rest : null;
@@ -84,12 +93,13 @@ function restOf(whole, parts) {
  *     void) => void}
  */
 function forEachStored(numbers, visit) {
-  const size = STORED_SIZE;
-  for (let at = 0; at < numbers.length; at += size) {
-    const [total, self] = size === 6 ? [numbers[at + 2], numbers[at + 3]] : [0, 0];
-    visit(
-        numbers[at], numbers[at + 1], [total, numbers[at + size - 2]],
-        [self, numbers[at + size - 1]]);
+  for (let at = 0; at < numbers.length; at += STORED_SIZE) {
+    const total = noWeight(), self = noWeight();
+    STORED_SIDES.forEach((side, place) => {
+      total[side] = numbers[at + 2 + 2 * place];
+      self[side] = numbers[at + 3 + 2 * place];
+    });
+    visit(numbers[at], numbers[at + 1], total, self);
   }
 }
 
@@ -106,6 +116,7 @@ class Frame {
     this.name = name;
     this.total = total;
     this.self = self;
+    this.isInlined = false;
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
     /** @type {Frame[]} */
@@ -129,9 +140,10 @@ class Frame {
     const byName = new Map();
     for (const {at, weight} of climbers) {
       if (!at.parent) continue;
-      const frame = byName.get(at.name) || new Frame(this, at.name, [0, 0], [0, 0]);
+      const frame = byName.get(at.name) || new Frame(this, at.name, noWeight(), noWeight());
       byName.set(at.name, frame);
       addTo(frame.total, weight);
+      frame.isInlined = at.isInlined && (frame.isInlined || !frame.climbers);
       frame.climbers = frame.climbers || [];
       frame.climbers.push({at: at.parent, weight});
     }
@@ -182,7 +194,8 @@ class View {
 
   /** @type {(parent: Frame | null, name: number, total: Sides, self: Sides) => void} */
   addFrame(parent, name, total, self) {
-    const frame = new Frame(parent, name, total, self);
+    const frame = new Frame(parent, Math.abs(name), total, self);
+    frame.isInlined = name < 0;
     if (parent) parent.below.push(frame);
     this.frames.push(frame);
   }
@@ -254,24 +267,23 @@ class View {
     for (const frame of this.frames) {
       if (frame.name === SMALL || frame.self[BEFORE] + frame.self[AFTER] === 0) continue;
       climbers.push({at: frame, weight: frame.self});
-      seen.set(frame.name, addTo(seen.get(frame.name) || [0, 0], frame.self));
+      seen.set(frame.name, addTo(seen.get(frame.name) || noWeight(), frame.self));
     }
-    const small = new Frame(this.root, SMALL, [0, 0], [0, 0]);
+    const small = new Frame(this.root, SMALL, noWeight(), noWeight());
     for (const {name, self} of this.rows.values()) {
-      const weight = restOf(self, [seen.get(name) || [0, 0]]);
+      const weight = restOf(self, [seen.get(name) || noWeight()]);
       if (weight)
         climbers.push(
             {at: name === SMALL ? small : new Frame(small, name, weight, weight), weight});
     }
-    this.inverted = new Frame(null, 0, this.root.total, [0, 0]);
+    this.inverted = new Frame(null, 0, this.root.total, noWeight());
     this.inverted.climbers = climbers;
     return this.inverted;
   }
 
   /** @type {(matches: (name: number) => boolean) => Sides} Of the stacks that have a match. */
   weightWith(matches) {
-    /** @type {Sides} */
-    const sum = [0, 0];
+    const sum = noWeight();
     for (const pending = this.root.below.slice(); pending.length > 0;) {
       const frame = /** @type {Frame} */ (pending.pop());
       if (matches(frame.name)) {
@@ -281,6 +293,12 @@ class View {
       }
     }
     return sum;
+  }
+
+  /** @param {number} name  Whether each of its frames is. */
+  isInlined(name) {
+    const own = this.frames.filter((frame) => frame.name === name);
+    return own.length > 0 && own.every((frame) => frame.isInlined);
   }
 
   /** @type {(row: Row) => {callers: Neighbour[], callees: Neighbour[]}} */
@@ -308,7 +326,7 @@ class View {
       callers.pass(SMALL, unseen, 0);
       const ownSeen =
           this.frames.filter((frame) => frame.name === row.name).map((frame) => frame.self);
-      const below = restOf(unseen, [restOf(row.self, ownSeen) || [0, 0]]);
+      const below = restOf(unseen, [restOf(row.self, ownSeen) || noWeight()]);
       if (below) callees.pass(SMALL, below, 0);
     }
     return {callers: callers.list(), callees: callees.list()};
@@ -323,7 +341,7 @@ class Neighbours {
 
   /** @type {(name: number, weight: Sides, step: number) => void} `step` is -1 on the way back. */
   pass(name, weight, step) {
-    const sum = this.sums.get(name) || {name, total: [0, 0], onPath: 0};
+    const sum = this.sums.get(name) || {name, total: noWeight(), onPath: 0};
     this.sums.set(name, sum);
     if (sum.onPath === 0) addTo(sum.total, weight);
     sum.onPath += step;

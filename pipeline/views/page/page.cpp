@@ -38,11 +38,7 @@ std::string cut_name(std::string_view name) {
 class Page::ViewWriter {
  public:
   ViewWriter(Page& page, const RankedView& view)
-      : page_(page),
-        view_(view),
-        tree_(view.tree),
-        first_side_(page.heading_.findings || page.heading_.has_waits ? kBefore : kAfter),
-        numbers_(tree_.names().size()) {}
+      : page_(page), view_(view), tree_(view.tree), numbers_(tree_.names().size()) {}
 
   std::string write(u64 room) {
     constexpr std::array kKinds{"all", "command", "thread"};
@@ -68,9 +64,15 @@ class Page::ViewWriter {
   }
   std::string figures(const Sides& total, const Sides& self) const {
     std::string text;
-    for (std::size_t side = first_side_; side <= kAfter; ++side)
-      text +=
-          fmt::format(",{},{}", total[side].period / view_.unit, self[side].period / view_.unit);
+    const auto add = [&](u64 with_callees, u64 alone) {
+      text += fmt::format(",{},{}", with_callees / view_.unit, alone / view_.unit);
+    };
+    const bool has_waits = page_.heading_.has_waits;
+    if (page_.heading_.findings || has_waits) add(total[kBefore].period, self[kBefore].period);
+    if (has_waits)
+      add(CallTree::preempted_part(total[CallTree::kWaiting]),
+          CallTree::preempted_part(self[CallTree::kWaiting]));
+    add(total[kAfter].period, self[kAfter].period);
     return text;
   }
   std::string row_text(u32 number, const FunctionTable::Row& row) const {
@@ -119,8 +121,9 @@ class Page::ViewWriter {
       const u32 number = is_command
                              ? page_.number_of(tree_.names()[name], NameKind::command, bytes_)
                              : numbers_[name];
-      append(text, fmt::format("{},{}{}", places[caller], number,
-                               figures(total_of(node), tree_.weights(node).self)));
+      append(text,
+             fmt::format("{},{}{}{}", places[caller], tree_.weights(node).is_inlined ? "-" : "",
+                         number, figures(total_of(node), tree_.weights(node).self)));
       places[node] = ++count;
     }
     return text;
@@ -133,7 +136,6 @@ class Page::ViewWriter {
   Page& page_;
   const RankedView& view_;
   const CallTree& tree_;
-  CallTree::Side first_side_;
   std::vector<u32> numbers_;  // In the page, of the tree's functions. Zero if it is left out.
   u64 bytes_ = 0;
 };
@@ -173,10 +175,12 @@ Page::RankedView Page::rank(const View& view) const {
   const CallTree& tree = view.tree;
   const std::vector<FunctionTable::Row>& rows = view.functions.rows();
   RankedView ranked{view, {tree.totals(kBefore), tree.totals(kAfter)}};
-  const auto divide = [&ranked](const std::array<Weight, 2>& weights) {
-    for (const Weight& weight : weights) {
-      if (ranked.unit == 0 || weight.period % ranked.unit != 0)
-        ranked.unit = std::gcd(ranked.unit, weight.period);
+  const auto divide = [&](const std::array<Weight, 2>& weights) {
+    const u64 preempted =
+        heading_.has_waits ? CallTree::preempted_part(weights[CallTree::kWaiting]) : 0;
+    for (const u64 period : {weights[kBefore].period, weights[kAfter].period, preempted}) {
+      if (period != 0 && (ranked.unit == 0 || period % ranked.unit != 0))
+        ranked.unit = std::gcd(ranked.unit, period);
     }
   };
   for (CallTree::NodeId node = 0; node < tree.size(); ++node) divide(tree.weights(node).self);

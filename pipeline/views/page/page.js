@@ -14,6 +14,8 @@ const USUAL = {
   theme: '',
 };
 
+const SCROLLED_PANES = ['flame', 'functions', 'details'];
+
 /** @returns {Choices} */
 function choicesInUrl() {
   return Object.assign({}, USUAL, Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
@@ -86,6 +88,7 @@ class App {
     this.views = [];
     this.choices = choicesInUrl();
     this.matches = matcherOf(this.choices.search);
+    this.isTyping = false;
     this.darkness = matchMedia('(prefers-color-scheme: dark)');
     this.search = /** @type {HTMLInputElement} */ (byId('search'));
     this.chooser = /** @type {HTMLSelectElement} */ (byId('view'));
@@ -125,16 +128,23 @@ class App {
     });
     this.search.addEventListener('input', () => this.go({search: this.search.value}));
     this.chooser.addEventListener('change', () => this.go({view: this.chooser.value, zoom: ''}));
-    addEventListener('popstate', () => this.take(choicesInUrl()));
+    addEventListener('popstate', ({state}) => {
+      this.isTyping = false;
+      this.take(choicesInUrl());
+      if (state) SCROLLED_PANES.forEach((id, index) => byId(id).scrollTop = state[index]);
+    });
     this.darkness.addEventListener('change', () => this.show(this.choices));
   }
 
   /** @param {Partial<Choices>} changes */
   go(changes) {
     const choices = Object.assign({}, this.choices, changes);
-    const isStep = choices.zoom !== this.choices.zoom || choices.view !== this.choices.view ||
-        choices.function !== this.choices.function;
+    if (fragmentOf(choices) === fragmentOf(this.choices)) return;
+    // Each change is one step of the history, but for the further letters of a search.
+    const isStep = !this.isTyping || !('search' in changes);
+    this.isTyping = 'search' in changes;
     try {
+      if (isStep) history.replaceState(SCROLLED_PANES.map((id) => byId(id).scrollTop), '');
       history[isStep ? 'pushState' : 'replaceState'](null, '', fragmentOf(choices));
     } catch (error) {
       // A sandboxed frame may keep no history, and the page still works.
@@ -221,11 +231,13 @@ class App {
     byId('theme').textContent = scene.isDark ? 'Light' : 'Dark';
     byId('invert').setAttribute('aria-pressed', String(choices.invert === '1'));
     byId('base').setAttribute('aria-pressed', String(scene.side === BEFORE));
-    byId('reset').toggleAttribute('disabled', !scene.zoomed.parent);
+    // A disabled button would lose the focus.
+    byId('reset').setAttribute('aria-disabled', String(!scene.zoomed.parent));
     byId('totals').textContent = totalsText(view);
     this.chooser.value = String(DATA.views.indexOf(view.stored));
     if (this.search.value !== choices.search) this.search.value = choices.search;
     if (changed('view', 'search', 'sort')) this.table.show(view, choices.sort, matches);
+    if (changed('search', 'sort')) byId('functions').scrollTop = 0;
     if (changed('view', 'search')) this.showMatched(view);
     // Until one is picked, the first of the table is shown.
     const first = this.table.rows.find((row) => row.name !== SMALL);

@@ -1,7 +1,6 @@
 // The sortable table of functions.
 /* global AFTER, BEFORE, DATA, NAMES, amountText, byId, changeCell, element, moveAmongRows */
-/* global nameCell, percentCell, pickableRow */
-/* global TRENDS, WAITING */
+/* global PREEMPTED, TRENDS, WAITING, keepingPlace, nameCell, percentCell, pickableRow */
 /* exported FunctionTable, REMARKS */
 
 /**
@@ -37,13 +36,8 @@ function columnsOf(view) {
    * @type {(key: string, title: string, order: Column['order'], text: (row: Row) => string) =>
    *     Column}
    */
-  const optional = (key, title, order, text) => ({
-    key,
-    title,
-    style: 'optional',
-    order,
-    cell: (row) => element('td', 'optional faint', text(row))
-  });
+  const optional = (key, title, order, text) =>
+      ({key, title, style: 'optional', order, cell: (row) => element('td', 'faint', text(row))});
   /** @type {(part: 'self' | 'total') => Column} */
   const amount = (part) => optional(
       part + '-amount', DATA.unit === 'ns' ? 'Time' : 'Amount', (row) => row[part][AFTER],
@@ -67,10 +61,14 @@ function columnsOf(view) {
   if (DATA.findings) {
     const {isByShare} = DATA.findings;
     /** @type {(key: string, title: string, side: number) => Column} */
-    const cost = (key, title, side) =>
-        Object.assign(share(key, title, 'self', side), isByShare ? {} : {
-          cell: (/** @type {Row} */ row) => element('td', '', amountText(view, row.self, side))
-        });
+    const cost = (key, title, side) => ({
+      key,
+      title,
+      style: 'detail',
+      order: (row) => row.self[side],
+      cell: (row) => isByShare ? percentCell(view.percent(row.self, side)) :
+                                 element('td', '', amountText(view, row.self, side))
+    });
     return [
       change('self', '\u0394 self', 'self'), change('total', '\u0394 total', 'total'),
       cost('before', 'Self before', BEFORE), cost('after', 'After', AFTER),
@@ -79,13 +77,23 @@ function columnsOf(view) {
   }
   const samples =
       optional('samples', 'Samples', (row) => row.samples, (row) => String(row.samples));
-  const waiting = optional(
-      'waiting', 'Of it waiting', (row) => row.total[WAITING],
-      (row) => amountText(view, row.total, WAITING));
+  /** @type {(key: string, title: string, part: (total: Sides) => number) => Column} */
+  const wait = (key, title, part) => optional(
+      key, title, (row) => part(row.total), (row) => amountText(view, [0, part(row.total)], AFTER));
+  const waits = [
+    wait('waiting', 'Blocked', (total) => total[WAITING] - total[PREEMPTED]),
+    wait('preempted', 'Waiting for a CPU', (total) => total[PREEMPTED])
+  ];
   return [share('self', 'Self', 'self', AFTER), amount('self')].concat(
       view.stored.samples > 0 && !DATA.hasWaits ? [samples] : [],
-      share('total', 'Total', 'total', AFTER), amount('total'), DATA.hasWaits ? [waiting] : [],
-      name);
+      share('total', 'Total', 'total', AFTER), amount('total'), DATA.hasWaits ? waits : [], name);
+}
+
+/** @type {(column: Column, row: Row) => HTMLElement} */
+function cellOf(column, row) {
+  const cell = column.cell(row);
+  if (column.style) cell.classList.add(column.style);
+  return cell;
 }
 
 const ROWS_AT_ONCE = 100;
@@ -105,7 +113,11 @@ class FunctionTable {
     this.selected = 0;
     this.body = byId('rows');
     moveAmongRows(this.body);
-    byId('more').addEventListener('click', () => this.addRows());
+    byId('more').addEventListener('click', () => {
+      const first = this.body.childElementCount;
+      this.addRows();
+      this.body.querySelectorAll('tr')[first].focus();
+    });
     new IntersectionObserver(([more]) => more.isIntersecting && this.addRows())
         .observe(byId('more'));
   }
@@ -122,33 +134,35 @@ class FunctionTable {
     const way = rises ? sign : -sign;
     keyed.sort((a, b) => a.key === b.key ? 0 : a.key > b.key ? way : -way);
     this.rows = keyed.map(({row}) => row);
-    this.showHeadings(sorted, sign, way);
-    this.body.replaceChildren();
-    byId('functions').scrollTop = 0;
-    this.addRows();
+    keepingPlace(byId('functions'), () => {
+      const shown = this.body.childElementCount;
+      this.showHeadings(sorted, sign, way);
+      this.body.replaceChildren();
+      this.addRows(Math.max(shown, ROWS_AT_ONCE));
+    });
   }
 
   /** @type {(sorted: Column, sign: number, way: number) => void} */
   showHeadings(sorted, sign, way) {
     const headings = byId('columns');
-    const hadFocus = headings.contains(document.activeElement);
     headings.replaceChildren();
     for (const column of this.columns) {
       const button = element('button', '', column.title);
+      button.dataset.key = column.key;
       button.addEventListener(
           'click', () => this.sortBy((column === sorted && sign > 0 ? '-' : '') + column.key));
       const heading = headings.appendChild(element('th', column.style || '', button));
-      if (column !== sorted) continue;
-      heading.setAttribute('aria-sort', way > 0 ? 'ascending' : 'descending');
-      if (hadFocus) button.focus();
+      if (column === sorted)
+        heading.setAttribute('aria-sort', way > 0 ? 'ascending' : 'descending');
     }
   }
 
-  addRows() {
+  addRows(count = ROWS_AT_ONCE) {
     const first = this.body.childElementCount;
-    for (const row of this.rows.slice(first, first + ROWS_AT_ONCE))
-      this.body.append(
-          pickableRow(this.columns.map((column) => column.cell(row)), () => this.pick(row.name)));
+    for (const row of this.rows.slice(first, first + count))
+      this.body.append(pickableRow(
+          String(row.name), this.columns.map((column) => cellOf(column, row)),
+          () => this.pick(row.name)));
     const left = this.rows.length - this.body.childElementCount;
     byId('more').hidden = left === 0;
     byId('more').textContent = `${left} more`;

@@ -1,7 +1,7 @@
 // Figures and names as the page shows them. Text from the profile only ever becomes a text node.
-/* global AFTER, BEFORE, DATA, NAMES, SMALL, WAITING */
+/* global AFTER, BEFORE, DATA, NAMES, PREEMPTED, SMALL, WAITING */
 /* exported amountText, byId, changeCell, element, fullName, moveAmongRows, nameCell, nameNodes */
-/* exported percentCell, pickableRow, weightText */
+/* exported inlinedMark, isShownWhole, keepingPlace, percentCell, pickableRow, weightText */
 
 /** @param {string} id */
 function byId(id) {
@@ -39,9 +39,12 @@ function weightText(view, weights) {
   /** @param {number} side */
   const on = (side) =>
       `${view.percent(weights, side).toFixed(2)}% (${amountText(view, weights, side)})`;
-  if (DATA.hasWaits)
-    return `${on(AFTER)}, ${
-        (100 * weights[WAITING] / (weights[AFTER] || 1)).toFixed(0)}% of it waiting`;
+  /** @param {number} part */
+  const ofIt = (part) => (100 * part / (weights[AFTER] || 1)).toFixed(0) + '%';
+  if (DATA.hasWaits) {
+    return `${on(AFTER)}, ${ofIt(weights[WAITING] - weights[PREEMPTED])} of it blocked, ${
+        ofIt(weights[PREEMPTED])} waiting for a CPU`;
+  }
   if (!DATA.findings) return on(AFTER);
   return `${on(BEFORE)} \u2192 ${on(AFTER)}, ${pointsText(view.change(weights))} points`;
 }
@@ -51,10 +54,20 @@ function fullName(name) {
   return name === SMALL ? 'The sum of what is too small to keep in this page' : NAMES[name].full;
 }
 
+/** @param {number} name  Whether a heading, which has at most three lines, shows all of it. */
+function isShownWhole(name) {
+  return fullName(name) === NAMES[name].own && fullName(name).length <= 100;
+}
+
 /** @param {number} name */
 function nameNodes(name) {
   const {own, scope} = NAMES[name];
   return scope ? [own, element('small', 'scope', ' ' + scope)] : [own];
+}
+
+/** @param {boolean} isInlined */
+function inlinedMark(isInlined) {
+  return isInlined ? [element('small', 'scope', ' (inlined)')] : [];
 }
 
 /** @type {Map<string, number>} */
@@ -87,9 +100,10 @@ function changeCell(view, weights, expected) {
       pointsText(view.change(weights)));
 }
 
-/** @type {(cells: HTMLElement[], pick: () => void) => HTMLElement} */
-function pickableRow(cells, pick) {
+/** @type {(key: string, cells: HTMLElement[], pick: () => void) => HTMLElement} */
+function pickableRow(key, cells, pick) {
   const row = element('tr', '', ...cells);
+  row.dataset.key = key;
   row.tabIndex = -1;
   row.addEventListener('click', pick);
   row.addEventListener('keydown', (event) => {
@@ -114,4 +128,18 @@ function moveAmongRows(body) {
     next.tabIndex = 0;
     next.focus();
   });
+}
+
+// Focus goes back to the element with the same key, or else to the first row.
+/** @type {(pane: HTMLElement, redraw: () => void) => void} */
+function keepingPlace(pane, redraw) {
+  const {scrollTop} = pane, focused = document.activeElement;
+  const hadFocus = focused instanceof HTMLElement && pane.contains(focused);
+  redraw();
+  pane.scrollTop = scrollTop;
+  if (!hadFocus || focused.isConnected) return;
+  const same = Array.from(pane.querySelectorAll('[data-key]'))
+                   .find((node) => node.getAttribute('data-key') === focused.dataset.key);
+  const next = same || pane.querySelector('tr[tabindex]') || pane;
+  if (next instanceof HTMLElement) next.focus({preventScroll: true});
 }
