@@ -1,11 +1,13 @@
-// Uses the page and the SVG as a reader would. It runs in a scratch directory, with pipex on the
-// PATH.
+// Uses the page and the SVG as a reader would, in the browser that $BROWSER names. It runs in a
+// scratch directory, with pipex on the PATH.
 'use strict';
 const assert = require('assert').strict;
 const {execFileSync, execSync} = require('child_process');
 const {writeFileSync} = require('fs');
 const {after, afterEach, before, describe, it} = require('node:test');
-const {Chromium, KEYS} = require('./chromium.js');
+const {KEYS} = require('./browser.js');
+const {Chromium} = require('./chromium.js');
+const {Firefox} = require('./firefox.js');
 const {CASES, NAMES} = require('./pattern_cases.js');
 
 const MARKUP = '</script><img src=x onerror=document.title=1>&amp{{page.js}}<!--';
@@ -25,11 +27,18 @@ void* spin(void* is_second) {
 }
 int main(void) { pthread_t other; pthread_create(&other, 0, spin, &other); spin(0); pthread_join(other, 0); }
 `;
+// One thread sleeps, and three share one CPU.
+const CROWD = `#include <pthread.h>
+#include <time.h>
+#include <unistd.h>
+void* spin(void* none) { for (volatile long i = 0; clock() < CLOCKS_PER_SEC / 3;) while (++i % 999999); return 0; }
+int main(void) { pthread_t other; for (int i = 0; i < 3; ++i) pthread_create(&other, 0, spin, 0); usleep(400000); }
+`;
 const COMPARED = {
   before: 'main;draw 500\nmain;gone 300\nmain;parse 200\n',
   after: 'main;draw 500\nmain;parse 1501\n'
 };
-const browser = new Chromium();
+const browser = process.env.BROWSER === 'firefox' ? new Firefox() : new Chromium();
 const labels = () => browser.texts('#labels div');
 const names = () => browser.texts('#rows td.name');
 const expect = async (actual, wanted) => assert.deepEqual(await actual, wanted);
@@ -47,7 +56,7 @@ async function searchPicture(pattern) {
   return (await browser.texts('#matched'))[0];
 }
 
-describe('in Chromium', () => {
+describe(`in ${browser.constructor.name}`, () => {
   before(async () => {
     make('export stacks --comms app,tool -o page.html --title "<b>a</b>"', {stacks: STACKS});
     await browser.start();
@@ -61,7 +70,7 @@ describe('in Chromium', () => {
     const zoomed = ['all', 'app', 'main', 'parse', 'push_back std::vector'];
     await expect(labels(), zoomed);
     const fragment = await browser.run(() => location.hash);
-    await browser.send('/back', {});
+    await browser.back();
     assert.ok((await labels()).includes('draw'));
     await browser.open('page.html', fragment);
     await expect(labels(), zoomed);
@@ -161,6 +170,130 @@ describe('in Chromium', () => {
     await expect(browser.texts('#details h2'), ['parse']);
     await expect(
         browser.run(() => getComputedStyle(document.body).backgroundColor), 'rgb(23, 24, 27)');
+  });
+
+  it('Back undoes each kind of step, and a whole search as one', async () => {
+    await browser.open('page.html');
+    const steps = [
+      () => browser.click('#invert'), () => browser.click('th', 'Total'),
+      () => browser.click('#rows td.name', 'draw'), () => browser.type('/par'),
+      () => browser.click('#theme')
+    ];
+    const seen = [];
+    const state = () => browser.texts('#labels, #rows, #details, #matched, #theme');
+    for (const step of steps) {
+      seen.push(await state());
+      await step();
+    }
+    await browser.click('#reset');  // It changes nothing, and so is no step.
+    for (const before of seen.reverse()) {
+      await browser.back();
+      await expect(state(), before);
+    }
+  });
+
+  it('focus and scroll positions survive a redraw, and Back restores them', async () => {
+    const wide = (weight) => Array.from({length: 300}, (_, at) => `main;f${at} ${weight + at}\n`);
+    const deep = `${Array.from({length: 100}, (_, at) => 'd' + at).join(';')} 9000\n`;
+    make('diff old new -o long.html', {old: wide(9).join('') + deep, new: wide(8).join('') + deep});
+    await browser.open('long.html', '#sort=-total');
+    await browser.run(() => document.querySelector('#rows tr').click());
+    await browser.run(() => {
+      document.querySelector('#details button:not([hidden])').click();
+      document.querySelector('#more').click();
+      document.querySelectorAll('#callees tr')[50].focus();
+      for (const id of ['flame', 'functions', 'details'])
+        document.getElementById(id).scrollTop = id === 'functions' ? 2500 : 700;
+    });
+    const place = () => browser.run(
+        () => [document.activeElement.lastChild.textContent].concat(
+            ['flame', 'functions', 'details'].map((id) => document.getElementById(id).scrollTop)));
+    await browser.type('tb');
+    await expect(place(), ['f249', 700, 2500, 700]);
+    await browser.type('i');
+    await browser.back();
+    await expect(place(), ['f249', 700, 2500, 700]);
+    await browser.run(() => document.querySelectorAll('#rows tr')[1].focus());
+    const [row] = await place();
+    await browser.run(() => location.hash += '&sort=name');
+    assert.equal((await place())[0], row);
+  });
+
+  it('inlined frames are marked', async () => {
+    make(
+        'export inlined -o inlined.html',
+        {inlined: 'main;host;in_[i] 6\nmain;in 3\nmain;only_[i] 1\n'});
+    await browser.open('inlined.html');
+    await expect(labels(), ['all', 'main', 'host', 'in', 'only (inlined)', 'in (inlined)']);
+    await browser.click('#invert');
+    assert.deepEqual((await labels()).slice(0, 3), ['all', 'in', 'only (inlined)']);
+    await browser.click('#rows td.name', 'only');
+    await expect(browser.texts('#details h2'), ['only (inlined)']);
+  });
+
+  it('waiting for a CPU looks different from being blocked', async () => {
+    make(
+        'record -N --wall -o crowd.html taskset -c 0 ./crowd', {'crowd.c': CROWD},
+        'gcc -pthread -o crowd crowd.c');
+    await browser.open('crowd.html');
+    const partsOf = async (name) => {
+      await browser.point('#labels div', name);
+      const [blocked, preempted] = (await browser.texts('#tip p'))[0].match(/\b\d+(?=% [ow])/g);
+      const [red, green, blue] = await browser.run((text) => {
+        const {offsetLeft: x, offsetTop: y} = Array.from(document.querySelectorAll('#labels div'))
+                                                  .find((label) => label.textContent === text);
+        return Array.from(document.getElementById('boxes')
+                              .getContext('2d')
+                              .getImageData(x + 9, y + 9, 1, 1)
+                              .data);
+      }, name);
+      return [blocked > 90, preempted > 40, green > red && green > blue, blue > green];
+    };
+    await expect(partsOf('spin'), [false, true, true, false]);
+    await expect(partsOf('usleep'), [true, false, false, true]);
+  });
+
+  it('names of 2,000 characters fit a window of 400 pixels', async () => {
+    const long = (letter) => letter.repeat(2000);
+    writeFileSync('frame.html', '<iframe src="narrow.html" width="400" height="700"></iframe>');
+    const stacks = {narrow: `main;${long('a')};${long('b')} 9\nmain;c 1\n`, before: 'main;c 1\n'};
+    for (const command of ['export narrow', 'diff before narrow --fail-above 1']) {
+      make(`${command} -o narrow.html --title ${long('t')}`, stacks);
+      await browser.open('frame.html');
+      await browser.send('SwitchToFrame', {id: 0});
+      await browser.point('#labels div', 'aaa');
+      const fits = await browser.run(() => {
+        const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+        return {
+          page: document.documentElement.scrollWidth <= innerWidth,
+          graph: box('#flame').top < 400,
+          figures: box('#tip p').bottom < box('#tip').bottom && box('#tip').right <= innerWidth,
+          names: box('#rows td.name').width > 100,
+          heading: box('#details h2').height < 70
+        };
+      });
+      assert.deepEqual(Object.keys(fits).filter((part) => !fits[part]), [], command);
+    }
+  });
+
+  it('the page and the SVG give each frame the same depth and width', async () => {
+    make('export stacks -o same.html; pipex export stacks -o same.svg', {stacks: STACKS});
+    const boxesIn = async (file, selector) => {
+      await browser.open(file);
+      return browser.run((all) => {
+        const boxes =
+            Array.from(document.querySelectorAll(all), (box) => box.getBoundingClientRect());
+        const [{top, width}, second] = boxes;
+        return boxes
+            .map(
+                (box) =>
+                    `${(box.top - top) / (second.top - top)} ${Math.round(20 * box.width / width)}`)
+            .sort();
+      }, selector);
+    };
+    const wanted = ['0 20', '1 17', '1 3', '2 17', '2 3', '3 10', '3 7', '4 3', '4 4', '4 8'];
+    await expect(boxesIn('same.html', '#labels div'), wanted);
+    await expect(boxesIn('same.svg', '#frames rect'), wanted);
   });
 
   it('markup in a name or a title stays text', async () => {

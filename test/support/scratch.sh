@@ -14,7 +14,11 @@ expect() {
   [[ $2 == "$3" ]] || { echo "$1: got '$2', wanted '$3'" >&2 && exit 1; }
 }
 
+# skip WHAT_IS_NEEDED
+skip() { echo "skipped: $(basename "$0" .sh) needs $1" && exit 77; }
+
+skip_unless_installed() { command -v "$@" >/dev/null || skip "$1"; }
+
 skip_unless_perf_records() {
-  perf record -q -e cpu-clock -o probe.data true 2>/dev/null ||
-    { echo "skipped: perf may not record here" && exit 77; }
+  perf record -q -e cpu-clock -o probe.data true 2>/dev/null || skip "perf, and the right to record"
 }
