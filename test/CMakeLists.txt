@@ -60,10 +60,6 @@ foreach(source ${test_sources})
                        FIXTURES_REQUIRED empty_log FIXTURES_SETUP full_log)
 endforeach()
 
-if(TEST load_test)  # The longest goes first, and the others run beside it.
-  set_tests_properties(load_test PROPERTIES COST 1000)
-endif()
-
 file(GLOB script_tests CONFIGURE_DEPENDS end_to_end/*_test.sh)
 # They measure memory, and link other programs with the library.
 if(NOT PIPEX_SANITIZE AND NOT PIPEX_SANITIZE_THREADS)
@@ -72,6 +68,10 @@ if(NOT PIPEX_SANITIZE AND NOT PIPEX_SANITIZE_THREADS)
     add_test(NAME ${name} COMMAND ${script} ${PROJECT_BINARY_DIR})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
+  # The quick suite leaves these out. The longest goes first, and the others run beside it.
+  set_tests_properties(load_test in_chromium_test in_firefox_test clickhouse_test flag_coverage
+                       PROPERTIES LABELS long)
+  set_tests_properties(load_test PROPERTIES COST 1000)
 endif()
 
 foreach(program synthesize simulate_gate)

@@ -3,7 +3,7 @@
 # shellcheck source=test/support/scratch.sh
 source "$(dirname "$0")/../support/scratch.sh"
 PATH=$PATH:/usr/sbin
-command -v clickhouse-server >/dev/null || { echo "skipped: there is no clickhouse-server" && exit 77; }
+skip_unless_installed clickhouse-server
 skip_unless_perf_records
 
 # The name of the program needs escaping in JSON, and in folded stacks.

@@ -5,6 +5,7 @@
 #include "formats/elf/plt.h"
 #include "test/support/elf_files.h"
 #include "test/support/example.h"
+#include "test/support/needs.h"
 
 namespace pipex::test {
 
@@ -87,7 +88,7 @@ BOOST_AUTO_TEST_CASE(every_source_of_names_is_used) {
                           "shown", "-Wl,--hash-style=" + style) == "1 shown");
 }
 
-BOOST_AUTO_TEST_CASE(a_stripped_go_binary_has_names_and_lines) {
+BOOST_AUTO_TEST_CASE(a_stripped_go_binary_has_names_and_lines, *needs_program("go")) {
   write("m.go",
         "package main\nvar sink int\n//go:noinline\nfunc churn() { sink++ }\nfunc main() { churn() "
         "}\n");
@@ -98,7 +99,7 @@ BOOST_AUTO_TEST_CASE(a_stripped_go_binary_has_names_and_lines) {
              "1 main.churn m.go:4");
 }
 
-BOOST_AUTO_TEST_CASE(stripped_go_with_c_code_before_it_has_the_right_names) {
+BOOST_AUTO_TEST_CASE(stripped_go_with_c_code_before_it_has_the_right_names, *needs_program("go")) {
   write("m.go",
         "package main\n// int one(void) { return 1; }\nimport \"C\"\nvar sink int\n//go:noinline\n"
         "func churn() { sink++ }\nfunc main() { C.one(); churn() }\n");
@@ -109,7 +110,8 @@ BOOST_AUTO_TEST_CASE(stripped_go_with_c_code_before_it_has_the_right_names) {
   BOOST_TEST(rows(sample_at(m, m.symbols.at("main.churn") + 1)) == "1 main.churn");
 }
 
-BOOST_AUTO_TEST_CASE(inlined_frames_come_from_a_supplementary_file_or_a_skeleton) {
+BOOST_AUTO_TEST_CASE(inlined_frames_come_from_a_supplementary_file_or_a_skeleton,
+                     *needs_program("clang")) {
   const Binary a = compile("a.so", kInlinedInHost, "gcc -x c -O1 -gdwarf-5 -shared -fPIC");
   run("cp a.so b.so; dwz --dwarf-5 -m common a.so b.so; readelf -S a.so | grep debug_sup");
   BOOST_TEST(stacks(sample_at(a, take_label(*this, a, "spot"))) == "1 host;inner");
@@ -145,7 +147,7 @@ BOOST_AUTO_TEST_CASE(libraries_inside_a_zip_file_are_told_apart_also_after_injec
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_stub_of_a_static_program_goes_by_its_slot) {
+BOOST_AUTO_TEST_CASE(a_stub_of_a_static_program_goes_by_its_slot, *needs_arm64_compiler()) {
   for (const std::string compiler : {"gcc", "aarch64-linux-gnu-gcc"}) {
     const Binary a = compile(
         "a",

@@ -1,5 +1,7 @@
 #include "test/support/workspace.h"
 
+#include "test/support/needs.h"
+
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(unwinder_test, Workspace)
 
@@ -128,7 +130,7 @@ BOOST_AUTO_TEST_CASE(another_architecture_is_a_warning_unless_unwinding_was_aske
   BOOST_TEST(refused.err == "pipex: stack dumps of riscv64 tasks cannot be unwound\n");
 }
 
-BOOST_AUTO_TEST_CASE(arm64_is_unwound_on_any_host) {
+BOOST_AUTO_TEST_CASE(arm64_is_unwound_on_any_host, *needs_arm64_compiler()) {
   const Binary a =
       compile("a.so",
               "static __attribute__((noipa)) int leaf(int x) { return x * x + 3; } static "
@@ -153,7 +155,7 @@ BOOST_AUTO_TEST_CASE(arm64_is_unwound_on_any_host) {
   BOOST_TEST(stacks(dumps.pipe()) == "1 root;middle;leaf");
 }
 
-BOOST_AUTO_TEST_CASE(an_arm64_signal_trampoline_is_known_by_its_code) {
+BOOST_AUTO_TEST_CASE(an_arm64_signal_trampoline_is_known_by_its_code, *needs_arm64_compiler()) {
   const Binary vdso =
       compile("vdso", ".globl resume\nnop\nresume: mov x8,#139; svc #0\n",
               "aarch64-linux-gnu-gcc -x assembler -shared -nostdlib -Wl,--build-id=0xabcdef01");

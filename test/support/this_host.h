@@ -2,6 +2,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "pipeline/binaries/this_machine.h"
+#include "test/support/needs.h"
 #include "test/support/stream_builder.h"
 
 namespace pipex::test {
@@ -16,8 +17,9 @@ inline StreamBuilder of_this_host() {
   StreamBuilder stream;
   return now_on(stream.feature(formats::feature::kHostname, pipeline::running_host_name()));
 }
-inline boost::test_tools::assertion_result can_measure_clock(boost::unit_test::test_unit_id) {
-  return pipeline::measure_perf_clock_lead().has_value();
+inline boost::unit_test::precondition needs_perf_events() {
+  return needs("the right to call perf_event_open",
+               [] { return pipeline::measure_perf_clock_lead().has_value(); });
 }
 
 }  // namespace pipex::test

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "test/support/elf_files.h"
+#include "test/support/needs.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(call_frames_test, Workspace)
@@ -34,7 +35,7 @@ std::string rule_text(const std::optional<formats::FrameRule>& rule) {
 }
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(either_section_gives_the_rule_of_each_instruction) {
+BOOST_AUTO_TEST_CASE(either_section_gives_the_rule_of_each_instruction, *needs_arm64_compiler()) {
   for (const auto& [name, section] :
        {std::pair(".eh_frame", Section::eh_frame), {".debug_frame", Section::debug_frame}}) {
     const Binary a =
@@ -54,7 +55,7 @@ BOOST_AUTO_TEST_CASE(either_section_gives_the_rule_of_each_instruction) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(expressions_outlive_the_tables) {
+BOOST_AUTO_TEST_CASE(expressions_outlive_the_tables, *needs_arm64_compiler()) {
   const Binary a = compile("a.so", kFrames, kArm64Assembler);
   const auto rule =
       CallFrames(*elf_at("a.so"), Section::eh_frame).rule_at(a.symbols.at("handler"), 32).value();
@@ -69,7 +70,7 @@ BOOST_AUTO_TEST_CASE(expressions_outlive_the_tables) {
   BOOST_TEST(rule.saved[0].expression.at(0).first == 9U);
 }
 
-BOOST_AUTO_TEST_CASE(a_missing_section_has_no_size_and_no_rules) {
+BOOST_AUTO_TEST_CASE(a_missing_section_has_no_size_and_no_rules, *needs_arm64_compiler()) {
   const Binary a = compile("a.so", kFrames, kArm64Assembler);
   const auto file = elf_at("a.so");
   BOOST_TEST(CallFrames::size_for(*file, Section::eh_frame) > 0U);
@@ -77,7 +78,8 @@ BOOST_AUTO_TEST_CASE(a_missing_section_has_no_size_and_no_rules) {
   BOOST_TEST(!CallFrames(*file, Section::debug_frame).rule_at(a.symbols.at("entry"), 32));
 }
 
-BOOST_AUTO_TEST_CASE(program_headers_lead_to_the_rules_of_a_file_with_no_sections) {
+BOOST_AUTO_TEST_CASE(program_headers_lead_to_the_rules_of_a_file_with_no_sections,
+                     *needs_arm64_compiler()) {
   const Binary a = compile("a.so", kFrames, kArm64Assembler);
   std::string bytes = read("a.so");
   bytes.replace(40, 8, 8, '\0').replace(60, 4, 4, '\0');  // e_shoff, e_shnum and e_shstrndx.

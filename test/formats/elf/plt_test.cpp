@@ -4,6 +4,7 @@
 
 #include "formats/elf/symbol_section.h"
 #include "test/support/elf_files.h"
+#include "test/support/needs.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(plt_test, Workspace)
@@ -23,7 +24,8 @@ std::string stub_text(u64 address) {
 }
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(arm64_stubs_follow_a_header_and_grow_with_pointer_authentication) {
+BOOST_AUTO_TEST_CASE(arm64_stubs_follow_a_header_and_grow_with_pointer_authentication,
+                     *needs_arm64_compiler()) {
   for (const auto& [flags, place] :
        {std::pair<std::string, std::string>("", "+12/16"), {"-Wl,-z,pac-plt", "+12/24"}}) {
     const Binary a =
@@ -36,7 +38,7 @@ BOOST_AUTO_TEST_CASE(arm64_stubs_follow_a_header_and_grow_with_pointer_authentic
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_shape_of_the_table_goes_by_the_machine) {
+BOOST_AUTO_TEST_CASE(the_shape_of_the_table_goes_by_the_machine, *needs_arm64_compiler()) {
   compile("built", kTwoImports, "aarch64-linux-gnu-gcc -x c -shared -fPIC -nostdlib");
   const u64 table = elf_at("built")->section(".plt")->address;
   const auto stub_as = [&](char machine) {

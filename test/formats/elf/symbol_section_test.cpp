@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "test/support/elf_files.h"
+#include "test/support/needs.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(symbol_section_test, Workspace)
@@ -39,7 +40,7 @@ BOOST_AUTO_TEST_CASE(symbols_are_read_in_any_class_and_byte_order) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(only_names_of_loaded_code_and_data_count) {
+BOOST_AUTO_TEST_CASE(only_names_of_loaded_code_and_data_count, *needs_arm64_compiler()) {
   compile("a.so", R"(.globl exported, imported; .type exported,@function; exported: nop
     label: nop
     .hidden concealed; concealed: nop

@@ -28,8 +28,7 @@ class PerfMapOwner : public Workspace {
   std::string map = fmt::format("/tmp/perf-{}.map", pid);
 };
 
-BOOST_FIXTURE_TEST_SUITE(jit_files_test, PerfMapOwner,
-                         *boost::unit_test::precondition(can_measure_clock))
+BOOST_FIXTURE_TEST_SUITE(jit_files_test, PerfMapOwner, *needs_perf_events())
 
 BOOST_AUTO_TEST_CASE(a_map_counts_only_if_it_was_written_while_the_process_lived) {
   StreamBuilder stream = started().sample(in_code());

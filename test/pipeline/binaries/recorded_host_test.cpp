@@ -2,8 +2,7 @@
 #include "test/support/workspace.h"
 
 namespace pipex::test {
-BOOST_FIXTURE_TEST_SUITE(recorded_host_test, Workspace,
-                         *boost::unit_test::precondition(can_measure_clock))
+BOOST_FIXTURE_TEST_SUITE(recorded_host_test, Workspace, *needs_perf_events())
 
 BOOST_AUTO_TEST_CASE(a_binary_that_was_overwritten_after_the_run_gives_no_names) {
   const Binary other = library("other.so", {"impostor"});

@@ -1,5 +1,7 @@
 #include "test/support/workspace.h"
 
+#include "test/support/needs.h"
+
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(chain_repair_test, Workspace)
 
@@ -23,7 +25,7 @@ function third; nop; nop; .cfi_endproc
   BOOST_TEST(stacks(stream.pipe()) == "1 second;framed; 1 third;saver; 1 third;second;frameless");
 }
 
-BOOST_AUTO_TEST_CASE(arm64_restores_the_caller_of_a_leaf_only) {
+BOOST_AUTO_TEST_CASE(arm64_restores_the_caller_of_a_leaf_only, *needs_arm64_compiler()) {
   const Binary a = compile("a.so", R"(.macro function name
 .globl \name; .type \name,@function; \name: .cfi_startproc
 .endm
