@@ -23,7 +23,8 @@ pipeline::ProfileBinaries::Parts BinaryAccess::parts() {
 void add_source_path_flags(Flags& flags, pipeline::SourceFiles::Paths& paths) {
   flags.add_value(0, "prefix", "DIR", "look for source files under this directory",
                   parsed_into(paths.prefix, existing_path));
-  flags.add_value(0, "prefix-strip", "N", "and first drop this many directories from their paths",
+  flags.add_value(0, "prefix-strip", "N",
+                  "with --prefix, drop this many leading directories from source paths",
                   parsed_into(paths.prefix_strip, parse_count));
 }
 

@@ -52,13 +52,14 @@ void add_input_flag(Flags& flags, CommonOptions& options) {
 
 void add_run_flags(Flags& flags, CommonOptions& options) {
   const Flags::Group group(flags, "Resources and messages");
-  flags.add_value(0, "memory-limit", "SIZE",
-                  "cap the resident size, at 32M or more (default: 1G, or half the cgroup's limit)",
-                  [&options](const std::string& value) {
-                    options.memory_limit = parse_size(value);
-                    if (options.memory_limit < pipeline::MemoryBudget::kLeastLimit)
-                      throw std::runtime_error(value + " is too small to keep; the least is 32M");
-                  });
+  flags.add_value(
+      0, "memory-limit", "SIZE",
+      "limit resident memory to this size, at least 32M (default: 1G, or half the cgroup's limit)",
+      [&options](const std::string& value) {
+        options.memory_limit = parse_size(value);
+        if (options.memory_limit < pipeline::MemoryBudget::kLeastLimit)
+          throw std::runtime_error(value + " is too small; the minimum is 32M");
+      });
   flags.add_value(0, "jobs", "N",
                   "work on this many threads (default: the CPUs that pipex may use)",
                   [&options](const std::string& value) {
@@ -87,8 +88,8 @@ void add_selection_flags(Flags& flags, pipeline::Selection& selection) {
   flags.add_value('C', "cpu", "LIST", "only these CPUs, as in 0,2-5",
                   parsed_into(selection.cpus, parse_cpus));
   flags.add_value(0, "time", "SPANS",
-                  "only these spans: START,STOP in seconds as script prints them, with blanks "
-                  "between spans; or of a file, 10%/2 for its second tenth, or 0%-10%,30%-40%",
+                  "only these time ranges: START,STOP in seconds as script prints them, separated "
+                  "by spaces; for a file also 10%/2 (its second tenth) or 0%-10%,30%-40%",
                   [&selection](const std::string& value) {
                     selection.times_are_shares = value.find('%') != std::string::npos;
                     selection.times =
@@ -126,12 +127,13 @@ void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {
                     [&pattern](const std::string& value) { pattern.add(value); });
   };
   add_pattern("focus", "only samples with a frame whose name matches", reshaping.focus);
-  add_pattern("ignore", "only samples with no such frame", reshaping.ignore);
-  add_pattern("root", "start each stack at its outermost match, and drop those with none",
+  add_pattern("ignore", "only samples with no frame whose name matches", reshaping.ignore);
+  add_pattern("root",
+              "start each stack at its outermost matching frame, and drop stacks with no match",
               reshaping.root);
   add_pattern("hide", "remove matching frames; their time goes to the caller", reshaping.hide);
-  add_pattern("show", "remove all other frames", reshaping.show);
-  flags.add_switch(0, "collapse-recursion", "repeated frames, and short cycles, become one",
+  add_pattern("show", "keep only matching frames", reshaping.show);
+  flags.add_switch(0, "collapse-recursion", "collapse repeated frames and short recursive cycles",
                    reshaping.collapses_recursion);
   flags.add_switch(0, "short-names", "drop template arguments, ABI tags and inline namespaces",
                    reshaping.shortens_names);
@@ -139,7 +141,9 @@ void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {
 
 void add_presentation_flags(Flags& flags, pipeline::Presentation& presentation) {
   flags.add_value(0, "title", "TEXT", "the title of a flame graph or a page", presentation.title);
-  flags.add_switch(0, "reverse", "draw them from the leaves up", presentation.is_reversed);
+  flags.add_switch(0, "reverse",
+                   "reverse the stacks, so that the graph starts from the leaf functions",
+                   presentation.is_reversed);
 }
 
 void check_presentation(const pipeline::Presentation& presentation, bool is_drawn) {
@@ -151,8 +155,9 @@ void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing) {
   const Flags::Group group(flags, "Waits");
   using enum pipeline::Weighing;
   for (const auto& [wanted, help] :
-       {std::pair(off_cpu, "weigh each stack by the time that its thread was switched out there"),
-        {wall, "by that and its time on the CPU"}}) {
+       {std::pair(off_cpu,
+                  "measure off-CPU time: how long threads were switched out at each stack"),
+        {wall, "measure wall-clock time: on-CPU plus off-CPU time"}}) {
     flags.add_switch(0, std::string(name_of(wanted)), help, [&weighing, given = wanted] {
       if (weighing != periods && weighing != given)
         throw std::runtime_error("only one of --off-cpu and --wall can be given");
@@ -163,8 +168,8 @@ void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing) {
 
 void check_event_choice(const CommonOptions& options, const std::string& event) {
   if (options.weighing != pipeline::Weighing::periods && !event.empty())
-    throw std::runtime_error(
-        fmt::format("--{} weighs by time, and takes no --event", name_of(options.weighing)));
+    throw std::runtime_error(fmt::format("--{} measures time, so it cannot be used with --event",
+                                         name_of(options.weighing)));
 }
 
 void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels& labels) {
@@ -179,9 +184,10 @@ void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels&
 
 void add_gate_flags(Flags& flags, Gates& gates) {
   const Flags::Group group(flags, "Quality gates");
-  flags.add_value(0, "max-lost", "PCT", "exit 1 if a larger share of samples was lost",
+  flags.add_value(0, "max-lost", "PCT", "exit 1 if more than this percentage of samples was lost",
                   parsed_into(gates.most_lost_percent, parse_share));
-  flags.add_value(0, "max-unknown", "PCT", "exit 1 if a larger share of samples has no name",
+  flags.add_value(0, "max-unknown", "PCT",
+                  "exit 1 if more than this percentage of samples has no function name",
                   parsed_into(gates.most_unknown_percent, parse_share));
   flags.add_value(0, "min-samples", "N", "exit 1 if there are fewer samples",
                   parsed_into(gates.least_samples, parse_count));

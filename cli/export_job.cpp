@@ -37,7 +37,8 @@ void ExportOptions::add_flags(Flags& flags) {
                     "write a file for each window of sample time; %n in -o is its number",
                     [this](const std::string& value) { window_ns = parse_duration(value); });
     flags.add_value(0, "exec", "COMMAND",
-                    "run this shell command for each finished file, which is its $1", command);
+                    "run this shell command for each finished file, with the file's path as $1",
+                    command);
   }
   add_label_flag(flags, "add this label to every sample (pprof)", labels);
   const Flags::Group group(flags, "Pages and flame graphs");
@@ -61,7 +62,7 @@ void ExportOptions::check() const {
     throw std::runtime_error("--exec needs a file; name one with -o");
   check_presentation(presentation, format != nullptr && format->is_drawn());
   if (!labels.empty() && (format == nullptr || !format->has_labels))
-    throw std::runtime_error("--label is for the format pprof; no other has a place for labels");
+    throw std::runtime_error("--label applies only to --format pprof");
   for (const pipeline::UserLabel& label : labels) {
     if (std::ranges::count(pipeline::pprof_label::kAll, label.key) > 0)
       throw std::runtime_error(
@@ -100,7 +101,7 @@ void ExportJob::open(u64 window) {
   const std::string path = path_of(window);
   if (inputs_ != nullptr && inputs_->is_at(path))
     throw std::runtime_error((path == "-" ? "standard output" : path) +
-                             " is the input, which the export would replace");
+                             " is the input, so it cannot also be the output");
   target_.reset();
   target_ = std::make_unique<pipeline::Target>(path, job_.budget, &job_.interrupts);
 }
@@ -121,11 +122,10 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
   if (format.needs_timeline || options_.window_ns != 0) {
     const char* feature = options_.window_ns != 0 ? "--every" : "a Firefox profile";
     if (inputs > 1)
-      throw std::runtime_error(
-          fmt::format("{} follows the times of one recording, and takes no more", feature));
+      throw std::runtime_error(fmt::format("{} needs a single recording as input", feature));
     if (source.recording == nullptr)
-      throw std::runtime_error(
-          fmt::format("{}, which lacks the times that {} needs", source.description(), feature));
+      throw std::runtime_error(fmt::format("{}, which lacks the timestamps that {} needs",
+                                           source.description(), feature));
   }
   input_name_ = source.name;
   is_checked_ = source.recording != nullptr;

@@ -216,7 +216,8 @@ bool Flags::parse(const std::vector<std::string>& words) {
       return given.flag != nullptr && given.flag->takes == Takes::attached_value &&
              given.value.empty();
     });
-    const char* hint = compresses ? "a level is attached, as in -z3" : "name a recording with -i";
+    const char* hint =
+        compresses ? "write the level without a space, as in -z3" : "name a recording with -i";
     throw std::runtime_error(fmt::format("unexpected argument '{}'; {}", operands[0], hint));
   }
   for (const std::string& operand : operands) operands_[0].apply(operand);

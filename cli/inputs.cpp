@@ -101,9 +101,9 @@ void check_file_weights(Job& job, const Source& source, pipeline::Weighing weigh
                         const pipeline::ProfileEvent& event) {
   if (weighing == pipeline::Weighing::periods || event.name == name_of(weighing)) return;
   if (event.is_unnamed())
-    return job.messages.warn_of_many(
-        "unweighed",
-        fmt::format("{}, and is taken to hold {} time", source.description(), name_of(weighing)));
+    return job.messages.warn_of_many("unweighed",
+                                     fmt::format("{}; pipex assumes that its weights are {} time",
+                                                 source.description(), name_of(weighing)));
   throw std::runtime_error(
       fmt::format("{0} holds {1}, and not {2} time; export it from a recording with --{2}",
                   source.name, event.name, name_of(weighing)));
@@ -137,7 +137,7 @@ void read_profile_file(Job& job, const Input& input, const Profiling& profiling)
     job.messages.warn("the selection matches no samples of " + input.name);
   if (samples > 0 && file.counts.unnamed == samples && file.counts.selected == samples)
     job.messages.warn_of_many(
-        "no names", input.name + " holds no function names; pipex looks up none in such a file");
+        "no names", input.name + " has no function names; pipex symbolizes only perf recordings");
   if (!source.is_folded() || !only_warns)
     job.check_gates(input.name, file.counts, 100 * file.profile.quality.lost_part());
   plan.profiling->deliver(file.profile, pipeline::Timeline(), 0);

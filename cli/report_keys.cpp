@@ -25,17 +25,18 @@ ReportKeys::TraceFields ReportKeys::trace_fields_of(const pipeline::Recording& r
 }
 
 void ReportKeys::add_flags_to(Flags& flags) {
-  flags.add_value(
-      'p', "parent", "RE",
-      "add the key parent: the function of the stack that matches (default: ^sys_|^do_page_fault)",
-      [this](const std::string& value) { sample_keys_.parent.add(value); });
-  flags.add_switch('x', "exclude-other", "only samples that have such a parent",
+  flags.add_value('p', "parent", "RE",
+                  "add the sort key 'parent': the function in each stack that matches (default: "
+                  "^sys_|^do_page_fault)",
+                  [this](const std::string& value) { sample_keys_.parent.add(value); });
+  flags.add_switch('x', "exclude-other", "only samples with a function that matches --parent",
                    sample_keys_.needs_parent);
   flags.add_value(
       0, "time-quantum", "DURATION",
-      "the step of the key time (default: 100ms); a bare number is in ns",
+      "the interval of the sort key 'time' (default: 100ms); a bare number is in ns",
       [this](const std::string& value) { sample_keys_.time_quantum = parse_duration(value, 1); });
-  flags.add_switch(0, "ns", "print that key in nanoseconds", sample_keys_.shows_nanoseconds);
+  flags.add_switch(0, "ns", "print the sort key 'time' in nanoseconds",
+                   sample_keys_.shows_nanoseconds);
   flags.add_switch(0, "raw-trace",
                    "print a tracepoint's fields as they were recorded, as FIELD/raw does",
                    shows_raw_fields_);

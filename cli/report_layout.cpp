@@ -78,13 +78,16 @@ ReportLayout::ReportLayout(Flags& flags) {
 void ReportLayout::add_row_flags(Flags& flags) {
   const Flags::Group group(flags, "Rows");
   flags.add_value('s', "sort", "KEYS",
-                  "what makes a row: " + pipeline::column_names() + ", or a tracepoint's field",
+                  "group and sort rows by these keys: " + pipeline::column_names() +
+                      ", or a tracepoint's field",
                   into_key_list(keys_));
-  flags.add_choice(0, "children", "add each function's callees to it (default with callchains)",
+  flags.add_choice(0, "children",
+                   "include callees in each function's total (default with callchains)",
                    "show only each function's own samples", children_);
-  flags.add_choice('H', "hierarchy", "give each key a level of its own", "give each a column",
-                   given_.is_hierarchy);
-  flags.add_value(0, "percent-limit", "PCT", "leave out smaller rows and branches of call graphs",
+  flags.add_choice('H', "hierarchy", "nest rows, with one level for each sort key",
+                   "show one column for each sort key", given_.is_hierarchy);
+  flags.add_value(0, "percent-limit", "PCT",
+                  "leave out rows and call graph branches below this percentage",
                   parsed_into(given_.least_percent, parse_percent));
   flags.add_value(0, "percentage", "KIND",
                   "absolute: shares are of all samples (default); relative: of the selected ones",
@@ -95,14 +98,14 @@ void ReportLayout::add_row_flags(Flags& flags) {
                    hides_unnamed_);
   flags.add_choice('b', "branch-stack", "a row for each branch (default with branch stacks)",
                    "a row for each sampled function", branches_);
-  flags.add_switch(0, "mem-mode", "a row for each memory access, weighed by its latency", [this] {
+  flags.add_switch(0, "mem-mode", "a row for each memory access, weighted by its latency", [this] {
     given_.weighs_by_latency = true;
     columns_.show_data_offsets();
   });
   flags.add_choice(0, "group", "show events side by side (default for recorded groups)",
                    "a section for each event", groups_);
   flags.add_choice(0, "skip-empty", "leave out events with no samples, in groups too",
-                   "show them all", given_.skips_empty);
+                   "show events with no samples too", given_.skips_empty);
   columns_.add_flags_to(flags);
 }
 
@@ -112,7 +115,7 @@ void ReportLayout::add_column_flags(Flags& flags) {
   flags.add_switch('n', "show-nr-samples", "add a column with the number of samples",
                    shows_samples_);
   flags.add_switch(0, "show-total-period", "add a column with the sum of periods", shows_periods_);
-  flags.add_switch(0, "show-cpu-utilization", "add the shares in the kernel and outside it",
+  flags.add_switch(0, "show-cpu-utilization", "add columns for the kernel and user-space shares",
                    shows_modes_);
   flags.add_switch(0, "showcpuutilization", "", shows_modes_);
   flags.add_value('w', "column-widths", "LIST",
@@ -145,14 +148,14 @@ void ReportLayout::add_column_flags(Flags& flags) {
 
 void ReportLayout::check_flags() const {
   if (given_.is_hierarchy && !fields_.empty())
-    throw std::runtime_error("--hierarchy takes no -F; name its levels with -s");
+    throw std::runtime_error("--hierarchy cannot be used with -F; choose its levels with -s");
   if (given_.weighs_by_latency && branches_.value_or(false))
     throw std::runtime_error("only one of --mem-mode and -b can be given");
   if (is_data() && (given_.is_hierarchy || !given_.separator.empty() || !given_.widths.empty() ||
                     graphs_.is_asked_for || groups_.value_or(false)))
     throw std::runtime_error(
-        "json and csv are flat tables, and take none of -H, -t, -w, -g and --group; `pipex export` "
-        "writes stacks");
+        "json and csv are flat tables, and cannot be used with -H, -t, -w, -g or --group; `pipex "
+        "export` writes stacks");
 }
 
 ReportLayout::Columns ReportLayout::columns_named(std::string_view list, const Contents& contents) {
@@ -220,7 +223,7 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
   if (graphs_.is_asked_for && !contents.has_callchains)
     return "-g needs callchains; record with -g or --call-graph";
   if (given_.weighs_by_latency && lacks(field::kDataSource))
-    return "--mem-mode needs the sources of data; record with -d, or with perf mem record";
+    return "--mem-mode needs samples with a data source; record with -d, or with perf mem record";
   Columns columns = shape.options.order;
   add_columns(columns, shape.options.columns);
   for (const Column* column : columns) {
@@ -234,7 +237,7 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
       return needs("a pprof file");
     if (column->details.has_any(contents.lacks)) return needs("a recording");
     if (is_among({"overhead_sys", "overhead_us"}) && contents.lacks.has(Detail::thread))
-      return "the shares in the kernel and outside it need a recording or a pprof file";
+      return "the kernel and user-space shares need a recording or a pprof file";
     if (is_among({"state"}) && !contents.has_states) return needs("--off-cpu or --wall");
     if (column->details.has(Detail::branches) && !by_branch) return needs("branch stacks, and -b");
     if (is_among({"cgroup"}) && lacks(field::kCgroup))
@@ -244,7 +247,7 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
   }
   if (shape.sample_keys.any() && !contents.is_recording) return "-x and -U need a recording";
   if (shape.sample_keys.looks_at_stacks() && !contents.has_callchains)
-    return "a parent needs callchains; record with -g or --call-graph";
+    return "the sort key 'parent' needs callchains; record with -g or --call-graph";
   if ((shape.details.has(Detail::data_address) && lacks(field::kAddr)) ||
       (shape.details.has(Detail::weight) && lacks(field::kWeight | field::kWeightStruct) &&
        !given_.weighs_by_latency))
@@ -257,14 +260,13 @@ pipeline::PeekOptions ReportLayout::for_peek(const formats::Pattern& pattern, bo
       graphs_.callers_first || branches_.value_or(false) || groups_.value_or(false) ||
       shows_periods_)
     throw std::runtime_error(
-        "--peek has its own layout, and takes none of -s, -F, -t, -g, -G, -b, --group and "
-        "--show-total-period");
+        "--peek cannot be used with -s, -F, -t, -g, -G, -b, --group or --show-total-period");
   if (given_.is_hierarchy || given_.is_relative || given_.weighs_by_latency ||
       !given_.widths.empty() || is_data() || shows_modes_ || hides_unnamed_ ||
       columns_.has_parent_pattern() || columns_.sample_keys().any())
     throw std::runtime_error(
-        "--peek has its own layout, and takes none of -H, -p, -x, -U, -w, --format, --mem-mode, "
-        "--percentage and --show-cpu-utilization");
+        "--peek cannot be used with -H, -p, -x, -U, -w, --format, --mem-mode, --percentage or "
+        "--show-cpu-utilization");
   return {pattern, given_.least_percent, shows_samples_, quiet};
 }
 

@@ -47,7 +47,7 @@ Job::Job(const CommonOptions& common, Process process)
     for (const std::string& name : *names) list_bytes += 96 + name.size();
   }
   if (list_bytes > budget.quota(pipeline::quotas::kSelection))
-    throw std::runtime_error("the lists of the selection do not fit " +
+    throw std::runtime_error("the lists given to the selection flags do not fit " +
                              budget.advice(pipeline::quotas::kSelection, list_bytes));
   expect_names(common, *hints_);
 }
@@ -97,7 +97,7 @@ Run::Run(Job& job, pipeline::Input input)
 
 pipeline::Target Run::target(const std::string& path, mode_t mode) {
   if (pipeline::Target::descriptor_named(path) && input_.is_at(path))
-    throw std::runtime_error("the output is the input, " + input_.name);
+    throw std::runtime_error("the output file is also the input, " + input_.name);
   return {path, job_.budget, &job_.interrupts, mode};
 }
 
@@ -144,13 +144,15 @@ bool Run::read_into(const AnyPlan& plan, pipeline::Target& target, const std::st
   const auto refuse_if_part = [&] {
     if (replaces_input && (!input_.directory.empty() ||
                            recording().features().contains(formats::feature::kDirectory)))
-      throw std::runtime_error(path + " is a part of the input, which the result would spoil");
+      throw std::runtime_error(path +
+                               " is part of the input recording, so it cannot also be the output");
   };
   refuse_if_part();
   if (!read(plan, target.output().is_terminal() ? Progress::hidden : Progress::shown)) return false;
   refuse_if_part();  // Only its header tells one file of a directory.
   if (recording().origin.is_damaged && replaces_input) {
-    job_.messages.say(path + " is left as it was; name another file with -o to salvage it");
+    job_.messages.say(path +
+                      " was not overwritten; name another file with -o to save its readable part");
     return false;
   }
   target.commit();

@@ -50,8 +50,7 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
     const std::string name = input.name;
     if (inputs.repeats(index, index < base_count ? 0 : base_count))
       job_.messages.warn_of_many(
-          "repeated input",
-          name + " is given twice, which makes its side look steadier than it is");
+          "repeated input", name + " is given twice, so the noise between runs is underestimated");
     const Profiling profiling{
         .plan = [&](const Source& source) { return plan_for(source, side); },
         // Reshaping must know now what is a function; else the other runs decide.
@@ -74,7 +73,7 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
     if (job_.damaged_inputs() > damaged_before) {
       log_.mark_last_run_damaged();
     } else if (log_.runs().back().quality.is_damaged && rules_.has_gate()) {
-      job_.note_damage(name + " was made of a damaged recording");
+      job_.note_damage(name + " was made from a damaged recording");
     }
     check_run(gates_callers);
   }
@@ -95,13 +94,13 @@ void RunGatherer::check_run(bool gates_callers) const {
   const bool is_gated = rules_.most_points.has_value();
   if (const u64 needed = log_.needed_bytes(); needed > 0)
     refuse_or_warn(is_gated, "compared functions",
-                   (is_gated ? "" : "some are left out, since ") +
+                   (is_gated ? "" : "some functions are left out, since ") +
                        ("the functions to compare do not fit " +
                         job_.budget.advice(pipeline::quotas::kComparedFunctions, 2 * needed)));
   if (run.pruned != RunLog::Pruned::nothing)
     refuse_or_warn(is_gated && (gates_callers || run.pruned == RunLog::Pruned::functions),
                    "pruned input",
-                   run.name + " has [pruned] stacks; make it again with a higher --memory-limit");
+                   run.name + " has [pruned] stacks; export it again with a higher --memory-limit");
 }
 
 void RunGatherer::check_commands() const {
@@ -120,7 +119,7 @@ void RunGatherer::check_calls(const pipeline::Comparison& comparison) const {
   // Knowing the calls could only have excused a rise.
   refuse_or_warn(
       !comparison.failed_functions().empty(), "compared calls",
-      "the calls, which tell inlining from growth, do not fit " +
+      "the caller-callee pairs needed to detect inlining changes do not fit " +
           job_.budget.advice(pipeline::quotas::kComparedCalls, comparison.bytes_needed_for_calls));
 }
 

@@ -25,14 +25,15 @@ constexpr std::array kHabits{
           "itrace insn-trace call-trace call-ret-trace graph-function xed max-blocks guest-code",
           "AUX traces are not decoded; pipex reads what `perf inject --itrace` makes of them"},
     Habit{"inject report annotate", "ignore-vmlinux",
-          "give --kallsyms FILE, which comes before any vmlinux"},
-    Habit{"report annotate diff", "m:modules", "it is not needed, since modules are always named"},
+          "give --kallsyms FILE, which takes precedence over any vmlinux"},
+    Habit{"report annotate diff", "m:modules",
+          "it is not needed, since kernel modules are always symbolized"},
     Habit{"report script annotate", "addr2line",
           "it is not needed, since pipex reads debug data itself"},
     Habit{"report script annotate", "demangle-kernel",
           "it is not needed, since all names are demangled unless --no-demangle is given"},
     Habit{"report annotate", "tui gtk stdio2",
-          "for a view to click in, write a page with `pipex export -o FILE.html`"},
+          "for an interactive view, write a page with `pipex export -o FILE.html`"},
     Habit{"report", "T:threads pretty", "use -s tid -n"},
     Habit{"report", "M:disassembler-style asm-raw objdump percent-type prefix prefix-strip source",
           "use `pipex annotate`"},
@@ -49,7 +50,7 @@ constexpr std::array kHabits{
     Habit{"report script", "stitch-lbr", "record with --call-graph dwarf for deep stacks"},
     Habit{"script", "a:all-cpus", "use `pipex record -a -o - | pipex script`"},
     Habit{"script", "s:script g:gen-script l:list dlfilter dlarg list-dlfilters",
-          "pipex runs no scripts; pipe --format jsonl into your own"},
+          "pipex runs no scripts; pipe the output of --format jsonl into your script"},
     Habit{"script", "L:Latency",
           "use perf script, since pipex prints only a tracepoint's own fields"},
     Habit{"script", "debug-mode", "use -v, which counts lost and late events"},
@@ -69,7 +70,8 @@ constexpr std::array kHabits{
     Habit{"annotate", "percent-type show-total-period",
           "shares are of the function's own periods, and -n adds the samples"},
     Habit{"annotate", "skip-missing",
-          "it is not needed, since a function with no code gets its sampled addresses"},
+          "it is not needed, since a function that cannot be disassembled is shown as its sampled "
+          "addresses"},
     Habit{"annotate", "stdio-color",
           "it prints no colour; `pipex export --source -o FILE.html` does"},
     Habit{"diff", "compute F:formula p:period t:field-separator b:baseline-only order",
@@ -80,7 +82,7 @@ constexpr std::array kHabits{
     Habit{"diff", "cycles-hist stream",
           "branch streams are not compared; use `pipex report -b` on each"},
     Habit{"buildid-list", "m:kernel-maps",
-          "use perf buildid-list, or `pipex report --mmaps` for a recording's"},
+          "use perf buildid-list, or `pipex report --mmaps` to list a recording's maps"},
 };
 
 bool is_listed(std::string_view list, std::string_view word) {
@@ -111,7 +113,7 @@ void refuse_perfs_other_forms(std::string_view command, const std::vector<std::s
   }
   if (is_listed("report record", words[0]))
     throw std::runtime_error(
-        "pipex runs no scripts; pipe `pipex script --format jsonl` into your own");
+        "pipex runs no scripts; pipe `pipex script --format jsonl` into your script");
 }
 
 bool is_command_of_perf(std::string_view name) {

@@ -128,7 +128,7 @@ std::vector<Range> parse_cpus(std::string_view text) {
   for (const std::string& item : parse_list(text)) {
     const auto dash = item.find('-');
     ranges.push_back({parse_count(item.substr(0, dash)), parse_count(item.substr(dash + 1))});
-    if (ranges.back().first > ranges.back().last) refuse_value(item, "a rising range");
+    if (ranges.back().first > ranges.back().last) refuse_value(item, "a range from low to high");
   }
   return ranges;
 }
@@ -140,7 +140,7 @@ std::vector<Range> parse_times(std::string_view text) {
     Range& range = ranges.emplace_back();
     if (comma > 0) range.first = parse_seconds(item.substr(0, comma));
     if (comma + 1 < item.size()) range.last = parse_seconds(item.substr(comma + 1));
-    if (range.first > range.last) refuse_value(item, "a rising range");
+    if (range.first > range.last) refuse_value(item, "a range from low to high");
   }
   if (ranges.empty()) refuse_value(text, "START,STOP");
   return ranges;
@@ -165,7 +165,7 @@ std::vector<Range> parse_time_shares(std::string_view text) {
         refuse_value(item, "a slice within 100%");
       range = {(slice - 1) * range.last, slice * range.last};
     }
-    if (range.first >= range.last) refuse_value(item, "a rising range");
+    if (range.first >= range.last) refuse_value(item, "a range from low to high");
     ranges.push_back(range);
   }
   return ranges;

@@ -11,10 +11,11 @@ namespace {
 class Annotate final : public Command {
  public:
   Annotate() {
-    flags.add_operands("[FUNCTION]", "a name, or else a pattern (default: the hottest functions)",
+    flags.add_operands("[FUNCTION]",
+                       "a function name or a regular expression (default: the hottest functions)",
                        names_);
     add_input_flag(flags, options);
-    flags.add_value('s', "symbol", "FUNCTION", "the same as the operand",
+    flags.add_value('s', "symbol", "FUNCTION", "the same as the FUNCTION argument",
                     [this](const std::string& value) { names_.push_back(value); });
     flags.add_value(0, "top", "N", "at most this many functions (default: 5)",
                     [this](const std::string& value) {
@@ -24,8 +25,8 @@ class Annotate final : public Command {
                     });
     {
       const Flags::Group group(flags, "Code and source");
-      flags.add_choice(0, "asm", "", "show the source alone", annotation_.shows_code);
-      flags.add_choice(0, "source", "", "show the instructions alone", annotation_.shows_source);
+      flags.add_choice(0, "asm", "", "show only the source", annotation_.shows_code);
+      flags.add_choice(0, "source", "", "show only the instructions", annotation_.shows_source);
       flags.add_switch('n', "show-nr-samples", "add each instruction's number of samples",
                        annotation_.shows_samples);
     }
@@ -33,9 +34,10 @@ class Annotate final : public Command {
                     event_);
     {
       const Flags::Group group(flags, "Code and source");
-      flags.add_value(0, "objdump", "PROGRAM",
-                      "GNU's or LLVM's objdump (default: one that knows the machine)",
-                      annotation_.objdump.program);
+      flags.add_value(
+          0, "objdump", "PROGRAM",
+          "GNU's or LLVM's objdump (default: one that supports the binary's architecture)",
+          annotation_.objdump.program);
       flags.add_value('M', "disassembler-style", "STYLE", "as objdump's -M, such as intel",
                       annotation_.objdump.style);
       add_source_path_flags(flags, annotation_.paths);
@@ -48,7 +50,7 @@ class Annotate final : public Command {
     check_flags();
     Inputs inputs = Inputs::of(options, {});
     if (inputs.is_at("-"))
-      throw std::runtime_error("the output is the input, " + inputs.take(0).name);
+      throw std::runtime_error("the output file is also the input, " + inputs.take(0).name);
     pipeline::Target target("-", job.budget, &job.interrupts);
     BinaryAccess access(job);
     pipeline::EventChoice events(event_);

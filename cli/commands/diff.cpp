@@ -49,33 +49,33 @@ class Diff final : public Command {
         "where to write (default: standard output); .md, .json, .svg and .html pick the format",
         output_);
     {
-      const Flags::Group group(flags, "The gate");
-      flags.add_value(
-          0, "fail-above", "POINTS",
-          "exit 1 if a function's cost grows by more percent of the base's total, beyond noise",
-          parsed_into(rules_.most_points, parse_percent));
+      const Flags::Group group(flags, "Regression gate");
+      flags.add_value(0, "fail-above", "POINTS",
+                      "exit 1 if a function grows by more than this percentage of the base's "
+                      "total, beyond noise",
+                      parsed_into(rules_.most_points, parse_percent));
       flags.add_value(0, "fail-total-above", "PCT",
-                      "exit 1 if the total rises by more, beyond noise",
+                      "exit 1 if the total rises by more than this percentage, beyond noise",
                       parsed_into(rules_.most_total_percent, parse_percent));
-      flags.add_switch(0, "by-share",
-                       "compare shares and not costs, for runs that do unequal amounts of work",
-                       rules_.by_share);
-      flags.add_choice(0, "children", "compare functions with their callees",
+      flags.add_switch(
+          0, "by-share",
+          "compare each function's share of its run, for runs that do different amounts of work",
+          rules_.by_share);
+      flags.add_choice(0, "children", "compare each function's total time, including its callees",
                        "gate only each function's self time", children_);
     }
     {
       const Flags::Group group(flags, "What is shown");
-      flags.add_value(
-          0, "top", "N",
-          "a table of this many rows in Markdown (default: up to 20, and none for a pass)",
-          parsed_into(most_rows_, parse_count));
+      flags.add_value(0, "top", "N",
+                      "rows in the Markdown table (default: up to 20, and none if the gate passes)",
+                      parsed_into(most_rows_, parse_count));
     }
     flags.add_value('e', "event", "NAME",
                     "the event to compare (default: the first that has samples in BASE)", event_);
     {
       const Flags::Group group(flags, "What is shown");
       flags.add_value(0, "percent-limit", "PCT",
-                      "leave out functions that are smaller on both sides",
+                      "leave out functions below this percentage both before and after",
                       parsed_into(least_percent_, parse_percent));
       add_presentation_flags(flags, presentation_);
     }
@@ -95,12 +95,12 @@ class Diff final : public Command {
                                                                           : "text";
     check_presentation(presentation_, is_drawn());
     if (most_rows_ && format_ != "markdown")
-      job.messages.warn("--top cuts only Markdown; this result is whole");
+      job.messages.warn("--top is ignored; it applies only to --format markdown");
     std::vector<std::string> all_paths = base_paths_;
     all_paths.insert(all_paths.end(), new_paths_.begin(), new_paths_.end());
     Inputs inputs(all_paths);
     if (inputs.is_at(output_))
-      throw std::runtime_error(output_ + " is an input, which the result would replace");
+      throw std::runtime_error(output_ + " is an input, so it cannot also be the output");
     pipeline::Target target(output_, job.budget, &job.interrupts);
     RunGatherer gatherer(job, event_, rules_);
     gatherer.read(inputs, base_paths_.size());
@@ -130,7 +130,7 @@ class Diff final : public Command {
   void choose_paths() {
     if (!base_paths_.empty() || !new_paths_.empty()) {
       if (base_paths_.empty() || new_paths_.empty())
-        throw std::runtime_error("--base and --new need each other");
+        throw std::runtime_error("--base and --new must be given together");
       if (!operands_.empty())
         throw std::runtime_error(
             fmt::format("'{}' follows neither --base nor --new", operands_[0]));
@@ -155,7 +155,8 @@ class Diff final : public Command {
             pipeline::Output& output) const {
     if (!(format_ == "html" ? pipeline::write_comparison_page : pipeline::draw_comparison)(source,
                                                                                            output))
-      messages.warn("the picture outgrew the --memory-limit, so some of its paths end in [pruned]");
+      messages.warn(
+          "the flame graph does not fit the --memory-limit, so some call paths end in [pruned]");
   }
 
   std::vector<std::string> operands_, base_paths_, new_paths_;
@@ -169,7 +170,7 @@ class Diff final : public Command {
 }  // namespace
 
 CommandEntry diff_command() {
-  return {"diff", "Compare profiles, name what grew, and gate on regressions",
+  return {"diff", "Compare profiles, show which functions grew, and fail on regressions",
           "pipex diff before.data after.data\n"
           "pipex diff --base main-*.pb.gz --new pr-*.perf --fail-above 2 --fail-total-above 5 -o "
           "comment.md",

@@ -8,7 +8,7 @@ class EventList final : public Command {
   EventList() {
     add_input_flag(flags, options);
     flags.add_switch('F', "freq", "add each event's frequency or period", list_.shows_rate);
-    flags.add_switch('v', "verbose", "add all that it was opened with", list_.shows_attr);
+    flags.add_switch('v', "verbose", "add each event's perf_event_attr fields", list_.shows_attr);
     flags.add_switch('g', "group", "put the events of a group on one line", list_.joins_groups);
     flags.add_switch(0, "trace-fields", "add the fields of tracepoints", list_.shows_fields);
     flags.ignore('f', "force");
@@ -16,7 +16,7 @@ class EventList final : public Command {
 
   void execute(Job& job) override {
     if (list_.joins_groups && (list_.shows_rate || list_.shows_attr || list_.shows_fields))
-      throw std::runtime_error("--group takes none of -F, -v and --trace-fields");
+      throw std::runtime_error("--group cannot be used with -F, -v or --trace-fields");
     Run run(job);
     pipeline::Target target = run.target();
     if (run.read_header()) target.output().write(pipeline::describe_events(run.recording(), list_));

@@ -39,7 +39,7 @@ class Export final : public Command {
 
 CommandEntry export_command() {
   return {"export",
-          "Write a page to share, a flame graph, folded stacks, or a pprof or Firefox profile",
+          "Write an HTML page, a flame graph, folded stacks, or a pprof or Firefox profile",
           "perf record -g -o - ./app | pipex export -o app.svg\n"
           "pipex export --source -o app.html\n"
           "pipex export -i perf.data --format folded > app.folded\n"

@@ -25,7 +25,7 @@ class Filter final : public Command {
     if (!run.read_into(plan, target, output_)) return;
     const u64 samples = run.recording().tally.of(formats::RecordType::sample);
     job.messages.say(fmt::format(
-        "{} is replaced: {} of its {} are dropped, with the maps that no other uses", output_,
+        "{} was overwritten: {} of its {} were dropped, along with unused maps", output_,
         samples - std::min(samples, run.selected_samples()), pipeline::counted(samples, "sample")));
   }
 

@@ -53,7 +53,7 @@ class Inject final : public Command {
     };
     if (run.read_into(plan, target, output_) && writer_.unwound &&
         run.recording().has_stack_dumps())
-      job.messages.say(output_ + " is replaced: its registers and stack dumps are dropped");
+      job.messages.say(output_ + " was overwritten: its registers and stack dumps were dropped");
   }
 
  private:
@@ -67,7 +67,7 @@ class Inject final : public Command {
       };
       if (mode_ && is_record_mode(*mode_) != is_record_mode(mode))
         throw std::runtime_error(
-            "build IDs go either into maps or into records of their own, not both");
+            "-B and --mmap2-buildid-all cannot be used with -b or --buildid-all");
       mode_ = std::max(mode, mode_.value_or(mode));
     });
   }
@@ -78,7 +78,7 @@ class Inject final : public Command {
       const auto id = formats::BuildId::from_hex(formats::take_word(path));
       if (!id || path.empty())
         throw std::runtime_error(
-            fmt::format("'{}' is not a build ID in hexadecimal, a blank and a path", item));
+            fmt::format("'{}' is not a hexadecimal build ID followed by a space and a path", item));
       injector_.known_ids[std::string(path)] = *id;
     }
   }
@@ -91,7 +91,7 @@ class Inject final : public Command {
 }  // namespace
 
 CommandEntry inject_command() {
-  return {"inject", "Pass a recording on, with build IDs, unwound stacks or compression",
+  return {"inject", "Copy a recording, adding build IDs, unwound stacks or compression",
           "perf record -g -o - ./app | pipex inject -B | pipex report\n"
           "pipex inject -B --unwind -z -i dwarf.data -o small.data\n"
           "pipex inject -i killed.data -o saved.data",

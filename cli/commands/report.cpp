@@ -18,13 +18,14 @@ class Report final : public Command {
       flags.add_value(0, "max-stack", "N", "use at most this many frames of a stack",
                       parsed_into(most_frames_, parse_count));
       flags.add_value(0, "ignore-callees", "RE",
-                      "give a matching function the time of all that it calls",
+                      "count the callees of matching functions as their self time",
                       [this](const std::string& value) { options.reshaping.cut.add(value); });
       flags.add_value(0, "peek", "RE",
                       "print the matching functions with their callers and callees",
                       [this](const std::string& value) { peeked_.add(value); });
     }
-    flags.add_switch(0, "stdio", "print perf's full report on a terminal too, and not a summary",
+    flags.add_switch(0, "stdio",
+                     "print perf's full report even on a terminal, instead of the summary",
                      is_full_);
     flags.add_value('e', "event", "NAME", "only this event", event_);
     flags.add_operands("[FILE...]", "recordings or other tools' profiles, to be merged", paths_);
@@ -50,7 +51,8 @@ class Report final : public Command {
 
   void execute(Job& job) override {
     if (layout_.is_data() && (prints_header_ || view_ != View::table))
-      throw std::runtime_error("json and csv hold the table alone, and no header or listing");
+      throw std::runtime_error(
+          "--format json and csv print only the table, not a header or a listing");
     options.reshaping.hides_unnamed = layout_.hides_unnamed();
     if (!options.input.empty() && paths_.size() == 1 && !std::filesystem::exists(paths_[0]) &&
         paths_[0] != "-")
@@ -58,12 +60,12 @@ class Report final : public Command {
                                "; to select functions as perf does, use --symbol-filter");
     Inputs inputs = Inputs::of(options, paths_);
     if (inputs.is_at("-"))
-      throw std::runtime_error("the output is the input" +
+      throw std::runtime_error("the output file is also the input" +
                                (inputs.size() == 1 ? ", " + inputs.take(0).name : ""));
     pipeline::Target target("-", job.budget, &job.interrupts);
     check_event_choice(options, event_);
     if (!event_.empty() && (view_ != View::table || !peeked_.empty()))
-      throw std::runtime_error("--event is for the table and the summary");
+      throw std::runtime_error("--event applies only to the report's table and the summary");
     events_ = pipeline::EventChoice(event_);
     if (target.output().is_terminal() && !is_full_ && !options.quiet &&
         flags.given_in({"Rows", "Columns", "Call graphs", "Inside a recording"}).empty()) {
@@ -80,7 +82,7 @@ class Report final : public Command {
                                : peek_plan(job, target.output());
       });
     } else {
-      if (inputs.size() > 1) throw std::runtime_error(view_flags() + " look inside one recording");
+      if (inputs.size() > 1) throw std::runtime_error(view_flags() + " take only one recording");
       Run run(job, inputs.take(0));
       list(job, run, target.output());
     }
@@ -97,7 +99,9 @@ class Report final : public Command {
                                " cover the whole recording; select with `pipex filter` first");
     if (options.reshaping.any() || !peeked_.empty() ||
         options.weighing != pipeline::Weighing::periods)
-      throw std::runtime_error(view_flags() + " show no stacks to reshape, weigh or peek at");
+      throw std::runtime_error(
+          view_flags() +
+          " cannot be used with --peek, --wall, --off-cpu or flags that change stacks");
     if (view_ == View::header) {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");
@@ -142,7 +146,7 @@ class Report final : public Command {
 
   void print_header(const Source& source, pipeline::Output& output) const {
     if (prints_header_ && source.recording == nullptr)
-      throw std::runtime_error(source.description() + ", which has no --header");
+      throw std::runtime_error(source.description() + "; --header needs a perf recording");
     if (prints_header_) output.write(pipeline::describe_header(*source.recording, header_detail_));
   }
 
@@ -198,7 +202,8 @@ class Report final : public Command {
       pipeline::print_report(profile, layout, job.services(), pager.output());
       pager.output().drain();  // Before any warning, which would else land inside it on a terminal.
       if (whole.sample_keys.needs_parent && profile.entries.size() == 0)
-        job.messages.warn("-x leaves no samples; name a function of their stacks with -p");
+        job.messages.warn(
+            "-x leaves no samples; give -p a pattern that matches a function in their stacks");
     };
     plan.profiling = {.contents = {.details = shape.details,
                                    .shrinking = pipeline::shrink_options_for(shape.options)},

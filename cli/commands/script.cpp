@@ -66,7 +66,7 @@ class Script final : public Command {
     flags.add_switch(0, "ns", "print times in nanoseconds", printer_.nanoseconds);
     for (const auto& [name, help, origin] :
          {std::tuple("reltime", "print times since the first line", first_line),
-          {"deltatime", "print times since the line before", previous_line}}) {
+          {"deltatime", "print times since the previous line", previous_line}}) {
       flags.add_switch(0, name, help, [this, given = origin] {
         if (printer_.time_origin != clock && printer_.time_origin != given)
           throw std::runtime_error("only one of --reltime and --deltatime can be given");
@@ -128,8 +128,7 @@ class Script final : public Command {
   void settle_flags() {
     if (format_) {
       if (!text_flag_.empty())
-        throw std::runtime_error(
-            fmt::format("--{} is for text; jsonl and csv hold only samples", text_flag_));
+        throw std::runtime_error(fmt::format("--{} applies only to --format text", text_flag_));
       if (printer_.hides_callchains) field_lists_.insert(field_lists_.begin(), "-stack");
       return;
     }
@@ -166,8 +165,8 @@ class Script final : public Command {
                           : 0;
     if (first == 0)
       throw std::runtime_error(
-          "with --reltime, --time counts from the first sample, whose time this recording does not "
-          "state; write it to a file with `pipex inject -o`");
+          "with --reltime, --time counts from the first sample, but this recording's header lacks "
+          "that time; first write the recording to a file with `pipex inject -o`");
     for (auto& span : spans)
       span = {first + std::min(span.first, ~first), first + std::min(span.last, ~first)};
   }

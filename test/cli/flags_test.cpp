@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(wrong_words_exit_2_and_are_named) {
         {"export -o ''", "--output: the value is empty"},
         {"script perf.data", "unexpected argument 'perf.data'; name a recording with -i"},
         {"script -- -n", "unexpected argument '-n'; name a recording with -i"},
-        {"inject -z 3", "unexpected argument '3'; a level is attached, as in -z3"}}) {
+        {"inject -z 3", "unexpected argument '3'; write the level without a space, as in -z3"}}) {
     BOOST_TEST(refusal(std::string("pipex ") + words, profile()) == message);
   }
   BOOST_TEST(shell("pipex script --tui").err ==

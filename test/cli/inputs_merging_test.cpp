@@ -43,15 +43,14 @@ BOOST_AUTO_TEST_CASE(what_needs_more_than_a_file_holds_is_refused) {
   for (const auto& [words, message] :
        {std::pair("report a --time 1,2 --pid 7",
                   "a is a folded file, to which --time and --pid cannot apply"),
-        {"report a --header", "a is a folded file, which has no --header"},
+        {"report a --header", "a is a folded file; --header needs a perf recording"},
         {"report recording a --stats",
-         "--stats, -D, --tasks, --mmaps and --header-only look inside one recording"},
+         "--stats, -D, --tasks, --mmaps and --header-only take only one recording"},
         {"export a -o a.json",
-         "a is a folded file, which lacks the times that a Firefox profile needs"},
-        {"export recording a --every 1s -o %n.svg",
-         "--every follows the times of one recording, and takes no more"},
+         "a is a folded file, which lacks the timestamps that a Firefox profile needs"},
+        {"export recording a --every 1s -o %n.svg", "--every needs a single recording as input"},
         {"export recording a -o a --format folded",
-         "a is the input, which the export would replace"}})
+         "a is the input, so it cannot also be the output"}})
     BOOST_TEST(refusal(std::string("pipex ") + words) == message);
 }
 

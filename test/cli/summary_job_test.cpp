@@ -28,7 +28,7 @@ BOOST_AUTO_TEST_CASE(a_terminal_gets_the_main_facts_and_what_to_try_next) {
    9.0%    9.0%  read
    1.0%    1.0%  [unknown]
 
-   Self   Total  By total time, with what they call
+   Self   Total  By total time, including callees
    0.0%  100.0%  main
    0.0%   59.0%  load
   50.0%   50.0%  grow
@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(a_terminal_gets_the_main_facts_and_what_to_try_next) {
    9.0%      read
   40.0%    run > step
 
-What weakens this profile
+Problems with this profile
   1.0% is in code with no names
 
 Try next
@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(long_names_and_warnings_fit_the_screen) {
   write("in", stacks);
   const std::string screen = on_terminal(*this, "pipex report in", 50);
   BOOST_TEST(occurrences(screen, "\n") == 39U);
-  BOOST_TEST(contains(screen, "What weakens this profile\n  in: line 1 is read as a"), screen);
+  BOOST_TEST(contains(screen, "Problems with this profile\n  in: line 1 is read as a"), screen);
   for (const std::string_view line : formats::split(screen, "\n"))
     BOOST_TEST(formats::character_count(line) <= 50U, line);
 }
@@ -111,7 +111,7 @@ BOOST_AUTO_TEST_CASE(an_event_can_be_picked) {
   BOOST_TEST(table("-s sym -e misses", read("in")) == "100.00% [.] draw");
   const std::string screen = on_terminal(*this, "pipex report in -e misses");
   BOOST_TEST((contains(screen, "%  draw") && !contains(screen, "parse")), screen);
-  BOOST_TEST(contains(refusal("pipex report in -e faults"), "has no one event named 'faults'"));
+  BOOST_TEST(contains(refusal("pipex report in -e faults"), "has no unique event named 'faults'"));
 }
 
 BOOST_AUTO_TEST_CASE(a_long_report_goes_through_the_pager_unless_that_is_off_or_missing) {

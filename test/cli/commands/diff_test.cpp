@@ -54,8 +54,8 @@ BOOST_AUTO_TEST_CASE(both_sides_count_the_same_event) {
   BOOST_TEST(run("pipex diff before after --event misses")
                  .starts_with("# Total: 2 ns (1 sample) before, 6 ns (1 sample) after"));
   BOOST_TEST(refusal("pipex diff -q before -", profile()) ==
-             "before counts cycles, and standard input counts cpu-clock:HG; unlike events are "
-             "never summed or compared");
+             "before counts cycles, and standard input counts cpu-clock:HG; different events "
+             "cannot be merged or compared");
 }
 
 BOOST_AUTO_TEST_CASE(no_gate_can_judge_a_side_with_no_samples) {
@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(a_comparison_that_cannot_be_made_is_refused) {
        {std::pair("- -", "only one input can be standard input"),
         {"side missing", "cannot open missing: No such file or directory"},
         {"side empty", "empty is empty"},
-        {"- side -o side", "side is an input, which the result would replace"},
+        {"- side -o side", "side is an input, so it cannot also be the output"},
         {"side side --format pdf",
          "--format: 'pdf' is not text, markdown, json, flamegraph or html"}}) {
     BOOST_TEST(refusal(std::string("pipex diff ") + words, "a 1\n") == message);
@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_gate_that_cannot_be_exact_is_refused) {
   write("whole", "app;main;parse 5\n");
   write("paths", "app;[pruned];parse 5\n");
   write("functions", "app;[pruned] 5\n");
-  const std::string advice = " has [pruned] stacks; make it again with a higher --memory-limit";
+  const std::string advice = " has [pruned] stacks; export it again with a higher --memory-limit";
   BOOST_TEST(shell("pipex diff paths whole --fail-above 1").status == 0);
   BOOST_TEST(refusal("pipex diff paths whole --fail-above 1 --children") ==
              "--fail-above cannot be checked exactly: paths" + advice);
@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(with_no_files_the_last_two_recordings_are_compared) {
   write("other", "a 3\n");
   BOOST_TEST(run("pipex diff").starts_with("# Total: 1 before, 2 after"));
   BOOST_TEST(run("pipex diff other").starts_with("# Total: 1 before, 3 after"));
-  BOOST_TEST(refusal("pipex diff --base other") == "--base and --new need each other");
+  BOOST_TEST(refusal("pipex diff --base other") == "--base and --new must be given together");
   BOOST_TEST(refusal("pipex diff other --base other --new other") ==
              "'other' follows neither --base nor --new");
   BOOST_TEST(refusal("pipex diff --base --new other") == "--base needs a value: FILE...");

@@ -35,8 +35,9 @@ BOOST_AUTO_TEST_CASE(the_event_is_the_first_with_samples_or_the_named_one) {
   BOOST_TEST(named.out == ":7;[unknown] 5\n");
   BOOST_TEST(named.err == "");
   BOOST_TEST(run("pipex export --format folded -e cycles", stream.pipe()) == ":7;[unknown] 2\n");
-  BOOST_TEST(refusal("pipex export --format folded -e miss", stream.pipe()) ==
-             "standard input has no one event named 'miss'; it has cpu-clock:HG, cycles:u, misses");
+  BOOST_TEST(
+      refusal("pipex export --format folded -e miss", stream.pipe()) ==
+      "standard input has no unique event named 'miss'; it has cpu-clock:HG, cycles:u, misses");
 }
 
 BOOST_AUTO_TEST_CASE(each_window_has_only_its_own_samples) {
@@ -65,7 +66,7 @@ BOOST_AUTO_TEST_CASE(an_export_that_cannot_be_written_is_refused) {
         {"--format svg",
          "--format: pipex has no format 'svg'; it has folded, flamegraph, html, pprof, firefox"},
         {"--every 1s -o a.svg", "--every needs an -o name with %n in it, for the window's number"},
-        {"-o in.json", "in.json is the input, which the export would replace"}}) {
+        {"-o in.json", "in.json is the input, so it cannot also be the output"}}) {
     BOOST_TEST(refusal(std::string("pipex export -i in.json ") + flags) == message);
   }
   BOOST_TEST((read("in.json") == profile()));

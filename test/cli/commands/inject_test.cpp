@@ -85,11 +85,11 @@ BOOST_AUTO_TEST_CASE(unwinding_leaves_a_callchain_in_place_of_the_dump) {
 
 BOOST_AUTO_TEST_CASE(mixed_modes_and_bad_ids_are_refused) {
   BOOST_TEST(refusal("pipex inject -B -b", profile()) ==
-             "--build-ids: build IDs go either into maps or into records of their own, not both");
+             "--build-ids: -B and --mmap2-buildid-all cannot be used with -b or --buildid-all");
   for (const std::string item : {"xyz /app", "0123"}) {
     BOOST_TEST(refusal("pipex inject --known-build-ids '" + item + "'", profile()) ==
                "--known-build-ids: '" + item +
-                   "' is not a build ID in hexadecimal, a blank and a path");
+                   "' is not a hexadecimal build ID followed by a space and a path");
   }
 }
 
