@@ -188,7 +188,8 @@ void print_annotation(const Profile& profile, const EventChoice& events, Profile
       if (!printer.print_source())
         services.messages.warn_of_many(
             "no lines",
-            name + " has no source lines, for which native code needs -g or its debug file");
+            name +
+                " has no source lines; for native code, build with -g or install its debug file");
     }
     output.write("\n");
   }

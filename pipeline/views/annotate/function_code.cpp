@@ -30,7 +30,7 @@ class CodeReader {
     if (!symbol) throw UnusableFile("no symbol says where its code starts and ends");
     if (!found.is_verified &&
         binaries_.names().symbol_name(dso_, offset - symbol->offset, nullptr) != function.name)
-      throw UnusableFile(dso_.path + " has another function there");
+      throw UnusableFile(dso_.path + " has a different function at that address");
     file_.emplace(found.file);
     start_ = symbol->start;
     shift_ = start_ + symbol->offset - offset;
@@ -74,7 +74,7 @@ class CodeReader {
         (dso->kind != DsoKind::file && dso->kind != DsoKind::vdso && dso->kind != DsoKind::kernel))
       throw UnusableFile(dso != nullptr && dso->kind == DsoKind::module
                              ? "kernel modules are not disassembled"
-                             : "no one file holds its code");
+                             : "its code does not come from a single binary");
     return *dso;
   }
 

@@ -71,7 +71,7 @@ std::vector<std::string> notes_of(const Comparison& comparison, const Comparison
   notes.push_back(fmt::format("Total: {}. {}", words.totals(), words.method()));
   for (const std::string& warning : words.warnings()) notes.push_back("Warning: " + warning);
   notes.emplace_back(
-      "Widths are of the new side. Red frames grew beyond noise, and blue ones shrank.");
+      "Widths show the new profile. Red frames grew beyond noise, and blue ones shrank.");
   return notes;
 }
 }  // namespace

@@ -77,8 +77,8 @@ std::vector<std::string> ComparisonWords::reasons() const {
   } else if (of_.verdict == Verdict::inconclusive) {
     reasons = {rise_in_doubt(),
                of_.runs_needed < RiseTest::kMostRunsNeeded
-                   ? fmt::format("About {} runs a side would settle it.", of_.runs_needed)
-                   : fmt::format("It would take over {} runs a side, or longer runs, to settle it.",
+                   ? fmt::format("About {} runs per side are needed to decide.", of_.runs_needed)
+                   : fmt::format("Over {} runs per side, or longer runs, are needed to decide.",
                                  of_.runs_needed)};
   } else if (const std::size_t failed = of_.failed_functions().size();
              rules.most_points && (failed > 0 || of_.verdict == Verdict::passed)) {
@@ -95,7 +95,8 @@ std::vector<std::string> ComparisonWords::reasons() const {
                                   rules.most_total_percent.value_or(0)));
   if (of_.verdict == Verdict::passed && !rules.most_total_percent &&
       of_.total.trend == Trend::rose && !of_.is_by_share())
-    reasons.emplace_back("But the total rose beyond noise, and no --fail-total-above gates it.");
+    reasons.emplace_back(
+        "But the total rose beyond noise, which fails only with --fail-total-above.");
   for (const std::string& check :
        std::span(rules.failed_checks).first(std::min(rules.failed_checks.size(), kMostChecks)))
     reasons.push_back(quote_(check) + '.');
@@ -121,10 +122,11 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
       return fmt::format("{} {} no samples.", subject, has);
     case short_run:
       return fmt::format(
-          "{} {} under a tenth of what the median run of that side has, as after a crash.", subject,
-          has);
+          "{} {} under a tenth of the median total of that side's runs; the program may have "
+          "crashed.",
+          subject, has);
     case pruned_run:
-      return fmt::format("{} {} [pruned] stacks, so callers show too little.", subject, has);
+      return fmt::format("{} {} [pruned] stacks, so callers' totals are too low.", subject, has);
     case throttled_run:
       return fmt::format(
           "The kernel throttled sampling in {}, so totals are too low; record with a lower -F.",
@@ -133,48 +135,50 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
       return on_each_side(caveat.amounts, "samples") +
              " were lost; the figures are corrected for that.";
     case cut_stacks:
-      return on_each_side(caveat.amounts, "stacks") + " are cut, so callers show too little.";
+      return on_each_side(caveat.amounts, "stacks") +
+             " are truncated, so callers' totals are too low.";
     case unnamed_samples:
       return on_each_side(caveat.amounts, "samples") +
              " have no function name: symbols are missing.";
     case short_new_side:
       return fmt::format(
-          "A new run has only {}, and under a tenth of the base's total, as after a crash.",
+          "A new run has only {}, and under a tenth of the base's total; the program may have "
+          "crashed.",
           whole_count(second, "sample"));
     case few_samples:
-      return fmt::format("With {} a run{}, only a large change can show.",
+      return fmt::format("With {} per run{}, only a large change can be detected.",
                          whole_count(std::min(first, second), "sample"),
                          of_.total.samples[first < second ? kBase : kNew] > 0
                              ? ""
-                             : " (going by the common factor of the weights)");
+                             : " (estimated from the weights)");
     case few_runs:
-      return fmt::format("{} and {} say little of the noise between runs; take 5 a side.",
+      return fmt::format("{} and {} are too few to measure the noise between runs; use 5 per side.",
                          whole_count(first, "base run"), whole_count(second, "new run"));
     case unlike_units:
-      return "A folded file's weights have another unit than the other inputs, so shares compare "
-             "but totals do not.";
+      return "A folded file's weights are in a different unit from the other inputs, so only "
+             "shares are compared, not totals.";
     case no_stacks:
-      return fmt::format("There are no call stacks on {}, so only self time compares.", side);
+      return fmt::format("There are no call stacks on {}, so only self time is compared.", side);
     case whole_module:
       return fmt::format("Symbols are missing on {} for {}, which {} compared as a whole.", side,
                          subject, is);
     case disturbed_total:
       return fmt::format(
-          "{} is left out as disturbed: its total is {:.0f}% {} the other runs of its side.",
+          "{} is left out as an outlier: its total is {:.0f}% {} the other runs of its side.",
           subject, std::abs(first), first > 0 ? "above" : "below");
     case disturbed_share:
       return fmt::format(
-          "{} is left out as disturbed: {} has {:.1f} points {} there than in the other runs of "
+          "{} is left out as an outlier: {} has {:.1f} points {} there than in the other runs of "
           "its side.",
           subject, quote_(caveat.function), std::abs(first), first > 0 ? "more" : "less");
     case machine_speed:
       return first > 0 ? fmt::format(
-                             "Most functions took {:.0f}% longer alike, as on a slower machine or "
-                             "with more work; no function is blamed for that.",
+                             "Most functions took about {:.0f}% longer, which suggests a slower "
+                             "machine or more work; this does not count against any function.",
                              first)
                        : fmt::format(
-                             "Most functions took {:.0f}% less alike, as on a faster machine or "
-                             "with less work, which can hide growth.",
+                             "Most functions took about {:.0f}% less time, which suggests a faster "
+                             "machine or less work; this can hide a regression.",
                              -first);
   }
   return "";
@@ -224,8 +228,9 @@ std::string ComparisonWords::change(const Comparison::Function& function) const 
           ? fmt::format("; inlining explains {} points", signed_text(function.inlining))
       : !is_notable(function.replaced) ? ""
       : function.replaced > 0
-          ? fmt::format("; it replaces code of about {:.0f} points", function.replaced)
-          : fmt::format("; code of about {:.0f} points replaces it", -function.replaced);
+          ? fmt::format("; it replaces a function that cost about {:.0f} points", function.replaced)
+          : fmt::format("; it is replaced by a function that costs about {:.0f} points",
+                        -function.replaced);
   return fmt::format("{} points{}{}, {}{}", signed_text(function.points),
                      noise_text(function.noise),
                      function.scope == kWithCallees ? " with its callees" : "", detail, moved);

@@ -108,15 +108,15 @@ class PageExport {
     for (u32 event = 0; event < profile_.totals.size(); ++event)
       period += source_.events.has(event) ? profile_.totals[event].period : 0;
     if (period > selected_.period)
-      heading.notes.push_back(
-          fmt::format("A selection of {:.2f}% of the profile; shares are of the selection.",
-                      100 / share_of(period)));
+      heading.notes.push_back(fmt::format(
+          "The selected samples are {:.2f}% of the profile; percentages are relative to them.",
+          100 / share_of(period)));
     if (profile_.quality.lost_samples > 0)
       heading.notes.push_back(
           fmt::format("The recorder lost {}.", counted(profile_.quality.lost_samples, "sample")));
     if (profile_.shrink_step > 0)
       heading.notes.emplace_back(
-          "Light paths are folded into [pruned], to keep to the memory limit.");
+          "The smallest call paths are merged into [pruned] to stay within the memory limit.");
     if (!profile_.has_callers())
       heading.notes.emplace_back(
           "The samples have no callers; record with -g or --call-graph dwarf to see them.");

@@ -44,7 +44,7 @@ class SectionPrinter {
   void print(std::optional<RowData>& data) {
     if (!rows_.is_complete())
       services_.messages.warn(
-          "some rows that are only callers do not fit the --memory-limit, and are left out");
+          "some rows with no self time do not fit the --memory-limit, and are left out");
     if (data) return data->add(profile_, rows_, options_.columns);
     if (options_.is_hierarchy) return print_hierarchy();
     Task sorting(services_.workers, [this] {

@@ -36,7 +36,7 @@ class SummaryWriter {
     const SummaryLines weaknesses = what_weakens_it();
     const SummaryLines steps = next_steps();
     SummaryLines by_self = table("Hottest functions, by self time", summary_.by_self);
-    SummaryLines by_total = table("By total time, with what they call", summary_.by_total);
+    SummaryLines by_total = table("By total time, including callees", summary_.by_total);
     SummaryLines paths = main_paths();
     const std::array<const SummaryLines*, 6> sections{&heading, &by_self,    &by_total,
                                                       &paths,   &weaknesses, &steps};
@@ -155,7 +155,7 @@ class SummaryWriter {
       if (share >= 0.5) figures.push_back(fmt::format("{:.1f}% {}", share, what));
     }
     SummaryLines lines{summary_.by_self.empty() ? "Why there is no table"
-                                                : "What weakens this profile"};
+                                                : "Problems with this profile"};
     if (!figures.empty()) append_wrapped(fmt::format("{}", fmt::join(figures, "; ")), lines);
     if (summary_.by_total.empty() && !summary_.by_self.empty())
       append_wrapped("the samples have no callers; `pipex record` records them", lines);

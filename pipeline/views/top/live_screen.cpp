@@ -113,7 +113,7 @@ std::vector<Terminal::Line> LiveScreen::caller_lines(std::size_t most) const {
     lines.push_back({fmt::format("{:6.2f}%  {}", shown_->percent(-weight),
                                  formats::printable(name_to_fit(caller, room)))});
   if (callers.empty())
-    lines.push_back({"  None is known; it is a root, or the samples have no stacks."});
+    lines.push_back({"  No callers: it is an outermost function, or the samples have no stacks."});
   lines.resize(most);
   return lines;
 }

@@ -16,7 +16,7 @@ BOOST_AUTO_TEST_CASE(a_disturbed_run_hides_no_regression) {
   BOOST_TEST(judged(base, {slowed(200), slowed(202), slowed(199), slowed(800), slowed(201)},
                     kBothGates) == "failed");
   BOOST_TEST(field(".notes[0]") ==
-             "new3 is left out as disturbed: its total is 299% above the other runs of its side.");
+             "new3 is left out as an outlier: its total is 299% above the other runs of its side.");
   BOOST_TEST(judged({slowed(100), slowed(300), slowed(101)}, Runs(3, phases(5500)), kBothGates) ==
              "failed +parse");
 }
@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(a_disturbed_run_makes_no_regression) {
 BOOST_AUTO_TEST_CASE(a_run_whose_total_is_usual_can_be_disturbed_in_one_function) {
   BOOST_TEST(judged(Runs(3, phases(4000)), {phases(4000), phases(4000), phases(6000, 1001)}) ==
              "passed");
-  BOOST_TEST(contains(field(".notes[0]"), "new2 is left out as disturbed: "));
+  BOOST_TEST(contains(field(".notes[0]"), "new2 is left out as an outlier: "));
 }
 
 BOOST_AUTO_TEST_CASE(both_sides_may_have_one) {

@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(the_threshold_is_in_points_of_the_bases_total) {
 BOOST_AUTO_TEST_CASE(a_uniformly_slower_machine_fails_only_the_total) {
   const std::string slower = phases(5200, 3901, 2604, 1296);
   BOOST_TEST(judged({phases(4000)}, {slower}) == "passed");
-  BOOST_TEST(contains(field(".notes[]"), "Most functions took 30% longer alike"));
+  BOOST_TEST(contains(field(".notes[]"), "Most functions took about 30% longer"));
   BOOST_TEST(judged({phases(4000)}, {slower}, "--fail-above 2 --fail-total-above 5") == "failed");
   BOOST_TEST(judged({phases(4000)}, {phases(5200, 3901, 2604, 2000)}) == "failed +save");
 }
@@ -76,7 +76,7 @@ BOOST_AUTO_TEST_CASE(a_rise_within_noise_is_inconclusive_and_says_how_many_runs_
   BOOST_TEST(field("[.verdict, .failed, .runs_needed]") == R"(["inconclusive",false,14])");
   const Outcome outcome = shell(diff + "--fail-above 2");
   BOOST_TEST(outcome.status == 0);
-  BOOST_TEST(contains(outcome.out, "About 14 runs a side would settle it."));
+  BOOST_TEST(contains(outcome.out, "About 14 runs per side are needed to decide."));
 }
 
 BOOST_AUTO_TEST_CASE(each_run_is_corrected_for_its_lost_samples_also_through_pprof) {

@@ -43,7 +43,8 @@ BOOST_AUTO_TEST_CASE(a_function_that_replaces_another_counts_only_by_the_differe
   BOOST_TEST(judged(base, with("app;main;paint 700\napp;main;paint;copy 500\n")) ==
              "passed -render");
   const std::string slower = diff_of(base, with("app;main;paint 4500\napp;main;copy 500\n"));
-  BOOST_TEST(contains(shell(slower + "--fail-above 2").err, "it replaces code of about 16 points"));
+  BOOST_TEST(contains(shell(slower + "--fail-above 2").err,
+                      "it replaces a function that cost about 16 points"));
   BOOST_TEST(judged(base, with("app;main;sort;paint 2000\napp;main;copy 500\n")) ==
              "failed +paint -render");
 }

@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(a_name_is_exact_or_else_a_pattern_or_else_inlined) {
   BOOST_TEST(names("-s draw", profile()) == "draw");
   BOOST_TEST(names("inner", inlined_profile()) == "host");
   BOOST_TEST(refusal("pipex annotate main", profile()) ==
-             "no function with samples of its own is named, or matches, 'main'");
+             "no function with self samples matches 'main'");
   BOOST_TEST(contains(shell("pipex annotate a --top 2", profile()).err,
                       "only the hottest 2 of 3 matching functions"));
 }

@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(a_failed_comment_has_one_figure_for_a_change_in_its_text_an
 
 Total: 10000 before, 16000 after, +60.00% (±4.15).
 
-**Warning:** 1 base run and 1 new run say little of the noise between runs; take 5 a side.
+**Warning:** 1 base run and 1 new run are too few to measure the noise between runs; use 5 per side.
 
 | Function (self) | Before | After | Change (points) | Note |
 |---|---:|---:|---:|---|
@@ -110,8 +110,9 @@ BOOST_AUTO_TEST_CASE(a_pass_is_a_comment_of_a_few_lines) {
 
 Total: 10000 before, 10000 after, +0.00% (±1.63). Figures are means of 5 base runs and 5 new runs.
 )");
-  BOOST_TEST(contains(run("pipex diff before after --format markdown --fail-above 80"),
-                      "But the total rose beyond noise, and no --fail-total-above gates it."));
+  BOOST_TEST(
+      contains(run("pipex diff before after --format markdown --fail-above 80"),
+               "But the total rose beyond noise, which fails only with --fail-total-above."));
 }
 
 BOOST_AUTO_TEST_CASE(json_has_every_figure_and_verdict) {

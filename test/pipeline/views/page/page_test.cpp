@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(the_heading_says_what_is_missing_and_has_no_arguments) {
   BOOST_TEST(!contains(read("a.html"), "pw="));
   BOOST_TEST(
       of_page(*this, "[.title, .unit, .notes]") ==
-      R"(["Profile of app","ns",["A selection of 75.00% of the profile; shares are of the selection."]])");
+      R"(["Profile of app","ns",["The selected samples are 75.00% of the profile; percentages are relative to them."]])");
 }
 
 BOOST_AUTO_TEST_CASE(commands_and_threads_are_choices_and_the_lightest_are_summed) {

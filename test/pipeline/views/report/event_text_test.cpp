@@ -15,7 +15,8 @@ BOOST_AUTO_TEST_CASE(evlist_names_the_events_and_says_more_if_asked) {
              "IP|TID|TIME|PERIOD|IDENTIFIER, sample_id_all: 1, clockid: 1\n");
   BOOST_TEST(run("pipex evlist --trace-fields", seeks({1}).pipe()) ==
              "disk:seek: trace_fields: sector\n");
-  BOOST_TEST(refusal("pipex evlist -gv <in") == "--group takes none of -F, -v and --trace-fields");
+  BOOST_TEST(refusal("pipex evlist -gv <in") ==
+             "--group cannot be used with -F, -v or --trace-fields");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

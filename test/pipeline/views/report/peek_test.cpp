@@ -6,7 +6,7 @@ BOOST_FIXTURE_TEST_SUITE(peek_test, Example)
 
 BOOST_AUTO_TEST_CASE(each_match_has_its_callers_and_callees_with_shares_of_all_samples) {
   BOOST_TEST(run("pipex report --peek 'alloc|draw'", profile()) ==
-             R"(# 10 samples of event 'cpu-clock:HG'; each share is of all of them
+             R"(# 10 samples of event 'cpu-clock:HG'; percentages are of all these samples
 
   60.00%  alloc
     60.00%  (self)
@@ -30,9 +30,9 @@ BOOST_AUTO_TEST_CASE(recursion_counts_once) {
 
 BOOST_AUTO_TEST_CASE(no_match_is_said_and_a_tables_flags_are_refused) {
   BOOST_TEST(shell("pipex report --peek nothing", profile()).err ==
-             "pipex: warning: --peek 'nothing' matches nothing; no name is like it\n");
+             "pipex: warning: --peek 'nothing' matches nothing; there is no similar name\n");
   BOOST_TEST(refusal("pipex report --peek main -s dso", profile())
-                 .starts_with("--peek has its own layout"));
+                 .starts_with("--peek cannot be used with"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(flags_of_the_other_formats_are_refused) {
   for (const std::string flag : {"--header", "--header-only", "--show-info", "--dump-raw-trace",
                                  "--per-event-dump", "--show-mmap-events"}) {
     BOOST_TEST(refusal("pipex script --format jsonl " + flag) ==
-               flag + " is for text; jsonl and csv hold only samples");
+               flag + " applies only to --format text");
   }
   BOOST_TEST(refusal("pipex script --label a=b") == "--label is for the formats jsonl and csv");
   BOOST_TEST(refusal("pipex script --format xml") ==
