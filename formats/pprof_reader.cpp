@@ -62,7 +62,7 @@ void scan_fields(RandomAccess& file, Visit visit) {
   };
   for (u64 at = 0; at < file.size();) {
     const auto field = field_at(view(at, std::min(kLongestFieldStart, file.size() - at)));
-    if (!field) throw DecodeError(at, "this is no field of a pprof profile");
+    if (!field) throw DecodeError(at, "this is not a valid field of a pprof profile");
     if (field->is_part && field->number > PprofReader::kLargestPart)
       throw DecodeError(at, "a part of the pprof profile is over the limit of 4 MiB");
     if (field->size() > file.size() - at) throw DecodeError(at, "the pprof profile is cut short");
@@ -185,7 +185,8 @@ void PprofReader::add_to_header(u32 field, u64 number, Bytes body, u64 offset) {
 void PprofReader::check_tables() {
   const u64 end = file_.size();
   if (texts_.empty() || texts_[0].size != 0)
-    throw DecodeError(end, "the pprof profile has no table of texts that starts with an empty one");
+    throw DecodeError(
+        end, "the pprof profile's string table is missing or does not start with an empty string");
   if (header_.sample_types.empty()) throw DecodeError(end, "the pprof profile has no sample type");
   for (const ValueType& type : header_.sample_types)
     checked_text(std::max(type.type, type.unit), end);
@@ -204,7 +205,7 @@ void PprofReader::check_tables() {
 
 PprofReader::Index PprofReader::checked_text(u64 index, u64 offset) const {
   if (index >= texts_.size())
-    throw DecodeError(offset, fmt::format("the pprof profile has no text {}", index));
+    throw DecodeError(offset, fmt::format("the pprof profile has no string {}", index));
   return static_cast<Index>(index);
 }
 
@@ -233,7 +234,7 @@ void PprofReader::for_each_sample(const std::function<void(const Sample&)>& visi
                                static_cast<i64>(numbers[3]), checked_text(numbers[4], offset)});
     });
     if (sample.values.size() != header_.sample_types.size())
-      throw DecodeError(offset, "a sample has not one value for each sample type");
+      throw DecodeError(offset, "a sample does not have exactly one value for each sample type");
     visit(sample);
   });
 }

@@ -20,7 +20,8 @@ class DummyTimes final : public pipeline::Stage {
       const bool is_dummy = event.time >= pipeline::kFirstDummyTime;
       if (is_dummy && drops_them_ && event.is_sample()) {
         messages_.warn(
-            "the sums of perf record --off-cpu have no times, so --time leaves them out");
+            "the totals that perf record --off-cpu writes at its end have no timestamps, so --time "
+            "leaves them out");
         continue;
       }
       if (is_dummy) event.time = latest_;

@@ -24,8 +24,8 @@ void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
     return Stage::on_batch(batch);
   if (selection_.needs_locations() || !selection_.cpus.empty())
     parts_.messages.warn(
-        "a selection by function, DSO or CPU drops samples that --wall and --off-cpu need; give it "
-        "beside those flags instead");
+        "a selection by function, DSO or CPU drops samples that --wall and --off-cpu need; select "
+        "in the command that has those flags instead");
   for (const pipeline::Event& event : batch.events) {
     cross_edges_before(event.time);
     const bool is_after_all = !selection_.times.empty() && spans_.empty() && event.time != 0;

@@ -39,7 +39,8 @@ WaitWeigher::WaitWeigher(const Parts& parts, Weighing weighing,
   if (!parts.recording.events().empty()) check_sources(false);
   if (weighing == Weighing::wall && !sources_.has(Role::on_cpu))
     parts.messages.warn(
-        "no clock is sampled, so the time on the CPU has no stacks; add -e cpu-clock");
+        "the recording has no clock event, so on-CPU time has no stacks; record with -e cpu-clock "
+        "too");
 }
 
 void WaitWeigher::check_sources(bool has_ended) const {
@@ -51,7 +52,7 @@ void WaitWeigher::check_sources(bool has_ended) const {
   if (!has_tracepoint && !sources_.has(Role::departure)) {
     lack = "no sample at each context switch";
   } else if (!parts_.recording.samples_any(formats::field::kTime)) {
-    lack = "no times";
+    lack = "no timestamps";
   } else if (has_ended && departures_ == 0 && clocks_.whole_waits() > 0 &&
              sources_.excludes_kernel()) {
     lack = "no samples in the kernel, which need root or kernel.perf_event_paranoid=1";
@@ -59,7 +60,7 @@ void WaitWeigher::check_sources(bool has_ended) const {
     lack = "no switch records";
   } else if (!has_switch_records_ && can_tell && parts_.recording.tally.lost_in_buffers == 0 &&
              clocks_.broken_waits() > clocks_.whole_waits()) {
-    lack = "sched:sched_switch of only some tasks, which does not say when they run again";
+    lack = "sched:sched_switch events for only some tasks, which do not show when they run again";
   }
   if (lack == nullptr) return;
   throw std::runtime_error(fmt::format(
@@ -227,13 +228,14 @@ void WaitWeigher::on_end() {
   if (const u64 broken = clocks_.broken_waits();
       broken > 0 &&
       (parts_.recording.tally.lost_in_buffers > 0 || broken > clocks_.whole_waits() / 100))
-    parts_.messages.warn(fmt::format("{} left out, since lost or missing records hide their ends",
-                                     pipeline::counted(broken, "wait")));
+    parts_.messages.warn(
+        fmt::format("{} left out, since the records that end them are lost or missing",
+                    pipeline::counted(broken, "wait")));
   const auto unseen =
       std::ranges::count_if(older_threads_, [this](i32 tid) { return !clocks_.knows(tid); });
   if (unseen > 0 && has_switch_records_ && !is_of_whole_cpus_)
     parts_.messages.warn(
-        fmt::format("{} left out, for waiting all through the recording; a stack is taken only "
+        fmt::format("{} left out, having waited for the whole recording; a stack is taken only "
                     "when a thread leaves the CPU",
                     pipeline::counted(static_cast<u64>(unseen), "thread")));
 }

@@ -18,7 +18,8 @@ Writer::Writer(const Parts& parts, pipeline::Target& target, const Options& opti
       charge_(parts.budget, pipeline::Owner::output) {
   if (output_.is_terminal())
     throw std::runtime_error(
-        "perf data is not written to a terminal; pipe it on, or name a file with -o");
+        "perf data is not written to a terminal; pipe it to another command, or name a file with "
+        "-o");
 }
 
 // Nothing is written until the input has proved to be perf data.
@@ -100,7 +101,8 @@ void Writer::on_pause() {
 void Writer::on_end() {
   if (const std::string& copy = parts_.recording.origin.kallsyms_copy;
       ::access(copy.c_str(), R_OK) == 0) {
-    parts_.messages.warn("kcore_dir is not passed on; read the output with --kallsyms " + copy);
+    parts_.messages.warn("kcore_dir is not copied to the output; read the output with --kallsyms " +
+                         copy);
   }
   begin_if_due();
   if (target_.is_regular_file()) finish_file();

@@ -39,7 +39,8 @@ SymbolSection::SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSecti
     : file_(std::move(file)),
       table_(&table),
       entry_size_(file_->is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)) {
-  if (table.link >= file_->sections().size()) throw UnusableFile("its symbol table has no names");
+  if (table.link >= file_->sections().size())
+    throw UnusableFile("its symbol table has no string table");
   names_ = &file_->sections()[table.link];
 }
 

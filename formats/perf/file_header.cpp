@@ -10,7 +10,7 @@ constexpr u64 kMagic = 0x32454c4946524550;  // "PERFILE2" on a little-endian mac
 std::string describe_other_data(std::string_view start) {
   if (start.empty()) return "is empty";
   if (start.starts_with("PERFFILE") || start.starts_with("ELIFFREP")) {
-    return "is in version 1 of perf's format (before Linux 3.4), which is not read";
+    return "is in version 1 of perf's format (before Linux 3.4), which pipex does not read";
   }
   const std::string problem = "is not perf data";
   if (start.starts_with("\177ELF")) return problem + " but an ELF file";

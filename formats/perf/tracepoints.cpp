@@ -52,7 +52,7 @@ bool holds_all_fields(const tep_event& event, Bytes raw) {
 Tracepoints::Tracepoints(Bytes tracing_data, u64 offset) {
   FieldReader start(tracing_data, offset);
   if (as_text(start.take(10, "tracing magic")) != "\x17\x08\x44tracing") {
-    start.fail("the tracepoint formats do not start with their magic");
+    start.fail("the tracepoint formats do not start with the expected magic number");
   }
   start.terminated_text("tracing version");
   big_endian_ = start.read<u8>("byte order") != 0;

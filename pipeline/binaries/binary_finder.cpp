@@ -55,7 +55,7 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
   if (!dso.build_id.empty()) {
     if (candidate.elf->build_id().matches(dso.build_id)) return Match::yes;
     candidate.miss = Miss::another_build;
-    return refuse("another build is at its path");
+    return refuse("the file at its path has a different build ID");
   }
   if (!root.empty()) return Match::unverifiable;
   if (host_.is_another()) return refuse("recorded on another host with no build ID; see --symfs");
@@ -65,7 +65,7 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
     return Match::unverifiable;
   const bool has_generations = wanted.generation != 0 && actual.generation != 0;
   return wanted.inode != actual.inode || (has_generations && wanted.generation != actual.generation)
-             ? refuse("replaced since it was mapped, or a container's own file")
+             ? refuse("replaced since it was mapped, or in a container")
              : Match::yes;
 }
 
@@ -162,13 +162,13 @@ FoundBinary BinaryFinder::find_vdso(const Dso& dso) const {
   if (image.empty() || dso.machine != -1 ||
       (dso.build_id.empty() &&
        (recorded_release() != running_kernel_release() || dso.start >> 32 == 0))) {
-    return not_found("of another kernel");
+    return not_found("recorded on another kernel");
   }
   const auto elf =
       std::make_shared<formats::ElfFile>(std::make_shared<formats::MemoryImage>(std::move(image)));
   return dso.build_id.empty() || elf->build_id().matches(dso.build_id)
              ? verified(elf)
-             : not_found("of another kernel");
+             : not_found("recorded on another kernel");
 }
 
 FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
@@ -178,7 +178,7 @@ FoundBinary BinaryFinder::find_vmlinux(const Dso& dso) {
       return dso.build_id.empty() ? unverified(given.elf) : verified(given.elf);
     messages_.warn(
         fmt::format("--vmlinux {} is not used: {}", options_.vmlinux,
-                    given.elf ? "it is another build than the recorded kernel" : given.problem));
+                    given.elf ? "its build ID differs from the recorded kernel's" : given.problem));
   }
   const std::string release = recorded_release();
   const BuildId id = build_id_of(dso);

@@ -95,16 +95,16 @@ void Downloads::warn_of_failures(Messages& messages) const {
         error == ETIME
             ? fmt::format("no answer in {} s; see DEBUGINFOD_TIMEOUT", options_.timeout.count())
         : error == ENOENT          ? "not found, or refused"
-        : error == kStoppedByCache ? "its cache has it as absent, or cannot be made"
-        : error == kWrongFile      ? "what came is not that file"
-        : error == kNotAsked       ? "not asked after that"
+        : error == kStoppedByCache ? "cached as not found, or the cache cannot be created"
+        : error == kWrongFile      ? "the server sent the wrong file"
+        : error == kNotAsked       ? "not requested after earlier failures"
                                    : std::generic_category().message(error);
     text +=
         fmt::format("{}{}{} ({})", text.empty() ? "" : "; ", files.first,
                     files.second > 1 ? fmt::format(" and {} more", files.second - 1) : "", cause);
   }
   if (!text.empty())
-    messages.warn(fmt::format("debuginfod gave nothing for {}, from {}", text, server_names()));
+    messages.warn(fmt::format("debuginfod could not fetch {}, from {}", text, server_names()));
 }
 
 }  // namespace pipex::pipeline

@@ -63,7 +63,7 @@ u64 MemoryBudget::limit_for(Quota part, u64 bytes) const {
 }
 
 std::string MemoryBudget::advice(Quota part, u64 bytes) const {
-  return fmt::format("a --memory-limit of {} MiB; {}M would do", limit_ / kMiB,
+  return fmt::format("a --memory-limit of {} MiB; raise it to {}M", limit_ / kMiB,
                      limit_for(part, bytes) / kMiB);
 }
 
@@ -98,8 +98,8 @@ void MemoryBudget::settle() {
   if (kept() > most) make_room(usable_);
   if (const u64 fixed = kept(); fixed > most) {
     throw std::runtime_error(fmt::format(
-        "live processes, their maps and the files that the recording names need {} MiB, "
-        "too much for a --memory-limit of {} MiB; {}M would do for twice as many",
+        "live processes, their maps and the files that the recording names need {} MiB, too much "
+        "for a --memory-limit of {} MiB; raise it to {}M, which has room for twice as many",
         fixed / kMiB, limit_ / kMiB, limit_for(quotas::kLiveProcesses, 2 * fixed) / kMiB));
   }
 }

@@ -51,7 +51,7 @@ class MemoryBudget {
   u64 available() const;
   // A limit, above this one and in whole MiB, under which `part` is at least `bytes`.
   u64 limit_for(Quota part, u64 bytes) const;
-  // "a --memory-limit of 32 MiB; 80M would do"
+  // "a --memory-limit of 32 MiB; raise it to 80M"
   std::string advice(Quota part, u64 bytes) const;
 
   // A thread holds this lock while it uses what the budget can evict: DSOs, their files and their

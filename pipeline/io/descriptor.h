@@ -11,7 +11,7 @@
 namespace pipex::pipeline {
 // The reader of the output has left, as `head` does. That is no error.
 struct ReaderGone : std::runtime_error {
-  ReaderGone() : std::runtime_error("the reader of the output has left") {}
+  ReaderGone() : std::runtime_error("the output pipe was closed") {}
 };
 
 // Blocking reads and writes on a copy of a descriptor. Asio's asynchronous operations would set

@@ -10,7 +10,8 @@ namespace pipex::pipeline {
 
 void FileCommand::run_for(const std::string& path, const std::vector<std::string>& variables) {
   if (unfinished_++ == 2)
-    messages_.warn("the --exec command is slower than the windows come; their files wait for it");
+    messages_.warn(
+        "the --exec command takes longer than the --every interval, so files are queuing up");
   last_ = worker_.post([this, path, variables] {
     // The run's own messages are for its own thread.
     const Messages messages;

@@ -29,7 +29,8 @@ class Spool::TemporaryCopy final : public formats::RandomAccess {
 
 void Spool::append(Bytes piece) {
   size_ += piece.size();
-  if (size_ >= 4 * kGiB) throw formats::UnusableFile("unpacked, it is over the limit of 4 GiB");
+  if (size_ >= 4 * kGiB)
+    throw formats::UnusableFile("its decompressed size is over the limit of 4 GiB");
   if (size_ <= most_in_memory_) {
     contents_.insert(contents_.end(), piece.begin(), piece.end());
     return;
@@ -43,7 +44,7 @@ void Spool::append(Bytes piece) {
     copy_->append(piece);
   } catch (const std::system_error& error) {
     throw formats::UnusableFile(fmt::format(
-        "it cannot be unpacked to a temporary file, {}; set TMPDIR", error.code().message()));
+        "it cannot be decompressed to a temporary file, {}; set TMPDIR", error.code().message()));
   }
 }
 

@@ -139,7 +139,7 @@ class Terminal::State {
     const char* own = std::getenv("TERM");
     const char* type = own != nullptr && ::tgetent(nullptr, own) == 1 ? own : "xterm";
     screen_.reset(::newterm(type, stdout, keys_ ? keys_.get() : stdout));
-    if (!screen_) throw Unknown("this system has no description of the terminal");
+    if (!screen_) throw Unknown("this system has no terminfo entry for the terminal");
     ::raw();  // Ctrl-C is then a key, and Ctrl-Z cannot leave the screen half taken.
     ::noecho();
     ::keypad(stdscr, true);

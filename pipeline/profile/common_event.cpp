@@ -50,7 +50,7 @@ std::string sampled_events_of(const Profile& profile) {
 void refuse_unlike(const std::string& one_input, const std::string& its_events,
                    const std::string& other_input, const Profile& other) {
   throw std::runtime_error(
-      fmt::format("{} counts {}, and {} counts {}; unlike events are never summed or compared",
+      fmt::format("{} counts {}, and {} counts {}; different events cannot be merged or compared",
                   one_input, its_events, other_input, sampled_events_of(other)));
 }
 

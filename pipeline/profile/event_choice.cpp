@@ -46,7 +46,7 @@ void EventChoice::check(const std::vector<std::string>& event_names, const std::
     kind_ = *with_modifiers.begin();
   } else if (!names.empty()) {
     throw std::runtime_error(
-        fmt::format("{} has no one event named '{}'; it has {}", owner, kind_, names));
+        fmt::format("{} has no unique event named '{}'; it has {}", owner, kind_, names));
   }
 }
 

@@ -90,7 +90,7 @@ void ProfileMerger::agree_on_units(u32 place, const ProfileEvent& event, const W
   if (known.is_unnamed() == event.is_unnamed()) return;
   messages_.warn_of_many(
       "unnamed event",
-      fmt::format("{} does not say what it weighs; its weights are taken as periods of {}",
+      fmt::format("{} does not name its event; pipex assumes that its weights are periods of {}",
                   event.is_unnamed() ? input : first_input_,
                   event.is_unnamed() ? known.name : event.name));
   if (event.is_unnamed()) return;

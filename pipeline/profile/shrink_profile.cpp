@@ -311,15 +311,15 @@ void warn_if_shrunk(const Profile& profile, const MemoryBudget& budget, Messages
   const auto step = static_cast<Step>(profile.shrink_step);
   if (!profile.dropped_functions.empty()) {
     return messages.warn_of_many("pruned functions",
-                                 "the lightest functions are folded into [pruned], and others may "
-                                 "show too little, since they do not all fit " +
+                                 "the smallest functions are merged into [pruned], and other "
+                                 "totals may be too low, since the functions do not all fit " +
                                      advice_on_functions(profile, budget));
   }
   if (step == Step::none) return;
   messages.warn_of_many(
       "pruned paths",
-      fmt::format("the result outgrew the --memory-limit of {} MiB, so its lightest {} are folded "
-                  "into [pruned]; each function keeps its weight",
+      fmt::format("the profile does not fit the --memory-limit of {} MiB, so its smallest call {} "
+                  "are merged into [pruned]; each function's self and total time stay exact",
                   budget.limit() / kMiB,
                   step >= Step::light_threads  ? "paths, addresses and threads"
                   : step == Step::light_frames ? "paths and addresses"

@@ -44,7 +44,7 @@ void BlockInflater::take_block(const std::function<void(const Piece&)>& visit) {
     block_size += piece.bytes.size();
     if (block_size > formats::limits::kInflatedBlock) {
       throw formats::DecodeError(piece.chunk->offset_of(piece.bytes.data()) + piece.bytes.size(),
-                                 "one record inflates past the limit of 512 MiB");
+                                 "one record decompresses to more than the limit of 512 MiB");
     }
     if (inflated->ends_block) return;
   }

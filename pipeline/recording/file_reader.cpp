@@ -30,7 +30,7 @@ FileHeaderReader::FileHeaderReader(int fd, u64 base, u64 size,
 
   if (header.data.offset < preamble.header_size || header.data.offset > size) {
     throw DecodeError(std::min(size, header.data.offset),
-                      "the records should start outside the file");
+                      "the header's data offset is out of range");
   }
   const u64 present = size - header.data.offset;
   data_.section = {header.data.offset,

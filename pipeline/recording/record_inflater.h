@@ -91,14 +91,16 @@ class RecordSplitter::Inflater {
       throw formats::DecodeError(last_offset_,
                                  fmt::format("a compressed record is damaged ({})", error.what()));
     } catch (const std::length_error&) {
-      throw std::runtime_error(fmt::format(
-          "byte {}: the zstd window is too large for a --memory-limit of {} MiB; 600M fits any",
-          last_offset_, outer_.around_.budget.limit() / kMiB));
+      throw std::runtime_error(
+          fmt::format("byte {}: the zstd window is too large for a --memory-limit of {} MiB; 600M "
+                      "is enough for any window",
+                      last_offset_, outer_.around_.budget.limit() / kMiB));
     }
   }
 
   formats::DecodeError located(const formats::DecodeError& inner) const {
-    return {last_offset_, fmt::format("in this compressed record, at inflated {}", inner.what())};
+    return {last_offset_,
+            fmt::format("in this compressed record, at decompressed {}", inner.what())};
   }
 
   RecordSplitter& outer_;

@@ -124,7 +124,8 @@ void RecordSplitter::take_record(Chunk& chunk, MutableBytes record) {
   event.chunk = &chunk;
   if (!may_wait) return take_plain_record(event, offset);
   hand_on();
-  if (is_inflated_) throw DecodeError(offset, "a compressed record holds another");
+  if (is_inflated_)
+    throw DecodeError(offset, "a compressed record contains another compressed record");
   if (!inflater_) inflater_ = std::make_unique<Inflater>(*this);
   inflater_->add(event, offset);
 }

@@ -59,7 +59,7 @@ void Recording::add_event(formats::AttrRecord record, u64 offset) {
         (layout.id_offset_in_sample() == 0 && !same_fields)) {
       throw DecodeError(
           offset,
-          "the events do not keep their IDs in one place, so their samples cannot be told apart");
+          "the events' samples have no ID at a common offset, so they cannot be told apart");
     }
   }
   const u64 footprint = 2 * sizeof(EventType) + record.attr.bytes().size() + 48 * record.ids.size();

@@ -33,8 +33,8 @@ void warn_of_recording(const Recording& recording, Messages& messages) {
                     counted(tally.cut_map_lists, "task")));
   if (tally.of(RecordType::auxtrace) > 0)
     messages.warn(
-        "pipex does not decode AUX trace data (such as Intel PT); inject and filter pass it on "
-        "whole");
+        "pipex does not decode AUX trace data (such as Intel PT); inject and filter copy it "
+        "unchanged");
   if (tally.of(RecordType::stat) > 0)
     messages.warn("the counts of `perf stat record` are not reported; inject passes them on");
   for (const auto& event : recording.events()) {
@@ -42,9 +42,10 @@ void warn_of_recording(const Recording& recording, Messages& messages) {
       messages.warn("samples have fields from a newer kernel, which are not interpreted");
   }
   if (tally.early_flushes > 0) {
-    messages.warn(fmt::format(
-        "the stream has too few rounds to be ordered within the --memory-limit; {} came late",
-        counted(tally.late_events, "event")));
+    messages.warn(
+        fmt::format("the stream has too few FINISHED_ROUND records to be sorted within the "
+                    "--memory-limit; {} came out of order",
+                    counted(tally.late_events, "event")));
   }
 }
 

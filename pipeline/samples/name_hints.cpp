@@ -87,7 +87,7 @@ std::vector<std::string> NameHints::warnings() const {
     }
     lines.push_back(fmt::format("--{} '{}' matches nothing; {}{}", kNames.at(flag),
                                 fmt::join(search.texts, "', '"),
-                                names.empty()       ? "no name is like it"
+                                names.empty()       ? "there is no similar name"
                                 : names.size() == 1 ? "the nearest name is "
                                                     : "the nearest names are ",
                                 fmt::join(names, ", ")));

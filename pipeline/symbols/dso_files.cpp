@@ -82,7 +82,7 @@ void DsoFiles::refuse_tables(const Dso& dso, const DsoContents& contents,
         size += file->inflated_size(section);
     }
   }
-  error.refuse("the tables of " + dso.path, 2 * size, storage_.budget);
+  error.refuse("the symbol and debug tables of " + dso.path, 2 * size, storage_.budget);
 }
 
 }  // namespace pipex::pipeline

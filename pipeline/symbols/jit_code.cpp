@@ -106,8 +106,8 @@ u64 JitCode::sample_time_of(u64 dump_time) const {
     return dump_time;
   }
   around_.messages.warn(
-      "a jitdump's clock is not the recording's, so reused addresses get their last name; record "
-      "with -k mono");
+      "a jitdump and the recording use different clocks, so a reused address is named after the "
+      "last function there; record with -k mono");
   return 0;
 }
 
@@ -186,8 +186,8 @@ std::optional<u64> JitCode::number_at(u64 address, u64 time, const std::string& 
       if (const u64 size = std::filesystem::file_size(path, absent); !absent) bytes += size;
     }
     // A short line takes several times its size.
-    error.refuse(fmt::format("the names of the code that process {} generated", writer_->pid),
-                 6 * bytes, around_.budget);
+    error.refuse(fmt::format("the JIT symbols of process {}", writer_->pid), 6 * bytes,
+                 around_.budget);
   }
 }
 

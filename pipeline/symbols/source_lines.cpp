@@ -27,7 +27,7 @@ std::shared_ptr<SourceTables> SourceLines::load_tables(Dso& dso, DsoContents& co
   };
   const auto on_missing = [this, &dso](const std::string& name) {
     files_.problems.sources.note(
-        dso.path, fmt::format("{} is missing or of another build", base_name_of(name)));
+        dso.path, fmt::format("{} is missing or from another build", base_name_of(name)));
   };
   const auto preloads = contents.preloads;
   return std::make_shared<SourceTables>(

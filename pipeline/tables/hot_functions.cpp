@@ -77,8 +77,7 @@ std::vector<HotFunction> hot_functions(const Profile& profile, const EventChoice
     return pattern.is_found_in(other) || pattern.is_found_in(formats::short_name(other));
   };
   if (keep_own(matches) || keep_hosts(matches)) return functions;
-  throw NoSuchFunction(
-      fmt::format("no function with samples of its own is named, or matches, '{}'", name));
+  throw NoSuchFunction(fmt::format("no function with self samples matches '{}'", name));
 }
 
 }  // namespace pipex::pipeline

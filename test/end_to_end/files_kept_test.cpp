@@ -26,25 +26,26 @@ BOOST_AUTO_TEST_CASE(no_result_lands_on_its_input) {
   write("w000001", stream);
   run("pipex export -i w000001 --format folded --every 1s -o w%n");
   BOOST_TEST(refusal("pipex export -i w000001 --format folded >>w000001") ==
-             "standard output is the input, which the export would replace");
-  BOOST_TEST(refusal("pipex script -i w000001 >>w000001") == "the output is the input, w000001");
+             "standard output is the input, so it cannot also be the output");
+  BOOST_TEST(refusal("pipex script -i w000001 >>w000001") ==
+             "the output file is also the input, w000001");
   BOOST_TEST((read("w000001") == stream));
   run("mkdir d; pipex inject -i w000001 -o d/data; touch d/data.0; ln -s d/data.0 link");
   BOOST_TEST(refusal("pipex export -i d --format folded -o link") ==
-             "link is the input, which the export would replace");
+             "link is the input, so it cannot also be the output");
   BOOST_TEST(refusal("pipex inject -i d -o d/data") ==
-             "d/data is a part of the input, which the result would spoil");
+             "d/data is part of the input recording, so it cannot also be the output");
   write("d/data", StreamBuilder().sample({}).file(
                       true, {{formats::feature::kDirectory, std::string(8, '\1')}}));
   BOOST_TEST(refusal("pipex filter -q -i d/data -o d/data") ==
-             "d/data is a part of the input, which the result would spoil");
+             "d/data is part of the input recording, so it cannot also be the output");
 }
 
 BOOST_AUTO_TEST_CASE(a_filter_onto_its_input_says_what_it_dropped) {
   write("in", profile());
   BOOST_TEST(
       shell("pipex filter -q -i in -o in -S draw").err ==
-      "pipex: in is replaced: 7 of its 10 samples are dropped, with the maps that no other uses\n");
+      "pipex: in was overwritten: 7 of its 10 samples were dropped, along with unused maps\n");
 }
 
 BOOST_AUTO_TEST_CASE(an_archive_keeps_a_private_file_private_and_can_be_shared) {

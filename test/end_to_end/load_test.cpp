@@ -65,7 +65,7 @@ class Load {
       : workspace_(workspace), input_(input) {}
 
   // The output fits the limit and is the same from a file and from a stalled pipe. It is that of a
-  // large limit, unless a message says what was given up and, for functions, which limit would do.
+  // large limit, unless a message says what was given up and, for functions, which limit to use.
   void check(const std::string& command) const {
     const Loaded roomy = run(command, 1024);
     const Loaded tight = run(command, 32, "", "| tee out");
@@ -76,12 +76,12 @@ class Load {
     BOOST_TEST(
         (piped.status == tight.status && (piped.digest == tight.digest || tight.status != 0)));
     std::smatch advice;
-    if (std::regex_search(tight.messages, advice, std::regex("([0-9]+)M would do\n"))) {
+    if (std::regex_search(tight.messages, advice, std::regex("raise it to ([0-9]+)M\n"))) {
       const Loaded advised = run(command, std::stoull(advice[1]));
-      BOOST_TEST((advised.status == 0 && !contains(advised.messages, "would do")),
+      BOOST_TEST((advised.status == 0 && !contains(advised.messages, "raise it to")),
                  advised.messages);
       BOOST_TEST(advised.peak <= std::stoull(advice[1]) * kKiB);
-    } else if (!contains(tight.messages, "would do")) {
+    } else if (!contains(tight.messages, "raise it to")) {
       BOOST_TEST(tight.status == 0, tight.messages);
       const bool may_differ = contains(tight.messages, "[pruned]") &&
                               (!command.starts_with("diff") || contains(command, "--format"));
@@ -156,7 +156,7 @@ BOOST_FIXTURE_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone, Exampl
   BOOST_TEST(run("pipex diff paths paths --children --fail-above 0 --memory-limit 32M") ==
              run("pipex diff paths paths --children --fail-above 0"));
   BOOST_TEST(contains(shell("pipex diff paths paths -o a.svg --memory-limit 32M").err,
-                      "some of its paths end in [pruned]"));
+                      "some call paths end in [pruned]"));
   const std::string refused = refusal("pipex diff names names --fail-above 0 --memory-limit 32M");
   BOOST_TEST(contains(refused, "the functions to compare do not fit a --memory-limit of 32 MiB; "));
   run(fmt::format("pipex diff names names --fail-above 0 --memory-limit {}M",

@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(what_it_writes_is_what_the_commands_write) {
   BOOST_TEST(thrown_by<std::runtime_error>([&] { made.write("a.json"); }) ==
              "a.json does not end in .folded, .svg, .pprof or .pb.gz; name a format");
   BOOST_TEST(thrown_by<std::runtime_error>([&] { made.write("a.svg", {}, "cycles"); }) ==
-             "the profile has no one event named 'cycles'; it has cpu-clock:HG");
+             "the profile has no unique event named 'cycles'; it has cpu-clock:HG");
 }
 
 BOOST_AUTO_TEST_CASE(a_stage_sees_what_the_profile_would_hold_and_may_drop_it) {

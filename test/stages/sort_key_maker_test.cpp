@@ -13,7 +13,7 @@ BOOST_AUTO_TEST_CASE(the_parent_is_the_first_match_in_the_order_of_the_graph) {
              "100.00% main");
   BOOST_TEST(table("-g none --no-children -p draw -x -s parent", profile()) == "35.00% draw");
   BOOST_TEST(contains(refusal("pipex report -x", started({}).sample({}).pipe()),
-                      "a parent needs callchains"));
+                      "the sort key 'parent' needs callchains"));
 }
 
 BOOST_AUTO_TEST_CASE(time_goes_in_steps) {

@@ -73,7 +73,7 @@ BOOST_AUTO_TEST_CASE(the_tracepoint_of_a_whole_machine_is_enough_and_the_idle_ta
 BOOST_AUTO_TEST_CASE(the_tracepoint_of_only_some_tasks_is_refused) {
   SwitchStream stream(*this, SwitchStream::Source::tracepoint);
   for (u64 time = 0; time < 100; time += 10) stream.hands_over(time, "main", 7, 1, 0);
-  BOOST_TEST(contains(refusal("pipex report --off-cpu", stream.pipe()), "of only some tasks"));
+  BOOST_TEST(contains(refusal("pipex report --off-cpu", stream.pipe()), "for only some tasks"));
 }
 
 BOOST_AUTO_TEST_CASE(a_recording_without_switches_gets_the_line_that_would_have_them) {
@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(a_recording_without_switches_gets_the_line_that_would_have_
   BOOST_TEST(refusal("pipex report --wall --off-cpu a.data") ==
              "--off-cpu: only one of --off-cpu and --wall can be given");
   BOOST_TEST(refusal("pipex export --wall -e cpu-clock -o a.svg a.data") ==
-             "--wall weighs by time, and takes no --event");
+             "--wall measures time, so it cannot be used with --event");
 }
 
 BOOST_AUTO_TEST_CASE(both_layouts_of_perfs_own_event_are_read_also_after_inject_and_filter) {
@@ -203,7 +203,7 @@ BOOST_AUTO_TEST_CASE(threads_that_never_ran_are_counted) {
   stream.sleeps(0, "main").arrives(9);
   stream.at(0).comm(30, "stuck").comm(7, "app");
   BOOST_TEST(contains(shell("pipex report --wall", stream.pipe()).err,
-                      "1 thread left out, for waiting all through"));
+                      "1 thread left out, having waited for the whole recording"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

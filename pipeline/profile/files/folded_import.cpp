@@ -119,7 +119,7 @@ FileImport::Result FoldedImport::finish(Ending ending) {
   if (has_stacks_ && !has_one_number_)
     throw formats::UnusableFile(
         "every line ends in two numbers, as in a two-column file from difffolded; pipex reads one "
-        "weight a line, so give each column as a file of its own");
+        "weight per line, so put each column in a separate file");
   if (!has_stacks_ && has_one_number_)
     throw formats::UnusableFile("not perf data or pprof, and its lines are numbers with no stacks");
   std::vector<std::string> doubts;

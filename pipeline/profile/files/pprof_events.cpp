@@ -32,8 +32,8 @@ u64 checked_product(i64 value, u64 factor) {
   u64 product = 0;
   if (value < 0)
     throw formats::UnusableFile(
-        "it has negative values, as a difference of profiles has; give both profiles to `pipex "
-        "diff`");
+        "it has negative values, so it may be the difference of two profiles; give both profiles "
+        "to `pipex diff`");
   if (__builtin_mul_overflow(static_cast<u64>(value), factor, &product))
     throw formats::UnusableFile("a weight is more than 64 bits can hold");
   return product;

@@ -39,7 +39,7 @@ class FormatSwitch {
  private:
   void decide() {
     const std::string_view start = formats::as_text(start_);
-    if (start.empty()) throw formats::UnusableFile("unpacked, it is empty");
+    if (start.empty()) throw formats::UnusableFile("it is empty after decompression");
     if (start.starts_with("PERFILE2") || start.starts_with("2ELIFREP"))
       throw formats::UnusableFile(
           fmt::format("it is a compressed recording; pipe it through {}", unpacker));

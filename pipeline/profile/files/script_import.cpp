@@ -68,10 +68,10 @@ class ScriptImport final : public FileImport {
       sample_.reset();  // Its stack is cut.
     if (!damage_)
       damage_ = formats::DecodeError::at_line(
-          lines_.line_number(),
-          fmt::format(
-              "\"{}\" is {}", line.substr(0, kQuoted),
-              lines_.is_at_unfinished_line() ? "cut short" : "no sample or frame of perf script"));
+          lines_.line_number(), fmt::format("\"{}\" is {}", line.substr(0, kQuoted),
+                                            lines_.is_at_unfinished_line()
+                                                ? "cut short"
+                                                : "not a sample or frame line from perf script"));
   }
 
   void start_sample(const formats::ScriptSampleLine& line) {
@@ -85,7 +85,8 @@ class ScriptImport final : public FileImport {
     const Selection& selection = parts_.options.selection;
     if ((!line.pid && !selection.pids.empty()) || (!line.tid && !selection.tids.empty()))
       throw formats::UnusableFile(
-          "it lacks the IDs to select by; print them with `perf script -F +pid,+tid`");
+          "it has no process or thread IDs to select by; print them with `perf script -F "
+          "+pid,+tid`");
     const auto frame = formats::ScriptFrameLine::parse(line.frame);
     if (lines_.is_at_unfinished_line() && (!frame || (has_paths_ && !frame->has_path)) &&
         has_frames_)

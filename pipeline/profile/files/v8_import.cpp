@@ -60,7 +60,7 @@ class V8Profile {
       stack.clear();
       for (std::optional<u32> at = leaf; at; at = caller_of(*at)) {
         if (stack.size() == nodes_.size())
-          throw formats::DecodeError(file_size, "its nodes call each other in a circle");
+          throw formats::DecodeError(file_size, "its call tree has a cycle");
         if (stack.size() == formats::limits::kFrames)
           throw formats::DecodeError(file_size, "a stack is over the limit of 65536 frames");
         stack.push_back(*at);
@@ -97,7 +97,7 @@ class V8Profile {
     for (std::size_t at = 0; at < samples_.size(); ++at) {
       const auto place = places_.find(samples_[at]);
       if (place == places_.end())
-        throw formats::DecodeError(file_size, "a sample refers to no node of the file");
+        throw formats::DecodeError(file_size, "a sample refers to a node that is not in the file");
       double microseconds = 0;
       if (at + 1 < deltas_.size()) {
         time += deltas_[at + 1];

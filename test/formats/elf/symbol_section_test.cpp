@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(numbers_that_lead_outside_the_file_are_not_followed) {
   BOOST_TEST(table.end_of_section({.address = 7, .section = SHN_ABS}) == 7U);
   BOOST_TEST(thrown_by<formats::UnusableFile>([] {
                return SymbolSection(elf_at("a.o"), {"", SHT_SYMTAB, 99});
-             }) == "its symbol table has no names");
+             }) == "its symbol table has no string table");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

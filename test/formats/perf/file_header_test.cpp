@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(other_data_is_named_for_what_it_seems) {
   BOOST_TEST(problem("") == "is empty");
   for (const char* magic : {"PERFFILE", "ELIFFREP"})
     BOOST_TEST(problem(magic) ==
-               "is in version 1 of perf's format (before Linux 3.4), which is not read");
+               "is in version 1 of perf's format (before Linux 3.4), which pipex does not read");
   BOOST_TEST(problem("\177ELF") == "is not perf data but an ELF file");
   BOOST_TEST(problem("\x1f\x8b") ==
              "is not perf data but a gzip file; pipe it through zcat, unless it is a pprof file");

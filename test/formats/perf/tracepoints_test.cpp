@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(a_sample_that_does_not_fit_its_format_says_so) {
 
 BOOST_AUTO_TEST_CASE(wrong_or_cut_tracing_data_is_damage) {
   BOOST_TEST(thrown_by([] { return formats::Tracepoints(Buffer(64), 8); }) ==
-             "byte 8: the tracepoint formats do not start with their magic");
+             "byte 8: the tracepoint formats do not start with the expected magic number");
   const Buffer whole = demo_formats();
   for (std::size_t size = 0; size < whole.size(); size += 7) {
     BOOST_TEST(thrown_by([&] {

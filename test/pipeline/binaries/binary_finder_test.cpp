@@ -158,7 +158,7 @@ BOOST_AUTO_TEST_CASE(the_running_vdso_serves_only_a_recording_of_this_kernel) {
   };
   const std::string ours = run("uname -r | tr -d '\\n'");
   const std::string refusal =
-      "pipex: warning: symbols are missing for [vdso] (of another kernel)\n";
+      "pipex: warning: symbols are missing for [vdso] (recorded on another kernel)\n";
   BOOST_TEST(warnings(ours, kBase, "") == (::getauxval(AT_SYSINFO_EHDR) != 0 ? "" : refusal));
   BOOST_TEST(warnings("0.1-other", kBase, "") == refusal);
   BOOST_TEST(warnings(ours, kBase, "another build") == refusal);
@@ -195,8 +195,9 @@ BOOST_AUTO_TEST_CASE(a_vmlinux_is_used_only_if_it_is_the_recorded_build) {
         .sample({.ip = image.at("idle", 0), .mode = CpuMode::kernel})
         .pipe();
   };
-  BOOST_TEST(contains(shell("pipex report --vmlinux image", recorded("another build")).err,
-                      "--vmlinux image is not used: it is another build than the recorded kernel"));
+  BOOST_TEST(
+      contains(shell("pipex report --vmlinux image", recorded("another build")).err,
+               "--vmlinux image is not used: its build ID differs from the recorded kernel's"));
   run("mv image vmlinux");
   BOOST_TEST(rows(recorded(image.build_id)) == "1 idle");
   BOOST_TEST(rows(recorded("another build")) == "1 ?");

@@ -35,12 +35,12 @@ BOOST_AUTO_TEST_CASE(a_failing_server_is_named_and_a_silent_one_asked_once) {
   const std::string line = server.environment + "pipex export -i in --format folded";
   BOOST_TEST(contains(
       shell(line).err,
-      "debuginfod gave nothing for app and 1 more (Connection refused), from http://127.0.0.1:"));
+      "debuginfod could not fetch app and 1 more (Connection refused), from http://127.0.0.1:"));
   ::listen(server.socket.get(), 16);
   const std::string said = shell("TERM=xterm script -qec '" + line + "' /dev/null").out;
   BOOST_TEST(contains(said, ": waiting for the server\r"), said);
   BOOST_TEST(contains(said, " (no answer in 1 s; see DEBUGINFOD_TIMEOUT); "), said);
-  BOOST_TEST(contains(said, " (not asked after that)"), said);
+  BOOST_TEST(contains(said, " (not requested after earlier failures)"), said);
   // Or the next run would take the files to be absent from the server.
   BOOST_TEST(run("find . -name debuginfo").empty());
 }

@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(a_slow_command_holds_no_window_up) {
       R"(pipex export --every 10s -o %n.folded --exec 'until [ -e 000003.folded ]; do sleep 0.02; done; cat "$1"')",
       three_windows(*this));
   BOOST_TEST(outcome.out == "app;main 2\napp;main 12\napp;main 32\n");
-  BOOST_TEST(contains(outcome.err, "slower than the windows come"));
+  BOOST_TEST(contains(outcome.err, "takes longer than the --every interval"));
 }
 
 BOOST_AUTO_TEST_CASE(a_failing_command_is_reported_and_loses_no_file) {

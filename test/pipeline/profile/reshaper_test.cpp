@@ -114,8 +114,8 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_honoured_is_refused) {
   BOOST_TEST(refusal("pipex report --hide 'a('", profile()) ==
              "--hide: 'a(' is not a regular expression: missing ): a(");
   BOOST_TEST(refusal("pipex report --focus ''", profile()) == "--focus: the pattern is empty");
-  BOOST_TEST(
-      contains(refusal("pipex report --stats --short-names", profile()), "no stacks to reshape"));
+  BOOST_TEST(contains(refusal("pipex report --stats --short-names", profile()),
+                      "or flags that change stacks"));
 }
 
 BOOST_AUTO_TEST_CASE(a_pasted_name_matches_and_so_does_one_without_its_version) {

@@ -131,7 +131,7 @@ BOOST_AUTO_TEST_CASE(a_pruned_report_has_the_same_children_by_function_and_by_ds
   for (const std::string keys : {"dso,sym", "dso"}) {
     const std::string report = "pipex report -i in -g none -t , -s " + keys + " --memory-limit ";
     const Outcome tight = shell(report + "32M | grep -v pruned | tr -d ' ' | sort");
-    BOOST_TEST(contains(tight.err, "each function keeps its weight"));
+    BOOST_TEST(contains(tight.err, "each function's self and total time stay exact"));
     BOOST_TEST(tight.out == run(report + "1G | tr -d ' ' | sort"));
   }
 }

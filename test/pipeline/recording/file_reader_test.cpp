@@ -34,7 +34,7 @@ BOOST_AUTO_TEST_CASE(a_header_that_cannot_be_right_is_damage_at_its_field) {
   BOOST_TEST(patched(32, 144 * 16385) ==
              "3, 0: byte 32: there are more events than the limit of 16384\n");
   BOOST_TEST(patched(24, 300) == "3, 0: byte 300: the file ends before the end of its attrs\n");
-  BOOST_TEST(patched(40, 1000) == "3, 0: byte 352: the records should start outside the file\n");
+  BOOST_TEST(patched(40, 1000) == "3, 0: byte 352: the header's data offset is out of range\n");
   BOOST_TEST(patched(248, kGiB) ==
              "3, 0: byte 112: there are more event IDs than the limit of 4194304\n");
 }

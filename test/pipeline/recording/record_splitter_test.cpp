@@ -43,11 +43,11 @@ BOOST_AUTO_TEST_CASE(damage_in_a_compressed_record_has_both_offsets) {
   BOOST_TEST(
       damage_in(*this,
                 packed(frame_start() + stored_block(sample + sample.substr(0, 20))).pipe()) ==
-      "byte 160: in this compressed record, at inflated byte 48: the input ends inside the record "
-      "that starts here\n");
+      "byte 160: in this compressed record, at decompressed byte 48: the input ends inside the "
+      "record that starts here\n");
   BOOST_TEST(damage_in(*this, packed(frame_start() + stored_block(packed("").records())).pipe()) ==
-             "byte 160: in this compressed record, at inflated byte 0: a compressed record holds "
-             "another\n");
+             "byte 160: in this compressed record, at decompressed byte 0: a compressed record "
+             "contains another compressed record\n");
   BOOST_TEST(damage_in(*this, packed("not a frame").pipe())
                  .starts_with("byte 160: a compressed record is damaged ("));
 }
@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(a_window_over_the_memory_limit_is_no_damage) {
   BOOST_TEST(outcome.status == 2);
   BOOST_TEST(outcome.err ==
              "pipex: byte 160: the zstd window is too large for a --memory-limit of 32 MiB; 600M "
-             "fits any\n");
+             "is enough for any window\n");
 }
 
 BOOST_AUTO_TEST_CASE(stray_text_and_impossible_sizes_are_told_apart) {

@@ -31,11 +31,11 @@ BOOST_FIXTURE_TEST_CASE(an_id_leads_to_its_event_and_zero_to_the_first, Describe
 BOOST_FIXTURE_TEST_CASE(events_that_cannot_be_told_apart_are_damage, Described) {
   recording.add_event({Attr().set(Attr::kSampleType, field::kIp), {}}, 0);
   for (const u64 fields : {field::kIp | field::kId, field::kTid}) {
-    BOOST_TEST(thrown_by([&] {
-                 recording.add_event({Attr().set(Attr::kSampleType, fields), {}}, 16);
-               }) ==
-               "byte 16: the events do not keep their IDs in one place, so their samples cannot be "
-               "told apart");
+    BOOST_TEST(
+        thrown_by([&] {
+          recording.add_event({Attr().set(Attr::kSampleType, fields), {}}, 16);
+        }) ==
+        "byte 16: the events' samples have no ID at a common offset, so they cannot be told apart");
   }
   BOOST_TEST(recording.events().size() == 1U);
 }
@@ -88,7 +88,7 @@ BOOST_FIXTURE_TEST_CASE(a_header_over_the_formats_limit_is_damage_and_one_over_t
              "byte 8: a part of the header has 268435457 bytes, over the limit of 256 MiB");
   BOOST_TEST(thrown_by<std::runtime_error>([&] { recording.check_header_size(20 * kMiB, 8); }) ==
              "the recording's header needs over 20 MiB, too much for a --memory-limit of 32 MiB; "
-             "200M would do");
+             "raise it to 200M");
 }
 
 BOOST_FIXTURE_TEST_CASE(an_id_index_may_give_ids_to_guests, Described) {

@@ -22,7 +22,7 @@ BOOST_AUTO_TEST_CASE(the_fewest_edits_come_first_and_then_the_shortest_name) {
   BOOST_TEST(hint_for("PAINT", {"point", "ui::paint"}) ==
              "the nearest names are 'ui::paint', 'point'");
   BOOST_TEST(hint_for("^alloc$|zzzzz.*", {"malloc", "draw"}) == "the nearest name is 'malloc'");
-  BOOST_TEST(hint_for("abcd", {"abxy"}) == "no name is like it");
+  BOOST_TEST(hint_for("abcd", {"abxy"}) == "there is no similar name");
 }
 
 BOOST_AUTO_TEST_CASE(each_flag_that_selects_by_name_offers_the_nearest) {

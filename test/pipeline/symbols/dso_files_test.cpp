@@ -46,8 +46,8 @@ BOOST_AUTO_TEST_CASE(another_kernel_has_names_only_from_a_copy_in_its_directory)
   write("dir/kcore_dir/kallsyms", "ffffffff81000000 T _text\nffffffff81001000 T idle\n");
   BOOST_TEST(rows("", "-i dir -s sym") == "1 idle");
   BOOST_TEST(shell("pipex inject -i dir").err ==
-             "pipex: warning: kcore_dir is not passed on; read the output with --kallsyms "
-             "dir/kcore_dir/kallsyms\n");
+             "pipex: warning: kcore_dir is not copied to the output; read the output with "
+             "--kallsyms dir/kcore_dir/kallsyms\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -22,7 +22,7 @@ BOOST_AUTO_TEST_CASE(the_limit_applies_to_each_level_and_graphs_hang_from_the_la
   BOOST_TEST(table("-H -t , -g none -s comm,dso", profile()) ==
              "100.00%,app; 60.00% ,libc.so; 40.00% ,app");
   BOOST_TEST(refusal("pipex report -H -F sym", profile()) ==
-             "--hierarchy takes no -F; name its levels with -s");
+             "--hierarchy cannot be used with -F; choose its levels with -s");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

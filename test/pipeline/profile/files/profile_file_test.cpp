@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(the_root_of_a_folded_stack_is_a_function_and_may_serve_as_t
 }
 
 BOOST_AUTO_TEST_CASE(only_a_file_with_no_names_at_all_is_said_to_have_none) {
-  BOOST_TEST(contains(shell("pipex report", "[gzip] 1\n").err, "holds no function names"));
+  BOOST_TEST(contains(shell("pipex report", "[gzip] 1\n").err, "has no function names"));
   BOOST_TEST(shell("pipex report --focus '[gzip]'", "[gzip] 1\nmain 1\n").err == "");
 }
 

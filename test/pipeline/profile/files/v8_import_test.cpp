@@ -32,8 +32,9 @@ BOOST_AUTO_TEST_CASE(a_file_that_is_cut_in_its_samples_gives_the_counts_of_its_n
 
 BOOST_AUTO_TEST_CASE(what_refers_to_nothing_or_is_past_a_limit_is_damage) {
   for (const auto& [file, problem] :
-       {std::pair(v8_profile(R"("samples":[4]})"), "a sample refers to no node"),
-        {R"({"nodes":[{"id":1,"hitCount":1,"children":[1]}]})", "in a circle"},
+       {std::pair(v8_profile(R"("samples":[4]})"),
+                  "a sample refers to a node that is not in the file"),
+        {R"({"nodes":[{"id":1,"hitCount":1,"children":[1]}]})", "has a cycle"},
         {R"({"nodes":)" + std::string(100, '['), "deeper than the limit of 64 levels"},
         {R"({"nodes":[")" + std::string(5 * kMiB, 'x'), "over the limit of 4 MiB"}}) {
     const Outcome outcome = shell("pipex report", file);
