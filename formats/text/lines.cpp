@@ -61,13 +61,14 @@ void LineSplitter::finish() { deliver(std::exchange(partial_, {})); }
 void LineSplitter::deliver(std::string_view text) {
   namespace x3 = boost::spirit::x3;
   const auto visit = [&](auto& context) {
-    const auto line = x3::_attr(context);
+    const auto found = x3::_attr(context);
     ++line_number_;
-    is_at_unfinished_line_ = line.end() == text.end();
-    visit_(trimmed({line.begin(), line.end()}));
+    is_at_unfinished_line_ = found.end() == text.end();
+    visit_(trimmed({found.begin(), found.end()}));
   };
+  // The first range only makes the usual characters quick.
+  const auto line = x3::raw[*(+x3::char_(' ', '~') | (x3::char_ - x3::eol))];
   x3::parse(text.begin(), text.end(),
-            *(!x3::eoi >> -x3::lit("\ufeff") >> x3::raw[*(x3::char_ - x3::eol)][visit] >>
-              -(x3::lit("\r\r\n") | x3::eol)));
+            *(!x3::eoi >> -x3::lit("\ufeff") >> line[visit] >> -(x3::lit("\r\r\n") | x3::eol)));
 }
 }  // namespace pipex::formats

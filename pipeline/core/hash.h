@@ -45,4 +45,14 @@ inline u64 hash_of_words(formats::Words words, u64 seed) {
   return hash_step(even * kHashMultiplier, odd);
 }
 
+// For texts of some length, it takes half the time of std::hash.
+struct TextHash {
+  std::size_t operator()(std::string_view text) const {
+    if (text.size() < 8) return std::hash<std::string_view>()(text);
+    const Bytes bytes = formats::as_bytes(text);
+    return hash_of_words({bytes.data(), bytes.size() / 8},
+                         hash_step(bytes.size(), formats::load<u64>(bytes.last(8).data())));
+  }
+};
+
 }  // namespace pipex::pipeline

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/bytes.h"
+#include "pipeline/core/hash.h"
 
 namespace pipex::pipeline {
 using StringId = u32;  // Zero is the empty string.
@@ -31,6 +31,6 @@ class StringPool {
   std::vector<std::vector<char>> blocks_;
   u64 block_bytes_ = 0, text_bytes_ = 0;
   std::vector<std::string_view> texts_;
-  boost::unordered_flat_map<std::string_view, StringId, std::hash<std::string_view>> ids_;
+  boost::unordered_flat_map<std::string_view, StringId, TextHash> ids_;
 };
 }  // namespace pipex::pipeline
