@@ -83,7 +83,8 @@ class Record final : public Command {
     pipeline::Target target(path, job.budget, &job.interrupts, 0600);
     if (target.output().is_terminal())
       throw std::runtime_error(
-          "perf data is not written to a terminal; pipe it on, or name a file with -o");
+          "perf data is not written to a terminal; pipe it to another command, or name a file with "
+          "-o");
     Recorder recorder({job.interrupts, job.messages}, line_->perf, options.weighing, line_->command,
                       command_output());
     Run run(job, recorder.take_stream());

@@ -124,7 +124,7 @@ class Top final : public Command {
   bool starts_perf() const {
     if (!perf_.given.empty() && !options.input.empty())
       throw std::runtime_error(
-          "-i reads a recording, so it takes none of the flags that start one");
+          "-i reads a recording, so it cannot be used with the flags that start one");
     return !perf_.given.empty() ||
            (options.input.empty() && !pipeline::Input::is_on_standard_input());
   }

@@ -11,7 +11,7 @@ namespace {
 u64 checked_limit(u64 bytes) {
   if (bytes != 0 && bytes < pipeline::MemoryBudget::kLeastLimit)
     throw std::runtime_error(
-        fmt::format("a memory limit of {} bytes is too small to keep; the least is 32 MiB", bytes));
+        fmt::format("a memory limit of {} bytes is too small; the minimum is 32 MiB", bytes));
   return bytes != 0 ? bytes : pipeline::MemoryBudget::default_limit();
 }
 

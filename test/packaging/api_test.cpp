@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(options_select_and_name_as_the_flags_do) {
   BOOST_TEST(thrown_by<std::runtime_error>([&] { engine.read("in", {.symfs = "absent"}); }) ==
              "cannot read absent: No such file or directory");
   BOOST_TEST(thrown_by<std::runtime_error>([] { Engine({.memory_limit = 5}); }) ==
-             "a memory limit of 5 bytes is too small to keep; the least is 32 MiB");
+             "a memory limit of 5 bytes is too small; the minimum is 32 MiB");
 }
 
 BOOST_AUTO_TEST_CASE(damage_is_thrown_with_all_that_came_before) {
