@@ -52,12 +52,8 @@ Job::Job(const CommonOptions& common, Process process)
   expect_names(common, *hints_);
 }
 
-void Job::warn_of_unmatched_flags() {
-  for (const std::string& warning : hints_->warnings()) messages.warn(warning);
-}
-
 int Job::finish() {
-  warn_of_unmatched_flags();
+  for (const std::string& warning : hints_->warnings()) messages.warn(warning);
   messages.say_gathered();
   for (const auto& reason : failed_gates_) messages.say("gate failed: " + reason);
   for (const auto& reason : undecided_) messages.say("cannot judge: " + reason);

@@ -29,8 +29,8 @@ class Job {
   const std::vector<std::string>& failed_gates() const { return failed_gates_; }
   void check_gates(const std::string& input, const pipeline::SampleCounts& counts,
                    double lost_percent);
-  // Offers the nearest names for each flag that has matched none.
-  void warn_of_unmatched_flags();
+  // It expects the values of the shared flags already.
+  pipeline::NameHints& hints() { return *hints_; }
   // Says what went wrong, and returns the exit code.
   int finish();
   pipeline::Services services() { return {budget, messages, workers}; }

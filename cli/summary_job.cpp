@@ -17,8 +17,7 @@ using pipeline::Weighing;
 Weighing weighing_of(const pipeline::Recording& recording) {
   using Role = pipeline::SwitchSources::Role;
   const pipeline::SwitchSources sources(recording);
-  if (!sources.has_switch_records() || sources.excludes_kernel() ||
-      !recording.samples_any(formats::field::kTime) ||
+  if (!sources.has_switch_records() || !recording.samples_any(formats::field::kTime) ||
       !(sources.has(Role::departure) || sources.has(Role::tracepoint)))
     return Weighing::periods;
   return sources.has(Role::on_cpu) ? Weighing::wall : Weighing::off_cpu;
@@ -60,16 +59,20 @@ class SummaryJob {
 
   void print(pipeline::Output& output) {
     if (!summary_) return;
-    job_.warn_of_unmatched_flags();
+    const std::vector<std::string> hints = job_.hints().warnings();
+    for (const std::string& hint : hints) job_.messages.warn(hint);
     job_.messages.say_gathered();
     constexpr std::size_t kUsualColumns = 80;
     pipeline::SummaryLayout layout{.columns = terminal_columns(kUsualColumns),
                                    .colour = pipeline::may_use_colour(),
-                                   .next_steps = next_steps()};
+                                   .next_steps = next_steps(),
+                                   .is_reshaped = job_.options.reshaping.any()};
     constexpr std::string_view kWarning = "warning: ";
     for (const std::string& message : job_.messages.take_held())
       layout.warnings.push_back(
           message.substr(message.starts_with(kWarning) ? kWarning.size() : 0));
+    // Where a flag has left nothing to show, the other warnings would only hide the cause.
+    if (summary_->by_self.empty() && !hints.empty()) layout.warnings = hints;
     output.write(pipeline::summary_text(*summary_, layout));
     output.drain();
   }

@@ -67,6 +67,7 @@ class Report final : public Command {
     if (!event_.empty() && (view_ != View::table || !peeked_.empty()))
       throw std::runtime_error("--event applies only to the report's table and the summary");
     events_ = pipeline::EventChoice(event_);
+    job.hints().expect(pipeline::NameHints::Flag::peek, peeked_.texts());
     if (target.output().is_terminal() && !is_full_ && !options.quiet &&
         flags.given_in({"Rows", "Columns", "Call graphs", "Inside a recording"}).empty()) {
       if (!options.input.empty()) paths_.insert(paths_.begin(), options.input);
@@ -152,13 +153,14 @@ class Report final : public Command {
 
   stages::Plan peek_plan(Job& job, pipeline::Output& output) const {
     using pipeline::Detail;
-    const auto print = [&job, &output, peek = layout_.for_peek(peeked_, options.quiet)](
-                           const pipeline::Profile& profile, const auto&, u64) {
+    stages::Plan plan = job.plan(Tracking::for_samples);
+    pipeline::PeekOptions peek = layout_.for_peek(peeked_, options.quiet);
+    peek.hints = plan.selection.hints;
+    const auto print = [&job, &output, peek](const pipeline::Profile& profile, const auto&, u64) {
       pipeline::Pager pager = job.pager_for(output);
       pipeline::print_peek(profile, peek, job.services(), pager.output());
       pager.output().drain();
     };
-    stages::Plan plan = job.plan(Tracking::for_samples);
     plan.profiling = {.contents = {.details = {Detail::stacks, Detail::names_only}},
                       .deliver = print,
                       .most_frames = most_frames_};

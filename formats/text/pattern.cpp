@@ -20,6 +20,14 @@ bool reads_as_expression(std::string text) {
          !RE2::PartialMatch(text, R"(^\[[^\]]*\]$|operator\W)");
 }
 
+RE2::Options matching_options(bool heeds_case, bool is_literal) {
+  RE2::Options options(RE2::Quiet);
+  options.set_case_sensitive(heeds_case);
+  options.set_literal(is_literal);
+  return options;
+}
+}  // namespace
+
 std::string without_template_arguments(std::string_view name) {
   std::string bare;
   int depth = 0;
@@ -37,14 +45,6 @@ std::string without_template_arguments(std::string_view name) {
   }
   return depth == 0 ? bare : std::string(name);
 }
-
-RE2::Options matching_options(bool heeds_case, bool is_literal) {
-  RE2::Options options(RE2::Quiet);
-  options.set_case_sensitive(heeds_case);
-  options.set_literal(is_literal);
-  return options;
-}
-}  // namespace
 
 struct Pattern::Compiled {
   Compiled(const std::string& given, bool heeds_case)

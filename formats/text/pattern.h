@@ -7,6 +7,8 @@
 
 namespace pipex::formats {
 
+std::string without_template_arguments(std::string_view name);
+
 // Patterns for names, of which any may match. With none, nothing does. docs/explore.md gives the
 // rule, and pipeline/views/page/pattern.js is its twin for the page and the SVG.
 class Pattern {

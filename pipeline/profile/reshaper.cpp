@@ -23,7 +23,8 @@ Matches matches_of_name(std::string_view name, const Reshaping& reshaping,
     return pattern.is_found_in(name) || (!shortened.empty() && pattern.is_found_in(shortened));
   };
   const auto is_kept_by = [&](NameHints::Flag flag, const formats::Pattern& pattern) {
-    return pattern.empty() || places.noted(flag, name, is_found(pattern));
+    if (places.hints) places.hints->note(flag, name, shortened);
+    return pattern.empty() || is_found(pattern);
   };
   Matches matches;
   if (is_kept_by(NameHints::Flag::focus, reshaping.focus)) matches |= Match::focus;

@@ -53,21 +53,19 @@ struct Selection {
   }
   bool has_place(std::string_view dso_name, std::string_view dso_path,
                  std::string_view function) const {
-    using Flag = NameHints::Flag;
-    return (dsos.empty() ||
-            noted(Flag::dsos, dso_name, dsos.contains(dso_name) || dsos.contains(dso_path))) &&
-           (symbols.empty() || noted(Flag::symbols, function, symbols.contains(function))) &&
-           noted(Flag::symbol_filter, function,
-                 function.find(symbol_part) != std::string_view::npos);
+    if (hints && needs_locations()) {
+      hints->note(NameHints::Flag::dsos, dso_name, dso_path);
+      hints->note(NameHints::Flag::symbols, function);
+      hints->note(NameHints::Flag::symbol_filter, function);
+    }
+    return (dsos.empty() || dsos.contains(dso_name) || dsos.contains(dso_path)) &&
+           (symbols.empty() || symbols.contains(function)) &&
+           function.find(symbol_part) != std::string_view::npos;
   }
   bool has_task(i32 pid, i32 tid, std::string_view comm) const {
+    if (hints && !comms.empty()) hints->note(NameHints::Flag::comms, comm);
     return (pids.empty() || pids.contains(pid)) && (tids.empty() || tids.contains(tid)) &&
-           (comms.empty() || noted(NameHints::Flag::comms, comm, comms.contains(comm)));
-  }
-  // Returns `matches`.
-  bool noted(NameHints::Flag flag, std::string_view name, bool matches) const {
-    if (hints) hints->note(flag, name, matches);
-    return matches;
+           (comms.empty() || comms.contains(comm));
   }
 
  private:

@@ -99,7 +99,6 @@ BOOST_AUTO_TEST_CASE(a_pattern_that_matches_nothing_gets_the_nearest_names_for_a
   BOOST_TEST(on_terminal(*this, "pipex report in --focus prase").ends_with(R"(
 
 Why there is no table
-  the selection matches no samples
   --focus 'prase' matches nothing; the nearest name is 'parse'
 )"));
 }

@@ -14,12 +14,9 @@ void print_peek(const Profile& profile, const PeekOptions& options, const Servic
   services.budget.make_room(services.budget.quota(quotas::kReportRows));
   const CallPairs pairs(profile, options.pattern);
   const std::vector<CallPairs::Key> keys = pairs.sorted();
-  if (keys.empty() && profile.entries.size() > 0) {
-    NameHints hints;
-    hints.expect(NameHints::Flag::peek, options.pattern.texts());
+  if (options.hints) {
     for (FrameId id = 1; id < profile.frames.size(); ++id)
-      hints.note(NameHints::Flag::peek, frame_name(profile, profile.frames[id]), false);
-    for (const std::string& warning : hints.warnings()) services.messages.warn(warning);
+      options.hints->note(NameHints::Flag::peek, frame_name(profile, profile.frames[id]));
   }
   std::optional<u32> last_event;
   for (const CallPairs::Key& key : keys) {

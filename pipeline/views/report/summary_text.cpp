@@ -146,7 +146,7 @@ class SummaryWriter {
   }
 
   SummaryLines what_weakens_it() const {
-    constexpr std::size_t kMostLines = 9;
+    const std::size_t most_lines = summary_.by_self.empty() ? 30 : 9;
     SummaryLines figures;
     for (const auto& [share, what] :
          {std::pair(100 * summary_.quality.lost_part(), "of the samples were lost"),
@@ -157,11 +157,11 @@ class SummaryWriter {
     SummaryLines lines{summary_.by_self.empty() ? "Why there is no table"
                                                 : "Problems with this profile"};
     if (!figures.empty()) append_wrapped(fmt::format("{}", fmt::join(figures, "; ")), lines);
-    if (summary_.by_total.empty() && !summary_.by_self.empty())
+    if (summary_.by_total.empty() && !summary_.by_self.empty() && !layout_.is_reshaped)
       append_wrapped("the samples have no callers; `pipex record` records them", lines);
     for (const std::string& warning : layout_.warnings) append_wrapped(warning, lines);
-    if (lines.size() > kMostLines) {
-      lines.resize(kMostLines - 1);
+    if (lines.size() > most_lines) {
+      lines.resize(most_lines - 1);
       lines.emplace_back("  … --stdio prints all warnings");
     }
     return lines.size() > 1 ? lines : SummaryLines();

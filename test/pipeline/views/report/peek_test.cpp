@@ -30,7 +30,7 @@ BOOST_AUTO_TEST_CASE(recursion_counts_once) {
 
 BOOST_AUTO_TEST_CASE(no_match_is_said_and_a_tables_flags_are_refused) {
   BOOST_TEST(shell("pipex report --peek nothing", profile()).err ==
-             "pipex: warning: --peek 'nothing' matches nothing; there is no similar name\n");
+             "pipex: warning: --peek 'nothing' matches nothing\n");
   BOOST_TEST(refusal("pipex report --peek main -s dso", profile())
                  .starts_with("--peek cannot be used with"));
 }
