@@ -15,8 +15,12 @@ ComparedTree::ComparedTree(const MatchedRuns& runs, const Options& options) {
     CallTree::NodeId node = 0;
     for (std::size_t at = 0; next; ++at) {
       node = *next;
+      const CallTree::NodeId new_node = tree.size();
       next =
           at < stack.functions.size() ? step(node, runs.name(stack.functions[at])) : std::nullopt;
+      if (!next) continue;
+      bool& is_inlined = tree.weights(*next).is_inlined;
+      is_inlined = stack.is_inlined[at] && (is_inlined || *next == new_node);
     }
     tree.weights(node).self[stack.side] += weight_of(stack, options);
   };

@@ -176,8 +176,8 @@ describe(`in ${browser.constructor.name}`, () => {
     await browser.open('page.html');
     const steps = [
       () => browser.click('#invert'), () => browser.click('th', 'Total'),
-      () => browser.click('#rows td.name', 'draw'), () => browser.type('/par'),
-      () => browser.click('#theme')
+      () => browser.click('#rows td.name', 'draw'), () => browser.type('/par' + KEYS.enter),
+      () => browser.type('/dr' + KEYS.enter), () => browser.click('#theme')
     ];
     const seen = [];
     const state = () => browser.texts('#labels, #rows, #details, #matched, #theme');
@@ -217,6 +217,8 @@ describe(`in ${browser.constructor.name}`, () => {
     const [row] = await place();
     await browser.run(() => location.hash += '&sort=name');
     assert.equal((await place())[0], row);
+    await browser.type(KEYS.tab);
+    assert.ok(await browser.run(() => document.activeElement.closest('#details') !== null));
   });
 
   it('inlined frames are marked', async () => {
@@ -229,6 +231,9 @@ describe(`in ${browser.constructor.name}`, () => {
     assert.deepEqual((await labels()).slice(0, 3), ['all', 'in', 'only (inlined)']);
     await browser.click('#rows td.name', 'only');
     await expect(browser.texts('#details h2'), ['only (inlined)']);
+    make('diff inlined inlined -o inlined.html', {});
+    await browser.open('inlined.html');
+    await expect(labels(), ['all', 'main', 'host', 'in', 'only (inlined)', 'in (inlined)']);
   });
 
   it('waiting for a CPU looks different from being blocked', async () => {
@@ -268,6 +273,7 @@ describe(`in ${browser.constructor.name}`, () => {
           page: document.documentElement.scrollWidth <= innerWidth,
           graph: box('#flame').top < 400,
           figures: box('#tip p').bottom < box('#tip').bottom && box('#tip').right <= innerWidth,
+          status: box('#status span:last-child').left < 50,
           names: box('#rows td.name').width > 100,
           heading: box('#details h2').height < 70
         };

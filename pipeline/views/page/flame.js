@@ -207,7 +207,8 @@ class FlameGraph {
   /** @param {Frame} frame */
   describe(frame) {
     byId('status').replaceChildren(
-        weightText(this.scene.view, frame.total) + '\u2002', ...frameNodes(frame));
+        element('span', '', weightText(this.scene.view, frame.total) + '\u2002'),
+        element('span', '', ...frameNodes(frame)));
   }
 
   /** @param {MouseEvent | null} event */

@@ -127,6 +127,7 @@ class App {
       }
     });
     this.search.addEventListener('input', () => this.go({search: this.search.value}));
+    this.search.addEventListener('blur', () => this.isTyping = false);
     this.chooser.addEventListener('change', () => this.go({view: this.chooser.value, zoom: ''}));
     addEventListener('popstate', ({state}) => {
       this.isTyping = false;
@@ -141,8 +142,8 @@ class App {
     const choices = Object.assign({}, this.choices, changes);
     if (fragmentOf(choices) === fragmentOf(this.choices)) return;
     // Each change is one step of the history, but for the further letters of a search.
-    const isStep = !this.isTyping || !('search' in changes);
-    this.isTyping = 'search' in changes;
+    const isStep = !this.isTyping || !changes.search;
+    this.isTyping = Boolean(changes.search);
     try {
       if (isStep) history.replaceState(SCROLLED_PANES.map((id) => byId(id).scrollTop), '');
       history[isStep ? 'pushState' : 'replaceState'](null, '', fragmentOf(choices));

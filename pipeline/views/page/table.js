@@ -113,11 +113,7 @@ class FunctionTable {
     this.selected = 0;
     this.body = byId('rows');
     moveAmongRows(this.body);
-    byId('more').addEventListener('click', () => {
-      const first = this.body.childElementCount;
-      this.addRows();
-      this.body.querySelectorAll('tr')[first].focus();
-    });
+    byId('more').addEventListener('click', () => this.addRows());
     new IntersectionObserver(([more]) => more.isIntersecting && this.addRows())
         .observe(byId('more'));
   }
