@@ -25,6 +25,7 @@ struct CommonOptions {
   u64 memory_limit = 0;                      // Zero for the default, as for the next.
   unsigned jobs = 0;
   bool verbose = false, quiet = false, uses_pager = true;
+  bool is_recording = false;  // The input comes from pipex's recorder.
   pipeline::SymbolOptions symbols = pipeline::SymbolOptions::from_environment();
   pipeline::Selection selection;
   pipeline::Reshaping reshaping;

@@ -84,6 +84,7 @@ stages::Plan Job::plan(stages::Plan::Tracking tracking) const {
           .reshaping = options.reshaping,
           .weighing = options.weighing,
           .tracking = tracking,
+          .marks_cut_stacks = options.is_recording,
           .counts_selected = options.gates.counts_samples(),
           .counts_unnamed = options.gates.most_unknown_percent.has_value()};
 }

@@ -5,18 +5,9 @@
 
 #include "pipeline/binaries/dso.h"
 #include "pipeline/io/files.h"
+#include "pipeline/symbols/start_up_code.h"
 
 namespace pipex::stages {
-namespace {
-bool is_loader(std::string_view name) {
-  return name.starts_with("ld-") || name.starts_with("ld.so");
-}
-
-bool starts_threads(std::string_view name) {
-  return is_loader(name) || name.starts_with("libc.so") || name.starts_with("libc-") ||
-         name.starts_with("libpthread") || name.starts_with("libstdc++");
-}
-}  // namespace
 
 void FramePointerChecker::process(pipeline::SampleBatch& batch) {
   constexpr u64 kCheckedAtEachStep = 2048;
@@ -37,7 +28,7 @@ bool FramePointerChecker::ends_in_start_up(const pipeline::SampledThread& thread
   for (const u64 address : std::span(callers_).last(std::min(callers_.size(), kLastFew))) {
     const std::string name =
         parts_.locations.function_at(thread, address, formats::CpuMode::user).name;
-    if (name == "start_thread" || name.find("libc_start") != std::string_view::npos) return true;
+    if (pipeline::is_start_up_function(name)) return true;
     has_names = has_names || !name.empty();
   }
   return !has_names && callers_.size() >= 2;
@@ -48,25 +39,30 @@ void FramePointerChecker::check(const pipeline::SampledThread& thread,
   constexpr std::size_t kMostDsos = 256;
   const bool is_from_lbr = parts_.recording.events()[sample.event].layout.has_branch_call_stack();
   if (sample.is_unwound || is_from_lbr || thread.is_in_guest) return;
+  if (const formats::Words chain = sample.chain();
+      !chain.empty() && chain[chain.size() - 1] == formats::kTruncatedStack) {
+    truncated_weight_ += weight;
+    return;
+  }
   const pipeline::Map* last = nullptr;
   std::size_t frames = 0;
   callers_.clear();
   bool has_strayed = false;
   bool is_whole = false;
-  formats::for_each_frame(sample.chain(), formats::CpuMode::user,
-                          [&](u64 address, formats::CpuMode mode, bool is_return) {
-                            if (mode != formats::CpuMode::user || has_strayed || is_whole) return;
-                            const pipeline::Map* map =
-                                thread.maps.find(address - (is_return ? 1 : 0));
-                            // Some runtimes end their chains with a return address of zero.
-                            has_strayed = map == nullptr || !map->is_code();
-                            is_whole = has_strayed ? address == 0 && frames > 1
-                                                   : (frames > 0 ? starts_threads : is_loader)(
-                                                         pipeline::base_name_of(map->dso->path));
-                            if (has_strayed) return;
-                            if (frames++ > 0) callers_.push_back(address - 1);
-                            last = map;
-                          });
+  formats::for_each_frame(
+      sample.chain(), formats::CpuMode::user,
+      [&](u64 address, formats::CpuMode mode, bool is_return) {
+        if (mode != formats::CpuMode::user || has_strayed || is_whole) return;
+        const pipeline::Map* map = thread.maps.find(address - (is_return ? 1 : 0));
+        // Some runtimes end their chains with a return address of zero.
+        has_strayed = map == nullptr || !map->is_code();
+        is_whole = has_strayed ? address == 0 && frames > 1
+                               : (frames > 0 ? pipeline::has_start_up_code : pipeline::is_loader)(
+                                     pipeline::base_name_of(map->dso->path));
+        if (has_strayed) return;
+        if (frames++ > 0) callers_.push_back(address - 1);
+        last = map;
+      });
   if (last == nullptr) return;
   checked_weight_ += weight;
   if (is_whole || (!has_strayed && frames > 1) || ends_in_start_up(thread)) return;
@@ -76,7 +72,7 @@ void FramePointerChecker::check(const pipeline::SampledThread& thread,
 }
 
 void FramePointerChecker::on_end() {
-  parts_.recording.tally.cut_stacks += broken_weight_;
+  parts_.recording.tally.cut_stacks += broken_weight_ + truncated_weight_;
   constexpr u64 kLeastBroken = 20;
   constexpr std::size_t kMostNames = 3;
   if (broken_weight_ < kLeastBroken || broken_weight_ < checked_weight_ / 10) return;

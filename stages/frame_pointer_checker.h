@@ -33,7 +33,7 @@ class FramePointerChecker final : public pipeline::SampleStage {
   std::vector<u64> callers_;  // Of the stack that is being checked, until it strays.
 
   u64 samples_ = 0, next_checked_ = 0;
-  u64 checked_weight_ = 0, broken_weight_ = 0;
+  u64 checked_weight_ = 0, broken_weight_ = 0, truncated_weight_ = 0;
   std::map<std::string, u64> broken_in_;  // By the last DSO that the stack reached.
 };
 

@@ -4,11 +4,35 @@
 
 #include <numeric>
 
+#include "pipeline/io/files.h"
 #include "pipeline/symbols/chain_repair.h"
+#include "pipeline/symbols/start_up_code.h"
 
 namespace pipex::stages {
 
 using pipeline::StackEnding;
+
+namespace {
+formats::Words user_part_of(formats::Words chain) {
+  for (std::size_t at = 0; at < chain.size(); ++at) {
+    if (chain[at] == formats::context::kUser)
+      return {chain.bytes().data() + 8 * (at + 1), chain.size() - at - 1};
+  }
+  return {};
+}
+
+// Markers do not count towards the kernel's limit.
+bool is_at_depth_limit(formats::Words chain, const formats::Attr& attr) {
+  constexpr std::size_t kUsualLimit = 127;
+  const std::size_t stated = attr.get(formats::Attr::kMostFrames);
+  const std::size_t limit = stated != 0 ? stated : kUsualLimit;
+  if (chain.size() <= limit) return false;
+  std::size_t frames = 0;
+  formats::for_each_frame(chain, formats::CpuMode::user,
+                          [&frames](u64, formats::CpuMode, bool) { ++frames; });
+  return frames == limit;
+}
+}  // namespace
 
 Unwinder::LinkRegister Unwinder::link_register() const {
   const std::string& architecture = parts_.recording.architecture();
@@ -21,7 +45,7 @@ Unwinder::LinkRegister Unwinder::link_register() const {
 void Unwinder::process(pipeline::SampleBatch& batch) {
   const pipeline::Recording& recording = parts_.recording;
   const LinkRegister link = link_register();
-  if (!recording.has_stack_dumps() && link == LinkRegister::none &&
+  if (!recording.has_stack_dumps() && !marks_cut_stacks_ && link == LinkRegister::none &&
       !recording.samples_any(formats::field::kBranchStack))
     return;
   const auto scratch =
@@ -51,7 +75,8 @@ void Unwinder::process(pipeline::SampleBatch& batch) {
 bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample& sample,
                         LinkRegister link, Scratch& scratch) const {
   const pipeline::EventType& type = parts_.recording.events()[sample.record_event];
-  sample.is_unwound = type.attr.has_stack_dumps();
+  sample.is_unwound = type.attr.has_stack_dumps() ||
+                      (marks_cut_stacks_ && is_at_depth_limit(sample.chain(), type.attr));
   if (!sample.is_unwound && purpose_ == Purpose::rewriting) return false;
   const formats::SampleTail tail = tail_of(parts_.recording, sample);
   std::vector<u64>& chain = scratch.chain;
@@ -72,6 +97,11 @@ bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample&
 
 void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sample& sample,
                       const formats::SampleTail& tail, Scratch& scratch) const {
+  const formats::Words kernel_chain = user_part_of(sample.chain());
+  const bool is_chain_cut =
+      is_at_depth_limit(sample.chain(), parts_.recording.events()[sample.record_event].attr);
+  if (tail.user_stack.empty() && kernel_chain.size() > 1)
+    return end_stack(is_chain_cut ? StackEnding::too_deep : StackEnding::whole, scratch);
   if (tail.user_registers.mask == 0) return;
   const formats::Abi* abi =
       formats::Abi::find(parts_.recording.architecture(), tail.user_registers.abi);
@@ -80,17 +110,38 @@ void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sam
                                         : formats::FrameState::from_sample(
                                               *abi, tail.user_registers, tail.user_stack);
   if (!state) return;
-  pipeline::GeneratedRuleAt generated_rule_at;
-  if (thread.has_jitdump) {
-    generated_rule_at = [&](u64 address) {
+  pipeline::StackWalk walk{
+      .abi = *abi,
+      .maps = thread.maps,
+      .rules = scratch.rules,
+      .has_jitdump = thread.has_jitdump,
+      .kernel_chain = kernel_chain,
+      .is_kernel_chain_cut = is_chain_cut,
+      .starts_thread = [this, &thread](u64 address) { return starts_thread(thread, address); }};
+  if (thread.jit) {
+    walk.generated_rule_at = [&](u64 address) {
       const auto lock = parts_.budget.lock_evictable();
       return parts_.generated_code.rule_at(*thread.jit, address, sample.time, *abi);
     };
   }
   scratch.chain.erase(std::ranges::find(scratch.chain, formats::context::kUser),
                       scratch.chain.end());
-  ++scratch.endings[static_cast<u8>(pipeline::walk_stack(*state, *abi, thread.maps, scratch.rules,
-                                                         generated_rule_at, scratch.chain))];
+  end_stack(walk.run(*state, scratch.chain), scratch);
+}
+
+void Unwinder::end_stack(StackEnding ending, Scratch& scratch) const {
+  ++scratch.endings[static_cast<u8>(ending)];
+  if (marks_cut_stacks_ && ending != StackEnding::whole)
+    scratch.chain.push_back(formats::kTruncatedStack);
+}
+
+// Without its debug file, the C library has no names for those functions.
+bool Unwinder::starts_thread(const pipeline::SampledThread& thread, u64 address) const {
+  const std::string name =
+      parts_.locations.function_at(thread, address, formats::CpuMode::user).name;
+  return name.empty() ? pipeline::has_start_up_code(
+                            pipeline::base_name_of(thread.maps.find(address)->dso->path))
+                      : pipeline::is_start_up_function(name);
 }
 
 void Unwinder::refuse_architecture(const formats::Registers& registers) const {
@@ -118,7 +169,8 @@ void Unwinder::warn_of_short_stacks() const {
   constexpr std::array kCauses{
       "", "the stack dump is too short (record with a larger --call-graph dwarf,SIZE)",
       "a binary is missing (see --symfs and --buildid-dir)",
-      "code has no unwind tables and no frame pointer"};
+      "code has no unwind tables and no frame pointer",
+      "they have more frames than sysctl kernel.perf_event_max_stack allows"};
   const auto total = static_cast<double>(std::accumulate(endings_.begin(), endings_.end(), u64{0}));
   const double early = total - static_cast<double>(endings_[0]);
   // Every run has a few, while a program is being loaded.

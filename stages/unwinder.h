@@ -5,6 +5,7 @@
 #include "pipeline/io/scratch_pool.h"
 #include "pipeline/samples/sample_stage.h"
 #include "pipeline/symbols/generated_code.h"
+#include "pipeline/symbols/locations.h"
 #include "pipeline/symbols/stack_walk.h"
 
 namespace pipex::stages {
@@ -17,6 +18,7 @@ class Unwinder final : public pipeline::SampleStage {
     pipeline::Recording& recording;
     pipeline::UnwindRules& unwind_rules;
     pipeline::GeneratedCode& generated_code;
+    pipeline::Locations& locations;
     pipeline::MemoryBudget& budget;
     pipeline::Messages& messages;
   };
@@ -28,7 +30,9 @@ class Unwinder final : public pipeline::SampleStage {
     rewriting,
   };
 
-  Unwinder(const Parts& parts, Purpose purpose) : parts_(parts), purpose_(purpose) {}
+  // With `marks_cut_stacks`, a stack that ends early gets the root [truncated].
+  Unwinder(const Parts& parts, Purpose purpose, bool marks_cut_stacks)
+      : parts_(parts), purpose_(purpose), marks_cut_stacks_(marks_cut_stacks) {}
 
   Contract contract() const override { return {"unwinder", Runs::in_parallel}; }
 
@@ -43,7 +47,7 @@ class Unwinder final : public pipeline::SampleStage {
 
     pipeline::UnwindRules::View rules;
     std::vector<u64> chain;
-    std::array<u64, 4> endings{};  // By StackEnding.
+    std::array<u64, 5> endings{};  // By StackEnding.
   };
 
   enum class LinkRegister : u8 { none, powerpc, arm64 };
@@ -53,13 +57,16 @@ class Unwinder final : public pipeline::SampleStage {
                 Scratch& scratch) const;
   void unwind(const pipeline::SampledThread& thread, const pipeline::Sample& sample,
               const formats::SampleTail& tail, Scratch& scratch) const;
+  void end_stack(pipeline::StackEnding ending, Scratch& scratch) const;
+  bool starts_thread(const pipeline::SampledThread& thread, u64 address) const;
   void refuse_architecture(const formats::Registers& registers) const;
   void warn_of_short_stacks() const;
 
   Parts parts_;
   Purpose purpose_;
+  bool marks_cut_stacks_;
   pipeline::ScratchPool<Scratch> scratch_;
-  std::array<std::atomic<u64>, 4> endings_{};  // By StackEnding.
+  std::array<std::atomic<u64>, 5> endings_{};  // By StackEnding.
 };
 
 }  // namespace pipex::stages

@@ -53,9 +53,6 @@ void WaitWeigher::check_sources(bool has_ended) const {
     lack = "no sample at each context switch";
   } else if (!parts_.recording.samples_any(formats::field::kTime)) {
     lack = "no timestamps";
-  } else if (has_ended && departures_ == 0 && clocks_.whole_waits() > 0 &&
-             sources_.excludes_kernel()) {
-    lack = "no samples in the kernel, which need root or kernel.perf_event_paranoid=1";
   } else if (!has_switch_records_ && !has_tracepoint && (can_tell || has_ended)) {
     lack = "no switch records";
   } else if (!has_switch_records_ && can_tell && parts_.recording.tally.lost_in_buffers == 0 &&
@@ -225,6 +222,10 @@ void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
 }
 
 void WaitWeigher::on_end() {
+  if (!takes_timed_waits_ && sources_.excludes_kernel())
+    parts_.messages.warn(
+        "waits have no stacks, since the recording has no samples in the kernel; for those, record "
+        "as root or after `sudo sysctl kernel.perf_event_paranoid=1`");
   if (const u64 broken = clocks_.broken_waits();
       broken > 0 &&
       (parts_.recording.tally.lost_in_buffers > 0 || broken > clocks_.whole_waits() / 100))

@@ -79,6 +79,7 @@ std::optional<FrameState> FrameState::from_sample(const Abi& abi, const Register
   const u64 offset = address - stack_start_;
   if (offset >= stack_.size() || stack_.size() - offset < abi_->word_size) {
     read_past_dump_ = read_past_dump_ || address >= stack_start_;
+    unread_address_ = address;
     return std::nullopt;
   }
   return abi_->word_size == 8 ? load<u64>(&stack_[offset]) : load<u32>(&stack_[offset]);

@@ -35,6 +35,11 @@ class FrameState {
   void set_address_mask(u64 mask) { address_mask_ = mask; }
   u64 stack_start() const { return stack_start_; }
   u64 program_counter() const { return program_counter_; }
+  u64 stack_pointer() const { return values_[abi_->stack_pointer]; }
+  u64 frame_pointer() const { return values_[abi_->frame_pointer]; }
+  void set_frame_pointer(u64 value) { values_[abi_->frame_pointer] = value; }
+  // After `stack_too_short`: where the return address is, which a step reads last.
+  u64 unread_address() const { return unread_address_; }
   // Each of these moves to the caller's frame if it returns `done`.
   Step step(const FrameRule& rule);
   Step step_by_frame_pointer();
@@ -62,6 +67,7 @@ class FrameState {
   const Abi* abi_;
   Bytes stack_;
   u64 address_mask_, stack_start_ = 0, program_counter_ = 0, known_ = 0;
+  u64 unread_address_ = 0;
   std::array<u64, Abi::kMostRegisters> values_{};
   bool read_past_dump_ = false;
 };

@@ -119,6 +119,10 @@ constexpr u64 kUserDeferred = -u64{640}, kGuest = -u64{2048}, kGuestKernel = -u6
 constexpr u64 kGuestUser = -u64{2560}, kLowest = -u64{4095};
 }  // namespace context
 
+// The last caller of a stack that is cut. It is no marker, which perf would not know, but an
+// address that no process maps.
+constexpr u64 kTruncatedStack = -u64{4096};
+
 namespace feature {
 constexpr u32 kTracingData = 1, kBuildId = 2, kHostname = 3, kOsRelease = 4, kVersion = 5;
 constexpr u32 kArch = 6, kCpuCount = 7, kCpuDescription = 8, kCpuId = 9, kTotalMemory = 10;

@@ -30,7 +30,8 @@ struct Branches {
 };
 
 struct Registers {
-  static constexpr u64 kAbi32 = 1;
+  static constexpr u64 kAbi32 = 1, kAbi64 = 2;
+  static constexpr u64 kNotKnown = ~u64{0};  // The value of one that the recorder could not read.
   u64 abi = 0;
   u64 mask = 0;  // Zero if the sample has none.
   Words values;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <elf.h>
 #include <filesystem>
 
 #include "formats/text/symbol_lists.h"
@@ -194,6 +195,15 @@ std::optional<u64> JitCode::number_at(u64 address, u64 time, const std::string& 
 std::optional<formats::FrameRule> JitCode::rule_in(u64 number, u64 address,
                                                    const formats::Abi& abi) {
   const JitFunction& code = function(number);
+  // Before 3.13, each of Python's trampolines moves the stack pointer by a word and back, in the 5
+  // bytes after its call, and keeps no frame pointer.
+  if (number % 2 == 0 && abi.machine == EM_X86_64 && code.name.starts_with("py::") &&
+      map_.functions.number_at(address + 5) == number / 2)
+    return formats::FrameRule{.base_register = abi.stack_pointer,
+                              .base_offset = 16,
+                              .frame_address = {},
+                              .saved = {{abi.register_count, -8, {}}},
+                              .return_register = abi.register_count};
   if (code.eh_frame.empty()) return std::nullopt;
   // The dump names a machine too, but Python 3.13.0 leaves that field unset.
   const formats::SectionImage::Kind kind{abi.machine, abi.word_size == 8, dump_header_->foreign};

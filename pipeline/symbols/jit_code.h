@@ -37,7 +37,7 @@ class JitCode {
   const JitFunction& function(u64 number) {
     return (number % 2 == 0 ? map_ : dump_).functions[static_cast<u32>(number / 2)];
   }
-  // From the unwind tables that the jitdump has for a function.
+  // From the unwind tables that the jitdump has for a function, or for one of Python's.
   std::optional<formats::FrameRule> rule_in(u64 number, u64 address, const formats::Abi& abi);
   u64 serial() const { return serial_; }
   bool has_any_file() const { return map_.offset > 0 || dump_.offset > 0; }

@@ -19,7 +19,7 @@ struct Name {
   bool is_printable = true;  // It needs no escaping on a terminal.
 };
 
-inline constexpr Name kNoName, kUnknownName{"[unknown]", 1};
+inline constexpr Name kNoName, kUnknownName{"[unknown]", 1}, kTruncatedName{"[truncated]", 2};
 
 // A DSO as results name it.
 struct Module {
@@ -73,6 +73,10 @@ struct Location {
 inline constexpr Module kUnknownModule;
 inline constexpr NamedFunction kUnknownFunction{&kUnknownModule};
 inline constexpr Location kUnmapped{.function = &kUnknownFunction};
+inline constexpr NamedFunction kTruncatedFunction{&kUnknownModule, &kTruncatedName};
+// That of formats::kTruncatedStack.
+inline constexpr Location kTruncated{
+    .function = &kTruncatedFunction, .function_offset = ~u32{0}, .name_bytes = 20, .number = 1};
 
 inline bool is_mapped(const Frame& frame) { return frame.location_number != 0; }
 

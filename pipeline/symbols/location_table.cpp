@@ -6,9 +6,12 @@ namespace pipex::pipeline {
 
 LocationTable::LocationTable(MemoryBudget& budget, u64 generation)
     : generation_(generation),
-      names_{{kNoName.text, &kNoName}, {kUnknownName.text, &kUnknownName}},
+      names_{{kNoName.text, &kNoName},
+             {kUnknownName.text, &kUnknownName},
+             {kTruncatedName.text, &kTruncatedName}},
       charge_(budget, Owner::caches) {
   index_.intern({}, &kUnmapped);
+  index_.intern({0, 1}, &kTruncated);
 }
 
 const Location* LocationTable::find(const Key& key) const {

@@ -140,7 +140,11 @@ void Locations::find_known(SampleBatch& batch) const {
       const bool needs_file = may_be_generated(thread, frame, place.map);
       frame.location = place.map == nullptr && !needs_file ? &kUnmapped : nullptr;
       frame.location_number = 0;
-      if (place.map == nullptr) continue;
+      if (place.map == nullptr) {
+        if (frame.address == formats::kTruncatedStack && frame.is_return)
+          set_location(frame, kTruncated);
+        continue;
+      }
       keys.push_back(place.key());
       asked.emplace_back(&frame, needs_file);
     }

@@ -1,26 +1,30 @@
 #include "pipeline/symbols/stack_walk.h"
 
+#include <elf.h>
 #include <utility>
+
+#include "formats/x86_prologue.h"
 
 namespace pipex::pipeline {
 
-StackEnding walk_stack(formats::FrameState state, const formats::Abi& abi, const AddressSpace& maps,
-                       UnwindRules::View& rules, const GeneratedRuleAt& generated_rule_at,
-                       std::vector<u64>& chain) {
+StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& chain) const {
   using Outcome = formats::FrameState::Step;
   using Code = UnwindRules::Code;
   constexpr std::size_t kMostFrames = 4096;
+  formats::FrameState state = start;
   if (abi.link_register)
     state.set_address_mask(maps.address_mask(state.program_counter() | state.stack_start()));
   chain.push_back(formats::context::kUser);
   std::optional<UnwindRules::Answer> generated;
   bool was_interrupted = true;
   bool file_was_missing = false;
+  bool callee_has_rule = false;
   for (std::size_t depth = 0; depth < kMostFrames; ++depth) {
     const u64 address = state.program_counter();
     const u64 inside = address - (was_interrupted ? 0 : 1);
     const UnwindRules::Answer* known = &rules.at(maps, inside, abi.register_count);
-    if (generated_rule_at && known->code != Code::with_rule) [[unlikely]] {
+    if (known->code != Code::with_rule && generated_rule_at && (has_jitdump || callee_has_rule))
+        [[unlikely]] {
       if (auto rule = generated_rule_at(inside))
         known = &generated.emplace(UnwindRules::Answer{Code::with_rule, std::move(*rule)});
     }
@@ -34,6 +38,8 @@ StackEnding walk_stack(formats::FrameState state, const formats::Abi& abi, const
 
     Outcome step = Outcome::stuck;
     if (answer.code == Code::with_rule) {
+      if (state.frame_pointer() == formats::Registers::kNotKnown) [[unlikely]]
+        find_frame_pointer(state, inside, answer.rule);
       step = state.step(answer.rule);
     } else if (answer.code == Code::arm64_signal_return) {
       step = state.step_through_arm64_signal_frame();
@@ -43,10 +49,84 @@ StackEnding walk_stack(formats::FrameState state, const formats::Abi& abi, const
       step = state.step_by_frame_pointer();
     }
     if (step == Outcome::outermost && answer.code != Code::without_file) return StackEnding::whole;
-    if (step == Outcome::stack_too_short && !file_was_missing) return StackEnding::dump_too_short;
+    if (step == Outcome::stack_too_short && !file_was_missing) {
+      // Go's unwind tables do not tell of the frame pointer that its functions keep.
+      const auto first = place_in_kernel_chain(start, state.unread_address());
+      return first ? follow_kernel_chain(*first, !keeps_frame_pointer(answer), chain)
+                   : StackEnding::dump_too_short;
+    }
     if (step != Outcome::done) break;
     was_interrupted = is_signal_frame;
+    callee_has_rule = answer.code == Code::with_rule;
   }
   return file_was_missing ? StackEnding::file_missing : StackEnding::no_way_on;
 }
+
+bool StackWalk::keeps_frame_pointer(const UnwindRules::Answer& answer) const {
+  const formats::FrameRule& rule = answer.rule;
+  if (answer.code != UnwindRules::Code::with_rule)
+    return answer.code == UnwindRules::Code::without_rule;
+  return abi.link_register ? rule.saves(abi.frame_pointer) && rule.saves(*abi.link_register)
+                           : rule.frame_address.empty() && rule.base_register == abi.frame_pointer;
+}
+
+// Which entry the kernel read from `slot`, the first return address that lies past the dump.
+std::optional<std::size_t> StackWalk::place_in_kernel_chain(formats::FrameState state,
+                                                            u64 slot) const {
+  using Outcome = formats::FrameState::Step;
+  for (std::size_t at = 1; at < kernel_chain.size(); ++at) {
+    const Outcome step = state.step_by_frame_pointer();
+    if (step == Outcome::stack_too_short && state.unread_address() == slot) return at;
+    if (step != Outcome::done || state.program_counter() != kernel_chain[at]) break;
+  }
+  return std::nullopt;
+}
+
+// After a function with no frame pointer, the next entry may be that of a more distant caller.
+StackEnding StackWalk::follow_kernel_chain(std::size_t first, bool trusts_all,
+                                           std::vector<u64>& chain) const {
+  for (std::size_t at = first; at < kernel_chain.size(); ++at) {
+    const u64 address = kernel_chain[at];
+    if (address == 0) return StackEnding::whole;
+    const UnwindRules::Answer& answer = rules.at(maps, address - 1, abi.register_count);
+    if (answer.code == UnwindRules::Code::unmapped) return StackEnding::dump_too_short;
+    chain.push_back(address);
+    if (answer.rule.is_outermost) return StackEnding::whole;
+    if (!trusts_all && !keeps_frame_pointer(answer))
+      return starts_thread(address - 1) ? StackEnding::whole : StackEnding::dump_too_short;
+  }
+  return is_kernel_chain_cut ? StackEnding::too_deep : StackEnding::whole;
+}
+
+// Of a thread that was already blocked, only the stack pointer and the address are known. The
+// function's prologue says how far above the stack pointer its frame pointer is, but for a few
+// arguments that it may have pushed.
+void StackWalk::find_frame_pointer(formats::FrameState& state, u64 inside,
+                                   const formats::FrameRule& rule) const {
+  constexpr u64 kLongestFunction = 64 * kKiB, kLongestPrologue = 256, kMostPushed = 64;
+  if (abi.machine != EM_X86_64 || rule.base_register != abi.frame_pointer) return;
+  const Buffer code = rules.code_before(maps, inside, kLongestFunction);
+  const auto is_based_on_it = [&](std::size_t offset) {
+    return keeps_frame_pointer(rules.at(maps, inside - code.size() + offset, abi.register_count));
+  };
+  std::size_t body = 0;
+  for (std::size_t at = code.size(); body == 0 && at > 0;) {
+    at = formats::as_text(code).rfind(formats::kX86SetFramePointer, at - 1);
+    if (at == std::string_view::npos) return;
+    const std::size_t next = at + formats::kX86SetFramePointer.size();
+    if (!is_based_on_it(at) && is_based_on_it(next)) body = next;
+  }
+  if (body == 0) return;
+  const Bytes prologue = Bytes(code).subspan(body, std::min(code.size() - body, kLongestPrologue));
+  const u64 least = state.stack_pointer() + formats::x86_frame_size(prologue);
+  for (u64 frame = formats::align_up(least, 16); frame <= least + kMostPushed; frame += 16) {
+    formats::FrameState caller = state;
+    caller.set_frame_pointer(frame);
+    if (caller.step(rule) == formats::FrameState::Step::done &&
+        rules.at(maps, caller.program_counter() - 1, abi.register_count).code !=
+            UnwindRules::Code::unmapped)
+      return state.set_frame_pointer(frame);
+  }
+}
+
 }  // namespace pipex::pipeline

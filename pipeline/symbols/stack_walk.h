@@ -8,15 +8,34 @@
 
 namespace pipex::pipeline {
 
-enum class StackEnding : u8 { whole, dump_too_short, file_missing, no_way_on };
+enum class StackEnding : u8 { whole, dump_too_short, file_missing, no_way_on, too_deep };
 
-// For an address that no file has a rule for. Nothing if it has none either.
-using GeneratedRuleAt = std::function<std::optional<formats::FrameRule>(u64 address)>;
+// Unwinds one sample's stack dump.
+struct StackWalk {
+  // Adds to `chain` the user marker and the frames, written as the kernel would write return
+  // addresses: an interrupted frame's address goes out plus one.
+  StackEnding run(const formats::FrameState& start, std::vector<u64>& chain) const;
 
-// Adds to `chain` the user marker and the frames of a stack dump, written as the kernel would write
-// return addresses: an interrupted frame's address goes out plus one.
-StackEnding walk_stack(formats::FrameState state, const formats::Abi& abi, const AddressSpace& maps,
-                       UnwindRules::View& rules, const GeneratedRuleAt& generated_rule_at,
-                       std::vector<u64>& chain);
+  const formats::Abi& abi;
+  const AddressSpace& maps;
+  UnwindRules::View& rules;
+  // For an address that no file has a rule for. Nothing if it has none either. Without a jitdump,
+  // only code that calls into a file is looked up.
+  std::function<std::optional<formats::FrameRule>(u64 address)> generated_rule_at = {};
+  bool has_jitdump = false;
+  // The user frames that the kernel found by frame pointers, which go on where the dump ends.
+  formats::Words kernel_chain = {};
+  bool is_kernel_chain_cut = false;
+  // Whether the function at an address starts a thread, and so needs no caller.
+  std::function<bool(u64 address)> starts_thread = {};
+
+ private:
+  bool keeps_frame_pointer(const UnwindRules::Answer& answer) const;
+  std::optional<std::size_t> place_in_kernel_chain(formats::FrameState state, u64 slot) const;
+  StackEnding follow_kernel_chain(std::size_t first, bool trusts_all,
+                                  std::vector<u64>& chain) const;
+  void find_frame_pointer(formats::FrameState& state, u64 inside,
+                          const formats::FrameRule& rule) const;
+};
 
 }  // namespace pipex::pipeline

@@ -171,6 +171,18 @@ const UnwindRules::Answer& UnwindRules::View::find(const AddressSpace& maps, u64
   return *recent_.put({address, maps.code_stamp()}, answer);
 }
 
+Buffer UnwindRules::View::code_before(const AddressSpace& maps, u64 address, u64 size) {
+  const Map* map = maps.find(address);
+  if (map == nullptr || map->dso->kind != DsoKind::file) return {};
+  size = std::min(size, address - map->start);
+  const auto lock = rules_.budget_.lock_evictable();
+  DsoFiles& files = rules_.files_;
+  return files.read(*map->dso, files.problems.unwind_tables, [&](DsoContents& contents) {
+    return contents.binary ? contents.binary->source().read(map->offset_of(address) - size, size)
+                           : Buffer();
+  });
+}
+
 std::shared_ptr<UnwindRules::Store> UnwindRules::current_store() {
   const std::lock_guard lock(store_mutex_);
   if (!store_ || store_->memory_use() > budget_.quota(quotas::kUnwindRules))

@@ -38,6 +38,8 @@ class UnwindRules {
       const Answer* const* known = recent_.find({address, maps.code_stamp()});
       return known != nullptr ? **known : find(maps, address, register_count);
     }
+    // At most `size` bytes of the mapped file, which end at the address.
+    Buffer code_before(const AddressSpace& maps, u64 address, u64 size);
 
    private:
     struct Key {

@@ -92,8 +92,10 @@ void Pass::add_sample_stages(const StageParts& parts,
   pipeline::SampleChain& chain = sample_chain_;
   pipeline::Selection selection = plan_->selection;
   const pipeline::Selection places = selection.take_places();
-  if (plan_->rewrites_stack_dumps) chain.add<Unwinder>(parts, Unwinder::Purpose::rewriting);
-  if (frames && frames->stack) chain.add<Unwinder>(parts, Unwinder::Purpose::naming);
+  if (plan_->rewrites_stack_dumps)
+    chain.add<Unwinder>(parts, Unwinder::Purpose::rewriting, plan_->marks_cut_stacks);
+  if (frames && frames->stack)
+    chain.add<Unwinder>(parts, Unwinder::Purpose::naming, plan_->marks_cut_stacks);
   if (frames && frames->stack && frames->most_frames > 1) chain.add<FramePointerChecker>(parts);
   if (plan_->weighing != pipeline::Weighing::periods)
     chain.add<WaitWeigher>(parts, plan_->weighing, std::exchange(selection.times, {}));

@@ -28,6 +28,7 @@ struct Plan {
   Tracking tracking = Tracking::none;
   bool writes_selection = false;            // The record stages get only the selected samples.
   bool rewrites_stack_dumps = false;        // They are unwound, or the recording is refused.
+  bool marks_cut_stacks = false;            // They get the root [truncated].
   pipeline::Output* record_dump = nullptr;  // Gets each record before it is unwound.
   bool shows_records = false;               // A sample stage prints records that are no samples.
   // What the planner's own sample stages need named.

@@ -67,8 +67,8 @@ class StageParts {
     return {{of_.recording, of_.tasks, of_.jit_files}, of_.services.budget};
   }
   operator Unwinder::Parts() const {
-    return {of_.recording, of_.unwind_rules, of_.generated_code, of_.services.budget,
-            of_.services.messages};
+    return {of_.recording, of_.unwind_rules,    of_.generated_code,
+            of_.locations, of_.services.budget, of_.services.messages};
   }
   operator FramePointerChecker::Parts() const {
     return {of_.recording, of_.locations, of_.services.messages};

@@ -1,0 +1,94 @@
+#include <fmt/core.h>
+
+#include "test/support/example.h"
+
+namespace pipex::test {
+#ifdef __x86_64__
+namespace {
+constexpr u64 kStack = 0x7ffc0000;
+
+// All but `bare` and `start_thread` keep a frame pointer.
+struct Walked : Workspace {
+  const Binary code = compile("a.so", R"(
+.macro framed name
+.globl \name; .type \name,@function; \name: .cfi_startproc; push %rbp; .cfi_def_cfa_offset 16
+.cfi_offset %rbp,-16; mov %rsp,%rbp; .cfi_def_cfa_register %rbp; sub $32,%rsp; .fill 8,1,0x90; .cfi_endproc
+.endm
+.macro plain name
+.globl \name; .type \name,@function; \name: .cfi_startproc; .fill 16,1,0x90; .cfi_endproc
+.endm
+framed leaf; framed middle; framed outer; plain bare; plain start_thread
+.globl root; root: .cfi_startproc; .cfi_undefined %rip; .fill 16,1,0x90; .cfi_endproc
+)",
+                              "gcc -x assembler -shared -nostdlib");
+
+  u64 in(const std::string& function) const { return code.at(function) + 8; }
+  // The stack of a sample in `leaf`, and whether it is said to end early.
+  std::string walked(u64 frame_pointer, const std::vector<u64>& stack,
+                     std::vector<u64> chain) const {
+    chain.insert(chain.begin(), {formats::context::kUser, in("leaf")});
+    const Outcome outcome =
+        shell("pipex export --format folded | cut -d';' -f2- | tr -d '\\n'",
+              StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
+                             .user_registers = 0x1c0})
+                  .feature(formats::feature::kArch, "x86_64")
+                  .map(code.code())
+                  .map({7, 0x1000, 0x1000, 0, "//anon"})
+                  .sample({.ip = in("leaf"),
+                           .chain = chain,
+                           .registers = {frame_pointer, kStack, in("leaf")},
+                           .stack = stack})
+                  .pipe());
+    return outcome.out + (contains(outcome.err, "end early") ? " cut" : "");
+  }
+};
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(stack_walk_test, Walked)
+
+BOOST_AUTO_TEST_CASE(the_kernels_chain_goes_on_where_the_dump_ends) {
+  const std::vector stack{kStack + 64, in("middle")};
+  BOOST_TEST(walked(kStack, stack, {in("middle"), in("outer"), in("root")}) ==
+             "root;outer;middle;leaf 1");
+  BOOST_TEST(walked(kStack, stack, {in("middle"), in("start_thread"), in("outer")}) ==
+             "start_thread;middle;leaf 1");
+}
+
+BOOST_AUTO_TEST_CASE(it_does_not_where_the_two_differ_or_a_caller_may_be_missing) {
+  BOOST_TEST(walked(kStack, {kStack + 64, in("middle")}, {in("outer"), in("root")}) ==
+             "middle;leaf 1 cut");
+  BOOST_TEST(walked(kStack, {kStack + 64, in("bare")}, {in("bare"), in("root")}) ==
+             "bare;leaf 1 cut");
+  BOOST_TEST(walked(kStack, {kStack + 64, in("middle")}, {in("middle"), in("bare"), in("root")}) ==
+             "bare;middle;leaf 1 cut");
+  BOOST_TEST(walked(kStack, {kStack + 64, in("middle")}, std::vector(126, in("middle")))
+                 .ends_with(" cut"));
+}
+
+BOOST_AUTO_TEST_CASE(an_unknown_frame_pointer_is_found_by_the_prologue_and_not_in_a_stale_frame) {
+  BOOST_TEST(walked(~u64{0}, {kStack + 32, in("middle"), 0, 0, 0, in("root")}, {}) ==
+             "root;leaf 1");
+}
+
+BOOST_AUTO_TEST_CASE(a_trampoline_of_python_is_crossed_though_it_keeps_no_frame_pointer) {
+  run("mkdir -p root/tmp; echo '1100 b py::work' >root/tmp/perf-7.map; cp --parents $PWD/a.so "
+      "root");
+  const std::string stream =
+      StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
+                     .user_registers = 0x1c0})
+          .feature(formats::feature::kArch, "x86_64")
+          .map(code.code())
+          .map({7, 0x1000, 0x1000, 0, "//anon"})
+          .sample({.ip = in("bare"),
+                   .registers = {1, kStack, in("bare")},
+                   .stack = {0x1106, 0, in("root")}})
+          .pipe();
+  BOOST_TEST(stacks(stream, "--symfs root") == "1 root;py::work;bare");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+#else
+BOOST_AUTO_TEST_SUITE(stack_walk_test, *boost::unit_test::disabled())
+BOOST_AUTO_TEST_SUITE_END()
+#endif
+}  // namespace pipex::test
