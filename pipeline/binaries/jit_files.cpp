@@ -115,10 +115,7 @@ bool JitFiles::may_have_perf_map(i32 pid) {
   listed_at_ = now;
   for (const std::string& folder : {folder_of_recording(options_.build_id_directory, recording_),
                                     options_.symfs + "/tmp", std::string("/tmp")}) {
-    std::error_code error;
-    for (std::filesystem::directory_iterator at(folder, error), end; at != end;
-         at.increment(error)) {
-      const std::string name = at->path().filename();
+    for (const std::string& name : names_in(folder)) {
       if (!name.starts_with("perf-") || !name.ends_with(".map")) continue;
       if (const auto owner = formats::parse_number<i32>(name.substr(5, name.size() - 9)))
         listed_pids_.insert(*owner);

@@ -34,6 +34,7 @@ u64 inode_at(const std::string& path) {
 
 std::string running_kernel_release() { return system_names().release; }
 std::string running_host_name() { return system_names().nodename; }
+std::string running_architecture() { return system_names().machine; }
 formats::BuildId running_kernel_build_id() { return build_id_in("/sys/kernel/notes"); }
 
 formats::BuildId running_module_build_id(const std::string& name) {

@@ -9,6 +9,7 @@
 namespace pipex::pipeline {
 std::string running_kernel_release();
 std::string running_host_name();
+std::string running_architecture();
 formats::BuildId running_kernel_build_id();
 // For a loaded module, named without brackets.
 formats::BuildId running_module_build_id(const std::string& name);

@@ -66,6 +66,15 @@ void for_each_piece(int fd, const std::function<void(std::string_view)>& visit) 
   }
 }
 
+std::vector<std::string> names_in(const std::string& directory) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(directory, error), end; at != end;
+       at.increment(error))
+    names.push_back(at->path().filename());
+  return names;
+}
+
 std::string read_small_file(const std::string& path) {
   const UniqueFd file = open_regular_file(path);
   std::string text(16 * kKiB, '\0');

@@ -1,6 +1,7 @@
 #pragma once
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "formats/bytes.h"
 #include "formats/unique_fd.h"
@@ -22,6 +23,8 @@ void for_each_piece(int fd, const std::function<void(std::string_view)>& visit);
 
 // The start of a small file, or nothing if it cannot be read.
 std::string read_small_file(const std::string& path);
+// The entries of a directory, or none if it cannot be read.
+std::vector<std::string> names_in(const std::string& directory);
 std::string environment_value(const char* name);
 // The path as if `root` were "/", which ".." cannot leave. An empty root changes nothing.
 std::string under_root(const std::string& root, const std::string& path);

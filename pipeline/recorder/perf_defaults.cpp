@@ -27,15 +27,17 @@ bool has_tracepoint(const PerfFlags& flags) {
   });
 }
 
-std::vector<std::string> events_for_waits(const PerfFlags& flags) {
-  std::vector<std::string> words;
+std::vector<PerfFlags::Flag> events_for_waits(const PerfFlags& flags) {
+  std::vector<PerfFlags::Flag> events;
   const bool has_rate = flags.has({"freq", "count"});
   if (!has_event(flags, "(cpu|task)-clock|cycles"))
-    words = {"-e", has_tracepoint(flags) && !has_rate ? "cpu-clock/freq=999/" : "cpu-clock"};
+    events.push_back(
+        {"event",
+         {"-e", has_tracepoint(flags) && !has_rate ? "cpu-clock/freq=999/" : "cpu-clock"}});
   if (!has_event(flags, R"(\b(context-switches|cs|sched_switch)/period=1/)") &&
       (has_rate || !has_event(flags, R"(sched_switch($|[^/]))")))
-    words.insert(words.end(), {"-e", "context-switches/period=1/"});
-  return words;
+    events.push_back({"event", {"-e", "context-switches/period=1/"}});
+  return events;
 }
 
 // Root in a container has no such right, or has it only in its own user namespace.
@@ -48,34 +50,31 @@ bool may_lock_any_memory() {
 }
 }  // namespace
 
-std::vector<std::string> with_defaults(const PerfFlags& flags, Weighing weighing) {
-  std::vector<std::string> words;
-  for (const PerfFlags::Flag& flag : flags.given)
-    words.insert(words.end(), flag.words.begin(), flag.words.end());
-  const auto add_words = [&words](std::initializer_list<std::string> more) {
-    words.insert(words.end(), more);
-  };
+PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing) {
+  std::vector<PerfFlags::Flag> all = flags.given;
   const bool weighs_waits = weighing != Weighing::periods;
   if (weighs_waits) {
     // perf gives a cgroup to the events before it, and a list of them one to each.
-    const std::vector<std::string> events = events_for_waits(flags);
+    const std::vector<PerfFlags::Flag> events = events_for_waits(flags);
     const std::vector<std::string> cgroups = flags.values_of("cgroup");
     if (!events.empty() && !cgroups.empty() &&
         (cgroups.size() > 1 || cgroups[0].find(',') != std::string::npos))
       throw std::runtime_error(
           fmt::format("--{} takes only one cgroup with -G", name_of(weighing)));
-    words.insert(cgroups.empty() ? words.end() : words.begin(), events.begin(), events.end());
-    if (!flags.has({"switch-events"})) add_words({"--switch-events"});
+    all.insert(cgroups.empty() ? all.end() : all.begin(), events.begin(), events.end());
+    if (!flags.has({"switch-events"})) all.push_back({"switch-events", {"--switch-events"}});
   } else if (flags.has({"cgroup"}) && !flags.has({"event", "pfm-events"})) {
-    words.insert(words.begin(), {"-e", "cpu-clock"});
+    all.insert(all.begin(), {"event", {"-e", "cpu-clock"}});
   }
   // A rate would make perf skip hits of a tracepoint. An odd one keeps out of step with timers.
-  if (!flags.has({"freq", "count"}) && !has_tracepoint(flags)) add_words({"-F", "999"});
+  if (!flags.has({"freq", "count"}) && !has_tracepoint(flags))
+    all.push_back({"freq", {"-F", "999"}});
   if (!flags.has({"call-graph", "call-graph-on", "branch-any", "branch-filter"}))
-    add_words(
-        {"--call-graph", weighs_waits || flags.has({"all-cpus"}) ? "dwarf,8192" : "dwarf,16384"});
-  if (!flags.has({"clockid"})) add_words({"-k", "mono"});
-  return words;
+    all.push_back(
+        {"call-graph",
+         {"--call-graph", weighs_waits || flags.has({"all-cpus"}) ? "dwarf,8192" : "dwarf,16384"}});
+  if (!flags.has({"clockid"})) all.push_back({"clockid", {"-k", "mono"}});
+  return {all};
 }
 
 // Stack dumps fill perf's usual 512 KiB in a few milliseconds. Each user may lock that much beyond

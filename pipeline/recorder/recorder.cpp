@@ -57,8 +57,9 @@ Recorder::Recorder(const Parts& parts, const PerfFlags& flags, Weighing weighing
 
 std::vector<std::string> Recorder::perf_words(const PerfFlags& flags, Weighing weighing) {
   const PerfProgram perf;
-  std::vector<std::string> words = with_defaults(flags, weighing);
-  words.insert(words.begin(), {perf.path, "record", "-o", "-"});
+  std::vector<std::string> words{perf.path, "record", "-o", "-"};
+  for (const PerfFlags::Flag& flag : with_defaults(flags, weighing).given)
+    words.insert(words.end(), flag.words.begin(), flag.words.end());
   // Following BPF programs delays perf's end by a second, and only a whole machine runs them.
   if (perf.version >= std::pair(5, 1) && !flags.has({"all-cpus", "cpu"}))
     words.emplace_back("--no-bpf-event");

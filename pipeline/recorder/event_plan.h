@@ -1,0 +1,42 @@
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "formats/perf/features.h"
+#include "formats/perf/sample_layout.h"
+#include "pipeline/core/messages.h"
+#include "pipeline/recorder/record_request.h"
+
+namespace pipex::pipeline {
+
+// The attrs that serve a request, as far as this kernel takes them from this user. The recording
+// describes only the requested events, and each has its number plus one as its ID.
+struct EventPlan {
+  enum class Role : u8 {
+    tracking,  // Tasks and maps.
+    sampling,
+    // The size of an event's stack dumps cannot change, so this one takes its place to grow them.
+    large_dumps,
+    switches,
+  };
+  struct Part {
+    perf_event_attr attr;
+    Role role;
+    u16 event;  // The recording's event that its records belong to.
+  };
+
+  // Throws std::runtime_error if an event cannot be recorded.
+  EventPlan(const RecordRequest& request, Messages& messages);
+
+  // The end of a record that the recorder makes itself.
+  Buffer trailer(formats::SampleId id) const {
+    id.id = 1;
+    return layouts[0].encode_trailer(id);
+  }
+
+  std::vector<Part> parts;  // In the order in which they are enabled.
+  std::vector<formats::EventDescription> events;
+  std::vector<formats::SampleLayout> layouts;  // Of each event.
+};
+
+}  // namespace pipex::pipeline
