@@ -26,6 +26,7 @@ namespace quotas {
 constexpr Quota kUsualPipeQueue{6.25, 4 * kMiB};  // Enough to ride out a scheduler's time slice.
 constexpr Quota kStalledPipeQueue{25};            // A recorder that cannot write loses samples.
 constexpr Quota kFreeBesidePipeQueue{25};         // The queue grows only while this much is free.
+constexpr Quota kRingBuffers{12.5};               // The recorder's, which the kernel locks.
 constexpr Quota kReadAhead{3, 2 * kMiB};          // For a file, and again for what is inflated.
 constexpr Quota kSpareChunks{4, 6 * kMiB};        // Reusing a chunk spares its page faults.
 constexpr Quota kZstdWindow{25};                  // The recorder chose it, and it cannot shrink.

@@ -1,0 +1,178 @@
+#include "pipeline/recorder/open_events.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <bit>
+
+#include "formats/errors.h"
+#include "pipeline/recorder/open_event.h"
+#include "pipeline/recorder/perf_defaults.h"
+#include "pipeline/recorder/proc_files.h"
+
+namespace pipex::pipeline {
+namespace {
+using PartRole = EventPlan::Role;
+
+std::set<i32> cpus_to_record(const RecordRequest& request, Messages& messages) {
+  std::set<i32> online = online_cpus();
+  if (request.cpus.empty()) return online;
+  std::erase_if(online, [&request](i32 cpu) { return !request.cpus.contains(cpu); });
+  if (online.empty()) throw std::runtime_error("none of the CPUs that -C names is online");
+  if (const std::size_t others = request.cpus.size() - online.size(); others > 0)
+    messages.warn(fmt::format("-C names {} that cannot be recorded, being offline or absent",
+                              counted(others, "CPU")));
+  return online;
+}
+
+std::set<i32> threads_to_record(const RecordRequest& request) {
+  std::set<i32> threads = request.tids;
+  for (const i32 pid : request.pids) threads.merge(threads_of(pid));
+  return threads;
+}
+
+// The command has been forked already, and keeps its own limit.
+u64 raise_descriptor_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_max;
+}
+}  // namespace
+
+OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 command,
+                       MemoryBudget& budget, Messages& messages)
+    : plan_(plan), charge_(budget, Owner::input) {
+  const u64 most_descriptors = raise_descriptor_limit();
+  open_rings(request, budget, messages);
+  const std::size_t threads = std::max<std::size_t>(threads_to_record(request).size(), 1);
+  has_large_dumps_ = has_large_dumps_ && request.may_grow_dumps &&
+                     threads * rings_.size() * plan.parts.size() < most_descriptors / 2;
+  if (request.attaches()) {
+    attach(request);
+  } else {
+    open_for(request.is_system_wide ? kAllTasks : command);
+  }
+}
+
+void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
+                            Messages& messages) {
+  constexpr u64 kLeast = 64 * kKiB, kLeastForLargeDumps = 512 * kKiB, kUsual = 8 * kMiB;
+  const std::set<i32> cpus = cpus_to_record(request, messages);
+  if (request.buffer_size != 0 && request.buffer_size < u64{2} * request.dump_size)
+    throw std::runtime_error("-m must leave room for at least two stack dumps");
+  // Switches can come a hundred times as often as the samples of a clock.
+  u64 size = std::min({lockable_buffer_size(), request.weighs_waits ? 4 * kUsual : kUsual,
+                       std::bit_floor(budget.quota(quotas::kRingBuffers) / cpus.size())});
+  size = request.buffer_size != 0 ? request.buffer_size : std::max(size, 4 * kLeast);
+  for (auto cpu = cpus.begin(); cpu != cpus.end();) {
+    if (auto ring = RingBuffer::open(*cpu, size)) {
+      rings_.push_back(std::move(*ring));
+      ++cpu;
+      continue;
+    }
+    if (request.buffer_size != 0 || size == kLeast)
+      throw std::runtime_error(
+          fmt::format("cannot lock {} KiB for each CPU's buffer; raise `ulimit -l` or sysctl "
+                      "kernel.perf_event_mlock_kb, or run with CAP_IPC_LOCK",
+                      size / kKiB));
+    rings_.clear();
+    cpu = cpus.begin();
+    size /= 2;
+  }
+  if (request.buffer_size == 0) charge_.set(size * rings_.size());
+  has_large_dumps_ = size >= kLeastForLargeDumps;
+  const bool has_counters = std::ranges::any_of(plan_.parts, [](const EventPlan::Part& part) {
+    return part.attr.type == PERF_TYPE_HARDWARE;
+  });
+  for (const RingBuffer& ring : rings_)
+    core_pmus_.push_back(has_counters ? core_pmu_of(ring.cpu()) : std::nullopt);
+}
+
+// A thread that starts meanwhile inherits only what its parent has by then. So each new one is
+// attached to as well, until there are none, or all must have come from attached threads.
+void OpenEvents::attach(const RecordRequest& request) {
+  constexpr int kMostPasses = 8;
+  for (const auto& [kind, ids] : {std::pair("process", &request.pids), {"thread", &request.tids}}) {
+    for (const i32 id : *ids) {
+      if (!status_of(id)) throw std::runtime_error(fmt::format("there is no {} {}", kind, id));
+    }
+  }
+  std::set<i32> tried;
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    const std::size_t before = tried.size();
+    for (const i32 tid : threads_to_record(request)) {
+      if (!tried.insert(tid).second) continue;
+      may_have_duplicates_ = pass > 0;
+      if (open_for(tid)) threads_.insert(tid);
+    }
+    if (tried.size() == before) break;
+  }
+  if (threads_.empty()) throw std::runtime_error("the tasks to record have exited");
+}
+
+bool OpenEvents::open_for(i32 tid) {
+  u32 stream = 0;
+  for (const EventPlan::Part& part : plan_.parts) {
+    if (part.role == PartRole::large_dumps && !has_large_dumps_) continue;
+    for (std::size_t ring = 0; ring < rings_.size(); ++ring, ++stream) {
+      // With several kinds of core, a generic event says in its upper half which it is for.
+      perf_event_attr attr = part.attr;
+      if (attr.type == PERF_TYPE_HARDWARE) attr.config |= u64{core_pmus_[ring].value_or(0)} << 32;
+      UniqueFd file = open_event(attr, tid, rings_[ring].cpu());
+      if (!file && attr.config != part.attr.config)
+        file = open_event(part.attr, tid, rings_[ring].cpu());
+      if (!file && errno == ESRCH) return false;
+      if (!file && errno == ENODEV && tid == kAllTasks) continue;  // The CPU has gone offline.
+      if (!file) refuse_event(errno, plan_.events[part.event].name, part.attr, tid);
+      u64 id = 0;
+      if (::ioctl(file.get(), PERF_EVENT_IOC_SET_OUTPUT, rings_[ring].descriptor()) != 0 ||
+          ::ioctl(file.get(), PERF_EVENT_IOC_ID, &id) != 0)
+        formats::throw_errno("cannot give an event its buffer");
+      if (part.role == PartRole::tracking && part.attr.enable_on_exec == 0)
+        ::ioctl(file.get(), PERF_EVENT_IOC_ENABLE, 0);
+      opened_.emplace(id, Opened{std::move(file), &part, stream});
+    }
+  }
+  return true;
+}
+
+const OpenEvents::Opened* OpenEvents::find(u64 id) const {
+  const auto found = opened_.find(id);
+  return found == opened_.end() ? nullptr : &found->second;
+}
+
+// The kernel does the same to the copies that tasks have inherited.
+void OpenEvents::set_enabled(const std::function<bool(const EventPlan::Part&)>& is_chosen,
+                             bool is_enabled) const {
+  for (const EventPlan::Part& part : plan_.parts) {
+    if (!is_chosen(part)) continue;
+    for (const auto& [id, event] : opened_) {
+      if (event.part == &part)
+        ::ioctl(event.file.get(), is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    }
+  }
+}
+
+bool OpenEvents::have_tasks_exited() const {
+  return !threads_.empty() && std::ranges::all_of(opened_, [](const auto& entry) {
+    pollfd watched{entry.second.file.get(), 0, 0};
+    return entry.second.stream != 0 ||
+           (::poll(&watched, 1, 0) == 1 && (watched.revents & POLLHUP) != 0);
+  });
+}
+
+u64 OpenEvents::lost_records() const {
+  u64 lost = 0;
+  for (const auto& [id, event] : opened_) {
+    std::array<u64, 2> count_and_lost{};
+    if (event.part->attr.read_format != 0 &&
+        ::read(event.file.get(), count_and_lost.data(), sizeof(count_and_lost)) > 0)
+      lost += count_and_lost[1];
+  }
+  return lost;
+}
+
+}  // namespace pipex::pipeline

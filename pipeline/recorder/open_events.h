@@ -1,0 +1,57 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "pipeline/core/memory_budget.h"
+#include "pipeline/recorder/event_plan.h"
+#include "pipeline/recorder/ring_buffer.h"
+
+namespace pipex::pipeline {
+
+// Each part of a plan, opened for each thread on each CPU, and the buffers that they write into.
+// New threads and processes inherit them. Only the tracking is enabled at first.
+class OpenEvents {
+ public:
+  // One descriptor.
+  struct Opened {
+    UniqueFd file;
+    const EventPlan::Part* part;
+    u32 stream;  // The same for one part on one CPU, whatever the thread.
+  };
+
+  // `command` is a process that has not yet called exec, or zero. Throws std::runtime_error.
+  OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 command, MemoryBudget& budget,
+             Messages& messages);
+
+  std::vector<RingBuffer>& rings() { return rings_; }
+  // By the ID that the kernel writes into records. Null if there is none.
+  const Opened* find(u64 id) const;
+  // The threads that were attached to.
+  const std::set<i32>& threads() const { return threads_; }
+  // Whether a thread may have an event twice: its own, and one that it has inherited.
+  bool may_have_duplicates() const { return may_have_duplicates_; }
+  bool has_large_dumps() const { return has_large_dumps_; }
+
+  void set_enabled(const std::function<bool(const EventPlan::Part&)>& is_chosen,
+                   bool is_enabled) const;
+  // Whether all attached threads, and all that they have started, have exited.
+  bool have_tasks_exited() const;
+  // Zero where the kernel does not count them.
+  u64 lost_records() const;
+
+ private:
+  void open_rings(const RecordRequest& request, MemoryBudget& budget, Messages& messages);
+  void attach(const RecordRequest& request);
+  // Returns false if the thread has gone.
+  bool open_for(i32 tid);
+
+  const EventPlan& plan_;
+  std::vector<RingBuffer> rings_;
+  std::vector<std::optional<u32>> core_pmus_;  // By ring.
+  boost::unordered_flat_map<u64, Opened> opened_;
+  std::set<i32> threads_;
+  bool may_have_duplicates_ = false, has_large_dumps_ = false;
+  Charge charge_;
+};
+
+}  // namespace pipex::pipeline

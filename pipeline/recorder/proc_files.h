@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+
+#include "formats/perf/records.h"
+
+// What /proc and /sys say of running tasks and of CPUs. Of a task that has gone, they say nothing.
+namespace pipex::pipeline {
+
+std::set<i32> running_processes();
+std::set<i32> threads_of(i32 pid);
+
+struct TaskStatus {
+  std::string name;
+  i32 pid = 0, parent_pid = 0;
+  bool is_blocked = false;
+};
+std::optional<TaskStatus> status_of(i32 tid);
+
+// The maps have no pid or tid, and their paths last for one call.
+void for_each_map(i32 tid, const std::function<void(formats::MmapRecord)>& visit);
+// Stops once `visit` returns false.
+void for_each_line_of(const std::string& path, const std::function<bool(std::string_view)>& visit);
+
+std::set<i32> online_cpus();
+// The PMU that counts on this CPU, if the machine has several kinds of core.
+std::optional<u32> core_pmu_of(i32 cpu);
+
+}  // namespace pipex::pipeline
