@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+
+#include "formats/dwarf/unwind_step.h"
+#include "pipeline/binaries/this_machine.h"
+
+namespace pipex::pipeline {
+
+// Decides whether one event's stack dumps should be of the largest size. A large dump takes as much
+// room in the kernel's buffer whatever it holds, so it is for when stacks are cut, and only for as
+// long as the buffers keep up.
+class DumpSizer {
+ public:
+  // For a sample whose dump is full.
+  void note_full_dump(i32 pid, i32 tid, const formats::SampleTail& sample);
+  void note_sample() { ++samples_; }
+  // After each pass over all buffers, of which the fullest was `fill` full. Returns whether the
+  // size has to change.
+  bool end_round(u64 time, std::size_t cpus, double fill);
+  bool is_large() const { return is_large_; }
+
+ private:
+  u64 end_of_stack(i32 pid, i32 tid, u64 address);
+
+  std::string architecture_ = running_architecture();
+  bool is_large_ = false;
+  u64 samples_ = 0, cut_stacks_ = 0;
+  u64 counted_since_ = 0, small_until_ = 0;
+  std::map<i32, std::map<u64, u64>> maps_;  // Of processes: the start of each map, by its end.
+  int maps_read_ = 0;
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,112 @@
+#include "pipeline/recorder/record_pump.h"
+
+namespace pipex::pipeline {
+
+using formats::kRecordHeaderSize;
+using formats::load;
+using formats::RecordType;
+
+RecordPump::RecordPump(const EventPlan& plan, OpenEvents& events, Listeners given)
+    : listeners(std::move(given)),
+      plan_(plan),
+      events_(events),
+      sizers_(events.has_large_dumps() ? plan.events.size() : 0) {}
+
+bool RecordPump::drain() {
+  constexpr std::size_t kPiece = 256 * kKiB;
+  fullest_ = 0;
+  const auto flush = [this] {
+    listeners.write(out_);
+    out_.clear();
+  };
+  for (RingBuffer& ring : events_.rings()) {
+    fullest_ = std::max(fullest_, ring.drain([&](Bytes record) {
+      take(record);
+      if (out_.size() >= kPiece) flush();
+    }));
+  }
+  flush();
+  duplicates_.end_round();
+  return fullest_ > 0;
+}
+
+void RecordPump::take(Bytes record) {
+  const RecordType type = formats::record_type(load<u32>(record.data()));
+  const formats::SampleLayout& layout = plan_.layouts[0];
+  if (const std::size_t end = formats::end_of_payload(type, record); end != 0)
+    record = record.first(std::min(record.size(), end + layout.trailer_size()));
+  const formats::SampleId id =
+      type == RecordType::sample ? layout.sample_id(record.data()) : layout.trailer(record);
+  const OpenEvents::Opened* event = events_.find(id.id);
+  if (event == nullptr) return;  // Its thread exited while the event was being opened.
+  if (events_.may_have_duplicates() && type != RecordType::lost &&
+      !duplicates_.is_first_source(id.tid, event->stream, id.id))
+    return;
+  const std::size_t start = out_.size();
+  if (type == RecordType::sample) {
+    take_sample(record, *event->part);
+  } else {
+    take_other(record, type, id.tid, *event->part);
+  }
+  formats::store(&out_[start + 6], static_cast<u16>(out_.size() - start));
+}
+
+void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
+  const formats::SampleLayout& layout = plan_.layouts[part.event];
+  const formats::SampleTail tail = layout.tail(record);
+  const u64 id = plan_.events[part.event].ids[0];
+  add(record.first(kRecordHeaderSize));
+  add(std::as_bytes(std::span(&id, 1)));
+  const Bytes body = record.subspan(kRecordHeaderSize + sizeof(id));
+  if (!sizers_.empty()) sizers_[part.event].note_sample();
+  if (tail.user_registers.mask == 0 || part.attr.sample_stack_user == 0) return add(body);
+
+  // The dump comes last: its size, its bytes, and how many of them the kernel filled.
+  const Bytes registers = tail.user_registers.values.bytes();
+  add({body.data(), registers.data() + registers.size()});
+  const u64 size = tail.user_stack.size() / 8 * 8;
+  add(std::as_bytes(std::span(&size, 1)));
+  if (size == 0) return;
+  add(tail.user_stack.first(size));
+  add(std::as_bytes(std::span(&size, 1)));
+  if (!sizers_.empty() && size == part.attr.sample_stack_user)
+    sizers_[part.event].note_full_dump(layout.pid(record.data()), layout.tid(record.data()), tail);
+}
+
+void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventPlan::Part& part) {
+  add(record);
+  formats::store(&out_[out_.size() - sizeof(u64)], plan_.events[part.event].ids[0]);
+  if (type == RecordType::lost) reported_losses_ += load<u64>(&record[16]);
+  if (type == RecordType::exit && events_.may_have_duplicates()) duplicates_.note_exit(tid);
+  if (type == RecordType::context_switch && listeners.on_switch) listeners.on_switch(tid);
+  if (type == RecordType::comm && listeners.on_exec) {
+    if (const auto comm = formats::CommRecord::decode(record); comm.is_exec)
+      listeners.on_exec(comm.pid);
+  }
+}
+
+bool RecordPump::may_grow_dumps() const {
+  return !std::ranges::all_of(sizers_, &DumpSizer::is_large);
+}
+
+void RecordPump::resize_dumps() {
+  const auto now = static_cast<u64>(time_on(CLOCK_MONOTONIC));
+  for (std::size_t event = 0; event < sizers_.size(); ++event) {
+    if (!sizers_[event].end_round(now, events_.rings().size(), fullest_)) continue;
+    const auto set_enabled = [&](bool is_large, bool is_enabled) {
+      const auto role = is_large ? EventPlan::Role::large_dumps : EventPlan::Role::sampling;
+      events_.set_enabled(
+          [&](const EventPlan::Part& part) { return part.event == event && part.role == role; },
+          is_enabled);
+    };
+    // A switch that is sampled twice does no harm, but one that is not has no stack. For other
+    // events it is the reverse.
+    const bool is_large = sizers_[event].is_large();
+    const bool may_overlap = plan_.events[event].attr.counts_switches();
+    if (may_overlap) set_enabled(is_large, true);
+    set_enabled(!is_large, false);
+    if (!may_overlap) set_enabled(is_large, true);
+  }
+}
+
+}  // namespace pipex::pipeline

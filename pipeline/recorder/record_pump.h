@@ -1,0 +1,45 @@
+#pragma once
+
+#include "pipeline/recorder/dump_sizer.h"
+#include "pipeline/recorder/duplicate_filter.h"
+#include "pipeline/recorder/open_events.h"
+
+namespace pipex::pipeline {
+
+// Moves records from the kernel's buffers into the stream. On the way each gets the ID of the
+// recording's event, and a stack dump loses its unused part.
+class RecordPump {
+ public:
+  struct Listeners {
+    std::function<void(Bytes)> write;
+    std::function<void(i32 pid)> on_exec = {};
+    std::function<void(i32 tid)> on_switch = {};
+  };
+
+  RecordPump(const EventPlan& plan, OpenEvents& events, Listeners listeners);
+
+  // Empties each buffer once. Returns whether there was a record.
+  bool drain();
+  // Grows or shrinks the dumps, by what has been drained.
+  void resize_dumps();
+  bool may_grow_dumps() const;
+  u64 reported_losses() const { return reported_losses_; }
+
+  Listeners listeners;
+
+ private:
+  void take(Bytes record);
+  void take_sample(Bytes record, const EventPlan::Part& part);
+  void take_other(Bytes record, formats::RecordType type, i32 tid, const EventPlan::Part& part);
+  void add(Bytes bytes) { out_.insert(out_.end(), bytes.begin(), bytes.end()); }
+
+  const EventPlan& plan_;
+  OpenEvents& events_;
+  std::vector<DumpSizer> sizers_;  // By event, if dumps can grow.
+  DuplicateFilter duplicates_;
+  Buffer out_;
+  double fullest_ = 0;
+  u64 reported_losses_ = 0;
+};
+
+}  // namespace pipex::pipeline
