@@ -103,6 +103,17 @@ CommRecord CommRecord::decode(Bytes record, u64 offset) {
           reader.terminated_text("command name")};
 }
 
+Buffer CommRecord::encode(Bytes trailer) const {
+  auto writer = begin_record(RecordType::comm, is_exec ? misc::kExec : 0);
+  return finish_record(writer.put(pid).put(tid).put_name(name).put_bytes(trailer));
+}
+
+Buffer TaskRecord::encode(Bytes trailer) const {
+  auto writer = begin_record(RecordType::fork, was_running ? misc::kExec : 0);
+  writer.put(pid).put(parent_pid).put(tid).put(parent_tid).put(u64{0});
+  return finish_record(writer.put_bytes(trailer));
+}
+
 TaskRecord TaskRecord::decode(Bytes record, u64 offset) {
   auto reader = body_of(record, offset);
   return {reader.read<i32>("pid"), reader.read<i32>("parent pid"), reader.read<i32>("tid"),

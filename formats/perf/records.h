@@ -43,6 +43,7 @@ struct CommRecord {
   std::string_view name;
 
   static CommRecord decode(Bytes record, u64 offset = 0);
+  Buffer encode(Bytes trailer) const;
 };
 
 // FORK and EXIT.
@@ -51,6 +52,8 @@ struct TaskRecord {
   bool was_running = false;  // Made up for an existing task, whose own maps follow.
 
   static TaskRecord decode(Bytes record, u64 offset = 0);
+  // Writes FORK, with no time.
+  Buffer encode(Bytes trailer) const;
 };
 
 struct KsymbolRecord {

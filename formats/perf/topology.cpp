@@ -1,6 +1,7 @@
 #include "formats/perf/topology.h"
 
 #include "formats/field_reader.h"
+#include "formats/field_writer.h"
 
 namespace pipex::formats {
 
@@ -25,6 +26,16 @@ CpuTopology CpuTopology::decode(Bytes body, Bytes cpu_count) {
   topology.dies = read_lists();
   for (Cpu& cpu : topology.cpus) cpu.die = reader.read<i32>("die");
   return topology;
+}
+
+Buffer CpuTopology::encode() const {
+  FieldWriter writer;
+  for (const auto* lists : {&sockets, &cores}) {
+    writer.put(static_cast<u32>(lists->size()));
+    for (const std::string& list : *lists) writer.put_sized_text(list);
+  }
+  for (const Cpu& cpu : cpus) writer.put(cpu.core).put(cpu.socket);
+  return writer.take();
 }
 
 }  // namespace pipex::formats

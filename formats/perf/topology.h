@@ -15,6 +15,7 @@ struct CpuTopology {
 
   // `cpu_count` is the body of that feature, and may be empty. Throws DecodeError.
   static CpuTopology decode(Bytes body, Bytes cpu_count);
+  Buffer encode() const;  // Without the dies.
 
   std::vector<std::string> sockets, dies, cores;  // The list of CPUs of each.
   std::vector<Cpu> cpus;
