@@ -22,6 +22,10 @@ class Record final : public Command {
                     "where to write (default: perf.data); .html, .svg, .folded, .pb.gz and .json "
                     "make an export",
                     export_.output);
+    flags.add_switch(0, "no-runtime-flags", "do not set the options of Node, Java and Python",
+                     [this] { recording_.sets_runtime_options = false; });
+    flags.add_switch(0, "use-perf", "let perf record, also what pipex can record by itself",
+                     recording_.uses_perf);
     add_compression_flag(flags, writer_);
     export_.add_flags(flags);
     add_weighing_flags(flags, options.weighing);
@@ -41,12 +45,12 @@ class Record final : public Command {
     if (export_.output.empty()) export_.output = export_.format != nullptr ? "-" : "perf.data";
     export_.choose_format();
     export_.check();
+    options.is_recording = true;
     if (export_.format == nullptr) return write_recording(job);
     if (writer_.compression_level != 0)
       throw std::runtime_error("-z is for a recording, and not an export");
     ExportJob exporting(job, export_, nullptr);
-    Recorder recorder({job.interrupts, job.messages}, line_->perf, options.weighing, line_->command,
-                      command_output());
+    Recorder recorder = start_recorder(job);
     Inputs inputs(recorder.take_stream());
     exporting.run(inputs, recorder.is_prompt() ? ExportJob::Stream::prompt : ExportJob::Stream::any,
                   [&recorder] { recorder.check_start(); });
@@ -55,10 +59,14 @@ class Record final : public Command {
   }
 
  private:
-  Recorder::CommandOutput command_output() const {
-    return pipeline::Target::descriptor_named(export_.output) == STDOUT_FILENO
-               ? Recorder::CommandOutput::to_errors
-               : Recorder::CommandOutput::kept;
+  Recorder start_recorder(Job& job) {
+    recording_.flags = line_->perf;
+    recording_.weighing = options.weighing;
+    recording_.command = line_->command;
+    recording_.is_quiet = options.quiet;
+    if (pipeline::Target::descriptor_named(export_.output) == STDOUT_FILENO)
+      recording_.output = Recorder::CommandOutput::to_errors;
+    return {{job.interrupts, job.messages, job.budget}, recording_};
   }
   void say_written(Job& job, const std::string& detail) const {
     if (!options.quiet && !pipeline::Target::descriptor_named(export_.output))
@@ -85,8 +93,7 @@ class Record final : public Command {
       throw std::runtime_error(
           "perf data is not written to a terminal; pipe it to another command, or name a file with "
           "-o");
-    Recorder recorder({job.interrupts, job.messages}, line_->perf, options.weighing, line_->command,
-                      command_output());
+    Recorder recorder = start_recorder(job);
     Run run(job, recorder.take_stream());
     const stages::BuildIdInjector::Options injector{
         .mode = stages::BuildIdInjector::Mode::maps_on_use,
@@ -132,13 +139,14 @@ class Record final : public Command {
 
   std::optional<RecordLine> line_;
   std::vector<std::string> no_operands_;
+  Recorder::Options recording_;
   ExportOptions export_;
   stages::Writer::Options writer_;
 };
 }  // namespace
 
 CommandEntry record_command() {
-  return {"record", "Run perf record, and write a recording with whole stacks, or any export",
+  return {"record", "Record a program, and write a recording with whole stacks, or any export",
           "pipex record ./app\n"
           "pipex record --wall -o wall.html -- ./server --port 8080\n"
           "pipex record -p 1234 -o app.svg sleep 10\n"

@@ -65,6 +65,11 @@ class Top final : public Command {
     add_perf_flag('g', "call-graph-on", "",
                   "follow frame pointers (default for the whole machine)");
     add_perf_flag(0, "call-graph", "MODE", "as perf record's (default for processes: dwarf)");
+    {
+      const Flags::Group group(flags, "Recording");
+      flags.add_switch(0, "use-perf", "let perf record, also what pipex can record by itself",
+                       uses_perf_);
+    }
     flags.add_value('e', "event", "NAME", "the event to record, or of the input to show", event_);
     {
       const Flags::Group group(flags, "The table");
@@ -97,12 +102,14 @@ class Top final : public Command {
 
   void execute(Job& job) override {
     std::optional<Recorder> recorder;
-    if (starts_perf()) {
+    if (starts_recording()) {
       if (!perf_.names_a_target()) perf_.add("all-cpus");
       if (!perf_.has({"call-graph", "call-graph-on", "pid", "tid"})) perf_.add("call-graph-on");
       if (!event_.empty()) perf_.add("event", std::exchange(event_, ""));
-      recorder.emplace(Recorder::Parts{job.interrupts, job.messages}, perf_, options.weighing,
-                       std::vector<std::string>());
+      options.is_recording = true;
+      recorder.emplace(
+          Recorder::Parts{job.interrupts, job.messages, job.budget},
+          Recorder::Options{.flags = perf_, .weighing = options.weighing, .uses_perf = uses_perf_});
     }
     check_event_choice(options, event_);
     watch(job, recorder ? recorder->take_stream() : pipeline::Input::open(options.input),
@@ -121,12 +128,12 @@ class Top final : public Command {
         },
         value_name.empty() ? Flag::Takes::nothing : Flag::Takes::value);
   }
-  bool starts_perf() const {
-    if (!perf_.given.empty() && !options.input.empty())
+  bool starts_recording() const {
+    const bool has_flags = !perf_.given.empty() || uses_perf_;
+    if (has_flags && !options.input.empty())
       throw std::runtime_error(
           "-i reads a recording, so it cannot be used with the flags that start one");
-    return !perf_.given.empty() ||
-           (options.input.empty() && !pipeline::Input::is_on_standard_input());
+    return has_flags || (options.input.empty() && !pipeline::Input::is_on_standard_input());
   }
 
   void watch(Job& job, pipeline::Input input, bool is_prompt) {
@@ -183,7 +190,7 @@ class Top final : public Command {
   std::string event_;
   u64 interval_ns_ = 1'000'000'000;
   std::optional<u64> most_rows_;
-  bool children_ = false, prints_tables_ = false;
+  bool children_ = false, prints_tables_ = false, uses_perf_ = false;
 };
 }  // namespace
 

@@ -20,7 +20,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-namespace {
 std::vector<std::string> environment_with(const std::vector<std::string>& changes) {
   std::vector<std::string> variables = changes;
   for (char** next = environ; *next != nullptr; ++next) {
@@ -33,6 +32,7 @@ std::vector<std::string> environment_with(const std::vector<std::string>& change
   return variables;
 }
 
+namespace {
 struct SpawnSettings {
   explicit SpawnSettings(bool has_own_group) {
     ::posix_spawn_file_actions_init(&actions);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <csignal>
 #include <string>
 #include <utility>
 #include <vector>
@@ -11,8 +12,14 @@ namespace pipex::pipeline {
 
 // Its exit code as a shell gives it: 128 and the signal, if one ended it.
 int wait_for_child(pid_t pid);
+// Whether that says SIGINT or SIGTERM.
+constexpr bool is_requested_end(int status) {
+  return status == 128 + SIGINT || status == 128 + SIGTERM;
+}
 // As exec takes them.
 std::vector<char*> pointers_to(std::vector<std::string>& texts);
+// Our own variables, with these ("NAME=value") beside them or in their place.
+std::vector<std::string> environment_with(const std::vector<std::string>& changes);
 
 // Another program, found on the PATH. If it has not been waited for, it is killed with this object.
 class ChildProcess {

@@ -9,8 +9,8 @@
 namespace pipex::pipeline {
 namespace {
 // In the child of a process with threads, which may neither allocate nor lock.
-[[noreturn]] void wait_and_run(char* const* words, HeldCommand::Output output, const Pipe& release,
-                               int failure) {
+[[noreturn]] void wait_and_run(char* const* words, char* const* variables,
+                               HeldCommand::Output output, const Pipe& release, int failure) {
   constexpr int kNotRun = 127;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
     // Under nohup it stays ignored.
@@ -21,7 +21,7 @@ namespace {
   if (char byte = 0; ::read(release.read_end.get(), &byte, 1) == 1) {
     if (output == HeldCommand::Output::to_errors) ::dup2(STDERR_FILENO, STDOUT_FILENO);
     std::signal(SIGQUIT, SIG_DFL);
-    ::execvp(words[0], words);
+    ::execvpe(words[0], words, variables);
     error = errno;
   }
   std::ignore = ::write(failure, &error, sizeof(error));
@@ -30,13 +30,17 @@ namespace {
 }  // namespace
 
 HeldCommand::HeldCommand(std::vector<std::string> words, Output output,
-                         std::function<void()> on_end) {
+                         const std::vector<std::string>& variables, std::function<void()> on_end) {
   const std::vector<char*> pointers = pointers_to(words);
+  std::vector<std::string> environment = environment_with(variables);
+  const std::vector<char*> variable_pointers = pointers_to(environment);
   Pipe release;
   Pipe failure;
   pid_ = ::fork();
   if (pid_ < 0) formats::throw_errno("cannot start a process");
-  if (pid_ == 0) wait_and_run(pointers.data(), output, release, failure.write_end.get());
+  if (pid_ == 0)
+    wait_and_run(pointers.data(), variable_pointers.data(), output, release,
+                 failure.write_end.get());
   release_end_ = std::move(release.write_end);
   std::promise<int> start_error;
   std::promise<int> status;

@@ -7,13 +7,15 @@
 namespace pipex::pipeline {
 
 // A child that waits before it runs its program, so that a recorder can attach to it first. It has
-// this process's environment, descriptors and process group. It is never killed with this object.
+// this process's descriptors, process group and environment, but for `variables`. It is never
+// killed with this object.
 class HeldCommand {
  public:
   enum class Output : u8 { kept, to_errors };
 
   // `on_end` runs on another thread, and may outlive this object.
-  HeldCommand(std::vector<std::string> words, Output output, std::function<void()> on_end = {});
+  HeldCommand(std::vector<std::string> words, Output output,
+              const std::vector<std::string>& variables = {}, std::function<void()> on_end = {});
 
   pid_t pid() const { return pid_; }
   // A byte written here lets the program run. If all copies are closed first, the child just ends.

@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <linux/perf_event.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <csignal>
 #include <filesystem>
@@ -63,15 +61,10 @@ std::string find_program(const std::string& name) {
   return paths.empty() ? "" : paths[0];
 }
 
-bool PerfProgram::may_sample_kernel() const {
-  perf_event_attr attr{};
-  attr.size = sizeof(attr);
-  attr.type = PERF_TYPE_SOFTWARE;
-  attr.disabled = 1;
-  const UniqueFd event(
-      static_cast<int>(::syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)));
-  return event || errno != EACCES ||
-         ::getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
+bool PerfProgram::is_privileged() {
+  const std::string named = environment_value("PIPEX_PERF");
+  return ::getxattr(find_program(named.empty() ? "perf" : named).c_str(), "security.capability",
+                    nullptr, 0) > 0;
 }
 
 void PerfProgram::take_over(std::vector<std::string> words) const {
@@ -82,7 +75,7 @@ void PerfProgram::take_over(std::vector<std::string> words) const {
   formats::throw_errno("cannot run " + path);
 }
 
-PerfProgram::PerfProgram() {
+PerfProgram::PerfProgram(const std::string& user) {
   if (!environment_value(kMark).empty())
     throw std::runtime_error("pipex was run in the place of perf; name the real one in PIPEX_PERF");
   const std::string named = environment_value("PIPEX_PERF");
@@ -99,9 +92,9 @@ PerfProgram::PerfProgram() {
         fmt::format("PIPEX_PERF names {}, which is {}", named,
                     candidates.empty() ? "not a program" : "pipex itself; name the real perf"));
   throw std::runtime_error(
-      fmt::format("this needs perf, and the PATH has {}; install linux-perf (Debian), "
+      fmt::format("{} needs perf, and the PATH has {}; install linux-perf (Debian), "
                   "linux-tools-generic (Ubuntu) or perf (Fedora), or name it in PIPEX_PERF",
-                  candidates.empty() ? "none" : "only pipex by that name"));
+                  user, candidates.empty() ? "none" : "only pipex by that name"));
 }
 
 }  // namespace pipex::pipeline

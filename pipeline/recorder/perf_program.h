@@ -11,11 +11,11 @@ struct PerfProgram {
   // perf gets this, so that a pipex that is run in its place can tell.
   static constexpr const char* kMark = "PIPEX_RUN_AS_PERF";
 
-  // Throws std::runtime_error, with how to mend it.
-  PerfProgram();
+  // Throws std::runtime_error, with how to mend it. `user` is what needs perf, such as a flag.
+  explicit PerfProgram(const std::string& user = "this");
+  // Whether the one that would be run has capabilities of its own.
+  static bool is_privileged();
 
-  // Whether it has the right, by the settings, by our capabilities or by its own.
-  bool may_sample_kernel() const;
   // Makes this process perf.
   [[noreturn]] void take_over(std::vector<std::string> words) const;
 

@@ -29,16 +29,22 @@ std::shared_ptr<std::array<UniqueFd, 2>> connected_sockets() {
 }
 }  // namespace
 
-RecordedCommand::RecordedCommand(const std::vector<std::string>& words, Output output)
+RecordedCommand::RecordedCommand(const std::vector<std::string>& words, Output output,
+                                 const std::vector<std::string>& variables)
     : name_(existing_program(words[0])),
       ignores_quit_(nullptr, [before = std::signal(SIGQUIT, SIG_IGN)](
                                  void*) { std::signal(SIGQUIT, before); }),
       witness_({"true"}, output),
       sockets_(connected_sockets()),
-      command_(words, output,
+      command_(words, output, variables,
                [sockets = sockets_] { ::shutdown((*sockets)[0].get(), SHUT_RDWR); }) {}
 
 RecordedCommand::~RecordedCommand() { end_stand_in(); }
+
+void RecordedCommand::release() {
+  std::ignore = ::write(command_.release_end().get(), "\n", 1);
+  close_release_end();
+}
 
 std::vector<ChildProcess::Handover> RecordedCommand::stand_in_descriptors() {
   return {{(*sockets_)[1].get(), STDIN_FILENO}, {command_.release_end().get(), 4}};

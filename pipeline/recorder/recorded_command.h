@@ -7,19 +7,25 @@
 
 namespace pipex::pipeline {
 
-// The command that `record` runs. pipex starts it itself, and perf attaches to it: perf would
+// The command that `record` runs. pipex starts it itself, also for perf, which would
 // change its environment, and kill it at Ctrl-C.
 class RecordedCommand {
  public:
   using Output = HeldCommand::Output;
 
   // Throws if there is no such program.
-  RecordedCommand(const std::vector<std::string>& words, Output output);
+  RecordedCommand(const std::vector<std::string>& words, Output output,
+                  const std::vector<std::string>& variables);
   RecordedCommand(const RecordedCommand&) = delete;
   RecordedCommand& operator=(const RecordedCommand&) = delete;
   ~RecordedCommand();
 
   pid_t pid() const { return command_.pid(); }
+  // Lets it run, where perf does not.
+  void release();
+  // It is readable once the command has ended.
+  int end_descriptor() const { return (*sockets_)[1].get(); }
+
   // perf runs this stand-in once it records. It releases the command, and ends when that has ended.
   static std::vector<std::string> stand_in() {
     return {"/bin/sh", "-c", "echo >&4; exec 4>&-; read -r line; exit 0"};

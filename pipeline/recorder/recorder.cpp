@@ -1,117 +1,48 @@
 #include "pipeline/recorder/recorder.h"
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <algorithm>
-#include <condition_variable>
 #include <csignal>
 
-#include "formats/text/lines.h"
-#include "pipeline/recorder/perf_defaults.h"
-#include "pipeline/recorder/perf_program.h"
+#include "pipeline/recorder/kernel_source.h"
+#include "pipeline/recorder/open_event.h"
+#include "pipeline/recorder/perf_source.h"
 
 namespace pipex::pipeline {
 
-namespace {
-
-constexpr int kControlDescriptor = 3;
-
-// perf writes only when a buffer is half full, or when something else wakes it.
-void keep_waking(const std::stop_token& stop, int control) {
-  constexpr auto kInterval = std::chrono::milliseconds(200);
-  constexpr std::string_view kPing = "ping\n";
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any never;
-  while (!never.wait_for(lock, stop, kInterval, [&stop] { return stop.stop_requested(); })) {
-    if (::write(control, kPing.data(), kPing.size()) < 0 && errno != EAGAIN) return;
-  }
-}
-}  // namespace
-
-Recorder::Recorder(const Parts& parts, const PerfFlags& flags, Weighing weighing,
-                   const std::vector<std::string>& command, CommandOutput output)
-    : parts_(parts) {
-  constexpr u64 kLeastBuffer = 64 * kKiB;
-  const std::vector<std::string> words = perf_words(flags, weighing);
-  if (!command.empty()) command_.emplace(command, output);
+Recorder::Recorder(const Parts& parts, const Options& options)
+    : parts_(parts),
+      runtimes_(options.sets_runtime_options && !options.flags.has({"pid", "tid"})
+                    ? options.command
+                    : std::vector<std::string>()) {
+  if (!options.command.empty())
+    command_.emplace(options.command, options.output, runtimes_.variables());
+  if (!runtimes_.variables().empty() && !options.is_quiet) parts_.messages.say(runtimes_.notice());
   parts_.interrupts.await_input();
   parts_.interrupts.set_listener(std::bind_front(&Recorder::on_signal, this));
   listening_ = {nullptr, [this](void*) { parts_.interrupts.set_listener({}); }};
-  for (u64 buffer = lockable_buffer_size();; buffer /= 4) {
-    std::vector<std::string> line = words;
-    if (!flags.has({"mmap-pages"}))
-      line.insert(line.end(), {"-m", fmt::format("{}K", buffer / kKiB)});
-    if (command_ && !flags.names_a_target())
-      line.insert(line.end(), {"-p", std::to_string(command_->pid())});
-    if (start(line)) break;
-    const int status = wait_for_perf();
-    if (flags.has({"mmap-pages"}) || buffer / 4 < kLeastBuffer ||
-        what_perf_said().find("mapping pages") == std::string::npos)
-      explain_failure(fmt::format("perf ended with status {} before it recorded anything", status));
-  }
-  if (command_) command_->close_release_end();
-  ::fcntl(control_.get(), F_SETFL, O_NONBLOCK);
-  if (can_be_woken_) waker_ = std::jthread(keep_waking, control_.get());
+  source_ = start_source(options);
+  started_source_ = source_.get();
+  if (first_signal_ != 0 && !command_) source_->interrupt();
 }
 
-std::vector<std::string> Recorder::perf_words(const PerfFlags& flags, Weighing weighing) {
-  const PerfProgram perf;
-  std::vector<std::string> words{perf.path, "record", "-o", "-"};
-  for (const PerfFlags::Flag& flag : with_defaults(flags, weighing).given)
-    words.insert(words.end(), flag.words.begin(), flag.words.end());
-  // Following BPF programs delays perf's end by a second, and only a whole machine runs them.
-  if (perf.version >= std::pair(5, 1) && !flags.has({"all-cpus", "cpu"}))
-    words.emplace_back("--no-bpf-event");
-  if (!perf.may_sample_kernel()) {
-    if (weighing != Weighing::periods)
-      throw std::runtime_error(fmt::format(
-          "--{} samples each context switch, which happens in the kernel. Run `sudo sysctl "
-          "kernel.perf_event_paranoid=1`, or run as root",
-          name_of(weighing)));
-    // Some kernels refuse an event that asks for their frames, even if it samples none of them.
-    if (perf.version >= std::pair(5, 3)) words.emplace_back("--user-callchains");
+std::unique_ptr<RecordSource> Recorder::start_source(const Options& options) {
+  RecordedCommand* const command = command_ ? &*command_ : nullptr;
+  const auto run_perf = [&](const std::string& user) {
+    return std::make_unique<PerfSource>(PerfProgram(user), options.flags, options.weighing, command,
+                                        parts_.messages);
+  };
+  if (options.uses_perf) return run_perf("--use-perf");
+  const RecordRequest request(options.flags, options.weighing);
+  if (!request.needs_perf.empty()) return run_perf(request.needs_perf);
+  // An administrator may have given perf the right that this user lacks.
+  if (PerfProgram::is_privileged() && !may_sample_kernel(request.is_system_wide))
+    return run_perf("this");
+  for (const i32 pid : request.pids) {
+    if (const std::string advice = advice_on_names(pid); !advice.empty())
+      parts_.messages.warn(advice);
   }
-  can_be_woken_ = perf.version >= std::pair(5, 12) && !flags.has({"control", "no-buffering"});
-  if (can_be_woken_) {
-    words.push_back(fmt::format("--control=fd:{}", kControlDescriptor));
-  } else if (!flags.has({"no-buffering"}) && weighing == Weighing::periods) {
-    // Waking perf at each switch would make more switches.
-    words.emplace_back("--no-buffering");
-  }
-  is_prompt_ = can_be_woken_ || std::ranges::count(words, "--no-buffering") > 0;
-  return words;
-}
-
-bool Recorder::start(const std::vector<std::string>& words) {
-  errors_ = open_temporary_file();
-  {
-    Pipe data;
-    Pipe control;
-    ChildProcess::Options options{
-        .descriptors = {{data.write_end.get(), STDOUT_FILENO}, {errors_.get(), STDERR_FILENO}},
-        .variables = {std::string(PerfProgram::kMark) + "=1"},
-        .has_own_group = true};
-    if (can_be_woken_) options.descriptors.push_back({control.read_end.get(), kControlDescriptor});
-    std::vector<std::string> line = words;
-    if (command_) {
-      std::ranges::copy(command_->stand_in_descriptors(), std::back_inserter(options.descriptors));
-      line.emplace_back("--");
-      std::ranges::copy(RecordedCommand::stand_in(), std::back_inserter(line));
-    }
-    perf_pid_ = perf_.emplace(line, options).pid();
-    control_ = std::move(control.write_end);
-    stream_ = {
-        .name = "the recording", .directory = "", .file = std::move(data.read_end), .peeked = {}};
-    ::fstat(stream_.file.get(), &stream_.status);
-  }
-  try {
-    if (stream_.looks_like_perf_data()) return true;
-  } catch (const std::runtime_error&) {
-    // It has written nothing.
-  }
-  stream_.file = UniqueFd();
-  return false;
+  KernelSource::OnExec on_exec;
+  if (runtimes_.may_leave_logs()) on_exec = [this](i32 pid) { runtimes_.note_directory_of(pid); };
+  return std::make_unique<KernelSource>(request, command, on_exec, parts_.budget, parts_.messages);
 }
 
 // The recording goes on while the command shuts down. After Ctrl-C that may take any time.
@@ -119,7 +50,7 @@ bool Recorder::on_signal(int signal) {
   const bool is_first = first_signal_ == 0;
   if (is_first) first_signal_ = signal;
   if (!command_) {
-    if (const pid_t perf = perf_pid_; perf != 0) ::kill(perf, SIGINT);
+    if (RecordSource* const source = started_source_) source->interrupt();
   } else if (is_first) {
     command_->pass_on(signal);
   } else {
@@ -129,76 +60,25 @@ bool Recorder::on_signal(int signal) {
 }
 
 Recorder::~Recorder() {
-  if (!perf_) return;
-  stop();
   // With no result to come, it ends as it would under perf.
-  if (command_) command_->send(SIGTERM);
+  if (command_ && !has_finished_) command_->send(SIGTERM);
 }
 
-int Recorder::stop() {
-  stream_.file = UniqueFd();
-  if (command_) command_->end_stand_in();
-  perf_->send(SIGTERM);
-  return wait_for_perf();
-}
-
-int Recorder::wait_for_perf() {
-  const int status = perf_->wait();
-  perf_pid_ = 0;
-  perf_.reset();
-  return status;
-}
-
-void Recorder::check_start() const {
+void Recorder::check_start() {
   if (!command_) return;
-  if (!command_->was_released()) explain_failure("perf ended before it recorded anything");
+  if (!command_->was_released()) source_->explain_early_end();
   command_->check_start();
-}
-
-std::string Recorder::what_perf_said() const {
-  constexpr std::size_t kLongestMessage = 4096;
-  Buffer text(kLongestMessage);
-  text.resize(read_at(errors_.get(), 0, text));
-  return std::string(formats::as_text(text));
-}
-
-void Recorder::explain_failure(const std::string& failure) const {
-  const std::string said = what_perf_said();
-  for (const std::string_view line :
-       formats::split(std::string_view(said).substr(0, said.find("Usage:")), "\n"))
-    if (!formats::trimmed(line).empty()) parts_.messages.say(fmt::format("perf: {}", line));
-  const auto mentions = [&said](const char* text) { return said.find(text) != std::string::npos; };
-  if (!mentions("paranoid") && !mentions("ermission") && !mentions("not permitted"))
-    throw std::runtime_error(failure);
-  throw std::runtime_error(fmt::format(
-      "perf may not record here (kernel.perf_event_paranoid is {}). Run `sudo sysctl "
-      "kernel.perf_event_paranoid=1`, or 0 for -a; or run as root. A container also needs "
-      "--cap-add PERFMON",
-      formats::trimmed(read_small_file("/proc/sys/kernel/perf_event_paranoid"))));
 }
 
 int Recorder::finish(Reading reading) {
   const bool was_stopped = parts_.interrupts.has_stopped_input();
-  const bool was_cut = was_stopped || reading == Reading::given_up;
-  const int perf_status = was_cut ? stop() : wait_for_perf();
-  const std::string said = was_cut ? "" : what_perf_said();
-  for (const std::string_view line : formats::split(said, "\n")) {
-    const bool is_routine = line.starts_with("[ perf record:") || line == "Terminated";
-    if (!is_routine) parts_.messages.warn(fmt::format("perf: {}", line));
-  }
+  source_->finish(was_stopped ? Reading::given_up : reading);
+  has_finished_ = true;
   if (first_signal_ == SIGHUP) parts_.messages.say("the recording was ended by a hangup");
-  if (was_stopped) return 0;
-  // Some versions crash as they clean up, which costs nothing once the command has ended.
-  const bool is_whole = was_cut || (command_ && command_->has_ended());
-  // If perf has ended first, as at --max-size, the command runs on.
-  const int status = command_ ? command_->wait() : 0;
-  constexpr int kSignalBase = 128;
-  const auto is_request = [](int code) {
-    return code == kSignalBase + SIGINT || code == kSignalBase + SIGTERM;
-  };
-  if (!is_whole && perf_status != 0 && !is_request(perf_status))
-    throw std::runtime_error(fmt::format("perf ended with status {}", perf_status));
-  return first_signal_ == 0 || !is_request(status) ? status : 0;
+  if (was_stopped || !command_) return 0;
+  // If the recording has ended first, as at --max-size, the command runs on.
+  const int status = command_->wait();
+  return first_signal_ == 0 || !is_requested_end(status) ? status : 0;
 }
 
 }  // namespace pipex::pipeline

@@ -1,63 +1,63 @@
 #pragma once
 
 #include <atomic>
-#include <thread>
 
+#include "pipeline/core/memory_budget.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/core/thread_state.h"
-#include "pipeline/io/input.h"
 #include "pipeline/io/interrupts.h"
 #include "pipeline/recorder/perf_flags.h"
+#include "pipeline/recorder/record_source.h"
 #include "pipeline/recorder/recorded_command.h"
+#include "pipeline/recorder/runtime_options.h"
 
 namespace pipex::pipeline {
 
-// Runs `perf record` into a pipe. Signals reach perf only through this class.
+// Starts the command, records into a pipe, and answers signals. It leaves the recording to perf
+// only where the flags need that.
 class Recorder {
  public:
   using CommandOutput = RecordedCommand::Output;
+  using Reading = RecordSource::Reading;
 
   struct Parts {
     Interrupts& interrupts;
     Messages& messages;
+    MemoryBudget& budget;
+  };
+  struct Options {
+    PerfFlags flags;
+    Weighing weighing = Weighing::periods;
+    std::vector<std::string> command = {};
+    CommandOutput output = CommandOutput::kept;
+    bool uses_perf = false, sets_runtime_options = true, is_quiet = false;
   };
 
-  // Returns once perf has begun to write. Throws, with how to mend it, if it cannot record.
-  Recorder(const Parts& parts, const PerfFlags& flags, Weighing weighing,
-           const std::vector<std::string>& command, CommandOutput output = CommandOutput::kept);
+  // Throws, with how to mend it, if it cannot record.
+  Recorder(const Parts& parts, const Options& options);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
-  Input take_stream() { return std::move(stream_); }
-  // Whether its records come soon after their time.
-  bool is_prompt() const { return is_prompt_; }
+  Input take_stream() { return source_->take_stream(); }
+  bool is_prompt() const { return source_->is_prompt(); }
   // Throws if the command could not be run, so that nothing replaces an earlier result.
-  void check_start() const;
-  // Once the stream has been read: passes on what perf has said, and returns the command's exit
-  // status. That is zero if the user's own signal ended the command.
-  enum class Reading : u8 { whole, given_up };
+  void check_start();
+  // Once the stream has been read: returns the command's exit status. That is zero if the user's
+  // own signal ended the command.
   [[nodiscard]] int finish(Reading reading = Reading::whole);
 
  private:
-  std::vector<std::string> perf_words(const PerfFlags& flags, Weighing weighing);
-  // Returns whether perf has begun to write.
-  bool start(const std::vector<std::string>& words);
+  std::unique_ptr<RecordSource> start_source(const Options& options);
   bool on_signal(int signal);
-  int stop();
-  int wait_for_perf();
-  std::string what_perf_said() const;
-  [[noreturn]] void explain_failure(const std::string& failure) const;
 
   Parts parts_;
+  RuntimeOptions runtimes_;
   std::optional<RecordedCommand> command_;
-  bool is_prompt_ = false, can_be_woken_ = false;
-  UniqueFd errors_, control_;
-  Input stream_;
-  std::optional<ChildProcess> perf_;
+  std::unique_ptr<RecordSource> source_;
+  std::atomic<RecordSource*> started_source_ = nullptr;  // For the signal thread.
   std::atomic<int> first_signal_ = 0;
-  std::atomic<pid_t> perf_pid_ = 0;  // For the signal thread.
-  std::jthread waker_;
+  bool has_finished_ = false;
   std::shared_ptr<void> listening_;  // Last, so that the listener goes before what it uses.
 };
 

@@ -2,12 +2,13 @@
 #include "test/support/example.h"
 
 namespace pipex::test {
-// The example, with a stand-in for perf that lines find as $PIPEX_PERF once they start with
+// The example, with a stand-in for perf that `record` and `top` use in lines that start with
 // `kWithFakePerf`. It writes its words to the file "words", gives the file "stream" as its
 // recording, and then runs the command as perf does: with standard error as its output.
 class FakePerf : public Example {
  public:
-  static constexpr const char* kWithFakePerf = "export PIPEX_PERF=$PWD/fake-perf; ";
+  static constexpr const char* kWithFakePerf =
+      "export PIPEX_PERF=$PWD/fake-perf PATH=$PWD/with-perf:$PATH; ";
 
   FakePerf() {
     write("stream", profile());
@@ -17,7 +18,13 @@ for word; do [ "$word" != -- ] || break; printf '%s ' "$word"; shift; done >word
 cat stream
 [ $# = 0 ] || { shift; exec "$@" >&2; }
 )");
-    run("chmod +x fake-perf");
+    run("mkdir with-perf");
+    write("with-perf/pipex", R"(#!/bin/sh
+PATH=${PATH#*:}
+case $1 in record | top) command=$1 && shift && set -- "$command" --use-perf "$@" ;; esac
+exec pipex "$@"
+)");
+    run("chmod +x fake-perf with-perf/pipex");
   }
 
   std::string faked(const std::string& line) const { return run(kWithFakePerf + line); }

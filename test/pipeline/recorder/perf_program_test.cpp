@@ -7,16 +7,22 @@ BOOST_AUTO_TEST_CASE(pipex_by_the_name_of_perf_is_passed_over) {
   run("mkdir link wrapper real; ln -s " PIPEX_BINARY_DIR
       "/pipex link/perf; cp fake-perf real/perf;"
       R"(printf '#!/bin/sh\nexec pipex "$@"\n' >wrapper/perf; chmod +x wrapper/perf)");
-  run("PATH=$PWD/link:$PWD/wrapper:$PWD/real:$PATH pipex record true");
+  run("PATH=$PWD/link:$PWD/wrapper:$PWD/real:$PATH pipex record --use-perf true");
   BOOST_TEST(contains(read("words"), "record -o -"));
-  BOOST_TEST(refusal("PIPEX_PERF=link/perf pipex record true") ==
+  BOOST_TEST(refusal("PIPEX_PERF=link/perf pipex record --use-perf true") ==
              "PIPEX_PERF names link/perf, which is pipex itself; name the real perf");
 }
 
 BOOST_AUTO_TEST_CASE(a_missing_perf_gets_advice) {
-  BOOST_TEST(contains(refusal("PATH=$PWD " PIPEX_BINARY_DIR "/pipex record /bin/true"),
-                      "install linux-perf (Debian)"));
-  BOOST_TEST(refusal("PIPEX_PERF=nowhere pipex record true") ==
+  for (const auto& [flags, user] :
+       {std::pair("-g -b", "`-b`"),
+        {"-e cycles -e sched:sched_wakeup", "the event 'sched:sched_wakeup'"},
+        {"--call-graph lbr", "`--call-graph lbr`"}})
+    BOOST_TEST(
+        refusal(std::string("PATH=$PWD " PIPEX_BINARY_DIR "/pipex record ") + flags + " /bin/true")
+            .starts_with(user +
+                         std::string(" needs perf, and the PATH has none; install linux-perf")));
+  BOOST_TEST(refusal("PIPEX_PERF=nowhere pipex record --use-perf true") ==
              "PIPEX_PERF names nowhere, which is not a program");
 }
 

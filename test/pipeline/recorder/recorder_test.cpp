@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_work_is_found_before_the_command_runs) {
 
 BOOST_AUTO_TEST_CASE(the_command_has_the_environment_that_pipex_has) {
   run("sed -i '2a export PREFIX=/usr PATH=/usr/lib/perf-core:$PATH' fake-perf");
-  BOOST_TEST(faked("pipex record -q env | grep -e ^PATH= -e ^PREFIX -e ^PIPEX_RUN") ==
+  BOOST_TEST(faked("pipex record -q env | grep -e ^PATH= -e ^PREFIX -e ^PIPEX_RUN -e _OPTIONS=") ==
              run("env | grep ^PATH="));
 }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <future>
+
+#include "pipeline/recorder/record_pump.h"
+#include "pipeline/recorder/record_source.h"
+#include "pipeline/recorder/recorded_command.h"
+
+namespace pipex::pipeline {
+
+// Records through perf_event_open, on a thread of its own, and writes what `perf record -o -`
+// would.
+class KernelSource final : public RecordSource {
+ public:
+  using OnExec = std::function<void(i32 pid)>;
+
+  // `command` may be null. `on_exec` runs on the recorder's thread, soon after the call.
+  KernelSource(const RecordRequest& request, RecordedCommand* command, OnExec on_exec,
+               MemoryBudget& budget, Messages& messages);
+  ~KernelSource() override;
+
+  bool is_prompt() const override { return true; }
+  void interrupt() override;
+  [[noreturn]] void explain_early_end() override;
+  void finish(Reading reading) override;
+
+ private:
+  void record();
+  void begin();
+  void add_blocked_threads(u64 start);
+  void follow();
+  void end();
+  void write(Bytes bytes) const;
+  void write_mark(formats::RecordType type) const;
+
+  RecordRequest request_;
+  RecordedCommand* command_;
+  Messages& messages_;
+  EventPlan plan_;
+  OpenEvents events_;
+  RecordPump pump_;
+  UniqueFd pipe_, interrupted_, abandoned_;  // The last two are eventfds.
+  std::future<void> recording_;
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "pipeline/io/input.h"
+
+namespace pipex::pipeline {
+
+// What writes a recording into a pipe: pipex itself, or perf. Its constructor throws, with how to
+// mend it, if it cannot record.
+class RecordSource {
+ public:
+  RecordSource() = default;
+  RecordSource(const RecordSource&) = delete;
+  RecordSource& operator=(const RecordSource&) = delete;
+  virtual ~RecordSource() = default;
+
+  Input take_stream() { return std::move(stream_); }
+  // Whether its records come soon after their time.
+  virtual bool is_prompt() const = 0;
+  // Asks it to write what it has, and to end. Safe from any thread.
+  virtual void interrupt() = 0;
+  // Throws, with the reason why it did not let the command run.
+  [[noreturn]] virtual void explain_early_end() = 0;
+  // Waits for its end, and passes on what it has to say. Throws if the recording is not whole,
+  // unless the reader has given it up.
+  enum class Reading : u8 { whole, given_up };
+  virtual void finish(Reading reading) = 0;
+
+ protected:
+  void set_stream(UniqueFd read_end) {
+    stream_ = {.name = "the recording", .directory = "", .file = std::move(read_end), .peeked = {}};
+    ::fstat(stream_.file.get(), &stream_.status);
+  }
+  Input& stream() { return stream_; }
+
+ private:
+  Input stream_;
+};
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,146 @@
+#include "pipeline/recorder/runtime_options.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+#include <filesystem>
+
+#include "formats/text/lines.h"
+#include "pipeline/binaries/file_pool.h"
+#include "pipeline/binaries/jit_files.h"
+#include "pipeline/recorder/perf_program.h"
+#include "pipeline/recorder/proc_files.h"
+
+namespace pipex::pipeline {
+namespace {
+
+struct Runtime {
+  const char* name;
+  const char *programs, *mapped_files;  // Patterns for file names.
+  const char *variable, *options;
+  const char* advice;
+};
+
+// An older Java would not start with an option that it does not know.
+constexpr std::array<Runtime, 3> kRuntimes{{
+    {"Node", "node(js)?", R"(node(js)?|libnode\.so.*)", "NODE_OPTIONS",
+     "--perf-basic-prof --interpreted-frames-native-stack",
+     "start it with `node --perf-basic-prof --interpreted-frames-native-stack`"},
+    {"Java", "java|javac", R"(libjvm\.so)", "JAVA_TOOL_OPTIONS",
+     "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
+     "-XX:+DumpPerfMapAtExit",
+     "run `jcmd PID Compiler.perfmap` while it is being recorded; for whole stacks, start it with "
+     "-XX:+PreserveFramePointer"},
+    {"Python", R"(python[\d.]*t?)", R"((lib)?python[\d.]*t?(\.so.*)?)", "PYTHONPERFSUPPORT", "1",
+     "start it with `python -X perf`, which needs Python 3.12 or later"},
+}};
+
+bool is_script(const std::string& word, bool follows_shell) {
+  const std::string path = find_program(word);
+  return read_small_file(path).starts_with("#!") ||
+         ((follows_shell || word.ends_with(".sh")) && open_regular_file(word) &&
+          !read_small_file(word).starts_with("\177ELF"));
+}
+
+// The words may be a shell's line, or a launcher's arguments.
+bool may_start(const Runtime& runtime, const std::vector<std::string>& command) {
+  constexpr std::size_t kMostWords = 200;
+  std::size_t count = 0;
+  bool follows_shell = false;
+  for (const std::string& line : command) {
+    std::vector<std::string_view> words = formats::split(line, " \t\n;&|()`'\"");
+    if (words.size() > 1) words.emplace_back(line);  // A path may have blanks.
+    for (const std::string_view word : words) {
+      if (++count > kMostWords) return false;
+      if (RE2::FullMatch(base_name_of(word), runtime.programs) ||
+          is_script(std::string(word), follows_shell))
+        return true;
+      if (!word.starts_with('-'))
+        follows_shell = RE2::FullMatch(base_name_of(word), "(ba|da|z)?sh");
+    }
+  }
+  return false;
+}
+
+// The user's options come last, and so win.
+std::optional<std::string> with_options(const Runtime& runtime) {
+  const std::string given = environment_value(runtime.variable);
+  if (given.empty()) return fmt::format("{}={}", runtime.variable, runtime.options);
+  if (runtime.options[0] != '-') return std::nullopt;  // It is a value, and no list.
+  return fmt::format("{}={} {}", runtime.variable, runtime.options, given);
+}
+
+// A log that the user asked for, as with --prof, has other lines.
+bool is_unwanted_log(const std::string& path, i64 since_ns) {
+  constexpr i64 kTick = 20'000'000;
+  i32 pid = 0;
+  return RE2::FullMatch(base_name_of(path), R"(isolate-0x[0-9a-f]+-(\d+)-v8\.log)", &pid) &&
+         PooledFile::state_at(path).modified_at_ns > since_ns - kTick &&
+         PooledFile::state_at(JitFiles::perf_map_path(pid)).modified_at_ns > since_ns - kTick &&
+         RE2::FullMatch(read_small_file(path), R"(((v8-|new,|delete,|heap-).*\n)*.*)");
+}
+
+}  // namespace
+
+RuntimeOptions::RuntimeOptions(const std::vector<std::string>& command)
+    : started_at_ns_(time_on(CLOCK_REALTIME)) {
+  for (const Runtime& runtime : kRuntimes) {
+    const auto variable = may_start(runtime, command) ? with_options(runtime) : std::nullopt;
+    if (!variable) continue;
+    variables_.push_back(*variable);
+    if (&runtime == kRuntimes.data()) directories_.insert(".");
+  }
+}
+
+RuntimeOptions::~RuntimeOptions() {
+  for (const std::string& directory : directories_) {
+    for (const std::string& name : names_in(directory)) {
+      const std::string path = fmt::format("{}/{}", directory, name);
+      if (name.ends_with("-v8.log") && is_unwanted_log(path, started_at_ns_))
+        ::unlink(path.c_str());
+    }
+  }
+}
+
+std::string RuntimeOptions::notice() const {
+  std::vector<std::string> names;
+  names.reserve(variables_.size());
+  for (const std::string& variable : variables_)
+    names.push_back(variable.substr(0, variable.find('=')));
+  return fmt::format(
+      "set {} to get the runtime's function names; --no-runtime-flags turns that off",
+      fmt::join(names, ", "));
+}
+
+void RuntimeOptions::note_directory_of(i32 pid) {
+  constexpr std::size_t kMostDirectories = 4096;
+  std::error_code error;
+  const std::string directory =
+      std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", pid), error);
+  if (!error && directories_.size() < kMostDirectories) directories_.insert(directory);
+}
+
+std::string advice_on_names(i32 pid) {
+  if (open_regular_file(
+          fmt::format("/proc/{}/root{}", pid, JitFiles::perf_map_path(innermost_pid(pid)))))
+    return "";
+  std::set<std::string> files;
+  bool has_jitdump = false;
+  for_each_map(pid, [&](const formats::MmapRecord& map) {
+    has_jitdump = has_jitdump || map.announces_jitdump();
+    if ((map.protection & formats::MmapRecord::kExecute) != 0)
+      files.emplace(base_name_of(map.path));
+  });
+  for (const Runtime& runtime : kRuntimes) {
+    const RE2 pattern(runtime.mapped_files);
+    if (!has_jitdump && std::ranges::any_of(files, [&pattern](const std::string& file) {
+          return RE2::FullMatch(file, pattern);
+        }))
+      return fmt::format(
+          "process {} is {} with no perf map, so its functions will have no names; {}", pid,
+          runtime.name, runtime.advice);
+  }
+  return "";
+}
+
+}  // namespace pipex::pipeline
