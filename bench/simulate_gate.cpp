@@ -26,7 +26,7 @@ std::string rates_of(std::size_t runs, Change change, bool has_disturbed_run) {
 int main() {
   fmt::print("Failed, and in brackets inconclusive, of {} trials:\n", kTrials);
   fmt::print(
-      "| Runs a side | Disturbed run | Unchanged | Speed-up | Regression "
+      "| Runs per side | Outlier run | Unchanged | Speed-up | Regression "
       "|\n|---:|---|---:|---:|---:|\n");
   for (const std::size_t runs : {1, 2, 3, 5, 10}) {
     for (const bool is_disturbed : {false, true})

@@ -34,5 +34,5 @@ expect "all of it installed" "$(asked_for "$(boost 1.83)" "$(boost 1.88)" build)
 expect "only an old Boost" "$(asked_for '' "$(boost 1.74)" build)" nothing
 expect "its message" "$(head -1 said)" \
   "This system offers no libboost(1.81 or later)-dev. If a step fails, install its equivalent."
-expect "Ubuntu's perf" "$(asked_for '' linux-tools-generic demo)" linux-tools-generic
-expect "Debian's perf" "$(asked_for '' 'linux-perf linux-tools-generic' demo)" linux-perf
+expect "Ubuntu's perf" "$(asked_for '' linux-tools-generic perf)" linux-tools-generic
+expect "Debian's perf" "$(asked_for '' 'linux-perf linux-tools-generic' perf)" linux-perf

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Records with the installed perf: waits, an interrupt, and the Pyroscope recipe of docs/live.md.
+# Records real programs: through perf, waits, an interrupt, and the Pyroscope recipe of docs/live.md.
 # shellcheck source=test/support/scratch.sh
 source "$(dirname "$0")/../support/scratch.sh"
 skip_unless_perf_records
@@ -9,6 +9,7 @@ status=0
 pipex record -q sh -c './workload 30 >/dev/null; cat; exit 7' <<<typed >said || status=$?
 expect "the command's output and status" "$(cat said) $status" "typed 7"
 expect "whole stacks" "$(pipex export -q --format folded -i perf.data | grep -c -m 1 ';main;.*mix')" 1
+expect "through perf" "$(pipex record -q --use-perf --format folded ./workload 30 2>/dev/null | grep -c -m 1 ';main;.*mix')" 1
 expect "perf reads it" "$(perf report --stdio 2>/dev/null | grep -c -m 1 mix)" 1
 
 # Switches are the kernel's own events, which only some users may record.
@@ -27,10 +28,6 @@ if ((EUID == 0)) && (($(</proc/sys/kernel/perf_event_paranoid) <= 2)); then
   mkdir -m 777 public && chmod a+x . && cp "$(command -v pipex)" workload public
   expect "a user's stacks" "$(setpriv --reuid 65534 --regid 65534 --clear-groups public/pipex record -q \
     --format folded public/workload 30 2>/dev/null | grep -c -m 1 ';main;.*mix')" 1
-  if (($(</proc/sys/kernel/perf_event_paranoid) == 2)); then
-    expect "a user's waits" "$(setpriv --reuid 65534 --regid 65534 --clear-groups public/pipex record -q \
-      --wall --format folded sleep 0.01 2>&1 | grep -c 'perf_event_paranoid=1')" 1
-  fi
 fi
 
 pipex record -q -o stopped.folded sh -c './workload 30; touch started; exec ./workload 100000' >/dev/null &

@@ -1,0 +1,34 @@
+#include "test/support/recorded.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(blocked_thread_test, Recorded, *needs_root())
+
+// Earlier calls leave frames behind in the unused part of `query`'s own. epoll_wait would fail at
+// any interruption.
+BOOST_AUTO_TEST_CASE(a_thread_that_never_runs_has_its_stack_and_the_whole_time) {
+  for (const auto& [build, stacks] :
+       {std::pair("-O2", ""), {"-O0", ""}, {"-O2 -fno-omit-frame-pointer", "-g"}}) {
+    program("stuck", R"(
+KEPT void earlier(int depth) { if (depth) earlier(depth - 1); sink++; }
+KEPT void query(void) {
+  struct epoll_event room[40];
+  if (epoll_wait(epoll_create(1), room, 40, 20000) < 0) close(creat("interrupted", 0600));
+}
+KEPT void* serve(void* none) { earlier(30); query(); sink++; return 0; }
+int main(void) { pthread_t other; pthread_create(&other, 0, serve, 0); pthread_join(other, 0); sink++; })",
+            build);
+    run(fmt::format(
+        "./stuck & until [ $(cat /proc/$!/task/*/stat | grep -c ') S ') = 2 ]; do :; done; "
+        "{} --wall {} -p $! sleep 0.3; kill $!; test ! -e interrupted",
+        kRecord, stacks));
+    for (const char* stack : {"^stuck;[_a-z0-9]*clone3?;[^;]*;serve;query;[_a-z]*epoll_wait",
+                              "^stuck;_start;.*;main;"}) {
+      const double milliseconds = weight_of(stack, "--wall");
+      BOOST_TEST((milliseconds >= 300 && milliseconds < 900),
+                 fmt::format("{} {} {}", build, stack, milliseconds));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test

@@ -1,0 +1,144 @@
+#include "test/support/recorded.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(kernel_source_test, Recorded, *needs_perf_events())
+
+namespace {
+const std::string kClock = std::string(Recorded::kRecord) + "-e cpu-clock ";
+// Defines `nobody`, which is pipex for a user with no rights.
+constexpr const char* kAsNobody =
+    "chmod 777 .; cp " PIPEX_BINARY_DIR
+    "/pipex own; nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups ./own \"$@\"; }; ";
+
+boost::unit_test::precondition needs_usual_paranoia() {
+  return needs("kernel.perf_event_paranoid=2",
+               [] { return pipeline::perf_setting("paranoid") == 2; });
+}
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(a_command_and_its_children_are_recorded_for_as_long_as_they_ran) {
+  program("busy", "int main(int count, char** words) { spin(atoi(words[1])); }");
+  const Outcome outcome =
+      shell(kClock + "sh -c 'cp busy other; ./busy 100 & ./other 200; wait; exit 7'");
+  BOOST_TEST(outcome.status == 7, outcome.err);
+  BOOST_TEST(std::abs(weight_of("^busy;_start;.*;main;spin") - 100) < 25);
+  BOOST_TEST(std::abs(weight_of("^other;_start;.*;main;spin") - 200) < 50);
+}
+
+BOOST_AUTO_TEST_CASE(perf_reads_the_same_samples, *needs_program("perf")) {
+  program("busy", "int main(void) { spin(50); }");
+  run(kClock + "-e faults ./busy");
+  const std::string fields = " script -i perf.data -G -F comm,tid,time,period,event,ip";
+  BOOST_TEST(squeezed(run("perf" + fields)) == squeezed(run("pipex" + fields)));
+}
+
+BOOST_AUTO_TEST_CASE(a_period_samples_each_so_many_events) {
+  program("faults",
+          "int main(void) { volatile char* p = sbrk(0); for (int i = 0; i < 4000; ++i) { "
+          "sbrk(4096); p[4096L * i] = 1; } }");
+  run(std::string(kRecord) + "-e page-faults:u -c 100 -g ./faults");
+  const int samples = std::stoi(run("pipex script -i perf.data -G -F period | grep -cw 100"));
+  BOOST_TEST((samples >= 39 && samples <= 42), samples);
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_starts_during_the_attaching_counts_once) {
+  // The idle threads make attaching take long, and meanwhile workers keep starting.
+  program("server", R"(
+void* idle(void* none) { pause(); return 0; }
+void* work(void* none) { while (access("go", F_OK)) usleep(20000); spin(5); return 0; }
+void* start_workers(void* none) {
+  pthread_t workers[60];
+  close(creat("ready", 0600));
+  for (int i = 0; i < 60; ++i) pthread_create(&workers[i], 0, work, 0), usleep(2000);
+  for (int i = 0; i < 60; ++i) pthread_join(workers[i], 0);
+  close(creat("done", 0600));
+  exit(0);
+}
+int main(void) {
+  pthread_t other;
+  for (int i = 0; i < 400; ++i) pthread_create(&other, 0, i == 200 ? start_workers : idle, 0);
+  pause();
+})");
+  run("./server & until [ -e ready ]; do :; done; " + kClock +
+      "-c 250000 -p $! sh -c 'touch go; until [ -e done ]; do sleep 0.05; done'");
+  BOOST_TEST(run("pipex script -i perf.data -G -S spin -F tid | sort -u | wc -l") == "60\n");
+  const int most = std::stoi(
+      run("pipex script -i perf.data -G -S spin -F tid | sort | uniq -c | sort -rn | head -1"));
+  BOOST_TEST(most < 32);  // Each has 20.
+}
+
+BOOST_AUTO_TEST_CASE(one_thread_can_be_recorded_until_it_exits) {
+  program("two", R"(
+KEPT void* second(void* none) { close(creat("ready", 0600)); spin(500); return 0; }
+int main(void) { pthread_t other; pthread_create(&other, 0, second, 0); spin(500); pthread_join(other, 0); })");
+  run("./two & until [ -e ready ]; do :; done; " + kClock +
+      "-t $(ls /proc/$!/task | grep -vx $!); wait");
+  BOOST_TEST(weight_of("^two;.*second;spin") > 20);
+  BOOST_TEST(weight_of(";main;") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(samples_that_do_not_fit_the_buffer_are_counted) {
+  program("busy",
+          "#include <signal.h>\nint main(void) { kill(getppid(), SIGSTOP); spin(200); "
+          "kill(getppid(), SIGCONT); spin(20); }");
+  const std::string said = shell(kClock + "-m 64K ./busy").err;
+  const int lost = std::stoi(said.substr(said.find("pipex: ") + 7));
+  BOOST_TEST((contains(said, " samples lost while recording") && lost > 150 && lost < 260), said);
+}
+
+BOOST_AUTO_TEST_CASE(whole_cpus_have_the_processes_that_ran_before, *needs_root()) {
+  program("busy", "int main(void) { close(creat(\"ready\", 0600)); spin(9000); }");
+  run("taskset -c 0 ./busy & until [ -e ready ]; do :; done; " + kClock +
+      "-C 0 sleep 0.2; kill $!");
+  BOOST_TEST(weight_of("^busy;_start;.*;main;spin") > 20);
+  BOOST_TEST(run("pipex script -i perf.data -G -F cpu | sort -u") == "[000] \n");
+  BOOST_TEST(contains(run("pipex report -i perf.data -g none -s socket"), "  000"));
+}
+
+BOOST_AUTO_TEST_CASE(offline_cpus_are_left_out, *needs_root()) {
+  const std::string with_one =
+      "echo 0 >online; unshare -m sh -c 'mount --bind online /sys/devices/system/cpu/online; " +
+      kClock;
+  BOOST_TEST(contains(shell(with_one + "-C 0-1 sleep 0.05'").err,
+                      "-C names 1 CPU that cannot be recorded"));
+  BOOST_TEST(refusal(with_one + "-C 1 true'") == "none of the CPUs that -C names is online");
+}
+
+BOOST_AUTO_TEST_CASE(an_ordinary_user_gets_stacks_and_waits_within_the_usual_lock_limit,
+                     *needs_root() * needs_usual_paranoia()) {
+  program("both", "int main(void) { spin(100); usleep(200000); }");
+  const Outcome outcome = shell(std::string(kAsNobody) +
+                                "ulimit -l 1024; nobody record -N -o other ./both & "
+                                "nobody record -N --wall ./both && wait $!");
+  BOOST_TEST(outcome.status == 0, outcome.err);
+  BOOST_TEST(weight_of("main;spin", "--wall") > 70);
+  const std::string states =
+      shell("pipex report -i perf.data --wall -q -g none --no-children -F period -s state 2>&1")
+          .out;
+  BOOST_TEST(std::abs(std::stod(states) / 1e6 - 200) < 50, states);
+  BOOST_TEST(contains(shell("pipex report -i perf.data --wall").err, "waits have no stacks"));
+}
+
+BOOST_AUTO_TEST_CASE(a_refusal_names_what_would_allow_it, *needs_root() * needs_usual_paranoia()) {
+  for (const auto& [flags, advice] :
+       {std::pair("-a", "`sudo sysctl kernel.perf_event_paranoid=0`"),
+        {"-e cpu-clock:k", "`sudo sysctl kernel.perf_event_paranoid=1`"},
+        {"-p $$", "belongs to another user"},
+        {"-m 1G", "raise `ulimit -l` or sysctl kernel.perf_event_mlock_kb"},
+        {"-p 99999999", "there is no process 99999999"}}) {
+    const std::string said =
+        refusal(fmt::format("{} nobody record {} touch ran", kAsNobody, flags));
+    BOOST_TEST(contains(said, advice), said);
+  }
+  BOOST_TEST(run("ls ran perf.data 2>/dev/null || echo neither") == "neither\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_signal_ends_a_recording_with_no_command) {
+  program("busy", "int main(void) { spin(9000); }");
+  run("./busy & busy=$!; " + kClock +
+      "--every 50ms -o %n.folded --exec 'kill $PPID' -p $busy || true; kill $busy");
+  BOOST_TEST(contains(read("000000.folded"), ";main;spin"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
