@@ -72,15 +72,19 @@ JitFiles::Found JitFiles::find(JitWriter& writer, std::initializer_list<std::str
   const auto is_readable = [](const std::string& path) {
     return !path.empty() && open_regular_file(path);
   };
-  if (const auto* path = std::ranges::find_if(trusted, is_readable); path != trusted.end())
-    return {*path};
+  const auto* copy = std::ranges::find_if(trusted, is_readable);
+  const bool has_copy = copy != trusted.end();
+  if (has_copy && (!recording_.origin.is_live || !options_.symfs.empty())) return {*copy};
   Found found;
   for (const std::string& path : others) {
-    if (!is_readable(path)) continue;
+    // A copy that was archived during this recording has only the start of the file.
+    if (!is_readable(path) ||
+        (has_copy && !read_small_file(path).starts_with(read_small_file(*copy))))
+      continue;
     found.problem = problem_with(path, writer);
     if (found.problem.empty()) return {path};
   }
-  return found;
+  return has_copy ? Found{*copy} : found;
 }
 
 JitFiles::Found JitFiles::perf_map_of(JitWriter& writer) const {

@@ -115,5 +115,16 @@ BOOST_AUTO_TEST_CASE(a_map_that_is_written_at_exit_names_the_samples_of_a_live_s
   BOOST_TEST(outcome.err == "");
 }
 
+BOOST_AUTO_TEST_CASE(a_live_reader_follows_a_map_that_has_grown_since_it_was_archived) {
+  StreamBuilder stream = started().sample(in_code()).sample({.pid = pid, .ip = kBase + 0x44});
+  run("sleep 0.01");
+  write_map();
+  run("pipex inject --archive kept >out", stream.pipe());
+  write_map(fmt::format("\n{:x} 40 later\n", kBase + 0x40));
+  BOOST_TEST(rows(stream.pipe(), "-s sym --buildid-dir kept") == "1 generated; 1 later");
+  write(map, fmt::format("{:x} 80 of_another_process\n", kBase));
+  BOOST_TEST(!contains(rows(stream.pipe(), "-s sym --buildid-dir kept"), "another"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
