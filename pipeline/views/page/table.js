@@ -96,7 +96,7 @@ function cellOf(column, row) {
   return cell;
 }
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 100, MOST_ROWS_FOR_FOCUS = 1000;
 
 class FunctionTable {
   /**
@@ -131,10 +131,14 @@ class FunctionTable {
     keyed.sort((a, b) => a.key === b.key ? 0 : a.key > b.key ? way : -way);
     this.rows = keyed.map(({row}) => row);
     keepingPlace(byId('functions'), () => {
-      const shown = this.body.childElementCount;
+      const shown = this.body.childElementCount, {activeElement} = document;
+      const key = this.body.contains(activeElement) && activeElement &&
+          activeElement.getAttribute('data-key');
+      const focused =
+          this.rows.slice(0, MOST_ROWS_FOR_FOCUS).findIndex((row) => String(row.name) === key);
       this.showHeadings(sorted, sign, way);
       this.body.replaceChildren();
-      this.addRows(Math.max(shown, ROWS_AT_ONCE));
+      this.addRows(Math.max(shown, ROWS_AT_ONCE, focused + 1));
     });
   }
 
