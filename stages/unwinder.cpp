@@ -77,6 +77,8 @@ bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample&
   const pipeline::EventType& type = parts_.recording.events()[sample.record_event];
   sample.is_unwound = type.attr.has_stack_dumps() ||
                       (marks_cut_stacks_ && is_at_depth_limit(sample.chain(), type.attr));
+  if (!sample.is_unwound && marks_cut_stacks_ && !user_part_of(sample.chain()).empty())
+    end_stack(StackEnding::whole, scratch);
   if (!sample.is_unwound && purpose_ == Purpose::rewriting) return false;
   const formats::SampleTail tail = tail_of(parts_.recording, sample);
   std::vector<u64>& chain = scratch.chain;
@@ -97,6 +99,8 @@ bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample&
 
 void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sample& sample,
                       const formats::SampleTail& tail, Scratch& scratch) const {
+  constexpr std::size_t kLargeDump = 60 * kKiB;
+  if (tail.user_stack.size() > kLargeDump) has_largest_dumps_ = true;
   const formats::Words kernel_chain = user_part_of(sample.chain());
   const bool is_chain_cut =
       is_at_depth_limit(sample.chain(), parts_.recording.events()[sample.record_event].attr);
@@ -166,8 +170,11 @@ void Unwinder::on_end() {
 }
 
 void Unwinder::warn_of_short_stacks() const {
-  constexpr std::array kCauses{
-      "", "the stack dump is too short (record with a larger --call-graph dwarf,SIZE)",
+  const std::array causes{
+      "",
+      has_largest_dumps_
+          ? "the stack dump is too short (build with -fno-omit-frame-pointer)"
+          : "the stack dump is too short (record with a larger --call-graph dwarf,SIZE)",
       "a binary is missing (see --symfs and --buildid-dir)",
       "code has no unwind tables and no frame pointer",
       "they have more frames than sysctl kernel.perf_event_max_stack allows"};
@@ -180,7 +187,7 @@ void Unwinder::warn_of_short_stacks() const {
         fmt::format("{:.1f}% of {} user stacks end early:", 100 * early / total, total);
     for (std::size_t cause = 1; cause < endings_.size(); ++cause) {
       if (endings_[cause] > 0)
-        text += fmt::format(" {} because {};", endings_[cause].load(), kCauses[cause]);
+        text += fmt::format(" {} because {};", endings_[cause].load(), causes[cause]);
     }
     parts_.messages.warn(text.substr(0, text.size() - 1));
   }

@@ -67,6 +67,7 @@ class Unwinder final : public pipeline::SampleStage {
   bool marks_cut_stacks_;
   pipeline::ScratchPool<Scratch> scratch_;
   std::array<std::atomic<u64>, 5> endings_{};  // By StackEnding.
+  mutable std::atomic<bool> has_largest_dumps_ = false;
 };
 
 }  // namespace pipex::stages

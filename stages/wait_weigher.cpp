@@ -224,7 +224,8 @@ void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
 void WaitWeigher::on_end() {
   if (!takes_timed_waits_ && sources_.excludes_kernel())
     parts_.messages.warn(
-        "waits have no stacks, since the recording has no samples in the kernel; for those, record "
+        "waits that began during the recording have no stacks, since it has no samples in the "
+        "kernel; for those, record "
         "as root or after `sudo sysctl kernel.perf_event_paranoid=1`");
   if (const u64 broken = clocks_.broken_waits();
       broken > 0 &&

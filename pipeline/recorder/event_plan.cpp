@@ -85,6 +85,12 @@ std::string fit_to_kernel(perf_event_attr& attr, const RecordRequest::Event& eve
   return name;
 }
 
+bool happens_only_in_kernel(const perf_event_attr& attr) {
+  return attr.type == PERF_TYPE_SOFTWARE && (attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                             attr.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+                                             attr.config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 perf_event_attr with_tracking(perf_event_attr attr) {
   attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
   return attr;
@@ -108,6 +114,12 @@ EventPlan::EventPlan(const RecordRequest& request, Messages& messages) {
     const auto index = static_cast<u16>(events.size());
     perf_event_attr attr = sampling_attr(common, event, request, messages);
     const std::string name = fit_to_kernel(attr, event, messages);
+    if (attr.exclude_kernel != 0 && !event.excludes_kernel && !request.weighs_waits &&
+        happens_only_in_kernel(attr))
+      messages.warn(
+          fmt::format("{} gives no samples, since it happens in the kernel; record as root or "
+                      "after `sudo sysctl kernel.perf_event_paranoid=1`",
+                      event.name));
     parts.push_back({attr, Role::sampling, index});
     if (request.may_grow_dumps) {
       attr.sample_stack_user = RecordRequest::kLargestDump;

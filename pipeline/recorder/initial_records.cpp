@@ -120,17 +120,21 @@ void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add)
   });
 }
 
-void add_running_process(const EventPlan& plan, i32 pid, const AddRecord& add) {
+void add_running_process(const EventPlan& plan, i32 pid, const std::set<i32>& only_threads,
+                         const AddRecord& add) {
   bool has_maps = false;
   std::vector<i32> threads{pid};  // The first thread comes first, whatever its number.
   std::ranges::remove_copy(threads_of(pid), std::back_inserter(threads), pid);
   for (const i32 tid : threads) {
     const auto status = status_of(tid);
     if (!status) continue;
+    // A reader expects samples of each thread that is named here.
+    const bool is_recorded = only_threads.empty() || only_threads.contains(tid);
+    if (!is_recorded && has_maps) continue;
     const Buffer trailer = plan.trailer({.pid = pid, .tid = tid, .cpu = 0});
     const i32 parent = tid == pid ? status->parent_pid : pid;
     add(formats::TaskRecord{pid, parent, tid, parent, true}.encode(trailer));
-    add(formats::CommRecord{pid, tid, false, status->name}.encode(trailer));
+    if (is_recorded) add(formats::CommRecord{pid, tid, false, status->name}.encode(trailer));
     // Once the first thread has exited, only the others show the maps.
     if (has_maps) continue;
     for_each_map(tid, [&](formats::MmapRecord map) {

@@ -12,6 +12,8 @@ void add_stream_header(const EventPlan& plan, const AddRecord& add);
 // The maps of the kernel and its modules, and with `with_bpf` one for the loaded BPF programs.
 void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add);
 // The threads of a process, and the maps that hold code.
-void add_running_process(const EventPlan& plan, i32 pid, const AddRecord& add);
+// With no `only_threads`, all are recorded.
+void add_running_process(const EventPlan& plan, i32 pid, const std::set<i32>& only_threads,
+                         const AddRecord& add);
 
 }  // namespace pipex::pipeline

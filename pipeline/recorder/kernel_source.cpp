@@ -22,14 +22,14 @@ UniqueFd new_eventfd() {
 }
 }  // namespace
 
-KernelSource::KernelSource(const RecordRequest& request, RecordedCommand* command, OnExec on_exec,
+KernelSource::KernelSource(const RecordRequest& request, RecordedCommand* command, OnStart on_start,
                            MemoryBudget& budget, Messages& messages)
     : request_(request),
       command_(command),
       messages_(messages),
       plan_(request, messages),
       events_(request, plan_, command != nullptr ? command->pid() : 0, budget, messages),
-      pump_(plan_, events_, {std::bind_front(&KernelSource::write, this), std::move(on_exec)}),
+      pump_(plan_, events_, {std::bind_front(&KernelSource::write, this), std::move(on_start)}),
       interrupted_(new_eventfd()),
       abandoned_(new_eventfd()) {
   Pipe pipe;
@@ -88,7 +88,7 @@ void KernelSource::begin() {
       if (const auto status = status_of(id)) processes.insert(status->pid);
     }
   }
-  for (const i32 pid : processes) add_running_process(plan_, pid, add);
+  for (const i32 pid : processes) add_running_process(plan_, pid, events_.threads(), add);
   write_mark(formats::RecordType::finished_init);
   events_.set_enabled(
       [](const EventPlan::Part& part) {
@@ -127,7 +127,7 @@ void KernelSource::follow() {
   for (const RingBuffer& ring : events_.rings()) watched.push_back({ring.descriptor(), POLLIN, 0});
   // A reader passes records on only at the end of the round after theirs.
   for (bool had_records = true; watched[0].revents == 0 && watched[1].revents == 0;) {
-    const bool is_urgent = pump_.may_grow_dumps() || pump_.listeners.on_exec;
+    const bool is_urgent = pump_.may_grow_dumps() || pump_.listeners.on_start;
     if (::poll(watched.data(), watched.size(), is_urgent ? kShortIntervalMs : kUsualIntervalMs) <
             0 &&
         errno != EINTR)

@@ -12,10 +12,11 @@ namespace pipex::pipeline {
 // would.
 class KernelSource final : public RecordSource {
  public:
-  using OnExec = std::function<void(i32 pid)>;
+  using OnStart = std::function<void(i32 pid)>;
 
-  // `command` may be null. `on_exec` runs on the recorder's thread, soon after the call.
-  KernelSource(const RecordRequest& request, RecordedCommand* command, OnExec on_exec,
+  // `command` may be null. `on_start` runs on the recorder's thread, soon after a process has
+  // started a program or a thread.
+  KernelSource(const RecordRequest& request, RecordedCommand* command, OnStart on_start,
                MemoryBudget& budget, Messages& messages);
   ~KernelSource() override;
 

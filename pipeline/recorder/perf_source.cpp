@@ -128,6 +128,7 @@ std::string PerfSource::what_perf_said() const {
   constexpr std::size_t kLongestMessage = 4096;
   Buffer text(kLongestMessage);
   text.resize(read_at(errors_.get(), 0, text));
+  std::ranges::replace(text, std::byte{'\t'}, std::byte{' '});
   return std::string(formats::as_text(text));
 }
 

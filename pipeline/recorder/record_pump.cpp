@@ -79,9 +79,11 @@ void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventP
   if (type == RecordType::lost) reported_losses_ += load<u64>(&record[16]);
   if (type == RecordType::exit && events_.may_have_duplicates()) duplicates_.note_exit(tid);
   if (type == RecordType::context_switch && listeners.on_switch) listeners.on_switch(tid);
-  if (type == RecordType::comm && listeners.on_exec) {
+  if (type == RecordType::fork && listeners.on_start)
+    listeners.on_start(formats::TaskRecord::decode(record).pid);
+  if (type == RecordType::comm && listeners.on_start) {
     if (const auto comm = formats::CommRecord::decode(record); comm.is_exec)
-      listeners.on_exec(comm.pid);
+      listeners.on_start(comm.pid);
   }
 }
 

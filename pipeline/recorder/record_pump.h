@@ -12,7 +12,7 @@ class RecordPump {
  public:
   struct Listeners {
     std::function<void(Bytes)> write;
-    std::function<void(i32 pid)> on_exec = {};
+    std::function<void(i32 pid)> on_start = {};
     std::function<void(i32 tid)> on_switch = {};
   };
 

@@ -14,8 +14,10 @@ Recorder::Recorder(const Parts& parts, const Options& options)
                     ? options.command
                     : std::vector<std::string>()) {
   if (!options.command.empty())
-    command_.emplace(options.command, options.output, runtimes_.variables());
-  if (!runtimes_.variables().empty() && !options.is_quiet) parts_.messages.say(runtimes_.notice());
+    command_.emplace(runtimes_.command().empty() ? options.command : runtimes_.command(),
+                     options.output, runtimes_.variables());
+  if (const std::string notice = runtimes_.notice(); !notice.empty() && !options.is_quiet)
+    parts_.messages.say(notice);
   parts_.interrupts.await_input();
   parts_.interrupts.set_listener(std::bind_front(&Recorder::on_signal, this));
   listening_ = {nullptr, [this](void*) { parts_.interrupts.set_listener({}); }};
@@ -40,9 +42,9 @@ std::unique_ptr<RecordSource> Recorder::start_source(const Options& options) {
     if (const std::string advice = advice_on_names(pid); !advice.empty())
       parts_.messages.warn(advice);
   }
-  KernelSource::OnExec on_exec;
-  if (runtimes_.may_leave_logs()) on_exec = [this](i32 pid) { runtimes_.note_directory_of(pid); };
-  return std::make_unique<KernelSource>(request, command, on_exec, parts_.budget, parts_.messages);
+  KernelSource::OnStart on_start;
+  if (runtimes_.may_leave_logs()) on_start = [this](i32 pid) { runtimes_.note_directory_of(pid); };
+  return std::make_unique<KernelSource>(request, command, on_start, parts_.budget, parts_.messages);
 }
 
 // The recording goes on while the command shuts down. After Ctrl-C that may take any time.

@@ -82,13 +82,27 @@ bool is_unwanted_log(const std::string& path, i64 since_ns) {
 
 }  // namespace
 
-RuntimeOptions::RuntimeOptions(const std::vector<std::string>& command)
-    : started_at_ns_(time_on(CLOCK_REALTIME)) {
+RuntimeOptions::RuntimeOptions(std::vector<std::string> command)
+    : command_(std::move(command)), started_at_ns_(time_on(CLOCK_REALTIME)) {
   for (const Runtime& runtime : kRuntimes) {
-    const auto variable = may_start(runtime, command) ? with_options(runtime) : std::nullopt;
+    const auto variable = may_start(runtime, command_) ? with_options(runtime) : std::nullopt;
     if (!variable) continue;
-    variables_.push_back(*variable);
-    if (&runtime == kRuntimes.data()) directories_.insert(".");
+    // With its option, Node also opens a log in its working directory, and writes to standard
+    // output if it cannot. Only its command line can name another log; "+" is a temporary one.
+    const bool is_node = &runtime == kRuntimes.data();
+    if (!is_node || ::access(".", W_OK) == 0) {
+      variables_.push_back(*variable);
+      changed_.emplace_back(runtime.variable);
+      if (is_node) directories_.insert(".");
+    } else if (RE2::FullMatch(base_name_of(command_[0]), runtime.programs)) {
+      const auto options = formats::split(runtime.options, " ");
+      std::vector<std::string> flags(options.begin(), options.end());
+      flags.insert(flags.end(), {"--logfile=+", "--no-logfile-per-isolate"});
+      command_.insert(command_.begin() + 1, flags.begin(), flags.end());
+      changed_.emplace_back("Node's flags");
+    } else {
+      leaves_node_alone_ = true;
+    }
   }
 }
 
@@ -103,13 +117,14 @@ RuntimeOptions::~RuntimeOptions() {
 }
 
 std::string RuntimeOptions::notice() const {
-  std::vector<std::string> names;
-  names.reserve(variables_.size());
-  for (const std::string& variable : variables_)
-    names.push_back(variable.substr(0, variable.find('=')));
-  return fmt::format(
-      "set {} to get the runtime's function names; --no-runtime-flags turns that off",
-      fmt::join(names, ", "));
+  std::vector<std::string> parts;
+  if (!changed_.empty())
+    parts.push_back(
+        fmt::format("set {} to get the runtime's function names; --no-runtime-flags turns that off",
+                    fmt::join(changed_, ", ")));
+  if (leaves_node_alone_)
+    parts.emplace_back("for the names of Node's functions, run this in a writable directory");
+  return fmt::to_string(fmt::join(parts, "; "));
 }
 
 void RuntimeOptions::note_directory_of(i32 pid) {

@@ -13,7 +13,7 @@ namespace pipex::pipeline {
 class RuntimeOptions {
  public:
   // Nothing is set unless the command names a runtime or a script.
-  explicit RuntimeOptions(const std::vector<std::string>& command);
+  explicit RuntimeOptions(std::vector<std::string> command);
   RuntimeOptions(const RuntimeOptions&) = delete;
   RuntimeOptions& operator=(const RuntimeOptions&) = delete;
   // Removes the logs that Node writes into its working directory because of its option.
@@ -21,12 +21,17 @@ class RuntimeOptions {
 
   // "NAME=value", with what the user had set.
   const std::vector<std::string>& variables() const { return variables_; }
+  // With the options of a Node that cannot take them from its variable.
+  const std::vector<std::string>& command() const { return command_; }
+  // Empty if there is nothing to say.
   std::string notice() const;
   bool may_leave_logs() const { return !directories_.empty(); }
   void note_directory_of(i32 pid);
 
  private:
-  std::vector<std::string> variables_;
+  std::vector<std::string> command_, variables_;
+  std::vector<std::string> changed_;  // What the notice names.
+  bool leaves_node_alone_ = false;
   std::set<std::string> directories_;
   i64 started_at_ns_;
 };

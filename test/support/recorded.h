@@ -19,6 +19,11 @@ inline boost::unit_test::precondition needs_root() {
 class Recorded : public Example {
  public:
   static constexpr const char* kRecord = "PIPEX_PERF=none pipex record -N ";
+  // Defines `nobody`, which is pipex for a user with no rights.
+  static constexpr const char* kAsNobody =
+      "chmod 777 .; cp " PIPEX_BINARY_DIR
+      "/pipex own; own=$PWD/own; "
+      "nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups \"$own\" \"$@\"; }; ";
 
   // A C program, which may call `spin(milliseconds)` to use the CPU for so long.
   void program(const std::string& name, const std::string& source,

@@ -13,9 +13,10 @@ std::string live_summary(const LiveTable& table) {
     return table.lost_samples == 0 ? "no samples"
                                    : fmt::format("no samples, {} lost", table.lost_samples);
   std::string text = formats::printable(table.event) + ": ";
-  if (table.seconds > 0) text += fmt::format("{:.0f} samples/s, ", table.samples / table.seconds);
   const bool has_waits =
       table.event == name_of(Weighing::wall) || table.event == name_of(Weighing::off_cpu);
+  if (table.seconds > 0 && !has_waits)
+    text += fmt::format("{:.0f} samples/s, ", table.samples / table.seconds);
   if (table.seconds > 0 && table.counts_nanoseconds)
     text += fmt::format("{:.2f} {}, ", table.weight / kSecond / table.seconds,
                         has_waits ? "threads" : "CPUs");

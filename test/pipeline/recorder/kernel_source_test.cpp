@@ -5,10 +5,6 @@ BOOST_FIXTURE_TEST_SUITE(kernel_source_test, Recorded, *needs_perf_events())
 
 namespace {
 const std::string kClock = std::string(Recorded::kRecord) + "-e cpu-clock ";
-// Defines `nobody`, which is pipex for a user with no rights.
-constexpr const char* kAsNobody =
-    "chmod 777 .; cp " PIPEX_BINARY_DIR
-    "/pipex own; nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups ./own \"$@\"; }; ";
 
 boost::unit_test::precondition needs_usual_paranoia() {
   return needs("kernel.perf_event_paranoid=2",
@@ -75,6 +71,20 @@ int main(void) { pthread_t other; pthread_create(&other, 0, second, 0); spin(500
       "-t $(ls /proc/$!/task | grep -vx $!); wait");
   BOOST_TEST(weight_of("^two;.*second;spin") > 20);
   BOOST_TEST(weight_of(";main;") == 0);
+  BOOST_TEST(run("pipex script -i perf.data --show-task-events | grep -c RECORD_COMM") == "1\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_warning_about_cut_stacks_counts_whole_ones_and_gives_advice_that_helps) {
+  const std::string source =
+      "KEPT void down(int n) { volatile char room[500]; n ? down(n - 1) : spin(50); room[0] = 0; "
+      "}\n"
+      "int main(void) { spin(150); down(300); }";
+  program("framed", source, "-fno-omit-frame-pointer");
+  const std::string said = shell(kClock + "-g ./framed").err;
+  const double percent = std::stod(said.substr(said.find("warning: ") + 9));
+  BOOST_TEST((percent > 10 && percent < 45), said);
+  program("plain", source);
+  BOOST_TEST(contains(shell(kClock + "./plain").err, "(build with -fno-omit-frame-pointer)"));
 }
 
 BOOST_AUTO_TEST_CASE(samples_that_do_not_fit_the_buffer_are_counted) {
@@ -116,7 +126,9 @@ BOOST_AUTO_TEST_CASE(an_ordinary_user_gets_stacks_and_waits_within_the_usual_loc
       shell("pipex report -i perf.data --wall -q -g none --no-children -F period -s state 2>&1")
           .out;
   BOOST_TEST(std::abs(std::stod(states) / 1e6 - 200) < 50, states);
-  BOOST_TEST(contains(shell("pipex report -i perf.data --wall").err, "waits have no stacks"));
+  BOOST_TEST(contains(shell("pipex report -i perf.data --wall").err, "have no stacks, since"));
+  BOOST_TEST(contains(shell(std::string(kAsNobody) + "nobody record -N -e cs true").err,
+                      "cs gives no samples"));
 }
 
 BOOST_AUTO_TEST_CASE(a_refusal_names_what_would_allow_it, *needs_root() * needs_usual_paranoia()) {

@@ -32,9 +32,26 @@ BOOST_AUTO_TEST_CASE(other_commands_keep_their_environment) {
 BOOST_AUTO_TEST_CASE(node_has_names_and_leaves_no_log_but_the_users_own, *needs_program("node")) {
   run("mkdir web own");
   write("web/a.js", kFibonacci);
+  write("worker.js",
+        "process.chdir('web');\n"
+        "new (require('worker_threads').Worker)('setTimeout(() => {}, 100)', {eval: true});\n");
+  run(std::string(kRecord) + "node worker.js; ! ls web/isolate*");
   run(std::string(kRecord) + "-e cpu-clock sh -c 'cd web; node a.js; cd ../own; node --prof -e 1'");
   BOOST_TEST(weight_of("node::Start.*fibonacci.*fibonacci") > 50);
   BOOST_TEST(run("find . -name 'isolate*' | cut -d/ -f2") == "own\n");
+}
+
+BOOST_AUTO_TEST_CASE(node_keeps_its_output_where_it_cannot_write_a_log,
+                     *needs_program("node") * needs_root()) {
+  run("mkdir -m 555 closed");
+  write("a.js", std::string(kFibonacci) + "console.log(42);");
+  const std::string record = std::string(kAsNobody) + "cd closed; nobody record -o ../perf.data ";
+  const Outcome wrapped = shell(record + "sh -c 'node ../a.js'");
+  BOOST_TEST(wrapped.out == "42\n");
+  BOOST_TEST(contains(wrapped.err, "run this in a writable directory"));
+  BOOST_TEST(run(record + "node ../a.js") == "42\n");
+  BOOST_TEST(run("chmod a+r perf.data; " + std::string(kAsNobody) +
+                 "nobody report -i perf.data | grep -c -m 1 fibonacci") == "1\n");
 }
 
 BOOST_AUTO_TEST_CASE(java_has_names, *needs_program("javac")) {

@@ -30,7 +30,7 @@ BOOST_AUTO_TEST_CASE(an_offset_is_resolved_once_for_all_processes_and_batches) {
     }
   });
   feed_samples(stream.pipe());
-  BOOST_TEST(seen == "2=second+4 1=first+6 2=second+4 3=first+4 0=+0 ");
+  BOOST_TEST(seen == "3=second+4 2=first+6 3=second+4 4=first+4 0=+0 ");
 }
 
 BOOST_AUTO_TEST_CASE(a_batch_with_more_new_names_than_the_quota_is_split) {
