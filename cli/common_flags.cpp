@@ -89,11 +89,15 @@ void add_selection_flags(Flags& flags, pipeline::Selection& selection) {
                   parsed_into(selection.cpus, parse_cpus));
   flags.add_value(0, "time", "SPANS",
                   "only these time ranges: START,STOP in seconds as script prints them, separated "
-                  "by spaces; for a file also 10%/2 (its second tenth) or 0%-10%,30%-40%",
+                  "by spaces; +1.5,+2 counts from the first sample; for a file also 10%/2 (its "
+                  "second tenth) or 0%-10%,30%-40%",
                   [&selection](const std::string& value) {
-                    selection.times_are_shares = value.find('%') != std::string::npos;
-                    selection.times =
-                        selection.times_are_shares ? parse_time_shares(value) : parse_times(value);
+                    using enum pipeline::Selection::TimeBase;
+                    selection.time_base = value.find('%') != std::string::npos   ? shares
+                                          : value.find('+') != std::string::npos ? first_sample
+                                                                                 : clock;
+                    selection.times = selection.time_base == shares ? parse_time_shares(value)
+                                                                    : parse_times(value);
                   });
 }
 

@@ -101,12 +101,14 @@ pipeline::Target Run::target(const std::string& path, mode_t mode) {
 bool Run::read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options) {
   options.interrupts = &job_.interrupts;
   const pipeline::Selection& selection = job_.options.selection;
-  const auto times = selection.times_are_shares
+  using TimeBase = pipeline::Selection::TimeBase;
+  const auto times = selection.time_base == TimeBase::shares
                          ? times_of_shares(selection, input_, job_.services())
                          : selection.times;
   const auto with_times = [&times](stages::Plan own) {
-    if (own.selection.times_are_shares) own.selection.times = times;
-    own.selection.times_are_shares = false;
+    if (own.selection.time_base != TimeBase::shares) return own;
+    own.selection.times = times;
+    own.selection.time_base = TimeBase::clock;
     return own;
   };
   try {

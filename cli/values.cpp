@@ -135,11 +135,17 @@ std::vector<Range> parse_cpus(std::string_view text) {
 
 std::vector<Range> parse_times(std::string_view text) {
   std::vector<Range> ranges;
+  const std::size_t sign = text.find('+') != std::string_view::npos ? 1 : 0;
+  const auto time_of = [text, sign](std::string_view number) {
+    if (sign != 0 && !number.starts_with('+'))
+      refuse_value(text, "a range with + before each of its times, as in +1.5,+2");
+    return parse_seconds(number.substr(sign));
+  };
   for (const auto item : formats::split(text, " ")) {
     const auto comma = std::min(item.find(','), item.size());
     Range& range = ranges.emplace_back();
-    if (comma > 0) range.first = parse_seconds(item.substr(0, comma));
-    if (comma + 1 < item.size()) range.last = parse_seconds(item.substr(comma + 1));
+    if (comma > 0) range.first = time_of(item.substr(0, comma));
+    if (comma + 1 < item.size()) range.last = time_of(item.substr(comma + 1));
     if (range.first > range.last) refuse_value(item, "a range from low to high");
   }
   if (ranges.empty()) refuse_value(text, "START,STOP");

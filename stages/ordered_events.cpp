@@ -1,21 +1,32 @@
 #include "stages/ordered_events.h"
 
+#include <algorithm>
+
 namespace pipex::stages {
 OrderedEvents::OrderedEvents(const Parts& parts)
     : recording_(parts.recording),
       held_(parts.budget, [this, &budget = parts.budget](const pipeline::Batch& batch) {
-        Stage::on_batch(batch);
+        send(batch);
         budget.settle();
       }) {}
 
 void OrderedEvents::on_batch(const pipeline::Batch& batch) {
   // If maps have no times, sorting would let them overtake the samples before them.
-  if (recording_.origin.is_sorted || !recording_.has_times_on_all_records())
-    return Stage::on_batch(batch);
+  if (recording_.origin.is_sorted || !recording_.has_times_on_all_records()) return send(batch);
   held_.push(batch.events);
   if (!held_.shed_if_over_budget()) return;
   ++recording_.tally.early_flushes;
   Stage::on_round();
+}
+
+void OrderedEvents::send(const pipeline::Batch& batch) {
+  if (recording_.first_sample_time == 0) [[unlikely]] {
+    const auto first = std::ranges::find_if(batch.events, [](const pipeline::Event& event) {
+      return event.is_sample() && event.time != 0;
+    });
+    if (first != batch.events.end()) recording_.first_sample_time = first->time;
+  }
+  Stage::on_batch(batch);
 }
 
 void OrderedEvents::on_round() {

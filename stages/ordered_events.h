@@ -26,6 +26,8 @@ class OrderedEvents final : public pipeline::Stage {
   void give_up_after(u64 nanoseconds) { patience_ = nanoseconds; }
 
  private:
+  void send(const pipeline::Batch& batch);
+
   pipeline::Recording& recording_;
   pipeline::EventQueue held_;
   u64 final_up_to_ = 0, patience_ = ~u64{0};

@@ -10,14 +10,15 @@ using pipeline::SwitchSources;
 SwitchKeeper::SwitchKeeper(const Parts& parts, const pipeline::Selection& selection)
     : parts_(parts),
       selection_(selection),
-      spans_(selection.times),
       out_(parts.budget),
-      charge_(parts.budget, pipeline::Owner::processes) {
-  std::ranges::sort(spans_, std::greater<>(), &pipeline::Selection::Range::first);
-}
+      charge_(parts.budget, pipeline::Owner::processes) {}
 
 void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
   using Role = SwitchSources::Role;
+  if (std::exchange(awaits_spans_, selection_.awaits_origin())) {
+    spans_ = selection_.times_on_clock();
+    std::ranges::sort(spans_, std::greater<>(), &pipeline::Selection::Range::first);
+  }
   if (!sources_ && (batch.has_sample_records() || SwitchSources::is_switch_record(batch.events[0])))
     sources_.emplace(parts_.recording);
   if (!sources_ || (!sources_->has(Role::tracepoint) && !sources_->has(Role::departure)))

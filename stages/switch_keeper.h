@@ -51,7 +51,7 @@ class SwitchKeeper final : public pipeline::Stage {
   const pipeline::Selection& selection_;
   std::optional<pipeline::SwitchSources> sources_;
   std::vector<pipeline::Selection::Range> spans_;  // Those not yet over, the last first.
-  bool is_inside_ = false;
+  bool awaits_spans_ = true, is_inside_ = false;
   std::map<i32, Departure> departures_;
   pipeline::EventArena out_;
   pipeline::Charge charge_;

@@ -24,20 +24,19 @@ std::vector<ThreadClocks::Span> spans_of(std::vector<pipeline::Selection::Range>
 }
 }  // namespace
 
-WaitWeigher::WaitWeigher(const Parts& parts, Weighing weighing,
-                         const std::vector<pipeline::Selection::Range>& times)
+WaitWeigher::WaitWeigher(const Parts& parts, const Options& options)
     : parts_(parts),
-      weighing_(weighing),
+      options_(options),
       sources_(parts.recording),
       has_switch_records_(sources_.has_switch_records()),
       takes_timed_waits_(sources_.has(Role::off_cpu) &&
                          !(has_switch_records_ &&
                            (sources_.has(Role::departure) || sources_.has(Role::tracepoint)))),
-      clocks_({weighing == Weighing::wall, spans_of(times)}, parts.budget,
+      clocks_({options.weighing == Weighing::wall}, parts.budget,
               std::bind_front(&WaitWeigher::give, this)),
       threads_(parts) {
   if (!parts.recording.events().empty()) check_sources(false);
-  if (weighing == Weighing::wall && !sources_.has(Role::on_cpu))
+  if (options.weighing == Weighing::wall && !sources_.has(Role::on_cpu))
     parts.messages.warn(
         "the recording has no clock event, so on-CPU time has no stacks; record with -e cpu-clock "
         "too");
@@ -63,10 +62,12 @@ void WaitWeigher::check_sources(bool has_ended) const {
   throw std::runtime_error(fmt::format(
       "--{0} needs each context switch, and {1} has {2}; use `pipex record --{0}`, or `perf record "
       "-e cpu-clock -e context-switches/period=1/ --switch-events --call-graph dwarf`",
-      name_of(weighing_), parts_.recording.origin.name, lack));
+      name_of(options_.weighing), parts_.recording.origin.name, lack));
 }
 
 void WaitWeigher::process(pipeline::SampleBatch& batch) {
+  if (std::exchange(awaits_spans_, options_.selection.awaits_origin()))
+    clocks_.count_only(spans_of(options_.selection.times_on_clock()));
   batch_ = &batch;
   threads_.start_batch();
   weighed_.clear();
@@ -140,7 +141,7 @@ void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& p
   constexpr u64 kSecond = 1'000'000'000;
   const Role role = sources_.role_of_event(event.attr);
   if (place.tid <= 0 ||
-      (role != Role::off_cpu && (role != Role::on_cpu || weighing_ != Weighing::wall)))
+      (role != Role::off_cpu && (role != Role::on_cpu || options_.weighing != Weighing::wall)))
     return;
   const formats::Attr& attr = parts_.recording.events()[event.attr].attr;
   u64 length = parts_.recording.layout(event).period(event.data);

@@ -23,9 +23,13 @@ class WaitWeigher final : public pipeline::SampleStage {
     pipeline::Messages& messages;
   };
 
-  // Throws, then or at the end, if the recording lacks what it needs. Only time in `times` counts.
-  WaitWeigher(const Parts& parts, pipeline::Weighing weighing,
-              const std::vector<pipeline::Selection::Range>& times);
+  struct Options {
+    pipeline::Weighing weighing;
+    const pipeline::Selection& selection;  // Only its times count. It must outlive the stage.
+  };
+
+  // Throws, then or at the end, if the recording lacks what it needs.
+  WaitWeigher(const Parts& parts, const Options& options);
 
   Contract contract() const override { return {"wait weigher", Runs::on_main_thread}; }
 
@@ -47,7 +51,7 @@ class WaitWeigher final : public pipeline::SampleStage {
   void check_sources(bool has_ended) const;
 
   Parts parts_;
-  pipeline::Weighing weighing_;
+  Options options_;
   pipeline::SwitchSources sources_;
   bool has_switch_records_, takes_timed_waits_;
   pipeline::ThreadClocks clocks_;
@@ -59,7 +63,7 @@ class WaitWeigher final : public pipeline::SampleStage {
   boost::unordered_flat_map<i32, i32> tids_in_namespace_;
   // Threads that were there before the recording, of which it is not known whether they ran.
   boost::unordered_flat_set<i32> older_threads_;
-  bool is_of_whole_cpus_ = false;
+  bool is_of_whole_cpus_ = false, awaits_spans_ = true;
   u64 latest_ = 0, departures_ = 0;
 };
 

@@ -23,6 +23,7 @@ class WindowCutter final : public pipeline::Stage {
                const pipeline::Selection& selection)
       : recording_(recording), options_(options), clock_(options.length) {
     moments_.times = selection.times;
+    moments_.first_sample_time = selection.first_sample_time;
   }
 
   pipeline::Contract contract() const override { return {"window cutter"}; }

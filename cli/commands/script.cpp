@@ -148,27 +148,13 @@ class Script final : public Command {
     return pipeline::describe_header(recording, prints_full_header_ ? full : usual);
   }
 
-  stages::Plan common_plan(const Job& job, const pipeline::Recording& recording) const {
+  stages::Plan common_plan(const Job& job) const {
     stages::Plan plan = job.plan(Tracking::for_samples);
+    using TimeBase = pipeline::Selection::TimeBase;
     if (printer_.time_origin == pipeline::TimeOrigin::first_line &&
-        !plan.selection.times_are_shares)
-      count_from_first_sample(plan.selection.times, recording);
+        plan.selection.time_base == TimeBase::clock)
+      plan.selection.time_base = TimeBase::first_sample;
     return plan;
-  }
-
-  static void count_from_first_sample(std::vector<pipeline::Selection::Range>& spans,
-                                      const pipeline::Recording& recording) {
-    if (spans.empty()) return;
-    const auto times = recording.features().find(formats::feature::kSampleTime);
-    const u64 first = times != recording.features().end() && times->second.size() >= 8
-                          ? formats::load<u64>(times->second.data())
-                          : 0;
-    if (first == 0)
-      throw std::runtime_error(
-          "with --reltime, --time counts from the first sample, but this recording's header lacks "
-          "that time; first write the recording to a file with `pipex inject -o`");
-    for (auto& span : spans)
-      span = {first + std::min(span.first, ~first), first + std::min(span.last, ~first)};
   }
 
   stages::Plan text_plan(Job& job, const pipeline::Recording& recording, pipeline::Output& output) {
@@ -180,7 +166,7 @@ class Script final : public Command {
       job.messages.warn("the samples have no branch stacks to print; record with -b");
     if (prints_header_) output.write(header_of(recording));
 
-    stages::Plan plan = common_plan(job, recording);
+    stages::Plan plan = common_plan(job);
     plan.symbols.lines = fields.names({source_line, source_code});
     plan.symbols.inlines =
         plan.symbols.inlines && (recording.has_callchains() || fields.names(source_line));
@@ -211,7 +197,7 @@ class Script final : public Command {
                         const pipeline::SampleColumns& columns, pipeline::Output& output) const {
     using enum pipeline::SampleColumn::Kind;
     const auto is_chosen = [&columns](auto kind) { return columns.has(kind); };
-    stages::Plan plan = common_plan(job, recording);
+    stages::Plan plan = common_plan(job);
     plan.symbols.lines = columns.has(source_line);
     plan.symbols.inlines = plan.symbols.inlines && recording.has_callchains();
     plan.frames = {.leaf = std::ranges::any_of(

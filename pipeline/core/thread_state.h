@@ -25,10 +25,19 @@ constexpr ThreadState state_named(std::string_view name) {
 constexpr bool is_wait(ThreadState state) { return state > ThreadState::running; }
 
 // What a profile's weights are.
-enum class Weighing : u8 { periods, off_cpu, wall };
+enum class Weighing : u8 {
+  periods,
+  off_cpu,
+  wall,
+  latency,  // Each period is divided by the number of threads that were running.
+};
 
 constexpr std::string_view name_of(Weighing weighing) {
-  return weighing == Weighing::wall ? "wall" : "off-cpu";
+  constexpr std::array<std::string_view, 4> kNames{"", "off-cpu", "wall", "latency"};
+  return kNames.at(static_cast<std::size_t>(weighing));
+}
+constexpr bool weighs_waits(Weighing weighing) {
+  return weighing == Weighing::off_cpu || weighing == Weighing::wall;
 }
 
 }  // namespace pipex::pipeline

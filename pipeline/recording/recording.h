@@ -139,6 +139,7 @@ class Recording {
 
   Origin origin;
   Tally tally;
+  std::atomic<u64> first_sample_time = 0;  // Zero until that sample has been put in order.
   std::optional<formats::TimeConversion> time_conversion;
   ProcessEnds process_ends;  // Those that the exit finder has read ahead.
 

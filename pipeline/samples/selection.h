@@ -1,5 +1,6 @@
 #pragma once
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <set>
@@ -19,14 +20,20 @@ struct Selection {
   struct Range {
     u64 first = 0, last = ~u64{0};
   };
+  enum class TimeBase : u8 {
+    clock,
+    first_sample,
+    shares,  // Parts in kWholeTime of a recording's length, until that is known.
+  };
   using Names = std::set<std::string, std::less<>>;
 
   std::set<i32> pids, tids;
   Names comms, dsos, symbols;
   std::vector<Range> cpus, times;
   bool looks_at_callers = false;  // DSOs and symbols may match any frame, inlined ones too.
-  // If so, `times` are parts in kWholeTime of a recording's length, until that is known.
-  bool times_are_shares = false;
+  TimeBase time_base = TimeBase::clock;
+  const std::atomic<u64>* first_sample_time =
+      nullptr;                               // The recording's, if `times` count from it.
   std::string symbol_part = {};              // What a function's name must contain.
   std::map<std::string, Names> labels = {};  // For each key, one of the values.
   std::shared_ptr<NameHints> hints = {};     // If set, it is told of the names that are tried.
@@ -49,7 +56,17 @@ struct Selection {
     return places;
   }
   bool has_moment(u64 time, i32 cpu) const {
-    return is_among(times, time) && is_among(cpus, static_cast<u64>(cpu));
+    return time >= origin() && is_among(times, time - origin()) &&
+           is_among(cpus, static_cast<u64>(cpu));
+  }
+  // Whether `times` wait for the first sample. They then select nothing.
+  bool awaits_origin() const { return origin() == ~u64{0}; }
+  std::vector<Range> times_on_clock() const {
+    std::vector<Range> moved = times;
+    for (auto& [first, last] : moved) {
+      for (u64* time : {&first, &last}) *time = origin() + std::min(*time, ~origin());
+    }
+    return moved;
   }
   bool has_place(std::string_view dso_name, std::string_view dso_path,
                  std::string_view function) const {
@@ -69,6 +86,11 @@ struct Selection {
   }
 
  private:
+  u64 origin() const {
+    if (first_sample_time == nullptr) return 0;
+    const u64 first = *first_sample_time;
+    return first != 0 ? first : ~u64{0};
+  }
   static bool is_among(const std::vector<Range>& ranges, u64 value) {
     return ranges.empty() || std::ranges::any_of(ranges, [value](const Range& range) {
              return range.first <= value && value <= range.last;

@@ -39,6 +39,7 @@ class ThreadClocks {
         budget_(budget),
         charge_(budget, Owner::processes) {}
 
+  void count_only(std::vector<Span> spans) { options_.spans = std::move(spans); }
   void run_at(const Place& sample);
   // The stack of the departure that comes next. `state` is unknown if the sample does not tell.
   void prepare_to_leave(const Place& sample, ThreadState state);

@@ -46,6 +46,9 @@ std::optional<pipeline::WantedFrames> Pass::wanted_frames(const Plan& plan) cons
 }
 
 void Pass::build(Plan plan) {
+  if (plan.selection.time_base == pipeline::Selection::TimeBase::first_sample &&
+      !plan.selection.times.empty())
+    plan.selection.first_sample_time = &recording_.first_sample_time;
   if (plan.profiling)
     builder_.emplace(services_.budget, plan.profiling->contents, plan.reshaping, plan.selection);
   const auto frames = wanted_frames(plan);
@@ -97,8 +100,11 @@ void Pass::add_sample_stages(const StageParts& parts,
   if (frames && frames->stack)
     chain.add<Unwinder>(parts, Unwinder::Purpose::naming, plan_->marks_cut_stacks);
   if (frames && frames->stack && frames->most_frames > 1) chain.add<FramePointerChecker>(parts);
-  if (plan_->weighing != pipeline::Weighing::periods)
-    chain.add<WaitWeigher>(parts, plan_->weighing, std::exchange(selection.times, {}));
+  if (weighs_waits(plan_->weighing)) {
+    chain.add<WaitWeigher>(parts, WaitWeigher::Options{plan_->weighing, plan_->selection});
+    selection.times.clear();
+    selection.first_sample_time = nullptr;
+  }
   if (!selection.is_everything())
     chain.add<Selector>(parts, selection, plan_->shows_records || plan_->writes_selection);
   if (frames) chain.add<Symbolizer>(parts, *frames);

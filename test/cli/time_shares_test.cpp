@@ -21,5 +21,18 @@ BOOST_AUTO_TEST_CASE(slices_and_ranges_are_of_the_time_between_the_first_and_las
                spans);
 }
 
+BOOST_AUTO_TEST_CASE(a_plus_counts_from_the_earliest_sample_of_any_task) {
+  StreamBuilder stream = started({});
+  for (const u64 step : {3, 0, 1, 2, 4})
+    stream.sample(
+        {.pid = step == 0 ? 9 : 7, .time = (20 + step) * 500'000'000, .period = u64{1} << step});
+  for (const auto& [spans, sum] :
+       {std::pair("+0.5,+1", "6"), {"+1.5,", "24"}, {",+0.5", "2"}, {"'+0.5,+0.6 +2,+9'", "18"}})
+    BOOST_TEST(table(std::string("-F period --pid 7 --time ") + spans, stream.pipe()) == sum,
+               spans);
+  BOOST_TEST(refusal("pipex report --time 10,+1") ==
+             "--time: '10,+1' is not a range with + before each of its times, as in +1.5,+2");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -16,6 +16,10 @@ BOOST_AUTO_TEST_CASE(a_filter_by_time_keeps_the_waits_that_cross_its_edges) {
     }
     BOOST_TEST(stacks(run("pipex filter --time 2.000001,2.000007", stream.pipe()), "--off-cpu") ==
                "2000 main;draw; 3000 main;parse");
+    BOOST_TEST(stacks(run("pipex filter --time +0.000001,+0.000007", stream.pipe()), "--off-cpu") ==
+               "2000 main;draw; 3000 main;parse");
+    BOOST_TEST(stacks(stream.pipe(), "--off-cpu --time +0.000001,+0.000007") ==
+               "2000 main;draw; 3000 main;parse");
   }
 }
 

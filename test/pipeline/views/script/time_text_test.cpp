@@ -28,7 +28,8 @@ BOOST_AUTO_TEST_CASE(with_reltime_a_span_counts_from_the_first_sample) {
   BOOST_TEST(
       squeezed(run("pipex inject -o file; pipex script -i file -F time --reltime --time 0.4,",
                    stream)) == "0.000000:; 1.499999:");
-  BOOST_TEST(contains(refusal("pipex script --reltime --time 0.4,", stream), "pipex inject -o"));
+  BOOST_TEST(squeezed(run("pipex script -F time --reltime --time 0.4,", stream)) ==
+             "0.000000:; 1.499999:");
 }
 
 BOOST_AUTO_TEST_CASE(a_late_line_is_before_its_origin_and_a_made_up_one_has_no_time) {
