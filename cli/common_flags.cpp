@@ -156,15 +156,17 @@ void check_presentation(const pipeline::Presentation& presentation, bool is_draw
 }
 
 void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing) {
-  const Flags::Group group(flags, "Waits");
+  const Flags::Group group(flags, "Waits and elapsed time");
   using enum pipeline::Weighing;
   for (const auto& [wanted, help] :
        {std::pair(off_cpu,
                   "measure off-CPU time: how long threads were switched out at each stack"),
-        {wall, "measure wall-clock time: on-CPU plus off-CPU time"}}) {
+        {wall, "measure wall-clock time: on-CPU plus off-CPU time"},
+        {latency,
+         "measure elapsed time: divide each sample by the number of threads that were running"}}) {
     flags.add_switch(0, std::string(name_of(wanted)), help, [&weighing, given = wanted] {
       if (weighing != periods && weighing != given)
-        throw std::runtime_error("only one of --off-cpu and --wall can be given");
+        throw std::runtime_error("only one of --off-cpu, --wall and --latency can be given");
       weighing = given;
     });
   }

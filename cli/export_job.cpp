@@ -83,6 +83,9 @@ ExportJob::ExportJob(Job& job, const ExportOptions& options, const Inputs* input
       events_(inputs == nullptr || inputs->size() == 1 ? options.event : ""),
       access_(job) {
   check_event_choice(job.options, options.event);
+  if (options.format->needs_timeline && job.options.weighing == pipeline::Weighing::latency)
+    throw std::runtime_error(
+        "a Firefox profile counts samples, so it cannot be weighed by --latency; use .html");
   if (options.window_ns != 0)
     first_window_ = pipeline::NumberedFiles(options.output).first_free_number();
   open(0);
@@ -138,7 +141,7 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
     plan.profiling->contents.shrinking.hand_over = std::bind_front(&ExportJob::write_part, this);
   if (options_.window_ns != 0)
     plan.profiling->windows = {.length = options_.window_ns,
-                               .ends_empty_ones = plan.weighing != pipeline::Weighing::periods,
+                               .ends_empty_ones = weighs_waits(plan.weighing),
                                .trusts_silence = is_prompt_};
   if (options_.has_source) plan.profiling->contents.details |= pipeline::Detail::lines;
   if (options_.has_source && inputs == 1) access_.borrow_from(plan);

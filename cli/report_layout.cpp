@@ -21,6 +21,10 @@ void add_columns(std::vector<const Column*>& to, const std::vector<const Column*
   }
 }
 
+const char* children_column_of(const ReportLayout::Contents& contents) {
+  return contents.is_latency ? "latency_children" : "overhead_children";
+}
+
 Flags::Apply into_key_list(std::string& list) {
   return [&list](const std::string& value) {
     if (formats::split(value, ", +").empty()) throw std::runtime_error("the list is empty");
@@ -29,11 +33,12 @@ Flags::Apply into_key_list(std::string& list) {
 }
 }  // namespace
 
-ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighing) {
+ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighing)
+    : is_latency(weighing == pipeline::Weighing::latency) {
   namespace field = formats::field;
   if (source.recording == nullptr) {
-    lacks = {Detail::cpu,      Detail::trace,       Detail::weight,        Detail::data_address,
-             Detail::branches, Detail::sample_keys, Detail::symbol_extents};
+    lacks = {Detail::cpu,      Detail::trace,       Detail::weight,         Detail::data_address,
+             Detail::branches, Detail::sample_keys, Detail::symbol_extents, Detail::parallelism};
     is_recording = false;
     has_labels = source.holds(Source::Holds::labels);
     if (!source.holds(Source::Holds::threads)) lacks |= Detail::thread;
@@ -42,8 +47,8 @@ ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighi
   }
   const pipeline::Recording& recording = *source.recording;
   has_callchains = recording.has_callchains();
-  has_states = weighing != pipeline::Weighing::periods;
-  if (has_states) {
+  has_states = weighs_waits(weighing);
+  if (weighing != pipeline::Weighing::periods) {
     lacks = Detail::trace;
     return;
   }
@@ -160,8 +165,11 @@ void ReportLayout::check_flags() const {
 
 ReportLayout::Columns ReportLayout::columns_named(std::string_view list, const Contents& contents) {
   Columns columns;
-  for (const auto name : formats::split(list, ", +"))
-    add_columns(columns, columns_.named(name, contents.trace_fields));
+  for (const auto name : formats::split(list, ", +")) {
+    Columns named = columns_.named(name, contents.trace_fields);
+    if (contents.is_latency) std::ranges::transform(named, named.begin(), pipeline::for_latency);
+    add_columns(columns, named);
+  }
   return columns;
 }
 
@@ -189,8 +197,12 @@ void ReportLayout::arrange_columns(const Contents& contents, const Columns& keys
                                 shows_periods_ || has_all_counts ? "period" : ""),
                     contents);
   if (adds_to_default_fields()) {
+    // A file of latency does not hold the CPU time.
     options.columns =
-        columns_named(options.children ? "overhead_children,overhead" : "overhead", contents);
+        columns_named(fmt::format("{},{},{}", options.children ? children_column_of(contents) : "",
+                                  contents.is_latency ? "latency" : "",
+                                  !contents.is_latency || contents.is_recording ? "overhead" : ""),
+                      contents);
     options.order = options.columns;
     add_columns(options.columns, counts);
   }
@@ -238,6 +250,12 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
     if (column->details.has_any(contents.lacks)) return needs("a recording");
     if (is_among({"overhead_sys", "overhead_us"}) && contents.lacks.has(Detail::thread))
       return "the kernel and user-space shares need a recording or a pprof file";
+    if (column->value == &pipeline::RowValues::children &&
+        column->name != children_column_of(contents))
+      return contents.is_latency ? "with --latency, the column with callees is latency_children"
+                                 : needs("--latency");
+    if (column->details.has(Detail::parallelism) && (contents.has_states || by_branch))
+      return needs("samples of running threads, and so none of --wall, --off-cpu and -b");
     if (is_among({"state"}) && !contents.has_states) return needs("--off-cpu or --wall");
     if (column->details.has(Detail::branches) && !by_branch) return needs("branch stacks, and -b");
     if (is_among({"cgroup"}) && lacks(field::kCgroup))
@@ -279,10 +297,10 @@ ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
   const bool has_stacks = contents.has_callchains && !by_branch;
   const bool may_have_children =
       has_stacks && children_.value_or(true) && !given_.is_hierarchy && !given_.weighs_by_latency;
-  options.children =
-      may_have_children && (adds_to_default_fields() || children_.has_value() ||
-                            std::ranges::count(columns_named(fields_, contents),
-                                               pipeline::find_column("overhead_children")) > 0);
+  options.children = may_have_children &&
+                     (adds_to_default_fields() || children_.has_value() ||
+                      std::ranges::count(columns_named(fields_, contents),
+                                         pipeline::find_column(children_column_of(contents))) > 0);
   if (options.children) options.shown_places = selection;
   options.call_graph = graphs_.graph;
   options.call_graph.callers_first = graphs_.callers_first.value_or(

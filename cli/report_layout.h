@@ -21,7 +21,7 @@ class ReportLayout {
     bool counts_branches = false, has_only_tracepoints = false;  // These decide the default keys.
     u64 sample_fields = 0;
     pipeline::Details lacks = {};  // Of a pprof or folded file.
-    bool is_recording = true, has_labels = false;
+    bool is_recording = true, has_labels = false, is_latency = false;
     ReportKeys::TraceFields trace_fields = {};
   };
   struct Shape {

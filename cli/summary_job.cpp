@@ -13,16 +13,6 @@ namespace {
 
 using pipeline::Weighing;
 
-// What `record --wall` and `record --off-cpu` make.
-Weighing weighing_of(const pipeline::Recording& recording) {
-  using Role = pipeline::SwitchSources::Role;
-  const pipeline::SwitchSources sources(recording);
-  if (!sources.has_switch_records() || !recording.samples_any(formats::field::kTime) ||
-      !(sources.has(Role::departure) || sources.has(Role::tracepoint)))
-    return Weighing::periods;
-  return sources.has(Role::on_cpu) ? Weighing::wall : Weighing::off_cpu;
-}
-
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
@@ -42,7 +32,7 @@ class SummaryJob {
     stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
     if (is_alone && source.recording != nullptr && plan.weighing == Weighing::periods &&
         options_.event.empty())
-      plan.weighing = weighing_of(*source.recording);
+      plan.weighing = pipeline::SwitchSources(*source.recording).usual_weighing();
     weighing_ = plan.weighing;
     can_annotate_ = is_alone && source.holds(Source::Holds::addresses) &&
                     weighing_ == Weighing::periods && !plan.reshaping.any() &&

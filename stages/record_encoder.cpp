@@ -15,8 +15,9 @@ void RecordEncoder::process(pipeline::SampleBatch& batch) {
 }
 
 void RecordEncoder::add(const pipeline::Event& event, std::span<const pipeline::Sample> samples) {
-  const bool is_kept =
-      !drops_samples_ || std::ranges::any_of(samples, &pipeline::Sample::is_selected);
+  const bool is_kept = !drops_samples_ || std::ranges::any_of(samples, [](const auto& sample) {
+    return sample.is_selected;
+  });
   Bytes record = event.bytes();
   deltas_.for_each(
       event, [&](std::size_t place, u16, u64 gain, pipeline::CounterDeltas::Counter& counter) {

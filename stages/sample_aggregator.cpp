@@ -1,6 +1,7 @@
 #include "stages/sample_aggregator.h"
 
 #include "pipeline/profile/generated_names.h"
+#include "pipeline/recording/switch_sources.h"
 
 namespace pipex::stages {
 
@@ -17,9 +18,13 @@ void SampleAggregator::describe_events() {
   pipeline::Profile& profile = builder_.profile();
   profile.wall_clock_offset_ns = recording.wall_clock_offset_ns();
   profile.events.clear();
-  if (options_.weighing != pipeline::Weighing::periods)
-    return profile.events.push_back(
-        {.name = std::string(name_of(options_.weighing)), .counts_nanoseconds = true});
+  if (options_.weighing != pipeline::Weighing::periods) {
+    const pipeline::EventType* on_cpu = pipeline::SwitchSources(recording).on_cpu_event();
+    return profile.events.push_back({.name = std::string(name_of(options_.weighing)),
+                                     .counts_nanoseconds = weighs_waits(options_.weighing) ||
+                                                           on_cpu == nullptr ||
+                                                           on_cpu->attr.is_clock()});
+  }
   for (const pipeline::EventType& type : recording.events()) {
     profile.events.push_back({.name = recording.event_name(profile.events.size()),
                               .counts_nanoseconds = type.attr.is_clock() || type.is_off_cpu,

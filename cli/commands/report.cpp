@@ -102,7 +102,7 @@ class Report final : public Command {
         options.weighing != pipeline::Weighing::periods)
       throw std::runtime_error(
           view_flags() +
-          " cannot be used with --peek, --wall, --off-cpu or flags that change stacks");
+          " cannot be used with --peek, --wall, --off-cpu, --latency or flags that change stacks");
     if (view_ == View::header) {
       if (options.gates.any())
         throw std::runtime_error("--header-only reads no samples, so no gate can be checked");

@@ -172,11 +172,10 @@ class Top final : public Command {
                         .deliver = deliver,
                         .delivers_empty_windows = true};
       // Samples that are late only join a later interval, but waits would be counted wrongly.
-      plan.profiling->windows = {
-          .length = interval_ns_,
-          .patience = kPatience,
-          .ends_empty_ones = true,
-          .trusts_silence = is_prompt || plan.weighing == pipeline::Weighing::periods};
+      plan.profiling->windows = {.length = interval_ns_,
+                                 .patience = kPatience,
+                                 .ends_empty_ones = true,
+                                 .trusts_silence = is_prompt || !weighs_waits(plan.weighing)};
       return plan;
     };
     Run(job, std::move(input)).read(planner, Run::Progress::hidden);

@@ -35,6 +35,8 @@ Profile EventParts::of(std::span<const u32> events) {
     part.events.push_back(profile_.event(events[member]));
     part.events.back().leader = 0;
     part.totals.push_back(profile_.totals[events[member]]);
+    if (events[member] < profile_.other_totals.size())
+      part.other_total_of(member) = profile_.other_totals[events[member]];
     for (const u32 id : entries_[events[member]]) entries.emplace_back(id, member);
   }
   std::ranges::sort(entries);

@@ -93,8 +93,12 @@ void Profile::merge(const Profile& other, const Joining& joining) {
   };
   totals.resize(events.size());
   for (u32 event = 0; event < other.totals.size(); ++event) {
-    if (const auto place = joining.places[event])
-      add_to(totals[*place], event, other.totals[event]);
+    const auto place = joining.places[event];
+    if (place) add_to(totals[*place], event, other.totals[event]);
+    if (place && event < other.other_totals.size()) {
+      const double more = other.other_totals[event];
+      other_total_of(*place) += more;
+    }
   }
 
   ProfileCopier copy(other);
@@ -185,6 +189,7 @@ Profile Profile::without_samples() const {
   Profile rest;
   rest.events = events;
   rest.totals = totals;
+  rest.other_totals = other_totals;
   rest.quality = quality;
   rest.handed_over_entries = handed_over_entries;
   rest.shrink_step = shrink_step;

@@ -32,6 +32,7 @@ enum class Detail : u8 {
   sample_keys,
   symbol_extents,
   sample_labels,
+  parallelism,
   origins,  // Each function's symbol and source file, which tell overloads and static ones apart.
 };
 using Details = FlagSet<Detail>;
@@ -84,6 +85,8 @@ struct Label {
   ThreadState state = ThreadState::unknown;
   StringId keys = 0;           // The texts of sort keys, each ended by a NUL.
   StringId sample_labels = 0;  // As sample_labels.h encodes them.
+  u32 parallelism = 0;
+  StringId waker = 0;  // As `Waker` encodes it.
 };
 
 struct ProfileEntry {
@@ -140,6 +143,12 @@ struct ProfileEvent {
   u8 decimals = 0;                  // How many digits of a period stand behind the point.
   double guessed_period = 0;        // Of one sample, in a file that has no counts.
 
+  bool is_latency() const { return name == name_of(Weighing::latency); }
+  // A period of latency as CPU time, or one of CPU time as latency.
+  double other_measure(u64 period, u32 parallelism) const {
+    const auto own = static_cast<double>(period);
+    return is_latency() ? own * parallelism : own / std::max(parallelism, 1U);
+  }
   bool is_unnamed() const { return name == kUnnamed; }
   std::string name_with_unit() const { return unit.empty() ? name : name + " in " + unit; }
   std::string period_text(u64 period) const { return formats::Decimal{period, decimals}.text(); }
@@ -218,6 +227,10 @@ struct Profile {
     if (event >= totals.size()) totals.resize(event + 1);
     return totals[event];
   }
+  double& other_total_of(u32 event) {
+    if (event >= other_totals.size()) other_totals.resize(event + 1);
+    return other_totals[event];
+  }
   // Whether any stack has more than a function and what is inlined in it.
   bool has_callers() const;
   // What it says of its samples as a whole.
@@ -234,7 +247,8 @@ struct Profile {
   InternTable<StackNode> stacks;  // A caller's number is below its callees'.
   InternTable<ProfileEntry, Weight> entries;
 
-  std::vector<Weight> totals;  // By event, with the samples that a selection left out.
+  std::vector<Weight> totals;        // By event, with the samples that a selection left out.
+  std::vector<double> other_totals;  // In the other measure, with Detail::parallelism.
   std::vector<ProfileEvent> events;
   // The samples that a function counts towards though their stacks no longer show it.
   InternTable<DroppedCaller, Weight> dropped_callers;

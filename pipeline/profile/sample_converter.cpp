@@ -29,8 +29,8 @@ SampleConverter::SampleConverter(const Parts& parts, ProfileBuilder& builder)
       builder_(builder),
       profile_(builder.profile()),
       details_(builder.details()),
-      has_labels_of_samples_(details_.has_any(
-          {Detail::data_address, Detail::weight, Detail::trace, Detail::sample_keys})),
+      has_labels_of_samples_(details_.has_any({Detail::data_address, Detail::weight, Detail::trace,
+                                               Detail::sample_keys, Detail::parallelism})),
       frames_(details_, profile_),
       earlier_callers_(parts.budget.quota(quotas::kKnownStacks)),
       frames_between_checks_(parts.budget.quota(quotas::kProfile) / kChecksPerQuota /
@@ -89,6 +89,11 @@ void SampleConverter::add(const SampleBatch& batch) {
   // In stacks, which are numbered in the order of their first samples.
   constexpr u32 kLookAhead = 12;
   start_batch(batch);
+  for (std::size_t at = 0; wants(Detail::parallelism) && at < batch.samples.size(); ++at) {
+    const Sample& sample = batch.samples[at];
+    profile_.other_total_of(sample.event) +=
+        profile_.events[sample.event].other_measure(sample.period, sample.parallelism);
+  }
   u32 prefetched = 1;
   for (const Sample& sample : batch.samples) {
     for (; prefetched < std::min<u64>(sample.stack + kLookAhead, batch.stacks.size());
@@ -211,6 +216,7 @@ Label SampleConverter::label_of(const SampleBatch& batch, const Sample& sample) 
     label.comm = profile_.texts.intern(thread.comm);
   if (wants(Detail::thread)) std::tie(label.pid, label.tid) = std::tie(thread.pid, thread.tid);
   if (wants(Detail::cpu)) label.cpu = sample.cpu;
+  if (wants(Detail::parallelism)) label.parallelism = sample.parallelism;
   if (wants(Detail::data_address))
     label.data = frames_.data_of(batch.frames[batch.stacks[sample.stack].data]);
   if (wants(Detail::weight)) label.weight = tail_of(parts_.recording, sample).weight;

@@ -177,7 +177,8 @@ class ProfileShrinker {
             .state = label.state,
             .sample_labels = step_ >= Step::commands && label.sample_labels != 0
                                  ? ProfileCopier::kPrunedName
-                                 : label.sample_labels};
+                                 : label.sample_labels,
+            .parallelism = label.parallelism};
   }
 
   // Each function of the stack that the copy no longer shows gets the weight once.

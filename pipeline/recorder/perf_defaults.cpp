@@ -52,8 +52,7 @@ bool may_lock_any_memory() {
 
 PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing) {
   std::vector<PerfFlags::Flag> all = flags.given;
-  const bool weighs_waits = weighing != Weighing::periods;
-  if (weighs_waits) {
+  if (weighs_waits(weighing)) {
     // perf gives a cgroup to the events before it, and a list of them one to each.
     const std::vector<PerfFlags::Flag> events = events_for_waits(flags);
     const std::vector<std::string> cgroups = flags.values_of("cgroup");
@@ -62,17 +61,19 @@ PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing) {
       throw std::runtime_error(
           fmt::format("--{} takes only one cgroup with -G", name_of(weighing)));
     all.insert(cgroups.empty() ? all.end() : all.begin(), events.begin(), events.end());
-    if (!flags.has({"switch-events"})) all.push_back({"switch-events", {"--switch-events"}});
   } else if (flags.has({"cgroup"}) && !flags.has({"event", "pfm-events"})) {
     all.insert(all.begin(), {"event", {"-e", "cpu-clock"}});
   }
+  if (weighing != Weighing::periods && !flags.has({"switch-events"}))
+    all.push_back({"switch-events", {"--switch-events"}});
   // A rate would make perf skip hits of a tracepoint. An odd one keeps out of step with timers.
   if (!flags.has({"freq", "count"}) && !has_tracepoint(flags))
     all.push_back({"freq", {"-F", "999"}});
   if (!flags.has({"call-graph", "call-graph-on", "branch-any", "branch-filter"}))
     all.push_back(
         {"call-graph",
-         {"--call-graph", weighs_waits || flags.has({"all-cpus"}) ? "dwarf,8192" : "dwarf,16384"}});
+         {"--call-graph",
+          weighs_waits(weighing) || flags.has({"all-cpus"}) ? "dwarf,8192" : "dwarf,16384"}});
   if (!flags.has({"clockid"})) all.push_back({"clockid", {"-k", "mono"}});
   return {all};
 }

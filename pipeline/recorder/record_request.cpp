@@ -142,7 +142,7 @@ std::optional<std::set<i32>> parse_number_list(std::string_view text) {
 }
 
 RecordRequest::RecordRequest(const PerfFlags& given, Weighing weighing)
-    : weighs_waits(weighing != Weighing::periods) {
+    : weighs_waits(pipeline::weighs_waits(weighing)) {
   const PerfFlags flags = with_defaults(given, weighing);
   if (const auto other = std::ranges::find_if_not(flags.given, is_own_flag);
       other != flags.given.end()) {

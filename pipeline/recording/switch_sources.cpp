@@ -48,6 +48,18 @@ SwitchSources::Role SwitchSources::role_of(std::size_t index) {
 
 bool SwitchSources::has(Role role) const { return std::ranges::find(roles_, role) != roles_.end(); }
 
+const EventType* SwitchSources::on_cpu_event() const {
+  const auto found = std::ranges::find(roles_, Role::on_cpu);
+  return found == roles_.end() ? nullptr : &recording_.events()[found - roles_.begin()];
+}
+
+Weighing SwitchSources::usual_weighing() const {
+  if (!has_switch_records_ || !recording_.samples_any(formats::field::kTime) ||
+      !(has(Role::departure) || has(Role::tracepoint)))
+    return Weighing::periods;
+  return has(Role::on_cpu) ? Weighing::wall : Weighing::off_cpu;
+}
+
 bool SwitchSources::excludes_kernel() const {
   return std::ranges::all_of(recording_.events(), [](const EventType& event) {
     return event.attr.has(formats::Attr::Flag::exclude_kernel);

@@ -26,6 +26,10 @@ class SwitchSources {
 
   Role role_of_event(u16 event) const { return event < roles_.size() ? roles_[event] : Role::none; }
   bool has(Role role) const;
+  // The first with that role, or null.
+  const EventType* on_cpu_event() const;
+  // Wall or off-CPU time for what `record --wall` and `record --off-cpu` make, and else periods.
+  Weighing usual_weighing() const;
   // As the attrs say.
   bool has_switch_records() const { return has_switch_records_; }
   // Then no switch is sampled, since each happens there.

@@ -44,10 +44,13 @@ struct Sample {
   u16 chain_size = 0;
   u16 event = 0, record_event = 0;  // They differ for the members of a group of counters.
   u16 misc = 0;
+  u16 parallelism = 0;  // How many threads were running, if a stage has counted them.
   ThreadState state = ThreadState::unknown;
-  bool is_selected = true;  // If not, it counts only towards the total that shares are taken of.
-  bool is_unwound = false;
+  bool is_selected : 1 =
+      true;  // If not, it counts only towards the total that shares are taken of.
+  bool is_unwound : 1 = false;
 };
+static_assert(sizeof(Sample) <= 64, "A sample should fit one cache line.");
 
 // The fields of a sample's record that have no fixed place.
 formats::SampleTail tail_of(const Recording& recording, const Sample& sample);

@@ -76,6 +76,9 @@ std::string cpu_text(const KeySource& source) {
 std::string trace_text(const KeySource& source) {
   return source.label.trace == 0 ? "N/A" : std::string(source.profile.texts[source.label.trace]);
 }
+std::string parallelism_text(const KeySource& source) {
+  return fmt::format("{:11}", source.label.parallelism);
+}
 std::string weight_text(const KeySource& source) { return std::to_string(source.label.weight); }
 std::string cycles_text(const KeySource& source) {
   return source.label.cycles == 0 ? "-" : std::to_string(source.label.cycles);
@@ -110,9 +113,9 @@ constexpr Column count_column(std::string_view name, std::string_view header,
   return {.name = name, .header = header, .value = value};
 }
 
-constexpr Column share_column(std::string_view name, std::string_view header,
-                              u64 RowValues::*value) {
-  return {.name = name, .header = header, .value = value, .is_share = true};
+constexpr Column share_column(std::string_view name, std::string_view header, u64 RowValues::*value,
+                              Details details = {}) {
+  return {.name = name, .header = header, .details = details, .value = value, .is_share = true};
 }
 
 constexpr Details kBranchFlags{Detail::branches, Detail::branch_flags};
@@ -168,13 +171,25 @@ constexpr std::array kColumns{
     sample_key_column("blocked", "Blocked"),
     sample_key_column("local_ins_lat", "Local INSTR Latency"),
     sample_key_column("local_p_stage_cyc", "Local Pipeline Stage Cycle"),
+    share_column("latency", "Latency", &RowValues::other, Detail::parallelism),
+    share_column("latency_children", "Children", &RowValues::children),
+    Column{"parallelism", "Parallelism", parallelism_text, Detail::parallelism},
 };
+constexpr std::array kColumnsOfLatency{
+    share_column("latency", "Latency", &RowValues::self),
+    share_column("overhead", "Overhead", &RowValues::other, Detail::parallelism)};
 }  // namespace
 
 const Column* find_column(std::string_view name) {
   const auto* found = std::ranges::find_if(
       kColumns, [name](const Column& column) { return column.name.starts_with(name); });
   return found == kColumns.end() ? nullptr : found;
+}
+
+const Column* for_latency(const Column* column) {
+  if (column->is_key()) return column;
+  const auto* found = std::ranges::find(kColumnsOfLatency, column->name, &Column::name);
+  return found != kColumnsOfLatency.end() ? found : column;
 }
 
 std::string column_names() {
@@ -209,6 +224,7 @@ PlainCell plain_cell(const Column& key, const KeySource& source) {
     return {text.substr(kModeMark)};
   if (is_among({"pid", "tid", "tgid"}))
     return {std::to_string(key.name == "tgid" ? source.label.pid : source.label.tid), true};
+  if (is_among({"parallelism"})) return {std::to_string(source.label.parallelism), true};
   if (is_among({"time"})) return {text, text != Profile::kPruned};
   if (!key.is_trace_field && !is_among({"cpu", "socket", "weight", "local_weight", "cycles",
                                         "symbol_size", "local_ins_lat", "local_p_stage_cyc"}))

@@ -7,6 +7,7 @@
 namespace pipex::pipeline {
 struct RowValues {
   u64 self = 0, children = 0, samples = 0, user = 0, kernel = 0;
+  u64 other = 0;  // `self` in the event's other measure.
 };
 
 struct Column;
@@ -47,6 +48,8 @@ struct Column {
 // Takes a name or, as perf does, its start. Null if there is no such column.
 const Column* find_column(std::string_view name);
 std::string column_names();
+// The column that has this meaning in a profile whose weights are latency.
+const Column* for_latency(const Column* column);
 // The same column, with files named by their whole paths.
 Column with_directories(Column column);
 // The key trace, with the fields as they were recorded.

@@ -59,8 +59,8 @@ class HierarchyWalk {
     std::vector<RowValues> sums(rows_.events().size());
     for (const u32 row : rows) {
       for (std::size_t member = 0; member < sums.size(); ++member) {
-        for (const auto figure :
-             {&RowValues::self, &RowValues::samples, &RowValues::user, &RowValues::kernel})
+        for (const auto figure : {&RowValues::self, &RowValues::samples, &RowValues::user,
+                                  &RowValues::kernel, &RowValues::other})
           sums[member].*figure += rows_.values(row, member).*figure;
       }
     }

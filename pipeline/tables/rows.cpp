@@ -1,8 +1,10 @@
 #include "pipeline/tables/rows.h"
 
+#include <cmath>
 #include <ranges>
 
 #include "pipeline/core/keyed_sort.h"
+#include "pipeline/core/percent.h"
 #include "pipeline/io/in_order.h"
 #include "pipeline/profile/function_totals.h"
 
@@ -36,7 +38,7 @@ struct Rows::PartSums {
     u32 label;
     FrameId example, frame_class;
     u32 depth = 0, entries = 0;
-    u64 user = 0, kernel = 0;
+    u64 user = 0, kernel = 0, other = 0;
     bool is_leaf = false;
   };
 
@@ -71,12 +73,23 @@ Rows::Rows(const Profile& profile, const ReportOptions& options, std::vector<u32
 }
 
 void Rows::sum_totals() {
-  for (const u32 event : events_)
-    totals_.push_back(options_.is_relative || event >= profile_.totals.size()
-                          ? Weight()
-                          : profile_.totals[event]);
-  for (std::size_t at = 0; options_.is_relative && at < values_.size(); ++at)
+  for (const u32 event : events_) {
+    const auto total_among = [&]<class Total>(const std::vector<Total>& totals) {
+      return options_.is_relative || event >= totals.size() ? Total() : totals[event];
+    };
+    totals_.push_back(total_among(profile_.totals));
+    other_totals_.push_back(total_among(profile_.other_totals));
+  }
+  for (std::size_t at = 0; options_.is_relative && at < values_.size(); ++at) {
     totals_[at % events_.size()] += {values_[at].samples, values_[at].self};
+    other_totals_[at % events_.size()] += static_cast<double>(values_[at].other);
+  }
+}
+
+double Rows::percent_of(u64 value, const Column& column, std::size_t member) const {
+  return pipeline::percent_of(value, column.value == &RowValues::other
+                                         ? static_cast<u64>(std::round(other_totals_[member]))
+                                         : totals_[member].period);
 }
 
 void Rows::classify_labels() {
@@ -142,6 +155,9 @@ void Rows::sum_part(std::size_t part, PartSums& sums) const {
       const formats::CpuMode mode = profile_.frames[frame].mode;
       if (mode == formats::CpuMode::user) row.user += weight.period;
       if (mode == formats::CpuMode::kernel) row.kernel += weight.period;
+      if (const Label& own = profile_.labels[entry.label]; own.parallelism != 0)
+        row.other += static_cast<u64>(
+            std::round(profile_.events[own.event].other_measure(weight.period, own.parallelism)));
     });
   }
 }
@@ -166,8 +182,9 @@ void Rows::add_sums(const PartSums& sums) {
     rows_[*row].depth = std::max(rows_[*row].depth, part.depth);
     const auto [self, total] = sums.totals[number];
     RowValues& values = values_[*row * events_.size() + label_members_[part.label]];
-    values = {values.self + self.period, values.children + total.period,
-              values.samples + self.samples, values.user + part.user, values.kernel + part.kernel};
+    values = {values.self + self.period,     values.children + total.period,
+              values.samples + self.samples, values.user + part.user,
+              values.kernel + part.kernel,   values.other + part.other};
   }
 }
 

@@ -23,6 +23,7 @@ class Rows {
   std::size_t size() const { return rows_.size(); }
   // What the shares of an event are taken of.
   const Weight& total(std::size_t member) const { return totals_[member]; }
+  double percent_of(u64 value, const Column& column, std::size_t member) const;
   bool is_complete() const { return is_complete_; }
   const RowValues& values(u32 row, std::size_t member) const {
     return values_[row * events_.size() + member];
@@ -108,6 +109,7 @@ class Rows {
   const ReportOptions& options_;
   std::vector<u32> events_;
   std::vector<Weight> totals_;
+  std::vector<double> other_totals_;
   std::size_t most_rows_;
   u32 entries_in_part_;
   bool is_complete_ = true;

@@ -100,6 +100,9 @@ void Pass::add_sample_stages(const StageParts& parts,
   if (frames && frames->stack)
     chain.add<Unwinder>(parts, Unwinder::Purpose::naming, plan_->marks_cut_stacks);
   if (frames && frames->stack && frames->most_frames > 1) chain.add<FramePointerChecker>(parts);
+  const pipeline::Details details = builder_ ? builder_->details() : pipeline::Details();
+  if (plan_->weighing == pipeline::Weighing::latency || details.has(Detail::parallelism))
+    chain.add<ParallelismCounter>(parts, plan_->weighing);
   if (weighs_waits(plan_->weighing)) {
     chain.add<WaitWeigher>(parts, WaitWeigher::Options{plan_->weighing, plan_->selection});
     selection.times.clear();
@@ -124,8 +127,7 @@ void Pass::add_decoder(const StageParts& parts) {
                                ? &sample_chain_.add<RecordEncoder>(parts, plan_->writes_selection)
                                : nullptr;
   const SampleDecoder::Options options{
-      .splits_counters =
-          plan_->weighing == pipeline::Weighing::periods && !plan_->rewrites_stack_dumps,
+      .splits_counters = !weighs_waits(plan_->weighing) && !plan_->rewrites_stack_dumps,
       .passes_rounds = encoder != nullptr,
       .holds_no_records = plan_->record_dump != nullptr};
   auto& decoder = chain_.add<SampleDecoder>(parts, options, sample_chain_);

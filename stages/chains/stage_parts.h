@@ -10,6 +10,7 @@
 #include "stages/file_opener.h"
 #include "stages/frame_pointer_checker.h"
 #include "stages/ordered_events.h"
+#include "stages/parallelism_counter.h"
 #include "stages/process_tracker.h"
 #include "stages/record_dumper.h"
 #include "stages/record_encoder.h"
@@ -79,6 +80,7 @@ class StageParts {
             of_.services.budget,
             of_.services.messages};
   }
+  operator ParallelismCounter::Parts() const { return {of_.recording, of_.tasks}; }
   operator Selector::Parts() const { return {of_.recording, of_.tasks}; }
   operator Symbolizer::Parts() const { return {of_.recording, of_.locations}; }
   operator SortKeyMaker::Parts() const { return {of_.recording, of_.trace_text}; }

@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(a_recording_without_switches_gets_the_line_that_would_have_
     BOOST_TEST(contains(refusal("pipex " + line), "-e context-switches/period=1/ --switch-events"),
                line);
   BOOST_TEST(refusal("pipex report --wall --off-cpu a.data") ==
-             "--off-cpu: only one of --off-cpu and --wall can be given");
+             "--off-cpu: only one of --off-cpu, --wall and --latency can be given");
   BOOST_TEST(refusal("pipex export --wall -e cpu-clock -o a.svg a.data") ==
              "--wall measures time, so it cannot be used with --event");
 }

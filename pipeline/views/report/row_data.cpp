@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "formats/text/csv.h"
-#include "pipeline/core/percent.h"
 
 namespace pipex::pipeline {
 
@@ -24,7 +23,7 @@ PlainCell data_cell_of(const ProfileEvent& event, const Rows& rows, u32 row, con
   if (!column.is_share)
     return {column.value == &RowValues::samples ? std::to_string(value) : event.period_text(value),
             true};
-  return {fmt::format("{:.4f}", percent_of(value, rows.total(0).period)), true};
+  return {fmt::format("{:.4f}", rows.percent_of(value, column, 0)), true};
 }
 }  // namespace
 

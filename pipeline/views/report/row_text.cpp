@@ -4,7 +4,6 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
-#include "pipeline/core/percent.h"
 
 namespace pipex::pipeline {
 
@@ -115,7 +114,9 @@ std::string RowText::heading() const {
     const Column& column = *options_.columns[i];
     const std::string gap = i == 0 ? "" : options_.separator.empty() ? "  " : options_.separator;
     std::string_view header =
-        options_.children && column.name == "overhead" ? "Self" : column.header;
+        options_.children && column.name == "overhead" && column.value == &RowValues::self
+            ? "Self"
+            : column.header;
     if (column.is_key()) header = header.substr(0, widths_[i]);
     headers += column.is_key() && !is_set_right(column)
                    ? fmt::format("{}{:<{}}", gap, header, widths_[i])
@@ -138,7 +139,7 @@ std::string RowText::figure(u64 value, std::size_t place, std::size_t member) co
     const bool is_period = column.value != &RowValues::samples && event < profile_.events.size();
     return padded(is_period ? profile_.events[event].period_text(value) : std::to_string(value));
   }
-  const double percent = percent_of(value, rows_.total(member).period);
+  const double percent = rows_.percent_of(value, column, member);
   std::string text = padded(fmt::format("{:.2f}%", percent));
   // perf's thresholds for red and green.
   if (!options_.colour || percent < 0.5) return text;

@@ -77,7 +77,9 @@ class SummaryWriter {
                           summary_.whole.period == summary_.whole.samples;
     if (is_count) line = counted(summary_.whole.samples, "sample");
     if (event.name != "time" && event.name != "samples")
-      line += fmt::format(" of {}{}", event.name, has_states ? " time" : "");
+      line += fmt::format(
+          " of {}{}", event.is_latency() && event.counts_nanoseconds ? "elapsed time" : event.name,
+          has_states ? " time" : "");
     if (event.has_counts && !has_states && !is_count)
       line += " in " + counted(summary_.whole.samples, "sample");
     if (summary_.elapsed_ns > 0) line += ", over " + duration_text(summary_.elapsed_ns);

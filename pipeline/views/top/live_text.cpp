@@ -17,7 +17,7 @@ std::string live_summary(const LiveTable& table) {
       table.event == name_of(Weighing::wall) || table.event == name_of(Weighing::off_cpu);
   if (table.seconds > 0 && !has_waits)
     text += fmt::format("{:.0f} samples/s, ", table.samples / table.seconds);
-  if (table.seconds > 0 && table.counts_nanoseconds)
+  if (table.seconds > 0 && table.counts_nanoseconds && table.event != name_of(Weighing::latency))
     text += fmt::format("{:.2f} {}, ", table.weight / kSecond / table.seconds,
                         has_waits ? "threads" : "CPUs");
   return text + fmt::format("{} lost", table.lost_samples);
