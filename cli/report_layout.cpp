@@ -6,6 +6,7 @@
 #include "cli/values.h"
 #include "formats/text/numbers.h"
 #include "pipeline/io/pager.h"
+#include "pipeline/recording/switch_sources.h"
 
 namespace pipex::cli {
 
@@ -38,7 +39,8 @@ ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighi
   namespace field = formats::field;
   if (source.recording == nullptr) {
     lacks = {Detail::cpu,      Detail::trace,       Detail::weight,         Detail::data_address,
-             Detail::branches, Detail::sample_keys, Detail::symbol_extents, Detail::parallelism};
+             Detail::branches, Detail::sample_keys, Detail::symbol_extents, Detail::parallelism,
+             Detail::wakers};
     is_recording = false;
     has_labels = source.holds(Source::Holds::labels);
     if (!source.holds(Source::Holds::threads)) lacks |= Detail::thread;
@@ -48,6 +50,7 @@ ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighi
   const pipeline::Recording& recording = *source.recording;
   has_callchains = recording.has_callchains();
   has_states = weighs_waits(weighing);
+  has_wake_ups = pipeline::SwitchSources(recording).has(pipeline::SwitchSources::Role::wake_up);
   if (weighing != pipeline::Weighing::periods) {
     lacks = Detail::trace;
     return;
@@ -163,6 +166,11 @@ void ReportLayout::check_flags() const {
         "export` writes stacks");
 }
 
+bool ReportLayout::names_key(std::string_view name) const {
+  const std::string list = keys_ + ',' + fields_;
+  return std::ranges::count(formats::split(list, ", +"), name) > 0;
+}
+
 ReportLayout::Columns ReportLayout::columns_named(std::string_view list, const Contents& contents) {
   Columns columns;
   for (const auto name : formats::split(list, ", +")) {
@@ -256,7 +264,11 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
                                  : needs("--latency");
     if (column->details.has(Detail::parallelism) && (contents.has_states || by_branch))
       return needs("samples of running threads, and so none of --wall, --off-cpu and -b");
-    if (is_among({"state"}) && !contents.has_states) return needs("--off-cpu or --wall");
+    if (is_among({"waker"}) && !contents.has_wake_ups)
+      return needs(
+          "the stacks of wake-ups, which only root may record; use `sudo pipex record --wall`, or "
+          "add `-e sched:sched_waking` to perf's events");
+    if (is_among({"state", "waker"}) && !contents.has_states) return needs("--off-cpu or --wall");
     if (column->details.has(Detail::branches) && !by_branch) return needs("branch stacks, and -b");
     if (is_among({"cgroup"}) && lacks(field::kCgroup))
       return needs("a recording with --all-cgroups, and neither --wall nor --off-cpu");

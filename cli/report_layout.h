@@ -21,7 +21,7 @@ class ReportLayout {
     bool counts_branches = false, has_only_tracepoints = false;  // These decide the default keys.
     u64 sample_fields = 0;
     pipeline::Details lacks = {};  // Of a pprof or folded file.
-    bool is_recording = true, has_labels = false, is_latency = false;
+    bool is_recording = true, has_labels = false, is_latency = false, has_wake_ups = false;
     ReportKeys::TraceFields trace_fields = {};
   };
   struct Shape {
@@ -36,6 +36,7 @@ class ReportLayout {
   // Throws if a flag was given that only a table can honour.
   pipeline::PeekOptions for_peek(const formats::Pattern& pattern, bool quiet) const;
 
+  bool names_key(std::string_view name) const;
   bool is_data() const { return given_.format != pipeline::ReportOptions::Format::text; }
   bool shows_empty_events() const { return !given_.skips_empty.value_or(true); }
   bool hides_unnamed() const { return hides_unnamed_; }

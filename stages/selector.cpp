@@ -10,6 +10,7 @@ void Selector::process(pipeline::SampleBatch& batch) {
     std::erase_if(batch.events,
                   [this](const pipeline::Event& event) { return !keeps_record(event); });
   std::erase_if(batch.samples, [this](const pipeline::Sample& sample) {
+    if (sample.wake_up != pipeline::WakeUp::none) return false;
     if (sample.cpu == -1 && !selection_.cpus.empty())
       throw std::runtime_error(
           "--cpu needs samples that name their CPU; record with --sample-cpu or -a");
@@ -22,6 +23,7 @@ void Selector::process(pipeline::SampleBatch& batch) {
   std::vector<std::optional<bool>> has_stack(selection_.needs_locations() ? batch.stacks.size()
                                                                           : 0);
   for (pipeline::Sample& sample : batch.samples) {
+    if (sample.wake_up != pipeline::WakeUp::none) continue;
     sample.is_selected = sample.is_selected && has_thread[sample.thread];
     if (has_stack.empty() || !sample.is_selected) continue;
     std::optional<bool>& known = has_stack[sample.stack];

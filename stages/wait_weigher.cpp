@@ -114,7 +114,7 @@ bool WaitWeigher::waits_for_a_device(const pipeline::Sample& sample) {
 
 void WaitWeigher::take_sample(const pipeline::Event& event, const pipeline::Sample& sample) {
   const Role role = sources_.role_of_event(sample.event);
-  if (role == Role::none) return;
+  if (role == Role::none || (role == Role::wake_up && !options_.lists_wakers)) return;
   const pipeline::SampledThread& thread = batch_->thread_of(sample);
   const Place place{thread.pid,
                     thread.tid,
@@ -124,6 +124,7 @@ void WaitWeigher::take_sample(const pipeline::Event& event, const pipeline::Samp
                     sample.mode(),
                     sample.chain().bytes()};
   if (takes_timed_waits_) return take_timed_sample(event, place);
+  if (role == Role::wake_up) return take_wake_up(event, place);
   if (role == Role::tracepoint) {
     take_tracepoint(event, place);
   } else if (!is_counted(place.pid, place.tid)) {
@@ -155,7 +156,7 @@ void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& p
   const ThreadState state = role == Role::off_cpu ? ThreadState::sleeping : ThreadState::running;
   // Only a wait that has a time of its own can be cut at an edge.
   if (parts_.recording.layout(event).time(event.data) >= pipeline::kFirstDummyTime)
-    return give(place, state, length);
+    return give(place, state, length, {});
   const u64 start = place.time - std::min(place.time, length);
   clocks_.give_span(place, state, start, start + length);
 }
@@ -171,10 +172,23 @@ void WaitWeigher::take_tracepoint(const pipeline::Event& event, const Place& pla
     if (!has_switch_records_) clocks_.leave(place, false);
   }
   if (has_switch_records_ || change.arriving <= 0) return;
-  const auto known = tids_in_namespace_.find(change.arriving);
-  const i32 tid = known != tids_in_namespace_.end() ? known->second : change.arriving;
+  const i32 tid = own_tid(change.arriving).value_or(change.arriving);
   const pipeline::Thread* thread = parts_.tasks.host().find_thread(tid);
   if (thread != nullptr && !thread->has_exited) clocks_.hear_of_arrival(tid, place.time);
+}
+
+std::optional<i32> WaitWeigher::own_tid(i32 kernels_tid) const {
+  const auto known = tids_in_namespace_.find(kernels_tid);
+  return known != tids_in_namespace_.end() ? std::optional(known->second) : std::nullopt;
+}
+
+void WaitWeigher::take_wake_up(const pipeline::Event& event, Place place) {
+  const pipeline::SwitchSources::Waking waking = sources_.waking_of(event);
+  if (place.tid > 0 && waking.waker != place.tid) tids_in_namespace_[waking.waker] = place.tid;
+  place.wake_up = waking.context;
+  // In a namespace, a number that it does not know could be that of another thread.
+  if (const auto tid = tids_in_namespace_.empty() ? waking.woken : own_tid(waking.woken))
+    clocks_.wake(*tid, place);
 }
 
 void WaitWeigher::take_record(const pipeline::Event& event) {
@@ -208,18 +222,27 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
   }
 }
 
-void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds) {
+void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds,
+                       ThreadClocks::Ending ending) {
+  if (ending.waker != nullptr) add_sample(*ending.waker).wake_up = ending.waker->wake_up;
+  pipeline::Sample& sample = add_sample(place);
+  sample.period = nanoseconds;
+  sample.state = state;
+  sample.has_waker = ending.waker != nullptr;
+  sample.is_unfinished = ending.is_unfinished;
+}
+
+pipeline::Sample& WaitWeigher::add_sample(const Place& place) {
   const auto recent = threads_.recent(place.pid, place.tid, place.mode);
   weighed_.push_back(
       {.time = place.time,
-       .period = nanoseconds,
        .address = place.ip,
        .thread = recent ? *recent
                         : threads_.add(*batch_, {.pid = place.pid, .tid = place.tid}, place.mode),
        .cpu = place.cpu,
-       .misc = static_cast<u16>(place.mode),
-       .state = state});
+       .misc = static_cast<u16>(place.mode)});
   weighed_.back().set_chain(batch_->keep({place.chain.data(), place.chain.size() / 8}));
+  return weighed_.back();
 }
 
 void WaitWeigher::on_end() {

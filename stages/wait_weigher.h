@@ -26,6 +26,7 @@ class WaitWeigher final : public pipeline::SampleStage {
   struct Options {
     pipeline::Weighing weighing;
     const pipeline::Selection& selection;  // Only its times count. It must outlive the stage.
+    bool lists_wakers = false;             // A sample of its waker then comes before a wait.
   };
 
   // Throws, then or at the end, if the recording lacks what it needs.
@@ -44,10 +45,14 @@ class WaitWeigher final : public pipeline::SampleStage {
   void take_sample(const pipeline::Event& event, const pipeline::Sample& sample);
   void take_timed_sample(const pipeline::Event& event, const Place& place);
   void take_tracepoint(const pipeline::Event& event, const Place& place);
+  void take_wake_up(const pipeline::Event& event, Place place);
+  std::optional<i32> own_tid(i32 kernels_tid) const;
   void take_record(const pipeline::Event& event);
   bool is_counted(i32 pid, i32 tid) const;
   bool waits_for_a_device(const pipeline::Sample& sample);
-  void give(const Place& place, pipeline::ThreadState state, u64 nanoseconds);
+  void give(const Place& place, pipeline::ThreadState state, u64 nanoseconds,
+            pipeline::ThreadClocks::Ending ending);
+  pipeline::Sample& add_sample(const Place& place);
   void check_sources(bool has_ended) const;
 
   Parts parts_;

@@ -168,6 +168,9 @@ class Report final : public Command {
   }
 
   stages::Plan table_plan(Job& job, const Source& source, pipeline::Output& output) {
+    using pipeline::Weighing;
+    if (options.weighing == Weighing::periods && event_.empty() && layout_.names_key("waker"))
+      options.weighing = Weighing::off_cpu;
     const ReportLayout::Contents own(source, options.weighing);
     if (!contents_) {
       contents_ = own;

@@ -4,7 +4,10 @@ extern "C" {
 #include <traceevent/event-parse.h>
 }
 
+#include <bit>
+
 #include "formats/field_reader.h"
+#include "formats/perf/records.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
 
@@ -76,6 +79,35 @@ Tracepoints::Tracepoints(Bytes tracing_data, u64 offset) {
   printk_formats_ = as_text(reader.take(reader.read<u32>("printk size"), "printk formats"));
 }
 
+Buffer Tracepoints::encode(std::string_view system, const std::vector<std::string>& texts,
+                           std::string_view header_page, u32 page_size) {
+  FieldWriter out;
+  const auto put_name = [&out](std::string_view name) { out.put_bytes(as_bytes(name)).put(u8{0}); };
+  const auto put_text = [&out](std::string_view text) {
+    out.put(u64{text.size()}).put_bytes(as_bytes(text));
+  };
+  put_name("\x17\x08\x44tracing0.6");
+  out.put<u8>(kHostIsBigEndian ? 1 : 0).put(u8{sizeof(void*)}).put(page_size);
+  put_name("header_page");
+  put_text(header_page);
+  put_name("header_event");
+  put_text("");
+  out.put(u32{0}).put(u32{1});  // No formats of ftrace, and one system.
+  put_name(system);
+  out.put(static_cast<u32>(texts.size()));
+  for (const std::string& text : texts) put_text(text);
+  return out.put(u32{0})
+      .put(u32{0})
+      .put(u64{0})
+      .take();  // No kallsyms, printk formats or commands.
+}
+
+Buffer Tracepoints::encode_record(Bytes tracing_data) {
+  FieldWriter record = begin_record(RecordType::tracing_data);
+  record.put(static_cast<u32>(align_up(tracing_data.size(), 8))).put(u32{0});
+  return FieldWriter().put_bytes(finish_record(record)).put_bytes(tracing_data).pad_to(8).take();
+}
+
 void Tracepoints::add_format(std::string_view system, std::string_view text) {
   if (const auto id = parse_number<u64>(value_after(text, "\nID: "))) {
     formats_[*id] = {std::string(system), std::string(value_after(text, "name: ")),
@@ -101,7 +133,8 @@ std::optional<Tracepoints::Field> Tracepoints::number_field(u64 id, std::string_
   };
   const auto offset = number_after("offset:");
   const u32 size = number_after("size:").value_or(0);
-  return offset && (size == 4 || size == 8) ? std::optional(Field{*offset, size}) : std::nullopt;
+  return offset && std::has_single_bit(size) && size <= 8 ? std::optional(Field{*offset, size})
+                                                          : std::nullopt;
 }
 
 u64 Tracepoints::read(Field field, Bytes raw) const {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "formats/bytes.h"
 
@@ -19,6 +20,12 @@ class Tracepoints {
   // Throws DecodeError.
   Tracepoints(Bytes tracing_data, u64 offset);
 
+  // The tracing data for some formats of this machine, which are given as tracefs has them.
+  static Buffer encode(std::string_view system, const std::vector<std::string>& texts,
+                       std::string_view header_page, u32 page_size);
+  // The record that carries tracing data in a pipe, with that data after it.
+  static Buffer encode_record(Bytes tracing_data);
+
   // "system:name", or empty if no format has this ID.
   std::string name(u64 id) const;
   // The format as tracefs has it, or empty.
@@ -28,7 +35,7 @@ class Tracepoints {
   struct Field {
     u32 offset = 0, size = 0;
   };
-  // Where a number of 4 or 8 bytes is in the raw data.
+  // Where a number of 1, 2, 4 or 8 bytes is in the raw data.
   std::optional<Field> number_field(u64 id, std::string_view name) const;
   // Zero if the raw data is too short.
   u64 read(Field field, Bytes raw) const;

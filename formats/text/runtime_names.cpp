@@ -21,4 +21,50 @@ bool is_runtime_function(std::string_view name) {
                              [name](std::string_view start) { return name.starts_with(start); });
 }
 
+bool is_start_up_function(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kNames{"_start",
+                                                   "__libc_start_main",
+                                                   "__libc_start_main_impl",
+                                                   "__libc_start_call_main",
+                                                   "start_thread",
+                                                   "clone",
+                                                   "clone3",
+                                                   "__clone",
+                                                   "__clone3"};
+  return std::ranges::count(kNames, name) > 0;
+}
+
+bool is_lock_function(std::string_view name) {
+  constexpr std::array<std::string_view, 37> kStarts{
+      // C and C++, which a static binary or inlining puts into the program itself.
+      "pthread_", "lll_", "futex_", "sem_post", "new_sem_post", "gthread_", "libc_", "absl::Mutex",
+      "absl::CondVar", "absl::synchronization_internal::", "boost::mutex", "boost::unique_lock",
+      "boost::lock_guard", "boost::condition_variable",
+      // Rust, Go, Java and Python.
+      "parking_lot", "lock_api::", "sync.", "internal/sync.", "internal/runtime/syscall.",
+      "syscall.", "internal/poll.", "java.util.concurrent.locks.", "jdk.internal.misc.Unsafe.",
+      "PyThread_release_lock", "lock_PyThread_release_lock",
+      // PostgreSQL.
+      "SetLatch", "WakeupOtherProc", "ProcWakeup", "ProcLockWakeup", "ProcReleaseLocks",
+      "CleanUpLock", "LockRelease", "LWLockRelease", "LWLockWakeup", "PGSemaphoreUnlock",
+      "ResourceOwnerRelease", "ConditionVariable"};
+  constexpr std::array<std::string_view, 6> kMethods{
+      "::unlock", "::Unlock", "::unlock_shared", "::notify_one", "::notify_all", "@plt"};
+  // "void java.util.concurrent.locks.LockSupport.unpark(java.lang.Thread)"
+  if (name.ends_with(')') && name.find(' ') < name.find('('))
+    name.remove_prefix(name.find(' ') + 1);
+  name.remove_prefix(std::min(name.find_first_not_of("_<"), name.size()));
+  return name == "syscall" ||
+         std::ranges::any_of(kStarts,
+                             [name](std::string_view start) { return name.starts_with(start); }) ||
+         std::ranges::any_of(kMethods,
+                             [name](std::string_view end) { return name.ends_with(end); });
+}
+
+bool is_system_library(std::string_view path) {
+  return path.starts_with('[') || path.starts_with("node:") ||
+         ((path.starts_with("/lib") || path.starts_with("/usr/lib")) &&
+          path.find(".so") != std::string_view::npos);
+}
+
 }  // namespace pipex::formats

@@ -6,5 +6,10 @@ namespace pipex::formats {
 
 // Whether a name is that of a standard library's function, or of an allocator's.
 bool is_runtime_function(std::string_view name);
+// Nearly every stack starts with these.
+bool is_start_up_function(std::string_view name);
+// Whether a function, by its short name, only releases a lock or wakes a thread for its caller.
+bool is_lock_function(std::string_view name);
+bool is_system_library(std::string_view path);
 
 }  // namespace pipex::formats

@@ -33,6 +33,8 @@ enum class Detail : u8 {
   symbol_extents,
   sample_labels,
   parallelism,
+  wakers,
+  waker_stacks,
   origins,  // Each function's symbol and source file, which tell overloads and static ones apart.
 };
 using Details = FlagSet<Detail>;

@@ -57,7 +57,8 @@ StackId ProfileCopier::stack(StackId id) {
 }
 
 Label ProfileCopier::converted(Label copy) {
-  for (StringId* id : {&copy.comm, &copy.trace, &copy.input, &copy.keys, &copy.sample_labels})
+  for (StringId* id :
+       {&copy.comm, &copy.trace, &copy.input, &copy.keys, &copy.sample_labels, &copy.waker})
     *id = *id == kPrunedName ? to_->texts.intern(Profile::kPruned) : text(*id);
   for (FrameId* id : {&copy.branch_source, &copy.branch_target, &copy.data}) *id = frame(*id);
   return copy;

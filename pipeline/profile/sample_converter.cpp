@@ -29,8 +29,9 @@ SampleConverter::SampleConverter(const Parts& parts, ProfileBuilder& builder)
       builder_(builder),
       profile_(builder.profile()),
       details_(builder.details()),
-      has_labels_of_samples_(details_.has_any({Detail::data_address, Detail::weight, Detail::trace,
-                                               Detail::sample_keys, Detail::parallelism})),
+      has_labels_of_samples_(
+          details_.has_any({Detail::data_address, Detail::weight, Detail::trace,
+                            Detail::sample_keys, Detail::parallelism, Detail::wakers})),
       frames_(details_, profile_),
       earlier_callers_(parts.budget.quota(quotas::kKnownStacks)),
       frames_between_checks_(parts.budget.quota(quotas::kProfile) / kChecksPerQuota /
@@ -222,6 +223,9 @@ Label SampleConverter::label_of(const SampleBatch& batch, const Sample& sample) 
   if (wants(Detail::weight)) label.weight = tail_of(parts_.recording, sample).weight;
   if (wants(Detail::sample_keys) && !batch.sort_keys.empty())
     label.keys = profile_.texts.intern(batch.sort_keys[&sample - batch.samples.data()]);
+  if (wants(Detail::wakers))
+    label.waker =
+        profile_.texts.intern(batch.wakers[batch.waker_numbers[&sample - batch.samples.data()]]);
   if (wants(Detail::trace))
     label.trace = profile_.texts.intern(parts_.trace_text.of(thread, sample));
   return label;

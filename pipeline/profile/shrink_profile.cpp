@@ -178,7 +178,9 @@ class ProfileShrinker {
             .sample_labels = step_ >= Step::commands && label.sample_labels != 0
                                  ? ProfileCopier::kPrunedName
                                  : label.sample_labels,
-            .parallelism = label.parallelism};
+            .parallelism = label.parallelism,
+            .waker = step_ >= Step::commands && label.waker != 0 ? ProfileCopier::kPrunedName
+                                                                 : label.waker};
   }
 
   // Each function of the stack that the copy no longer shows gets the weight once.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/recorder/open_event.h"
+#include "pipeline/recorder/scheduler_tracepoints.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -111,7 +112,6 @@ EventPlan::EventPlan(const RecordRequest& request, Messages& messages) {
   if (tracking.ksymbol != 0 && !open_event(tracking, kThisThread, kAllCpus)) tracking.ksymbol = 0;
   parts.push_back({tracking, Role::tracking, 0});
   for (const RecordRequest::Event& event : request.events) {
-    const auto index = static_cast<u16>(events.size());
     perf_event_attr attr = sampling_attr(common, event, request, messages);
     const std::string name = fit_to_kernel(attr, event, messages);
     if (attr.exclude_kernel != 0 && !event.excludes_kernel && !request.weighs_waits &&
@@ -120,23 +120,43 @@ EventPlan::EventPlan(const RecordRequest& request, Messages& messages) {
           fmt::format("{} gives no samples, since it happens in the kernel; record as root or "
                       "after `sudo sysctl kernel.perf_event_paranoid=1`",
                       event.name));
-    parts.push_back({attr, Role::sampling, index});
-    if (request.may_grow_dumps) {
-      attr.sample_stack_user = RecordRequest::kLargestDump;
-      parts.push_back({attr, Role::large_dumps, index});
-      parts.back().attr.enable_on_exec = 0;
+    add_event(attr, name, request);
+  }
+  if (request.weighs_waits) {
+    SchedulerTracepoints scheduler = SchedulerTracepoints::find();
+    for (const auto& [name, id, needs_stacks] : scheduler.tracepoints) {
+      RecordRequest own = request;
+      if (!needs_stacks) own.dump_size = 0;
+      perf_event_attr attr = sampling_attr(
+          common, {.name = name, .type = PERF_TYPE_TRACEPOINT, .config = id, .period = 1}, own,
+          messages);
+      attr.sample_type |= PERF_SAMPLE_RAW;
+      if (!needs_stacks) attr.sample_type &= ~u64{PERF_SAMPLE_CALLCHAIN};
+      add_event(attr, name, request);
     }
-    if (index == 0) {
-      attr = with_tracking(attr);
-      attr.context_switch = request.has_switch_records ? 1 : 0;
-    }
-    events.push_back({described(attr), name, {u64{index} + 1}});
-    layouts.emplace_back(events.back().attr);
+    tracing_data = std::move(scheduler.tracing_data);
   }
   if (request.has_switch_records) {
     parts.push_back({common, Role::switches, 0});
     parts.back().attr.context_switch = 1;
   }
+}
+
+void EventPlan::add_event(perf_event_attr attr, const std::string& name,
+                          const RecordRequest& request) {
+  const auto index = static_cast<u16>(events.size());
+  parts.push_back({attr, Role::sampling, index});
+  if (request.may_grow_dumps && attr.sample_stack_user != 0) {
+    attr.sample_stack_user = RecordRequest::kLargestDump;
+    parts.push_back({attr, Role::large_dumps, index});
+    parts.back().attr.enable_on_exec = 0;
+  }
+  if (index == 0) {
+    attr = with_tracking(attr);
+    attr.context_switch = request.has_switch_records ? 1 : 0;
+  }
+  events.push_back({described(attr), name, {u64{index} + 1}});
+  layouts.emplace_back(events.back().attr);
 }
 
 }  // namespace pipex::pipeline

@@ -37,6 +37,10 @@ struct EventPlan {
   std::vector<Part> parts;  // In the order in which they are enabled.
   std::vector<formats::EventDescription> events;
   std::vector<formats::SampleLayout> layouts;  // Of each event.
+  Buffer tracing_data;                         // If an event is a tracepoint.
+
+ private:
+  void add_event(perf_event_attr attr, const std::string& name, const RecordRequest& request);
 };
 
 }  // namespace pipex::pipeline

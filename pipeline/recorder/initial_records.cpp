@@ -6,6 +6,7 @@
 
 #include "formats/perf/file_header.h"
 #include "formats/perf/topology.h"
+#include "formats/perf/tracepoints.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
 #include "formats/text/symbol_lists.h"
@@ -79,6 +80,7 @@ void add_stream_header(const EventPlan& plan, const AddRecord& add) {
     if (record.put(u64{number}).put_bytes(body).size() <= formats::kMaxRecordSize)
       add(formats::finish_record(record));
   }
+  if (!plan.tracing_data.empty()) add(formats::Tracepoints::encode_record(plan.tracing_data));
 }
 
 void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add) {

@@ -9,6 +9,7 @@
 #include "formats/text/lines.h"
 #include "pipeline/recorder/open_event.h"
 #include "pipeline/recorder/perf_defaults.h"
+#include "pipeline/recorder/scheduler_tracepoints.h"
 
 namespace pipex::pipeline {
 
@@ -54,7 +55,12 @@ PerfSource::PerfSource(const PerfProgram& perf, const PerfFlags& flags, Weighing
 std::vector<std::string> PerfSource::perf_words(const PerfProgram& perf, const PerfFlags& flags,
                                                 Weighing weighing) {
   std::vector<std::string> words{perf.path, "record", "-o", "-"};
-  for (const PerfFlags::Flag& flag : with_defaults(flags, weighing).given)
+  std::vector<std::string> tracepoints;
+  if (weighs_waits(weighing)) {
+    for (const auto& tracepoint : SchedulerTracepoints::find().tracepoints)
+      tracepoints.push_back(tracepoint.name);
+  }
+  for (const PerfFlags::Flag& flag : with_defaults(flags, weighing, tracepoints).given)
     words.insert(words.end(), flag.words.begin(), flag.words.end());
   // Following BPF programs delays perf's end by a second, and only a whole machine runs them.
   if (perf.version >= std::pair(5, 1) && !flags.has({"all-cpus", "cpu"}))

@@ -58,7 +58,7 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   add(record.first(kRecordHeaderSize));
   add(std::as_bytes(std::span(&id, 1)));
   const Bytes body = record.subspan(kRecordHeaderSize + sizeof(id));
-  if (!sizers_.empty()) sizers_[part.event].note_sample();
+  if (!sizers_.empty() && part.attr.sample_stack_user != 0) sizers_[part.event].note_sample();
   if (tail.user_registers.mask == 0 || part.attr.sample_stack_user == 0) return add(body);
 
   // The dump comes last: its size, its bytes, and how many of them the kernel filled.
@@ -101,10 +101,12 @@ void RecordPump::resize_dumps() {
           [&](const EventPlan::Part& part) { return part.event == event && part.role == role; },
           is_enabled);
     };
-    // A switch that is sampled twice does no harm, but one that is not has no stack. For other
-    // events it is the reverse.
+    // A switch or wake-up that is sampled twice does no harm, but one that is not has no stack. For
+    // other events it is the reverse.
     const bool is_large = sizers_[event].is_large();
-    const bool may_overlap = plan_.events[event].attr.counts_switches();
+    const formats::Attr& attr = plan_.events[event].attr;
+    const bool may_overlap =
+        attr.counts_switches() || attr.get(formats::Attr::kType) == formats::Attr::kTracepoint;
     if (may_overlap) set_enabled(is_large, true);
     set_enabled(!is_large, false);
     if (!may_overlap) set_enabled(is_large, true);

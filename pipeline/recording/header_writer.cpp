@@ -70,7 +70,8 @@ void HeaderWriter::write_feature_record(u32 number, Bytes body) {
 void HeaderWriter::pass_feature_on(u32 number) {
   if (number == feature::kEventDescriptions) return write_event_names();
   const Buffer& body = recording_.features().at(number);
-  if (number == feature::kTracingData) return write_tracing_data(body);
+  if (number == feature::kTracingData)
+    return output_.write(formats::Tracepoints::encode_record(body));
   if (describes_layout(number) || (body.empty() && recording_.origin.file_header)) return;
   // perf steps over a feature that it does not know in a file, but stops at one in a pipe.
   if (body.size() > kLargestFeatureRecordBody ||
@@ -82,14 +83,6 @@ void HeaderWriter::pass_feature_on(u32 number) {
             number, formats::feature_name(number)));
   }
   write_feature_record(number, body);
-}
-
-void HeaderWriter::write_tracing_data(Bytes body) {
-  const auto padded = static_cast<u32>(formats::align_up(body.size(), 8));
-  auto writer = formats::begin_record(RecordType::tracing_data);
-  output_.write(formats::finish_record(writer.put(padded).put(u32{0})));
-  output_.write(body);
-  output_.write(Buffer(padded - body.size()));
 }
 
 void HeaderWriter::write_event_names() {

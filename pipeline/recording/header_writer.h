@@ -23,7 +23,6 @@ class HeaderWriter {
   std::vector<formats::EventDescription> described_events() const;
   void write_attr_record(const EventType& event);
   void pass_feature_on(u32 number);
-  void write_tracing_data(Bytes body);
   void write_event_names();
   void put(Bytes bytes);
 

@@ -34,9 +34,9 @@ SwitchSources::Role SwitchSources::role_of(std::size_t index) {
   if (event.attr.counts_switches()) return Role::departure;
   const formats::Tracepoints* formats = recording_.tracepoints();
   const u64 id = event.attr.get(Attr::kConfig);
-  if (event.attr.get(Attr::kType) != Attr::kTracepoint || formats == nullptr ||
-      formats->name(id) != "sched:sched_switch")
-    return Role::none;
+  if (event.attr.get(Attr::kType) != Attr::kTracepoint || formats == nullptr) return Role::none;
+  if (formats->name(id) == "sched:sched_waking") return role_of_waking(event.attr);
+  if (formats->name(id) != "sched:sched_switch") return Role::none;
   const auto leaving = formats->number_field(id, "prev_pid");
   const auto arriving = formats->number_field(id, "next_pid");
   const auto state = formats->number_field(id, "prev_state");
@@ -44,6 +44,21 @@ SwitchSources::Role SwitchSources::role_of(std::size_t index) {
     return Role::departure;
   std::tie(leaving_, arriving_, state_) = std::tuple(*leaving, *arriving, *state);
   return Role::tracepoint;
+}
+
+SwitchSources::Role SwitchSources::role_of_waking(const formats::Attr& attr) {
+  const auto field = [&](std::string_view name) {
+    return recording_.tracepoints()->number_field(attr.get(formats::Attr::kConfig), name);
+  };
+  const auto waker = field("common_pid");
+  const auto woken = field("pid");
+  if (!waker || !woken || !attr.samples(formats::field::kRaw) ||
+      !attr.samples(formats::field::kCallchain))
+    return Role::none;
+  waker_ = *waker;
+  woken_ = *woken;
+  flags_ = field("common_flags").value_or(formats::Tracepoints::Field());
+  return Role::wake_up;
 }
 
 bool SwitchSources::has(Role role) const { return std::ranges::find(roles_, role) != roles_.end(); }
@@ -79,6 +94,17 @@ SwitchSources::Switch SwitchSources::switch_of(const Event& tracepoint_sample) c
           : (state & (kReported | kNoLoad)) == kUninterruptible ? ThreadState::io
                                                                 : ThreadState::sleeping,
           (state & kDeadOrZombie) != 0};
+}
+
+SwitchSources::Waking SwitchSources::waking_of(const Event& wake_up_sample) const {
+  constexpr u64 kHardInterrupt = 0x08, kSoftInterrupt = 0x10;
+  const Bytes raw = recording_.layout(wake_up_sample).tail(wake_up_sample.bytes()).raw;
+  const formats::Tracepoints& formats = *recording_.tracepoints();
+  const u64 flags = flags_.size != 0 ? formats.read(flags_, raw) : 0;
+  return {static_cast<i32>(formats.read(waker_, raw)), static_cast<i32>(formats.read(woken_, raw)),
+          (flags & kHardInterrupt) != 0   ? WakeUp::in_interrupt
+          : (flags & kSoftInterrupt) != 0 ? WakeUp::in_soft_interrupt
+                                          : WakeUp::in_task};
 }
 
 }  // namespace pipex::pipeline

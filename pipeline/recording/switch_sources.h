@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/core/thread_state.h"
+#include "pipeline/core/waker.h"
 #include "pipeline/recording/recording.h"
 
 namespace pipex::pipeline {
@@ -14,12 +15,18 @@ class SwitchSources {
     departure,   // A sample just before each switch away.
     tracepoint,  // sched:sched_switch, which also says why, and who comes next.
     off_cpu,     // The waits that `perf record --off-cpu` has timed.
+    wake_up,     // sched:sched_waking, which is sampled in whatever wakes a thread.
   };
   // What a sample of the tracepoint says. The numbers of threads are the kernel's own.
   struct Switch {
     i32 leaving = 0, arriving = 0;
     ThreadState state = ThreadState::sleeping;
     bool is_last = false;  // The thread is dead.
+  };
+
+  struct Waking {
+    i32 waker = 0, woken = 0;
+    WakeUp context = WakeUp::in_task;
   };
 
   explicit SwitchSources(const Recording& recording);
@@ -35,6 +42,7 @@ class SwitchSources {
   // Then no switch is sampled, since each happens there.
   bool excludes_kernel() const;
   Switch switch_of(const Event& tracepoint_sample) const;
+  Waking waking_of(const Event& wake_up_sample) const;
 
   static bool is_switch_record(const Event& event) {
     return event.type == RecordType::context_switch ||
@@ -46,11 +54,12 @@ class SwitchSources {
 
  private:
   Role role_of(std::size_t index);
+  Role role_of_waking(const formats::Attr& attr);
 
   const Recording& recording_;
   std::vector<Role> roles_;
   bool has_switch_records_ = false;
-  formats::Tracepoints::Field leaving_, arriving_, state_;
+  formats::Tracepoints::Field leaving_, arriving_, state_, waker_, woken_, flags_;
 };
 
 }  // namespace pipex::pipeline

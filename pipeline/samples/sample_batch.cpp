@@ -64,6 +64,8 @@ void SampleBatch::clear() {
   chunks.clear();
   events.clear();
   sort_keys.clear();
+  waker_numbers.clear();
+  wakers.clear();
   ending = {};
   room_ = {};
 }

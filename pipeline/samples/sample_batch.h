@@ -7,6 +7,7 @@
 
 #include "pipeline/core/chunk.h"
 #include "pipeline/core/thread_state.h"
+#include "pipeline/core/waker.h"
 #include "pipeline/processes/machine.h"
 #include "pipeline/recording/recording.h"
 
@@ -49,6 +50,9 @@ struct Sample {
   bool is_selected : 1 =
       true;  // If not, it counts only towards the total that shares are taken of.
   bool is_unwound : 1 = false;
+  // If set, it only shows who woke the thread of the wait that follows it.
+  WakeUp wake_up : 2 = WakeUp::none;
+  bool has_waker : 1 = false, is_unfinished : 1 = false;  // Of a wait.
 };
 static_assert(sizeof(Sample) <= 64, "A sample should fit one cache line.");
 
@@ -147,6 +151,9 @@ class SampleBatch {
 
   // By sample, if a stage has made sort keys: their texts, each ended by a NUL.
   std::vector<std::string> sort_keys;
+  // By sample, if a stage has named wakers: a place among the encoded ones.
+  std::vector<u32> waker_numbers;
+  std::vector<std::string> wakers;
 
  private:
   std::size_t middle() const;

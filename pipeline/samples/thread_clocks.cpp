@@ -19,6 +19,7 @@ ThreadClocks::Clock& ThreadClocks::clock_of(i32 tid) {
     broken_waits_ += clock.phase == Phase::waiting ? 1 : 0;
     clock.phase = Phase::unknown;
     clock.has_departure = false;
+    clock.waker.place = {};
     clock.era = era_;
   }
   return clock;
@@ -46,16 +47,21 @@ u64 ThreadClocks::time_inside(u64 start, u64 end, u64& first) const {
   return sum;
 }
 
-void ThreadClocks::give_span(Place place, ThreadState state, u64 start, u64 end) {
+void ThreadClocks::give_span(Place place, ThreadState state, u64 start, u64 end, Ending ending) {
   if (const u64 length = time_inside(start, end, place.time); length > 0)
-    give_(place, state, length);
+    give_(place, state, length, ending);
 }
 
 // A record that comes late finds its time already given.
-void ThreadClocks::advance(Clock& clock, u64 time) {
+void ThreadClocks::advance(Clock& clock, u64 time, bool is_unfinished) {
   const u64 start = std::max(clock.since, settled_);
   clock.since = std::max(start, time);
-  if (clock.phase == Phase::waiting) return give_span(clock.left.place, clock.wait, start, time);
+  if (clock.phase == Phase::waiting) {
+    const bool has_waker =
+        clock.waker.place.wake_up != WakeUp::none && clock.wait != ThreadState::preempted;
+    return give_span(clock.left.place, clock.wait, start, time,
+                     {has_waker ? &clock.waker.place : nullptr, is_unfinished});
+  }
   u64 first = 0;
   if (clock.phase == Phase::running && options_.counts_running)
     clock.ungiven += time_inside(start, time, first);
@@ -65,7 +71,7 @@ void ThreadClocks::give_running(Clock& clock) {
   if (clock.ungiven == 0) return;
   Place place = clock.ran.place;
   place.time = std::min(clock.since, options_.spans.back().end);
-  give_(place, ThreadState::running, std::exchange(clock.ungiven, 0));
+  give_(place, ThreadState::running, std::exchange(clock.ungiven, 0), {});
 }
 
 ThreadClocks::Clock& ThreadClocks::seen_running(const Place& place) {
@@ -94,7 +100,10 @@ void ThreadClocks::prepare_to_leave(const Place& sample, ThreadState state) {
 }
 
 void ThreadClocks::leave(const Place& record, bool is_preempted) {
+  // A thread can be woken while it is still on its way off the CPU.
+  constexpr u64 kLongestSwitch = 200'000;
   Clock& clock = seen_running(record);
+  if (clock.waker.place.time + kLongestSwitch < record.time) clock.waker.place = {};
   if (!clock.has_departure) hold(clock.left, record);
   if (!clock.has_departure || clock.wait == ThreadState::unknown)
     clock.wait = ThreadState::sleeping;
@@ -114,7 +123,19 @@ void ThreadClocks::arrive(const Place& record) {
   // One that seems to be running has left unseen.
   clock.phase = Phase::unknown;
   clock.has_departure = false;
+  clock.waker.place = {};
   seen_running(record);
+}
+
+// The kernel may sample one wake-up for both threads, and then only the first has a whole stack.
+void ThreadClocks::wake(i32 tid, const Place& waker) {
+  constexpr u64 kLongestSample = 100'000;
+  if (!clocks_.contains(tid)) return;
+  Clock& clock = clock_of(tid);
+  const Place& known = clock.waker.place;
+  const bool is_repeated = known.tid == waker.tid && waker.time <= known.time + kLongestSample;
+  const bool is_woken = clock.phase == Phase::waiting && known.time >= clock.left.place.time;
+  if (known.wake_up == WakeUp::none || !(is_repeated || is_woken)) hold(clock.waker, waker);
 }
 
 void ThreadClocks::hear_of_arrival(i32 tid, u64 time) {
@@ -145,7 +166,8 @@ void ThreadClocks::end(i32 tid, u64 time) {
   if (clock.phase == Phase::running) advance(clock, time);
   if (clock.phase == Phase::waiting) ++broken_waits_;
   give_running(clock);
-  held_bytes_ -= clock.ran.chain.capacity() + clock.left.chain.capacity();
+  held_bytes_ -=
+      clock.ran.chain.capacity() + clock.left.chain.capacity() + clock.waker.chain.capacity();
   clocks_.erase(tid);
 }
 
@@ -156,7 +178,7 @@ void ThreadClocks::settle_all(u64 time) {
   std::ranges::sort(tids);
   for (const i32 tid : tids) {
     Clock& clock = clock_of(tid);
-    if (clock.phase == Phase::running || clock.phase == Phase::waiting) advance(clock, time);
+    if (clock.phase == Phase::running || clock.phase == Phase::waiting) advance(clock, time, true);
     give_running(clock);
   }
   settled_ = std::max(settled_, time);

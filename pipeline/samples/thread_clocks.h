@@ -6,6 +6,7 @@
 
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/core/thread_state.h"
+#include "pipeline/core/waker.h"
 #include "pipeline/event.h"
 
 namespace pipex::pipeline {
@@ -22,9 +23,15 @@ class ThreadClocks {
     u64 time = 0, ip = 0;
     CpuMode mode = CpuMode::user;
     Bytes chain = {};
+    WakeUp wake_up = WakeUp::none;  // Set for a waker.
+  };
+  // How a wait ended.
+  struct Ending {
+    const Place* waker;
+    bool is_unfinished;
   };
   // A wait's time is its start, and a run's that of its sample.
-  using Give = std::function<void(const Place&, ThreadState, u64 nanoseconds)>;
+  using Give = std::function<void(const Place&, ThreadState, u64 nanoseconds, Ending)>;
   struct Span {
     u64 first = 0, end = ~u64{0};
   };
@@ -45,6 +52,7 @@ class ThreadClocks {
   void prepare_to_leave(const Place& sample, ThreadState state);
   void leave(const Place& record, bool is_preempted);
   void arrive(const Place& record);
+  void wake(i32 tid, const Place& waker);
   // An arrival that only another thread's sample tells of, and a birth. They count for a thread
   // that is not yet known only once it shows itself, since it may not be recorded at all.
   void hear_of_arrival(i32 tid, u64 time);
@@ -56,7 +64,7 @@ class ThreadClocks {
   // Gives all time up to here, also of waits that go on.
   void settle_all(u64 time);
   // A wait that someone else has timed.
-  void give_span(Place place, ThreadState state, u64 start, u64 end);
+  void give_span(Place place, ThreadState state, u64 start, u64 end, Ending ending = {});
 
   bool knows(i32 tid) const { return clocks_.contains(tid); }
   u64 whole_waits() const { return whole_waits_; }
@@ -74,13 +82,13 @@ class ThreadClocks {
     bool has_departure = false;
     u64 era = 0, since = 0;
     u64 ungiven = 0;  // Running time that waits for a sample.
-    Held ran = {}, left = {};
+    Held ran = {}, left = {}, waker = {};
   };
 
   Clock& clock_of(i32 tid);
   Clock& seen_running(const Place& place);
   void hold(Held& held, const Place& place);
-  void advance(Clock& clock, u64 time);
+  void advance(Clock& clock, u64 time, bool is_unfinished = false);
   void give_running(Clock& clock);
   u64 time_inside(u64 start, u64 end, u64& first) const;
   void recharge();

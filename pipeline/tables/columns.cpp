@@ -7,6 +7,7 @@
 #include <array>
 
 #include "formats/text/numbers.h"
+#include "pipeline/core/waker.h"
 #include "pipeline/io/files.h"
 #include "pipeline/profile/sample_labels.h"
 
@@ -78,6 +79,9 @@ std::string trace_text(const KeySource& source) {
 }
 std::string parallelism_text(const KeySource& source) {
   return fmt::format("{:11}", source.label.parallelism);
+}
+std::string waker_text(const KeySource& source) {
+  return std::string(Waker::function_in(source.profile.texts[source.label.waker]));
 }
 std::string weight_text(const KeySource& source) { return std::to_string(source.label.weight); }
 std::string cycles_text(const KeySource& source) {
@@ -174,6 +178,7 @@ constexpr std::array kColumns{
     share_column("latency", "Latency", &RowValues::other, Detail::parallelism),
     share_column("latency_children", "Children", &RowValues::children),
     Column{"parallelism", "Parallelism", parallelism_text, Detail::parallelism},
+    Column{"waker", "Waker", waker_text, Detail::wakers},
 };
 constexpr std::array kColumnsOfLatency{
     share_column("latency", "Latency", &RowValues::self),

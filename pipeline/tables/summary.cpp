@@ -4,73 +4,17 @@
 #include <queue>
 
 #include "formats/text/runtime_names.h"
-#include "formats/text/short_name.h"
 #include "pipeline/core/percent.h"
-#include "pipeline/profile/call_tree.h"
 #include "pipeline/profile/function_totals.h"
+#include "pipeline/tables/short_functions.h"
 
 namespace pipex::pipeline {
 namespace {
 
-// Nearly every stack starts with these, so their totals say nothing.
-bool is_start_up_code(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kNames{"_start",
-                                                   "__libc_start_main",
-                                                   "__libc_start_main_impl",
-                                                   "__libc_start_call_main",
-                                                   "start_thread",
-                                                   "clone",
-                                                   "clone3",
-                                                   "__clone",
-                                                   "__clone3"};
-  return std::ranges::count(kNames, name) > 0;
-}
-
-bool is_system_library(std::string_view path) {
-  return path.starts_with('[') || path.starts_with("node:") ||
-         ((path.starts_with("/lib") || path.starts_with("/usr/lib")) &&
-          path.find(".so") != std::string_view::npos);
-}
-
-// Numbers the frames of a profile by their functions.
-class SummaryFunctions {
- public:
-  explicit SummaryFunctions(const Profile& profile) : numbers_(profile.frames.size()) {
-    for (FrameId id = 1; id < numbers_.size(); ++id) {
-      const ProfileFrame& frame = profile.frames[id];
-      const ProfileModule& module = profile.module_of(frame);
-      const std::string whole = frame_name(profile, frame);
-      const std::string name = profile.has_name(id) ? formats::short_name(whole) : whole;
-      const bool is_own = profile.has_name(id) && !formats::is_kernel(frame.mode) &&
-                          !formats::is_runtime_function(name) && !is_start_up_code(name) &&
-                          !name.ends_with("@plt") && name != "(idle)" && name != "(program)" &&
-                          name != "(garbage collector)" &&
-                          (frame.module == 0 || !is_system_library(profile.texts[module.path]));
-      numbers_[id] =
-          keys_.intern({names_.intern(name), frame.module == 0 ? 0 : module.name}, is_own);
-    }
-  }
-
-  u32 of(FrameId frame) const { return numbers_[frame]; }
-  u32 size() const { return keys_.size(); }
-  std::string_view name(u32 function) const { return names_[keys_[function].name]; }
-  StringId module(u32 function) const { return keys_[function].module; }
-  bool is_own(u32 function) const { return keys_.value(function); }
-
- private:
-  struct Key {
-    StringId name, module;
-  };
-
-  StringPool names_;
-  InternTable<Key, bool> keys_;
-  std::vector<u32> numbers_;
-};
-
 // The call tree without the frames of others' code, and with a recursive function once.
 class OwnCallTree {
  public:
-  OwnCallTree(const Profile& profile, const SummaryFunctions& functions)
+  OwnCallTree(const Profile& profile, const ShortFunctions& functions)
       : functions_(functions), node_of_stack_(profile.stacks.size()) {
     nodes_.intern({~u32{0}, ~u32{0}});
     for (StackId id = 1; id < node_of_stack_.size(); ++id) {
@@ -134,31 +78,22 @@ class OwnCallTree {
     }
   }
 
-  const SummaryFunctions& functions_;
+  const ShortFunctions& functions_;
   std::vector<u32> node_of_stack_;
   InternTable<Node, double> nodes_;
   std::map<u32, std::vector<u32>> callees_;  // Those that matter, the heaviest first.
   std::set<u32> shown_;
 };
 
-// Every wait ends in the scheduler, so it counts for the function that entered the kernel.
-ProfileEntry without_kernel_frames(const Profile& profile, ProfileEntry entry) {
-  const auto frame_at = [&profile](StackId at) { return profile.frames[profile.stacks[at].frame]; };
-  StackId user = entry.stack;
-  while (user != 0 && formats::is_kernel(frame_at(user).mode)) user = profile.stacks[user].caller;
-  StackId outer = user;
-  while (outer != 0 && frame_at(outer).is_inlined) outer = profile.stacks[outer].caller;
-  return outer == 0 ? entry : ProfileEntry{entry.label, profile.stacks[outer].frame, user};
-}
-
-std::vector<Summary::Function> hottest(const Profile& profile, const SummaryFunctions& functions,
+std::vector<Summary::Function> hottest(const Profile& profile, const ShortFunctions& functions,
                                        const FunctionTotals<double>& totals, Scope scope) {
   std::vector<u32> order(functions.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](u32 function) {
     const std::string_view name = functions.name(function);
-    const bool only_passes_on = totals[function].self == 0 &&
-                                (is_start_up_code(name) || formats::is_runtime_function(name));
+    const bool only_passes_on =
+        totals[function].self == 0 &&
+        (formats::is_start_up_function(name) || formats::is_runtime_function(name));
     return totals[function].in(scope) == 0 || only_passes_on;
   });
   std::ranges::sort(order, {}, [&](u32 function) {
@@ -185,7 +120,7 @@ Summary::Summary(const Profile& profile, const EventChoice& events)
   const auto share_of = [this](const Weight& weight) {
     return percent_of(weight.period, whole.period);
   };
-  const SummaryFunctions functions(profile);
+  const ShortFunctions functions(profile);
   OwnCallTree tree(profile, functions);
   FunctionTotals<double> totals;
   std::map<StringId, double> command_shares;

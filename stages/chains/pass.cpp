@@ -38,7 +38,7 @@ std::optional<pipeline::WantedFrames> Pass::wanted_frames(const Plan& plan) cons
       plan.frames.value_or(pipeline::WantedFrames{.leaf = false, .stack = false});
   frames.leaf |= builder_ || plan.counts_unnamed || plan.selection.needs_locations();
   if (!builder_ || !plan.profiling) return frames;
-  frames.stack |= builder_->details().has(Detail::stacks);
+  frames.stack |= builder_->details().has_any({Detail::stacks, Detail::wakers});
   frames.branches |= builder_->details().has(Detail::branches);
   frames.data |= builder_->details().has(Detail::data_address);
   frames.most_frames = plan.profiling->most_frames;
@@ -104,13 +104,17 @@ void Pass::add_sample_stages(const StageParts& parts,
   if (plan_->weighing == pipeline::Weighing::latency || details.has(Detail::parallelism))
     chain.add<ParallelismCounter>(parts, plan_->weighing);
   if (weighs_waits(plan_->weighing)) {
-    chain.add<WaitWeigher>(parts, WaitWeigher::Options{plan_->weighing, plan_->selection});
+    chain.add<WaitWeigher>(parts, WaitWeigher::Options{plan_->weighing, plan_->selection,
+                                                       details.has(Detail::wakers)});
     selection.times.clear();
     selection.first_sample_time = nullptr;
   }
   if (!selection.is_everything())
     chain.add<Selector>(parts, selection, plan_->shows_records || plan_->writes_selection);
   if (frames) chain.add<Symbolizer>(parts, *frames);
+  if (details.has(Detail::wakers))
+    chain.add<WakerNamer>(
+        WakerNamer::Options{details.has(Detail::waker_stacks), plan_->reshaping.hide});
   if (!places.is_everything()) chain.add<Selector>(parts, places);
   if (plan_->counts_samples() && (frames || plan_->writes_selection))
     chain.add<SampleCounter>(counts_.emplace());

@@ -26,6 +26,7 @@
 #include "stages/task_lister.h"
 #include "stages/unwinder.h"
 #include "stages/wait_weigher.h"
+#include "stages/waker_namer.h"
 #include "stages/window_cutter.h"
 #include "stages/writer.h"
 

@@ -1,0 +1,34 @@
+#include "pipeline/tables/short_functions.h"
+
+#include "formats/text/runtime_names.h"
+#include "formats/text/short_name.h"
+#include "pipeline/profile/call_tree.h"
+
+namespace pipex::pipeline {
+
+ShortFunctions::ShortFunctions(const Profile& profile) : numbers_(profile.frames.size()) {
+  for (FrameId id = 1; id < numbers_.size(); ++id) {
+    const ProfileFrame& frame = profile.frames[id];
+    const ProfileModule& module = profile.module_of(frame);
+    const std::string whole = frame_name(profile, frame);
+    const std::string name = profile.has_name(id) ? formats::short_name(whole) : whole;
+    const bool is_own =
+        profile.has_name(id) && !formats::is_kernel(frame.mode) &&
+        !formats::is_runtime_function(name) && !formats::is_start_up_function(name) &&
+        !name.ends_with("@plt") && name != "(idle)" && name != "(program)" &&
+        name != "(garbage collector)" &&
+        (frame.module == 0 || !formats::is_system_library(profile.texts[module.path]));
+    numbers_[id] = keys_.intern({names_.intern(name), frame.module == 0 ? 0 : module.name}, is_own);
+  }
+}
+
+ProfileEntry without_kernel_frames(const Profile& profile, ProfileEntry entry) {
+  const auto frame_at = [&profile](StackId at) { return profile.frames[profile.stacks[at].frame]; };
+  StackId user = entry.stack;
+  while (user != 0 && formats::is_kernel(frame_at(user).mode)) user = profile.stacks[user].caller;
+  StackId outer = user;
+  while (outer != 0 && frame_at(outer).is_inlined) outer = profile.stacks[outer].caller;
+  return outer == 0 ? entry : ProfileEntry{entry.label, profile.stacks[outer].frame, user};
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "pipeline/profile/profile.h"
+
+namespace pipex::pipeline {
+
+// Numbers the frames of a profile by their functions' short names and modules.
+class ShortFunctions {
+ public:
+  explicit ShortFunctions(const Profile& profile);
+
+  u32 of(FrameId frame) const { return numbers_[frame]; }
+  u32 size() const { return keys_.size(); }
+  std::string_view name(u32 function) const { return names_[keys_[function].name]; }
+  StringId module(u32 function) const { return keys_[function].module; }
+  // It is the program's, and not a system library's or the kernel's.
+  bool is_own(u32 function) const { return keys_.value(function); }
+
+ private:
+  struct Key {
+    StringId name, module;
+  };
+
+  StringPool names_;
+  InternTable<Key, bool> keys_;
+  std::vector<u32> numbers_;
+};
+
+// Every wait ends in the scheduler, so it counts for the function that entered the kernel.
+ProfileEntry without_kernel_frames(const Profile& profile, ProfileEntry entry);
+
+}  // namespace pipex::pipeline
