@@ -34,16 +34,22 @@ class SummaryJob {
         options_.event.empty())
       plan.weighing = pipeline::SwitchSources(*source.recording).usual_weighing();
     weighing_ = plan.weighing;
+    has_wakers_ =
+        is_alone && source.recording != nullptr && weighs_waits(weighing_) &&
+        pipeline::SwitchSources(*source.recording).has(pipeline::SwitchSources::Role::wake_up);
     can_annotate_ = is_alone && source.holds(Source::Holds::addresses) &&
                     weighing_ == Weighing::periods && !plan.reshaping.any() &&
                     plan.selection.labels.empty() && plan.selection.symbol_part.empty();
-    const auto summarize = [this, is_alone](const pipeline::Profile& profile, const auto&, u64) {
+    const auto summarize = [this, is_alone](const pipeline::Profile& profile,
+                                            const pipeline::Timeline& timeline, u64) {
       events_.check(profile);
       events_.choose(job_.messages, profile);
-      summary_.emplace(profile, events_);
+      summary_.emplace(profile, timeline.bins, events_);
       if (!is_alone) summary_->elapsed_ns = 0;  // Each has its own clock.
     };
-    plan.profiling = {.contents = {.details = pipeline::Summary::kDetails}, .deliver = summarize};
+    plan.profiling = {
+        .contents = {.details = pipeline::Summary::kDetails, .keeps_time_bins = is_alone},
+        .deliver = summarize};
     return plan;
   }
 
@@ -86,6 +92,10 @@ class SummaryJob {
     if (own != summary_->by_self.end() && can_annotate_)
       steps.emplace_back(fmt::format("pipex annotate{} --no-asm {}", flags, shell_word(own->name)),
                          "its hot lines");
+    if (!summary_->spikes.empty())
+      steps.emplace_back(fmt::format("pipex report{} --spikes", flags), "when it was slow");
+    if (has_wakers_)
+      steps.emplace_back(fmt::format("pipex report{} --longest 10", flags), "who ended the waits");
     steps.emplace_back(fmt::format("pipex report{} --stdio", flags), "perf's full report");
     return steps;
   }
@@ -95,7 +105,7 @@ class SummaryJob {
   pipeline::EventChoice events_;
   std::optional<pipeline::Summary> summary_;
   Weighing weighing_ = Weighing::periods;
-  bool can_annotate_ = false;
+  bool can_annotate_ = false, has_wakers_ = false;
 };
 
 }  // namespace

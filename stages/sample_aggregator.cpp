@@ -10,6 +10,7 @@ void SampleAggregator::process(pipeline::SampleBatch& batch) {
   // A part of the profile may be handed over at any sample.
   if (!std::exchange(has_events_, true)) describe_events();
   builder_.profile().total_of(static_cast<u32>(builder_.profile().events.size() - 1));
+  builder_.set_first_sample_time(parts_.recording.first_sample_time);
   converter_.add(batch);
 }
 

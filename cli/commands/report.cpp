@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/report_layout.h"
 #include "cli/summary_job.h"
+#include "cli/time_lists_job.h"
 #include "cli/values.h"
 #include "pipeline/views/report/peek.h"
 #include "pipeline/views/report/recording_text.h"
@@ -36,6 +37,7 @@ class Report final : public Command {
       flags.add_value(0, "symbol-filter", "TEXT", "only functions whose names contain this",
                       options.selection.symbol_part);
     }
+    add_time_flags();
     const Flags::Group group(flags, "Inside a recording");
     add_view(0, "stats", "count the records of each type", View::stats);
     add_view('D', "dump-raw-trace", "print every record", View::dump);
@@ -68,8 +70,11 @@ class Report final : public Command {
       throw std::runtime_error("--event applies only to the report's table and the summary");
     events_ = pipeline::EventChoice(event_);
     job.hints().expect(pipeline::NameHints::Flag::peek, peeked_.texts());
-    if (target.output().is_terminal() && !is_full_ && !options.quiet &&
-        flags.given_in({"Rows", "Columns", "Call graphs", "Inside a recording"}).empty()) {
+    if (lists_spikes_ || longest_waits_) {
+      check_time_flags();
+      print_time_list(job, inputs, {longest_waits_, event_, layout_.is_data()}, target.output());
+    } else if (target.output().is_terminal() && !is_full_ && !options.quiet &&
+               flags.given_in({"Rows", "Columns", "Call graphs", "Inside a recording"}).empty()) {
       if (!options.input.empty()) paths_.insert(paths_.begin(), options.input);
       print_summary(
           job, inputs,
@@ -93,6 +98,30 @@ class Report final : public Command {
  private:
   enum class View { table, stats, dump, tasks, maps, header };
   static std::string view_flags() { return "--stats, -D, --tasks, --mmaps and --header-only"; }
+
+  void add_time_flags() {
+    const Flags::Group group(flags, "Over time");
+    flags.add_switch(0, "spikes",
+                     "list short spans in which a function takes far more than it usually does",
+                     lists_spikes_);
+    flags.add_value(0, "longest", "N", "list the longest single waits, and who ended them",
+                    [this](const std::string& value) {
+                      constexpr u64 kMost = 100'000;
+                      longest_waits_ = parse_count(value);
+                      if (longest_waits_ < 1U || longest_waits_ > kMost)
+                        throw std::runtime_error(value + " is not from 1 to 100000");
+                    });
+  }
+
+  void check_time_flags() const {
+    if (lists_spikes_ && longest_waits_)
+      throw std::runtime_error("only one of --spikes and --longest can be given");
+    for (const std::string& word :
+         flags.given_in({"Rows", "Columns", "Call graphs", "Inside a recording"})) {
+      if (word != "--format=json" && word != "--format=text")
+        throw std::runtime_error(word + " cannot be used with --spikes or --longest");
+    }
+  }
 
   void list(Job& job, Run& run, pipeline::Output& output) {
     if (!options.selection.is_everything())
@@ -224,7 +253,8 @@ class Report final : public Command {
   View view_ = View::table;
   std::string event_;
   pipeline::EventChoice events_{""};
-  bool prints_header_ = false, is_full_ = false;
+  bool prints_header_ = false, is_full_ = false, lists_spikes_ = false;
+  std::optional<std::size_t> longest_waits_;
   pipeline::HeaderDetail header_detail_ = pipeline::HeaderDetail::usual;
   std::size_t most_frames_ = std::numeric_limits<std::size_t>::max();
 };
@@ -236,6 +266,8 @@ CommandEntry report_command() {
           "pipex report -i perf.data --no-children -g none -s dso,sym -n\n"
           "pipex report main.pb.gz run.perf -s input,sym\n"
           "pipex report --short-names --hide '^std::' --peek '^parse'\n"
+          "pipex report --spikes\n"
+          "pipex report --longest 5 --focus '^handle_request$'\n"
           "pipex report -i perf.data --min-samples 1000 --max-lost 1",
           make_command<Report>};
 }

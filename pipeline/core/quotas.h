@@ -59,6 +59,7 @@ constexpr Quota kImportedTables{20};      // Where a pprof file's parts are, and
 constexpr Quota kReportRows{40};          // By then the caches and DSOs have made room.
 constexpr Quota kWritingResults{12.5};    // Sorting, beyond as much again as the results.
 constexpr Quota kTimelineInMemory{12.5};  // More means fewer passes over its file.
+constexpr Quota kTimeBins{4, 24 * kMiB};  // Beyond it, the bins get wider.
 constexpr Quota kComparedFunctions{40};   // Their names beside a profile, and later their figures.
 constexpr Quota kComparedCalls{20};       // Who calls whom, once the profiles are gone.
 constexpr Quota kComparedStacks{6.25};    // More go to disk.

@@ -6,6 +6,7 @@ ProfileBuilder::ProfileBuilder(MemoryBudget& budget, Options options, const Resh
                                Selection& selection)
     : budget_(budget), options_(std::move(options)), charge_(budget, Owner::results) {
   options_.shrinking.fit_to(options_.details);
+  timeline_.bins = TimeBins(budget.quota(quotas::kTimeBins));
   if (!reshaping.any()) return;
   reshaper_ = std::make_shared<Reshaper>(reshaping, selection.take_places(),
                                          options_.details.has(Detail::stacks));
@@ -35,6 +36,17 @@ void ProfileBuilder::extend(std::vector<Extension>& extensions, StackAt stack_at
   }
 }
 
+// What came before the first sample is in no bin, as it is in no range of `--time +A,+B`.
+void ProfileBuilder::add_to_bins(const WaitingMoment& moment, u32 entry) {
+  const u64 origin = timeline_.first_sample_time;
+  const u64 start = std::max(moment.time, origin);
+  const u64 early = start - moment.time;
+  if (origin == 0) return;
+  if (!moment.lasts) return timeline_.bins.add(start - origin, entry, moment.period);
+  if (early < moment.period)
+    timeline_.bins.add_lasting(start - origin, moment.period - early, entry);
+}
+
 void ProfileBuilder::commit(const std::function<void()>& visit) {
   extend(new_callers_, [this](u32 at) -> StackId& { return callers_[at]; });
   for (WaitingEntry& waiting : entries_) waiting.entry.stack = callers_[waiting.entry.stack];
@@ -46,9 +58,12 @@ void ProfileBuilder::commit(const std::function<void()>& visit) {
   profile_.entries.intern_all(keys_, ids_);
   for (std::size_t i = 0; i < ids_.size(); ++i)
     profile_.entries.value(ids_[i]) += entries_[i].weight;
-  for (const auto& [time, nanoseconds, entry] : moments_) {
-    const u32 id = ids_[static_cast<u32>(entry)];
-    nanoseconds ? timeline_.add_lasting(time, *nanoseconds, id) : timeline_.add({time, id});
+  for (const WaitingMoment& moment : moments_) {
+    const u32 id = ids_[static_cast<u32>(moment.entry)];
+    if (options_.keeps_time_bins) add_to_bins(moment, id);
+    if (!options_.keeps_timeline) continue;
+    moment.lasts ? timeline_.add_lasting(moment.time, moment.period, id)
+                 : timeline_.add({moment.time, id});
   }
 
   if (visit) visit();
@@ -56,7 +71,7 @@ void ProfileBuilder::commit(const std::function<void()>& visit) {
   callers_.resize(1);
   entries_.clear();
   moments_.clear();
-  charge_.set(profile_.memory_use());
+  update_charge();
 }
 
 bool ProfileBuilder::is_over_quota() const {
@@ -66,18 +81,19 @@ bool ProfileBuilder::is_over_quota() const {
 bool ProfileBuilder::keep_to_quota() {
   if (!is_over_quota()) return false;
   renumber(shrink_to_quota(profile_, budget_, options_.shrinking));
-  charge_.set(profile_.memory_use());
+  update_charge();
   return true;
 }
 
 void ProfileBuilder::finish() {
   if (reshaper_) renumber(reshape(profile_, budget_, options_.shrinking));
-  charge_.set(profile_.memory_use());
+  update_charge();
 }
 
 void ProfileBuilder::clear() {
   profile_ = Profile();
   timeline_ = Timeline();
+  timeline_.bins = TimeBins(budget_.quota(quotas::kTimeBins));
   charge_.set(0);
 }
 

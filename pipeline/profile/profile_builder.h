@@ -15,6 +15,9 @@ class ProfileBuilder {
     Details details = {};
     bool keeps_timeline = false;
     ShrinkOptions shrinking = {};
+    bool keeps_time_bins = false;
+
+    bool keeps_times() const { return keeps_timeline || keeps_time_bins; }
   };
 
   // These stand for what has been added, until the next commit.
@@ -51,10 +54,11 @@ class ProfileBuilder {
   void add_weight(Entry entry, const Weight& weight) {
     entries_[static_cast<u32>(entry)].weight += weight;
   }
-  // For the timeline. A moment that lasts for no time is a sample.
-  void add_moment(Entry entry, u64 time, std::optional<u64> nanoseconds = {}) {
-    moments_.push_back({time, nanoseconds, entry});
+  // For the timeline. The period of a moment that lasts is its length.
+  void add_moment(Entry entry, u64 time, u64 period, bool lasts) {
+    moments_.push_back({time, period, entry, lasts});
   }
+  void set_first_sample_time(u64 time) { timeline_.first_sample_time = time; }
   std::size_t waiting_frames() const { return frames_.size() + entries_.size(); }
 
   // `visit` may ask for the stacks of the callers.
@@ -81,9 +85,9 @@ class ProfileBuilder {
     Weight weight;
   };
   struct WaitingMoment {
-    u64 time;
-    std::optional<u64> nanoseconds;
+    u64 time, period;
     Entry entry;
+    bool lasts;
   };
 
   void add_extension(std::vector<Extension>& to, std::span<const FrameId> frames,
@@ -93,6 +97,8 @@ class ProfileBuilder {
     for (const FrameId frame : frames) frames_.push_back(frame);
     to.emplace_back() = {first, static_cast<u32>(frames_.size()), static_cast<u32>(stack)};
   }
+  void add_to_bins(const WaitingMoment& moment, u32 entry);
+  void update_charge() { charge_.set(profile_.memory_use() + timeline_.bins.memory_use()); }
   template <class StackAt>
   void extend(std::vector<Extension>& extensions, StackAt stack_at);
 

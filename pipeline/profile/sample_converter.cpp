@@ -198,16 +198,16 @@ void SampleConverter::add_branches(const SampleBatch& batch, const Sample& sampl
 }
 
 inline void SampleConverter::note_time(const Sample& sample, ProfileBuilder::Entry entry) {
-  const bool keeps_timeline = builder_.options().keeps_timeline;
-  if (sample.state == ThreadState::unknown || !keeps_timeline) {
+  const bool keeps_times = builder_.options().keeps_times();
+  if (sample.state == ThreadState::unknown || !keeps_times) {
     profile_.cover({sample.time, sample.time});
-    if (keeps_timeline) builder_.add_moment(entry, sample.time);
+    if (keeps_times) builder_.add_moment(entry, sample.time, sample.period, false);
     return;
   }
   const u64 start =
       sample.time - (is_wait(sample.state) ? 0 : std::min(sample.time, sample.period));
   profile_.cover({start, start + std::min(sample.period, ~u64{0} - start)});
-  builder_.add_moment(entry, start, sample.period);
+  builder_.add_moment(entry, start, sample.period, true);
 }
 
 Label SampleConverter::label_of(const SampleBatch& batch, const Sample& sample) {

@@ -6,7 +6,8 @@
 
 namespace pipex::pipeline {
 void Timeline::add_lasting(u64 start, u64 nanoseconds, u32 entry) {
-  constexpr u64 kMicrosecond = 1000, kHour = 3'600'000'000 * kMicrosecond, kYear = kHour * 24 * 366;
+  constexpr u64 kMicrosecond = 1000, kHour = kMostMicroseconds * kMicrosecond,
+                kYear = kHour * 24 * 366;
   nanoseconds = std::min(nanoseconds, kYear);
   for (u64 done = 0; done < nanoseconds; done += kHour)
     add({start + done, entry,
@@ -34,6 +35,7 @@ void Timeline::load(u64 block, std::vector<Moment>& moments) const {
 }
 
 void Timeline::renumber(const std::vector<u32>& new_ids) {
+  bins.renumber(new_ids);
   std::vector<Moment> moments;
   const auto is_final = [](const Moment& moment) { return moment.entry >= kFirstHandedOverEntry; };
   for (u64 block = final_blocks_; block < stored_blocks_; ++block) {

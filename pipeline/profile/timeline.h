@@ -2,10 +2,11 @@
 #include <algorithm>
 
 #include "pipeline/io/files.h"
+#include "pipeline/profile/time_bins.h"
 
 namespace pipex::pipeline {
-// The time of each sample of a profile. It grows with the stream, so it is kept in a temporary
-// file.
+// When the samples of a profile were taken, in the forms that its builder was asked for. The time
+// of each one grows with the stream, so it is kept in a temporary file.
 class Timeline {
  public:
   struct Moment {
@@ -13,6 +14,9 @@ class Timeline {
     u64 entry : 32 = 0;
     u64 microseconds : 32 = 0;  // How long it lasted, where waits are weighed.
   };
+
+  // A longer time is split.
+  static constexpr u32 kMostMicroseconds = 3'600'000'000;
 
   void add(Moment moment) {
     recent_.push_back(moment);
@@ -26,6 +30,9 @@ class Timeline {
     for_each_block(
         [&visit](std::span<const Moment> block) { std::ranges::for_each(block, visit); });
   }
+
+  TimeBins bins = TimeBins();
+  u64 first_sample_time = 0;  // Of the recording, whatever was selected.
 
  private:
   static constexpr std::size_t kBlockSize = 16384;

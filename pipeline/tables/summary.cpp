@@ -109,10 +109,11 @@ std::vector<Summary::Function> hottest(const Profile& profile, const ShortFuncti
 
 }  // namespace
 
-Summary::Summary(const Profile& profile, const EventChoice& events)
+Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice& events)
     : event(events.event()),
       elapsed_ns(profile.last_time - std::min(profile.first_time, profile.last_time)),
-      quality(profile.quality) {
+      quality(profile.quality),
+      spikes(Spikes(profile, bins, events).list) {
   event.name = events.name();
   for (u32 index = 0; index < profile.totals.size(); ++index) {
     if (events.has(index)) whole += profile.totals[index];

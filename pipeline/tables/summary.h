@@ -1,12 +1,12 @@
 #pragma once
 
-#include "pipeline/profile/event_choice.h"
+#include "pipeline/tables/spikes.h"
 
 namespace pipex::pipeline {
 
 // The main facts of one event of a profile, by short names. Shares are percent of all its samples.
 struct Summary {
-  static constexpr Details kDetails{Detail::comm, Detail::stacks, Detail::names_only};
+  static constexpr Details kDetails = Spike::kDetails;
   static constexpr std::size_t kMostRows = 10;
 
   struct Function {
@@ -21,16 +21,17 @@ struct Summary {
     double total = 0;
   };
 
-  Summary(const Profile& profile, const EventChoice& events);
+  Summary(const Profile& profile, const TimeBins& bins, const EventChoice& events);
 
   ProfileEvent event;
   Weight whole;
   u64 elapsed_ns = 0;
   Quality quality;
   double selected = 0, unnamed = 0;
-  std::vector<std::string> commands;                   // The heaviest first, as in the next two.
-  std::vector<Function> by_self, by_total;             // The second is empty with no callers.
-  std::vector<Path> paths;                             // Through own functions, in a tree's order.
+  std::vector<std::string> commands;        // The heaviest first, as in the next two.
+  std::vector<Function> by_self, by_total;  // The second is empty with no callers.
+  std::vector<Path> paths;                  // Through own functions, in a tree's order.
+  std::vector<Spike> spikes;
   std::array<double, kStateNames.size()> states = {};  // By ThreadState.
 };
 

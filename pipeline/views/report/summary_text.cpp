@@ -5,6 +5,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "pipeline/views/report/time_lists.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -18,11 +19,6 @@ std::string cut_to(std::string_view text, std::size_t columns) {
                                            : std::string(formats::first_characters(
                                                  shown, std::max<std::size_t>(columns, 1) - 1)) +
                                                  "…";
-}
-
-std::string duration_text(u64 nanoseconds) {
-  const double seconds = static_cast<double>(nanoseconds) / 1e9;
-  return seconds < 1 ? fmt::format("{:.3g} ms", seconds * 1000) : fmt::format("{:.2f} s", seconds);
 }
 
 class SummaryWriter {
@@ -103,6 +99,13 @@ class SummaryWriter {
     if (!states.empty()) lines.push_back(fmt::format("{}", fmt::join(states, ", ")));
     if (!is_all)
       lines.push_back(fmt::format("The selection is {:.1f}% of that.", summary_.selected));
+    if (const std::vector<Spike>& spikes = summary_.spikes; !spikes.empty()) {
+      const Spike& largest = *std::ranges::max_element(spikes, {}, &Spike::period);
+      lines.push_back(fmt::format("{}{} {} at +{:.2f} s, in {}", counted(spikes.size(), "spike"),
+                                  spikes.size() > 1 ? "; the largest lasts" : " of",
+                                  duration_text(largest.duration_ns),
+                                  static_cast<double>(largest.start_ns) / 1e9, largest.name));
+    }
     return lines;
   }
 

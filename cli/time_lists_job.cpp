@@ -1,0 +1,99 @@
+#include "cli/time_lists_job.h"
+
+#include <fmt/core.h>
+
+#include "pipeline/recording/switch_sources.h"
+#include "pipeline/views/report/time_lists.h"
+
+namespace pipex::cli {
+namespace {
+
+using pipeline::Detail;
+using pipeline::SwitchSources;
+using pipeline::Weighing;
+
+class TimeListJob {
+ public:
+  TimeListJob(Job& job, const TimeListOptions& options, pipeline::Output& output)
+      : job_(job), options_(options), output_(output), events_(options.event) {}
+
+  stages::Plan plan_for(const Source& source, std::size_t inputs) {
+    const char* flag = options_.longest_waits ? "--longest" : "--spikes";
+    const char* advice = options_.longest_waits ? "pipex record --wall" : "pipex record";
+    if (inputs > 1) throw std::runtime_error(fmt::format("{} takes only one recording", flag));
+    if (source.recording == nullptr)
+      throw std::runtime_error(fmt::format("{}, which lacks the timestamps that {} needs; use `{}`",
+                                           source.description(), flag, advice));
+    events_.check(*source.recording);
+    const SwitchSources sources(*source.recording);
+    stages::Plan plan = options_.longest_waits ? plan_for_waits(sources) : plan_for_spikes(sources);
+    if (!source.recording->samples_any(formats::field::kTime))
+      plan.refusal =
+          fmt::format("{} needs timestamps, and {} has none; use `{}`", flag, source.name, advice);
+    return plan;
+  }
+
+ private:
+  pipeline::TimeListLayout layout() const { return {options_.is_json, job_.options.quiet}; }
+
+  stages::Plan plan_for_spikes(const SwitchSources& sources) {
+    stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
+    if (plan.weighing == Weighing::periods && options_.event.empty())
+      plan.weighing = sources.usual_weighing();
+    const auto print = [this](const pipeline::Profile& profile, const pipeline::Timeline& timeline,
+                              u64) {
+      events_.choose(job_.messages, profile);
+      job_.budget.make_room(profile.memory_use() + timeline.bins.memory_use());
+      const pipeline::Spikes spikes(profile, timeline.bins, events_);
+      pipeline::Pager pager = job_.pager_for(output_);
+      pipeline::print_spikes(spikes, events_.event(), layout(), pager.output());
+      pager.output().drain();
+    };
+    plan.profiling = {.contents = {.details = pipeline::Spike::kDetails, .keeps_time_bins = true},
+                      .deliver = print};
+    return plan;
+  }
+
+  stages::Plan plan_for_waits(const SwitchSources& sources) {
+    stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
+    if (plan.weighing == Weighing::latency || !options_.event.empty())
+      throw std::runtime_error("--longest lists waits, so it takes neither --latency nor --event");
+    plan.weighing = Weighing::off_cpu;
+    if (sources.has(SwitchSources::Role::off_cpu) && !sources.has_switch_records())
+      throw std::runtime_error(
+          "--longest needs single waits, which `perf record --off-cpu` sums; use `pipex record "
+          "--wall`");
+    const bool has_wakers = sources.has(SwitchSources::Role::wake_up);
+    const auto print = [this, has_wakers](const pipeline::Profile& profile,
+                                          const pipeline::Timeline& timeline, u64) {
+      const auto waits = longest_waits(profile, timeline, options_.longest_waits.value_or(0));
+      pipeline::Pager pager = job_.pager_for(output_);
+      pipeline::print_waits(profile, waits, timeline.first_sample_time, layout(), pager.output());
+      pager.output().drain();
+      if (!has_wakers)
+        job_.messages.warn(
+            "the recording does not say who ended the waits; for that, use `sudo pipex record "
+            "--wall`");
+    };
+    pipeline::Details details = pipeline::SingleWait::kDetails;
+    if (has_wakers) details |= {Detail::wakers, Detail::waker_stacks};
+    plan.profiling = {.contents = {.details = details, .keeps_timeline = true}, .deliver = print};
+    return plan;
+  }
+
+  Job& job_;
+  const TimeListOptions& options_;
+  pipeline::Output& output_;
+  pipeline::EventChoice events_;
+};
+
+}  // namespace
+
+void print_time_list(Job& job, Inputs& inputs, const TimeListOptions& options,
+                     pipeline::Output& output) {
+  TimeListJob list(job, options, output);
+  read_merged(job, inputs,
+              [&](const Source& source) { return list.plan_for(source, inputs.size()); });
+}
+
+}  // namespace pipex::cli
