@@ -43,14 +43,17 @@ class SpikeFinder {
     finder_.for_each_total(own,
                            [&shared](u32 function, double weight) { shared[function] = weight; });
     // Its callers and callees have the same burst.
-    const auto same = std::ranges::partition(candidates_, [&](const Candidate& other) {
-      const double common_bins =
-          std::min<double>(other.end, top.end) - std::max(other.first, top.first);
-      return common_bins <= 0 ||
-             shared[other.function] < std::min(other.excess(), top.excess()) / 2;
-    });
-    const Spike spike = spike_of(best_name_among(same, top, heaviest_entry_of(own)));
-    candidates_.erase(same.begin(), same.end());
+    const auto same =
+        std::stable_partition(candidates_.begin(), candidates_.end(), [&](const Candidate& other) {
+          const double common_bins =
+              std::min<double>(other.end, top.end) - std::max(other.first, top.first);
+          const bool is_top = other.function == top.function && other.first == top.first;
+          return !is_top && (common_bins <= 0 ||
+                             shared[other.function] < std::min(other.excess(), top.excess()) / 2);
+        });
+    const Spike spike =
+        spike_of(best_name_among({same, candidates_.end()}, top, heaviest_entry_of(own)));
+    candidates_.erase(same, candidates_.end());
     return spike;
   }
 

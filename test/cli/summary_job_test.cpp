@@ -2,6 +2,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "test/support/over_time.h"
 #include "test/support/switches.h"
 
 namespace pipex::test {
@@ -129,6 +130,14 @@ BOOST_AUTO_TEST_CASE(samples_and_comparisons_are_paged_too_and_warnings_wait_for
     BOOST_TEST(on_terminal(*this, "PERF_PAGER='wc -c' " + line) == run(line + " | wc -c"), line);
   BOOST_TEST(on_terminal(*this, "PERF_PAGER='sleep 0.2; wc -l' pipex script -i in --pid 1") ==
              "0\npipex: warning: the selection matches no samples\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_spike_is_mentioned_with_the_command_that_lists_it) {
+  write("in", over_time(*this, 1000, 1,
+                        [](u64 now, i32) { return now / 100 == 5 ? "main;draw" : "main;parse"; }));
+  const std::string screen = on_terminal(*this, "pipex report in");
+  BOOST_TEST(contains(screen, "\n1 spike of 100 ms at +0.50 s, in draw\n"), screen);
+  BOOST_TEST(contains(screen, "pipex report -i in --spikes"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -8,12 +8,14 @@ constexpr u64 kSwitchRecords = 1U << 26, kSwitchId = 2;
 }  // namespace
 
 SwitchStream::SwitchStream(const Example& example, Source source)
-    : StreamBuilder(
-          example.started(source == Source::tracepoint
-                              ? Options{.fields = field::kCallchain | field::kRaw}
-                              : Options{.fields = field::kCallchain, .flags = kSwitchRecords})),
+    : StreamBuilder(example.started(
+          source == Source::tracepoint
+              ? Options{.fields = field::kCallchain | field::kRaw}
+              : Options{.fields =
+                            field::kCallchain | (source == Source::with_wake_ups ? field::kRaw : 0),
+                        .flags = kSwitchRecords})),
       example_(example) {
-  if (source == Source::switch_records) {
+  if (source != Source::tracepoint) {
     event("context-switches", 3);
   } else {
     event("sched:sched_switch", 70, 2);
@@ -23,6 +25,14 @@ SwitchStream::SwitchStream(const Example& example, Source source)
                                  "\tfield:pid_t next_pid;\toffset:12;\tsize:4;\tsigned:1;\n"
                                  "\tfield:long prev_state;\toffset:16;\tsize:8;\tsigned:1;\n",
                                  R"("%d", REC->prev_pid)"));
+  }
+  if (source == Source::with_wake_ups) {
+    event("sched:sched_waking", 71, 2);
+    tracepoint("sched", tracepoint_format(
+                            "sched_waking", 71,
+                            "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+                            "\tfield:pid_t pid;\toffset:8;\tsize:4;\tsigned:1;\n",
+                            R"("%d", REC->pid)"));
   }
   fork(8, 7).comm(8, "worker");
 }
@@ -57,6 +67,14 @@ SwitchStream& SwitchStream::hands_over(u64 time, std::string_view stack, i32 pid
                                        i32 next) {
   const Buffer raw = fields().put(u16{70}).put_zeros(6).put(pid).put(next).put(state).take();
   return add_sample(time, stack, pid, kSwitchId, std::string(formats::as_text(raw)));
+}
+
+SwitchStream& SwitchStream::wakes(u64 time, SampleFields waker, i32 woken, u8 flags) {
+  const Buffer raw = fields().put(u16{71}).put(flags).put(u8{0}).put(waker.pid).put(woken).take();
+  waker.id = kSwitchId + 1;
+  waker.raw = formats::as_text(raw);
+  at(kStart + time).sample(waker);
+  return *this;
 }
 
 SwitchStream& SwitchStream::loses_records(u64 time) {

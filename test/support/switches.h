@@ -6,7 +6,7 @@ namespace pipex::test {
 class SwitchStream : public StreamBuilder {
  public:
   static constexpr u64 kStart = 2'000'000'000;
-  enum class Source : u8 { switch_records, tracepoint };
+  enum class Source : u8 { switch_records, tracepoint, with_wake_ups };
 
   explicit SwitchStream(const Example& example, Source source = Source::switch_records);
 
@@ -17,6 +17,9 @@ class SwitchStream : public StreamBuilder {
   SwitchStream& arrives(u64 time, i32 pid = 7);
   // A sample of sched:sched_switch. The state is the kernel's: 1 sleeps, 2 waits for a device.
   SwitchStream& hands_over(u64 time, std::string_view stack, i32 pid, u64 state, i32 next);
+  // A sample of sched:sched_waking. The flags are the kernel's: 8 in an interrupt, 16 in a soft
+  // one.
+  SwitchStream& wakes(u64 time, SampleFields waker, i32 woken, u8 flags = 0);
   SwitchStream& loses_records(u64 time);
   // A record that only moves time on.
   SwitchStream& reaches(u64 time);
