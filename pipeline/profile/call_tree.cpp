@@ -23,8 +23,9 @@ std::vector<StringId> names_of_frames(const Profile& profile, StringPool& names)
   return numbers;
 }
 
-void CallTree::add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling,
-                   const std::function<bool(const Label&)>& is_wanted) {
+std::vector<CallTree::NodeId> CallTree::add(const Profile& profile, const EventChoice& events,
+                                            Side side, Spelling spelling,
+                                            const std::function<bool(const Label&)>& is_wanted) {
   const bool as_folded = spelling == Spelling::folded;
   struct Known {
     NodeId command = 0,
@@ -33,6 +34,7 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
   std::vector<Known> known(profile.stacks.size());
   std::vector<StringId> frame_names(profile.frames.size());
   std::vector<StackId> path;
+  std::vector<NodeId> entry_nodes(profile.entries.size());
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     const ProfileEntry& entry = profile.entries[id];
     if (!events.has(profile, entry) || (is_wanted && !is_wanted(profile.labels[entry.label])))
@@ -61,6 +63,7 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
       weights(node).is_inlined &= own.is_inlined;
       known[step] = {root, node};
     }
+    entry_nodes[id] = node;
     const Weight& weight = profile.entries.value(id);
     weights(node).self[side] += {events.event().has_counts ? weight.samples : 0, weight.period};
     if (const auto state = profile.labels[entry.label].state; side == kAfter && is_wait(state)) {
@@ -68,6 +71,7 @@ void CallTree::add(const Profile& profile, const EventChoice& events, Side side,
       has_waits_ = true;
     }
   }
+  return entry_nodes;
 }
 
 CallTree::NodeId CallTree::child_within(u64 most_bytes, NodeId caller, std::string_view name) {

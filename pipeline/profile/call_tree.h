@@ -43,9 +43,11 @@ class CallTree {
   // With no room, a stack that is new ends here, in "[pruned]".
   NodeId child_within(u64 most_bytes, NodeId caller, std::string_view name);
   Weights& weights(NodeId node) { return nodes_.value(node); }
-  // Each stack starts with its command, if it has one. Estimated counts are left out.
-  void add(const Profile& profile, const EventChoice& events, Side side, Spelling spelling,
-           const std::function<bool(const Label&)>& is_wanted = {});
+  // Each stack starts with its command, if it has one. Estimated counts are left out. Returns
+  // the node of each entry, which is the root for one that is not wanted.
+  std::vector<NodeId> add(const Profile& profile, const EventChoice& events, Side side,
+                          Spelling spelling,
+                          const std::function<bool(const Label&)>& is_wanted = {});
 
   bool has_waits() const { return has_waits_; }
   u32 size() const { return nodes_.size(); }
