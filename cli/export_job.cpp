@@ -4,6 +4,7 @@
 
 #include "cli/values.h"
 #include "pipeline/profile/files/pprof_events.h"
+#include "pipeline/recording/switch_sources.h"
 
 namespace pipex::cli {
 
@@ -137,6 +138,14 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
   plan.profiling = {
       .contents = {.details = format.details, .keeps_timeline = format.needs_timeline},
       .deliver = std::bind_front(&ExportJob::write, this)};
+  if (format.shows_time && inputs == 1 && source.recording != nullptr) {
+    using pipeline::SwitchSources;
+    plan.profiling->contents.keeps_time_bins = true;
+    if (weighs_waits(plan.weighing) &&
+        SwitchSources(*source.recording).has(SwitchSources::Role::wake_up))
+      plan.profiling->contents.details |=
+          {pipeline::Detail::wakers, pipeline::Detail::waker_stacks};
+  }
   if (!format.is_drawn())
     plan.profiling->contents.shrinking.hand_over = std::bind_front(&ExportJob::write_part, this);
   if (options_.window_ns != 0)

@@ -8,7 +8,9 @@ const KEYS = {
   backspace: '\uE003',
   right: '\uE014',
   down: '\uE015',
-  tab: '\uE004'
+  tab: '\uE004',
+  home: '\uE011',
+  shift: '\uE008'
 };
 
 class Browser {
@@ -54,9 +56,13 @@ class Browser {
         selector, text, [{type: 'pointerDown', button: 0}, {type: 'pointerUp', button: 0}]);
   }
 
-  type(text) {
+  type(text, heldKey = '') {
     const actions =
         Array.from(text).flatMap((value) => [{type: 'keyDown', value}, {type: 'keyUp', value}]);
+    if (heldKey) {
+      actions.unshift({type: 'keyDown', value: heldKey});
+      actions.push({type: 'keyUp', value: heldKey});
+    }
     return this.send('PerformActions', {actions: [{type: 'key', id: 'keyboard', actions}]});
   }
 }

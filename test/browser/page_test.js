@@ -9,6 +9,7 @@ const {KEYS} = require('./browser.js');
 const {Chromium} = require('./chromium.js');
 const {Firefox} = require('./firefox.js');
 const {CASES, NAMES} = require('./pattern_cases.js');
+const addTimelineCases = require('./timeline_cases.js');
 
 const MARKUP = '</script><img src=x onerror=document.title=1>&amp{{page.js}}<!--';
 const STACKS = `app;main;parse;std::vector<int>::push_back 40
@@ -220,6 +221,8 @@ describe(`in ${browser.constructor.name}`, () => {
     await browser.type(KEYS.tab);
     assert.ok(await browser.run(() => document.activeElement.closest('#details') !== null));
   });
+
+  addTimelineCases(browser, make);
 
   it('inlined frames are marked', async () => {
     make(

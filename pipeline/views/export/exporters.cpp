@@ -25,6 +25,7 @@ constexpr std::array kExporters{
     Exporter{.name = "html",
              .extensions = ".html .htm",
              .details = kNamedStacks.with({Detail::thread, Detail::names_only}),
+             .shows_time = true,
              .draw = write_page},
     Exporter{.name = "pprof",
              .extensions = ".pprof .pb.gz .pprof.gz",

@@ -39,6 +39,7 @@ struct Exporter {
   std::string_view extensions;  // Separated by blanks.
   Details details;              // What the profile must keep for it.
   bool needs_timeline = false, is_binary = false, has_labels = false;
+  bool shows_time = false;  // It draws time bins and wakers, if the input has them.
   // A picture needs the whole profile at once, which is shrunk to fit. It has the first of these,
   // and any other format the second.
   void (*draw)(const ExportInput&, Output&) = nullptr;

@@ -3,8 +3,7 @@
 #include <map>
 
 #include "pipeline/io/in_order.h"
-#include "pipeline/views/export/exporters.h"
-#include "pipeline/views/page/page.h"
+#include "pipeline/views/export/html_timeline.h"
 
 namespace pipex::pipeline {
 
@@ -44,7 +43,7 @@ class PageExport {
             kGroupBytes / 2 / group.size() +
             static_cast<u64>(share_of(choice.period) * kGroupBytes / 2);
     }
-    add_views(page, choices);
+    add_timeline(source_, add_views(page, choices), page);
     if (source_.sources != nullptr) add_sources(page, choices);
     page.write(output);
   }
@@ -114,6 +113,10 @@ class PageExport {
     if (profile_.quality.lost_samples > 0)
       heading.notes.push_back(
           fmt::format("The recorder lost {}.", counted(profile_.quality.lost_samples, "sample")));
+    if (heading.event.is_latency())
+      heading.notes.emplace_back(
+          "Each sample is divided by the number of threads that were running, so widths show "
+          "elapsed time.");
     if (profile_.shrink_step > 0)
       heading.notes.emplace_back(
           "The smallest call paths are merged into [pruned] to stay within the memory limit.");
@@ -130,7 +133,7 @@ class PageExport {
         profile_.texts[profile_.labels[static_cast<u32>(heaviest - label_weights_.begin())].comm]);
   }
 
-  void add_views(Page& page, const std::vector<Choice>& choices) const {
+  PageViews add_views(Page& page, const std::vector<Choice>& choices) const {
     struct Made {
       CallTree tree;
       std::optional<FunctionTable> functions;
@@ -142,18 +145,30 @@ class PageExport {
     const bool is_roomy = services.workers.size() > 0 &&
                           profile_.memory_use() < services.budget.quota(quotas::kProfile) / 8;
     std::vector<std::optional<Made>> made(is_roomy ? choices.size() : 1);
+    PageViews views{
+        .placement = {}, .entry_nodes = {}, .views_with = [&choices](const Label& label) {
+          std::vector<std::size_t> numbers;
+          for (std::size_t view = 1; view < choices.size(); ++view) {
+            if (choices[view].has(label)) numbers.push_back(view);
+          }
+          return numbers;
+        }};
     const auto make = [&](std::size_t part, std::size_t slot) {
       const Choice& choice = choices[part];
       auto& [tree, functions, view] = made[slot].emplace(Made());
-      tree.add(profile_, source_.events, CallTree::kAfter, CallTree::Spelling::exact, choice.has);
+      auto nodes = tree.add(profile_, source_.events, CallTree::kAfter, CallTree::Spelling::exact,
+                            choice.has);
+      if (part == 0) views.entry_nodes = std::move(nodes);
       view.emplace(page.rank(
           {choice.kind, choice.name, tree, functions.emplace(functions_of(tree, choice))}));
     };
     run_in_order(services.workers, choices.size(), made.size(), make,
                  [&](std::size_t part, std::size_t slot) {
-                   page.add(*made[slot]->view, choices[part].bytes);
+                   auto placement = page.add(*made[slot]->view, choices[part].bytes);
+                   if (part == 0) views.placement = std::move(placement);
                    made[slot].reset();
                  });
+    return views;
   }
 
   FunctionTable functions_of(const CallTree& tree, const Choice& choice) const {

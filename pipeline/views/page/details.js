@@ -1,7 +1,7 @@
 // The selected function: its weights, its callers and callees, and its hot lines.
-/* global AFTER, DATA, REMARKS, TRENDS, amountText, byId, changeCell, element, fullName */
+/* global AFTER, DATA, REMARKS, amountText, byId, changeCell, element, fullName */
 /* global inlinedMark, keepingPlace, moveAmongRows, nameCell, nameNodes, percentCell */
-/* global isShownWhole, pickableRow, weightText */
+/* global isShownWhole, pickableRow, weightText, RangeView */
 /* exported showDetails */
 
 const FIRST_NEIGHBOURS = 8;
@@ -14,7 +14,7 @@ function neighbourNodes({view, side}, id, title, neighbours, of, pick) {
   const all = side === AFTER ? neighbours :
                                neighbours.slice().sort((a, b) => b.total[side] - a.total[side]);
   /** @param {number} name */
-  const trendOf = (name) => (TRENDS.get(name) || [0, 0])[1];
+  const trendOf = (name) => view.trendsOf(name)[1];
   if (all.length === 0) return [];
   const body = element('tbody', '');
   body.id = id;
@@ -22,7 +22,7 @@ function neighbourNodes({view, side}, id, title, neighbours, of, pick) {
   /** @param {Neighbour[]} some */
   const add = (some) => {
     for (const {name, total} of some) {
-      const second = DATA.findings ? changeCell(view, total, trendOf(name) || trendOf(of)) :
+      const second = view.findings ? changeCell(view, total, trendOf(name) || trendOf(of)) :
                                      element('td', 'faint', amountText(view, total, AFTER));
       const row = pickableRow(
           id + name, [percentCell(view.percent(total, side)), second, nameCell(name)],
@@ -66,11 +66,17 @@ function sourceNodes(source, view) {
   ];
 }
 
-/** @type {(scene: Scene, name: number, pick: (name: number) => void) => Node[]} */
-function detailNodes(scene, name, pick) {
+/**
+ * @typedef {object} Links
+ * @property {(name: number) => void} pick
+ * @property {(name: number) => Node[]} wakerNodes
+ */
+
+/** @type {(scene: Scene, name: number, links: Links) => Node[]} */
+function detailNodes(scene, name, {pick, wakerNodes}) {
   const {view} = scene, row = view.rows.get(name);
   if (!row) return [element('p', 'faint', 'Pick a function to see its callers and callees.')];
-  const when = scene.side === AFTER ? '' : ' (before)';
+  const when = scene.side === AFTER ? '' : ` (${view.sideNames[scene.side]})`;
   const {callers, callees} = view.neighbours(row);
   const remark = view.stored.kind === 'all' && REMARKS.get(name);
   return [
@@ -78,6 +84,10 @@ function detailNodes(scene, name, pick) {
     element('p', 'full', isShownWhole(name) ? '' : fullName(name)),
     element('p', '', 'Total: ' + weightText(view, row.total)),
     element('p', '', 'Self: ' + weightText(view, row.self) + (remark ? ` (${remark})` : '')),
+    ...wakerNodes(name),
+    ...(view instanceof RangeView && DATA.sources.some((source) => source.name === name) ?
+            [element('p', 'faint', 'Hot lines are kept only for the whole run.')] :
+            []),
     ...DATA.sources
         .filter((source) => source.name === name && DATA.views[source.view] === view.stored)
         .flatMap((source) => sourceNodes(source, view)),
@@ -86,10 +96,10 @@ function detailNodes(scene, name, pick) {
   ];
 }
 
-/** @type {(scene: Scene, name: number, pick: (name: number) => void) => void} */
-function showDetails(scene, name, pick) {
+/** @type {(scene: Scene, name: number, links: Links) => void} */
+function showDetails(scene, name, links) {
   const pane = byId('details');
-  keepingPlace(pane, () => pane.replaceChildren(...detailNodes(scene, name, pick)));
+  keepingPlace(pane, () => pane.replaceChildren(...detailNodes(scene, name, links)));
   if (pane.dataset.name !== String(name)) pane.scrollTop = 0;
   pane.dataset.name = String(name);
 }

@@ -146,7 +146,7 @@ class FlameGraph {
     const whole = Math.max(view.points(zoomed.total, 0), view.points(zoomed.total, 1)) / 10;
     return (frame) => {
       if (matches && frame.parent && matches(frame.name)) return isDark ? '#8a3fb8' : '#e3a6ff';
-      if (!DATA.findings) return colourOfName(frame.name, isDark);
+      if (!view.findings) return colourOfName(frame.name, isDark);
       return colourOfChange(
           view.trendOf(frame) * Math.abs(view.change(frame.total)) / (whole || 1), isDark);
     };
@@ -154,7 +154,7 @@ class FlameGraph {
 
   draw() {
     const {clientWidth: width, clientHeight: height, scrollTop: top} = this.pane;
-    const {zoomed, side, matches, selected, isDark} = this.scene;
+    const {view, zoomed, side, matches, selected, isDark} = this.scene;
     this.layOutTo(top);
     const canvas = /** @type {HTMLCanvasElement} */ (byId('boxes'));
     canvas.width = width * devicePixelRatio;
@@ -176,7 +176,7 @@ class FlameGraph {
         pen.fillStyle = isSlivers ? colourOfName(0, isDark) : colourOf(frame);
         const drawn = box.width > 3 ? box.width - 1 : box.width;
         pen.fillRect(x, y, drawn, ROW - 1);
-        if (DATA.hasWaits && !(matches && matches(frame.name))) {
+        if (view.hasWaits && !(matches && matches(frame.name))) {
           pen.fillStyle = colourOfWait(frame.name, isDark);
           pen.fillRect(x, y, drawn * frame.total[WAITING] / frame.total[side], ROW - 1);
           pen.fillStyle = preempted;

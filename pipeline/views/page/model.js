@@ -1,16 +1,20 @@
 // The page's data, as page.cpp writes it, and the trees and tables that are made of it.
-/* exported AFTER, BEFORE, DATA, Frame, NAMES, PREEMPTED, SMALL, STORED_SIZE, TRENDS, View */
-/* exported WAITING */
+/* exported AFTER, BEFORE, DATA, Frame, NAMES, PREEMPTED, SMALL, STORED_SIZE, View */
+/* exported WAITING, addTo, heaviestFirst, noWeight, storedView */
 
 /**
  * @typedef {number[]} Sides  Before and after. A single profile has the second, and as the first
  *     and third the parts of it that are waiting, and waiting for a CPU.
  *
- * @typedef {object} StoredView
+ * @typedef {object} ViewFacts
  * @property {string} kind  "all", "command" or "thread"
  * @property {string} name
  * @property {number} samples  Zero if the input has no counts.
  * @property {Sides} worth  Of one unit of weight.
+ *
+ * @typedef {ViewFacts & StoredWeights} StoredView
+ *
+ * @typedef {object} StoredWeights
  * @property {number[]} rows  Each is a name, its samples, and for each side its total and self.
  * @property {number[]} frames  Each is its caller's place, a name, and the same weights. The name
  *     of an inlined frame is negative.
@@ -48,6 +52,7 @@
  * @property {[number, string][]} remarks
  * @property {[number, [number, number]][]} trends  1 or -1 beyond noise: alone, and with callees.
  * @property {Source[]} sources
+ * @property {StoredTimeline | null} timeline
  *
  * @typedef {{name: number, samples: number, total: Sides, self: Sides}} Row
  * @typedef {{name: number, total: Sides}} Neighbour
@@ -73,7 +78,7 @@ function noWeight() {
 
 /** @type {(sum: Sides, more: Sides, sign?: number) => Sides} */
 function addTo(sum, more, sign = 1) {
-  for (const side of STORED_SIDES) sum[side] += sign * more[side];
+  for (let side = 0; side < sum.length; ++side) sum[side] += sign * more[side];
   return sum;
 }
 
@@ -82,7 +87,7 @@ function restOf(whole, parts) {
   const rest = addTo(noWeight(), whole);
   for (const part of parts) addTo(rest, part, -1);
   // Sums of large numbers are rounded.
-  for (const side of STORED_SIDES) {
+  for (let side = 0; side < rest.length; ++side) {
     if (rest[side] < whole[side] * 1e-12) rest[side] = 0;
   }
   return rest[BEFORE] + rest[AFTER] > 0 ? rest : null;
@@ -165,39 +170,51 @@ function heaviestFirst(items) {
           b.total[AFTER] - a.total[AFTER] || b.total[BEFORE] - a.total[BEFORE] || a.name - b.name);
 }
 
-// The samples of one choice of command or thread.
+// The samples of one choice of command or thread, and of time.
 class View {
-  /** @param {StoredView} stored */
-  constructor(stored) {
+  /**
+   * @param {ViewFacts} stored
+   * @param {Findings | null} findings
+   */
+  constructor(stored, findings) {
     this.stored = stored;
-    /** @type {Map<number, Row>} Exact, whatever the tree lacks. */
+    this.findings = findings;
+    this.hasWaits = DATA.hasWaits && !findings;
+    this.sideNames = ['before', 'after'];
+    /** @type {Map<number, Row>} Exact in a stored view, whatever the tree lacks. */
     this.rows = new Map();
-    forEachStored(
-        stored.rows,
-        (name, samples, total, self) => this.rows.set(name, {name, samples, total, self}));
     /** @type {Frame[]} Each comes after its caller. */
     this.frames = [];
-    forEachStored(
-        stored.frames,
-        (caller, name, total, self) =>
-            this.addFrame(this.frames[caller] || null, name, total, self));
-    for (const frame of this.frames.slice()) {
-      const rest =
-          restOf(frame.total, [frame.self].concat(frame.below.map((child) => child.total)));
-      if (rest) this.addFrame(frame, SMALL, rest, rest);
-      if (DATA.findings) heaviestFirst(frame.below);
-    }
-    this.root = this.frames[0];
     /** @type {Frame | null} */
     this.inverted = null;
   }
 
-  /** @type {(parent: Frame | null, name: number, total: Sides, self: Sides) => void} */
+  get root() {
+    return this.frames[0];
+  }
+
+  /** @type {(parent: Frame | null, name: number, total: Sides, self: Sides) => Frame} */
   addFrame(parent, name, total, self) {
     const frame = new Frame(parent, Math.abs(name), total, self);
     frame.isInlined = name < 0;
     if (parent) parent.below.push(frame);
     this.frames.push(frame);
+    return frame;
+  }
+
+  /** @param {boolean} isSorted  Whether the frames were added from the heaviest on. */
+  finishTree(isSorted) {
+    for (const frame of this.frames.slice()) {
+      const rest =
+          restOf(frame.total, [frame.self].concat(frame.below.map((child) => child.total)));
+      if (rest) this.addFrame(frame, SMALL, rest, rest);
+      if (!isSorted) heaviestFirst(frame.below);
+    }
+  }
+
+  /** @type {(name: number) => number[]} 1 or -1 beyond noise: alone, and with its callees. */
+  trendsOf(name) {
+    return TRENDS.get(name) || [0, 0];
   }
 
   /** @type {(weights: Sides, side: number) => number} */
@@ -208,7 +225,7 @@ class View {
   /** @type {(weights: Sides, side: number) => number} In percent of the base's whole total. */
   points(weights, side) {
     return weights[side] * this.stored.worth[side] /
-        (DATA.findings && DATA.findings.periodsPerPoint[side] || 1);
+        (this.findings && this.findings.periodsPerPoint[side] || 1);
   }
 
   /** @param {Sides} weights */
@@ -218,8 +235,8 @@ class View {
 
   /** @type {(weights: Sides, expected: number) => number} As Comparison::PathNoise::trend_of. */
   trend(weights, expected) {
-    if (!DATA.findings || expected === 0) return 0;
-    const {machineFactor, variancePerPoint, score} = DATA.findings;
+    if (!this.findings || expected === 0) return 0;
+    const {machineFactor, variancePerPoint, score} = this.findings;
     const points = [this.points(weights, BEFORE), this.points(weights, AFTER)];
     const higher = expected > 0 ? AFTER : BEFORE;
     const variance =
@@ -236,7 +253,7 @@ class View {
     const unknown = [];
     for (let at = frame; at.parent && at.trend === null; at = at.parent) unknown.push(at);
     for (const each of unknown.reverse()) {
-      const [self, total] = TRENDS.get(each.name) || [0, 0];
+      const [self, total] = this.trendsOf(each.name);
       each.trend = this.trend(each.total, total || self || each.parent && each.parent.trend || 0);
     }
     return frame.trend || 0;
@@ -331,6 +348,19 @@ class View {
     }
     return {callers: callers.list(), callees: callees.list()};
   }
+}
+
+/** @param {StoredView} stored */
+function storedView(stored) {
+  const view = new View(stored, DATA.findings);
+  forEachStored(
+      stored.rows,
+      (name, samples, total, self) => view.rows.set(name, {name, samples, total, self}));
+  forEachStored(
+      stored.frames,
+      (caller, name, total, self) => view.addFrame(view.frames[caller] || null, name, total, self));
+  view.finishTree(!DATA.findings);
+  return view;
 }
 
 class Neighbours {

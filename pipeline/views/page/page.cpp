@@ -20,9 +20,10 @@ using enum CallTree::Side;
 using formats::JsonWriter;
 
 // No text can then end the script element that holds it.
-std::string take_for_script(JsonWriter& json) {
-  return boost::replace_all_copy(json.take(), "<", "\\u003c");
+std::string for_script(const std::string& json) {
+  return boost::replace_all_copy(json, "<", "\\u003c");
 }
+std::string take_for_script(JsonWriter& json) { return for_script(json.take()); }
 
 void append_item(std::string& list, std::string_view item) {
   list.append(list.empty() ? "" : ",").append(item);
@@ -55,6 +56,8 @@ class Page::ViewWriter {
     text += json.end_array().key("frames").begin_array().take() + frames;
     return text += json.end_array().end_object().take();
   }
+
+  Placement placement;  // Once it is written.
 
  private:
   using Sides = std::array<Weight, 2>;
@@ -95,12 +98,7 @@ class Page::ViewWriter {
       }
       const std::string_view name = view_.functions.names()[id];
       const StringId in_tree = tree_.names().find(name).value_or(0);
-      numbers_[in_tree] = page_.number_of(name,
-                                          name.starts_with('[')                ? NameKind::other
-                                          : is_in_kernel[in_tree]              ? NameKind::kernel
-                                          : formats::is_runtime_function(name) ? NameKind::runtime
-                                                                               : NameKind::user,
-                                          bytes_);
+      numbers_[in_tree] = page_.number_of_function(name, is_in_kernel[in_tree], bytes_);
       append(text, row_text(numbers_[in_tree], rows[id]));
     }
     if (page_.share_of(view_, small.self) > 0) append(text, row_text(kSmall, small));
@@ -111,7 +109,8 @@ class Page::ViewWriter {
     constexpr u32 kLeftOut = ~u32{0};
     const CallTree::NodeId top = view_.top;
     std::vector<u32> places(tree_.size(), kLeftOut);
-    u32 count = places[top] = 0;
+    places[top] = places[0] = 0;
+    placement.frames = {{0, 0}};
     std::string text = "0,0" + figures(total_of(top), tree_.weights(top).self);
     for (const CallTree::NodeId node : view_.frame_order) {
       if (bytes_ > room) break;
@@ -124,7 +123,15 @@ class Page::ViewWriter {
       append(text,
              fmt::format("{},{}{}{}", places[caller], tree_.weights(node).is_inlined ? "-" : "",
                          number, figures(total_of(node), tree_.weights(node).self)));
-      places[node] = ++count;
+      places[node] = static_cast<u32>(placement.frames.size());
+      placement.frames.push_back({places[caller], is_command ? kSmall : number});
+    }
+    for (CallTree::NodeId node = 0; node < tree_.size(); ++node) {
+      const auto [caller, name] = tree_[node];
+      placement.nodes.push_back(
+          places[node] != kLeftOut
+              ? std::pair(places[node], StackSeries::kNone)
+              : std::pair(placement.nodes[caller].first, std::max(numbers_[name], kSmall)));
     }
     return text;
   }
@@ -161,6 +168,15 @@ u32 Page::number_of(std::string_view name, NameKind kind, u64& bytes) {
   append_item(names_, item);
   bytes += item.size() + 2;
   return number;
+}
+
+u32 Page::number_of_function(std::string_view name, bool is_in_kernel, u64& bytes) {
+  return number_of(name,
+                   name.starts_with('[')                ? NameKind::other
+                   : is_in_kernel                       ? NameKind::kernel
+                   : formats::is_runtime_function(name) ? NameKind::runtime
+                                                        : NameKind::user,
+                   bytes);
 }
 
 float Page::share_of(const RankedView& view, const std::array<Weight, 2>& weights) const {
@@ -213,9 +229,13 @@ Page::RankedView Page::rank(const View& view) const {
   return ranked;
 }
 
-void Page::add(const RankedView& view, u64 bytes) {
-  append_item(views_, ViewWriter(*this, view).write(bytes));
+Page::Placement Page::add(const RankedView& view, u64 bytes) {
+  ViewWriter writer(*this, view);
+  append_item(views_, writer.write(bytes));
+  return std::move(writer.placement);
 }
+
+void Page::set_timeline(const std::string& json) { timeline_ = for_script(json); }
 
 void Page::add_remark(std::string_view function, const std::string& remark) {
   if (const auto number = find_function(function);
@@ -289,6 +309,7 @@ void Page::write_data(Output& output) const {
     output.write(*list);
     json.end_array();
   }
+  json.break_line().field("timeline", formats::RawJson{timeline_});
   output.write(json.end_object().take());
 }
 

@@ -4,6 +4,7 @@
 #include "pipeline/compare/comparison.h"
 #include "pipeline/io/output.h"
 #include "pipeline/tables/function_table.h"
+#include "pipeline/tables/stack_series.h"
 #include "pipeline/views/annotate/excerpt.h"
 
 namespace pipex::pipeline {
@@ -11,8 +12,9 @@ namespace pipex::pipeline {
 // One HTML file with all that it shows. The types in model.js describe the data that it holds.
 class Page {
  public:
-  // With the scripts and the heading, a page stays under 3 MB.
-  static constexpr u64 kViewBytes = 2'400'000, kSourceBytes = 300'000;
+  // With the scripts and the heading, a page stays under 5 MB.
+  static constexpr u64 kViewBytes = 2'400'000, kSourceBytes = 300'000, kTimelineBytes = 1'800'000,
+                       kWakerBytes = 150'000;
 
   // What only the page of a comparison has.
   struct Findings {
@@ -58,13 +60,24 @@ class Page {
     std::vector<CallTree::NodeId> frame_order = {};
   };
 
+  // Where the nodes of a view's tree are in the page.
+  struct Placement {
+    std::vector<StackSeries::Frame> frames;
+    // By node: its frame, or else that of its nearest caller, and then its own name.
+    std::vector<std::pair<u32, u32>> nodes;
+  };
+
   explicit Page(Heading heading);
 
   // Safe from any thread.
   RankedView rank(const View& view) const;
 
   // The lightest functions and paths that do not fit in `bytes` are summed.
-  void add(const RankedView& view, u64 bytes);
+  Placement add(const RankedView& view, u64 bytes);
+  // Adds to `bytes` if the name is new.
+  u32 number_of_function(std::string_view name, bool is_in_kernel, u64& bytes);
+  std::optional<u32> find_function(std::string_view name) const;
+  void set_timeline(const std::string& json);
   // These three come after the views, and pass over a function that is in none.
   void add_remark(std::string_view function, const std::string& remark);
   void add_trends(std::string_view function, const std::array<Trend, 2>& by_scope);
@@ -82,18 +95,16 @@ class Page {
     command = 'c',
     other = 'o'
   };
-  static constexpr u32 kSmall = 1;
+  static constexpr u32 kSmall = StackSeries::kSmall;
 
   float share_of(const RankedView& view, const std::array<Weight, 2>& weights) const;
-  std::optional<u32> find_function(std::string_view name) const;
   void write_findings(const Findings& findings, formats::JsonWriter& json) const;
   void write_data(Output& output) const;
-  // Adds to `bytes` if the name is new.
   u32 number_of(std::string_view name, NameKind kind, u64& bytes);
 
   Heading heading_;
   StringPool keys_;  // Each name after a letter, which keeps commands and functions apart.
-  std::string names_, kinds_, views_, remarks_, trends_, sources_;
+  std::string names_, kinds_, views_, remarks_, trends_, sources_, timeline_ = "null";
 };
 
 }  // namespace pipex::pipeline

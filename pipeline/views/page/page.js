@@ -1,6 +1,7 @@
 // Joins the parts. All that the reader has chosen is in the URL's fragment, and nowhere else.
-/* global AFTER, BEFORE, DATA, FlameGraph, FunctionTable, NAMES, SMALL, View, amountText, byId */
-/* global element, searchFor, showDetails, showFindings, weightText, STORED_SIZE */
+/* global AFTER, BEFORE, DATA, FlameGraph, FunctionTable, NAMES, SMALL, amountText, byId */
+/* global element, searchFor, showDetails, showFindings, weightText, STORED_SIZE, storedView */
+/* global RangeView, Timeline, TimelineData, capitalized, wakerNodes */
 
 /** @typedef {typeof USUAL} Choices */
 const USUAL = {
@@ -12,6 +13,8 @@ const USUAL = {
   sort: 'self',
   function: '',
   theme: '',
+  time: '',  // The start and the end of a range, in seconds from the first sample.
+  compare: '0',
 };
 
 const SCROLLED_PANES = ['flame', 'functions', 'details'];
@@ -31,25 +34,26 @@ function matcherOf(pattern) {
 
 /** @param {View} view */
 function totalsText(view) {
-  if (view.root.total[BEFORE] + view.root.total[AFTER] === 0) return '';
+  if (view.root.total[BEFORE] + view.root.total[AFTER] === 0)
+    return view instanceof RangeView ? 'No samples in the range' : '';
   if (DATA.findings && view.stored.kind === 'all') return DATA.findings.totals;
   const unit = DATA.unit === 'ns' || DATA.unit === 'bytes' || !DATA.unit ? '' : ' ' + DATA.unit;
   /** @param {number} side */
   const on = (side) => amountText(view, view.root.total, side) + unit;
   const event = DATA.event ? ' of ' + DATA.event : ' in weight';
-  if (DATA.findings) return `${on(BEFORE)} before, ${on(AFTER)} after`;
+  if (view.findings)
+    return `${on(BEFORE)} ${view.sideNames[BEFORE]}, ${on(AFTER)} ${view.sideNames[AFTER]}`;
   const {samples} = view.stored;
   return on(AFTER) + event +
-      (samples > 0 ? `, in ${samples.toLocaleString('en')} sample${samples > 1 ? 's' : ''}` : '');
+      (samples > 0 ? `, in ${samples.toLocaleString('en')} sample${samples > 1 ? 's' : ''}` : '') +
+      (view instanceof RangeView ? ', in the range' : '');
 }
 
-/** @param {number} side */
-function labelViews(side) {
-  /** @param {StoredView} view */
-  const amountOf = (view) => view.frames[side === AFTER ? STORED_SIZE - 2 : 2] * view.worth[side];
+/** @param {number[]} amounts  Of each view. */
+function labelViews(amounts) {
   for (const option of Array.from(byId('view').querySelectorAll('option'))) {
     const view = DATA.views[Number(option.value)];
-    const percent = 100 * amountOf(view) / (amountOf(DATA.views[0]) || 1);
+    const percent = 100 * amounts[Number(option.value)] / (amounts[0] || 1);
     option.text = view.kind === 'all' ? 'All samples' : `${view.name} (${percent.toFixed(1)}%)`;
   }
 }
@@ -78,8 +82,6 @@ function fillHeading() {
     if (group.childElementCount > 0) byId('view').append(group);
   }
   byId('view').hidden = options.length === 1;
-  byId('waits').hidden = !DATA.hasWaits;
-  byId('base').hidden = byId('legend').hidden = !DATA.findings;
 }
 
 class App {
@@ -88,13 +90,19 @@ class App {
     this.views = [];
     this.choices = choicesInUrl();
     this.matches = matcherOf(this.choices.search);
+    this.times = DATA.timeline && new TimelineData(DATA.timeline);
+    this.timeline = this.times &&
+        new Timeline(this.times, (range, name) => this.goToRange(range, name),
+                     (view) => this.go({view: String(view), zoom: ''}));
+    /** @type {{key: string, view: View} | null} */
+    this.ranged = null;
     this.isTyping = false;
     this.darkness = matchMedia('(prefers-color-scheme: dark)');
     this.search = /** @type {HTMLInputElement} */ (byId('search'));
     this.chooser = /** @type {HTMLSelectElement} */ (byId('view'));
     fillHeading();
     if (DATA.findings)
-      showFindings(DATA.findings, this.view(0), (frame, side) => this.linkTo(frame, side));
+      showFindings(DATA.findings, this.wholeView(0), (frame, side) => this.linkTo(frame, side));
     this.table = new FunctionTable((sort) => this.go({sort}), (name) => this.pick(name));
     this.flame = new FlameGraph(this.scene(), (frame) => this.zoomTo(frame));
     this.listen();
@@ -106,11 +114,20 @@ class App {
     /** @type {[string, string, () => void][]} */
     const buttons = [
       ['invert', 'i', () => this.go({invert: flip(this.choices.invert), zoom: ''})],
-      ['base', 'b', () => DATA.findings && this.go({base: flip(this.choices.base)})],
+      ['base', 'b', () => this.view().findings && this.go({base: flip(this.choices.base)})],
       ['reset', 'Escape', () => this.go({zoom: ''})],
       ['theme', 't', () => this.go({theme: this.isDark() ? 'light' : 'dark'})],
+      [
+        'compare', 'c',
+        () => this.range() && this.go({compare: flip(this.choices.compare), base: '0'})
+      ],
+      ['whole', 'w', () => this.goToRange(null)],
+      ['spike', 'n', () => this.timeline && this.timeline.goToSpike(1)],
+      ['', 'p', () => this.timeline && this.timeline.goToSpike(-1)],
     ];
-    for (const [id, , act] of buttons) byId(id).addEventListener('click', act);
+    for (const [id, , act] of buttons) {
+      if (id) byId(id).addEventListener('click', act);
+    }
     addEventListener('keydown', (event) => {
       if (event.ctrlKey || event.metaKey || event.altKey || event.target === this.chooser) return;
       if (event.target === this.search) {
@@ -166,6 +183,31 @@ class App {
     if (this.view().rows.has(name)) this.go({function: String(name)});
   }
 
+  /** @param {Bins | null} range */
+  goToRange(range, name = 0) {
+    const {times} = this;
+    if (!times) return;
+    if (!range) return this.go({time: '', compare: '0', base: '0'});
+    const time = `${times.secondsAt(range.first)}-${times.secondsAt(range.end)}`;
+    this.go(name ? {time, function: String(name), zoom: ''} : {time});
+  }
+
+  range() {
+    const [start, end] = this.choices.time.split('-').map(Number);
+    return this.times && this.times.binsOf(start, end);
+  }
+
+  /** @param {number} name */
+  wakerNodes(name) {
+    const {times} = this;
+    if (!times) return [];
+    const sums = times.wakersOf(this.viewIndex(), this.range() || times.whole, name);
+    return wakerNodes(times, this.view(), sums, (stack) => {
+      const frame = this.wholeView(0).frameAt(stack);
+      return frame.name === stack[stack.length - 1] ? this.linkTo(frame, AFTER) : null;
+    });
+  }
+
   /** @param {Frame} frame */
   zoomTo(frame) {
     this.go({
@@ -193,10 +235,34 @@ class App {
     return link;
   }
 
-  view(wanted = Number(this.choices.view)) {
-    const index = DATA.views[wanted] ? wanted : 0;
-    this.views[index] = this.views[index] || new View(DATA.views[index]);
+  viewIndex() {
+    return DATA.views[Number(this.choices.view)] ? Number(this.choices.view) : 0;
+  }
+
+  /** @param {number} index */
+  wholeView(index) {
+    this.views[index] = this.views[index] || storedView(DATA.views[index]);
     return this.views[index];
+  }
+
+  view() {
+    const range = this.range(), {view, time, compare} = this.choices;
+    if (!range || !this.times) return this.wholeView(this.viewIndex());
+    const key = [view, time, compare].join();
+    if (!this.ranged || this.ranged.key !== key)
+      this.ranged = {
+        key,
+        view: new RangeView(this.times, this.viewIndex(), range, compare === '1')
+      };
+    return this.ranged.view;
+  }
+
+  /** @param {number} side */
+  viewAmounts(side) {
+    const range = this.range();
+    if (range && this.times) return this.times.viewWeights(range);
+    return DATA.views.map(
+        (view) => view.frames[side === AFTER ? STORED_SIZE - 2 : 2] * view.worth[side]);
   }
 
   isDark() {
@@ -206,7 +272,7 @@ class App {
   /** @returns {Scene} */
   scene() {
     const view = this.view();
-    const side = DATA.findings && this.choices.base === '1' ? BEFORE : AFTER;
+    const side = view.findings && this.choices.base === '1' ? BEFORE : AFTER;
     let zoomed = this.choices.invert === '1' ? view.invertedRoot() : view.root;
     for (const name of this.choices.zoom.split('.')) {
       const child = zoomed.children().find((frame) => String(frame.name) === name);
@@ -234,18 +300,29 @@ class App {
     byId('base').setAttribute('aria-pressed', String(scene.side === BEFORE));
     // A disabled button would lose the focus.
     byId('reset').setAttribute('aria-disabled', String(!scene.zoomed.parent));
+    byId('base').textContent = capitalized(view.sideNames[BEFORE]);
+    byId('base').hidden = byId('legend').hidden = !view.findings;
+    byId('waits').hidden = !view.hasWaits;
+    const range = this.range();
+    for (const id of ['compare', 'whole']) byId(id).setAttribute('aria-disabled', String(!range));
+    byId('compare').setAttribute('aria-pressed', String(Boolean(range && view.findings)));
+    if (this.timeline && changed('view', 'time', 'theme'))
+      this.timeline.show({view: this.viewIndex(), range, isDark: scene.isDark});
+    const isNewView = changed('view', 'time', 'compare');
     byId('totals').textContent = totalsText(view);
-    this.chooser.value = String(DATA.views.indexOf(view.stored));
+    this.chooser.value = String(this.viewIndex());
     if (this.search.value !== choices.search) this.search.value = choices.search;
-    if (changed('view', 'search', 'sort')) this.table.show(view, choices.sort, matches);
+    if (isNewView || changed('search', 'sort')) this.table.show(view, choices.sort, matches);
     if (changed('search', 'sort')) byId('functions').scrollTop = 0;
-    if (changed('view', 'search')) this.showMatched(view);
+    if (isNewView || changed('search')) this.showMatched(view);
     // Until one is picked, the first of the table is shown.
     const first = this.table.rows.find((row) => row.name !== SMALL);
     const name = view.rows.has(scene.selected) || !first ? scene.selected : first.name;
-    if (changed('base')) labelViews(scene.side);
-    if (changed('view', 'base') || name !== this.table.selected)
-      showDetails(scene, name, (other) => this.pick(other));
+    if (changed('base', 'time')) labelViews(this.viewAmounts(scene.side));
+    if (isNewView || changed('base') || name !== this.table.selected)
+      showDetails(
+          scene, name,
+          {pick: (other) => this.pick(other), wakerNodes: (other) => this.wakerNodes(other)});
     this.table.select(name);
     this.flame.show(scene);
   }
@@ -258,7 +335,8 @@ class App {
       return;
     }
     // The tree lacks the smallest paths, so only one function's weight is sure to be exact.
-    const isExact = rows.length === 1 || !view.frames.some((frame) => frame.name === SMALL);
+    const isExact = (rows.length === 1 && !(view instanceof RangeView)) ||
+        !view.frames.some((frame) => frame.name === SMALL);
     const weight = rows.length === 1 ? rows[0].total : view.weightWith(matches);
     byId('matched').textContent =
         `${rows.length} matching, in ${isExact ? '' : 'at least '}${weightText(view, weight)}`;

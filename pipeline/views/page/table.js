@@ -1,6 +1,6 @@
 // The sortable table of functions.
 /* global AFTER, BEFORE, DATA, NAMES, amountText, byId, changeCell, element, moveAmongRows */
-/* global PREEMPTED, TRENDS, WAITING, keepingPlace, nameCell, percentCell, pickableRow */
+/* global PREEMPTED, WAITING, capitalized, keepingPlace, nameCell, percentCell, pickableRow */
 /* exported FunctionTable, REMARKS */
 
 /**
@@ -29,8 +29,7 @@ function columnsOf(view) {
     key,
     title,
     order: (row) => view.change(row[part]),
-    cell: (row) =>
-        changeCell(view, row[part], (TRENDS.get(row.name) || [0, 0])[part === 'self' ? 0 : 1])
+    cell: (row) => changeCell(view, row[part], view.trendsOf(row.name)[part === 'self' ? 0 : 1])
   });
   /**
    * @type {(key: string, title: string, order: Column['order'], text: (row: Row) => string) =>
@@ -58,8 +57,8 @@ function columnsOf(view) {
     }
   };
 
-  if (DATA.findings) {
-    const {isByShare} = DATA.findings;
+  if (view.findings) {
+    const {isByShare} = view.findings, [before, after] = view.sideNames;
     /** @type {(key: string, title: string, side: number) => Column} */
     const cost = (key, title, side) => ({
       key,
@@ -71,8 +70,9 @@ function columnsOf(view) {
     });
     return [
       change('self', '\u0394 self', 'self'), change('total', '\u0394 total', 'total'),
-      cost('before', 'Self before', BEFORE), cost('after', 'After', AFTER),
-      optional('note', 'Note', (row) => remark(row) || '~', remark), name
+      cost('before', 'Self ' + before, BEFORE), cost('after', capitalized(after), AFTER),
+      ...(DATA.findings ? [optional('note', 'Note', (row) => remark(row) || '~', remark)] : []),
+      name
     ];
   }
   const samples =

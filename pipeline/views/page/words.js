@@ -1,6 +1,7 @@
 // Figures and names as the page shows them. Text from the profile only ever becomes a text node.
 /* global AFTER, BEFORE, DATA, NAMES, PREEMPTED, SMALL, WAITING */
 /* exported amountText, byId, changeCell, element, fullName, moveAmongRows, nameCell, nameNodes */
+/* exported capitalized */
 /* exported inlinedMark, isShownWhole, keepingPlace, percentCell, pickableRow, weightText */
 
 /** @param {string} id */
@@ -29,6 +30,11 @@ function amountText(view, weights, side) {
   return (unit === 0 ? String(Number(digits)) : digits) + units[unit];
 }
 
+/** @param {string} text */
+function capitalized(text) {
+  return text[0].toUpperCase() + text.slice(1);
+}
+
 /** @param {number} points */
 function pointsText(points) {
   return (points > -0.005 ? '+' : '\u2212') + Math.abs(points).toFixed(2);
@@ -41,11 +47,11 @@ function weightText(view, weights) {
       `${view.percent(weights, side).toFixed(2)}% (${amountText(view, weights, side)})`;
   /** @param {number} part */
   const ofIt = (part) => (100 * part / (weights[AFTER] || 1)).toFixed(0) + '%';
-  if (DATA.hasWaits) {
+  if (view.hasWaits) {
     return `${on(AFTER)}, ${ofIt(weights[WAITING] - weights[PREEMPTED])} of it blocked, ${
         ofIt(weights[PREEMPTED])} waiting for a CPU`;
   }
-  if (!DATA.findings) return on(AFTER);
+  if (!view.findings) return on(AFTER);
   return `${on(BEFORE)} \u2192 ${on(AFTER)}, ${pointsText(view.change(weights))} points`;
 }
 
