@@ -24,16 +24,24 @@ async function timeInPage() {
     zooms.push(await timed(() => document.getElementById('reset').click()));
   }
   const invert = await timed(() => document.getElementById('invert').click());
-  return [first, Math.max(...zooms), invert].map(Math.round);
+  document.getElementById('invert').click();
+  const selections = [];
+  const press = (key, shiftKey) => document.getElementById('tracks').dispatchEvent(
+      new KeyboardEvent('keydown', {key, shiftKey}));
+  for (let round = 1; round < 50; ++round)
+    selections.push(await timed(() => press('ArrowRight', true)));
+  const compare = await timed(() => document.getElementById('compare').click());
+  return [first, Math.max(...zooms), invert, Math.max(...selections), compare].map(Math.round);
 }
 
 (async () => {
   const browser = await new Chromium().start();
   try {
     await browser.open(process.argv[2]);
-    const [first, zoom, invert] = await browser.run(timeInPage);
-    console.log(`drawn after ${first} ms; the slowest of 40 zooms takes ${zoom} ms, and inverting ${
-        invert} ms`);
+    const [first, zoom, invert, selection, compare] = await browser.run(timeInPage);
+    console.log(`drawn after ${first} ms; the slowest of 40 zooms takes ${zoom} ms`);
+    console.log(`inverting takes ${invert} ms, the slowest of 49 ranges ${selection} ms`);
+    console.log(`comparing a range with the rest takes ${compare} ms`);
   } finally {
     await browser.stop();
   }

@@ -234,15 +234,15 @@ void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds,
 
 pipeline::Sample& WaitWeigher::add_sample(const Place& place) {
   const auto recent = threads_.recent(place.pid, place.tid, place.mode);
-  weighed_.push_back(
-      {.time = place.time,
-       .address = place.ip,
-       .thread = recent ? *recent
-                        : threads_.add(*batch_, {.pid = place.pid, .tid = place.tid}, place.mode),
-       .cpu = place.cpu,
-       .misc = static_cast<u16>(place.mode)});
-  weighed_.back().set_chain(batch_->keep({place.chain.data(), place.chain.size() / 8}));
-  return weighed_.back();
+  pipeline::Sample& sample = weighed_.emplace_back();
+  sample.time = place.time;
+  sample.address = place.ip;
+  sample.thread =
+      recent ? *recent : threads_.add(*batch_, {.pid = place.pid, .tid = place.tid}, place.mode);
+  sample.cpu = place.cpu;
+  sample.misc = static_cast<u16>(place.mode);
+  sample.set_chain(batch_->keep({place.chain.data(), place.chain.size() / 8}));
+  return sample;
 }
 
 void WaitWeigher::on_end() {

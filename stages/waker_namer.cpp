@@ -58,7 +58,7 @@ std::string_view interruption_of(const WakersStack& stack, WakeUp context) {
 std::string_view text_for_no_waker(const pipeline::Sample& sample) {
   return sample.state == pipeline::ThreadState::running     ? "[running]"
          : sample.state == pipeline::ThreadState::preempted ? "[preempted]"
-         : sample.is_unfinished                             ? "[not woken]"
+         : sample.is_unfinished                             ? pipeline::Waker::kNotWoken
                                                             : "[unknown]";
 }
 }  // namespace

@@ -6,10 +6,10 @@
 namespace pipex::formats {
 
 bool is_runtime_function(std::string_view name) {
-  constexpr std::array<std::string_view, 29> kStarts{
+  constexpr std::array<std::string_view, 30> kStarts{
       // C++, Rust and Go.
-      "std::", "__gnu_cxx::", "operator new", "operator delete", "core::", "alloc::", "__rust_",
-      "runtime.",
+      "std::", "__gnu_cxx::", "__gthread_", "operator new", "operator delete",
+      "core::", "alloc::", "__rust_", "runtime.",
       // glibc, and other allocators.
       "malloc", "cfree", "_int_", "__libc_malloc", "__libc_free", "__libc_calloc", "__libc_realloc",
       "__GI_", "tcache_", "unlink_chunk", "sysmalloc", "__mem", "__str", "memcpy", "memmove",
@@ -35,9 +35,9 @@ bool is_start_up_function(std::string_view name) {
 }
 
 bool is_lock_function(std::string_view name) {
-  constexpr std::array<std::string_view, 37> kStarts{
+  constexpr std::array<std::string_view, 36> kStarts{
       // C and C++, which a static binary or inlining puts into the program itself.
-      "pthread_", "lll_", "futex_", "sem_post", "new_sem_post", "gthread_", "libc_", "absl::Mutex",
+      "pthread_", "lll_", "futex_", "sem_post", "new_sem_post", "libc_", "absl::Mutex",
       "absl::CondVar", "absl::synchronization_internal::", "boost::mutex", "boost::unique_lock",
       "boost::lock_guard", "boost::condition_variable",
       // Rust, Go, Java and Python.

@@ -12,6 +12,8 @@ enum class WakeUp : u8 { none, in_task, in_interrupt, in_soft_interrupt };
 
 // What ended a wait.
 struct Waker {
+  static constexpr std::string_view kNotWoken = "[not woken]";
+
   // A profile keeps it as one text, which starts with the function.
   std::string encode() const {
     std::string text = function + '\0' + comm;

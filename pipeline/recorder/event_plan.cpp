@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/perf/tracepoints.h"
 #include "pipeline/recorder/open_event.h"
 #include "pipeline/recorder/scheduler_tracepoints.h"
 
@@ -122,23 +123,33 @@ EventPlan::EventPlan(const RecordRequest& request, Messages& messages) {
                       event.name));
     add_event(attr, name, request);
   }
-  if (request.weighs_waits) {
-    SchedulerTracepoints scheduler = SchedulerTracepoints::find();
-    for (const auto& [name, id, needs_stacks] : scheduler.tracepoints) {
-      RecordRequest own = request;
-      if (!needs_stacks) own.dump_size = 0;
-      perf_event_attr attr = sampling_attr(
-          common, {.name = name, .type = PERF_TYPE_TRACEPOINT, .config = id, .period = 1}, own,
-          messages);
-      attr.sample_type |= PERF_SAMPLE_RAW;
-      if (!needs_stacks) attr.sample_type &= ~u64{PERF_SAMPLE_CALLCHAIN};
-      add_event(attr, name, request);
-    }
-    tracing_data = std::move(scheduler.tracing_data);
-  }
+  if (request.weighs_waits) add_wake_ups(common, request, messages);
   if (request.has_switch_records) {
     parts.push_back({common, Role::switches, 0});
     parts.back().attr.context_switch = 1;
+  }
+}
+
+void EventPlan::add_wake_ups(const perf_event_attr& common, const RecordRequest& request,
+                             Messages& messages) {
+  const SchedulerTracepoints scheduler = SchedulerTracepoints::find();
+  tracing_data = scheduler.tracing_data;
+  for (const auto& [name, id, is_wake_up] : scheduler.tracepoints) {
+    perf_event_attr attr = sampling_attr(
+        common, {.name = name, .type = PERF_TYPE_TRACEPOINT, .config = id, .period = 1}, request,
+        messages);
+    attr.sample_type |= PERF_SAMPLE_RAW;
+    perf_event_attr brief = attr;
+    brief.sample_type &= ~u64{PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER};
+    brief.sample_regs_user = brief.sample_stack_user = 0;
+    brief.exclude_callchain_user = 1;
+    if (!is_wake_up) brief.sample_type &= ~u64{PERF_SAMPLE_CALLCHAIN};
+    add_event(is_wake_up ? attr : brief, name, request);
+    const auto woken = formats::Tracepoints(tracing_data, 0).number_field(id, "pid");
+    if (!is_wake_up || request.is_system_wide || !woken) continue;
+    brief.inherit = brief.enable_on_exec = 0;
+    parts.push_back({brief, Role::other_wakers, parts.back().event});
+    other_wakers.emplace(described(brief), woken->offset, scheduler.tracepoints.size() > 1);
   }
 }
 

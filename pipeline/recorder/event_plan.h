@@ -5,6 +5,7 @@
 #include "formats/perf/features.h"
 #include "formats/perf/sample_layout.h"
 #include "pipeline/core/messages.h"
+#include "pipeline/recorder/other_wakers.h"
 #include "pipeline/recorder/record_request.h"
 
 namespace pipex::pipeline {
@@ -18,6 +19,9 @@ struct EventPlan {
     // The size of an event's stack dumps cannot change, so this one takes its place to grow them.
     large_dumps,
     switches,
+    // What wakes a recorded thread may be no recorded task, so this one sees all of the machine's
+    // wake-ups, with their kernel frames alone.
+    other_wakers,
   };
   struct Part {
     perf_event_attr attr;
@@ -38,9 +42,12 @@ struct EventPlan {
   std::vector<formats::EventDescription> events;
   std::vector<formats::SampleLayout> layouts;  // Of each event.
   Buffer tracing_data;                         // If an event is a tracepoint.
+  std::optional<OtherWakers> other_wakers;
 
  private:
   void add_event(perf_event_attr attr, const std::string& name, const RecordRequest& request);
+  void add_wake_ups(const perf_event_attr& common, const RecordRequest& request,
+                    Messages& messages);
 };
 
 }  // namespace pipex::pipeline

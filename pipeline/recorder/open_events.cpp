@@ -55,6 +55,7 @@ OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 
   } else {
     open_for(request.is_system_wide ? kAllTasks : command);
   }
+  if (plan.other_wakers) open_for(kAllTasks);
 }
 
 void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
@@ -117,7 +118,10 @@ bool OpenEvents::open_for(i32 tid) {
   u32 stream = 0;
   for (const EventPlan::Part& part : plan_.parts) {
     if (part.role == PartRole::large_dumps && !has_large_dumps_) continue;
+    const bool is_wanted =
+        !plan_.other_wakers || (part.role == PartRole::other_wakers) == (tid == kAllTasks);
     for (std::size_t ring = 0; ring < rings_.size(); ++ring, ++stream) {
+      if (!is_wanted) continue;
       // With several kinds of core, a generic event says in its upper half which it is for.
       perf_event_attr attr = part.attr;
       if (attr.type == PERF_TYPE_HARDWARE) attr.config |= u64{core_pmus_[ring].value_or(0)} << 32;

@@ -6,7 +6,6 @@
 #include <sys/xattr.h>
 #include <csignal>
 #include <filesystem>
-#include <optional>
 #include <system_error>
 
 #include "formats/errors.h"
@@ -33,22 +32,27 @@ std::vector<std::string> programs_named(const std::string& name) {
   return paths;
 }
 
-// Nothing if it is pipex.
-std::optional<std::pair<int, int>> version_of(const std::string& path) {
-  constexpr std::size_t kLongestAnswer = 200;
+// Its version, and what it was built with.
+std::string description_of(const std::string& path) {
+  constexpr std::size_t kLongestAnswer = 8192;
   std::error_code ignored;
-  if (std::filesystem::equivalent(path, "/proc/self/exe", ignored)) return std::nullopt;
+  if (std::filesystem::equivalent(path, "/proc/self/exe", ignored)) return "pipex";
   const UniqueFd nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
   Pipe pipe;
-  ChildProcess child({path, "--version"}, {.descriptors = {{nothing.get(), STDIN_FILENO},
-                                                           {pipe.write_end.get(), STDOUT_FILENO},
-                                                           {nothing.get(), STDERR_FILENO}},
-                                           .variables = {std::string(PerfProgram::kMark) + "=1"}});
+  ChildProcess child({path, "--version", "--build-options"},
+                     {.descriptors = {{nothing.get(), STDIN_FILENO},
+                                      {pipe.write_end.get(), STDOUT_FILENO},
+                                      {nothing.get(), STDERR_FILENO}},
+                      .variables = {std::string(PerfProgram::kMark) + "=1"}});
   pipe.write_end = UniqueFd();
   std::string said(kLongestAnswer, '\0');
-  said.resize(static_cast<std::size_t>(
-      std::max<ssize_t>(::read(pipe.read_end.get(), said.data(), said.size()), 0)));
-  if (said.starts_with("pipex")) return std::nullopt;
+  std::size_t size = 0;
+  for (ssize_t count = 1; count > 0 && size < said.size(); size += std::max<ssize_t>(count, 0))
+    count = ::read(pipe.read_end.get(), &said[size], said.size() - size);
+  return said.substr(0, size);
+}
+
+std::pair<int, int> version_in(const std::string& said) {
   const auto words = formats::split(said, " .-\n");
   if (words.size() < 4 || words[0] != "perf") return std::pair(0, 0);
   return std::pair(formats::parse_number<int>(words[2]).value_or(0),
@@ -81,10 +85,11 @@ PerfProgram::PerfProgram(const std::string& user) {
   const std::string named = environment_value("PIPEX_PERF");
   const auto candidates = programs_named(named.empty() ? "perf" : named);
   for (const std::string& candidate : candidates) {
-    const auto its_version = version_of(candidate);
-    if (!its_version) continue;
+    const std::string said = description_of(candidate);
+    if (said.starts_with("pipex")) continue;
     path = candidate;
-    version = *its_version;
+    version = version_in(said);
+    records_tracepoints = said.find("libtraceevent: [ OFF") == std::string::npos;
     return;
   }
   if (!named.empty())

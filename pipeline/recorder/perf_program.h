@@ -21,6 +21,7 @@ struct PerfProgram {
 
   std::string path;
   std::pair<int, int> version = {};  // Zeros if it does not say.
+  bool records_tracepoints = true;
 };
 
 // Empty if there is no such program.

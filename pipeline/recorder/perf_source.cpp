@@ -56,7 +56,7 @@ std::vector<std::string> PerfSource::perf_words(const PerfProgram& perf, const P
                                                 Weighing weighing) {
   std::vector<std::string> words{perf.path, "record", "-o", "-"};
   std::vector<std::string> tracepoints;
-  if (weighs_waits(weighing)) {
+  if (weighs_waits(weighing) && perf.records_tracepoints) {
     for (const auto& tracepoint : SchedulerTracepoints::find().tracepoints)
       tracepoints.push_back(tracepoint.name);
   }

@@ -10,7 +10,12 @@ RecordPump::RecordPump(const EventPlan& plan, OpenEvents& events, Listeners give
     : listeners(std::move(given)),
       plan_(plan),
       events_(events),
-      sizers_(events.has_large_dumps() ? plan.events.size() : 0) {}
+      sizers_(events.has_large_dumps() ? plan.events.size() : 0),
+      other_wakers_(plan.other_wakers) {
+  for (const i32 tid : events.threads()) {
+    if (other_wakers_) other_wakers_->note_thread(tid);
+  }
+}
 
 bool RecordPump::drain() {
   constexpr std::size_t kPiece = 256 * kKiB;
@@ -25,6 +30,7 @@ bool RecordPump::drain() {
       if (out_.size() >= kPiece) flush();
     }));
   }
+  if (other_wakers_) other_wakers_->end_round(std::bind_front(&RecordPump::take_other_waker, this));
   flush();
   duplicates_.end_round();
   return fullest_ > 0;
@@ -39,6 +45,9 @@ void RecordPump::take(Bytes record) {
       type == RecordType::sample ? layout.sample_id(record.data()) : layout.trailer(record);
   const OpenEvents::Opened* event = events_.find(id.id);
   if (event == nullptr) return;  // Its thread exited while the event was being opened.
+  if (other_wakers_ && type == RecordType::sample &&
+      event->part->role == EventPlan::Role::other_wakers)
+    return other_wakers_->hold(record);
   if (events_.may_have_duplicates() && type != RecordType::lost &&
       !duplicates_.is_first_source(id.tid, event->stream, id.id))
     return;
@@ -55,6 +64,7 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   const formats::SampleLayout& layout = plan_.layouts[part.event];
   const formats::SampleTail tail = layout.tail(record);
   const u64 id = plan_.events[part.event].ids[0];
+  if (other_wakers_ && !tail.raw.empty()) other_wakers_->note_tracepoint(tail.raw);
   add(record.first(kRecordHeaderSize));
   add(std::as_bytes(std::span(&id, 1)));
   const Bytes body = record.subspan(kRecordHeaderSize + sizeof(id));
@@ -73,11 +83,24 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
     sizers_[part.event].note_full_dump(layout.pid(record.data()), layout.tid(record.data()), tail);
 }
 
+// It joins the recording's event for wake-ups, as a sample with no registers and no stack dump.
+void RecordPump::take_other_waker(Bytes sample) {
+  const u16 event =
+      std::ranges::find(plan_.parts, EventPlan::Role::other_wakers, &EventPlan::Part::role)->event;
+  const std::size_t start = out_.size();
+  add(sample);
+  if (plan_.events[event].attr.has_stack_dumps()) out_.resize(out_.size() + 2 * sizeof(u64));
+  formats::store(&out_[start + 6], static_cast<u16>(out_.size() - start));
+  formats::store(&out_[start + kRecordHeaderSize], plan_.events[event].ids[0]);
+}
+
 void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventPlan::Part& part) {
   add(record);
   formats::store(&out_[out_.size() - sizeof(u64)], plan_.events[part.event].ids[0]);
   if (type == RecordType::lost) reported_losses_ += load<u64>(&record[16]);
   if (type == RecordType::exit && events_.may_have_duplicates()) duplicates_.note_exit(tid);
+  if (other_wakers_ && type == RecordType::exit) other_wakers_->note_exit(tid);
+  if (other_wakers_ && type == RecordType::context_switch) other_wakers_->note_thread(tid);
   if (type == RecordType::context_switch && listeners.on_switch) listeners.on_switch(tid);
   if (type == RecordType::fork && listeners.on_start)
     listeners.on_start(formats::TaskRecord::decode(record).pid);

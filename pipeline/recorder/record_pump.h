@@ -30,6 +30,7 @@ class RecordPump {
  private:
   void take(Bytes record);
   void take_sample(Bytes record, const EventPlan::Part& part);
+  void take_other_waker(Bytes sample);
   void take_other(Bytes record, formats::RecordType type, i32 tid, const EventPlan::Part& part);
   void add(Bytes bytes) { out_.insert(out_.end(), bytes.begin(), bytes.end()); }
 
@@ -37,6 +38,7 @@ class RecordPump {
   OpenEvents& events_;
   std::vector<DumpSizer> sizers_;  // By event, if dumps can grow.
   DuplicateFilter duplicates_;
+  std::optional<OtherWakers> other_wakers_;
   Buffer out_;
   double fullest_ = 0;
   u64 reported_losses_ = 0;

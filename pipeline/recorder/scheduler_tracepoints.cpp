@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <linux/mount.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -38,7 +39,7 @@ bool may_record_tracepoint(u64 id) {
   attr.exclude_kernel = 0;
   attr.sample_period = 1;
   attr.sample_type = PERF_SAMPLE_RAW;
-  return static_cast<bool>(open_event(attr, kThisThread, kAllCpus));
+  return static_cast<bool>(open_event(attr, kAllTasks, ::sched_getcpu()));
 }
 
 }  // namespace

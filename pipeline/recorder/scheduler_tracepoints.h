@@ -13,7 +13,7 @@ struct SchedulerTracepoints {
   struct Tracepoint {
     std::string name;  // As perf has it.
     u64 id;
-    bool needs_stacks;
+    bool is_wake_up;  // Else it is the switch, which is needed in a PID namespace.
   };
 
   static SchedulerTracepoints find();

@@ -47,8 +47,8 @@ struct Sample {
   u16 misc = 0;
   u16 parallelism = 0;  // How many threads were running, if a stage has counted them.
   ThreadState state = ThreadState::unknown;
-  bool is_selected : 1 =
-      true;  // If not, it counts only towards the total that shares are taken of.
+  // If not, it counts only towards the total that shares are taken of.
+  bool is_selected : 1 = true;
   bool is_unwound : 1 = false;
   // If set, it only shows who woke the thread of the wait that follows it.
   WakeUp wake_up : 2 = WakeUp::none;

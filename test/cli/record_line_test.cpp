@@ -1,3 +1,4 @@
+#include "pipeline/recorder/scheduler_tracepoints.h"
 #include "test/support/fake_perf.h"
 
 namespace pipex::test {
@@ -23,6 +24,14 @@ BOOST_AUTO_TEST_CASE(waits_add_the_switch_events) {
              "-g -e cpu-clock -e context-switches/period=1/ --switch-events -F 999 -k mono");
   BOOST_TEST(perf_words("pipex record --off-cpu -g -e cycles true") ==
              "-g -e cycles -e context-switches/period=1/ --switch-events -F 999 -k mono");
+}
+
+BOOST_AUTO_TEST_CASE(a_perf_that_can_record_wake_ups_is_asked_to) {
+  const bool may = !pipeline::SchedulerTracepoints::find().tracepoints.empty();
+  BOOST_TEST(contains(perf_words("TRACEPOINTS=on pipex record --wall true"),
+                      "-e sched:sched_waking/period=1/") == may);
+  BOOST_TEST(perf_words("TRACEPOINTS=on pipex record --latency -g true") ==
+             "-g --switch-events -F 999 -k mono");
 }
 
 BOOST_AUTO_TEST_CASE(waits_keep_their_clock_and_their_cgroup_beside_other_events) {

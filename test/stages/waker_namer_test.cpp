@@ -65,11 +65,12 @@ BOOST_AUTO_TEST_CASE(the_longest_waits_come_with_their_wakers) {
       .wakes(600 * kTick, in("main;parse"), 8);
   stream.arrives(700 * kTick, 8).sleeps(800 * kTick, "main;alloc", 8).arrives(801 * kTick, 8);
   stream.sleeps(900 * kTick, "main", 8).reaches(900 * kTick + kHours);
-  BOOST_TEST(run("pipex report --longest 2", stream.pipe()) ==
-             "     Start   Length  State      Thread\n"
-             "  +0.900 s 9000.00 s  sleeping   8 (worker)\n    in main\n    woken by [not woken]\n"
-             "  +0.500 s   200 ms  sleeping   8 (worker)\n    in main > draw\n"
-             "    woken by parse, in main > parse\n");
+  BOOST_TEST(
+      run("pipex report --longest 2", stream.pipe()) ==
+      "     Start   Length  State      Thread\n"
+      "  +0.900 s 9000.00 s  sleeping   8 (worker)\n    in main\n    still waiting at the end\n"
+      "  +0.500 s   200 ms  sleeping   8 (worker)\n    in main > draw\n"
+      "    woken by main > parse\n");
   BOOST_TEST(
       run("pipex report --longest 9 --focus draw --format json | jq -c .waits", stream.pipe()) ==
       R"([{"start_s":0.5,"duration_s":0.2,"state":"sleeping","comm":"worker","pid":8,"tid":8,)"
@@ -114,8 +115,8 @@ int main(void) {
     run(start + "env " + kRecord + "--wall ./held");
     if (!contains(run("pipex evlist -i perf.data"), "sched_waking")) continue;  // No tracefs.
     BOOST_TEST(squeezed(run("for f in lookup rebuild; do pipex report -i perf.data --longest 1 "
-                            "--focus $f --format json | jq -r .waits[].waker; done"))
-                   .starts_with("rebuild; ["),
+                            "--focus $f --format json | jq -r .waits[].waker; done")) ==
+                   "rebuild; [timer]",
                start);
   }
 }

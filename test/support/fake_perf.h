@@ -13,7 +13,7 @@ class FakePerf : public Example {
   FakePerf() {
     write("stream", profile());
     write("fake-perf", R"(#!/bin/sh
-[ "$1" != --version ] || exec echo "perf version ${VERSION:-6.1}.0"
+[ "$1" != --version ] || exec echo "perf version ${VERSION:-6.1}.0 libtraceevent: [ ${TRACEPOINTS:-OFF} ]"
 for word; do [ "$word" != -- ] || break; printf '%s ' "$word"; shift; done >words
 cat stream
 [ $# = 0 ] || { shift; exec "$@" >&2; }

@@ -66,9 +66,10 @@ class Timeline {
     this.scene = {view: -1, range: null, isDark: false};
     /** @type {Float64Array[]} By state and bin. */
     this.states = [];
-    this.cursor = this.anchor = 0;
+    this.cursor = this.anchor = this.lastSpike = 0;
     this.pane = byId('tracks');
     byId('timeline').hidden = false;
+    byId('io').hidden = !DATA.hasWaits;
     byId('spike').hidden = byId('spike-track').hidden = data.stored.spikes.length === 0;
     byId('lanes').hidden = data.stored.lanes.length < 2 && !DATA.hasWaits;
     byId('heat-label').textContent = `${this.lengthText(this.rows)} a column`;
@@ -109,9 +110,11 @@ class Timeline {
     const {spikes} = this.data.stored, {range} = this.scene;
     if (spikes.length === 0) return;
     const order = spikes.map((_, index) => step > 0 ? index : spikes.length - 1 - index);
-    const next =
-        order.find((index) => range && step * (this.spikeBins(index).first - range.first) > 0);
-    const index = next === undefined ? order[0] : next;
+    // Several may start together.
+    const isPast = (/** @type {number} */ index) =>
+        range && step * (this.spikeBins(index).first - range.first || index - this.lastSpike) > 0;
+    const next = order.find(isPast);
+    const index = this.lastSpike = next === undefined ? order[0] : next;
     this.choose(this.spikeBins(index), spikes[index].name);
   }
 
@@ -206,7 +209,7 @@ class Timeline {
     const peak = peakOf(states), full = binsEach * data.stored.binLength / data.stored.worth;
     drawStacked(byId('activity'), states, width, ACTIVITY_HEIGHT, peak);
     byId('activity-label').textContent =
-        DATA.unit === 'ns' ? `up to ${(peak / full).toFixed(1)} threads` : 'Activity';
+        /clock/.test(DATA.event) ? `up to ${(peak / full).toFixed(1)} CPUs` : 'Activity';
     const lanePeak =
         DATA.unit === 'ns' ? full : lanes.reduce((most, lane) => Math.max(most, peakOf(lane)), 0);
     byId('lanes').replaceChildren();

@@ -16,16 +16,28 @@ namespace {
 
 double in_seconds(u64 nanoseconds) { return static_cast<double>(nanoseconds) / 1e9; }
 
-// Without the start-up code, and without the middle of a deep stack.
-std::string call_path_text(std::vector<std::string> names) {
-  constexpr std::ptrdiff_t kOuter = 3, kInner = 9;
-  if (names.empty()) return "[unknown]";
-  names.erase(names.begin(),
-              std::find_if_not(names.begin(), names.end() - 1, formats::is_start_up_function));
+// Of the callers, it leaves out the standard library's and the locks', and the middle of many.
+std::string call_path_text(std::span<const std::string> root_first) {
+  constexpr std::ptrdiff_t kOuter = 3, kInner = 7;
+  std::vector<std::string> names;
+  for (const std::string& whole : root_first) {
+    const std::string name = formats::short_name(whole);
+    if (&whole == &root_first.back() ||
+        !(formats::is_start_up_function(name) || formats::is_runtime_function(name) ||
+          formats::is_lock_function(name) || name.starts_with('[')))
+      names.push_back(formats::printable(name));
+  }
   if (std::ssize(names) > kOuter + kInner + 1)
     names.insert(names.erase(names.begin() + kOuter, names.end() - kInner), "…");
-  for (std::string& name : names) name = formats::printable(formats::short_name(name));
-  return fmt::format("{}", fmt::join(names, " > "));
+  return names.empty() ? "[unknown]" : fmt::format("{}", fmt::join(names, " > "));
+}
+
+std::string waker_line(const Waker& waker) {
+  if (waker.function == Waker::kNotWoken) return "    still waiting at the end\n";
+  const auto own = std::find(waker.stack.rbegin(), waker.stack.rend(), waker.function);
+  return fmt::format("    woken by {}\n", own == waker.stack.rend()
+                                              ? formats::printable(waker.function)
+                                              : call_path_text({waker.stack.begin(), own.base()}));
 }
 
 std::vector<std::string> names_in_stack(const Profile& profile, StackId stack) {
@@ -71,7 +83,9 @@ void print_spikes(const Spikes& spikes, const ProfileEvent& event, const TimeLis
         spikes.is_cut ? "The largest " : "", counted(spikes.list.size(), "spike"),
         formats::printable(event.name)));
   const auto amount = [&event](u64 period) {
-    return event.counts_nanoseconds ? duration_text(period) : event.period_text(period);
+    constexpr u64 kStep = 100'000;
+    return event.counts_nanoseconds ? duration_text((period + kStep / 2) / kStep * kStep)
+                                    : event.period_text(period);
   };
   for (const Spike& spike : spikes.list) {
     const std::string thread =
@@ -110,9 +124,7 @@ void print_waits(const Profile& profile, std::span<const SingleWait> waits, u64 
         "{:+8.3f} s {:>8}  {:10} {} ({})\n    in {}\n", start, duration_text(wait.duration_ns),
         name_of(label.state), label.tid, formats::printable(profile.texts[label.comm]),
         call_path_text(names_in_stack(profile, without_kernel_frames(profile, entry).stack))));
-    if (label.waker == 0 || label.state == ThreadState::preempted) continue;
-    output.write(fmt::format("    woken by {}{}\n", call_path_text({waker.function}),
-                             waker.stack.empty() ? "" : ", in " + call_path_text(waker.stack)));
+    if (label.waker != 0 && label.state != ThreadState::preempted) output.write(waker_line(waker));
   }
   if (layout.is_json) output.write(json.end_array().end_object().take() + '\n');
 }

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "formats/perf/sample_layout.h"
+
+namespace pipex::pipeline {
+
+// Of all wake-ups on the machine, keeps those in which a timer, an interrupt or a task that is not
+// recorded wakes a recorded thread. Threads go by the kernel's own numbers.
+class OtherWakers {
+ public:
+  // In a PID namespace, only a tracepoint has the kernel's number of a thread.
+  OtherWakers(const formats::Attr& attr, u32 woken_offset, bool is_in_namespace)
+      : layout_(attr), woken_offset_(woken_offset), is_in_namespace_(is_in_namespace) {}
+
+  void note_thread(i32 tid) {
+    if (!is_in_namespace_) recorded_.insert(tid);
+  }
+  void note_tracepoint(Bytes raw) { recorded_.insert(tid_at(raw, kCommonPid)); }
+  void note_exit(i32 tid) {
+    if (!is_in_namespace_) exited_.push_back(tid);
+  }
+
+  // A sample waits until all buffers have been read, since its thread may be new in another one.
+  void hold(Bytes sample) { held_.insert(held_.end(), sample.begin(), sample.end()); }
+  void end_round(const std::function<void(Bytes)>& keep) {
+    for (Bytes rest = held_; !rest.empty();) {
+      const Bytes sample = rest.first(formats::load<u16>(&rest[6]));
+      rest = rest.subspan(sample.size());
+      const Bytes raw = layout_.tail(sample).raw;
+      if (recorded_.contains(tid_at(raw, woken_offset_)) &&
+          !recorded_.contains(tid_at(raw, kCommonPid)))
+        keep(sample);
+    }
+    held_.clear();
+    for (const i32 tid : std::exchange(exited_, {})) recorded_.erase(tid);
+  }
+
+ private:
+  static constexpr u32 kCommonPid = 4;
+
+  static i32 tid_at(Bytes raw, u32 offset) {
+    return offset + sizeof(i32) <= raw.size() ? formats::load<i32>(&raw[offset]) : -1;
+  }
+
+  formats::SampleLayout layout_;
+  u32 woken_offset_;
+  bool is_in_namespace_;
+  boost::unordered_flat_set<i32> recorded_;
+  std::vector<i32> exited_;
+  Buffer held_;
+};
+
+}  // namespace pipex::pipeline
