@@ -35,7 +35,7 @@ bool is_start_up_function(std::string_view name) {
 }
 
 bool is_lock_function(std::string_view name) {
-  constexpr std::array<std::string_view, 36> kStarts{
+  constexpr std::array<std::string_view, 39> kStarts{
       // C and C++, which a static binary or inlining puts into the program itself.
       "pthread_", "lll_", "futex_", "sem_post", "new_sem_post", "libc_", "absl::Mutex",
       "absl::CondVar", "absl::synchronization_internal::", "boost::mutex", "boost::unique_lock",
@@ -46,8 +46,9 @@ bool is_lock_function(std::string_view name) {
       "PyThread_release_lock", "lock_PyThread_release_lock",
       // PostgreSQL.
       "SetLatch", "WakeupOtherProc", "ProcWakeup", "ProcLockWakeup", "ProcReleaseLocks",
-      "CleanUpLock", "LockRelease", "LWLockRelease", "LWLockWakeup", "PGSemaphoreUnlock",
-      "ResourceOwnerRelease", "ConditionVariable"};
+      "CleanUpLock", "UnlockTuple", "UnlockRelation", "XactLockTableDelete", "LockRelease",
+      "LWLockRelease", "LWLockWakeup", "PGSemaphoreUnlock", "ResourceOwnerRelease",
+      "ConditionVariable"};
   constexpr std::array<std::string_view, 6> kMethods{
       "::unlock", "::Unlock", "::unlock_shared", "::notify_one", "::notify_all", "@plt"};
   // "void java.util.concurrent.locks.LockSupport.unpark(java.lang.Thread)"

@@ -22,8 +22,12 @@ BurstFinder::BurstFinder(const Profile& profile, const ShortFunctions& functions
     }
   }
   entry_nodes_.reserve(profile.entries.size());
-  for (u32 id = 0; id < profile.entries.size(); ++id)
-    entry_nodes_.push_back(stack_nodes[profile.entries[id].stack]);
+  for (u32 id = 0; id < profile.entries.size(); ++id) {
+    const ProfileEntry& entry = profile.entries[id];
+    const bool waits = is_wait(profile.labels[entry.label].state);
+    entry_nodes_.push_back(
+        stack_nodes[(waits ? without_kernel_frames(profile, entry) : entry).stack]);
+  }
   node_weights_.resize(nodes_.size());
   is_summed_.resize(nodes_.size());
   is_summed_[0] = true;
