@@ -40,13 +40,16 @@ class TimeListJob {
     stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
     if (plan.weighing == Weighing::periods && options_.event.empty())
       plan.weighing = sources.usual_weighing();
-    const auto print = [this](const pipeline::Profile& profile, const pipeline::Timeline& timeline,
-                              u64) {
+    pipeline::TimeListLayout shown = layout();
+    if (plan.weighing != Weighing::periods)
+      shown.weighing_flag = fmt::format("--{} ", name_of(plan.weighing));
+    const auto print = [this, shown](const pipeline::Profile& profile,
+                                     const pipeline::Timeline& timeline, u64) {
       events_.choose(job_.messages, profile);
       job_.budget.make_room(profile.memory_use() + timeline.bins.memory_use());
       const pipeline::Spikes spikes(profile, timeline.bins, events_);
       pipeline::Pager pager = job_.pager_for(output_);
-      pipeline::print_spikes(spikes, events_.event(), layout(), pager.output());
+      pipeline::print_spikes(spikes, events_.event(), shown, pager.output());
       pager.output().drain();
     };
     plan.profiling = {.contents = {.details = pipeline::Spike::kDetails, .keeps_time_bins = true},
@@ -55,15 +58,16 @@ class TimeListJob {
   }
 
   stages::Plan plan_for_waits(const SwitchSources& sources) {
+    using Role = SwitchSources::Role;
     stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
     if (plan.weighing == Weighing::latency || !options_.event.empty())
       throw std::runtime_error("--longest lists waits, so it takes neither --latency nor --event");
     plan.weighing = Weighing::off_cpu;
-    if (sources.has(SwitchSources::Role::off_cpu) && !sources.has_switch_records())
+    if (!sources.has(Role::departure) && !sources.has(Role::tracepoint))
       throw std::runtime_error(
-          "--longest needs single waits, which `perf record --off-cpu` sums; use `pipex record "
-          "--wall`");
-    const bool has_wakers = sources.has(SwitchSources::Role::wake_up);
+          "--longest needs a sample at each context switch, which the recording lacks; use `sudo "
+          "pipex record --wall`");
+    const bool has_wakers = sources.has(Role::wake_up);
     const auto print = [this, has_wakers](const pipeline::Profile& profile,
                                           const pipeline::Timeline& timeline, u64) {
       const auto waits = longest_waits(profile, timeline, options_.longest_waits.value_or(0));

@@ -53,7 +53,7 @@ void ParallelismCounter::process(pipeline::SampleBatch& batch) {
     for (const pipeline::Event& event : batch.events) {
       if (!event.is_sample()) follow_record(event);
       for (; next != batch.samples.end() && next->record == event.data; ++next)
-        set_count(*next, count_by_switches(batch.thread_of(*next)));
+        set_count(*next, count_by_switches(*next, batch.thread_of(*next)));
     }
   } else {
     for (pipeline::Sample& sample : batch.samples)
@@ -86,8 +86,11 @@ void ParallelismCounter::follow_record(const pipeline::Event& event) {
 
 // No record tells of a thread that was running when the recording began, nor of the last switch of
 // one that has exited.
-std::size_t ParallelismCounter::count_by_switches(const pipeline::SampledThread& thread) {
-  if (thread.tid == 0) return running_.size();
+std::size_t ParallelismCounter::count_by_switches(const pipeline::Sample& sample,
+                                                  const pipeline::SampledThread& thread) {
+  // A waker may be a task that is not recorded.
+  if (thread.tid == 0 || sources_.role_of_event(sample.event) == SwitchSources::Role::wake_up)
+    return running_.size();
   const pipeline::Thread* known = parts_.tasks.host().find_thread(thread.tid);
   if (thread.tid < 0 || (known != nullptr && known->has_exited)) return running_.size() + 1;
   running_.emplace(thread.tid, 0);
@@ -109,9 +112,16 @@ std::size_t ParallelismCounter::count_by_samples(const pipeline::Sample& sample,
   const Attr& attr = parts_.recording.events()[sample.event].attr;
   const u64 interval =
       attr.is_clock() ? sample.period : kSecond / std::max<u64>(attr.get(Attr::kPeriod), 1);
+  const bool has_kept_running = running_.contains(key);
   // An eighth more covers a timer that fires late.
   expiries_.emplace(running_[key] = sample.time + interval + interval / 8, key);
-  return running_.size();
+  if (has_kept_running)
+    std::tie(last_count_, last_count_until_) =
+        std::pair(running_.size(), sample.time + 4 * interval);
+  // A thread that comes back has probably taken the CPU of one that still counts.
+  const bool has_replaced_one =
+      sample.cpu < 0 && sample.time < last_count_until_ && running_.size() > last_count_;
+  return running_.size() - (has_replaced_one ? 1 : 0);
 }
 
 }  // namespace pipex::stages

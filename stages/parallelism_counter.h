@@ -36,7 +36,8 @@ class ParallelismCounter final : public pipeline::SampleStage {
     return sources_.role_of_event(sample.event) == pipeline::SwitchSources::Role::on_cpu;
   }
   void follow_record(const pipeline::Event& event);
-  std::size_t count_by_switches(const pipeline::SampledThread& thread);
+  std::size_t count_by_switches(const pipeline::Sample& sample,
+                                const pipeline::SampledThread& thread);
   std::size_t count_by_samples(const pipeline::Sample& sample, i32 tid);
 
   Parts parts_;
@@ -47,6 +48,8 @@ class ParallelismCounter final : public pipeline::SampleStage {
   boost::unordered_flat_map<i32, u64> running_;
   using Expiry = std::pair<u64, i32>;
   std::priority_queue<Expiry, std::vector<Expiry>, std::greater<>> expiries_;
+  std::size_t last_count_ = 0;  // At the last sample of a thread that had run since the one before.
+  u64 last_count_until_ = 0;
 };
 
 }  // namespace pipex::stages

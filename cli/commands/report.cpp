@@ -198,7 +198,8 @@ class Report final : public Command {
 
   stages::Plan table_plan(Job& job, const Source& source, pipeline::Output& output) {
     using pipeline::Weighing;
-    if (options.weighing == Weighing::periods && event_.empty() && layout_.names_key("waker"))
+    if (options.weighing == Weighing::periods && event_.empty() && layout_.names_key("waker") &&
+        ReportLayout::Contents(source, Weighing::periods).has_wake_ups)
       options.weighing = Weighing::off_cpu;
     const ReportLayout::Contents own(source, options.weighing);
     if (!contents_) {

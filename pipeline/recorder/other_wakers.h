@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <vector>
+#include <map>
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
@@ -20,9 +20,14 @@ class OtherWakers {
   void note_thread(i32 tid) {
     if (!is_in_namespace_) recorded_.insert(tid);
   }
-  void note_tracepoint(Bytes raw) { recorded_.insert(tid_at(raw, kCommonPid)); }
-  void note_exit(i32 tid) {
-    if (!is_in_namespace_) exited_.push_back(tid);
+  void note_tracepoint(i32 tid, Bytes raw) {
+    recorded_.insert(tid_at(raw, kCommonPid));
+    if (is_in_namespace_) kernels_tids_[tid] = tid_at(raw, kCommonPid);
+  }
+  // A thread's own events end before it wakes those that wait for its exit.
+  void note_exit(i32 tid, u64 time) {
+    exits_[is_in_namespace_ ? kernels_tids_[tid] : tid] = time;
+    kernels_tids_.erase(tid);
   }
 
   // A sample waits until all buffers have been read, since its thread may be new in another one.
@@ -32,12 +37,14 @@ class OtherWakers {
       const Bytes sample = rest.first(formats::load<u16>(&rest[6]));
       rest = rest.subspan(sample.size());
       const Bytes raw = layout_.tail(sample).raw;
-      if (recorded_.contains(tid_at(raw, woken_offset_)) &&
-          !recorded_.contains(tid_at(raw, kCommonPid)))
-        keep(sample);
+      const auto exit = exits_.find(tid_at(raw, kCommonPid));
+      const bool has_own_sample = exit != exits_.end()
+                                      ? layout_.time(sample.data()) < exit->second
+                                      : recorded_.contains(tid_at(raw, kCommonPid));
+      if (!has_own_sample && recorded_.contains(tid_at(raw, woken_offset_))) keep(sample);
     }
     held_.clear();
-    for (const i32 tid : std::exchange(exited_, {})) recorded_.erase(tid);
+    for (const auto& [tid, time] : std::exchange(exits_, {})) recorded_.erase(tid);
   }
 
  private:
@@ -51,7 +58,8 @@ class OtherWakers {
   u32 woken_offset_;
   bool is_in_namespace_;
   boost::unordered_flat_set<i32> recorded_;
-  std::vector<i32> exited_;
+  std::map<i32, i32> kernels_tids_;
+  std::map<i32, u64> exits_;  // Those of this round.
   Buffer held_;
 };
 

@@ -27,8 +27,7 @@ bool has_tracepoint(const PerfFlags& flags) {
   });
 }
 
-std::vector<PerfFlags::Flag> events_for_waits(const PerfFlags& flags,
-                                              const std::vector<std::string>& tracepoints) {
+std::vector<PerfFlags::Flag> events_for_waits(const PerfFlags& flags) {
   std::vector<PerfFlags::Flag> events;
   const bool has_rate = flags.has({"freq", "count"});
   if (!has_event(flags, "(cpu|task)-clock|cycles"))
@@ -38,9 +37,6 @@ std::vector<PerfFlags::Flag> events_for_waits(const PerfFlags& flags,
   if (!has_event(flags, R"(\b(context-switches|cs|sched_switch)/period=1/)") &&
       (has_rate || !has_event(flags, R"(sched_switch($|[^/]))")))
     events.push_back({"event", {"-e", "context-switches/period=1/"}});
-  for (const std::string& name : tracepoints) {
-    if (!has_event(flags, name.c_str())) events.push_back({"event", {"-e", name + "/period=1/"}});
-  }
   return events;
 }
 
@@ -54,12 +50,24 @@ bool may_lock_any_memory() {
 }
 }  // namespace
 
-PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing,
-                        const std::vector<std::string>& tracepoints) {
+PerfFlags with_tracepoints(PerfFlags flags, const std::vector<std::string>& names) {
+  // A rate would apply to them too, and older versions of perf take no period for one tracepoint.
+  if (flags.has({"freq", "count", "cgroup"}) ||
+      (flags.has({"event", "pfm-events"}) && !has_tracepoint(flags)))
+    return flags;
+  if (!names.empty() && !has_event(flags, "(cpu|task)-clock|cycles"))
+    flags.given.push_back({"event", {"-e", "cpu-clock/freq=999/"}});
+  for (const std::string& name : names) {
+    if (!has_event(flags, name.c_str())) flags.given.push_back({"event", {"-e", name}});
+  }
+  return flags;
+}
+
+PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing) {
   std::vector<PerfFlags::Flag> all = flags.given;
   if (weighs_waits(weighing)) {
     // perf gives a cgroup to the events before it, and a list of them one to each.
-    const std::vector<PerfFlags::Flag> events = events_for_waits(flags, tracepoints);
+    const std::vector<PerfFlags::Flag> events = events_for_waits(flags);
     const std::vector<std::string> cgroups = flags.values_of("cgroup");
     if (!events.empty() && !cgroups.empty() &&
         (cgroups.size() > 1 || cgroups[0].find(',') != std::string::npos))

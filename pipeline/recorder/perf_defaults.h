@@ -7,9 +7,9 @@ namespace pipex::pipeline {
 
 // The flags, and what gives whole stacks, names of generated code and waits unless they say
 // otherwise. Throws if waits cannot be recorded with them.
-// `tracepoints` are those that waits need besides.
-PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing,
-                        const std::vector<std::string>& tracepoints = {});
+PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing);
+// The flags with these tracepoints, unless perf would then miss some of their hits.
+PerfFlags with_tracepoints(PerfFlags flags, const std::vector<std::string>& names);
 
 // The largest buffer for each CPU, in bytes, that this process can count on locking.
 u64 lockable_buffer_size();

@@ -60,7 +60,8 @@ std::vector<std::string> PerfSource::perf_words(const PerfProgram& perf, const P
     for (const auto& tracepoint : SchedulerTracepoints::find().tracepoints)
       tracepoints.push_back(tracepoint.name);
   }
-  for (const PerfFlags::Flag& flag : with_defaults(flags, weighing, tracepoints).given)
+  for (const PerfFlags::Flag& flag :
+       with_defaults(with_tracepoints(flags, tracepoints), weighing).given)
     words.insert(words.end(), flag.words.begin(), flag.words.end());
   // Following BPF programs delays perf's end by a second, and only a whole machine runs them.
   if (perf.version >= std::pair(5, 1) && !flags.has({"all-cpus", "cpu"}))

@@ -20,7 +20,9 @@ RecordPump::RecordPump(const EventPlan& plan, OpenEvents& events, Listeners give
 bool RecordPump::drain() {
   constexpr std::size_t kPiece = 256 * kKiB;
   fullest_ = 0;
-  const auto flush = [this] {
+  bool has_records = false;
+  const auto flush = [&] {
+    has_records = has_records || !out_.empty();
     listeners.write(out_);
     out_.clear();
   };
@@ -33,7 +35,7 @@ bool RecordPump::drain() {
   if (other_wakers_) other_wakers_->end_round(std::bind_front(&RecordPump::take_other_waker, this));
   flush();
   duplicates_.end_round();
-  return fullest_ > 0;
+  return has_records;
 }
 
 void RecordPump::take(Bytes record) {
@@ -64,7 +66,8 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   const formats::SampleLayout& layout = plan_.layouts[part.event];
   const formats::SampleTail tail = layout.tail(record);
   const u64 id = plan_.events[part.event].ids[0];
-  if (other_wakers_ && !tail.raw.empty()) other_wakers_->note_tracepoint(tail.raw);
+  if (other_wakers_ && !tail.raw.empty())
+    other_wakers_->note_tracepoint(layout.tid(record.data()), tail.raw);
   add(record.first(kRecordHeaderSize));
   add(std::as_bytes(std::span(&id, 1)));
   const Bytes body = record.subspan(kRecordHeaderSize + sizeof(id));
@@ -99,7 +102,8 @@ void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventP
   formats::store(&out_[out_.size() - sizeof(u64)], plan_.events[part.event].ids[0]);
   if (type == RecordType::lost) reported_losses_ += load<u64>(&record[16]);
   if (type == RecordType::exit && events_.may_have_duplicates()) duplicates_.note_exit(tid);
-  if (other_wakers_ && type == RecordType::exit) other_wakers_->note_exit(tid);
+  if (other_wakers_ && type == RecordType::exit)
+    other_wakers_->note_exit(tid, plan_.layouts[0].trailer(record).time);
   if (other_wakers_ && type == RecordType::context_switch) other_wakers_->note_thread(tid);
   if (type == RecordType::context_switch && listeners.on_switch) listeners.on_switch(tid);
   if (type == RecordType::fork && listeners.on_start)

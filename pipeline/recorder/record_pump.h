@@ -18,7 +18,7 @@ class RecordPump {
 
   RecordPump(const EventPlan& plan, OpenEvents& events, Listeners listeners);
 
-  // Empties each buffer once. Returns whether there was a record.
+  // Empties each buffer once. Returns whether a record went into the stream.
   bool drain();
   // Grows or shrinks the dumps, by what has been drained.
   void resize_dumps();

@@ -71,7 +71,7 @@ class SpikeFinder {
   }
   const Label& label_of(u32 entry) const { return profile_.labels[profile_.entries[entry].label]; }
 
-  // Weights are in samples, so that chance can be judged. A millisecond of a wait counts as one.
+  // Weights are in samples, so that chance can be judged. Waiting counts as if it were sampled too.
   void gather_parts(const TimeBins& bins, const EventChoice& events) {
     constexpr u64 kMostBins = u64{1} << 31;
     const auto [start, end] = bins.span();
@@ -82,13 +82,12 @@ class SpikeFinder {
     std::vector<bool> is_chosen(profile_.entries.size());
     for (u32 id = 0; id < profile_.entries.size(); ++id) {
       is_chosen[id] = events.has(profile_, profile_.entries[id]);
-      if (is_chosen[id]) whole += profile_.entries.value(id);
+      if (is_chosen[id] && !is_wait(label_of(id).state)) whole += profile_.entries.value(id);
       has_waits = has_waits || label_of(id).state != ThreadState::unknown;
     }
-    if (whole.period == 0) return;
-    sample_period_ = has_waits
-                         ? kMillisecond
-                         : static_cast<double>(whole.period) / static_cast<double>(whole.samples);
+    sample_period_ = std::max(
+        static_cast<double>(whole.period) / static_cast<double>(std::max<u64>(whole.samples, 1)),
+        static_cast<double>(has_waits ? kMillisecond : 1));
     busy_ = static_cast<double>(width_) / sample_period_;
     bins.for_each(width_, [&](u64 bin, u32 entry, u64 period) {
       if (is_chosen[entry] && period > 0)
@@ -192,7 +191,7 @@ class SpikeFinder {
   }
 
   // Of the functions that have nearly all of the burst, the innermost of the program's own, or else
-  // the outermost.
+  // the outermost. A helper that is also busy elsewhere says less than a caller that is not.
   Candidate best_name_among(std::span<const Candidate> same, const Candidate& top,
                             u32 entry) const {
     constexpr double kNearlyAll = 0.8;
@@ -205,7 +204,9 @@ class SpikeFinder {
           largest = &other;
       }
       if (largest != nullptr && largest->excess() >= kNearlyAll * top.excess() &&
-          (!best || functions_.is_own(function)))
+          (!best || (functions_.is_own(function) &&
+                     (!functions_.is_own(best->function) ||
+                      largest->elsewhere <= best->elsewhere + largest->weight / 10))))
         best = *largest;
     }
     return best.value_or(top);

@@ -47,8 +47,11 @@ std::optional<pipeline::WantedFrames> Pass::wanted_frames(const Plan& plan) cons
 
 void Pass::build(Plan plan) {
   if (plan.selection.time_base == pipeline::Selection::TimeBase::first_sample &&
-      !plan.selection.times.empty())
+      !plan.selection.times.empty()) {
     plan.selection.first_sample_time = &recording_.first_sample_time;
+    if (!recording_.events().empty() && !recording_.samples_any(formats::field::kTime))
+      plan.refusal = "--time needs timestamps, which the samples lack; use `pipex record`";
+  }
   if (plan.profiling)
     builder_.emplace(services_.budget, plan.profiling->contents, plan.reshaping, plan.selection);
   const auto frames = wanted_frames(plan);

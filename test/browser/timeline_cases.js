@@ -63,7 +63,7 @@ module.exports = (browser, make) => {
 
   it('keys go to a spike, compare it with the rest, and select any range', async () => {
     await browser.open('spiky.html');
-    assert.ok((await browser.texts('#spikes button')).includes('compact'));
+    assert.ok((await browser.texts('#spikes button')).join().includes('compact'));
     for (let tries = 0; tries < 5 && await text('#details h2') !== 'compact'; ++tries)
       await browser.type('n');
     const [start, end] = (await shownRange()).split(',').map(Number);

@@ -15,8 +15,8 @@ BOOST_AUTO_TEST_CASE(every_help_fits_its_width) {
 }
 
 BOOST_AUTO_TEST_CASE(flags_stand_under_their_purposes) {
-  BOOST_TEST(run("pipex report --help | sed -n '/^Waits:/,/^$/s/^  \\(--[a-z-]*\\).*/\\1/p'") ==
-             "--off-cpu\n--wall\n");
+  BOOST_TEST(run("pipex report --help | sed -n '/^Waits and/,/^$/s/^  \\(--[a-z-]*\\).*/\\1/p'") ==
+             "--off-cpu\n--wall\n--latency\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

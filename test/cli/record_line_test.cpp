@@ -29,7 +29,8 @@ BOOST_AUTO_TEST_CASE(waits_add_the_switch_events) {
 BOOST_AUTO_TEST_CASE(a_perf_that_can_record_wake_ups_is_asked_to) {
   const bool may = !pipeline::SchedulerTracepoints::find().tracepoints.empty();
   BOOST_TEST(contains(perf_words("TRACEPOINTS=on pipex record --wall true"),
-                      "-e sched:sched_waking/period=1/") == may);
+                      "-e cpu-clock/freq=999/ -e sched:sched_waking ") == may);
+  BOOST_TEST(!contains(perf_words("TRACEPOINTS=on pipex record --wall -F 99 true"), "waking"));
   BOOST_TEST(perf_words("TRACEPOINTS=on pipex record --latency -g true") ==
              "-g --switch-events -F 999 -k mono");
 }

@@ -20,7 +20,7 @@ if perf record -q -e context-switches:k -o probe.data true 2>/dev/null; then
   expect "where top shows it" "$(pipex record -q --wall -o - sleep 0.2 | pipex top --wall -E 1 | grep -c 'libc.*nanosleep')" 1
   # The sleeper wakes only once a later window of its wait has been written.
   mkfifo alarm
-  timeout 60 pipex record -q --wall --every 100ms -o wait-%n.folded \
+  timeout -k 5 60 pipex record -q --wall --every 100ms -o wait-%n.folded \
     --exec "[ \$PIPEX_WINDOW != 3 ] || echo >alarm" cat alarm >/dev/null
 fi
 

@@ -1,3 +1,4 @@
+#include "test/support/over_time.h"
 #include "test/support/switches.h"
 
 namespace pipex::test {
@@ -25,20 +26,20 @@ BOOST_FIXTURE_TEST_SUITE(parallelism_counter_test, Example)
 BOOST_AUTO_TEST_CASE(samples_alone_show_that_a_serial_phase_takes_most_of_the_time) {
   const std::string stream = serial_then_parallel(*this, started()).pipe();
   BOOST_TEST(table(std::string("--latency") + kBoth, stream) ==
-             "66.43% 33.33% [.] parse; 33.57% 66.67% [.] draw");
-  BOOST_TEST(table(kBoth, stream) == "66.43% 33.33% [.] parse; 33.57% 66.67% [.] draw");
+             "66.26% 33.33% [.] parse; 33.74% 66.67% [.] draw");
+  BOOST_TEST(table(kBoth, stream) == "66.26% 33.33% [.] parse; 33.74% 66.67% [.] draw");
   BOOST_TEST(table("--latency -g none -s sym", stream) ==
-             "100.00% 0.00% 0.00% [.] main; 66.43% 66.43% 33.33% [.] parse; "
-             "33.57% 33.57% 66.67% [.] draw");
+             "100.00% 0.00% 0.00% [.] main; 66.26% 66.26% 33.33% [.] parse; "
+             "33.74% 33.74% 66.67% [.] draw");
   BOOST_TEST(table("--no-children -g none -F sample,parallelism", stream) ==
-             "397 4; 201 1; 1 2; 1 3");
-  BOOST_TEST(stacks(stream, "--latency") == "1010833 main;draw; 2000000 main;parse");
+             "396 4; 202 1; 1 2; 1 3");
+  BOOST_TEST(stacks(stream, "--latency") == "1018333 main;draw; 2000000 main;parse");
 }
 
 BOOST_AUTO_TEST_CASE(threads_that_are_not_selected_still_count_as_running) {
   write("in", serial_then_parallel(*this, started()).pipe());
-  BOOST_TEST(table(std::string("-i in --latency --tid 10") + kBoth, "") == "8.30% 16.67% [.] draw");
-  BOOST_TEST(table(std::string("in in --latency --tid 10") + kBoth, "") == "8.30% 16.67% [.] draw");
+  BOOST_TEST(table(std::string("-i in --latency --tid 10") + kBoth, "") == "8.31% 16.67% [.] draw");
+  BOOST_TEST(table(std::string("in in --latency --tid 10") + kBoth, "") == "8.31% 16.67% [.] draw");
   BOOST_TEST(table(std::string("-i in --latency --tid 10 --percentage relative") + kBoth, "") ==
              "100.00% 100.00% [.] draw");
 }
@@ -46,10 +47,25 @@ BOOST_AUTO_TEST_CASE(threads_that_are_not_selected_still_count_as_running) {
 BOOST_AUTO_TEST_CASE(no_more_threads_run_than_there_are_cpus) {
   StreamBuilder counted = started();
   counted.feature(formats::feature::kCpuCount, counted.fields().put(u32{2}).put(u32{2}));
-  for (const StreamBuilder& stream :
-       {counted, started({.fields = field::kCallchain | field::kCpu})})
-    BOOST_TEST(table("--no-children -g none -F sample,parallelism",
-                     serial_then_parallel(*this, stream).pipe()) == "399 2; 201 1");
+  const auto counts = [this](const StreamBuilder& stream) {
+    return table("--no-children -g none -F sample,parallelism",
+                 serial_then_parallel(*this, stream).pipe());
+  };
+  BOOST_TEST(counts(counted) == "398 2; 202 1");
+  BOOST_TEST(counts(started({.fields = field::kCallchain | field::kCpu})) == "399 2; 201 1");
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_take_turns_on_one_cpu_are_not_parallel) {
+  const std::string stream = over_time(*this, 300, 2, [](u64 now, i32 tid) {
+    return now / 3 % 2 == static_cast<u64>(tid % 2) ? "main" : "";
+  });
+  BOOST_TEST(table("--no-children -g none -F sample,parallelism", stream) == "300 1");
+}
+
+BOOST_AUTO_TEST_CASE(a_waker_that_is_not_recorded_does_not_count_as_running) {
+  SwitchStream stream(*this, SwitchStream::Source::with_wake_ups);
+  stream.wakes(0, {.pid = 55}, 7).runs(10, "main");
+  BOOST_TEST(table("--latency --no-children -g none -F parallelism", stream.pipe()) == "1");
 }
 
 BOOST_AUTO_TEST_CASE(switch_records_say_who_was_running) {
@@ -65,8 +81,8 @@ BOOST_AUTO_TEST_CASE(a_comparison_and_an_export_keep_the_latency) {
   write("in", serial_then_parallel(*this, started()).pipe());
   BOOST_TEST(table("-i in.pprof --latency --no-children -g none -s sym",
                    run("pipex export --latency -i in -o in.pprof")) ==
-             "66.43% [.] parse; 33.57% [.] draw");
-  BOOST_TEST(contains(run("pipex diff --latency in in.pprof"), "66.43%"));
+             "66.26% [.] parse; 33.74% [.] draw");
+  BOOST_TEST(contains(run("pipex diff --latency in in.pprof"), "66.26%"));
   BOOST_TEST(contains(refusal("pipex export --latency -i in -o a.json"), "counts samples"));
 }
 

@@ -6,6 +6,7 @@ namespace pipex::test {
 namespace {
 constexpr const char* kByWaker = "--no-children -g none -F period -s waker ";
 constexpr u64 kTick = 1'000'000;
+}  // namespace
 
 struct Wakers : Recorded {
   // In the kernel's `function`, which `parse` has called.
@@ -18,7 +19,6 @@ struct Wakers : Recorded {
 
   SwitchStream stream{*this, SwitchStream::Source::with_wake_ups};
 };
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(waker_namer_test, Wakers)
 
@@ -49,11 +49,12 @@ BOOST_AUTO_TEST_CASE(timers_and_interrupts_are_not_blamed_on_the_task_that_they_
   u64 now = 0;
   for (const auto& [function, flags, length] :
        {std::tuple(1, 8, 1000), {3, 8, 200}, {3, 16, 30}, {2, 16, 4}}) {
-    stream.sleeps(now += kTick, "main", 8)
-        .wakes(now + 1, in_kernel(function), 8, static_cast<u8>(flags));
+    now += kTick;
+    stream.sleeps(now, "main", 8).wakes(now + 1, in_kernel(function), 8, static_cast<u8>(flags));
     stream.arrives(now + length, 8);
   }
-  stream.sleeps(now += kTick, "main", 8).wakes(now + 1, {.pid = 55}, 8).arrives(now + 2, 8);
+  now += kTick;
+  stream.sleeps(now, "main", 8).wakes(now + 1, {.pid = 55}, 8).arrives(now + 2, 8);
   BOOST_TEST(table(kByWaker + std::string("--kallsyms kallsyms"), stream.pipe()) ==
              "1000 [timer]; 230 [interrupt]; 4 parse; 2 [another process]");
 }
@@ -81,7 +82,8 @@ BOOST_AUTO_TEST_CASE(the_longest_waits_come_with_their_wakers) {
 BOOST_AUTO_TEST_CASE(a_recording_that_lacks_wake_ups_or_waits_gets_the_line_that_records_them) {
   const std::string plain = SwitchStream(*this).sleeps(0, "main").arrives(5000).pipe();
   BOOST_TEST(contains(refusal("pipex report -s waker", plain), "pipex record --wall"));
-  BOOST_TEST(contains(refusal("pipex report --longest 1", profile()), "pipex record --off-cpu"));
+  BOOST_TEST(contains(refusal("pipex report --longest 1", profile()), "sudo pipex record --wall"));
+  BOOST_TEST(refusal("pipex report -s waker", profile()).starts_with("the key 'waker' needs"));
   const Outcome listed = shell("pipex report --longest 1 --format json | jq .waits[].waker", plain);
   BOOST_TEST(listed.out == "null\n");
   BOOST_TEST(contains(listed.err, "does not say who ended the waits"));
@@ -100,25 +102,33 @@ BOOST_AUTO_TEST_CASE(only_the_functions_of_lock_libraries_are_passed_over) {
 
 BOOST_AUTO_TEST_CASE(the_recorder_finds_who_held_a_lock_also_in_a_pid_namespace, *needs_root()) {
   program("held", R"(pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-KEPT void* lookup(void* none) { pthread_mutex_lock(&lock); ++sink; return 0; }
+KEPT void* lookup(void* none) { pthread_mutex_lock(&lock); usleep(50000); return 0; }
+KEPT void finish(pthread_t other) { pthread_join(other, 0); ++sink; }
 KEPT void rebuild(void) { usleep(150000); pthread_mutex_unlock(&lock); ++sink; }
 int main(void) {
   pthread_t other;
   pthread_mutex_lock(&lock);
   pthread_create(&other, 0, lookup, 0);
   rebuild();
-  pthread_join(other, 0);
+  finish(other);
 })",
           "-static");
   for (const std::string start : {"", "unshare -pf --mount-proc "}) {
     if (shell(start + "true").status != 0) continue;
     run(start + "env " + kRecord + "--wall ./held");
     if (!contains(run("pipex evlist -i perf.data"), "sched_waking")) continue;  // No tracefs.
-    BOOST_TEST(squeezed(run("for f in lookup rebuild; do pipex report -i perf.data --longest 1 "
-                            "--focus $f --format json | jq -r .waits[].waker; done")) ==
-                   "rebuild; [timer]",
-               start);
+    BOOST_TEST(
+        squeezed(run("for f in lookup rebuild finish; do pipex report -i perf.data --longest 1 "
+                     "--focus $f --format json | jq -r .waits[].waker; done")) ==
+            "rebuild; [timer]; [exit]",
+        start);
   }
+}
+
+BOOST_AUTO_TEST_CASE(perf_takes_the_events_that_it_is_given_for_wakers,
+                     *needs_root() * needs_program("perf")) {
+  run("pipex record -N --use-perf --wall -g sh -c 'sleep 0.05 | cat'");
+  BOOST_TEST(contains(run("pipex report -i perf.data --longest 1"), "sleeping"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

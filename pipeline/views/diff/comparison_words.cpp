@@ -174,8 +174,8 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
     case machine_speed:
       return first > 0 ? fmt::format(
                              "Most functions took about {:.0f}% longer, which suggests a slower "
-                             "machine or more work; this does not count against any function.",
-                             first)
+                             "machine{} or more work; this does not count against any function.",
+                             first, of_.rules.event.is_latency() ? ", fewer threads at work" : "")
                        : fmt::format(
                              "Most functions took about {:.0f}% less time, which suggests a faster "
                              "machine or less work; this can hide a regression.",

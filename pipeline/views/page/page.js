@@ -117,10 +117,7 @@ class App {
       ['base', 'b', () => this.view().findings && this.go({base: flip(this.choices.base)})],
       ['reset', 'Escape', () => this.go({zoom: ''})],
       ['theme', 't', () => this.go({theme: this.isDark() ? 'light' : 'dark'})],
-      [
-        'compare', 'c',
-        () => this.range() && this.go({compare: flip(this.choices.compare), base: '0'})
-      ],
+      ['compare', 'c', () => this.range() && this.flipComparison()],
       ['whole', 'w', () => this.goToRange(null)],
       ['spike', 'n', () => this.timeline && this.timeline.goToSpike(1)],
       ['', 'p', () => this.timeline && this.timeline.goToSpike(-1)],
@@ -190,6 +187,12 @@ class App {
     if (!range) return this.go({time: '', compare: '0', base: '0'});
     const time = `${times.secondsAt(range.first)}-${times.secondsAt(range.end)}`;
     this.go(name ? {time, function: String(name), zoom: ''} : {time});
+  }
+
+  // What a spike changes is seldom one function's self time.
+  flipComparison() {
+    const isOn = this.choices.compare === '1';
+    this.go({compare: isOn ? '0' : '1', base: '0', sort: isOn ? 'self' : 'total'});
   }
 
   range() {

@@ -98,6 +98,10 @@ class Timeline {
     this.data.stored.spikes.forEach(({name, start, end}, index) => {
       const bins = this.spikeBins(index), mark = element('button', '', NAMES[name].own);
       mark.title = `A spike in ${NAMES[name].own}: ${(end - start) / 1e6} ms at +${start / 1e9} s`;
+      // A mark would cover the one before it, which then gets both names.
+      const last = byId('spikes').lastElementChild;
+      if (last && bins.first - this.spikeBins(index - 1).first < this.length / 200)
+        return last.append(', ' + NAMES[name].own);
       mark.tabIndex = -1;
       mark.style.left = this.percentAt(bins.first);
       mark.addEventListener('click', () => this.choose(bins, name));
@@ -261,8 +265,10 @@ class Timeline {
     style.setProperty('--cursor', this.percentAt(this.cursor));
     classList.toggle('ranged', range !== null);
     this.drawHeatMap(range);
+    const flag = ['wall', 'off-cpu', 'latency'].includes(DATA.event) ? `--${DATA.event} ` : '';
     const [from, to] = [data.secondsAt(first), data.secondsAt(end)];
-    byId('range').textContent = range ? `${this.lengthText(end - first)}: --time +${from},+${to}` :
-                                        `From +${from} to +${to} s. Drag to select a range.`;
+    byId('range').textContent = range ?
+        `${this.lengthText(end - first)}: ${flag}--time +${from},+${to}` :
+        `From +${from} to +${to} s. Drag to select a range.`;
   }
 }

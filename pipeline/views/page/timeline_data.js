@@ -133,9 +133,9 @@ class RangeView extends View {
    * @param {TimelineData} data
    * @param {number} index
    * @param {Bins} bins
-   * @param {boolean} isCompared
+   * @param {boolean} wantsComparison
    */
-  constructor(data, index, bins, isCompared) {
+  constructor(data, index, bins, wantsComparison) {
     const {kind, name, frames} = DATA.views[index], {worth, samplesPerUnit} = data.stored;
     super({kind, name, samples: 0, worth: [worth, worth]}, null);
     this.sideNames = ['elsewhere', 'in the range'];
@@ -144,7 +144,10 @@ class RangeView extends View {
         frames.length > STORED_SIZE && NAMES[Math.abs(frames[STORED_SIZE + 1])].kind === 'c';
     /** @type {Frame[]} By the frames of the first view. */
     this.made = [this.addFrame(null, 0, noWeight(), noWeight())];
-    for (const series of data.seriesOf(index)) {
+    const all = data.seriesOf(index);
+    const isCompared = wantsComparison &&
+        all.some((series) => weightIn(series, data.whole) > weightIn(series, bins));
+    for (const series of all) {
       const inside = weightIn(series, bins), state = series[STATE];
       const weight = [0, inside, 0];
       if (isCompared) {

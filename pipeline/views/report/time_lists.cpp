@@ -90,11 +90,12 @@ void print_spikes(const Spikes& spikes, const ProfileEvent& event, const TimeLis
   for (const Spike& spike : spikes.list) {
     const std::string thread =
         fmt::format(", on thread {} ({})", spike.tid.value_or(0), formats::printable(spike.comm));
-    output.write(fmt::format(
-        "{:+8.2f} s {:>8} {:>9} {:>9}  {}{}\n    {}\n    --time {}{}\n", in_seconds(spike.start_ns),
-        duration_text(spike.duration_ns), amount(spike.period), amount(spike.usual_period),
-        formats::printable(spike.name), spike.tid ? thread : "", call_path_text(spike.path),
-        spike.time_range(), spike.tid ? fmt::format(" --tid {}", *spike.tid) : ""));
+    output.write(fmt::format("{:+8.2f} s {:>8} {:>9} {:>9}  {}{}\n    {}\n    {}--time {}{}\n",
+                             in_seconds(spike.start_ns), duration_text(spike.duration_ns),
+                             amount(spike.period), amount(spike.usual_period),
+                             formats::printable(spike.name), spike.tid ? thread : "",
+                             call_path_text(spike.path), layout.weighing_flag, spike.time_range(),
+                             spike.tid ? fmt::format(" --tid {}", *spike.tid) : ""));
   }
 }
 
@@ -103,7 +104,7 @@ void print_waits(const Profile& profile, std::span<const SingleWait> waits, u64 
   formats::JsonWriter json(" ");
   json.begin_object().key("waits").begin_array();
   if (!layout.is_json && !layout.is_quiet)
-    output.write(waits.empty() ? "No thread waited.\n"
+    output.write(waits.empty() ? "There are no waits to list.\n"
                                : "     Start   Length  State      Thread\n");
   for (const SingleWait& wait : waits) {
     const ProfileEntry& entry = profile.entries[wait.entry];

@@ -9,6 +9,7 @@ namespace pipex::pipeline {
 
 struct TimeListLayout {
   bool is_json = false, is_quiet = false;
+  std::string weighing_flag = {};  // Such as "--wall ", which a spike needs to be seen.
 };
 
 // "200 ms" or "1.50 s"

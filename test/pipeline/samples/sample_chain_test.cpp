@@ -16,7 +16,7 @@ using Runs = pipeline::SampleStage::Runs;
 // With one sample for each time.
 SampleChain::BatchPointer batch_at(SampleChain& chain, const std::vector<u64>& times) {
   SampleChain::BatchPointer batch = chain.new_batch();
-  for (const u64 time : times) batch->samples.push_back({.time = time});
+  for (const u64 time : times) batch->samples.emplace_back().time = time;
   return batch;
 }
 

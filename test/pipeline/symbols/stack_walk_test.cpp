@@ -4,7 +4,6 @@
 
 namespace pipex::test {
 #ifdef __x86_64__
-namespace {
 constexpr u64 kStack = 0x7ffc0000;
 
 // All but `bare` and `start_thread` keep a frame pointer.
@@ -42,7 +41,6 @@ framed leaf; framed middle; framed outer; plain bare; plain start_thread
     return outcome.out + (contains(outcome.err, "end early") ? " cut" : "");
   }
 };
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(stack_walk_test, Walked)
 

@@ -1,9 +1,9 @@
 #include <random>
 
 #include "test/support/over_time.h"
+#include "test/support/switches.h"
 
 namespace pipex::test {
-namespace {
 struct SpikeRuns : Example {
   // "NAME TIME TID" of each.
   std::string spikes(const std::string& stream, const std::string& flags = "") const {
@@ -16,6 +16,7 @@ struct SpikeRuns : Example {
   std::mt19937 random{1};
 };
 
+namespace {
 bool is_during(u64 now, u64 start, u64 length) { return now - start < length; }
 }  // namespace
 
@@ -43,6 +44,26 @@ BOOST_AUTO_TEST_CASE(one_thread_of_many_can_spike_in_a_function_that_all_of_them
   });
   BOOST_TEST(spikes(stream) == "draw +0.7,+0.8 9");
   BOOST_TEST(contains(run("pipex report --spikes", stream), "--time +0.7,+0.8 --tid 9\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_helper_that_others_call_too_does_not_name_the_spike) {
+  BOOST_TEST(spikes(over_time(*this, 3000, 1, [](u64 now, i32) {
+               return is_during(now, 1500, 100) ? "main;draw;alloc"
+                      : now % 7 == 0            ? "main;parse;alloc"
+                                                : "main;parse";
+             })) == "draw +1.5,+1.6 null");
+}
+
+BOOST_AUTO_TEST_CASE(a_stall_is_a_spike_under_wall_and_a_few_rare_samples_are_not) {
+  constexpr u64 kInterval = 10'000'000;
+  SwitchStream stream(*this);
+  for (u64 step = 0; step < 600; ++step) {
+    if (step == 400) stream.sleeps(399 * kInterval, "main;draw").arrives(429 * kInterval);
+    if (is_during(step, 400, 30)) continue;
+    stream.runs(step * kInterval, is_during(step, 200, 3) ? "main;alloc" : "main;parse");
+  }
+  BOOST_TEST(run("pipex report --spikes -q | tail -n +2", stream.pipe()) ==
+             "    main > draw\n    --wall --time +3.99,+4.29\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_burst_of_work_in_an_idle_program_is_a_spike) {
