@@ -98,11 +98,11 @@ void NameHints::expect(Flag flag, const std::vector<std::string>& values) {
 }
 
 void NameHints::try_name(Flag flag, std::string_view name, std::string_view alias) {
-  constexpr std::size_t kMostRemembered = 16384;
+  constexpr std::size_t kMostSeenNames = 16384;
   const std::size_t hash = hash_step(TextHash()(name), TextHash()(alias));
   const std::lock_guard lock(mutex_);
   Search& search = searches_.at(static_cast<std::size_t>(flag));
-  if (search.tried.size() == kMostRemembered) search.tried.clear();
+  if (search.tried.size() == kMostSeenNames) search.tried.clear();
   if (!search.tried.insert(hash).second) return;
   std::erase_if(search.unmatched, [&](const Value& value) {
     return value.matches(flag, name) || (!alias.empty() && value.matches(flag, alias));
