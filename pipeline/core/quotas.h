@@ -51,11 +51,16 @@ constexpr Quota kScriptText{4, 24 * kMiB};      // Escaped names and source line
 constexpr Quota kKnownStacks{1.875, 6 * kMiB};  // More would not fit a CPU's cache.
 
 // Results.
-constexpr Quota kProfile{30};             // Beyond it, the profile is shrunk,
-constexpr Quota kShrunkProfile{20};       // to about this at most,
-constexpr Quota kCopyForShrinking{30};    // which needs this for the copy.
-constexpr Quota kImportedStack{12.5};     // One stack of a file may come on top, before that.
-constexpr Quota kImportedTables{20};      // Where a pprof file's parts are, and what they became.
+constexpr Quota kProfile{30};           // Beyond it, the profile is shrunk,
+constexpr Quota kShrunkProfile{20};     // to about this at most,
+constexpr Quota kCopyForShrinking{30};  // which needs this for the copy.
+constexpr Quota kImportedStack{12.5};   // One stack of a file may come on top, before that.
+constexpr Quota kImportedTables{20};    // Where a pprof file's parts are, and what they became.
+constexpr Quota kLabelSets{
+    10};  // The distinct labels of the windows that are read from ClickHouse.
+constexpr Quota kStoredWindow{25};  // The weights of a window, which goes there as one row.
+constexpr Quota kSentRows{10,
+                          48 * kMiB};     // Stacks on their way there, and those known to be there.
 constexpr Quota kReportRows{40};          // By then the caches and DSOs have made room.
 constexpr Quota kWritingResults{12.5};    // Sorting, beyond as much again as the results.
 constexpr Quota kTimelineInMemory{12.5};  // More means fewer passes over its file.

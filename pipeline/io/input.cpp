@@ -18,6 +18,9 @@ bool Input::is_on_standard_input() {
 }
 
 Input Input::open(const std::string& path) {
+  if (is_store_url(path))
+    throw std::runtime_error(
+        "ClickHouse holds sums and no recording, so only report, export and diff read it");
   Input input;
   if (path == "-" || (path.empty() && is_on_standard_input())) {
     input.name = "standard input";

@@ -17,6 +17,9 @@ struct Input {
   static Input open(const std::string& path);
 
   static bool is_on_standard_input();
+  static bool is_store_url(std::string_view path) {
+    return path.starts_with("clickhouse://") || path.starts_with("clickhouses://");
+  }
 
   bool is_regular_file() const { return S_ISREG(status.st_mode); }
   // Looks at the first bytes, which a reader still gets. Throws if there are none.

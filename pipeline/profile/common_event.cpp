@@ -37,6 +37,11 @@ bool are_alike(const ProfileEvent& one, const ProfileEvent& other) {
          (first.levels == second.levels || first.levels.empty() || second.levels.empty());
 }
 
+std::string counted_event_name(const ProfileEvent& event) {
+  const std::string name = CountedThing(event.name).name;
+  return name == "cpu" && event.counts_nanoseconds ? "cpu-clock" : name;
+}
+
 std::string sampled_events_of(const Profile& profile) {
   constexpr std::size_t kLongest = 400;
   std::string names;

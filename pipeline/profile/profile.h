@@ -144,6 +144,7 @@ struct ProfileEvent {
   bool has_counts = true;           // If not, its numbers of samples are only estimates.
   u8 decimals = 0;                  // How many digits of a period stand behind the point.
   double guessed_period = 0;        // Of one sample, in a file that has no counts.
+  u64 recorded_ns = 0;              // The summed lengths of its windows, if it is from ClickHouse.
 
   bool is_latency() const { return name == name_of(Weighing::latency); }
   // A period of latency as CPU time, or one of CPU time as latency.

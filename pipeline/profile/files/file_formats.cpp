@@ -69,8 +69,8 @@ constexpr std::array<FileFormat, 11> kFileFormats{{
        return formats::PprofReader::recognises(formats::as_bytes(start));
      },
      start_pprof_import,
-     {Holds::counts, Holds::threads, Holds::modules, Holds::lines, Holds::addresses,
-      Holds::labels}},
+     {Holds::counts, Holds::threads, Holds::modules, Holds::lines, Holds::addresses, Holds::labels,
+      Holds::losses}},
     {"text file from perf script",
      formats::is_script_text,
      start_script_import,

@@ -33,7 +33,7 @@ class FileImport {
 // A kind of profile that other tools write.
 struct FileFormat {
   // What its samples say beyond their functions' names.
-  enum class Holds : u8 { counts, threads, modules, lines, addresses, labels };
+  enum class Holds : u8 { counts, threads, modules, lines, addresses, labels, losses };
 
   std::string_view name;  // As in "a.txt is a folded file".
   bool (*recognises)(std::string_view start);

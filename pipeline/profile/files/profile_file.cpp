@@ -114,9 +114,13 @@ ProfileFile::ProfileFile(const Input& input, const OptionsFor& options_for, Memo
   } catch (const formats::UnusableFile& error) {
     throw std::runtime_error(fmt::format("{}: {}", input.name, error.what()));
   }
-  profile = std::move(reader.importer->profile());
+  take(*reader.importer, budget, messages);
+}
+
+void ProfileFile::take(StackImporter& importer, MemoryBudget& budget, Messages& messages) {
+  profile = std::move(importer.profile());
   profile.quality.is_damaged |= damage.has_value();
-  counts = reader.importer->counts();
+  counts = importer.counts();
   warn_if_shrunk(profile, budget, messages);
   charge.set(profile.memory_use());
 }

@@ -15,10 +15,19 @@ struct ProfileFile {
   ProfileFile(const Input& input, const OptionsFor& options_for, MemoryBudget& budget,
               Messages& messages);
 
+  // Takes the profile of an importer that has finished.
+  ProfileFile(StackImporter& importer, MemoryBudget& budget, Messages& messages)
+      : charge(budget, Owner::results) {
+    take(importer, budget, messages);
+  }
+
   Profile profile;
   SampleCounts counts;
   std::optional<formats::DecodeError> damage;
   Charge charge;
+
+ private:
+  void take(StackImporter& importer, MemoryBudget& budget, Messages& messages);
 };
 
 }  // namespace pipex::pipeline

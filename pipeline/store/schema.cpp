@@ -1,0 +1,14 @@
+#include "pipeline/store/schema.h"
+
+#include <algorithm>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace pipex::pipeline::schema {
+
+u64 id_of(Bytes bytes) {
+  return std::clamp<u64>(XXH64(bytes.data(), bytes.size(), 0), kFirstId, ~u64{0} << 32);
+}
+
+}  // namespace pipex::pipeline::schema

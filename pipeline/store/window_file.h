@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "formats/compression/gzip_writer.h"
+#include "pipeline/io/files.h"
+#include "pipeline/store/schema.h"
+
+namespace pipex::pipeline {
+
+// The rows of one window on their way to the server: a gzip file in which each row follows its
+// table's number and its size. A stack comes after its frames, and the window's own row is last.
+// Stacks have no IDs yet, so that row has an array of their hashes in place of the two of steps.
+class WindowFileWriter {
+ public:
+  WindowFileWriter();
+
+  void add(schema::Table table, u64 id, Bytes rest_of_row);
+  UniqueFd finish();
+
+ private:
+  UniqueFd file_ = open_temporary_file();
+  u64 size_ = 0;
+  formats::GzipWriter gzip_;
+};
+
+// Throws DecodeError if the file is damaged, and then has not visited the window's row.
+void for_each_window_row(int file,
+                         const std::function<void(schema::Table, u64 id, Bytes row)>& visit);
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "pipeline/store/store_connection.h"
+
+namespace pipex::pipeline {
+
+// Inserts the frames and stacks that the server lacks, and then the window. That is one row, so a
+// reader sees all of it or nothing. Rows with the same ID count once, so any step may be repeated.
+class WindowSender {
+ public:
+  // Only one that was made just now cannot be there under another start time.
+  enum class Age : u8 { fresh, any };
+
+  WindowSender(StoreConnection& connection, u64 most_bytes)
+      : connection_(connection), most_bytes_(most_bytes) {}
+
+  // Makes the tables if they are missing.
+  void prepare();
+  // Throws DecodeError if the file is damaged.
+  void send(int window_file, Age age);
+
+ private:
+  using Rows = boost::unordered_flat_map<u64, std::string>;  // By hash.
+
+  // Takes those that the server has out of the rows, and notes their IDs.
+  void look_up(schema::Table table, Rows& rows);
+  void insert_missing(schema::Table table, Rows& rows);
+  void insert_window(Bytes row, Age age);
+
+  StoreConnection& connection_;
+  u64 most_bytes_;
+  // By hash, the IDs of the frames and stacks that the server is known to have.
+  boost::unordered_flat_map<u64, u64> stored_;
+  std::optional<std::chrono::steady_clock::time_point> checked_at_;
+};
+
+}  // namespace pipex::pipeline
