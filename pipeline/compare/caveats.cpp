@@ -24,7 +24,8 @@ class InputChecker {
     note_runs(Caveat::Kind::empty_run, is_gated_,
               [](const Run& run) { return run.total == 0 && !run.quality.is_damaged; });
     note_runs(Caveat::Kind::short_run, is_gated_, [&](const Run& run) {
-      return run.total > 0 && !run.quality.is_damaged &&
+      // A host of a fleet may simply have little to do.
+      return run.total > 0 && !run.quality.is_damaged && run.span_ns == 0 &&
              size_of(run) < kShortPart * medians[run.side];
     });
     check_sizes(medians);

@@ -94,6 +94,20 @@ void RunLog::add(const Profile& part) {
   }
 }
 
+std::optional<double> RunLog::scale_to_equal_spans() {
+  constexpr double kLeastDifference = 0.01;
+  double sum = 0;
+  for (const Run& run : runs_) sum += run.side == kBase ? static_cast<double>(run.span_ns) : 0;
+  const double mean = sum / static_cast<double>(std::ranges::count(runs_, kBase, &Run::side));
+  const auto scale_of = [mean](const Run& run) { return mean / static_cast<double>(run.span_ns); };
+  if (!std::ranges::all_of(runs_, &Run::span_ns) || std::ranges::all_of(runs_, [&](const Run& run) {
+        return std::abs(scale_of(run) - 1) < kLeastDifference;
+      }))
+    return std::nullopt;
+  for (Run& run : runs_) run.scale = scale_of(run);
+  return mean / 1e9;
+}
+
 void RunLog::add_stack(u32 event, const Stack& stack) {
   if (event >= sums_.size()) sums_.resize(event + 1);
   EventSums& sums = sums_[event];
@@ -139,6 +153,7 @@ void RunLog::end_run(const Profile& last, std::vector<bool> events) {
     const auto total = static_cast<double>(sums_[index].total);
     run.total += total;
     run.has_counts = event.has_counts;
+    run.span_ns = event.recorded_ns;
     run.samples += event.guessed_period > 0 ? total / event.guessed_period
                                             : static_cast<double>(sums_[index].samples);
     run.pruned = std::max(run.pruned, sums_[index].pruned);

@@ -43,9 +43,13 @@ class RunLog {
     Pruned pruned = Pruned::nothing;
     std::vector<bool> events = {};  // Those that count.
     std::size_t first_block = 0;
+    u64 span_ns = 0;   // Set if it is a host of a fleet: for how long that was recorded.
+    double scale = 1;  // What brings it to the same span as the others.
 
-    // What the total would be if no sample had been lost.
-    double corrected_total() const { return total > 0 ? total / (1 - quality.lost_part()) : 0; }
+    // What the total would be over that span, if no sample had been lost.
+    double corrected_total() const {
+      return total > 0 ? scale * total / (1 - quality.lost_part()) : 0;
+    }
   };
   struct Stack {
     std::size_t run = 0;
@@ -64,6 +68,10 @@ class RunLog {
   void end_run(const Profile& last, std::vector<bool> events);
   // For damage that the run's own profile does not show. A run that was not ended stays empty.
   void mark_last_run_damaged();
+
+  // If all runs are hosts whose spans differ, scales each to the base's mean span, and returns that
+  // in seconds.
+  std::optional<double> scale_to_equal_spans();
 
   // Run by run.
   void for_each(const std::function<void(const Stack&)>& visit) const;
