@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/store_flags.h"
 #include "cli/values.h"
 #include "formats/compression/zstd_stream.h"
 #include "formats/text/short_name.h"
@@ -231,10 +232,12 @@ void add_profile_flags(Flags& flags, CommonOptions& options) {
   add_reshaping_flags(flags, options.reshaping);
   add_analysis_flags(flags, options);
   const Flags::Group group(flags, "Selection");
-  flags.add_value(0, "where", "KEY=VALUE", "only samples with this pprof label; it may be repeated",
+  flags.add_value(0, "where", "KEY=VALUE",
+                  "only samples with this label, of pprof or ClickHouse; it may be repeated",
                   [&options](const std::string& value) {
                     const pipeline::UserLabel label = parse_label(value);
                     options.selection.labels[label.key].insert(label.value);
                   });
+  add_window_time_flags(flags, options.windows);
 }
 }  // namespace pipex::cli

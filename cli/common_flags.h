@@ -6,6 +6,7 @@
 #include "pipeline/core/user_label.h"
 #include "pipeline/profile/reshaping.h"
 #include "pipeline/samples/selection.h"
+#include "pipeline/store/window_sums.h"
 #include "pipeline/views/export/exporters.h"
 #include "stages/writer.h"
 
@@ -30,6 +31,7 @@ struct CommonOptions {
   pipeline::Selection selection;
   pipeline::Reshaping reshaping;
   pipeline::Weighing weighing = pipeline::Weighing::periods;
+  pipeline::WindowFilter windows;  // Only its times are set.
   Gates gates;
 
   // Once all flags are applied.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/store_flags.h"
 #include "cli/values.h"
 #include "pipeline/profile/files/pprof_events.h"
 #include "pipeline/recording/switch_sources.h"
@@ -40,8 +41,9 @@ void ExportOptions::add_flags(Flags& flags) {
     flags.add_value(0, "exec", "COMMAND",
                     "run this shell command for each finished file, with the file's path as $1",
                     command);
+    add_queue_flags(flags, queue);
   }
-  add_label_flag(flags, "add this label to every sample (pprof)", labels);
+  add_label_flag(flags, "add this label to every sample (pprof and ClickHouse)", labels);
   const Flags::Group group(flags, "Pages and flame graphs");
   add_presentation_flags(flags, presentation);
   flags.add_switch(0, "source", "put the hot lines of the hottest functions into a page",
@@ -50,20 +52,25 @@ void ExportOptions::add_flags(Flags& flags) {
 }
 
 void ExportOptions::choose_format() {
-  if (format == nullptr) format = pipeline::exporter_of_path(output);
+  if (format == nullptr && !is_for_store()) format = pipeline::exporter_of_path(output);
 }
 
 void ExportOptions::check() const {
-  if (format == nullptr && (window_ns != 0 || !command.empty()))
+  if (is_for_store() && (format != nullptr || !command.empty()))
+    throw std::runtime_error("--format and --exec are for files, and not for ClickHouse");
+  if (queue && !is_for_store())
+    throw std::runtime_error(
+        "--queue-dir and --queue-limit are for an -o that is a ClickHouse URL");
+  if (!is_export() && (window_ns != 0 || !command.empty()))
     throw std::runtime_error(
         "--every and --exec need an export: a --format, or an -o with a known extension");
-  if (window_ns != 0 && output.find("%n") == std::string::npos)
+  if (window_ns != 0 && !is_for_store() && output.find("%n") == std::string::npos)
     throw std::runtime_error("--every needs an -o name with %n in it, for the window's number");
   if (!command.empty() && pipeline::Target::descriptor_named(output))
     throw std::runtime_error("--exec needs a file; name one with -o");
   check_presentation(presentation, format != nullptr && format->is_drawn());
-  if (!labels.empty() && (format == nullptr || !format->has_labels))
-    throw std::runtime_error("--label applies only to --format pprof");
+  if (!labels.empty() && !is_for_store() && (format == nullptr || !format->has_labels))
+    throw std::runtime_error("--label applies only to --format pprof and to ClickHouse");
   for (const pipeline::UserLabel& label : labels) {
     if (std::ranges::count(pipeline::pprof_label::kAll, label.key) > 0)
       throw std::runtime_error(
@@ -84,6 +91,14 @@ ExportJob::ExportJob(Job& job, const ExportOptions& options, const Inputs* input
       events_(inputs == nullptr || inputs->size() == 1 ? options.event : ""),
       access_(job) {
   check_event_choice(job.options, options.event);
+  if (options.is_for_store()) {
+    // What is live cannot be read again.
+    const bool is_live = inputs == nullptr || (options.window_ns != 0 && !inputs->are_files());
+    store_.emplace(
+        job, options.output, options.labels,
+        is_live ? options.queue.value_or(pipeline::WindowQueue::Options()) : options.queue);
+    return;
+  }
   if (options.format->needs_timeline && job.options.weighing == pipeline::Weighing::latency)
     throw std::runtime_error(
         "a Firefox profile counts samples, so it cannot be weighed by --latency; use .html");
@@ -116,14 +131,32 @@ void ExportJob::run(Inputs& inputs, Stream stream, std::function<void()> check) 
   const std::shared_ptr<void> hands_on_what_is_written(nullptr, [this](void*) {
     if (command_) command_->finish();
   });
+  if (store_) store_->start();
   read_merged(
       job_, inputs, [&](const Source& source) { return plan_for(source, inputs.size()); },
       options_.event);
+  if (store_) store_->finish();
+}
+
+pipeline::ProfileBuilder::Options ExportJob::contents_for(const Source& source, std::size_t inputs,
+                                                          pipeline::Weighing weighing) {
+  using pipeline::SwitchSources;
+  pipeline::ProfileBuilder::Options contents{.details = pipeline::WindowWriter::kDetails};
+  if (store_ || !options_.format->is_drawn())
+    contents.shrinking.hand_over = std::bind_front(&ExportJob::write_part, this);
+  if (store_) return contents;
+  contents.details = options_.format->details;
+  contents.keeps_timeline = options_.format->needs_timeline;
+  contents.keeps_time_bins =
+      options_.format->shows_time && inputs == 1 && source.recording != nullptr;
+  if (contents.keeps_time_bins && weighs_waits(weighing) &&
+      SwitchSources(*source.recording).has(SwitchSources::Role::wake_up))
+    contents.details |= {pipeline::Detail::wakers, pipeline::Detail::waker_stacks};
+  return contents;
 }
 
 stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
-  const pipeline::Exporter& format = *options_.format;
-  if (format.needs_timeline || options_.window_ns != 0) {
+  if ((!store_ && options_.format->needs_timeline) || options_.window_ns != 0) {
     const char* feature = options_.window_ns != 0 ? "--every" : "a Firefox profile";
     if (inputs > 1)
       throw std::runtime_error(fmt::format("{} needs a single recording as input", feature));
@@ -135,22 +168,13 @@ stages::Plan ExportJob::plan_for(const Source& source, std::size_t inputs) {
   is_checked_ = source.recording != nullptr;
   if (is_checked_) events_.check(*source.recording);
   stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
-  plan.profiling = {
-      .contents = {.details = format.details, .keeps_timeline = format.needs_timeline},
-      .deliver = std::bind_front(&ExportJob::write, this)};
-  if (format.shows_time && inputs == 1 && source.recording != nullptr) {
-    using pipeline::SwitchSources;
-    plan.profiling->contents.keeps_time_bins = true;
-    if (weighs_waits(plan.weighing) &&
-        SwitchSources(*source.recording).has(SwitchSources::Role::wake_up))
-      plan.profiling->contents.details |=
-          {pipeline::Detail::wakers, pipeline::Detail::waker_stacks};
-  }
-  if (!format.is_drawn())
-    plan.profiling->contents.shrinking.hand_over = std::bind_front(&ExportJob::write_part, this);
+  plan.profiling = {.contents = contents_for(source, inputs, plan.weighing),
+                    .deliver = std::bind_front(&ExportJob::write, this),
+                    .delivers_empty_windows = store_.has_value()};
+  if (store_) store_->note_input(source);
   if (options_.window_ns != 0)
     plan.profiling->windows = {.length = options_.window_ns,
-                               .ends_empty_ones = weighs_waits(plan.weighing),
+                               .ends_empty_ones = weighs_waits(plan.weighing) || store_,
                                .trusts_silence = is_prompt_};
   if (options_.has_source) plan.profiling->contents.details |= pipeline::Detail::lines;
   if (options_.has_source && inputs == 1) access_.borrow_from(plan);
@@ -166,6 +190,7 @@ void ExportJob::choose_events(const pipeline::Profile& profile) {
 
 void ExportJob::write_part(const pipeline::Profile& part) {
   choose_events(part);
+  if (store_) return store_->add_part(part, events_);
   if (!writer_ && options_.window_ns != 0) {
     parts_file_ = pipeline::open_temporary_file();
     parts_.emplace(parts_file_.get(), "a temporary file", job_.budget);
@@ -181,8 +206,9 @@ void ExportJob::write_part(const pipeline::Profile& part) {
 void ExportJob::write(const pipeline::Profile& profile, const pipeline::Timeline& timeline,
                       u64 window) {
   if (check_) check_();
-  if (window != 0) open(window);
+  if (window != 0 && !store_) open(window);
   choose_events(profile);
+  if (store_) return store_->write(profile, events_);
   std::optional<pipeline::ProfileBinaries> binaries;
   std::optional<pipeline::SourceFiles> sources;
   if (options_.has_source)

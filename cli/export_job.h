@@ -2,6 +2,7 @@
 
 #include "cli/binary_access.h"
 #include "cli/inputs.h"
+#include "cli/store_export.h"
 #include "pipeline/io/file_command.h"
 #include "pipeline/io/numbered_files.h"
 
@@ -16,6 +17,10 @@ struct ExportOptions {
   // Throws at flags that do not go together. With no format, a recording is written.
   void check() const;
 
+  bool is_for_store() const { return pipeline::Input::is_store_url(output); }
+  // If not, a recording is written.
+  bool is_export() const { return format != nullptr || is_for_store(); }
+
   std::string output, event, command;
   const pipeline::Exporter* format = nullptr;
   u64 window_ns = 0;
@@ -23,6 +28,7 @@ struct ExportOptions {
   pipeline::UserLabels labels;
   bool has_source = false;
   pipeline::SourceFiles::Paths source_paths;
+  std::optional<pipeline::WindowQueue::Options> queue;
 };
 
 // Writes the profile of the inputs, or one for each window.
@@ -38,6 +44,8 @@ class ExportJob {
 
  private:
   stages::Plan plan_for(const Source& source, std::size_t inputs);
+  pipeline::ProfileBuilder::Options contents_for(const Source& source, std::size_t inputs,
+                                                 pipeline::Weighing weighing);
   void write(const pipeline::Profile& profile, const pipeline::Timeline& timeline, u64 window);
   void write_part(const pipeline::Profile& part);
   void choose_events(const pipeline::Profile& profile);
@@ -59,6 +67,7 @@ class ExportJob {
   bool is_checked_ = false, is_prompt_ = false;
   BinaryAccess access_;
   std::optional<pipeline::FileCommand> command_;
+  std::optional<StoreExport> store_;  // It takes the place of the files.
 };
 
 }  // namespace pipex::cli

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <fmt/ranges.h>
 
+#include "cli/store_flags.h"
 #include "formats/text/folded.h"
+#include "pipeline/store/store_reader.h"
 
 namespace pipex::cli {
 
@@ -18,6 +20,11 @@ Inputs::Inputs(std::vector<std::string> paths) : paths_(std::move(paths)) {
   for (const std::string& path : paths_) {
     if (path.empty() && paths_.size() > 1)
       throw std::runtime_error("the name of an input is empty");
+    if (Input::is_store_url(path)) {
+      inputs_.emplace_back().name =
+          pipeline::StoreUrl(path).name + path.substr(std::min(path.find('?'), path.size()));
+      continue;
+    }
     Input& input = inputs_.emplace_back(Input::open(path));
     if (input.is_regular_file() && inputs_.size() > 1 && path != "-") input.file = {};
   }
@@ -34,6 +41,8 @@ bool Inputs::is_at(const std::string& path) const {
 
 bool Inputs::repeats(std::size_t index, std::size_t first) const {
   const struct stat& own = inputs_[index].status;
+  if (Input::is_store_url(paths_[index]))
+    return std::ranges::count(std::span(paths_).subspan(first, index - first), paths_[index]) > 0;
   return std::ranges::any_of(
       std::span(inputs_).subspan(first, index - first), [&own](const Input& other) {
         return other.status.st_dev == own.st_dev && other.status.st_ino == own.st_ino;
@@ -42,7 +51,7 @@ bool Inputs::repeats(std::size_t index, std::size_t first) const {
 
 Input Inputs::take(std::size_t index) {
   Input& kept = inputs_[index];
-  if (!kept.file) return Input::open(paths_[index]);
+  if (!kept.file && !Input::is_store_url(kept.name)) return Input::open(paths_[index]);
   return {kept.name, kept.directory, std::move(kept.file), kept.status, std::move(kept.peeked)};
 }
 
@@ -69,7 +78,7 @@ std::vector<std::string_view> drop_unusable_flags(const Source& source, const Ga
   if (!source.holds(Source::Holds::modules)) drop("--dsos", selection.dsos);
   if (gates.least_samples && !source.holds(Source::Holds::counts))
     flags.emplace_back("--min-samples");
-  if (gates.most_lost_percent && !source.holds(Source::Holds::addresses))
+  if (gates.most_lost_percent && !source.holds(Source::Holds::losses))
     flags.emplace_back("--max-lost");
   return flags;
 }
@@ -109,45 +118,91 @@ void check_file_weights(Job& job, const Source& source, pipeline::Weighing weigh
                   source.name, event.name, name_of(weighing)));
 }
 
-void read_profile_file(Job& job, const Input& input, const Profiling& profiling) {
-  const bool only_warns = profiling.only_warns_of_unusable_flags;
-  Source source{input.name};
-  stages::Plan plan;
-  const auto options_for = [&](const pipeline::FileFormat& format) -> pipeline::ImportOptions {
-    source.format = &format;
-    plan = profiling.plan(source);
-    if (!plan.refusal.empty()) throw std::runtime_error(plan.refusal);
-    const pipeline::Selection selection = usable_selection(job, source, plan.selection, only_warns);
-    return {.details = plan.profiling->contents.details,
-            .shrinking = plan.profiling->contents.shrinking,
-            .selection = selection,
-            .reshaping = plan.reshaping,
-            .most_frames = plan.profiling->most_frames,
-            .inlines = plan.symbols.inlines,
-            .demangle = plan.symbols.demangle,
-            .is_command = [&profiling, named = selection.comms](std::string_view frame) {
-              return named.contains(frame) || (profiling.is_command && profiling.is_command(frame));
-            }};
-  };
-  const ProfileFile file(input, options_for, job.budget, job.messages);
+pipeline::ImportOptions import_options(Job& job, const Source& source, const stages::Plan& plan,
+                                       const Profiling& profiling) {
+  if (!plan.refusal.empty()) throw std::runtime_error(plan.refusal);
+  const pipeline::Selection selection =
+      usable_selection(job, source, plan.selection, profiling.only_warns_of_unusable_flags);
+  return {.details = plan.profiling->contents.details,
+          .shrinking = plan.profiling->contents.shrinking,
+          .selection = selection,
+          .reshaping = plan.reshaping,
+          .most_frames = plan.profiling->most_frames,
+          .inlines = plan.symbols.inlines,
+          .demangle = plan.symbols.demangle,
+          .is_command = [&profiling, named = selection.comms](std::string_view frame) {
+            return named.contains(frame) || (profiling.is_command && profiling.is_command(frame));
+          }};
+}
+
+void deliver_import(Job& job, const Source& source, const stages::Plan& plan,
+                    const Profiling& profiling, const ProfileFile& file) {
   if (file.damage) job.note_damage(file.damage->what());
   check_file_weights(job, source, plan.weighing, file.profile.event(0));
   const u64 samples = file.profile.totals[0].samples;
   if (samples > 0 && file.counts.selected == 0)
-    job.messages.warn("the selection matches no samples of " + input.name);
+    job.messages.warn_of_many("nothing selected",
+                              "the selection matches no samples of " + source.name);
   if (samples > 0 && file.counts.unnamed == samples && file.counts.selected == samples)
     job.messages.warn_of_many(
-        "no names", input.name + " has no function names; pipex symbolizes only perf recordings");
-  if (!source.is_folded() || !only_warns)
-    job.check_gates(input.name, file.counts, 100 * file.profile.quality.lost_part());
+        "no names", source.name + " has no function names; pipex symbolizes only perf recordings");
+  if (!source.is_folded() || !profiling.only_warns_of_unusable_flags)
+    job.check_gates(source.name, file.counts, 100 * file.profile.quality.lost_part());
   plan.profiling->deliver(file.profile, pipeline::Timeline(), 0);
   if (job.options.verbose)
-    job.messages.say(
-        fmt::format("{}: {}", input.name, pipeline::counted(file.profile.entries.size(), "stack")));
+    job.messages.say(fmt::format("{}: {}", source.name,
+                                 pipeline::counted(file.profile.entries.size(), "stack")));
+}
+
+void read_profile_file(Job& job, const Input& input, const Profiling& profiling) {
+  Source source{input.name};
+  stages::Plan plan;
+  const auto options_for = [&](const pipeline::FileFormat& format) {
+    source.format = &format;
+    plan = profiling.plan(source);
+    return import_options(job, source, plan, profiling);
+  };
+  const ProfileFile file(input, options_for, job.budget, job.messages);
+  deliver_import(job, source, plan, profiling, file);
+}
+
+void read_store(Job& job, const std::string& text, const Profiling& profiling) {
+  using pipeline::StoreReader;
+  const pipeline::StoreUrl url(text);
+  StoreReader::Options options{filter_for(url, job.options.windows, job.options.selection),
+                               [](const std::string&) { return false; }, profiling.splits_hosts};
+  options.filter.event = name_of(job.options.weighing);
+  std::optional<stages::Plan> plan;
+  if (!profiling.splits_hosts) {
+    plan = profiling.plan({text, nullptr, &StoreReader::kFormat});
+    import_options(job, {text, nullptr, &StoreReader::kFormat}, *plan,
+                   profiling);  // It may refuse.
+    options.wants_key = [&wanted = *plan->profiling](const std::string& key) {
+      return wanted.contents.details.has(Detail::sample_labels) &&
+             (!wanted.label_keys || wanted.label_keys->contains(key));
+    };
+  }
+  StoreReader reader(url, options, job.budget);
+  for (const std::string& host : reader.hosts()) {
+    const std::string name = host.empty() ? text : fmt::format("{} of {}", host, text);
+    const Source source{name, nullptr, &StoreReader::kFormat};
+    const stages::Plan own = plan ? *plan : profiling.plan(source);
+    deliver_import(job, source, own, profiling,
+                   reader.read(host, import_options(job, source, own, profiling), job.messages));
+  }
 }
 }  // namespace
 
 bool read_profile(Job& job, Input input, const Profiling& profiling) {
+  if (Input::is_store_url(input.name)) {
+    read_store(job, input.name, profiling);
+    return true;
+  }
+  if (job.options.windows.since || job.options.windows.until)
+    throw std::runtime_error(
+        fmt::format("--since and --until select from ClickHouse, and {} is a file; "
+                    "for a recording, use --time",
+                    input.name));
   if (!input.is_regular_file()) job.interrupts.await_input();
   if (!input.may_be_profile_file()) {
     if (!job.options.selection.labels.empty())

@@ -17,6 +17,7 @@ class Inputs {
   static Inputs of(const CommonOptions& options, std::vector<std::string> operands);
 
   std::size_t size() const { return paths_.size(); }
+  bool are_files() const { return std::ranges::all_of(inputs_, &pipeline::Input::is_regular_file); }
   // Whether writing to `path` would replace one of them.
   bool is_at(const std::string& path) const;
   // An input before `index`, and from `first` on, that is the same file.
@@ -50,6 +51,7 @@ struct Profiling {
   std::function<bool(std::string_view)> is_command = {};  // See ImportOptions.
   // If not, a selection or gate that needs what such a file lacks is refused.
   bool only_warns_of_unusable_flags = false;
+  bool splits_hosts = false;  // ClickHouse then gives a profile for each.
 };
 
 // Delivers the profile of a recording, or of another tool's file. Returns false if it is too

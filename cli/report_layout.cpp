@@ -254,8 +254,9 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
       return fmt::format("the key '{}' needs {}", column->name, what);
     };
     if (column->details.has(Detail::sample_labels) && !contents.has_labels)
-      return needs("a pprof file");
-    if (column->details.has_any(contents.lacks)) return needs("a recording");
+      return needs("a pprof file or ClickHouse");
+    if (column->details.has_any(contents.lacks) && !column->details.has(Detail::sample_labels))
+      return needs("a recording");
     if (is_among({"overhead_sys", "overhead_us"}) && contents.lacks.has(Detail::thread))
       return "the kernel and user-space shares need a recording or a pprof file";
     if (column->value == &pipeline::RowValues::children &&

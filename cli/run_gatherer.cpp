@@ -58,7 +58,9 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
             [this](std::string_view frame) {
               return !job_.options.reshaping.any() || commands_.has(frame);
             },
-        .only_warns_of_unusable_flags = true};
+        .only_warns_of_unusable_flags = true,
+        .splits_hosts = true};
+    const std::size_t runs_before = log_.runs().size();
     const std::size_t damaged_before = job_.damaged_inputs();
     // A recorder that failed leaves an empty file, and a gate's result must say so.
     const bool is_empty = input.is_regular_file() && input.status.st_size == 0;
@@ -69,7 +71,7 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
           "the stacks to compare need a temporary file, {}; set TMPDIR, or raise --memory-limit",
           error.what()));
     }
-    if (log_.runs().size() == index) log_.begin_run(side, name, false);
+    if (log_.runs().size() == runs_before) log_.begin_run(side, name, false);
     if (job_.damaged_inputs() > damaged_before) {
       log_.mark_last_run_damaged();
     } else if (log_.runs().back().quality.is_damaged && rules_.has_gate()) {
@@ -78,6 +80,11 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
     check_run(gates_callers);
   }
   check_commands();
+  if (const auto seconds = log_.scale_to_equal_spans(); seconds && !job_.options.quiet)
+    job_.messages.say(
+        fmt::format("the hosts were recorded for different times, so they are compared as rates: "
+                    "each figure is for {:.4g} s of one host",
+                    *seconds));
   charge_.set(log_.memory_use() + log_.bytes_with_figures());
   pipeline::MemoryBudget::return_free_memory();
 }

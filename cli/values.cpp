@@ -94,7 +94,8 @@ u64 parse_duration(std::string_view text, u64 usual_unit) {
                                         {"s", kSecond},
                                         {"m", 60 * kSecond},
                                         {"min", 60 * kSecond},
-                                        {"h", 3600 * kSecond}},
+                                        {"h", 3600 * kSecond},
+                                        {"d", 86400 * kSecond}},
                                        kWanted);
   if (duration == 0) refuse_value(text, kWanted);
   return duration;

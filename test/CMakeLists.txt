@@ -22,7 +22,7 @@ if(PIPEX_SANITIZE)
 endif()
 if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its time.
   list(FILTER test_sources INCLUDE REGEX
-       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|sample_chain|sample_decoder|frame_classes|output|pipe_source)_test")
+       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|sample_chain|sample_decoder|frame_classes|output|pipe_source|window_queue)_test")
 endif()
 add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
                support/judging.cpp support/large_stream.cpp support/switches.cpp
@@ -31,6 +31,7 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Checking the suites' own arithmetic would double their build.
 target_compile_options(pipex_tests PRIVATE -O0 $<$<BOOL:${PIPEX_SANITIZE}>:-fno-sanitize=undefined>)
 target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                           PIPEX_SUPPORT_DIR="${CMAKE_CURRENT_SOURCE_DIR}/support"
                            PIPEX_SHIM_DIR="${CMAKE_CURRENT_BINARY_DIR}/shim")
 target_link_libraries(pipex_tests PRIVATE pipex_test_streams pipex_cli Boost::unit_test_framework)
 add_dependencies(pipex_tests pipex)

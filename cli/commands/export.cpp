@@ -13,7 +13,7 @@ class Export final : public Command {
     add_input_flag(flags, options);
     flags.add_value('o', "output", "FILE",
                     "where to write (default: standard output); .folded, .svg, .html, .pprof, "
-                    ".pb.gz and .json pick the format",
+                    ".pb.gz and .json pick the format; or a clickhouse:// URL",
                     export_.output);
     flags.add_value('e', "event", "NAME",
                     "the event to export (default: the first that has samples)", export_.event);
@@ -23,7 +23,7 @@ class Export final : public Command {
 
   void execute(Job& job) override {
     export_.choose_format();
-    if (export_.format == nullptr)
+    if (!export_.is_export())
       throw std::runtime_error(fmt::format("name a --format ({}), or give -o a known extension",
                                            pipeline::exporter_names()));
     export_.check();

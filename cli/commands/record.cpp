@@ -20,7 +20,7 @@ class Record final : public Command {
         no_operands_);
     flags.add_value('o', "output", "FILE",
                     "where to write (default: perf.data); .html, .svg, .folded, .pb.gz and .json "
-                    "make an export",
+                    "make an export, and so does a clickhouse:// URL",
                     export_.output);
     flags.add_switch(0, "no-runtime-flags", "do not set the options of Node, Java and Python",
                      [this] { recording_.sets_runtime_options = false; });
@@ -46,7 +46,7 @@ class Record final : public Command {
     export_.choose_format();
     export_.check();
     options.is_recording = true;
-    if (export_.format == nullptr) return write_recording(job);
+    if (!export_.is_export()) return write_recording(job);
     if (writer_.compression_level != 0)
       throw std::runtime_error("-z is for a recording, and not an export");
     ExportJob exporting(job, export_, nullptr);
@@ -55,7 +55,7 @@ class Record final : public Command {
     exporting.run(inputs, recorder.is_prompt() ? ExportJob::Stream::prompt : ExportJob::Stream::any,
                   [&recorder] { recorder.check_start(); });
     job.set_command_status(recorder.finish());
-    if (export_.window_ns == 0) say_written(job, "");
+    if (export_.window_ns == 0 && !export_.is_for_store()) say_written(job, "");
   }
 
  private:

@@ -57,7 +57,7 @@ class Report final : public Command {
           "--format json and csv print only the table, not a header or a listing");
     options.reshaping.hides_unnamed = layout_.hides_unnamed();
     if (!options.input.empty() && paths_.size() == 1 && !std::filesystem::exists(paths_[0]) &&
-        paths_[0] != "-")
+        paths_[0] != "-" && !pipeline::Input::is_store_url(paths_[0]))
       throw std::runtime_error("there is no file " + paths_[0] +
                                "; to select functions as perf does, use --symbol-filter");
     Inputs inputs = Inputs::of(options, paths_);
@@ -89,7 +89,10 @@ class Report final : public Command {
       });
     } else {
       if (inputs.size() > 1) throw std::runtime_error(view_flags() + " take only one recording");
-      Run run(job, inputs.take(0));
+      pipeline::Input input = inputs.take(0);
+      if (pipeline::Input::is_store_url(input.name))
+        throw std::runtime_error(view_flags() + " need a recording");
+      Run run(job, std::move(input));
       list(job, run, target.output());
     }
     target.commit();
@@ -244,6 +247,11 @@ class Report final : public Command {
                                    .shrinking = pipeline::shrink_options_for(shape.options)},
                       .deliver = print,
                       .most_frames = most_frames_};
+    std::set<std::string>& keys = plan.profiling->label_keys.emplace();
+    for (const pipeline::Column* column : shape.options.order) {
+      if (column->details.has(pipeline::Detail::sample_labels))
+        keys.emplace(column->name.substr(pipeline::kLabelKeyPrefix.size()));
+    }
     return plan;
   }
 

@@ -18,6 +18,7 @@ struct Plan {
     std::size_t most_frames = std::numeric_limits<std::size_t>::max();
     std::optional<WindowCutter::Options> windows = {};
     bool delivers_empty_windows = false;
+    std::optional<std::set<std::string>> label_keys = {};  // If set, no others are needed.
   };
 
   // Only stacks and lines show inlined frames, so without either they are not read.

@@ -1,0 +1,85 @@
+#include "cli/store_export.h"
+
+#include <fmt/core.h>
+
+#include "pipeline/binaries/this_machine.h"
+#include "pipeline/profile/files/pprof_events.h"
+
+namespace pipex::cli {
+
+using pipeline::StoreConnection;
+
+StoreExport::StoreExport(Job& job, const std::string& url, pipeline::UserLabels labels,
+                         const std::optional<pipeline::WindowQueue::Options>& queue)
+    : job_(job), url_(url), origin_{std::move(labels), ""} {
+  origin_.labels.insert(origin_.labels.end(), url_.query.begin(), url_.query.end());
+  for (const auto& [key, value] : origin_.labels) {
+    if (std::ranges::count(origin_.labels, key, &pipeline::UserLabel::key) > 1)
+      throw std::runtime_error(fmt::format("the label '{}' is given twice", key));
+    if (key == "since" || key == "until" || key.find('=') != std::string::npos ||
+        std::ranges::count(pipeline::pprof_label::kAll, key) > 0)
+      throw std::runtime_error(fmt::format("'{}' cannot be a label's key; choose another", key));
+  }
+  if (!queue) {
+    sender_.emplace(connection_.emplace(url_, 60), job.budget.quota(pipeline::quotas::kSentRows))
+        .prepare();
+    return;
+  }
+  // A wrong password is better found now. The connection closes before a command could inherit it.
+  StoreConnection first(url_, 2);
+  try {
+    first.has_tables();
+  } catch (const StoreConnection::Refusal&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    // The queue says so, if it still fails at the first window.
+  }
+  queue_.emplace(url_, *queue, job.budget, job.messages);
+}
+
+void StoreExport::start() {
+  if (queue_) queue_->start();
+}
+
+void StoreExport::note_input(const Source& source) {
+  if (!origin_.host.empty()) return;
+  if (source.recording != nullptr)
+    origin_.host = source.recording->text_feature(formats::feature::kHostname);
+  if (origin_.host.empty()) origin_.host = pipeline::running_host_name();
+  if (struct stat status{}; ::stat(source.name.c_str(), &status) == 0 && !S_ISFIFO(status.st_mode))
+    origin_.end_seconds = static_cast<u64>(status.st_mtime);
+}
+
+pipeline::WindowWriter& StoreExport::writer() {
+  if (writer_) return *writer_;
+  pipeline::WindowWriter::Origin origin = origin_;
+  if (origin.end_seconds == 0) origin.end_seconds = static_cast<u64>(std::time(nullptr));
+  return writer_.emplace(std::move(origin), job_.budget);
+}
+
+void StoreExport::add_part(const pipeline::Profile& part, const pipeline::EventChoice& events) {
+  writer().add(part, events);
+}
+
+// An idle window is stored too, since rates go by the windows' lengths.
+void StoreExport::write(const pipeline::Profile& profile, const pipeline::EventChoice& events) {
+  const std::shared_ptr<void> ends_window(nullptr, [this](void*) { writer_.reset(); });
+  const bool is_empty = std::ranges::none_of(profile.totals, &pipeline::Weight::period);
+  if (events.event().name.empty() || (is_empty && profile.window.first > profile.window.last))
+    return;
+  // A profile's counts are from the start of the recording, and windows are added up.
+  pipeline::Quality own = profile.quality;
+  own.lost_samples -= earlier_.lost_samples;
+  own.kept_samples -= earlier_.kept_samples;
+  own.cut_stacks -= earlier_.cut_stacks;
+  earlier_ = profile.quality;
+  const pipeline::UniqueFd file = writer().finish(profile, events, own);
+  if (queue_) queue_->add(file.get());
+  if (sender_) sender_->send(file.get(), pipeline::WindowSender::Age::any);
+}
+
+void StoreExport::finish() {
+  if (queue_) queue_->finish();
+}
+
+}  // namespace pipex::cli

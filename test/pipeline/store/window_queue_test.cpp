@@ -1,0 +1,56 @@
+#include "test/support/fleet.h"
+
+namespace pipex::test {
+BOOST_FIXTURE_TEST_SUITE(window_queue_test, Fleet, *needs_clickhouse())
+
+BOOST_AUTO_TEST_CASE(a_window_counts_once_or_not_at_all) {
+  write("in", busy(2, 1));
+  BOOST_TEST(shell("pipex export in -o " + url_behind("refuse INSERT.*windows")).status == 2);
+  BOOST_TEST(contains(refusal("pipex report $DB"), "no window"));
+  sql("SYSTEM STOP MERGES");
+  run("pipex export --every 9s -o " + url_behind("mute INSERT.*windows"), read("in"));
+  run("pipex export --every 9s -o $DB", read("in"));
+  BOOST_TEST(std::stoi(sql("SELECT count() FROM profiles.windows")) > 1);
+  BOOST_TEST(stored() == "1000000 main;draw; 2000000 main;parse");
+  // A file that does not say when it was made.
+  run("echo 'app;other 7' >a; pipex export a -o \"$DB?a=1\"; touch -d yesterday a; pipex export a "
+      "-o \"$DB?a=1\"");
+  BOOST_TEST(stored("--where a=1") == "7 other");
+}
+
+BOOST_AUTO_TEST_CASE(windows_wait_while_the_server_is_down_and_the_next_run_sends_them) {
+  stop_server();
+  write("in", busy(3, 2, 4));
+  BOOST_TEST(contains(refusal("pipex export in -o $DB"), "connect"));
+  const Outcome down = shell("pipex export --every 1s -o $DB", read("in"));
+  BOOST_TEST((down.status == 0 && contains(down.err, "5 windows not sent yet")), down.err);
+  run("truncate -s -9 $(ls .local/state/pipex/queue/*/*.window1 | head -n 1)");
+  start_server();
+  const Outcome next = shell("pipex record -o \"$DB?run=2\" true");
+  BOOST_TEST(contains(next.err, "is damaged, and is not sent"), next.err);
+  BOOST_TEST(stored("--until @1700009999") == "2000000 main;draw; 2000000 main;parse");
+  BOOST_TEST(run("ls .local/state/pipex/queue/*/ | sed 's/.*\\.//'") == "damaged\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_oldest_windows_give_way_at_the_limit) {
+  stop_server();
+  const std::string line = "pipex export --every 1s -o $DB --queue-dir queue";
+  BOOST_TEST(
+      contains(shell(line + " --queue-limit 1", busy(3, 2, 4)).err, "the oldest are dropped"));
+  start_server();
+  run(line + " --label run=2", busy(2, 0));
+  BOOST_TEST(stored() == "1000000 main;draw; 2000000 main;parse");
+  BOOST_TEST(
+      contains(refusal("pipex record -o $DB --queue-dir /dev/null/x true"), "another --queue-dir"));
+}
+
+BOOST_AUTO_TEST_CASE(recording_goes_on_while_the_server_does_not_answer) {
+  const Outcome outcome =
+      shell(fmt::format("pipex record --every 100ms -o {} --queue-dir queue timeout 60 sh -c "
+                        "'until [ $(ls queue/* | wc -l) -gt 3 ]; do :; done'",
+                        url_behind("hang CREATE")));
+  BOOST_TEST((outcome.status == 0 && contains(outcome.err, "not sent yet")), outcome.err);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
