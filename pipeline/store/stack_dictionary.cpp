@@ -1,7 +1,6 @@
 #include "pipeline/store/stack_dictionary.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
@@ -29,17 +28,17 @@ bool StackDictionary::fetch(std::span<const u64> ids) {
 // A row comes twice if two hosts have inserted it at once, until the server merges them.
 void StackDictionary::fetch_rows(schema::Table table, std::span<const u64> ids,
                                  const std::function<bool(u64, formats::RowReader&)>& take_if_new) {
-  constexpr std::size_t kIdsInQuery = 20'000;  // The server takes 50,000 parts in an expression.
+  constexpr std::size_t kIdsInQuery = 20'000;
   for (std::size_t first = 0; first < ids.size(); first += kIdsInQuery) {
     const auto some = ids.subspan(first, std::min(kIdsInQuery, ids.size() - first));
     std::size_t found = 0;
-    connection_.select_rows(fmt::format("SELECT * FROM {} WHERE id IN ({})",
-                                        connection_.table(table), fmt::join(some, ",")),
-                            [&](formats::RowReader& row) {
-                              u64 id = 0;
-                              row.read(id);
-                              found += take_if_new(id, row) ? 1 : 0;
-                            });
+    connection_.select_rows(
+        fmt::format("SELECT * FROM {} WHERE id IN {}", connection_.table(table), sql_set(some)),
+        [&](formats::RowReader& row) {
+          u64 id = 0;
+          row.read(id);
+          found += take_if_new(id, row) ? 1 : 0;
+        });
     if (found != some.size())
       connection_.fail(fmt::format("the table {} lacks rows that the windows need",
                                    schema::kTables[table].name));

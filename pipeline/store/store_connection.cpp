@@ -1,6 +1,7 @@
 #include "pipeline/store/store_connection.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <unistd.h>
 #include <boost/algorithm/hex.hpp>
@@ -37,6 +38,14 @@ std::string store_user(const StoreUrl& url) {
 
 std::string sql_text(std::string_view text) {
   return "unhex('" + boost::algorithm::hex(std::string(text)) + "')";
+}
+
+std::string sql_array(std::span<const u64> numbers) {
+  return fmt::format("CAST('[{}]' AS Array(UInt64))", fmt::join(numbers, ","));
+}
+
+std::string sql_set(std::span<const u64> numbers) {
+  return fmt::format("(SELECT arrayJoin({}))", sql_array(numbers));
 }
 
 StoreConnection::StoreConnection(StoreUrl url, int silent_seconds, std::function<bool()> go_on)

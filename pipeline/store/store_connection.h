@@ -46,5 +46,9 @@ class StoreConnection {
 
 // An SQL expression for any text.
 std::string sql_text(std::string_view text);
+// An array, and a set for IN. They hold one string, which the server parses far faster than
+// numbers.
+std::string sql_array(std::span<const u64> numbers);
+std::string sql_set(std::span<const u64> numbers);
 
 }  // namespace pipex::pipeline

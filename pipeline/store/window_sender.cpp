@@ -1,7 +1,6 @@
 #include "pipeline/store/window_sender.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include "pipeline/store/window_file.h"
 
@@ -22,16 +21,15 @@ void WindowSender::look_up(schema::Table table, Rows& rows) {
   hashes.reserve(rows.size());
   for (const auto& [hash, row] : rows) hashes.push_back(hash);
   // Two hosts that insert a stack at once each give it an ID.
-  connection_.select_rows(
-      fmt::format("SELECT {0}, min(id) FROM {1} WHERE {0} IN ({2}) GROUP BY {0}",
-                  table == schema::kStacks ? "hash" : "id", connection_.table(table),
-                  fmt::join(hashes, ",")),
-      [&](formats::RowReader& row) {
-        u64 hash = 0;
-        u64 id = 0;
-        row.read(hash, id);
-        if (rows.erase(hash) > 0) stored_[hash] = id;
-      });
+  connection_.select_rows(fmt::format("SELECT {0}, min(id) FROM {1} WHERE {0} IN {2} GROUP BY {0}",
+                                      table == schema::kStacks ? "hash" : "id",
+                                      connection_.table(table), sql_set(hashes)),
+                          [&](formats::RowReader& row) {
+                            u64 hash = 0;
+                            u64 id = 0;
+                            row.read(hash, id);
+                            if (rows.erase(hash) > 0) stored_[hash] = id;
+                          });
 }
 
 void WindowSender::insert_missing(schema::Table table, Rows& rows) {

@@ -1,7 +1,6 @@
 #include "pipeline/store/window_sums.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include "pipeline/profile/files/pprof_events.h"
 
@@ -142,19 +141,15 @@ void WindowSums::choose_events(std::span<const LabelSet> sets, const std::string
 void WindowSums::sum(u32 event, const std::string& condition,
                      const std::map<u64, u32>& group_numbers) {
   std::vector<u64> sets;
-  std::vector<u32> numbers;
+  std::vector<u64> numbers;
   for (const auto& [set, number] : group_numbers) {
     sets.push_back(set);
     numbers.push_back(number);
   }
   const bool is_one_group = std::ranges::count(numbers, numbers[0]) == std::ssize(numbers);
-  // One long string is quicker to parse than many numbers, and counts as one part of the query.
-  const auto array_of = [](const auto& items) {
-    return fmt::format("CAST('[{}]' AS Array(UInt64))", fmt::join(items, ","));
-  };
   const std::string group = is_one_group ? std::to_string(numbers[0])
                                          : fmt::format("transform(label_set, {}, {}, toUInt64(0))",
-                                                       array_of(sets), array_of(numbers));
+                                                       sql_array(sets), sql_array(numbers));
   connection_.select(
       fmt::format("SELECT toUInt64({0}) AS g, k, sum(n), sum(p) FROM {1} FINAL ARRAY JOIN "
                   "arrayConcat({7}, range(toUInt64(4))) AS k, "
@@ -164,7 +159,7 @@ void WindowSums::sum(u32 event, const std::string& condition,
                   "{6} ORDER BY {6}",
                   group, connection_.table(schema::kWindows), condition,
                   sql_text(events[event].name), sql_text(stored_unit_of(events[event])),
-                  array_of(sets), is_one_group ? "k" : "g, k", schema::kStackIds),
+                  sql_array(sets), is_one_group ? "k" : "g, k", schema::kStackIds),
       [this](Bytes piece) {
         write_at(file_.get(), std::exchange(file_size_, file_size_ + piece.size()), piece);
       });
