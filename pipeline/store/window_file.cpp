@@ -48,8 +48,10 @@ void for_each_window_row(int file, const std::function<void(schema::Table, u64, 
   });
   Buffer room(64 * kKiB);
   u64 offset = 0;
-  for (; const std::size_t size = read_at(file, offset, room); offset += size)
+  while (const std::size_t size = read_at(file, offset, room)) {
     gzip.feed(Bytes(room).first(size));
+    offset += size;
+  }
   gzip.finish();
   if (!visit_rows(schema::kWindows)) throw formats::DecodeError(offset, "it holds no window");
 }

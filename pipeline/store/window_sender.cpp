@@ -98,8 +98,8 @@ void WindowSender::send(int window_file, Age age) {
     if (table != schema::kWindows) {
       if (stored_.contains(hash)) return;
       (table == schema::kFrames ? frames : stacks).emplace(hash, formats::as_text(row));
-      if ((bytes += row.size()) < most_bytes_ / 8 && frames.size() + stacks.size() < kMostRows)
-        return;
+      bytes += row.size();
+      if (bytes < most_bytes_ / 8 && frames.size() + stacks.size() < kMostRows) return;
     }
     insert_missing(schema::kFrames, frames);
     insert_missing(schema::kStacks, stacks);

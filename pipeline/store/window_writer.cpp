@@ -1,5 +1,7 @@
 #include "pipeline/store/window_writer.h"
 
+#include <fmt/core.h>
+
 #include "pipeline/profile/common_event.h"
 
 namespace pipex::pipeline {
@@ -120,7 +122,8 @@ void WindowWriter::write_window(const Profile& profile, const ProfileEvent& even
     whole += period;
   }
   std::vector<std::string> labels;
-  for (const auto& [key, value] : origin_.labels) labels.push_back(key + '=' + value);
+  for (const auto& [key, value] : origin_.labels)
+    labels.push_back(fmt::format("{}={}", key, value));
   std::ranges::sort(labels);
   RowWriter weights;
   weights.put(hashes, samples, periods);

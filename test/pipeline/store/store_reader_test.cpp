@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(the_password_comes_from_the_environment_or_a_file_also_over
   const std::string trusting = "SSL_CERT_FILE=certificate ";
   for (const char* password :
        {"CLICKHOUSE_PASSWORD='open sesame'", "CLICKHOUSE_PASSWORD_FILE=password"})
-    BOOST_TEST(contains(run(trusting + password + line), "main;parse"));
+    BOOST_TEST(contains(run(fmt::format("{}{}{}", trusting, password, line)), "main;parse"));
   const std::string wrong = refusal(trusting + "CLICKHOUSE_PASSWORD=guess" + line);
   BOOST_TEST((contains(wrong, "refuses the user 'guarded'") && !contains(wrong, "guess")), wrong);
   BOOST_TEST(contains(refusal("CLICKHOUSE_PASSWORD_FILE=password" + line), "certificate"));
