@@ -39,6 +39,10 @@ class ExportJob {
 
   // A prompt stream holds nothing back, so its silence means that nothing happened.
   enum class Stream : u8 { any, prompt };
+  // For ClickHouse, which also counts the time before the first sample and after the last.
+  void take_times_from(StoreExport::RecordedTimes times) {
+    if (store_) store_->recorded_times = std::move(times);
+  }
   // `check` runs before each file is written, and may throw.
   void run(Inputs& inputs, Stream stream = Stream::any, std::function<void()> check = {});
 

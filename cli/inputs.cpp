@@ -21,8 +21,7 @@ Inputs::Inputs(std::vector<std::string> paths) : paths_(std::move(paths)) {
     if (path.empty() && paths_.size() > 1)
       throw std::runtime_error("the name of an input is empty");
     if (Input::is_store_url(path)) {
-      inputs_.emplace_back().name =
-          pipeline::StoreUrl(path).name + path.substr(std::min(path.find('?'), path.size()));
+      inputs_.emplace_back().name = pipeline::StoreUrl(path).name;
       continue;
     }
     Input& input = inputs_.emplace_back(Input::open(path));

@@ -80,6 +80,10 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
     check_run(gates_callers);
   }
   check_commands();
+  const auto hosts = std::ranges::count_if(log_.runs(), &RunLog::Run::span_ns);
+  if (hosts > 0 && hosts < std::ssize(log_.runs()))
+    job_.messages.warn(
+        "not all runs are windows of a known length, so totals are compared, and not rates");
   if (const auto seconds = log_.scale_to_equal_spans(); seconds && !job_.options.quiet)
     job_.messages.say(
         fmt::format("the hosts were recorded for different times, so they are compared as rates: "

@@ -26,7 +26,9 @@ StoreExport::StoreExport(Job& job, const std::string& url, pipeline::UserLabels 
     return;
   }
   // A wrong password is better found now. The connection closes before a command could inherit it.
-  StoreConnection first(url_, 2);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  StoreConnection first(url_, 60,
+                        [deadline] { return std::chrono::steady_clock::now() < deadline; });
   try {
     first.has_tables();
   } catch (const StoreConnection::Refusal&) {
@@ -42,19 +44,19 @@ void StoreExport::start() {
 }
 
 void StoreExport::note_input(const Source& source) {
+  if (pipeline::Input::is_store_url(source.name))
+    throw std::runtime_error(
+        "copying between ClickHouse databases would merge their windows; copy the tables with SQL");
   if (!origin_.host.empty()) return;
   if (source.recording != nullptr)
     origin_.host = source.recording->text_feature(formats::feature::kHostname);
   if (origin_.host.empty()) origin_.host = pipeline::running_host_name();
   if (struct stat status{}; ::stat(source.name.c_str(), &status) == 0 && !S_ISFIFO(status.st_mode))
-    origin_.end_seconds = static_cast<u64>(status.st_mtime);
+    origin_.file_seconds = static_cast<u64>(status.st_mtime);
 }
 
 pipeline::WindowWriter& StoreExport::writer() {
-  if (writer_) return *writer_;
-  pipeline::WindowWriter::Origin origin = origin_;
-  if (origin.end_seconds == 0) origin.end_seconds = static_cast<u64>(std::time(nullptr));
-  return writer_.emplace(std::move(origin), job_.budget);
+  return writer_ ? *writer_ : writer_.emplace(origin_, job_.budget);
 }
 
 void StoreExport::add_part(const pipeline::Profile& part, const pipeline::EventChoice& events) {
@@ -63,22 +65,42 @@ void StoreExport::add_part(const pipeline::Profile& part, const pipeline::EventC
 
 // An idle window is stored too, since rates go by the windows' lengths.
 void StoreExport::write(const pipeline::Profile& profile, const pipeline::EventChoice& events) {
-  const std::shared_ptr<void> ends_window(nullptr, [this](void*) { writer_.reset(); });
+  const auto [start, end] = recorded_times();
+  const bool is_window = profile.window.first <= profile.window.last;
   const bool is_empty = std::ranges::none_of(profile.totals, &pipeline::Weight::period);
-  if (events.event().name.empty() || (is_empty && profile.window.first > profile.window.last))
-    return;
+  if (is_empty && !is_window && start == 0) return writer_.reset();
+  pipeline::TimeSpan span =
+      is_window
+          ? profile.window
+          : pipeline::TimeSpan{std::min(profile.first_time, profile.last_time), profile.last_time};
+  if (start != 0) {
+    const u64 first = std::max(start, last_.span.last);
+    span = {first, std::max(first, is_window ? span.last : end)};
+  }
+  last_ = {events.event().name.empty() ? profile.event(0) : events.event(), span,
+           profile.wall_clock_offset_ns, profile.quality};
   // A profile's counts are from the start of the recording, and windows are added up.
-  pipeline::Quality own = profile.quality;
-  own.lost_samples -= earlier_.lost_samples;
-  own.kept_samples -= earlier_.kept_samples;
-  own.cut_stacks -= earlier_.cut_stacks;
+  last_.quality.lost_samples -= earlier_.lost_samples;
+  last_.quality.kept_samples -= earlier_.kept_samples;
+  last_.quality.cut_stacks -= earlier_.cut_stacks;
   earlier_ = profile.quality;
-  const pipeline::UniqueFd file = writer().finish(profile, events, own);
+  writer().add_last(profile, events);
+  send();
+}
+
+void StoreExport::send() {
+  const pipeline::UniqueFd file = writer().finish(last_);
+  writer_.reset();
   if (queue_) queue_->add(file.get());
   if (sender_) sender_->send(file.get(), pipeline::WindowSender::Age::any);
 }
 
 void StoreExport::finish() {
+  if (const u64 end = recorded_times().second; last_.span.last != 0 && end > last_.span.last) {
+    last_.span = {last_.span.last, end};
+    last_.quality = {};
+    send();
+  }
   if (queue_) queue_->finish();
 }
 

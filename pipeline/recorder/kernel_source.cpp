@@ -95,9 +95,9 @@ void KernelSource::begin() {
         return part.role != EventPlan::Role::large_dumps && part.attr.enable_on_exec == 0;
       },
       true);
-  const u64 start = monotonic_time();
+  start_time = monotonic_time();
   if (command_ != nullptr) command_->release();
-  if (request_.weighs_waits) add_blocked_threads(start);
+  if (request_.weighs_waits) add_blocked_threads(start_time);
 }
 
 // No round may end meanwhile, since these records are older than those around them.
@@ -142,7 +142,8 @@ void KernelSource::follow() {
 
 void KernelSource::end() {
   events_.set_enabled([](const EventPlan::Part&) { return true; }, false);
-  const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = monotonic_time(), .cpu = 0});
+  end_time = monotonic_time();
+  const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
   pump_.drain();
   // The kernel tells of a loss only with the next record that fits. Waits that are still open last
   // until the last record, so for them there is always one.

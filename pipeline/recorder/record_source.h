@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include "pipeline/io/input.h"
 
 namespace pipex::pipeline {
@@ -24,6 +25,9 @@ class RecordSource {
   // unless the reader has given it up.
   enum class Reading : u8 { whole, given_up };
   virtual void finish(Reading reading) = 0;
+
+  // When sampling began and ended, on CLOCK_MONOTONIC. Each is zero until it is known.
+  std::atomic<u64> start_time = 0, end_time = 0;
 
  protected:
   void set_stream(UniqueFd read_end) {

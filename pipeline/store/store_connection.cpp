@@ -80,7 +80,7 @@ bool StoreConnection::post(Bytes body, const std::function<void(Bytes)>& sink,
   int code = 0;
   std::string message = reply.error_text;
   RE2::PartialMatch(reply.error_text,
-                    R"(^Code: (\d+)[.,] (?:e\.displayText\(\) = )?(?:DB::\w+: )?(.*))", &code,
+                    R"((?s)^Code: (\d+)[.,] (?:e\.displayText\(\) = )?(?:DB::\w+: )?(.*))", &code,
                     &message);
   if (may_be_missing && (code == kUnknownTable || code == kUnknownDatabase)) return false;
   if (std::ranges::count(kLoginErrors, code) > 0 || reply.status == kUnauthorized ||
@@ -89,6 +89,7 @@ bool StoreConnection::post(Bytes body, const std::function<void(Bytes)>& sink,
         fmt::format("{}: the server refuses the user '{}'; set CLICKHOUSE_USER, and "
                     "CLICKHOUSE_PASSWORD or CLICKHOUSE_PASSWORD_FILE",
                     name(), store_user(url_)));
+  RE2::GlobalReplace(&message, R"(\s+)", " ");
   message.resize(std::min({message.size(), message.find(", e.what() = "), kLongestMessage}));
   fail(fmt::format("the server answered {}: {}", reply.status, formats::trimmed(message)));
 }

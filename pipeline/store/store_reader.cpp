@@ -29,7 +29,9 @@ FrameId imported_frame(const schema::Frame& stored, const ImportOptions& options
 
 StoreReader::StoreReader(const StoreUrl& url, const Options& options, MemoryBudget& budget)
     : options_(options), budget_(budget), connection_(url, 3600) {
-  if (!connection_.has_tables()) connection_.fail("no profile has been written to this database");
+  // A sum may take long, but a server that is silent at this question is stuck.
+  if (!StoreConnection(url, 20).has_tables())
+    connection_.fail("no profile has been written to this database");
   const auto is_host = [&options](const std::string& key) {
     return options.splits_hosts && key == WindowWriter::kHost;
   };

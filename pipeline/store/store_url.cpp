@@ -56,6 +56,7 @@ StoreUrl::StoreUrl(const std::string& text) {
         {percent_decoded(pair.substr(0, equals)), percent_decoded(pair.substr(equals + 1))});
     if (query.back().key == "password") refuse_password();
   }
+  name = text;
 }
 
 }  // namespace pipex::pipeline

@@ -10,7 +10,7 @@ struct StoreUrl {
   // Throws std::runtime_error, which quotes nothing that could be a password.
   explicit StoreUrl(const std::string& text);
 
-  std::string name;    // For messages: all but the query.
+  std::string name;    // For messages.
   std::string server;  // As in "https://db:8443/".
   std::string user, database;
   UserLabels query;

@@ -87,7 +87,8 @@ void WindowQueue::keep_to_limit() {
       continue;
     messages_.warn("the unsent windows exceed --queue-limit, so the oldest are dropped");
     messages_.warn_of_many("dropped window",
-                           fmt::format("the window {} was dropped unsent", base_name_of(*path)));
+                           fmt::format("the window that ended at @{} was dropped unsent",
+                                       base_name_of(*path).substr(1, 10)));
   }
 }
 
@@ -98,12 +99,15 @@ bool WindowQueue::send(const std::string& path) {
   try {
     sender_.send(file.get(), WindowSender::Age::fresh);
     std::filesystem::remove(path, ignored);
-    last_problem_.clear();
+    last_problem_ = Problem::none;
   } catch (const formats::DecodeError&) {
     std::filesystem::rename(path, path + ".damaged", ignored);
     messages_.warn(path + " is damaged, and is not sent");
   } catch (const std::exception& error) {
-    if (std::exchange(last_problem_, error.what()).empty())
+    const auto own = dynamic_cast<const StoreConnection::Refusal*>(&error) != nullptr
+                         ? Problem::refusal
+                         : Problem::other;
+    if (std::exchange(last_problem_, own) != own)
       messages_.warn(fmt::format("{}; the windows wait in {}", error.what(), directory_));
     return false;
   }
@@ -147,7 +151,7 @@ void WindowQueue::stop(Clock::time_point deadline) {
 void WindowQueue::finish() {
   stop(Clock::now() + kPatienceAtEnd);
   if (const std::size_t left = waiting_files().size(); left > 0)
-    messages_.say(fmt::format("{} not sent yet; the next run that writes to {} sends what is in {}",
+    messages_.say(fmt::format("{} not sent yet; the next `pipex record` to {} sends what is in {}",
                               counted(left, "window"), connection_.name(), directory_));
 }
 

@@ -45,7 +45,7 @@ class WindowQueue {
   Messages& messages_;
   StoreConnection connection_;
   WindowSender sender_;
-  std::string last_problem_;
+  enum class Problem : u8 { none, refusal, other } last_problem_ = Problem::none;
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -1,6 +1,7 @@
 #include "pipeline/store/window_writer.h"
 
 #include <fmt/core.h>
+#include <ctime>
 
 #include "pipeline/profile/common_event.h"
 
@@ -92,20 +93,24 @@ void WindowWriter::add(const Profile& part, const EventChoice& events) {
                              budget_.advice(quotas::kStoredWindow, 2 * charge_.bytes()));
 }
 
-UniqueFd WindowWriter::finish(const Profile& last_part, const EventChoice& events,
-                              const Quality& quality) {
-  if (events.event().decimals != 0)
+void WindowWriter::add_last(const Profile& part, const EventChoice& events) {
+  if (!has_parts_) take_common_labels(part);
+  add(part, events);
+}
+
+UniqueFd WindowWriter::finish(const Facts& facts) {
+  if (facts.event.decimals != 0)
     throw std::runtime_error("ClickHouse holds whole weights, and these have fractions");
-  if (!has_parts_) take_common_labels(last_part);
-  add(last_part, events);
-  if (!has_label(kHost) && !sample_keys_.contains(std::string(kHost)))
-    origin_.labels.push_back({std::string(kHost), origin_.host});
-  write_window(last_part, events.event(), quality);
+  if (sample_keys_.contains(std::string(kHost)))
+    throw std::runtime_error(
+        "a window is of one host, and these samples name several; export each host's file alone");
+  if (!has_label(kHost)) origin_.labels.push_back({std::string(kHost), origin_.host});
+  write_window(facts);
   return file_.finish();
 }
 
-void WindowWriter::write_window(const Profile& profile, const ProfileEvent& event,
-                                const Quality& quality) {
+void WindowWriter::write_window(const Facts& facts) {
+  const auto& [event, span, clock_offset, quality] = facts;
   constexpr u64 kSecond = 1'000'000'000;
   // The order must not depend on how the profile was read.
   std::vector<std::tuple<u64, u64, u64>> sorted;
@@ -133,15 +138,16 @@ void WindowWriter::write_window(const Profile& profile, const ProfileEvent& even
            std::vector(sample_keys_.begin(), sample_keys_.end()),
            static_cast<u8>(event.has_counts));
 
-  TimeSpan span = profile.window;
-  if (span.first > span.last)
-    span = {std::min(profile.first_time, profile.last_time), profile.last_time};
   const u64 length = span.last - span.first;
-  const u64 start = profile.wall_clock_offset_ns != 0
-                        ? (profile.wall_clock_offset_ns + span.first) / kSecond
-                        : origin_.end_seconds - std::min(origin_.end_seconds, length / kSecond);
-  // The offset may be a guess, which would differ when the same recording is sent again.
-  const u64 own_time = span.first != 0 ? span.first : profile.wall_clock_offset_ns;
+  const u64 end =
+      origin_.file_seconds != 0 ? origin_.file_seconds : static_cast<u64>(std::time(nullptr));
+  const u64 start = clock_offset != 0 ? (clock_offset + span.first) / kSecond
+                                      : end - std::min(end, length / kSecond);
+  // The first of these that is known. A recording's offset may be a guess, and a copy has another
+  // date.
+  const u64 own_time = span.first != 0     ? span.first
+                       : clock_offset != 0 ? clock_offset
+                                           : origin_.file_seconds;
   const u64 id = schema::id_of(
       RowWriter()
           .put(schema::id_of(weights.bytes()), schema::id_of(rest.bytes()), own_time, length)

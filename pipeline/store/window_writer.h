@@ -23,22 +23,29 @@ class WindowWriter {
     UserLabels labels;
     // These two are for a profile that does not say.
     std::string host;
-    u64 end_seconds = 0;
+    u64 file_seconds = 0;  // When the input was written, if it is a file.
+  };
+  struct Facts {
+    ProfileEvent event = {};
+    TimeSpan span = {};
+    u64 wall_clock_offset_ns = 0;
+    Quality quality = {};
   };
 
   WindowWriter(Origin origin, MemoryBudget& budget)
       : origin_(std::move(origin)), budget_(budget), charge_(budget, Owner::results) {}
 
   void add(const Profile& part, const EventChoice& events);
+  void add_last(const Profile& part, const EventChoice& events);
   // Returns the window's file.
-  UniqueFd finish(const Profile& last_part, const EventChoice& events, const Quality& quality);
+  UniqueFd finish(const Facts& facts);
 
  private:
   bool has_label(std::string_view key) const;
   void take_common_labels(const Profile& profile);
   std::string own_labels(std::string_view encoded);
   u64 add_frame(const Profile& profile, FrameId id);
-  void write_window(const Profile& profile, const ProfileEvent& event, const Quality& quality);
+  void write_window(const Facts& facts);
 
   Origin origin_;
   MemoryBudget& budget_;

@@ -1,4 +1,5 @@
 #include "test/support/fleet.h"
+#include "test/support/recorded.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(window_queue_test, Fleet, *needs_clickhouse())
@@ -12,10 +13,23 @@ BOOST_AUTO_TEST_CASE(a_window_counts_once_or_not_at_all) {
   run("pipex export --every 9s -o $DB", read("in"));
   BOOST_TEST(std::stoi(sql("SELECT count() FROM profiles.windows")) > 1);
   BOOST_TEST(stored() == "1000000 main;draw; 2000000 main;parse");
-  // A file that does not say when it was made.
-  run("echo 'app;other 7' >a; pipex export a -o \"$DB?a=1\"; touch -d yesterday a; pipex export a "
-      "-o \"$DB?a=1\"");
-  BOOST_TEST(stored("--where a=1") == "7 other");
+  // Neither says when it was made, but a recording has times of its own.
+  write("recording", profile());
+  write("folded", "app;other 7\n");
+  run(R"(for day in yesterday today today; do for file in recording folded; do
+           touch -d "$day 0:00" $file; pipex export $file -o "$DB?from=$file"; done; done)");
+  BOOST_TEST(table("$DB --where from=recording --no-children -g none -F period -s comm", "") ==
+             "200 app");
+  BOOST_TEST(stored("--where from=folded") == "14 other");
+  BOOST_TEST(contains(refusal("pipex export $DB -o $DB"), "copy the tables with SQL"));
+}
+
+BOOST_AUTO_TEST_CASE(the_windows_of_a_recording_cover_its_idle_time_too, *needs_root()) {
+  run(R"(sleep 60 & for every in 100ms 9s ''; do
+           pipex record -p $! -o "$DB?every=$every" ${every:+--every $every} sleep 0.3; done; kill $!
+         pipex record --every 9s -o "$DB?every=busy" sh -c 'timeout 0.1 yes >/dev/null; exec sleep 0.2')");
+  BOOST_TEST(sql("SELECT sum(length_ns) BETWEEN 3e8 AND 5e9 FROM profiles.windows FINAL GROUP BY "
+                 "labels") == "1; 1; 1; 1");
 }
 
 BOOST_AUTO_TEST_CASE(windows_wait_while_the_server_is_down_and_the_next_run_sends_them) {
