@@ -99,7 +99,7 @@ BOOST_AUTO_TEST_CASE(a_bad_value_is_refused_with_what_was_wanted) {
          "--memory-limit: '9999999T' is not a size such as 64M or 1GiB"},
         {"report --memory-limit 31M", "--memory-limit: 31M is too small; the minimum is 32M"},
         {"export --every 0s", "--every: '0s' is not a duration such as 500ms, 10s or 5m"},
-        {"export --every 1d", "--every: '1d' is not a duration such as 500ms, 10s or 5m"},
+        {"export --every 1w", "--every: '1w' is not a duration such as 500ms, 10s or 5m"},
         {"inject -z23", "--compression-level: 23 is above zstd's highest level, 22"},
         {"report --symfs none", "--symfs: cannot read none: No such file or directory"}}) {
     BOOST_TEST(refusal(std::string("pipex ") + words, profile()) == message);

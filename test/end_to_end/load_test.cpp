@@ -160,7 +160,7 @@ BOOST_FIXTURE_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone, Exampl
   const std::string refused = refusal("pipex diff names names --fail-above 0 --memory-limit 32M");
   BOOST_TEST(contains(refused, "the functions to compare do not fit a --memory-limit of 32 MiB; "));
   run(fmt::format("pipex diff names names --fail-above 0 --memory-limit {}M",
-                  std::stoi(refused.substr(refused.rfind("; ") + 2))));
+                  std::stoi(refused.substr(refused.rfind(' ') + 1))));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

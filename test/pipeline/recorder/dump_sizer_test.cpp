@@ -6,7 +6,6 @@ namespace pipex::test {
 BOOST_AUTO_TEST_SUITE(dump_sizer_test)
 
 #ifdef __x86_64__
-namespace {
 constexpr u64 kMillisecond = 1'000'000;
 
 struct Sizer : pipeline::DumpSizer {
@@ -19,7 +18,6 @@ struct Sizer : pipeline::DumpSizer {
     for (int count = 0; count < 2; ++count) note_full_dump(-1, -1, tail);
   }
 };
-}  // namespace
 
 BOOST_FIXTURE_TEST_CASE(dumps_grow_unless_frame_pointers_reach_the_root, Sizer) {
   note_dumps(0x1000, {0, 0x500});

@@ -368,7 +368,7 @@ BOOST_AUTO_TEST_CASE(the_users_labels_are_on_every_sample) {
 
 BOOST_AUTO_TEST_CASE(a_label_is_refused_where_it_would_be_lost_or_misread) {
   for (const char* line : {"pipex export --label a=b -o a.svg", "pipex record --label a=b true"})
-    BOOST_TEST(refusal(line) == "--label applies only to --format pprof");
+    BOOST_TEST(refusal(line) == "--label applies only to --format pprof and to ClickHouse");
   BOOST_TEST(refusal("pipex export --label pid=1 -o a.pb.gz") ==
              "--label: pipex sets 'pid' itself; choose another key");
 }
