@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <re2/re2.h>
+#include <chrono>
 #include <ctime>
 
 #include "cli/values.h"
@@ -19,6 +20,9 @@ u64 parse_moment(const std::string& text) {
     parts.tm_isdst = -1;
     const char* end = ::strptime(text.c_str(), format, &parts);
     if (end == nullptr || (*end != '\0' && std::string_view(end) != "Z")) continue;
+    // The C library would take February 30 for a day in March.
+    if (!(std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday).ok())
+      throw std::runtime_error(fmt::format("'{}' names a day that its month does not have", text));
     return static_cast<u64>(
         std::max<std::time_t>(*end == 'Z' ? ::timegm(&parts) : std::mktime(&parts), 0));
   }

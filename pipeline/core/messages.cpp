@@ -1,6 +1,7 @@
 #include "pipeline/core/messages.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -11,6 +12,14 @@
 namespace pipex::pipeline {
 namespace {
 constexpr std::size_t kMostRemembered = 4096;  // Beyond them, a repeat may count again.
+
+// A message may quote a mistyped URL, and logs are often public. Digits and a slash are a port.
+std::string without_passwords(std::string text) {
+  const RE2 password(R"((://[^/\s:@\[]*:)(?:\d+|\d*[^\d/\s]\S*)(@)|([?&]password=)[^&\s]+)",
+                     RE2::Latin1);
+  RE2::GlobalReplace(&text, password, R"(\1\3***\2)");
+  return text;
+}
 }  // namespace
 
 void Messages::print_to_standard_error(const std::string& line) {
@@ -43,7 +52,7 @@ void Messages::say_gathered() {
 
 void Messages::say(const std::string& text) const {
   const std::lock_guard lock(mutex_);
-  if (!held_) return print_("pipex: " + formats::printable(text));
+  if (!held_) return print_("pipex: " + formats::printable(without_passwords(text)));
   if (held_->size() < kMostRemembered) held_->push_back(text);
 }
 

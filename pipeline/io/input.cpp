@@ -31,6 +31,9 @@ Input Input::open(const std::string& path) {
     if (std::filesystem::is_directory(input.name, ignored)) input.directory = input.name;
     const std::string file = input.directory.empty() ? input.name : input.name + "/data";
     input.file = UniqueFd(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    if (!input.file && path.find("://") != std::string::npos)
+      throw std::runtime_error("cannot open " + file +
+                               ": a URL must start with clickhouse:// or clickhouses://");
     if (!input.file)
       formats::throw_errno("cannot open " + file +
                            (path.empty() ? " (name a recording with -i, or pipe one in)" : ""));

@@ -30,6 +30,20 @@ BOOST_AUTO_TEST_CASE(a_wrong_url_is_refused_and_a_password_is_never_repeated) {
                       "only report, export and diff"));
 }
 
+BOOST_AUTO_TEST_CASE(the_password_of_a_mistyped_url_is_hidden) {
+  write("in", profile());
+  BOOST_TEST(refusal("pipex report http://me:se/cret@db:8123/p") ==
+             "cannot open http://me:***@db:8123/p: a URL must start with clickhouse:// or "
+             "clickhouses://");
+  for (const char* line : {"diff in https://me:5813@db/p", "script -i 'ch://db?password=5813'",
+                           "export in --format folded -o clickhous://:x5813@db/p"}) {
+    const std::string message = refusal(std::string("pipex ") + line);
+    BOOST_TEST((contains(message, "***") && !contains(message, "5813")), message);
+  }
+  for (const std::string url : {"http://db:8123/p?by=a@b", "http://[::1]:8123/p?by=a@b"})
+    BOOST_TEST(contains(refusal("pipex report '" + url + "'"), url));
+}
+
 BOOST_AUTO_TEST_CASE(flags_that_do_not_fit_are_refused) {
   write("in", profile());
   BOOST_TEST(contains(refusal("pipex report in --since 1h"), "select from ClickHouse"));
@@ -47,6 +61,8 @@ BOOST_AUTO_TEST_CASE(a_moment_is_a_time_or_a_duration_before_now) {
   BOOST_TEST(cli::parse_moment("@5") == 5U);
   BOOST_TEST(static_cast<u64>(std::time(nullptr)) - cli::parse_moment("2d") - 172'799 < 5U);
   BOOST_TEST(contains(refusal("pipex report --until 12"), "neither a duration"));
+  BOOST_TEST(cli::parse_moment("2024-02-29T00:00Z") == 1'709'164'800U);
+  BOOST_TEST(contains(refusal("pipex report --since 2026-02-29"), "its month does not have"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
