@@ -34,6 +34,7 @@ BOOST_AUTO_TEST_CASE(samples_alone_show_that_a_serial_phase_takes_most_of_the_ti
   BOOST_TEST(table("--no-children -g none -F sample,parallelism", stream) ==
              "396 4; 202 1; 1 2; 1 3");
   BOOST_TEST(stacks(stream, "--latency") == "1018333 main;draw; 2000000 main;parse");
+  BOOST_TEST(run("pipex top --latency | awk '/parse/ { print $1 }'", stream) == "66.26%\n");
 }
 
 BOOST_AUTO_TEST_CASE(threads_that_are_not_selected_still_count_as_running) {

@@ -21,6 +21,11 @@ BOOST_AUTO_TEST_CASE(windows_are_summed_selected_and_grouped_by_their_labels) {
   BOOST_TEST(table("\"$DB?v=2&until=@1700000002\" --no-children -g none -F sample -s sym", "") ==
              "4 [.] parse; 1 [.] draw");
   BOOST_TEST(
+      table("$DB --since @1700000002 --until @1700000003 --no-children -g none -F sample,sym",
+            "") == "1 [.] draw");
+  BOOST_TEST(run("pipex diff $DB $DB --since @1700000002 --until @1700000003 --format json | jq "
+                 ".total.before.samples") == "1\n");
+  BOOST_TEST(
       contains(refusal("pipex report \"$DB?v=1\" --where v=2"), "no window has those labels"));
   BOOST_TEST(contains(refusal("pipex report $DB --since 1h"), "no window has those labels"));
   BOOST_TEST(contains(refusal("pipex report $DB --stats"), "need a recording"));

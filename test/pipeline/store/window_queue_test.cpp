@@ -2,7 +2,7 @@
 #include "test/support/recorded.h"
 
 namespace pipex::test {
-BOOST_FIXTURE_TEST_SUITE(window_queue_test, Fleet, *needs_clickhouse())
+BOOST_FIXTURE_TEST_SUITE(window_queue_test, Fleet, *needs_clickhouse() * needs_perf_events())
 
 BOOST_AUTO_TEST_CASE(a_window_counts_once_or_not_at_all) {
   write("in", busy(2, 1));
@@ -51,6 +51,9 @@ BOOST_AUTO_TEST_CASE(the_oldest_windows_give_way_at_the_limit) {
   const std::string line = "pipex export --every 1s -o $DB --queue-dir queue";
   BOOST_TEST(
       contains(shell(line + " --queue-limit 1", busy(3, 2, 4)).err, "the oldest are dropped"));
+  BOOST_TEST(contains(
+      shell("pipex record --every 10ms -o $DB --queue-dir small --queue-limit 1 sleep 0.5").err,
+      "the oldest are dropped"));
   start_server();
   run(line + " --label run=2", busy(2, 0));
   BOOST_TEST(stored() == "1000000 main;draw; 2000000 main;parse");
