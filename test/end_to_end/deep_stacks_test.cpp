@@ -18,15 +18,15 @@ int main(void) { pthread_t other; pthread_create(&other, 0, work, 0); pthread_jo
 
 BOOST_AUTO_TEST_CASE(frame_pointers_make_a_stack_of_200_kb_whole) {
   record_depth(*this, 100, "-fno-omit-frame-pointer");
-  BOOST_TEST(weight_of("^deep;[^;]*;work;descend") > 0.9 * weight_of("spin"));
+  BOOST_TEST(weight_of("^deep;[^;]*;work;descend") > 0.9 * weight_of(";spin[; ]"));
   BOOST_TEST(weight_of("^deep;descend") == 0);
 }
 
 BOOST_AUTO_TEST_CASE(without_them_the_dump_grows_unless_its_size_is_given) {
   record_depth(*this, 20, "-fomit-frame-pointer");
-  BOOST_TEST(weight_of(";work;descend") > 0.5 * weight_of("spin"));
+  BOOST_TEST(weight_of(";work;descend") > 0.5 * weight_of(";spin[; ]"));
   record_depth(*this, 20, "-fomit-frame-pointer", "--call-graph dwarf,16384");
-  BOOST_TEST(weight_of("^deep;.truncated.;descend.*spin") == weight_of("spin"));
+  BOOST_TEST(weight_of("^deep;.truncated.;descend.*;spin[; ]") == weight_of(";spin[; ]"));
 }
 
 BOOST_AUTO_TEST_CASE(a_chain_at_the_kernels_limit_is_marked_and_counted_in_the_saved_recording) {

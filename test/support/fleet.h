@@ -13,7 +13,11 @@ inline boost::unit_test::precondition needs_clickhouse() {
 // The example, with a ClickHouse server of its own. In its lines, $DB is the URL of a database.
 class Fleet : public Example {
  public:
-  Fleet() { start_server(); }
+  Fleet() {
+    // LeakSanitizer misreads the thread-local storage of libraries that dlopen loads, and crashes.
+    ::setenv("ASAN_OPTIONS", "intercept_tls_get_addr=0", 0);
+    start_server();
+  }
   ~Fleet() {
     shell("kill -KILL $(cat server/pid proxies 2>/dev/null)");
     ::unsetenv("DB");

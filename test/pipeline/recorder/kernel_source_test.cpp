@@ -91,7 +91,7 @@ BOOST_AUTO_TEST_CASE(samples_that_do_not_fit_the_buffer_are_counted) {
   program("busy",
           "#include <signal.h>\nint main(void) { kill(getppid(), SIGSTOP); spin(200); "
           "kill(getppid(), SIGCONT); spin(20); }");
-  const std::string said = shell(kClock + "-m 64K ./busy").err;
+  const std::string said = run(kClock + "-m 64K ./busy 2>&1 | grep -v warning:");
   const int lost = std::stoi(said.substr(said.find("pipex: ") + 7));
   BOOST_TEST((contains(said, " samples lost while recording") && lost > 150 && lost < 260), said);
 }
