@@ -28,7 +28,7 @@ void print_peek(const Profile& profile, const PeekOptions& options, const Servic
     const auto [self, total] = pairs.weights_of(key);
     if (percent_of(total.period, all.period) < options.least_percent) continue;
     if (!options.quiet && last_event != key.event)
-      output.write(fmt::format("{}# {} of event '{}'; percentages are of all these samples\n",
+      output.write(fmt::format("{}# {} of event '{}'; each share is of all of them\n",
                                last_event ? "\n" : "", counted(all.samples, "sample"),
                                formats::printable(profile.event(key.event).name)));
     last_event = key.event;

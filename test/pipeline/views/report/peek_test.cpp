@@ -6,7 +6,7 @@ BOOST_FIXTURE_TEST_SUITE(peek_test, Example)
 
 BOOST_AUTO_TEST_CASE(each_match_has_its_callers_and_callees_with_shares_of_all_samples) {
   BOOST_TEST(run("pipex report --peek 'alloc|draw'", profile()) ==
-             R"(# 10 samples of event 'cpu-clock:HG'; percentages are of all these samples
+             R"(# 10 samples of event 'cpu-clock:HG'; each share is of all of them
 
   60.00%  alloc
     60.00%  (self)
