@@ -47,8 +47,6 @@ std::optional<i64> JitFiles::later_write(i32 pid, const std::string& jitdump, u6
 }
 
 std::string_view JitFiles::problem_with(const std::string& path, JitWriter& writer) const {
-  // A process's start is known to a tick, and so is a file's time.
-  constexpr i64 kTicks = 30'000'000;
   if (host_.is_another()) return "generated code of another host; see --symfs";
   const PooledFile::State file = PooledFile::state_at(path);
   if (file.owner != 0 && file.owner != ::geteuid() && file.owner != writer.user &&
@@ -56,7 +54,7 @@ std::string_view JitFiles::problem_with(const std::string& path, JitWriter& writ
     return "another user wrote its perf map or jitdump";
   const i64 written_at = file.modified_at_ns;
   const auto [running, is_writer] = user_of_pid(writer);
-  const bool is_since_start = running && written_at > running->started_at_ns - kTicks;
+  const bool is_since_start = running && running->had_started_by(written_at);
   if (is_writer ? !is_since_start : writer.start != 0 && host_.is_before(written_at, writer.start))
     return "an earlier process wrote its perf map or jitdump";
   const u64 end =

@@ -24,6 +24,9 @@ i32 innermost_pid(i32 pid);
 struct RunningProcess {
   i64 started_at_ns;  // Since 1970.
   u32 user;
+
+  // A process's start is known to a tick, and so is a file's time.
+  bool had_started_by(i64 file_time_ns) const { return file_time_ns > started_at_ns - 30'000'000; }
 };
 // Nothing if there is none, or it has exited.
 std::optional<RunningProcess> running_process(i32 pid);

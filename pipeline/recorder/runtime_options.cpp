@@ -136,8 +136,12 @@ void RuntimeOptions::note_directory_of(i32 pid) {
 }
 
 std::string advice_on_names(i32 pid) {
-  if (open_regular_file(
-          fmt::format("/proc/{}/root{}", pid, JitFiles::perf_map_path(innermost_pid(pid)))))
+  const std::string perf_map =
+      fmt::format("/proc/{}/root{}", pid, JitFiles::perf_map_path(innermost_pid(pid)));
+  // An earlier process with this PID may have left one.
+  const auto process = running_process(pid);
+  if (!process || (open_regular_file(perf_map) &&
+                   process->had_started_by(PooledFile::state_at(perf_map).modified_at_ns)))
     return "";
   std::set<std::string> files;
   bool has_jitdump = false;

@@ -64,14 +64,15 @@ BOOST_AUTO_TEST_CASE(java_has_names, *needs_program("javac")) {
 
 BOOST_AUTO_TEST_CASE(attaching_to_a_runtime_with_no_map_says_how_to_get_names,
                      *needs_program("node")) {
-  const auto said = [this](const std::string& flags) {
-    return shell(fmt::format(
-                     "node {} -e 'console.log(); setTimeout(() => {{}}, 9000)' >ready & "
-                     "until [ -s ready ]; do sleep 0.02; done; {} -p $! true; kill $!; rm ready",
-                     flags, kRecord))
+  const auto said = [this](const std::string& flags, const char* prepare = "true") {
+    return shell(fmt::format("node {} -e 'console.log(); setTimeout(() => {{}}, 9000)' >ready & "
+                             "until [ -s ready ]; do sleep 0.02; done; {}; {} -p $! true; "
+                             "kill $!; rm -f ready /tmp/perf-$!.map",
+                             flags, prepare, kRecord))
         .err;
   };
   BOOST_TEST(contains(said(""), "is Node with no perf map"));
+  BOOST_TEST(contains(said("", "touch -d yesterday /tmp/perf-$!.map"), "is Node with no perf map"));
   BOOST_TEST(!contains(said("--perf-basic-prof"), "no perf map,"));
 }
 
