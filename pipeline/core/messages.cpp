@@ -52,8 +52,9 @@ void Messages::say_gathered() {
 
 void Messages::say(const std::string& text) const {
   const std::lock_guard lock(mutex_);
-  if (!held_) return print_("pipex: " + formats::printable(without_passwords(text)));
-  if (held_->size() < kMostRemembered) held_->push_back(text);
+  std::string safe = without_passwords(text);
+  if (!held_) return print_("pipex: " + formats::printable(safe));
+  if (held_->size() < kMostRemembered) held_->push_back(std::move(safe));
 }
 
 void Messages::hold() {

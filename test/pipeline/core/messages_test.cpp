@@ -30,6 +30,16 @@ BOOST_FIXTURE_TEST_CASE(a_flood_is_one_line_and_hides_no_other_kind, Heard) {
   BOOST_TEST(said == "pipex: warning: 0 (and 149 more like it)\npipex: warning: a\n");
 }
 
+BOOST_FIXTURE_TEST_CASE(a_held_message_shows_no_password_however_it_is_taken, Heard) {
+  messages.hold();
+  messages.say("http://me:secret@db/");
+  BOOST_TEST(messages.take_held().at(0) == "http://me:***@db/");
+  messages.hold();
+  messages.say("http://me:secret@db/");
+  messages.release();
+  BOOST_TEST(said == "pipex: http://me:***@db/\n");
+}
+
 BOOST_AUTO_TEST_CASE(only_one_is_singular) {
   BOOST_TEST(pipeline::counted(0, "sample") == "0 samples");
   BOOST_TEST(pipeline::counted(1, "sample") == "1 sample");
