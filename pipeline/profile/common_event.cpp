@@ -21,7 +21,8 @@ struct CountedThing {
     for (const char* term : {"/period=", "/freq=", "/call-graph=", "/max-stack="})
       name.resize(std::min(name.size(), name.find(term)));
   }
-  bool is_clock() const { return name == "cpu-clock" || name == "task-clock"; }
+  // "cpu" is pprof's name.
+  bool is_cpu_time() const { return name == "cpu-clock" || name == "task-clock" || name == "cpu"; }
 };
 }  // namespace
 
@@ -30,10 +31,7 @@ bool are_alike(const ProfileEvent& one, const ProfileEvent& other) {
   if (one.counts_nanoseconds != other.counts_nanoseconds || one.unit != other.unit) return false;
   const CountedThing first(one.name);
   const CountedThing second(other.name);
-  // pprof's name for the time on a CPU, by whatever clock.
-  if (first.name == "cpu" ? second.is_clock() : second.name == "cpu" && first.is_clock())
-    return true;
-  return first.name == second.name &&
+  return (first.name == second.name || (first.is_cpu_time() && second.is_cpu_time())) &&
          (first.levels == second.levels || first.levels.empty() || second.levels.empty());
 }
 
