@@ -58,6 +58,14 @@ std::string Source::description() const {
   return fmt::format("{} is a {}", name, format != nullptr ? format->name : "recording");
 }
 
+void require_times(const Source& source, bool is_alone, std::string_view feature) {
+  if (!is_alone)
+    throw std::runtime_error(fmt::format("{} needs a single recording as input", feature));
+  if (source.recording == nullptr)
+    throw std::runtime_error(
+        fmt::format("{}, which lacks the timestamps that {} needs", source.description(), feature));
+}
+
 namespace {
 // Takes out of the selection, and names, what needs something that the file does not hold.
 std::vector<std::string_view> drop_unusable_flags(const Source& source, const Gates& gates,
@@ -171,24 +179,27 @@ void read_store(Job& job, const std::string& text, const Profiling& profiling) {
   StoreReader::Options options{filter_for(url, job.options.windows, job.options.selection),
                                [](const std::string&) { return false; }, profiling.splits_hosts};
   options.filter.event = name_of(job.options.weighing);
-  std::optional<stages::Plan> plan;
-  if (!profiling.splits_hosts) {
-    plan = profiling.plan({text, nullptr, &StoreReader::kFormat});
-    import_options(job, {text, nullptr, &StoreReader::kFormat}, *plan,
-                   profiling);  // It may refuse.
-    options.wants_key = [&wanted = *plan->profiling](const std::string& key) {
-      return wanted.contents.details.has(Detail::sample_labels) &&
-             (!wanted.label_keys || wanted.label_keys->contains(key));
-    };
+  if (profiling.splits_hosts) {
+    StoreReader reader(url, options, job.budget);
+    for (const std::string& host : reader.hosts()) {
+      const std::string name = host.empty() ? text : fmt::format("{} of {}", host, text);
+      const Source source{name, nullptr, &StoreReader::kFormat};
+      const stages::Plan plan = profiling.plan(source);
+      deliver_import(job, source, plan, profiling,
+                     reader.read(host, import_options(job, source, plan, profiling), job.messages));
+    }
+    return;
   }
+  // The plan comes before the query, since it says by which labels to sum, and may refuse.
+  const Source source{text, nullptr, &StoreReader::kFormat};
+  const stages::Plan plan = profiling.plan(source);
+  const pipeline::ImportOptions import = import_options(job, source, plan, profiling);
+  options.wants_key = [&wanted = *plan.profiling](const std::string& key) {
+    return wanted.contents.details.has(Detail::sample_labels) &&
+           (!wanted.label_keys || wanted.label_keys->contains(key));
+  };
   StoreReader reader(url, options, job.budget);
-  for (const std::string& host : reader.hosts()) {
-    const std::string name = host.empty() ? text : fmt::format("{} of {}", host, text);
-    const Source source{name, nullptr, &StoreReader::kFormat};
-    const stages::Plan own = plan ? *plan : profiling.plan(source);
-    deliver_import(job, source, own, profiling,
-                   reader.read(host, import_options(job, source, own, profiling), job.messages));
-  }
+  deliver_import(job, source, plan, profiling, reader.read("", import, job.messages));
 }
 }  // namespace
 

@@ -44,6 +44,9 @@ struct Source {
   std::string description() const;
 };
 
+// Throws unless the input has the times of its samples, and is the only one.
+void require_times(const Source& source, bool is_alone, std::string_view feature);
+
 // How a command makes profiles of its inputs.
 struct Profiling {
   // Of the plan, another tool's file uses the selection, the refusal and the profiling.

@@ -39,14 +39,20 @@ StoreExport::StoreExport(Job& job, const std::string& url, pipeline::UserLabels 
   queue_.emplace(url_, *queue, job.budget, job.messages);
 }
 
-void StoreExport::start() {
+void StoreExport::start(const RecordedTimes& times) {
+  recorded_times_ = times;
   if (queue_) queue_->start();
 }
 
-void StoreExport::note_input(const Source& source) {
+void StoreExport::complete_plan(const Source& source, stages::Plan& plan) {
   if (pipeline::Input::is_store_url(source.name))
     throw std::runtime_error(
         "copying between ClickHouse databases would merge their windows; copy the tables with SQL");
+  plan.profiling->contents.details = pipeline::WindowWriter::kDetails;
+  // An idle window is stored too, since rates go by the windows' lengths.
+  plan.profiling->delivers_empty_windows = true;
+  if (auto& windows = plan.profiling->windows) windows->ends_empty_ones = true;
+  // The first input gives the host and the time, if the profile does not.
   if (!origin_.host.empty()) return;
   if (source.recording != nullptr)
     origin_.host = source.recording->text_feature(formats::feature::kHostname);
@@ -63,9 +69,9 @@ void StoreExport::add_part(const pipeline::Profile& part, const pipeline::EventC
   writer().add(part, events);
 }
 
-// An idle window is stored too, since rates go by the windows' lengths.
-void StoreExport::write(const pipeline::Profile& profile, const pipeline::EventChoice& events) {
-  const auto [start, end] = recorded_times();
+void StoreExport::write(const pipeline::Profile& profile, const pipeline::Timeline& /*timeline*/,
+                        const pipeline::EventChoice& events, u64 /*window*/) {
+  const auto [start, end] = recorded_times_();
   const bool is_window = profile.window.first <= profile.window.last;
   const bool is_empty = std::ranges::none_of(profile.totals, &pipeline::Weight::period);
   if (is_empty && !is_window && start == 0) return writer_.reset();
@@ -96,7 +102,7 @@ void StoreExport::send() {
 }
 
 void StoreExport::finish() {
-  if (const u64 end = recorded_times().second; last_.span.last != 0 && end > last_.span.last) {
+  if (const u64 end = recorded_times_().second; last_.span.last != 0 && end > last_.span.last) {
     last_.span = {last_.span.last, end};
     last_.quality = {};
     send();

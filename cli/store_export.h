@@ -1,28 +1,25 @@
 #pragma once
 
-#include "cli/inputs.h"
+#include "cli/export_destination.h"
 #include "pipeline/store/window_queue.h"
 #include "pipeline/store/window_writer.h"
 
 namespace pipex::cli {
 
 // Writes the profiles of `export` or `record` to ClickHouse.
-class StoreExport {
+class StoreExport final : public ExportDestination {
  public:
-  using RecordedTimes = std::function<std::pair<u64, u64>()>;  // Zero for what is not known.
-
   // With a queue, a server that is down is no error. Throws for what would fail every window.
   StoreExport(Job& job, const std::string& url, pipeline::UserLabels labels,
               const std::optional<pipeline::WindowQueue::Options>& queue);
 
-  void start();
-  // The first input gives the host and the time, if the profile does not.
-  void note_input(const Source& source);
-  void add_part(const pipeline::Profile& part, const pipeline::EventChoice& events);
-  void write(const pipeline::Profile& profile, const pipeline::EventChoice& events);
-  void finish();
-
-  RecordedTimes recorded_times = [] { return std::pair<u64, u64>(); };
+  void start(const RecordedTimes& times) override;
+  void complete_plan(const Source& source, stages::Plan& plan) override;
+  bool takes_parts() const override { return true; }
+  void add_part(const pipeline::Profile& part, const pipeline::EventChoice& events) override;
+  void write(const pipeline::Profile& profile, const pipeline::Timeline& timeline,
+             const pipeline::EventChoice& events, u64 window) override;
+  void finish() override;
 
  private:
   pipeline::WindowWriter& writer();
@@ -30,6 +27,7 @@ class StoreExport {
 
   Job& job_;
   pipeline::StoreUrl url_;
+  RecordedTimes recorded_times_;  // The time before the first sample and after the last counts too.
   pipeline::WindowWriter::Origin origin_;
   std::optional<pipeline::WindowWriter> writer_;
   pipeline::WindowWriter::Facts last_;  // Of the last window.

@@ -39,7 +39,7 @@ KNOWN_FAULTS = [
     ("pipeline/profile/shrink_profile.cpp", ".state = ", "label.state", "ThreadState::unknown"),
     ("pipeline/recorder/recorder.cpp", "(5, 1) && ", '!flags.has({"all-cpus", "cpu"})',
      'flags.has({"all-cpus", "cpu"})'),
-    ("cli/export_job.cpp", '"PIPEX_WINDOW_END_NS={}", ', "end", "start"),
+    ("cli/file_export.cpp", '"PIPEX_WINDOW_END_NS={}", ', "end", "start"),
     ("stages/process_tracker.cpp", "Stage::before_change(", "*change",
      "pipeline::Change{pipeline::Change::Kind::tasks, change->pid}"),
 ]

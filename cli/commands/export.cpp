@@ -28,7 +28,7 @@ class Export final : public Command {
                                            pipeline::exporter_names()));
     export_.check();
     Inputs inputs = Inputs::of(options, paths_);
-    ExportJob(job, export_, &inputs).run(inputs);
+    ExportJob(job, export_, &inputs).run(inputs, {});
   }
 
  private:

@@ -52,9 +52,9 @@ class Record final : public Command {
     ExportJob exporting(job, export_, nullptr);
     Recorder recorder = start_recorder(job);
     Inputs inputs(recorder.take_stream());
-    exporting.take_times_from([&recorder] { return recorder.recorded_times(); });
-    exporting.run(inputs, recorder.is_prompt() ? ExportJob::Stream::prompt : ExportJob::Stream::any,
-                  [&recorder] { recorder.check_start(); });
+    exporting.run(inputs, {.is_prompt = recorder.is_prompt(),
+                           .times = [&recorder] { return recorder.recorded_times(); },
+                           .check = [&recorder] { recorder.check_start(); }});
     job.set_command_status(recorder.finish());
     if (export_.window_ns == 0 && !export_.is_for_store()) say_written(job, "");
   }

@@ -9,7 +9,9 @@
 namespace pipex::pipeline {
 
 void FileCommand::run_for(const std::string& path, const std::vector<std::string>& variables) {
-  if (unfinished_++ == 2)
+  // Files also queue up behind a quick command, if a recording is read faster than it was made.
+  if (unfinished_++ == 0) started_ = Clock::now();
+  if (unfinished_ > 2 && Clock::now() - started_.load() > interval_)
     messages_.warn(
         "the --exec command takes longer than the --every interval, so files are queuing up");
   last_ = worker_.post([this, path, variables] {
@@ -26,6 +28,7 @@ void FileCommand::run_for(const std::string& path, const std::vector<std::string
     } catch (const std::system_error& error) {
       messages.say(fmt::format("the --exec command failed for {}: {}", path, error.what()));
     }
+    started_ = Clock::now();
     --unfinished_;
   });
 }

@@ -1,3 +1,7 @@
+#include "pipeline/io/file_command.h"
+
+#include <thread>
+
 #include "test/support/example.h"
 
 namespace pipex::test {
@@ -29,7 +33,21 @@ BOOST_AUTO_TEST_CASE(a_slow_command_holds_no_window_up) {
       R"(pipex export --every 10s -o %n.folded --exec 'until [ -e 000003.folded ]; do sleep 0.02; done; cat "$1"')",
       three_windows(*this));
   BOOST_TEST(outcome.out == "app;main 2\napp;main 12\napp;main 32\n");
-  BOOST_TEST(contains(outcome.err, "takes longer than the --every interval"));
+  BOOST_TEST(!contains(outcome.err, "takes longer than the --every interval"));
+}
+
+BOOST_AUTO_TEST_CASE(a_command_that_outlasts_the_interval_is_reported) {
+  std::string said;
+  pipeline::Messages messages([&said](const std::string& line) { said += line; });
+  pipeline::FileCommand command("until [ -e done ]; do sleep 0.02; done",
+                                std::chrono::milliseconds(1), messages);
+  for (int file = 0; file < 3; ++file) {
+    BOOST_TEST(said == "");
+    command.run_for("a", {});
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  BOOST_TEST(contains(said, "takes longer than the --every interval"));
+  write("done", "");
 }
 
 BOOST_AUTO_TEST_CASE(a_failing_command_is_reported_and_loses_no_file) {
@@ -38,6 +56,14 @@ BOOST_AUTO_TEST_CASE(a_failing_command_is_reported_and_loses_no_file) {
             three_windows(*this));
   BOOST_TEST(outcome.out == "3\n");
   BOOST_TEST(occurrences(outcome.err, "the --exec command failed with status 9 for 00000") == 3);
+}
+
+BOOST_AUTO_TEST_CASE(files_that_were_finished_before_an_error_get_their_command) {
+  const Outcome outcome = shell(
+      R"(mkdir 000000 000001; pipex export -q --every 10s -o %n/a.folded --exec 'sleep 0.2; cat "$1"')",
+      three_windows(*this));
+  BOOST_TEST(contains(outcome.err, "000003/a.folded"));
+  BOOST_TEST(outcome.out == "app;main 2\napp;main 12\n");
 }
 
 BOOST_AUTO_TEST_CASE(it_runs_for_a_single_file_too_and_cannot_read_the_recording) {
