@@ -7,6 +7,10 @@
 
 namespace pipex::pipeline::schema {
 
+std::string unit_of(const ProfileEvent& event) {
+  return event.counts_nanoseconds ? std::string(kTimeUnit) : event.unit;
+}
+
 u64 id_of(Bytes bytes) {
   return std::clamp<u64>(XXH64(bytes.data(), bytes.size(), 0), kFirstId, ~u64{0} << 32);
 }

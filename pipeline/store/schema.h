@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/row_binary.h"
+#include "pipeline/profile/profile.h"
 
 // The tables, which docs/fleet.md describes. Users keep them, so a change needs a new version.
 namespace pipex::pipeline::schema {
@@ -39,6 +40,10 @@ inline constexpr std::array<Definition, 3> kTables{{
 // the next, which mostly fit their low byte, so that the rest compresses well.
 constexpr std::string_view kStackIds =
     "arrayCumSum(arrayMap((low, high) -> low + high * 256, steps_low, steps_high))";
+
+// The unit of an event whose periods are times.
+constexpr std::string_view kTimeUnit = "nanoseconds";
+std::string unit_of(const ProfileEvent& event);
 
 // A hash of the bytes. It is not below kFirstId, and it leaves room for consecutive IDs.
 u64 id_of(Bytes bytes);

@@ -7,8 +7,6 @@
 namespace pipex::pipeline {
 namespace {
 
-constexpr std::string_view kStoredTimeUnit = "nanoseconds";
-
 // The query adds these to each window as if they were stacks, so that all figures are of the same
 // windows even while more arrive. Each has two numbers.
 enum WindowFigure : u8 { kCountAndLength, kLostAndKept, kCutAndThrottled, kDamagedAndPeriod };
@@ -33,10 +31,6 @@ std::string condition_of(const WindowFilter& filter) {
   return condition;
 }
 
-std::string stored_unit_of(const ProfileEvent& event) {
-  return event.counts_nanoseconds ? std::string(kStoredTimeUnit) : event.unit;
-}
-
 }  // namespace
 
 WindowSums::WindowSums(StoreConnection& connection, const WindowFilter& filter,
@@ -49,7 +43,7 @@ WindowSums::WindowSums(StoreConnection& connection, const WindowFilter& filter,
     std::map<u64, u32> group_numbers;
     u64 windows = 0;
     for (const LabelSet& set : sets) {
-      if (set.event != events[event].name || set.unit != stored_unit_of(events[event])) continue;
+      if (set.event != events[event].name || set.unit != schema::unit_of(events[event])) continue;
       std::vector<SampleLabel> labels;
       for (const std::string& label : set.labels) {
         const std::string key = label.substr(0, label.find('='));
@@ -126,7 +120,7 @@ void WindowSums::choose_events(std::span<const LabelSet> sets, const std::string
   }
   std::multimap<u64, ProfileEvent, std::greater<>> by_windows;
   for (const auto& [key, sum] : sums) {
-    const bool is_time = key.second == kStoredTimeUnit;
+    const bool is_time = key.second == schema::kTimeUnit;
     by_windows.emplace(sum.first, ProfileEvent{.name = key.first,
                                                .counts_nanoseconds = is_time,
                                                .unit = is_time ? "" : key.second,
@@ -158,7 +152,7 @@ void WindowSums::sum(u32 event, const std::string& condition,
                   "PREWHERE {2} AND event = {3} AND unit = {4} AND has({5}, label_set) GROUP BY "
                   "{6} ORDER BY {6}",
                   group, connection_.table(schema::kWindows), condition,
-                  sql_text(events[event].name), sql_text(stored_unit_of(events[event])),
+                  sql_text(events[event].name), sql_text(schema::unit_of(events[event])),
                   sql_array(sets), is_one_group ? "k" : "g, k", schema::kStackIds),
       [this](Bytes piece) {
         write_at(file_.get(), std::exchange(file_size_, file_size_ + piece.size()), piece);

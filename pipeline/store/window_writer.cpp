@@ -39,7 +39,7 @@ std::string WindowWriter::own_labels(std::string_view encoded) {
 }
 
 u64 WindowWriter::add_frame(const Profile& profile, FrameId id) {
-  const ProfileFrame& frame = profile.frames[id];
+  const ProfileFrame frame = profile.frames[id];
   const ProfileModule& module = profile.module_of(frame);
   const auto text = [&profile](StringId number) { return std::string(profile.texts[number]); };
   RowWriter row;
@@ -64,6 +64,7 @@ void WindowWriter::add(const Profile& part, const EventChoice& events) {
   constexpr u64 kBytesPerStack = 150;
   has_parts_ = true;
   std::vector<u64> frame_ids(part.frames.size());
+  std::vector<std::optional<std::string>> sample_labels(part.labels.size());
   schema::Stack stack;
   const auto push = [&](FrameId frame) {
     if (frame_ids[frame] == 0) frame_ids[frame] = add_frame(part, frame);
@@ -80,7 +81,9 @@ void WindowWriter::add(const Profile& part, const EventChoice& events) {
     std::ranges::reverse(stack.frames);
     stack.comm = label.has_no_command != 0 ? "" : part.texts[label.comm];
     stack.state = name_of(label.state);
-    stack.sample_labels = own_labels(part.texts[label.sample_labels]);
+    std::optional<std::string>& own = sample_labels[entry.label];
+    if (!own) own = own_labels(part.texts[label.sample_labels]);
+    stack.sample_labels = *own;
     RowWriter row;
     stack.write(row);
     const auto [sum, is_new] = weights_.try_emplace(schema::id_of(row.bytes()));
@@ -112,7 +115,7 @@ UniqueFd WindowWriter::finish(const Facts& facts) {
 void WindowWriter::write_window(const Facts& facts) {
   const auto& [event, span, clock_offset, quality] = facts;
   constexpr u64 kSecond = 1'000'000'000;
-  // The order must not depend on how the profile was read.
+  // The window's ID is a hash of these, so their order must not depend on how the profile was read.
   std::vector<std::tuple<u64, u64, u64>> sorted;
   sorted.reserve(weights_.size());
   for (const auto& [id, weight] : weights_) sorted.emplace_back(weight.samples, weight.period, id);
@@ -133,8 +136,8 @@ void WindowWriter::write_window(const Facts& facts) {
   RowWriter weights;
   weights.put(hashes, samples, periods);
   RowWriter rest;
-  rest.put(counted_event_name(event), event.counts_nanoseconds ? "nanoseconds" : event.unit,
-           event.name, labels, schema::id_of(RowWriter().put(labels).bytes()),
+  rest.put(counted_event_name(event), schema::unit_of(event), event.name, labels,
+           schema::id_of(RowWriter().put(labels).bytes()),
            std::vector(sample_keys_.begin(), sample_keys_.end()),
            static_cast<u8>(event.has_counts));
 
