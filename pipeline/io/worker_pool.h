@@ -9,6 +9,8 @@
 #include <optional>
 #include <thread>
 
+#include "formats/bytes.h"
+
 namespace pipex::pipeline {
 
 // For a wait that is mostly over in less time than sleeping and being woken would take. It gives up
@@ -29,6 +31,10 @@ class WorkerPool {
   explicit WorkerPool(unsigned jobs = 1);
   ~WorkerPool();
 
+  // Each thread's stack and allocator cache are outside the budget, so a small limit allows few.
+  static unsigned jobs_within(u64 memory_limit, unsigned jobs) {
+    return static_cast<unsigned>(std::min<u64>(jobs, memory_limit / (8 * kMiB)));
+  }
   // The CPUs that this process may use, by its affinity and its cgroup's quota.
   static unsigned default_jobs();
   // Zero with one job, and if the process may start no more threads.

@@ -50,6 +50,12 @@ BOOST_AUTO_TEST_CASE(an_error_reaches_the_waiter) {
   BOOST_TEST(thrown_by<std::runtime_error>([&task] { task.finish(); }) == "no luck");
 }
 
+BOOST_AUTO_TEST_CASE(a_small_memory_limit_allows_few_workers) {
+  BOOST_TEST(WorkerPool::jobs_within(32 * kMiB, 32) == 4U);
+  BOOST_TEST(WorkerPool::jobs_within(32 * kMiB, 3) == 3U);
+  BOOST_TEST(WorkerPool::jobs_within(kGiB, 64) == 64U);
+}
+
 BOOST_AUTO_TEST_CASE(the_default_is_the_cpus_that_the_thread_may_use) {
   unsigned jobs = 0;
   std::thread([&jobs] {
