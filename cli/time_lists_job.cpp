@@ -51,6 +51,10 @@ class TimeListJob {
       pipeline::Pager pager = job_.pager_for(output_);
       pipeline::print_spikes(spikes, events_.event(), shown, pager.output());
       pager.output().drain();
+      if (profile.shrink_step > 0)
+        job_.messages.warn(
+            "spikes leave out the calls that were merged into [pruned], so their times may be too "
+            "low; raise --memory-limit");
     };
     plan.profiling = {.contents = {.details = pipeline::Spike::kDetails, .keeps_time_bins = true},
                       .deliver = print};

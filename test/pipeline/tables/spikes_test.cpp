@@ -22,6 +22,16 @@ bool is_during(u64 now, u64 start, u64 length) { return now - start < length; }
 
 BOOST_FIXTURE_TEST_SUITE(spikes_test, SpikeRuns)
 
+BOOST_AUTO_TEST_CASE(spikes_of_a_pruned_profile_come_with_a_warning) {
+  const std::string stream = over_time(*this, 6000, 1, [this](u64, i32) {
+    std::string stack = "main";
+    for (int depth = 0; depth < 30; ++depth) stack += random() % 2 == 0 ? ";parse" : ";draw";
+    return stack;
+  });
+  BOOST_TEST(contains(shell("pipex report --spikes --memory-limit 32M", stream).err, "too low"));
+  BOOST_TEST(!contains(shell("pipex report --spikes", stream).err, "too low"));
+}
+
 BOOST_AUTO_TEST_CASE(a_spike_is_named_by_its_innermost_function_and_listed_once) {
   const std::string stream = over_time(*this, 3000, 1, [this](u64 now, i32) {
     if (!is_during(now, 1000, 200) && !is_during(now, 2000, 50)) return usual_work();
