@@ -70,14 +70,19 @@ class InternTable {
  private:
   // Of keys whose cache lines are under way at once.
   static constexpr std::size_t kGroupSize = 128;
-  static constexpr u32 kFirstMask = 1023;
+  static constexpr u32 kFirstSlots = 1024;
+  // From this many slots on, a table grows by half or a third, to waste less memory than doubling.
+  static constexpr u32 kManySlots = 1 << 20;
   struct Item {
     Key key;
     [[no_unique_address]] Value value;
   };
 
-  std::size_t home_of(u64 hash) const { return hash >> home_shift_; }
-  u32 tag_of(u64 hash) const { return static_cast<u32>((hash >> 32) << (64 - home_shift_)); }
+  // The hash as a fraction of the table: the whole part is its slot, and the rest gives its tag.
+  u64 scaled(u64 hash) const { return (hash >> 32) * slot_count_; }
+  std::size_t home_of(u64 hash) const { return scaled(hash) >> 32; }
+  u32 tag_of(u64 hash) const { return static_cast<u32>(scaled(hash)) & ~mask_; }
+  std::size_t after(std::size_t at) const { return at + 1 < slot_count_ ? at + 1 : 0; }
 
   std::optional<u32> id_in(u32 slot) const {
     return slot != 0 ? std::optional((slot & mask_) - 1) : std::nullopt;
@@ -102,7 +107,7 @@ class InternTable {
     if (slot != 0) return (slot & mask_) - 1;
     items_.push_back({key, value});
     slot = tag_of(hash) | size();
-    if (size() > slots_.size() / 4 * 3) [[unlikely]]
+    if (size() > slot_count_ / 4 * 3) [[unlikely]]
       grow();
     return size() - 1;
   }
@@ -110,7 +115,7 @@ class InternTable {
   // The key's slot, or the empty one where it belongs.
   u32& slot_for(const Key& key, u64 hash) const {
     const u32 tag = tag_of(hash);
-    for (std::size_t at = home_of(hash);; at = (at + 1) & mask_) {
+    for (std::size_t at = home_of(hash);; at = after(at)) {
       u32& slot = slots_[at];
       if (slot == 0 || ((slot & ~mask_) == tag &&
                         std::memcmp(&key, &(*this)[(slot & mask_) - 1], sizeof(Key)) == 0))
@@ -120,16 +125,17 @@ class InternTable {
 
   void prefetch_item(u64 hash) const {
     const u32 tag = tag_of(hash);
-    for (std::size_t at = home_of(hash); slots_[at] != 0; at = (at + 1) & mask_) {
+    for (std::size_t at = home_of(hash); slots_[at] != 0; at = after(at)) {
       if ((slots_[at] & ~mask_) == tag) return formats::prefetch(&items_[(slots_[at] & mask_) - 1]);
     }
   }
 
   [[gnu::noinline]] void grow() {
-    mask_ = std::max(2 * mask_ + 1, kFirstMask);
-    home_shift_ = 32 + std::countl_zero(mask_);
+    slot_count_ += slot_count_ < kManySlots ? std::max(slot_count_, kFirstSlots)
+                                            : std::bit_floor(slot_count_) / 2;
+    mask_ = std::bit_ceil(slot_count_) - 1;
     slots_ = {};
-    slots_ = ZeroedArray<u32>(std::size_t{mask_} + 1);
+    slots_ = ZeroedArray<u32>(slot_count_);
     std::array<u64, kGroupSize> hashes;  // NOLINT(*-member-init): written before it is read.
     for (u32 first = 0; first < size(); first += kGroupSize) {
       const u32 count = std::min<u32>(kGroupSize, size() - first);
@@ -139,7 +145,7 @@ class InternTable {
       }
       for (u32 i = 0; i < count; ++i) {
         std::size_t at = home_of(hashes[i]);
-        while (slots_[at] != 0) at = (at + 1) & mask_;
+        while (slots_[at] != 0) at = after(at);
         slots_[at] = tag_of(hashes[i]) | (first + i + 1);
       }
     }
@@ -148,8 +154,7 @@ class InternTable {
   BlockVector<Item> items_;
   // Zero if empty. Under the mask is an item's number plus one, and above it more of its hash.
   ZeroedArray<u32> slots_;
-  u32 mask_ = 0;
-  int home_shift_ = 0;
+  u32 slot_count_ = 0, mask_ = 0;
 };
 
 }  // namespace pipex::pipeline

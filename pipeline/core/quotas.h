@@ -32,11 +32,10 @@ constexpr Quota kSpareChunks{4, 6 * kMiB};        // Reusing a chunk spares its 
 constexpr Quota kZstdWindow{25};                  // The recorder chose it, and it cannot shrink.
 
 // Events that wait.
-constexpr Quota kOrdering{25};  // Two rounds of a large machine.
-constexpr Quota kHeaderRecords{12.5,
-                               16 * kMiB};     // Until the chain is built; they then are ordered.
-constexpr Quota kDeferredSamples{6.25};        // What waits for a callchain; more goes to disk.
-constexpr Quota kSampleBatches{8, 64 * kMiB};  // Decoded samples that are with the workers.
+constexpr Quota kOrdering{25};                    // Two rounds of a large machine.
+constexpr Quota kHeaderRecords{12.5, 16 * kMiB};  // Until the chain is built.
+constexpr Quota kDeferredSamples{6.25};           // What waits for a callchain; more goes to disk.
+constexpr Quota kSampleBatches{8, 64 * kMiB};     // Decoded samples that are with the workers.
 
 // What cannot be dropped. Beyond these, the run is refused.
 constexpr Quota kHeader{25};
@@ -48,32 +47,29 @@ constexpr Quota kLiveProcesses{75};  // With the DSOs that they name, once those
 constexpr Quota kLocations{5};                  // One batch may add as much again.
 constexpr Quota kUnwindRules{3.75};             // Most addresses have one of a few rules.
 constexpr Quota kScriptText{4, 24 * kMiB};      // Escaped names and source lines.
-constexpr Quota kKnownStacks{1.875, 6 * kMiB};  // More would not fit a CPU's cache.
+constexpr Quota kKnownStacks{1.875, 4 * kMiB};  // More would not fit a CPU's cache.
 
 // Results.
-constexpr Quota kProfile{30};           // Beyond it, the profile is shrunk,
-constexpr Quota kShrunkProfile{20};     // to about this at most,
-constexpr Quota kCopyForShrinking{30};  // which needs this for the copy.
-constexpr Quota kImportedStack{12.5};   // One stack of a file may come on top, before that.
-constexpr Quota kImportedTables{20};    // Where a pprof file's parts are, and what they became.
-constexpr Quota kLabelSets{
-    10};  // The distinct labels of the windows that are read from ClickHouse.
-constexpr Quota kStoredWindow{25};  // The weights of a window, which goes there as one row.
-constexpr Quota kSentRows{10,
-                          48 * kMiB};     // Stacks on their way there, and those known to be there.
-constexpr Quota kReportRows{40};          // By then the caches and DSOs have made room.
-constexpr Quota kWritingResults{12.5};    // Sorting, beyond as much again as the results.
-constexpr Quota kTimelineInMemory{12.5};  // More means fewer passes over its file.
-constexpr Quota kTimeBins{4, 24 * kMiB};  // Beyond it, the bins get wider.
-constexpr Quota kComparedFunctions{40};   // Their names beside a profile, and later their figures.
-constexpr Quota kComparedCalls{20};       // Who calls whom, once the profiles are gone.
-constexpr Quota kComparedStacks{6.25};    // More go to disk.
-constexpr Quota kDrawnStacks{25};         // A comparison that is drawn.
-constexpr Quota kReversedStacks{6.25};    // Only what is wide enough to draw.
-constexpr Quota kAnnotatedCode{20};       // The instructions of one function.
-constexpr Quota kFormattedText{
-    4, 16 * kMiB};  // Text that workers have made and that waits to be written.
-constexpr Quota kCompressor{15, 64 * kMiB};  // High levels shrink their tables to fit.
+constexpr Quota kProfile{30};              // Beyond it, the profile is shrunk,
+constexpr Quota kShrunkProfile{20};        // to about this at most,
+constexpr Quota kCopyForShrinking{30};     // which needs this for the copy.
+constexpr Quota kImportedStack{12.5};      // One stack of a file may come on top, before that.
+constexpr Quota kImportedTables{20};       // Where a pprof file's parts are, and what they became.
+constexpr Quota kLabelSets{10};            // The distinct labels of windows read from ClickHouse.
+constexpr Quota kStoredWindow{25};         // The weights of a window, which goes there as one row.
+constexpr Quota kSentRows{10, 48 * kMiB};  // Stacks on their way there, and those already there.
+constexpr Quota kReportRows{40};           // By then the caches and DSOs have made room.
+constexpr Quota kWritingResults{12.5};     // Sorting, beyond as much again as the results.
+constexpr Quota kTimelineInMemory{12.5};   // More means fewer passes over its file.
+constexpr Quota kTimeBins{4, 24 * kMiB};   // Beyond it, the bins get wider.
+constexpr Quota kComparedFunctions{40};    // Their names beside a profile, and later their figures.
+constexpr Quota kComparedCalls{20};        // Who calls whom, once the profiles are gone.
+constexpr Quota kComparedStacks{6.25};     // More go to disk.
+constexpr Quota kDrawnStacks{25};          // A comparison that is drawn.
+constexpr Quota kReversedStacks{6.25};     // Only what is wide enough to draw.
+constexpr Quota kAnnotatedCode{20};        // The instructions of one function.
+constexpr Quota kFormattedText{4, 16 * kMiB};  // Text that waits to be written.
+constexpr Quota kCompressor{15, 64 * kMiB};    // High levels shrink their tables to fit.
 
 // DSOs.
 constexpr Quota kInflatedFile{3, 64 * kMiB};  // A larger module or .gnu_debugdata goes to disk.

@@ -8,7 +8,7 @@
 namespace pipex::pipeline {
 
 // Remembers one value in each slot: a key pushes out whatever shared its slot. It takes no memory
-// until it is used.
+// until it is used. A key of zeros marks an empty slot, so it is never found.
 template <PlainKey Key, class Value>
 class RecentCache {
   static_assert(std::is_trivially_copyable_v<Value>);
@@ -20,10 +20,10 @@ class RecentCache {
   // Null on a miss. The value is good until the next `put`.
   const Value* find(const Key& key) {
     const Slot& slot = slot_of(key);
-    return slot.is_used && std::memcmp(&slot.key, &key, sizeof(Key)) == 0 ? &slot.value : nullptr;
+    return are_equal(slot.key, key) && !are_equal(key, Key{}) ? &slot.value : nullptr;
   }
   const Value& put(const Key& key, const Value& value) {
-    return (slot_of(key) = {key, value, true}).value;
+    return (slot_of(key) = {key, value}).value;
   }
   void prefetch(const Key& key) { formats::prefetch(&slot_of(key)); }
   // Reading it from end to end is far quicker than missing it slot by slot.
@@ -38,8 +38,11 @@ class RecentCache {
   struct Slot {
     Key key;
     Value value;
-    bool is_used;
   };
+
+  static bool are_equal(const Key& left, const Key& right) {
+    return std::memcmp(&left, &right, sizeof(Key)) == 0;
+  }
 
   [[gnu::noinline]] void allocate() { slots_ = ZeroedArray<Slot>(std::size_t{1} << (64 - shift_)); }
   Slot& slot_of(const Key& key) {

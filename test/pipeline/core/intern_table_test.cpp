@@ -31,6 +31,16 @@ BOOST_AUTO_TEST_CASE(growing_changes_no_number_and_moves_no_item) {
   BOOST_TEST(table.memory_use() <= 20'000U * 24);
 }
 
+BOOST_AUTO_TEST_CASE(a_large_table_grows_by_less_than_doubling) {
+  pipeline::InternTable<u32> table;
+  u32 wrong = 0;
+  for (u32 i = 0; i < 800'000; ++i) wrong += table.intern(i * i + i) != i ? 1 : 0;
+  for (u32 i = 0; i < 800'000; i += 7)
+    wrong += table.find(i * i + i) != i || table.contains(i * i + i + 1) ? 1 : 0;
+  BOOST_TEST(wrong == 0U);
+  BOOST_TEST((table.memory_use() - 800'000 * sizeof(u32)) / kMiB == 6U);
+}
+
 BOOST_AUTO_TEST_CASE(many_keys_at_once_are_numbered_as_one_by_one) {
   pipeline::InternTable<u64> table;
   std::vector<u64> keys(5000);
