@@ -21,7 +21,7 @@ bool SampleChain::uses_main_thread() const {
 
 // Larger batches share more stacks, and smaller ones stay in a CPU's cache.
 u64 SampleChain::batch_bytes() const {
-  return std::min(kMiB, budget_.quota(quotas::kSampleBatches) / kBatchGrowth / 3);
+  return std::min(512 * kKiB, budget_.quota(quotas::kSampleBatches) / kBatchGrowth / 3);
 }
 
 SampleChain::BatchPointer SampleChain::new_batch() {

@@ -6,15 +6,21 @@ namespace pipex::pipeline {
 
 void StackLister::list(SampleBatch& batch) {
   constexpr std::size_t kLookAhead = 8;  // About as long as a cache miss takes.
+  constexpr std::size_t kManySamples = 256;
   batch_ = &batch;
   batch.forget_stacks();
   batch.callers.emplace_back();
   callers_keys_.assign(1, {});
   tops_.assign(1, 0);
-  // The first frame and the first stack are for what is not wanted. No sample has their key.
+  // For many samples, wiping the tables caches them far sooner than missing them slot by slot.
+  if (batch.samples.size() >= kManySamples) {
+    recent_callers_ = {};
+    recent_stacks_ = {};
+  }
+  // The first frame and the first stack are for what is not wanted.
   add_frame(0, CpuMode::unknown, 0);
   batch.stacks.emplace_back();
-  stack_keys_.assign(1, {.callers = ~u32{0}});
+  stack_keys_.assign(1, {});
   for (std::size_t at = 0; at < batch.samples.size(); ++at) {
     if (wanted_.stack && at + kLookAhead < batch.samples.size())
       formats::prefetch_all(batch.samples[at + kLookAhead].chain().bytes());
@@ -44,11 +50,13 @@ void StackLister::list(SampleBatch& batch) {
 
   const StackKey key{sample.address, callers, thread.space, mode, starts_at_address};
   if (!may_share || wanted_.branches || wanted_.data) return add_stack(sample, key);
-  u32& recent =
+  u16& recent =
       recent_stacks_[hash_step(sample.address * kHashMultiplier, u64{callers} << 32 | key.space) >>
                      (64 - kHashBits)];
-  if (recent >= stack_keys_.size() || stack_keys_[recent] != key) recent = add_stack(sample, key);
-  return recent;
+  if (recent != 0 && recent < stack_keys_.size() && stack_keys_[recent] == key) return recent;
+  const u32 added = add_stack(sample, key);
+  recent = static_cast<u16>(added);
+  return added;
 }
 
 [[gnu::always_inline]] inline u32 StackLister::callers_of(const CallersKey& key, bool may_share) {
@@ -57,9 +65,11 @@ void StackLister::list(SampleBatch& batch) {
     return known.space == key.space && known.mode == key.mode && known.has_top == key.has_top &&
            formats::as_text(known.words.bytes()) == formats::as_text(key.words.bytes());
   };
-  u32& recent = recent_callers_[hash_of_words(key.words, key.space) >> (64 - kHashBits)];
-  if (recent >= callers_keys_.size() || !is_key(callers_keys_[recent])) recent = add_callers(key);
-  return recent;
+  u16& recent = recent_callers_[hash_of_words(key.words, key.space) >> (64 - kHashBits)];
+  if (recent != 0 && recent < callers_keys_.size() && is_key(callers_keys_[recent])) return recent;
+  const u32 added = add_callers(key);
+  recent = static_cast<u16>(added);
+  return added;
 }
 
 u32 StackLister::add_callers(const CallersKey& key) {

@@ -53,9 +53,10 @@ class StackLister {
   std::vector<CallersKey> callers_keys_;
   std::vector<u32> tops_;
   std::vector<StackKey> stack_keys_;
-  // By hash, the number that had it last. Keys are compared whole, so a stale one does no harm.
+  // By hash, the number that had it last. Keys are compared whole, so a stale or truncated number
+  // does no harm.
   static constexpr unsigned kHashBits = 14;
-  std::array<u32, 1 << kHashBits> recent_callers_{}, recent_stacks_{};
+  std::array<u16, 1 << kHashBits> recent_callers_{}, recent_stacks_{};
 };
 
 }  // namespace pipex::pipeline
