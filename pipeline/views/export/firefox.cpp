@@ -27,10 +27,8 @@ struct TimelineThread {
 class SampleWriter {
  public:
   // With an `interval`, in nanoseconds, moments last, and each becomes as many samples as fill it.
-  SampleWriter(u64 first_time, u64 interval, const Services& services, Output& output)
-      : first_time_(first_time),
-        interval_(interval),
-        parts_(services.workers, services.budget, output) {}
+  SampleWriter(u64 first_time, u64 interval, OrderedText& parts)
+      : first_time_(first_time), interval_(interval), parts_(parts) {}
 
   void begin_thread() {
     has_samples_ = false;
@@ -87,7 +85,7 @@ class SampleWriter {
   }
 
   u64 first_time_, interval_, unsampled_ = 0, next_time_ = 0;
-  OrderedText parts_;
+  OrderedText& parts_;
   bool has_samples_ = false;
 };
 
@@ -156,7 +154,8 @@ class FirefoxWriter final : public ExportWriter {
       auto& stored = thread.tables.emplace_back();
       for (const GeckoTables::Table table : GeckoTables::kTables) {
         const u64 offset = stored_size_;
-        tables.write(table, [this](std::string_view text) { store(formats::as_bytes(text)); });
+        tables.write(table, 0, tables.row_count(table),
+                     [this](std::string_view text) { store(formats::as_bytes(text)); });
         stored[table] = {offset, stored_size_ - offset};
       }
       thread.sizes = tables.sizes();
@@ -174,7 +173,8 @@ class FirefoxWriter final : public ExportWriter {
     for (const char* name : {"libs", "processes", "pausedRanges"})
       json_.key(name).begin_array().end_array();
     json_.key("threads").begin_array();
-    SampleWriter samples(source.profile.first_time, interval, source.services, output_);
+    OrderedText parts(source.services.workers, source.services.budget, output_);
+    SampleWriter samples(source.profile.first_time, interval, parts);
     GeckoTables tables(source.profile);
     const u64 most_gathered =
         source.services.budget.quota(quotas::kTimelineInMemory) / sizeof(Timeline::Moment);
@@ -182,7 +182,7 @@ class FirefoxWriter final : public ExportWriter {
       for (u64 count = 0;
            end < threads_.size() && (count += threads_[end].samples) <= most_gathered;)
         ++end;
-      write_threads(source.timeline, first, end, samples, tables);
+      write_threads(source.timeline, first, end, samples, tables, parts);
     }
     output_.write(json_.end_array().end_object().take() + '\n');
   }
@@ -240,7 +240,7 @@ class FirefoxWriter final : public ExportWriter {
 
   // One pass over the timeline streams the first thread, and gathers the others.
   void write_threads(const Timeline& timeline, std::size_t first, std::size_t end,
-                     SampleWriter& samples, GeckoTables& tables) {
+                     SampleWriter& samples, GeckoTables& tables, OrderedText& parts) {
     constexpr std::size_t kStreamedAtOnce = 128 * 1024;
     std::vector<std::vector<Timeline::Moment>> gathered(1);
     for (std::size_t number = first + 1; number < end; ++number)
@@ -268,11 +268,12 @@ class FirefoxWriter final : public ExportWriter {
       tables.begin(threads_[number].sizes);
       if (number == first) timeline.for_each_block(gather);
       write_samples(gathered[number - first]);
-      write_tables(threads_[number], tables);
+      write_tables(threads_[number], tables, parts);
     }
   }
 
-  void write_tables(const TimelineThread& thread, GeckoTables& tables) {
+  void write_tables(const TimelineThread& thread, const GeckoTables& tables, OrderedText& parts) {
+    constexpr u32 kRowsInPart = 2048;
     for (const GeckoTables::Table table : GeckoTables::kTables) {
       json_.end_array().end_object();
       if (table == GeckoTables::kStacks) {
@@ -287,7 +288,12 @@ class FirefoxWriter final : public ExportWriter {
       output_.write(json_.take());
       for (const auto& stored : thread.tables)
         output_.copy_from(stored_.get(), stored[table].offset, stored[table].size);
-      tables.write(table, [this](std::string_view text) { output_.write(text); });
+      const u32 rows = tables.row_count(table);
+      parts.write((rows + kRowsInPart - 1) / kRowsInPart, [&](std::size_t part, TextSink& sink) {
+        const auto first = static_cast<u32>(part * kRowsInPart);
+        tables.write(table, first, std::min(first + kRowsInPart, rows),
+                     [&sink](std::string_view text) { sink.write(text); });
+      });
     }
     json_.end_array().end_object();
   }

@@ -19,16 +19,23 @@ u32 GeckoTables::row_of(StackId stack) {
   path_.clear();
   for (StackId at = stack; at != 0 && !stacks_.has(at); at = profile_.stacks[at].caller)
     path_.push_back(at);
-  for (const StackId at : backwards(path_)) stacks_.of(at);
+  if (stack == 0) path_.push_back(stack);
+  for (const StackId at : backwards(path_)) {
+    stacks_.add(at);
+    frames_.add(profile_.stacks[at].frame);
+  }
   return before_.stacks + stacks_.of(stack);
 }
 
-GeckoTables::Sizes GeckoTables::sizes() const {
-  return {before_.stacks + static_cast<u32>(stacks_.ids().size()),
-          before_.frames + static_cast<u32>(frames_.ids().size())};
+u32 GeckoTables::row_count(Table table) const {
+  return static_cast<u32>((table == kStacks ? stacks_ : frames_).ids().size());
 }
 
-void GeckoTables::append_row(Table table, u32 row, std::string& text) {
+GeckoTables::Sizes GeckoTables::sizes() const {
+  return {before_.stacks + row_count(kStacks), before_.frames + row_count(kFrames)};
+}
+
+void GeckoTables::append_row(Table table, u32 row, std::string& text) const {
   if (table == kStacks) {
     const StackNode& node = profile_.stacks[stacks_.ids()[row]];
     const u32 frame = before_.frames + frames_.of(node.frame);
@@ -39,7 +46,7 @@ void GeckoTables::append_row(Table table, u32 row, std::string& text) {
                                                   before_.stacks + stacks_.of(node.caller), frame));
     return;
   }
-  const ProfileFrame& frame = profile_.frames[frames_.ids()[row]];
+  const ProfileFrame frame = profile_.frames[frames_.ids()[row]];
   text += table == kFrames
               ? fmt::format("[{},false,0,null,null,null,null,{},0]", before_.frames + row,
                             formats::is_kernel(frame.mode) ? 1 : 0)
@@ -47,13 +54,13 @@ void GeckoTables::append_row(Table table, u32 row, std::string& text) {
                                                  profile_.texts[profile_.module_of(frame).name]));
 }
 
-void GeckoTables::write(Table table, const std::function<void(std::string_view)>& sink) {
-  const std::size_t count = (table == kStacks ? stacks_ : frames_).ids().size();
+void GeckoTables::write(Table table, u32 first, u32 end,
+                        const std::function<void(std::string_view)>& sink) const {
   std::string text;
-  for (u32 row = 0; row < count; ++row) {
+  for (u32 row = first; row < end; ++row) {
     if (row > 0 || before_.stacks > 0) text += ',';
     append_row(table, row, text);
-    if (text.size() < 64 * kKiB && row + 1 < count) continue;
+    if (text.size() < 64 * kKiB && row + 1 < end) continue;
     sink(text);
     text.clear();
   }

@@ -21,9 +21,11 @@ class GeckoTables {
 
   void begin(Sizes before);
   u32 row_of(StackId stack);
-  // In the order of the tables, once all stacks have rows. Each row but a table's first follows a
-  // comma.
-  void write(Table table, const std::function<void(std::string_view)>& sink);
+  u32 row_count(Table table) const;
+  // Once all stacks have rows, any threads may write some at once. Each row but a table's first
+  // follows a comma.
+  void write(Table table, u32 first, u32 end,
+             const std::function<void(std::string_view)>& sink) const;
   Sizes sizes() const;
 
  private:
@@ -33,11 +35,11 @@ class GeckoTables {
     explicit LocalNumbers(u32 size) : numbers_(size) {}
 
     bool has(u32 id) const { return numbers_[id] != 0; }
-    u32 of(u32 id) {
-      if (has(id)) return numbers_[id] - 1;
+    u32 of(u32 id) const { return numbers_[id] - 1; }
+    void add(u32 id) {
+      if (has(id)) return;
       ids_.push_back(id);
       numbers_[id] = static_cast<u32>(ids_.size());
-      return numbers_[id] - 1;
     }
     const std::vector<u32>& ids() const { return ids_; }
     void clear() {
@@ -50,7 +52,7 @@ class GeckoTables {
     std::vector<u32> ids_;
   };
 
-  void append_row(Table table, u32 row, std::string& text);
+  void append_row(Table table, u32 row, std::string& text) const;
 
   const Profile& profile_;
   Sizes before_;

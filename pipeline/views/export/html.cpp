@@ -30,6 +30,9 @@ class PageExport {
   }
 
   void write(Output& output) {
+    // The page's text is held whole, and copied as it grows.
+    source_.services.budget.make_room(profile_.memory_use() +
+                                      2 * (Page::kViewBytes + Page::kTimelineBytes));
     const std::array groups{choices_of(ViewKind::command), choices_of(ViewKind::thread)};
     Page page(heading());
     // Each group of choices takes a fifth of the room, half of it in equal parts and half by

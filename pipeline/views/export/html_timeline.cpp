@@ -37,11 +37,18 @@ class PageTimeline {
 
   void add() {
     if (whole_.period == 0) return;
+    std::optional<Spikes> spikes;
+    Task finding(source_.services.workers,
+                 [&] { spikes.emplace(profile_, source_.timeline.bins, source_.events); });
     json_.begin_object();
     write_lanes();
     write_wakers();
-    write_spikes();
+    // Both take room in proportion to the bins, so they run at once only if those are small.
+    if (source_.timeline.bins.memory_use() > source_.services.budget.available() / 16)
+      finding.finish();
     write_series(keys_of_entries());
+    finding.finish();
+    write_spikes(*spikes);
     page_.set_timeline(json_.end_object().take());
   }
 
@@ -105,8 +112,7 @@ class PageTimeline {
     return label.waker != 0 && is_wait(label.state) && label.state != ThreadState::preempted;
   }
 
-  void write_spikes() {
-    const Spikes spikes(profile_, source_.timeline.bins, source_.events);
+  void write_spikes(const Spikes& spikes) {
     json_.key("spikes").begin_array();
     for (const Spike& spike : spikes.list) {
       json_.begin_object();

@@ -54,6 +54,22 @@ BOOST_AUTO_TEST_CASE(stacks_share_their_prefixes_which_come_first) {
              "\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_table_of_several_parts_is_whole_and_in_order) {
+  StreamBuilder stream = started();
+  std::string expected;
+  for (u32 number = 0; number < 4096; ++number) {
+    std::string stack = "main";
+    for (u32 shift = 0; shift < 12; shift += 2)
+      stack += std::array{";main", ";parse", ";draw", ";alloc"}[(number >> shift) % 4];
+    stream.sample(in(stack));
+    expected += stack + '\n';
+  }
+  BOOST_TEST(gecko_query(*this, stream.pipe(),
+                         R"q(.threads[] | . as $t | .samples.data[][0] | stack($t)
+                            | map(split(" ")[0]) | join(";"))q",
+                         "--jobs 2") == expected);
+}
+
 BOOST_AUTO_TEST_CASE(frames_are_in_the_category_of_their_mode) {
   BOOST_TEST(
       gecko_query(*this, kernel_profile().pipe(),
