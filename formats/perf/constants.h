@@ -74,7 +74,8 @@ constexpr std::size_t kMaxRecordSize = 65535;
 
 enum class CpuMode : u8 { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
 
-constexpr CpuMode cpu_mode(u16 misc) { return static_cast<CpuMode>(misc & 7); }
+constexpr u16 kCpuModeMask = 7;
+constexpr CpuMode cpu_mode(u16 misc) { return static_cast<CpuMode>(misc & kCpuModeMask); }
 constexpr bool is_kernel(CpuMode mode) {
   return mode == CpuMode::kernel || mode == CpuMode::guest_kernel;
 }

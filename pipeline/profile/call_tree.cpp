@@ -56,7 +56,7 @@ std::vector<CallTree::NodeId> CallTree::add(const Profile& profile, const EventC
         const std::string name = frame_name(profile, profile.frames[frame]);
         frame_names[frame] = names_.intern(as_folded ? formats::folded_name(name) : name);
       }
-      const ProfileFrame& own = profile.frames[frame];
+      const ProfileFrame own = profile.frames[frame];
       node = nodes_.intern(
           {node, frame_names[frame]},
           {.self = {}, .is_in_kernel = formats::is_kernel(own.mode), .is_inlined = true});

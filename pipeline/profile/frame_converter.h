@@ -12,7 +12,8 @@ class FrameConverter {
 
   // Starts fetching what converting this frame will read.
   void prefetch(const Frame& frame) const {
-    if (!is_mapped(frame)) return profile_.frames.prefetch(unmapped(frame));
+    if (!is_mapped(frame))
+      return profile_.frames.prefetch_unmapped(unmapped_offset(frame), frame.mode);
     frame.location_number < converted_.size()
         ? formats::prefetch(&converted_[frame.location_number])
         : formats::prefetch(frame.location);
@@ -20,8 +21,9 @@ class FrameConverter {
 
   // The outer function.
   FrameId leaf_of(const Frame& frame) {
-    return is_mapped(frame) ? converted(frame).leaf
-                            : profile_.frames.intern(unmapped(frame), frame.address);
+    return is_mapped(frame)
+               ? converted(frame).leaf
+               : profile_.frames.intern_unmapped(unmapped_offset(frame), frame.mode, frame.address);
   }
   // What a sample touched. Data with no name goes by its address, since a heap or a stack has no
   // file to be an offset in.
@@ -51,8 +53,8 @@ class FrameConverter {
       known = convert(frame);
     return known;
   }
-  ProfileFrame unmapped(const Frame& frame) const {
-    return {.offset = details_.has(Detail::names_only) ? 0 : frame.address, .mode = frame.mode};
+  u64 unmapped_offset(const Frame& frame) const {
+    return details_.has(Detail::names_only) ? 0 : frame.address;
   }
   Converted convert(const Frame& frame);
   u32 module_of(const Module& module);

@@ -27,7 +27,7 @@ RevisedFrames revised_frames(Profile& profile, const GeneratedCode& generated,
     if (source == sources.end()) continue;
     const auto [hit, is_disproved] = source->second;
     if (!is_disproved && (old.function != 0 || old.offset == 0)) continue;
-    ProfileFrame frame{.offset = old.offset != 0 ? old.offset : profile.frames.value(id),
+    ProfileFrame frame{.offset = old.offset != 0 ? old.offset : profile.frames.address_of(id),
                        .module = old.module,
                        .mode = old.mode};
     const JitFunction* function =

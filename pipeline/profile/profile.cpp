@@ -39,15 +39,17 @@ std::vector<ProfileEvent> all_events_of(const Profile& profile) {
 Profile::Profile() {
   const StringId unknown = texts.intern("[unknown]");
   modules.intern({unknown, unknown});
-  frames.intern({.unused = 1});
   stacks.intern({});
 }
 
-u64 Profile::memory_use() const {
+u64 Profile::memory_use_of_frames() const {
   return texts.memory_use() + modules.memory_use() + frames.memory_use() + labels.memory_use() +
-         stacks.memory_use() + entries.memory_use() + dropped_callers.memory_use() +
          segments.capacity() * sizeof(segments[0]) + start_lines.capacity() * sizeof(u32) +
          extents.capacity() * sizeof(SymbolExtent);
+}
+
+u64 Profile::memory_use_of_stacks() const {
+  return stacks.memory_use() + entries.memory_use() + dropped_callers.memory_use();
 }
 
 u32 Profile::add_module(const ProfileModule& module,

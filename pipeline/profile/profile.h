@@ -10,6 +10,7 @@
 #include "pipeline/core/intern_table.h"
 #include "pipeline/core/string_pool.h"
 #include "pipeline/core/thread_state.h"
+#include "pipeline/profile/frame_table.h"
 #include "pipeline/profile/quality.h"
 #include "pipeline/samples/selection.h"
 
@@ -39,24 +40,10 @@ enum class Detail : u8 {
 };
 using Details = FlagSet<Detail>;
 
-using FrameId = u32;  // Zero is none.
 using StackId = u32;  // Zero is the empty stack.
 
 struct ProfileModule {
   StringId name = 0, path = 0, build_id = 0;
-};
-
-struct ProfileFrame {
-  u64 offset = 0;  // Zero in a named frame, unless addresses are told apart.
-  u32 function_start = 0;
-  u32 module = 0;         // Zero is "[unknown]".
-  StringId function = 0;  // Zero if it has no name.
-  StringId file = 0;
-  u32 line = 0;                            // With no file, the offset in the function.
-  StringId symbol = 0, defining_file = 0;  // Of the function, with Detail::origins.
-  formats::CpuMode mode = formats::CpuMode::unknown;
-  bool is_inlined = false;
-  u16 unused = 0;  // Keys are hashed as bytes, so they have no padding.
 };
 
 // Where a frame is in its function, and how long that is; the size is zero if it is not known.
@@ -220,7 +207,9 @@ struct Profile {
     first_time = std::min(first_time, times.first);
     last_time = std::max(last_time, times.last);
   }
-  u64 memory_use() const;
+  u64 memory_use() const { return memory_use_of_frames() + memory_use_of_stacks(); }
+  u64 memory_use_of_frames() const;  // With the labels, and all that they refer to.
+  u64 memory_use_of_stacks() const;  // With the entries.
   const ProfileModule& module_of(const ProfileFrame& frame) const { return modules[frame.module]; }
   // A folded file has "[libc.so.6]" for a frame with no name, which does not count as one.
   bool has_name(FrameId frame) const;
@@ -242,15 +231,17 @@ struct Profile {
   StringPool texts;
   InternTable<ProfileModule, SegmentRange> modules;
   std::vector<formats::ElfSegment> segments;
-  InternTable<ProfileFrame, u64> frames;  // With the first address at which each was seen.
+  FrameTable frames;
   std::vector<u32> start_lines;  // By frame. Apart from the frames, since few profiles have any.
   std::vector<SymbolExtent> extents;  // Likewise.
   InternTable<Label> labels;
 
-  InternTable<StackNode> stacks;  // A caller's number is below its callees'.
+  // One thread may add to these two while another adds to the rest, so they share no cache line.
+  alignas(formats::kCacheLine) InternTable<StackNode> stacks;  // Callers are numbered first.
   InternTable<ProfileEntry, Weight> entries;
 
-  std::vector<Weight> totals;        // By event, with the samples that a selection left out.
+  // By event, with the samples that a selection left out.
+  alignas(formats::kCacheLine) std::vector<Weight> totals;
   std::vector<double> other_totals;  // In the other measure, with Detail::parallelism.
   std::vector<ProfileEvent> events;
   // The samples that a function counts towards though their stacks no longer show it.

@@ -39,7 +39,7 @@ FrameId ProfileCopier::frame(FrameId id) {
     copy.function = text(copy.function);
   }
   for (StringId* name : {&copy.file, &copy.symbol, &copy.defining_file}) *name = text(*name);
-  frames_[id] = to_->frames.intern(copy, from_.frames.value(id));
+  frames_[id] = to_->frames.intern(copy, from_.frames.address_of(id));
   if (!from_.extents.empty()) to_->set_extent(frames_[id], from_.extent_of(id));
   if (copy.file != 0) to_->set_start_line(frames_[id], from_.start_line_of(id));
   return frames_[id];

@@ -43,7 +43,7 @@ struct FrameMatches {
     std::vector<std::optional<Matches>> of_functions(profile.texts.size());
     std::vector<std::optional<Matches>> of_modules(profile.modules.size());
     for (FrameId id = 1; id < of_frame.size(); ++id) {
-      const ProfileFrame& frame = profile.frames[id];
+      const ProfileFrame frame = profile.frames[id];
       auto& known = frame.function != 0 ? of_functions[frame.function] : of_modules[frame.module];
       if (!known) known = matches_of_name(frame_name(profile, frame), reshaping, places);
       of_frame[id] = *known;
@@ -72,7 +72,7 @@ class Reshaped {
     copy_.start(to);
     if (reshaping.shortens_names) copy_.rename_with(formats::short_name);
     for (FrameId id = 1; id < from.frames.size(); ++id) {
-      const ProfileFrame& frame = from.frames[id];
+      const ProfileFrame frame = from.frames[id];
       if (!frame.is_inlined && frame.function_start != 0)
         starts_.intern({frame.module, frame.function}, frame.function_start);
     }
@@ -127,13 +127,13 @@ class Reshaped {
   FrameId as_outer(FrameId id) {
     if (!from_.frames[id].is_inlined) return copy_.frame(id);
     if (outer_frames_[id] != 0) return outer_frames_[id];
-    const ProfileFrame& old = from_.frames[id];
+    const ProfileFrame old = from_.frames[id];
     ProfileFrame frame = to_.frames[copy_.frame(id)];
     frame.is_inlined = false;
     const auto known = starts_.find({old.module, old.function});
     if (known && to_.texts[frame.function] == from_.texts[old.function])
       frame.function_start = starts_.value(*known);
-    outer_frames_[id] = to_.frames.intern(frame, from_.frames.value(id));
+    outer_frames_[id] = to_.frames.intern(frame, from_.frames.address_of(id));
     to_.set_start_line(outer_frames_[id], from_.start_line_of(id));
     return outer_frames_[id];
   }
@@ -150,7 +150,7 @@ class Reshaped {
     ProfileFrame leaf = to_.frames[host];
     leaf.file = innermost.file;
     leaf.line = innermost.line;
-    return to_.frames.intern(leaf, to_.frames.value(host));
+    return to_.frames.intern(leaf, to_.frames.address_of(host));
   }
 
   StackId stack_of(StackId old) {
@@ -169,8 +169,8 @@ class Reshaped {
   }
 
   bool is_same_function(FrameId left, FrameId right) const {
-    const ProfileFrame& one = to_.frames[left];
-    const ProfileFrame& other = to_.frames[right];
+    const ProfileFrame one = to_.frames[left];
+    const ProfileFrame other = to_.frames[right];
     return one.module == other.module && one.function == other.function;
   }
   StackId extended(StackId callers, FrameId frame) {
@@ -192,7 +192,7 @@ class Reshaped {
       last.file = to_.frames[frame].file;
       last.line = to_.frames[frame].line;
       last.offset = to_.frames[frame].offset;
-      const FrameId turn = to_.frames.intern(last, to_.frames.value(frame));
+      const FrameId turn = to_.frames.intern(last, to_.frames.address_of(frame));
       to_.set_start_line(turn, to_.start_line_of(frame));
       return to_.stacks.intern({top[length].caller, turn});
     }

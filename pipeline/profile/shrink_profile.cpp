@@ -155,7 +155,7 @@ class ProfileShrinker {
     return true;
   }
   void note_dropped(FrameId id, Profile& kept) const {
-    const ProfileFrame& frame = from_.frames[id];
+    const ProfileFrame frame = from_.frames[id];
     const std::string path(from_.texts[from_.module_of(frame).path]);
     const std::string_view name = from_.texts[frame.function];
     kept.dropped_functions.add(path, kBytesPerFunction + 2 * path.size());
@@ -308,6 +308,10 @@ std::string advice_on_functions(const Profile& profile, const MemoryBudget& budg
   return budget.advice(
       quotas::kShrunkProfile,
       (budget.quota(quotas::kProfile) + profile.dropped_functions.bytes()) * 3 / 2);
+}
+
+bool has_dropped_lines(const Profile& profile) {
+  return static_cast<Step>(profile.shrink_step) >= Step::light_frames;
 }
 
 void warn_if_shrunk(const Profile& profile, const MemoryBudget& budget, Messages& messages) {

@@ -54,6 +54,7 @@ std::vector<u32> reshape(Profile& profile, MemoryBudget& budget, const ShrinkOpt
 std::vector<u32> shrink_to_quota(Profile& profile, MemoryBudget& budget,
                                  const ShrinkOptions& options);
 
+bool has_dropped_lines(const Profile& profile);
 // Says what a profile has given up, if anything.
 void warn_if_shrunk(const Profile& profile, const MemoryBudget& budget, Messages& messages);
 // For a profile that has given up functions: "a --memory-limit of 32 MiB; raise it to 80M".

@@ -186,8 +186,8 @@ CallPaths::Node CallPaths::descend(const Branch& branch) const {
 }
 
 std::string CallPaths::name_of(FrameId frame) const {
-  const ProfileFrame& example = profile_.frames[frame];
-  const u64 address = profile_.frames.value(frame);
+  const ProfileFrame example = profile_.frames[frame];
+  const u64 address = profile_.frames.address_of(frame);
   if (example.function == 0) return address == 0 ? "0" : fmt::format("{:#x}", address);
   std::string name(profile_.texts[example.function]);
   if (options_.frame_parts != FrameParts(FramePart::function))

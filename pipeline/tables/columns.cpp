@@ -18,7 +18,7 @@ std::string dso_text(const Profile& profile, FrameId id) {
 }
 
 std::string symbol_text(const Profile& profile, FrameId id) {
-  const ProfileFrame& frame = profile.frames[id];
+  const ProfileFrame frame = profile.frames[id];
   constexpr std::string_view kLevels = "Hk.HguHH";  // By CpuMode.
   const char level = kLevels[static_cast<u8>(frame.mode)];
   if (frame.function != 0)
@@ -92,7 +92,7 @@ std::string mispredict_text(const KeySource& source) {
 }
 
 std::string srcfile_text(const KeySource& source) {
-  const ProfileFrame& frame = source.profile.frames[source.frame];
+  const ProfileFrame frame = source.profile.frames[source.frame];
   if (frame.file == 0) return "[unknown]";
   return std::string(source_file_of(source.profile, frame, source.column.frame_parts));
 }

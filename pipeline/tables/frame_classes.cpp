@@ -10,7 +10,7 @@ FrameClasses::FrameClasses(const Profile& profile, FrameParts parts, WorkerPool&
     : profile_(profile), parts_(with_implied(parts)), classes_(profile.frames.size()) {
   for (FrameId id = 0; parts.has_any({FramePart::line, FramePart::file}) && id < classes_.size();
        ++id) {
-    const ProfileFrame& frame = profile.frames[id];
+    const ProfileFrame frame = profile.frames[id];
     sources_.push_back(parts.has(FramePart::line)
                            ? source_texts_.intern(source_line_text(profile, frame, parts))
                            : source_texts_.intern(source_file_of(profile, frame, parts)));
@@ -60,7 +60,7 @@ void FrameClasses::classify(WorkerPool& workers) {
 }
 
 FrameClasses::Key FrameClasses::key_of(FrameId id) const {
-  const ProfileFrame& frame = profile_.frames[id];
+  const ProfileFrame frame = profile_.frames[id];
   Key key{.source = sources_.empty() ? 0 : sources_[id]};
   if (parts_.has(FramePart::module)) key.module = profile_.module_of(frame).name;
   if (parts_.has(FramePart::function)) {

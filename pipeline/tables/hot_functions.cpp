@@ -18,7 +18,7 @@ std::vector<HotFunction> all_functions(const Profile& profile, const EventChoice
   InternTable<std::array<u32, 3>> numbers;
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     if (!events.has(profile, profile.entries[id])) continue;
-    const ProfileFrame& leaf = profile.frames[profile.entries[id].leaf];
+    const ProfileFrame leaf = profile.frames[profile.entries[id].leaf];
     const u32 number = numbers.intern({leaf.module, leaf.function, leaf.function_start});
     if (number == functions.size())
       functions.push_back({frame_name(profile, leaf), leaf.module, leaf.function != 0});
@@ -35,7 +35,7 @@ bool has_inlined(const Profile& profile, const HotFunction& function, const Name
   std::set<StringId> names;
   for (const u32 entry : function.entries) {
     for (StackId at = profile.entries[entry].stack; at != 0; at = profile.stacks[at].caller) {
-      const ProfileFrame& frame = profile.frames[profile.stacks[at].frame];
+      const ProfileFrame frame = profile.frames[profile.stacks[at].frame];
       if (frame.is_inlined) names.insert(frame.function);
     }
   }

@@ -14,7 +14,7 @@ std::vector<HotLines> hot_lines(const Profile& profile, std::span<const u32> ent
     totals.begin_stack(profile.entries.value(entry).period);
     const StackId top = profile.entries[entry].stack;
     for (StackId at = top; at != 0; at = profile.stacks[at].caller) {
-      const ProfileFrame& frame = profile.frames[profile.stacks[at].frame];
+      const ProfileFrame frame = profile.frames[profile.stacks[at].frame];
       if (frame.file == 0 || frame.line == 0 || (!is_wanted.empty() && !is_wanted[frame.function]))
         continue;
       for (const u32 line : {0U, frame.line}) {
@@ -50,7 +50,7 @@ std::vector<bool> hottest_functions(const Profile& profile, std::span<const u32>
     const ProfileEntry& entry = profile.entries[id];
     totals.begin_stack(profile.entries.value(id).period);
     for (StackId at = entry.stack; at != 0; at = profile.stacks[at].caller) {
-      const ProfileFrame& frame = profile.frames[profile.stacks[at].frame];
+      const ProfileFrame frame = profile.frames[profile.stacks[at].frame];
       if (frame.file == 0 || !totals.add(frame.function)) continue;
       if (at == entry.stack || frame.function == profile.frames[entry.leaf].function)
         totals.add_leaf(frame.function);

@@ -30,7 +30,7 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
              kSecond;
   std::vector<u32> numbers(interval.frames.size());
   for (FrameId id = 1; id < numbers.size(); ++id) {
-    const ProfileFrame& frame = interval.frames[id];
+    const ProfileFrame frame = interval.frames[id];
     numbers[id] = functions.intern({texts.intern(frame_name(interval, frame)),
                                     texts.intern(interval.texts[interval.module_of(frame).name])});
   }

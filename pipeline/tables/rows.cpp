@@ -168,7 +168,7 @@ void Rows::add_sums(const PartSums& sums) {
     if (number + 2 * kLookAhead < sums.rows.size()) {
       const PartSums::Row& later = sums.rows[number + 2 * kLookAhead];
       formats::prefetch(&first_rows_[later.frame_class]);
-      formats::prefetch(&profile_.frames[later.example]);
+      profile_.frames.prefetch(later.example);
       if (const u32 row = first_rows_[sums.rows[number + kLookAhead].frame_class]; row != 0) {
         formats::prefetch(&rows_[row - 1]);
         formats::prefetch(&values(row - 1, 0));
@@ -214,7 +214,7 @@ void Rows::prefetch(std::span<const u32> rows) const {
     formats::prefetch(&rows_[row]);
     formats::prefetch(&values(row, 0));
   }
-  for (const u32 row : rows) formats::prefetch(&profile_.frames[rows_[row].example]);
+  for (const u32 row : rows) profile_.frames.prefetch(rows_[row].example);
 }
 
 KeySource Rows::source_of(u32 row, const Column& key) const {

@@ -8,7 +8,7 @@ namespace pipex::pipeline {
 
 ShortFunctions::ShortFunctions(const Profile& profile) : numbers_(profile.frames.size()) {
   for (FrameId id = 1; id < numbers_.size(); ++id) {
-    const ProfileFrame& frame = profile.frames[id];
+    const ProfileFrame frame = profile.frames[id];
     const ProfileModule& module = profile.module_of(frame);
     const std::string whole = frame_name(profile, frame);
     const std::string name = profile.has_name(id) ? formats::short_name(whole) : whole;

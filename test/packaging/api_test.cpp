@@ -146,7 +146,7 @@ BOOST_AUTO_TEST_CASE(a_merge_that_outgrows_the_limit_is_pruned_with_exact_totals
   const Engine engine({.memory_limit = 32 * kMiB,
                        .on_warning = [&warnings](const std::string& line) { warnings += line; }});
   std::optional<Profile> all;
-  for (u64 part = 0; part < 4; ++part) {
+  for (u64 part = 0; part < 5; ++part) {
     StreamBuilder stream = started();
     for (u64 i = 0; i < 600; ++i) {
       std::vector<u64> strays(50);
@@ -160,7 +160,7 @@ BOOST_AUTO_TEST_CASE(a_merge_that_outgrows_the_limit_is_pruned_with_exact_totals
     if (!all) all = std::move(next);
   }
   BOOST_TEST(contains(warnings, "[pruned]"));
-  BOOST_TEST(all->events()[0].count == 2400U);
+  BOOST_TEST(all->events()[0].count == 3000U);
 }
 
 BOOST_AUTO_TEST_CASE(too_many_jobs_are_refused) {

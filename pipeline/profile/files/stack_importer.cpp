@@ -85,14 +85,14 @@ void StackImporter::push(FrameId frame) {
 
 // The outer function, at the line of the innermost.
 FrameId StackImporter::leaf() {
-  const ProfileFrame& innermost = profile_.frames[frames_.back()];
+  const ProfileFrame innermost = profile_.frames[frames_.back()];
   if (!innermost.is_inlined) return frames_.back();
   for (const FrameId id : backwards(frames_)) {
     ProfileFrame outer = profile_.frames[id];
     if (outer.is_inlined) continue;
     outer.file = innermost.file;
     outer.line = innermost.line;
-    return profile_.frames.intern(outer, profile_.frames.value(id));
+    return profile_.frames.intern(outer, profile_.frames.address_of(id));
   }
   return frames_.back();
 }

@@ -7,6 +7,7 @@
 #include "formats/text/lines.h"
 #include "formats/text/short_name.h"
 #include "pipeline/core/percent.h"
+#include "pipeline/profile/shrink_profile.h"
 #include "pipeline/views/annotate/excerpt.h"
 #include "pipeline/views/annotate/function_code.h"
 
@@ -66,7 +67,10 @@ class FunctionPrinter {
       }
     }
     if (with_lines < function_.weight.period)
-      row({0, function_.weight.period - with_lines}, "(no line is known)");
+      row({0, function_.weight.period - with_lines},
+          has_dropped_lines(profile_)
+              ? "(no line is known, or it was dropped to fit --memory-limit)"
+              : "(no line is known)");
     return !blocks_.empty();
   }
 

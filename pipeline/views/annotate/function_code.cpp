@@ -132,7 +132,7 @@ class CodeReader {
 std::vector<SourcePlace> places_of_entry(const Profile& profile, u32 entry) {
   std::vector<SourcePlace> places;
   for (StackId at = profile.entries[entry].stack; at != 0; at = profile.stacks[at].caller) {
-    const ProfileFrame& frame = profile.frames[profile.stacks[at].frame];
+    const ProfileFrame frame = profile.frames[profile.stacks[at].frame];
     places.insert(places.begin(),
                   {frame.is_inlined ? formats::short_name(profile.texts[frame.function]) : "",
                    std::string(profile.texts[frame.file]), frame.file != 0 ? frame.line : 0});
@@ -174,7 +174,7 @@ FunctionCode::FunctionCode(const Profile& profile, const HotFunction& function,
     steps.clear();
     problem = error.what();
     for (const auto& [offset, place] : sampled) {
-      const ProfileFrame& leaf = profile.frames[profile.entries[place.entry].leaf];
+      const ProfileFrame leaf = profile.frames[profile.entries[place.entry].leaf];
       steps.push_back({profile.elf_address_of(leaf).value_or(offset), "", place.weight,
                        places_of_entry(profile, place.entry)});
     }

@@ -117,12 +117,12 @@ class PprofPart {
   // Moves `at` past one outer frame and the frames inlined in it.
   u64 take_location(StackId& at, u64 period) {
     const FrameId id = profile_.stacks[at].frame;
-    const ProfileFrame& innermost = profile_.frames[id];
+    const ProfileFrame innermost = profile_.frames[id];
     modules_[innermost.module].period += period;
     std::vector<PprofWriter::Line> lines;
     for (bool is_inlined = true; is_inlined && at != 0; at = profile_.stacks[at].caller) {
       const FrameId frame_id = profile_.stacks[at].frame;
-      const ProfileFrame& frame = profile_.frames[frame_id];
+      const ProfileFrame frame = profile_.frames[frame_id];
       // A "[pruned]" frame has no address that could tell its inlined callers apart.
       is_inlined = frame.is_inlined && frame.offset != 0;
       if (!has_location_[id] && frame.function != 0)
@@ -153,7 +153,7 @@ class PprofPart {
   }
 
   u64 function_of(FrameId id) {
-    const ProfileFrame& frame = profile_.frames[id];
+    const ProfileFrame frame = profile_.frames[id];
     // A function may hold lines of another file, in which it has no start.
     const bool is_in_own_file = frame.defining_file == 0 || frame.defining_file == frame.file;
     // pprof shortens a name that equals its symbol, as it would one that it had demangled.

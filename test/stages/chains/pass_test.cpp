@@ -23,7 +23,7 @@ std::string whole_text_of(const pipeline::Profile& profile, const pipeline::Time
     const pipeline::ProfileFrame& frame = profile.frames[id];
     text += fmt::format("frame {} {} {} {}:{} {} {} at {}\n", frame.module, frame.offset,
                         frame.function, frame.file, frame.line, static_cast<int>(frame.mode),
-                        frame.is_inlined, profile.frames.value(id));
+                        frame.is_inlined, profile.frames.address_of(id));
   }
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     const pipeline::ProfileEntry& entry = profile.entries[id];

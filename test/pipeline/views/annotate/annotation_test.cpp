@@ -33,7 +33,6 @@ struct Annotated {
           nullptr, 16);
     };
     divide = address_of("div");
-    StreamBuilder stream;
     StreamBuilder::MapFields map = binary.code();
     map.build_id = binary.build_id;
     stream.comm(7, "app")
@@ -44,6 +43,7 @@ struct Annotated {
   }
 
   Binary binary;
+  StreamBuilder stream;
   u64 divide = 0;
 };
 }  // namespace
@@ -65,6 +65,14 @@ BOOST_AUTO_TEST_CASE(instructions_have_shares_source_inlined_functions_and_targe
       BOOST_TEST(occurrences(text, "   ret\n") == 1U);
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_line_that_was_dropped_for_memory_is_not_called_unknown) {
+  Annotated work(*this);
+  for (u64 ip = 1; ip < 100'000; ++ip) work.stream.sample({.ip = ip, .period = 1000});
+  const std::string line = "pipex annotate -q --no-asm work --memory-limit ";
+  BOOST_TEST(contains(run(line + "32M", work.stream.pipe()), "dropped to fit --memory-limit"));
+  BOOST_TEST(!contains(run(line + "1G", work.stream.pipe()), "no line is known"));
 }
 
 BOOST_AUTO_TEST_CASE(the_source_alone_has_shares_numbers_and_text) {

@@ -1,0 +1,23 @@
+#include "pipeline/profile/frame_table.h"
+
+namespace pipex::pipeline {
+
+FrameTable::FrameTable() {
+  for (u16 mode = 0; mode <= formats::kCpuModeMask; ++mode)
+    functions_.intern({.mode = formats::cpu_mode(mode)});
+  places_.intern({.function = functions_.intern({.is_none = 1})});
+}
+
+FrameId FrameTable::intern(const ProfileFrame& frame, u64 address) {
+  const u32 function = functions_.intern({.start = frame.function_start,
+                                          .module = frame.module,
+                                          .name = frame.function,
+                                          .file = frame.file,
+                                          .symbol = frame.symbol,
+                                          .defining_file = frame.defining_file,
+                                          .mode = frame.mode,
+                                          .is_inlined = frame.is_inlined});
+  return places_.intern({frame.offset, function, frame.line}, address);
+}
+
+}  // namespace pipex::pipeline

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "formats/perf/constants.h"
+#include "pipeline/core/intern_table.h"
+#include "pipeline/core/string_pool.h"
+
+namespace pipex::pipeline {
+
+using FrameId = u32;  // Zero is none.
+
+struct ProfileFrame {
+  u64 offset = 0;  // Zero in a named frame, unless addresses are told apart.
+  u32 function_start = 0;
+  u32 module = 0;         // Zero is "[unknown]".
+  StringId function = 0;  // Zero if it has no name.
+  StringId file = 0;
+  u32 line = 0;                            // With no file, the offset in the function.
+  StringId symbol = 0, defining_file = 0;  // Of the function, with Detail::origins.
+  formats::CpuMode mode = formats::CpuMode::unknown;
+  bool is_inlined = false;
+};
+
+// Numbers the distinct frames of a profile. Code without frame pointers leaves millions that differ
+// only in their offsets, so what the frames of a function have in common is stored once.
+class FrameTable {
+ public:
+  FrameTable();
+
+  // `address` is kept only for a new frame.
+  FrameId intern(const ProfileFrame& frame, u64 address = 0);
+  // The same as `intern` for a frame that has only these two fields, but quicker.
+  FrameId intern_unmapped(u64 offset, formats::CpuMode mode, u64 address) {
+    return places_.intern(unmapped(offset, mode), address);
+  }
+
+  [[gnu::always_inline]] ProfileFrame operator[](FrameId id) const {
+    const Place& place = places_[id];
+    const Function& function = functions_[place.function];
+    return {.offset = place.offset,
+            .function_start = function.start,
+            .module = function.module,
+            .function = function.name,
+            .file = function.file,
+            .line = place.line,
+            .symbol = function.symbol,
+            .defining_file = function.defining_file,
+            .mode = function.mode,
+            .is_inlined = function.is_inlined};
+  }
+  // The first address at which the frame was seen.
+  u64 address_of(FrameId id) const { return places_.value(id); }
+  u32 size() const { return places_.size(); }
+  u64 memory_use() const { return places_.memory_use() + functions_.memory_use(); }
+
+  void prefetch(FrameId id) const { formats::prefetch(&places_[id]); }
+  void prefetch_unmapped(u64 offset, formats::CpuMode mode) const {
+    places_.prefetch(unmapped(offset, mode));
+  }
+
+ private:
+  struct Function {
+    u32 start = 0, module = 0;
+    StringId name = 0, file = 0, symbol = 0, defining_file = 0;
+    formats::CpuMode mode = formats::CpuMode::unknown;
+    bool is_inlined = false;
+    // Only for frame zero. It also fills the padding, as keys are hashed as bytes.
+    u16 is_none = 0;
+  };
+  struct Place {
+    u64 offset = 0;
+    u32 function = 0, line = 0;
+  };
+
+  // The constructor gives each mode's unmapped function the number of that mode.
+  static Place unmapped(u64 offset, formats::CpuMode mode) {
+    return {.offset = offset, .function = static_cast<u32>(mode)};
+  }
+
+  InternTable<Function> functions_;
+  InternTable<Place, u64> places_;  // With their first addresses.
+};
+
+}  // namespace pipex::pipeline
