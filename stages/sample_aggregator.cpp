@@ -8,9 +8,11 @@ namespace pipex::stages {
 void SampleAggregator::process(pipeline::SampleBatch& batch) {
   if (batch.samples.empty()) return;
   // A part of the profile may be handed over at any sample.
-  if (!std::exchange(has_events_, true)) describe_events();
+  if (!std::exchange(has_events_, true)) {
+    describe_events();
+    builder_.set_first_sample_time(parts_.recording.first_sample_time);
+  }
   builder_.profile().total_of(static_cast<u32>(builder_.profile().events.size() - 1));
-  builder_.set_first_sample_time(parts_.recording.first_sample_time);
   converter_.add(batch);
 }
 

@@ -4,7 +4,10 @@ namespace pipex::pipeline {
 
 ProfileBuilder::ProfileBuilder(MemoryBudget& budget, Options options, const Reshaping& reshaping,
                                Selection& selection)
-    : budget_(budget), options_(std::move(options)), charge_(budget, Owner::results) {
+    : budget_(budget),
+      options_(std::move(options)),
+      frames_charge_(budget, Owner::results),
+      stacks_charge_(budget, Owner::results) {
   options_.shrinking.fit_to(options_.details);
   timeline_.bins = TimeBins(budget.quota(quotas::kTimeBins));
   if (!reshaping.any()) return;
@@ -16,62 +19,56 @@ ProfileBuilder::ProfileBuilder(MemoryBudget& budget, Options options, const Resh
   if (reshaping.needs_stacks()) options_.details |= Detail::stacks;
 }
 
-// All stacks go down the trie side by side, a level a step.
-template <class StackAt>
-void ProfileBuilder::extend(std::vector<Extension>& extensions, StackAt stack_at) {
-  while (!extensions.empty()) {
-    nodes_.resize(extensions.size());
-    ids_.resize(extensions.size());
-    for (std::size_t i = 0; i < extensions.size(); ++i)
-      nodes_[i] = {stack_at(extensions[i].stack), frames_[extensions[i].next]};
-    profile_.stacks.intern_all(nodes_, ids_);
-    std::size_t left = 0;
-    for (std::size_t i = 0; i < extensions.size(); ++i) {
-      const Extension rest{extensions[i].next + 1, extensions[i].end, extensions[i].stack};
-      stack_at(rest.stack) = ids_[i];
-      extensions[left] = rest;
-      left += rest.next < rest.end ? 1 : 0;
-    }
-    extensions.resize(left);
-  }
+void ProfileBuilder::queue_batch() {
+  update_frames_charge();
+  const std::lock_guard lock(queue_mutex_);
+  queued_.splice(queued_.end(), open_, open_.begin());
+  if (open_.empty()) open_.emplace_back();
 }
 
-// What came before the first sample is in no bin, as it is in no range of `--time +A,+B`.
-void ProfileBuilder::add_to_bins(const WaitingMoment& moment, u32 entry) {
-  const u64 origin = timeline_.first_sample_time;
-  const u64 start = std::max(moment.time, origin);
-  const u64 early = start - moment.time;
-  if (origin == 0) return;
-  if (!moment.lasts) return timeline_.bins.add(start - origin, entry, moment.period);
-  if (early < moment.period)
-    timeline_.bins.add_lasting(start - origin, moment.period - early, entry);
+void ProfileBuilder::insert_queued() {
+  const std::lock_guard inserting(insert_mutex_);
+  Batches batches;
+  std::unique_lock lock(queue_mutex_);
+  batches.swap(queued_);
+  lock.unlock();
+  for (StackBatch& batch : batches) {
+    batch.insert_into(profile_);
+    if (options_.keeps_time_bins) batch.add_moments_to(timeline_.bins, timeline_.first_sample_time);
+    if (options_.keeps_timeline) batch.add_moments_to(timeline_);
+  }
+  if (!batches.empty()) update_stacks_charge();
+  lock.lock();
+  inserted_.splice(inserted_.end(), batches);
 }
 
-void ProfileBuilder::commit(const std::function<void()>& visit) {
-  extend(new_callers_, [this](u32 at) -> StackId& { return callers_[at]; });
-  for (WaitingEntry& waiting : entries_) waiting.entry.stack = callers_[waiting.entry.stack];
-  extend(new_tops_, [this](u32 at) -> StackId& { return entries_[at].entry.stack; });
-
-  keys_.resize(entries_.size());
-  ids_.resize(entries_.size());
-  std::ranges::transform(entries_, keys_.begin(), &WaitingEntry::entry);
-  profile_.entries.intern_all(keys_, ids_);
-  for (std::size_t i = 0; i < ids_.size(); ++i)
-    profile_.entries.value(ids_[i]) += entries_[i].weight;
-  for (const WaitingMoment& moment : moments_) {
-    const u32 id = ids_[static_cast<u32>(moment.entry)];
-    if (options_.keeps_time_bins) add_to_bins(moment, id);
-    if (!options_.keeps_timeline) continue;
-    moment.lasts ? timeline_.add_lasting(moment.time, moment.period, id)
-                 : timeline_.add({moment.time, id});
+void ProfileBuilder::take_inserted(const std::function<void(const StackBatch&)>& visit) {
+  Batches batches;
+  std::unique_lock lock(queue_mutex_);
+  batches.swap(inserted_);
+  lock.unlock();
+  for (StackBatch& batch : batches) {
+    visit(batch);
+    batch.clear();
   }
+  open_.splice(open_.end(), batches);
+}
 
-  if (visit) visit();
-  frames_.clear();
-  callers_.resize(1);
-  entries_.clear();
-  moments_.clear();
-  update_charge();
+void ProfileBuilder::commit(const std::function<void(const StackBatch&)>& visit) {
+  queue_batch();
+  insert_queued();
+  take_inserted(visit);
+}
+
+void ProfileBuilder::update_frames_charge() { frames_charge_.set(profile_.memory_use_of_frames()); }
+
+void ProfileBuilder::update_stacks_charge() {
+  stacks_charge_.set(profile_.memory_use_of_stacks() + timeline_.bins.memory_use());
+}
+
+double ProfileBuilder::free_part() const {
+  const auto size = static_cast<double>(options_.shrinking.size_with_view(profile_));
+  return std::max(0.0, 1 - size / static_cast<double>(budget_.quota(quotas::kProfile)));
 }
 
 bool ProfileBuilder::is_over_quota() const {
@@ -81,20 +78,24 @@ bool ProfileBuilder::is_over_quota() const {
 bool ProfileBuilder::keep_to_quota() {
   if (!is_over_quota()) return false;
   renumber(shrink_to_quota(profile_, budget_, options_.shrinking));
-  update_charge();
+  update_frames_charge();
+  update_stacks_charge();
   return true;
 }
 
 void ProfileBuilder::finish() {
+  open_ = Batches(1);
   if (reshaper_) renumber(reshape(profile_, budget_, options_.shrinking));
-  update_charge();
+  update_frames_charge();
+  update_stacks_charge();
 }
 
 void ProfileBuilder::clear() {
   profile_ = Profile();
   timeline_ = Timeline();
   timeline_.bins = TimeBins(budget_.quota(quotas::kTimeBins));
-  charge_.set(0);
+  frames_charge_.set(0);
+  stacks_charge_.set(0);
 }
 
 }  // namespace pipex::pipeline

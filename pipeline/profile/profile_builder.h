@@ -1,14 +1,16 @@
 #pragma once
 
+#include <list>
+#include <mutex>
+
 #include "pipeline/profile/reshaper.h"
 #include "pipeline/profile/shrink_profile.h"
-#include "pipeline/profile/timeline.h"
+#include "pipeline/profile/stack_batch.h"
 
 namespace pipex::pipeline {
 
-// Fills a profile from any source, reshapes it, and keeps it to its quota. The caller makes the
-// labels and frames. Stacks and entries wait for `commit`, so that their cache misses overlap; they
-// are numbered as they would be one by one.
+// Fills a profile from any source, reshapes it, and keeps it to its quota. One thread makes the
+// labels and frames, and fills batches of stacks. Another may insert those meanwhile.
 class ProfileBuilder {
  public:
   struct Options {
@@ -19,10 +21,6 @@ class ProfileBuilder {
 
     bool keeps_times() const { return keeps_timeline || keeps_time_bins; }
   };
-
-  // These stand for what has been added, until the next commit.
-  enum class Callers : u32 { none };
-  enum class Entry : u32 {};
 
   // If the profile is reshaped, the selection's DSOs and symbols apply to the reshaped stacks. They
   // are then taken out of `selection`.
@@ -36,36 +34,21 @@ class ProfileBuilder {
   const Timeline& timeline() const { return timeline_; }
   const Reshaper* reshaper() const { return reshaper_.get(); }
 
-  // Frames are root first.
-  Callers add_callers(std::span<const FrameId> frames) {
-    add_extension(new_callers_, frames, callers_.size());
-    return add_callers(StackId{0});
-  }
-  Callers add_callers(StackId known) {
-    callers_.push_back(known);
-    return static_cast<Callers>(callers_.size() - 1);
-  }
-  // Its stack is the callers and then `top`.
-  Entry add_entry(u32 label, FrameId leaf, Callers callers, std::span<const FrameId> top) {
-    add_extension(new_tops_, top, entries_.size());
-    entries_.emplace_back().entry = {label, leaf, static_cast<u32>(callers)};
-    return static_cast<Entry>(entries_.size() - 1);
-  }
-  void add_weight(Entry entry, const Weight& weight) {
-    entries_[static_cast<u32>(entry)].weight += weight;
-  }
-  // For the timeline. The period of a moment that lasts is its length.
-  void add_moment(Entry entry, u64 time, u64 period, bool lasts) {
-    moments_.push_back({time, period, entry, lasts});
-  }
+  // The batch that is being filled.
+  StackBatch& batch() { return open_.front(); }
+  // Leaves it to `insert_queued`, and starts another.
+  void queue_batch();
+  // The only method that another thread may call meanwhile.
+  void insert_queued();
+  // Calls visit(batch) once for each that has been inserted, and makes it free for reuse.
+  void take_inserted(const std::function<void(const StackBatch&)>& visit);
+  // All three in turn.
+  void commit(const std::function<void(const StackBatch&)>& visit = [](const StackBatch&) {});
+
+  // The rest is for when no batch is queued. Those that return true have renumbered the profile.
   void set_first_sample_time(u64 time) { timeline_.first_sample_time = time; }
-  std::size_t waiting_frames() const { return frames_.size() + entries_.size(); }
-
-  // `visit` may ask for the stacks of the callers.
-  void commit(const std::function<void()>& visit = {});
-  StackId stack_of(Callers callers) const { return callers_[static_cast<u32>(callers)]; }
-
-  // The rest is for when nothing waits. Those that return true have renumbered the profile.
+  // The part of its quota that the profile has left, from 0 to 1.
+  double free_part() const;
   bool is_over_quota() const;
   bool keep_to_quota();
   // For a change that the caller has made. It gives the new number of each entry.
@@ -75,48 +58,22 @@ class ProfileBuilder {
   void clear();
 
  private:
-  // Some frames that are being added to a stack.
-  struct Extension {
-    u32 next, end;  // In `frames_`.
-    u32 stack;      // In `callers_`, or in `entries_`.
-  };
-  struct WaitingEntry {
-    ProfileEntry entry;  // Its stack is a number in `callers_` at first.
-    Weight weight;
-  };
-  struct WaitingMoment {
-    u64 time, period;
-    Entry entry;
-    bool lasts;
-  };
+  using Batches = std::list<StackBatch>;
 
-  void add_extension(std::vector<Extension>& to, std::span<const FrameId> frames,
-                     std::size_t stack) {
-    if (frames.empty()) return;
-    const auto first = static_cast<u32>(frames_.size());
-    for (const FrameId frame : frames) frames_.push_back(frame);
-    to.emplace_back() = {first, static_cast<u32>(frames_.size()), static_cast<u32>(stack)};
-  }
-  void add_to_bins(const WaitingMoment& moment, u32 entry);
-  void update_charge() { charge_.set(profile_.memory_use() + timeline_.bins.memory_use()); }
-  template <class StackAt>
-  void extend(std::vector<Extension>& extensions, StackAt stack_at);
+  void update_frames_charge();
+  void update_stacks_charge();
 
   MemoryBudget& budget_;
   Options options_;
   std::shared_ptr<Reshaper> reshaper_;
   Profile profile_;
   Timeline timeline_;
+  Charge frames_charge_, stacks_charge_;  // One for each thread.
 
-  std::vector<FrameId> frames_;
-  std::vector<StackId> callers_{0};
-  std::vector<WaitingEntry> entries_;
-  std::vector<Extension> new_callers_, new_tops_;
-  std::vector<WaitingMoment> moments_;
-  std::vector<StackNode> nodes_;
-  std::vector<ProfileEntry> keys_;
-  std::vector<u32> ids_;
-  Charge charge_;
+  Batches open_{1};  // All but the first are spare.
+  std::mutex insert_mutex_;
+  std::mutex queue_mutex_;  // For the two lists.
+  Batches queued_, inserted_;
 };
 
 }  // namespace pipex::pipeline

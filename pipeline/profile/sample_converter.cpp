@@ -39,6 +39,7 @@ SampleConverter::SampleConverter(const Parts& parts, ProfileBuilder& builder)
       charge_(parts.budget, Owner::caches) {}
 
 void SampleConverter::forget() {
+  commit();
   frames_.forget();
   earlier_callers_.clear();
   checked_text_bytes_ = profile_.texts.text_bytes();
@@ -53,9 +54,11 @@ void SampleConverter::prepare(SampleBatch& batch) const {
 
 void SampleConverter::start_batch(const SampleBatch& batch) {
   if (std::exchange(generation_, batch.locations->generation()) != generation_) {
+    commit();
     frames_.forget();
     earlier_callers_.clear();
   }
+  builder_.take_inserted([this](const StackBatch& inserted) { remember_callers(inserted); });
   labels_.resize(batch.threads.size());
   stacks_.resize(batch.stacks.size());
   callers_.resize(batch.callers.size());
@@ -81,9 +84,12 @@ inline void SampleConverter::prefetch(const SampleBatch& batch, const SampleStac
   if (stack.callers == 0 || !wants(Detail::stacks) || callers_[stack.callers].commit == commits_)
     return;
   earlier_callers_.prefetch(batch.callers_hashes[stack.callers]);
-  // Code without frame pointers leaves a stray address at the root, which is mostly new.
-  if (const auto callers = batch.frames_in(batch.callers[stack.callers]); !callers.empty())
-    frames_.prefetch(callers.back());
+  // Code without frame pointers leaves stray addresses at the root, which are mostly new.
+  const std::span<const Frame> leaf_first = batch.frames_in(batch.callers[stack.callers]);
+  for (const Frame& frame : backwards(leaf_first)) {
+    frames_.prefetch(frame);
+    if (is_mapped(frame)) break;
+  }
 }
 
 void SampleConverter::add(const SampleBatch& batch) {
@@ -111,22 +117,36 @@ void SampleConverter::add(const SampleBatch& batch) {
     if (unchecked_frames_ + new_text_bytes / kProfileBytesPerFrame < frames_between_checks_)
         [[likely]]
       continue;
-    commit(batch);
-    if (builder_.keep_to_quota()) forget();
-    unchecked_frames_ = 0;
-    checked_text_bytes_ = profile_.texts.text_bytes();
+    check_size();
   }
-  commit(batch);
+  builder_.queue_batch();
+  ++commits_;
+  charge_.set(frames_.memory_use() + earlier_callers_.memory_use());
 }
 
-void SampleConverter::commit(const SampleBatch& batch) {
-  builder_.commit([&] {
-    for (const u32 number : new_callers_)
-      earlier_callers_.put(batch.callers_hashes[number],
-                           builder_.stack_of(callers_[number].callers));
-  });
-  new_callers_.clear();
+// It must wait until all stacks are inserted, so it is skipped while the profile is far from full.
+void SampleConverter::check_size() {
+  if (checks_to_skip_ > 0) {
+    --checks_to_skip_;
+  } else {
+    commit();
+    if (builder_.keep_to_quota()) forget();
+    checks_to_skip_ = static_cast<u32>(builder_.free_part() * kChecksPerQuota / 4);
+  }
+  unchecked_frames_ = 0;
+  checked_text_bytes_ = profile_.texts.text_bytes();
+}
+
+void SampleConverter::commit() {
+  builder_.commit([this](const StackBatch& inserted) { remember_callers(inserted); });
   ++commits_;
+}
+
+void SampleConverter::remember_callers(const StackBatch& inserted) {
+  inserted.for_each_hash(
+      [this](const CallersHash& hash, StackId) { earlier_callers_.prefetch(hash); });
+  inserted.for_each_hash(
+      [this](const CallersHash& hash, StackId stack) { earlier_callers_.put(hash, stack); });
 }
 
 [[gnu::always_inline]] inline void SampleConverter::add_sample(const SampleBatch& batch,
@@ -137,7 +157,7 @@ void SampleConverter::commit(const SampleBatch& batch) {
   KnownStack& known = stacks_[sample.stack];
   if (known.commit != commits_ || known.label != label)
     known = {commits_, add_stack(batch, batch.stacks[sample.stack], label), label};
-  builder_.add_weight(known.entry, {1, sample.period});
+  builder_.batch().add_weight(known.entry, {1, sample.period});
   note_time(sample, known.entry);
 }
 
@@ -152,28 +172,28 @@ void SampleConverter::commit(const SampleBatch& batch) {
   return known.label;
 }
 
-ProfileBuilder::Entry SampleConverter::add_stack(const SampleBatch& batch, const SampleStack& stack,
-                                                 u32 label) {
+StackBatch::Entry SampleConverter::add_stack(const SampleBatch& batch, const SampleStack& stack,
+                                             u32 label) {
   const bool has_callers = wants(Detail::stacks) && stack.callers != 0;
-  const auto callers =
-      has_callers ? callers_of(batch, stack.callers) : ProfileBuilder::Callers::none;
+  const auto callers = has_callers ? callers_of(batch, stack.callers) : StackBatch::Callers::none;
   const FrameId leaf = frames_.leaf_of(batch.frames[stack.leaf]);
   converted_.clear();
   if (wants(Detail::stacks))
     frames_.append_frames(batch.frames[stack.top != 0 ? stack.top : stack.leaf], converted_);
-  return builder_.add_entry(label, leaf, callers, converted_);
+  return builder_.batch().add_entry(label, leaf, callers, converted_);
 }
 
-ProfileBuilder::Callers SampleConverter::callers_of(const SampleBatch& batch, u32 number) {
+StackBatch::Callers SampleConverter::callers_of(const SampleBatch& batch, u32 number) {
   KnownCallers& known = callers_[number];
   if (std::exchange(known.commit, commits_) == commits_) return known.callers;
   if (const StackId* earlier = earlier_callers_.find(batch.callers_hashes[number]))
-    return known.callers = builder_.add_callers(*earlier);
+    return known.callers = builder_.batch().add_callers(*earlier);
   converted_.clear();
   const std::span<const Frame> leaf_first = batch.frames_in(batch.callers[number]);
   for (const Frame& frame : backwards(leaf_first)) frames_.append_frames(frame, converted_);
-  new_callers_.push_back(number);
-  return known.callers = builder_.add_callers(converted_);
+  known.callers = builder_.batch().add_callers(converted_);
+  builder_.batch().set_hash(known.callers, batch.callers_hashes[number]);
+  return known.callers;
 }
 
 // Each branch counts once, whatever the sample's period, and at its target.
@@ -190,24 +210,24 @@ void SampleConverter::add_branches(const SampleBatch& batch, const Sample& sampl
       label.cycles = static_cast<u16>(branches[i].cycles());
       label.prediction = branches[i].mispredicted() ? 'Y' : branches[i].predicted() ? 'N' : '\0';
     }
-    const auto entry = builder_.add_entry(profile_.labels.intern(label), label.branch_target,
-                                          ProfileBuilder::Callers::none, {});
-    builder_.add_weight(entry, {1, 1});
+    const auto entry = builder_.batch().add_entry(
+        profile_.labels.intern(label), label.branch_target, StackBatch::Callers::none, {});
+    builder_.batch().add_weight(entry, {1, 1});
     note_time(sample, entry);
   }
 }
 
-inline void SampleConverter::note_time(const Sample& sample, ProfileBuilder::Entry entry) {
+inline void SampleConverter::note_time(const Sample& sample, StackBatch::Entry entry) {
   const bool keeps_times = builder_.options().keeps_times();
   if (sample.state == ThreadState::unknown || !keeps_times) {
     profile_.cover({sample.time, sample.time});
-    if (keeps_times) builder_.add_moment(entry, sample.time, sample.period, false);
+    if (keeps_times) builder_.batch().add_moment(entry, sample.time, sample.period, false);
     return;
   }
   const u64 start =
       sample.time - (is_wait(sample.state) ? 0 : std::min(sample.time, sample.period));
   profile_.cover({start, start + std::min(sample.period, ~u64{0} - start)});
-  builder_.add_moment(entry, start, sample.period, true);
+  builder_.batch().add_moment(entry, start, sample.period, true);
 }
 
 Label SampleConverter::label_of(const SampleBatch& batch, const Sample& sample) {

@@ -21,8 +21,10 @@ class SampleConverter {
 
   // The part of the work that any threads may do at once. It must come first.
   void prepare(SampleBatch& batch) const;
+  // It leaves stacks queued in the builder.
   void add(const SampleBatch& batch);
-  // Needed when the profile is renumbered. It also frees the caches.
+  // Needed before the profile is read or renumbered. It inserts what is queued, and frees the
+  // caches.
   void forget();
 
  private:
@@ -38,12 +40,12 @@ class SampleConverter {
   };
   struct KnownStack {
     u32 commit = 0;
-    ProfileBuilder::Entry entry = {};
+    StackBatch::Entry entry = {};
     u32 label = 0;
   };
   struct KnownCallers {
     u32 commit = 0;
-    ProfileBuilder::Callers callers = {};
+    StackBatch::Callers callers = {};
   };
 
   bool wants(Detail detail) const { return details_.has(detail); }
@@ -52,12 +54,14 @@ class SampleConverter {
   CallersHash hash_of(std::span<const Frame> callers) const;
   void add_sample(const SampleBatch& batch, const Sample& sample);
   void add_branches(const SampleBatch& batch, const Sample& sample);
-  ProfileBuilder::Entry add_stack(const SampleBatch& batch, const SampleStack& stack, u32 label);
-  ProfileBuilder::Callers callers_of(const SampleBatch& batch, u32 number);
+  StackBatch::Entry add_stack(const SampleBatch& batch, const SampleStack& stack, u32 label);
+  StackBatch::Callers callers_of(const SampleBatch& batch, u32 number);
   u32 label_number_of(const SampleBatch& batch, const Sample& sample);
   Label label_of(const SampleBatch& batch, const Sample& sample);
-  void note_time(const Sample& sample, ProfileBuilder::Entry entry);
-  void commit(const SampleBatch& batch);
+  void note_time(const Sample& sample, StackBatch::Entry entry);
+  void check_size();
+  void commit();
+  void remember_callers(const StackBatch& inserted);
 
   Parts parts_;
   ProfileBuilder& builder_;
@@ -72,10 +76,10 @@ class SampleConverter {
   std::vector<KnownLabel> labels_;
   std::vector<KnownStack> stacks_;
   std::vector<KnownCallers> callers_;
-  std::vector<u32> new_callers_;  // Those that `earlier_callers_` lacks.
   std::vector<FrameId> converted_;
   // The profile's size is checked after so many frames, or after so many bytes of new names.
   u64 frames_between_checks_, unchecked_frames_ = 0, checked_text_bytes_ = 0;
+  u32 checks_to_skip_ = 0;
   Charge charge_;
 };
 

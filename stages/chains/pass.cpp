@@ -2,7 +2,6 @@
 
 #include "pipeline/recording/header_gate.h"
 #include "pipeline/recording/recording_warnings.h"
-#include "stages/sample_refuser.h"
 
 namespace pipex::stages {
 
@@ -122,11 +121,13 @@ void Pass::add_sample_stages(const StageParts& parts,
   if (plan_->counts_samples() && (frames || plan_->writes_selection))
     chain.add<SampleCounter>(counts_.emplace());
   if (plan_->add_sample_stages) plan_->add_sample_stages(chain, parts);
-  if (const auto& profiling = plan_->profiling; profiling && builder_)
+  if (const auto& profiling = plan_->profiling; profiling && builder_) {
     chain.add<SampleAggregator>(parts,
                                 SampleAggregator::Options{profiling->deliver, plan_->weighing,
                                                           profiling->delivers_empty_windows},
                                 *builder_);
+    chain.add<StackInserter>(*builder_);
+  }
 }
 
 void Pass::add_decoder(const StageParts& parts) {

@@ -21,6 +21,7 @@
 #include "stages/sample_refuser.h"
 #include "stages/selector.h"
 #include "stages/sort_key_maker.h"
+#include "stages/stack_inserter.h"
 #include "stages/switch_keeper.h"
 #include "stages/symbolizer.h"
 #include "stages/task_lister.h"

@@ -228,7 +228,7 @@ BOOST_AUTO_TEST_CASE(verbose_tells_the_cpu_time_that_workers_cannot_share) {
   BOOST_REQUIRE(std::regex_search(
       said, seconds,
       std::regex(
-          R"(CPU time (\S+) s: main thread (\S+) s, (symbolizer|sample aggregator) (\S+) s )")));
+          R"(CPU time (\S+) s: main thread (\S+) s, (symbolizer|sample aggregator|stack inserter) (\S+) s )")));
   BOOST_TEST(std::stod(seconds[2]) < std::stod(seconds[1]));
   BOOST_TEST(std::stod(seconds[4]) < std::stod(seconds[1]));
 }

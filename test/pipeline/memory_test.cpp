@@ -50,6 +50,7 @@ std::string report_with_evictions(unsigned seed, pipeline::Messages& messages) {
   pipeline::SampleChain samples(budget, workers);
   samples.add<stages::Symbolizer>(parts, pipeline::WantedFrames());
   samples.add<stages::SampleAggregator>(parts, stages::SampleAggregator::Options{print}, builder);
+  samples.add<stages::StackInserter>(builder);
   pipeline::Chain chain;
   chain.add<stages::ProcessTracker>(parts);
   if (seed != 0) chain.add<RandomEvictor>(context, seed);

@@ -97,8 +97,8 @@ FrameId StackImporter::leaf() {
   return frames_.back();
 }
 
-ProfileBuilder::Callers StackImporter::add_stack() {
-  if (!builder_.details().has(Detail::stacks)) return ProfileBuilder::Callers::none;
+StackBatch::Callers StackImporter::add_stack() {
+  if (!builder_.details().has(Detail::stacks)) return StackBatch::Callers::none;
   // As in a recording, the limit counts addresses, whatever is inlined at each.
   std::size_t first = frames_.size();
   for (std::size_t count = 0; first > 0 && count < options_.most_frames;)
@@ -106,7 +106,7 @@ ProfileBuilder::Callers StackImporter::add_stack() {
   frames_.erase(frames_.begin(), frames_.begin() + static_cast<std::ptrdiff_t>(first));
   if (!options_.inlines)
     std::erase_if(frames_, [this](FrameId id) { return profile_.frames[id].is_inlined; });
-  return builder_.add_callers(frames_);
+  return builder_.batch().add_callers(frames_);
 }
 
 bool StackImporter::end_stack(std::string_view command, Label label,
@@ -118,7 +118,7 @@ bool StackImporter::end_stack(std::string_view command, Label label,
   const bool is_selected = has_wanted_labels && selection.has_task(label.pid, label.tid, command) &&
                            (is_in_places(outer) || (selection.looks_at_callers &&
                                                     std::ranges::any_of(frames_, is_in_places)));
-  const auto stack = is_selected ? add_stack() : ProfileBuilder::Callers::none;
+  const auto stack = is_selected ? add_stack() : StackBatch::Callers::none;
   frames_.clear();
   if (command.empty()) label.has_no_command = 1;
   if (options_.details.has_any({Detail::comm, Detail::thread}))
@@ -134,14 +134,15 @@ bool StackImporter::end_stack(std::string_view command, Label label,
     if (const ProfileEvent& event = profile_.events[label.event]; !event.has_counts)
       period_guesses_[label.event].add({weight.period, event.decimals});
     if (!is_selected || weight.samples == 0) continue;
-    builder_.add_weight(builder_.add_entry(profile_.labels.intern(label), outer, stack, {}),
-                        weight);
+    builder_.batch().add_weight(
+        builder_.batch().add_entry(profile_.labels.intern(label), outer, stack, {}), weight);
   }
   counts_.selected += is_selected ? weights[0].samples : 0;
   counts_.unnamed += is_selected && !profile_.has_name(outer) ? weights[0].samples : 0;
 
   constexpr std::size_t kMostWaitingFrames = 2048;
-  if (builder_.waiting_frames() < kMostWaitingFrames && !builder_.is_over_quota()) return false;
+  if (builder_.batch().frame_count() < kMostWaitingFrames && !builder_.is_over_quota())
+    return false;
   builder_.commit();
   return builder_.keep_to_quota();
 }

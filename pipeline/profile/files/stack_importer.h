@@ -54,7 +54,7 @@ class StackImporter {
  private:
   void check_room() const;
   FrameId leaf();
-  ProfileBuilder::Callers add_stack();
+  StackBatch::Callers add_stack();
 
   ImportOptions options_;
   MemoryBudget& budget_;
