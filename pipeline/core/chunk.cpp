@@ -28,9 +28,11 @@ ChunkRef ChunkPool::acquire() {
 
 MutableBytes ChunkFiller::room(std::size_t least) {
   if (room_.size() < least) {
+    // On some CPUs the kernel copies four times as fast if source and target are aligned alike.
+    const u64 skipped = offset_ % formats::kCacheLine;
     chunk_ = pool_.acquire();
-    chunk_->set_offset(offset_);
-    room_ = chunk_->bytes();
+    chunk_->set_offset(offset_ - skipped);
+    room_ = chunk_->bytes().subspan(skipped);
   }
   return room_;
 }

@@ -10,22 +10,24 @@ namespace pipex::pipeline {
 class Chunk : public std::enable_shared_from_this<Chunk> {
  public:
   Chunk(MemoryBudget& budget, std::size_t size)
-      : storage_(std::make_unique_for_overwrite<std::byte[]>(size)),
-        size_(size),
+      : storage_(std::make_unique_for_overwrite<std::byte[]>(size + formats::kCacheLine)),
+        bytes_(&storage_[-reinterpret_cast<std::uintptr_t>(storage_.get()) % formats::kCacheLine],
+               size),
         charge_(budget, Owner::input, footprint()) {}
 
-  MutableBytes bytes() const { return {storage_.get(), size_}; }
-  u64 footprint() const { return size_ + sizeof(Chunk) + 32; }
+  // They start at a cache line.
+  MutableBytes bytes() const { return bytes_; }
+  u64 footprint() const { return bytes_.size() + formats::kCacheLine + sizeof(Chunk) + 32; }
 
   // The place in the input, or in its inflated form, of a byte of this chunk.
   u64 offset_of(const std::byte* at) const {
-    return offset_ + static_cast<u64>(at - storage_.get());
+    return offset_ + static_cast<u64>(at - bytes_.data());
   }
   void set_offset(u64 offset) { offset_ = offset; }
 
  private:
   std::unique_ptr<std::byte[]> storage_;  // A vector would clear its memory.
-  std::size_t size_;
+  MutableBytes bytes_;
   u64 offset_ = 0;
   Charge charge_;
 };
@@ -63,7 +65,7 @@ class ChunkFiller {
  public:
   explicit ChunkFiller(ChunkPool& pool, u64 offset = 0) : pool_(pool), offset_(offset) {}
 
-  // Unused room of at least `least` bytes, which must not exceed a chunk.
+  // Unused room of at least `least` bytes, which must be a cache line less than a chunk at most.
   MutableBytes room(std::size_t least = 4 * kKiB);
   // The first `size` bytes of that room, now filled.
   Piece cut(std::size_t size);

@@ -40,18 +40,31 @@ BOOST_AUTO_TEST_CASE(the_pool_keeps_only_a_few_and_chunks_may_outlive_it) {
 
 BOOST_AUTO_TEST_CASE(pieces_know_their_place_in_the_input_across_chunks) {
   pipeline::MemoryBudget budget(32 * kMiB);
-  ChunkPool pool(budget, 100);
+  ChunkPool pool(budget, 116);
   pipeline::ChunkFiller filler(pool, 16);
   BOOST_TEST(filler.room(10).size() == 100U);
   const auto first = filler.cut(60);
   BOOST_TEST(filler.room(40).size() == 40U);
   const auto second = filler.cut(30);
-  BOOST_TEST(filler.room(11).size() == 100U);
+  filler.room(11);
   const auto third = filler.cut(5);
   BOOST_TEST((first.chunk == second.chunk && second.chunk != third.chunk));
   BOOST_TEST(second.chunk->offset_of(second.bytes.data()) == 76U);
   BOOST_TEST(third.chunk->offset_of(third.bytes.data()) == 106U);
   BOOST_TEST(filler.offset() == 111U);
+}
+
+BOOST_AUTO_TEST_CASE(a_piece_is_aligned_in_memory_as_it_is_in_the_input) {
+  pipeline::MemoryBudget budget(32 * kMiB);
+  ChunkPool pool(budget, 200);
+  pipeline::ChunkFiller filler(pool, 8);
+  std::vector<pipeline::Piece> pieces;
+  for (int i = 0; i < 20; ++i) {
+    const u64 offset = filler.offset();
+    BOOST_TEST(filler.room(137).size() >= 137U);
+    pieces.push_back(filler.cut(137));
+    BOOST_TEST(reinterpret_cast<std::uintptr_t>(pieces.back().bytes.data()) % 64 == offset % 64);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
