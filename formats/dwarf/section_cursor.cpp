@@ -12,30 +12,6 @@ PagedSection PagedSection::of(const ElfFile& file, std::string_view name, const 
   return {inflate(file, *section), 0, file.inflated_size(*section), file.is_foreign()};
 }
 
-std::shared_ptr<const Buffer> PageCache::page(const std::shared_ptr<RandomAccess>& source,
-                                              u64 number) {
-  if (slots_.empty()) {
-    slots_.resize(slot_count_);
-    held_bytes_ = slot_count_ * sizeof(Slot);
-  }
-  Slot& slot = slots_[(number + std::hash<RandomAccess*>()(source.get()) / 16) % slot_count_];
-  if (slot.source == source && slot.number == number) return slot.bytes;
-  if (!slot.bytes) held_bytes_ += kPageSize;
-  if (slot.bytes.use_count() != 1) slot.bytes = std::make_shared<Buffer>();
-  slot.source = nullptr;  // In case the read fails.
-  slot.bytes->resize(
-      std::min(kPageSize, source->size() - std::min(source->size(), number * kPageSize)));
-  source->read(number * kPageSize, *slot.bytes);
-  slot.source = source;
-  slot.number = number;
-  return slot.bytes;
-}
-
-void PageCache::clear() {
-  slots_ = std::vector<Slot>();
-  held_bytes_ = 0;
-}
-
 void SectionCursor::fail() { throw UnusableFile("its debug data is damaged"); }
 
 void SectionCursor::move_window() {

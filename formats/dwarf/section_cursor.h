@@ -5,6 +5,7 @@
 #include <string>
 
 #include "formats/elf/elf_file.h"
+#include "formats/page_cache.h"
 
 namespace pipex::formats {
 
@@ -17,29 +18,6 @@ struct PagedSection {
   // Makes a copy of a compressed section that can be read at any offset.
   using Inflate = std::function<std::shared_ptr<RandomAccess>(const ElfFile&, const ElfSection&)>;
   static PagedSection of(const ElfFile& file, std::string_view name, const Inflate& inflate);
-};
-
-// Holds some recently read pages of any number of files.
-class PageCache {
- public:
-  static constexpr u64 kPageSize = 8 * kKiB;
-
-  explicit PageCache(u64 most_bytes) : slot_count_(std::max<u64>(most_bytes / kPageSize, 1)) {}
-  // The last page of a file is short.
-  std::shared_ptr<const Buffer> page(const std::shared_ptr<RandomAccess>& source, u64 number);
-  u64 memory_use() const { return held_bytes_; }
-  void clear();
-
- private:
-  struct Slot {
-    std::shared_ptr<RandomAccess> source;
-    u64 number = 0;
-    std::shared_ptr<Buffer> bytes;
-  };
-
-  std::size_t slot_count_;
-  std::vector<Slot> slots_;
-  u64 held_bytes_ = 0;
 };
 
 // Reads consecutive fields of a section, a page at a time, and is the one place where their bounds

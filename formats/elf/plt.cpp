@@ -176,13 +176,18 @@ std::optional<PltStub> stub_by_slot(const ElfFile& file, const ElfSection& secti
 }
 }  // namespace
 
-std::optional<PltStub> find_plt_stub(const ElfFile& file, u64 address) {
+const ElfSection* find_plt_section(const ElfFile& file, u64 address) {
   const auto section = std::ranges::find_if(file.sections(), [address](const ElfSection& entry) {
     return entry.holds(address) && entry.type == SHT_PROGBITS &&
            (entry.name == ".plt" || entry.name == ".plt.sec" || entry.name == ".plt.got" ||
             entry.name == ".iplt");
   });
-  if (section == file.sections().end()) return std::nullopt;
+  return section != file.sections().end() ? &*section : nullptr;
+}
+
+std::optional<PltStub> find_plt_stub(const ElfFile& file, u64 address) {
+  const ElfSection* section = find_plt_section(file, address);
+  if (section == nullptr) return std::nullopt;
   if (const auto stub = stub_by_slot(file, *section, address)) return stub;
 
   // A stub that only calls the dynamic linker has no slot, and goes by its place.

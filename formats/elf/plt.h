@@ -9,6 +9,8 @@ struct PltStub {
   u64 resolver = 0;  // whose resolver is at this address.
 };
 
+// The section of stubs that holds an address, or null.
+const ElfSection* find_plt_section(const ElfFile& file, u64 address);
 // Throws UnusableFile.
 std::optional<PltStub> find_plt_stub(const ElfFile& file, u64 address);
 }  // namespace pipex::formats

@@ -11,43 +11,50 @@ namespace {
 constexpr u64 kPiece = 4096;  // Symbols that are read at once.
 
 template <class Raw, class Translate>
-std::vector<ElfSymbol> read_symbols(const ElfFile& file, u64 offset, u64 count,
-                                    Translate translate) {
-  std::vector<Raw> raw(count);
-  file.source().read(offset, std::as_writable_bytes(std::span(raw)));
+ElfSymbol decode_symbol(const ElfFile& file, const std::byte* bytes, Translate translate) {
+  Raw entry{};
+  std::memcpy(&entry, bytes, sizeof(entry));
   if (file.is_foreign()) {
-    Elf_Data data{raw.data(), ELF_T_SYM, EV_CURRENT, count * sizeof(Raw), 0, 0};
+    Elf_Data data{&entry, ELF_T_SYM, EV_CURRENT, sizeof(entry), 0, 0};
     translate(&data, &data, kHostIsBigEndian ? ELFDATA2LSB : ELFDATA2MSB);
   }
-  std::vector<ElfSymbol> symbols(count);
-  std::ranges::transform(raw, symbols.begin(), [&file](const Raw& entry) {
-    const auto type = static_cast<u8>(GELF_ST_TYPE(entry.st_info));
-    const u64 thumb_bit = file.machine() == EM_ARM && type == STT_FUNC ? 1 : 0;
-    return ElfSymbol{entry.st_value & ~thumb_bit,
-                     entry.st_size,
-                     entry.st_name,
-                     entry.st_shndx,
-                     type,
-                     static_cast<u8>(GELF_ST_BIND(entry.st_info)),
-                     static_cast<u8>(GELF_ST_VISIBILITY(entry.st_other))};
-  });
-  return symbols;
+  const auto type = static_cast<u8>(GELF_ST_TYPE(entry.st_info));
+  const u64 thumb_bit = file.machine() == EM_ARM && type == STT_FUNC ? 1 : 0;
+  return {entry.st_value & ~thumb_bit,
+          entry.st_size,
+          entry.st_name,
+          entry.st_shndx,
+          type,
+          static_cast<u8>(GELF_ST_BIND(entry.st_info)),
+          static_cast<u8>(GELF_ST_VISIBILITY(entry.st_other))};
+}
+
+const ElfSection* names_of_table(const ElfFile& file, const ElfSection& table) {
+  if (table.link >= file.sections().size())
+    throw UnusableFile("its symbol table has no string table");
+  return &file.sections()[table.link];
 }
 }  // namespace
 
-SymbolSection::SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table)
+SymbolSection::SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table,
+                             u64 cached_bytes)
     : file_(std::move(file)),
       table_(&table),
-      entry_size_(file_->is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)) {
-  if (table.link >= file_->sections().size())
-    throw UnusableFile("its symbol table has no string table");
-  names_ = &file_->sections()[table.link];
+      names_(names_of_table(*file_, table)),
+      entry_size_(file_->is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)),
+      pages_(std::min(cached_bytes, table.size + names_->size + 2 * PageCache::kPageSize)) {}
+
+ElfSymbol SymbolSection::decode(const std::byte* entry) const {
+  return file_->is_64_bit() ? decode_symbol<Elf64_Sym>(*file_, entry, elf64_xlatetom)
+                            : decode_symbol<Elf32_Sym>(*file_, entry, elf32_xlatetom);
 }
 
-std::vector<ElfSymbol> SymbolSection::read(u64 first, u64 count) const {
-  const u64 offset = table_->offset + first * entry_size_;
-  return file_->is_64_bit() ? read_symbols<Elf64_Sym>(*file_, offset, count, elf64_xlatetom)
-                            : read_symbols<Elf32_Sym>(*file_, offset, count, elf32_xlatetom);
+std::vector<ElfSymbol> SymbolSection::read_piece(u64 first) const {
+  std::vector<ElfSymbol> symbols(std::min(kPiece, size() - first));
+  const Buffer entries =
+      file_->source().read(table_->offset + first * entry_size_, symbols.size() * entry_size_);
+  for (std::size_t i = 0; i < symbols.size(); ++i) symbols[i] = decode(&entries[i * entry_size_]);
+  return symbols;
 }
 
 bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
@@ -79,7 +86,7 @@ void SymbolSection::for_each_defined(
     const std::function<void(u32, const ElfSymbol&)>& visit) const {
   for (u64 first = 0; first < size(); first += kPiece) {
     auto index = static_cast<u32>(first);
-    for (const auto& symbol : read(first, std::min(kPiece, size() - first))) {
+    for (const auto& symbol : read_piece(first)) {
       if (is_defined(symbol)) visit(index, symbol);
       ++index;
     }
@@ -88,16 +95,19 @@ void SymbolSection::for_each_defined(
 
 ElfSymbol SymbolSection::at(u32 index) const {
   if (index >= size()) throw UnusableFile("a symbol index is out of range");
-  return read(index, 1)[0];
+  std::array<std::byte, sizeof(Elf64_Sym)> entry{};
+  pages_.read(file_->shared_source(), table_->offset + index * entry_size_,
+              std::span(entry).first(entry_size_));
+  return decode(entry.data());
 }
 
 std::string SymbolSection::name(const ElfSymbol& symbol) const {
   constexpr u64 kLongestName = 64 * kKiB;
   if (symbol.name_offset >= names_->size) return "";
   const u64 most = std::min(names_->size - symbol.name_offset, kLongestName);
-  for (u64 length = 512;; length *= 16) {
-    const Buffer bytes =
-        file_->source().read(names_->offset + symbol.name_offset, std::min(length, most));
+  for (u64 length = 256;; length *= 16) {
+    Buffer bytes(std::min(length, most));
+    pages_.read(file_->shared_source(), names_->offset + symbol.name_offset, bytes);
     const auto text = text_until_nul(bytes);
     if (text.size() < bytes.size() || length >= most) return std::string(text);
   }
@@ -109,7 +119,7 @@ std::string SymbolSection::source_file_of(u32 index) const {
   if (!file_symbols_) {
     file_symbols_.emplace();
     for (u32 next = 0; next < size() && at(next).binding == STB_LOCAL;) {
-      for (const ElfSymbol& symbol : read(next, std::min(kPiece, size() - next))) {
+      for (const ElfSymbol& symbol : read_piece(next)) {
         if (symbol.type == STT_FILE) file_symbols_->push_back(next);
         ++next;
       }

@@ -27,8 +27,8 @@ constexpr Quota kUsualPipeQueue{6.25, 4 * kMiB};  // Enough to ride out a schedu
 constexpr Quota kStalledPipeQueue{25};            // A recorder that cannot write loses samples.
 constexpr Quota kFreeBesidePipeQueue{25};         // The queue grows only while this much is free.
 constexpr Quota kRingBuffers{12.5};               // The recorder's, which the kernel locks.
-constexpr Quota kReadAhead{3, 2 * kMiB};          // For a file, and again for what is inflated.
-constexpr Quota kSpareChunks{4, 6 * kMiB};        // Reusing a chunk spares its page faults.
+constexpr Quota kReadAhead{3, 4 * kMiB};          // For a file, and again for what is inflated.
+constexpr Quota kSpareChunks{4, 16 * kMiB};       // Reusing a chunk spares its page faults.
 constexpr Quota kZstdWindow{25};                  // The recorder chose it, and it cannot shrink.
 
 // Events that wait.
@@ -77,6 +77,7 @@ constexpr Quota kSmallTables{12.5};           // Loaded even if no room could be
 constexpr Quota kGrowingTable{30, 8 * kMiB};  // A table spills as it is built, unless this is free.
 constexpr Quota kUnspilledTables{30};  // What one file's tables can count on with no room on disk.
 constexpr Quota kDebugCache{5, 32 * kMiB};  // Pages and abbreviations of one binary's DWARF.
+constexpr Quota kSymbolPages{1, 4 * kMiB};  // Of one symbol table, to spare two reads a name.
 constexpr Quota kCallFrames{10};            // Larger unwind tables are read entry by entry.
 constexpr Quota kFreeBesidePreloads{50};    // Workers load ahead only when memory is plenty.
 constexpr Quota kHeadroom{6.25};            // For a batch, or a unit, before the next check.

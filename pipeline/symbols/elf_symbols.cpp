@@ -24,23 +24,23 @@ using SharedElf = std::shared_ptr<const formats::ElfFile>;
 
 u32 section_of(const AddressEntry& entry) { return (entry.ref & ~kStretched) >> kSectionShift; }
 
-bool add_section(Sections& sections, const SharedElf& file, u32 type) {
+bool add_section(Sections& sections, const SharedElf& file, u32 type, u64 cached_bytes) {
   const auto* table = file ? file->section_of_type(type) : nullptr;
-  if (table != nullptr) sections.emplace_back(file, *table);
+  if (table != nullptr) sections.emplace_back(file, *table, cached_bytes);
   return table != nullptr;
 }
 
 template <class AddPacked>
 void add_sections(Sections& sections, const SharedElf& binary, const SharedElf& debug_file,
-                  AddPacked add_packed) {
+                  u64 cached_bytes, AddPacked add_packed) {
   // A binary's own table may have been reduced. One of the same size is the debug file's again.
   const auto* own = binary ? binary->section_of_type(SHT_SYMTAB) : nullptr;
   const auto* apart = debug_file ? debug_file->section_of_type(SHT_SYMTAB) : nullptr;
   if (apart != nullptr && (own == nullptr || own->size != apart->size))
-    add_section(sections, debug_file, SHT_SYMTAB);
-  add_section(sections, binary, SHT_SYMTAB);
+    add_section(sections, debug_file, SHT_SYMTAB, cached_bytes);
+  add_section(sections, binary, SHT_SYMTAB, cached_bytes);
   if (apart == nullptr) add_packed();
-  add_section(sections, binary, SHT_DYNSYM);
+  add_section(sections, binary, SHT_DYNSYM, cached_bytes);
 }
 
 u64 symbols_in(const Sections& sections) {
@@ -76,8 +76,12 @@ void for_each_segment(const Sections& sections,
 
 ElfSymbols::ElfSymbols(const Storage& storage, SharedElf binary, const SharedElf& debug_file,
                        std::optional<Entries> entries)
-    : binary_(std::move(binary)), index_(storage), charge_(storage.budget, Owner::dsos, 512) {
-  add_sections(sections_, binary_, debug_file, [&] { add_packed_symbols(storage); });
+    : binary_(std::move(binary)),
+      index_(storage),
+      charge_(storage.budget, Owner::dsos, 512),
+      pages_charge_(storage.budget, Owner::dsos) {
+  add_sections(sections_, binary_, debug_file, storage.budget.quota(quotas::kSymbolPages),
+               [&] { add_packed_symbols(storage); });
   if (entries) {
     for (auto& segment : *entries) index_.add_segment(std::move(segment));
     return;
@@ -92,13 +96,13 @@ ElfSymbols::ElfSymbols(const Storage& storage, SharedElf binary, const SharedElf
 
 u64 ElfSymbols::count_symbols(const SharedElf& binary, const SharedElf& debug_file) {
   Sections sections;
-  add_sections(sections, binary, debug_file, [] {});
+  add_sections(sections, binary, debug_file, 0, [] {});
   return symbols_in(sections);
 }
 
 ElfSymbols::Entries ElfSymbols::read_entries(const SharedElf& binary, const SharedElf& debug_file) {
   Sections sections;
-  add_sections(sections, binary, debug_file, [] {});
+  add_sections(sections, binary, debug_file, 0, [] {});
   Entries entries;
   for_each_segment(sections, [&entries](std::vector<AddressEntry> segment) {
     std::ranges::stable_sort(segment, {}, &AddressEntry::start);
@@ -115,11 +119,31 @@ void ElfSymbols::add_packed_symbols(const Storage& storage) {
   try {
     const auto file = std::make_shared<formats::ElfFile>(inflate_file(
         formats::Packing::xz, binary_->source(), packed->offset, packed->size, storage.budget));
-    if (add_section(sections_, file, SHT_SYMTAB)) charge_.add(file->memory_use());
+    if (add_section(sections_, file, SHT_SYMTAB, 0)) charge_.add(file->memory_use());
     holds_image_ = true;
   } catch (const formats::UnusableFile&) {
     // The file then counts as stripped, and the exported names still serve.
   }
+}
+
+ElfSymbols::NamedSymbol ElfSymbols::read_symbol(const AddressEntry& entry) const {
+  return read_symbol(sections_[section_of(entry)], entry.ref & kIndexMask);
+}
+
+ElfSymbols::NamedSymbol ElfSymbols::read_symbol(const formats::SymbolSection& section,
+                                                u32 index) const {
+  const formats::ElfSymbol symbol = section.at(index);
+  NamedSymbol named{symbol, section.name(symbol)};
+  u64 bytes = 0;
+  for (const formats::SymbolSection& each : sections_) bytes += each.memory_use();
+  pages_charge_.set(bytes);
+  return named;
+}
+
+bool ElfSymbols::spill() {
+  for (formats::SymbolSection& section : sections_) section.release_memory();
+  pages_charge_.set(0);
+  return !holds_image_ && index_.spill();
 }
 
 // The symbols of the innermost start that hold `address`.
@@ -151,9 +175,8 @@ std::string ElfSymbols::best_name(const std::vector<AddressEntry>& aliases, bool
   std::string best;
   std::tuple<bool, bool, std::ptrdiff_t, std::size_t> best_rank;
   for (const AddressEntry& alias : aliases) {
-    const auto& section = sections_[section_of(alias)];
-    const auto symbol = section.at(alias.ref & kIndexMask);
-    std::string name = demangle ? formats::demangle(section.name(symbol)) : section.name(symbol);
+    auto [symbol, name] = read_symbol(alias);
+    if (demangle) name = formats::demangle(name);
     const auto underscores =
         std::ranges::find_if(name, [](char c) { return c != '_'; }) - name.begin();
     const std::tuple rank{symbol.binding != STB_WEAK, symbol.binding == STB_GLOBAL, -underscores,
@@ -176,9 +199,7 @@ std::string ElfSymbols::name_of(u64 address, bool demangle) const {
     // Among a resolver's names, the one that programs call is the plainest.
     std::tuple<bool, std::size_t, bool, std::size_t> best_rank;
     for (const AddressEntry& alias : aliases_at(stub->resolver)) {
-      const auto& section = sections_[section_of(alias)];
-      const auto symbol = section.at(alias.ref & kIndexMask);
-      const std::string own = section.name(symbol);
+      const auto [symbol, own] = read_symbol(alias);
       const std::tuple rank{symbol.type != STT_GNU_IFUNC, own.find_first_not_of('_'),
                             symbol.binding == STB_WEAK, own.size()};
       if (!name.empty() && rank >= best_rank) continue;
@@ -186,7 +207,7 @@ std::string ElfSymbols::name_of(u64 address, bool demangle) const {
       best_rank = rank;
     }
   } else if (!sections_.empty() && !sections_.back().is_complete()) {
-    name = sections_.back().name(sections_.back().at(stub->symbol));
+    name = read_symbol(sections_.back(), stub->symbol).name;
     if (demangle) name = formats::demangle(name);
   }
   return name.empty() ? "" : name + "@plt";
@@ -195,10 +216,10 @@ std::string ElfSymbols::name_of(u64 address, bool demangle) const {
 FunctionOrigin ElfSymbols::origin_of(u64 address, const std::string& name) const {
   const std::vector<AddressEntry> aliases = aliases_at(address);
   for (const AddressEntry& alias : aliases) {
-    const auto& section = sections_[section_of(alias)];
-    std::string symbol = section.name(section.at(alias.ref & kIndexMask));
+    std::string symbol = read_symbol(alias).name;
     if (aliases.size() == 1 || symbol == name || formats::demangle(symbol) == name)
-      return {std::move(symbol), section.source_file_of(alias.ref & kIndexMask)};
+      return {std::move(symbol),
+              sections_[section_of(alias)].source_file_of(alias.ref & kIndexMask)};
   }
   return {};
 }
@@ -206,8 +227,7 @@ FunctionOrigin ElfSymbols::origin_of(u64 address, const std::string& name) const
 std::vector<std::string> ElfSymbols::names_at(u64 address) const {
   std::vector<std::string> names;
   for (const AddressEntry& alias : aliases_at(address)) {
-    const auto& section = sections_[section_of(alias)];
-    std::string name = section.name(section.at(alias.ref & kIndexMask));
+    std::string name = read_symbol(alias).name;
     if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
   }
   return names;

@@ -25,7 +25,7 @@ class ElfSymbols final : public SymbolTable {
   std::optional<u64> start_of(u64 address) const override;
   std::string name_of(u64 address, bool demangle) const override;
   FunctionOrigin origin_of(u64 address, const std::string& name) const override;
-  bool spill() override { return !holds_image_ && index_.spill(); }
+  bool spill() override;
 
   // Unlike `names_at`, this reads nothing from the files.
   bool has_aliases_at(u64 address) const { return aliases_at(address).size() > 1; }
@@ -37,8 +37,15 @@ class ElfSymbols final : public SymbolTable {
   std::optional<u64> find_label(std::string_view name) const;
 
  private:
+  struct NamedSymbol {
+    formats::ElfSymbol symbol;
+    std::string name;
+  };
+
   void add_packed_symbols(const Storage& storage);
 
+  NamedSymbol read_symbol(const AddressEntry& entry) const;
+  NamedSymbol read_symbol(const formats::SymbolSection& section, u32 index) const;
   std::vector<AddressEntry> aliases_at(u64 address) const;
   std::string best_name(const std::vector<AddressEntry>& aliases, bool demangle) const;
 
@@ -47,5 +54,6 @@ class ElfSymbols final : public SymbolTable {
   AddressIndex index_;
   bool holds_image_ = false;  // Of .gnu_debugdata, which only dropping the table frees.
   Charge charge_;
+  mutable Charge pages_charge_;  // For what the sections have cached.
 };
 }  // namespace pipex::pipeline

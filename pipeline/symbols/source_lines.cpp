@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/elf/plt.h"
 #include "pipeline/symbols/table_preloader.h"
 
 namespace pipex::pipeline {
@@ -72,6 +73,9 @@ std::vector<SourcePlace> SourceLines::source_at(Dso& dso, u64 offset) {
 std::optional<SourceTables::Function> SourceLines::function_at(Dso& dso, DsoContents& contents,
                                                                u64 address) {
   if (dso.kind != DsoKind::file) return std::nullopt;
+  // The linker's code has no debug data, so one sample there must not load all of it.
+  if (contents.binary && formats::find_plt_section(*contents.binary, address) != nullptr)
+    return std::nullopt;
   if (auto* go = go_functions_of(contents)) {
     if (const auto function = go->function_at(address))
       return {{go->name_of(*function), function->start}};

@@ -1,4 +1,6 @@
-#include "test/support/workspace.h"
+#include "pipeline/symbols/elf_symbols.h"
+
+#include "test/support/elf_files.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(elf_symbols_test, Workspace)
@@ -53,6 +55,36 @@ BOOST_AUTO_TEST_CASE(damaged_packed_symbols_leave_the_exported_names) {
   const Binary a = library("a.so", {"work"});
   run("echo this is not xz data >junk; strip a.so; objcopy --add-section .gnu_debugdata=junk a.so");
   BOOST_TEST(rows(StreamBuilder().map(a.code()).sample({.ip = a.at("work")}).pipe()) == "1 work");
+}
+
+BOOST_AUTO_TEST_CASE(the_pages_of_names_are_charged_until_the_table_spills) {
+  run("as -o a.o", "f: nop\n" + std::string(30'000, 'n') + ": nop\n");
+  pipeline::MemoryBudget budget(kGiB);
+  pipeline::ScratchFile scratch;
+  pipeline::ElfSymbols symbols({budget, scratch}, elf_at("a.o"), nullptr);
+  const u64 before = budget.used(pipeline::Owner::dsos);
+  BOOST_TEST(symbols.name_of(1, false).size() == 30'000U);
+  BOOST_TEST(budget.used(pipeline::Owner::dsos) > before + 30'000);
+  BOOST_TEST(symbols.spill());
+  BOOST_TEST(budget.used(pipeline::Owner::dsos) < before + kKiB);
+  BOOST_TEST(symbols.name_of(0, false) == "f");
+  BOOST_TEST(budget.used(pipeline::Owner::dsos) < before + 20'000);
+}
+
+BOOST_AUTO_TEST_CASE(debug_data_is_not_read_for_the_header_of_the_plt) {
+  const Binary a =
+      compile("a.so", R"(asm(".fill 16"); void other(void); void f(void) { other(); })",
+              "gcc -x c -g -gz=zlib -shared -fPIC -nostdlib");
+  const auto file = elf_at("a.so");
+  write("a.so", read("a.so").replace(file->section(".debug_info")->offset + 24, 4, "junk"));
+  const auto warns_at = [&](u64 address) {
+    const u64 ip = a.at("f") - a.symbols.at("f") + address;
+    return contains(run("pipex report --stdio --no-inline 2>&1",
+                        StreamBuilder().map(a.code()).sample({.ip = ip}).pipe()),
+                    "zlib data is damaged");
+  };
+  BOOST_TEST(warns_at(file->section(".text")->address));
+  BOOST_TEST(!warns_at(file->section(".plt")->address));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
