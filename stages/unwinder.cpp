@@ -56,7 +56,9 @@ void Unwinder::process(pipeline::SampleBatch& batch) {
     // The dump follows the callchain, and most walks stay near its start.
     if (recording.has_stack_dumps() && &sample != &batch.samples.back()) {
       const std::byte* next = (&sample + 1)->record;
-      formats::prefetch_all({next, std::min<u64>(formats::load<u16>(next + 6), 2 * kKiB)});
+      const Bytes record{next, formats::load<u16>(next + 6)};
+      formats::prefetch_all(record.first(std::min<u64>(record.size(), 2 * kKiB)));
+      formats::prefetch(&record.back());  // It says how much of the dump is used.
     }
     if (previous != nullptr && previous->record == sample.record) {
       sample.set_chain(previous->chain());

@@ -1,6 +1,9 @@
 #include "formats/dwarf/unwind_step.h"
 
 #include <elf.h>
+
+#include <utility>
+
 #include "formats/dwarf/value_stack.h"
 
 namespace pipex::formats {
@@ -51,15 +54,42 @@ const Abi* Abi::find(std::string_view architecture, u64 perf_abi) {
   return (architecture == "aarch64" || architecture == "arm64") && !is_32_bit ? &kArm64 : nullptr;
 }
 
+std::optional<CompactRule> CompactRule::of(const FrameRule& rule) {
+  constexpr i32 kWord = 8;
+  if (!rule.frame_address.empty() || rule.is_outermost || rule.is_signal_frame ||
+      rule.base_register >= Abi::kMostRegisters || !std::in_range<i32>(rule.base_offset) ||
+      rule.saved.size() > kMostSaved || !rule.saves(rule.return_register))
+    return std::nullopt;
+  CompactRule compact{.base_offset = static_cast<i32>(rule.base_offset),
+                      .base_register = rule.base_register};
+  for (const FrameRule::Saved& saved : rule.saved) {
+    if (!saved.expression.empty() || saved.number >= Abi::kMostRegisters || saved.offset > -kWord ||
+        !std::in_range<u16>(-i64{saved.offset}))
+      return std::nullopt;
+    const auto depth = static_cast<u16>(-saved.offset);
+    if (saved.number == rule.return_register) compact.return_depth = depth;
+    compact.deepest = std::max(compact.deepest, depth);
+    compact.saved_mask |= u64{1} << saved.number;
+    compact.depths[compact.count] = depth;
+    compact.numbers[compact.count++] = saved.number;
+  }
+  return compact;
+}
+
 std::optional<FrameState> FrameState::from_sample(const Abi& abi, const Registers& registers,
                                                   Bytes stack) {
   if (!registers.has(abi.perf_program_counter) ||
       !registers.has(abi.perf_number[abi.stack_pointer]))
     return std::nullopt;
   FrameState state(abi, stack);
+  // Counting the bits of the mask for each register would take longer than a short walk.
+  std::array<u8, 64> places{};
+  u8 place = 0;
+  for (u64 rest = registers.mask; rest != 0; rest &= rest - 1)
+    places[std::countr_zero(rest)] = place++;
   for (unsigned number = 0; number < abi.register_count; ++number) {
     if (registers.has(abi.perf_number[number]))
-      state.set(number, registers[abi.perf_number[number]]);
+      state.set(number, registers.values[places[abi.perf_number[number]]]);
   }
   state.program_counter_ = registers[abi.perf_program_counter];
   state.set(abi.register_count, state.program_counter_);  // The PLT's expression reads it.
@@ -137,30 +167,9 @@ std::optional<u64> FrameState::evaluate(const DwarfExpression& expression,
   return Step::done;
 }
 
-inline FrameState::Step FrameState::step_by_offsets(const FrameRule& rule) {
-  const std::optional<u64> base = value(rule.base_register);
-  if (!base) return Step::stuck;
-  const u64 frame_address = *base + static_cast<u64>(rule.base_offset);
-  const u64 callee_stack_pointer = values_[abi_->stack_pointer];
-  set(abi_->stack_pointer, frame_address);
-  for (const FrameRule::Saved& saved : rule.saved) {
-    // Late in an epilogue the slot lies below the stack pointer, and the register is restored
-    // already.
-    const u64 slot = frame_address + static_cast<u64>(saved.offset);
-    if (slot >= stack_start_) set(saved.number, read(slot));
-  }
-  return enter_caller(value(rule.return_register), values_[abi_->stack_pointer],
-                      rule.is_signal_frame ? 0 : callee_stack_pointer);
-}
-
 FrameState::Step FrameState::step(const FrameRule& rule) {
   if (rule.is_outermost) return Step::outermost;
   read_past_dump_ = false;
-  const auto has_expression = [](const FrameRule::Saved& saved) {
-    return !saved.expression.empty();
-  };
-  if (rule.frame_address.empty() && std::ranges::none_of(rule.saved, has_expression)) [[likely]]
-    return step_by_offsets(rule);
   bool is_value = false;
   std::optional<u64> frame_address = value(rule.base_register);
   if (frame_address) *frame_address += static_cast<u64>(rule.base_offset);

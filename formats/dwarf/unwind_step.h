@@ -22,6 +22,21 @@ struct Abi {
   static const Abi* find(std::string_view architecture, u64 perf_abi);
 };
 
+// A rule that only loads the return address and some registers from below the frame address, as
+// nearly all do. It has no pointers and fits a cache line, so a step takes one load to find it.
+struct CompactRule {
+  static std::optional<CompactRule> of(const FrameRule& rule);
+
+  static constexpr std::size_t kMostSaved = 12;
+  u64 saved_mask = 0;
+  i32 base_offset = 0;
+  u8 base_register = 0, count = 0;
+  // These count bytes down from the frame address.
+  u16 deepest = 0, return_depth = 0;
+  std::array<u16, kMostSaved> depths{};
+  std::array<u8, kMostSaved> numbers{};
+};
+
 // The registers of one frame, and the dump of the stack that they point into.
 class FrameState {
  public:
@@ -42,6 +57,24 @@ class FrameState {
   u64 unread_address() const { return unread_address_; }
   // Each of these moves to the caller's frame if it returns `done`.
   Step step(const FrameRule& rule);
+  // Does what `step` would, if that is `done` in the plainest way. If not, it changes nothing.
+  bool try_step(const CompactRule& rule) {
+    const u64 frame_address = values_[rule.base_register] + static_cast<u64>(rule.base_offset);
+    const u64 end = frame_address - stack_start_;
+    if (((known_ >> rule.base_register) & 1) == 0 || end > stack_.size() || end < rule.deepest ||
+        frame_address <= stack_pointer() || ((rule.saved_mask >> abi_->stack_pointer) & 1) != 0 ||
+        abi_->word_size != 8)
+      return false;
+    const std::byte* const frame = stack_.data() + end;
+    const u64 address = load<u64>(frame - rule.return_depth) & address_mask_;
+    if (address == 0) return false;
+    values_[abi_->stack_pointer] = frame_address;
+    for (std::size_t i = 0; i < rule.count; ++i)
+      values_[rule.numbers[i]] = load<u64>(frame - rule.depths[i]);
+    known_ |= rule.saved_mask;
+    program_counter_ = values_[abi_->register_count] = address;
+    return true;
+  }
   Step step_by_frame_pointer();
   // For code with no frame, such as a PLT stub that has no CFI.
   Step step_by_link_register();
@@ -60,8 +93,6 @@ class FrameState {
   // Sets `is_value` if the result is the register's value rather than its address.
   std::optional<u64> evaluate(const DwarfExpression& expression, std::optional<u64> frame_address,
                               bool& is_value);
-  // For a rule without expressions, which nearly all are.
-  Step step_by_offsets(const FrameRule& rule);
   Step enter_caller(std::optional<u64> return_address, u64 stack_pointer, u64 callee_stack_pointer);
 
   const Abi* abi_;

@@ -21,6 +21,14 @@ void spin_briefly_until(IsOver is_over) {
   while (!is_over() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
 }
 
+// For a mutex that is held for microseconds.
+inline std::unique_lock<std::mutex> lock_after_spinning(std::mutex& mutex) {
+  std::unique_lock lock(mutex, std::try_to_lock);
+  if (!lock) spin_briefly_until([&lock] { return lock.try_lock(); });
+  if (!lock) lock.lock();
+  return lock;
+}
+
 // The threads that work beside the one that reads. Work that no worker has begun is done by whoever
 // waits for it, so with one job all runs in the caller, and nothing ever waits for a busy pool.
 class WorkerPool {

@@ -23,6 +23,13 @@ StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& c
     const u64 address = state.program_counter();
     const u64 inside = address - (was_interrupted ? 0 : 1);
     const UnwindRules::Answer* known = &rules.at(maps, inside, abi.register_count);
+    if (known->compact && !was_interrupted &&
+        state.frame_pointer() != formats::Registers::kNotKnown && state.try_step(*known->compact))
+        [[likely]] {
+      chain.push_back(address);
+      callee_has_rule = true;
+      continue;
+    }
     if (known->code != Code::with_rule && generated_rule_at && (has_jitdump || callee_has_rule))
         [[unlikely]] {
       if (auto rule = generated_rule_at(inside))

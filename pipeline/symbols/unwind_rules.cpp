@@ -6,6 +6,7 @@
 #include <deque>
 #include <mutex>
 
+#include "formats/elf/plt.h"
 #include "pipeline/symbols/frame_tables.h"
 
 namespace pipex::pipeline {
@@ -45,10 +46,8 @@ std::optional<formats::FrameRule> frame_rule_at(DsoFiles& files, Dso& dso, u64 o
 }
 
 bool is_in_plt(const formats::ElfFile& binary, u64 offset) {
-  return std::ranges::any_of(binary.sections(), [offset](const formats::ElfSection& section) {
-    return (section.name.starts_with(".plt") || section.name == ".iplt") &&
-           offset - section.offset < section.size;
-  });
+  const auto address = binary.address_of(offset);
+  return address && formats::find_plt_section(binary, *address) != nullptr;
 }
 
 bool is_arm64_signal_return(const formats::ElfFile& binary, u64 offset) {
@@ -107,7 +106,7 @@ class UnwindRules::Store {
     const Answer* own = nullptr;
     const Answer*& kept = shape.empty() ? own : by_shape_[std::move(shape)];
     if (kept == nullptr) {
-      rule_bytes_ += 2 * answer.rule.memory_use();
+      rule_bytes_ += sizeof(answer) + 2 * answer.rule.memory_use();
       kept = &answers_.emplace_back(std::move(answer));
     }
     by_place_.try_emplace({serial, offset}, kept);

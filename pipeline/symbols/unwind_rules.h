@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "formats/dwarf/call_frames.h"
+#include "formats/dwarf/unwind_step.h"
 #include "pipeline/core/recent_cache.h"
 #include "pipeline/processes/address_space.h"
 #include "pipeline/symbols/dso_files.h"
@@ -21,8 +21,12 @@ class UnwindRules {
     plt_stub,  // With no rule, as some linkers leave them.
     arm64_signal_return,
   };
-  struct Answer {
-    Code code = Code::unmapped;
+  struct alignas(formats::kCacheLine) Answer {
+    Answer(Code found = Code::unmapped, formats::FrameRule found_rule = {})
+        : compact(formats::CompactRule::of(found_rule)), code(found), rule(std::move(found_rule)) {}
+
+    std::optional<formats::CompactRule> compact;
+    Code code;
     formats::FrameRule rule;
   };
 

@@ -168,5 +168,71 @@ BOOST_AUTO_TEST_CASE(an_arm64_signal_frame_restores_every_register) {
   BOOST_TEST(walk.by_link_register() == "600");
 }
 
+BOOST_AUTO_TEST_CASE(a_compact_rule_steps_as_the_whole_rule_does_or_not_at_all) {
+  std::mt19937 random(1);
+  const auto one_in = [&random](unsigned count) { return random() % count == 0; };
+  const auto near_stack = [&] { return one_in(8) ? 0 : kTop + 8 * (random() % 14); };
+  constexpr u8 kRbx = 3;
+  const auto random_rule = [&] {
+    FrameRule rule{one_in(2)   ? kRsp
+                   : one_in(2) ? kRbp
+                               : kRbx,
+                   8 * static_cast<i64>(random() % 6),
+                   {},
+                   {},
+                   kRip,
+                   one_in(20),
+                   one_in(20)};
+    if (one_in(20)) rule.frame_address = {{DW_OP_breg7, 16}};
+    for (const u8 number : {kRbx, kRbp, kRsp, kRip}) {
+      if (number == kRip ? one_in(20) : !one_in(3)) continue;
+      rule.saved.push_back({number, 4 - 4 * static_cast<i32>(random() % 8), {}});
+      if (one_in(20)) rule.saved.back().expression = {{DW_OP_breg7, 8}};
+    }
+    return rule;
+  };
+  const auto told = [](FrameState state) {
+    const std::string registers =
+        spaced(std::vector{state.program_counter(), state.stack_pointer(), state.frame_pointer()});
+    // These show the other register, whether it is known, and what an expression takes for rip.
+    const auto step = state.step({kRbx, 0, {}, {{kRip, 0, {{DW_OP_reg16}}}}, kRip, false, true});
+    return fmt::format("{} {} {} {}", registers, static_cast<int>(step), state.stack_pointer(),
+                       state.program_counter());
+  };
+  int compact_steps = 0;
+  for (int trial = 0; trial < 8000; ++trial) {
+    std::vector<u64> stack(12);
+    std::ranges::generate(stack, near_stack);
+    const std::vector<u64> registers{near_stack(), kTop, 0x400};
+    FrameState state = *FrameState::from_sample(*Abi::find("x86_64", one_in(20) ? 1 : 2),
+                                                {2, 0x1c0, formats::Words(registers)},
+                                                std::as_bytes(std::span(stack)));
+    for (bool goes_on = true; goes_on && !one_in(6);) {
+      const FrameRule rule = random_rule();
+      FrameState quick = state;
+      const std::string before = told(state);
+      const auto compact = formats::CompactRule::of(rule);
+      const bool has_stepped = compact && quick.try_step(*compact);
+      goes_on = state.step(rule) == FrameState::Step::done;
+      BOOST_REQUIRE(goes_on || !has_stepped);
+      BOOST_REQUIRE_EQUAL(told(quick), has_stepped ? told(state) : before);
+      compact_steps += has_stepped ? 1 : 0;
+    }
+  }
+  BOOST_TEST(compact_steps > 1000);
+}
+
+BOOST_AUTO_TEST_CASE(a_rule_whose_numbers_do_not_fit_is_not_made_compact) {
+  const auto is_compact = [](const FrameRule& rule) {
+    return formats::CompactRule::of(rule).has_value();
+  };
+  BOOST_TEST(is_compact({kRsp, 0x7fffffff, {}, {{kRip, -0xffff, {}}}, kRip}));
+  BOOST_TEST(!is_compact(frame_at(kRsp, 0x80000000)));
+  BOOST_TEST(!is_compact(frame_at(33, 8)));
+  BOOST_TEST(!is_compact({kRsp, 8, {}, {{kRip, -0x10000, {}}}, kRip}));
+  BOOST_TEST(!is_compact({kRsp, 8, {}, {{33, -8, {}}}, 33}));
+  BOOST_TEST(!is_compact({kRsp, 8, {}, std::vector<FrameRule::Saved>(13, {kRip, -8, {}}), kRip}));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -67,6 +67,18 @@ BOOST_AUTO_TEST_CASE(the_default_is_the_cpus_that_the_thread_may_use) {
   BOOST_TEST(jobs == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(a_mutex_that_stays_busy_is_waited_for) {
+  std::mutex mutex;
+  auto first = pipeline::lock_after_spinning(mutex);
+  BOOST_TEST(first.owns_lock());
+  bool was_locked = false;
+  std::thread other([&] { was_locked = pipeline::lock_after_spinning(mutex).owns_lock(); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  first.unlock();
+  other.join();
+  BOOST_TEST(was_locked);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test
