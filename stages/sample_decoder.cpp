@@ -1,5 +1,6 @@
 #include "stages/sample_decoder.h"
 
+#include "pipeline/core/append.h"
 #include "pipeline/core/hash.h"
 
 namespace pipex::stages {
@@ -24,7 +25,7 @@ SampleDecoder::SampleDecoder(const Parts& parts, const Options& options,
 void SampleDecoder::on_batch(const pipeline::Batch& batch) {
   constexpr std::size_t kLookAhead = 12;  // About as long as a cache miss takes.
   // Decoding adds little to a stack dump, so a batch has room for more bytes of those.
-  const int size_shift = parts_.recording.has_stack_dumps() ? 1 : 0;
+  const int size_shift = parts_.recording.has_stack_dumps() ? 2 : 0;
   for (std::size_t at = 0; at < batch.events.size(); ++at) {
     if (at + kLookAhead < batch.events.size()) {
       formats::prefetch(batch.events[at + kLookAhead].data + 8);
@@ -63,7 +64,7 @@ void SampleDecoder::on_batch(const pipeline::Batch& batch) {
     finish();
     thread = add_thread(event);
   }
-  pipeline::Sample& sample = batch_->samples.emplace_back();
+  pipeline::Sample& sample = pipeline::append_to(batch_->samples);
   sample.time = event.time;
   sample.period = layout.period(event.data);
   sample.address = layout.ip(event.data);

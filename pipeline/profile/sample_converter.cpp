@@ -49,7 +49,7 @@ void SampleConverter::forget() {
 void SampleConverter::prepare(SampleBatch& batch) const {
   batch.callers_hashes.clear();
   for (const FrameRange callers : batch.callers)
-    batch.callers_hashes.push_back(hash_of(batch.frames_in(callers)));
+    append_to(batch.callers_hashes) = hash_of(batch.frames_in(callers));
 }
 
 void SampleConverter::start_batch(const SampleBatch& batch) {

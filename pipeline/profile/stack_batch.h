@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/core/append.h"
 #include "pipeline/profile/profile.h"
 #include "pipeline/profile/timeline.h"
 #include "pipeline/samples/sample_batch.h"
@@ -21,14 +22,14 @@ class StackBatch {
     return add_callers(StackId{0});
   }
   Callers add_callers(StackId known) {
-    callers_.push_back(known);
+    append_to(callers_) = known;
     return static_cast<Callers>(callers_.size() - 1);
   }
   // Its stack is the callers and then `top`.
   Entry add_entry(u32 label, FrameId leaf, Callers callers, std::span<const FrameId> top) {
     add_extension(new_tops_, top, entries_.size());
-    entries_.push_back({label, leaf, static_cast<u32>(callers)});
-    weights_.emplace_back();
+    append_to(entries_) = {label, leaf, static_cast<u32>(callers)};
+    append_to(weights_);
     return static_cast<Entry>(entries_.size() - 1);
   }
   void add_weight(Entry entry, const Weight& weight) {
@@ -36,7 +37,7 @@ class StackBatch {
   }
   // For the timeline. The period of a moment that lasts is its length.
   void add_moment(Entry entry, u64 time, u64 period, bool lasts) {
-    moments_.push_back({time, period, entry, lasts});
+    append_to(moments_) = {time, period, entry, lasts};
   }
   void set_hash(Callers callers, const CallersHash& hash) { hashes_.emplace_back(hash, callers); }
   std::size_t frame_count() const { return frames_.size() + entries_.size(); }
@@ -72,8 +73,8 @@ class StackBatch {
                      std::size_t stack) {
     if (frames.empty()) return;
     const auto first = static_cast<u32>(frames_.size());
-    for (const FrameId frame : frames) frames_.push_back(frame);
-    to.emplace_back() = {first, static_cast<u32>(frames_.size()), static_cast<u32>(stack)};
+    for (const FrameId frame : frames) append_to(frames_) = frame;
+    append_to(to) = {first, static_cast<u32>(frames_.size()), static_cast<u32>(stack)};
   }
   template <class StackAt>
   void extend(InternTable<StackNode>& stacks, std::vector<Extension>& extensions, StackAt stack_at);

@@ -1,5 +1,6 @@
 #include "pipeline/samples/stack_lister.h"
 
+#include "pipeline/core/append.h"
 #include "pipeline/core/hash.h"
 
 namespace pipex::pipeline {
@@ -48,31 +49,33 @@ void StackLister::list(SampleBatch& batch) {
                                   !starts_at_address},
                                  may_share);
 
-  const StackKey key{sample.address, callers, thread.space, mode, starts_at_address};
-  if (!may_share || wanted_.branches || wanted_.data) return add_stack(sample, key);
-  u16& recent =
-      recent_stacks_[hash_step(sample.address * kHashMultiplier, u64{callers} << 32 | key.space) >>
-                     (64 - kHashBits)];
-  if (recent != 0 && recent < stack_keys_.size() && stack_keys_[recent] == key) return recent;
-  const u32 added = add_stack(sample, key);
+  const StackKey key{sample.address, callers,
+                     thread.space << 4 | static_cast<u32>(mode) << 1 | (starts_at_address ? 1 : 0)};
+  u16& recent = recent_stacks_[hash_step(sample.address * kHashMultiplier,
+                                         u64{callers} << 32 | key.context) >>
+                               (64 - kHashBits)];
+  if (may_share && !wanted_.branches && !wanted_.data && recent != 0 &&
+      recent < stack_keys_.size() && stack_keys_[recent] == key)
+    return recent;
+  const u32 added = add_stack(sample, key, starts_at_address);
   recent = static_cast<u16>(added);
   return added;
 }
 
 [[gnu::always_inline]] inline u32 StackLister::callers_of(const CallersKey& key, bool may_share) {
-  if (!may_share) return add_callers(key);
   const auto is_key = [&key](const CallersKey& known) {
     return known.space == key.space && known.mode == key.mode && known.has_top == key.has_top &&
            formats::as_text(known.words.bytes()) == formats::as_text(key.words.bytes());
   };
   u16& recent = recent_callers_[hash_of_words(key.words, key.space) >> (64 - kHashBits)];
-  if (recent != 0 && recent < callers_keys_.size() && is_key(callers_keys_[recent])) return recent;
+  if (may_share && recent != 0 && recent < callers_keys_.size() && is_key(callers_keys_[recent]))
+    return recent;
   const u32 added = add_callers(key);
   recent = static_cast<u16>(added);
   return added;
 }
 
-u32 StackLister::add_callers(const CallersKey& key) {
+[[gnu::always_inline]] inline u32 StackLister::add_callers(const CallersKey& key) {
   auto first = static_cast<u32>(batch_->frames.size());
   std::size_t depth = key.has_top ? 0 : 1;
   formats::for_each_frame(
@@ -83,16 +86,17 @@ u32 StackLister::add_callers(const CallersKey& key) {
       !key.has_top);
   const auto end = static_cast<u32>(batch_->frames.size());
   tops_.push_back(key.has_top && first < end ? first++ : 0);
-  callers_keys_.push_back(key);
-  batch_->callers.push_back({first, end - first});
+  append_to(callers_keys_) = key;
+  append_to(batch_->callers) = {first, end - first};
   return static_cast<u32>(callers_keys_.size() - 1);
 }
 
-u32 StackLister::add_stack(const Sample& sample, const StackKey& key) {
+[[gnu::always_inline]] inline u32 StackLister::add_stack(const Sample& sample, StackKey key,
+                                                         bool starts_at_address) {
   SampleStack stack{.callers = key.callers};
-  if (wanted_.leaf || key.starts_at_address)
-    stack.leaf = add_frame(key.address, key.mode, key.space);
-  stack.top = key.starts_at_address ? stack.leaf : tops_[key.callers];
+  if (wanted_.leaf || starts_at_address)
+    stack.leaf = add_frame(sample.address, sample.mode(), batch_->thread_of(sample).space);
+  stack.top = starts_at_address ? stack.leaf : tops_[key.callers];
   if (wanted_.data && sample.record != nullptr) {
     const formats::SampleLayout& layout = recording_.events()[sample.record_event].layout;
     if (layout.has(formats::field::kAddr))
@@ -108,14 +112,14 @@ u32 StackLister::add_stack(const Sample& sample, const StackKey& key) {
         add_frame_of_either_mode(address, batch_->thread_of(sample));
     }
   }
-  stack_keys_.push_back(key);
-  batch_->stacks.push_back(stack);
+  append_to(stack_keys_) = key;
+  append_to(batch_->stacks) = stack;
   return static_cast<u32>(stack_keys_.size() - 1);
 }
 
 inline u32 StackLister::add_frame(u64 address, CpuMode mode, u32 space, bool is_return) {
-  batch_->frames.push_back({.address = address, .mode = mode, .is_return = is_return});
-  batch_->frame_threads.push_back(space);
+  append_to(batch_->frames) = {.address = address, .mode = mode, .is_return = is_return};
+  append_to(batch_->frame_threads) = space;
   return static_cast<u32>(batch_->frames.size() - 1);
 }
 

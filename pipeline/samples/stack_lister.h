@@ -33,16 +33,14 @@ class StackLister {
   struct StackKey {
     u64 address = 0;
     u32 callers = 0;
-    u32 space = 0;
-    CpuMode mode = CpuMode::unknown;
-    bool starts_at_address = false;
+    u32 context = 0;  // The space and flags in one word, since comparing bytes just stored stalls.
     bool operator==(const StackKey&) const = default;
   };
 
   u32 stack_of(const Sample& sample);
   u32 callers_of(const CallersKey& key, bool may_share);
   u32 add_callers(const CallersKey& key);
-  u32 add_stack(const Sample& sample, const StackKey& key);
+  u32 add_stack(const Sample& sample, StackKey key, bool starts_at_address);
   u32 add_frame(u64 address, CpuMode mode, u32 space, bool is_return = false);
   u32 add_frame_of_either_mode(u64 address, const SampledThread& thread);
 
