@@ -2,7 +2,10 @@
 #include <fmt/compile.h>
 #include <fmt/core.h>
 
+#include <memory_resource>
+
 #include "formats/text/json_writer.h"
+#include "pipeline/core/zeroed_array.h"
 #include "pipeline/io/ordered_text.h"
 #include "pipeline/views/export/exporters.h"
 #include "pipeline/views/export/gecko_tables.h"
@@ -242,24 +245,31 @@ class FirefoxWriter final : public ExportWriter {
   void write_threads(const Timeline& timeline, std::size_t first, std::size_t end,
                      SampleWriter& samples, GeckoTables& tables, OrderedText& parts) {
     constexpr std::size_t kStreamedAtOnce = 128 * 1024;
-    std::vector<std::vector<Timeline::Moment>> gathered(1);
+    u64 count = 1;
+    for (std::size_t number = first + 1; number < end; ++number) count += threads_[number].samples;
+    // In small pages, the faults would take longer than the pass.
+    const ZeroedBytes room(count * sizeof(Timeline::Moment));
+    std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+    std::vector<std::pmr::vector<Timeline::Moment>> gathered(1);
     for (std::size_t number = first + 1; number < end; ++number)
-      gathered.emplace_back().reserve(threads_[number].samples);
-    const auto write_samples = [&](std::vector<Timeline::Moment>& moments) {
+      gathered.emplace_back(&memory).reserve(threads_[number].samples);
+    const auto write_samples = [&](std::span<Timeline::Moment> moments) {
       for (Timeline::Moment& moment : moments)
         moment.entry = moment.entry >= kFirstHandedOverEntry
                            ? moment.entry - kFirstHandedOverEntry
                            : tables.row_of(static_cast<StackId>(moment.entry));
       samples.add(moments);
-      moments.clear();
     };
     const auto gather = [&](std::span<const Timeline::Moment> moments) {
       for (const Timeline::Moment& moment : moments) {
         const Destination to = destination_of(moment.entry);
         if (to.thread > first && to.thread <= end)
-          gathered[to.thread - 1 - first].push_back({moment.time, to.stack, moment.microseconds});
+          gathered[to.thread - 1 - first].emplace_back() = {moment.time, to.stack,
+                                                            moment.microseconds};
       }
-      if (gathered[0].size() >= kStreamedAtOnce) write_samples(gathered[0]);
+      if (gathered[0].size() < kStreamedAtOnce) return;
+      write_samples(gathered[0]);
+      gathered[0].clear();
     };
     for (std::size_t number = first; number < end; ++number) {
       begin_gecko_thread(json_, threads_[number]);
@@ -273,7 +283,7 @@ class FirefoxWriter final : public ExportWriter {
   }
 
   void write_tables(const TimelineThread& thread, const GeckoTables& tables, OrderedText& parts) {
-    constexpr u32 kRowsInPart = 2048;
+    constexpr u32 kRowsInPart = 1024;
     for (const GeckoTables::Table table : GeckoTables::kTables) {
       json_.end_array().end_object();
       if (table == GeckoTables::kStacks) {

@@ -48,8 +48,8 @@ void GeckoTables::append_row(Table table, u32 row, std::string& text) const {
   }
   const ProfileFrame frame = profile_.frames[frames_.ids()[row]];
   text += table == kFrames
-              ? fmt::format("[{},false,0,null,null,null,null,{},0]", before_.frames + row,
-                            formats::is_kernel(frame.mode) ? 1 : 0)
+              ? fmt::format(FMT_COMPILE("[{},false,0,null,null,null,null,{},0]"),
+                            before_.frames + row, formats::is_kernel(frame.mode) ? 1 : 0)
               : formats::json_string(fmt::format("{} (in {})", frame_name(profile_, frame),
                                                  profile_.texts[profile_.module_of(frame).name]));
 }
