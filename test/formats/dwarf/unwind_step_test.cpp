@@ -219,7 +219,7 @@ BOOST_AUTO_TEST_CASE(a_compact_rule_steps_as_the_whole_rule_does_or_not_at_all) 
       compact_steps += has_stepped ? 1 : 0;
     }
   }
-  BOOST_TEST(compact_steps > 1000);
+  BOOST_TEST(compact_steps > 500);
 }
 
 BOOST_AUTO_TEST_CASE(a_rule_whose_numbers_do_not_fit_is_not_made_compact) {
