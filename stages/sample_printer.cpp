@@ -5,13 +5,10 @@
 namespace pipex::stages {
 namespace {
 
-// About how much text some frames make.
-u64 text_bytes_of(std::span<const pipeline::Frame> frames) {
+// About how much text a frame makes.
+u64 text_bytes_of(const pipeline::Frame& frame) {
   constexpr u64 kBytesBesideNames = 32;
-  u64 bytes = 0;
-  for (const pipeline::Frame& frame : frames)
-    bytes += kBytesBesideNames * (1 + frame.location->source_count) + frame.location->name_bytes;
-  return bytes;
+  return kBytesBesideNames * (1 + frame.location->source_count) + frame.location->name_bytes;
 }
 
 }  // namespace
@@ -58,14 +55,18 @@ void SamplePrinter::print_here(const pipeline::SampleBatch& batch,
 
 void SamplePrinter::cut_into_parts(const pipeline::SampleBatch& batch) {
   constexpr u64 kBytesBesideFrames = 64, kPartBytes = pipeline::OrderedText::kPartBytes;
-  bytes_of_callers_.clear();
-  for (const pipeline::FrameRange callers : batch.callers)
-    bytes_of_callers_.push_back(text_bytes_of(batch.frames_in(callers)));
+  bytes_of_callers_.assign(batch.callers.size(), 0);
+  for (u32 number = 0; number < batch.callers.size(); ++number) {
+    for (const u32 frame : batch.frames_of_callers(number))
+      bytes_of_callers_[number] += text_bytes_of(batch.frames[frame]);
+  }
   bytes_of_stacks_.clear();
   for (const pipeline::SampleStack& stack : batch.stacks) {
-    bytes_of_stacks_.push_back(
-        kBytesBesideFrames + text_bytes_of(batch.frames_in({stack.leaf, 1})) +
-        bytes_of_callers_[stack.callers] + text_bytes_of(batch.frames_in(stack.branches)));
+    u64 bytes = kBytesBesideFrames + text_bytes_of(batch.frames[stack.leaf]) +
+                bytes_of_callers_[stack.callers];
+    for (const pipeline::Frame& frame : batch.frames_in(stack.branches))
+      bytes += text_bytes_of(frame);
+    bytes_of_stacks_.push_back(bytes);
   }
   part_starts_.clear();
   u64 bytes = kPartBytes;

@@ -13,11 +13,9 @@ constexpr u64 kProfileBytesPerFrame = 64;
 // An entry and its label take as much as this many frames.
 constexpr u64 kFramesPerEntry = 3;
 
-// Another core has written the batch, so reading it misses the cache too. New callers lie right
-// before their leaf.
+// Another core has written the batch, so reading it misses the cache too.
 void prefetch_from_batch(const SampleBatch& batch, const SampleStack& stack) {
   formats::prefetch(&batch.frames[stack.leaf]);
-  formats::prefetch(&batch.frames[stack.leaf > 0 ? stack.leaf - 1 : 0]);
   formats::prefetch(&batch.callers[stack.callers]);
   formats::prefetch(&batch.callers_hashes[stack.callers]);
 }
@@ -48,8 +46,8 @@ void SampleConverter::forget() {
 
 void SampleConverter::prepare(SampleBatch& batch) const {
   batch.callers_hashes.clear();
-  for (const FrameRange callers : batch.callers)
-    append_to(batch.callers_hashes) = hash_of(batch.frames_in(callers));
+  for (u32 number = 0; number < batch.callers.size(); ++number)
+    append_to(batch.callers_hashes) = hash_of(batch, batch.frames_of_callers(number));
 }
 
 void SampleConverter::start_batch(const SampleBatch& batch) {
@@ -64,11 +62,13 @@ void SampleConverter::start_batch(const SampleBatch& batch) {
   callers_.resize(batch.callers.size());
 }
 
-SampleConverter::CallersHash SampleConverter::hash_of(std::span<const Frame> callers) const {
+SampleConverter::CallersHash SampleConverter::hash_of(const SampleBatch& batch,
+                                                      std::span<const u32> callers) const {
   constexpr u64 kOtherMultiplier = 0xc2b2ae3d27d4eb4f;  // Any odd number with mixed bits will do.
   u64 first = callers.size();
   u64 second = 0;
-  for (const Frame& frame : callers) {
+  for (const u32 number : callers) {
+    const Frame& frame = batch.frames[number];
     const u64 word = is_mapped(frame)            ? frame.location_number
                      : wants(Detail::names_only) ? 0
                                                  : frame.address;
@@ -85,10 +85,10 @@ inline void SampleConverter::prefetch(const SampleBatch& batch, const SampleStac
     return;
   earlier_callers_.prefetch(batch.callers_hashes[stack.callers]);
   // Code without frame pointers leaves stray addresses at the root, which are mostly new.
-  const std::span<const Frame> leaf_first = batch.frames_in(batch.callers[stack.callers]);
-  for (const Frame& frame : backwards(leaf_first)) {
-    frames_.prefetch(frame);
-    if (is_mapped(frame)) break;
+  const std::span<const u32> leaf_first = batch.frames_of_callers(stack.callers);
+  for (const u32 frame : backwards(leaf_first)) {
+    frames_.prefetch(batch.frames[frame]);
+    if (is_mapped(batch.frames[frame])) break;
   }
 }
 
@@ -189,8 +189,9 @@ StackBatch::Callers SampleConverter::callers_of(const SampleBatch& batch, u32 nu
   if (const StackId* earlier = earlier_callers_.find(batch.callers_hashes[number]))
     return known.callers = builder_.batch().add_callers(*earlier);
   converted_.clear();
-  const std::span<const Frame> leaf_first = batch.frames_in(batch.callers[number]);
-  for (const Frame& frame : backwards(leaf_first)) frames_.append_frames(frame, converted_);
+  const std::span<const u32> leaf_first = batch.frames_of_callers(number);
+  for (const u32 frame : backwards(leaf_first))
+    frames_.append_frames(batch.frames[frame], converted_);
   known.callers = builder_.batch().add_callers(converted_);
   builder_.batch().set_hash(known.callers, batch.callers_hashes[number]);
   return known.callers;

@@ -51,7 +51,7 @@ class SampleConverter {
   bool wants(Detail detail) const { return details_.has(detail); }
   void start_batch(const SampleBatch& batch);
   void prefetch(const SampleBatch& batch, const SampleStack& stack);
-  CallersHash hash_of(std::span<const Frame> callers) const;
+  CallersHash hash_of(const SampleBatch& batch, std::span<const u32> callers) const;
   void add_sample(const SampleBatch& batch, const Sample& sample);
   void add_branches(const SampleBatch& batch, const Sample& sample);
   StackBatch::Entry add_stack(const SampleBatch& batch, const SampleStack& stack, u32 label);

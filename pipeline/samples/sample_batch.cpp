@@ -52,6 +52,7 @@ void SampleBatch::split_into(SampleBatch& later) {
 void SampleBatch::forget_stacks() {
   stacks.clear();
   callers.clear();
+  caller_frames.clear();
   frames.clear();
   frame_threads.clear();
   locations.reset();
@@ -74,7 +75,8 @@ void SampleBatch::clear() {
 void SampleBatch::update_charge() {
   const u64 bytes = std::span(samples).size_bytes() + std::span(threads).size_bytes() +
                     std::span(events).size_bytes() + std::span(stacks).size_bytes() +
-                    std::span(callers).size_bytes() + frames.size() * (sizeof(Frame) + sizeof(u32));
+                    std::span(callers).size_bytes() + std::span(caller_frames).size_bytes() +
+                    frames.size() * (sizeof(Frame) + sizeof(u32));
   charge_.set(std::max(charge_.bytes(), bytes));
 }
 

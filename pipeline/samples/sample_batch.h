@@ -67,7 +67,7 @@ struct Frame {
   bool is_return = false;  // The location is that of the byte before, which is in the call.
 };
 
-// Some consecutive frames of a batch.
+// Some consecutive frames of a batch, or some of its `caller_frames`.
 struct FrameRange {
   u32 first = 0, count = 0;
 };
@@ -93,13 +93,17 @@ class SampleBatch {
   std::span<const Frame> frames_in(FrameRange range) const {
     return std::span(frames).subspan(range.first, range.count);
   }
+  // The numbers of the frames, leaf first.
+  std::span<const u32> frames_of_callers(u32 number) const {
+    return std::span(caller_frames).subspan(callers[number].first, callers[number].count);
+  }
   bool has_callchain(const Sample& sample) const { return stacks[sample.stack].top != 0; }
   // Calls visit(frame) for the sample's callchain, leaf first.
   template <class Visit>
   void for_each_frame(const Sample& sample, Visit visit) const {
     if (!has_callchain(sample)) return;
     visit(frames[stacks[sample.stack].top]);
-    for (const Frame& frame : frames_in(callers[stacks[sample.stack].callers])) visit(frame);
+    for (const u32 frame : frames_of_callers(stacks[sample.stack].callers)) visit(frames[frame]);
   }
 
   // Calls visit(event, samples) for each of `events`, with the samples that are left of it.
@@ -141,6 +145,7 @@ class SampleBatch {
   // From the symbolizer on.
   std::vector<SampleStack> stacks;
   std::vector<FrameRange> callers;  // The first is empty.
+  std::vector<u32> caller_frames;
   std::vector<Frame> frames;
   std::vector<u32> frame_threads;  // By frame: a thread in whose maps it is.
   std::shared_ptr<const LocationTable> locations;

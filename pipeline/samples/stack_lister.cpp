@@ -17,6 +17,7 @@ void StackLister::list(SampleBatch& batch) {
   if (batch.samples.size() >= kManySamples) {
     recent_callers_ = {};
     recent_stacks_ = {};
+    recent_frames_ = {};
   }
   // The first frame and the first stack are for what is not wanted.
   add_frame(0, CpuMode::unknown, 0);
@@ -70,22 +71,24 @@ void StackLister::list(SampleBatch& batch) {
   u16& recent = recent_callers_[hash_of_words(key.words, key.space) >> (64 - kHashBits)];
   if (may_share && recent != 0 && recent < callers_keys_.size() && is_key(callers_keys_[recent]))
     return recent;
-  const u32 added = add_callers(key);
+  const u32 added = add_callers(key, may_share);
   recent = static_cast<u16>(added);
   return added;
 }
 
-[[gnu::always_inline]] inline u32 StackLister::add_callers(const CallersKey& key) {
-  auto first = static_cast<u32>(batch_->frames.size());
+[[gnu::always_inline]] inline u32 StackLister::add_callers(const CallersKey& key, bool may_share) {
+  std::vector<u32>& frames = batch_->caller_frames;
+  auto first = static_cast<u32>(frames.size());
   std::size_t depth = key.has_top ? 0 : 1;
   formats::for_each_frame(
       key.words, key.mode,
       [&](u64 address, CpuMode mode, bool is_return) {
-        if (depth++ < wanted_.most_frames) add_frame(address, mode, key.space, is_return);
+        if (depth++ < wanted_.most_frames)
+          append_to(frames) = frame_of(address, mode, key.space, is_return, may_share);
       },
       !key.has_top);
-  const auto end = static_cast<u32>(batch_->frames.size());
-  tops_.push_back(key.has_top && first < end ? first++ : 0);
+  const auto end = static_cast<u32>(frames.size());
+  tops_.push_back(key.has_top && first < end ? frames[first++] : 0);
   append_to(callers_keys_) = key;
   append_to(batch_->callers) = {first, end - first};
   return static_cast<u32>(callers_keys_.size() - 1);
@@ -94,14 +97,14 @@ void StackLister::list(SampleBatch& batch) {
 [[gnu::always_inline]] inline u32 StackLister::add_stack(const Sample& sample, StackKey key,
                                                          bool starts_at_address) {
   SampleStack stack{.callers = key.callers};
+  const SampledThread& thread = batch_->thread_of(sample);
   if (wanted_.leaf || starts_at_address)
-    stack.leaf = add_frame(sample.address, sample.mode(), batch_->thread_of(sample).space);
+    stack.leaf = frame_of(sample.address, sample.mode(), thread.space, false, !thread.has_jitdump);
   stack.top = starts_at_address ? stack.leaf : tops_[key.callers];
   if (wanted_.data && sample.record != nullptr) {
     const formats::SampleLayout& layout = recording_.events()[sample.record_event].layout;
     if (layout.has(formats::field::kAddr))
-      stack.data =
-          add_frame_of_either_mode(layout.address(sample.record), batch_->thread_of(sample));
+      stack.data = add_frame_of_either_mode(layout.address(sample.record), thread);
   }
   if (wanted_.branches) {
     const formats::Branches branches = tail_of(recording_, sample).branches;
@@ -109,12 +112,26 @@ void StackLister::list(SampleBatch& batch) {
                       static_cast<u32>(2 * branches.size())};
     for (std::size_t i = 0; i < branches.size(); ++i) {
       for (const u64 address : {branches[i].from, branches[i].to})
-        add_frame_of_either_mode(address, batch_->thread_of(sample));
+        add_frame_of_either_mode(address, thread);
     }
   }
   append_to(stack_keys_) = key;
   append_to(batch_->stacks) = stack;
   return static_cast<u32>(stack_keys_.size() - 1);
+}
+
+[[gnu::always_inline]] inline u32 StackLister::frame_of(u64 address, CpuMode mode, u32 space,
+                                                        bool is_return, bool may_share) {
+  u16& recent = recent_frames_[(address + space) * kHashMultiplier >> (64 - kHashBits)];
+  if (may_share && recent != 0 && recent < batch_->frames.size()) {
+    const Frame& known = batch_->frames[recent];
+    if (known.address == address && known.mode == mode && known.is_return == is_return &&
+        batch_->frame_threads[recent] == space)
+      return recent;
+  }
+  const u32 added = add_frame(address, mode, space, is_return);
+  recent = static_cast<u16>(added);
+  return added;
 }
 
 inline u32 StackLister::add_frame(u64 address, CpuMode mode, u32 space, bool is_return) {

@@ -14,7 +14,7 @@ struct WantedFrames {
 };
 
 // Lists the stacks and frames of a batch, with no locations yet. Samples with the same addresses
-// share a stack, and stacks with the same callers share those, so that each is named only once.
+// share a stack, stacks share callers, and callers share frames, so that each is named only once.
 class StackLister {
  public:
   StackLister(const Recording& recording, const WantedFrames& wanted)
@@ -39,8 +39,9 @@ class StackLister {
 
   u32 stack_of(const Sample& sample);
   u32 callers_of(const CallersKey& key, bool may_share);
-  u32 add_callers(const CallersKey& key);
+  u32 add_callers(const CallersKey& key, bool may_share);
   u32 add_stack(const Sample& sample, StackKey key, bool starts_at_address);
+  u32 frame_of(u64 address, CpuMode mode, u32 space, bool is_return, bool may_share);
   u32 add_frame(u64 address, CpuMode mode, u32 space, bool is_return = false);
   u32 add_frame_of_either_mode(u64 address, const SampledThread& thread);
 
@@ -54,7 +55,7 @@ class StackLister {
   // By hash, the number that had it last. Keys are compared whole, so a stale or truncated number
   // does no harm.
   static constexpr unsigned kHashBits = 14;
-  std::array<u16, 1 << kHashBits> recent_callers_{}, recent_stacks_{};
+  std::array<u16, 1 << kHashBits> recent_callers_{}, recent_stacks_{}, recent_frames_{};
 };
 
 }  // namespace pipex::pipeline

@@ -111,30 +111,18 @@ void Locations::start_new_table() {
 
 void Locations::find_known(SampleBatch& batch) const {
   constexpr std::size_t kGroupSize = 2048;
-  constexpr unsigned kHashBits = 12;
   batch.locations = current_table();
   MapFinder maps;
   std::vector<LocationTable::Key> keys;
   std::vector<std::pair<Frame*, bool>> asked;  // With whether it counts only in an ELF file.
-  // Most callers are those of a recent stack, and need only a copy of its answer.
-  std::array<u32, 1 << kHashBits> recent{};
-  std::vector<std::pair<u32, u32>> repeats;
   const std::span<Frame> frames = batch.frames;
   const std::span<const u32> threads = batch.frame_threads;
   set_location(frames[0], kUnmapped);
   for (u32 first = 1; first < frames.size(); first += kGroupSize) {
     keys.clear();
     asked.clear();
-    repeats.clear();
     for (u32 at = first; at < std::min(first + kGroupSize, frames.size()); ++at) {
       Frame& frame = frames[at];
-      u32& like = recent[(frame.address + threads[at]) * kHashMultiplier >> (64 - kHashBits)];
-      if (frames[like].address == frame.address && frames[like].mode == frame.mode &&
-          frames[like].is_return == frame.is_return && threads[like] == threads[at]) {
-        repeats.emplace_back(at, like);
-        continue;
-      }
-      like = at;
       const SampledThread& thread = batch.threads[threads[at]];
       const MappedPlace place = maps.place_of(thread, frame);
       const bool needs_file = may_be_generated(thread, frame, place.map);
@@ -154,7 +142,6 @@ void Locations::find_known(SampleBatch& batch) const {
       frame->location = location;
       frame->location_number = number;
     });
-    for (const auto& [at, like] : repeats) frames[at] = frames[like];
   }
 }
 
@@ -220,27 +207,25 @@ void Locations::resolve_in_generated_code(SampleBatch& batch) {
   LocationMaker maker(parts_, *table_);
   for (const Sample& sample : batch.samples) {
     const SampledThread& thread = batch.thread_of(sample);
-    const auto resolve = [&](FrameRange range) {
-      for (Frame& frame : std::span(batch.frames).subspan(range.first, range.count)) {
-        if (frame.location != nullptr) continue;
-        const MappedPlace place = maps.place_of(thread, frame);
-        const Location* location = maker.in_generated_code(
-            *thread.jit, frame.address - (frame.is_return ? 1 : 0), sample.time,
-            place.map != nullptr && place.map->may_be_generated_code());
-        if (location == nullptr && place.map != nullptr)
-          location = &maker.in_dso(*place.map->dso, place.offset, nullptr);
-        table_->publish();
-        set_location(frame, location != nullptr ? *location : kUnmapped);
-      }
+    const auto resolve = [&](u32 number) {
+      Frame& frame = batch.frames[number];
+      if (frame.location != nullptr) return;
+      const MappedPlace place = maps.place_of(thread, frame);
+      const Location* location = maker.in_generated_code(
+          *thread.jit, frame.address - (frame.is_return ? 1 : 0), sample.time,
+          place.map != nullptr && place.map->may_be_generated_code());
+      if (location == nullptr && place.map != nullptr)
+        location = &maker.in_dso(*place.map->dso, place.offset, nullptr);
+      table_->publish();
+      set_location(frame, location != nullptr ? *location : kUnmapped);
     };
     if (!thread.jit) continue;
     const SampleStack& stack = batch.stacks[sample.stack];
-    for (const FrameRange range : {{stack.leaf, 1},
-                                   {stack.top, 1},
-                                   batch.callers[stack.callers],
-                                   stack.branches,
-                                   FrameRange{stack.data, 1}})
-      resolve(range);
+    resolve(stack.leaf);
+    resolve(stack.top);
+    std::ranges::for_each(batch.frames_of_callers(stack.callers), resolve);
+    for (u32 i = 0; i < stack.branches.count; ++i) resolve(stack.branches.first + i);
+    resolve(stack.data);
   }
 }
 

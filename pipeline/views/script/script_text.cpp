@@ -43,7 +43,7 @@ void ScriptText::write_callers(const SampleBatch& batch, u32 number, const Style
                                TextSink& text) {
   const auto write_to = [&](TextSink& sink) {
     const FrameWriter frames{sink, style.fields, options_.paths};
-    for (const Frame& frame : batch.frames_in(batch.callers[number])) frames.write_lines(frame);
+    for (const u32 frame : batch.frames_of_callers(number)) frames.write_lines(batch.frames[frame]);
   };
   if (callers_[number].style != &style) {
     if (callers_text_.text().size() > kCallersTextBytes / 2) {

@@ -50,6 +50,29 @@ BOOST_AUTO_TEST_CASE(samples_of_a_process_with_a_jitdump_share_nothing) {
   BOOST_TEST(stacks_listed(*this, stream) == "1/1:1a' 2/2:1a' ");
 }
 
+BOOST_AUTO_TEST_CASE(a_frame_is_shared_only_where_its_address_means_the_same) {
+  using formats::context::kKernel, formats::context::kUser;
+  StreamBuilder stream({.fields = formats::field::kCallchain});
+  stream.map({8, 0x1000, 0x1000, 0, "/other"}).map({9, 0x1000, 0x1000, 0, "/tmp/jit-9.dump"});
+  stream.sample({.ip = 1, .callers = {2, 2}}).sample({.ip = 1, .callers = {2}});
+  stream.sample({.ip = 1, .callers = {2, 1}});
+  stream.sample({.ip = 1, .chain = {kKernel, 1, kUser, 1}});
+  stream.sample({.pid = 8, .ip = 1, .callers = {2}});
+  stream.sample({.pid = 9, .ip = 1, .callers = {2, 2}}).sample({.pid = 9, .ip = 1});
+  std::string text;
+  sample_chain.add<Probe>([&](pipeline::SampleBatch& batch) {
+    pipeline::StackLister(recording, {}).list(batch);
+    for (const pipeline::Sample& sample : batch.samples) {
+      batch.for_each_frame(sample, [&](const pipeline::Frame& frame) {
+        text += fmt::format("{:x}", &frame - batch.frames.data());
+      });
+      text += ' ';
+    }
+  });
+  feed_samples(stream.pipe());
+  BOOST_TEST(text == "211 21 413 56 87 b9a c ");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test
