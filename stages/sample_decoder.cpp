@@ -108,7 +108,9 @@ pipeline::SampleChain::BatchPointer SampleDecoder::take_batch() {
   threads_.start_batch();
   held_chunks_ = {};
   bytes_ = 0;
-  return std::exchange(batch_, chain_.new_batch());
+  auto full = std::exchange(batch_, chain_.new_batch());
+  batch_->samples.reserve(full->samples.size());  // Growing would touch twice as many pages.
+  return full;
 }
 
 void SampleDecoder::finish() {

@@ -12,7 +12,7 @@ namespace pipex::pipeline {
 namespace {
 // Set aside for code, stacks and small buffers, and for what the allocator wastes.
 constexpr u64 kProgramReserve = 10 * kMiB;
-constexpr Quota kAllocatorReserve{3.125};
+constexpr Quota kAllocatorReserve{3.125}, kUntrimmedHeap{1, 8 * kMiB};
 constexpr u64 kIdleResidentSize = 7 * kMiB;  // The part of the reserve that is always in use.
 
 u64 resident_size() {
@@ -107,9 +107,12 @@ void MemoryBudget::settle() {
 void MemoryBudget::watch_resident_size() {
 // A sanitizer's shadow memory and quarantine are not ours to budget.
 #if !defined(PIPEX_SANITIZED) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-  // With a fixed threshold, large blocks go back to the system when they are freed.
-  ::mallopt(M_MMAP_THRESHOLD, 128 * kKiB);
+  // With a fixed threshold, large blocks go back to the system when they are freed. The list of
+  // a chunk's events is below it, since one is made and freed for each chunk.
+  ::mallopt(M_MMAP_THRESHOLD, 256 * kKiB);
   ::mallopt(M_ARENA_MAX, 1);
+  // Or the end of the heap would be returned and faulted in again in each round.
+  ::mallopt(M_TRIM_THRESHOLD, static_cast<int>(kUntrimmedHeap.of(usable_)));
   watches_resident_size_ = true;
 #endif
 }

@@ -141,7 +141,7 @@ void SampleChain::push(BatchPointer batch) {
     std::iota(idle_tasks_.begin(), idle_tasks_.end(), 0);
   }
   slots_.push_back({std::move(batch)});
-  wait_until_at_most(std::min<u64>(2 * workers, affordable), Steps::of_main_thread, lock);
+  wait_until_at_most(std::min<u64>(workers + 2, affordable), Steps::of_main_thread, lock);
 }
 
 // This thread has nothing else to do, and needs no waking.
