@@ -13,15 +13,16 @@ struct JsonText {
   using Ch = char;
 
   // NOLINTBEGIN(readability-identifier-naming): RapidJSON's names.
-  void Put(char c) {
-    const bool is_first = std::exchange(starts_item, false);
-    const bool is_separator = is_first && (c == ',' || c == ':');
-    if (is_first && !is_separator) text += std::exchange(line_break, "");
+  void Put(char c) { std::exchange(starts_item, false) ? start_item(c) : text.push_back(c); }
+  static void Flush() {}
+  // NOLINTEND(readability-identifier-naming)
+
+  void start_item(char c) {
+    const bool is_separator = c == ',' || c == ':';
+    if (!is_separator) text += std::exchange(line_break, "");
     text += c;
     if (is_separator) text += line_break.empty() ? gap : std::exchange(line_break, "");
   }
-  static void Flush() {}
-  // NOLINTEND(readability-identifier-naming)
 
   std::string text, gap, line_break;
   bool starts_item = false;
@@ -90,7 +91,10 @@ JsonWriter& JsonWriter::value(std::string_view text) {
 }
 
 JsonWriter& JsonWriter::value(RawJson raw) {
-  state_->next_item().RawValue(raw.text.data(), raw.text.size(), rapidjson::kNumberType);
+  // The writer copies character by character, and needs only the first to place the value.
+  const std::size_t first = std::min<std::size_t>(raw.text.size(), 1);
+  state_->next_item().RawValue(raw.text.data(), first, rapidjson::kNumberType);
+  state_->output.text.append(raw.text, first);
   return *this;
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/tables/stack_series.h"
 
 #include <fmt/format.h>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <numeric>
 
 #include "pipeline/core/intern_table.h"
@@ -15,16 +16,36 @@ class SeriesMaker {
   SeriesMaker(const TimeBins& bins, std::span<const std::optional<Key>> keys,
               std::span<const StackSeries::Frame> frames, u64 most_bytes)
       : bins_(bins), frames_(frames), most_bytes_(most_bytes) {
-    whole_numbers_.reserve(keys.size());
-    for (const auto& key : keys)
-      whole_numbers_.push_back(key ? whole_keys_.intern(*key) : kLeftOut);
+    numbers_.reserve(keys.size());
+    for (const auto& key : keys) numbers_.push_back(key ? keys_.intern(*key) : kLeftOut);
   }
 
-  // Keeps so many frames, names and wakers. Returns false if that does not fit.
-  bool fill(u32 kept, StackSeries& result) {
-    merge_keys(kept);
+  // Keeps so many frames, names and wakers, which must be fewer than before.
+  void merge_keys(u32 kept) {
+    const auto small_beyond = [kept](u32 number) {
+      return number < std::max(kept, 2U) ? number : StackSeries::kSmall;
+    };
+    std::vector<u32> kept_callers(frames_.size());
+    for (u32 frame = 1; frame < frames_.size(); ++frame)
+      kept_callers[frame] = frame < kept ? frame : kept_callers[frames_[frame].caller];
+    const InternTable<Key> before = std::exchange(keys_, {});
+    std::vector<u32> merged(before.size());
+    for (u32 id = 0; id < before.size(); ++id) {
+      Key key = before[id];
+      if (key.leaf == StackSeries::kNone && key.frame >= kept) key.leaf = frames_[key.frame].name;
+      merged[id] = keys_.intern({kept_callers[key.frame], small_beyond(key.leaf), key.thread,
+                                 key.state, small_beyond(key.waker)});
+    }
+    for (u32& number : numbers_) number = number != kLeftOut ? merged[number] : kLeftOut;
+  }
+
+  // Returns false if the series do not fit.
+  bool fill(StackSeries& result) {
     if (!sum_bins(result)) return false;
-    std::ranges::sort(sums_, {}, [](const Sum& sum) { return u64{sum.key} << 32 | sum.bin; });
+    boost::sort::pdqsort_branchless(
+        sums_.begin(), sums_.end(), [](const Sum& left, const Sum& right) {
+          return (u64{left.key} << 32 | left.bin) < (u64{right.key} << 32 | right.bin);
+        });
     result.unit = unit();
     result.series.clear();
     u64 bytes = 0;
@@ -46,31 +67,14 @@ class SeriesMaker {
   static constexpr u32 kLeftOut = ~u32{0};
   static constexpr u64 kBytesOfKey = 26;
 
-  void merge_keys(u32 kept) {
-    const auto small_beyond = [kept](u32 number) {
-      return number < std::max(kept, 2U) ? number : StackSeries::kSmall;
-    };
-    std::vector<u32> kept_callers(frames_.size());
-    for (u32 frame = 1; frame < frames_.size(); ++frame)
-      kept_callers[frame] = frame < kept ? frame : kept_callers[frames_[frame].caller];
-    keys_.clear();
-    numbers_.clear();
-    for (u32 id = 0; id < whole_keys_.size(); ++id) {
-      Key key = whole_keys_[id];
-      if (key.leaf == StackSeries::kNone && key.frame >= kept) key.leaf = frames_[key.frame].name;
-      numbers_.push_back(keys_.intern({kept_callers[key.frame], small_beyond(key.leaf), key.thread,
-                                       key.state, small_beyond(key.waker)}));
-    }
-  }
-
   bool sum_bins(const StackSeries& result) {
     constexpr u64 kBytesOfWeight = 2, kBytesOfSkip = 3;
     std::vector<u32> latest(keys_.size());  // The place of each key's last sum, plus one.
     u64 least_bytes = keys_.size() * kBytesOfKey;
     sums_.clear();
     bins_.for_each(result.bin_ns, [&](u64 from_origin, u32 entry, u64 period) {
-      if (least_bytes > most_bytes_ || whole_numbers_[entry] == kLeftOut) return;
-      const u32 key = numbers_[whole_numbers_[entry]];
+      if (least_bytes > most_bytes_ || numbers_[entry] == kLeftOut) return;
+      const u32 key = numbers_[entry];
       const auto bin = static_cast<u32>(from_origin - result.first_bin);
       const u32 gap = latest[key] == 0 ? 1 : bin - sums_[latest[key] - 1].bin;
       if (gap == 0) {
@@ -117,9 +121,8 @@ class SeriesMaker {
   const TimeBins& bins_;
   std::span<const StackSeries::Frame> frames_;
   u64 most_bytes_;
-  InternTable<Key> whole_keys_, keys_;
-  std::vector<u32> whole_numbers_;  // By entry.
-  std::vector<u32> numbers_;        // By whole key.
+  InternTable<Key> keys_;
+  std::vector<u32> numbers_;  // By entry.
   std::vector<Sum> sums_;
 };
 
@@ -137,11 +140,12 @@ StackSeries::StackSeries(const TimeBins& bins, std::span<const std::optional<Key
   for (bool widens = true;;) {
     first_bin = start / bin_ns;
     bin_count = (end - 1) / bin_ns + 1 - first_bin;
-    if (maker.fill(kept, *this) || (kept == 1 && bin_count <= 2)) return;
+    if (maker.fill(*this) || (kept == 1 && bin_count <= 2)) return;
     if (kept <= kFewFrames && bin_count > 2 && (std::exchange(widens, !widens) || kept == 1)) {
       bin_ns = TimeBins::wider(bin_ns);
     } else {
       kept = std::clamp(kept / 4, 1U, kManyFrames);
+      maker.merge_keys(kept);
     }
   }
 }

@@ -1,7 +1,6 @@
 #include "pipeline/views/export/html_timeline.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/compile.h>
 #include <map>
 
 #include "pipeline/core/waker.h"
@@ -167,9 +166,10 @@ class PageTimeline {
     json_.key("series").begin_array();
     for (const auto& [key, weights] : all.series) {
       if (weights.empty()) continue;
-      json_.value(
-          formats::RawJson{fmt::format("[{},{},{},{},{},{}]", key.frame, key.leaf, key.thread,
-                                       key.state, key.waker, fmt::join(weights, ","))});
+      std::string text = fmt::format(FMT_COMPILE("[{},{},{},{},{}"), key.frame, key.leaf,
+                                     key.thread, key.state, key.waker);
+      for (const i64 weight : weights) (text += ',') += fmt::format_int(weight).c_str();
+      json_.value(formats::RawJson{text += ']'});
     }
     json_.end_array();
   }

@@ -1,6 +1,6 @@
 #include "pipeline/views/page/page.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <numeric>
@@ -68,7 +68,7 @@ class Page::ViewWriter {
   std::string figures(const Sides& total, const Sides& self) const {
     std::string text;
     const auto add = [&](u64 with_callees, u64 alone) {
-      text += fmt::format(",{},{}", with_callees / view_.unit, alone / view_.unit);
+      text += fmt::format(FMT_COMPILE(",{},{}"), with_callees / view_.unit, alone / view_.unit);
     };
     const bool has_waits = page_.heading_.has_waits;
     if (page_.heading_.findings || has_waits) add(total[kBefore].period, self[kBefore].period);
@@ -79,7 +79,8 @@ class Page::ViewWriter {
     return text;
   }
   std::string row_text(u32 number, const FunctionTable::Row& row) const {
-    return fmt::format("{},{}{}", number, row.self[kAfter].samples, figures(row.total, row.self));
+    return fmt::format(FMT_COMPILE("{},{}{}"), number, row.self[kAfter].samples,
+                       figures(row.total, row.self));
   }
 
   std::string write_functions(u64 room) {
@@ -120,9 +121,9 @@ class Page::ViewWriter {
       const u32 number = is_command
                              ? page_.number_of(tree_.names()[name], NameKind::command, bytes_)
                              : numbers_[name];
-      append(text,
-             fmt::format("{},{}{}{}", places[caller], tree_.weights(node).is_inlined ? "-" : "",
-                         number, figures(total_of(node), tree_.weights(node).self)));
+      append(text, fmt::format(FMT_COMPILE("{},{}{}{}"), places[caller],
+                               tree_.weights(node).is_inlined ? "-" : "", number,
+                               figures(total_of(node), tree_.weights(node).self)));
       places[node] = static_cast<u32>(placement.frames.size());
       placement.frames.push_back({places[caller], is_command ? kSmall : number});
     }
