@@ -32,8 +32,8 @@ Job::Job(const CommonOptions& common, Process process)
     : options(common),
       budget(common.memory_limit != 0 ? common.memory_limit
                                       : pipeline::MemoryBudget::default_limit()),
-      workers(pipeline::WorkerPool::jobs_within(
-          budget.limit(), common.jobs != 0 ? common.jobs : pipeline::WorkerPool::default_jobs())) {
+      workers(common.jobs != 0 ? common.jobs : pipeline::WorkerPool::default_jobs(),
+              budget.limit()) {
   if (process == Process::owned) budget.watch_resident_size();
   if (common.quiet) messages.silence_warnings();
   for (const std::string& replaced : common.replaced_inputs)

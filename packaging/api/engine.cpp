@@ -56,7 +56,7 @@ stages::Plan plan_of(const RecordingOptions& options) {
 
 Engine::State::State(Options options)
     : budget(checked_limit(options.memory_limit)),
-      workers(pipeline::WorkerPool::jobs_within(budget.limit(), checked_jobs(options.jobs))),
+      workers(checked_jobs(options.jobs), budget.limit()),
       on_warning(std::move(options.on_warning)) {}
 
 Engine::Engine() : Engine(Options()) {}

@@ -17,7 +17,9 @@ struct WorkerPool::Threads {
   boost::asio::thread_pool pool;
 };
 
-WorkerPool::WorkerPool(unsigned jobs) : jobs_(std::clamp(jobs, 1U, kMostJobs)) {}
+WorkerPool::WorkerPool(unsigned jobs, u64 memory_limit)
+    : jobs_(static_cast<unsigned>(
+          std::clamp<u64>(std::min<u64>(jobs, memory_limit / (8 * kMiB)), 1, kMostJobs))) {}
 WorkerPool::~WorkerPool() = default;
 
 unsigned WorkerPool::default_jobs() {

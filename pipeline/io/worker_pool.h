@@ -35,14 +35,11 @@ class WorkerPool {
  public:
   static constexpr unsigned kMostJobs = 256;
 
-  // One job means no workers. The threads start when they are first needed.
-  explicit WorkerPool(unsigned jobs = 1);
+  // One job means no workers. The threads start when they are first needed. Each one's stack and
+  // allocator cache are outside the budget, so a small memory limit allows few.
+  explicit WorkerPool(unsigned jobs = 1, u64 memory_limit = ~u64{0});
   ~WorkerPool();
 
-  // Each thread's stack and allocator cache are outside the budget, so a small limit allows few.
-  static unsigned jobs_within(u64 memory_limit, unsigned jobs) {
-    return static_cast<unsigned>(std::min<u64>(jobs, memory_limit / (8 * kMiB)));
-  }
   // The CPUs that this process may use, by its affinity and its cgroup's quota.
   static unsigned default_jobs();
   // Zero with one job, and if the process may start no more threads.

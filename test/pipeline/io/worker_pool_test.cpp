@@ -51,9 +51,9 @@ BOOST_AUTO_TEST_CASE(an_error_reaches_the_waiter) {
 }
 
 BOOST_AUTO_TEST_CASE(a_small_memory_limit_allows_few_workers) {
-  BOOST_TEST(WorkerPool::jobs_within(32 * kMiB, 32) == 4U);
-  BOOST_TEST(WorkerPool::jobs_within(32 * kMiB, 3) == 3U);
-  BOOST_TEST(WorkerPool::jobs_within(kGiB, 64) == 64U);
+  BOOST_TEST(WorkerPool(32, 32 * kMiB).size() == 4U);
+  BOOST_TEST(WorkerPool(3, 32 * kMiB).size() == 3U);
+  BOOST_TEST(WorkerPool(64, kGiB).size() == 64U);
 }
 
 BOOST_AUTO_TEST_CASE(the_default_is_the_cpus_that_the_thread_may_use) {
