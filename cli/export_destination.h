@@ -18,7 +18,7 @@ class ExportDestination {
 
   virtual void start(const RecordedTimes& /*times*/) {}
   // Fills in what the profile of an input must hold. Throws if the input cannot give that.
-  virtual void complete_plan(const Source& source, stages::Plan& plan) = 0;
+  virtual void complete_plan(const Source& source, bool is_alone, stages::Plan& plan) = 0;
   // Whether a profile that outgrows its quota goes to `add_part`. If not, it is shrunk.
   virtual bool takes_parts() const = 0;
   virtual void add_part(const pipeline::Profile& part, const pipeline::EventChoice& events) = 0;

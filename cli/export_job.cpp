@@ -51,7 +51,7 @@ stages::Plan ExportJob::plan_for(const Source& source, bool is_alone) {
       choose_events(part);
       destination_->add_part(part, events_);
     };
-  destination_->complete_plan(source, plan);
+  destination_->complete_plan(source, is_alone, plan);
   input_name_ = source.name;
   is_checked_ = source.recording != nullptr;
   if (is_checked_) events_.check(*source.recording);

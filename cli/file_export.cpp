@@ -52,11 +52,10 @@ void FileExport::open(u64 window) {
   target_ = std::make_unique<pipeline::Target>(path, job_.budget, &job_.interrupts);
 }
 
-void FileExport::complete_plan(const Source& source, stages::Plan& plan) {
+void FileExport::complete_plan(const Source& source, bool is_alone, stages::Plan& plan) {
   using pipeline::Detail;
   using pipeline::SwitchSources;
   const pipeline::Exporter& format = *options_.format;
-  const bool is_alone = inputs_ == nullptr || inputs_->size() == 1;
   if (format.needs_timeline) require_times(source, is_alone, "a Firefox profile");
   pipeline::ProfileBuilder::Options& contents = plan.profiling->contents;
   contents.details = format.details;

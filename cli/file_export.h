@@ -13,7 +13,7 @@ class FileExport final : public ExportDestination {
   // Opens the first file. `inputs` is null for a command that is being recorded.
   FileExport(Job& job, const ExportOptions& options, const Inputs* inputs);
 
-  void complete_plan(const Source& source, stages::Plan& plan) override;
+  void complete_plan(const Source& source, bool is_alone, stages::Plan& plan) override;
   bool takes_parts() const override { return !options_.format->is_drawn(); }
   void add_part(const pipeline::Profile& part, const pipeline::EventChoice& events) override;
   void write(const pipeline::Profile& profile, const pipeline::Timeline& timeline,

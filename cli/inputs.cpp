@@ -58,12 +58,13 @@ std::string Source::description() const {
   return fmt::format("{} is a {}", name, format != nullptr ? format->name : "recording");
 }
 
-void require_times(const Source& source, bool is_alone, std::string_view feature) {
+void require_times(const Source& source, bool is_alone, std::string_view feature,
+                   std::string_view recorder) {
   if (!is_alone)
     throw std::runtime_error(fmt::format("{} needs a single recording as input", feature));
   if (source.recording == nullptr)
-    throw std::runtime_error(
-        fmt::format("{}, which lacks the timestamps that {} needs", source.description(), feature));
+    throw std::runtime_error(fmt::format("{}, which lacks the timestamps that {} needs; use `{}`",
+                                         source.description(), feature, recorder));
 }
 
 namespace {

@@ -45,7 +45,8 @@ struct Source {
 };
 
 // Throws unless the input has the times of its samples, and is the only one.
-void require_times(const Source& source, bool is_alone, std::string_view feature);
+void require_times(const Source& source, bool is_alone, std::string_view feature,
+                   std::string_view recorder = "pipex record");
 
 // How a command makes profiles of its inputs.
 struct Profiling {

@@ -44,7 +44,7 @@ void StoreExport::start(const RecordedTimes& times) {
   if (queue_) queue_->start();
 }
 
-void StoreExport::complete_plan(const Source& source, stages::Plan& plan) {
+void StoreExport::complete_plan(const Source& source, bool /*is_alone*/, stages::Plan& plan) {
   if (pipeline::Input::is_store_url(source.name))
     throw std::runtime_error(
         "copying between ClickHouse databases would merge their windows; copy the tables with SQL");

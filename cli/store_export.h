@@ -14,7 +14,7 @@ class StoreExport final : public ExportDestination {
               const std::optional<pipeline::WindowQueue::Options>& queue);
 
   void start(const RecordedTimes& times) override;
-  void complete_plan(const Source& source, stages::Plan& plan) override;
+  void complete_plan(const Source& source, bool is_alone, stages::Plan& plan) override;
   bool takes_parts() const override { return true; }
   void add_part(const pipeline::Profile& part, const pipeline::EventChoice& events) override;
   void write(const pipeline::Profile& profile, const pipeline::Timeline& timeline,

@@ -20,10 +20,7 @@ class TimeListJob {
   stages::Plan plan_for(const Source& source, std::size_t inputs) {
     const char* flag = options_.longest_waits ? "--longest" : "--spikes";
     const char* advice = options_.longest_waits ? "pipex record --wall" : "pipex record";
-    if (inputs > 1) throw std::runtime_error(fmt::format("{} takes only one recording", flag));
-    if (source.recording == nullptr)
-      throw std::runtime_error(fmt::format("{}, which lacks the timestamps that {} needs; use `{}`",
-                                           source.description(), flag, advice));
+    require_times(source, inputs == 1, flag, advice);
     events_.check(*source.recording);
     const SwitchSources sources(*source.recording);
     stages::Plan plan = options_.longest_waits ? plan_for_waits(sources) : plan_for_spikes(sources);

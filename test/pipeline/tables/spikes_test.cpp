@@ -111,7 +111,8 @@ BOOST_AUTO_TEST_CASE(what_has_no_times_and_flags_of_the_table_are_refused) {
       "a.folded is a folded file, which lacks the timestamps that --spikes needs; use `pipex "
       "record`");
   write("in", profile());
-  BOOST_TEST(refusal("pipex report --spikes in in") == "--spikes takes only one recording");
+  BOOST_TEST(refusal("pipex report --spikes in in") ==
+             "--spikes needs a single recording as input");
   BOOST_TEST(refusal("pipex report --spikes -s dso in") ==
              "--sort=dso cannot be used with --spikes or --longest");
 }
