@@ -46,7 +46,7 @@ class PageExport {
             kGroupBytes / 2 / group.size() +
             static_cast<u64>(share_of(choice.period) * kGroupBytes / 2);
     }
-    add_timeline(source_, add_views(page, choices), page);
+    add_views_and_timeline(page, choices);
     if (source_.sources != nullptr) add_sources(page, choices);
     page.write(output);
   }
@@ -136,7 +136,7 @@ class PageExport {
         profile_.texts[profile_.labels[static_cast<u32>(heaviest - label_weights_.begin())].comm]);
   }
 
-  PageViews add_views(Page& page, const std::vector<Choice>& choices) const {
+  void add_views_and_timeline(Page& page, const std::vector<Choice>& choices) const {
     struct Made {
       CallTree tree;
       std::optional<FunctionTable> functions;
@@ -148,30 +148,34 @@ class PageExport {
     const bool is_roomy = services.workers.size() > 0 &&
                           profile_.memory_use() < services.budget.quota(quotas::kProfile) / 8;
     std::vector<std::optional<Made>> made(is_roomy ? choices.size() : 1);
-    PageViews views{
-        .placement = {}, .entry_nodes = {}, .views_with = [&choices](const Label& label) {
-          std::vector<std::size_t> numbers;
-          for (std::size_t view = 1; view < choices.size(); ++view) {
-            if (choices[view].has(label)) numbers.push_back(view);
-          }
-          return numbers;
-        }};
+    std::vector<CallTree::NodeId> entry_nodes;
+    const auto views_with = [&choices](const Label& label) {
+      std::vector<std::size_t> numbers;
+      for (std::size_t view = 1; view < choices.size(); ++view) {
+        if (choices[view].has(label)) numbers.push_back(view);
+      }
+      return numbers;
+    };
     const auto make = [&](std::size_t part, std::size_t slot) {
       const Choice& choice = choices[part];
       auto& [tree, functions, view] = made[slot].emplace(Made());
       auto nodes = tree.add(profile_, source_.events, CallTree::kAfter, CallTree::Spelling::exact,
                             choice.has);
-      if (part == 0) views.entry_nodes = std::move(nodes);
+      if (part == 0) entry_nodes = std::move(nodes);
       view.emplace(page.rank(
           {choice.kind, choice.name, tree, functions.emplace(functions_of(tree, choice))}));
     };
-    run_in_order(services.workers, choices.size(), made.size(), make,
-                 [&](std::size_t part, std::size_t slot) {
-                   auto placement = page.add(*made[slot]->view, choices[part].bytes);
-                   if (part == 0) views.placement = std::move(placement);
-                   made[slot].reset();
-                 });
-    return views;
+    std::optional<PageTimeline> timeline;
+    const auto take = [&](std::size_t part, std::size_t slot) {
+      Page::Placement placement = page.add(*made[slot]->view, choices[part].bytes);
+      made[slot].reset();
+      if (part > 0 || source_.timeline.bins.empty() || selected_.period == 0) return;
+      timeline.emplace(source_, PageViews{std::move(placement), std::move(entry_nodes), views_with},
+                       page);
+      if (is_roomy) timeline->start();
+    };
+    run_in_order(services.workers, choices.size(), made.size(), make, take);
+    if (timeline) timeline->finish();
   }
 
   FunctionTable functions_of(const CallTree& tree, const Choice& choice) const {

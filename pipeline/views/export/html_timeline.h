@@ -1,5 +1,9 @@
 #pragma once
 
+#include <map>
+
+#include "formats/text/json_writer.h"
+#include "pipeline/tables/spikes.h"
 #include "pipeline/views/export/exporters.h"
 #include "pipeline/views/page/page.h"
 
@@ -14,6 +18,35 @@ struct PageViews {
 };
 
 // Adds the threads' weights over time, the spikes and the wakers. timeline_data.js has the types.
-void add_timeline(const ExportInput& source, const PageViews& views, Page& page);
+// It needs only the first view, so workers can make it while the others are added.
+class PageTimeline {
+ public:
+  PageTimeline(const ExportInput& source, PageViews views, Page& page);
+
+  // Has workers begin on the series and the spikes. If it is not called, `finish` does so.
+  void start();
+  void finish();
+
+ private:
+  void write_lanes();
+  void write_wakers();
+  void write_threads();
+  void write_series();
+  void write_spikes();
+
+  const ExportInput& source_;
+  const Profile& profile_;
+  PageViews views_;
+  Page& page_;
+  std::vector<u64> label_periods_;
+  Weight whole_;
+  std::map<i32, std::size_t> lanes_;
+  std::map<StringId, u32> wakers_;
+  std::vector<StackSeries::Key> label_keys_;  // With no frame or leaf yet.
+  formats::JsonWriter json_;
+  std::optional<Spikes> spikes_;
+  bool has_started_ = false;
+  Task making_series_, finding_spikes_;  // Last, so that they end first.
+};
 
 }  // namespace pipex::pipeline
