@@ -6,6 +6,7 @@
 
 #include "formats/text/json_writer.h"
 #include "pipeline/core/zeroed_array.h"
+#include "pipeline/io/in_order.h"
 #include "pipeline/io/ordered_text.h"
 #include "pipeline/views/export/exporters.h"
 #include "pipeline/views/export/gecko_tables.h"
@@ -91,6 +92,16 @@ class SampleWriter {
   OrderedText& parts_;
   bool has_samples_ = false;
 };
+
+// Faulting pages in takes longer than filling them, so they are huge and the workers share it.
+ZeroedBytes faulted_in(std::size_t size, WorkerPool& workers) {
+  constexpr std::size_t kHugePage = 2 * kMiB;
+  ZeroedBytes bytes(size);
+  run_in_parallel(workers, size / kHugePage, [&bytes](std::size_t page) {
+    static_cast<volatile char*>(bytes.data())[page * kHugePage] = 0;
+  });
+  return bytes;
+}
 
 // Begins a table with these columns, up to its first row.
 void begin_gecko_table(formats::JsonWriter& json, std::string_view name,
@@ -185,7 +196,7 @@ class FirefoxWriter final : public ExportWriter {
       for (u64 count = 0;
            end < threads_.size() && (count += threads_[end].samples) <= most_gathered;)
         ++end;
-      write_threads(source.timeline, first, end, samples, tables, parts);
+      write_threads(source, first, end, samples, tables, parts);
     }
     output_.write(json_.end_array().end_object().take() + '\n');
   }
@@ -242,13 +253,12 @@ class FirefoxWriter final : public ExportWriter {
   }
 
   // One pass over the timeline streams the first thread, and gathers the others.
-  void write_threads(const Timeline& timeline, std::size_t first, std::size_t end,
+  void write_threads(const ExportInput& source, std::size_t first, std::size_t end,
                      SampleWriter& samples, GeckoTables& tables, OrderedText& parts) {
     constexpr std::size_t kStreamedAtOnce = 128 * 1024;
     u64 count = 1;
     for (std::size_t number = first + 1; number < end; ++number) count += threads_[number].samples;
-    // In small pages, the faults would take longer than the pass.
-    const ZeroedBytes room(count * sizeof(Timeline::Moment));
+    const ZeroedBytes room = faulted_in(count * sizeof(Timeline::Moment), source.services.workers);
     std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
     std::vector<std::pmr::vector<Timeline::Moment>> gathered(1);
     for (std::size_t number = first + 1; number < end; ++number)
@@ -276,7 +286,7 @@ class FirefoxWriter final : public ExportWriter {
       output_.write(json_.take());
       samples.begin_thread();
       tables.begin(threads_[number].sizes);
-      if (number == first) timeline.for_each_block(gather);
+      if (number == first) source.timeline.for_each_block(gather);
       write_samples(gathered[number - first]);
       write_tables(threads_[number], tables, parts);
     }
