@@ -31,6 +31,8 @@ BOOST_AUTO_TEST_CASE(callchains_give_the_same_bytes_from_files_pipes_and_directo
              200'000U);
   BOOST_TEST(expect_the_same_with_any_jobs(*this, "pipex export --format pprof -i packed {}") >
              20'000U);
+  expect_the_same_with_any_jobs(*this, "pipex export --format html -i plain {} | tee page");
+  BOOST_TEST(contains(read("page"), R"("series":[[)"));
 
   // Each file of a directory is a zstd stream of its own.
   run("mkdir threads");
