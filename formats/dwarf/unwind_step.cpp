@@ -187,6 +187,7 @@ FrameState::Step FrameState::step(const FrameRule& rule) {
     is_value = false;
     auto result = saved.expression.empty() ? *frame_address + static_cast<u64>(saved.offset)
                                            : evaluate(saved.expression, frame_address, is_value);
+    // Late in an epilogue the slot lies below the stack pointer, and the register is restored.
     const bool was_popped = result && !is_value && *result < stack_start_;
     if (result && !is_value) result = was_popped ? value(saved.number) : read(*result);
     restored[i] = result.value_or(0);

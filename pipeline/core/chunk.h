@@ -65,7 +65,7 @@ class ChunkFiller {
  public:
   explicit ChunkFiller(ChunkPool& pool, u64 offset = 0) : pool_(pool), offset_(offset) {}
 
-  // Unused room of at least `least` bytes, which must be a cache line less than a chunk at most.
+  // Unused room of at least `least` bytes, which must fit a chunk less one cache line.
   MutableBytes room(std::size_t least = 4 * kKiB);
   // The first `size` bytes of that room, now filled.
   Piece cut(std::size_t size);

@@ -111,7 +111,7 @@ void MemoryBudget::watch_resident_size() {
   // a chunk's events is below it, since one is made and freed for each chunk.
   ::mallopt(M_MMAP_THRESHOLD, 256 * kKiB);
   ::mallopt(M_ARENA_MAX, 1);
-  // Or the end of the heap would be returned and faulted in again in each round.
+  // By default, each round would return the end of the heap and fault it in again.
   ::mallopt(M_TRIM_THRESHOLD, static_cast<int>(kUntrimmedHeap.of(usable_)));
   watches_resident_size_ = true;
 #endif
