@@ -24,6 +24,12 @@ SamplePrinter::SamplePrinter(const Parts& parts, Options options, pipeline::Outp
 }
 
 void SamplePrinter::process(pipeline::SampleBatch& batch) {
+  print(batch);
+  // Earlier stages end first, and their warnings must not land inside the text.
+  if (batch.ending.ends_input) output_.drain();
+}
+
+void SamplePrinter::print(const pipeline::SampleBatch& batch) {
   ++batches_;
   if (options_.prints_records) {
     return batch.for_each_event(

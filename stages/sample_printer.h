@@ -37,6 +37,7 @@ class SamplePrinter final : public pipeline::SampleStage {
   void on_end() override;
 
  private:
+  void print(const pipeline::SampleBatch& batch);
   void print_here(const pipeline::SampleBatch& batch, std::span<const pipeline::Sample> samples);
   void cut_into_parts(const pipeline::SampleBatch& batch);
 

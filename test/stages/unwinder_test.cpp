@@ -61,6 +61,7 @@ BOOST_AUTO_TEST_CASE(unwinding_crosses_every_kind_of_frame) {
                               .pipe();
   BOOST_TEST(contains(shell("pipex script", cut).err,
                       "100.0% of 1 user stacks end early: 1 because the stack dump is too short"));
+  BOOST_TEST(run("pipex script 2>&1", cut).starts_with(run("pipex script", cut)));
 }
 
 BOOST_AUTO_TEST_CASE(a_stripped_files_debug_frame_is_found_in_its_debug_file) {
