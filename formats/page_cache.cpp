@@ -9,10 +9,10 @@ std::shared_ptr<const Buffer> PageCache::page(const std::shared_ptr<RandomAccess
     held_bytes_ = slot_count_ * sizeof(Slot);
   }
   Slot& slot = slots_[(number + std::hash<RandomAccess*>()(source.get()) / 16) % slot_count_];
-  if (slot.source == source && slot.number == number) return slot.bytes;
+  if (slot.source.lock() == source && slot.number == number) return slot.bytes;
   if (!slot.bytes) held_bytes_ += kPageSize;
   if (slot.bytes.use_count() != 1) slot.bytes = std::make_shared<Buffer>();
-  slot.source = nullptr;  // In case the read fails.
+  slot.source.reset();  // In case the read fails.
   slot.bytes->resize(
       std::min(kPageSize, source->size() - std::min(source->size(), number * kPageSize)));
   source->read(number * kPageSize, *slot.bytes);

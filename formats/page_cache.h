@@ -22,7 +22,7 @@ class PageCache {
 
  private:
   struct Slot {
-    std::shared_ptr<RandomAccess> source;
+    std::weak_ptr<RandomAccess> source;  // The cache must not keep a file open.
     u64 number = 0;
     std::shared_ptr<Buffer> bytes;
   };

@@ -37,12 +37,17 @@ const ElfSection* names_of_table(const ElfFile& file, const ElfSection& table) {
 }  // namespace
 
 SymbolSection::SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table,
-                             u64 cached_bytes)
+                             PageCache* pages)
     : file_(std::move(file)),
       table_(&table),
       names_(names_of_table(*file_, table)),
       entry_size_(file_->is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)),
-      pages_(std::min(cached_bytes, table.size + names_->size + 2 * PageCache::kPageSize)) {}
+      pages_(pages) {}
+
+void SymbolSection::read(u64 offset, MutableBytes target) const {
+  pages_ != nullptr ? pages_->read(file_->shared_source(), offset, target)
+                    : file_->source().read(offset, target);
+}
 
 ElfSymbol SymbolSection::decode(const std::byte* entry) const {
   return file_->is_64_bit() ? decode_symbol<Elf64_Sym>(*file_, entry, elf64_xlatetom)
@@ -96,8 +101,7 @@ void SymbolSection::for_each_defined(
 ElfSymbol SymbolSection::at(u32 index) const {
   if (index >= size()) throw UnusableFile("a symbol index is out of range");
   std::array<std::byte, sizeof(Elf64_Sym)> entry{};
-  pages_.read(file_->shared_source(), table_->offset + index * entry_size_,
-              std::span(entry).first(entry_size_));
+  read(table_->offset + index * entry_size_, std::span(entry).first(entry_size_));
   return decode(entry.data());
 }
 
@@ -107,7 +111,7 @@ std::string SymbolSection::name(const ElfSymbol& symbol) const {
   const u64 most = std::min(names_->size - symbol.name_offset, kLongestName);
   for (u64 length = 256;; length *= 16) {
     Buffer bytes(std::min(length, most));
-    pages_.read(file_->shared_source(), names_->offset + symbol.name_offset, bytes);
+    read(names_->offset + symbol.name_offset, bytes);
     const auto text = text_until_nul(bytes);
     if (text.size() < bytes.size() || length >= most) return std::string(text);
   }

@@ -12,11 +12,12 @@ struct ElfSymbol {
   u8 type = 0, binding = 0, visibility = 0;
 };
 
-// A .symtab or .dynsym, read in pieces so that its size costs little memory. Throws UnusableFile.
+// A .symtab or .dynsym, read in pieces so that its size costs no memory. Throws UnusableFile.
 class SymbolSection {
  public:
-  // It keeps up to `cached_bytes` of the pages that single symbols and names were read from.
-  SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table, u64 cached_bytes = 0);
+  // Single symbols and names are read through `pages`, if given.
+  SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table,
+                PageCache* pages = nullptr);
 
   // Visits the symbols that name code or data of this file, with their indexes.
   void for_each_defined(const std::function<void(u32 index, const ElfSymbol&)>& visit) const;
@@ -29,11 +30,10 @@ class SymbolSection {
   // Where the symbol's section ends.
   u64 end_of_section(const ElfSymbol& symbol) const;
   bool is_complete() const;  // A .dynsym lists only what the file exports.
-  u64 memory_use() const { return pages_.memory_use(); }
-  void release_memory() { pages_.clear(); }
 
  private:
   std::vector<ElfSymbol> read_piece(u64 first) const;
+  void read(u64 offset, MutableBytes target) const;
   ElfSymbol decode(const std::byte* entry) const;
   bool is_defined(const ElfSymbol& symbol) const;
 
@@ -41,7 +41,7 @@ class SymbolSection {
   const ElfSection* table_;
   const ElfSection* names_;
   u64 entry_size_;
-  mutable PageCache pages_;
+  PageCache* pages_;
   mutable std::optional<std::vector<u32>> file_symbols_;  // Listed when first needed.
 };
 }  // namespace pipex::formats

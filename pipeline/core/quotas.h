@@ -47,6 +47,7 @@ constexpr Quota kLiveProcesses{75};  // With the DSOs that they name, once those
 constexpr Quota kLocations{5};                  // One batch may add as much again.
 constexpr Quota kUnwindRules{3.75};             // Most addresses have one of a few rules.
 constexpr Quota kScriptText{4, 24 * kMiB};      // Escaped names and source lines.
+constexpr Quota kSymbolPages{1, 4 * kMiB};      // For all symbol tables together.
 constexpr Quota kKnownStacks{1.875, 4 * kMiB};  // More would not fit a CPU's cache.
 
 // Results.
@@ -77,7 +78,6 @@ constexpr Quota kSmallTables{12.5};           // Loaded even if no room could be
 constexpr Quota kGrowingTable{30, 8 * kMiB};  // A table spills as it is built, unless this is free.
 constexpr Quota kUnspilledTables{30};  // What one file's tables can count on with no room on disk.
 constexpr Quota kDebugCache{5, 32 * kMiB};  // Pages and abbreviations of one binary's DWARF.
-constexpr Quota kSymbolPages{1, 4 * kMiB};  // Of one symbol table, to spare two reads a name.
 constexpr Quota kCallFrames{10};            // Larger unwind tables are read entry by entry.
 constexpr Quota kFreeBesidePreloads{50};    // Workers load ahead only when memory is plenty.
 constexpr Quota kHeadroom{6.25};            // For a batch, or a unit, before the next check.

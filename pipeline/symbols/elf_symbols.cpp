@@ -24,23 +24,23 @@ using SharedElf = std::shared_ptr<const formats::ElfFile>;
 
 u32 section_of(const AddressEntry& entry) { return (entry.ref & ~kStretched) >> kSectionShift; }
 
-bool add_section(Sections& sections, const SharedElf& file, u32 type, u64 cached_bytes) {
+bool add_section(Sections& sections, const SharedElf& file, u32 type, formats::PageCache* pages) {
   const auto* table = file ? file->section_of_type(type) : nullptr;
-  if (table != nullptr) sections.emplace_back(file, *table, cached_bytes);
+  if (table != nullptr) sections.emplace_back(file, *table, pages);
   return table != nullptr;
 }
 
 template <class AddPacked>
 void add_sections(Sections& sections, const SharedElf& binary, const SharedElf& debug_file,
-                  u64 cached_bytes, AddPacked add_packed) {
+                  formats::PageCache* pages, AddPacked add_packed) {
   // A binary's own table may have been reduced. One of the same size is the debug file's again.
   const auto* own = binary ? binary->section_of_type(SHT_SYMTAB) : nullptr;
   const auto* apart = debug_file ? debug_file->section_of_type(SHT_SYMTAB) : nullptr;
   if (apart != nullptr && (own == nullptr || own->size != apart->size))
-    add_section(sections, debug_file, SHT_SYMTAB, cached_bytes);
-  add_section(sections, binary, SHT_SYMTAB, cached_bytes);
+    add_section(sections, debug_file, SHT_SYMTAB, pages);
+  add_section(sections, binary, SHT_SYMTAB, pages);
   if (apart == nullptr) add_packed();
-  add_section(sections, binary, SHT_DYNSYM, cached_bytes);
+  add_section(sections, binary, SHT_DYNSYM, pages);
 }
 
 u64 symbols_in(const Sections& sections) {
@@ -75,13 +75,9 @@ void for_each_segment(const Sections& sections,
 }  // namespace
 
 ElfSymbols::ElfSymbols(const Storage& storage, SharedElf binary, const SharedElf& debug_file,
-                       std::optional<Entries> entries)
-    : binary_(std::move(binary)),
-      index_(storage),
-      charge_(storage.budget, Owner::dsos, 512),
-      pages_charge_(storage.budget, Owner::dsos) {
-  add_sections(sections_, binary_, debug_file, storage.budget.quota(quotas::kSymbolPages),
-               [&] { add_packed_symbols(storage); });
+                       std::optional<Entries> entries, formats::PageCache* pages)
+    : binary_(std::move(binary)), index_(storage), charge_(storage.budget, Owner::dsos, 512) {
+  add_sections(sections_, binary_, debug_file, pages, [&] { add_packed_symbols(storage); });
   if (entries) {
     for (auto& segment : *entries) index_.add_segment(std::move(segment));
     return;
@@ -96,13 +92,13 @@ ElfSymbols::ElfSymbols(const Storage& storage, SharedElf binary, const SharedElf
 
 u64 ElfSymbols::count_symbols(const SharedElf& binary, const SharedElf& debug_file) {
   Sections sections;
-  add_sections(sections, binary, debug_file, 0, [] {});
+  add_sections(sections, binary, debug_file, nullptr, [] {});
   return symbols_in(sections);
 }
 
 ElfSymbols::Entries ElfSymbols::read_entries(const SharedElf& binary, const SharedElf& debug_file) {
   Sections sections;
-  add_sections(sections, binary, debug_file, 0, [] {});
+  add_sections(sections, binary, debug_file, nullptr, [] {});
   Entries entries;
   for_each_segment(sections, [&entries](std::vector<AddressEntry> segment) {
     std::ranges::stable_sort(segment, {}, &AddressEntry::start);
@@ -119,7 +115,7 @@ void ElfSymbols::add_packed_symbols(const Storage& storage) {
   try {
     const auto file = std::make_shared<formats::ElfFile>(inflate_file(
         formats::Packing::xz, binary_->source(), packed->offset, packed->size, storage.budget));
-    if (add_section(sections_, file, SHT_SYMTAB, 0)) charge_.add(file->memory_use());
+    if (add_section(sections_, file, SHT_SYMTAB, nullptr)) charge_.add(file->memory_use());
     holds_image_ = true;
   } catch (const formats::UnusableFile&) {
     // The file then counts as stripped, and the exported names still serve.
@@ -127,23 +123,9 @@ void ElfSymbols::add_packed_symbols(const Storage& storage) {
 }
 
 ElfSymbols::NamedSymbol ElfSymbols::read_symbol(const AddressEntry& entry) const {
-  return read_symbol(sections_[section_of(entry)], entry.ref & kIndexMask);
-}
-
-ElfSymbols::NamedSymbol ElfSymbols::read_symbol(const formats::SymbolSection& section,
-                                                u32 index) const {
-  const formats::ElfSymbol symbol = section.at(index);
-  NamedSymbol named{symbol, section.name(symbol)};
-  u64 bytes = 0;
-  for (const formats::SymbolSection& each : sections_) bytes += each.memory_use();
-  pages_charge_.set(bytes);
-  return named;
-}
-
-bool ElfSymbols::spill() {
-  for (formats::SymbolSection& section : sections_) section.release_memory();
-  pages_charge_.set(0);
-  return !holds_image_ && index_.spill();
+  const formats::SymbolSection& section = sections_[section_of(entry)];
+  const formats::ElfSymbol symbol = section.at(entry.ref & kIndexMask);
+  return {symbol, section.name(symbol)};
 }
 
 // The symbols of the innermost start that hold `address`.
@@ -207,7 +189,7 @@ std::string ElfSymbols::name_of(u64 address, bool demangle) const {
       best_rank = rank;
     }
   } else if (!sections_.empty() && !sections_.back().is_complete()) {
-    name = read_symbol(sections_.back(), stub->symbol).name;
+    name = sections_.back().name(sections_.back().at(stub->symbol));
     if (demangle) name = formats::demangle(name);
   }
   return name.empty() ? "" : name + "@plt";

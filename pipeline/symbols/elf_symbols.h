@@ -11,10 +11,11 @@ class ElfSymbols final : public SymbolTable {
   // The index, in sorted segments.
   using Entries = std::vector<std::vector<AddressEntry>>;
 
-  // `entries` spares reading them, if it is what `read_entries` gave for these files.
+  // `entries` spares reading them, if it is what `read_entries` gave for these files. Names are
+  // read through `pages`, if given.
   ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
              const std::shared_ptr<const formats::ElfFile>& debug_file,
-             std::optional<Entries> entries = std::nullopt);
+             std::optional<Entries> entries = std::nullopt, formats::PageCache* pages = nullptr);
 
   // For files without .gnu_debugdata. These touch nothing but the files.
   static u64 count_symbols(const std::shared_ptr<const formats::ElfFile>& binary,
@@ -25,7 +26,7 @@ class ElfSymbols final : public SymbolTable {
   std::optional<u64> start_of(u64 address) const override;
   std::string name_of(u64 address, bool demangle) const override;
   FunctionOrigin origin_of(u64 address, const std::string& name) const override;
-  bool spill() override;
+  bool spill() override { return !holds_image_ && index_.spill(); }
 
   // Unlike `names_at`, this reads nothing from the files.
   bool has_aliases_at(u64 address) const { return aliases_at(address).size() > 1; }
@@ -45,7 +46,6 @@ class ElfSymbols final : public SymbolTable {
   void add_packed_symbols(const Storage& storage);
 
   NamedSymbol read_symbol(const AddressEntry& entry) const;
-  NamedSymbol read_symbol(const formats::SymbolSection& section, u32 index) const;
   std::vector<AddressEntry> aliases_at(u64 address) const;
   std::string best_name(const std::vector<AddressEntry>& aliases, bool demangle) const;
 
@@ -54,6 +54,5 @@ class ElfSymbols final : public SymbolTable {
   AddressIndex index_;
   bool holds_image_ = false;  // Of .gnu_debugdata, which only dropping the table frees.
   Charge charge_;
-  mutable Charge pages_charge_;  // For what the sections have cached.
 };
 }  // namespace pipex::pipeline

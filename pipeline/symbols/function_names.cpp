@@ -16,7 +16,7 @@ std::shared_ptr<SymbolTable> FunctionNames::symbols_of(Dso& dso, DsoContents& co
     const auto preloads = contents.preloads;
     return std::make_shared<ElfSymbols>(
         files_.storage(), contents.binary, debug,
-        preloads && preloads->symbols ? preloads->symbols->take() : std::nullopt);
+        preloads && preloads->symbols ? preloads->symbols->take() : std::nullopt, &pages_);
   });
 }
 
@@ -44,6 +44,7 @@ std::optional<FunctionNames::SymbolPlace> FunctionNames::symbol_at(Dso& dso, u64
 
 std::string FunctionNames::symbol_name(Dso& dso, u64 offset, Dso* kernel) {
   if (dso.kind == DsoKind::kernel_symbol) return dso.path;
+  charge_.set(pages_.memory_use());
   return files_.read(dso, files_.problems.names, [&](DsoContents& contents) {
     const auto table = symbols_of(dso, contents, kernel);
     const auto address = table ? files_.address_of(dso, contents, offset) : std::nullopt;

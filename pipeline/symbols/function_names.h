@@ -14,7 +14,11 @@ class FunctionNames {
   };
 
   FunctionNames(DsoFiles& files, TablePreloader& preloader, SourceLines& lines)
-      : files_(files), lines_(lines), kernel_symbols_(files, preloader) {}
+      : files_(files),
+        lines_(lines),
+        kernel_symbols_(files, preloader),
+        pages_(files.storage().budget.quota(quotas::kSymbolPages)),
+        charge_(files.storage().budget, Owner::caches) {}
 
   // `kernel` is the kernel of a module's machine, if one is mapped.
   std::optional<SymbolPlace> symbol_at(Dso& dso, u64 offset, Dso* kernel);
@@ -33,6 +37,8 @@ class FunctionNames {
   DsoFiles& files_;
   SourceLines& lines_;
   KernelSymbols kernel_symbols_;
+  formats::PageCache pages_;  // Of all symbol tables. Without it, each name would take two reads.
+  Charge charge_;
 };
 
 }  // namespace pipex::pipeline

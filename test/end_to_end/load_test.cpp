@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <boost/test/unit_test.hpp>
+#include <filesystem>
 #include <regex>
 
 #include "test/support/example.h"
@@ -161,6 +162,33 @@ BOOST_FIXTURE_TEST_CASE(a_folded_file_needs_room_for_its_functions_alone, Exampl
   BOOST_TEST(contains(refused, "the functions to compare do not fit a --memory-limit of 32 MiB; "));
   run(fmt::format("pipex diff names names --fail-above 0 --memory-limit {}M",
                   std::stoi(refused.substr(refused.rfind(' ') + 1))));
+}
+
+BOOST_AUTO_TEST_CASE(names_from_many_libraries_in_one_batch_fit_the_limit) {
+  constexpr u64 kLibraries = 128, kFunctions = 6000, kStep = 300, kEarlySamples = 10'000;
+  std::string source = "first:\n";
+  for (u64 i = 0; i < kFunctions; ++i)
+    source += fmt::format(".globl f{0:030}; f{0:030}: .fill 16\n", i);
+  Binary copy = compile("a.so", source, "gcc -x assembler -shared -nostdlib");
+  StreamBuilder stream;
+  for (u64 number = 1; number <= kLibraries; ++number) {
+    copy.path = fmt::format("/{}.so", number);
+    std::filesystem::create_hard_link("a.so", '.' + copy.path);
+    stream.map(copy.code(7, number << 32));
+  }
+  // All tables are loaded by the time that the last batch needs most of their pages.
+  for (u64 i = 0; i < kEarlySamples; ++i)
+    stream.sample({.ip = copy.at("first", (1 + i % kLibraries) << 32)});
+  for (u64 number = 1; number <= kLibraries; ++number) {
+    for (u64 i = 0; i < kFunctions; i += kStep)
+      stream.sample({.ip = copy.at("first", number << 32) + 16 * i});
+  }
+  write("in", stream.pipe());
+  const std::string named =
+      run("/usr/bin/time -f %M -o peak pipex script -i in --symfs . --memory-limit 32M | grep -c ' "
+          "f0'");
+  BOOST_TEST(std::stoull(named) == kEarlySamples + kLibraries * kFunctions / kStep);
+  BOOST_TEST(std::stoull(read("peak")) <= 32 * kKiB);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

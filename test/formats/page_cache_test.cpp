@@ -33,6 +33,18 @@ BOOST_AUTO_TEST_CASE(a_page_is_read_once_until_the_cache_is_cleared) {
   BOOST_TEST(text() == "new");
 }
 
+BOOST_AUTO_TEST_CASE(a_file_is_neither_kept_alive_nor_mistaken_for_the_next) {
+  formats::PageCache pages(0);
+  for (const std::string_view contents : {"one", "two"}) {
+    const std::shared_ptr<formats::RandomAccess> file =
+        std::make_shared<formats::MemoryImage>(buffer_of(contents));
+    Buffer bytes(3);
+    pages.read(file, 0, bytes);
+    BOOST_TEST(formats::as_text(bytes) == contents);
+    BOOST_TEST(file.use_count() == 1);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test

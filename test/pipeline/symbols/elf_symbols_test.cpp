@@ -57,18 +57,17 @@ BOOST_AUTO_TEST_CASE(damaged_packed_symbols_leave_the_exported_names) {
   BOOST_TEST(rows(StreamBuilder().map(a.code()).sample({.ip = a.at("work")}).pipe()) == "1 work");
 }
 
-BOOST_AUTO_TEST_CASE(the_pages_of_names_are_charged_until_the_table_spills) {
+BOOST_AUTO_TEST_CASE(the_tables_of_many_files_share_one_cache_of_pages) {
   run("as -o a.o", "f: nop\n" + std::string(30'000, 'n') + ": nop\n");
   pipeline::MemoryBudget budget(kGiB);
   pipeline::ScratchFile scratch;
-  pipeline::ElfSymbols symbols({budget, scratch}, elf_at("a.o"), nullptr);
-  const u64 before = budget.used(pipeline::Owner::dsos);
-  BOOST_TEST(symbols.name_of(1, false).size() == 30'000U);
-  BOOST_TEST(budget.used(pipeline::Owner::dsos) > before + 30'000);
-  BOOST_TEST(symbols.spill());
-  BOOST_TEST(budget.used(pipeline::Owner::dsos) < before + kKiB);
-  BOOST_TEST(symbols.name_of(0, false) == "f");
-  BOOST_TEST(budget.used(pipeline::Owner::dsos) < before + 20'000);
+  formats::PageCache pages(64 * kKiB);
+  for (int file = 0; file < 10; ++file) {
+    const pipeline::ElfSymbols symbols({budget, scratch}, elf_at("a.o"), nullptr, {}, &pages);
+    BOOST_TEST(symbols.name_of(0, false) == "f");
+    BOOST_TEST(symbols.name_of(1, false).size() == 30'000U);
+  }
+  BOOST_TEST((pages.memory_use() > 30'000U && pages.memory_use() < 65 * kKiB));
 }
 
 BOOST_AUTO_TEST_CASE(debug_data_is_not_read_for_the_header_of_the_plt) {
