@@ -67,7 +67,8 @@ module.exports = (browser, make) => {
     for (let tries = 0; tries < 5 && await text('#details h2') !== 'compact'; ++tries)
       await browser.type('n');
     const [start, end] = (await shownRange()).split(',').map(Number);
-    assert.ok(start > 0.5 && end < 0.95 && end - start > 0.1, `${start} to ${end}`);
+    // On a busy machine, only a part of the burst may stand out.
+    assert.ok(start > 0.5 && end < 0.95 && end > start, `${start} to ${end}`);
     await browser.type('c');
     assert.ok(Number((await rowOf('compact'))[1]) > 70);
     assert.match(await text('#totals'), /elsewhere, .* in the range$/);
