@@ -40,7 +40,7 @@ const COMPARED = {
   after: 'main;draw 500\nmain;parse 1501\n'
 };
 const browser = process.env.BROWSER === 'firefox' ? new Firefox() : new Chromium();
-const labels = () => browser.texts('#labels div');
+const labels = () => browser.texts('.label');
 const names = () => browser.texts('#rows td.name');
 const expect = async (actual, wanted) => assert.deepEqual(await actual, wanted);
 
@@ -67,7 +67,7 @@ describe(`in ${browser.constructor.name}`, () => {
 
   it('a click zooms, the URL keeps the view, and Back undoes it', async () => {
     await browser.open('page.html');
-    await browser.click('#labels div', 'parse');
+    await browser.click('.label', 'parse');
     const zoomed = ['all', 'app', 'main', 'parse', 'push_back std::vector'];
     await expect(labels(), zoomed);
     const fragment = await browser.run(() => location.hash);
@@ -75,7 +75,7 @@ describe(`in ${browser.constructor.name}`, () => {
     assert.ok((await labels()).includes('draw'));
     await browser.open('page.html', fragment);
     await expect(labels(), zoomed);
-    await browser.point('#labels div', 'push_back');
+    await browser.point('.label', 'push_back');
     await expect(
         browser.texts('#tip p'),
         ['40.00% (40)', 'Self: 40.00% (40)', 'std::vector<int>::push_back']);
@@ -139,7 +139,7 @@ describe(`in ${browser.constructor.name}`, () => {
   it('the inverted graph starts at the leaves', async () => {
     await browser.open('page.html');
     await browser.click('#invert');
-    await browser.click('#labels div', 'push_back');
+    await browser.click('.label', 'push_back');
     await expect(
         labels(), ['all', 'push_back std::vector', 'parse', 'draw', 'main', 'main', 'app', 'app']);
     assert.match((await browser.texts('#status'))[0], /^60.00%/);
@@ -181,7 +181,7 @@ describe(`in ${browser.constructor.name}`, () => {
       () => browser.type('/dr' + KEYS.enter), () => browser.click('#theme')
     ];
     const seen = [];
-    const state = () => browser.texts('#labels, #rows, #details, #matched, #theme');
+    const state = () => browser.texts('#boxes, #rows, #details, #matched, #theme');
     for (const step of steps) {
       seen.push(await state());
       await step();
@@ -245,17 +245,15 @@ describe(`in ${browser.constructor.name}`, () => {
         'gcc -pthread -o crowd crowd.c');
     await browser.open('crowd.html');
     const partsOf = async (name) => {
-      await browser.point('#labels div', name);
+      await browser.point('.label', name);
       const [blocked, preempted] = (await browser.texts('#tip p'))[0].match(/\b\d+(?=% [ow])/g);
-      const [red, green, blue] = await browser.run((text) => {
-        const {offsetLeft: x, offsetTop: y} = Array.from(document.querySelectorAll('#labels div'))
-                                                  .find((label) => label.textContent === text);
-        return Array.from(document.getElementById('boxes')
-                              .getContext('2d')
-                              .getImageData(x + 9, y + 9, 1, 1)
-                              .data);
+      const [striped, blue] = await browser.run((text) => {
+        const label = Array.from(document.querySelectorAll('.label'))
+                          .find(({textContent}) => textContent === text);
+        const {backgroundImage, backgroundSize} = getComputedStyle(label.parentNode);
+        return /^repeating.*, linear/.test(backgroundImage) ? backgroundSize.split(',') : [];
       }, name);
-      return [blocked > 90, preempted > 40, green > red && green > blue, blue > green];
+      return [blocked > 90, preempted > 40, parseFloat(striped) > 40, parseFloat(blue) > 90];
     };
     await expect(partsOf('spin'), [false, true, true, false]);
     await expect(partsOf('usleep'), [true, false, false, true]);
@@ -269,7 +267,7 @@ describe(`in ${browser.constructor.name}`, () => {
       make(`${command} -o narrow.html --title ${long('t')}`, stacks);
       await browser.open('frame.html');
       await browser.send('SwitchToFrame', {id: 0});
-      await browser.point('#labels div', 'aaa');
+      await browser.point('.label', 'aaa');
       const fits = await browser.run(() => {
         const box = (selector) => document.querySelector(selector).getBoundingClientRect();
         return {
@@ -285,30 +283,73 @@ describe(`in ${browser.constructor.name}`, () => {
     }
   });
 
-  it('the page and the SVG give each frame the same depth and width', async () => {
+  it('callees start where their caller does, in the page as in the SVG', async () => {
     make('export stacks -o same.html; pipex export stacks -o same.svg', {stacks: STACKS});
     const boxesIn = async (file, selector) => {
       await browser.open(file);
       return browser.run((all) => {
         const boxes =
             Array.from(document.querySelectorAll(all), (box) => box.getBoundingClientRect());
-        const [{top, width}, second] = boxes;
+        const [{top, left, width}, second] = boxes;
         return boxes
             .map(
-                (box) =>
-                    `${(box.top - top) / (second.top - top)} ${Math.round(20 * box.width / width)}`)
+                (box) => [(box.top - top) / (second.top - top), 20 * (box.left - left) / width,
+                          20 * box.width / width]
+                             .map(Math.round)
+                             .join(' '))
             .sort();
       }, selector);
     };
-    const wanted = ['0 20', '1 17', '1 3', '2 17', '2 3', '3 10', '3 7', '4 3', '4 4', '4 8'];
-    await expect(boxesIn('same.html', '#labels div'), wanted);
-    await expect(boxesIn('same.svg', '#frames rect'), wanted);
+    // The page has the heaviest callee first, and the SVG sorts them by name.
+    const callers = ['0 0 20', '1 0 17', '1 17 3', '2 0 17', '2 17 3'];
+    await expect(
+        boxesIn('same.html', '.wide'),
+        [...callers, '3 0 10', '3 10 7', '4 0 8', '4 10 4', '4 14 3']);
+    await expect(
+        boxesIn('same.svg', '#frames rect'),
+        [...callers, '3 0 7', '3 7 10', '4 0 3', '4 3 4', '4 7 8']);
+  });
+
+  it('a thousand narrow frames do not push the next one off its caller', async () => {
+    const narrow = Array.from({length: 1000}, (_, at) => `a;f${at};g 7\na;s${at} 1\n`).join('');
+    make('export narrow -o narrow.html', {narrow: narrow + 'b;c;d 999\n'});
+    await browser.open('narrow.html');
+    const {starts, count} = await browser.run(() => ({
+      starts: Array.from(document.querySelectorAll('.label'))
+                  .filter(({textContent}) => /^[bcd]$/.test(textContent))
+                  .map((label) => label.getBoundingClientRect().left),
+      count: document.querySelectorAll('#boxes > :nth-child(3) > *').length
+    }));
+    assert.equal(starts.length, 3);
+    assert.ok(Math.max(...starts) - Math.min(...starts) < 1, String(starts));
+    assert.equal(count, 1002);  // The slivers share one box.
+  });
+
+  it('scrolling and the arrow keys show the rows of a deep stack in order', async () => {
+    const stack = Array.from({length: 200}, (_, at) => 'd' + at).join(';');
+    make('export deep -o deep.html', {deep: stack + ' 1\n'});
+    await browser.open('deep.html');
+    for (const top of [700, 1400, 1310, 1350]) {
+      const offset = await browser.run(async (to) => {
+        const pane = document.getElementById('flame');
+        pane.scrollTop = to;
+        await new Promise((resolve) => pane.addEventListener('scroll', resolve));
+        return document.querySelector('.label').getBoundingClientRect().top -
+            pane.getBoundingClientRect().top - pane.clientTop;
+      }, top);
+      const shown = await labels();
+      assert.deepEqual(shown, shown.map((_, at) => `d${Math.floor(top / 20) - 1 + at}`));
+      assert.equal(Math.round(top + offset), 20 * Math.floor(top / 20));
+    }
+    await browser.run(() => document.getElementById('flame').focus());
+    await browser.type(KEYS.down + KEYS.down + KEYS.down);
+    await expect(browser.texts('.cursor'), ['d2']);
   });
 
   it('markup in a name or a title stays text', async () => {
     await browser.open('page.html');
-    await browser.click('#labels div', 'onerror');
-    await browser.point('#labels div', 'onerror');
+    await browser.click('.label', 'onerror');
+    await browser.point('.label', 'onerror');
     assert.ok((await browser.texts('#details, #tip')).every((text) => text.includes(MARKUP)));
     await expect(browser.run(() => [document.title, document.images.length]), ['<b>a</b>', 0]);
     await browser.open('page.html', '#view=9&zoom=x.1&sort=%3Cb%3E&function=-1');
@@ -321,7 +362,7 @@ describe(`in ${browser.constructor.name}`, () => {
     make('export many -o many.html --reverse', {many: light.join('') + 'app;main;hot 20000\n'});
     await browser.open('many.html');
     assert.ok((await labels()).includes('[small]'));
-    await browser.click('#labels div', 'hot');
+    await browser.click('.label', 'hot');
     assert.match((await browser.texts('#status'))[0], /^50.00%/);
   });
 

@@ -74,7 +74,7 @@ module.exports = (browser, make) => {
     assert.match(await text('#totals'), /elsewhere, .* in the range$/);
     assert.ok((await browser.texts('#rows td.grew')).length > 0);
     await browser.type('b');
-    assert.ok((await browser.texts('#labels div')).includes('serve'));
+    assert.ok((await browser.texts('.label')).includes('serve'));
     await browser.run(() => document.getElementById('tracks').focus());
     await browser.type(KEYS.escape + KEYS.home + KEYS.down);
     await browser.type(KEYS.down + KEYS.down, KEYS.shift);

@@ -1,5 +1,6 @@
-// Draws the flame graph: boxes on a canvas, and labels as text above it. Only the rows in sight are
-// laid out, so the depth and the size of the tree cost little.
+// Shows the flame graph as rows of flex boxes. The script lists each row's frames with their
+// weights, and the browser places them. Only the rows in sight are made, so the depth and the size
+// of the tree cost little.
 /* global DATA, NAMES, PREEMPTED, WAITING, byId, element, fullName, inlinedMark, nameNodes */
 /* global isShownWhole, weightText */
 /* exported FlameGraph */
@@ -13,11 +14,14 @@
  * @property {number} selected  A name, or zero.
  * @property {boolean} isDark
  *
- * @typedef {{frame: Frame, x: number, width: number}} Placed
+ * @typedef {object} Cell  A box, or the gap between two.
+ * @property {Frame | null} frame  Null for a gap.
+ * @property {number} weight
+ * @property {boolean} isSlivers  A run of frames too narrow to see. `frame` is the first of them.
  */
 
 const ROW = 20;  // As in page.css.
-const LEAST_BOX = 0.5, LEAST_LABEL = 26;
+const LEAST_BOX = 1, LEAST_OUTLINED = 3, LEAST_LABEL = 26;  // In pixels.
 
 /** @param {string} text */
 function hashOf(text) {
@@ -45,18 +49,6 @@ function colourOfWait(name, isDark) {
       (isDark ? 28 : 76) + hashOf(own) % 7}%)`;
 }
 
-// Striped, so that it differs from running and from blocked in more than its colour.
-/** @type {(pen: CanvasRenderingContext2D, isDark: boolean) => CanvasPattern} */
-function fillOfPreempted(pen, isDark) {
-  const tile = Object.assign(document.createElement('canvas'), {width: 6, height: 1});
-  const tilePen = /** @type {CanvasRenderingContext2D} */ (tile.getContext('2d'));
-  (isDark ? ['#1f5c38', '#2b7a4b'] : ['#9be0b4', '#cdf2da']).forEach((colour, stripe) => {
-    tilePen.fillStyle = colour;
-    tilePen.fillRect(3 * stripe, 0, 3, 1);
-  });
-  return /** @type {CanvasPattern} */ (pen.createPattern(tile, 'repeat'));
-}
-
 /** @param {Frame} frame */
 function frameNodes(frame) {
   return nameNodes(frame.name).concat(inlinedMark(frame.isInlined));
@@ -69,6 +61,28 @@ function colourOfChange(strength, isDark) {
   return `hsl(${strength > 0 ? 4 : 215}, ${(isDark ? 65 : 90) * size}%, ${light}%)`;
 }
 
+/** @type {(above: Cell[], side: number, pixel: number) => Cell[]} `pixel` is a pixel's weight. */
+function rowBelow(above, side, pixel) {
+  /** @type {Cell[]} */
+  const row = [];
+  for (const cell of above) {
+    let rest = cell.weight;
+    /** @type {Cell | null} */
+    let slivers = null;
+    for (const frame of cell.frame && !cell.isSlivers ? cell.frame.children() : []) {
+      const weight = frame.total[side];
+      rest -= weight;
+      if (weight >= LEAST_BOX * pixel) row.push({frame, weight, isSlivers: false});
+      else if (slivers && slivers === row[row.length - 1]) slivers.weight += weight;
+      else if (weight > 0) row.push(slivers = {frame, weight, isSlivers: true});
+    }
+    const last = row[row.length - 1];
+    if (last && !last.frame) last.weight += rest;
+    else if (rest > 0) row.push({frame: null, weight: rest, isSlivers: false});
+  }
+  return row;
+}
+
 class FlameGraph {
   /**
    * @param {Scene} scene
@@ -78,8 +92,12 @@ class FlameGraph {
     this.scene = scene;
     this.choose = choose;
     this.pane = byId('flame');
-    /** @type {Placed[][]} By depth. */
+    /** @type {Cell[][]} By depth. */
     this.rows = [];
+    /** @type {Map<number, HTMLElement>} The rows in sight, by depth. */
+    this.drawn = new Map();
+    /** @type {WeakMap<Element, Frame>} */
+    this.frameOfBox = new WeakMap();
     this.isComplete = false;
     this.cursor = scene.zoomed;
     this.showsCursor = false;
@@ -100,11 +118,13 @@ class FlameGraph {
   show(scene) {
     const hasMoved = scene.zoomed !== this.scene.zoomed || this.rows.length === 0;
     this.scene = scene;
-    this.rows = scene.zoomed.path().map((frame) => [{frame, x: 0, width: this.pane.clientWidth}]);
+    const weight = this.wholeWeight();
+    this.rows = scene.zoomed.path().map((frame) => [{frame, weight, isSlivers: false}]);
     this.isComplete = false;
+    this.erase(() => true);
     // Some callers stay in sight, and the rest is for the callees.
     const top = hasMoved ? ROW * Math.max(0, scene.zoomed.depth - 3) : this.pane.scrollTop;
-    this.layOutTo(top);
+    this.addRowsTo(top);
     if (hasMoved) {
       this.cursor = scene.zoomed;
       this.pane.scrollTop = top;
@@ -113,27 +133,16 @@ class FlameGraph {
     this.describe(this.cursor);
   }
 
+  wholeWeight() {
+    return this.scene.zoomed.total[this.scene.side] || 1;
+  }
+
   /** @param {number} top */
-  layOutTo(top) {
-    const {side, zoomed} = this.scene;
-    const scale = this.pane.clientWidth / (zoomed.total[side] || 1);
-    while (!this.isComplete && this.rows.length * ROW < top + 3 * this.pane.clientHeight) {
-      const row = [];
-      for (const parent of this.rows[this.rows.length - 1]) {
-        let x = parent.x;
-        for (const frame of parent.width >= 2 * LEAST_BOX ? parent.frame.children() : []) {
-          const width = frame.total[side] * scale;
-          const last = row[row.length - 1];
-          // A run of slivers is drawn as one box, which stands for the first of them.
-          if (width < LEAST_BOX && last && last.frame.parent === parent.frame && last.isSlivers) {
-            last.width += width;
-          } else if (width > 0) {
-            row.push({frame, x, width, isSlivers: width < LEAST_BOX});
-          }
-          x += width;
-        }
-      }
-      this.isComplete = row.length === 0;
+  addRowsTo(top) {
+    const {clientWidth, clientHeight} = this.pane, pixel = this.wholeWeight() / clientWidth;
+    while (!this.isComplete && this.rows.length * ROW < top + 3 * clientHeight) {
+      const row = rowBelow(this.rows[this.rows.length - 1], this.scene.side, pixel);
+      this.isComplete = !row.some((cell) => cell.frame);
       if (!this.isComplete) this.rows.push(row);
     }
     byId('extent').style.height = this.rows.length * ROW + 'px';
@@ -152,56 +161,65 @@ class FlameGraph {
     };
   }
 
-  draw() {
-    const {clientWidth: width, clientHeight: height, scrollTop: top} = this.pane;
-    const {view, zoomed, side, matches, selected, isDark} = this.scene;
-    this.layOutTo(top);
-    const canvas = /** @type {HTMLCanvasElement} */ (byId('boxes'));
-    canvas.width = width * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    canvas.style.width = width + 'px';
-    canvas.style.height = height + 'px';
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.strokeStyle = isDark ? '#fff' : '#000';
-    const colourOf = this.painter(), preempted = fillOfPreempted(pen, isDark);
-    const labels = document.createDocumentFragment();
-    for (const row of this.rows.slice(Math.floor(top / ROW), Math.ceil((top + height) / ROW))) {
-      for (const box of row) {
-        const {frame, x} = box;
-        const y = frame.depth * ROW - top, isCaller = frame.depth < zoomed.depth;
-        const isSlivers = !isCaller && frame !== zoomed &&
-            frame.total[side] * width < LEAST_BOX * zoomed.total[side];
-        pen.globalAlpha = isCaller ? 0.5 : 1;
-        pen.fillStyle = isSlivers ? colourOfName(0, isDark) : colourOf(frame);
-        const drawn = box.width > 3 ? box.width - 1 : box.width;
-        pen.fillRect(x, y, drawn, ROW - 1);
-        if (view.hasWaits && !(matches && matches(frame.name))) {
-          pen.fillStyle = colourOfWait(frame.name, isDark);
-          pen.fillRect(x, y, drawn * frame.total[WAITING] / frame.total[side], ROW - 1);
-          pen.fillStyle = preempted;
-          pen.fillRect(x, y, drawn * frame.total[PREEMPTED] / frame.total[side], ROW - 1);
-        }
-        pen.lineWidth = this.showsCursor && frame === this.cursor ? 3 : 1;
-        if (pen.lineWidth > 1 || (selected !== 0 && frame.name === selected && box.width > 3))
-          pen.strokeRect(x + 0.5, y + 0.5, box.width - 2, ROW - 2);
-        if (box.width < LEAST_LABEL || isSlivers) continue;
-        const label = element('div', isCaller ? 'dim' : '', ...frameNodes(frame));
-        label.classList.toggle('inlined', frame.isInlined);
-        Object.assign(label.style, {left: x + 'px', top: y + 'px', width: box.width - 3 + 'px'});
-        labels.append(label);
-      }
+  /** @param {(depth: number) => boolean} isStale */
+  erase(isStale) {
+    for (const [depth, row] of this.drawn) {
+      if (!isStale(depth)) continue;
+      row.remove();
+      this.drawn.delete(depth);
     }
-    byId('labels').replaceChildren(labels);
+  }
+
+  // Adds the rows that are missing, so that scrolling makes only the new ones.
+  draw() {
+    const {clientWidth, clientHeight, scrollTop: top} = this.pane, boxes = byId('boxes');
+    this.addRowsTo(top);
+    const first = Math.floor(top / ROW);
+    const end = Math.min(Math.ceil((top + clientHeight) / ROW), this.rows.length);
+    this.erase((depth) => depth < first || depth >= end);
+    byId('window').style.height = clientHeight + 'px';
+    boxes.style.marginTop = first * ROW - top + 'px';
+    const colourOf = this.painter(), scale = clientWidth / this.wholeWeight();
+    for (let depth = first; depth < end; ++depth) {
+      if (this.drawn.has(depth)) continue;
+      const row = element('div', '');
+      for (const {frame, weight, isSlivers} of this.rows[depth]) {
+        const box = row.appendChild(element('div', ''));
+        box.style.flexGrow = String(weight * scale);
+        if (frame) this.fill(box, frame, isSlivers ? 0 : weight * scale, colourOf);
+      }
+      this.drawn.set(depth, boxes.insertBefore(row, boxes.children[depth - first] || null));
+    }
+  }
+
+  /**
+   * @param {HTMLElement} box
+   * @param {Frame} frame
+   * @param {number} pixels  Zero for a run of slivers.
+   * @param {(frame: Frame) => string} colourOf
+   */
+  fill(box, frame, pixels, colourOf) {
+    const {view, zoomed, side, matches, selected, isDark} = this.scene;
+    this.frameOfBox.set(box, frame);
+    box.style.backgroundColor = pixels > 0 ? colourOf(frame) : colourOfName(0, isDark);
+    if (view.hasWaits && !(matches && matches(frame.name))) {
+      const percent = (/** @type {number} */ part) => 100 * frame.total[part] / frame.total[side];
+      box.classList.add('waits');
+      box.style.color = colourOfWait(frame.name, isDark);
+      box.style.backgroundSize = `${percent(PREEMPTED)}% 100%, ${percent(WAITING)}% 100%`;
+    }
+    if (this.showsCursor && frame === this.cursor) box.classList.add('cursor');
+    if (pixels <= LEAST_OUTLINED) return;
+    box.classList.add('wide');
+    box.classList.toggle('caller', frame.depth < zoomed.depth);
+    box.classList.toggle('selected', selected !== 0 && frame.name === selected);
+    if (pixels >= LEAST_LABEL)
+      box.append(element('div', frame.isInlined ? 'label inlined' : 'label', ...frameNodes(frame)));
   }
 
   /** @param {MouseEvent} event */
-  frameAt(event) {
-    const {left, top} = byId('boxes').getBoundingClientRect();
-    const x = event.clientX - left;
-    const row = this.rows[Math.floor((event.clientY - top + this.pane.scrollTop) / ROW)] || [];
-    const box = row.find((other) => other.x <= x && x < other.x + other.width);
-    return box ? box.frame : null;
+  frameAt({target}) {
+    return this.frameOfBox.get(/** @type {Element} */ (target)) || null;
   }
 
   /** @param {Frame} frame */
@@ -239,10 +257,10 @@ class FlameGraph {
       this.choose(event.key === 'Backspace' ? scene.zoomed.parent || scene.zoomed : cursor);
       return;
     }
-    const row = (this.rows[cursor.depth] || []).map((box) => box.frame);
-    const child = (this.rows[cursor.depth + 1] || []).find((box) => box.frame.parent === cursor);
+    const [row, below] = [cursor.depth, cursor.depth + 1].map(
+        (depth) => (this.rows[depth] || []).flatMap((cell) => cell.frame || []));
     const moves = new Map([
-      ['ArrowUp', cursor.parent], ['ArrowDown', child && child.frame],
+      ['ArrowUp', cursor.parent], ['ArrowDown', below.find((frame) => frame.parent === cursor)],
       ['ArrowLeft', row[row.indexOf(cursor) - 1]], ['ArrowRight', row[row.indexOf(cursor) + 1]]
     ]);
     if (!moves.has(event.key) || event.altKey) return;
@@ -252,6 +270,7 @@ class FlameGraph {
     const y = this.cursor.depth * ROW;
     this.pane.scrollTop =
         Math.max(Math.min(this.pane.scrollTop, y), y + 2 * ROW - this.pane.clientHeight);
+    this.erase((depth) => depth === cursor.depth || depth === this.cursor.depth);
     this.draw();
     this.describe(this.cursor);
   }
