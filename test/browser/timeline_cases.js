@@ -4,6 +4,7 @@ const assert = require('assert').strict;
 const {execSync} = require('child_process');
 const {it} = require('node:test');
 const {KEYS} = require('./browser.js');
+const builtRecording = require('./built_recording.js');
 
 const SPIKY = `#include <pthread.h>
 #include <sys/prctl.h>
@@ -62,13 +63,14 @@ module.exports = (browser, make) => {
   });
 
   it('keys go to a spike, compare it with the rest, and select any range', async () => {
-    await browser.open('spiky.html');
-    assert.ok((await browser.texts('#spikes button')).join().includes('compact'));
-    for (let tries = 0; tries < 5 && await text('#details h2') !== 'compact'; ++tries)
-      await browser.type('n');
-    const [start, end] = (await shownRange()).split(',').map(Number);
-    // On a busy machine, only a part of the burst may stand out.
-    assert.ok(start > 0.5 && end < 0.95 && end > start, `${start} to ${end}`);
+    make(
+        'export recording --kallsyms kallsyms -o burst.html',
+        builtRecording(1500, (at) => at >= 600 && at < 850 ? 'compact' : 'serve'));
+    await browser.open('burst.html');
+    assert.deepEqual(await browser.texts('#spikes button'), ['compact']);
+    await browser.type('n');
+    assert.equal(await text('#details h2'), 'compact');
+    assert.equal(await shownRange(), '+0.6,+0.85');
     await browser.type('c');
     assert.ok(Number((await rowOf('compact'))[1]) > 70);
     assert.match(await text('#totals'), /elsewhere, .* in the range$/);
