@@ -13,9 +13,6 @@
 
 namespace pipex::formats {
 namespace {
-// Consumes the start of the input and returns how much of the output it filled.
-using InflateStep = std::function<std::size_t(Bytes& input, MutableBytes output)>;
-
 InflateStep zlib_step() {
   const std::shared_ptr<z_stream> stream(new z_stream{}, [](z_stream* done) {
     inflateEnd(done);
@@ -29,9 +26,10 @@ InflateStep zlib_step() {
     const auto offered = stream->avail_in = static_cast<uInt>(std::min<u64>(input.size(), kGiB));
     const auto room = stream->avail_out = static_cast<uInt>(std::min<u64>(output.size(), kGiB));
     const int result = inflate(stream.get(), Z_NO_FLUSH);
-    if (result < 0 && result != Z_BUF_ERROR) throw UnusableFile("its zlib data is damaged");
     input = input.subspan(offered - stream->avail_in);
-    return std::size_t{room - stream->avail_out};
+    if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+      throw UnusableFile("its zlib data is damaged");
+    return std::pair(std::size_t{room - stream->avail_out}, result == Z_STREAM_END);
   };
 }
 
@@ -50,34 +48,33 @@ InflateStep xz_step() {
     if (result != LZMA_OK && result != LZMA_STREAM_END)
       throw UnusableFile("its xz data is damaged");
     input = input.last(stream->avail_in);
-    return output.size() - stream->avail_out;
+    return std::pair(output.size() - stream->avail_out, result == LZMA_STREAM_END);
   };
 }
 
-InflateStep zstd_step() {
-  return [decoder = std::make_shared<ZstdDecoder>(128 * kMiB)](Bytes& input, MutableBytes output) {
-    try {
-      return decoder->decode(input, output);
-    } catch (const std::length_error& error) {
-      throw UnusableFile(error.what());
-    }
+InflateStep zstd_step(u64 window) {
+  return [decoder = std::make_shared<ZstdDecoder>(window)](Bytes& input, MutableBytes output) {
+    const std::size_t filled = decoder->decode(input, output);
+    return std::pair(filled, decoder->is_between_frames());
   };
 }
 
-InflateStep step_for(Packing packing) {
+InflateStep step_for(Packing packing, u64 largest_window) {
   if (packing == Packing::zlib) return zlib_step();
-  return packing == Packing::xz ? xz_step() : zstd_step();
+  return packing == Packing::xz ? xz_step() : zstd_step(largest_window);
 }
 
-std::size_t fill_by_steps(const InflateStep& step, Bytes& input, MutableBytes output) {
+std::size_t fill_by_steps(const InflateStep& step, Bytes& input, MutableBytes output) try {
   std::size_t filled = 0;
   while (filled < output.size()) {
     const std::size_t before = input.size();
-    const std::size_t made = step(input, output.subspan(filled));
+    const std::size_t made = step(input, output.subspan(filled)).first;
     if (made == 0 && input.size() == before) break;
     filled += made;
   }
   return filled;
+} catch (const std::length_error& error) {
+  throw UnusableFile(error.what());
 }
 }  // namespace
 
@@ -89,16 +86,10 @@ std::optional<Packing> packing_of_file(Bytes start) {
   return std::nullopt;
 }
 
-void inflate_into(Packing packing, Bytes packed, MutableBytes target) {
-  if (fill_by_steps(step_for(packing), packed, target) != target.size()) {
-    throw UnusableFile("a compressed section is cut short");
-  }
-}
-
 void inflate_in_pieces(Packing packing, RandomAccess& source, u64 offset, u64 size,
                        const std::function<bool(Bytes)>& sink) {
   constexpr u64 kPiece = 128 * kKiB;
-  const auto step = step_for(packing);
+  const auto step = step_for(packing, 128 * kMiB);
   Buffer room(kPiece);
   for (u64 done = 0; done < size; done += kPiece) {
     const Buffer packed = source.read(offset + done, std::min(kPiece, size - done));
@@ -109,5 +100,33 @@ void inflate_in_pieces(Packing packing, RandomAccess& source, u64 offset, u64 si
     }
     if (!rest.empty()) return;  // The data has ended before its room.
   }
+}
+
+PackedFileReader::PackedFileReader(Packing packing, std::function<void(Bytes)> sink,
+                                   u64 largest_window)
+    : is_gzip_(packing == Packing::zlib),
+      sink_(std::move(sink)),
+      step_(step_for(packing, largest_window)),
+      room_(is_gzip_ ? 64 * kKiB : 256 * kKiB) {}
+
+void PackedFileReader::feed(Bytes piece) {
+  fed_ += piece.size();
+  for (std::size_t size = 0; !piece.empty() || (size == room_.size() && !is_between_members_);) {
+    if (is_gzip_ && is_between_members_) step_ = zlib_step();
+    try {
+      std::tie(size, is_between_members_) = step_(piece, room_);
+    } catch (const UnusableFile& error) {
+      throw DecodeError(fed_ - piece.size(), is_gzip_ ? "the gzip data is damaged" : error.what());
+    } catch (const std::length_error&) {
+      throw UnusableFile(
+          "its zstd window does not fit the --memory-limit; pipe it through zstdcat");
+    }
+    sink_(Bytes(room_).first(size));
+  }
+}
+
+void PackedFileReader::finish() const {
+  if (!is_between_members_)
+    throw DecodeError(fed_, is_gzip_ ? "the gzip data is cut short" : "the zstd data is cut short");
 }
 }  // namespace pipex::formats

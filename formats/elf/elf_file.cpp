@@ -181,14 +181,11 @@ u64 ElfFile::inflated_size(const ElfSection& section) const {
 }
 
 void ElfFile::read_inflated(const ElfSection& section, MutableBytes target) const {
-  if (const auto compression = compression_of(section)) {
-    inflate_into(compression->packing,
-                 source_->read(section.offset + compression->header_size,
-                               section.size - compression->header_size),
-                 target);
-  } else {
-    source_->read(section.offset, target);
-  }
+  if (!is_compressed(section)) return source_->read(section.offset, target);
+  inflate_in_pieces(section, [&target](Bytes piece) {
+    std::ranges::copy(piece, target.begin());
+    target = target.subspan(piece.size());
+  });
 }
 
 bool ElfFile::is_compressed(const ElfSection& section) const {

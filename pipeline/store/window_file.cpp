@@ -1,6 +1,6 @@
 #include "pipeline/store/window_file.h"
 
-#include "formats/compression/gzip_reader.h"
+#include "formats/compression/inflate.h"
 #include "formats/errors.h"
 
 namespace pipex::pipeline {
@@ -42,7 +42,7 @@ void for_each_window_row(int file, const std::function<void(schema::Table, u64, 
     unread.erase(unread.begin(), unread.end() - std::ssize(rest));
     return has_window;
   };
-  formats::GzipReader gzip([&](Bytes piece) {
+  formats::PackedFileReader gzip(formats::Packing::zlib, [&](Bytes piece) {
     unread.insert(unread.end(), piece.begin(), piece.end());
     visit_rows(schema::kStacks);
   });

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "formats/compression/gzip_reader.h"
+#include "formats/compression/inflate.h"
 #include "test/support/checks.h"
 
 namespace pipex::test {
@@ -16,8 +16,9 @@ constexpr const char* kEmptyEnding = "5a 04 08 00 10 00 60 00 48 00 50 00";
 
 Buffer unpacked_pprof(const Buffer& packed) {
   Buffer whole;
-  formats::GzipReader reader(
-      [&whole](Bytes piece) { whole.insert(whole.end(), piece.begin(), piece.end()); });
+  formats::PackedFileReader reader(formats::Packing::zlib, [&whole](Bytes piece) {
+    whole.insert(whole.end(), piece.begin(), piece.end());
+  });
   reader.feed(packed);
   reader.finish();
   return whole;

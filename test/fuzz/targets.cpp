@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
-#include "formats/compression/gzip_reader.h"
+#include "formats/compression/inflate.h"
 #include "formats/jitdump.h"
 #include "formats/perf/record_compressor.h"
 #include "formats/pprof_writer.h"
@@ -328,7 +328,7 @@ Seeds profile_seeds() {
   writer.add_function(1, 5, 7);
   writer.add_function(2, 6, 7);
   writer.finish({3, 4}, 10, 1, 2);
-  formats::GzipReader([&bare](Bytes bytes) {
+  formats::PackedFileReader(formats::Packing::zlib, [&bare](Bytes bytes) {
     bare += formats::as_text(bytes);
   }).feed(formats::as_bytes(packed));
   return {

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "formats/compression/gzip_reader.h"
 #include "formats/compression/inflate.h"
-#include "formats/compression/zstd_reader.h"
 #include "pipeline/io/descriptor.h"
 
 namespace pipex::pipeline {
@@ -61,24 +59,22 @@ class FormatSwitch {
 
 void read_unpacked(const Input& input, const MemoryBudget& budget, FormatSwitch& reader) {
   const auto sink = [&reader](Bytes piece) { reader.feed(piece); };
-  std::optional<formats::GzipReader> gzip;
-  std::optional<formats::ZstdReader> zstd;
+  std::optional<formats::PackedFileReader> packed;
   bool is_first = true;
   const auto feed = [&](Bytes piece) {
     if (std::exchange(is_first, false)) {
       const auto packing = formats::packing_of_file(piece);
-      if (packing == formats::Packing::zlib) gzip.emplace(sink);
-      if (packing == formats::Packing::zstd) zstd.emplace(sink, budget.quota(quotas::kZstdWindow));
-      if (zstd) reader.unpacker = "zstdcat";
+      if (packing && packing != formats::Packing::xz)
+        packed.emplace(*packing, sink, budget.quota(quotas::kZstdWindow));
+      if (packing == formats::Packing::zstd) reader.unpacker = "zstdcat";
     }
-    return gzip ? gzip->feed(piece) : zstd ? zstd->feed(piece) : sink(piece);
+    return packed ? packed->feed(piece) : sink(piece);
   };
   if (!input.peeked.empty()) feed(input.peeked);
   Descriptor source(input.file.get(), input.name);
   Buffer room(256 * kKiB);
   while (const std::size_t size = source.read_some(room)) feed(Bytes(room).first(size));
-  if (gzip) gzip->finish();
-  if (zstd) zstd->finish();
+  if (packed) packed->finish();
 }
 
 FileImport::Result read_up_to_damage(const Input& input, const MemoryBudget& budget,

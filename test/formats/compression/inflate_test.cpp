@@ -19,45 +19,57 @@ std::map<Packing, std::string> packed_each_way(const Workspace& workspace,
           {Packing::xz, workspace.run("xz -0", text)},
           {Packing::zstd, string_of(zstd)}};
 }
+
+std::string unpacked(Packing packing, std::string_view packed) {
+  const Bytes bytes = formats::as_bytes(packed);
+  formats::MemoryImage source(Buffer(bytes.begin(), bytes.end()));
+  std::string pieces;
+  formats::inflate_in_pieces(packing, source, 0, source.size(), [&pieces](Bytes piece) {
+    pieces += formats::as_text(piece);
+    return true;
+  });
+  return pieces;
+}
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(each_packing_is_told_by_its_magic_and_unpacked) {
   const std::string text = noise(1000) + std::string(300'000, 'x');
   for (const auto& [packing, packed] : packed_each_way(*this, text)) {
     BOOST_TEST((formats::packing_of_file(formats::as_bytes(packed)) == packing));
-    const Bytes bytes = formats::as_bytes(packed);
-    formats::MemoryImage source(Buffer(bytes.begin(), bytes.end()));
-    std::string pieces;
-    formats::inflate_in_pieces(packing, source, 0, source.size(), [&pieces](Bytes piece) {
-      pieces += formats::as_text(piece);
-      return true;
-    });
-    BOOST_TEST((pieces == text));
-    Buffer target(text.size());
-    formats::inflate_into(packing, bytes, target);
-    BOOST_TEST((string_of(target) == text));
+    BOOST_TEST((unpacked(packing, packed) == text));
   }
   BOOST_TEST(!formats::packing_of_file(formats::as_bytes("\177ELF")));
   BOOST_TEST(!formats::packing_of_file({}));
 }
 
-BOOST_AUTO_TEST_CASE(too_little_is_refused) {
-  for (const auto& entry : packed_each_way(*this, std::string(1000, 'x'))) {
-    const Bytes packed = formats::as_bytes(entry.second);
-    Buffer target(1001);
-    BOOST_TEST(thrown_by<UnusableFile>([&] {
-                 formats::inflate_into(entry.first, packed, target);
-               }) == "a compressed section is cut short");
+BOOST_AUTO_TEST_CASE(a_file_may_have_several_members_and_must_end_with_a_whole_one) {
+  const std::string text = noise(1000) + std::string(600'000, 'x');
+  const std::string empty_frame("\x28\xb5\x2f\xfd\x20\x00\x01\x00\x00", 9);
+  const std::string last_block("\x01\x00\x00", 3);  // The encoder never closes its frame.
+  auto members = packed_each_way(*this, text);
+  members.erase(Packing::xz);
+  members[Packing::zstd] += last_block + empty_frame;
+  for (const auto& [packing, member] : members) {
+    std::string read;
+    formats::PackedFileReader reader(
+        packing, [&read](Bytes piece) { read += formats::as_text(piece); }, 8 * kMiB);
+    reader.feed(formats::as_bytes(member + member));
+    reader.finish();
+    BOOST_TEST((read == text + text));
+    reader.feed(formats::as_bytes(member).first(20));
+    BOOST_TEST(thrown_by<formats::DecodeError>([&] { reader.finish(); }) ==
+               fmt::format("byte {}: the {} data is cut short", 2 * member.size() + 20,
+                           packing == Packing::zlib ? "gzip" : "zstd"));
   }
 }
 
 BOOST_AUTO_TEST_CASE(damage_and_a_huge_window_make_the_file_unusable) {
   const auto problem = [](Packing packing, std::string_view packed) {
-    Buffer target(1000);
-    return thrown_by<UnusableFile>(
-        [&] { formats::inflate_into(packing, formats::as_bytes(packed), target); });
+    return thrown_by<UnusableFile>([&] { unpacked(packing, packed); });
   };
   BOOST_TEST(problem(Packing::zlib, "this is not packed") == "its zlib data is damaged");
+  BOOST_TEST(problem(Packing::zlib, "\x78\x20 it wants a dictionary") ==
+             "its zlib data is damaged");
   BOOST_TEST(problem(Packing::xz, "this is not packed") == "its xz data is damaged");
   BOOST_TEST(problem(Packing::zstd, {"\x28\xb5\x2f\xfd\x00\x90\x00\x00\x00", 9}) ==
              "the zstd window is too large");
