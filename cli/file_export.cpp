@@ -10,7 +10,6 @@ namespace pipex::cli {
 namespace {
 // In whole seconds, a window lasts at least one.
 std::vector<std::string> variables_of(const pipeline::Profile& profile, u64 window) {
-  constexpr u64 kSecond = 1'000'000'000;
   pipeline::TimeSpan span = profile.window;
   if (span.first > span.last)
     span = {std::min(profile.first_time, profile.last_time), profile.last_time};

@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 
 #include "cli/time_shares.h"
-#include "pipeline/core/cpu_time.h"
 #include "pipeline/core/percent.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::cli {
 using formats::RecordType;

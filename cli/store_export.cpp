@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 #include "pipeline/profile/files/pprof_events.h"
 
 namespace pipex::cli {

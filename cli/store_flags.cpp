@@ -10,7 +10,6 @@
 namespace pipex::cli {
 
 u64 parse_moment(const std::string& text) {
-  constexpr u64 kSecond = 1'000'000'000;
   const auto now = static_cast<u64>(std::time(nullptr));
   if (RE2::FullMatch(text, R"([\d.]+(s|m|min|h|d))"))
     return now - std::min(now, parse_duration(text) / kSecond);

@@ -84,7 +84,6 @@ u64 parse_size(std::string_view text) {
 }
 
 u64 parse_duration(std::string_view text, u64 usual_unit) {
-  constexpr u64 kSecond = 1'000'000'000;
   constexpr std::string_view kWanted = "a duration such as 500ms, 10s or 5m";
   const u64 duration = parse_with_unit(text,
                                        {{"ns", 1},

@@ -23,6 +23,9 @@ using Buffer = std::vector<std::byte>;
 constexpr u64 kKiB = 1024;
 constexpr u64 kMiB = 1024 * kKiB;
 constexpr u64 kGiB = 1024 * kMiB;
+
+// Times are in nanoseconds.
+constexpr u64 kMicrosecond = 1000, kMillisecond = 1'000'000, kSecond = 1'000'000'000;
 }  // namespace pipex
 
 namespace pipex::formats {

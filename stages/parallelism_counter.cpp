@@ -98,7 +98,6 @@ std::size_t ParallelismCounter::count_by_switches(const pipeline::Sample& sample
 }
 
 std::size_t ParallelismCounter::count_by_samples(const pipeline::Sample& sample, i32 tid) {
-  constexpr u64 kSecond = 1'000'000'000;
   for (; !expiries_.empty() &&
          (expiries_.top().first <= sample.time || expiries_.size() > 2 * kMostCpus);
        expiries_.pop()) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::stages {
 using formats::MmapRecord;

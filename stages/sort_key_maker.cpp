@@ -61,7 +61,6 @@ SortKeyMaker::TextOf SortKeyMaker::text_of(const Key& key) {
 }
 
 std::string SortKeyMaker::time_text(u64 time) const {
-  constexpr u64 kSecond = 1'000'000'000;
   time -= time % options_.time_quantum;
   return options_.shows_nanoseconds
              ? fmt::format("{}.{:09}", time / kSecond, time % kSecond)

@@ -139,7 +139,6 @@ void WaitWeigher::take_sample(const pipeline::Event& event, const pipeline::Samp
 }
 
 void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& place) {
-  constexpr u64 kSecond = 1'000'000'000;
   const Role role = sources_.role_of_event(event.attr);
   if (place.tid <= 0 ||
       (role != Role::off_cpu && (role != Role::on_cpu || options_.weighing != Weighing::wall)))

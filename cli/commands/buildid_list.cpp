@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "formats/elf/elf_file.h"
 #include "pipeline/binaries/file_pool.h"
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::cli {
 namespace {

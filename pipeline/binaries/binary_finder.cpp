@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "pipeline/binaries/archive_layout.h"
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 using formats::BuildId;

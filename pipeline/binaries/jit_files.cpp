@@ -5,8 +5,8 @@
 
 #include "formats/text/numbers.h"
 #include "pipeline/binaries/archive_layout.h"
-#include "pipeline/binaries/this_machine.h"
 #include "pipeline/io/files.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 

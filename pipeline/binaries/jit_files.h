@@ -6,7 +6,7 @@
 #include "pipeline/binaries/jit_writer.h"
 #include "pipeline/binaries/recorded_host.h"
 #include "pipeline/binaries/symbol_options.h"
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 

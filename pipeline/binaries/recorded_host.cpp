@@ -1,6 +1,6 @@
 #include "pipeline/binaries/recorded_host.h"
 
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 

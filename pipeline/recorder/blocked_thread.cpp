@@ -5,8 +5,8 @@
 #include "formats/dwarf/unwind_step.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
-#include "pipeline/binaries/this_machine.h"
 #include "pipeline/io/files.h"
+#include "pipeline/io/this_machine.h"
 #include "pipeline/recorder/proc_files.h"
 
 namespace pipex::pipeline {

@@ -45,7 +45,7 @@ void DumpSizer::note_full_dump(i32 pid, i32 tid, const formats::SampleTail& samp
 }
 
 bool DumpSizer::end_round(u64 time, std::size_t cpus, double fill) {
-  constexpr u64 kSecond = 1'000'000'000, kHighestRate = 5000, kBurst = 100, kLeastCut = 2;
+  constexpr u64 kHighestRate = 5000, kBurst = 100, kLeastCut = 2;
   constexpr double kNearlyFull = 0.75;
   if (counted_since_ == 0) counted_since_ = time;
   const u64 affordable = kBurst + cpus * kHighestRate * (time - counted_since_) / kSecond;

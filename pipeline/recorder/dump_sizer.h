@@ -3,7 +3,7 @@
 #include <map>
 
 #include "formats/dwarf/unwind_step.h"
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 

@@ -10,8 +10,8 @@
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
 #include "formats/text/symbol_lists.h"
-#include "pipeline/binaries/this_machine.h"
 #include "pipeline/io/files.h"
+#include "pipeline/io/this_machine.h"
 #include "pipeline/recorder/proc_files.h"
 
 namespace pipex::pipeline {

@@ -8,7 +8,7 @@
 #include "formats/dwarf/unwind_step.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 namespace {

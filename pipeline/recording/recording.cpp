@@ -1,7 +1,6 @@
 #include "pipeline/recording/recording.h"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <numeric>
@@ -19,12 +18,6 @@ u64 Tally::total_records() const { return std::accumulate(records.begin(), recor
 double Tally::lost_percent() const {
   const auto lost = static_cast<double>(lost_samples());
   return lost == 0 ? 0 : 100 * lost / (lost + static_cast<double>(of(RecordType::sample)));
-}
-
-std::string Recording::host_architecture() {
-  utsname host{};
-  ::uname(&host);
-  return host.machine;
 }
 
 void Recording::check_header_size(u64 size, u64 offset) const {

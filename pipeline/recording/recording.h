@@ -13,6 +13,7 @@
 #include "formats/perf/tracepoints.h"
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/event.h"
+#include "pipeline/io/this_machine.h"
 #include "pipeline/recording/cgroup_paths.h"
 #include "pipeline/recording/process_ends.h"
 
@@ -144,7 +145,6 @@ class Recording {
   ProcessEnds process_ends;  // Those that the exit finder has read ahead.
 
  private:
-  static std::string host_architecture();
   void name_event(EventType& event, std::string_view name);
   void interpret_feature(u32 number, Buffer& body, u64 offset);
   void form_groups(const std::vector<formats::GroupDescription>& groups, u64 offset);
@@ -160,7 +160,7 @@ class Recording {
   std::vector<bool> other_threads_;
   std::map<u32, Buffer> features_;
   std::vector<HeaderItem> header_items_;
-  std::string architecture_ = host_architecture();
+  std::string architecture_ = running_architecture();
   std::optional<formats::Tracepoints> tracepoints_;
   mutable CgroupPaths cgroups_;
   Charge charge_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "pipeline/core/cpu_time.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 namespace {

@@ -56,7 +56,6 @@ std::vector<std::string> StoreReader::hosts() const {
 }
 
 ProfileFile StoreReader::read(const std::string& host, ImportOptions options, Messages& messages) {
-  constexpr u64 kSecond = 1'000'000'000;
   options.selection.labels.clear();
   StackImporter importer(options, budget_);
   Profile& profile = importer.profile();

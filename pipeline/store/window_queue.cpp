@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "formats/errors.h"
-#include "pipeline/binaries/this_machine.h"
 #include "pipeline/io/target.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 namespace {

@@ -114,7 +114,6 @@ UniqueFd WindowWriter::finish(const Facts& facts) {
 
 void WindowWriter::write_window(const Facts& facts) {
   const auto& [event, span, clock_offset, quality] = facts;
-  constexpr u64 kSecond = 1'000'000'000;
   // The window's ID is a hash of these, so their order must not depend on how the profile was read.
   std::vector<std::tuple<u64, u64, u64>> sorted;
   sorted.reserve(weights_.size());

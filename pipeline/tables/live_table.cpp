@@ -23,7 +23,6 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
     : event(events.name()),
       counts_nanoseconds(events.counts_nanoseconds()),
       lost_samples(interval.quality.lost_samples) {
-  constexpr double kSecond = 1e9;
   carry_over(before, fading);
   seconds += static_cast<double>(interval.window.last -
                                  std::min(interval.window.first, interval.window.last)) /

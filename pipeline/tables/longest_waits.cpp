@@ -4,7 +4,6 @@ namespace pipex::pipeline {
 
 std::vector<SingleWait> longest_waits(const Profile& profile, const Timeline& timeline,
                                       std::size_t count) {
-  constexpr u64 kMicrosecond = 1000;
   std::vector<SingleWait> waits;
   const auto keep_longest = [&waits, count] {
     std::ranges::stable_sort(waits, std::greater<>(), &SingleWait::duration_ns);

@@ -63,7 +63,6 @@ class SpikeFinder {
     std::optional<i32> tid;  // If it was found among the samples of one thread.
     double elsewhere = 0;    // The function's weight in as many bins outside its bursts.
   };
-  static constexpr u64 kMillisecond = 1'000'000;
 
   u32 bin_count() const { return parts_.back().bin + 1; }
   double bins_in(u64 milliseconds) const {

@@ -4,7 +4,6 @@ namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(sample_aggregator_test, Workspace)
 
 namespace {
-constexpr u64 kSecond = 1'000'000'000;
 constexpr const char* kPrintWindows =
     "pipex export --every 1s -o %n.folded; grep . *.folded | sed 's/.folded.* /=/' | xargs";
 }  // namespace

@@ -8,7 +8,6 @@ namespace pipex::test {
 // empty. The threads are numbered from 7.
 inline std::string over_time(const Example& example, u64 milliseconds, i32 threads,
                              const std::function<std::string(u64, i32 tid)>& stack_at) {
-  constexpr u64 kMillisecond = 1'000'000;
   StreamBuilder stream = example.started();
   for (u64 now = 0; now < milliseconds; ++now) {
     for (i32 tid = 7; tid < 7 + threads; ++tid) {

@@ -1,7 +1,7 @@
 #pragma once
 #include <boost/test/unit_test.hpp>
 
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 #include "test/support/needs.h"
 #include "test/support/stream_builder.h"
 

@@ -51,11 +51,10 @@ SourceFiles::Lines lines_of(int file, const std::set<u32>& wanted) {
 }
 
 std::optional<i64> time_of_file(const std::string& path) {
-  constexpr i64 kSecond = 1'000'000'000;
   const UniqueFd file = open_regular_file(path);
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;
-  return status.st_mtim.tv_sec * kSecond + status.st_mtim.tv_nsec;
+  return status.st_mtim.tv_sec * i64{kSecond} + status.st_mtim.tv_nsec;
 }
 }  // namespace
 

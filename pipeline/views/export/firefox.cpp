@@ -42,7 +42,6 @@ class SampleWriter {
   // Each moment has the row of its stack in place of its entry.
   void add(std::span<Timeline::Moment> moments) {
     constexpr std::size_t kSamplesAtOnce = 32 * 1024;
-    constexpr u64 kMicrosecond = 1000;
     if (interval_ == 0) return add_samples(moments);
     std::vector<Timeline::Moment> samples;
     for (const Timeline::Moment& moment : moments) {
@@ -77,7 +76,6 @@ class SampleWriter {
  private:
   // Times are in milliseconds.
   char* write_sample(const Timeline::Moment& moment, char* text) const {
-    constexpr u64 kMillisecond = 1'000'000;
     const u64 since_start = moment.time - first_time_;
     char* const point = fmt::format_to(text, FMT_COMPILE("[{},{}"), static_cast<u32>(moment.entry),
                                        since_start / kMillisecond);
@@ -179,7 +177,7 @@ class FirefoxWriter final : public ExportWriter {
   }
 
   void finish(const ExportInput& source) override {
-    constexpr u64 kMillisecond = 1'000'000, kMostSamples = 2'000'000;
+    constexpr u64 kMostSamples = 2'000'000;
     destinations_ = place_entries(source);
     // The profiler counts samples, so a wait needs many.
     const u64 interval = has_waits_ ? std::max(kMillisecond, total_.period / kMostSamples) : 0;

@@ -114,7 +114,6 @@ MachineLines pmu_lines(FieldReader reader) {
 }
 
 MachineLines clock_lines(FieldReader reader) {
-  constexpr u64 kSecond = 1'000'000'000;
   constexpr std::array kClocks{
       "realtime", "monotonic", "", "", "monotonic_raw", "", "", "boottime", "", "", "", "tai"};
   reader.read<u32>("version");

@@ -86,11 +86,10 @@ Lines feature_lines(const Recording& recording, u32 number, Bytes body) {
 }  // namespace
 
 std::string describe_header(const Recording& recording, HeaderDetail detail) {
-  constexpr i64 kSecond = 1'000'000'000;
   Lines lines{"========"};
   // As in perf, it is the time of the file.
   if (const i64 time = recording.origin.modified_at_ns; time != 0)
-    lines.push_back("captured on    : " + local_time_text(time / kSecond, "%a %b %e %T %Y"));
+    lines.push_back("captured on    : " + local_time_text(time / i64{kSecond}, "%a %b %e %T %Y"));
   if (const auto& header = recording.origin.file_header) {
     lines.insert(lines.end(),
                  {"header version : 1", fmt::format("data offset    : {}", header->data.offset),

@@ -8,7 +8,6 @@
 namespace pipex::pipeline {
 
 std::string live_summary(const LiveTable& table) {
-  constexpr double kSecond = 1e9;
   if (table.samples == 0)
     return table.lost_samples == 0 ? "no samples"
                                    : fmt::format("no samples, {} lost", table.lost_samples);

@@ -6,7 +6,6 @@ namespace pipex::test {
 BOOST_AUTO_TEST_SUITE(dump_sizer_test)
 
 #ifdef __x86_64__
-constexpr u64 kMillisecond = 1'000'000;
 
 struct Sizer : pipeline::DumpSizer {
   // Two full dumps of a process that has gone, with BP, SP and IP.

@@ -8,7 +8,6 @@ using formats::FieldWriter;
 
 namespace {
 constexpr i32 kRuntime = 4'000'007;
-constexpr u64 kSecond = 1'000'000'000;
 constexpr u64 kMonotonicClock = 1U << 25;
 
 class Jitdump {

@@ -33,6 +33,10 @@ std::optional<RunningProcess> running_process(i32 pid);
 
 // In nanoseconds. Zero if there is no such clock.
 i64 time_on(clockid_t clock);
+// Of the calling thread, or with CLOCK_PROCESS_CPUTIME_ID of all threads.
+inline double cpu_seconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
+  return static_cast<double>(time_on(clock)) / kSecond;
+}
 // How far the clock that perf uses by default is ahead of CLOCK_MONOTONIC. Nothing if this process
 // may not open a perf event.
 std::optional<i64> measure_perf_clock_lead();

@@ -1,4 +1,4 @@
-#include "pipeline/binaries/this_machine.h"
+#include "pipeline/io/this_machine.h"
 
 #include <fmt/core.h>
 #include <link.h>
