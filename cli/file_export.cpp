@@ -27,8 +27,7 @@ FileExport::FileExport(Job& job, const ExportOptions& options, const Inputs* inp
   if (options.format->needs_timeline && job.options.weighing == pipeline::Weighing::latency)
     throw std::runtime_error(
         "a Firefox profile counts samples, so it cannot be weighed by --latency; use .html");
-  if (options.window_ns != 0)
-    first_window_ = pipeline::NumberedFiles(options.output).first_free_number();
+  if (options.window_ns != 0) first_window_ = pipeline::first_free_number(options.output);
   open(0);
   if (options.format->is_binary && target_->output().is_terminal())
     throw std::runtime_error("this format is binary; name a file with -o");
@@ -37,9 +36,8 @@ FileExport::FileExport(Job& job, const ExportOptions& options, const Inputs* inp
 }
 
 std::string FileExport::path_of(u64 window) const {
-  return options_.window_ns == 0
-             ? options_.output
-             : pipeline::NumberedFiles(options_.output).path_of(first_window_ + window);
+  return options_.window_ns == 0 ? options_.output
+                                 : pipeline::numbered_path(options_.output, first_window_ + window);
 }
 
 void FileExport::open(u64 window) {

@@ -7,7 +7,6 @@
 namespace pipex::pipeline {
 namespace {
 constexpr std::size_t kLeastMappedSize = 128 * kKiB;  // Below it, system calls would cost more.
-constexpr std::size_t kHugePageSize = 2 * kMiB;
 
 // Older kernels place a map anywhere, and then its ends get no huge pages.
 void* map_huge_pages(std::size_t size) {

@@ -8,6 +8,8 @@
 
 namespace pipex::pipeline {
 
+constexpr std::size_t kHugePageSize = 2 * kMiB;
+
 // Zero bytes. Large blocks are huge pages: in a virtual machine, the page walk of a random access
 // costs more than its cache miss.
 class ZeroedBytes {

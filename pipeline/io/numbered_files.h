@@ -6,17 +6,9 @@
 
 namespace pipex::pipeline {
 
-// The files of a name with "%n" in it, which stands for a number of at least six digits.
-class NumberedFiles {
- public:
-  explicit NumberedFiles(std::string name) : name_(std::move(name)) {}
-
-  std::string path_of(u64 number) const;
-  // One more than the highest number that a file has, or zero.
-  u64 first_free_number() const;
-
- private:
-  std::string name_;
-};
+// In `name`, "%n" stands for a number of at least six digits.
+std::string numbered_path(const std::string& name, u64 number);
+// One more than the highest number that a file of that name has, or zero.
+u64 first_free_number(const std::string& name);
 
 }  // namespace pipex::pipeline

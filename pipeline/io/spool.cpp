@@ -4,28 +4,8 @@
 #include <system_error>
 
 #include "formats/errors.h"
-#include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
-
-// libelf reads a file by its descriptor, from the start, so the scratch file cannot serve.
-class Spool::TemporaryCopy final : public formats::RandomAccess {
- public:
-  void append(Bytes bytes) {
-    write_at(file_.get(), size_, bytes);
-    size_ += bytes.size();
-  }
-  u64 size() const override { return size_; }
-  int descriptor() override { return file_.get(); }
-
- private:
-  void read_in_range(u64 offset, MutableBytes target) override {
-    read_at(file_.get(), offset, target);
-  }
-
-  UniqueFd file_ = open_temporary_file();
-  u64 size_ = 0;
-};
 
 void Spool::append(Bytes piece) {
   size_ += piece.size();
@@ -37,7 +17,7 @@ void Spool::append(Bytes piece) {
   }
   try {
     if (!copy_) {
-      copy_ = std::make_shared<TemporaryCopy>();
+      copy_ = std::make_shared<TemporaryFile>();
       copy_->append(contents_);
       contents_ = Buffer();
     }

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "formats/random_access.h"
 #include "pipeline/core/memory_budget.h"
+#include "pipeline/io/temporary_file.h"
 
 namespace pipex::pipeline {
 
@@ -18,11 +18,10 @@ class Spool {
   std::shared_ptr<formats::RandomAccess> finish();
 
  private:
-  class TemporaryCopy;
-
   u64 most_in_memory_, size_ = 0;
   Buffer contents_;
-  std::shared_ptr<TemporaryCopy> copy_;
+  // libelf reads a file by its descriptor, from the start, so the scratch file cannot serve.
+  std::shared_ptr<TemporaryFile> copy_;
 };
 
 }  // namespace pipex::pipeline

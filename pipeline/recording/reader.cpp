@@ -7,6 +7,7 @@
 #include "formats/text/numbers.h"
 #include "pipeline/io/pipe_source.h"
 #include "pipeline/io/progress_bar.h"
+#include "pipeline/io/temporary_file.h"
 #include "pipeline/io/work_ahead.h"
 #include "pipeline/recording/directory_merger.h"
 
@@ -135,14 +136,10 @@ class Reader final : public Stage {
 
   // The file format keeps its features at its end, and they are needed first.
   void spool(Bytes start, Piece rest, const std::function<std::optional<Piece>()>& next) {
-    const UniqueFd copy = open_temporary_file();
-    write_at(copy.get(), 0, start);
-    u64 size = start.size();
-    for (std::optional piece = std::move(rest); piece; piece = next()) {
-      write_at(copy.get(), size, piece->bytes);
-      size += piece->bytes.size();
-    }
-    read_regular_file(copy.get(), 0, size);
+    TemporaryFile copy;
+    copy.append(start);
+    for (std::optional piece = std::move(rest); piece; piece = next()) copy.append(piece->bytes);
+    read_regular_file(copy.descriptor(), 0, copy.size());
   }
 
   void read_regular_file(int fd, u64 base, u64 size) {

@@ -8,6 +8,7 @@
 #include "pipeline/core/zeroed_array.h"
 #include "pipeline/io/in_order.h"
 #include "pipeline/io/ordered_text.h"
+#include "pipeline/io/temporary_file.h"
 #include "pipeline/views/export/exporters.h"
 #include "pipeline/views/export/gecko_tables.h"
 
@@ -93,10 +94,9 @@ class SampleWriter {
 
 // Faulting pages in takes longer than filling them, so they are huge and the workers share it.
 ZeroedBytes faulted_in(std::size_t size, WorkerPool& workers) {
-  constexpr std::size_t kHugePage = 2 * kMiB;
   ZeroedBytes bytes(size);
-  run_in_parallel(workers, size / kHugePage, [&bytes](std::size_t page) {
-    static_cast<volatile char*>(bytes.data())[page * kHugePage] = 0;
+  run_in_parallel(workers, size / kHugePageSize, [&bytes](std::size_t page) {
+    static_cast<volatile char*>(bytes.data())[page * kHugePageSize] = 0;
   });
   return bytes;
 }
@@ -165,15 +165,15 @@ class FirefoxWriter final : public ExportWriter {
       for (const u32 id : entries) destinations[id].stack = tables.row_of(destinations[id].stack);
       auto& stored = thread.tables.emplace_back();
       for (const GeckoTables::Table table : GeckoTables::kTables) {
-        const u64 offset = stored_size_;
+        const u64 offset = stored_.size();
         tables.write(table, 0, tables.row_count(table),
-                     [this](std::string_view text) { store(formats::as_bytes(text)); });
-        stored[table] = {offset, stored_size_ - offset};
+                     [this](std::string_view text) { stored_.append(formats::as_bytes(text)); });
+        stored[table] = {offset, stored_.size() - offset};
       }
       thread.sizes = tables.sizes();
     }
-    stored_destinations_[part.profile.handed_over_entries] = {stored_size_, destinations.size()};
-    store(std::as_bytes(std::span(destinations)));
+    stored_destinations_[part.profile.handed_over_entries] = {stored_.size(), destinations.size()};
+    stored_.append(std::as_bytes(std::span(destinations)));
   }
 
   void finish(const ExportInput& source) override {
@@ -231,11 +231,6 @@ class FirefoxWriter final : public ExportWriter {
     return destinations;
   }
 
-  void store(Bytes bytes) {
-    if (!stored_) stored_ = open_temporary_file();
-    write_at(stored_.get(), std::exchange(stored_size_, stored_size_ + bytes.size()), bytes);
-  }
-
   // The timeline goes through the parts in their order, so one at a time is at hand.
   Destination destination_of(u32 entry) {
     if (entry < kFirstHandedOverEntry) return destinations_[entry];
@@ -244,7 +239,7 @@ class FirefoxWriter final : public ExportWriter {
       const auto& [first, stored] = *std::prev(stored_destinations_.upper_bound(entry));
       first_loaded_ = first;
       loaded_.resize(stored.size);
-      read_at(stored_.get(), stored.offset, std::as_writable_bytes(std::span(loaded_)));
+      stored_.read(stored.offset, std::as_writable_bytes(std::span(loaded_)));
     }
     const Destination found = loaded_[entry - first_loaded_];
     return {found.thread, kFirstHandedOverEntry + found.stack};
@@ -305,7 +300,7 @@ class FirefoxWriter final : public ExportWriter {
       }
       output_.write(json_.take());
       for (const auto& stored : thread.tables)
-        output_.copy_from(stored_.get(), stored[table].offset, stored[table].size);
+        output_.copy_from(stored_.descriptor(), stored[table].offset, stored[table].size);
       const u32 rows = tables.row_count(table);
       parts.write((rows + kRowsInPart - 1) / kRowsInPart, [&](std::size_t part, TextSink& sink) {
         const auto first = static_cast<u32>(part * kRowsInPart);
@@ -324,8 +319,7 @@ class FirefoxWriter final : public ExportWriter {
   bool has_waits_ = false;
   std::vector<Destination> destinations_, loaded_;  // Of the last part, and of an earlier one.
   u32 first_loaded_ = 0;
-  UniqueFd stored_;
-  u64 stored_size_ = 0;
+  TemporaryFile stored_;
   std::map<u32, StoredText> stored_destinations_;  // By the first entry; the size counts entries.
 };
 }  // namespace

@@ -6,9 +6,9 @@ namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(numbered_files_test, Example)
 
 BOOST_AUTO_TEST_CASE(numbers_go_on_from_the_highest_of_that_name) {
-  BOOST_TEST(pipeline::NumberedFiles("[a]%n1").first_free_number() == 0U);
+  BOOST_TEST(pipeline::first_free_number("[a]%n1") == 0U);
   run("touch '[a]0000041' '[a]0000021' '[a]91' '[a]0000091.old' a0000081");
-  BOOST_TEST(pipeline::NumberedFiles("[a]%n1").first_free_number() == 5U);
+  BOOST_TEST(pipeline::first_free_number("[a]%n1") == 5U);
 }
 
 BOOST_AUTO_TEST_CASE(a_second_run_keeps_the_windows_of_the_first) {
