@@ -35,11 +35,11 @@ bool is_c(u64 language) {
 bool is_within_unit(u16 form) { return form >= DW_FORM_ref1 && form <= DW_FORM_ref_udata; }
 }  // namespace
 
-DwarfUnit::Files DwarfReader::open(const ElfFile& file, const ElfFile* shared, Lines lines,
+DwarfUnit::Files DwarfReader::open(const ElfFile& file, const ElfFile* shared, bool with_lines,
                                    const PagedSection::Inflate& inflate) {
   if (file.section(".debug_info") == nullptr) throw UnusableFile("it has no debug data");
   auto own = std::make_shared<DwarfSections>(DwarfSections::of(file, "", inflate));
-  if (lines == Lines::read) own->lines = PagedSection::of(file, ".debug_line", inflate);
+  if (with_lines) own->lines = PagedSection::of(file, ".debug_line", inflate);
   return {std::move(own), shared != nullptr ? std::make_shared<DwarfSections>(
                                                   DwarfSections::of(*shared, "", inflate))
                                             : nullptr};

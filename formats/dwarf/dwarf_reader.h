@@ -32,10 +32,9 @@ class DwarfReader {
   };
   // For each range of a function, before the calls that are inlined in it.
   using VisitFunction = std::function<void(u64 entry, u64 start, u64 end)>;
-  enum class Lines : u8 { left_out, read };
 
   // `shared` is the file that dwz moved common parts to, if there is one.
-  static DwarfUnit::Files open(const ElfFile& file, const ElfFile* shared, Lines lines,
+  static DwarfUnit::Files open(const ElfFile& file, const ElfFile* shared, bool with_lines,
                                const PagedSection::Inflate& inflate);
   DwarfReader(DwarfUnit::Files files, Options options);
 

@@ -82,14 +82,9 @@ std::optional<FrameState> FrameState::from_sample(const Abi& abi, const Register
       !registers.has(abi.perf_number[abi.stack_pointer]))
     return std::nullopt;
   FrameState state(abi, stack);
-  // Counting the bits of the mask for each register would take longer than a short walk.
-  std::array<u8, 64> places{};
-  u8 place = 0;
-  for (u64 rest = registers.mask; rest != 0; rest &= rest - 1)
-    places[std::countr_zero(rest)] = place++;
+  const std::array<u64, 64> values = registers.by_number();
   for (unsigned number = 0; number < abi.register_count; ++number) {
-    if (registers.has(abi.perf_number[number]))
-      state.set(number, registers.values[places[abi.perf_number[number]]]);
+    if (registers.has(abi.perf_number[number])) state.set(number, values[abi.perf_number[number]]);
   }
   state.program_counter_ = registers[abi.perf_program_counter];
   state.set(abi.register_count, state.program_counter_);  // The PLT's expression reads it.

@@ -28,21 +28,18 @@ ElfSymbol decode_symbol(const ElfFile& file, const std::byte* bytes, Translate t
           static_cast<u8>(GELF_ST_BIND(entry.st_info)),
           static_cast<u8>(GELF_ST_VISIBILITY(entry.st_other))};
 }
-
-const ElfSection* names_of_table(const ElfFile& file, const ElfSection& table) {
-  if (table.link >= file.sections().size())
-    throw UnusableFile("its symbol table has no string table");
-  return &file.sections()[table.link];
-}
 }  // namespace
 
 SymbolSection::SymbolSection(std::shared_ptr<const ElfFile> file, const ElfSection& table,
                              PageCache* pages)
     : file_(std::move(file)),
       table_(&table),
-      names_(names_of_table(*file_, table)),
       entry_size_(file_->is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)),
-      pages_(pages) {}
+      pages_(pages) {
+  if (table.link >= file_->sections().size())
+    throw UnusableFile("its symbol table has no string table");
+  names_ = &file_->sections()[table.link];
+}
 
 void SymbolSection::read(u64 offset, MutableBytes target) const {
   pages_ != nullptr ? pages_->read(file_->shared_source(), offset, target)

@@ -39,7 +39,7 @@ class SymbolSection {
 
   std::shared_ptr<const ElfFile> file_;
   const ElfSection* table_;
-  const ElfSection* names_;
+  const ElfSection* names_ = nullptr;
   u64 entry_size_;
   PageCache* pages_;
   mutable std::optional<std::vector<u32>> file_symbols_;  // Listed when first needed.

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <optional>
 
 #include "formats/perf/attr.h"
@@ -39,6 +40,14 @@ struct Registers {
   bool has(unsigned number) const { return ((mask >> number) & 1) != 0; }
   u64 operator[](unsigned number) const {
     return values[static_cast<std::size_t>(std::popcount(mask & ((u64{1} << number) - 1)))];
+  }
+  // For reading many: counting the bits of the mask for each takes longer than a short unwind.
+  std::array<u64, 64> by_number() const {
+    std::array<u64, 64> all{};
+    std::size_t place = 0;
+    for (u64 rest = mask; rest != 0; rest &= rest - 1)
+      all[std::countr_zero(rest)] = values[place++];
+    return all;
   }
 };
 

@@ -58,7 +58,7 @@ void StackLister::list(SampleBatch& batch) {
   if (may_share && !wanted_.branches && !wanted_.data && recent != 0 &&
       recent < stack_keys_.size() && stack_keys_[recent] == key)
     return recent;
-  const u32 added = add_stack(sample, key, starts_at_address);
+  const u32 added = add_stack(sample, key, starts_at_address, may_share);
   recent = static_cast<u16>(added);
   return added;
 }
@@ -95,11 +95,11 @@ void StackLister::list(SampleBatch& batch) {
 }
 
 [[gnu::always_inline]] inline u32 StackLister::add_stack(const Sample& sample, StackKey key,
-                                                         bool starts_at_address) {
+                                                         bool starts_at_address, bool may_share) {
   SampleStack stack{.callers = key.callers};
   const SampledThread& thread = batch_->thread_of(sample);
   if (wanted_.leaf || starts_at_address)
-    stack.leaf = frame_of(sample.address, sample.mode(), thread.space, false, !thread.has_jitdump);
+    stack.leaf = frame_of(sample.address, sample.mode(), thread.space, false, may_share);
   stack.top = starts_at_address ? stack.leaf : tops_[key.callers];
   if (wanted_.data && sample.record != nullptr) {
     const formats::SampleLayout& layout = recording_.events()[sample.record_event].layout;

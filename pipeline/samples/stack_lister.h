@@ -40,7 +40,7 @@ class StackLister {
   u32 stack_of(const Sample& sample);
   u32 callers_of(const CallersKey& key, bool may_share);
   u32 add_callers(const CallersKey& key, bool may_share);
-  u32 add_stack(const Sample& sample, StackKey key, bool starts_at_address);
+  u32 add_stack(const Sample& sample, StackKey key, bool starts_at_address, bool may_share);
   u32 frame_of(u64 address, CpuMode mode, u32 space, bool is_return, bool may_share);
   u32 add_frame(u64 address, CpuMode mode, u32 space, bool is_return = false);
   u32 add_frame_of_either_mode(u64 address, const SampledThread& thread);

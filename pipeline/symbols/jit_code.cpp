@@ -26,7 +26,7 @@ JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> wr
       serial_(around_.dsos.new_serial()),
       map_lines_([this](std::string_view text) {
         if (const auto line = formats::PerfMapLine::parse(text))
-          add(map_, {std::string(line->name), 0, line->start, {}}, line->size);
+          map_.functions.add({std::string(line->name), line->start, {}}, line->size);
       }),
       map_({around_.budget, around_.scratch}),
       dump_({around_.budget, around_.scratch}),
@@ -41,11 +41,6 @@ void JitCode::spill() {
   dump_window_ = Buffer();
   dump_window_offset_ = 0;
   charge_.set(sizeof(JitCode));
-}
-
-void JitCode::add(Followed& to, JitFunction function, u64 size) {
-  function.serial = around_.dsos.new_serial();
-  to.functions.add(function, size);
 }
 
 void JitCode::read_map() {
@@ -144,16 +139,15 @@ void JitCode::apply(JitdumpRecord record) {
     for (auto& line : next_lines_) {
       if (line.file.empty()) line.file = script_in(record.name);
     }
-    add(dump_,
-        {std::move(record.name), 0, record.address, std::exchange(next_lines_, {}), 0,
-         std::exchange(next_eh_frame_, {})},
-        record.code_size);
+    dump_.functions.add({std::move(record.name), record.address, std::exchange(next_lines_, {}), 0,
+                         std::exchange(next_eh_frame_, {})},
+                        record.code_size);
   } else if (const auto old = dump_.functions.number_at(record.old_address);
              old && record.kind == JitdumpRecord::Kind::move) {
     JitFunction moved = dump_.functions[*old];
     moved.start = record.address;
     dump_.functions.erase(record.old_address, record.code_size);
-    add(dump_, std::move(moved), record.code_size);
+    dump_.functions.add(moved, record.code_size);
   }
 }
 

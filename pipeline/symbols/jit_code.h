@@ -59,7 +59,6 @@ class JitCode {
   Bytes dump_bytes(const std::string& path, std::size_t size);
   u64 sample_time_of(u64 dump_time) const;
   void apply(formats::JitdumpRecord record);
-  void add(Followed& to, JitFunction function, u64 size);
   void spill();
 
   Surroundings around_;

@@ -12,8 +12,7 @@ void JitFunctions::add(const JitFunction& function, u64 size) {
                      has_same_file ? lines.back().file : append_text(texts_, line.file),
                      line.number});
   }
-  const Record record{function.serial,
-                      function.start,
+  const Record record{function.start,
                       append_text(texts_, function.name),
                       lines.empty() ? 0 : lines_.append(lines),
                       lines.size(),
@@ -39,7 +38,7 @@ const JitFunction& JitFunctions::operator[](u32 number) {
   if (number == found_number_) return found_;
   const Record record = records_[number];
   found_number_ = number;
-  found_ = {text_at(texts_, record.name), record.serial, record.start, {}, record.code_size};
+  found_ = {text_at(texts_, record.name), record.start, {}, record.code_size};
   std::vector<char> bytes;
   if (record.eh_frame_size > 0)
     found_.eh_frame =

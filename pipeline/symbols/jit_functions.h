@@ -8,7 +8,6 @@ namespace pipex::pipeline {
 
 struct JitFunction {
   std::string name;
-  u64 serial = 0;
   u64 start = 0;
   std::vector<formats::JitdumpRecord::Line> lines;  // Addresses count from `start`.
   u64 code_size = 0;
@@ -35,7 +34,7 @@ class JitFunctions {
  private:
   static constexpr u32 kErased = ~u32{0};
   struct Record {
-    u64 serial, start, name, first_line, line_count, code_size, eh_frame, eh_frame_size;
+    u64 start, name, first_line, line_count, code_size, eh_frame, eh_frame_size;
   };
   struct Line {
     u64 address, file, number;

@@ -6,45 +6,27 @@ namespace pipex::pipeline {
 
 using formats::DwarfReader;
 
-namespace {
-DwarfReader::Lines lines_if(bool with_lines) {
-  return with_lines ? DwarfReader::Lines::read : DwarfReader::Lines::left_out;
-}
-}  // namespace
-
-SourceTables::Inflated SourceTables::inflate(const Storage& storage, const Files& files,
-                                             bool with_lines) {
-  Inflated inflated;
-  DwarfReader::open(*files.debug, files.shared.get(), lines_if(with_lines),
-                    [&](const formats::ElfFile& file, const formats::ElfSection& section) {
-                      return inflated[{file.build_id(), section.name}] =
-                                 inflater_to_scratch(storage)(file, section);
-                    });
-  return inflated;
-}
-
-formats::DwarfUnit::Files SourceTables::open(bool with_lines, const Inflated& inflated) {
-  return DwarfReader::open(*files_.debug, files_.shared.get(), lines_if(with_lines),
+formats::DwarfUnit::Files SourceTables::open(const Storage& storage, const Files& files,
+                                             bool with_lines, Inflated& inflated) {
+  return DwarfReader::open(*files.debug, files.shared.get(), with_lines,
                            [&](const formats::ElfFile& file, const formats::ElfSection& section) {
-                             const auto known = inflated.find({file.build_id(), section.name});
-                             auto copy = known != inflated.end()
-                                             ? known->second
-                                             : inflater_to_scratch(storage_)(file, section);
-                             if (copy->image().size() > 64 * kKiB) holds_inflated_sections_ = true;
+                             auto& copy = inflated[{file.build_id(), section.name}];
+                             if (!copy) copy = inflater_to_scratch(storage)(file, section);
                              return copy;
                            });
 }
 
-SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines,
-                           const Inflated& inflated)
+SourceTables::SourceTables(const Storage& storage, Files files, bool with_lines, Inflated inflated)
     : storage_(storage),
       files_(std::move(files)),
-      sections_(open(with_lines, inflated)),
+      sections_(open(storage, files_, with_lines, inflated)),
       reader_(sections_, {files_.find_split, inflater_to_scratch(storage),
                           storage.budget.quota(quotas::kDebugCache), files_.find_package}),
       unit_ranges_(storage),
       unit_offsets_(storage),
       charge_(storage.budget, Owner::dsos) {
+  holds_inflated_sections_ = std::ranges::any_of(
+      inflated, [](const auto& section) { return section.second->image().size() > 64 * kKiB; });
   storage.budget.make_room(storage.budget.quota(quotas::kHeadroom));
   std::optional<u64> last_unit;
   reader_.for_each_unit_range([&](u64 unit, u64 start, u64 end) {

@@ -31,10 +31,11 @@ class SourceTables {
   using Inflated =
       std::map<std::pair<formats::BuildId, std::string>, std::shared_ptr<formats::RandomAccess>>;
 
-  // Touches nothing but the files and the storage.
-  static Inflated inflate(const Storage& storage, const Files& files, bool with_lines);
+  // Adds the sections that `inflated` lacks. Touches nothing else but the files and the storage.
+  static formats::DwarfUnit::Files open(const Storage& storage, const Files& files, bool with_lines,
+                                        Inflated& inflated);
   // `inflated` spares that work, if it is of these files.
-  SourceTables(const Storage& storage, Files files, bool with_lines, const Inflated& inflated = {});
+  SourceTables(const Storage& storage, Files files, bool with_lines, Inflated inflated = {});
 
   // Innermost first; the last is the outer function. Empty where there is no debug data.
   std::vector<SourcePlace> places_at(u64 address);
@@ -70,7 +71,6 @@ class SourceTables {
     bool is_quickly_read = false;
   };
 
-  formats::DwarfUnit::Files open(bool with_lines, const Inflated& inflated);
   std::shared_ptr<const Unit> unit(u64 offset);
   void recharge();
 

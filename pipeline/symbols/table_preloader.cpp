@@ -84,7 +84,9 @@ void TablePreloader::preload_sources(Dso& dso, DsoContents& contents) {
        copies =
            SourceTables::Files{copy_for_worker(files.debug), copy_for_worker(files.shared), {}, {}},
        with_lines = files_.options().lines](const std::stop_token&) {
-        return SourceTables::inflate(storage, copies, with_lines);
+        SourceTables::Inflated inflated;
+        SourceTables::open(storage, copies, with_lines, inflated);
+        return inflated;
       });
 }
 
