@@ -13,9 +13,7 @@ ReportKeys::TraceFields ReportKeys::trace_fields_of(const pipeline::Recording& r
   for (std::size_t index = 0;
        recording.tracepoints() != nullptr && index < recording.events().size(); ++index) {
     const formats::Attr& attr = recording.events()[index].attr;
-    if (attr.get(formats::Attr::kType) != formats::Attr::kTracepoint ||
-        !attr.samples(formats::field::kRaw))
-      continue;
+    if (!attr.has_trace_data()) continue;
     auto& names = all.emplace_back(recording.event_name(index), std::vector<std::string>()).second;
     for (const auto& field :
          formats::TraceField::all_of(*recording.tracepoints(), attr.get(formats::Attr::kConfig)))

@@ -60,9 +60,7 @@ ReportLayout::Contents::Contents(const Source& source, pipeline::Weighing weighi
   trace_fields = ReportKeys::trace_fields_of(recording);
   has_only_tracepoints =
       std::ranges::all_of(recording.events(), [](const pipeline::EventType& event) {
-        return event.attr.is_dummy() ||
-               (event.attr.get(formats::Attr::kType) == formats::Attr::kTracepoint &&
-                event.attr.samples(field::kRaw));
+        return event.attr.is_dummy() || event.attr.has_trace_data();
       });
   for (const u64 wanted : {field::kBranchStack, field::kAddr, field::kWeight, field::kWeightStruct,
                            field::kDataSource, field::kCgroup})

@@ -18,21 +18,23 @@ void convert_attr(MutableBytes bytes) {
   }
 }
 
+// By their config.
+constexpr std::array kHardwareNames{"cycles",
+                                    "instructions",
+                                    "cache-references",
+                                    "cache-misses",
+                                    "branches",
+                                    "branch-misses",
+                                    "bus-cycles",
+                                    "stalled-cycles-frontend",
+                                    "stalled-cycles-backend",
+                                    "ref-cycles"};
+constexpr std::array kSoftwareNames{
+    "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+    "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+    "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
+
 std::string base_name(u32 type, u64 config, u64 config1) {
-  constexpr std::array kHardwareNames{"cycles",
-                                      "instructions",
-                                      "cache-references",
-                                      "cache-misses",
-                                      "branches",
-                                      "branch-misses",
-                                      "bus-cycles",
-                                      "stalled-cycles-frontend",
-                                      "stalled-cycles-backend",
-                                      "ref-cycles"};
-  constexpr std::array kSoftwareNames{
-      "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
-      "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
-      "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
   constexpr std::array kCaches{"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node"};
   constexpr std::array kAccesses{"loads", "stores", "prefetches"};
   constexpr std::array kMisses{"load-misses", "store-misses", "prefetch-misses"};
@@ -51,6 +53,24 @@ std::string base_name(u32 type, u64 config, u64 config1) {
   return fmt::format("type {} config {:#x}", type, config);
 }
 }  // namespace
+
+std::optional<GenericEvent> generic_event_named(std::string_view name) {
+  using Alias = std::pair<std::string_view, std::string_view>;
+  constexpr std::array kAliases{Alias("faults", "page-faults"),
+                                Alias("cs", "context-switches"),
+                                Alias("migrations", "cpu-migrations"),
+                                Alias("cpu-cycles", "cycles"),
+                                Alias("branch-instructions", "branches"),
+                                Alias("idle-cycles-frontend", "stalled-cycles-frontend"),
+                                Alias("idle-cycles-backend", "stalled-cycles-backend")};
+  if (const auto* alias = std::ranges::find(kAliases, name, &Alias::first); alias != kAliases.end())
+    name = alias->second;
+  if (const auto* at = std::ranges::find(kHardwareNames, name); at != kHardwareNames.end())
+    return GenericEvent{Attr::kHardware, static_cast<u64>(at - kHardwareNames.begin())};
+  if (const auto* at = std::ranges::find(kSoftwareNames, name); at != kSoftwareNames.end())
+    return GenericEvent{Attr::kSoftware, static_cast<u64>(at - kSoftwareNames.begin())};
+  return std::nullopt;
+}
 
 u64 mirror_bit_fields(u64 value, std::span<const u8> widths) {
   u64 mirrored = 0;

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <string>
 
 #include "formats/field_reader.h"
@@ -74,6 +75,7 @@ class Attr {
   std::size_t needed_size() const;
   Attr resized(std::size_t size) const;
 
+  bool has_trace_data() const { return get(kType) == kTracepoint && samples(field::kRaw); }
   bool has_stack_dumps() const { return samples(field::kRegsUser | field::kStackUser); }
   // The attr of the same samples once their stack dumps have become callchains.
   Attr unwound() const;
@@ -85,6 +87,13 @@ class Attr {
   Buffer bytes_;
   u32 recorded_size_ = 0;
 };
+
+struct GenericEvent {
+  u32 type;
+  u64 config;
+};
+// A hardware or software event, by any of the names that perf has for it.
+std::optional<GenericEvent> generic_event_named(std::string_view name);
 
 // C bit-fields count from the other end on a big-endian machine.
 constexpr unsigned bit_field_shift(unsigned first, unsigned width, bool big_endian) {

@@ -64,18 +64,35 @@ std::optional<TraceField> declared_field(std::string_view line, u32 long_size) {
   }
   return field;
 }
+
+std::vector<TraceField> declared_fields(const Tracepoints& formats, u64 id) {
+  std::vector<TraceField> fields;
+  for (const std::string_view line : split(formats.format_text(id), "\n")) {
+    auto field =
+        line.starts_with("field:") ? declared_field(line, formats.long_size()) : std::nullopt;
+    if (field) fields.emplace_back(std::move(*field)).is_foreign = formats.is_foreign();
+  }
+  return fields;
+}
 }  // namespace
 
 std::vector<TraceField> TraceField::all_of(const Tracepoints& formats, u64 id) {
-  std::vector<TraceField> fields;
-  for (const std::string_view line : split(formats.format_text(id), "\n")) {
-    auto field = trimmed(line).starts_with("field:") ? declared_field(line, formats.long_size())
-                                                     : std::nullopt;
-    if (!field || field->name.starts_with("common_")) continue;
-    field->is_foreign = formats.is_foreign();
-    fields.push_back(std::move(*field));
-  }
+  std::vector<TraceField> fields = declared_fields(formats, id);
+  std::erase_if(fields, [](const TraceField& field) { return field.name.starts_with("common_"); });
   return fields;
+}
+
+std::optional<TraceField> TraceField::number_named(const Tracepoints& formats, u64 id,
+                                                   std::string_view name) {
+  for (const TraceField& field : declared_fields(formats, id)) {
+    if (field.name == name && is_size_of_number(field.size)) return field;
+  }
+  return std::nullopt;
+}
+
+u64 TraceField::number_in(Bytes raw) const {
+  if (u64{offset} + size > raw.size()) return 0;
+  return FieldReader(raw.subspan(offset), 0, is_foreign).number(size, "field");
 }
 
 std::optional<Bytes> TraceField::data_in(Bytes raw) const {

@@ -13,7 +13,12 @@ struct TraceField {
 
   // All but those that every tracepoint has.
   static std::vector<TraceField> all_of(const Tracepoints& formats, u64 id);
+  // Any field that is a number of 1, 2, 4 or 8 bytes.
+  static std::optional<TraceField> number_named(const Tracepoints& formats, u64 id,
+                                                std::string_view name);
 
+  // Of such a field, unsigned. Zero if the raw data is too short.
+  u64 number_in(Bytes raw) const;
   // Nothing if the raw data is too short.
   std::optional<std::string> value_in(Bytes raw) const;
   // Likewise. A text comes without its terminator.

@@ -125,23 +125,6 @@ std::string_view Tracepoints::format_text(u64 id) const {
   return found == formats_.end() ? std::string_view() : found->second.text;
 }
 
-std::optional<Tracepoints::Field> Tracepoints::number_field(u64 id, std::string_view name) const {
-  const std::string_view line = value_after(format_text(id), ' ' + std::string(name) + ';');
-  const auto number_after = [line](std::string_view label) {
-    const std::string_view rest = value_after(line, label);
-    return parse_number<u32>(rest.substr(0, rest.find(';')));
-  };
-  const auto offset = number_after("offset:");
-  const u32 size = number_after("size:").value_or(0);
-  return offset && std::has_single_bit(size) && size <= 8 ? std::optional(Field{*offset, size})
-                                                          : std::nullopt;
-}
-
-u64 Tracepoints::read(Field field, Bytes raw) const {
-  if (u64{field.offset} + field.size > raw.size()) return 0;
-  return FieldReader(raw.subspan(field.offset), 0, is_foreign()).number(field.size, "field");
-}
-
 void Tracepoints::open_library() {
   tep_set_loglevel(TEP_LOG_NONE);
   library_ = {tep_alloc(), tep_free};

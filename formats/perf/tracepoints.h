@@ -32,13 +32,6 @@ class Tracepoints {
   std::string_view format_text(u64 id) const;
   bool is_foreign() const { return big_endian_ != kHostIsBigEndian; }
   u32 long_size() const { return long_size_; }
-  struct Field {
-    u32 offset = 0, size = 0;
-  };
-  // Where a number of 1, 2, 4 or 8 bytes is in the raw data.
-  std::optional<Field> number_field(u64 id, std::string_view name) const;
-  // Zero if the raw data is too short.
-  u64 read(Field field, Bytes raw) const;
   // The fields of one sample's raw data, as the tracepoint's own format prints them.
   std::string describe(u64 id, Bytes raw, const FindFunction& find_function);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/locale/utf.hpp>
 
 #include "formats/bytes.h"
 
@@ -15,17 +16,11 @@ constexpr bool is_plain(char c) { return static_cast<u8>(c) >= 0x20 && static_ca
 // The length of the printable character at the start of `text`, or zero.
 std::size_t printable_length(std::string_view text) {
   if (is_plain(text[0])) return 1;
-  const auto lead = static_cast<u8>(text[0]);
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-  u32 code = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if (!is_continuation(text[i])) return 0;
-    code = code << 6 | (static_cast<u8>(text[i]) & 0x3fU);
-  }
-  constexpr std::array<u32, 5> kLeast{0, 0, 0xa0, 0x800, 0x10000};  // 0x80 to 0x9f are controls.
-  const bool forbidden = (code >= 0xd800 && code < 0xe000) || code == 0xfffe || code == 0xffff;
-  return code >= kLeast[length] && code <= 0x10ffff && !forbidden ? length : 0;
+  const char* end = text.data();
+  // An invalid sequence gives a number above all characters. 0x80 to 0x9f are controls.
+  const u32 code = boost::locale::utf::utf_traits<char>::decode(end, end + text.size());
+  const bool is_shown = code >= 0xa0 && code <= 0x10ffff && code != 0xfffe && code != 0xffff;
+  return is_shown ? static_cast<std::size_t>(end - text.data()) : 0;
 }
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/perf/trace_fields.h"
 #include "formats/perf/tracepoints.h"
 #include "pipeline/recorder/open_event.h"
 #include "pipeline/recorder/scheduler_tracepoints.h"
@@ -145,7 +146,7 @@ void EventPlan::add_wake_ups(const perf_event_attr& common, const RecordRequest&
     brief.exclude_callchain_user = 1;
     if (!is_wake_up) brief.sample_type &= ~u64{PERF_SAMPLE_CALLCHAIN};
     add_event(is_wake_up ? attr : brief, name, request);
-    const auto woken = formats::Tracepoints(tracing_data, 0).number_field(id, "pid");
+    const auto woken = formats::TraceField::number_named({tracing_data, 0}, id, "pid");
     if (!is_wake_up || request.is_system_wide || !woken) continue;
     brief.inherit = brief.enable_on_exec = 0;
     parts.push_back({brief, Role::other_wakers, parts.back().event});

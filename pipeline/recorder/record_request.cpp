@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <bit>
 
+#include "formats/perf/attr.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
 #include "pipeline/recorder/open_event.h"
@@ -14,35 +15,6 @@
 
 namespace pipex::pipeline {
 namespace {
-
-struct GenericEvent {
-  const char* names;  // A pattern.
-  u32 type;
-  u64 config;
-};
-
-constexpr std::array<GenericEvent, 20> kGenericEvents{{
-    {"cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK},
-    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
-    {"(page-)?faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
-    {"context-switches|cs", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES},
-    {"(cpu-)?migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS},
-    {"minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
-    {"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
-    {"alignment-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS},
-    {"emulation-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_EMULATION_FAULTS},
-    {"cgroup-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CGROUP_SWITCHES},
-    {"(cpu-)?cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
-    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
-    {"cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES},
-    {"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
-    {"branch-instructions|branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
-    {"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
-    {"bus-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES},
-    {"(stalled|idle)-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND},
-    {"(stalled|idle)-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND},
-    {"ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES},
-}};
 
 [[noreturn]] void refuse_flag_value(std::string_view flag, std::string_view value,
                                     std::string_view wanted) {
@@ -65,9 +37,8 @@ std::optional<RecordRequest::Event> generic_event(std::string_view text,
   if (!RE2::FullMatch(text, R"(([a-z-]+)(?:/(period|freq)=(\d+)/|:|$)([uk]*))", &name, &term,
                       &value, &levels))
     return std::nullopt;
-  const auto* known = std::ranges::find_if(
-      kGenericEvents, [&name](const GenericEvent& one) { return RE2::FullMatch(name, one.names); });
-  if (known == kGenericEvents.end()) return std::nullopt;
+  const auto known = formats::generic_event_named(name);
+  if (!known || name == "dummy" || name == "bpf-output") return std::nullopt;
   event.name = text;
   event.type = known->type;
   event.config = known->config;

@@ -37,9 +37,9 @@ SwitchSources::Role SwitchSources::role_of(std::size_t index) {
   if (event.attr.get(Attr::kType) != Attr::kTracepoint || formats == nullptr) return Role::none;
   if (formats->name(id) == "sched:sched_waking") return role_of_waking(event.attr);
   if (formats->name(id) != "sched:sched_switch") return Role::none;
-  const auto leaving = formats->number_field(id, "prev_pid");
-  const auto arriving = formats->number_field(id, "next_pid");
-  const auto state = formats->number_field(id, "prev_state");
+  const auto leaving = formats::TraceField::number_named(*formats, id, "prev_pid");
+  const auto arriving = formats::TraceField::number_named(*formats, id, "next_pid");
+  const auto state = formats::TraceField::number_named(*formats, id, "prev_state");
   if (!leaving || !arriving || !state || !event.attr.samples(formats::field::kRaw))
     return Role::departure;
   std::tie(leaving_, arriving_, state_) = std::tuple(*leaving, *arriving, *state);
@@ -48,7 +48,8 @@ SwitchSources::Role SwitchSources::role_of(std::size_t index) {
 
 SwitchSources::Role SwitchSources::role_of_waking(const formats::Attr& attr) {
   const auto field = [&](std::string_view name) {
-    return recording_.tracepoints()->number_field(attr.get(formats::Attr::kConfig), name);
+    return formats::TraceField::number_named(*recording_.tracepoints(),
+                                             attr.get(formats::Attr::kConfig), name);
   };
   const auto waker = field("common_pid");
   const auto woken = field("pid");
@@ -57,7 +58,7 @@ SwitchSources::Role SwitchSources::role_of_waking(const formats::Attr& attr) {
     return Role::none;
   waker_ = *waker;
   woken_ = *woken;
-  flags_ = field("common_flags").value_or(formats::Tracepoints::Field());
+  flags_ = field("common_flags");
   return Role::wake_up;
 }
 
@@ -86,10 +87,8 @@ SwitchSources::Switch SwitchSources::switch_of(const Event& tracepoint_sample) c
   // thread is uninterruptible, with a bit that says that it is no load.
   constexpr u64 kReported = 0xff, kUninterruptible = 2, kDeadOrZombie = 0x30, kNoLoad = 0x400;
   const Bytes raw = recording_.layout(tracepoint_sample).tail(tracepoint_sample.bytes()).raw;
-  const formats::Tracepoints& formats = *recording_.tracepoints();
-  const u64 state = formats.read(state_, raw);
-  return {static_cast<i32>(formats.read(leaving_, raw)),
-          static_cast<i32>(formats.read(arriving_, raw)),
+  const u64 state = state_.number_in(raw);
+  return {static_cast<i32>(leaving_.number_in(raw)), static_cast<i32>(arriving_.number_in(raw)),
           (state & kReported) == 0                              ? ThreadState::preempted
           : (state & (kReported | kNoLoad)) == kUninterruptible ? ThreadState::io
                                                                 : ThreadState::sleeping,
@@ -99,9 +98,8 @@ SwitchSources::Switch SwitchSources::switch_of(const Event& tracepoint_sample) c
 SwitchSources::Waking SwitchSources::waking_of(const Event& wake_up_sample) const {
   constexpr u64 kHardInterrupt = 0x08, kSoftInterrupt = 0x10;
   const Bytes raw = recording_.layout(wake_up_sample).tail(wake_up_sample.bytes()).raw;
-  const formats::Tracepoints& formats = *recording_.tracepoints();
-  const u64 flags = flags_.size != 0 ? formats.read(flags_, raw) : 0;
-  return {static_cast<i32>(formats.read(waker_, raw)), static_cast<i32>(formats.read(woken_, raw)),
+  const u64 flags = flags_ ? flags_->number_in(raw) : 0;
+  return {static_cast<i32>(waker_.number_in(raw)), static_cast<i32>(woken_.number_in(raw)),
           (flags & kHardInterrupt) != 0   ? WakeUp::in_interrupt
           : (flags & kSoftInterrupt) != 0 ? WakeUp::in_soft_interrupt
                                           : WakeUp::in_task};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/perf/trace_fields.h"
 #include "pipeline/core/thread_state.h"
 #include "pipeline/core/waker.h"
 #include "pipeline/recording/recording.h"
@@ -59,7 +60,8 @@ class SwitchSources {
   const Recording& recording_;
   std::vector<Role> roles_;
   bool has_switch_records_ = false;
-  formats::Tracepoints::Field leaving_, arriving_, state_, waker_, woken_, flags_;
+  formats::TraceField leaving_, arriving_, state_, waker_, woken_;
+  std::optional<formats::TraceField> flags_;
 };
 
 }  // namespace pipex::pipeline

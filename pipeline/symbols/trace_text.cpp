@@ -4,9 +4,7 @@ namespace pipex::pipeline {
 
 std::string TraceText::of(const SampledThread& thread, const Sample& sample) {
   const formats::Attr& attr = recording_.events()[sample.record_event].attr;
-  if (sample.record == nullptr || attr.get(formats::Attr::kType) != formats::Attr::kTracepoint ||
-      !attr.samples(formats::field::kRaw))
-    return "";
+  if (sample.record == nullptr || !attr.has_trace_data()) return "";
   if (recording_.tracepoints() == nullptr) return "[no format]";
   const auto find_function = [&](u64& address) {
     const Locations::FunctionPlace function =

@@ -46,9 +46,7 @@ const OwnColumn* own_column(std::string_view name) {
 }
 
 std::optional<u64> tracepoint_id_of(const EventType& event) {
-  if (event.attr.get(formats::Attr::kType) != formats::Attr::kTracepoint ||
-      !event.layout.has(formats::field::kRaw))
-    return std::nullopt;
+  if (!event.attr.has_trace_data()) return std::nullopt;
   return event.attr.get(formats::Attr::kConfig);
 }
 
