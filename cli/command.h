@@ -41,5 +41,5 @@ std::vector<CommandEntry> all_commands();
 enum class Name : u8 { own, perfs };
 
 // Does all that `pipex WORDS...` does, and returns the exit code.
-int run_program(std::vector<std::string> words, Process process, Name name = Name::own);
+int run_program(std::vector<std::string> words, Name name = Name::own);
 }  // namespace pipex::cli

@@ -16,5 +16,5 @@ int main(int argc, char** argv) {
   using pipex::cli::Name;
   if (argc == 0) return pipex::cli::exit_code::kError;
   const Name name = pipex::pipeline::base_name_of(argv[0]) == "perf" ? Name::perfs : Name::own;
-  return pipex::cli::run_program({argv + 1, argv + argc}, pipex::cli::Process::owned, name);
+  return pipex::cli::run_program({argv + 1, argv + argc}, name);
 }

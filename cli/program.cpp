@@ -32,8 +32,7 @@ int print_text(const std::string& text) {
   return exit_code::kDone;
 }
 
-int run_command(const CommandEntry& entry, const std::vector<std::string>& words, Process process,
-                bool uses_pager) {
+int run_command(const CommandEntry& entry, const std::vector<std::string>& words, bool uses_pager) {
   const auto command = entry.make();
   command->options.uses_pager = uses_pager;
   refuse_perfs_other_forms(entry.name, words);
@@ -47,7 +46,7 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
     throw std::runtime_error(fmt::format("{} (see `pipex {} --help`)", error.what(), entry.name));
   }
   command->options.settle();
-  Job job(command->options, process);
+  Job job(command->options);
   try {
     command->execute(job);
   } catch (const pipeline::ReaderGone&) {
@@ -56,7 +55,7 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
   return job.finish();
 }
 
-int dispatch(std::vector<std::string> words, Process process, Name name) {
+int dispatch(std::vector<std::string> words, Name name) {
   const std::vector<std::string> given = words;
   const bool uses_pager = words.empty() || words[0] != "--no-pager";
   if (!uses_pager) words.erase(words.begin());
@@ -78,7 +77,7 @@ int dispatch(std::vector<std::string> words, Process process, Name name) {
     std::rotate(words.begin(), words.begin() + leading, words.begin() + leading + 1);
   for (const auto& entry : all_commands()) {
     if (entry.name == words[0])
-      return run_command(entry, {words.begin() + 1, words.end()}, process, uses_pager);
+      return run_command(entry, {words.begin() + 1, words.end()}, uses_pager);
   }
   if (name == Name::perfs) pipeline::PerfProgram().take_over(given);
   if (is_command_of_perf(words[0]))
@@ -87,9 +86,9 @@ int dispatch(std::vector<std::string> words, Process process, Name name) {
 }
 }  // namespace
 
-int run_program(std::vector<std::string> words, Process process, Name name) {
+int run_program(std::vector<std::string> words, Name name) {
   try {
-    return dispatch(std::move(words), process, name);
+    return dispatch(std::move(words), name);
   } catch (const pipeline::ReaderGone&) {
     return exit_code::kDone;
   } catch (const std::bad_alloc&) {

@@ -20,20 +20,17 @@ constexpr std::string_view kPerfFlags =
     "switch-events switch-max-files= switch-output-event= synth= vmlinux= aio? dry-run kcore "
     "overwrite switch-output? tail-synthesize threads? timestamp-filename";
 
-struct KnownFlag {
-  char letter = 0;
-  std::string name;
-  char takes = 0;
-};
+using Takes = Flag::Takes;
 
-std::vector<KnownFlag> known_flags() {
-  std::vector<KnownFlag> flags;
+std::vector<Flag> known_flags() {
+  std::vector<Flag> flags;
   for (std::string_view word : formats::split(kPerfFlags, " ")) {
-    KnownFlag& flag = flags.emplace_back();
+    Flag& flag = flags.emplace_back();
     if (word[1] == ':') flag.letter = word[0];
     word.remove_prefix(word[1] == ':' ? 2 : 0);
-    if (word.back() == '=' || word.back() == '?') flag.takes = word.back();
-    flag.name = word.substr(0, word.size() - (flag.takes != 0 ? 1 : 0));
+    if (word.back() == '=') flag.takes = Takes::value;
+    if (word.back() == '?') flag.takes = Takes::attached_value;
+    flag.name = word.substr(0, word.find_first_of("=?"));
   }
   return flags;
 }
@@ -65,45 +62,43 @@ class LineSorter {
     const auto own = std::ranges::find(own_, name, &Flag::name);
     if (own != own_.end() || name == "help")
       return add(line_.own_words, word,
-                 !has_value && own != own_.end() && own->takes == Flag::Takes::value);
+                 !has_value && own != own_.end() && own->takes == Takes::value);
     for (const std::string_view selection : {"comms", "dsos", "symbols", "time"}) {
       if (name == selection)
         throw std::runtime_error(fmt::format(
             "--{} selects from a recording; give it to report, export or filter", name));
     }
-    auto known = std::ranges::find(known_, name, &KnownFlag::name);
+    auto known = std::ranges::find(known_, name, &Flag::name);
     if (known == known_.end())
-      known = std::ranges::find_if(known_, [&name](const KnownFlag& flag) {
+      known = std::ranges::find_if(known_, [&name](const Flag& flag) {
         return flag.letter != 'g' && flag.name.starts_with(name);
       });
     line_.perf.given.push_back({known != known_.end() ? known->name : name, {}});
     add(line_.perf.given.back().words, word,
-        !has_value && known != known_.end() && known->takes == '=');
+        !has_value && known != known_.end() && known->takes == Takes::value);
   }
 
   void take_letters(const std::string& word) {
     for (std::size_t at = 1; at < word.size(); ++at) {
       const auto own = std::ranges::find(own_, word[at], &Flag::letter);
-      const auto known = std::ranges::find(known_, word[at], &KnownFlag::letter);
+      const auto known = std::ranges::find(known_, word[at], &Flag::letter);
       const bool is_own = own != own_.end() || word[at] == 'h';
       if (!is_own && known == known_.end())
         throw std::runtime_error(
             fmt::format("-{} is not a flag of this command, or of perf record", word[at]));
-      const bool takes_value =
-          is_own ? own != own_.end() && own->takes == Flag::Takes::value : known->takes == '=';
-      const bool takes_rest =
-          is_own ? own != own_.end() && own->takes != Flag::Takes::nothing : known->takes != 0;
+      const Takes takes = own != own_.end() ? own->takes : is_own ? Takes::nothing : known->takes;
+      const bool takes_rest = takes != Takes::nothing;
       if (!is_own) line_.perf.given.push_back({known->name, {}});
       add(is_own ? line_.own_words : line_.perf.given.back().words,
           '-' + word.substr(at, takes_rest ? word.size() : 1),
-          takes_value && at + 1 == word.size());
+          takes == Takes::value && at + 1 == word.size());
       if (takes_rest) return;
     }
   }
 
   const std::vector<std::string>& words_;
   const std::vector<Flag>& own_;
-  const std::vector<KnownFlag> known_ = known_flags();
+  const std::vector<Flag> known_ = known_flags();
   RecordLine& line_;
   std::size_t at_ = 0;
 };

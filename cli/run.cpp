@@ -28,13 +28,13 @@ void expect_names(const CommonOptions& options, pipeline::NameHints& hints) {
 }
 }  // namespace
 
-Job::Job(const CommonOptions& common, Process process)
+Job::Job(const CommonOptions& common)
     : options(common),
       budget(common.memory_limit != 0 ? common.memory_limit
                                       : pipeline::MemoryBudget::default_limit()),
       workers(common.jobs != 0 ? common.jobs : pipeline::WorkerPool::default_jobs(),
               budget.limit()) {
-  if (process == Process::owned) budget.watch_resident_size();
+  budget.watch_resident_size();
   if (common.quiet) messages.silence_warnings();
   for (const std::string& replaced : common.replaced_inputs)
     messages.warn(

@@ -10,14 +10,11 @@ namespace exit_code {
 constexpr int kDone = 0, kGateFailed = 1, kError = 2, kDamaged = 3, kSignalBase = 128;
 }  // namespace exit_code
 
-// Whether anything else runs in this process.
-enum class Process : u8 { owned, shared };
-
 // What one command's runs share: the budget, the messages, the workers, the signals, and the
 // outcome.
 class Job {
  public:
-  Job(const CommonOptions& common, Process process);
+  explicit Job(const CommonOptions& common);
 
   void note_damage(std::string problem) { damage_.push_back(std::move(problem)); }
   std::size_t damaged_inputs() const { return damage_.size(); }

@@ -25,8 +25,9 @@ SamplePrinter::SamplePrinter(const Parts& parts, Options options, pipeline::Outp
 
 void SamplePrinter::process(pipeline::SampleBatch& batch) {
   print(batch);
-  // Earlier stages end first, and their warnings must not land inside the text.
-  if (batch.ending.ends_input) output_.drain();
+  if (!batch.ending.ends_input) return;
+  if (event_files_) output_.write(event_files_->finish());
+  output_.drain();  // Or the stages' closing warnings would land inside the text.
 }
 
 void SamplePrinter::print(const pipeline::SampleBatch& batch) {
@@ -95,11 +96,6 @@ void SamplePrinter::before_change(pipeline::Change change) {
 void SamplePrinter::on_pause() {
   if (event_files_) event_files_->flush();
   output_.flush();
-}
-
-void SamplePrinter::on_end() {
-  if (event_files_) output_.write(event_files_->finish());
-  output_.drain();  // Or closing messages would land inside it on a terminal.
 }
 
 }  // namespace pipex::stages

@@ -34,7 +34,6 @@ class SamplePrinter final : public pipeline::SampleStage {
   void process(pipeline::SampleBatch& batch) override;
   void before_change(pipeline::Change change) override;
   void on_pause() override;
-  void on_end() override;
 
  private:
   void print(const pipeline::SampleBatch& batch);

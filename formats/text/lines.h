@@ -14,6 +14,13 @@ std::string_view trimmed(std::string_view text);
 std::string_view take_word(std::string_view& text);
 // The parts that are not empty, trimmed.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+// The text of each item, with commas between them.
+std::string comma_list(const auto& items, auto text_of) {
+  std::string list;
+  for (const auto& item : items)
+    list.append(list.empty() ? "" : ", ").append(std::invoke(text_of, item));
+  return list;
+}
 
 // Cuts UTF-8 text that arrives in pieces into lines, without blanks at their ends. It is the one
 // place that decodes text, as any system or editor saves it.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/text/lines.h"
 #include "formats/text/numbers.h"
 #include "pipeline/core/waker.h"
 #include "pipeline/io/files.h"
@@ -197,12 +198,7 @@ const Column* for_latency(const Column* column) {
   return found != kColumnsOfLatency.end() ? found : column;
 }
 
-std::string column_names() {
-  std::string names;
-  for (const Column& column : kColumns)
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", column.name);
-  return names;
-}
+std::string column_names() { return formats::comma_list(kColumns, &Column::name); }
 
 Column with_directories(Column column) {
   if (column.frame_parts.has_any({FramePart::file, FramePart::line}))

@@ -12,21 +12,28 @@ namespace pipex::pipeline {
 namespace {
 using Stack = MatchedRuns::Stack;
 
-Page::Findings findings_of(const Comparison& comparison, const ComparisonWords& words) {
-  Page::Findings findings{.headline = std::string(words.headline()),
-                          .reasons = words.reasons(),
-                          .warnings = words.warnings(),
-                          .totals = words.totals(),
-                          .is_by_share = comparison.is_by_share(),
-                          .periods_per_point = {comparison.runs.weights.period_of(1, kBase),
-                                                comparison.runs.weights.period_of(1, kNew)},
-                          .path_noise = comparison.path_noise};
+void write_findings(const Comparison& comparison, const ComparisonWords& words, const Page& page,
+                    formats::JsonWriter& json) {
+  const RunWeights& weights = comparison.runs.weights;
+  json.begin_object().field("headline", words.headline()).key("reasons").list(words.reasons());
+  json.key("warnings").list(words.warnings()).field("totals", words.totals());
+  json.field("isByShare", comparison.is_by_share()).key("periodsPerPoint");
+  json.list(std::array{weights.period_of(1, kBase), weights.period_of(1, kNew)});
+  json.key("machineFactor").list(comparison.path_noise.machine_factor);
+  json.key("variancePerPoint").list(comparison.path_noise.variance_per_point);
+  json.field("score", Comparison::PathNoise::kScore).key("links").begin_array();
   for (const auto* sites : {&comparison.causes, &comparison.improvements}) {
-    for (const Comparison::Site& site : *sites)
-      findings.links.push_back({sites == &comparison.causes, brief_name(site.function.name),
-                                words.change(site.function), site.path});
+    for (const Comparison::Site& site : *sites) {
+      json.begin_object().field("isCause", sites == &comparison.causes);
+      json.field("name", brief_name(site.function.name))
+          .field("change", words.change(site.function));
+      json.key("path").begin_array();
+      for (const std::string_view step : site.path)
+        json.value(page.find_function(step).value_or(StackSeries::kSmall));
+      json.end_array().end_object();
+    }
   }
-  return findings;
+  json.end_array().end_object();
 }
 
 // The heaviest first, and none if there is only one.
@@ -92,7 +99,7 @@ bool write_comparison_page(const ComparisonToDraw& source, Output& output) {
       {.title = source.presentation.title.empty() ? "What changed" : source.presentation.title,
        .event = event,
        .notes = notes,
-       .findings = findings_of(comparison, words),
+       .write_findings = std::bind_front(write_findings, std::cref(comparison), std::cref(words)),
        .starts_inverted = source.presentation.is_reversed});
   const std::vector<std::string_view> commands = commands_of(comparison.runs);
   const u64 command_bytes = commands.empty() ? 0 : Page::kViewBytes / 3;

@@ -56,10 +56,5 @@ const Exporter* exporter_of_path(std::string_view path) {
   return nullptr;
 }
 
-std::string exporter_names() {
-  std::string names;
-  for (const Exporter& format : kExporters)
-    names.append(names.empty() ? "" : ", ").append(format.name);
-  return names;
-}
+std::string exporter_names() { return formats::comma_list(kExporters, &Exporter::name); }
 }  // namespace pipex::pipeline

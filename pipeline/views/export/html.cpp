@@ -170,7 +170,9 @@ class PageExport {
       Page::Placement placement = page.add(*made[slot]->view, choices[part].bytes);
       made[slot].reset();
       if (part > 0 || source_.timeline.bins.empty() || selected_.period == 0) return;
-      timeline.emplace(source_, PageViews{std::move(placement), std::move(entry_nodes), views_with},
+      timeline.emplace(source_,
+                       PageViews{std::move(placement), std::move(entry_nodes), views_with,
+                                 label_weights_, selected_},
                        page);
       if (is_roomy) timeline->start();
     };

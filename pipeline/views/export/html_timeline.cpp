@@ -24,16 +24,7 @@ bool is_blocked(const Label& label) {
 }  // namespace
 
 PageTimeline::PageTimeline(const ExportInput& source, PageViews views, Page& page)
-    : source_(source),
-      profile_(source.profile),
-      views_(std::move(views)),
-      page_(page),
-      label_periods_(profile_.labels.size()) {
-  for (u32 id = 0; id < profile_.entries.size(); ++id) {
-    if (!source.events.has(profile_, profile_.entries[id])) continue;
-    label_periods_[profile_.entries[id].label] += profile_.entries.value(id).period;
-    whole_ += profile_.entries.value(id);
-  }
+    : source_(source), profile_(source.profile), views_(std::move(views)), page_(page) {
   json_.begin_object();
   write_lanes();
   write_wakers();
@@ -41,22 +32,24 @@ PageTimeline::PageTimeline(const ExportInput& source, PageViews views, Page& pag
 }
 
 void PageTimeline::start() {
-  if (std::exchange(has_started_, true)) return;
   // Both take room in proportion to the bins, so they run at once only if those are small.
-  const bool has_room =
-      source_.timeline.bins.memory_use() <= source_.services.budget.available() / 16;
-  WorkerPool no_workers;
-  WorkerPool& workers = has_room ? source_.services.workers : no_workers;
-  making_series_ = Task(workers, [this] { write_series(); });
-  finding_spikes_ =
-      Task(workers, [this] { spikes_.emplace(profile_, source_.timeline.bins, source_.events); });
+  if (source_.timeline.bins.memory_use() > source_.services.budget.available() / 16) return;
+  making_series_ = Task(source_.services.workers, [this] { write_series(); });
+  finding_spikes_ = Task(source_.services.workers, [this] { find_spikes(); });
+}
+
+void PageTimeline::find_spikes() {
+  spikes_.emplace(profile_, source_.timeline.bins, source_.events);
 }
 
 void PageTimeline::finish() {
-  start();
   finding_spikes_.help();
   making_series_.finish();
   finding_spikes_.finish();
+  if (!spikes_) {
+    write_series();
+    find_spikes();
+  }
   write_spikes();
   page_.set_timeline(json_.end_object().take());
 }
@@ -66,13 +59,13 @@ void PageTimeline::write_lanes() {
   constexpr std::size_t kMostLanes = 256;
   std::map<i32, std::pair<u64, u64>> sums;
   std::map<i32, u32> heaviest_labels;
-  for (u32 id = 0; id < label_periods_.size(); ++id) {
+  for (u32 id = 0; id < profile_.labels.size(); ++id) {
     const Label& label = profile_.labels[id];
-    if (label_periods_[id] == 0) continue;
-    sums[label.tid].first += is_wait(label.state) ? 0 : label_periods_[id];
-    sums[label.tid].second += label_periods_[id];
+    if (period_of(id) == 0) continue;
+    sums[label.tid].first += is_wait(label.state) ? 0 : period_of(id);
+    sums[label.tid].second += period_of(id);
     u32& heaviest = heaviest_labels.try_emplace(label.tid, id).first->second;
-    if (label_periods_[id] > label_periods_[heaviest]) heaviest = id;
+    if (period_of(id) > period_of(heaviest)) heaviest = id;
   }
   json_.key("lanes").begin_array();
   for (const i32 tid : heaviest_keys(sums, kMostLanes)) {
@@ -89,9 +82,9 @@ void PageTimeline::write_lanes() {
 void PageTimeline::write_wakers() {
   constexpr std::size_t kMostWakers = 1000;
   std::map<StringId, u64> sums;
-  for (u32 id = 0; id < label_periods_.size(); ++id) {
+  for (u32 id = 0; id < profile_.labels.size(); ++id) {
     const Label& label = profile_.labels[id];
-    if (is_blocked(label) && label_periods_[id] > 0) sums[label.waker] += label_periods_[id];
+    if (is_blocked(label) && period_of(id) > 0) sums[label.waker] += period_of(id);
   }
   json_.key("wakers").begin_array();
   for (const u32 name : {StackSeries::kNone, StackSeries::kSmall})
@@ -131,11 +124,11 @@ void PageTimeline::write_spikes() {
 void PageTimeline::write_threads() {
   std::map<std::pair<i32, StringId>, u32> of_tasks;
   std::map<std::vector<std::size_t>, u32> numbers;
-  label_keys_.resize(label_periods_.size());
+  label_keys_.resize(profile_.labels.size());
   json_.key("threads").begin_array();
   for (u32 id = 0; id < label_keys_.size(); ++id) {
     const Label& label = profile_.labels[id];
-    if (label_periods_[id] == 0) continue;
+    if (period_of(id) == 0) continue;
     const auto [task, is_new_task] = of_tasks.try_emplace({label.tid, label.comm});
     if (is_new_task) {
       std::vector<std::size_t> thread = views_.views_with(label);
@@ -155,7 +148,7 @@ void PageTimeline::write_threads() {
 void PageTimeline::write_series() {
   std::vector<std::optional<StackSeries::Key>> keys(profile_.entries.size());
   for (u32 id = 0; id < keys.size(); ++id) {
-    if (label_periods_[profile_.entries[id].label] == 0) continue;
+    if (period_of(profile_.entries[id].label) == 0) continue;
     StackSeries::Key& key = keys[id].emplace(label_keys_[profile_.entries[id].label]);
     std::tie(key.frame, key.leaf) = views_.placement.nodes[views_.entry_nodes[id]];
   }
@@ -163,8 +156,8 @@ void PageTimeline::write_series() {
   json_.field("binLength", all.bin_ns).field("firstBin", all.first_bin);
   json_.field("binCount", all.bin_count).field("worth", all.unit);
   json_.field("samplesPerUnit", static_cast<double>(all.unit) *
-                                    static_cast<double>(whole_.samples) /
-                                    static_cast<double>(whole_.period));
+                                    static_cast<double>(views_.whole.samples) /
+                                    static_cast<double>(views_.whole.period));
   json_.key("series").begin_array();
   for (const auto& [key, weights] : all.series) {
     if (weights.empty()) continue;

@@ -15,6 +15,8 @@ struct PageViews {
   std::vector<CallTree::NodeId> entry_nodes;  // and the nodes of its tree.
   // The numbers of the other views that hold the samples of a label.
   std::function<std::vector<std::size_t>(const Label&)> views_with;
+  std::span<const Weight> label_weights;  // Of the chosen events,
+  Weight whole;                           // and their sum.
 };
 
 // Adds the threads' weights over time, the spikes and the wakers. timeline_data.js has the types.
@@ -23,11 +25,13 @@ class PageTimeline {
  public:
   PageTimeline(const ExportInput& source, PageViews views, Page& page);
 
-  // Has workers begin on the series and the spikes. If it is not called, `finish` does so.
+  // Has workers begin on the series and the spikes. Otherwise `finish` makes them.
   void start();
   void finish();
 
  private:
+  u64 period_of(u32 label) const { return views_.label_weights[label].period; }
+  void find_spikes();
   void write_lanes();
   void write_wakers();
   void write_threads();
@@ -38,14 +42,11 @@ class PageTimeline {
   const Profile& profile_;
   PageViews views_;
   Page& page_;
-  std::vector<u64> label_periods_;
-  Weight whole_;
   std::map<i32, std::size_t> lanes_;
   std::map<StringId, u32> wakers_;
   std::vector<StackSeries::Key> label_keys_;  // With no frame or leaf yet.
   formats::JsonWriter json_;
   std::optional<Spikes> spikes_;
-  bool has_started_ = false;
   Task making_series_, finding_spikes_;  // Last, so that they end first.
 };
 

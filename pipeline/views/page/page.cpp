@@ -71,7 +71,8 @@ class Page::ViewWriter {
       text += fmt::format(FMT_COMPILE(",{},{}"), with_callees / view_.unit, alone / view_.unit);
     };
     const bool has_waits = page_.heading_.has_waits;
-    if (page_.heading_.findings || has_waits) add(total[kBefore].period, self[kBefore].period);
+    if (page_.heading_.write_findings || has_waits)
+      add(total[kBefore].period, self[kBefore].period);
     if (has_waits)
       add(CallTree::preempted_part(total[CallTree::kWaiting]),
           CallTree::preempted_part(self[CallTree::kWaiting]));
@@ -185,7 +186,7 @@ float Page::share_of(const RankedView& view, const std::array<Weight, 2>& weight
     return static_cast<float>(weights[side].period) /
            static_cast<float>(std::max<u64>(view.totals[side][0].period, 1));
   };
-  return heading_.findings ? std::max(on(kBefore), on(kAfter)) : on(kAfter);
+  return heading_.write_findings ? std::max(on(kBefore), on(kAfter)) : on(kAfter);
 }
 
 Page::RankedView Page::rank(const View& view) const {
@@ -252,24 +253,6 @@ void Page::add_trends(std::string_view function, const std::array<Trend, 2>& by_
                                      static_cast<int>(by_scope[kWithCallees])));
 }
 
-void Page::write_findings(const Findings& findings, JsonWriter& json) const {
-  json.begin_object().field("headline", findings.headline).key("reasons").list(findings.reasons);
-  json.key("warnings").list(findings.warnings).field("totals", findings.totals);
-  json.field("isByShare", findings.is_by_share)
-      .key("periodsPerPoint")
-      .list(findings.periods_per_point);
-  json.key("machineFactor").list(findings.path_noise.machine_factor);
-  json.key("variancePerPoint").list(findings.path_noise.variance_per_point);
-  json.field("score", Comparison::PathNoise::kScore).key("links").begin_array();
-  for (const Findings::Link& link : findings.links) {
-    json.begin_object().field("isCause", link.is_cause).field("name", link.name);
-    json.field("change", link.change).key("path").begin_array();
-    for (const std::string_view step : link.path) json.value(find_function(step).value_or(kSmall));
-    json.end_array().end_object();
-  }
-  json.end_array().end_object();
-}
-
 bool Page::add_source(std::size_t view, std::string_view function, std::string_view file,
                       const std::vector<ShownLine>& lines) {
   const auto number = find_function(function);
@@ -294,8 +277,8 @@ void Page::write_data(Output& output) const {
   json.field("event", event.is_unnamed() ? "" : cut_name(event.name));
   json.field("unit", event.counts_nanoseconds ? "ns" : cut_name(event.unit));
   json.field("decimals", event.decimals);
-  if (heading_.findings) {
-    write_findings(*heading_.findings, json.key("findings"));
+  if (heading_.write_findings) {
+    heading_.write_findings(*this, json.key("findings"));
   } else {
     json.field("findings", nullptr);
   }

@@ -16,27 +16,12 @@ class Page {
   static constexpr u64 kViewBytes = 2'400'000, kSourceBytes = 300'000, kTimelineBytes = 1'800'000,
                        kWakerBytes = 150'000;
 
-  // What only the page of a comparison has.
-  struct Findings {
-    struct Link {
-      bool is_cause;  // Else it is an improvement.
-      std::string name, change;
-      std::span<const std::string_view> path;  // Of functions, the root first.
-    };
-
-    std::string headline;  // Empty if there is no verdict.
-    std::vector<std::string> reasons, warnings;
-    std::string totals;
-    bool is_by_share = false;
-    std::array<double, 2> periods_per_point{};
-    Comparison::PathNoise path_noise;
-    std::vector<Link> links = {};
-  };
   struct Heading {
     std::string title;
     ProfileEvent event;
     std::vector<std::string> notes = {};
-    std::optional<Findings> findings = {};
+    // Only the page of a comparison has these.
+    std::function<void(const Page&, formats::JsonWriter&)> write_findings = {};
     bool starts_inverted = false;
     bool has_waits = false;  // The first side of each tree is then the time spent waiting.
   };
@@ -98,7 +83,6 @@ class Page {
   static constexpr u32 kSmall = StackSeries::kSmall;
 
   float share_of(const RankedView& view, const std::array<Weight, 2>& weights) const;
-  void write_findings(const Findings& findings, formats::JsonWriter& json) const;
   void write_data(Output& output) const;
   u32 number_of(std::string_view name, NameKind kind, u64& bytes);
 

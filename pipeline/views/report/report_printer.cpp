@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "formats/text/escape.h"
+#include "formats/text/lines.h"
 #include "pipeline/io/ordered_text.h"
 #include "pipeline/profile/event_parts.h"
 #include "pipeline/tables/hierarchy.h"
@@ -125,9 +126,8 @@ class SectionPrinter {
 
   std::string title() const {
     const auto& events = rows_.events();
-    std::string names;
-    for (const u32 event : events)
-      names += (names.empty() ? "" : ", ") + profile_.event(event).name;
+    const std::string names =
+        formats::comma_list(events, [this](u32 event) { return profile_.event(event).name; });
     if (events.size() == 1) return fmt::format("event '{}'", names);
     return options_.forces_one_group
                ? fmt::format("events '{}'", names)

@@ -153,9 +153,6 @@ void ScriptFields::check(const Recording& recording) const {
 }
 
 std::string ScriptFields::all_names() {
-  std::string names;
-  for (const NamedField& field : kScriptFields)
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", field.name);
-  return names;
+  return formats::comma_list(kScriptFields, &NamedField::name);
 }
 }  // namespace pipex::pipeline
