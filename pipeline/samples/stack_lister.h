@@ -11,6 +11,7 @@ struct WantedFrames {
   bool leaf = true, stack = true, branches = false, data = false;
   std::size_t most_frames = ~std::size_t{0};
   bool of_unselected = false;  // Also those of samples that are not selected.
+  bool unmapped_addresses = true;  // If not, one unmapped caller is as good as another.
 };
 
 // Lists the stacks and frames of a batch, with no locations yet. Samples with the same addresses

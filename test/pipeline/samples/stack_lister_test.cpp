@@ -43,6 +43,22 @@ BOOST_AUTO_TEST_CASE(a_chain_that_starts_elsewhere_has_its_own_top_and_is_cut_al
   BOOST_TEST(stacks_listed(*this, stream, {.most_frames = 2}) == "1/1:2a' 2/2:2a' ");
 }
 
+BOOST_AUTO_TEST_CASE(stray_callers_are_all_one_if_their_addresses_are_not_wanted) {
+  StreamBuilder stream({.fields = formats::field::kCallchain});
+  stream.map({7, 0x1000, 0x1000, 0, "/a"}).map({7, 0x3000, 0x1000, 0, "/b"});
+  stream.map({9, 0x1000, 0x1000, 0, "/tmp/jit-9.dump"});
+  // The call lies before its return address, so the third and the fourth are mapped.
+  for (const u64 caller :
+       {u64{0xa}, u64{0x3000}, u64{0x2000}, u64{0x3001}, formats::kTruncatedStack})
+    stream.sample({.ip = 1, .callers = {caller}});
+  stream.sample({.ip = 1, .callers = {0xa, 0xb}}).sample({.pid = 9, .ip = 1, .callers = {0xa}});
+  stream.sample({.ip = 1, .chain = {formats::context::kUser, 1, formats::context::kUser}});
+  BOOST_TEST(
+      stacks_listed(*this, stream, {.unmapped_addresses = false}) ==
+      fmt::format("1/1:10' 1/1:10' 2/2:12000' 3/3:13001' 4/4:1{:x}' 5/5:1a'b' 6/6:1a' 7/7:1 ",
+                  formats::kTruncatedStack));
+}
+
 BOOST_AUTO_TEST_CASE(samples_of_a_process_with_a_jitdump_share_nothing) {
   StreamBuilder stream({.fields = formats::field::kCallchain});
   stream.map({7, 0x1000, 0x1000, 0, "/tmp/jit-7.dump"});
