@@ -1,8 +1,9 @@
 #pragma once
 
+#include <type_traits>
 #include <vector>
 
-#include "formats/bytes.h"
+#include "pipeline/core/zeroed_array.h"
 
 namespace pipex::pipeline {
 
@@ -11,35 +12,41 @@ namespace pipex::pipeline {
 template <class T>
 class BlockVector {
  public:
-  BlockVector() = default;
-  // A copy's blocks would lack their room.
-  BlockVector(BlockVector&&) noexcept = default;
-  BlockVector& operator=(BlockVector&&) noexcept = default;
-
   T& operator[](std::size_t index) { return blocks_[index / kBlockSize][index % kBlockSize]; }
   const T& operator[](std::size_t index) const {
     return blocks_[index / kBlockSize][index % kBlockSize];
   }
   std::size_t size() const { return size_; }
-  u64 memory_use() const { return blocks_.size() * kBlockSize * sizeof(T); }
+  u64 memory_use() const { return blocks_.size() * kBlockBytes; }
 
   T& push_back(const T& item) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= alignof(std::max_align_t));
     if (size_ == blocks_.size() * kBlockSize) [[unlikely]]
-      blocks_.emplace_back().reserve(kBlockSize);
-    T& added = blocks_[size_ / kBlockSize].emplace_back(item);
-    ++size_;
-    return added;
+      add_block();
+    return *new (&(*this)[size_++]) T(item);
   }
   // Keeps the memory.
-  void clear() {
-    for (auto& block : blocks_) block.clear();
-    size_ = 0;
-  }
+  void clear() { size_ = 0; }
 
  private:
-  static constexpr std::size_t kBlockSize = 1024;
+  static constexpr std::size_t kBlockSize = 1024, kBlockBytes = kBlockSize * sizeof(T);
+  // From this size on, blocks come from huge pages. The unused end of the last one is small beside
+  // it.
+  static constexpr u64 kLarge = 2 * kHugePageSize;
 
-  std::vector<std::vector<T>> blocks_;
+  [[gnu::noinline]] void add_block() {
+    if (room_.size() < kBlockSize) {
+      const ZeroedBytes& bytes =
+          storage_.emplace_back(memory_use() >= kLarge ? kHugePageSize : kBlockBytes);
+      room_ = {static_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+    }
+    blocks_.push_back(room_.data());
+    room_ = room_.subspan(kBlockSize);
+  }
+
+  std::vector<ZeroedBytes> storage_;
+  std::span<T> room_;  // In the last of those.
+  std::vector<T*> blocks_;
   std::size_t size_ = 0;
 };
 
