@@ -34,17 +34,17 @@ std::span<const AddressEntry> AddressIndex::Segment::up_to(u64 address, std::siz
   return near.first(size).last(std::min(size, count));
 }
 
-std::vector<AddressEntry> AddressIndex::preceding(u64 address, std::size_t count) const {
+std::span<const AddressEntry> AddressIndex::preceding(u64 address, std::size_t count,
+                                                      std::vector<AddressEntry>& room) const {
+  if (segments_.size() == 1) return segments_.front().up_to(address, count, room);
   std::vector<AddressEntry> found;
-  std::vector<AddressEntry> room;
   for (const Segment& segment : segments_) {
     const auto entries = segment.up_to(address, count, room);
     found.insert(found.end(), entries.begin(), entries.end());
   }
-  if (segments_.size() > 1) std::ranges::stable_sort(found, {}, &AddressEntry::start);
-  if (found.size() > count)
-    found.erase(found.begin(), found.end() - static_cast<std::ptrdiff_t>(count));
-  return found;
+  std::ranges::stable_sort(found, {}, &AddressEntry::start);
+  room = std::move(found);
+  return std::span(room).last(std::min(room.size(), count));
 }
 
 std::optional<AddressEntry> AddressIndex::find(u64 address) const {

@@ -17,8 +17,10 @@ class AddressIndex {
 
   // Entries with one start keep the order in which they were added. Throws NoRoomOnDisk.
   void add_segment(std::vector<AddressEntry> entries);
-  // The last `count` entries that start at or before `address`, in order.
-  std::vector<AddressEntry> preceding(u64 address, std::size_t count) const;
+  // The last `count` entries that start at or before `address`, in order. They are good until the
+  // next spill or use of `room`.
+  std::span<const AddressEntry> preceding(u64 address, std::size_t count,
+                                          std::vector<AddressEntry>& room) const;
   // The last entry that starts at or before `address`, if it holds it.
   std::optional<AddressEntry> find(u64 address) const;
 

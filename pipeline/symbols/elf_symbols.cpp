@@ -130,7 +130,8 @@ ElfSymbols::NamedSymbol ElfSymbols::read_symbol(const AddressEntry& entry) const
 
 // The symbols of the innermost start that hold `address`.
 std::vector<AddressEntry> ElfSymbols::aliases_at(u64 address) const {
-  const auto entries = index_.preceding(address, kLookBack);
+  std::vector<AddressEntry> room;
+  const auto entries = index_.preceding(address, kLookBack, room);
   std::vector<AddressEntry> aliases;
   std::optional<u32> seen_section;
   for (const AddressEntry& entry : backwards(entries)) {

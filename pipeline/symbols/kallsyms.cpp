@@ -85,7 +85,8 @@ class Kallsyms::Table final : public SymbolTable {
   // A symbol ends where the next starts; the last of a module ends a page or two on, since the next
   // module may be far away.
   std::optional<AddressEntry> symbol_at(u64 address) const {
-    const auto entries = kallsyms_->index_.preceding(address, 1);
+    std::vector<AddressEntry> room;
+    const auto entries = kallsyms_->index_.preceding(address, 1, room);
     if (entries.empty()) return std::nullopt;
     const AddressEntry& entry = entries[0];
     const u64 offset = address - entry.start;

@@ -6,15 +6,16 @@
 
 namespace pipex::pipeline {
 
-void Problems::note(const std::string& path, const std::string& reason) {
+void Problems::note(const std::string& path, std::string_view reason) {
   // Past these, a path may count twice, and a reason that names a file is told with the others.
   constexpr std::size_t kMostPaths = 8192, kMostCauses = 32, kMostNames = 4;
   if (path_hashes_.size() == kMostPaths) path_hashes_.clear();
   if (reason.empty() || !path_hashes_.insert(std::hash<std::string>()(path)).second) return;
   const bool names_file = reason.find(".dw") != std::string::npos || reason.ends_with(" not found");
-  Cause& cause = causes_[names_file && causes_.size() >= kMostCauses && !causes_.contains(reason)
-                             ? "another split or shared debug file is missing"
-                             : reason];
+  Cause& cause =
+      causes_[names_file && causes_.size() >= kMostCauses && !causes_.contains(std::string(reason))
+                  ? "another split or shared debug file is missing"
+                  : std::string(reason)];
   ++cause.count;
   cause.first_paths.insert(path);
   if (cause.first_paths.size() > kMostNames)

@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 class Problems {
  public:
   // The first reason for a path stands.
-  void note(const std::string& path, const std::string& reason);
+  void note(const std::string& path, std::string_view reason);
   void warn(Messages& messages, std::string_view missing) const;
 
  private:

@@ -10,7 +10,9 @@ using pipeline::AddressEntry;
 struct Indexed {
   std::string refs_before(u64 address, std::size_t count) const {
     std::vector<u32> refs;
-    for (const AddressEntry& entry : index.preceding(address, count)) refs.push_back(entry.ref);
+    std::vector<AddressEntry> room;
+    for (const AddressEntry& entry : index.preceding(address, count, room))
+      refs.push_back(entry.ref);
     return spaced(refs);
   }
   pipeline::MemoryBudget budget{32 * kMiB};
