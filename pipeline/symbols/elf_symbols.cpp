@@ -153,6 +153,27 @@ std::optional<u64> ElfSymbols::start_of(u64 address) const {
   return stub ? std::optional(stub->start) : std::nullopt;
 }
 
+bool ElfSymbols::is_padding(u64 address) const {
+  constexpr u64 kLargestAlignment = 64;
+  // The bytes of the no-ops of x86 and arm64. No call, jump or return is made of these alone.
+  constexpr std::string_view kPadding{"\x00\x03\x0f\x1f\x20\x2e\x40\x44\x66\x80\x84\x90\xcc\xd5",
+                                      14};
+  if (!binary_ || !is_complete()) return false;
+  std::vector<AddressEntry> room;
+  const auto before = index_.preceding(address, 1, room);
+  const auto after = index_.following(address);
+  if (before.empty() || !after || before[0].holds(address)) return false;
+  const u64 start = before[0].start + before[0].size;
+  if (after->start - start >= kLargestAlignment) return false;
+  return std::ranges::any_of(binary_->sections(), [&](const formats::ElfSection& code) {
+    if ((code.flags & SHF_EXECINSTR) == 0 || !code.holds(start) || !code.holds(after->start))
+      return false;
+    const Buffer gap =
+        binary_->source().read(code.offset + start - code.address, after->start - start);
+    return formats::as_text(gap).find_first_not_of(kPadding) == std::string_view::npos;
+  });
+}
+
 // perf's choice: not weak, then global, then fewer leading underscores, then longer, then earlier.
 std::string ElfSymbols::best_name(const std::vector<AddressEntry>& aliases, bool demangle) const {
   std::string best;

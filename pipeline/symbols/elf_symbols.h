@@ -34,6 +34,8 @@ class ElfSymbols final : public SymbolTable {
   std::vector<std::string> names_at(u64 address) const;
   // Whether local functions are listed too.
   bool is_complete() const;
+  // Whether the address is in the no-ops between two functions, if all functions are listed.
+  bool is_padding(u64 address) const;
   // The address of a label, such as the kernel's _text.
   std::optional<u64> find_label(std::string_view name) const;
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/elf/plt.h"
+#include "pipeline/symbols/elf_symbols.h"
 #include "pipeline/symbols/table_preloader.h"
 
 namespace pipex::pipeline {
@@ -80,6 +81,9 @@ std::optional<SourceTables::Function> SourceLines::function_at(Dso& dso, DsoCont
     if (const auto function = go->function_at(address))
       return {{go->name_of(*function), function->start}};
   }
+  // Nor has padding, which a function pointer that passes for a return address leads to.
+  const auto* symbols = dynamic_cast<const ElfSymbols*>(contents.symbols.get().get());
+  if (symbols != nullptr && symbols->is_padding(address)) return std::nullopt;
   const auto tables = tables_of(dso, contents);
   return tables ? tables->function_at(address) : std::nullopt;
 }

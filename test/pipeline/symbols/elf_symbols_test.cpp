@@ -86,5 +86,24 @@ BOOST_AUTO_TEST_CASE(debug_data_is_not_read_for_the_header_of_the_plt) {
   BOOST_TEST(!warns_at(file->section(".plt")->address));
 }
 
+BOOST_AUTO_TEST_CASE(
+    debug_data_names_a_short_function_without_a_symbol_and_is_not_read_for_padding) {
+  const Binary a = compile(
+      "a.so",
+      "void f(void) {} void g(void) {} __attribute__((aligned(1))) static void hidden(void) {} "
+      "void h(void) { hidden(); }",
+      "gcc -x c -g -gz=zlib -shared -fPIC -nostdlib -fno-toplevel-reorder -falign-functions=32");
+  run("objcopy -N hidden a.so");
+  const auto report_at = [&](u64 ip) {
+    return run("pipex report --stdio --no-inline 2>&1",
+               StreamBuilder().map(a.code()).sample({.ip = ip}).pipe());
+  };
+  BOOST_TEST(contains(report_at(a.at("hidden")), "[.] hidden"));
+  write("a.so",
+        read("a.so").replace(elf_at("a.so")->section(".debug_info")->offset + 24, 4, "junk"));
+  BOOST_TEST(contains(report_at(a.at("hidden")), "zlib data is damaged"));
+  BOOST_TEST(!contains(report_at(a.at("g") - 1), "zlib data is damaged"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
