@@ -31,20 +31,27 @@ std::vector<CallTree::NodeId> CallTree::add(const Profile& profile, const EventC
     NodeId command = 0,
            node = 0;  // What a stack became, under the command that it was last seen with.
   };
-  std::vector<Known> known(profile.stacks.size());
-  std::vector<StringId> frame_names(profile.frames.size());
+  // Most views touch only a few pages of these.
+  const ZeroedArray<Known> known(profile.stacks.size());
+  const ZeroedArray<StringId> frame_names(profile.frames.size());
+  struct Root {
+    bool is_wanted;
+    NodeId node;
+  };
+  std::vector<std::optional<Root>> roots(profile.labels.size());
+  const auto root_of = [&](const Label& label) -> Root {
+    if (!events.has(label.event) || (is_wanted && !is_wanted(label))) return {false, 0};
+    if (label.has_no_command != 0) return {true, 0};
+    const std::string_view comm = label.comm != 0 ? profile.texts[label.comm] : "[unknown]";
+    return {true, command(as_folded ? formats::folded_command(comm) : std::string(comm))};
+  };
   std::vector<StackId> path;
   std::vector<NodeId> entry_nodes(profile.entries.size());
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     const ProfileEntry& entry = profile.entries[id];
-    if (!events.has(profile, entry) || (is_wanted && !is_wanted(profile.labels[entry.label])))
-      continue;
-    std::string_view comm = profile.texts[profile.labels[entry.label].comm];
-    if (comm.empty()) comm = "[unknown]";
-    const NodeId root =
-        profile.labels[entry.label].has_no_command != 0
-            ? 0
-            : command(as_folded ? formats::folded_command(comm) : std::string(comm));
+    if (!roots[entry.label]) roots[entry.label] = root_of(profile.labels[entry.label]);
+    const auto [is_label_wanted, root] = *roots[entry.label];
+    if (!is_label_wanted) continue;
     StackId at = entry.stack;
     for (path.clear(); at != 0 && (known[at].node == 0 || known[at].command != root);
          at = profile.stacks[at].caller)

@@ -22,6 +22,7 @@ class TimeBins {
   void add_lasting(u64 start, u64 length, u32 entry);
   void renumber(const std::vector<u32>& new_ids);
 
+  std::size_t size() const { return sums_.size() + long_ones_.size(); }
   bool empty() const { return size() == 0; }
   u64 memory_use() const { return size() * sizeof(Part) + latest_.size() * sizeof(u32); }
   u64 width() const { return width_; }
@@ -59,7 +60,6 @@ class TimeBins {
       left -= piece;
     }
   }
-  std::size_t size() const { return sums_.size() + long_ones_.size(); }
   void add_to_bin(u64 time, u32 entry, u64 period) {
     if (time - bin_start_ >= width_) bin_start_ = time - time % width_;
     if (entry >= latest_.size()) latest_.resize(entry + 1);

@@ -88,6 +88,7 @@ class SpikeFinder {
         static_cast<double>(whole.period) / static_cast<double>(std::max<u64>(whole.samples, 1)),
         static_cast<double>(has_waits ? kMillisecond : 1));
     busy_ = static_cast<double>(width_) / sample_period_;
+    parts_.reserve(bins.size());
     bins.for_each(width_, [&](u64 bin, u32 entry, u64 period) {
       if (is_chosen[entry] && period > 0)
         parts_.push_back({static_cast<u32>(bin - first_bin_), entry,
