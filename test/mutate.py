@@ -37,7 +37,7 @@ KNOWN_FAULTS = [
     ("pipeline/views/diff/comparison_words.cpp", "return ", "kExplanations",
      'std::array{"", "inlining", "noise", "uniform"}'),
     ("pipeline/profile/shrink_profile.cpp", ".state = ", "label.state", "ThreadState::unknown"),
-    ("pipeline/recorder/recorder.cpp", "(5, 1) && ", '!flags.has({"all-cpus", "cpu"})',
+    ("pipeline/recorder/perf_source.cpp", "(5, 1) && ", '!flags.has({"all-cpus", "cpu"})',
      'flags.has({"all-cpus", "cpu"})'),
     ("cli/file_export.cpp", '"PIPEX_WINDOW_END_NS={}", ', "end", "start"),
     ("stages/process_tracker.cpp", "Stage::before_change(", "*change",
@@ -255,8 +255,12 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="another seed draws other faults")
     parser.add_argument("--list", action="store_true", help="print the faults, and run nothing")
     parser.add_argument("--flags", action="store_true", help="ignore each flag in turn instead")
+    parser.add_argument("--check", action="store_true", help="only check that the known faults still apply")
     arguments = parser.parse_args()
-    faults = seeded_faults(arguments.seed) + list(known_faults())
+    known_ones = list(known_faults())
+    if arguments.check:
+        return 0
+    faults = seeded_faults(arguments.seed) + known_ones
     texts = [(str(number), str(fault)) for number, fault in enumerate(faults, start=1)]
     if arguments.list:
         print("\n".join(text for _, text in texts))
