@@ -88,4 +88,18 @@ void LiveTable::carry_over(const LiveTable& before, double fading) {
   }
 }
 
+std::vector<u32> LiveTable::ranked_functions(bool children) const {
+  std::vector<u32> order;
+  const auto weight_of = [&](u32 id) {
+    return children ? functions.value(id).total : functions.value(id).self;
+  };
+  for (u32 id = 0; id < functions.size(); ++id) {
+    if (weight_of(id) > 0) order.push_back(id);
+  }
+  std::ranges::sort(order, {}, [&](u32 id) {
+    return std::tuple(-weight_of(id), functions.value(id).self, texts[functions[id].name], id);
+  });
+  return order;
+}
+
 }  // namespace pipex::pipeline

@@ -22,6 +22,8 @@ struct LiveTable {
             double fading);
 
   double percent(double part) const { return weight > 0 ? 100 * part / weight : 0; }
+  // The functions that have such a weight, the heaviest first.
+  std::vector<u32> ranked_functions(bool children) const;
 
   StringPool texts;
   InternTable<Function, Weights> functions;

@@ -1,4 +1,5 @@
 #pragma once
+#include "pipeline/profile/shrink_profile.h"
 #include "pipeline/samples/selection.h"
 #include "pipeline/tables/columns.h"
 
@@ -37,4 +38,7 @@ struct ReportOptions {
   std::function<bool(u32 event)> shows_event = {};  // If it is empty, all are shown.
   std::vector<u32> widths = {};  // By column; zero or none for as wide as it needs.
 };
+
+// So that shrinking the profile keeps the Children of such a report's rows.
+ShrinkOptions shrink_options_for(const ReportOptions& options);
 }  // namespace pipex::pipeline

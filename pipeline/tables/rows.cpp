@@ -32,6 +32,17 @@ Rows::LastComms Rows::last_comms_of(const Profile& profile) {
   return std::make_shared<const std::map<i32, StringId>>(std::move(comms));
 }
 
+Rows::LastComms Rows::copy_last_comms(const LastComms& comms, const Profile& whole, Profile& part) {
+  const auto copies = std::make_shared<std::map<i32, StringId>>();
+  for (u32 id = 0; id < part.labels.size(); ++id) {
+    for (const i32 task : {part.labels[id].pid, part.labels[id].tid}) {
+      if (const auto named = comms->find(task); named != comms->end())
+        (*copies)[task] = part.texts.intern(whole.texts[named->second]);
+    }
+  }
+  return copies;
+}
+
 // The rows of some entries, in the order in which they first occur.
 struct Rows::PartSums {
   struct Row {

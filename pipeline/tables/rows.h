@@ -14,6 +14,8 @@ class Rows {
  public:
   using LastComms = std::shared_ptr<const std::map<i32, StringId>>;  // By tid.
   static LastComms last_comms_of(const Profile& profile);
+  // For a part of a profile, which numbers its texts anew.
+  static LastComms copy_last_comms(const LastComms& comms, const Profile& whole, Profile& part);
 
   // Rows that are only callers are left out once there are `most_rows`.
   Rows(const Profile& profile, const ReportOptions& options, std::vector<u32> events,

@@ -159,22 +159,6 @@ class SectionPrinter {
 };
 }  // namespace
 
-ShrinkOptions shrink_options_for(const ReportOptions& options) {
-  FrameParts parts;
-  for (const Column* column : options.order) parts |= column->frame_parts;
-  const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {
-    WorkerPool no_workers;
-    const FrameClasses classes(profile, parts, no_workers);
-    std::vector<u32> numbers(profile.frames.size());
-    for (FrameId id = 1; id < numbers.size(); ++id) {
-      if (profile.is_in_places(id, shown)) numbers[id] = classes.of(id);
-    }
-    return numbers;
-  };
-  return {.functions_of = functions_of,
-          .tells_unnamed_apart = parts.has_any({FramePart::function, FramePart::line})};
-}
-
 void print_report(const Profile& profile, const ReportOptions& options, const Services& services,
                   Output& output) {
   std::optional<RowData> data;
@@ -207,13 +191,7 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
       continue;
     }
     Profile part = parts->of(events);
-    const auto own_comms = std::make_shared<std::map<i32, StringId>>();
-    for (u32 id = 0; id < part.labels.size(); ++id) {
-      for (const i32 task : {part.labels[id].pid, part.labels[id].tid}) {
-        if (const auto named = last_comms->find(task); named != last_comms->end())
-          (*own_comms)[task] = part.texts.intern(profile.texts[named->second]);
-      }
-    }
+    const Rows::LastComms own_comms = Rows::copy_last_comms(last_comms, profile, part);
     std::vector<u32> members(events.size());
     std::iota(members.begin(), members.end(), 0);
     SectionPrinter(part, options, members, own_comms, services, output).print(data);

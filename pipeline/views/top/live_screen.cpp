@@ -18,7 +18,7 @@ void LiveScreen::take(std::shared_ptr<const LiveTable> table) {
 }
 
 std::vector<u32> LiveScreen::shown_functions() const {
-  std::vector<u32> order = ranked_functions(*shown_, children_);
+  std::vector<u32> order = shown_->ranked_functions(children_);
   const auto pattern = formats::Pattern::for_search(filter_);
   std::erase_if(order, [&](u32 id) {
     const auto matches = [&](StringId text) { return pattern.is_found_in(shown_->texts[text]); };

@@ -22,21 +22,6 @@ std::string live_summary(const LiveTable& table) {
   return text + fmt::format("{} lost", table.lost_samples);
 }
 
-std::vector<u32> ranked_functions(const LiveTable& table, bool children) {
-  std::vector<u32> order;
-  const auto weight_of = [&](u32 id) {
-    return children ? table.functions.value(id).total : table.functions.value(id).self;
-  };
-  for (u32 id = 0; id < table.functions.size(); ++id) {
-    if (weight_of(id) > 0) order.push_back(id);
-  }
-  std::ranges::sort(order, {}, [&](u32 id) {
-    return std::tuple(-weight_of(id), table.functions.value(id).self,
-                      table.texts[table.functions[id].name], id);
-  });
-  return order;
-}
-
 std::string live_row(const LiveTable& table, u32 function, std::string_view name) {
   constexpr std::size_t kModuleWidth = 20;
   const auto [self, total] = table.functions.value(function);
@@ -48,7 +33,7 @@ std::string live_row(const LiveTable& table, u32 function, std::string_view name
 
 std::string live_table_text(const LiveTable& table, bool children, std::size_t most_rows) {
   std::string text = fmt::format("# {}\n#{}\n", live_summary(table), kLiveHeading.substr(1));
-  const std::vector<u32> order = ranked_functions(table, children);
+  const std::vector<u32> order = table.ranked_functions(children);
   for (const u32 id : std::span(order).first(std::min(order.size(), most_rows)))
     text += live_row(table, id, table.texts[table.functions[id].name]) + '\n';
   return text + '\n';

@@ -8,8 +8,6 @@ namespace pipex::pipeline {
 
 // "cpu-clock: 1998 samples/s, 2.00 CPUs, 12 lost"
 std::string live_summary(const LiveTable& table);
-// The functions that have such a weight, the heaviest first.
-std::vector<u32> ranked_functions(const LiveTable& table, bool children);
 constexpr std::string_view kLiveHeading = "   Self  Children  Shared Object         Symbol";
 std::string live_row(const LiveTable& table, u32 function, std::string_view name);
 std::string live_table_text(const LiveTable& table, bool children, std::size_t most_rows);

@@ -1,0 +1,23 @@
+#include "pipeline/tables/report_options.h"
+
+#include "pipeline/tables/frame_classes.h"
+
+namespace pipex::pipeline {
+
+ShrinkOptions shrink_options_for(const ReportOptions& options) {
+  FrameParts parts;
+  for (const Column* column : options.order) parts |= column->frame_parts;
+  const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {
+    WorkerPool no_workers;
+    const FrameClasses classes(profile, parts, no_workers);
+    std::vector<u32> numbers(profile.frames.size());
+    for (FrameId id = 1; id < numbers.size(); ++id) {
+      if (profile.is_in_places(id, shown)) numbers[id] = classes.of(id);
+    }
+    return numbers;
+  };
+  return {.functions_of = functions_of,
+          .tells_unnamed_apart = parts.has_any({FramePart::function, FramePart::line})};
+}
+
+}  // namespace pipex::pipeline
