@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <rapidjson/writer.h>
+#include <cmath>
 #include <utility>
 
 #include "formats/text/escape.h"
@@ -98,7 +99,9 @@ JsonWriter& JsonWriter::value(RawJson raw) {
   return *this;
 }
 
-JsonWriter& JsonWriter::value(double number) { return value(RawJson{fmt::format("{}", number)}); }
+JsonWriter& JsonWriter::value(double number) {
+  return std::isfinite(number) ? value(RawJson{fmt::format("{}", number)}) : value(nullptr);
+}
 
 std::string JsonWriter::take() { return std::exchange(state_->output.text, ""); }
 

@@ -35,7 +35,7 @@ class JsonWriter {
   JsonWriter& value(std::nullptr_t) { return value(RawJson{"null"}); }
   JsonWriter& value(const char* text) { return value(std::string_view(text)); }
   JsonWriter& value(bool is_true) { return value(RawJson{is_true ? "true" : "false"}); }
-  JsonWriter& value(double number);
+  JsonWriter& value(double number);  // Null unless it is finite.
   JsonWriter& value(std::integral auto number) { return value(RawJson{std::to_string(number)}); }
 
   JsonWriter& field(std::string_view name, const auto& item) { return key(name).value(item); }

@@ -33,7 +33,7 @@ class RunWeights {
   // What a period in this run adds to its side's mean cost.
   double points_per_period(std::size_t run) const { return points_per_period_[run]; }
   double percent_of(double points, Side side) const {
-    return points == 0 ? 0 : 100 * points / points_of_side(side);
+    return points == 0 || points_of_side(side) == 0 ? 0 : 100 * points / points_of_side(side);
   }
   double period_of(double points, Side side) const {
     return percent_of(points, side) / 100 * means_[side].total;

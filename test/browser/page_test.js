@@ -380,6 +380,18 @@ describe(`in ${browser.constructor.name}`, () => {
         ['50.00% +0.00 draw', '30.00% \u221230.00 gone', '20.00% +130.10 parse']);
   });
 
+  it('a comparison with an empty side says so, and shows the other', async () => {
+    for (const [sides, shownBy] of [['before empty', '#base=1'], ['empty before', '']]) {
+      make(`diff ${sides} -o empty.html`, {before: COMPARED.before, empty: 'main 0\n'});
+      await browser.open('empty.html', shownBy);
+      await expect(labels(), ['all', 'main', 'draw', 'gone', 'parse']);
+      const [text] = await browser.texts('body');
+      assert.match(text, /empty has no samples/);
+      assert.doesNotMatch(text, /NaN|Infinity/);
+      assert.doesNotMatch(await browser.run(() => document.body.textContent), /"worth":[^\]]*null/);
+    }
+  });
+
   it('a pass and a failure look different, and a cause links to its frame', async () => {
     const verdictOf = async (points) => {
       make(`diff before after -o verdict.html --fail-above ${points}`, COMPARED);

@@ -22,6 +22,13 @@ BOOST_AUTO_TEST_CASE(gaps_and_line_breaks_follow_separators_but_not_those_in_tex
   BOOST_TEST(json.take() == "[\n {\",\": \":,\", \"b\": 2},\n  3, 4]");
 }
 
+BOOST_AUTO_TEST_CASE(a_number_that_json_lacks_is_null) {
+  using Limits = std::numeric_limits<double>;
+  BOOST_TEST(formats::JsonWriter()
+                 .list(std::array{0.5, Limits::quiet_NaN(), -Limits::infinity()})
+                 .take() == "[0.5,null,null]");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test
