@@ -10,12 +10,17 @@ async function timeInPage() {
     await drawn();
     return performance.now() - start;
   };
+  const click = (node) => {
+    const {x, y} = node.getBoundingClientRect();
+    document.getElementById('flame').dispatchEvent(
+        new MouseEvent('click', {clientX: x + 2, clientY: y + 2}));
+  };
   await drawn();
   const first = performance.now();
   const zooms = [];
   for (let round = 1; round <= 20; ++round) {
     const labels = document.querySelectorAll('.label');
-    zooms.push(await timed(() => labels[Math.floor(labels.length * round / 21)].parentNode.click()));
+    zooms.push(await timed(() => click(labels[Math.floor(labels.length * round / 21)])));
     zooms.push(await timed(() => document.getElementById('reset').click()));
   }
   const invert = await timed(() => document.getElementById('invert').click());

@@ -323,6 +323,11 @@ describe(`in ${browser.constructor.name}`, () => {
     assert.equal(starts.length, 3);
     assert.ok(Math.max(...starts) - Math.min(...starts) < 1, String(starts));
     assert.equal(count, 1002);  // The slivers share one box.
+    await browser.type('/^s1');
+    const matched = await browser.run(() => Array.from(document.querySelectorAll('#boxes div'))
+        .filter(({style}) => style.backgroundColor === 'rgb(227, 166, 255)')
+        .map((box) => Math.round(8999 * box.style.flexGrow / box.parentNode.clientWidth)));
+    assert.deepEqual(matched, [111]);
   });
 
   it('scrolling and the arrow keys show the rows of a deep stack in order', async () => {
@@ -341,9 +346,25 @@ describe(`in ${browser.constructor.name}`, () => {
       assert.deepEqual(shown, shown.map((_, at) => `d${Math.floor(top / 20) - 1 + at}`));
       assert.equal(Math.round(top + offset), 20 * Math.floor(top / 20));
     }
+    await browser.click('.label', 'd70');
+    await browser.back();
+    await expect(browser.run(() => Math.round(document.getElementById('flame').scrollTop)), 1350);
     await browser.run(() => document.getElementById('flame').focus());
     await browser.type(KEYS.down + KEYS.down + KEYS.down);
     await expect(browser.texts('.cursor'), ['d2']);
+  });
+
+  it('a click counts where it ends, and boxes keep their colours in print and high contrast', async () => {
+    await browser.open('page.html');
+    await browser.point('.label', 'main', [
+      {type: 'pointerDown', button: 0}, {type: 'pointerMove', origin: 'pointer', x: 0, y: 20},
+      {type: 'pointerUp', button: 0}
+    ]);
+    await expect(browser.texts('#details h2'), ['parse']);
+    await expect(browser.run(() => {
+      const {printColorAdjust, forcedColorAdjust} = getComputedStyle(document.querySelector('.wide'));
+      return [printColorAdjust, forcedColorAdjust];
+    }), ['exact', 'none']);
   });
 
   it('markup in a name or a title stays text', async () => {

@@ -17,11 +17,11 @@
  * @typedef {object} Cell  A box, or the gap between two.
  * @property {Frame | null} frame  Null for a gap.
  * @property {number} weight
- * @property {boolean} isSlivers  A run of frames too narrow to see. `frame` is the first of them.
+ * @property {boolean} isSlivers  Several frames too narrow to see. `frame` is the first of them.
  */
 
 const ROW = 20;  // As in page.css.
-const LEAST_BOX = 1, LEAST_OUTLINED = 3, LEAST_LABEL = 26;  // In pixels.
+const LEAST_BOX = 0.5, LEAST_OUTLINED = 3, LEAST_LABEL = 26;  // In pixels.
 
 /** @param {string} text */
 function hashOf(text) {
@@ -61,20 +61,21 @@ function colourOfChange(strength, isDark) {
   return `hsl(${strength > 0 ? 4 : 215}, ${(isDark ? 65 : 90) * size}%, ${light}%)`;
 }
 
-/** @type {(above: Cell[], side: number, pixel: number) => Cell[]} `pixel` is a pixel's weight. */
-function rowBelow(above, side, pixel) {
+/** @type {(above: Cell[], scene: Scene, pixel: number) => Cell[]} `pixel` is a pixel's weight. */
+function rowBelow(above, {side, matches}, pixel) {
   /** @type {Cell[]} */
   const row = [];
   for (const cell of above) {
     let rest = cell.weight;
-    /** @type {Cell | null} */
-    let slivers = null;
-    for (const frame of cell.frame && !cell.isSlivers ? cell.frame.children() : []) {
-      const weight = frame.total[side];
+    /** @type {Cell[]} One for those that the search matches, and one for the others. */
+    const slivers = [];
+    const isOpen = !cell.isSlivers && cell.weight >= 2 * LEAST_BOX * pixel;
+    for (const frame of cell.frame && isOpen ? cell.frame.children() : []) {
+      const weight = frame.total[side], kind = matches && matches(frame.name) ? 1 : 0;
       rest -= weight;
       if (weight >= LEAST_BOX * pixel) row.push({frame, weight, isSlivers: false});
-      else if (slivers && slivers === row[row.length - 1]) slivers.weight += weight;
-      else if (weight > 0) row.push(slivers = {frame, weight, isSlivers: true});
+      else if (slivers[kind]) slivers[kind].weight += weight;
+      else if (weight > 0) row.push(slivers[kind] = {frame, weight, isSlivers: true});
     }
     const last = row[row.length - 1];
     if (last && !last.frame) last.weight += rest;
@@ -141,7 +142,7 @@ class FlameGraph {
   addRowsTo(top) {
     const {clientWidth, clientHeight} = this.pane, pixel = this.wholeWeight() / clientWidth;
     while (!this.isComplete && this.rows.length * ROW < top + 3 * clientHeight) {
-      const row = rowBelow(this.rows[this.rows.length - 1], this.scene.side, pixel);
+      const row = rowBelow(this.rows[this.rows.length - 1], this.scene, pixel);
       this.isComplete = !row.some((cell) => cell.frame);
       if (!this.isComplete) this.rows.push(row);
     }
@@ -195,14 +196,15 @@ class FlameGraph {
   /**
    * @param {HTMLElement} box
    * @param {Frame} frame
-   * @param {number} pixels  Zero for a run of slivers.
+   * @param {number} pixels  Zero for slivers.
    * @param {(frame: Frame) => string} colourOf
    */
   fill(box, frame, pixels, colourOf) {
     const {view, zoomed, side, matches, selected, isDark} = this.scene;
     this.frameOfBox.set(box, frame);
-    box.style.backgroundColor = pixels > 0 ? colourOf(frame) : colourOfName(0, isDark);
-    if (view.hasWaits && !(matches && matches(frame.name))) {
+    const isMatch = matches && matches(frame.name);
+    box.style.backgroundColor = pixels > 0 || isMatch ? colourOf(frame) : colourOfName(0, isDark);
+    if (view.hasWaits && !isMatch) {
       const percent = (/** @type {number} */ part) => 100 * frame.total[part] / frame.total[side];
       box.classList.add('waits');
       box.style.color = colourOfWait(frame.name, isDark);
@@ -217,9 +219,10 @@ class FlameGraph {
       box.append(element('div', frame.isInlined ? 'label inlined' : 'label', ...frameNodes(frame)));
   }
 
+  // The target of a click that began on another box is their row.
   /** @param {MouseEvent} event */
-  frameAt({target}) {
-    return this.frameOfBox.get(/** @type {Element} */ (target)) || null;
+  frameAt({clientX, clientY}) {
+    return this.frameOfBox.get(document.elementFromPoint(clientX, clientY) || this.pane) || null;
   }
 
   /** @param {Frame} frame */

@@ -146,7 +146,9 @@ class App {
     addEventListener('popstate', ({state}) => {
       this.isTyping = false;
       this.take(choicesInUrl());
-      if (state) SCROLLED_PANES.forEach((id, index) => byId(id).scrollTop = state[index]);
+      if (!state) return;
+      this.flame.addRowsTo(state[SCROLLED_PANES.indexOf('flame')]);
+      SCROLLED_PANES.forEach((id, index) => byId(id).scrollTop = state[index]);
     });
     this.darkness.addEventListener('change', () => this.show(this.choices));
   }
