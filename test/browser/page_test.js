@@ -312,7 +312,7 @@ describe(`in ${browser.constructor.name}`, () => {
 
   it('a thousand narrow frames do not push the next one off its caller', async () => {
     const narrow = Array.from({length: 1000}, (_, at) => `a;f${at};g 7\na;s${at} 1\n`).join('');
-    make('export narrow -o narrow.html', {narrow: narrow + 'b;c;d 999\n'});
+    make('export narrow -o narrow.html', {narrow: narrow + 'a 100\nb;c;d 899\n'});
     await browser.open('narrow.html');
     const {starts, count} = await browser.run(() => ({
       starts: Array.from(document.querySelectorAll('.label'))
@@ -322,7 +322,7 @@ describe(`in ${browser.constructor.name}`, () => {
     }));
     assert.equal(starts.length, 3);
     assert.ok(Math.max(...starts) - Math.min(...starts) < 1, String(starts));
-    assert.equal(count, 1002);  // The slivers share one box.
+    assert.equal(count, 1003);  // The slivers share one box, and a gap follows it.
     await browser.type('/^s1');
     const matched = await browser.run(() => Array.from(document.querySelectorAll('#boxes div'))
         .filter(({style}) => style.backgroundColor === 'rgb(227, 166, 255)')
