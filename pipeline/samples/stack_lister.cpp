@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::array<u64, 1> kStrayCaller{0};
 
-// Code without frame pointers gives most samples one caller, which is a different bogus address each time.
+// Code without frame pointers gives most samples one caller, which is a different bogus address
+// each time.
 bool is_one_stray_caller(formats::Words callers, const SampledThread& thread) {
   if (callers.size() != 1 || thread.jit || thread.is_in_guest) return false;
   const u64 address = callers[0];
@@ -57,7 +58,8 @@ void StackLister::list(SampleBatch& batch) {
       ((chain[0] == formats::context::kUser && mode == CpuMode::user) ||
        (chain[0] == formats::context::kKernel && mode == CpuMode::kernel));
   if (starts_at_address) chain = {chain.bytes().data() + 16, chain.size() - 2};
-  if (!wanted_.unmapped_addresses && starts_at_address && mode == CpuMode::user && is_one_stray_caller(chain, thread))
+  if (!wanted_.unmapped_addresses && starts_at_address && mode == CpuMode::user &&
+      is_one_stray_caller(chain, thread))
     chain = formats::Words(kStrayCaller);
   const u32 callers =
       chain.empty() ? 0

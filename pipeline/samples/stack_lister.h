@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 struct WantedFrames {
   bool leaf = true, stack = true, branches = false, data = false;
   std::size_t most_frames = ~std::size_t{0};
-  bool of_unselected = false;  // Also those of samples that are not selected.
+  bool of_unselected = false;      // Also those of samples that are not selected.
   bool unmapped_addresses = true;  // If not, one unmapped caller is as good as another.
 };
 

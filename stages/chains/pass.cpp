@@ -40,7 +40,8 @@ std::optional<pipeline::WantedFrames> Pass::wanted_frames(const Plan& plan) cons
   frames.stack |= builder_->details().has_any({Detail::stacks, Detail::wakers});
   frames.branches |= builder_->details().has(Detail::branches);
   frames.data |= builder_->details().has(Detail::data_address);
-  frames.unmapped_addresses = plan.add_sample_stages || !builder_->details().has(Detail::names_only);
+  frames.unmapped_addresses =
+      plan.add_sample_stages || !builder_->details().has(Detail::names_only);
   frames.most_frames = plan.profiling->most_frames;
   return frames;
 }

@@ -314,19 +314,22 @@ describe(`in ${browser.constructor.name}`, () => {
     const narrow = Array.from({length: 1000}, (_, at) => `a;f${at};g 7\na;s${at} 1\n`).join('');
     make('export narrow -o narrow.html', {narrow: narrow + 'a 100\nb;c;d 899\n'});
     await browser.open('narrow.html');
-    const {starts, count} = await browser.run(() => ({
-      starts: Array.from(document.querySelectorAll('.label'))
-                  .filter(({textContent}) => /^[bcd]$/.test(textContent))
-                  .map((label) => label.getBoundingClientRect().left),
-      count: document.querySelectorAll('#boxes > :nth-child(3) > *').length
-    }));
+    const {starts, count} =
+        await browser.run(() => ({
+                            starts: Array.from(document.querySelectorAll('.label'))
+                                        .filter(({textContent}) => /^[bcd]$/.test(textContent))
+                                        .map((label) => label.getBoundingClientRect().left),
+                            count: document.querySelectorAll('#boxes > :nth-child(3) > *').length
+                          }));
     assert.equal(starts.length, 3);
     assert.ok(Math.max(...starts) - Math.min(...starts) < 1, String(starts));
     assert.equal(count, 1003);  // The slivers share one box, and a gap follows it.
     await browser.type('/^s1');
-    const matched = await browser.run(() => Array.from(document.querySelectorAll('#boxes div'))
-        .filter(({style}) => style.backgroundColor === 'rgb(227, 166, 255)')
-        .map((box) => Math.round(8999 * box.style.flexGrow / box.parentNode.clientWidth)));
+    const matched = await browser.run(
+        () =>
+            Array.from(document.querySelectorAll('#boxes div'))
+                .filter(({style}) => style.backgroundColor === 'rgb(227, 166, 255)')
+                .map((box) => Math.round(8999 * box.style.flexGrow / box.parentNode.clientWidth)));
     assert.deepEqual(matched, [111]);
   });
 
@@ -354,18 +357,22 @@ describe(`in ${browser.constructor.name}`, () => {
     await expect(browser.texts('.cursor'), ['d2']);
   });
 
-  it('a click counts where it ends, and boxes keep their colours in print and high contrast', async () => {
-    await browser.open('page.html');
-    await browser.point('.label', 'main', [
-      {type: 'pointerDown', button: 0}, {type: 'pointerMove', origin: 'pointer', x: 0, y: 20},
-      {type: 'pointerUp', button: 0}
-    ]);
-    await expect(browser.texts('#details h2'), ['parse']);
-    await expect(browser.run(() => {
-      const {printColorAdjust, forcedColorAdjust} = getComputedStyle(document.querySelector('.wide'));
-      return [printColorAdjust, forcedColorAdjust];
-    }), ['exact', 'none']);
-  });
+  it('a click counts where it ends, and boxes keep their colours in print and high contrast',
+     async () => {
+       await browser.open('page.html');
+       await browser.point('.label', 'main', [
+         {type: 'pointerDown', button: 0}, {type: 'pointerMove', origin: 'pointer', x: 0, y: 20},
+         {type: 'pointerUp', button: 0}
+       ]);
+       await expect(browser.texts('#details h2'), ['parse']);
+       await expect(
+           browser.run(() => {
+             const {printColorAdjust, forcedColorAdjust} =
+                 getComputedStyle(document.querySelector('.wide'));
+             return [printColorAdjust, forcedColorAdjust];
+           }),
+           ['exact', 'none']);
+     });
 
   it('markup in a name or a title stays text', async () => {
     await browser.open('page.html');

@@ -20,7 +20,7 @@
  * @property {boolean} isSlivers  Several frames too narrow to see. `frame` is the first of them.
  */
 
-const ROW = 20;  // As in page.css.
+const ROW = 20;                                               // As in page.css.
 const LEAST_BOX = 0.5, LEAST_OUTLINED = 3, LEAST_LABEL = 26;  // In pixels.
 
 /** @param {string} text */
@@ -73,13 +73,18 @@ function rowBelow(above, {side, matches}, pixel) {
     for (const frame of cell.frame && isOpen ? cell.frame.children() : []) {
       const weight = frame.total[side], kind = matches && matches(frame.name) ? 1 : 0;
       rest -= weight;
-      if (weight >= LEAST_BOX * pixel) row.push({frame, weight, isSlivers: false});
-      else if (slivers[kind]) slivers[kind].weight += weight;
-      else if (weight > 0) row.push(slivers[kind] = {frame, weight, isSlivers: true});
+      if (weight >= LEAST_BOX * pixel)
+        row.push({frame, weight, isSlivers: false});
+      else if (slivers[kind])
+        slivers[kind].weight += weight;
+      else if (weight > 0)
+        row.push(slivers[kind] = {frame, weight, isSlivers: true});
     }
     const last = row[row.length - 1];
-    if (last && !last.frame) last.weight += rest;
-    else if (rest > 0) row.push({frame: null, weight: rest, isSlivers: false});
+    if (last && !last.frame)
+      last.weight += rest;
+    else if (rest > 0)
+      row.push({frame: null, weight: rest, isSlivers: false});
   }
   return row;
 }

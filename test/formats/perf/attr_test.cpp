@@ -2,6 +2,8 @@
 
 #include "test/support/checks.h"
 
+#include <fmt/core.h>
+
 namespace pipex::test {
 BOOST_AUTO_TEST_SUITE(attr_test)
 
@@ -126,6 +128,17 @@ BOOST_AUTO_TEST_CASE(software_events_are_told_by_kind) {
   }
   BOOST_TEST(kinds == "ccf--ff--d");
   BOOST_TEST(!plain(0, 0).is_clock());
+}
+
+BOOST_AUTO_TEST_CASE(a_generic_event_is_found_by_each_of_its_names) {
+  std::string found;
+  for (const char* name : {"cpu-clock", "faults", "cs", "migrations", "cgroup-switches",
+                           "cpu-cycles", "branch-instructions", "idle-cycles-frontend",
+                           "idle-cycles-backend", "ref-cycles", "clock"}) {
+    const auto event = formats::generic_event_named(name);
+    found += event ? fmt::format("{}:{} ", event->type, event->config) : "none";
+  }
+  BOOST_TEST(found == "1:0 1:2 1:3 1:4 1:11 0:0 0:4 0:7 0:8 0:9 none");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
