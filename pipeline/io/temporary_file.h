@@ -17,6 +17,10 @@ class TemporaryFile final : public formats::RandomAccess {
     if (!file_) file_ = open_temporary_file();
     return file_.get();
   }
+  UniqueFd release() {
+    descriptor();
+    return std::move(file_);
+  }
 
  private:
   void read_in_range(u64 offset, MutableBytes target) override {

@@ -5,10 +5,7 @@
 
 namespace pipex::pipeline {
 
-WindowFileWriter::WindowFileWriter()
-    : gzip_([this](Bytes piece) {
-        write_at(file_.get(), std::exchange(size_, size_ + piece.size()), piece);
-      }) {}
+WindowFileWriter::WindowFileWriter() : gzip_([this](Bytes piece) { file_.append(piece); }) {}
 
 void WindowFileWriter::add(schema::Table table, u64 id, Bytes rest_of_row) {
   gzip_.write(formats::RowWriter()
@@ -19,7 +16,7 @@ void WindowFileWriter::add(schema::Table table, u64 id, Bytes rest_of_row) {
 
 UniqueFd WindowFileWriter::finish() {
   gzip_.finish();
-  return std::move(file_);
+  return file_.release();
 }
 
 void for_each_window_row(int file, const std::function<void(schema::Table, u64, Bytes)>& visit) {

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "formats/compression/gzip_writer.h"
-#include "pipeline/io/files.h"
+#include "pipeline/io/temporary_file.h"
 #include "pipeline/store/schema.h"
 
 namespace pipex::pipeline {
@@ -19,8 +19,7 @@ class WindowFileWriter {
   UniqueFd finish();
 
  private:
-  UniqueFd file_ = open_temporary_file();
-  u64 size_ = 0;
+  TemporaryFile file_;
   formats::GzipWriter gzip_;
 };
 

@@ -55,7 +55,7 @@ WindowSums::WindowSums(StoreConnection& connection, const WindowFilter& filter,
       group_numbers[set.id] = number->second;
       windows += set.windows;
     }
-    const u64 first = file_size_ / sizeof(Sum);
+    const u64 first = file_.size() / sizeof(Sum);
     sum(event, condition_of(filter), group_numbers);
     check_sections(event, first, windows);
   }
@@ -154,15 +154,13 @@ void WindowSums::sum(u32 event, const std::string& condition,
                   group, connection_.table(schema::kWindows), condition,
                   sql_text(events[event].name), sql_text(schema::unit_of(events[event])),
                   sql_array(sets), is_one_group ? "k" : "g, k", schema::kStackIds),
-      [this](Bytes piece) {
-        write_at(file_.get(), std::exchange(file_size_, file_size_ + piece.size()), piece);
-      });
+      [this](Bytes piece) { file_.append(piece); });
 }
 
 std::vector<WindowSums::Sum> WindowSums::read(u64 first, std::size_t most) const {
-  std::vector<Sum> sums(std::min<u64>(most, file_size_ / sizeof(Sum) - first));
+  std::vector<Sum> sums(std::min<u64>(most, file_.size() / sizeof(Sum) - first));
   const MutableBytes bytes = std::as_writable_bytes(std::span(sums));
-  read_at(file_.get(), first * sizeof(Sum), bytes);
+  file_.read(first * sizeof(Sum), bytes);
   formats::RowReader rows(bytes);
   for (Sum& sum : sums) rows.read(sum.group, sum.stack, sum.samples, sum.period);
   return sums;
@@ -172,8 +170,8 @@ void WindowSums::check_sections(u32 event, u64 first, u64 least_windows) {
   constexpr std::size_t kSumsAtOnce = 8192;
   u64 windows = 0;
   u64 missing_period = 0;
-  bool is_sound = file_size_ % sizeof(Sum) == 0;
-  for (u64 place = first; is_sound && place < file_size_ / sizeof(Sum);) {
+  bool is_sound = file_.size() % sizeof(Sum) == 0;
+  for (u64 place = first; is_sound && place < file_.size() / sizeof(Sum);) {
     for (const Sum& sum : read(place, kSumsAtOnce)) {
       if (sum.stack == kCountAndLength)
         sections.push_back(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/core/memory_budget.h"
+#include "pipeline/io/temporary_file.h"
 #include "pipeline/profile/profile.h"
 #include "pipeline/profile/sample_labels.h"
 #include "pipeline/store/store_connection.h"
@@ -63,8 +64,7 @@ class WindowSums {
 
   StoreConnection& connection_;
   MemoryBudget& budget_;
-  UniqueFd file_ = open_temporary_file();
-  u64 file_size_ = 0;
+  mutable TemporaryFile file_;  // Reading is not const in its base class.
 };
 
 }  // namespace pipex::pipeline

@@ -8,6 +8,7 @@
 #include "formats/errors.h"
 #include "formats/text/lines.h"
 #include "pipeline/io/child_process.h"
+#include "pipeline/io/temporary_file.h"
 
 namespace pipex::pipeline {
 
@@ -30,10 +31,10 @@ UniqueFd descriptor_of(formats::RandomAccess& source) {
   constexpr int kAboveStandardStreams = 3;
   if (const int open = source.descriptor(); open >= 0)
     return UniqueFd(::fcntl(open, F_DUPFD_CLOEXEC, kAboveStandardStreams));
-  UniqueFd copy = open_temporary_file();
+  TemporaryFile copy;
   for (u64 offset = 0; offset < source.size(); offset += kMiB)
-    write_at(copy.get(), offset, source.read(offset, std::min(kMiB, source.size() - offset)));
-  return copy;
+    copy.append(source.read(offset, std::min(kMiB, source.size() - offset)));
+  return copy.release();
 }
 
 struct Disassembly {
