@@ -13,13 +13,14 @@
 
 namespace pipex::formats {
 namespace {
-InflateStep zlib_step() {
+constexpr int kGzipHeader = 16 + MAX_WBITS, kEitherHeader = 32 + MAX_WBITS;
+
+InflateStep zlib_step(int header) {
   const std::shared_ptr<z_stream> stream(new z_stream{}, [](z_stream* done) {
     inflateEnd(done);
     delete done;
   });
-  constexpr int kEitherHeader = 32 + MAX_WBITS;
-  if (inflateInit2(stream.get(), kEitherHeader) != Z_OK) throw std::bad_alloc();
+  if (inflateInit2(stream.get(), header) != Z_OK) throw std::bad_alloc();
   return [stream](Bytes& input, MutableBytes output) {
     stream->next_in = reinterpret_cast<const Bytef*>(input.data());
     stream->next_out = reinterpret_cast<Bytef*>(output.data());
@@ -59,9 +60,9 @@ InflateStep zstd_step(u64 window) {
   };
 }
 
-InflateStep step_for(Packing packing, u64 largest_window) {
-  if (packing == Packing::zlib) return zlib_step();
-  return packing == Packing::xz ? xz_step() : zstd_step(largest_window);
+InflateStep step_for(Packing packing) {
+  if (packing == Packing::zlib) return zlib_step(kEitherHeader);
+  return packing == Packing::xz ? xz_step() : zstd_step(128 * kMiB);
 }
 
 std::size_t fill_by_steps(const InflateStep& step, Bytes& input, MutableBytes output) try {
@@ -89,7 +90,7 @@ std::optional<Packing> packing_of_file(Bytes start) {
 void inflate_in_pieces(Packing packing, RandomAccess& source, u64 offset, u64 size,
                        const std::function<bool(Bytes)>& sink) {
   constexpr u64 kPiece = 128 * kKiB;
-  const auto step = step_for(packing, 128 * kMiB);
+  const auto step = step_for(packing);
   Buffer room(kPiece);
   for (u64 done = 0; done < size; done += kPiece) {
     const Buffer packed = source.read(offset + done, std::min(kPiece, size - done));
@@ -106,13 +107,13 @@ PackedFileReader::PackedFileReader(Packing packing, std::function<void(Bytes)> s
                                    u64 largest_window)
     : is_gzip_(packing == Packing::zlib),
       sink_(std::move(sink)),
-      step_(step_for(packing, largest_window)),
+      step_(is_gzip_ ? zlib_step(kGzipHeader) : zstd_step(largest_window)),
       room_(is_gzip_ ? 64 * kKiB : 256 * kKiB) {}
 
 void PackedFileReader::feed(Bytes piece) {
   fed_ += piece.size();
   for (std::size_t size = 0; !piece.empty() || (size == room_.size() && !is_between_members_);) {
-    if (is_gzip_ && is_between_members_) step_ = zlib_step();
+    if (is_gzip_ && is_between_members_) step_ = zlib_step(kGzipHeader);
     try {
       std::tie(size, is_between_members_) = step_(piece, room_);
     } catch (const UnusableFile& error) {

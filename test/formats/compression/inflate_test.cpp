@@ -63,6 +63,16 @@ BOOST_AUTO_TEST_CASE(a_file_may_have_several_members_and_must_end_with_a_whole_o
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_zlib_stream_is_no_member_of_a_gzip_file) {
+  const std::string zlib("\x78\x9c\x03\x00\x00\x00\x00\x01", 8);
+  for (const std::string& file : {zlib, run("gzip", "text") + zlib}) {
+    formats::PackedFileReader reader(Packing::zlib, [](Bytes) {});
+    BOOST_TEST(
+        contains(thrown_by<formats::DecodeError>([&] { reader.feed(formats::as_bytes(file)); }),
+                 "the gzip data is damaged"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(damage_and_a_huge_window_make_the_file_unusable) {
   const auto problem = [](Packing packing, std::string_view packed) {
     return thrown_by<UnusableFile>([&] { unpacked(packing, packed); });
