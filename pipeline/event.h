@@ -17,6 +17,7 @@ struct Event {
   const std::byte* data = nullptr;
   u64 time = 0;  // Zero for a record that has no place in time order, and acts at once.
   Chunk* chunk = nullptr;
+  i32 pid = -1, tid = -1;  // Only of a sample. They spare the main thread a cache miss.
   u16 size = 0;
   u16 misc = 0;
   u16 attr = 0;  // The index of the event type that owns it.

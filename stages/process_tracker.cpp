@@ -36,7 +36,9 @@ std::optional<pipeline::Change> change_by(const pipeline::Event& event) {
 void ProcessTracker::on_batch(const pipeline::Batch& batch) {
   for (auto rest = batch.events; !rest.empty();) {
     auto count = static_cast<std::size_t>(
-        std::ranges::find_if_not(rest, &pipeline::Event::is_sample) - rest.begin());
+        std::ranges::find_if(rest,
+                             [](const pipeline::Event& event) { return !event.is_sample(); }) -
+        rest.begin());
     if (count == 0) apply(rest[count++]);
     Stage::on_batch({rest.first(count)});
     rest = rest.subspan(count);

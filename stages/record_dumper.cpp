@@ -80,8 +80,7 @@ void RecordDumper::print_sample(const pipeline::Event& event) {
   const u64 ip = layout.ip(event.data);
   const u64 address = layout.address(event.data);
   output_.write(fmt::format("PERF_RECORD_SAMPLE(IP, {:#x}): {}/{}: {:#x} period: {} addr: {}\n",
-                            event.misc, layout.pid(event.data), layout.tid(event.data), ip,
-                            layout.period(event.data),
+                            event.misc, event.pid, event.tid, ip, layout.period(event.data),
                             address == 0 ? "0" : fmt::format("{:#x}", address)));
   if (layout.has(sampled::kCallchain))
     output_.write(fmt::format("... FP chain: nr:{}\n", tail.callchain.size()));

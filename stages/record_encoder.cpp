@@ -8,10 +8,10 @@ void RecordEncoder::process(pipeline::SampleBatch& batch) {
   batch.for_each_event(
       [this](const pipeline::Event& event, std::span<const pipeline::Sample> samples) {
         event.is_sample() ? add(event, samples) : out_.pass(event);
-        if (out_.is_full()) out_.send(*decoder_);
+        if (out_.is_full()) out_.send(*batcher_);
       });
-  out_.send(*decoder_);
-  if (batch.ending.ends_round) decoder_->Stage::on_round();
+  out_.send(*batcher_);
+  if (batch.ending.ends_round) batcher_->Stage::on_round();
 }
 
 void RecordEncoder::add(const pipeline::Event& event, std::span<const pipeline::Sample> samples) {

@@ -26,7 +26,7 @@ class RecordEncoder final : public pipeline::SampleStage {
         out_(parts.budget) {}
 
   // The records go to the stage after this one.
-  void send_after(pipeline::Stage& decoder) { decoder_ = &decoder; }
+  void send_after(pipeline::Stage& batcher) { batcher_ = &batcher; }
 
   Contract contract() const override { return {"record encoder", Runs::on_main_thread}; }
 
@@ -37,7 +37,7 @@ class RecordEncoder final : public pipeline::SampleStage {
 
   Parts parts_;
   bool drops_samples_;
-  pipeline::Stage* decoder_ = nullptr;
+  pipeline::Stage* batcher_ = nullptr;
   pipeline::CounterDeltas deltas_;
   pipeline::EventArena out_;
   Buffer with_totals_, unwound_;

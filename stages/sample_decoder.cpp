@@ -1,162 +1,36 @@
 #include "stages/sample_decoder.h"
 
 #include "pipeline/core/append.h"
-#include "pipeline/core/hash.h"
 
 namespace pipex::stages {
-namespace {
 
-// What a small record counts for in the size of a batch, since decoding makes it larger.
-constexpr u64 kLeastRecordBytes = 128;
-
-}  // namespace
-
-SampleDecoder::SampleDecoder(const Parts& parts, const Options& options,
-                             pipeline::SampleChain& chain)
-    : parts_(parts),
-      options_(options),
-      chain_(chain),
-      uses_main_thread_(chain.uses_main_thread()),
-      threads_(parts),
-      deltas_(parts.recording, parts.tasks.host(), parts.budget),
-      batch_(chain.new_batch()),
-      most_bytes_(chain.batch_bytes()) {}
-
-void SampleDecoder::on_batch(const pipeline::Batch& batch) {
-  constexpr std::size_t kLookAhead = 12;  // About as long as a cache miss takes.
-  // Decoding adds little to a stack dump, so a batch has room for more bytes of those.
-  const int size_shift = parts_.recording.has_stack_dumps() ? 2 : 0;
-  for (std::size_t at = 0; at < batch.events.size(); ++at) {
-    if (at + kLookAhead < batch.events.size()) {
-      formats::prefetch(batch.events[at + kLookAhead].data + 8);
-      formats::prefetch(batch.events[at + kLookAhead].data + 56);
+void SampleDecoder::process(pipeline::SampleBatch& batch) {
+  constexpr std::size_t kLookAhead = 16;  // About as long as a cache miss takes.
+  const std::span<const pipeline::RawSample> raw_samples = batch.raw_samples;
+  const std::span<const pipeline::EventType> events = recording_.events();
+  batch.samples.reserve(raw_samples.size());
+  for (std::size_t at = 0; at < raw_samples.size(); ++at) {
+    if (at + kLookAhead < raw_samples.size()) {
+      formats::prefetch(raw_samples[at + kLookAhead].record + 8);
+      formats::prefetch(raw_samples[at + kLookAhead].record + 56);
     }
-    const pipeline::Event& event = batch.events[at];
-    if (event.is_sample()) decode(event);
-    if (event.is_sample() || uses_main_thread_) hold(event);
-    // Other records count too, since the batch keeps the maps that they replace.
-    bytes_ += std::max<u64>(event.size >> size_shift, kLeastRecordBytes);
-    if (bytes_ >= most_bytes_) [[unlikely]]
-      chain_.push(take_batch());
+    const pipeline::RawSample& raw = raw_samples[at];
+    const formats::SampleLayout& layout = events[raw.event].layout;
+    pipeline::Sample& sample = pipeline::append_to(batch.samples);
+    sample.time = raw.time;
+    sample.period = layout.period(raw.record);
+    sample.address = layout.ip(raw.record);
+    sample.record = raw.record;
+    sample.set_chain(layout.callchain(formats::record_at(raw.record)));
+    sample.thread = raw.thread;
+    sample.cpu = layout.cpu(raw.record);
+    sample.event = sample.record_event = raw.event;
+    sample.misc = raw.misc;
   }
-  // What the batches hold must not make the budget evict DSOs, or refuse the run.
-  if (options_.holds_no_records ||
-      parts_.budget.available() < parts_.budget.quota(pipeline::quotas::kHeadroom))
-    finish();
-}
-
-[[gnu::always_inline]] inline void SampleDecoder::hold(const pipeline::Event& event) {
-  if (uses_main_thread_) batch_->events.push_back(event);
-  const auto address = reinterpret_cast<std::uintptr_t>(event.chunk);
-  const pipeline::Chunk*& held = held_chunks_[address * pipeline::kHashMultiplier >> 56];
-  if (held == event.chunk) [[likely]]
-    return;
-  held = event.chunk;
-  batch_->chunks.push_back(event.chunk->shared_from_this());
-}
-
-[[gnu::always_inline]] inline void SampleDecoder::decode(const pipeline::Event& event) {
-  const formats::SampleLayout& layout = parts_.recording.events()[event.attr].layout;
-  const auto recent = threads_.recent(layout.pid(event.data), layout.tid(event.data), event.mode());
-  u32 thread = recent ? *recent : add_thread(event);
-  // Unwinding replays a jitdump up to this sample, so the earlier ones must have their names.
-  if (parts_.recording.has_stack_dumps() && batch_->threads[thread].has_jitdump) [[unlikely]] {
-    finish();
-    thread = add_thread(event);
+  for (const pipeline::CounterGain& gain : batch.counter_gains) {
+    batch.samples[gain.sample].event = gain.event;
+    batch.samples[gain.sample].period = gain.period;
   }
-  pipeline::Sample& sample = pipeline::append_to(batch_->samples);
-  sample.time = event.time;
-  sample.period = layout.period(event.data);
-  sample.address = layout.ip(event.data);
-  sample.record = event.data;
-  sample.set_chain(layout.callchain(event.bytes()));
-  sample.thread = thread;
-  sample.cpu = layout.cpu(event.data);
-  sample.event = sample.record_event = event.attr;
-  sample.misc = event.misc;
-  if (layout.has(formats::field::kRead) && options_.splits_counters) [[unlikely]]
-    split_by_counter(event);
-}
-
-void SampleDecoder::split_by_counter(const pipeline::Event& event) {
-  pipeline::Sample sample = batch_->samples.back();
-  batch_->samples.pop_back();
-  const bool has_counters =
-      deltas_.for_each(event, [&](std::size_t, u16 counter, u64 gain, const auto&) {
-        sample.event = counter;
-        sample.period = gain;
-        if (gain != 0) batch_->samples.push_back(sample);
-        bytes_ += sizeof(sample);
-      });
-  if (!has_counters) batch_->samples.push_back(sample);
-}
-
-u32 SampleDecoder::add_thread(const pipeline::Event& event) {
-  const formats::SampleId id = parts_.recording.sample_id(event);
-  // A thread that no record has announced is a change, too.
-  if (must_finish_before_change(id.pid) &&
-      parts_.tasks.machine_of(event, event.mode()).find_thread(id.tid) == nullptr)
-    finish();
-  const u32 thread = threads_.add(*batch_, id, event.mode());
-  for (const pipeline::JitSource* at = batch_->threads[thread].jit.get(); at != nullptr;
-       at = at->parent.get())
-    jit_pids_.insert(at->writer->pid);
-  return thread;
-}
-
-pipeline::SampleChain::BatchPointer SampleDecoder::take_batch() {
-  threads_.start_batch();
-  held_chunks_ = {};
-  bytes_ = 0;
-  auto full = std::exchange(batch_, chain_.new_batch());
-  batch_->samples.reserve(full->samples.size());  // Growing would touch twice as many pages.
-  return full;
-}
-
-void SampleDecoder::finish() {
-  const pipeline::SampleBatch::Ending& ending = batch_->ending;
-  const bool is_empty = batch_->samples.empty() && batch_->events.empty() &&
-                        batch_->threads.empty() && !ending.ends_input && !ending.window_end;
-  chain_.finish(is_empty ? nullptr : take_batch());
-  jit_pids_.clear();
-}
-
-void SampleDecoder::before_change(pipeline::Change change) {
-  threads_.note_change();
-  const bool is_of_tasks = change.kind == pipeline::Change::Kind::tasks;
-  if (!is_of_tasks || must_finish_before_change(change.pid)) finish();
-  for (const auto& stage : chain_.stages()) {
-    if (!is_of_tasks) stage->before_change(change);
-  }
-  Stage::before_change(change);
-}
-
-void SampleDecoder::on_round() {
-  if (!options_.passes_rounds) return;
-  batch_->ending.ends_round = true;
-  chain_.push(take_batch());
-}
-
-// A binary may be rewritten at any time, so a live stream's addresses are looked up soon.
-void SampleDecoder::on_pause() {
-  finish();
-  for (const auto& stage : chain_.stages()) stage->on_pause();
-  Stage::on_pause();
-}
-
-void SampleDecoder::on_window_end(const pipeline::Window& window) {
-  batch_->ending.window_end = window.end;
-  finish();
-  for (const auto& stage : chain_.stages()) stage->on_window_end(window);
-  Stage::on_window_end(window);
-}
-
-void SampleDecoder::on_end() {
-  batch_->ending.ends_input = true;
-  chain_.finish(std::move(batch_));
-  chain_.free_spare_batches();
-  for (const auto& stage : chain_.stages()) stage->on_end();
-  Stage::on_end();
 }
 
 }  // namespace pipex::stages

@@ -55,8 +55,7 @@ void Unwinder::process(pipeline::SampleBatch& batch) {
   for (pipeline::Sample& sample : batch.samples) {
     // The dump follows the callchain, and most walks stay near its start.
     if (recording.has_stack_dumps() && &sample != &batch.samples.back()) {
-      const std::byte* next = (&sample + 1)->record;
-      const Bytes record{next, formats::load<u16>(next + 6)};
+      const Bytes record = formats::record_at((&sample + 1)->record);
       formats::prefetch_all(record.first(std::min<u64>(record.size(), 2 * kKiB)));
       formats::prefetch(&record.back());  // It says how much of the dump is used.
     }

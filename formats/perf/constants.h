@@ -70,6 +70,8 @@ constexpr bool is_from_kernel(RecordType type) { return type < RecordType::attr;
 std::string_view record_name(RecordType type);
 
 constexpr std::size_t kRecordHeaderSize = 8;
+// The whole of a record that the reader has checked.
+inline Bytes record_at(const std::byte* start) { return {start, load<u16>(start + 6)}; }
 constexpr std::size_t kMaxRecordSize = 65535;
 
 enum class CpuMode : u8 { unknown, kernel, user, hypervisor, guest_kernel, guest_user };

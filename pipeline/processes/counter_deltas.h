@@ -31,7 +31,7 @@ class CounterDeltas {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto event = recording_.event_of(values.id(i));
       if (!event) continue;
-      Counter& counter = counters_[{values.id(i), is_per_thread ? layout.tid(sample.data) : 0}];
+      Counter& counter = counters_[{values.id(i), is_per_thread ? sample.tid : 0}];
       // A total that falls is that of a new thread with an old tid.
       if (values.value(i) < counter.total) counter = {};
       const auto place = static_cast<std::size_t>(values.words.bytes().data() - sample.data) +

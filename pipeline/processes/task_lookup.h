@@ -21,9 +21,7 @@ class TaskLookup {
   // The machine that a record other than a sample is about.
   Machine& machine_of_record(const Event& record);
   Thread& thread_of(const Event& sample) {
-    const auto& layout = recording_.layout(sample);
-    return machine_of(sample, sample.mode())
-        .thread(layout.pid(sample.data), layout.tid(sample.data));
+    return machine_of(sample, sample.mode()).thread(sample.pid, sample.tid);
   }
 
  private:

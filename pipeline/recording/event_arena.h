@@ -10,15 +10,15 @@ class EventArena {
 
   void pass(const Event& event) { events_.push_back(event); }
 
-  // Adds a copy of a record, which takes its time and its owner from `like`.
+  // Adds a copy of a record, which takes its time, its thread and its owner from `like`.
   Event& make(Bytes source, const Event& like = {}) {
     std::memcpy(filler_.room(source.size()).data(), source.data(), source.size());
     const Piece piece = filler_.cut(source.size());
     const Bytes record = piece.bytes;
     if (chunks_.empty() || chunks_.back() != piece.chunk) chunks_.push_back(piece.chunk);
     return events_.emplace_back(
-        Event{piece.bytes.data(), like.time, piece.chunk.get(), static_cast<u16>(record.size()),
-              formats::load<u16>(&record[4]), like.attr,
+        Event{piece.bytes.data(), like.time, piece.chunk.get(), like.pid, like.tid,
+              static_cast<u16>(record.size()), formats::load<u16>(&record[4]), like.attr,
               formats::record_type(formats::load<u32>(record.data())), like.unwound});
   }
 

@@ -27,6 +27,8 @@ class RecordDecoder {
     event.misc = formats::load<u16>(&record[4]);
     if (type.is_off_cpu) [[unlikely]]
       describe_wait(record, type.layout, event);
+    event.pid = type.layout.pid(record.data());
+    event.tid = type.layout.tid(record.data());
     event.attr = attr;
     event.type = RecordType::sample;
   }

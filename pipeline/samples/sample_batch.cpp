@@ -6,8 +6,7 @@ namespace pipex::pipeline {
 
 formats::SampleTail tail_of(const Recording& recording, const Sample& sample) {
   if (sample.record == nullptr) return {};
-  const Bytes record(sample.record, formats::load<u16>(sample.record + 6));
-  return recording.events()[sample.record_event].layout.tail(record);
+  return recording.events()[sample.record_event].layout.tail(formats::record_at(sample.record));
 }
 
 formats::Words SampleBatch::keep(formats::Words chain) {
@@ -60,6 +59,8 @@ void SampleBatch::forget_stacks() {
 
 void SampleBatch::clear() {
   forget_stacks();
+  raw_samples.clear();
+  counter_gains.clear();
   samples.clear();
   threads.clear();
   chunks.clear();
@@ -73,7 +74,8 @@ void SampleBatch::clear() {
 
 // The unused end of a vector was never touched, so it is not resident.
 void SampleBatch::update_charge() {
-  const u64 bytes = std::span(samples).size_bytes() + std::span(threads).size_bytes() +
+  const u64 bytes = std::span(raw_samples).size_bytes() + std::span(counter_gains).size_bytes() +
+                    std::span(samples).size_bytes() + std::span(threads).size_bytes() +
                     std::span(events).size_bytes() + std::span(stacks).size_bytes() +
                     std::span(callers).size_bytes() + std::span(caller_frames).size_bytes() +
                     frames.size() * (sizeof(Frame) + sizeof(u32));

@@ -28,6 +28,21 @@ struct SampledThread {
   bool is_in_guest = false, has_jit_files = false, has_jitdump = false;
 };
 
+// A sample's record, with what only the thread that reads can tell of it.
+struct RawSample {
+  const std::byte* record = nullptr;
+  u64 time = 0;
+  u32 thread = 0;  // In the batch.
+  u16 event = 0, misc = 0;
+};
+
+// What a counter has gained since its last sample.
+struct CounterGain {
+  u32 sample = 0;  // Its index among the raw samples.
+  u16 event = 0;
+  u64 period = 0;
+};
+
 // A decoded sample. A record with counter values makes one for each counter.
 struct Sample {
   CpuMode mode() const { return formats::cpu_mode(misc); }
@@ -129,7 +144,8 @@ class SampleBatch {
   void clear();
   void update_charge();
 
-  std::vector<Sample> samples;
+  std::vector<RawSample> raw_samples;
+  std::vector<CounterGain> counter_gains;
   std::vector<SampledThread> threads;
   std::vector<ChunkRef> chunks;  // They hold the records.
   // All records, also those that are no samples. Only a chain with a stage on the main thread has
@@ -141,6 +157,9 @@ class SampleBatch {
     bool ends_round = false, ends_input = false;
     std::optional<u64> window_end = {};
   } ending;
+
+  // From the decoder on.
+  std::vector<Sample> samples;
 
   // From the symbolizer on.
   std::vector<SampleStack> stacks;

@@ -73,7 +73,8 @@ void Pass::build(Plan plan) {
     add_tracking(parts, frames && (frames->leaf || frames->stack));
     if (plan_->record_dump != nullptr) chain_.add<RecordDumper>(parts, *plan_->record_dump);
     add_sample_stages(parts, frames);
-    if (!sample_chain_.stages().empty()) add_decoder(parts);
+    // The decoder alone has no use.
+    if (sample_chain_.stages().size() > 1) add_batcher(parts);
   }
   if (plan_->add_record_stages) plan_->add_record_stages(chain_, parts);
 }
@@ -99,6 +100,7 @@ void Pass::add_sample_stages(const StageParts& parts,
   pipeline::SampleChain& chain = sample_chain_;
   pipeline::Selection selection = plan_->selection;
   const pipeline::Selection places = selection.take_places();
+  chain.add<SampleDecoder>(recording_);
   if (plan_->rewrites_stack_dumps)
     chain.add<Unwinder>(parts, Unwinder::Purpose::rewriting, plan_->marks_cut_stacks);
   if (frames && frames->stack)
@@ -132,16 +134,16 @@ void Pass::add_sample_stages(const StageParts& parts,
   }
 }
 
-void Pass::add_decoder(const StageParts& parts) {
+void Pass::add_batcher(const StageParts& parts) {
   RecordEncoder* encoder = plan_->add_record_stages
                                ? &sample_chain_.add<RecordEncoder>(parts, plan_->writes_selection)
                                : nullptr;
-  const SampleDecoder::Options options{
+  const SampleBatcher::Options options{
       .splits_counters = !weighs_waits(plan_->weighing) && !plan_->rewrites_stack_dumps,
       .passes_rounds = encoder != nullptr,
       .holds_no_records = plan_->record_dump != nullptr};
-  auto& decoder = chain_.add<SampleDecoder>(parts, options, sample_chain_);
-  if (encoder != nullptr) encoder->send_after(decoder);
+  auto& batcher = chain_.add<SampleBatcher>(parts, options, sample_chain_);
+  if (encoder != nullptr) encoder->send_after(batcher);
 }
 
 std::vector<std::string_view> Pass::stage_names() const {
@@ -149,7 +151,7 @@ std::vector<std::string_view> Pass::stage_names() const {
   for (const std::string_view name : chain_.names()) {
     names.push_back(name);
     for (const auto& stage : sample_chain_.stages()) {
-      if (name == SampleDecoder::kName) names.push_back(stage->contract().name);
+      if (name == SampleBatcher::kName) names.push_back(stage->contract().name);
     }
   }
   return names;

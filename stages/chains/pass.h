@@ -38,7 +38,7 @@ class Pass {
   void add_tracking(const StageParts& parts, bool names_addresses);
   void add_sample_stages(const StageParts& parts,
                          const std::optional<pipeline::WantedFrames>& frames);
-  void add_decoder(const StageParts& parts);
+  void add_batcher(const StageParts& parts);
 
   pipeline::Services services_;
   const pipeline::Input* input_ = nullptr;

@@ -15,6 +15,7 @@
 #include "stages/record_dumper.h"
 #include "stages/record_encoder.h"
 #include "stages/sample_aggregator.h"
+#include "stages/sample_batcher.h"
 #include "stages/sample_counter.h"
 #include "stages/sample_decoder.h"
 #include "stages/sample_printer.h"
@@ -66,7 +67,7 @@ class StageParts {
   operator ProcessTracker::Parts() const {
     return {of_.tasks, of_.dsos, of_.finder, of_.preloader, of_.services.budget};
   }
-  operator SampleDecoder::Parts() const {
+  operator SampleBatcher::Parts() const {
     return {{of_.recording, of_.tasks, of_.jit_files}, of_.services.budget};
   }
   operator Unwinder::Parts() const {

@@ -48,13 +48,14 @@ std::string report_with_evictions(unsigned seed, pipeline::Messages& messages) {
     pipeline::print_report(profile, shape, services, target.output());
   };
   pipeline::SampleChain samples(budget, workers);
+  samples.add<stages::SampleDecoder>(recording);
   samples.add<stages::Symbolizer>(parts, pipeline::WantedFrames());
   samples.add<stages::SampleAggregator>(parts, stages::SampleAggregator::Options{print}, builder);
   samples.add<stages::StackInserter>(builder);
   pipeline::Chain chain;
   chain.add<stages::ProcessTracker>(parts);
   if (seed != 0) chain.add<RandomEvictor>(context, seed);
-  chain.add<stages::SampleDecoder>(parts, stages::SampleDecoder::Options{.holds_no_records = true},
+  chain.add<stages::SampleBatcher>(parts, stages::SampleBatcher::Options{.holds_no_records = true},
                                    samples);
   pipeline::read_recording(pipeline::Input::open("stream"), services, recording, chain.head());
   target.commit();

@@ -12,17 +12,17 @@ std::string refusal_of(pipeline::Chain& chain, Arguments&&... arguments) {
 }
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(a_decoder_needs_a_tracker_that_nothing_has_undone) {
-  const auto decoder_refusal = [this] {
-    return refusal_of<stages::SampleDecoder>(chain, parts, stages::SampleDecoder::Options(),
+BOOST_AUTO_TEST_CASE(a_batcher_needs_a_tracker_that_nothing_has_undone) {
+  const auto batcher_refusal = [this] {
+    return refusal_of<stages::SampleBatcher>(chain, parts, stages::SampleBatcher::Options(),
                                              sample_chain);
   };
-  BOOST_TEST(decoder_refusal() == "the sample decoder must follow a process tracker");
+  BOOST_TEST(batcher_refusal() == "the sample batcher must follow a process tracker");
   chain.add<stages::ProcessTracker>(parts);
   chain.add<pipeline::Stage>();
-  BOOST_TEST(decoder_refusal() == "nothing was thrown");
+  BOOST_TEST(batcher_refusal() == "nothing was thrown");
   chain.add<stages::OrderedEvents>(parts);
-  BOOST_TEST(decoder_refusal() == "the sample decoder must follow a process tracker");
+  BOOST_TEST(batcher_refusal() == "the sample batcher must follow a process tracker");
 }
 
 BOOST_AUTO_TEST_CASE(the_injector_needs_a_tracker_only_to_act_on_use) {

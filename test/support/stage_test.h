@@ -26,6 +26,8 @@ class StageTest : public Workspace {
     void add(const std::string& word) { text += (text.empty() ? "" : " ") + word; }
   };
 
+  StageTest() { sample_chain.add<stages::SampleDecoder>(recording); }
+
   void feed(const std::string& stream) {
     write("stream", stream);
     pipeline::read_recording(pipeline::Input::open("stream"), services, recording, chain.head());
@@ -51,10 +53,10 @@ class StageTest : public Workspace {
     Runs runs_;
   };
 
-  // Runs the stream through a process tracker, a decoder and `sample_chain`.
+  // Runs the stream through a process tracker, a batcher and `sample_chain`.
   void feed_samples(const std::string& stream) {
     chain.add<stages::ProcessTracker>(parts);
-    chain.add<stages::SampleDecoder>(parts, stages::SampleDecoder::Options(), sample_chain);
+    chain.add<stages::SampleBatcher>(parts, stages::SampleBatcher::Options(), sample_chain);
     feed(stream);
   }
 

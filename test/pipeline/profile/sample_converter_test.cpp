@@ -15,8 +15,8 @@ struct ConverterTest : StageTest {
       after_batch();
     });
     chain.add<stages::ProcessTracker>(parts);
-    chain.add<stages::SampleDecoder>(
-        parts, stages::SampleDecoder::Options{.holds_no_records = true}, sample_chain);
+    chain.add<stages::SampleBatcher>(
+        parts, stages::SampleBatcher::Options{.holds_no_records = true}, sample_chain);
     feed(stream.pipe());
     converter.forget();
   }

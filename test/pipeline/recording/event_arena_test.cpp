@@ -8,10 +8,11 @@ BOOST_AUTO_TEST_SUITE(event_arena_test)
 using formats::FieldWriter;
 using formats::RecordType;
 
-BOOST_AUTO_TEST_CASE(a_made_event_is_a_copy_with_the_time_and_owner_of_its_model) {
+BOOST_AUTO_TEST_CASE(a_made_event_is_a_copy_with_the_time_thread_and_owner_of_its_model) {
   pipeline::MemoryBudget budget(32 * kMiB);
   pipeline::EventArena arena(budget);
-  const pipeline::Event model{.time = 77, .misc = 1, .attr = 3, .type = RecordType::sample};
+  const pipeline::Event model{
+      .time = 77, .pid = 5, .tid = 6, .misc = 1, .attr = 3, .type = RecordType::sample};
   arena.pass(model);
   arena.make(framed(RecordType::comm, 2, FieldWriter().put_name("copied")), model);
   const auto events = arena.batch().events;
@@ -20,6 +21,7 @@ BOOST_AUTO_TEST_CASE(a_made_event_is_a_copy_with_the_time_and_owner_of_its_model
   BOOST_TEST((events[1].type == RecordType::comm));
   BOOST_TEST(spaced(std::vector<u64>{events[1].time, events[1].attr, events[1].misc,
                                      events[1].size}) == "77 3 2 16");
+  BOOST_TEST(spaced(std::vector{events[1].pid, events[1].tid}) == "5 6");
   BOOST_TEST(formats::text_until_nul(events[1].bytes().subspan(8)) == "copied");
 }
 
