@@ -42,7 +42,7 @@ u64 parse_seconds(std::string_view text) {
   const auto nanoseconds = formats::parse_number<u64>(fraction);
   if (!fits || !seconds || !nanoseconds || *seconds > 18'000'000'000)
     refuse_value(text, "a time in seconds, as `script` prints it");
-  return *seconds * 1'000'000'000 + *nanoseconds;
+  return *seconds * kSecond + *nanoseconds;
 }
 
 void add_lines_of(const std::string& path, std::vector<std::string>& items) {

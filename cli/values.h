@@ -11,7 +11,7 @@ double parse_share(std::string_view text);
 // "64M", "1g", "512MiB": all units are powers of 1024.
 u64 parse_size(std::string_view text);
 // "500ms", "10s", "5m", "1h", in nanoseconds. A bare number has `usual_unit` of them.
-u64 parse_duration(std::string_view text, u64 usual_unit = 1'000'000'000);
+u64 parse_duration(std::string_view text, u64 usual_unit = kSecond);
 // "a,b", where "file://PATH" stands for the lines of a file. A comma inside <> or () is part of a
 // name.
 std::vector<std::string> parse_list(std::string_view text);

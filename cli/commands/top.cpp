@@ -187,7 +187,7 @@ class Top final : public Command {
 
   pipeline::PerfFlags perf_;
   std::string event_;
-  u64 interval_ns_ = 1'000'000'000;
+  u64 interval_ns_ = kSecond;
   std::optional<u64> most_rows_;
   bool children_ = false, prints_tables_ = false, uses_perf_ = false;
 };

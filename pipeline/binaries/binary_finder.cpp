@@ -42,7 +42,7 @@ bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& f
     return false;
   const u64 duration = last_time - formats::load<u64>(times.data());
   const i64 age = recording_.origin.modified_at_ns - file.state().born_at_ns;
-  return age >= 0 && static_cast<u64>(age) <= duration + 1'000'000'000;
+  return age >= 0 && static_cast<u64>(age) <= duration + kSecond;
 }
 
 BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,

@@ -75,14 +75,14 @@ std::optional<RunningProcess> running_process(i32 pid) {
     return std::nullopt;
   const i64 ticks = formats::parse_number<i64>(fields[kStartField]).value_or(0);
   return RunningProcess{time_on(CLOCK_REALTIME) - time_on(CLOCK_BOOTTIME) +
-                            ticks * (1'000'000'000 / ::sysconf(_SC_CLK_TCK)),
+                            ticks * (i64{kSecond} / ::sysconf(_SC_CLK_TCK)),
                         status.st_uid};
 }
 
 i64 time_on(clockid_t clock) {
   timespec time{};
   ::clock_gettime(clock, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  return nanoseconds_of(time);
 }
 
 // No system call reads that clock. But mapping an event's buffer is itself a map that the event

@@ -31,6 +31,8 @@ struct RunningProcess {
 // Nothing if there is none, or it has exited.
 std::optional<RunningProcess> running_process(i32 pid);
 
+// Of a timespec or a statx_timestamp.
+constexpr i64 nanoseconds_of(const auto& time) { return time.tv_sec * i64{kSecond} + time.tv_nsec; }
 // In nanoseconds. Zero if there is no such clock.
 i64 time_on(clockid_t clock);
 // Of the calling thread, or with CLOCK_PROCESS_CPUTIME_ID of all threads.

@@ -8,6 +8,7 @@
 #include "pipeline/io/pipe_source.h"
 #include "pipeline/io/progress_bar.h"
 #include "pipeline/io/temporary_file.h"
+#include "pipeline/io/this_machine.h"
 #include "pipeline/io/work_ahead.h"
 #include "pipeline/recording/directory_merger.h"
 
@@ -53,8 +54,7 @@ class Reader final : public Stage {
     auto& origin = recording_.origin;
     origin.name = input_.name;
     if (!input_.is_regular_file()) return read_live();
-    origin.modified_at_ns =
-        input_.status.st_mtim.tv_sec * 1'000'000'000 + input_.status.st_mtim.tv_nsec;
+    origin.modified_at_ns = nanoseconds_of(input_.status.st_mtim);
     origin.owner = input_.status.st_uid;
     const auto size = static_cast<u64>(input_.status.st_size);
     const u64 base = std::min(

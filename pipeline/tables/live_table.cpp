@@ -4,19 +4,9 @@
 #include <numeric>
 
 #include "pipeline/profile/call_tree.h"
+#include "pipeline/tables/short_functions.h"
 
 namespace pipex::pipeline {
-
-namespace {
-// Every wait ends in the scheduler, so it is shown at the call that entered the kernel.
-StackId shown_stack(const Profile& profile, const ProfileEntry& entry) {
-  if (!is_wait(profile.labels[entry.label].state)) return entry.stack;
-  for (StackId at = entry.stack; at != 0; at = profile.stacks[at].caller) {
-    if (profile.frames[profile.stacks[at].frame].mode == formats::CpuMode::user) return at;
-  }
-  return entry.stack;
-}
-}  // namespace
 
 LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const LiveTable& before,
                      double fading)
@@ -43,7 +33,9 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
     weight += period;
     samples += static_cast<double>(interval.entries.value(id).samples);
     path.clear();
-    for (StackId at = shown_stack(interval, entry); at != 0; at = interval.stacks[at].caller)
+    const bool waits = is_wait(interval.labels[entry.label].state);
+    for (StackId at = (waits ? without_kernel_frames(interval, entry) : entry).stack; at != 0;
+         at = interval.stacks[at].caller)
       path.push_back(numbers[interval.stacks[at].frame]);
     if (path.empty()) path.push_back(numbers[entry.leaf]);
     totals.begin_stack(period);

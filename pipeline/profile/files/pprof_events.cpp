@@ -21,7 +21,7 @@ u64 nanoseconds_in(std::string_view unit) {
                                                                     {"us", 1'000},
                                                                     {"millisecond", 1'000'000},
                                                                     {"ms", 1'000'000},
-                                                                    {"second", 1'000'000'000}}};
+                                                                    {"second", kSecond}}};
   for (const auto& [name, size] : kUnits) {
     if (unit == name || unit == std::string(name) + 's') return size;
   }

@@ -6,6 +6,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 
@@ -54,7 +55,7 @@ std::optional<i64> time_of_file(const std::string& path) {
   const UniqueFd file = open_regular_file(path);
   struct stat status {};
   if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;
-  return status.st_mtim.tv_sec * i64{kSecond} + status.st_mtim.tv_nsec;
+  return nanoseconds_of(status.st_mtim);
 }
 }  // namespace
 

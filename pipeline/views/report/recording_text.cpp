@@ -55,7 +55,7 @@ Lines feature_lines(const Recording& recording, u32 number, Bytes body) {
       const auto first = reader.read<u64>("time");
       const auto last = reader.read<u64>("time");
       const auto in_seconds = [](u64 time) {
-        return fmt::format("{}.{:06}", time / 1'000'000'000, time / 1000 % 1'000'000);
+        return fmt::format("{}.{:06}", time / kSecond, time / 1000 % 1'000'000);
       };
       return {"time of first sample : " + in_seconds(first),
               "time of last sample : " + in_seconds(last),

@@ -96,8 +96,8 @@ void ScriptText::write_moment(const Moment& moment, ScriptFieldSet fields, TextS
     text.write(time_of_day_.of(moment.time + parts_.recording.wall_clock_offset_ns()) + ' ');
   if (!fields.has(ScriptField::time)) return;
   const auto [time, is_negative] = times_.next(moment.time);
-  const u64 seconds = time / 1'000'000'000;
-  const u64 fraction = time % 1'000'000'000;
+  const u64 seconds = time / kSecond;
+  const u64 fraction = time % kSecond;
   char* at = text.reserve(64);
   at = is_negative ? fmt::format_to(at, "{:>5}", fmt::format("-{}", seconds))
                    : put_decimal(at, seconds, 5, ' ');

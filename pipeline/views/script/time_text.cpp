@@ -15,8 +15,8 @@ std::string local_time_text(i64 seconds, const char* format) {
 }
 
 std::string TimeOfDayText::of(u64 nanoseconds_since_1970) {
-  const u64 second = nanoseconds_since_1970 / 1'000'000'000;
-  const u64 fraction = nanoseconds_since_1970 % 1'000'000'000;
+  const u64 second = nanoseconds_since_1970 / kSecond;
+  const u64 fraction = nanoseconds_since_1970 % kSecond;
   if (second != second_ || second_text_.empty()) {
     second_ = second;
     second_text_ = local_time_text(static_cast<i64>(second), "%F %T");
