@@ -28,7 +28,7 @@ bool FramePointerChecker::ends_in_start_up(const pipeline::SampledThread& thread
   for (const u64 address : std::span(callers_).last(std::min(callers_.size(), kLastFew))) {
     const std::string name =
         parts_.locations.function_at(thread, address, formats::CpuMode::user).name;
-    if (pipeline::is_start_up_function(name)) return true;
+    if (pipeline::starts_program_or_thread(name)) return true;
     has_names = has_names || !name.empty();
   }
   return !has_names && callers_.size() >= 2;

@@ -146,7 +146,7 @@ bool Unwinder::starts_thread(const pipeline::SampledThread& thread, u64 address)
       parts_.locations.function_at(thread, address, formats::CpuMode::user).name;
   return name.empty() ? pipeline::has_start_up_code(
                             pipeline::base_name_of(thread.maps.find(address)->dso->path))
-                      : pipeline::is_start_up_function(name);
+                      : pipeline::starts_program_or_thread(name);
 }
 
 void Unwinder::refuse_architecture(const formats::Registers& registers) const {

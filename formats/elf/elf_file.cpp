@@ -173,6 +173,11 @@ std::optional<ElfFile::Compression> ElfFile::compression_of(const ElfSection& se
                      reader.number(word_size(), "size")};
 }
 
+Buffer ElfFile::read_at_address(const ElfSection& section, u64 address, u64 size) const {
+  const u64 skipped = address - section.address;
+  return source().read(section.offset + skipped, std::min(size, section.size - skipped));
+}
+
 u64 ElfFile::inflated_size(const ElfSection& section) const {
   const auto compression = compression_of(section);
   if (compression && compression->inflated_size > 1024 * kGiB)

@@ -64,6 +64,8 @@ class ElfFile {
     return code_segments_ == 1 ? std::optional(code_) : std::nullopt;
   }
 
+  // Up to `size` bytes of a section, from an address that it holds.
+  Buffer read_at_address(const ElfSection& section, u64 address, u64 size) const;
   // The size and the contents of a section, inflated if it is compressed.
   u64 inflated_size(const ElfSection& section) const;
   void read_inflated(const ElfSection& section, MutableBytes target) const;

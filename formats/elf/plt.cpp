@@ -77,17 +77,12 @@ std::optional<PltShape> shape_of(const ElfFile& file, const ElfSection& section,
   }
 }
 
-Buffer code_at(const ElfFile& file, const ElfSection& section, u64 address, u64 size) {
-  const u64 skipped = address - section.address;
-  return file.source().read(section.offset + skipped, std::min(size, section.size - skipped));
-}
-
 // A stub, and the table slot that it jumps through. Linkers order the relocations as they like.
 using DecodedStub = std::optional<std::pair<PltStub, u64>>;
 
 DecodedStub decode_x86_stub(const ElfFile& file, const ElfSection& section, u64 address) {
   // Stubs that are never bound lazily are a jump and a two-byte nop, and may state no size.
-  const Buffer first = code_at(file, section, section.address, 8);
+  const Buffer first = file.read_at_address(section, section.address, 8);
   const u64 size = section.entry_size == 8 || (as_text(first).starts_with("\xff") &&
                                                as_text(first).ends_with("\x66\x90"))
                        ? 8
@@ -95,14 +90,14 @@ DecodedStub decode_x86_stub(const ElfFile& file, const ElfSection& section, u64 
   const PltStub stub{address - (address - section.address) % size, size};
   // A retpoline loads its slot into r11, and takes up to twice the room.
   for (const u64 start : {stub.start, stub.start - size}) {
-    const Buffer load = section.holds(start) ? code_at(file, section, start, 7) : Buffer();
+    const Buffer load = section.holds(start) ? file.read_at_address(section, start, 7) : Buffer();
     if (load.size() == 7 && as_text(load).starts_with("\x4c\x8b\x1d"))
       return {{{start, stub.start + size - start},
                start + 7 +
                    static_cast<u64>(
                        FieldReader(Bytes(load).last(4), 0, file.is_foreign()).read<i32>("load"))}};
   }
-  const Buffer bytes = code_at(file, section, stub.start, size);
+  const Buffer bytes = file.read_at_address(section, stub.start, size);
   const auto code = as_text(bytes);
   std::size_t at = code.size() >= 4 && code.starts_with("\xf3\x0f\x1e") ? 4 : 0;  // endbr
   if (code.substr(at).starts_with("\x41\xbb")) at += 6;  // mold loads the index first.
@@ -127,7 +122,8 @@ DecodedStub decode_arm64_stub(const ElfFile& file, const ElfSection& section, u6
   constexpr u64 kLongestStub = 24;
   const auto instruction = [&](u64 at) {
     return section.holds(at) && section.holds(at + 3)
-               ? FieldReader(code_at(file, section, at, 4), 0, kHostIsBigEndian).read<u32>("code")
+               ? FieldReader(file.read_at_address(section, at, 4), 0, kHostIsBigEndian)
+                     .read<u32>("code")
                : 0;
   };
   const u64 last = address / 4 * 4 + (instruction(address / 4 * 4) == kBti ? 4 : 0);
@@ -152,7 +148,8 @@ DecodedStub decode_arm64_stub(const ElfFile& file, const ElfSection& section, u6
 u64 word_in_slot(const ElfFile& file, u64 slot) {
   for (const ElfSection& section : file.sections()) {
     if (section.type == SHT_PROGBITS && section.holds(slot) && section.holds(slot + 3))
-      return FieldReader(code_at(file, section, slot, 4), 0, file.is_foreign()).read<u32>("slot");
+      return FieldReader(file.read_at_address(section, slot, 4), 0, file.is_foreign())
+          .read<u32>("slot");
   }
   return 0;
 }
@@ -200,7 +197,7 @@ std::optional<PltStub> find_plt_stub(const ElfFile& file, u64 address) {
   if (index >= lazy.size()) return std::nullopt;
   const u64 start = section->address + shape->header_size + index * shape->stub_size;
   const bool is_x86 = file.machine() == EM_X86_64 || file.machine() == EM_386;
-  if (is_x86 && !as_text(code_at(file, *section, start, 4)).starts_with("\xf3\x0f\x1e"))
+  if (is_x86 && !as_text(file.read_at_address(*section, start, 4)).starts_with("\xf3\x0f\x1e"))
     return std::nullopt;
   const Relocation relocation = lazy.read(index, 1)[0];
   return PltStub{start, shape->stub_size, relocation.symbol, relocation.addend};

@@ -168,8 +168,7 @@ bool ElfSymbols::is_padding(u64 address) const {
   return std::ranges::any_of(binary_->sections(), [&](const formats::ElfSection& code) {
     if ((code.flags & SHF_EXECINSTR) == 0 || !code.holds(start) || !code.holds(after->start))
       return false;
-    const Buffer gap =
-        binary_->source().read(code.offset + start - code.address, after->start - start);
+    const Buffer gap = binary_->read_at_address(code, start, after->start - start);
     return formats::as_text(gap).find_first_not_of(kPadding) == std::string_view::npos;
   });
 }

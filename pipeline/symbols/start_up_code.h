@@ -15,7 +15,7 @@ constexpr bool has_start_up_code(std::string_view file) {
          file.starts_with("libpthread") || file.starts_with("libstdc++");
 }
 
-constexpr bool is_start_up_function(std::string_view name) {
+constexpr bool starts_program_or_thread(std::string_view name) {
   return name == "start_thread" || name == "execute_native_thread_routine" ||
          name.find("libc_start") != std::string_view::npos;
 }

@@ -186,6 +186,12 @@ constexpr std::array kColumnsOfLatency{
     share_column("overhead", "Overhead", &RowValues::other, Detail::parallelism)};
 }  // namespace
 
+FrameParts frame_parts_of(const std::vector<const Column*>& columns) {
+  FrameParts parts;
+  for (const Column* column : columns) parts |= column->frame_parts;
+  return parts;
+}
+
 const Column* find_column(std::string_view name) {
   const auto* found = std::ranges::find_if(
       kColumns, [name](const Column& column) { return column.name.starts_with(name); });

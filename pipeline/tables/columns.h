@@ -45,6 +45,9 @@ struct Column {
   bool is_key() const { return text != nullptr; }
 };
 
+// Those that any of the columns tells rows apart by.
+FrameParts frame_parts_of(const std::vector<const Column*>& columns);
+
 // Takes a name or, as perf does, its start. Null if there is no such column.
 const Column* find_column(std::string_view name);
 std::string column_names();

@@ -5,8 +5,7 @@
 namespace pipex::pipeline {
 
 ShrinkOptions shrink_options_for(const ReportOptions& options) {
-  FrameParts parts;
-  for (const Column* column : options.order) parts |= column->frame_parts;
+  const FrameParts parts = frame_parts_of(options.order);
   const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {
     WorkerPool no_workers;
     const FrameClasses classes(profile, parts, no_workers);

@@ -12,11 +12,6 @@ namespace pipex::pipeline {
 namespace {
 bool is_of_label(const Column* column) { return column->is_key() && column->frame_parts.empty(); }
 
-FrameParts frame_parts_of(const std::vector<const Column*>& columns) {
-  FrameParts parts;
-  for (const Column* column : columns) parts |= column->frame_parts;
-  return parts;
-}
 // The sums of a part take room beside the rows, so a small budget gets small parts.
 u32 entries_in_part_for(const Profile& profile, std::size_t most_rows) {
   const u64 frames_per_entry = 1 + profile.stacks.size() / std::max(profile.entries.size(), 1U);
