@@ -26,8 +26,9 @@ class CounterDeltas {
     const auto values = layout.tail(sample.bytes()).counters;
     if (values.id_index == 0) return false;
     if (counters_.size() >= next_sweep_) sweep();
-    const bool is_per_thread =
-        recording_.events()[sample.attr].attr.has(formats::Attr::Flag::inherit);
+    // Each thread inherits a counter of its own. For a whole CPU, that flag means nothing.
+    const EventType& type = recording_.events()[sample.attr];
+    const bool is_per_thread = type.attr.has(formats::Attr::Flag::inherit) && !type.is_cpu_wide;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto event = recording_.event_of(values.id(i));
       if (!event) continue;

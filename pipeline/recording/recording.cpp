@@ -166,6 +166,11 @@ void Recording::index_ids(Bytes record, u64 offset) {
   formats::FieldReader reader(record.subspan(formats::kRecordHeaderSize), offset);
   const auto count = reader.read<u64>("ID count");
   const auto entries = reader.words(count, "IDs", 4);
+  // An entry is an ID, an index, a CPU and a TID.
+  for (std::size_t i = 0; i < count; ++i) {
+    if (const auto owner = owners_.find(entries[4 * i]); owner != owners_.end())
+      events_[owner->second].is_cpu_wide = static_cast<i32>(entries[4 * i + 3]) == -1;
+  }
   if (reader.remaining() < 16 * count) return;
   const auto machines = reader.words(count, "guests", 2);
   for (std::size_t i = 0; i < count; ++i) {

@@ -26,7 +26,8 @@ struct EventType {
   u16 leader = 0;          // Itself, if it is in no group.
   std::string group_name;  // Set on the leader of a group.
   u64 samples = 0, lost_samples = 0;
-  bool is_off_cpu = false;  // It is that of `perf record --off-cpu`.
+  bool is_off_cpu = false;   // It is that of `perf record --off-cpu`.
+  bool is_cpu_wide = false;  // It was opened for all tasks of a CPU, as the ID index says.
 };
 
 // How the recording came to pipex.
