@@ -74,6 +74,10 @@ void ParallelismCounter::follow_record(const pipeline::Event& event) {
     running_.clear();  // Those that still run show themselves with their next samples.
   } else if (event.type == formats::RecordType::exit) {
     running_.erase(formats::TaskRecord::decode(event.bytes()).tid);
+  } else if (event.type == formats::RecordType::comm) {
+    const auto comm = formats::CommRecord::decode(event.bytes());
+    const i32 earlier_tid = parts_.tasks.host().thread(comm.pid, comm.tid).tid_before_exec;
+    if (comm.is_exec && running_.erase(earlier_tid) > 0) running_.emplace(comm.tid, 0);
   } else if (SwitchSources::is_switch_record(event)) {
     const formats::SampleId id = parts_.recording.sample_id(event);
     if (SwitchSources::is_departure(event)) {

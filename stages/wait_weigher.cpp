@@ -213,12 +213,22 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
     if (const auto task = formats::TaskRecord::decode(event.bytes()); !task.was_running)
       clocks_.hear_of_birth(task.tid, event.time);
   } else if (event.type == RecordType::comm && (event.misc & formats::misc::kExec) != 0) {
-    clocks_.start_new_program(formats::CommRecord::decode(event.bytes()).tid);
+    take_exec(event);
   } else if (event.type == RecordType::comm && event.time == 0) {
     // perf names its own child too, even if it records another process.
     if (const auto comm = formats::CommRecord::decode(event.bytes()); comm.name != "perf-exec")
       older_threads_.insert(comm.tid);
   }
+}
+
+void WaitWeigher::take_exec(const pipeline::Event& event) {
+  const auto comm = formats::CommRecord::decode(event.bytes());
+  const i32 earlier_tid = parts_.tasks.host().thread(comm.pid, comm.tid).tid_before_exec;
+  if (earlier_tid == 0) return clocks_.start_new_program(comm.tid);
+  clocks_.end(earlier_tid, event.time);
+  clocks_.end(comm.tid, event.time);
+  older_threads_.erase(earlier_tid);
+  clocks_.arrive({comm.pid, comm.tid, parts_.recording.sample_id(event).cpu, event.time});
 }
 
 void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds,

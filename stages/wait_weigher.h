@@ -48,6 +48,7 @@ class WaitWeigher final : public pipeline::SampleStage {
   void take_wake_up(const pipeline::Event& event, Place place);
   std::optional<i32> own_tid(i32 kernels_tid) const;
   void take_record(const pipeline::Event& event);
+  void take_exec(const pipeline::Event& event);
   bool is_counted(i32 pid, i32 tid) const;
   bool waits_for_a_device(const pipeline::Sample& sample);
   void give(const Place& place, pipeline::ThreadState state, u64 nanoseconds,

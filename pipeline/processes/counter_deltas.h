@@ -29,26 +29,35 @@ class CounterDeltas {
     // Each thread inherits a counter of its own. For a whole CPU, that flag means nothing.
     const EventType& type = recording_.events()[sample.attr];
     const bool is_per_thread = type.attr.has(formats::Attr::Flag::inherit) && !type.is_cpu_wide;
+    const i64 owner = is_per_thread ? owner_of(sample.tid) : 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto event = recording_.event_of(values.id(i));
       if (!event) continue;
-      Counter& counter = counters_[{values.id(i), is_per_thread ? sample.tid : 0}];
-      // A total that falls is that of a new thread with an old tid.
+      Counter& counter = counters_[{values.id(i), owner}];
+      // A total that falls is that of a new thread with an old TID, whose fork was not recorded.
       if (values.value(i) < counter.total) counter = {};
       const auto place = static_cast<std::size_t>(values.words.bytes().data() - sample.data) +
                          8 * i * values.stride;
       const u64 gain = values.value(i) - counter.total;
       counter.total = values.value(i);
+
       visit(place, *event, gain, counter);
     }
     return true;
   }
 
  private:
+  // Negative for a thread that the host does not know, such as a guest's.
+  i64 owner_of(i32 tid) const {
+    const Thread* thread = host_.find_running_thread(tid);
+    return thread != nullptr ? i64{thread->identity} : -i64{tid};
+  }
+
   void sweep() {
     if (counters_.size() >= 2 * size_after_sweep_) {
-      boost::unordered::erase_if(counters_, [this](const auto& entry) {
-        return entry.first.second != 0 && host_.find_thread(entry.first.second) == nullptr;
+      const auto known = host_.thread_identities();
+      boost::unordered::erase_if(counters_, [&known](const auto& entry) {
+        return entry.first.second != 0 && !known.contains(entry.first.second);
       });
       size_after_sweep_ = counters_.size();
     }
@@ -60,6 +69,6 @@ class CounterDeltas {
   const Machine& host_;
   Charge charge_;
   std::size_t next_sweep_ = 1024, size_after_sweep_ = 0;
-  boost::unordered_flat_map<std::pair<u64, i32>, Counter> counters_;
+  boost::unordered_flat_map<std::pair<u64, i64>, Counter> counters_;  // By ID and owner.
 };
 }  // namespace pipex::pipeline

@@ -56,7 +56,7 @@ Thread& Machine::find_or_add(i32 pid, i32 tid) {
   leave_process(moved);
   moved.process = std::move(process);
   moved.has_exited = false;
-  moved.serial = ++ledger_.last_stamp;
+  moved.identity = moved.serial = ++ledger_.last_stamp;
   return moved;
 }
 
@@ -74,9 +74,11 @@ Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
   forget(tid);
   charge_.add(kBytesPerThread);
   std::string name = tid == 0 ? "swapper" : ':' + std::to_string(tid);
+  const u32 serial = ++ledger_.last_stamp;
   return *(threads_[tid] = std::make_unique<Thread>(Thread{.tid = tid,
                                                            .comm = std::move(name),
-                                                           .serial = ++ledger_.last_stamp,
+                                                           .serial = serial,
+                                                           .identity = serial,
                                                            .process = std::move(process)}));
 }
 
@@ -97,15 +99,45 @@ void Machine::forget(i32 tid) {
   charge_.set(charge_.bytes() - kBytesPerThread);
 }
 
+const Thread* Machine::only_live_thread_beside(const Thread& leader) const {
+  if (leader.process->live_threads == (leader.has_exited ? 0 : 1)) return nullptr;
+  const Thread* only = nullptr;
+  for (const auto& [tid, other] : threads_) {
+    if (other->process != leader.process || other->has_exited || tid == leader.tid || tid < 0)
+      continue;
+    if (only != nullptr) return nullptr;
+    only = other.get();
+  }
+  return only;
+}
+
+const Thread* Machine::find_running_thread(i32 tid) const {
+  const Thread* known = find_thread(tid);
+  const bool is_exited_leader = known != nullptr && known->has_exited && known->process->pid == tid;
+  const Thread* in_exec = is_exited_leader ? only_live_thread_beside(*known) : nullptr;
+  return in_exec != nullptr ? in_exec : known;
+}
+
+boost::unordered_flat_set<i64> Machine::thread_identities() const {
+  boost::unordered_flat_set<i64> identities;
+  for (const auto& [tid, known] : threads_) identities.insert(known->identity);
+  return identities;
+}
+
 void Machine::rename(const formats::CommRecord& comm, u64 time) {
   constexpr std::size_t kLongestName = 256;
   Thread& renamed = thread(comm.pid, comm.tid);
   renamed.comm = comm.name.substr(0, kLongestName);
   renamed.serial = ++ledger_.last_stamp;
   if (!comm.is_exec) return;
-  // A thread that execs takes over the tid of its leader, which has exited by then.
+  // All other threads have exited by now, the leader too if another one execs. That one takes over
+  // the leader's TID, and no record says that its own has ended.
+  const Thread* in_exec = only_live_thread_beside(renamed);
+  renamed.tid_before_exec = in_exec != nullptr ? in_exec->tid : 0;
+  if (in_exec != nullptr) renamed.identity = in_exec->identity;
   if (renamed.has_exited) ++renamed.process->live_threads;
   renamed.has_exited = false;
+  if (in_exec != nullptr) exit({.pid = comm.pid, .tid = in_exec->tid}, time);
   renamed.process->maps.clear();
   const auto writer = renamed.process->jit->writer;
   if (writer->start == 0) writer->start = time;

@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 #include <map>
 #include <string>
@@ -42,6 +43,10 @@ struct Thread {
   i32 tid = 0, parent_tid = -1;
   std::string comm;
   u32 serial = 0;  // Changes with the name, so it can key a cache.
+  // A thread that execs takes over the TID of its leader. It keeps its identity, which no other
+  // thread has.
+  u32 identity = 0;
+  i32 tid_before_exec = 0;  // Zero unless the latest exec changed it.
   bool has_exited = false;
   std::shared_ptr<Process> process;
 };
@@ -67,9 +72,13 @@ class Machine {
     return found != threads_.end() ? found->second.get() : nullptr;
   }
 
+  // The thread that has this TID now, which after the leader's exit may be one that is in an exec.
+  const Thread* find_running_thread(i32 tid) const;
+
   void rename(const formats::CommRecord& comm, u64 time);
   void fork(const formats::TaskRecord& task, u64 time);
   void exit(const formats::TaskRecord& task, u64 time);
+  boost::unordered_flat_set<i64> thread_identities() const;
   std::size_t thread_count() const { return threads_.size(); }
 
   u64 bytes_of_mapped_dsos = 0;  // Of all that there have been.
@@ -84,6 +93,7 @@ class Machine {
     std::size_t maps;  // That only exited threads still need, as does the next.
     u64 dso_bytes;
   };
+  const Thread* only_live_thread_beside(const Thread& leader) const;
   Thread& find_or_add(i32 pid, i32 tid);
   std::shared_ptr<Process> new_process(i32 pid);
   Thread& add_thread(i32 tid, std::shared_ptr<Process> process);

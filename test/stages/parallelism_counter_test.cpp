@@ -78,6 +78,17 @@ BOOST_AUTO_TEST_CASE(switch_records_say_who_was_running) {
              "1 [.] parse; 1 [.] alloc; 1 [.] release; 2 [.] draw");
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_execs_counts_once) {
+  SwitchStream stream(*this);
+  StreamBuilder::SampleFields of_thread = in("main");
+  of_thread.tid = 9;
+  stream.fork(7, 7, 9).at(SwitchStream::kStart + 10).sample(of_thread);
+  stream.at(SwitchStream::kStart + 20).exit(7).at(SwitchStream::kStart + 30).comm(7, "new", true);
+  stream.runs(40, "main", 8).runs(50, "main");
+  BOOST_TEST(table("--no-children -g none -F parallelism,comm", stream.pipe()) ==
+             "1 app; 2 new; 2 worker");
+}
+
 BOOST_AUTO_TEST_CASE(a_comparison_and_an_export_keep_the_latency) {
   write("in", serial_then_parallel(*this, started()).pipe());
   BOOST_TEST(table("-i in.pprof --latency --no-children -g none -s sym",

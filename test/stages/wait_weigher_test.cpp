@@ -45,6 +45,17 @@ BOOST_AUTO_TEST_CASE(states_tell_running_from_preempted_and_sleeping) {
              "the key 'state' needs --off-cpu or --wall");
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_execs_goes_on_under_its_leaders_tid) {
+  SwitchStream stream(*this);
+  StreamBuilder::SampleFields of_thread = in("main");
+  of_thread.tid = 9;
+  stream.fork(7, 7, 9).at(SwitchStream::kStart + 10).sample(of_thread);
+  stream.at(SwitchStream::kStart + 20).exit(7).at(SwitchStream::kStart + 30).comm(7, "new", true);
+  stream.runs(35, "main").sleeps(35, "main").arrives(1035);
+  BOOST_TEST(table("--wall --no-children -g none -F period -s comm,state", stream.pipe()) ==
+             "1000 new sleeping; 20 app running; 5 new running");
+}
+
 BOOST_AUTO_TEST_CASE(a_wait_in_io_schedule_is_for_a_device) {
   write("kallsyms",
         "ffffffff81000000 T _text\nffffffff81000100 T io_schedule\nffffffff81000200 T z\n");

@@ -37,6 +37,30 @@ BOOST_AUTO_TEST_CASE(the_counter_of_a_whole_cpu_is_shared_by_its_threads) {
   BOOST_TEST(run(kPeriods, opened_for(7)) == "10 30 25\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_execs_keeps_its_counter_under_its_leaders_tid) {
+  StreamBuilder stream = with_inherited_counter();
+  stream.fork(7, 7, 8).sample(counted_by(7, 10)).sample(counted_by(8, 100)).exit(7);
+  // The kernel changes the TID some time before it reports the exec.
+  stream.sample(counted_by(7, 101)).comm(7, "new", true).sample(counted_by(7, 103));
+  BOOST_TEST(run(kPeriods, stream.pipe()) == "10 100 1 2\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_new_thread_with_an_old_tid_has_a_new_counter) {
+  StreamBuilder stream = with_inherited_counter();
+  stream.fork(7, 7, 8).sample(counted_by(8, 10)).exit(7, 8);
+  stream.fork(7, 7, 8).sample(counted_by(8, 11));
+  BOOST_TEST(run(kPeriods, stream.pipe()) == "10 11\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_live_threads_counter_outlasts_those_of_many_others) {
+  StreamBuilder stream = with_inherited_counter();
+  stream.fork(7, 7, 8).sample(counted_by(8, 100)).exit(7).comm(7, "new", true);
+  for (i32 tid = 100; tid < 20'000; ++tid)
+    stream.fork(7, 7, tid).sample(counted_by(tid, 1)).exit(7, tid);
+  BOOST_TEST(run("pipex script -F period --tid 7 | xargs",
+                 stream.sample(counted_by(7, 103)).pipe()) == "3\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test
