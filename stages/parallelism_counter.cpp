@@ -76,11 +76,12 @@ void ParallelismCounter::follow_record(const pipeline::Event& event) {
     running_.erase(formats::TaskRecord::decode(event.bytes()).tid);
   } else if (event.type == formats::RecordType::comm) {
     const auto comm = formats::CommRecord::decode(event.bytes());
-    const i32 earlier_tid = parts_.tasks.host().thread(comm.pid, comm.tid).tid_before_exec;
-    if (comm.is_exec && running_.erase(earlier_tid) > 0) running_.emplace(comm.tid, 0);
+    // It shows itself under its new TID with its next sample, unless a filter has left that out.
+    if (comm.is_exec)
+      running_.erase(parts_.tasks.host().thread(comm.pid, comm.tid).tid_before_exec);
   } else if (SwitchSources::is_switch_record(event)) {
     const formats::SampleId id = parts_.recording.sample_id(event);
-    if (SwitchSources::is_departure(event)) {
+    if (SwitchSources::is_departure(event) || SwitchSources::ends_selection(event)) {
       running_.erase(id.tid);
     } else if (id.tid > 0 && !parts_.tasks.host().thread(id.pid, id.tid).has_exited) {
       running_.emplace(id.tid, 0);

@@ -56,7 +56,8 @@ bool Selector::is_in_places(const pipeline::SampleBatch& batch,
 }
 
 bool Selector::keeps_record(const pipeline::Event& event) const {
-  if (!pipeline::SwitchSources::is_switch_record(event)) return true;
+  using pipeline::SwitchSources;
+  if (!SwitchSources::is_switch_record(event) || SwitchSources::ends_selection(event)) return true;
   const auto id = parts_.recording.sample_id(event);
   return selection_.has_moment(id.time, id.cpu) &&
          selection_.has_task(id.pid, id.tid,

@@ -30,6 +30,7 @@ void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
   for (const pipeline::Event& event : batch.events) {
     cross_edges_before(event.time);
     const bool is_after_all = !selection_.times.empty() && spans_.empty() && event.time != 0;
+    if (!is_after_all) note_selected(event);
     if (event.is_sample() || !is_after_all) Stage::on_batch({std::span(&event, 1)});
     if (!is_after_all) follow(event);
   }
@@ -51,6 +52,7 @@ void SwitchKeeper::cross_edges_before(u64 time) {
         add_switch(departure.id, last, departure.like, 0);
         continue;
       }
+      selected_[departure.id.tid] = {departure.id, departure.like.attr};
       departure.like.time = first;
       parts_.recording.layout(departure.like).set_time(departure.sample, first);
       add(departure.sample, departure.like);
@@ -58,7 +60,32 @@ void SwitchKeeper::cross_edges_before(u64 time) {
     }
     if (is_inside_) spans_.pop_back();
     is_inside_ = !is_inside_;
+    if (is_inside_ || spans_.empty()) continue;
+    for (const auto& [tid, task] : std::exchange(selected_, {})) end_selection_of(task, last);
   }
+}
+
+// It comes before the record goes on, so that the thread's last time has its old name.
+void SwitchKeeper::note_selected(const pipeline::Event& event) {
+  if (selection_.comms.empty() && selection_.times.size() < 2) return;
+  const auto is_selected = [this](i32 pid, i32 tid) {
+    return selection_.has_task(pid, tid, parts_.tasks.host().thread(pid, tid).comm);
+  };
+  if (event.type == RecordType::exit) {
+    selected_.erase(formats::TaskRecord::decode(event.bytes()).tid);
+  } else if (event.type == RecordType::comm) {
+    const auto comm = formats::CommRecord::decode(event.bytes());
+    if (is_selected(comm.pid, comm.tid)) return;
+    if (const auto left = selected_.extract(comm.tid)) end_selection_of(left.mapped(), event.time);
+  } else if (event.is_sample() || SwitchSources::is_switch_record(event)) {
+    const formats::SampleId id = parts_.recording.sample_id(event);
+    if (id.tid > 0 && (is_inside_ || selection_.times.empty()) && is_selected(id.pid, id.tid))
+      selected_[id.tid] = {id, event.attr};
+  }
+}
+
+void SwitchKeeper::end_selection_of(const Task& task, u64 time) {
+  add_switch(task.id, time, {.attr = task.attr}, SwitchSources::kEndOfSelection);
 }
 
 void SwitchKeeper::follow(const pipeline::Event& event) {

@@ -15,6 +15,8 @@ namespace pipex::stages {
 //   - A wait that is open at the start of a span of time starts there, with its sample.
 //   - One that is open at the end ends there, and after the last span the stream does.
 //   - An arrival that only an unselected task's sched_switch tells of becomes a switch record.
+//   - A thread that leaves the selection, by a new name or between two spans, gets a record that
+//   says so.
 class SwitchKeeper final : public pipeline::Stage {
  public:
   struct Parts {
@@ -41,7 +43,15 @@ class SwitchKeeper final : public pipeline::Stage {
     u16 misc = 0;  // Of its switch record, if it had one.
   };
 
+  // What a record of a thread needs.
+  struct Task {
+    formats::SampleId id;
+    u16 attr;
+  };
+
   void cross_edges_before(u64 time);
+  void note_selected(const pipeline::Event& event);
+  void end_selection_of(const Task& task, u64 time);
   void follow(const pipeline::Event& event);
   void forget(i32 tid);
   void add_switch(formats::SampleId id, u64 time, const pipeline::Event& like, u16 misc);
@@ -53,6 +63,7 @@ class SwitchKeeper final : public pipeline::Stage {
   std::vector<pipeline::Selection::Range> spans_;  // Those not yet over, the last first.
   bool awaits_spans_ = true, is_inside_ = false;
   std::map<i32, Departure> departures_;
+  std::map<i32, Task> selected_;  // The threads of which records have been kept.
   pipeline::EventArena out_;
   pipeline::Charge charge_;
 };

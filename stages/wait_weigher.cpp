@@ -193,6 +193,7 @@ void WaitWeigher::take_wake_up(const pipeline::Event& event, Place place) {
 void WaitWeigher::take_record(const pipeline::Event& event) {
   if (pipeline::SwitchSources::is_switch_record(event)) {
     const formats::SampleId id = parts_.recording.sample_id(event);
+    if (pipeline::SwitchSources::ends_selection(event)) return clocks_.end(id.tid, event.time);
     const bool is_departure = pipeline::SwitchSources::is_departure(event);
     is_of_whole_cpus_ = is_of_whole_cpus_ || event.type != RecordType::context_switch;
     // `filter` adds arrivals alone to a recording of the tracepoint.
@@ -228,7 +229,7 @@ void WaitWeigher::take_exec(const pipeline::Event& event) {
   clocks_.end(earlier_tid, event.time);
   clocks_.end(comm.tid, event.time);
   older_threads_.erase(earlier_tid);
-  clocks_.arrive({comm.pid, comm.tid, parts_.recording.sample_id(event).cpu, event.time});
+  clocks_.hear_of_arrival(comm.tid, event.time);  // A filter may have left out the new TID.
 }
 
 void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds,

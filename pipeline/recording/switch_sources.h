@@ -49,6 +49,13 @@ class SwitchSources {
     return event.type == RecordType::context_switch ||
            event.type == RecordType::context_switch_cpu_wide;
   }
+  // `filter` writes such a record where a thread leaves the selection, so that a reader stops
+  // counting its time. The kernel sets this flag only in a departure.
+  static constexpr u16 kEndOfSelection = formats::misc::kSwitchPreempt;
+  static bool ends_selection(const Event& record) {
+    return is_switch_record(record) && !is_departure(record) &&
+           (record.misc & kEndOfSelection) != 0;
+  }
   static bool is_departure(const Event& record) {
     return (record.misc & formats::misc::kSwitchOut) != 0;
   }

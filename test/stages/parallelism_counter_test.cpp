@@ -84,9 +84,9 @@ BOOST_AUTO_TEST_CASE(a_thread_that_execs_counts_once) {
   of_thread.tid = 9;
   stream.fork(7, 7, 9).at(SwitchStream::kStart + 10).sample(of_thread);
   stream.at(SwitchStream::kStart + 20).exit(7).at(SwitchStream::kStart + 30).comm(7, "new", true);
-  stream.runs(40, "main", 8).runs(50, "main");
+  stream.runs(40, "main").runs(50, "main", 8);
   BOOST_TEST(table("--no-children -g none -F parallelism,comm", stream.pipe()) ==
-             "1 app; 2 new; 2 worker");
+             "1 app; 1 new; 2 worker");
 }
 
 BOOST_AUTO_TEST_CASE(a_comparison_and_an_export_keep_the_latency) {

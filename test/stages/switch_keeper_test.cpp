@@ -44,6 +44,45 @@ BOOST_AUTO_TEST_CASE(a_carried_sample_ends_no_later_wait) {
                     "--off-cpu --pid 7") == "2000 main;parse");
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_renames_itself_out_of_the_selection_stops_counting) {
+  SwitchStream stream(*this);
+  stream.arrives(0).runs(10, "main").arrives(11, 8).at(SwitchStream::kStart + 15).comm(7, "other");
+  stream.sleeps(20, "main").arrives(5000).at(SwitchStream::kStart + 5005).comm(7, "app");
+  stream.runs(5010, "main").runs(5012, "main");
+  BOOST_TEST(table("--wall --no-children -g none -F period -s comm,state",
+                   run("pipex filter --comms app", stream.pipe())) == "17 app running");
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_has_left_the_selection_is_not_parallel_to_the_others) {
+  SwitchStream stream(*this);
+  stream.runs(10, "main;parse").at(SwitchStream::kStart + 15).comm(7, "other");
+  stream.sleeps(20, "main").runs(30, "main;draw", 8);
+  BOOST_TEST(table("--no-children -g none -F parallelism,sym",
+                   run("pipex filter --comms app,worker", stream.pipe())) ==
+             "1 [.] draw; 1 [.] parse");
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_execs_out_of_the_selection_stops_counting) {
+  SwitchStream stream(*this);
+  StreamBuilder::SampleFields of_thread = in("main");
+  of_thread.tid = 9;
+  stream.fork(7, 7, 9).at(SwitchStream::kStart + 10).sample(of_thread);
+  stream.at(SwitchStream::kStart + 20).exit(7).at(SwitchStream::kStart + 30).comm(7, "new", true);
+  stream.sleeps(35, "main").reaches(9000);
+  BOOST_TEST(table("--wall --no-children -g none -F period -s comm,state",
+                   run("pipex filter --tid 9", stream.pipe())) == "20 app running");
+}
+
+BOOST_AUTO_TEST_CASE(no_time_counts_between_two_spans) {
+  SwitchStream stream(*this);
+  stream.sleeps(0, "main").arrives(500, 8).runs(1500, "main", 8).runs(1900, "main", 8);
+  stream.sleeps(3000, "main", 8).reaches(9000);
+  BOOST_TEST(
+      table("--wall --no-children -g none -F period -s comm,state",
+            run("pipex filter --time '2.000001,2.000002 2.000006,2.000007'", stream.pipe())) ==
+      "2000 app sleeping; 1000 worker sleeping; 500 worker running");
+}
+
 BOOST_AUTO_TEST_CASE(a_filter_by_function_says_that_it_spoils_waits) {
   BOOST_TEST(contains(
       shell("pipex filter --symbols draw", SwitchStream(*this).sleeps(0, "main").arrives(9).pipe())
