@@ -114,8 +114,7 @@ std::size_t ParallelismCounter::count_by_samples(const pipeline::Sample& sample,
   if (tid == 0 || !follows_time(sample))
     return running_.size() + (tid == 0 || running_.contains(key) ? 0 : 1);
   const Attr& attr = parts_.recording.events()[sample.event].attr;
-  const u64 interval =
-      attr.is_clock() ? sample.period : kSecond / std::max<u64>(attr.get(Attr::kPeriod), 1);
+  const u64 interval = attr.is_clock() ? sample.period : attr.sampling_interval();
   const bool has_kept_running = running_.contains(key);
   // An eighth more covers a timer that fires late.
   expiries_.emplace(running_[key] = sample.time + interval + interval / 8, key);

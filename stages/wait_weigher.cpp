@@ -22,6 +22,15 @@ std::vector<ThreadClocks::Span> spans_of(std::vector<pipeline::Selection::Range>
   }
   return spans;
 }
+
+// By chance, a thread hardly ever runs for ten intervals without a sample. That does not hold if
+// the kernel is not sampled.
+u64 most_unsampled_time(const pipeline::SwitchSources& sources) {
+  const pipeline::EventType* clock = sources.on_cpu_event();
+  const u64 interval =
+      clock != nullptr && !sources.excludes_kernel() ? clock->attr.sampling_interval() : 0;
+  return interval == 0 ? ~u64{0} : 10 * std::max(interval, kMillisecond);
+}
 }  // namespace
 
 WaitWeigher::WaitWeigher(const Parts& parts, const Options& options)
@@ -32,8 +41,9 @@ WaitWeigher::WaitWeigher(const Parts& parts, const Options& options)
       takes_timed_waits_(sources_.has(Role::off_cpu) &&
                          !(has_switch_records_ &&
                            (sources_.has(Role::departure) || sources_.has(Role::tracepoint)))),
-      clocks_({options.weighing == Weighing::wall}, parts.budget,
-              std::bind_front(&WaitWeigher::give, this)),
+      clocks_({.counts_running = options.weighing == Weighing::wall,
+               .most_unsampled = most_unsampled_time(sources_)},
+              parts.budget, std::bind_front(&WaitWeigher::give, this)),
       threads_(parts) {
   if (!parts.recording.events().empty()) check_sources(false);
   if (options.weighing == Weighing::wall && !sources_.has(Role::on_cpu))
@@ -150,7 +160,7 @@ void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& p
       throw std::runtime_error(
           "--wall cannot turn a fixed number of cycles into time; record with -F, or with -e "
           "cpu-clock");
-    length = kSecond / std::max<u64>(attr.get(formats::Attr::kPeriod), 1);
+    length = attr.sampling_interval();
   }
   const ThreadState state = role == Role::off_cpu ? ThreadState::sleeping : ThreadState::running;
   // Only a wait that has a time of its own can be cut at an edge.

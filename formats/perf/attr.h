@@ -62,6 +62,11 @@ class Attr {
   bool samples(u64 fields) const { return (get(kSampleType) & fields) == fields; }
   bool is_dummy() const { return get(kType) == kSoftware && get(kConfig) == 9; }
   bool is_clock() const { return get(kType) == kSoftware && get(kConfig) <= 1; }
+  // The CPU time between two samples, in nanoseconds. Zero if it is not fixed.
+  u64 sampling_interval() const {
+    if (has(Flag::frequency)) return kSecond / std::max<u64>(get(kPeriod), 1);
+    return is_clock() ? get(kPeriod) : 0;
+  }
   bool counts_switches() const { return get(kType) == kSoftware && get(kConfig) == 3; }
   bool is_bpf_output() const { return get(kType) == kSoftware && get(kConfig) == 10; }
   bool is_page_fault() const {

@@ -103,6 +103,10 @@ void ThreadClocks::leave(const Place& record, bool is_preempted) {
   // A thread can be woken while it is still on its way off the CPU.
   constexpr u64 kLongestSwitch = 200'000;
   Clock& clock = seen_running(record);
+  if (clock.ungiven > options_.most_unsampled) {
+    hold(clock.ran, {record.pid, record.tid, record.cpu});
+    give_running(clock);
+  }
   if (clock.waker.place.time + kLongestSwitch < record.time) clock.waker.place = {};
   if (!clock.has_departure) hold(clock.left, record);
   if (!clock.has_departure || clock.wait == ThreadState::unknown)

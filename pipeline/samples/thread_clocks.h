@@ -37,6 +37,8 @@ class ThreadClocks {
   };
   struct Options {
     bool counts_running = false;
+    // More running time than this is not carried over a wait to the next sample, but gets no stack.
+    u64 most_unsampled = ~u64{0};
     std::vector<Span> spans = {{}};  // Only time in these counts. They are in order, and apart.
   };
 

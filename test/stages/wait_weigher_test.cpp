@@ -56,6 +56,18 @@ BOOST_AUTO_TEST_CASE(a_thread_that_execs_goes_on_under_its_leaders_tid) {
              "1000 new sleeping; 20 app running; 5 new running");
 }
 
+BOOST_AUTO_TEST_CASE(a_sample_gets_at_most_ten_intervals_from_before_a_wait) {
+  const auto running_time = [this](u64 turns) {
+    SwitchStream stream(*this);
+    for (u64 turn = 0; turn < turns; ++turn)
+      stream.arrives(2 * turn * kMillisecond).sleeps((2 * turn + 1) * kMillisecond, "main;draw");
+    stream.arrives(2 * turns * kMillisecond).runs((2 * turns + 1) * kMillisecond, "main;parse");
+    return table("--wall --no-children -g none --ignore draw -F period -s sym", stream.pipe());
+  };
+  BOOST_TEST(running_time(10) == "11000000 [.] parse");
+  BOOST_TEST(running_time(12) == "11000000 [.] 0000000000000000; 2000000 [.] parse");
+}
+
 BOOST_AUTO_TEST_CASE(a_wait_in_io_schedule_is_for_a_device) {
   write("kallsyms",
         "ffffffff81000000 T _text\nffffffff81000100 T io_schedule\nffffffff81000200 T z\n");
