@@ -156,6 +156,25 @@ void KernelSource::end() {
     write(formats::finish_record(record.put(u64{0}).put_bytes(trailer)));
   }
   write_mark(formats::RecordType::finished_round);
+  warn_of_unsampled_time();
+}
+
+// The kernel starts each new thread's timer afresh, so each loses up to one interval at its end.
+void KernelSource::warn_of_unsampled_time() const {
+  constexpr u64 kLeastMissingSamples = 100;
+  const auto clock = std::ranges::find_if(
+      plan_.events, [](const formats::EventDescription& event) { return event.attr.is_clock(); });
+  if (clock == plan_.events.end() || request_.is_system_wide || events_.lost_records() > 0) return;
+  const auto event = static_cast<u16>(clock - plan_.events.begin());
+  const u64 cpu_time = events_.count_of(event);
+  const u64 expected = cpu_time / clock->attr.sampling_interval();
+  const u64 missing = expected - std::min(expected, pump_.samples_of(event));
+  if (missing < kLeastMissingSamples || 4 * missing < expected || 2 * pump_.exits() < missing)
+    return;
+  messages_.warn(fmt::format(
+      "{}% of the {:.2f} s of CPU time has no samples, so shares are wrong: {} threads ended, many "
+      "before their first sample; record with -a, or with a higher -F",
+      100 * missing / expected, static_cast<double>(cpu_time) / kSecond, pump_.exits()));
 }
 
 void KernelSource::write_mark(formats::RecordType type) const {

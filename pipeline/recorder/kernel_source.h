@@ -31,6 +31,7 @@ class KernelSource final : public RecordSource {
   void add_blocked_threads(u64 start);
   void follow();
   void end();
+  void warn_of_unsampled_time() const;
   void write(Bytes bytes) const;
   void write_mark(formats::RecordType type) const;
 

@@ -40,6 +40,17 @@ u64 raise_descriptor_limit() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
   return limit.rlim_max;
 }
+
+// As `read` gives them. An older kernel leaves out the second.
+struct EventTotals {
+  u64 count = 0, lost = 0;
+};
+
+EventTotals totals_of(const OpenEvents::Opened& opened) {
+  EventTotals totals;
+  return ::read(opened.file.get(), &totals, sizeof(totals)) > 0 ? totals : EventTotals();
+}
+
 }  // namespace
 
 OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 command,
@@ -170,13 +181,16 @@ bool OpenEvents::have_tasks_exited() const {
 
 u64 OpenEvents::lost_records() const {
   u64 lost = 0;
-  for (const auto& [id, event] : opened_) {
-    std::array<u64, 2> count_and_lost{};
-    if (event.part->attr.read_format != 0 &&
-        ::read(event.file.get(), count_and_lost.data(), sizeof(count_and_lost)) > 0)
-      lost += count_and_lost[1];
-  }
+  for (const auto& [id, opened] : opened_) lost += totals_of(opened).lost;
   return lost;
+}
+
+u64 OpenEvents::count_of(u16 event) const {
+  u64 count = 0;
+  for (const auto& [id, opened] : opened_) {
+    if (opened.part->event == event) count += totals_of(opened).count;
+  }
+  return count;
 }
 
 }  // namespace pipex::pipeline

@@ -38,6 +38,8 @@ class OpenEvents {
   bool have_tasks_exited() const;
   // Zero where the kernel does not count them.
   u64 lost_records() const;
+  // What one of the recording's events has counted, sampled or not.
+  u64 count_of(u16 event) const;
 
  private:
   void open_rings(const RecordRequest& request, MemoryBudget& budget, Messages& messages);

@@ -66,6 +66,7 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   const formats::SampleLayout& layout = plan_.layouts[part.event];
   const formats::SampleTail tail = layout.tail(record);
   const u64 id = plan_.events[part.event].ids[0];
+  ++samples_[part.event];
   if (other_wakers_ && !tail.raw.empty())
     other_wakers_->note_tracepoint(layout.tid(record.data()), tail.raw);
   add(record.first(kRecordHeaderSize));
@@ -101,6 +102,7 @@ void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventP
   add(record);
   formats::store(&out_[out_.size() - sizeof(u64)], plan_.events[part.event].ids[0]);
   if (type == RecordType::lost) reported_losses_ += load<u64>(&record[16]);
+  if (type == RecordType::exit) ++exits_;
   if (type == RecordType::exit && events_.may_have_duplicates()) duplicates_.note_exit(tid);
   if (other_wakers_ && type == RecordType::exit)
     other_wakers_->note_exit(tid, plan_.layouts[0].trailer(record).time);

@@ -24,6 +24,8 @@ class RecordPump {
   void resize_dumps();
   bool may_grow_dumps() const;
   u64 reported_losses() const { return reported_losses_; }
+  u64 samples_of(u16 event) const { return samples_[event]; }
+  u64 exits() const { return exits_; }
 
   Listeners listeners;
 
@@ -41,7 +43,8 @@ class RecordPump {
   std::optional<OtherWakers> other_wakers_;
   Buffer out_;
   double fullest_ = 0;
-  u64 reported_losses_ = 0;
+  u64 reported_losses_ = 0, exits_ = 0;
+  std::vector<u64> samples_ = std::vector<u64>(plan_.events.size());
 };
 
 }  // namespace pipex::pipeline

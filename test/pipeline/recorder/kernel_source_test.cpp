@@ -21,6 +21,19 @@ BOOST_AUTO_TEST_CASE(a_command_and_its_children_are_recorded_for_as_long_as_they
   BOOST_TEST(std::abs(weight_of("^other;_start;.*;main;spin") - 200) < 50);
 }
 
+BOOST_AUTO_TEST_CASE(threads_that_end_before_their_first_sample_are_warned_of) {
+  program("requests", R"(
+void* work(void* none) { spin(2); return 0; }
+int main(int count, char** words) {
+  pthread_t thread;
+  for (int i = 0; i < 500; ++i) pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
+})");
+  const std::string record = "pipex record -N -e cpu-clock -g ";
+  BOOST_TEST(
+      contains(shell(record + "-F 200 ./requests").err, "shares are wrong: 501 threads ended"));
+  BOOST_TEST(!contains(shell(record + "-F 5000 ./requests").err, "has no samples"));
+}
+
 BOOST_AUTO_TEST_CASE(perf_reads_the_same_samples, *needs_program("perf")) {
   program("busy", "int main(void) { spin(50); }");
   run(kClock + "-e faults ./busy");
