@@ -16,7 +16,7 @@ namespace pipex::stages {
 //   - One that is open at the end ends there, and after the last span the stream does.
 //   - An arrival that only an unselected task's sched_switch tells of becomes a switch record.
 //   - A thread that leaves the selection, by a new name or between two spans, gets a record that
-//   says so.
+//     says so.
 class SwitchKeeper final : public pipeline::Stage {
  public:
   struct Parts {
