@@ -58,6 +58,15 @@ BOOST_AUTO_TEST_CASE(each_counter_that_has_gained_is_a_sample) {
              "400 7/7 0x0 period 1 cpu -1 chain 0 event 0 of 0; ");
 }
 
+BOOST_AUTO_TEST_CASE(a_cleared_batch_has_nothing_to_decode) {
+  pipeline::SampleBatch batch(budget);
+  batch.raw_samples.emplace_back();
+  batch.counter_gains.emplace_back();
+  batch.clear();
+  BOOST_TEST(batch.raw_samples.empty());
+  BOOST_TEST(batch.counter_gains.empty());
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test

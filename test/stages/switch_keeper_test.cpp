@@ -53,6 +53,13 @@ BOOST_AUTO_TEST_CASE(a_thread_that_renames_itself_out_of_the_selection_stops_cou
                    run("pipex filter --comms app", stream.pipe())) == "17 app running");
 }
 
+BOOST_AUTO_TEST_CASE(a_new_name_within_the_selection_ends_no_wait) {
+  SwitchStream stream(*this);
+  stream.sleeps(0, "main").at(SwitchStream::kStart + 15).comm(7, "worker");
+  BOOST_TEST(stacks(run("pipex filter --comms app,worker", stream.arrives(50).pipe()),
+                    "--off-cpu") == "50 main");
+}
+
 BOOST_AUTO_TEST_CASE(a_thread_that_has_left_the_selection_is_not_parallel_to_the_others) {
   SwitchStream stream(*this);
   stream.runs(10, "main;parse").at(SwitchStream::kStart + 15).comm(7, "other");
