@@ -9,11 +9,20 @@ ChunkPool::ChunkPool(MemoryBudget& budget, std::size_t chunk_size)
   shelf_->chunks.reserve(shelf_->capacity);
 }
 
+// A queue that grew during a stall would otherwise leave its chunks here for the rest of the run.
+void ChunkPool::Shelf::free_unused() {
+  unused = std::min(unused, chunks.size());
+  if (++reuses % kReusesBetweenChecks != 0) return;
+  chunks.erase(chunks.begin(), chunks.begin() + static_cast<std::ptrdiff_t>(unused));
+  unused = chunks.size();
+}
+
 ChunkRef ChunkPool::acquire() {
   std::unique_ptr<Chunk> chunk;
   if (const std::lock_guard lock(shelf_->mutex); !shelf_->chunks.empty()) {
     chunk = std::move(shelf_->chunks.back());
     shelf_->chunks.pop_back();
+    shelf_->free_unused();
   }
   if (!chunk) chunk = std::make_unique<Chunk>(budget_, chunk_size_);
   // A shelved chunk still refers to its last control block, and so to this deleter: hence weak.

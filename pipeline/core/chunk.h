@@ -44,6 +44,8 @@ struct Piece {
 class ChunkPool {
  public:
   static constexpr std::size_t kDefaultChunkSize = 256 * kKiB;
+  // A spare chunk that is not needed from one check to the next is freed.
+  static constexpr std::size_t kReusesBetweenChecks = 256;
 
   explicit ChunkPool(MemoryBudget& budget, std::size_t chunk_size = kDefaultChunkSize);
   ChunkRef acquire();
@@ -51,9 +53,12 @@ class ChunkPool {
 
  private:
   struct Shelf {
+    void free_unused();
+
     std::mutex mutex;
     std::vector<std::unique_ptr<Chunk>> chunks;
-    std::size_t capacity = 0;
+    std::size_t capacity = 0, reuses = 0;
+    std::size_t unused = 0;  // The first this many have not been taken since the last check.
   };
   MemoryBudget& budget_;
   std::size_t chunk_size_;

@@ -38,6 +38,22 @@ BOOST_AUTO_TEST_CASE(the_pool_keeps_only_a_few_and_chunks_may_outlive_it) {
   BOOST_TEST(budget.used(Owner::input) == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(spare_chunks_are_freed_once_they_are_no_longer_needed) {
+  pipeline::MemoryBudget budget(32 * kMiB);
+  ChunkPool pool(budget, 4096);
+  const u64 footprint = pool.acquire()->footprint();
+  const auto kept_after = [&](std::size_t rounds, std::size_t held_at_once) {
+    for (std::size_t round = 0; round < rounds; ++round) {
+      std::vector<pipeline::ChunkRef> held(held_at_once);
+      for (auto& chunk : held) chunk = pool.acquire();
+    }
+    return budget.used(Owner::input) / footprint;
+  };
+  BOOST_TEST(kept_after(1, 40) == 40U);
+  BOOST_TEST(kept_after(ChunkPool::kReusesBetweenChecks / 4, 4) == 40U);
+  BOOST_TEST(kept_after(ChunkPool::kReusesBetweenChecks / 4, 4) == 4U);
+}
+
 BOOST_AUTO_TEST_CASE(pieces_know_their_place_in_the_input_across_chunks) {
   pipeline::MemoryBudget budget(32 * kMiB);
   ChunkPool pool(budget, 116);
