@@ -56,7 +56,7 @@ void Unwinder::process(pipeline::SampleBatch& batch) {
     // The dump follows the callchain, and most walks stay near its start.
     if (recording.has_stack_dumps() && &sample != &batch.samples.back()) {
       const Bytes record = formats::record_at((&sample + 1)->record);
-      formats::prefetch_all(record.first(std::min<u64>(record.size(), 2 * kKiB)));
+      formats::prefetch_all(record.first(std::min<u64>(record.size(), 4 * kKiB)));
       formats::prefetch(&record.back());  // It says how much of the dump is used.
     }
     if (previous != nullptr && previous->record == sample.record) {

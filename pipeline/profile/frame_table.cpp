@@ -17,7 +17,10 @@ FrameId FrameTable::intern(const ProfileFrame& frame, u64 address) {
                                           .defining_file = frame.defining_file,
                                           .mode = frame.mode,
                                           .is_inlined = frame.is_inlined});
-  return places_.intern({frame.offset, function, frame.line}, address);
+  if (frame.offset != 0 || frame.line != 0)
+    return places_.intern({frame.offset, function, frame.line}, address);
+  FrameId& whole = functions_.value(function);
+  return whole != 0 ? whole : whole = places_.intern({.function = function}, address);
 }
 
 }  // namespace pipex::pipeline

@@ -76,7 +76,9 @@ class FrameTable {
     return {.offset = offset, .function = static_cast<u32>(mode)};
   }
 
-  InternTable<Function> functions_;
+  // With the frame that has no offset or line. Most addresses come to that one, and find it here
+  // without a cache miss in the larger table.
+  InternTable<Function, FrameId> functions_;
   InternTable<Place, u64> places_;  // With their first addresses.
 };
 

@@ -14,6 +14,7 @@ class FrameClasses {
   FrameClasses(const Profile& profile, FrameParts parts, WorkerPool& workers);
 
   FrameId of(FrameId frame) const { return classes_[frame]; }
+  void prefetch(FrameId frame) const { formats::prefetch(&classes_[frame]); }
   // Whether these parts give the same classes.
   bool is_the_same_for(FrameParts parts) const { return with_implied(parts) == parts_; }
 

@@ -10,6 +10,8 @@
 
 namespace pipex::pipeline {
 namespace {
+constexpr u32 kLookAhead = 8;
+
 bool is_of_label(const Column* column) { return column->is_key() && column->frame_parts.empty(); }
 
 // The sums of a part take room beside the rows, so a small budget gets small parts.
@@ -48,8 +50,11 @@ struct Rows::PartSums {
     bool is_leaf = false;
   };
 
-  // By label class, member and frame class.
-  boost::unordered_flat_map<std::pair<u64, FrameId>, u32> numbers;
+  struct Key {
+    u32 label_class, member, frame_class;
+  };
+
+  InternTable<Key> numbers;
   std::vector<Row> rows;
   FunctionTotals<Weight> totals;
 };
@@ -138,15 +143,18 @@ void Rows::sum_part(std::size_t part, PartSums& sums) const {
   sums.totals.clear();
   std::vector<StackId> path;
   for (auto [id, end] = entries_of_part(part); id < end; ++id) {
+    if (id + kLookAhead < end) {
+      frames_.prefetch(profile_.entries[id + kLookAhead].leaf);
+      profile_.frames.prefetch(profile_.entries[id + kLookAhead].leaf);
+    }
     const ProfileEntry& entry = profile_.entries[id];
     if (label_classes_[entry.label] == 0) continue;
     const Weight& weight = profile_.entries.value(id);
-    const u64 label = u64{label_classes_[entry.label]} << 32 | label_members_[entry.label];
+    const u32 label_class = label_classes_[entry.label], member = label_members_[entry.label];
     sums.totals.begin_stack(weight);
     u32 depth = 0;
     for_each_frame(entry, path, [&](FrameId frame, StackId node) {
-      const u32 number =
-          sums.numbers.try_emplace({label, frames_.of(frame)}, sums.rows.size()).first->second;
+      const u32 number = sums.numbers.intern({label_class, member, frames_.of(frame)});
       if (number == sums.rows.size()) sums.rows.push_back({entry.label, frame, frames_.of(frame)});
       if (!sums.totals.add(number)) return;
       PartSums::Row& row = sums.rows[number];
@@ -169,7 +177,6 @@ void Rows::sum_part(std::size_t part, PartSums& sums) const {
 }
 
 void Rows::add_sums(const PartSums& sums) {
-  constexpr u32 kLookAhead = 8;
   for (u32 number = 0; number < sums.rows.size(); ++number) {
     if (number + 2 * kLookAhead < sums.rows.size()) {
       const PartSums::Row& later = sums.rows[number + 2 * kLookAhead];

@@ -40,6 +40,19 @@ BOOST_AUTO_TEST_CASE(an_unmapped_frame_is_the_same_whichever_way_it_is_added) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_whole_function_differs_from_its_offsets_and_lines) {
+  pipeline::FrameTable table;
+  for (const u64 address : {0x100, 0x200}) {
+    BOOST_TEST(table.intern({.offset = 5, .function = 9}) == 1U);
+    BOOST_TEST(table.intern({.function = 9}, address) == 2U);
+    BOOST_TEST(table.intern({.function = 9, .line = 5}) == 3U);
+    BOOST_TEST(table.intern({.function = 8}) == 4U);
+  }
+  BOOST_TEST(table.address_of(2) == 0x100U);
+  const pipeline::FrameId unmapped = table.intern_unmapped(0, CpuMode::user, 0);
+  BOOST_TEST(table.intern({.mode = CpuMode::user}) == unmapped);
+}
+
 BOOST_AUTO_TEST_CASE(the_frames_of_one_function_share_its_fields) {
   pipeline::FrameTable table;
   for (u32 i = 0; i < 20'000; ++i) table.intern({.offset = i / 2, .function = 1, .line = i % 2});
