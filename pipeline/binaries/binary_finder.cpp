@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 using formats::BuildId;
 
 namespace {
-constexpr const char* kChanged = "rewritten since it was mapped";
+constexpr const char* kChanged = "changed since it was mapped";
 
 FoundBinary unverified(const ElfRef& elf) {
   return {.file = elf->shared_source(), .build_id = elf->build_id()};
@@ -120,8 +120,11 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
     const bool has_inode = match == Match::unverifiable &&
                            candidate.file->state().identity.inode == dso.identity.inode;
     if (match != Match::yes && !has_inode) continue;
-    // A running program's file may have been renamed, which sets its status time.
-    if (has_changed_since_mapped(dso, candidate.file->state().modified_at_ns)) continue;
+    // Renaming a file sets its status time, as `cp -p` over it does.
+    const PooledFile::State& state = candidate.file->state();
+    const bool was_moved = PooledFile::state_at(in_root).identity.inode != state.identity.inode;
+    if (has_changed_since_mapped(dso, was_moved ? state.modified_at_ns : state.changed_at_ns))
+      continue;
     FoundBinary binary = verified(candidate.elf);
     if (is_in_other_mount_namespace(dso.pid)) binary.container_root = process + "/root";
     candidate.file->add_path(dso.path);

@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(a_file_that_changed_after_the_recording_gives_no_names) {
   BOOST_TEST(run("pipex export --format folded -i in") == ":7;work 1\n");
   BOOST_TEST(run("cp -p a.so b.so; sleep 0.02; cp -p b.so a.so; pipex export --format folded -i in "
                  "2>&1") ==
-             ":7;[a.so] 1\npipex: warning: symbols are missing for a.so (rewritten since it was "
+             ":7;[a.so] 1\npipex: warning: symbols are missing for a.so (changed since it was "
              "mapped)\n");
 }
 
@@ -114,6 +114,25 @@ BOOST_AUTO_TEST_CASE(a_deleted_program_is_found_through_its_running_process) {
   const std::string found = naming(*this, StreamBuilder().map(map), a.at("main"), "", pid);
   ::kill(pid, SIGKILL);
   BOOST_TEST(found == "main");
+}
+
+BOOST_AUTO_TEST_CASE(a_running_process_vouches_for_a_renamed_file_but_not_an_overwritten_one) {
+  const Binary a = compile("app",
+                           "int puts(const char*); int fflush(void*); int pause(void); int "
+                           "main(void) { puts(\"up\"); fflush(0); return pause(); }",
+                           "gcc -x c");
+  const Binary b = library("b.so", {"work"});
+  const i32 pid = std::stoi(run("mkfifo ready; ./app >ready 2>&1 & read -r <ready; echo $!"));
+  StreamBuilder stream;
+  stream.comm(pid, "app").map(a.code(pid)).map(b.code(pid, kBase + kGiB));
+  stream.sample({.pid = pid, .tid = pid, .ip = a.at("main")});
+  write("in", stream.sample({.pid = pid, .tid = pid, .ip = b.at("work", kBase + kGiB)}).pipe());
+  const Outcome outcome = shell(
+      "cp -p b.so copy.so; sleep 0.02; cp -p copy.so b.so; mv app old; "
+      "pipex export --format folded -i in");
+  ::kill(pid, SIGKILL);
+  BOOST_TEST(outcome.out == "app;[b.so] 1\napp;main 1\n");
+  BOOST_TEST(contains(outcome.err, "b.so (changed since it was mapped)"), outcome.err);
 }
 
 BOOST_AUTO_TEST_CASE(symfs_may_hold_the_files_flat_and_old_caches_link_straight_to_them) {
