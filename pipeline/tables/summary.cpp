@@ -132,7 +132,10 @@ Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice
     if (is_wait(label.state)) entry = without_kernel_frames(profile, entry);
     const double share = share_of(profile.entries.value(id));
     selected += share;
-    unnamed += profile.has_name(entry.leaf) ? 0 : share;
+    const bool has_no_sample = label.state != ThreadState::unknown &&
+                               profile.frames[entry.leaf].module == 0 &&
+                               profile.stacks[entry.stack].caller == 0;
+    (has_no_sample ? unsampled : unnamed) += profile.has_name(entry.leaf) ? 0 : share;
     states.at(static_cast<std::size_t>(label.state)) += share;
     if (label.has_no_command == 0 && label.comm != 0) command_shares[label.comm] += share;
     tree.add(entry.stack, share);

@@ -28,6 +28,7 @@ struct Summary {
   u64 elapsed_ns = 0;
   Quality quality;
   double selected = 0, unnamed = 0;
+  double unsampled = 0;  // Time between context switches, for which there is no sample.
   std::vector<std::string> commands;        // The heaviest first, as in the next two.
   std::vector<Function> by_self, by_total;  // The second is empty with no callers.
   std::vector<Path> paths;                  // Through own functions, in a tree's order.

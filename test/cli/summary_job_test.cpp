@@ -87,6 +87,17 @@ BOOST_AUTO_TEST_CASE(a_recording_of_waits_shows_them_without_a_flag) {
   BOOST_TEST(contains(screen, "pipex export --wall -i in"), screen);
 }
 
+BOOST_AUTO_TEST_CASE(time_without_a_sample_is_not_blamed_on_missing_names) {
+  SwitchStream stream(*this);
+  for (u64 turn = 0; turn < 20; ++turn)
+    stream.arrives(2 * turn * kMillisecond).sleeps((2 * turn + 1) * kMillisecond, "main;draw");
+  write("in", stream.arrives(40 * kMillisecond).pipe());
+  const std::string screen = on_terminal(*this, "pipex report in");
+  BOOST_TEST(contains(screen, "  50.0% of the time has no sample, and is shown as [unknown]\n"),
+             screen);
+  BOOST_TEST(!contains(screen, "no names"), screen);
+}
+
 BOOST_AUTO_TEST_CASE(the_suggested_commands_keep_the_selection_and_work) {
   write("in", profile());
   const std::string screen = on_terminal(*this, "pipex report in --focus 'dr.*w'", 120);

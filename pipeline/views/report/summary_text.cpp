@@ -155,6 +155,7 @@ class SummaryWriter {
     SummaryLines figures;
     for (const auto& [share, what] :
          {std::pair(100 * summary_.quality.lost_part(), "of the samples were lost"),
+          {summary_.unsampled, "of the time has no sample, and is shown as [unknown]"},
           {summary_.unnamed, "is in code with no names"},
           {100 * summary_.quality.cut_part(), "of the stacks are cut short"}}) {
       if (share >= 0.5) figures.push_back(fmt::format("{:.1f}% {}", share, what));
