@@ -69,6 +69,15 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
              : Match::yes;
 }
 
+i64 BinaryFinder::change_time_of(const Dso& dso, const Candidate& candidate) const {
+  const PooledFile::State& state = candidate.file->state();
+  const bool links_may_hide_a_change =
+      dso.build_id.empty() && state.status_changed_at_ns > state.changed_at_ns;
+  return links_may_hide_a_change && store_.has_link_of_another_build(dso, candidate)
+             ? state.status_changed_at_ns
+             : state.changed_at_ns;
+}
+
 // Copying over a file keeps its inode, so only its times tell.
 bool BinaryFinder::has_changed_since_mapped(const Dso& dso, i64 changed_at) const {
   // `perf inject --jit` makes its files afterwards, and a time ahead of the clock says nothing.
@@ -123,7 +132,8 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
     // Renaming a file sets its status time, as `cp -p` over it does.
     const PooledFile::State& state = candidate.file->state();
     const bool was_moved = PooledFile::state_at(in_root).identity.inode != state.identity.inode;
-    if (has_changed_since_mapped(dso, was_moved ? state.modified_at_ns : state.changed_at_ns))
+    if (has_changed_since_mapped(dso,
+                                 was_moved ? state.modified_at_ns : change_time_of(dso, candidate)))
       continue;
     FoundBinary binary = verified(candidate.elf);
     if (is_in_other_mount_namespace(dso.pid)) binary.container_root = process + "/root";
@@ -151,7 +161,7 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
        (dso.pid > 0 && recording_.origin.is_live && is_in_other_mount_namespace(dso.pid)))) {
     return not_found("in another mount namespace");
   }
-  const i64 changed_at = candidate.file->state().changed_at_ns;
+  const i64 changed_at = change_time_of(dso, candidate);
   if (has_changed_since_mapped(dso, changed_at)) return not_found(kChanged);
   FoundBinary binary = match == Match::yes ? verified(candidate.elf) : unverified(candidate.elf);
   if (dso.mapped.record_time == 0 && recording_.origin.first_time == 0)

@@ -55,6 +55,7 @@ class BinaryFinder {
   };
 
   Match compare(const Dso& dso, Candidate& candidate, const std::string& root) const;
+  i64 change_time_of(const Dso& dso, const Candidate& candidate) const;
   bool has_changed_since_mapped(const Dso& dso, i64 changed_at) const;
   bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;
   // That of the running kernel, if the recording does not say.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 namespace pipex::pipeline {
@@ -35,6 +36,19 @@ ElfRef BuildIdStore::find_own_copy(const Dso& dso, const std::string& member) {
   const std::string folder = under_root(options_.build_id_directory, dso.path);
   return opener_.open_with_id(fmt::format("{}/{}/{}", folder, dso.build_id.hex(), member),
                               dso.build_id);
+}
+
+bool BuildIdStore::has_link_of_another_build(const Dso& dso,
+                                             const ElfOpener::Opened& opened) const {
+  if (options_.build_id_directory.empty()) return false;
+  const std::string folder = under_root(options_.build_id_directory, dso.path);
+  const formats::FileIdentity& own = opened.file->state().identity;
+  return std::ranges::any_of(names_in(folder), [&](const std::string& id) {
+    const auto linked = PooledFile::state_at(fmt::format("{}/{}/elf", folder, id)).identity;
+    return std::tie(linked.major, linked.minor, linked.inode) ==
+               std::tie(own.major, own.minor, own.inode) &&
+           !id.starts_with(opened.elf->build_id().hex());
+  });
 }
 
 ElfRef BuildIdStore::find_by_id(const BuildId& id, const std::string& member,

@@ -21,6 +21,9 @@ class BuildIdStore {
   std::string cached(const formats::BuildId& id, const std::string& member) const;
   // The copy that the cache has under the DSO's own path.
   ElfRef find_own_copy(const Dso& dso, const std::string& member);
+  // Whether the cache has a hard link to this file under another build ID. If so, the file was
+  // overwritten after perf linked it.
+  bool has_link_of_another_build(const Dso& dso, const ElfOpener::Opened& opened) const;
   // `path` is for messages.
   ElfRef find_by_id(const formats::BuildId& id, const std::string& member, const std::string& path);
   // Where a source file of that build is, once a server has sent it. Otherwise empty.

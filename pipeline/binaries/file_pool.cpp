@@ -26,6 +26,7 @@ PooledFile::State state_of(int fd, const char* path = "") {
           nanoseconds_of(status.stx_mtime),
           (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : 0,
           changed_at,
+          nanoseconds_of(status.stx_ctime),
           status.stx_uid};
 }
 

@@ -42,6 +42,17 @@ BOOST_AUTO_TEST_CASE(a_file_that_changed_after_the_recording_gives_no_names) {
              "mapped)\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_link_in_perfs_cache_does_not_hide_that_a_file_was_overwritten) {
+  const Binary a = library("a.so", {"work"}, "-Wl,--build-id=0x0123456789abcdef");
+  library("b.so", {"other"}, "-Wl,--build-id=0xfedcba9876543210");
+  write("in", StreamBuilder().map(a.code()).sample({.ip = a.at("work")}).pipe());
+  const std::string cached = ".debug" + a.path;
+  run("sleep 0.02; mkdir -p " + cached + "/{0123456789abcdef,1111}; cp b.so " + cached +
+      "/1111/elf; ln a.so " + cached + "/0123456789abcdef/elf");
+  BOOST_TEST(run("pipex export --format folded -i in") == ":7;work 1\n");
+  BOOST_TEST(run("cp -p b.so a.so; pipex export --format folded -i in") == ":7;[a.so] 1\n");
+}
+
 BOOST_AUTO_TEST_CASE(another_hosts_recording_needs_a_build_id_or_symfs) {
   const Binary a = library("a.so", {"work"});
   auto with_id = a.code(8);
