@@ -96,6 +96,8 @@ struct NameStabilizer::Patterns {
   RE2 marked_position{R"(:L#(\d+)(?::C#(\d+))?)", kAnyBytes};
   // The line that ran, as in "App.run:12" and "app.py:run:L12".
   RE2 closing_line{R"(([\w>$])(?::L?| line )\d+(>?)$)", kAnyBytes};
+  // Compilers number the closures of a function: gcc and Rust, clang, Go and Java.
+  RE2 closure_number{R"((\)#|\{closure#|::\$_|\w\.func|lambda\$\w+\$)(\d{1,4})\b)", kAnyBytes};
   RE2 ocaml_stamp{R"(^(caml[A-Z].*|[A-Z]\w*\..*fun)_(\d+)$)", kAnyBytes};
 };
 
@@ -124,6 +126,18 @@ void NameStabilizer::take_out_script(StableName& stable) const {
   name = name.substr(0, start) + name.substr(file, end - file) + bracket;
 }
 
+// The numbers count as a line, since a new closure moves those after it, as a new line does.
+void NameStabilizer::take_out_closure_numbers(StableName& stable) const {
+  constexpr u64 kMostClosures = 10'000;
+  if (stable.name.find_first_of("#$.") == std::string::npos) return;
+  re2::StringPiece rest = stable.name;
+  for (std::string mark, number;
+       RE2::FindAndConsume(&rest, patterns_->closure_number, &mark, &number);)
+    stable.position.line =
+        stable.position.line * kMostClosures + parse_number<u64>(number).value_or(0);
+  RE2::GlobalReplace(&stable.name, patterns_->closure_number, R"(\1)");
+}
+
 StableName NameStabilizer::operator()(std::string_view name) const {
   StableName stable{std::string(name)};
   for (std::size_t i = 0; i < kRewrites.size(); ++i) {
@@ -140,6 +154,7 @@ StableName NameStabilizer::operator()(std::string_view name) const {
   }
   if (stable.name.find_first_of("0123456789") != std::string::npos)
     RE2::Replace(&stable.name, patterns_->closing_line, R"(\1\2)");
+  take_out_closure_numbers(stable);
   std::string unstamped;
   if (stable.name.find('_') != std::string::npos &&
       RE2::FullMatch(stable.name, patterns_->ocaml_stamp, &unstamped, &stable.position.line))

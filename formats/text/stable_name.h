@@ -31,6 +31,7 @@ class NameStabilizer {
  private:
   struct Patterns;
   void take_out_script(StableName& stable) const;
+  void take_out_closure_numbers(StableName& stable) const;
 
   std::unique_ptr<const Patterns> patterns_;
 };

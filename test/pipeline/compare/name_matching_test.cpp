@@ -58,5 +58,18 @@ BOOST_AUTO_TEST_CASE(overloads_and_static_functions_stay_apart_also_through_ppro
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_closure_that_is_added_before_others_changes_nothing) {
+  for (const char* pattern : {"main::{{lambda(int)#{}}}::operator()", "main::$_{}::operator()",
+                              "main::{{closure#{}}}", "main.main.func{}", "App.lambda$run${}"}) {
+    const auto name = [pattern](int number) { return fmt::format(fmt::runtime(pattern), number); };
+    const auto runs = [&](int first, int weight) {
+      return Runs(3, phases(4000) + fmt::format("app;main;{} {}\napp;main;{} {}\n", name(first),
+                                                weight, name(first + 1), 4000 - weight));
+    };
+    BOOST_TEST(judged(runs(1, 3000), runs(2, 3000)) == "passed");
+    BOOST_TEST(judged(runs(1, 3000), runs(2, 1000)) == "failed +" + name(3) + " -" + name(2));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
