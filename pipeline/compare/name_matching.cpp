@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "pipeline/compare/position_pairing.h"
+#include "pipeline/compare/renames.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -106,6 +107,7 @@ class Matcher {
       stable_names_[id] = matching_.texts.intern(stabilize_(text_of(id)).name);
       sorted_.push_back(id);
     }
+    join_renames();
     std::ranges::sort(sorted_, {}, [this](NameId id) {
       return std::tuple(matching_.texts[stable_names_[id]], text_of(id),
                         log_.text(name(id).signature), log_.text(name(id).file),
@@ -120,6 +122,19 @@ class Matcher {
       first = end;
     }
     return groups;
+  }
+
+  void join_renames() {
+    std::map<std::string_view, NameUse> uses;
+    for (const NameId id : sorted_) {
+      if (!name(id).is_unnamed()) uses[matching_.texts[stable_names_[id]]] += uses_[id];
+    }
+    const auto renames = find_renames(uses);
+    for (const NameId id : sorted_) {
+      if (const auto joined = renames.find(matching_.texts[stable_names_[id]]);
+          joined != renames.end())
+        stable_names_[id] = matching_.texts.intern(joined->second);
+    }
   }
 
   WholeModules::Function summary_of(Group group) {

@@ -1,0 +1,46 @@
+#include "pipeline/compare/renames.h"
+
+#include "formats/text/short_name.h"
+#include "pipeline/compare/run_log.h"
+
+namespace pipex::pipeline {
+namespace {
+
+std::string_view without_parameters(std::string_view name) {
+  if (name.ends_with(") const")) name = name.substr(0, name.rfind(' '));
+  int depth = 0;
+  for (std::size_t at = name.size(); name.ends_with(')') && at-- > 0;) {
+    depth += name[at] == ')' ? 1 : name[at] == '(' ? -1 : 0;
+    if (depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
+
+}  // namespace
+
+std::map<std::string_view, std::string_view> find_renames(
+    const std::map<std::string_view, NameUse>& uses) {
+  // A lighter function may be missing from the other side by chance.
+  constexpr double kLeastPercent = 1;
+  std::map<std::string_view, std::string_view> renames;
+  for (const auto& [name, use] : uses) {
+    const auto bare = uses.find(without_parameters(name));
+    if (bare != uses.end() && use.is_on(kBase) != bare->second.is_on(kBase) &&
+        use.is_on(kNew) != bare->second.is_on(kNew))
+      renames[name] = renames[bare->first] = bare->first;
+  }
+  std::map<std::string, std::array<std::vector<std::string_view>, 2>> by_own_name;
+  for (const auto& [name, use] : uses) {
+    const Side side = use.is_on(kBase) ? kBase : kNew;
+    if (!use.is_on(other_side(side)) && use.percent[side] >= kLeastPercent &&
+        !renames.contains(name))
+      by_own_name[formats::NameParts(name).own][side].push_back(name);
+  }
+  for (const auto& [own, names] : by_own_name) {
+    if (names[kBase].size() == 1 && names[kNew].size() == 1)
+      renames[names[kBase][0]] = names[kNew][0];
+  }
+  return renames;
+}
+
+}  // namespace pipex::pipeline
