@@ -31,6 +31,7 @@ class InputChecker {
     check_sizes(medians);
     if (has_unlike_units_)
       caveats_.push_back({.kind = Caveat::Kind::unlike_units, .prevents_verdict = gated_.total});
+    check_kernel();
     check_names();
     check_quality();
     note_runs(Caveat::Kind::throttled_run, false,
@@ -56,12 +57,13 @@ class InputChecker {
   }
 
   void note_runs(Caveat::Kind kind, bool prevents_verdict,
-                 const std::function<bool(const Run&)>& is_one) {
+                 const std::function<bool(const Run&)>& is_one, double amount = 0) {
     const auto& runs = runs_.log.runs();
     if (const auto first = std::ranges::find_if(runs, is_one); first != runs.end())
       caveats_.push_back({.kind = kind,
                           .subject = first->name,
                           .count = static_cast<std::size_t>(std::ranges::count_if(runs, is_one)),
+                          .amounts = {amount, 0},
                           .prevents_verdict = prevents_verdict});
   }
 
@@ -81,6 +83,20 @@ class InputChecker {
       caveats_.push_back({.kind = Caveat::Kind::few_runs,
                           .amounts = {static_cast<double>(means(kBase).runs),
                                       static_cast<double>(means(kNew).runs)}});
+  }
+
+  // A recorder falls back to `:u` where the kernel may not be sampled, so runners can differ.
+  void check_kernel() {
+    constexpr double kNotablePercent = 2;
+    double total = 0, in_kernel = 0;
+    for (const Run& run : runs_.log.runs()) {
+      total += run.excludes_kernel ? 0 : run.total;
+      in_kernel += run.excludes_kernel ? 0 : run.in_kernel;
+    }
+    if (total == 0 || 100 * in_kernel < kNotablePercent * total) return;
+    note_runs(
+        Caveat::Kind::kernel_left_out, is_gated_,
+        [](const Run& run) { return run.excludes_kernel; }, 100 * in_kernel / total);
   }
 
   void check_names() {

@@ -21,6 +21,7 @@ struct Caveat {
     few_samples,     // Likewise.
     few_runs,
     unlike_units,
+    kernel_left_out,  // Of the subject, while the first amount of another run is in the kernel.
     no_stacks,        // On its side.
     whole_module,     // The subject has no names on its side.
     disturbed_total,  // The subject was set aside, since its total is off by the first amount,

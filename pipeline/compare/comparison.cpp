@@ -118,7 +118,7 @@ class FunctionJudge {
         most_doubted = function;
       }
     }
-    if (result_.most_doubted)
+    if (result_.most_doubted && !result_.most_doubted->may_be_machine)
       result_.runs_needed =
           std::max(result_.runs_needed,
                    judges_[kNew].runs_needed(most_doubted, result_.most_doubted->scope));
@@ -178,8 +178,15 @@ class FunctionJudge {
       // The share of a function that calls all others cannot rise, however many runs there are.
       constexpr double kWholeProgramPercent = 90;
       row.fails = growth.is_beyond_noise;
-      row.is_in_doubt = !row.fails && growth.has_share_risen &&
-                        (scope == kSelf || row.percent[kBase] < kWholeProgramPercent);
+      const bool is_whole_program = row.percent[kBase] >= kWholeProgramPercent;
+      if (scope == kSelf && is_whole_program && !judges_[kNew].knows_machine_speed()) {
+        row.may_be_machine =
+            !row.fails && !rules_.most_total_percent && result_.total.trend == Trend::rose;
+        row.is_in_doubt = row.may_be_machine;
+      } else {
+        row.is_in_doubt =
+            !row.fails && growth.has_share_risen && (scope == kSelf || !is_whole_program);
+      }
     }
     return row;
   }

@@ -34,6 +34,7 @@ struct Comparison {
     Trend trend = Trend::none;
     Explanation explanation = Explanation::nothing;
     bool fails = false, is_in_doubt = false, is_new = false, has_vanished = false;
+    bool may_be_machine = false;  // It is in doubt because it is nearly all of the profile.
     std::array<double, 2> percent{}, period{};  // By side.
     double points = 0;                          // The change of its cost; by share, of its share.
     double noise = 0, share_noise = 0;          // The most that noise explains of each.
@@ -83,7 +84,7 @@ struct Comparison {
   std::vector<Function> failed_with_callees;  // And not by their self time. Likewise.
   std::vector<Site> causes, improvements;
   std::optional<Function> most_doubted;  // It grew by more than the gate allows, but within noise.
-  int runs_needed = 0;                   // A side, to settle an inconclusive result.
+  int runs_needed = 0;                   // A side, to settle an inconclusive result, if any would.
   std::vector<Caveat> caveats;           // Those that prevent a verdict first.
   std::vector<std::array<Trend, 2>> trends;  // By function and scope.
   PathNoise path_noise;

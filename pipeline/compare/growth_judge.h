@@ -32,6 +32,7 @@ class GrowthJudge {
   Side grown_side() const { return grown_; }
   // The factor that all costs on the grown side are divided by. It is at least 1.
   double machine_factor() const { return std::max(slowdown_.factor, 1.0); }
+  bool knows_machine_speed() const { return !slowdown_.has_no_reference; }
   // What a stack adds to the growth of its functions.
   double growth_in(const MatchedRuns::Stack& stack) const {
     return stack.side == grown_ ? stack.points / machine_factor() : -stack.points;

@@ -87,10 +87,24 @@ const Ratio& unchanged_of(std::span<const Ratio> ratios, double total_before) {
 }  // namespace
 
 Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower) {
-  const std::vector<Ratio> ratios = ratios_of(costs, weights, slower);
+  constexpr double kMostOfSum = 2.0 / 3, kNearlyAllPercent = 98;
+  std::vector<Ratio> ratios = ratios_of(costs, weights, slower);
   if (ratios.empty()) return;
   const Side faster = other_side(slower);
-  const Ratio& unchanged = unchanged_of(ratios, weights.points_of_side(faster));
+  has_no_reference = std::ranges::any_of(costs, [&weights](const CostPair& cost) {
+    return std::ranges::all_of(kSides, [&](Side side) {
+      return weights.percent_of(cost[side], side) >= kNearlyAllPercent;
+    });
+  });
+  if (has_no_reference) return;
+  const double total = weights.points_of_side(faster);
+  Ratio unchanged = unchanged_of(ratios, total);
+  // The timer's own samples grow with any function, and must not give the main one a majority.
+  if (Ratio& heaviest = *std::ranges::max_element(ratios, {}, &Ratio::before);
+      ratios.size() > 1 && heaviest.before > kMostOfSum * total) {
+    heaviest.vote = 0;
+    unchanged = std::ranges::min(unchanged, unchanged_of(ratios, total), {}, &Ratio::logarithm);
+  }
   // The sum of all that agree with it has less noise than it has alone.
   CostPair sum{}, largest{};
   for (const Ratio& ratio : ratios) {
@@ -103,7 +117,7 @@ Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, S
       std::tie(largest[faster], largest[slower]) = std::pair(ratio.before, ratio.after);
   }
   // A function that is most of the sum would excuse its own growth, so the others must confirm it.
-  constexpr double kMostOfSum = 2.0 / 3, kNotableFactor = 1.02;
+  constexpr double kNotableFactor = 1.02;
   const CostPair others{sum[kBase] - largest[kBase], sum[kNew] - largest[kNew]};
   if (largest[faster] > kMostOfSum * sum[faster] && others[faster] > 0 &&
       sum[slower] / sum[faster] > kNotableFactor * std::max(others[slower] / others[faster], 1.0)) {

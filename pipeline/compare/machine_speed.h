@@ -16,6 +16,8 @@ struct Slowdown {
   // of equal weight, it is the lower that counts as unchanged.
   Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower);
 
+  // One function is nearly all of the cost, so nothing shows the machine's speed.
+  bool has_no_reference = false;
   double factor = 1;
   double sampling_variance = 0;  // Of its logarithm, if there were one run a side.
 };

@@ -5,6 +5,7 @@
 
 #include "formats/elf/demangle.h"
 #include "formats/text/folded.h"
+#include "pipeline/profile/common_event.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -86,11 +87,12 @@ void RunLog::add(const Profile& part) {
     std::ranges::reverse(frames);
     const Weight& weight = part.entries.value(id);
     const u8 decimals = label.event < part.events.size() ? part.events[label.event].decimals : 0;
-    add_stack(label.event,
-              {.command = command_numbers[entry.label],
-               .samples = weight.samples,
-               .period = static_cast<double>(formats::Decimal{weight.period, decimals}.value()),
-               .frames = frames});
+    const auto period = static_cast<double>(formats::Decimal{weight.period, decimals}.value());
+    add_stack(label.event, {.command = command_numbers[entry.label],
+                            .samples = weight.samples,
+                            .period = period,
+                            .frames = frames});
+    if (formats::is_kernel(part.frames[entry.leaf].mode)) sums_[label.event].in_kernel += period;
   }
 }
 
@@ -152,6 +154,8 @@ void RunLog::end_run(const Profile& last, std::vector<bool> events) {
     const ProfileEvent event = last.event(index);
     const auto total = static_cast<double>(sums_[index].total);
     run.total += total;
+    run.in_kernel += static_cast<double>(sums_[index].in_kernel);
+    run.excludes_kernel = is_of_user_code_only(event);
     run.has_counts = event.has_counts;
     run.span_ns = event.recorded_ns;
     run.samples += event.guessed_period > 0 ? total / event.guessed_period

@@ -37,8 +37,10 @@ class RunLog {
     std::string name;
     bool is_folded = false;  // Then a "command" may as well be a function.
     bool has_unit = true, has_counts = true, has_callers = false;
-    double total = 0;    // The sum of its periods.
-    double samples = 0;  // A guess if the input has no counts.
+    bool excludes_kernel = false;
+    double in_kernel = 0;  // A part of `total`.
+    double total = 0;      // The sum of its periods.
+    double samples = 0;    // A guess if the input has no counts.
     Quality quality = {};
     Pruned pruned = Pruned::nothing;
     std::vector<bool> events = {};  // Those that count.
@@ -94,7 +96,7 @@ class RunLog {
     u64 offset = 0, size = 0;  // In the file, if `words` is empty.
   };
   struct EventSums {
-    long double total = 0;
+    long double total = 0, in_kernel = 0;
     u64 samples = 0;
     Pruned pruned = Pruned::nothing;
   };

@@ -35,6 +35,10 @@ bool are_alike(const ProfileEvent& one, const ProfileEvent& other) {
          (first.levels == second.levels || first.levels.empty() || second.levels.empty());
 }
 
+bool is_of_user_code_only(const ProfileEvent& event) {
+  return CountedThing(event.name).levels == "u";
+}
+
 std::string counted_event_name(const ProfileEvent& event) {
   const std::string name = CountedThing(event.name).name;
   return name == "cpu" && event.counts_nanoseconds ? "cpu-clock" : name;

@@ -6,6 +6,8 @@ namespace pipex::pipeline {
 
 // Whether the periods of two events may be summed or compared. A folded file's may with any.
 bool are_alike(const ProfileEvent& one, const ProfileEvent& other);
+// As "cycles:u" is.
+bool is_of_user_code_only(const ProfileEvent& event);
 // Without its modifiers, so that it is the same on every host.
 std::string counted_event_name(const ProfileEvent& event);
 // Names the events of the profile that have samples.

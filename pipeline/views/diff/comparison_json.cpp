@@ -101,8 +101,10 @@ void print_comparison_as_json(const Comparison& comparison, double least_percent
   const auto verdict = static_cast<std::size_t>(comparison.verdict);
   json.begin_object().field("failed", comparison.blocks());
   field_or_null("verdict", verdict != 0, kVerdicts.at(verdict));
-  field_or_null("runs_needed", comparison.verdict == Comparison::Verdict::inconclusive,
-                comparison.runs_needed);
+  field_or_null(
+      "runs_needed",
+      comparison.verdict == Comparison::Verdict::inconclusive && comparison.runs_needed > 0,
+      comparison.runs_needed);
   json.key("reasons").list(words.reasons());
   write_sites(json.key("causes"), comparison.causes);
   write_sites(json.key("improvements"), comparison.improvements);

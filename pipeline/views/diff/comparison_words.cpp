@@ -65,7 +65,10 @@ std::string ComparisonWords::rise_in_doubt() const {
     text += fmt::format("{} total rose by {:.2f}%, over the limit of {}%",
                         text.empty() ? "The" : ", and the", of_.total.change_percent,
                         of_.rules.most_total_percent.value_or(0));
-  return text + ", but noise could explain that.";
+  return text +
+         (of_.runs_needed > 0
+              ? ", but noise could explain that."
+              : ", but it is nearly all of the profile, so a slower machine would look the same.");
 }
 
 std::vector<std::string> ComparisonWords::reasons() const {
@@ -74,6 +77,8 @@ std::vector<std::string> ComparisonWords::reasons() const {
   std::vector<std::string> reasons;
   if (of_.verdict == Verdict::cannot_judge) {
     reasons = caveats(true);
+  } else if (of_.verdict == Verdict::inconclusive && of_.runs_needed == 0) {
+    reasons = {rise_in_doubt(), "Add --fail-total-above to fail on it."};
   } else if (of_.verdict == Verdict::inconclusive) {
     reasons = {rise_in_doubt(),
                of_.runs_needed < RiseTest::kMostRunsNeeded
@@ -157,6 +162,11 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
     case unlike_units:
       return "A folded file's weights are in a different unit from the other inputs, so only "
              "shares are compared, not totals.";
+    case kernel_left_out:
+      return fmt::format(
+          "{} {} only user code, but {:.1f}% of the other runs is in the kernel; record all "
+          "of them with `:u` after the event's name, or none.",
+          subject, has, first);
     case no_stacks:
       return fmt::format("There are no call stacks on {}, so only self time is compared.", side);
     case whole_module:

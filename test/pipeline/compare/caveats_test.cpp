@@ -88,5 +88,23 @@ BOOST_AUTO_TEST_CASE(cut_stacks_are_mentioned_and_blame_no_caller) {
                                 &pipeline::Caveat::kind) == 1);
 }
 
+BOOST_AUTO_TEST_CASE(runs_of_user_code_alone_cannot_be_judged_against_runs_with_the_kernel) {
+  const auto recording = [this](const std::string& event, int in_kernel) {
+    StreamBuilder stream = started({});
+    stream.event(event);
+    for (int i = 0; i < 200; ++i) {
+      i < in_kernel
+          ? stream.sample({.ip = 0xffffffff81000100, .id = 2, .mode = formats::CpuMode::kernel})
+          : stream.sample({.ip = at("parse"), .id = 2});
+    }
+    return Runs{stream.pipe()};
+  };
+  BOOST_TEST(judged(recording("cycles:u", 0), recording("cycles", 3)) == "passed");
+  BOOST_TEST(judged(recording("cycles", 5), recording("cycles", 5)) == "passed");
+  BOOST_TEST(judged(recording("cycles", 5), recording("cycles:u", 0)) == "cannot_judge");
+  BOOST_TEST(
+      field(".reasons[0]").starts_with("new0 has only user code, but 2.5% of the other runs"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

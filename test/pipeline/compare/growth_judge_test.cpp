@@ -107,5 +107,27 @@ BOOST_AUTO_TEST_CASE(simulated_runs_keep_to_the_documented_error_rates) {
   BOOST_TEST(named[Change::speed_up] >= 17);
 }
 
+BOOST_AUTO_TEST_CASE(the_timers_samples_do_not_excuse_a_function_that_is_most_of_the_program) {
+  const auto runs = [](int times) {
+    return Runs(5, fmt::format("app;main;parse {}\napp;main;plan 31\napp;main;parse;tick {}\n",
+                               965 * times, 4 * times));
+  };
+  BOOST_TEST(judged(runs(1), runs(2)) == "failed +parse");
+}
+
+BOOST_AUTO_TEST_CASE(a_function_that_is_the_whole_profile_cannot_be_told_from_the_machine) {
+  const Runs base(5, "app;main;parse 997\napp;main;parse;tick 3\n");
+  const Runs slower(5, "app;main;parse 1601\napp;main;parse;tick 5\n");
+  BOOST_TEST(judged(base, base) == "passed");
+  BOOST_TEST(judged(base, slower) == "inconclusive");
+  BOOST_TEST(field("[.runs_needed, .notes]") == "[null,[]]");
+  BOOST_TEST(field(".reasons | join(\" \")") ==
+             "parse grew by 60.40 points, over the limit of 2 points of the base's total, but it "
+             "is nearly all of the profile, so a slower machine would look the same. Add "
+             "--fail-total-above to fail on it.");
+  BOOST_TEST(judged(base, slower, "--fail-above 2 --fail-total-above 5") == "failed");
+  BOOST_TEST(judged(base, slower, "--fail-above 2 --fail-total-above 70") == "passed");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
