@@ -8,6 +8,7 @@ namespace pipex::pipeline {
 
 CallPairs::CallPairs(const Profile& profile, const formats::Pattern& pattern) {
   const std::vector<StringId> functions = names_of_frames(profile, names_);
+  const StringId pruned = names_.intern(Profile::kPruned);
   std::vector<bool> is_wanted(names_.size());
   for (StringId name = 1; name < names_.size(); ++name)
     is_wanted[name] = pattern.is_found_in(names_[name]);
@@ -31,7 +32,9 @@ CallPairs::CallPairs(const Profile& profile, const formats::Pattern& pattern) {
   for (u32 id = 0; id < profile.dropped_callers.size(); ++id) {
     const auto [label, frame] = profile.dropped_callers[id];
     totals_.begin_stack(profile.dropped_callers.value(id));
-    add({profile.labels[label].event, functions[frame], Kind::function});
+    for (const Kind kind : {Kind::function, Kind::caller, Kind::callee})
+      add({profile.labels[label].event, functions[frame], kind,
+           kind == Kind::function ? 0 : pruned});
   }
 }
 
