@@ -101,10 +101,11 @@ bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample&
 void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sample& sample,
                       const formats::SampleTail& tail, Scratch& scratch) const {
   constexpr std::size_t kLargeDump = 60 * kKiB;
-  if (tail.user_stack.size() > kLargeDump) has_largest_dumps_ = true;
+  const formats::Attr& attr = parts_.recording.events()[sample.record_event].attr;
+  if (std::max<u64>(tail.user_stack.size(), attr.get(formats::Attr::kStackSize)) > kLargeDump)
+    has_largest_dumps_ = true;
   const formats::Words kernel_chain = user_part_of(sample.chain());
-  const bool is_chain_cut =
-      is_at_depth_limit(sample.chain(), parts_.recording.events()[sample.record_event].attr);
+  const bool is_chain_cut = is_at_depth_limit(sample.chain(), attr);
   if (tail.user_stack.empty() && kernel_chain.size() > 1)
     return end_stack(is_chain_cut ? StackEnding::too_deep : StackEnding::whole, scratch);
   if (tail.user_registers.mask == 0) return;

@@ -158,7 +158,10 @@ void EventPlan::add_event(perf_event_attr attr, const std::string& name,
                           const RecordRequest& request) {
   const auto index = static_cast<u16>(events.size());
   parts.push_back({attr, Role::sampling, index});
-  if (request.may_grow_dumps && attr.sample_stack_user != 0) {
+  // The kernel would search for the second event's period afresh, and overshoot by far.
+  const bool has_bursty_rate =
+      attr.freq != 0 && attr.type == PERF_TYPE_SOFTWARE && !described(attr).is_clock();
+  if (request.may_grow_dumps && attr.sample_stack_user != 0 && !has_bursty_rate) {
     attr.sample_stack_user = RecordRequest::kLargestDump;
     parts.push_back({attr, Role::large_dumps, index});
     parts.back().attr.enable_on_exec = 0;

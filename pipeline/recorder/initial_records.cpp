@@ -122,13 +122,19 @@ void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add)
   });
 }
 
-void add_running_process(const EventPlan& plan, i32 pid, const std::set<i32>& only_threads,
-                         const AddRecord& add) {
+void add_running_process(const EventPlan& plan, i32 pid,
+                         const std::map<i32, TaskStatus>& only_threads, const AddRecord& add) {
   bool has_maps = false;
+  // One that has exited since it was attached to has passed its name on to those that it started.
+  std::set<i32> all = threads_of(pid);
+  for (const auto& [tid, status] : only_threads) {
+    if (status.pid == pid) all.insert(tid);
+  }
   std::vector<i32> threads{pid};  // The first thread comes first, whatever its number.
-  std::ranges::remove_copy(threads_of(pid), std::back_inserter(threads), pid);
+  std::ranges::remove_copy(all, std::back_inserter(threads), pid);
   for (const i32 tid : threads) {
-    const auto status = status_of(tid);
+    auto status = status_of(tid);
+    if (!status && only_threads.contains(tid)) status = only_threads.at(tid);
     if (!status) continue;
     // A reader expects samples of each thread that is named here.
     const bool is_recorded = only_threads.empty() || only_threads.contains(tid);

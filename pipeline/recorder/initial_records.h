@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "pipeline/recorder/event_plan.h"
+#include "pipeline/recorder/proc_files.h"
 
 // The records that start a recording, for what was there before it.
 namespace pipex::pipeline {
@@ -13,7 +16,7 @@ void add_stream_header(const EventPlan& plan, const AddRecord& add);
 void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add);
 // The threads of a process, and the maps that hold code.
 // With no `only_threads`, all are recorded.
-void add_running_process(const EventPlan& plan, i32 pid, const std::set<i32>& only_threads,
-                         const AddRecord& add);
+void add_running_process(const EventPlan& plan, i32 pid,
+                         const std::map<i32, TaskStatus>& only_threads, const AddRecord& add);
 
 }  // namespace pipex::pipeline

@@ -10,6 +10,7 @@
 #include "pipeline/recorder/blocked_thread.h"
 #include "pipeline/recorder/initial_records.h"
 #include "pipeline/recorder/proc_files.h"
+#include "pipeline/recorder/unsampled_time.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -67,8 +68,7 @@ void KernelSource::record() {
   });
   try {
     begin();
-    follow();
-    end();
+    end(follow());
   } catch (const ReaderGone&) {
     // The reader knows why.
   }
@@ -105,7 +105,7 @@ void KernelSource::add_blocked_threads(u64 start) {
   std::set<i32> have_switched;
   pump_.listeners.on_switch = [&have_switched](i32 tid) { have_switched.insert(tid); };
   std::size_t without_stack = 0;
-  for (const i32 tid : events_.threads()) {
+  for (const auto& [tid, status] : events_.threads()) {
     const auto thread = BlockedThread::inspect(tid);
     pump_.drain();
     if (!thread || have_switched.contains(tid)) continue;
@@ -120,7 +120,8 @@ void KernelSource::add_blocked_threads(u64 start) {
         counted(without_stack, "thread")));
 }
 
-void KernelSource::follow() {
+// Returns whether it stopped because the command has ended.
+bool KernelSource::follow() {
   constexpr int kUsualIntervalMs = 100, kShortIntervalMs = 10;
   std::vector<pollfd> watched{{interrupted_.get(), POLLIN, 0},
                               {command_ != nullptr ? command_->end_descriptor() : -1, POLLIN, 0}};
@@ -136,11 +137,13 @@ void KernelSource::follow() {
     if (std::exchange(had_records, has_records) || has_records)
       write_mark(formats::RecordType::finished_round);
     pump_.resize_dumps();
-    if (command_ == nullptr && !has_records && events_.have_tasks_exited()) return;
+    if (command_ == nullptr && !has_records && request_.attaches() && events_.have_tasks_exited())
+      break;
   }
+  return watched[1].revents != 0;
 }
 
-void KernelSource::end() {
+void KernelSource::end(bool has_command_ended) {
   events_.set_enabled([](const EventPlan::Part&) { return true; }, false);
   end_time = monotonic_time();
   const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
@@ -156,25 +159,7 @@ void KernelSource::end() {
     write(formats::finish_record(record.put(u64{0}).put_bytes(trailer)));
   }
   write_mark(formats::RecordType::finished_round);
-  warn_of_unsampled_time();
-}
-
-// The kernel starts each new thread's timer afresh, so each loses up to one interval at its end.
-void KernelSource::warn_of_unsampled_time() const {
-  constexpr u64 kLeastMissingSamples = 100;
-  const auto clock = std::ranges::find_if(
-      plan_.events, [](const formats::EventDescription& event) { return event.attr.is_clock(); });
-  if (clock == plan_.events.end() || request_.is_system_wide || events_.lost_records() > 0) return;
-  const auto event = static_cast<u16>(clock - plan_.events.begin());
-  const u64 cpu_time = events_.count_of(event);
-  const u64 expected = cpu_time / clock->attr.sampling_interval();
-  const u64 missing = expected - std::min(expected, pump_.samples_of(event));
-  if (missing < kLeastMissingSamples || 4 * missing < expected || 2 * pump_.exits() < missing)
-    return;
-  messages_.warn(fmt::format(
-      "{}% of the {:.2f} s of CPU time has no samples, so shares are wrong: {} threads ended, many "
-      "before their first sample; record with -a, or with a higher -F",
-      100 * missing / expected, static_cast<double>(cpu_time) / kSecond, pump_.exits()));
+  warn_of_unsampled_time({request_, plan_, events_, pump_, has_command_ended}, messages_);
 }
 
 void KernelSource::write_mark(formats::RecordType type) const {

@@ -29,9 +29,8 @@ class KernelSource final : public RecordSource {
   void record();
   void begin();
   void add_blocked_threads(u64 start);
-  void follow();
-  void end();
-  void warn_of_unsampled_time() const;
+  bool follow();
+  void end(bool has_command_ended);
   void write(Bytes bytes) const;
   void write_mark(formats::RecordType type) const;
 

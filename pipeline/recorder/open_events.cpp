@@ -118,7 +118,8 @@ void OpenEvents::attach(const RecordRequest& request) {
     for (const i32 tid : threads_to_record(request)) {
       if (!tried.insert(tid).second) continue;
       may_have_duplicates_ = pass > 0;
-      if (open_for(tid)) threads_.insert(tid);
+      if (const auto status = status_of(tid); status && open_for(tid))
+        threads_.emplace(tid, *status);
     }
     if (tried.size() == before) break;
   }
@@ -172,7 +173,7 @@ void OpenEvents::set_enabled(const std::function<bool(const EventPlan::Part&)>& 
 }
 
 bool OpenEvents::have_tasks_exited() const {
-  return !threads_.empty() && std::ranges::all_of(opened_, [](const auto& entry) {
+  return std::ranges::all_of(opened_, [](const auto& entry) {
     pollfd watched{entry.second.file.get(), 0, 0};
     return entry.second.stream != 0 ||
            (::poll(&watched, 1, 0) == 1 && (watched.revents & POLLHUP) != 0);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
 
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/recorder/event_plan.h"
+#include "pipeline/recorder/proc_files.h"
 #include "pipeline/recorder/ring_buffer.h"
 
 namespace pipex::pipeline {
@@ -26,15 +28,15 @@ class OpenEvents {
   std::vector<RingBuffer>& rings() { return rings_; }
   // By the ID that the kernel writes into records. Null if there is none.
   const Opened* find(u64 id) const;
-  // The threads that were attached to.
-  const std::set<i32>& threads() const { return threads_; }
+  // The threads that were attached to, as they were then.
+  const std::map<i32, TaskStatus>& threads() const { return threads_; }
   // Whether a thread may have an event twice: its own, and one that it has inherited.
   bool may_have_duplicates() const { return may_have_duplicates_; }
   bool has_large_dumps() const { return has_large_dumps_; }
 
   void set_enabled(const std::function<bool(const EventPlan::Part&)>& is_chosen,
                    bool is_enabled) const;
-  // Whether all attached threads, and all that they have started, have exited.
+  // Whether the command or all attached threads, and all that they have started, have exited.
   bool have_tasks_exited() const;
   // Zero where the kernel does not count them.
   u64 lost_records() const;
@@ -51,7 +53,7 @@ class OpenEvents {
   std::vector<RingBuffer> rings_;
   std::vector<std::optional<u32>> core_pmus_;  // By ring.
   boost::unordered_flat_map<u64, Opened> opened_;
-  std::set<i32> threads_;
+  std::map<i32, TaskStatus> threads_;
   bool may_have_duplicates_ = false, has_large_dumps_ = false;
   Charge charge_;
 };

@@ -12,7 +12,7 @@ RecordPump::RecordPump(const EventPlan& plan, OpenEvents& events, Listeners give
       events_(events),
       sizers_(events.has_large_dumps() ? plan.events.size() : 0),
       other_wakers_(plan.other_wakers) {
-  for (const i32 tid : events.threads()) {
+  for (const auto& [tid, status] : events.threads()) {
     if (other_wakers_) other_wakers_->note_thread(tid);
   }
 }
@@ -83,7 +83,7 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   if (size == 0) return;
   add(tail.user_stack.first(size));
   add(std::as_bytes(std::span(&size, 1)));
-  if (!sizers_.empty() && size == part.attr.sample_stack_user)
+  if (!sizers_.empty() && size == part.attr.sample_stack_user && plan_.may_grow_dumps(part.event))
     sizers_[part.event].note_full_dump(layout.pid(record.data()), layout.tid(record.data()), tail);
 }
 

@@ -15,6 +15,11 @@ inline boost::unit_test::precondition needs_root() {
   });
 }
 
+inline boost::unit_test::precondition needs_usual_paranoia() {
+  return needs("kernel.perf_event_paranoid=2",
+               [] { return pipeline::perf_setting("paranoid") == 2; });
+}
+
 // For tests that record real programs, with no perf to be found.
 class Recorded : public Example {
  public:

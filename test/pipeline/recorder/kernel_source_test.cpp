@@ -5,11 +5,6 @@ BOOST_FIXTURE_TEST_SUITE(kernel_source_test, Recorded, *needs_perf_events())
 
 namespace {
 const std::string kClock = std::string(Recorded::kRecord) + "-e cpu-clock ";
-
-boost::unit_test::precondition needs_usual_paranoia() {
-  return needs("kernel.perf_event_paranoid=2",
-               [] { return pipeline::perf_setting("paranoid") == 2; });
-}
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(a_command_and_its_children_are_recorded_for_as_long_as_they_ran) {
@@ -19,19 +14,6 @@ BOOST_AUTO_TEST_CASE(a_command_and_its_children_are_recorded_for_as_long_as_they
   BOOST_TEST(outcome.status == 7, outcome.err);
   BOOST_TEST(std::abs(weight_of("^busy;_start;.*;main;spin") - 100) < 25);
   BOOST_TEST(std::abs(weight_of("^other;_start;.*;main;spin") - 200) < 50);
-}
-
-BOOST_AUTO_TEST_CASE(threads_that_end_before_their_first_sample_are_warned_of) {
-  program("requests", R"(
-void* work(void* none) { spin(2); return 0; }
-int main(int count, char** words) {
-  pthread_t thread;
-  for (int i = 0; i < 500; ++i) pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
-})");
-  const std::string record = "pipex record -N -e cpu-clock -g ";
-  BOOST_TEST(
-      contains(shell(record + "-F 200 ./requests").err, "shares are wrong: 501 threads ended"));
-  BOOST_TEST(!contains(shell(record + "-F 5000 ./requests").err, "has no samples"));
 }
 
 BOOST_AUTO_TEST_CASE(perf_reads_the_same_samples, *needs_program("perf")) {
@@ -98,6 +80,14 @@ BOOST_AUTO_TEST_CASE(the_warning_about_cut_stacks_counts_whole_ones_and_gives_ad
   BOOST_TEST((percent > 10 && percent < 45), said);
   program("plain", source);
   BOOST_TEST(contains(shell(kClock + "./plain").err, "(build with -fno-omit-frame-pointer)"));
+  // The kernel stops copying at the first page that has never been touched.
+  program(
+      "sparse",
+      "KEPT void big(void) { volatile char room[200000]; room[0] = 0; spin(50); room[0] = 1; }\n"
+      "int main(void) { big(); }",
+      "-fno-stack-clash-protection");
+  BOOST_TEST(contains(shell(kClock + "--call-graph dwarf,65528 ./sparse").err,
+                      "(build with -fno-omit-frame-pointer)"));
 }
 
 BOOST_AUTO_TEST_CASE(samples_that_do_not_fit_the_buffer_are_counted) {
@@ -163,6 +153,50 @@ BOOST_AUTO_TEST_CASE(a_signal_ends_a_recording_with_no_command) {
   run("./busy & busy=$!; " + kClock +
       "--every 50ms -o %n.folded --exec 'kill $PPID' -p $busy || true; kill $busy");
   BOOST_TEST(contains(read("000000.folded"), ";main;spin"));
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_start_and_end_while_it_attaches_have_names) {
+  program("relay", R"(
+void* idle(void* none) { pause(); return 0; }
+void* next(void* none) {
+  pthread_t thread;
+  spin(2);
+  pthread_create(&thread, 0, next, 0);
+  pthread_detach(thread);
+  return 0;
+}
+int main(void) {
+  pthread_t thread;
+  alarm(60);
+  for (int i = 0; i < 100; ++i) pthread_create(&thread, 0, idle, 0);
+  pthread_create(&thread, 0, next, 0);
+  pause();
+})");
+  // If it never catches the running thread, there are no samples.
+  BOOST_TEST(run("./relay & trap 'kill $!' EXIT; sleep 0.1; for i in {1..8}; do " + kClock +
+                 "-q -g -p $! -o - -- sleep 0.05 | pipex script -F comm; done | sort -u | xargs") ==
+             "relay\n");
+}
+
+BOOST_AUTO_TEST_CASE(the_period_of_page_faults_does_not_start_over_in_deep_stacks) {
+  program("faults", R"(
+KEPT void down(int n) {
+  volatile char room[2000];
+  if (n > 0) down(n - 1);
+  for (int round = 0; n == 0 && round < 100; ++round) {
+    volatile char* pages = mmap(0, 4096 * 200, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (int i = 0; i < 200; ++i) pages[4096 * i] = 1;
+    spin(1);
+  }
+  room[0] = 0;
+}
+int main(void) { down(20); })",
+          "-include sys/mman.h");
+  run(std::string(kRecord) + "-q -e page-faults ./faults");
+  BOOST_TEST(weight_of("main;down;.*down [0-9]+$") == 0);
+  BOOST_TEST(weight_of("truncated.*;down [0-9]+$") > 0.015);  // Of 20,000 faults.
+  run(std::string(kRecord) + "-q -e page-faults/period=100/ ./faults");
+  BOOST_TEST(weight_of("main;down;.*down [0-9]+$") > weight_of("truncated.*;down [0-9]+$"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

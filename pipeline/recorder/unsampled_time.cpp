@@ -1,0 +1,78 @@
+#include "pipeline/recorder/unsampled_time.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+namespace pipex::pipeline {
+namespace {
+
+bool is_notable_part(u64 part, u64 whole) {
+  constexpr u64 kLeastTime = 100 * kMillisecond;
+  return part >= kLeastTime && 4 * part >= whole;
+}
+
+std::string part_of_cpu_time(u64 part, u64 whole) {
+  return fmt::format("{}% of the {:.2f} s of CPU time", 100 * part / whole,
+                     static_cast<double>(whole) / kSecond);
+}
+
+std::optional<u16> clock_of(const EventPlan& plan) {
+  const auto clock = std::ranges::find_if(
+      plan.events, [](const formats::EventDescription& event) { return event.attr.is_clock(); });
+  return clock != plan.events.end() ? std::optional(static_cast<u16>(clock - plan.events.begin()))
+                                    : std::nullopt;
+}
+
+// The kernel starts each new thread's timer afresh, so each loses up to one interval at its end.
+void warn_of_short_threads(const EndedRecording& recording, u16 clock, Messages& messages) {
+  constexpr u64 kLeastMissingSamples = 100;
+  const u64 interval = recording.plan.events[clock].attr.sampling_interval();
+  const u64 expected = recording.events.count_of(clock) / interval;
+  const u64 missing = expected - std::min(expected, recording.pump.samples_of(clock));
+  if (recording.events.lost_records() > 0 || missing < kLeastMissingSamples ||
+      4 * missing < expected || 2 * recording.pump.exits() < missing)
+    return;
+  messages.warn(fmt::format(
+      "{} has no samples, so shares are wrong: {} threads ended, many before their first sample; "
+      "record with -a, or with a higher -F",
+      part_of_cpu_time(missing * interval, expected * interval), recording.pump.exits()));
+}
+
+void warn_of_ended_command(const EndedRecording& recording, Messages& messages) {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  const auto length_of = [](timeval time) {
+    return static_cast<u64>(time.tv_sec) * kSecond + static_cast<u64>(time.tv_usec) * kMicrosecond;
+  };
+  const u64 in_kernel = length_of(usage.ru_stime);
+  const u64 whole = length_of(usage.ru_utime) + in_kernel;
+  if (recording.plan.events[0].attr.has(formats::Attr::Flag::exclude_kernel) &&
+      !recording.request.events[0].excludes_kernel && is_notable_part(in_kernel, whole))
+    messages.warn(part_of_cpu_time(in_kernel, whole) +
+                  " was in the kernel and has no samples, so shares are of the rest; record as "
+                  "root or after `sudo sysctl kernel.perf_event_paranoid=1`");
+
+  const auto clock = clock_of(recording.plan);
+  const u64 unseen = clock ? whole - std::min(whole, recording.events.count_of(*clock)) : 0;
+  if (recording.request.cpus.empty() && is_notable_part(unseen, whole))
+    messages.warn(part_of_cpu_time(unseen, whole) +
+                  " has no samples: the kernel stops recording a process that execs with other "
+                  "privileges, as a setuid program has; record with -a");
+
+  if (!recording.events.have_tasks_exited())
+    messages.warn(
+        "the recording ended with the command, but processes that it started are still running; "
+        "record those with -p");
+}
+
+}  // namespace
+
+void warn_of_unsampled_time(const EndedRecording& recording, Messages& messages) {
+  if (recording.request.is_system_wide) return;
+  if (const auto clock = clock_of(recording.plan))
+    warn_of_short_threads(recording, *clock, messages);
+  if (recording.has_command_ended && !recording.request.attaches())
+    warn_of_ended_command(recording, messages);
+}
+
+}  // namespace pipex::pipeline
