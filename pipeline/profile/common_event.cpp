@@ -56,9 +56,15 @@ std::string sampled_events_of(const Profile& profile) {
 
 void refuse_unlike(const std::string& one_input, const std::string& its_events,
                    const std::string& other_input, const Profile& other) {
+  const std::string other_events = sampled_events_of(other);
+  if (other_events == its_events)
+    throw std::runtime_error(
+        fmt::format("{} and {} both count {}, but in different units; `perf script` text needs the "
+                    "period field",
+                    one_input, other_input, its_events));
   throw std::runtime_error(
       fmt::format("{} counts {}, and {} counts {}; different events cannot be merged or compared",
-                  one_input, its_events, other_input, sampled_events_of(other)));
+                  one_input, its_events, other_input, other_events));
 }
 
 std::string CommonEvent::name_in(const Profile& profile, const std::string& input) const {

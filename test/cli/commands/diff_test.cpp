@@ -58,6 +58,13 @@ BOOST_AUTO_TEST_CASE(both_sides_count_the_same_event) {
              "cannot be merged or compared");
 }
 
+BOOST_AUTO_TEST_CASE(script_text_without_periods_is_refused_for_that_reason) {
+  write("in", profile());
+  BOOST_TEST(refusal("pipex script -i in -F -period >text; pipex diff -q in text") ==
+             "in and text both count cpu-clock:HG, but in different units; `perf script` text "
+             "needs the period field");
+}
+
 BOOST_AUTO_TEST_CASE(no_gate_can_judge_a_side_with_no_samples) {
   write("full", profile());
   write("none", started().pipe());
