@@ -67,8 +67,12 @@ void KernelSource::record() {
     pipe_ = UniqueFd();
   });
   try {
+    const CpuTimes of_earlier_children = cpu_times_of_children();
     begin();
-    end(follow());
+    const bool has_command_ended = follow();
+    end();
+    warn_of_unsampled_time(
+        {request_, plan_, events_, pump_, has_command_ended, of_earlier_children}, messages_);
   } catch (const ReaderGone&) {
     // The reader knows why.
   }
@@ -143,7 +147,7 @@ bool KernelSource::follow() {
   return watched[1].revents != 0;
 }
 
-void KernelSource::end(bool has_command_ended) {
+void KernelSource::end() {
   events_.set_enabled([](const EventPlan::Part&) { return true; }, false);
   end_time = monotonic_time();
   const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
@@ -159,7 +163,6 @@ void KernelSource::end(bool has_command_ended) {
     write(formats::finish_record(record.put(u64{0}).put_bytes(trailer)));
   }
   write_mark(formats::RecordType::finished_round);
-  warn_of_unsampled_time({request_, plan_, events_, pump_, has_command_ended}, messages_);
 }
 
 void KernelSource::write_mark(formats::RecordType type) const {

@@ -30,7 +30,7 @@ class KernelSource final : public RecordSource {
   void begin();
   void add_blocked_threads(u64 start);
   bool follow();
-  void end(bool has_command_ended);
+  void end();
   void write(Bytes bytes) const;
   void write_mark(formats::RecordType type) const;
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include <thread>
+
 namespace pipex::pipeline {
 namespace {
 
@@ -38,15 +40,22 @@ void warn_of_short_threads(const EndedRecording& recording, u16 clock, Messages&
       part_of_cpu_time(missing * interval, expected * interval), recording.pump.exits()));
 }
 
+// Those that were killed with the command take a moment.
+bool do_tasks_exit_soon(const OpenEvents& events) {
+  constexpr int kMostMilliseconds = 100;
+  for (int waited = 0; waited < kMostMilliseconds && !events.have_tasks_exited(); ++waited)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return events.have_tasks_exited();
+}
+
 void warn_of_ended_command(const EndedRecording& recording, Messages& messages) {
-  rusage usage{};
-  ::getrusage(RUSAGE_CHILDREN, &usage);
-  const auto length_of = [](timeval time) {
-    return static_cast<u64>(time.tv_sec) * kSecond + static_cast<u64>(time.tv_usec) * kMicrosecond;
-  };
-  const u64 in_kernel = length_of(usage.ru_stime);
-  const u64 whole = length_of(usage.ru_utime) + in_kernel;
-  if (recording.plan.events[0].attr.has(formats::Attr::Flag::exclude_kernel) &&
+  const CpuTimes of_all = cpu_times_of_children();
+  const u64 in_kernel = of_all.in_kernel - recording.of_earlier_children.in_kernel;
+  const u64 whole = of_all.whole - recording.of_earlier_children.whole;
+  const formats::Attr& first = recording.plan.events[0].attr;
+  const bool follows_time =
+      first.is_clock() || first.get(formats::Attr::kType) == PERF_TYPE_HARDWARE;
+  if (follows_time && first.has(formats::Attr::Flag::exclude_kernel) &&
       !recording.request.events[0].excludes_kernel && is_notable_part(in_kernel, whole))
     messages.warn(part_of_cpu_time(in_kernel, whole) +
                   " was in the kernel and has no samples, so shares are of the rest; record as "
@@ -59,13 +68,22 @@ void warn_of_ended_command(const EndedRecording& recording, Messages& messages) 
                   " has no samples: the kernel stops recording a process that execs with other "
                   "privileges, as a setuid program has; record with -a");
 
-  if (!recording.events.have_tasks_exited())
+  if (!do_tasks_exit_soon(recording.events))
     messages.warn(
         "the recording ended with the command, but processes that it started are still running; "
         "record those with -p");
 }
 
 }  // namespace
+
+CpuTimes cpu_times_of_children() {
+  rusage usage{};
+  ::getrusage(RUSAGE_CHILDREN, &usage);
+  const auto length_of = [](timeval time) {
+    return static_cast<u64>(time.tv_sec) * kSecond + static_cast<u64>(time.tv_usec) * kMicrosecond;
+  };
+  return {length_of(usage.ru_utime) + length_of(usage.ru_stime), length_of(usage.ru_stime)};
+}
 
 void warn_of_unsampled_time(const EndedRecording& recording, Messages& messages) {
   if (recording.request.is_system_wide) return;

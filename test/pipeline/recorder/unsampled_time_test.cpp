@@ -32,6 +32,7 @@ int main(int count, char** words) {
   BOOST_TEST(!warns("nobody record -N -o 2 ./reader 400"));
   BOOST_TEST(!warns("nobody record -N -o 3 -e cpu-clock:u ./reader 100"));
   BOOST_TEST(!warns("pipex record -N -o 4 ./reader 100"));
+  BOOST_TEST(!warns("nobody record -N -o 5 -e page-faults ./reader 100"));
 }
 
 BOOST_AUTO_TEST_CASE(an_exec_with_other_privileges_is_warned_of, *needs_root()) {
@@ -43,6 +44,9 @@ int main(int count, char** words) {
   const std::string record = "chmod 755 .; pipex record -N -e cpu-clock ./as ";
   BOOST_TEST(contains(shell(record + "65534").err, "stops recording a process that execs"));
   BOOST_TEST(!contains(shell(record + "0").err, "has no samples"));
+  BOOST_TEST(
+      !contains(shell("./busy; exec " PIPEX_BINARY_DIR "/pipex record -N -e cpu-clock true").err,
+                "stops recording"));
 }
 
 BOOST_AUTO_TEST_CASE(children_that_outlive_the_command_are_warned_of) {
@@ -51,6 +55,7 @@ BOOST_AUTO_TEST_CASE(children_that_outlive_the_command_are_warned_of) {
   };
   BOOST_TEST(warns("sleep 2 >/dev/null 2>&1 &"));
   BOOST_TEST(!warns("sleep 0.01 & wait"));
+  BOOST_TEST(!warns("sleep 0.005 &"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
