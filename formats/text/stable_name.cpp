@@ -126,15 +126,15 @@ void NameStabilizer::take_out_script(StableName& stable) const {
   name = name.substr(0, start) + name.substr(file, end - file) + bracket;
 }
 
-// The numbers count as a line, since a new closure moves those after it, as a new line does.
+// A new closure changes the numbers of those after it.
 void NameStabilizer::take_out_closure_numbers(StableName& stable) const {
-  constexpr u64 kMostClosures = 10'000;
+  constexpr u64 kMostClosures = 10'001;
   if (stable.name.find_first_of("#$.") == std::string::npos) return;
   re2::StringPiece rest = stable.name;
   for (std::string mark, number;
        RE2::FindAndConsume(&rest, patterns_->closure_number, &mark, &number);)
-    stable.position.line =
-        stable.position.line * kMostClosures + parse_number<u64>(number).value_or(0);
+    stable.position.closure =
+        stable.position.closure * kMostClosures + parse_number<u64>(number).value_or(0) + 1;
   RE2::GlobalReplace(&stable.name, patterns_->closure_number, R"(\1)");
 }
 

@@ -13,6 +13,7 @@ struct StableName {
   struct Position {
     std::string directory;
     u64 line = 0, column = 0;
+    u64 closure = 0;  // Made of the numbers of the closures in the name. Zero if it has none.
 
     auto operator<=>(const Position&) const = default;
   };

@@ -178,14 +178,14 @@ class FunctionJudge {
       // The share of a function that calls all others cannot rise, however many runs there are.
       constexpr double kWholeProgramPercent = 90;
       row.fails = growth.is_beyond_noise;
-      const bool is_whole_program = row.percent[kBase] >= kWholeProgramPercent;
-      if (scope == kSelf && is_whole_program && !judges_[kNew].knows_machine_speed()) {
+      if (scope == kSelf && row.percent[kNew] >= kWholeProgramPercent &&
+          !judges_[kNew].knows_machine_speed()) {
         row.may_be_machine =
             !row.fails && !rules_.most_total_percent && result_.total.trend == Trend::rose;
         row.is_in_doubt = row.may_be_machine;
       } else {
-        row.is_in_doubt =
-            !row.fails && growth.has_share_risen && (scope == kSelf || !is_whole_program);
+        row.is_in_doubt = !row.fails && growth.has_share_risen &&
+                          (scope == kSelf || row.percent[kBase] < kWholeProgramPercent);
       }
     }
     return row;

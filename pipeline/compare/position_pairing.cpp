@@ -1,6 +1,7 @@
 #include "pipeline/compare/position_pairing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 namespace pipex::pipeline {
@@ -45,6 +46,31 @@ std::optional<PositionNumbers> paired_in_place(const PositionUses& uses) {
   }
   return numbers;
 }
+// By how many points the shares of the paired functions differ in all.
+double mismatch_of(const PositionNumbers& numbers, const PositionUses& uses) {
+  std::map<u32, double> changes;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const auto& [position, number] : numbers[side])
+      changes[number] += (side == 0 ? -1 : 1) * uses.at(position).percent[side];
+  }
+  double sum = 0;
+  for (const auto& [number, change] : changes) sum += std::abs(change);
+  return sum;
+}
+
+// Closures mostly keep their numbers, so their order counts only if it fits far better.
+PositionNumbers paired_closures(const PositionUses& uses) {
+  PositionNumbers same;
+  std::map<u64, u32> numbers;
+  for (const auto& [position, use] : uses)
+    same[0][position] = same[1][position] =
+        numbers.try_emplace(position.closure, numbers.size() + 1).first->second;
+  for (const double least_percent : {0.0, 0.1, 0.5}) {
+    const auto moved = paired_in_order(uses, least_percent);
+    if (moved && 2 * mismatch_of(*moved, uses) < mismatch_of(same, uses)) return *moved;
+  }
+  return same;
+}
 }  // namespace
 
 PositionNumbers pair_positions(const PositionUses& uses) {
@@ -56,6 +82,7 @@ PositionNumbers pair_positions(const PositionUses& uses) {
     seen |= use.runs;
   }
   if (seen_twice == 0) return {};
+  if (uses.begin()->first.closure != uses.rbegin()->first.closure) return paired_closures(uses);
   if (auto numbers = paired_in_order(uses, 0)) return *numbers;
   if (auto numbers = paired_in_place(uses)) return *numbers;
   for (const double least_percent : {0.1, 0.5, 2.0}) {

@@ -36,9 +36,17 @@ std::map<std::string_view, std::string_view> find_renames(
         !renames.contains(name))
       by_own_name[formats::NameParts(name).own][side].push_back(name);
   }
+  // One pair may be two unrelated methods, such as `get`. Several show that their scope was
+  // renamed.
+  std::map<std::pair<std::string, std::string>, std::map<std::string_view, std::string_view>>
+      by_scopes;
   for (const auto& [own, names] : by_own_name) {
-    if (names[kBase].size() == 1 && names[kNew].size() == 1)
-      renames[names[kBase][0]] = names[kNew][0];
+    if (names[kBase].size() != 1 || names[kNew].size() != 1) continue;
+    const std::string_view before = names[kBase][0], after = names[kNew][0];
+    by_scopes[{formats::NameParts(before).scope, formats::NameParts(after).scope}][before] = after;
+  }
+  for (auto& [scopes, pairs] : by_scopes) {
+    if (pairs.size() > 1) renames.merge(pairs);
   }
   return renames;
 }

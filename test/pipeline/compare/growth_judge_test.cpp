@@ -125,6 +125,9 @@ BOOST_AUTO_TEST_CASE(a_function_that_is_the_whole_profile_cannot_be_told_from_th
              "parse grew by 60.40 points, over the limit of 2 points of the base's total, but it "
              "is nearly all of the profile, so a slower machine would look the same. Add "
              "--fail-total-above to fail on it.");
+  BOOST_TEST(judged(Runs(5, "app;main;parse 997\napp;main 3\n"),
+                    Runs(5, "app;main;renamed 1601\napp;main 3\n")) == "inconclusive");
+  BOOST_TEST(field(".runs_needed") == "null");
   BOOST_TEST(judged(base, slower, "--fail-above 2 --fail-total-above 5") == "failed");
   BOOST_TEST(judged(base, slower, "--fail-above 2 --fail-total-above 70") == "passed");
 }

@@ -64,11 +64,23 @@ BOOST_AUTO_TEST_CASE(a_closure_that_is_added_before_others_changes_nothing) {
     const auto name = [pattern](int number) { return fmt::format(fmt::runtime(pattern), number); };
     const auto runs = [&](int first, int weight) {
       return Runs(3, phases(4000) + fmt::format("app;main;{} {}\napp;main;{} {}\n", name(first),
-                                                weight, name(first + 1), 4000 - weight));
+                                                3000, name(first + 1), weight));
     };
-    BOOST_TEST(judged(runs(1, 3000), runs(2, 3000)) == "passed");
-    BOOST_TEST(judged(runs(1, 3000), runs(2, 1000)) == "failed +" + name(3) + " -" + name(2));
+    BOOST_TEST(judged(runs(1, 1000), runs(2, 1000)) == "passed");
+    BOOST_TEST(judged(runs(1, 1000), runs(2, 2000)) == "failed +" + name(3));
   }
+}
+
+BOOST_AUTO_TEST_CASE(closures_keep_their_numbers_unless_their_order_fits_better) {
+  const auto runs = [](std::initializer_list<int> weights) {
+    std::string stacks = phases(4000);
+    for (int number = 1; const int weight : weights)
+      stacks += fmt::format("app;main;main.func{} {}\n", number++, weight);
+    return Runs(3, stacks);
+  };
+  BOOST_TEST(judged(runs({200, 3000, 500, 0}), runs({0, 3000, 500, 200})).starts_with("passed"));
+  BOOST_TEST(judged(runs({2000, 1000}), runs({0, 3000})) == "failed +main.func2 -main.func1");
+  BOOST_TEST(judged(runs({0, 3000, 1000}), runs({1000, 3000, 1000})) == "failed +main.func1");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

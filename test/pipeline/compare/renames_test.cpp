@@ -28,14 +28,18 @@ BOOST_AUTO_TEST_CASE(a_name_matches_itself_with_parameters) {
                                                2500)) == "failed +Out::emit -read");
 }
 
-BOOST_AUTO_TEST_CASE(names_that_could_be_paired_in_two_ways_or_are_light_stay_apart) {
+BOOST_AUTO_TEST_CASE(names_stay_apart_without_two_clear_pairs_from_one_scope) {
   const std::string rows = R"([.functions[].name | select(endswith("run"))] | sort | join(" "))";
-  judged(reading_and_emitting("A::run", 3000, "B::run", 1000),
-         reading_and_emitting("C::run", 3000, "other", 1000));
-  BOOST_TEST(field(rows) == "A::run B::run C::run");
-  judged(reading_and_emitting("A::run", 50, "other", 1000),
-         reading_and_emitting("C::run", 50, "other", 1000));
-  BOOST_TEST(field(rows) == "A::run C::run");
+  const auto rows_of = [&](const std::string& old_second, const std::string& new_second,
+                           int weight) {
+    judged(reading_and_emitting("A::run", 3000, old_second, weight),
+           reading_and_emitting("C::run", 3000, new_second, weight));
+    return field(rows);
+  };
+  BOOST_TEST(rows_of("A::stop", "C::stop", 1000) == "C::run");
+  BOOST_TEST(rows_of("A::stop", "C::stop", 50) == "A::run C::run");
+  BOOST_TEST(rows_of("A::stop", "D::stop", 1000) == "A::run C::run");
+  BOOST_TEST(rows_of("B::run", "other", 1000) == "A::run B::run C::run");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
