@@ -50,8 +50,9 @@ int main(void) {
   for (int i = 0; i < 400; ++i) pthread_create(&other, 0, i == 200 ? start_workers : idle, 0);
   pause();
 })");
+  // Stack dumps of so many threads overflow the buffers on a busy machine.
   run("./server & until [ -e ready ]; do :; done; " + kClock +
-      "-c 250000 -p $! sh -c 'touch go; until [ -e done ]; do sleep 0.05; done'");
+      "-g -c 250000 -p $! sh -c 'touch go; until [ -e done ]; do sleep 0.05; done'");
   BOOST_TEST(run("pipex script -i perf.data -G -S spin -F tid | sort -u | wc -l") == "60\n");
   const int most = std::stoi(
       run("pipex script -i perf.data -G -S spin -F tid | sort | uniq -c | sort -rn | head -1"));
