@@ -82,7 +82,10 @@ PositionNumbers pair_positions(const PositionUses& uses) {
     seen |= use.runs;
   }
   if (seen_twice == 0) return {};
-  if (uses.begin()->first.closure != uses.rbegin()->first.closure) return paired_closures(uses);
+  const auto is_another_closure = [&uses](const PositionUses::value_type& use) {
+    return use.first.closure != uses.begin()->first.closure;
+  };
+  if (std::ranges::any_of(uses, is_another_closure)) return paired_closures(uses);
   if (auto numbers = paired_in_order(uses, 0)) return *numbers;
   if (auto numbers = paired_in_place(uses)) return *numbers;
   for (const double least_percent : {0.1, 0.5, 2.0}) {
