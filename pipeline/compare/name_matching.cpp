@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <bitset>
 #include <filesystem>
 
 #include "pipeline/compare/position_pairing.h"
@@ -125,11 +126,18 @@ class Matcher {
   }
 
   void join_renames() {
-    std::map<std::string_view, NameUse> uses;
+    std::vector<std::bitset<2>> sides(matching_.texts.size());  // By stable name.
     for (const NameId id : sorted_) {
-      if (!name(id).is_unnamed()) uses[matching_.texts[stable_names_[id]]] += uses_[id];
+      for (const Side side : kSides) {
+        if (uses_[id].is_on(side)) sides[stable_names_[id]].set(side);
+      }
     }
-    const auto renames = find_renames(uses);
+    std::map<std::string_view, NameUse> one_sided;
+    for (const NameId id : sorted_) {
+      if (!name(id).is_unnamed() && !sides[stable_names_[id]].all())
+        one_sided[matching_.texts[stable_names_[id]]] += uses_[id];
+    }
+    const auto renames = find_renames(one_sided);
     for (const NameId id : sorted_) {
       if (const auto joined = renames.find(matching_.texts[stable_names_[id]]);
           joined != renames.end())

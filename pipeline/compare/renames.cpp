@@ -25,16 +25,18 @@ std::map<std::string_view, std::string_view> find_renames(
   std::map<std::string_view, std::string_view> renames;
   for (const auto& [name, use] : uses) {
     const auto bare = uses.find(without_parameters(name));
-    if (bare != uses.end() && use.is_on(kBase) != bare->second.is_on(kBase) &&
-        use.is_on(kNew) != bare->second.is_on(kNew))
+    if (bare != uses.end() && use.is_on(kBase) != bare->second.is_on(kBase))
       renames[name] = renames[bare->first] = bare->first;
   }
-  std::map<std::string, std::array<std::vector<std::string_view>, 2>> by_own_name;
+  struct ScopedName {
+    std::string scope;
+    std::string_view whole;
+  };
+  std::map<std::string, std::array<std::vector<ScopedName>, 2>> by_own_name;
   for (const auto& [name, use] : uses) {
-    const Side side = use.is_on(kBase) ? kBase : kNew;
-    if (!use.is_on(other_side(side)) && use.percent[side] >= kLeastPercent &&
-        !renames.contains(name))
-      by_own_name[formats::NameParts(name).own][side].push_back(name);
+    if (use.weight() < kLeastPercent || renames.contains(name)) continue;
+    const formats::NameParts parts(name);
+    by_own_name[parts.own][use.is_on(kBase) ? kBase : kNew].push_back({parts.scope, name});
   }
   // One pair may be two unrelated methods, such as `get`. Several show that their scope was
   // renamed.
@@ -42,8 +44,8 @@ std::map<std::string_view, std::string_view> find_renames(
       by_scopes;
   for (const auto& [own, names] : by_own_name) {
     if (names[kBase].size() != 1 || names[kNew].size() != 1) continue;
-    const std::string_view before = names[kBase][0], after = names[kNew][0];
-    by_scopes[{formats::NameParts(before).scope, formats::NameParts(after).scope}][before] = after;
+    const ScopedName &before = names[kBase][0], &after = names[kNew][0];
+    by_scopes[{before.scope, after.scope}][before.whole] = after.whole;
   }
   for (auto& [scopes, pairs] : by_scopes) {
     if (pairs.size() > 1) renames.merge(pairs);

@@ -7,8 +7,8 @@
 
 namespace pipex::pipeline {
 
-// Finds the names, each of one side alone, that stand for the same function: one side shows its
-// parameters, or its namespace or class has changed. Maps each such name to the one that it joins.
+// Among names that only one side has, finds those that stand for the same function: one side shows
+// its parameters, or its namespace or class has changed. Maps each to the name that it joins.
 std::map<std::string_view, std::string_view> find_renames(
     const std::map<std::string_view, NameUse>& uses);
 
