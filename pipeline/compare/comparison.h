@@ -73,6 +73,8 @@ struct Comparison {
 
   bool is_by_share() const { return runs.weights.basis() == RunWeights::Basis::share; }
   bool blocks() const { return verdict == Verdict::failed || verdict == Verdict::cannot_judge; }
+  // Whether it is inconclusive in a way that more runs would not settle.
+  bool may_be_machine() const { return most_doubted && most_doubted->may_be_machine; }
   // The largest growth first.
   std::vector<const Function*> failed_functions() const;
 
@@ -84,7 +86,7 @@ struct Comparison {
   std::vector<Function> failed_with_callees;  // And not by their self time. Likewise.
   std::vector<Site> causes, improvements;
   std::optional<Function> most_doubted;  // It grew by more than the gate allows, but within noise.
-  int runs_needed = 0;                   // A side, to settle an inconclusive result, if any would.
+  int runs_needed = 0;                   // A side, to settle an inconclusive result.
   std::vector<Caveat> caveats;           // Those that prevent a verdict first.
   std::vector<std::array<Trend, 2>> trends;  // By function and scope.
   PathNoise path_noise;

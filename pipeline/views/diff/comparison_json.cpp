@@ -103,7 +103,7 @@ void print_comparison_as_json(const Comparison& comparison, double least_percent
   field_or_null("verdict", verdict != 0, kVerdicts.at(verdict));
   field_or_null(
       "runs_needed",
-      comparison.verdict == Comparison::Verdict::inconclusive && comparison.runs_needed > 0,
+      comparison.verdict == Comparison::Verdict::inconclusive && !comparison.may_be_machine(),
       comparison.runs_needed);
   json.key("reasons").list(words.reasons());
   write_sites(json.key("causes"), comparison.causes);

@@ -66,9 +66,9 @@ std::string ComparisonWords::rise_in_doubt() const {
                         text.empty() ? "The" : ", and the", of_.total.change_percent,
                         of_.rules.most_total_percent.value_or(0));
   return text +
-         (of_.runs_needed > 0
-              ? ", but noise could explain that."
-              : ", but it is nearly all of the profile, so a slower machine would look the same.");
+         (of_.may_be_machine()
+              ? ", but it is nearly all of the profile, so a slower machine would look the same."
+              : ", but noise could explain that.");
 }
 
 std::vector<std::string> ComparisonWords::reasons() const {
@@ -77,7 +77,7 @@ std::vector<std::string> ComparisonWords::reasons() const {
   std::vector<std::string> reasons;
   if (of_.verdict == Verdict::cannot_judge) {
     reasons = caveats(true);
-  } else if (of_.verdict == Verdict::inconclusive && of_.runs_needed == 0) {
+  } else if (of_.verdict == Verdict::inconclusive && of_.may_be_machine()) {
     reasons = {rise_in_doubt(), "Add --fail-total-above to fail on it."};
   } else if (of_.verdict == Verdict::inconclusive) {
     reasons = {rise_in_doubt(),
