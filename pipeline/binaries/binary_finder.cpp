@@ -12,6 +12,13 @@ using formats::BuildId;
 namespace {
 constexpr const char* kChanged = "changed since it was mapped";
 
+// `cp -p` and `touch` cannot set the status time back, so it shows when the contents may last have
+// changed. But links set it too: perf links binaries into its cache, and deleting unlinks.
+i64 last_change_of(const PooledFile::State& state) {
+  return state.links == 1 ? state.status_changed_at_ns
+                          : std::min(state.status_changed_at_ns, state.modified_at_ns);
+}
+
 FoundBinary unverified(const ElfRef& elf) {
   return {.file = elf->shared_source(), .build_id = elf->build_id()};
 }
@@ -69,13 +76,13 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
              : Match::yes;
 }
 
+// A link in perf's cache under another build ID proves that the file was overwritten.
 i64 BinaryFinder::change_time_of(const Dso& dso, const Candidate& candidate) const {
   const PooledFile::State& state = candidate.file->state();
-  const bool links_may_hide_a_change =
-      dso.build_id.empty() && state.status_changed_at_ns > state.changed_at_ns;
-  return links_may_hide_a_change && store_.has_link_of_another_build(dso, candidate)
+  return dso.build_id.empty() && state.links != 1 &&
+                 store_.has_link_of_another_build(dso, candidate)
              ? state.status_changed_at_ns
-             : state.changed_at_ns;
+             : last_change_of(state);
 }
 
 // Copying over a file keeps its inode, so only its times tell.
@@ -97,7 +104,7 @@ MapTime BinaryFinder::time_of(const formats::MmapRecord& map, u64 record_time) {
   if (history.checked_at == 0 ||
       (record_time != 0 && !host_.is_after(history.checked_at, record_time))) {
     history.checked_at = time_on(CLOCK_REALTIME);
-    const i64 change = PooledFile::state_at(std::string(map.path)).changed_at_ns;
+    const i64 change = last_change_of(PooledFile::state_at(std::string(map.path)));
     if (change != 0 && change != history.changes[0]) {
       std::shift_right(history.changes.begin(), history.changes.end(), 1);
       history.changes[0] = change;

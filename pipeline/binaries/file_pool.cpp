@@ -17,17 +17,13 @@ PooledFile::State state_of(int fd, const char* path = "") {
   struct statx status {};
   if (::statx(fd, path, AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) != 0) return {};
 
-  // Links change the status time too: perf links binaries into its cache, and deleting unlinks.
-  const i64 changed_at =
-      std::min(nanoseconds_of(status.stx_ctime),
-               nanoseconds_of(status.stx_nlink == 1 ? status.stx_ctime : status.stx_mtime));
   return {{status.stx_dev_major, status.stx_dev_minor, status.stx_ino, 0},
           status.stx_size,
           nanoseconds_of(status.stx_mtime),
           (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : 0,
-          changed_at,
           nanoseconds_of(status.stx_ctime),
-          status.stx_uid};
+          status.stx_uid,
+          status.stx_nlink};
 }
 
 u64 generation_of(int fd) {

@@ -16,11 +16,8 @@ class PooledFile final : public formats::RandomAccess {
   struct State {
     formats::FileIdentity identity;
     u64 size = 0;
-    i64 modified_at_ns = 0, born_at_ns = 0;
-    // When its contents may last have changed: the status time, which `cp -p` and `touch` cannot
-    // set back, unless a link may have set that.
-    i64 changed_at_ns = 0, status_changed_at_ns = 0;
-    u32 owner = 0;
+    i64 modified_at_ns = 0, born_at_ns = 0, status_changed_at_ns = 0;
+    u32 owner = 0, links = 0;
   };
   // All zeros if there is no such file.
   static State state_at(const std::string& path);
