@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <algorithm>
 #include <array>
@@ -84,11 +85,17 @@ void ChildProcess::send(int signal) const {
   if (pid_ != 0) ::kill(pid_, signal);
 }
 
-int wait_for_child(pid_t pid) {
+ChildExit wait_for_child(pid_t pid) {
   constexpr int kSignalBase = 128;
   int status = 0;
-  while (::waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
-  return WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status);
+  rusage usage{};
+  while (::wait4(pid, &status, 0, &usage) < 0 && errno == EINTR) continue;
+  const auto length_of = [](timeval time) {
+    return static_cast<u64>(time.tv_sec) * kSecond + static_cast<u64>(time.tv_usec) * kMicrosecond;
+  };
+  return {.code = WIFSIGNALED(status) ? kSignalBase + WTERMSIG(status) : WEXITSTATUS(status),
+          .cpu_ns = length_of(usage.ru_utime) + length_of(usage.ru_stime),
+          .kernel_ns = length_of(usage.ru_stime)};
 }
 
 Pipe::Pipe() {

@@ -10,9 +10,13 @@
 
 namespace pipex::pipeline {
 
-// Its exit code as a shell gives it: 128 and the signal, if one ended it.
-int wait_for_child(pid_t pid);
-// Whether that says SIGINT or SIGTERM.
+struct ChildExit {
+  int code = 0;  // As a shell gives it: 128 and the signal, if one ended it.
+  // These include the children that it has waited for.
+  u64 cpu_ns = 0, kernel_ns = 0;
+};
+ChildExit wait_for_child(pid_t pid);
+// Whether an exit code says SIGINT or SIGTERM.
 constexpr bool is_requested_end(int status) {
   return status == 128 + SIGINT || status == 128 + SIGTERM;
 }
@@ -41,7 +45,7 @@ class ChildProcess {
 
   pid_t pid() const { return pid_; }
   void send(int signal) const;
-  int wait() { return wait_for_child(std::exchange(pid_, 0)); }
+  int wait() { return wait_for_child(std::exchange(pid_, 0)).code; }
 
  private:
   pid_t pid_ = 0;

@@ -43,16 +43,16 @@ HeldCommand::HeldCommand(std::vector<std::string> words, Output output,
                  failure.write_end.get());
   release_end_ = std::move(release.write_end);
   std::promise<int> start_error;
-  std::promise<int> status;
+  std::promise<ChildExit> exit;
   start_error_ = start_error.get_future();
-  status_ = status.get_future();
+  exit_ = exit.get_future();
   std::thread([pid = pid_, failure = std::move(failure.read_end),
-               start_error = std::move(start_error), status = std::move(status),
+               start_error = std::move(start_error), exit = std::move(exit),
                on_end = std::move(on_end)]() mutable {
     int error = 0;
     while (::read(failure.get(), &error, sizeof(error)) < 0 && errno == EINTR) continue;
     start_error.set_value(error);
-    status.set_value(wait_for_child(pid));
+    exit.set_value(wait_for_child(pid));
     if (on_end) on_end();
   }).detach();
 }

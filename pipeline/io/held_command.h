@@ -23,16 +23,16 @@ class HeldCommand {
   // Waits until the program runs or cannot, and returns zero or an errno.
   int start_error() const { return start_error_.get(); }
   bool ends_within(std::chrono::milliseconds time) const {
-    return status_.wait_for(time) == std::future_status::ready;
+    return exit_.wait_for(time) == std::future_status::ready;
   }
-  // Its exit code as a shell gives it.
-  int wait() const { return status_.get(); }
+  ChildExit wait() const { return exit_.get(); }
   void send(int signal) const;
 
  private:
   pid_t pid_ = 0;
   UniqueFd release_end_;
-  std::shared_future<int> start_error_, status_;
+  std::shared_future<int> start_error_;
+  std::shared_future<ChildExit> exit_;
 };
 
 }  // namespace pipex::pipeline

@@ -2,8 +2,6 @@
 
 #include <linux/perf_event.h>
 
-#include <algorithm>
-
 #include "formats/perf/features.h"
 #include "formats/perf/sample_layout.h"
 #include "pipeline/core/messages.h"
@@ -33,12 +31,6 @@ struct EventPlan {
 
   // Throws std::runtime_error if an event cannot be recorded.
   EventPlan(const RecordRequest& request, Messages& messages);
-
-  bool may_grow_dumps(u16 event) const {
-    return std::ranges::any_of(parts, [event](const Part& part) {
-      return part.event == event && part.role == Role::large_dumps;
-    });
-  }
 
   // The end of a record that the recorder makes itself.
   Buffer trailer(formats::SampleId id) const {

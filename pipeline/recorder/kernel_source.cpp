@@ -67,12 +67,12 @@ void KernelSource::record() {
     pipe_ = UniqueFd();
   });
   try {
-    const CpuTimes of_earlier_children = cpu_times_of_children();
     begin();
     const bool has_command_ended = follow();
     end();
-    warn_of_unsampled_time(
-        {request_, plan_, events_, pump_, has_command_ended, of_earlier_children}, messages_);
+    warn_of_unsampled_time({request_, plan_, events_, pump_,
+                            has_command_ended ? std::optional(command_->wait()) : std::nullopt},
+                           messages_);
   } catch (const ReaderGone&) {
     // The reader knows why.
   }

@@ -7,11 +7,11 @@ using formats::load;
 using formats::RecordType;
 
 RecordPump::RecordPump(const EventPlan& plan, OpenEvents& events, Listeners given)
-    : listeners(std::move(given)),
-      plan_(plan),
-      events_(events),
-      sizers_(events.has_large_dumps() ? plan.events.size() : 0),
-      other_wakers_(plan.other_wakers) {
+    : listeners(std::move(given)), plan_(plan), events_(events), other_wakers_(plan.other_wakers) {
+  for (const EventPlan::Part& part : plan.parts) {
+    if (part.role == EventPlan::Role::large_dumps && events.has_large_dumps())
+      sizers_.try_emplace(part.event);
+  }
   for (const auto& [tid, status] : events.threads()) {
     if (other_wakers_) other_wakers_->note_thread(tid);
   }
@@ -72,7 +72,8 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   add(record.first(kRecordHeaderSize));
   add(std::as_bytes(std::span(&id, 1)));
   const Bytes body = record.subspan(kRecordHeaderSize + sizeof(id));
-  if (!sizers_.empty() && part.attr.sample_stack_user != 0) sizers_[part.event].note_sample();
+  const auto sizer = sizers_.find(part.event);
+  if (sizer != sizers_.end()) sizer->second.note_sample();
   if (tail.user_registers.mask == 0 || part.attr.sample_stack_user == 0) return add(body);
 
   // The dump comes last: its size, its bytes, and how many of them the kernel filled.
@@ -83,8 +84,8 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   if (size == 0) return;
   add(tail.user_stack.first(size));
   add(std::as_bytes(std::span(&size, 1)));
-  if (!sizers_.empty() && size == part.attr.sample_stack_user && plan_.may_grow_dumps(part.event))
-    sizers_[part.event].note_full_dump(layout.pid(record.data()), layout.tid(record.data()), tail);
+  if (sizer != sizers_.end() && size == part.attr.sample_stack_user)
+    sizer->second.note_full_dump(layout.pid(record.data()), layout.tid(record.data()), tail);
 }
 
 // It joins the recording's event for wake-ups, as a sample with no registers and no stack dump.
@@ -117,13 +118,15 @@ void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventP
 }
 
 bool RecordPump::may_grow_dumps() const {
-  return !std::ranges::all_of(sizers_, &DumpSizer::is_large);
+  return std::ranges::any_of(sizers_, [](const auto& sizer) { return !sizer.second.is_large(); });
 }
 
 void RecordPump::resize_dumps() {
   const auto now = static_cast<u64>(time_on(CLOCK_MONOTONIC));
-  for (std::size_t event = 0; event < sizers_.size(); ++event) {
-    if (!sizers_[event].end_round(now, events_.rings().size(), fullest_)) continue;
+  for (auto& entry : sizers_) {
+    const u16 event = entry.first;
+    DumpSizer& sizer = entry.second;
+    if (!sizer.end_round(now, events_.rings().size(), fullest_)) continue;
     const auto set_enabled = [&](bool is_large, bool is_enabled) {
       const auto role = is_large ? EventPlan::Role::large_dumps : EventPlan::Role::sampling;
       events_.set_enabled(
@@ -132,7 +135,7 @@ void RecordPump::resize_dumps() {
     };
     // A switch or wake-up that is sampled twice does no harm, but one that is not has no stack. For
     // other events it is the reverse.
-    const bool is_large = sizers_[event].is_large();
+    const bool is_large = sizer.is_large();
     const formats::Attr& attr = plan_.events[event].attr;
     const bool may_overlap =
         attr.counts_switches() || attr.get(formats::Attr::kType) == formats::Attr::kTracepoint;

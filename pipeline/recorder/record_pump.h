@@ -38,7 +38,7 @@ class RecordPump {
 
   const EventPlan& plan_;
   OpenEvents& events_;
-  std::vector<DumpSizer> sizers_;  // By event, if dumps can grow.
+  std::map<u16, DumpSizer> sizers_;  // Of the events whose dumps can grow.
   DuplicateFilter duplicates_;
   std::optional<OtherWakers> other_wakers_;
   Buffer out_;

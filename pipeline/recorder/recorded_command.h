@@ -42,7 +42,7 @@ class RecordedCommand {
   // These wait for its start. The second throws if that fails.
   bool was_released() const { return command_.start_error() != ECANCELED; }
   void check_start() const;
-  int wait() const { return command_.wait(); }
+  ChildExit wait() const { return command_.wait(); }
 
  private:
   std::string name_;

@@ -79,7 +79,7 @@ int Recorder::finish(Reading reading) {
   if (first_signal_ == SIGHUP) parts_.messages.say("the recording was ended by a hangup");
   if (was_stopped || !command_) return 0;
   // If the recording has ended first, as at --max-size, the command runs on.
-  const int status = command_->wait();
+  const int status = command_->wait().code;
   return first_signal_ == 0 || !is_requested_end(status) ? status : 0;
 }
 

@@ -1,7 +1,6 @@
 #include "pipeline/recorder/unsampled_time.h"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <thread>
 
@@ -48,10 +47,9 @@ bool do_tasks_exit_soon(const OpenEvents& events) {
   return events.have_tasks_exited();
 }
 
-void warn_of_ended_command(const EndedRecording& recording, Messages& messages) {
-  const CpuTimes of_all = cpu_times_of_children();
-  const u64 in_kernel = of_all.in_kernel - recording.of_earlier_children.in_kernel;
-  const u64 whole = of_all.whole - recording.of_earlier_children.whole;
+void warn_of_ended_command(const EndedRecording& recording, const ChildExit& command,
+                           Messages& messages) {
+  const u64 whole = command.cpu_ns, in_kernel = command.kernel_ns;
   const formats::Attr& first = recording.plan.events[0].attr;
   const bool follows_time =
       first.is_clock() || first.get(formats::Attr::kType) == PERF_TYPE_HARDWARE;
@@ -76,21 +74,12 @@ void warn_of_ended_command(const EndedRecording& recording, Messages& messages) 
 
 }  // namespace
 
-CpuTimes cpu_times_of_children() {
-  rusage usage{};
-  ::getrusage(RUSAGE_CHILDREN, &usage);
-  const auto length_of = [](timeval time) {
-    return static_cast<u64>(time.tv_sec) * kSecond + static_cast<u64>(time.tv_usec) * kMicrosecond;
-  };
-  return {length_of(usage.ru_utime) + length_of(usage.ru_stime), length_of(usage.ru_stime)};
-}
-
 void warn_of_unsampled_time(const EndedRecording& recording, Messages& messages) {
   if (recording.request.is_system_wide) return;
   if (const auto clock = clock_of(recording.plan))
     warn_of_short_threads(recording, *clock, messages);
-  if (recording.has_command_ended && !recording.request.attaches())
-    warn_of_ended_command(recording, messages);
+  if (recording.command && !recording.request.attaches())
+    warn_of_ended_command(recording, *recording.command, messages);
 }
 
 }  // namespace pipex::pipeline
