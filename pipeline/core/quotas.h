@@ -48,7 +48,7 @@ constexpr Quota kLocations{5};                  // One batch may add as much aga
 constexpr Quota kUnwindRules{3.75};             // Most addresses have one of a few rules.
 constexpr Quota kScriptText{4, 24 * kMiB};      // Escaped names and source lines.
 constexpr Quota kSymbolPages{1, 4 * kMiB};      // For all symbol tables together.
-constexpr Quota kKnownStacks{1.875, 4 * kMiB};  // More would not fit a CPU's cache.
+constexpr Quota kKnownStacks{1.875, 2 * kMiB};  // More would not fit a CPU's cache.
 
 // Results.
 constexpr Quota kProfile{30};              // Beyond it, the profile is shrunk,

@@ -18,9 +18,9 @@ FrameId FrameTable::intern(const ProfileFrame& frame, u64 address) {
                                           .mode = frame.mode,
                                           .is_inlined = frame.is_inlined});
   if (frame.offset != 0 || frame.line != 0)
-    return places_.intern({frame.offset, function, frame.line}, address);
+    return intern_place({frame.offset, function, frame.line}, address);
   FrameId& whole = functions_.value(function);
-  return whole != 0 ? whole : whole = places_.intern({.function = function}, address);
+  return whole != 0 ? whole : whole = intern_place({.function = function}, address);
 }
 
 }  // namespace pipex::pipeline

@@ -2,6 +2,7 @@
 
 #include "formats/perf/constants.h"
 #include "pipeline/core/intern_table.h"
+#include "pipeline/core/sparse_vector.h"
 #include "pipeline/core/string_pool.h"
 
 namespace pipex::pipeline {
@@ -30,7 +31,7 @@ class FrameTable {
   FrameId intern(const ProfileFrame& frame, u64 address = 0);
   // The same as `intern` for a frame that has only these two fields, but quicker.
   FrameId intern_unmapped(u64 offset, formats::CpuMode mode, u64 address) {
-    return places_.intern(unmapped(offset, mode), address);
+    return intern_place(unmapped(offset, mode), address);
   }
 
   [[gnu::always_inline]] ProfileFrame operator[](FrameId id) const {
@@ -48,9 +49,11 @@ class FrameTable {
             .is_inlined = function.is_inlined};
   }
   // The first address at which the frame was seen.
-  u64 address_of(FrameId id) const { return places_.value(id); }
+  u64 address_of(FrameId id) const { return addresses_.get(id).value_or(places_[id].offset); }
   u32 size() const { return places_.size(); }
-  u64 memory_use() const { return places_.memory_use() + functions_.memory_use(); }
+  u64 memory_use() const {
+    return places_.memory_use() + functions_.memory_use() + addresses_.memory_use();
+  }
 
   void prefetch(FrameId id) const { formats::prefetch(&places_[id]); }
   void prefetch_unmapped(u64 offset, formats::CpuMode mode) const {
@@ -76,10 +79,18 @@ class FrameTable {
     return {.offset = offset, .function = static_cast<u32>(mode)};
   }
 
+  FrameId intern_place(const Place& place, u64 address) {
+    const FrameId next = size();
+    const FrameId id = places_.intern(place);
+    if (id == next && address != place.offset) addresses_.add(id, address);
+    return id;
+  }
+
   // With the frame that has no offset or line. Most addresses come to that one, and find it here
   // without a cache miss in the larger table.
   InternTable<Function, FrameId> functions_;
-  InternTable<Place, u64> places_;  // With their first addresses.
+  InternTable<Place> places_;
+  SparseVector<u64> addresses_;  // By frame. An unmapped one has its address as its offset.
 };
 
 }  // namespace pipex::pipeline

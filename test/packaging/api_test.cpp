@@ -148,9 +148,9 @@ BOOST_AUTO_TEST_CASE(a_merge_that_outgrows_the_limit_is_pruned_with_exact_totals
   std::optional<Profile> all;
   for (u64 part = 0; part < 5; ++part) {
     StreamBuilder stream = started();
-    for (u64 i = 0; i < 600; ++i) {
+    for (u64 i = 0; i < 700; ++i) {
       std::vector<u64> strays(50);
-      std::iota(strays.begin(), strays.end(), 50 * (600 * part + i));
+      std::iota(strays.begin(), strays.end(), 50 * (700 * part + i));
       stream.sample({.ip = at("main"), .callers = strays});
     }
     write("in", stream.pipe());
@@ -160,7 +160,7 @@ BOOST_AUTO_TEST_CASE(a_merge_that_outgrows_the_limit_is_pruned_with_exact_totals
     if (!all) all = std::move(next);
   }
   BOOST_TEST(contains(warnings, "[pruned]"));
-  BOOST_TEST(all->events()[0].count == 3000U);
+  BOOST_TEST(all->events()[0].count == 3500U);
 }
 
 BOOST_AUTO_TEST_CASE(too_many_jobs_are_refused) {

@@ -60,5 +60,13 @@ BOOST_AUTO_TEST_CASE(the_frames_of_one_function_share_its_fields) {
   BOOST_TEST(table.memory_use() < 20'000U * 36);
 }
 
+BOOST_AUTO_TEST_CASE(an_unmapped_frame_keeps_its_address_once) {
+  pipeline::FrameTable table;
+  for (u64 address = 1; address <= 20'000; ++address)
+    table.intern_unmapped(address, CpuMode::user, address);
+  BOOST_TEST(table.address_of(12'345) == 12'345U);
+  BOOST_TEST(table.memory_use() < 20'000U * 28);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
