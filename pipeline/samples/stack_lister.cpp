@@ -20,8 +20,8 @@ bool is_one_stray_caller(formats::Words callers, const SampledThread& thread) {
 }  // namespace
 
 void StackLister::list(SampleBatch& batch) {
-  constexpr std::size_t kLookAhead = 8;  // About as long as a cache miss takes.
-  constexpr std::size_t kManySamples = 256;
+  constexpr std::size_t kLookAhead = 8;     // About as long as a cache miss takes.
+  constexpr std::size_t kManySamples = 64;  // A batch of stack dumps has a hundred or so.
   batch_ = &batch;
   batch.forget_stacks();
   batch.callers.emplace_back();

@@ -23,10 +23,11 @@ StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& c
     const u64 address = state.program_counter();
     const u64 inside = address - (was_interrupted ? 0 : 1);
     const UnwindRules::Answer* known = &rules.at(maps, inside, abi.register_count);
-    if (known->compact && !was_interrupted &&
+    if (known->compact && (depth == 0 || !was_interrupted) &&
         state.frame_pointer() != formats::Registers::kNotKnown && state.try_step(*known->compact))
         [[likely]] {
       chain.push_back(address);
+      was_interrupted = false;
       callee_has_rule = true;
       continue;
     }
