@@ -24,7 +24,7 @@ SampleBatcher::SampleBatcher(const Parts& parts, const Options& options,
 
 void SampleBatcher::on_batch(const pipeline::Batch& batch) {
   // Decoding adds little to a stack dump, so a batch has room for more bytes of those.
-  const int size_shift = parts_.recording.has_stack_dumps() ? 2 : 0;
+  const int size_shift = parts_.recording.has_stack_dumps() ? 1 : 0;
   for (const pipeline::Event& event : batch.events) {
     if (event.is_sample()) add_sample(event);
     if (event.is_sample() || uses_main_thread_) hold(event);

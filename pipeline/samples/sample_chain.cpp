@@ -101,6 +101,7 @@ void SampleChain::wake_workers() {
     idle_tasks_.pop_back();
     tasks_[number] = Task(workers_, [this, number] { work(number); });
   }
+  if (starting_tasks_ < ready) main_thread_is_needed_.notify_one();
 }
 
 void SampleChain::work(std::size_t task) {
@@ -125,7 +126,8 @@ void SampleChain::wait_until_at_most(std::size_t count, Steps steps, Lock& lock)
     } else {
       wake_workers();
       if (slots_.size() <= count) return;
-      main_thread_is_needed_.wait(lock);
+      const auto waiting = idle_tasks_.empty() ? first_ready(Steps::of_workers) : slots_.end();
+      waiting != slots_.end() ? run_step(waiting, lock) : main_thread_is_needed_.wait(lock);
     }
   }
 }
@@ -136,8 +138,9 @@ void SampleChain::push(BatchPointer batch) {
   const u64 affordable = budget_.quota(quotas::kSampleBatches) / kBatchGrowth / batch_bytes() - 1;
   Lock lock(mutex_);
   if (tasks_.empty()) {
-    tasks_.resize(workers);
-    idle_tasks_.resize(workers);
+    // This thread takes the place of one worker, since more busy threads than cores slow all down.
+    tasks_.resize(workers - 1);
+    idle_tasks_.resize(workers - 1);
     std::iota(idle_tasks_.begin(), idle_tasks_.end(), 0);
   }
   slots_.push_back({std::move(batch)});

@@ -11,7 +11,8 @@ namespace pipex::pipeline {
 
 // Owns sample stages, and has the workers take batches through them. A worker always takes the
 // oldest batch that can go on. A batch that is early for a stage that runs in order waits without
-// holding a thread. All methods are for the thread that reads.
+// holding a thread. All methods are for the thread that reads, which helps rather than wait for
+// busy workers.
 class SampleChain {
  public:
   using BatchPointer = std::unique_ptr<SampleBatch>;
@@ -80,7 +81,7 @@ class SampleChain {
   std::mutex mutex_;  // For what follows.
   std::condition_variable main_thread_is_needed_;
   Slots slots_;              // The oldest first.
-  std::vector<Task> tasks_;  // One for each worker.
+  std::vector<Task> tasks_;  // One for each worker but one.
   std::vector<std::size_t> idle_tasks_;
   std::size_t starting_tasks_ = 0;
   bool is_abandoned_ = false;

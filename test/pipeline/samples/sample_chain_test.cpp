@@ -1,5 +1,6 @@
 #include <atomic>
 #include <boost/test/unit_test.hpp>
+#include <future>
 #include <latch>
 
 #include "test/support/checks.h"
@@ -35,6 +36,32 @@ BOOST_AUTO_TEST_CASE(a_batch_that_overtakes_another_waits_at_a_stage_that_runs_i
   own.push(batch_at(own, {2}));
   own.finish(nullptr);
   BOOST_TEST(spaced(order) == "1 2");
+}
+
+BOOST_AUTO_TEST_CASE(the_reading_thread_helps_when_the_workers_are_busy_and_there_is_no_room) {
+  pipeline::MemoryBudget roomy(kGiB);
+  pipeline::WorkerPool two(2);
+  SampleChain own(roomy, two);
+  std::latch first_has_begun(1);
+  std::promise<void> helper;
+  const std::future<void> has_helped = helper.get_future();
+  std::thread::id thread_of_second;
+  own.add<Probe>(
+      [&](SampleBatch& batch) {
+        if (batch.samples[0].time == 2) {
+          thread_of_second = std::this_thread::get_id();
+          helper.set_value();
+        }
+        if (batch.samples[0].time != 1) return;
+        first_has_begun.count_down();
+        has_helped.wait_for(std::chrono::seconds(10));
+      },
+      Runs::in_parallel);
+  own.push(batch_at(own, {1}));
+  first_has_begun.wait();
+  for (u64 time = 2; time < 10; ++time) own.push(batch_at(own, {time}));
+  own.finish(nullptr);
+  BOOST_TEST(thread_of_second == std::this_thread::get_id());
 }
 
 BOOST_AUTO_TEST_CASE(few_batches_are_under_way_and_they_are_used_again) {
