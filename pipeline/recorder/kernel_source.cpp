@@ -148,7 +148,12 @@ bool KernelSource::follow() {
 }
 
 void KernelSource::end() {
-  events_.set_enabled([](const EventPlan::Part&) { return true; }, false);
+  // Tracking stops last, or the last samples would be of unknown threads and maps.
+  const auto is_tracking = [](const EventPlan::Part& part) {
+    return part.role == EventPlan::Role::tracking;
+  };
+  events_.set_enabled(std::not_fn(is_tracking), false);
+  events_.set_enabled(is_tracking, false);
   end_time = monotonic_time();
   const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
   pump_.drain();

@@ -140,7 +140,7 @@ bool OpenEvents::open_for(i32 tid) {
       UniqueFd file = open_event(attr, tid, rings_[ring].cpu());
       if (!file && attr.config != part.attr.config)
         file = open_event(part.attr, tid, rings_[ring].cpu());
-      if (!file && errno == ESRCH) return false;
+      if (!file && errno == ESRCH) return part.role != PartRole::tracking;
       if (!file && errno == ENODEV && tid == kAllTasks) continue;  // The CPU has gone offline.
       if (!file) refuse_event(errno, plan_.events[part.event].name, part.attr, tid);
       u64 id = 0;

@@ -46,7 +46,8 @@ class OpenEvents {
  private:
   void open_rings(const RecordRequest& request, MemoryBudget& budget, Messages& messages);
   void attach(const RecordRequest& request);
-  // Returns false if the thread has gone.
+  // Returns false if the thread went before it was tracked. One that goes later may have passed
+  // events on to the threads that it started, and they take their name from it.
   bool open_for(i32 tid);
 
   const EventPlan& plan_;

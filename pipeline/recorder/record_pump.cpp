@@ -53,6 +53,7 @@ void RecordPump::take(Bytes record) {
   if (events_.may_have_duplicates() && type != RecordType::lost &&
       !duplicates_.is_first_source(id.tid, event->stream, id.id))
     return;
+  if (type == RecordType::fork && is_start_of_attached_thread(record, id.time)) return;
   const std::size_t start = out_.size();
   if (type == RecordType::sample) {
     take_sample(record, *event->part);
@@ -60,6 +61,12 @@ void RecordPump::take(Bytes record) {
     take_other(record, type, id.tid, *event->part);
   }
   formats::store(&out_[start + 6], static_cast<u16>(out_.size() - start));
+}
+
+// The initial records name such a thread. This one would rename it after its parent, which may have
+// exited unseen.
+bool RecordPump::is_start_of_attached_thread(Bytes fork, u64 time) const {
+  return time < attach_end_ && events_.threads().contains(formats::TaskRecord::decode(fork).tid);
 }
 
 void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {

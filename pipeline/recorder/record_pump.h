@@ -31,6 +31,7 @@ class RecordPump {
 
  private:
   void take(Bytes record);
+  bool is_start_of_attached_thread(Bytes fork, u64 time) const;
   void take_sample(Bytes record, const EventPlan::Part& part);
   void take_other_waker(Bytes sample);
   void take_other(Bytes record, formats::RecordType type, i32 tid, const EventPlan::Part& part);
@@ -38,6 +39,7 @@ class RecordPump {
 
   const EventPlan& plan_;
   OpenEvents& events_;
+  u64 attach_end_ = static_cast<u64>(time_on(CLOCK_MONOTONIC));
   std::map<u16, DumpSizer> sizers_;  // Of the events whose dumps can grow.
   DuplicateFilter duplicates_;
   std::optional<OtherWakers> other_wakers_;

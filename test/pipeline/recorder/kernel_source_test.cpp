@@ -57,6 +57,8 @@ int main(void) {
   const int most = std::stoi(
       run("pipex script -i perf.data -G -S spin -F tid | sort | uniq -c | sort -rn | head -1"));
   BOOST_TEST(most < 32);  // Each has 20.
+  BOOST_TEST(run("pipex script -i perf.data -G --show-task-events | grep -o 'FORK([^)]*)' | sort | "
+                 "uniq -d") == "");
 }
 
 BOOST_AUTO_TEST_CASE(one_thread_can_be_recorded_until_it_exits) {
@@ -158,7 +160,6 @@ BOOST_AUTO_TEST_CASE(a_signal_ends_a_recording_with_no_command) {
 
 BOOST_AUTO_TEST_CASE(threads_that_start_and_end_while_it_attaches_have_names) {
   program("relay", R"(
-void* idle(void* none) { pause(); return 0; }
 void* next(void* none) {
   pthread_t thread;
   spin(2);
@@ -169,14 +170,33 @@ void* next(void* none) {
 int main(void) {
   pthread_t thread;
   alarm(60);
-  for (int i = 0; i < 100; ++i) pthread_create(&thread, 0, idle, 0);
   pthread_create(&thread, 0, next, 0);
   pause();
 })");
-  // If it never catches the running thread, there are no samples.
-  BOOST_TEST(run("./relay & trap 'kill $!' EXIT; sleep 0.1; for i in {1..8}; do " + kClock +
-                 "-q -g -p $! -o - -- sleep 0.05 | pipex script -F comm; done | sort -u | xargs") ==
-             "relay\n");
+  // With so many events, a thread ends when only some are open. If none is caught running, there
+  // are no samples.
+  BOOST_TEST(run("./relay & trap 'kill $!' EXIT; sleep 0.1; for i in {1..6}; do " + kClock +
+                 "$(seq -f '-e major-faults/period=%g/' $((200 / $(nproc --all)))) -q -g -p $! "
+                 "-o - -- sleep 0.05 | pipex script -F comm; done | sort -u | xargs") == "relay\n");
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_start_while_the_recording_ends_have_names) {
+  // The idle threads make the stopping take long.
+  program("starter", R"(
+void* idle(void* none) { pause(); return 0; }
+void* work(void* none) { for (long end = used() + 150; used() < end;); return 0; }
+int main(void) {
+  pthread_t thread;
+  alarm(60);
+  for (int i = 0; i < 1000; ++i) pthread_create(&thread, 0, idle, 0);
+  close(creat("ready", 0600));
+  for (;;) pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
+})");
+  BOOST_TEST(run("./starter & trap 'kill $!' EXIT; until [ -e ready ]; do :; done; "
+                 "for i in 1 2 3; do " +
+                 kClock +
+                 "-c 50000 -q -g -p $! -o - -- sleep 0.02 | pipex script -F comm; done | sort -u | "
+                 "xargs") == "starter\n");
 }
 
 BOOST_AUTO_TEST_CASE(the_period_of_page_faults_does_not_start_over_in_deep_stacks) {
