@@ -120,7 +120,7 @@ std::optional<FrameRule> CallFrames::rule_at(u64 address, unsigned register_coun
   } else {
     rule.frame_address = copy_of({first, count});
   }
-  rule.saved.reserve(8);  // As many as x86-64 saves.
+  rule.saved.reserve(7);  // The most that an ordinary x86-64 frame saves.
   for (unsigned number = 0; number < register_count; ++number) add_register(found, number, rule);
   if (rule.return_register >= register_count) add_register(found, rule.return_register, rule);
   return rule;

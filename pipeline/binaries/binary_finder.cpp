@@ -79,10 +79,11 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
 // A link in perf's cache under another build ID proves that the file was overwritten.
 i64 BinaryFinder::change_time_of(const Dso& dso, const Candidate& candidate) const {
   const PooledFile::State& state = candidate.file->state();
-  return dso.build_id.empty() && state.links != 1 &&
+  const i64 last_change = last_change_of(state);
+  return dso.build_id.empty() && state.status_changed_at_ns > last_change &&
                  store_.has_link_of_another_build(dso, candidate)
              ? state.status_changed_at_ns
-             : last_change_of(state);
+             : last_change;
 }
 
 // Copying over a file keeps its inode, so only its times tell.

@@ -118,7 +118,7 @@ class FunctionJudge {
         most_doubted = function;
       }
     }
-    if (result_.most_doubted)
+    if (result_.most_doubted && !result_.may_be_machine())
       result_.runs_needed =
           std::max(result_.runs_needed,
                    judges_[kNew].runs_needed(most_doubted, result_.most_doubted->scope));
