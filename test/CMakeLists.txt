@@ -22,7 +22,7 @@ if(PIPEX_SANITIZE)
 endif()
 if(PIPEX_SANITIZE_THREADS)  # Only the suites that start threads are worth its time.
   list(FILTER test_sources INCLUDE REGEX
-       "/(jobs|pass|api|worker_pool|work_ahead|ordered_text|preload|block_inflater|dso_cache|sample_chain|sample_batcher|sample_decoder|frame_classes|output|pipe_source|window_queue)_test")
+       "/(jobs|pass|api|worker_pool|spinning|work_ahead|ordered_text|preload|block_inflater|dso_cache|sample_chain|sample_batcher|sample_decoder|frame_classes|output|pipe_source|window_queue)_test")
 endif()
 add_executable(pipex_tests main.cpp support/example.cpp support/random_history.cpp support/workspace.cpp
                support/judging.cpp support/large_stream.cpp support/switches.cpp

@@ -11,6 +11,7 @@
 #include "formats/bytes.h"
 #include "pipeline/core/cgroup.h"
 #include "pipeline/core/quotas.h"
+#include "pipeline/core/spinning.h"
 
 namespace pipex::pipeline {
 enum class Owner : u8 { input, ordering, processes, dsos, caches, results, output };
@@ -57,7 +58,7 @@ class MemoryBudget {
   // A thread holds this lock while it uses what the budget can evict: DSOs, their files and their
   // tables, and the names of generated code. Evictors run under it too. The holder must not wait
   // for another thread that may need it.
-  using Lock = std::unique_lock<std::recursive_mutex>;
+  using Lock = std::unique_lock<SpinningMutex<std::recursive_mutex>>;
   [[nodiscard]] Lock lock_evictable() { return Lock(evictors_mutex_); }
 
   // Returns whether `bytes` are available afterwards.
@@ -78,7 +79,7 @@ class MemoryBudget {
   u64 limit_, usable_;
   std::array<std::atomic<u64>, kOwnerCount> used_{}, peak_{};
   std::atomic<u64> uncharged_ = 0;
-  std::recursive_mutex evictors_mutex_;
+  SpinningMutex<std::recursive_mutex> evictors_mutex_;
   std::list<Evict> evictors_;
   bool is_evicting_ = false, watches_resident_size_ = false;
   std::chrono::steady_clock::time_point measured_at_;

@@ -12,11 +12,11 @@ void run_in_order(WorkerPool& workers, std::size_t count, std::size_t slots, con
     tasks[part % slots] = Task(workers, [&make, part, slots] { make(part, part % slots); });
   };
   for (std::size_t part = 0; part < tasks.size(); ++part) start(part);
-  // A worker that waited here for another one would leave its core idle.
-  const std::size_t helped = workers.is_worker() ? tasks.size() : 0;
   for (std::size_t part = 0; part < count; ++part) {
     Task& task = tasks[part % slots];
-    for (std::size_t later = 0; later < helped && !task.is_done(); ++later)
+    // Waiting here while the workers are busy would leave a core idle.
+    for (std::size_t later = 0;
+         later < tasks.size() && !task.is_done() && !workers.has_idle_worker(); ++later)
       tasks[(part + later) % tasks.size()].help();
     task.finish();
     take(part, part % slots);
@@ -31,7 +31,7 @@ void run_in_parallel(WorkerPool& workers, std::size_t count,
     for (std::size_t part = next++; part < count; part = next++) run(part);
   };
   std::vector<Task> helpers;
-  for (std::size_t threads = 1; threads < count && threads < workers.size(); ++threads)
+  for (std::size_t threads = 1; threads < count && threads < workers.jobs(); ++threads)
     helpers.emplace_back(workers, run_some);
   run_some();
   for (Task& helper : helpers) helper.finish();

@@ -5,10 +5,10 @@
 namespace pipex::pipeline {
 
 OrderedText::OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output,
-                         std::size_t parts_per_worker)
+                         std::size_t parts_per_job)
     : workers_(workers),
       output_(output),
-      most_buffers_(std::min<u64>(parts_per_worker * workers.size() + 1,
+      most_buffers_(std::min<u64>(parts_per_job * workers.jobs() + 1,
                                   budget.quota(quotas::kFormattedText) / kPartBytes)),
       charge_(budget, Owner::output) {}
 

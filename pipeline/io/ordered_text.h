@@ -16,9 +16,9 @@ class OrderedText {
 
   using Format = std::function<void(std::size_t part, TextSink& text)>;
 
-  // Parts that take very unequal times need more than two for each worker to be under way.
+  // Parts that take very unequal times need more than two for each job to be under way.
   OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output,
-              std::size_t parts_per_worker = 2);
+              std::size_t parts_per_job = 2);
 
   // Calls format(0, text) to format(count - 1, text), on any threads, and returns once all is
   // written. A part that proves far too long to hold is formatted again, straight into the output.

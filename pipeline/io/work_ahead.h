@@ -1,7 +1,11 @@
 #pragma once
 
+#include <condition_variable>
 #include <deque>
+#include <exception>
+#include <optional>
 
+#include "pipeline/core/spinning.h"
 #include "pipeline/io/worker_pool.h"
 
 namespace pipex::pipeline {
@@ -16,7 +20,7 @@ class WorkAhead {
 
   // With no pool, nothing is made ahead.
   WorkAhead(WorkerPool* pool, std::size_t most_items, Make make)
-      : pool_(pool != nullptr && pool->size() > 0 ? pool : nullptr),
+      : pool_(pool != nullptr && pool->jobs() > 1 ? pool : nullptr),
         most_items_(most_items),
         make_(std::move(make)) {}
   WorkAhead(const WorkAhead&) = delete;

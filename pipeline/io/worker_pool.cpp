@@ -4,17 +4,51 @@
 
 #include <algorithm>
 #include <atomic>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
+#include <condition_variable>
 #include <thread>
+#include <vector>
 
 #include "pipeline/core/cgroup.h"
+#include "pipeline/core/spinning.h"
 
 namespace pipex::pipeline {
 
 struct WorkerPool::Threads {
-  explicit Threads(unsigned count) : pool(count) {}
-  boost::asio::thread_pool pool;
+  explicit Threads(unsigned count) {
+    while (workers.size() < count) workers.emplace_back([this] { work(); });
+  }
+
+  ~Threads() { is_ending = true; }
+
+  void work() {
+    do {
+      while (spins_until_task()) try_to_run_task();
+    } while (queue.run_one() > 0);
+  }
+
+  // One worker stays awake for the next task. More would waste the cores of a large machine.
+  bool spins_until_task() {
+    if (has_spinning_worker.exchange(true)) return false;
+    const bool is_woken = spin_briefly_until([this] { return queued > 0 || is_ending; });
+    has_spinning_worker = false;
+    return is_woken && !is_ending;
+  }
+
+  // A thread that is just adding or taking the task may be waiting for this CPU.
+  void try_to_run_task() {
+    if (queue.poll_one() == 0) std::this_thread::yield();
+  }
+
+  boost::asio::io_context queue;
+  std::atomic<unsigned> queued = 0, unfinished = 0;  // Counts of tasks.
+  std::atomic<bool> has_spinning_worker = false, is_ending = false;
+  std::vector<std::jthread> workers;
+  // Last, since the workers end once it is gone.
+  boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keeps_queue_open{
+      queue.get_executor()};
 };
 
 WorkerPool::WorkerPool(unsigned jobs, u64 memory_limit)
@@ -30,24 +64,38 @@ unsigned WorkerPool::default_jobs() {
   return static_cast<unsigned>(std::clamp<u64>(std::min(cpus, Cgroup().cpu_limit()), 1, kMostJobs));
 }
 
-unsigned WorkerPool::size() {
-  if (jobs_ == 1) return 0;
+unsigned WorkerPool::jobs() {
+  if (jobs_ == 1) return 1;
   std::call_once(started_, [this] {
     try {
-      threads_ = std::make_unique<Threads>(jobs_);
+      threads_ = std::make_unique<Threads>(jobs_ - 1);
     } catch (const std::runtime_error&) {
       // The process may start no more threads, so the waiters do all the work.
     }
   });
-  return threads_ ? jobs_ : 0;
+  return threads_ ? jobs_ : 1;
 }
 
-bool WorkerPool::is_worker() {
-  return size() > 0 && threads_->pool.get_executor().running_in_this_thread();
+bool WorkerPool::has_idle_worker() { return jobs() > 1 && threads_->unfinished < jobs_ - 1; }
+
+void WorkerPool::help_until(const std::function<bool()>& is_over) {
+  const auto has_work = [this] {
+    return jobs() > 1 && threads_->queued > 0 && threads_->unfinished >= jobs_;
+  };
+  while (spin_briefly_until([&] { return is_over() || has_work(); }) && !is_over())
+    threads_->try_to_run_task();
 }
 
 void WorkerPool::post(std::function<void()> work) {
-  if (size() > 0) boost::asio::post(threads_->pool, std::move(work));
+  if (jobs() == 1) return;
+  Threads& threads = *threads_;
+  ++threads.unfinished;
+  ++threads.queued;
+  boost::asio::post(threads.queue, [&threads, work = std::move(work)] {
+    --threads.queued;
+    work();
+    --threads.unfinished;
+  });
 }
 
 struct Task::State {

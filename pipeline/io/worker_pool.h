@@ -1,33 +1,12 @@
 #pragma once
 
-#include <chrono>
-#include <condition_variable>
-#include <exception>
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
-#include <thread>
 
 #include "formats/bytes.h"
 
 namespace pipex::pipeline {
-
-// For a wait that is mostly over in less time than sleeping and being woken would take. It gives up
-// after that long.
-template <class IsOver>
-void spin_briefly_until(IsOver is_over) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-  while (!is_over() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
-}
-
-// For a mutex that is held for microseconds.
-inline std::unique_lock<std::mutex> lock_after_spinning(std::mutex& mutex) {
-  std::unique_lock lock(mutex, std::try_to_lock);
-  if (!lock) spin_briefly_until([&lock] { return lock.try_lock(); });
-  if (!lock) lock.lock();
-  return lock;
-}
 
 // The threads that work beside the one that reads. Work that no worker has begun is done by whoever
 // waits for it, so with one job all runs in the caller, and nothing ever waits for a busy pool.
@@ -35,17 +14,21 @@ class WorkerPool {
  public:
   static constexpr unsigned kMostJobs = 256;
 
-  // One job means no workers. The threads start when they are first needed. Each one's stack and
-  // allocator cache are outside the budget, so a small memory limit allows few.
+  // The caller counts as one job, since more busy threads than cores slow all of them down. The
+  // workers start when they are first needed. Each one's stack and allocator cache are outside the
+  // budget, so a small memory limit allows few.
   explicit WorkerPool(unsigned jobs = 1, u64 memory_limit = ~u64{0});
   ~WorkerPool();
 
   // The CPUs that this process may use, by its affinity and its cgroup's quota.
   static unsigned default_jobs();
-  // Zero with one job, and if the process may start no more threads.
-  unsigned size();
-  // Whether the caller is one of them.
-  bool is_worker();
+  // One, too, if the process may start no more threads.
+  unsigned jobs();
+  // If not, a thread that waits should rather take on work.
+  bool has_idle_worker();
+  // Does tasks that no worker is free for. Returns early if there has been none for a short while.
+  // The caller must hold no lock that a task may need.
+  void help_until(const std::function<bool()>& is_over);
 
  private:
   friend class Task;

@@ -173,9 +173,7 @@ class Reader final : public Stage {
   void read_range(const FileRange& range) {
     ProgressBar progress(options_.shows_progress, range.section.size);
     FileSource source(range, pool_);
-    // With two cores, reading ahead would only take one away from the chain.
-    const bool reads_ahead = !options_.keeps_workers_busy || services_.workers.size() > 2;
-    WorkAhead<Piece> pieces(reads_ahead ? &services_.workers : nullptr,
+    WorkAhead<Piece> pieces(&services_.workers,
                             services_.budget.quota(quotas::kReadAhead) / pool_.chunk_size(),
                             [&source] { return source.next(); });
     RecordSplitter splitter(around_);

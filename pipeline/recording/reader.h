@@ -10,7 +10,6 @@ struct ReadOptions {
   Interrupts* interrupts = nullptr;
   bool shows_progress = false;  // On a file or directory.
   bool header_only = false;
-  bool keeps_workers_busy = false;  // Whether the chain does.
 };
 
 // The source of every chain: reads a pipe, file or directory in either format into `head`, and ends

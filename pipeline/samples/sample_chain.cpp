@@ -90,7 +90,7 @@ void SampleChain::run_step(Slots::iterator slot, Lock& lock) {
     ++slot->step;
   }
   if (slot->error || slot->step == runs_.size() || runs_[slot->step] == Runs::on_main_thread)
-    main_thread_is_needed_.notify_one();
+    wake_main_thread();
 }
 
 void SampleChain::wake_workers() {
@@ -101,7 +101,12 @@ void SampleChain::wake_workers() {
     idle_tasks_.pop_back();
     tasks_[number] = Task(workers_, [this, number] { work(number); });
   }
-  if (starting_tasks_ < ready) main_thread_is_needed_.notify_one();
+  if (starting_tasks_ < ready) wake_main_thread();
+}
+
+void SampleChain::wake_main_thread() {
+  is_main_thread_needed_ = true;
+  main_thread_woken_.notify_one();
 }
 
 void SampleChain::work(std::size_t task) {
@@ -112,8 +117,12 @@ void SampleChain::work(std::size_t task) {
   idle_tasks_.push_back(task);
 }
 
-void SampleChain::wait_until_at_most(std::size_t count, Steps steps, Lock& lock) {
+void SampleChain::wait_until_at_most(std::size_t count, Lock& lock) {
+  const auto is_needed = [this] { return is_main_thread_needed_.load(); };
   while (!slots_.empty()) {
+    // To finish, this thread has nothing else to do, and unlike a worker it needs no waking.
+    const bool helps = count == 0 || (slots_.size() > count && !workers_.has_idle_worker());
+    const Steps steps = helps ? Steps::all : Steps::of_main_thread;
     if (slots_.front().error) std::rethrow_exception(slots_.front().error);
     if (slots_.front().step == runs_.size()) {
       spare_.push_back(std::move(slots_.front().batch));
@@ -124,34 +133,35 @@ void SampleChain::wait_until_at_most(std::size_t count, Steps steps, Lock& lock)
     } else if (const auto slot = first_ready(steps); slot != slots_.end()) {
       run_step(slot, lock);
     } else {
+      is_main_thread_needed_ = false;
       wake_workers();
       if (slots_.size() <= count) return;
-      const auto waiting = idle_tasks_.empty() ? first_ready(Steps::of_workers) : slots_.end();
-      waiting != slots_.end() ? run_step(waiting, lock) : main_thread_is_needed_.wait(lock);
+      lock.unlock();
+      workers_.help_until(is_needed);
+      lock.lock();
+      main_thread_woken_.wait(lock, is_needed);
     }
   }
 }
 
 void SampleChain::push(BatchPointer batch) {
-  const std::size_t workers = workers_.size();
-  if (workers == 0) return finish(std::move(batch));
+  const std::size_t jobs = workers_.jobs();
+  if (jobs == 1) return finish(std::move(batch));
   const u64 affordable = budget_.quota(quotas::kSampleBatches) / kBatchGrowth / batch_bytes() - 1;
   Lock lock(mutex_);
   if (tasks_.empty()) {
-    // This thread takes the place of one worker, since more busy threads than cores slow all down.
-    tasks_.resize(workers - 1);
-    idle_tasks_.resize(workers - 1);
+    tasks_.resize(jobs - 1);
+    idle_tasks_.resize(jobs - 1);
     std::iota(idle_tasks_.begin(), idle_tasks_.end(), 0);
   }
   slots_.push_back({std::move(batch)});
-  wait_until_at_most(std::min<u64>(workers + 2, affordable), Steps::of_main_thread, lock);
+  wait_until_at_most(std::min<u64>(jobs + 2, affordable), lock);
 }
 
-// This thread has nothing else to do, and needs no waking.
 void SampleChain::finish(BatchPointer batch) {
   Lock lock(mutex_);
   if (batch) slots_.push_back({std::move(batch)});
-  wait_until_at_most(0, Steps::all, lock);
+  wait_until_at_most(0, lock);
 }
 
 void SampleChain::abandon() {

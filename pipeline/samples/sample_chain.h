@@ -1,9 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
-#include <mutex>
 
+#include "pipeline/core/spinning.h"
 #include "pipeline/io/worker_pool.h"
 #include "pipeline/samples/sample_stage.h"
 
@@ -59,7 +60,7 @@ class SampleChain {
     std::exception_ptr error = {};
   };
   using Slots = std::list<Slot>;
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<SpinningMutex<>>;
   // Which steps a thread takes.
   enum class Steps : u8 { of_workers, of_main_thread, all };
 
@@ -68,8 +69,9 @@ class SampleChain {
   Slots::iterator first_ready(Steps steps);
   void run_step(Slots::iterator slot, Lock& lock);
   void wake_workers();
+  void wake_main_thread();
   void work(std::size_t task);
-  void wait_until_at_most(std::size_t count, Steps steps, Lock& lock);
+  void wait_until_at_most(std::size_t count, Lock& lock);
 
   MemoryBudget& budget_;
   WorkerPool& workers_;
@@ -78,10 +80,11 @@ class SampleChain {
   std::vector<double> seconds_in_order_;
   std::vector<BatchPointer> spare_;
 
-  std::mutex mutex_;  // For what follows.
-  std::condition_variable main_thread_is_needed_;
+  SpinningMutex<> mutex_;  // For what follows.
+  std::atomic<bool> is_main_thread_needed_ = false;
+  std::condition_variable_any main_thread_woken_;
   Slots slots_;              // The oldest first.
-  std::vector<Task> tasks_;  // One for each worker but one.
+  std::vector<Task> tasks_;  // One for each worker.
   std::vector<std::size_t> idle_tasks_;
   std::size_t starting_tasks_ = 0;
   bool is_abandoned_ = false;

@@ -1,7 +1,6 @@
 #include "pipeline/symbols/frame_tables.h"
 
 #include "pipeline/io/inflated.h"
-#include "pipeline/io/worker_pool.h"
 
 namespace pipex::pipeline {
 using formats::CallFrames;
@@ -34,7 +33,7 @@ std::optional<formats::FrameRule> FrameTables::rule_at(const formats::ElfFile& b
 }
 
 std::optional<formats::FrameRule> FrameTables::open_rule_at(u64 address, unsigned register_count) {
-  const auto lock = lock_after_spinning(mutex_);
+  const std::lock_guard lock(mutex_);
   return open_eh_frame_ ? rule_in(*open_eh_frame_, address, register_count) : std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 #include "formats/dwarf/paged_call_frames.h"
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/core/on_demand.h"
+#include "pipeline/core/spinning.h"
 #include "pipeline/io/paged_array.h"
 #include "pipeline/symbols/layered_ranges.h"
 
@@ -50,7 +51,7 @@ class FrameTables {
 
   Storage storage_;
   OnDemand<Table> eh_frame_, debug_frame_, debug_files_frame_;
-  std::mutex mutex_;  // For what follows, and for libdw, which keeps what it decodes.
+  SpinningMutex<> mutex_;  // For what follows, and for libdw, which keeps what it decodes.
   std::shared_ptr<formats::CallFrames> open_eh_frame_;
   Charge charge_;
 };

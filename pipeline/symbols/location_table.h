@@ -4,6 +4,7 @@
 #include <shared_mutex>
 
 #include "pipeline/core/intern_table.h"
+#include "pipeline/core/spinning.h"
 #include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
@@ -72,7 +73,7 @@ class LocationTable {
   std::vector<std::pair<Key, const Location*>> unpublished_;
   Charge charge_;
 
-  alignas(formats::kCacheLine) mutable std::shared_mutex index_mutex_;
+  alignas(formats::kCacheLine) mutable SpinningMutex<std::shared_mutex> index_mutex_;
   InternTable<Key, const Location*> index_;  // Its numbers are those of the locations.
 };
 

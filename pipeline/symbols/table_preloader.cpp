@@ -15,7 +15,7 @@ ElfRef copy_for_worker(const ElfRef& file) {
 
 bool TablePreloader::may_preload(u64 bytes) const {
   const MemoryBudget& budget = files_.storage().budget;
-  return workers_.size() > 0 && preloads_under_way_.use_count() <= kMostPreloadsUnderWay &&
+  return workers_.jobs() > 1 && preloads_under_way_.use_count() <= kMostPreloadsUnderWay &&
          budget.available() >= bytes + budget.quota(quotas::kFreeBesidePreloads);
 }
 

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "formats/elf/plt.h"
+#include "pipeline/core/spinning.h"
 #include "pipeline/symbols/frame_tables.h"
 
 namespace pipex::pipeline {
@@ -138,7 +139,7 @@ class UnwindRules::Store {
   };
 
   const Answer unmapped_;
-  std::mutex mutex_;
+  SpinningMutex<> mutex_;
   std::deque<Answer> answers_;
   boost::unordered_flat_map<std::pair<u64, u64>, const Answer*> by_place_;
   // Most functions have one of a few simple rules, which are kept once.

@@ -122,7 +122,7 @@ void Rows::classify_labels() {
 }
 
 void Rows::add_all(WorkerPool& workers) {
-  const std::size_t parts_at_once = std::min(2 * workers.size() + 1, 16U);
+  const std::size_t parts_at_once = std::min(2 * workers.jobs() + 1, 16U);
   std::vector<PartSums> sums(parts_at_once);
   run_in_order(
       workers, part_count(), sums.size(),

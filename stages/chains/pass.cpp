@@ -17,9 +17,8 @@ void Pass::read(const pipeline::Input& input, Plan plan, const pipeline::ReadOpt
 }
 
 void Pass::read(const pipeline::Input& input, const Planner& planner,
-                pipeline::ReadOptions options) {
+                const pipeline::ReadOptions& options) {
   input_ = &input;
-  options.keeps_workers_busy = true;
   chain_.add<pipeline::HeaderGate>(services_.budget,
                                    [this, planner] { build(planner(recording_)); });
   read_chain(input, options);

@@ -16,7 +16,7 @@ class Pass {
   // One of these is called, once. They throw as read_recording does.
   void read(const pipeline::Input& input, Plan plan, const pipeline::ReadOptions& options = {});
   void read(const pipeline::Input& input, const Planner& planner,
-            pipeline::ReadOptions options = {});
+            const pipeline::ReadOptions& options = {});
   // Says what the recording lost, and which names are missing.
   void warn() const;
 

@@ -145,7 +145,7 @@ class PageExport {
     // All views together take three times the room of the first, for which the profile has left
     // room.
     const Services& services = source_.services;
-    const bool is_roomy = services.workers.size() > 0 &&
+    const bool is_roomy = services.workers.jobs() > 1 &&
                           profile_.memory_use() < services.budget.quota(quotas::kProfile) / 8;
     std::vector<std::optional<Made>> made(is_roomy ? choices.size() : 1);
     std::vector<CallTree::NodeId> entry_nodes;

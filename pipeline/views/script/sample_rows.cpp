@@ -18,7 +18,7 @@ SampleRowWriter::SampleRowWriter(const Parts& parts, const SampleColumns& column
     : parts_(parts),
       columns_(columns),
       options_(options),
-      names_(parts.budget, options.format, std::max(parts.workers.size(), 1U)),
+      names_(parts.budget, options.format, parts.workers.jobs()),
       times_(options.time_origin),
       charge_(parts.budget, Owner::caches) {}
 

@@ -2,9 +2,12 @@
 
 #include <sched.h>
 
+#include <future>
 #include <latch>
 #include <thread>
 
+#include "pipeline/io/in_order.h"
+#include "pipeline/recorder/proc_files.h"
 #include "test/support/checks.h"
 
 namespace pipex::test {
@@ -24,7 +27,7 @@ BOOST_AUTO_TEST_CASE(with_one_job_the_waiter_does_the_work) {
 }
 
 BOOST_AUTO_TEST_CASE(a_busy_pool_holds_no_waiter_up_and_a_dropped_task_never_runs) {
-  WorkerPool pool(2);
+  WorkerPool pool(3);
   std::latch begun(2);
   std::latch released(1);
   const auto block = [&] {
@@ -44,6 +47,74 @@ BOOST_AUTO_TEST_CASE(a_busy_pool_holds_no_waiter_up_and_a_dropped_task_never_run
   BOOST_TEST(ran == "waited");
 }
 
+// With two jobs, of which the worker is held up until the test ends.
+struct BusyPool {
+  BusyPool() { begun.wait(); }
+  ~BusyPool() { released.count_down(); }
+
+  WorkerPool pool{2};
+  std::latch begun{1}, released{1};
+  Task blocker{pool, [this] {
+                 begun.count_down();
+                 released.wait();
+               }};
+};
+
+BOOST_AUTO_TEST_CASE(the_caller_counts_as_a_job) {
+  BOOST_TEST(!WorkerPool(1).has_idle_worker());
+  BOOST_TEST(WorkerPool(2).has_idle_worker());
+  BOOST_TEST(!BusyPool().pool.has_idle_worker());
+}
+
+BOOST_FIXTURE_TEST_CASE(a_waiter_does_the_tasks_that_no_worker_is_free_for, BusyPool) {
+  std::string ran;
+  const Task first(pool, [&ran] { ran += '1'; });
+  const Task second(pool, [&ran] { ran += '2'; });
+  const Task third(pool, [&ran] { ran += '3'; });
+  pool.help_until([&ran] { return ran.size() == 2; });
+  BOOST_TEST(ran == "12");
+  pool.help_until([] { return false; });
+  BOOST_TEST(ran == "123");
+}
+
+BOOST_AUTO_TEST_CASE(a_waiter_makes_later_parts_while_the_only_worker_makes_the_next) {
+  WorkerPool pool(2);
+  std::latch second_has_begun(1);
+  std::promise<void> third;
+  const std::future<void> third_is_made = third.get_future();
+  bool was_third_made = false;
+  std::string taken;
+  const auto make = [&](std::size_t part, std::size_t) {
+    if (part == 2) third.set_value();
+    if (part != 1) return;
+    second_has_begun.count_down();
+    was_third_made = third_is_made.wait_for(std::chrono::seconds(10)) == std::future_status::ready;
+  };
+  pipeline::run_in_order(pool, 3, 2, make, [&](std::size_t part, std::size_t) {
+    second_has_begun.wait();
+    taken += std::to_string(part);
+  });
+  BOOST_TEST(was_third_made);
+  BOOST_TEST(taken == "012");
+}
+
+BOOST_AUTO_TEST_CASE(a_worker_that_gets_no_task_goes_to_sleep_and_wakes_for_the_next) {
+  WorkerPool pool(2);
+  const auto run_on_worker = [&pool] {
+    std::promise<pid_t> tid;
+    const Task task(pool, [&tid] { tid.set_value(::gettid()); });
+    return tid.get_future().get();
+  };
+  const pid_t worker = run_on_worker();
+  bool is_asleep = false;
+  for (int tries = 0; tries < 1000 && !is_asleep; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    is_asleep = pool.has_idle_worker() && pipeline::status_of(worker).value().is_blocked;
+  }
+  BOOST_TEST(is_asleep);
+  BOOST_TEST(run_on_worker() == worker);
+}
+
 BOOST_AUTO_TEST_CASE(an_error_reaches_the_waiter) {
   WorkerPool pool(3);
   Task task(pool, [] { throw std::runtime_error("no luck"); });
@@ -51,9 +122,9 @@ BOOST_AUTO_TEST_CASE(an_error_reaches_the_waiter) {
 }
 
 BOOST_AUTO_TEST_CASE(a_small_memory_limit_allows_few_workers) {
-  BOOST_TEST(WorkerPool(32, 32 * kMiB).size() == 4U);
-  BOOST_TEST(WorkerPool(3, 32 * kMiB).size() == 3U);
-  BOOST_TEST(WorkerPool(64, kGiB).size() == 64U);
+  BOOST_TEST(WorkerPool(32, 32 * kMiB).jobs() == 4U);
+  BOOST_TEST(WorkerPool(3, 32 * kMiB).jobs() == 3U);
+  BOOST_TEST(WorkerPool(64, kGiB).jobs() == 64U);
 }
 
 BOOST_AUTO_TEST_CASE(the_default_is_the_cpus_that_the_thread_may_use) {
@@ -65,18 +136,6 @@ BOOST_AUTO_TEST_CASE(the_default_is_the_cpus_that_the_thread_may_use) {
     if (::sched_setaffinity(0, sizeof(one), &one) == 0) jobs = WorkerPool::default_jobs();
   }).join();
   BOOST_TEST(jobs == 1U);
-}
-
-BOOST_AUTO_TEST_CASE(a_mutex_that_stays_busy_is_waited_for) {
-  std::mutex mutex;
-  auto first = pipeline::lock_after_spinning(mutex);
-  BOOST_TEST(first.owns_lock());
-  bool was_locked = false;
-  std::thread other([&] { was_locked = pipeline::lock_after_spinning(mutex).owns_lock(); });
-  std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  first.unlock();
-  other.join();
-  BOOST_TEST(was_locked);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

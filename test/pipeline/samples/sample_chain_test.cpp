@@ -64,6 +64,22 @@ BOOST_AUTO_TEST_CASE(the_reading_thread_helps_when_the_workers_are_busy_and_ther
   BOOST_TEST(thread_of_second == std::this_thread::get_id());
 }
 
+BOOST_AUTO_TEST_CASE(the_reading_thread_does_the_tasks_of_a_stage_that_it_waits_for) {
+  std::latch has_begun(1);
+  std::optional<pipeline::Task> task;
+  std::promise<std::thread::id> helper;
+  std::future<std::thread::id> helpers_id = helper.get_future();
+  sample_chain.add<Probe>([&](SampleBatch&) {
+    task.emplace(workers, [&helper] { helper.set_value(std::this_thread::get_id()); });
+    has_begun.count_down();
+    helpers_id.wait_for(std::chrono::seconds(10));
+  });
+  sample_chain.push(batch_at(sample_chain, {1}));
+  has_begun.wait();
+  sample_chain.finish(nullptr);
+  BOOST_TEST(helpers_id.get() == std::this_thread::get_id());
+}
+
 BOOST_AUTO_TEST_CASE(few_batches_are_under_way_and_they_are_used_again) {
   std::atomic<u64> done = 0;
   sample_chain.add<Probe>([&done](SampleBatch&) { ++done; });
