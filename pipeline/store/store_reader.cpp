@@ -6,8 +6,8 @@
 namespace pipex::pipeline {
 namespace {
 
-FrameId imported_frame(const schema::Frame& stored, const ImportOptions& options,
-                       StackImporter& importer) {
+FrameId imported_frame(const schema::Frame& stored, StackImporter& importer) {
+  const ImportOptions& options = importer.options();
   Profile& profile = importer.profile();
   const auto text = [&profile](const std::string& own) { return profile.texts.intern(own); };
   const bool has_origins = options.details.has(Detail::origins);
@@ -57,7 +57,7 @@ std::vector<std::string> StoreReader::hosts() const {
 
 ProfileFile StoreReader::read(const std::string& host, ImportOptions options, Messages& messages) {
   options.selection.labels.clear();
-  StackImporter importer(options, budget_);
+  StackImporter importer(std::move(options), budget_);
   Profile& profile = importer.profile();
   profile.events = sums_->events;
   frame_ids_.clear();
@@ -65,7 +65,7 @@ ProfileFile StoreReader::read(const std::string& host, ImportOptions options, Me
   for (const WindowSums::Section& section : sections_.at(host)) {
     profile.quality += section.quality;
     lengths[section.event] += section.length_ns;
-    add_section(section, options, importer);
+    add_section(section, importer);
   }
   importer.finish();
   for (u32 event = 0; event < lengths.size(); ++event)
@@ -75,8 +75,7 @@ ProfileFile StoreReader::read(const std::string& host, ImportOptions options, Me
   return {importer, budget_, messages};
 }
 
-void StoreReader::add_section(const WindowSums::Section& section, const ImportOptions& options,
-                              StackImporter& importer) {
+void StoreReader::add_section(const WindowSums::Section& section, StackImporter& importer) {
   constexpr std::size_t kSumsAtOnce = 4096;
   const u64 most_ahead = budget_.quota(quotas::kImportedTables) / 32 / sizeof(WindowSums::Sum);
   for (u64 place = section.first + WindowSums::kFigures; place < section.end;) {
@@ -90,7 +89,7 @@ void StoreReader::add_section(const WindowSums::Section& section, const ImportOp
       }
       const schema::Stack* stack = dictionary_.find(sum.stack);
       if (stack == nullptr) connection_.fail("the server's reply is not what was asked for");
-      if (add_stack(*stack, sum, section.event, options, importer)) frame_ids_.clear();
+      if (add_stack(*stack, sum, section.event, importer)) frame_ids_.clear();
       ++place;
     }
   }
@@ -108,20 +107,21 @@ bool StoreReader::is_selected(const schema::Stack& stack, std::vector<SampleLabe
 }
 
 bool StoreReader::add_stack(const schema::Stack& stack, const WindowSums::Sum& sum, u32 event,
-                            const ImportOptions& options, StackImporter& importer) {
+                            StackImporter& importer) {
   frame_ids_.resize(dictionary_.frames().size());
   for (const u64 place : stack.frames) {
     if (frame_ids_[place] == 0)
-      frame_ids_[place] = imported_frame(dictionary_.frames()[place], options, importer);
+      frame_ids_[place] = imported_frame(dictionary_.frames()[place], importer);
     importer.push(frame_ids_[place]);
   }
   Label label{.event = event, .state = state_named(stack.state)};
+  const bool keeps_labels = importer.options().details.has(Detail::sample_labels);
   bool has_wanted_labels = true;
-  if (options.details.has(Detail::sample_labels) || !sums_->sample_keys.empty()) {
+  if (keeps_labels || !sums_->sample_keys.empty()) {
     std::vector<SampleLabel> labels = decode_labels(stack.sample_labels);
     labels.insert(labels.end(), sums_->groups[sum.group].begin(), sums_->groups[sum.group].end());
     has_wanted_labels = sums_->sample_keys.empty() || is_selected(stack, labels);
-    if (options.details.has(Detail::sample_labels))
+    if (keeps_labels)
       label.sample_labels = importer.profile().texts.intern(encode_labels(std::move(labels)));
   }
   const Weight weight{sum.samples, sum.period};

@@ -30,11 +30,10 @@ class StoreReader {
   ProfileFile read(const std::string& host, ImportOptions options, Messages& messages);
 
  private:
-  void add_section(const WindowSums::Section& section, const ImportOptions& options,
-                   StackImporter& importer);
+  void add_section(const WindowSums::Section& section, StackImporter& importer);
   // Returns whether the profile was renumbered.
   bool add_stack(const schema::Stack& stack, const WindowSums::Sum& sum, u32 event,
-                 const ImportOptions& options, StackImporter& importer);
+                 StackImporter& importer);
   bool is_selected(const schema::Stack& stack, std::vector<SampleLabel> labels) const;
 
   Options options_;

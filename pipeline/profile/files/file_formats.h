@@ -10,11 +10,6 @@ namespace pipex::pipeline {
 // Reads one unpacked file, piece by piece, into a profile. Throws UnusableFile and DecodeError.
 class FileImport {
  public:
-  struct Parts {
-    const ImportOptions& options;
-    StackImporter& importer;
-    MemoryBudget& budget;
-  };
   struct Result {
     std::vector<std::string> doubts = {};             // What could have been read another way.
     std::optional<formats::DecodeError> damage = {};  // The profile has the rest of the file.
@@ -38,7 +33,7 @@ struct FileFormat {
   std::string_view name;  // As in "a.txt is a folded file".
   bool (*recognises)(std::string_view start);
   // Null for a format that pipex does not read.
-  std::unique_ptr<FileImport> (*start_import)(const FileImport::Parts&) = nullptr;
+  std::unique_ptr<FileImport> (*start_import)(StackImporter&) = nullptr;
   FlagSet<Holds> holds = {};
   std::string_view how_to_convert = {};
 };

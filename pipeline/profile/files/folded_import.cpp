@@ -32,7 +32,8 @@ bool looks_like_command(std::string_view frame) {
 
 class FoldedImport final : public FileImport {
  public:
-  explicit FoldedImport(const Parts& parts) : options_(parts.options), importer_(parts.importer) {
+  explicit FoldedImport(StackImporter& importer)
+      : options_(importer.options()), importer_(importer) {
     profile_.events = {{.name = std::string(ProfileEvent::kUnnamed), .has_counts = false}};
     profile_.totals.resize(1);
   }
@@ -129,8 +130,8 @@ FileImport::Result FoldedImport::finish(Ending ending) {
 }
 }  // namespace
 
-std::unique_ptr<FileImport> start_folded_import(const FileImport::Parts& parts) {
-  return std::make_unique<FoldedImport>(parts);
+std::unique_ptr<FileImport> start_folded_import(StackImporter& importer) {
+  return std::make_unique<FoldedImport>(importer);
 }
 
 }  // namespace pipex::pipeline

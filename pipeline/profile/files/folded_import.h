@@ -5,6 +5,6 @@
 namespace pipex::pipeline {
 
 // For the input of flame graph tools: "root;caller;leaf 123".
-std::unique_ptr<FileImport> start_folded_import(const FileImport::Parts& parts);
+std::unique_ptr<FileImport> start_folded_import(StackImporter& importer);
 
 }  // namespace pipex::pipeline

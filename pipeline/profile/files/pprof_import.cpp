@@ -19,14 +19,11 @@ constexpr u64 kBytesPerPprofPart = 48;
 
 class PprofImport {
  public:
-  PprofImport(const PprofReader& reader, const ImportOptions& options, u64 most_listed,
-              StackImporter& importer, Profile& profile)
+  PprofImport(const PprofReader& reader, u64 most_listed, StackImporter& importer)
       : reader_(reader),
-        options_(options),
         most_listed_(most_listed),
         importer_(importer),
-        profile_(profile),
-        events_(reader, profile),
+        events_(reader, profile_),
         filter_(reader.text(reader.header().drop_frames), reader.text(reader.header().keep_frames)),
         label_keys_(reader.text_count()) {
     forget();
@@ -206,10 +203,10 @@ class PprofImport {
   }
 
   const PprofReader& reader_;
-  const ImportOptions& options_;
   u64 most_listed_;
   StackImporter& importer_;
-  Profile& profile_;
+  const ImportOptions& options_ = importer_.options();
+  Profile& profile_ = importer_.profile();
   PprofEvents events_;
   formats::PprofFrameFilter filter_;
   // What each of the file's parts has become.
@@ -221,10 +218,10 @@ class PprofImport {
   std::vector<ListedFrame> listed_;  // The frames of each location, the outermost first.
 };
 
-FileImport::Result read_pprof(formats::RandomAccess& file, const FileImport::Parts& parts,
+FileImport::Result read_pprof(formats::RandomAccess& file, StackImporter& importer,
                               FileImport::Ending ending) {
   if (ending == FileImport::Ending::cut) throw formats::DecodeError(file.size(), "it is cut short");
-  MemoryBudget& budget = parts.budget;
+  MemoryBudget& budget = importer.budget();
   const u64 most_parts = budget.quota(quotas::kImportedTables) / kBytesPerPprofPart;
   try {
     const PprofReader reader(file, most_parts);
@@ -233,7 +230,7 @@ FileImport::Result read_pprof(formats::RandomAccess& file, const FileImport::Par
         file.image().size() +
             kBytesPerPprofPart * (reader.text_count() + reader.location_count() +
                                   reader.function_count() + reader.mapping_count()));
-    PprofImport import(reader, parts.options, most_parts, parts.importer, parts.importer.profile());
+    PprofImport import(reader, most_parts, importer);
     reader.for_each_sample([&import](const PprofReader::Sample& sample) { import.add(sample); });
   } catch (const PprofReader::TooManyParts& error) {
     throw formats::UnusableFile(
@@ -244,8 +241,8 @@ FileImport::Result read_pprof(formats::RandomAccess& file, const FileImport::Par
 }
 }  // namespace
 
-std::unique_ptr<FileImport> start_pprof_import(const FileImport::Parts& parts) {
-  return std::make_unique<SpooledImport>(parts, read_pprof);
+std::unique_ptr<FileImport> start_pprof_import(StackImporter& importer) {
+  return std::make_unique<SpooledImport>(importer, read_pprof);
 }
 
 }  // namespace pipex::pipeline

@@ -5,6 +5,6 @@
 namespace pipex::pipeline {
 
 // A damaged file gives nothing, since its names come last.
-std::unique_ptr<FileImport> start_pprof_import(const FileImport::Parts& parts);
+std::unique_ptr<FileImport> start_pprof_import(StackImporter& importer);
 
 }  // namespace pipex::pipeline

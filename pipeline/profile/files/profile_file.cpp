@@ -45,15 +45,13 @@ class FormatSwitch {
     if (format.start_import == nullptr)
       throw formats::UnusableFile(fmt::format("it is a {}, which pipex does not read; {}",
                                               format.name, format.how_to_convert));
-    options_ = options_for_(format);
-    import_ = format.start_import({options_, importer.emplace(options_, budget_), budget_});
+    import_ = format.start_import(importer.emplace(options_for_(format), budget_));
     import_->feed(start_);
   }
 
   const ProfileFile::OptionsFor& options_for_;
   MemoryBudget& budget_;
   Buffer start_;
-  ImportOptions options_;
   std::unique_ptr<FileImport> import_;
 };
 

@@ -12,7 +12,8 @@ namespace {
 
 class ScriptImport final : public FileImport {
  public:
-  explicit ScriptImport(const Parts& parts) : parts_(parts), charge_(parts.budget, Owner::caches) {}
+  explicit ScriptImport(StackImporter& importer)
+      : importer_(importer), charge_(importer.budget(), Owner::caches) {}
 
   void feed(Bytes piece) override { lines_.feed(formats::as_text(piece)); }
 
@@ -56,10 +57,10 @@ class ScriptImport final : public FileImport {
     if (!source) return note_damage(line);
     ReadFrame& last = frames_.back();
     last.frame.is_inlined |= source->is_inlined;
-    if (parts_.options.details.has(Detail::lines))
+    if (importer_.options().details.has(Detail::lines))
       last.frame.file = profile_.texts.intern(source->file);
     last.frame.line = source->line;
-    last.id = parts_.importer.frame(last.frame);
+    last.id = importer_.frame(last.frame);
   }
 
   void note_damage(std::string_view line) {
@@ -82,7 +83,7 @@ class ScriptImport final : public FileImport {
             formats::parse_number<u64>(line.rest.substr(line.rest.rfind(' ') + 1)).value_or(0);
       return;
     }
-    const Selection& selection = parts_.options.selection;
+    const Selection& selection = importer_.options().selection;
     if ((!line.pid && !selection.pids.empty()) || (!line.tid && !selection.tids.empty()))
       throw formats::UnusableFile(
           "it has no process or thread IDs to select by; print them with `perf script -F "
@@ -104,7 +105,7 @@ class ScriptImport final : public FileImport {
     if (event < profile_.events.size()) return event;
     if (event == formats::limits::kEvents)
       throw formats::UnusableFile("it has more events than the limit of 16384");
-    parts_.importer.check_tables(2 * event_names_.memory_use());
+    importer_.check_tables(2 * event_names_.memory_use());
     const bool is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
     profile_.events.push_back({.name = std::string(name),
                                .counts_nanoseconds = is_clock && line.period,
@@ -115,8 +116,8 @@ class ScriptImport final : public FileImport {
   ReadFrame converted(const formats::ScriptFrameLine& line) {
     has_frames_ = true;
     has_paths_ |= line.has_path;
-    const auto [module, mode] = parts_.importer.module_at(line.path);
-    const bool is_mangled = parts_.options.demangle && line.function.starts_with('_');
+    const auto [module, mode] = importer_.module_at(line.path);
+    const bool is_mangled = importer_.options().demangle && line.function.starts_with('_');
     const ProfileFrame frame{
         .offset = line.address,
         .module = module,
@@ -125,7 +126,7 @@ class ScriptImport final : public FileImport {
                         : profile_.texts.intern(line.function),
         .mode = StackImporter::mode_at(line.address, mode),
         .is_inlined = line.is_inlined};
-    return {frame, parts_.importer.frame(frame)};
+    return {frame, importer_.frame(frame)};
   }
 
   void add_caller(const ReadFrame& frame) {
@@ -145,24 +146,24 @@ class ScriptImport final : public FileImport {
         // perf prints no module for an inlined frame, and at times marks the outer function too.
         frame.is_inlined = caller != nullptr && caller->offset == frame.offset;
         if (frame.is_inlined) frame.module = caller->module;
-        id = parts_.importer.frame(frame);
+        id = importer_.frame(frame);
       }
-      parts_.importer.push(id);
+      importer_.push(id);
       caller = &frame;
     }
     frames_.clear();
     const bool is_renumbered =
-        parts_.importer.end_stack(comm_, sample_->label, std::array{Weight{1, sample_->period}});
+        importer_.end_stack(comm_, sample_->label, std::array{Weight{1, sample_->period}});
     sample_.reset();
     charge_.set(known_lines_.memory_use() + vector_bytes(known_frames_));
-    if (!is_renumbered && charge_.bytes() < parts_.budget.quota(quotas::kImportedTables) / 2)
+    if (!is_renumbered && charge_.bytes() < importer_.budget().quota(quotas::kImportedTables) / 2)
       return;
     known_lines_ = {};
     known_frames_.resize(1);
   }
 
-  Parts parts_;
-  Profile& profile_ = parts_.importer.profile();
+  StackImporter& importer_;
+  Profile& profile_ = importer_.profile();
   formats::LineSplitter lines_{[this](std::string_view line) { add_line(line); }};
   StringPool event_names_, known_lines_;
   std::vector<ReadFrame> known_frames_{1};  // By the number of the line.
@@ -176,8 +177,8 @@ class ScriptImport final : public FileImport {
 
 }  // namespace
 
-std::unique_ptr<FileImport> start_script_import(const FileImport::Parts& parts) {
-  return std::make_unique<ScriptImport>(parts);
+std::unique_ptr<FileImport> start_script_import(StackImporter& importer) {
+  return std::make_unique<ScriptImport>(importer);
 }
 
 }  // namespace pipex::pipeline

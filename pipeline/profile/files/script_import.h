@@ -5,6 +5,6 @@
 namespace pipex::pipeline {
 
 // For what `perf script` prints.
-std::unique_ptr<FileImport> start_script_import(const FileImport::Parts& parts);
+std::unique_ptr<FileImport> start_script_import(StackImporter& importer);
 
 }  // namespace pipex::pipeline

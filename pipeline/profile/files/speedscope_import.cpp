@@ -14,8 +14,8 @@ namespace {
 // The keys of a file may come in any order, so a first pass reads all but the stacks.
 class SpeedscopeFile {
  public:
-  explicit SpeedscopeFile(const FileImport::Parts& parts)
-      : importer_(parts.importer), frames_(parts.importer), charge_(parts.budget, Owner::input) {}
+  explicit SpeedscopeFile(StackImporter& importer)
+      : importer_(importer), frames_(importer), charge_(importer.budget(), Owner::input) {}
 
   void read_tables(const formats::JsonItem& item) {
     using enum formats::JsonItem::Kind;
@@ -150,9 +150,9 @@ class SpeedscopeFile {
   double last_time_ = 0;
 };
 
-FileImport::Result read_speedscope(formats::RandomAccess& file, const FileImport::Parts& parts,
+FileImport::Result read_speedscope(formats::RandomAccess& file, StackImporter& importer,
                                    FileImport::Ending /*ending*/) {
-  SpeedscopeFile reader(parts);
+  SpeedscopeFile reader(importer);
   FileImport::Result result;
   for (const auto pass : {&SpeedscopeFile::read_tables, &SpeedscopeFile::read_stacks}) {
     try {
@@ -169,8 +169,8 @@ FileImport::Result read_speedscope(formats::RandomAccess& file, const FileImport
 
 }  // namespace
 
-std::unique_ptr<FileImport> start_speedscope_import(const FileImport::Parts& parts) {
-  return std::make_unique<SpooledImport>(parts, read_speedscope);
+std::unique_ptr<FileImport> start_speedscope_import(StackImporter& importer) {
+  return std::make_unique<SpooledImport>(importer, read_speedscope);
 }
 
 }  // namespace pipex::pipeline

@@ -5,6 +5,6 @@
 namespace pipex::pipeline {
 
 // For speedscope's own JSON, with sampled or evented profiles.
-std::unique_ptr<FileImport> start_speedscope_import(const FileImport::Parts& parts);
+std::unique_ptr<FileImport> start_speedscope_import(StackImporter& importer);
 
 }  // namespace pipex::pipeline

@@ -8,15 +8,16 @@ namespace pipex::pipeline {
 // For a format whose parts refer to later ones: gathers the file, and then has it read.
 class SpooledImport final : public FileImport {
  public:
-  using Read = Result (*)(formats::RandomAccess& file, const Parts& parts, Ending ending);
+  using Read = Result (*)(formats::RandomAccess& file, StackImporter& importer, Ending ending);
 
-  SpooledImport(const Parts& parts, Read read) : parts_(parts), read_(read), spool_(parts.budget) {}
+  SpooledImport(StackImporter& importer, Read read)
+      : importer_(importer), read_(read), spool_(importer.budget()) {}
 
   void feed(Bytes piece) override { spool_.append(piece); }
-  Result finish(Ending ending) override { return read_(*spool_.finish(), parts_, ending); }
+  Result finish(Ending ending) override { return read_(*spool_.finish(), importer_, ending); }
 
  private:
-  Parts parts_;
+  StackImporter& importer_;
   Read read_;
   Spool spool_;
 };

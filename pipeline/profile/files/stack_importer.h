@@ -23,6 +23,9 @@ class StackImporter {
  public:
   StackImporter(ImportOptions options, MemoryBudget& budget);
 
+  // If the profile is reshaped, the builder has taken the DSOs and symbols out of the selection.
+  const ImportOptions& options() const { return options_; }
+  MemoryBudget& budget() const { return budget_; }
   // The builder's. It lacks the entries of the last few stacks.
   Profile& profile() { return builder_.profile(); }
   // The same with all entries.

@@ -12,8 +12,8 @@ namespace {
 
 class V8Profile {
  public:
-  explicit V8Profile(const FileImport::Parts& parts)
-      : importer_(parts.importer), frames_(parts.importer), charge_(parts.budget, Owner::input) {}
+  explicit V8Profile(StackImporter& importer)
+      : importer_(importer), frames_(importer), charge_(importer.budget(), Owner::input) {}
 
   void read(const formats::JsonItem& item) {
     using enum formats::JsonItem::Kind;
@@ -121,9 +121,9 @@ class V8Profile {
   Charge charge_;
 };
 
-FileImport::Result read_v8(formats::RandomAccess& file, const FileImport::Parts& parts,
+FileImport::Result read_v8(formats::RandomAccess& file, StackImporter& importer,
                            FileImport::Ending /*ending*/) {
-  V8Profile profile(parts);
+  V8Profile profile(importer);
   FileImport::Result result;
   try {
     formats::read_json(file, [&profile](const formats::JsonItem& item) { profile.read(item); });
@@ -139,8 +139,8 @@ FileImport::Result read_v8(formats::RandomAccess& file, const FileImport::Parts&
 
 }  // namespace
 
-std::unique_ptr<FileImport> start_v8_import(const FileImport::Parts& parts) {
-  return std::make_unique<SpooledImport>(parts, read_v8);
+std::unique_ptr<FileImport> start_v8_import(StackImporter& importer) {
+  return std::make_unique<SpooledImport>(importer, read_v8);
 }
 
 }  // namespace pipex::pipeline

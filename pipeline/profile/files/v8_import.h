@@ -5,6 +5,6 @@
 namespace pipex::pipeline {
 
 // For the .cpuprofile files of Node and of Chrome's DevTools.
-std::unique_ptr<FileImport> start_v8_import(const FileImport::Parts& parts);
+std::unique_ptr<FileImport> start_v8_import(StackImporter& importer);
 
 }  // namespace pipex::pipeline
