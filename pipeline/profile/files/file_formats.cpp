@@ -3,11 +3,8 @@
 #include "formats/pprof_reader.h"
 #include "formats/text/json_reader.h"
 #include "formats/text/script_lines.h"
-#include "pipeline/profile/files/folded_import.h"
-#include "pipeline/profile/files/pprof_import.h"
-#include "pipeline/profile/files/script_import.h"
-#include "pipeline/profile/files/speedscope_import.h"
-#include "pipeline/profile/files/v8_import.h"
+#include "pipeline/io/spool.h"
+#include "pipeline/profile/files/imports.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -15,6 +12,26 @@ namespace {
 using formats::is_json_with_key;
 using Holds = FileFormat::Holds;
 using namespace std::string_view_literals;
+
+// Gathers the file, and then has it read.
+template <auto read_file>
+class SpooledImport final : public FileImport {
+ public:
+  explicit SpooledImport(StackImporter& importer)
+      : importer_(importer), spool_(importer.budget()) {}
+
+  void feed(Bytes piece) override { spool_.append(piece); }
+  Result finish(Ending ending) override { return read_file(*spool_.finish(), importer_, ending); }
+
+ private:
+  StackImporter& importer_;
+  Spool spool_;
+};
+
+template <auto read_file>
+std::unique_ptr<FileImport> start_spooled(StackImporter& importer) {
+  return std::make_unique<SpooledImport<read_file>>(importer);
+}
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts,
@@ -56,19 +73,19 @@ constexpr std::array<FileFormat, 11> kFileFormats{{
      [](std::string_view start) {
        return is_json_with_key(start, {"$schema", "shared", "profiles"});
      },
-     start_speedscope_import,
+     start_spooled<read_speedscope>,
      {Holds::threads, Holds::modules}},
     {"V8 CPU profile",
      [](std::string_view start) {
        return is_json_with_key(start, {"nodes", "samples", "timeDeltas"});
      },
-     start_v8_import,
+     start_spooled<read_v8>,
      {Holds::counts, Holds::modules}},
     {"pprof file",
      [](std::string_view start) {
        return formats::PprofReader::recognises(formats::as_bytes(start));
      },
-     start_pprof_import,
+     start_spooled<read_pprof>,
      {Holds::counts, Holds::threads, Holds::modules, Holds::lines, Holds::addresses, Holds::labels,
       Holds::losses}},
     {"text file from perf script",

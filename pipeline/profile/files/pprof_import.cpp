@@ -1,4 +1,4 @@
-#include "pipeline/profile/files/pprof_import.h"
+#include "pipeline/profile/files/imports.h"
 
 #include <algorithm>
 
@@ -7,7 +7,6 @@
 #include "formats/pprof_frame_filter.h"
 #include "pipeline/core/backwards.h"
 #include "pipeline/profile/files/pprof_events.h"
-#include "pipeline/profile/files/spooled_import.h"
 #include "pipeline/profile/sample_labels.h"
 
 namespace pipex::pipeline {
@@ -217,6 +216,7 @@ class PprofImport {
   std::vector<Listed> locations_;
   std::vector<ListedFrame> listed_;  // The frames of each location, the outermost first.
 };
+}  // namespace
 
 FileImport::Result read_pprof(formats::RandomAccess& file, StackImporter& importer,
                               FileImport::Ending ending) {
@@ -238,11 +238,6 @@ FileImport::Result read_pprof(formats::RandomAccess& file, StackImporter& import
         budget.advice(quotas::kImportedTables, error.parts * kBytesPerPprofPart));
   }
   return {};
-}
-}  // namespace
-
-std::unique_ptr<FileImport> start_pprof_import(StackImporter& importer) {
-  return std::make_unique<SpooledImport>(importer, read_pprof);
 }
 
 }  // namespace pipex::pipeline

@@ -1,4 +1,4 @@
-#include "pipeline/profile/files/script_import.h"
+#include "pipeline/profile/files/imports.h"
 
 #include <fmt/core.h>
 

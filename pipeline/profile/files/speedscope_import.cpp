@@ -1,4 +1,4 @@
-#include "pipeline/profile/files/speedscope_import.h"
+#include "pipeline/profile/files/imports.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 
 #include "formats/text/json_reader.h"
 #include "pipeline/profile/files/named_frames.h"
-#include "pipeline/profile/files/spooled_import.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -150,6 +149,8 @@ class SpeedscopeFile {
   double last_time_ = 0;
 };
 
+}  // namespace
+
 FileImport::Result read_speedscope(formats::RandomAccess& file, StackImporter& importer,
                                    FileImport::Ending /*ending*/) {
   SpeedscopeFile reader(importer);
@@ -165,12 +166,6 @@ FileImport::Result read_speedscope(formats::RandomAccess& file, StackImporter& i
       throw formats::UnusableFile("it is JSON, but lacks the frames of a speedscope file");
   }
   return result;
-}
-
-}  // namespace
-
-std::unique_ptr<FileImport> start_speedscope_import(StackImporter& importer) {
-  return std::make_unique<SpooledImport>(importer, read_speedscope);
 }
 
 }  // namespace pipex::pipeline

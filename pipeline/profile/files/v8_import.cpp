@@ -1,11 +1,10 @@
-#include "pipeline/profile/files/v8_import.h"
+#include "pipeline/profile/files/imports.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 
 #include "formats/text/json_reader.h"
 #include "pipeline/profile/files/named_frames.h"
-#include "pipeline/profile/files/spooled_import.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -121,6 +120,8 @@ class V8Profile {
   Charge charge_;
 };
 
+}  // namespace
+
 FileImport::Result read_v8(formats::RandomAccess& file, StackImporter& importer,
                            FileImport::Ending /*ending*/) {
   V8Profile profile(importer);
@@ -135,12 +136,6 @@ FileImport::Result read_v8(formats::RandomAccess& file, StackImporter& importer,
     throw formats::UnusableFile("it is JSON, but lacks the nodes of a V8 CPU profile");
   profile.add_stacks(file.size());
   return result;
-}
-
-}  // namespace
-
-std::unique_ptr<FileImport> start_v8_import(StackImporter& importer) {
-  return std::make_unique<SpooledImport>(importer, read_v8);
 }
 
 }  // namespace pipex::pipeline
