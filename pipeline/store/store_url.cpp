@@ -23,8 +23,7 @@ std::string percent_decoded(std::string_view text) {
 [[noreturn]] void refuse_password() {
   throw std::runtime_error(
       "a password in the URL would show in the list of processes; put it in CLICKHOUSE_PASSWORD, "
-      "or "
-      "name a file in CLICKHOUSE_PASSWORD_FILE");
+      "or name a file in CLICKHOUSE_PASSWORD_FILE");
 }
 
 }  // namespace

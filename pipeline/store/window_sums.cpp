@@ -174,8 +174,7 @@ void WindowSums::check_sections(u32 event, u64 first, u64 least_windows) {
   for (u64 place = first; is_sound && place < file_.size() / sizeof(Sum);) {
     for (const Sum& sum : read(place, kSumsAtOnce)) {
       if (sum.stack == kCountAndLength)
-        sections.push_back(
-            {event, static_cast<u32>(sum.group), place, place, sum.samples, sum.period});
+        sections.push_back({event, static_cast<u32>(sum.group), place, place, sum.period});
       is_sound = is_sound && sum.group < groups.size() && !sections.empty() &&
                  sections.back().end == place && sections.back().group == sum.group &&
                  sections.back().event == event;

@@ -30,7 +30,7 @@ class WindowSums {
   struct Section {
     u32 event = 0, group = 0;
     u64 first = 0, end = 0;  // Places in the file.
-    u64 windows = 0, length_ns = 0;
+    u64 length_ns = 0;
     Quality quality = {};
   };
   // A group is the windows that agree in the labels with the wanted keys.
