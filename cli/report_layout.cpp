@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cli/values.h"
-#include "formats/text/numbers.h"
+#include "formats/text/lines.h"
 #include "pipeline/io/pager.h"
 #include "pipeline/recording/switch_sources.h"
 

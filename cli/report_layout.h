@@ -1,6 +1,5 @@
 #pragma once
 #include "cli/call_graph_flags.h"
-#include "cli/common_flags.h"
 #include "cli/inputs.h"
 #include "cli/report_keys.h"
 #include "pipeline/tables/report_options.h"

@@ -1,6 +1,5 @@
 #pragma once
 #include <span>
-#include <string_view>
 
 #include "formats/perf/constants.h"
 
@@ -34,7 +33,5 @@ struct Event {
 // After the process tracker, a batch is either samples only or one other record.
 struct Batch {
   std::span<const Event> events;
-
-  bool has_sample_records() const { return events.front().is_sample(); }
 };
 }  // namespace pipex::pipeline

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "pipeline/core/messages.h"
-#include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
 
 namespace pipex::stages {

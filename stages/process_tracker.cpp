@@ -105,10 +105,7 @@ void ProcessTracker::add_map(const pipeline::Event& event, pipeline::MemoryBudge
     map.dso = parts_.dsos.intern(std::move(origin));
     map.file_offset -= member->offset;
   }
-  if (!map.dso->was_mapped) {
-    process.own_dso_bytes += map.dso->charge.bytes();
-    machine.bytes_of_mapped_dsos += map.dso->charge.bytes();
-  }
+  if (!map.dso->was_mapped) process.own_dso_bytes += map.dso->charge.bytes();
   map.dso->was_mapped = true;
   if (map.dso->kind == DsoKind::vdso) map.file_offset = 0;
   if (process.in_other_mount_namespace && !map.dso->in_other_mount_namespace) {

@@ -19,7 +19,8 @@ void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
     spans_ = selection_.times_on_clock();
     std::ranges::sort(spans_, std::greater<>(), &pipeline::Selection::Range::first);
   }
-  if (!sources_ && (batch.has_sample_records() || SwitchSources::is_switch_record(batch.events[0])))
+  const pipeline::Event& first = batch.events.front();
+  if (!sources_ && (first.is_sample() || SwitchSources::is_switch_record(first)))
     sources_.emplace(parts_.recording);
   if (!sources_ || (!sources_->has(Role::tracepoint) && !sources_->has(Role::departure)))
     return Stage::on_batch(batch);

@@ -2,7 +2,6 @@
 #include <bit>
 #include <limits>
 #include <memory>
-#include <vector>
 
 #include "formats/perf/records.h"
 #include "pipeline/core/memory_budget.h"

@@ -79,9 +79,7 @@ class Machine {
   void fork(const formats::TaskRecord& task, u64 time);
   void exit(const formats::TaskRecord& task, u64 time);
   boost::unordered_flat_set<i64> thread_identities() const;
-  std::size_t thread_count() const { return threads_.size(); }
 
-  u64 bytes_of_mapped_dsos = 0;  // Of all that there have been.
   KernelMaps kernel;
   // The same snapshot for as long as the maps stay the same.
   const std::shared_ptr<const KernelMaps>& kernel_snapshot();

@@ -1,7 +1,6 @@
 #include "pipeline/samples/name_hints.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <algorithm>
 #include <numeric>

@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(exited_processes_and_their_dsos_are_forgotten) {
         .round();
   chain.add<stages::ProcessTracker>(parts);
   feed(stream.pipe());
-  BOOST_TEST(context.machines.host().thread_count() == 4097U);
+  BOOST_TEST(context.machines.host().thread_identities().size() == 4097U);
   BOOST_TEST(context.dsos.size() < 4500U);
 }
 
