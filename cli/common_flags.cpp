@@ -64,11 +64,7 @@ void add_run_flags(Flags& flags, CommonOptions& options) {
   flags.add_value(0, "jobs", "N",
                   "work on this many threads (default: the CPUs that pipex may use)",
                   [&options](const std::string& value) {
-                    constexpr unsigned kMost = pipeline::WorkerPool::kMostJobs;
-                    const u64 jobs = parse_count(value);
-                    if (jobs < 1 || jobs > kMost)
-                      throw std::runtime_error(fmt::format("{} is not from 1 to {}", value, kMost));
-                    options.jobs = static_cast<unsigned>(jobs);
+                    options.jobs = parse_count_from_one_to(pipeline::WorkerPool::kMostJobs, value);
                   });
   flags.add_switch('v', "verbose", "end with a summary of events, memory and DSOs",
                    options.verbose);

@@ -75,10 +75,7 @@ void StoreExport::write(const pipeline::Profile& profile, const pipeline::Timeli
   const bool is_window = profile.window.first <= profile.window.last;
   const bool is_empty = std::ranges::none_of(profile.totals, &pipeline::Weight::period);
   if (is_empty && !is_window && start == 0) return writer_.reset();
-  pipeline::TimeSpan span =
-      is_window
-          ? profile.window
-          : pipeline::TimeSpan{std::min(profile.first_time, profile.last_time), profile.last_time};
+  pipeline::TimeSpan span = time_covered_by(profile);
   if (start != 0) {
     const u64 first = std::max(start, last_.span.last);
     span = {first, std::max(first, is_window ? span.last : end)};

@@ -35,9 +35,9 @@ void add_window_time_flags(Flags& flags, pipeline::WindowFilter& filter) {
   flags.add_value(0, "since", "WHEN",
                   "from ClickHouse, only windows that start at or after this, such as 1h (ago) or "
                   "2026-03-01T12:00",
-                  [&filter](const std::string& value) { filter.since = parse_moment(value); });
+                  parsed_into(filter.since, parse_moment));
   flags.add_value(0, "until", "WHEN", "from ClickHouse, only windows that start before this",
-                  [&filter](const std::string& value) { filter.until = parse_moment(value); });
+                  parsed_into(filter.until, parse_moment));
 }
 
 void add_queue_flags(Flags& flags, std::optional<pipeline::WindowQueue::Options>& queue) {

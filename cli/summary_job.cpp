@@ -11,6 +11,7 @@
 namespace pipex::cli {
 namespace {
 
+using pipeline::SwitchSources;
 using pipeline::Weighing;
 
 std::string shell_word(std::string_view text) {
@@ -30,13 +31,13 @@ class SummaryJob {
   stages::Plan plan_for(const Source& source, bool is_alone) {
     if (source.recording != nullptr) events_.check(*source.recording);
     stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
-    if (is_alone && source.recording != nullptr && plan.weighing == Weighing::periods &&
-        options_.event.empty())
-      plan.weighing = pipeline::SwitchSources(*source.recording).usual_weighing();
+    if (is_alone && source.recording != nullptr) {
+      const SwitchSources sources(*source.recording);
+      if (plan.weighing == Weighing::periods && options_.event.empty())
+        plan.weighing = sources.usual_weighing();
+      has_wakers_ = weighs_waits(plan.weighing) && sources.has(SwitchSources::Role::wake_up);
+    }
     weighing_ = plan.weighing;
-    has_wakers_ =
-        is_alone && source.recording != nullptr && weighs_waits(weighing_) &&
-        pipeline::SwitchSources(*source.recording).has(pipeline::SwitchSources::Role::wake_up);
     can_annotate_ = is_alone && source.holds(Source::Holds::addresses) &&
                     weighing_ == Weighing::periods && !plan.reshaping.any() &&
                     plan.selection.labels.empty() && plan.selection.symbol_part.empty();

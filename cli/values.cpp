@@ -62,6 +62,13 @@ u64 parse_count(std::string_view text) {
   return *count;
 }
 
+u32 parse_count_from_one_to(u32 most, std::string_view text) {
+  const u64 count = parse_count(text);
+  if (count < 1 || count > most)
+    throw std::runtime_error(fmt::format("{} is not from 1 to {}", text, most));
+  return static_cast<u32>(count);
+}
+
 double parse_percent(std::string_view text) {
   const auto amount =
       formats::parse_amount(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);

@@ -4,6 +4,7 @@
 // The values of flags. Each of these throws std::runtime_error, quoting what it cannot read.
 namespace pipex::cli {
 u64 parse_count(std::string_view text);
+u32 parse_count_from_one_to(u32 most, std::string_view text);
 // With or without '%'.
 double parse_percent(std::string_view text);
 // The same, up to 100.

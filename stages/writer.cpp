@@ -16,7 +16,11 @@ Writer::Writer(const Parts& parts, pipeline::Target& target, const Options& opti
       compression_level_(options.compression_level),
       header_(parts.recording, parts.messages, output_, options.unwound),
       charge_(parts.budget, pipeline::Owner::output) {
-  if (output_.is_terminal())
+  refuse_terminal(output_);
+}
+
+void Writer::refuse_terminal(pipeline::Output& output) {
+  if (output.is_terminal())
     throw std::runtime_error(
         "perf data is not written to a terminal; pipe it to another command, or name a file with "
         "-o");

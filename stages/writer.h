@@ -23,6 +23,7 @@ class Writer final : public pipeline::Stage {
   };
 
   Writer(const Parts& parts, pipeline::Target& target, const Options& options);
+  static void refuse_terminal(pipeline::Output& output);
   pipeline::Contract contract() const override { return {"writer"}; }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;

@@ -90,10 +90,7 @@ class Record final : public Command {
           "known extension");
     const std::string& path = export_.output;
     pipeline::Target target(path, job.budget, &job.interrupts, 0600);
-    if (target.output().is_terminal())
-      throw std::runtime_error(
-          "perf data is not written to a terminal; pipe it to another command, or name a file with "
-          "-o");
+    stages::Writer::refuse_terminal(target.output());
     Recorder recorder = start_recorder(job);
     Run run(job, recorder.take_stream());
     const stages::BuildIdInjector::Options injector{

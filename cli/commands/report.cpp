@@ -109,10 +109,7 @@ class Report final : public Command {
                      lists_spikes_);
     flags.add_value(0, "longest", "N", "list the longest single waits, and who ended them",
                     [this](const std::string& value) {
-                      constexpr u64 kMost = 100'000;
-                      longest_waits_ = parse_count(value);
-                      if (longest_waits_ < 1U || longest_waits_ > kMost)
-                        throw std::runtime_error(value + " is not from 1 to 100000");
+                      longest_waits_ = parse_count_from_one_to(100'000, value);
                     });
   }
 
