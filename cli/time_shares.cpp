@@ -9,9 +9,6 @@ class SampleTimeFinder final : public pipeline::Stage {
  public:
   explicit SampleTimeFinder(pipeline::TimeSpan& span) : span_(span) {}
 
-  pipeline::Contract contract() const override {
-    return {.name = "finding the first and last samples"};
-  }
   void on_batch(const pipeline::Batch& batch) override {
     for (const pipeline::Event& event : batch.events) {
       if (event.is_sample() && event.time != 0 && event.time < pipeline::kFirstDummyTime)
@@ -35,13 +32,10 @@ std::vector<pipeline::Selection::Range> times_of_shares(const pipeline::Selectio
   pipeline::Messages unheard;  // The pass that counts will say the same.
   unheard.silence_warnings();
   try {
-    stages::Pass({services.budget, unheard, services.workers})
-        .read(input,
-              stages::Plan{.add_record_stages =
-                               [&span](pipeline::Chain& chain, const stages::StageParts&) {
-                                 chain.add<SampleTimeFinder>(span);
-                               }},
-              {});
+    pipeline::Recording recording(services.budget);
+    SampleTimeFinder finder(span);
+    pipeline::read_recording(input, {services.budget, unheard, services.workers}, recording,
+                             finder);
   } catch (const formats::DecodeError&) {
     // The shares are of what comes before the damage.
   }
