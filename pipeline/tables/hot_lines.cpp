@@ -1,7 +1,8 @@
 #include "pipeline/tables/hot_lines.h"
 
 #include <algorithm>
-#include <numeric>
+
+#include "pipeline/tables/heaviest.h"
 
 namespace pipex::pipeline {
 
@@ -58,12 +59,9 @@ std::vector<bool> hottest_functions(const Profile& profile, std::span<const u32>
   }
   std::vector<bool> is_hot(profile.texts.size());
   for (const Scope scope : kScopes) {
-    std::vector<u32> names(totals.size());
-    std::iota(names.begin(), names.end(), 0);
-    std::ranges::stable_sort(names, std::greater<>(),
-                             [&](u32 name) { return totals[name].in(scope); });
-    names.resize(std::min(names.size(), most_of_each_kind));
-    for (const u32 name : names) is_hot[name] = is_hot[name] || totals[name].in(scope) > 0;
+    const auto weight_of = [&](u32 name) { return totals[name].in(scope); };
+    for (const u32 name : heaviest_numbers(totals.size(), most_of_each_kind, weight_of))
+      is_hot[name] = is_hot[name] || weight_of(name) > 0;
   }
   return is_hot;
 }

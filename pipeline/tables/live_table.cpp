@@ -1,9 +1,9 @@
 #include "pipeline/tables/live_table.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "pipeline/profile/call_tree.h"
+#include "pipeline/tables/heaviest.h"
 #include "pipeline/tables/short_functions.h"
 
 namespace pipex::pipeline {
@@ -59,12 +59,9 @@ void LiveTable::carry_over(const LiveTable& before, double fading) {
   weight = before.weight * fading;
   samples = before.samples * fading;
   seconds = before.seconds * fading;
-  std::vector<u32> order(before.functions.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(),
-                           [&before](u32 id) { return before.functions.value(id).total; });
-  std::vector<std::optional<u32>> numbers(order.size());
-  for (const u32 id : std::span(order).first(std::min(order.size(), kMostFunctions))) {
+  const auto total_of = [&before](u32 id) { return before.functions.value(id).total; };
+  std::vector<std::optional<u32>> numbers(before.functions.size());
+  for (const u32 id : heaviest_numbers(before.functions.size(), kMostFunctions, total_of)) {
     const auto [self, total] = before.functions.value(id);
     if (total < kLeastKeptShare * before.weight) break;
     const Function& function = before.functions[id];

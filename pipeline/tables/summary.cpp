@@ -6,6 +6,7 @@
 #include "formats/text/runtime_names.h"
 #include "pipeline/core/percent.h"
 #include "pipeline/profile/function_totals.h"
+#include "pipeline/tables/heaviest.h"
 #include "pipeline/tables/short_functions.h"
 
 namespace pipex::pipeline {
@@ -150,9 +151,8 @@ Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice
       totals.at(functions.of(caller.frame)).total += share_of(profile.dropped_callers.value(id));
   }
 
-  std::multimap<double, StringId> by_share;
-  for (const auto& [comm, share] : command_shares) by_share.emplace(-share, comm);
-  for (const auto& [share, comm] : by_share) commands.emplace_back(profile.texts[comm]);
+  for (const StringId comm : heaviest_keys(command_shares, command_shares.size()))
+    commands.emplace_back(profile.texts[comm]);
   by_self = hottest(profile, functions, totals, kSelf);
   if (!profile.has_callers()) return;
   by_total = hottest(profile, functions, totals, kWithCallees);

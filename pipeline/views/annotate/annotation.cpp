@@ -8,6 +8,7 @@
 #include "formats/text/short_name.h"
 #include "pipeline/core/percent.h"
 #include "pipeline/profile/shrink_profile.h"
+#include "pipeline/tables/heaviest.h"
 #include "pipeline/views/annotate/excerpt.h"
 #include "pipeline/views/annotate/function_code.h"
 
@@ -109,9 +110,8 @@ class FunctionPrinter {
     for (const FunctionCode::Step& step : code.steps) {
       if (step.weight.period > 0) order.push_back(&step);
     }
-    std::ranges::stable_sort(order, std::greater<>(),
-                             [](const auto* step) { return step->weight.period; });
-    for (const auto* step : std::span(order).first(std::min(order.size(), kHottestSteps))) {
+    keep_heaviest(order, kHottestSteps, [](const auto* step) { return step->weight.period; });
+    for (const auto* step : order) {
       const bool has_line = !step->places.empty() && step->places[0].line != 0;
       note(fmt::format("  {:.1f}% at {:x}{}",
                        percent_of(step->weight.period, function_.weight.period), step->address,

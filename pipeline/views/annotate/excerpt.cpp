@@ -1,6 +1,6 @@
 #include "pipeline/views/annotate/excerpt.h"
 
-#include <algorithm>
+#include "pipeline/tables/heaviest.h"
 
 namespace pipex::pipeline {
 
@@ -8,9 +8,7 @@ std::vector<ShownLine> excerpt_of(const Profile& profile, const HotLines& block,
                                   std::size_t most_lines, SourceFiles& sources) {
   constexpr u32 kContext = 2;
   std::vector<std::pair<u32, HotLines::Line>> heaviest(block.lines.begin(), block.lines.end());
-  std::ranges::stable_sort(heaviest, std::greater<>(),
-                           [](const auto& line) { return line.second.total; });
-  heaviest.resize(std::min(heaviest.size(), most_lines));
+  keep_heaviest(heaviest, most_lines, [](const auto& line) { return line.second.total; });
   std::set<u32> wanted;
   for (const auto& [number, line] : heaviest) {
     for (u64 near = number - std::min(number - 1, kContext); near <= u64{number} + kContext; ++near)

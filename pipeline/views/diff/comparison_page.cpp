@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-#include <algorithm>
 #include <map>
 
 #include "pipeline/compare/compared_tree.h"
+#include "pipeline/tables/heaviest.h"
 #include "pipeline/views/diff/comparison_picture.h"
 #include "pipeline/views/diff/comparison_words.h"
 #include "pipeline/views/page/page.h"
@@ -43,13 +42,8 @@ std::vector<std::string_view> commands_of(const MatchedRuns& runs) {
   runs.for_each([&points](const Stack& stack) {
     if (!stack.command.empty()) points[stack.command] += stack.points;
   });
-  std::vector<std::string_view> commands;
-  commands.reserve(points.size());
-  for (const auto& [command, percent] : points) commands.push_back(command);
-  std::ranges::stable_sort(commands, std::greater<>(),
-                           [&points](std::string_view command) { return points[command]; });
-  commands.resize(commands.size() < 2 ? 0 : std::min(commands.size(), kMostCommands));
-  return commands;
+  if (points.size() < 2) return {};
+  return heaviest_keys(points, kMostCommands);
 }
 
 // From the runs, since the tree may have been cut.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "pipeline/io/in_order.h"
+#include "pipeline/tables/heaviest.h"
 #include "pipeline/views/export/html_timeline.h"
 
 namespace pipex::pipeline {
@@ -75,12 +76,11 @@ class PageExport {
     }
     if (sums.size() < 2) return {};
     std::vector<std::pair<i64, Sum>> order(sums.begin(), sums.end());
-    std::ranges::stable_sort(order, std::greater<>(),
-                             [](const auto& item) { return item.second.period; });
+    keep_heaviest(order, kMostChoices, [](const auto& item) { return item.second.period; });
     std::vector<Choice> choices;
     std::set<i64> listed;
     u64 rest = selected_.period;
-    for (const auto& [key, sum] : std::span(order).first(std::min(order.size(), kMostChoices))) {
+    for (const auto& [key, sum] : order) {
       const Label& label = profile_.labels[sum.heaviest_label];
       const std::string command(label.comm != 0 ? profile_.texts[label.comm] : "[unknown]");
       choices.push_back(
@@ -90,9 +90,9 @@ class PageExport {
       listed.insert(key);
       rest -= sum.period;
     }
-    if (order.size() > kMostChoices)
+    if (sums.size() > kMostChoices)
       choices.push_back(
-          {kind, counted(order.size() - kMostChoices, "other"),
+          {kind, counted(sums.size() - kMostChoices, "other"),
            [key_of, listed](const Label& other) { return !listed.contains(key_of(other)); }, rest});
     return choices;
   }

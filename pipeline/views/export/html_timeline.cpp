@@ -3,19 +3,10 @@
 #include <fmt/compile.h>
 
 #include "pipeline/core/waker.h"
+#include "pipeline/tables/heaviest.h"
 
 namespace pipex::pipeline {
 namespace {
-
-template <class Key, class Sum>
-std::vector<Key> heaviest_keys(const std::map<Key, Sum>& sums, std::size_t most) {
-  std::vector<Key> keys;
-  keys.reserve(sums.size());
-  for (const auto& [key, sum] : sums) keys.push_back(key);
-  std::ranges::stable_sort(keys, std::greater<>(), [&sums](Key key) { return sums.at(key); });
-  keys.resize(std::min(keys.size(), most));
-  return keys;
-}
 
 bool is_blocked(const Label& label) {
   return label.waker != 0 && is_wait(label.state) && label.state != ThreadState::preempted;

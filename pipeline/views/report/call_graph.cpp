@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/core/percent.h"
+#include "pipeline/tables/heaviest.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -150,10 +151,8 @@ void CallGraphPrinter::print_chains(const std::vector<Branch>& roots) {
     }
     levels.pop_back();
   }
-  std::ranges::stable_sort(chains, std::greater<>(),
-                           [](const auto& chain) { return chain.first.period; });
-  if (options_.most_entries != 0 && chains.size() > options_.most_entries)
-    chains.resize(options_.most_entries);
+  keep_heaviest(chains, options_.most_entries != 0 ? options_.most_entries : chains.size(),
+                [](const auto& chain) { return chain.first.period; });
 
   const bool is_flat = options_.style == Style::flat;
   for (const auto& [weight, last_link] : chains) {
