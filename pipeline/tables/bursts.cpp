@@ -23,10 +23,8 @@ BurstFinder::BurstFinder(const Profile& profile, const ShortFunctions& functions
   }
   entry_nodes_.reserve(profile.entries.size());
   for (u32 id = 0; id < profile.entries.size(); ++id) {
-    const ProfileEntry& entry = profile.entries[id];
-    const bool waits = is_wait(profile.labels[entry.label].state);
-    entry_nodes_.push_back(
-        stack_nodes[(waits ? without_kernel_frames(profile, entry) : entry).stack]);
+    const ProfileEntry entry = without_kernel_frames_of_wait(profile, profile.entries[id]);
+    entry_nodes_.push_back(stack_nodes[entry.stack]);
   }
   node_weights_.resize(nodes_.size());
   is_summed_.resize(nodes_.size());

@@ -27,15 +27,13 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
   FunctionTotals<double> totals;
   std::vector<u32> path;
   for (u32 id = 0; id < interval.entries.size(); ++id) {
-    const ProfileEntry& entry = interval.entries[id];
+    const ProfileEntry entry = without_kernel_frames_of_wait(interval, interval.entries[id]);
     if (!events.has(interval, entry)) continue;
     const auto period = static_cast<double>(interval.entries.value(id).period);
     weight += period;
     samples += static_cast<double>(interval.entries.value(id).samples);
     path.clear();
-    const bool waits = is_wait(interval.labels[entry.label].state);
-    for (StackId at = (waits ? without_kernel_frames(interval, entry) : entry).stack; at != 0;
-         at = interval.stacks[at].caller)
+    for (StackId at = entry.stack; at != 0; at = interval.stacks[at].caller)
       path.push_back(numbers[interval.stacks[at].frame]);
     if (path.empty()) path.push_back(numbers[entry.leaf]);
     totals.begin_stack(period);

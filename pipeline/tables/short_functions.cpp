@@ -22,7 +22,8 @@ ShortFunctions::ShortFunctions(const Profile& profile) : numbers_(profile.frames
   }
 }
 
-ProfileEntry without_kernel_frames(const Profile& profile, ProfileEntry entry) {
+ProfileEntry without_kernel_frames_of_wait(const Profile& profile, ProfileEntry entry) {
+  if (!is_wait(profile.labels[entry.label].state)) return entry;
   const auto frame_at = [&profile](StackId at) { return profile.frames[profile.stacks[at].frame]; };
   StackId user = entry.stack;
   while (user != 0 && formats::is_kernel(frame_at(user).mode)) user = profile.stacks[user].caller;

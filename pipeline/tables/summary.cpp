@@ -127,10 +127,9 @@ Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice
   FunctionTotals<double> totals;
   std::map<StringId, double> command_shares;
   for (u32 id = 0; id < profile.entries.size(); ++id) {
-    ProfileEntry entry = profile.entries[id];
-    if (!events.has(profile, entry)) continue;
+    if (!events.has(profile, profile.entries[id])) continue;
+    const ProfileEntry entry = without_kernel_frames_of_wait(profile, profile.entries[id]);
     const Label& label = profile.labels[entry.label];
-    if (is_wait(label.state)) entry = without_kernel_frames(profile, entry);
     const double share = share_of(profile.entries.value(id));
     selected += share;
     const bool has_no_sample = label.state != ThreadState::unknown &&

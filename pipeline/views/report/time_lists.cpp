@@ -121,10 +121,11 @@ void print_waits(const Profile& profile, std::span<const SingleWait> waits, u64 
       output.write(json.key("waker_stack").list(waker.stack).end_object().take());
       continue;
     }
-    output.write(fmt::format(
-        "{:+8.3f} s {:>8}  {:10} {} ({})\n    in {}\n", start, duration_text(wait.duration_ns),
-        name_of(label.state), label.tid, formats::printable(profile.texts[label.comm]),
-        call_path_text(names_in_stack(profile, without_kernel_frames(profile, entry).stack))));
+    const StackId shown = without_kernel_frames_of_wait(profile, entry).stack;
+    output.write(fmt::format("{:+8.3f} s {:>8}  {:10} {} ({})\n    in {}\n", start,
+                             duration_text(wait.duration_ns), name_of(label.state), label.tid,
+                             formats::printable(profile.texts[label.comm]),
+                             call_path_text(names_in_stack(profile, shown))));
     if (label.waker != 0 && label.state != ThreadState::preempted) output.write(waker_line(waker));
   }
   if (layout.is_json) output.write(json.end_array().end_object().take() + '\n');
