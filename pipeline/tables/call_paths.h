@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "pipeline/tables/rows.h"
 
 namespace pipex::pipeline {

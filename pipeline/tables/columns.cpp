@@ -102,6 +102,15 @@ std::string srcline_text(const KeySource& source) {
                           source.column.frame_parts);
 }
 
+// The labels that pipex writes, and keeps in fields of their own.
+std::string own_field(const KeySource& source, std::string_view key) {
+  const Label& label = source.label;
+  if (key == "comm") return std::string(source.profile.texts[label.comm]);
+  if (key == "state") return std::string(name_of(label.state));
+  const i32 id = key == "pid" ? label.pid : key == "tid" ? label.tid : 0;
+  return id != 0 ? std::to_string(id) : "";
+}
+
 std::string sample_key_text(const KeySource& source) {
   if (source.label.keys == 0) return std::string(Profile::kPruned);
   std::string_view rest = source.profile.texts[source.label.keys];
@@ -255,17 +264,6 @@ std::string source_line_text(const Profile& profile, const ProfileFrame& frame, 
   if (frame.module == 0) return "??:0";
   return fmt::format("{}[{:x}]", profile.texts[profile.module_of(frame).name], frame.offset);
 }
-
-namespace {
-// The labels that pipex writes, and keeps in fields of their own.
-std::string own_field(const KeySource& source, std::string_view key) {
-  const Label& label = source.label;
-  if (key == "comm") return std::string(source.profile.texts[label.comm]);
-  if (key == "state") return std::string(name_of(label.state));
-  const i32 id = key == "pid" ? label.pid : key == "tid" ? label.tid : 0;
-  return id != 0 ? std::to_string(id) : "";
-}
-}  // namespace
 
 Column label_column(std::string_view name) {
   const auto text = [](const KeySource& source) {

@@ -11,6 +11,7 @@ struct RowValues {
 };
 
 struct Column;
+using LastComms = std::map<i32, StringId>;  // By tid.
 
 // What a sort key may look at.
 struct KeySource {
@@ -18,7 +19,7 @@ struct KeySource {
   const Profile& profile;
   const Label& label;
   FrameId frame;
-  const std::map<i32, StringId>& last_comms;  // By tid.
+  const LastComms& last_comms;
 };
 
 // The parts of a frame by which a key tells rows apart.

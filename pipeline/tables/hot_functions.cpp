@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <map>
 
 #include "formats/text/pattern.h"
 #include "formats/text/short_name.h"
@@ -20,8 +19,7 @@ std::vector<HotFunction> all_functions(const Profile& profile, const EventChoice
     if (!events.has(profile, profile.entries[id])) continue;
     const ProfileFrame leaf = profile.frames[profile.entries[id].leaf];
     const u32 number = numbers.intern({leaf.module, leaf.function, leaf.function_start});
-    if (number == functions.size())
-      functions.push_back({frame_name(profile, leaf), leaf.module, leaf.function != 0});
+    if (number == functions.size()) functions.push_back({frame_name(profile, leaf), leaf.module});
     functions[number].weight += profile.entries.value(id);
     functions[number].entries.push_back(id);
   }

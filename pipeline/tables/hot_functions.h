@@ -8,7 +8,6 @@ namespace pipex::pipeline {
 struct HotFunction {
   std::string name;
   u32 module = 0;
-  bool has_name = true;
   Weight weight = {};
   std::vector<u32> entries = {};
 };

@@ -1,7 +1,6 @@
 #include "pipeline/tables/rows.h"
 
 #include <cmath>
-#include <ranges>
 
 #include "pipeline/core/keyed_sort.h"
 #include "pipeline/core/percent.h"
@@ -22,19 +21,19 @@ u32 entries_in_part_for(const Profile& profile, std::size_t most_rows) {
 
 }  // namespace
 
-Rows::LastComms Rows::last_comms_of(const Profile& profile) {
-  std::map<i32, StringId> comms;
+LastComms Rows::last_comms_of(const Profile& profile) {
+  LastComms comms;
   for (u32 id = 0; id < profile.labels.size(); ++id)
     comms[profile.labels[id].tid] = profile.labels[id].comm;
-  return std::make_shared<const std::map<i32, StringId>>(std::move(comms));
+  return comms;
 }
 
-Rows::LastComms Rows::copy_last_comms(const LastComms& comms, const Profile& whole, Profile& part) {
-  const auto copies = std::make_shared<std::map<i32, StringId>>();
+LastComms Rows::copy_last_comms(const LastComms& comms, const Profile& whole, Profile& part) {
+  LastComms copies;
   for (u32 id = 0; id < part.labels.size(); ++id) {
     for (const i32 task : {part.labels[id].pid, part.labels[id].tid}) {
-      if (const auto named = comms->find(task); named != comms->end())
-        (*copies)[task] = part.texts.intern(whole.texts[named->second]);
+      if (const auto named = comms.find(task); named != comms.end())
+        copies[task] = part.texts.intern(whole.texts[named->second]);
     }
   }
   return copies;
@@ -60,13 +59,13 @@ struct Rows::PartSums {
 };
 
 Rows::Rows(const Profile& profile, const ReportOptions& options, std::vector<u32> events,
-           std::size_t most_rows, WorkerPool& workers, LastComms last_comms)
+           std::size_t most_rows, WorkerPool& workers, const LastComms& last_comms)
     : profile_(profile),
       options_(options),
       events_(std::move(events)),
       most_rows_(most_rows),
       entries_in_part_(entries_in_part_for(profile, most_rows)),
-      last_comms_(std::move(last_comms)),
+      last_comms_(last_comms),
       frames_(profile, frame_parts_of(options.order), workers),
       label_classes_(profile.labels.size()),
       label_members_(profile.labels.size()),
@@ -113,7 +112,7 @@ void Rows::classify_labels() {
     std::string cells = "|";  // Never empty, so that no class is zero.
     for (const Column* column : options_.order) {
       if (is_of_label(column))
-        cells += column->text({*column, profile_, label, 0, *last_comms_}) + '\0';
+        cells += column->text({*column, profile_, label, 0, last_comms_}) + '\0';
     }
     label_members_[id] = *member;
     label_classes_[id] = label_texts_.intern(cells);
@@ -232,7 +231,7 @@ void Rows::prefetch(std::span<const u32> rows) const {
 
 KeySource Rows::source_of(u32 row, const Column& key) const {
   return {key, profile_, profile_.labels[label_examples_[rows_[row].label]], frame(row),
-          *last_comms_};
+          last_comms_};
 }
 
 std::vector<u32> Rows::label_ranks(std::size_t count) const {

@@ -1,6 +1,5 @@
 #pragma once
 #include <algorithm>
-#include <map>
 #include <optional>
 
 #include "pipeline/io/worker_pool.h"
@@ -12,14 +11,13 @@ namespace pipex::pipeline {
 // It never changes, so any thread may read it.
 class Rows {
  public:
-  using LastComms = std::shared_ptr<const std::map<i32, StringId>>;  // By tid.
   static LastComms last_comms_of(const Profile& profile);
   // For a part of a profile, which numbers its texts anew.
   static LastComms copy_last_comms(const LastComms& comms, const Profile& whole, Profile& part);
 
   // Rows that are only callers are left out once there are `most_rows`.
   Rows(const Profile& profile, const ReportOptions& options, std::vector<u32> events,
-       std::size_t most_rows, WorkerPool& workers, LastComms last_comms);
+       std::size_t most_rows, WorkerPool& workers, const LastComms& last_comms);
 
   const std::vector<u32>& events() const { return events_; }
   std::size_t size() const { return rows_.size(); }
@@ -115,7 +113,7 @@ class Rows {
   std::size_t most_rows_;
   u32 entries_in_part_;
   bool is_complete_ = true;
-  LastComms last_comms_;
+  const LastComms& last_comms_;
   FrameClasses frames_;
   StringPool label_texts_;
   // By label. The class is zero if its event is not of this section.

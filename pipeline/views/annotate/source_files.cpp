@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <array>
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"

@@ -1,6 +1,5 @@
 #include "pipeline/views/diff/comparison_picture.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 #include <map>
 

@@ -32,7 +32,7 @@ ReportOptions options_for_events(ReportOptions options, const Profile& profile,
 class SectionPrinter {
  public:
   SectionPrinter(const Profile& profile, const ReportOptions& options,
-                 const std::vector<u32>& events, const Rows::LastComms& last_comms,
+                 const std::vector<u32>& events, const LastComms& last_comms,
                  const Services& services, Output& output)
       : profile_(profile),
         options_(options_for_events(options, profile, events)),
@@ -177,7 +177,7 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
       continue;
     sections[options.forces_one_group ? 0 : options.groups ? event.leader : index].push_back(index);
   }
-  const Rows::LastComms last_comms = Rows::last_comms_of(profile);
+  const LastComms last_comms = Rows::last_comms_of(profile);
   std::optional<EventParts> parts;
   for (const auto& [leader, events] : sections) {
     if (options.skips_empty.value_or(true) &&
@@ -191,7 +191,7 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
       continue;
     }
     Profile part = parts->of(events);
-    const Rows::LastComms own_comms = Rows::copy_last_comms(last_comms, profile, part);
+    const LastComms own_comms = Rows::copy_last_comms(last_comms, profile, part);
     std::vector<u32> members(events.size());
     std::iota(members.begin(), members.end(), 0);
     SectionPrinter(part, options, members, own_comms, services, output).print(data);

@@ -105,11 +105,10 @@ std::vector<SampleColumn> SampleColumns::named(std::string_view name) const {
     return {{std::string(own->name), own->kind, own->needs}};
   const auto field = std::ranges::find(tracepoint_columns_, name, &SampleColumn::name);
   if (field != tracepoint_columns_.end()) return {*field};
-  std::string known;
-  for (const OwnColumn& own : kOwnColumns) known += fmt::format("{}, ", own.name);
-  throw std::runtime_error(fmt::format(
-      "--fields: there is no column '{}'; there are {}{}, and each field of a recorded tracepoint",
-      name, known, kAllTracepointFields));
+  throw std::runtime_error(
+      fmt::format("--fields: there is no column '{}'; there are {}, {}, and each field of a "
+                  "recorded tracepoint",
+                  name, formats::comma_list(kOwnColumns, &OwnColumn::name), kAllTracepointFields));
 }
 
 void SampleColumns::apply(std::string_view list, const Recording& recording) {

@@ -3,8 +3,6 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>  // Debian's libfmt has format_to under a name that only g++ looks for.
 
-#include <charconv>
-
 #include "formats/text/escape.h"
 #include "pipeline/views/script/record_text.h"
 #include "pipeline/views/script/sample_text.h"
