@@ -3,7 +3,6 @@
 #include <atomic>
 #include <chrono>
 #include <map>
-#include <mutex>
 
 #include "formats/debuginfod.h"
 #include "pipeline/core/messages.h"

@@ -1,6 +1,5 @@
 #include "pipeline/io/inflated.h"
 
-#include "formats/errors.h"
 #include "pipeline/io/spool.h"
 
 namespace pipex::pipeline {

@@ -18,8 +18,6 @@ class Pager {
  public:
   Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& interrupts,
         Messages& messages);
-  Pager(const Pager&) = delete;
-  Pager& operator=(const Pager&) = delete;
   ~Pager();
 
   // The given one, if there is no pager.

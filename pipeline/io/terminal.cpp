@@ -101,8 +101,6 @@ class Terminal::State {
       context.run();
     });
   }
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
   ~State() {
     context.stop();
     thread_.join();

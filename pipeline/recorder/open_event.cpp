@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <sched.h>
 #include <sys/syscall.h>
-#include <cstring>
 
 #include "formats/dwarf/unwind_step.h"
 #include "formats/text/lines.h"

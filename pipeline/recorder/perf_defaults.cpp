@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "formats/text/lines.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {

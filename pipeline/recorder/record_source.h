@@ -9,9 +9,6 @@ namespace pipex::pipeline {
 // mend it, if it cannot record.
 class RecordSource {
  public:
-  RecordSource() = default;
-  RecordSource(const RecordSource&) = delete;
-  RecordSource& operator=(const RecordSource&) = delete;
   virtual ~RecordSource() = default;
 
   Input take_stream() { return std::move(stream_); }

@@ -16,8 +16,6 @@ class RecordedCommand {
   // Throws if there is no such program.
   RecordedCommand(const std::vector<std::string>& words, Output output,
                   const std::vector<std::string>& variables);
-  RecordedCommand(const RecordedCommand&) = delete;
-  RecordedCommand& operator=(const RecordedCommand&) = delete;
   ~RecordedCommand();
 
   pid_t pid() const { return command_.pid(); }

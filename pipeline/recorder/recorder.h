@@ -35,8 +35,6 @@ class Recorder {
 
   // Throws, with how to mend it, if it cannot record.
   Recorder(const Parts& parts, const Options& options);
-  Recorder(const Recorder&) = delete;
-  Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
   Input take_stream() { return source_->take_stream(); }

@@ -13,8 +13,6 @@ class DsoCache {
   };
 
   explicit DsoCache(MemoryBudget& budget);
-  DsoCache(const DsoCache&) = delete;
-  DsoCache& operator=(const DsoCache&) = delete;
 
   // The one DSO for this version of this file.
   std::shared_ptr<Dso> intern(DsoOrigin origin);
@@ -28,7 +26,6 @@ class DsoCache {
   void touch(Dso& dso);
   // Evicts the least recently used DSOs until `wanted` bytes are available, and some more.
   void evict_for(u64 wanted);
-  void evict_all() { evict_for(~u64{0} / 2); }
   // Forgets DSOs that no map has referred to for a while. It takes the lock itself.
   void end_round();
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <stdexcept>
 #include <stop_token>
 
-#include "formats/errors.h"
 #include "pipeline/core/memory_budget.h"
 #include "pipeline/io/worker_pool.h"
 
@@ -29,8 +29,6 @@ class Preload {
           read = nullptr;  // It holds descriptors.
           under_way = nullptr;
         }) {}
-  Preload(const Preload&) = delete;
-  Preload& operator=(const Preload&) = delete;
   ~Preload() { stop_.request_stop(); }
 
   bool is_ready() const { return task_.is_done(); }

@@ -16,7 +16,7 @@ class RandomEvictor final : public pipeline::Stage {
   RandomEvictor(pipeline::Context& context, unsigned seed) : context_(context), random_(seed) {}
   void on_batch(const pipeline::Batch& batch) override {
     for (const auto& event : batch.events) {
-      if (random_() % 3 == 0) context_.dsos.evict_all();
+      if (random_() % 3 == 0) context_.dsos.evict_for(~u64{0} / 2);
       if (random_() % 7 == 0) context_.locations.start_new_table();
       Stage::on_batch({{&event, 1}});
     }
