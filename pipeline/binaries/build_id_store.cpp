@@ -84,15 +84,9 @@ void BuildIdStore::warn_of_servers() const {
 }
 
 Downloads* BuildIdStore::downloads() {
+  if (!options_.use_debuginfod) return nullptr;
   try {
-    return downloads_
-        .get_or_load([this] {
-          return options_.use_debuginfod ? std::make_shared<Downloads>(Downloads::Options{
-                                               std::chrono::seconds(options_.debuginfod_timeout_s),
-                                               options_.shows_downloads})
-                                         : nullptr;
-        })
-        .get();
+    return downloads_.get_or_load([this] { return std::make_shared<Downloads>(options_); }).get();
   } catch (const formats::UnusableFile& error) {
     messages_.warn(error.what());
     return nullptr;

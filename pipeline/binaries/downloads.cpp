@@ -50,7 +50,7 @@ void Downloads::fetch(Kind kind, const formats::BuildId& id, const std::string& 
         if (done != bytes_done_) moved_at = Clock::now();
         bytes_done_ = done;
         bytes_in_all_ = size;
-        return !is_closing_ && Clock::now() - moved_at < options_.timeout;
+        return !is_closing_ && Clock::now() - moved_at < timeout_;
       },
       source);
   int& error = request.fetched.error;
@@ -67,7 +67,7 @@ std::string Downloads::wait_for(Kind kind, const formats::BuildId& id, const std
   Request& request = requests_.at({kind, id, source});
   bool has_shown = false;
   while (request.done.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
-    if (!options_.shows_progress) continue;
+    if (!shows_progress_) continue;
     has_shown = true;
     const std::string state =
         bytes_done_ == 0 ? "waiting for the server"
@@ -92,8 +92,7 @@ void Downloads::warn_of_failures(Messages& messages) const {
   std::string text;
   for (const auto& [error, files] : backwards(failures_)) {
     const std::string cause =
-        error == ETIME
-            ? fmt::format("no answer in {} s; see DEBUGINFOD_TIMEOUT", options_.timeout.count())
+        error == ETIME ? fmt::format("no answer in {} s; see DEBUGINFOD_TIMEOUT", timeout_.count())
         : error == ENOENT          ? "not found, or refused"
         : error == kStoppedByCache ? "cached as not found, or the cache cannot be created"
         : error == kWrongFile      ? "the server sent the wrong file"

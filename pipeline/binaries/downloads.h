@@ -5,6 +5,7 @@
 #include <map>
 
 #include "formats/debuginfod.h"
+#include "pipeline/binaries/symbol_options.h"
 #include "pipeline/core/messages.h"
 #include "pipeline/io/descriptor.h"
 
@@ -15,13 +16,10 @@ namespace pipex::pipeline {
 class Downloads {
  public:
   using Kind = formats::Debuginfod::Kind;
-  struct Options {
-    std::chrono::seconds timeout;
-    bool shows_progress = false;
-  };
 
   // Throws UnusableFile if the client library is not installed.
-  explicit Downloads(const Options& options) : options_(options) {}
+  explicit Downloads(const SymbolOptions& options)
+      : timeout_(options.debuginfod_timeout_s), shows_progress_(options.shows_downloads) {}
   ~Downloads() { is_closing_ = true; }
 
   // Starts on a file unless it has, and returns whether that is still under way.
@@ -41,7 +39,8 @@ class Downloads {
 
   void fetch(Kind kind, const formats::BuildId& id, const std::string& source, Request& request);
 
-  Options options_;
+  std::chrono::seconds timeout_;
+  bool shows_progress_;
   formats::Debuginfod client_;
   std::map<std::tuple<Kind, formats::BuildId, std::string>, Request> requests_;
   std::map<int, std::pair<std::string, std::size_t>>
