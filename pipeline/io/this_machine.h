@@ -35,6 +35,7 @@ std::optional<RunningProcess> running_process(i32 pid);
 constexpr i64 nanoseconds_of(const auto& time) { return time.tv_sec * i64{kSecond} + time.tv_nsec; }
 // In nanoseconds. Zero if there is no such clock.
 i64 time_on(clockid_t clock);
+inline u64 monotonic_time() { return static_cast<u64>(time_on(CLOCK_MONOTONIC)); }
 // Of the calling thread, or with CLOCK_PROCESS_CPUTIME_ID of all threads.
 inline double cpu_seconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
   return static_cast<double>(time_on(clock)) / kSecond;

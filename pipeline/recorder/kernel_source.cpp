@@ -14,8 +14,6 @@
 
 namespace pipex::pipeline {
 namespace {
-u64 monotonic_time() { return static_cast<u64>(time_on(CLOCK_MONOTONIC)); }
-
 UniqueFd new_eventfd() {
   UniqueFd event(::eventfd(0, EFD_CLOEXEC));
   if (!event) formats::throw_errno("cannot start the recorder");
@@ -40,7 +38,7 @@ KernelSource::KernelSource(const RecordRequest& request, RecordedCommand* comman
   recording_ = std::async(std::launch::async, &KernelSource::record, this);
 }
 
-KernelSource::~KernelSource() {
+void KernelSource::abandon() {
   ::eventfd_write(abandoned_.get(), 1);
   KernelSource::interrupt();
 }
@@ -48,10 +46,7 @@ KernelSource::~KernelSource() {
 void KernelSource::interrupt() { ::eventfd_write(interrupted_.get(), 1); }
 
 void KernelSource::finish(Reading reading) {
-  if (reading == Reading::given_up) {
-    ::eventfd_write(abandoned_.get(), 1);
-    interrupt();
-  }
+  if (reading == Reading::given_up) abandon();
   if (recording_.valid()) recording_.get();
 }
 

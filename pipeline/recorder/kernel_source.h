@@ -18,7 +18,7 @@ class KernelSource final : public RecordSource {
   // started a program or a thread.
   KernelSource(const RecordRequest& request, RecordedCommand* command, OnStart on_start,
                MemoryBudget& budget, Messages& messages);
-  ~KernelSource() override;
+  ~KernelSource() override { abandon(); }
 
   bool is_prompt() const override { return true; }
   void interrupt() override;
@@ -26,6 +26,7 @@ class KernelSource final : public RecordSource {
   void finish(Reading reading) override;
 
  private:
+  void abandon();
   void record();
   void begin();
   void add_blocked_threads(u64 start);

@@ -129,7 +129,7 @@ bool RecordPump::may_grow_dumps() const {
 }
 
 void RecordPump::resize_dumps() {
-  const auto now = static_cast<u64>(time_on(CLOCK_MONOTONIC));
+  const auto now = monotonic_time();
   for (auto& entry : sizers_) {
     const u16 event = entry.first;
     DumpSizer& sizer = entry.second;

@@ -39,7 +39,7 @@ class RecordPump {
 
   const EventPlan& plan_;
   OpenEvents& events_;
-  u64 attach_end_ = static_cast<u64>(time_on(CLOCK_MONOTONIC));
+  u64 attach_end_ = monotonic_time();
   std::map<u16, DumpSizer> sizers_;  // Of the events whose dumps can grow.
   DuplicateFilter duplicates_;
   std::optional<OtherWakers> other_wakers_;
