@@ -14,6 +14,8 @@ class SourceTables;
 class FrameTables;
 struct DsoPreloads;
 
+using ElfRef = std::shared_ptr<const formats::ElfFile>;
+
 enum class DsoKind : u8 {
   file,
   vdso,
@@ -31,6 +33,10 @@ struct MapTime {
 
 // What the recording says about a mapped file.
 struct DsoOrigin {
+  bool is_in_kernel() const {
+    return kind == DsoKind::kernel || kind == DsoKind::module || kind == DsoKind::kernel_symbol;
+  }
+
   DsoKind kind = DsoKind::file;
   i32 machine = -1;
   std::string path;  // Without " (deleted)", and for the kernel without the reference symbol.
@@ -69,7 +75,7 @@ struct FoundBinary {
 struct DsoContents {
   explicit DsoContents(MemoryBudget& budget) : charge(budget, Owner::dsos, sizeof(DsoContents)) {}
 
-  std::shared_ptr<const formats::ElfFile> binary;
+  ElfRef binary;
   OnDemand<const formats::ElfFile> debug_file;
   OnDemand<SymbolTable> symbols;
   OnDemand<SourceTables> sources;
@@ -89,9 +95,6 @@ struct Dso : DsoOrigin {
 
   // As reports show it: "libc.so.6", "[kernel.kallsyms]", "[ext4]".
   std::string short_name() const;
-  bool is_in_kernel() const {
-    return kind == DsoKind::kernel || kind == DsoKind::module || kind == DsoKind::kernel_symbol;
-  }
 
   // Whether `perf inject --jit` made it, for one generated function.
   bool is_jitted_file() const;

@@ -5,8 +5,6 @@
 
 namespace pipex::pipeline {
 
-using ElfRef = std::shared_ptr<const formats::ElfFile>;
-
 // Opens ELF files by path, also those that are compressed or stored in a zip file.
 class ElfOpener {
  public:

@@ -28,14 +28,12 @@ DsoCache::DsoCache(MemoryBudget& budget)
       evictor_(budget, [this](u64 wanted) { evict_for(wanted); }) {}
 
 std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
-  const bool is_placed = origin.kind == DsoKind::kernel || origin.kind == DsoKind::module ||
-                         origin.kind == DsoKind::kernel_symbol;
   Key key{{origin.machine, origin.path},
           origin.kind,
           origin.was_deleted,
           origin.build_id,
           origin.identity,
-          is_placed ? origin.start + origin.reference_address : origin.member.offset,
+          origin.is_in_kernel() ? origin.start + origin.reference_address : origin.member.offset,
           origin.mapped.version};
   auto& dso = dsos_[std::move(key)];
   if (!dso) {

@@ -20,18 +20,17 @@ constexpr u32 kSectionShift = 29, kIndexMask = (1U << kSectionShift) - 1, kStret
 constexpr std::size_t kLookBack = 32;
 
 using Sections = std::vector<formats::SymbolSection>;
-using SharedElf = std::shared_ptr<const formats::ElfFile>;
 
 u32 section_of(const AddressEntry& entry) { return (entry.ref & ~kStretched) >> kSectionShift; }
 
-bool add_section(Sections& sections, const SharedElf& file, u32 type, formats::PageCache* pages) {
+bool add_section(Sections& sections, const ElfRef& file, u32 type, formats::PageCache* pages) {
   const auto* table = file ? file->section_of_type(type) : nullptr;
   if (table != nullptr) sections.emplace_back(file, *table, pages);
   return table != nullptr;
 }
 
 template <class AddPacked>
-void add_sections(Sections& sections, const SharedElf& binary, const SharedElf& debug_file,
+void add_sections(Sections& sections, const ElfRef& binary, const ElfRef& debug_file,
                   formats::PageCache* pages, AddPacked add_packed) {
   // A binary's own table may have been reduced. One of the same size is the debug file's again.
   const auto* own = binary ? binary->section_of_type(SHT_SYMTAB) : nullptr;
@@ -74,7 +73,7 @@ void for_each_segment(const Sections& sections,
 }
 }  // namespace
 
-ElfSymbols::ElfSymbols(const Storage& storage, SharedElf binary, const SharedElf& debug_file,
+ElfSymbols::ElfSymbols(const Storage& storage, ElfRef binary, const ElfRef& debug_file,
                        std::optional<Entries> entries, formats::PageCache* pages)
     : binary_(std::move(binary)), index_(storage), charge_(storage.budget, Owner::dsos, 512) {
   add_sections(sections_, binary_, debug_file, pages, [&] { add_packed_symbols(storage); });
@@ -90,13 +89,13 @@ ElfSymbols::ElfSymbols(const Storage& storage, SharedElf binary, const SharedElf
   });
 }
 
-u64 ElfSymbols::count_symbols(const SharedElf& binary, const SharedElf& debug_file) {
+u64 ElfSymbols::count_symbols(const ElfRef& binary, const ElfRef& debug_file) {
   Sections sections;
   add_sections(sections, binary, debug_file, nullptr, [] {});
   return symbols_in(sections);
 }
 
-ElfSymbols::Entries ElfSymbols::read_entries(const SharedElf& binary, const SharedElf& debug_file) {
+ElfSymbols::Entries ElfSymbols::read_entries(const ElfRef& binary, const ElfRef& debug_file) {
   Sections sections;
   add_sections(sections, binary, debug_file, nullptr, [] {});
   Entries entries;

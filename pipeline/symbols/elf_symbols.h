@@ -1,5 +1,6 @@
 #pragma once
 #include "formats/elf/symbol_section.h"
+#include "pipeline/binaries/dso.h"
 #include "pipeline/symbols/address_index.h"
 #include "pipeline/symbols/symbol_table.h"
 
@@ -13,15 +14,12 @@ class ElfSymbols final : public SymbolTable {
 
   // `entries` spares reading them, if it is what `read_entries` gave for these files. Names are
   // read through `pages`, if given.
-  ElfSymbols(const Storage& storage, std::shared_ptr<const formats::ElfFile> binary,
-             const std::shared_ptr<const formats::ElfFile>& debug_file,
+  ElfSymbols(const Storage& storage, ElfRef binary, const ElfRef& debug_file,
              std::optional<Entries> entries = std::nullopt, formats::PageCache* pages = nullptr);
 
   // For files without .gnu_debugdata. These touch nothing but the files.
-  static u64 count_symbols(const std::shared_ptr<const formats::ElfFile>& binary,
-                           const std::shared_ptr<const formats::ElfFile>& debug_file);
-  static Entries read_entries(const std::shared_ptr<const formats::ElfFile>& binary,
-                              const std::shared_ptr<const formats::ElfFile>& debug_file);
+  static u64 count_symbols(const ElfRef& binary, const ElfRef& debug_file);
+  static Entries read_entries(const ElfRef& binary, const ElfRef& debug_file);
 
   std::optional<u64> start_of(u64 address) const override;
   std::string name_of(u64 address, bool demangle) const override;
@@ -51,7 +49,7 @@ class ElfSymbols final : public SymbolTable {
   std::vector<AddressEntry> aliases_at(u64 address) const;
   std::string best_name(const std::vector<AddressEntry>& aliases, bool demangle) const;
 
-  std::shared_ptr<const formats::ElfFile> binary_;
+  ElfRef binary_;
   std::vector<formats::SymbolSection> sections_;
   AddressIndex index_;
   bool holds_image_ = false;  // Of .gnu_debugdata, which only dropping the table frees.

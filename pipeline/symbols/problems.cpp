@@ -41,7 +41,7 @@ void SymbolProblems::note_unnamed_code(i32 pid, std::string_view problem) {
   if (pid == last_unnamed_pid_) return;
   last_unnamed_pid_ = pid;
   names.note(fmt::format("pid {}", pid),
-             std::string(problem.empty() ? "generated code with no perf map or jitdump" : problem));
+             problem.empty() ? "generated code with no perf map or jitdump" : problem);
 }
 
 void SymbolProblems::warn(Messages& messages) const {

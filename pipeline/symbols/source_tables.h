@@ -3,6 +3,7 @@
 #include <map>
 
 #include "formats/dwarf/dwarf_reader.h"
+#include "pipeline/binaries/dso.h"
 #include "pipeline/io/paged_array.h"
 #include "pipeline/symbols/layered_ranges.h"
 
@@ -22,10 +23,10 @@ struct SourcePlace {
 class SourceTables {
  public:
   struct Files {
-    std::shared_ptr<const formats::ElfFile> debug, shared;
+    ElfRef debug, shared;
     formats::DwarfReader::FindSplitFile find_split;
     std::function<void(const std::string& name)> on_missing_split;
-    std::function<std::shared_ptr<const formats::ElfFile>()> find_package = {};
+    std::function<ElfRef()> find_package = {};
   };
   // The compressed sections, inflated, by the file's build ID and the section's name.
   using Inflated =
