@@ -70,6 +70,13 @@ class FieldReader {
     return text_until_nul(take(read<u32>(field), field));
   }
 
+  // A 32-bit count, then that many sized texts.
+  std::vector<std::string> sized_texts(const char* field) {
+    std::vector<std::string> texts;
+    for (auto left = read<u32>("count"); left > 0; --left) texts.emplace_back(sized_text(field));
+    return texts;
+  }
+
   Bytes rest() const { return bytes_.subspan(position_); }
   std::size_t remaining() const { return bytes_.size() - position_; }
   std::size_t position() const { return position_; }

@@ -76,8 +76,7 @@ u64 mirror_bit_fields(u64 value, std::span<const u8> widths) {
   u64 mirrored = 0;
   for (unsigned first = 0, index = 0; first < 64; ++index) {
     const unsigned width = index < widths.size() ? widths[index] : 1;
-    const u64 bits =
-        (value >> bit_field_shift(first, width, !kHostIsBigEndian)) & ((u64{1} << width) - 1);
+    const u64 bits = bit_field(value, first, width, !kHostIsBigEndian);
     mirrored |= bits << bit_field_shift(first, width, kHostIsBigEndian);
     first += width;
   }
@@ -106,10 +105,6 @@ Attr Attr::decode(FieldReader& reader, bool foreign) {
   attr = attr.resized(std::max<std::size_t>(align_up(size, 8), kPortableSize));
   attr.recorded_size_ = size;
   return attr;
-}
-
-u64 Attr::flag_bits(unsigned first, unsigned width) const {
-  return (get(kFlags) >> bit_field_shift(first, width, kHostIsBigEndian)) & ((u64{1} << width) - 1);
 }
 
 Attr& Attr::set(Flag flag, bool value) {

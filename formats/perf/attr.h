@@ -6,6 +6,15 @@
 #include "formats/perf/constants.h"
 
 namespace pipex::formats {
+// C bit-fields count from the other end on a big-endian machine.
+constexpr unsigned bit_field_shift(unsigned first, unsigned width, bool big_endian) {
+  return big_endian ? 64 - first - width : first;
+}
+constexpr u64 bit_field(u64 word, unsigned first, unsigned width,
+                        bool big_endian = kHostIsBigEndian) {
+  return (word >> bit_field_shift(first, width, big_endian)) & ((u64{1} << width) - 1);
+}
+
 // A perf_event_attr of any size, in the host's byte order. Missing fields are zero, and a tail from
 // a newer kernel is kept.
 class Attr {
@@ -58,20 +67,20 @@ class Attr {
   }
   bool has(Flag flag) const { return flag_bits(static_cast<unsigned>(flag), 1) != 0; }
   Attr& set(Flag flag, bool value);
-  u64 flag_bits(unsigned first, unsigned width) const;
+  u64 flag_bits(unsigned first, unsigned width) const {
+    return bit_field(get(kFlags), first, width);
+  }
   bool samples(u64 fields) const { return (get(kSampleType) & fields) == fields; }
-  bool is_dummy() const { return get(kType) == kSoftware && get(kConfig) == 9; }
-  bool is_clock() const { return get(kType) == kSoftware && get(kConfig) <= 1; }
+  bool is_dummy() const { return is_software(9); }
+  bool is_clock() const { return is_software(0) || is_software(1); }
   // The CPU time between two samples, in nanoseconds. Zero if it is not fixed.
   u64 sampling_interval() const {
     if (has(Flag::frequency)) return kSecond / std::max<u64>(get(kPeriod), 1);
     return is_clock() ? get(kPeriod) : 0;
   }
-  bool counts_switches() const { return get(kType) == kSoftware && get(kConfig) == 3; }
-  bool is_bpf_output() const { return get(kType) == kSoftware && get(kConfig) == 10; }
-  bool is_page_fault() const {
-    return get(kType) == kSoftware && (get(kConfig) == 2 || get(kConfig) == 5 || get(kConfig) == 6);
-  }
+  bool counts_switches() const { return is_software(3); }
+  bool is_bpf_output() const { return is_software(10); }
+  bool is_page_fault() const { return is_software(2) || is_software(5) || is_software(6); }
 
   // Its size in the recording, before it was padded.
   u32 recorded_size() const { return recorded_size_ != 0 ? recorded_size_ : get(kSize); }
@@ -89,6 +98,8 @@ class Attr {
   std::string default_name() const;
 
  private:
+  bool is_software(u64 config) const { return get(kType) == kSoftware && get(kConfig) == config; }
+
   Buffer bytes_;
   u32 recorded_size_ = 0;
 };
@@ -99,11 +110,6 @@ struct GenericEvent {
 };
 // A hardware or software event, by any of the names that perf has for it.
 std::optional<GenericEvent> generic_event_named(std::string_view name);
-
-// C bit-fields count from the other end on a big-endian machine.
-constexpr unsigned bit_field_shift(unsigned first, unsigned width, bool big_endian) {
-  return big_endian ? 64 - first - width : first;
-}
 
 // Moves bit-fields of the given widths from the other byte order's places to the host's. Bits past
 // the listed fields count as one-bit flags.

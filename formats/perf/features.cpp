@@ -23,11 +23,7 @@ std::string decode_text_feature(Bytes body, u64 offset) {
 }
 
 std::vector<std::string> decode_text_list(Bytes body, u64 offset) {
-  FieldReader reader(body, offset);
-  std::vector<std::string> texts;
-  for (auto left = reader.read<u32>("count"); left > 0; --left)
-    texts.emplace_back(reader.sized_text("text"));
-  return texts;
+  return FieldReader(body, offset).sized_texts("text");
 }
 
 std::vector<EventDescription> decode_event_descriptions(Bytes body, u64 offset, bool foreign) {

@@ -26,6 +26,12 @@ Bytes read_user_stack(FieldReader& reader) {
   if (used > size) reader.fail("a stack dump uses more bytes than it has");
   return dump.first(used);
 }
+
+// A word is one number, or a pair of 32-bit ones.
+void convert_word(FieldReader& reader, bool is_pair, const char* name) {
+  if (is_pair) reader.read<u32>(name);
+  reader.number(is_pair ? 4 : 8, name);
+}
 }  // namespace
 
 SampleLayout::SampleLayout(const Attr& attr, bool branch_counters)
@@ -186,12 +192,8 @@ void SampleLayout::convert(MutableBytes sample, u64 offset) const {
   auto reader = FieldReader::converting(sample, offset);
   reader.take(kRecordHeaderSize, "header");
   while (reader.position() < fixed_size_) {
-    if (reader.position() == tid_at_ || reader.position() == cpu_at_) {
-      reader.read<u32>("sample fields");
-      reader.read<u32>("sample fields");
-    } else {
-      reader.read<u64>("sample fields");
-    }
+    const bool is_pair = reader.position() == tid_at_ || reader.position() == cpu_at_;
+    convert_word(reader, is_pair, "sample fields");
   }
   // Mispredicted, predicted, in transaction, aborted, cycles, type, speculation, extended type
   // and privilege.
@@ -242,13 +244,7 @@ void SampleLayout::convert_trailer(MutableBytes record) const {
   if (trailer_size_ == 0) return;
   for (const u64 name :
        {field::kTid, field::kTime, field::kId, field::kStreamId, field::kCpu, field::kIdentifier}) {
-    if (!has(name)) continue;
-    if (name == field::kTid || name == field::kCpu) {
-      reader.read<u32>("sample ID");
-      reader.read<u32>("sample ID");
-    } else {
-      reader.read<u64>("sample ID");
-    }
+    if (has(name)) convert_word(reader, name == field::kTid || name == field::kCpu, "sample ID");
   }
 }
 

@@ -8,9 +8,7 @@ namespace pipex::formats {
 struct Branch {
   u64 from, to, flags;
 
-  u64 bits(unsigned first, unsigned width) const {
-    return (flags >> bit_field_shift(first, width, kHostIsBigEndian)) & ((u64{1} << width) - 1);
-  }
+  u64 bits(unsigned first, unsigned width) const { return bit_field(flags, first, width); }
   bool mispredicted() const { return bits(0, 1) != 0; }
   bool predicted() const { return bits(1, 1) != 0; }
   bool in_transaction() const { return bits(2, 1) != 0; }

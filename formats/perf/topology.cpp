@@ -7,15 +7,9 @@ namespace pipex::formats {
 
 CpuTopology CpuTopology::decode(Bytes body, Bytes cpu_count) {
   FieldReader reader(body);
-  const auto read_lists = [&reader] {
-    std::vector<std::string> lists;
-    for (auto left = reader.read<u32>("count"); left > 0; --left)
-      lists.emplace_back(reader.sized_text("CPU list"));
-    return lists;
-  };
   CpuTopology topology;
-  topology.sockets = read_lists();
-  topology.cores = read_lists();
+  topology.sockets = reader.sized_texts("CPU list");
+  topology.cores = reader.sized_texts("CPU list");
   // A pipe's record may be padded.
   constexpr std::size_t kPadding = 8;
   if (reader.remaining() < kPadding || cpu_count.empty()) return topology;
@@ -23,7 +17,7 @@ CpuTopology CpuTopology::decode(Bytes body, Bytes cpu_count) {
     topology.cpus.push_back(
         {.core = reader.read<i32>("core"), .socket = reader.read<i32>("socket")});
   if (reader.remaining() < kPadding) return topology;
-  topology.dies = read_lists();
+  topology.dies = reader.sized_texts("CPU list");
   for (Cpu& cpu : topology.cpus) cpu.die = reader.read<i32>("die");
   return topology;
 }

@@ -1,8 +1,7 @@
 #include "formats/perf/trace_fields.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <boost/algorithm/hex.hpp>
 
@@ -34,12 +33,7 @@ u32 size_of_element(std::string_view declaration, u32 size, u32 long_size) {
 
 // "field:unsigned long count;	offset:8;	size:8;	signed:0;"
 std::optional<TraceField> declared_field(std::string_view line, u32 long_size) {
-  const auto part = [line](std::string_view label) {
-    const std::size_t at = line.find(label);
-    const std::string_view rest =
-        at == std::string_view::npos ? "" : line.substr(at + label.size());
-    return rest.substr(0, rest.find(';'));
-  };
+  const auto part = [line](std::string_view label) { return value_after(line, label, ';'); };
   const std::string_view declaration = part("field:");
   const auto offset = parse_number<u32>(part("offset:"));
   const auto size = parse_number<u32>(part("size:"));
@@ -116,12 +110,10 @@ void TraceField::append_numbers(std::string& out, Bytes data, char separator) co
   FieldReader reader(data, 0, is_foreign);
   for (std::size_t at = 0; at + width <= data.size(); at += width) {
     const u64 value = reader.number(width, "field");
-    std::array<char, 20> digits{};
-    char* const limit = digits.data() + digits.size();
     const i64 with_sign = static_cast<i64>(value << unused_bits) >> unused_bits;
+    const auto digits = is_signed ? fmt::format_int(with_sign) : fmt::format_int(value);
     if (at > 0) out += separator;
-    out.append(digits.data(), is_signed ? std::to_chars(digits.data(), limit, with_sign).ptr
-                                        : std::to_chars(digits.data(), limit, value).ptr);
+    out.append(digits.data(), digits.size());
   }
 }
 

@@ -4,8 +4,6 @@ extern "C" {
 #include <traceevent/event-parse.h>
 }
 
-#include <bit>
-
 #include "formats/field_reader.h"
 #include "formats/perf/records.h"
 #include "formats/text/lines.h"
@@ -13,13 +11,6 @@ extern "C" {
 
 namespace pipex::formats {
 namespace {
-std::string_view value_after(std::string_view text, std::string_view label) {
-  const auto at = text.find(label);
-  if (at == std::string_view::npos) return {};
-  text.remove_prefix(at + label.size());
-  return text.substr(0, text.find('\n'));
-}
-
 struct FunctionLookup {
   const Tracepoints::FindFunction& find;
   std::string name;
@@ -96,10 +87,8 @@ Buffer Tracepoints::encode(std::string_view system, const std::vector<std::strin
   put_name(system);
   out.put(static_cast<u32>(texts.size()));
   for (const std::string& text : texts) put_text(text);
-  return out.put(u32{0})
-      .put(u32{0})
-      .put(u64{0})
-      .take();  // No kallsyms, printk formats or commands.
+  // No kallsyms, printk formats or commands.
+  return out.put(u32{0}).put(u32{0}).put(u64{0}).take();
 }
 
 Buffer Tracepoints::encode_record(Bytes tracing_data) {

@@ -33,6 +33,13 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
+std::string_view value_after(std::string_view text, std::string_view label, char end) {
+  const auto at = text.find(label);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + label.size());
+  return text.substr(0, text.find(end));
+}
+
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;
   while (!text.empty()) {

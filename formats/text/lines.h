@@ -12,6 +12,8 @@ std::string_view trimmed_end(std::string_view text, std::string_view blanks = kB
 std::string_view trimmed(std::string_view text);
 // Removes the first blank-separated word from `text`, with the blanks around it, and returns it.
 std::string_view take_word(std::string_view& text);
+// What follows the first `label`, up to `end`. Empty if the text lacks the label.
+std::string_view value_after(std::string_view text, std::string_view label, char end = '\n');
 // The parts that are not empty, trimmed.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 // The text of each item, with commas between them.
