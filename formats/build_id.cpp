@@ -6,7 +6,6 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "formats/field_reader.h"
-#include "formats/text/numbers.h"
 
 namespace pipex::formats {
 BuildId::BuildId(Bytes bytes) : size_(static_cast<u8>(std::min(bytes.size(), kMaxSize))) {
@@ -15,13 +14,8 @@ BuildId::BuildId(Bytes bytes) : size_(static_cast<u8>(std::min(bytes.size(), kMa
 
 std::optional<BuildId> BuildId::from_hex(std::string_view text) {
   if (text.empty() || text.size() % 2 != 0 || text.size() > 2 * kMaxSize) return std::nullopt;
-  Buffer bytes;
-  for (std::size_t at = 0; at < text.size(); at += 2) {
-    const auto value = parse_number<u8>(text.substr(at, 2), 16);
-    if (!value) return std::nullopt;
-    bytes.push_back(std::byte{*value});
-  }
-  return BuildId(bytes);
+  if (text.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos) return std::nullopt;
+  return BuildId(as_bytes(boost::algorithm::unhex(std::string(text))));
 }
 
 BuildId BuildId::from_notes(Bytes notes, bool foreign) {

@@ -61,9 +61,9 @@ std::vector<ElfSymbol> SymbolSection::read_piece(u64 first) const {
 
 bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
   if (symbol.name_offset == 0 || symbol.section == SHN_UNDEF) return false;
-  if (!file_->has_section_headers())
-    return symbol.section < SHN_LORESERVE &&
-           (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC || symbol.type == STT_OBJECT);
+  const bool is_code_or_data =
+      symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC || symbol.type == STT_OBJECT;
+  if (!file_->has_section_headers()) return symbol.section < SHN_LORESERVE && is_code_or_data;
   if (symbol.section >= file_->sections().size()) return false;
   const auto& section = file_->sections()[symbol.section];
   if ((section.flags & SHF_ALLOC) == 0) return false;
@@ -71,8 +71,7 @@ bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
   if (symbol.size == 0 && (section.name == ".iplt" || section.name == ".plt")) return false;
   // In a kernel module every section starts at address zero, and the map is that of .text.
   if (file_->is_relocatable() && section.name != ".text") return false;
-  if (symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC || symbol.type == STT_OBJECT)
-    return true;
+  if (is_code_or_data) return true;
   if (symbol.type != STT_NOTYPE || symbol.visibility == STV_HIDDEN ||
       symbol.visibility == STV_INTERNAL)
     return false;
