@@ -31,9 +31,8 @@ struct JitdumpRecord {
   u64 address = 0, old_address = 0, code_size = 0;
   std::string name;
   std::vector<Line> lines;  // For the next load.
-
-  std::string
-      eh_frame;  // For the next load too. It lies as if after the code, at a multiple of eight.
+  // For the next load too. It lies as if after the code, at a multiple of eight.
+  std::string eh_frame;
 
   static JitdumpRecord decode_header(Bytes start, bool foreign, u64 offset);
   // `record` may stop before the code of a load.

@@ -1,7 +1,5 @@
 #include "formats/perf/records.h"
 
-#include <algorithm>
-
 namespace pipex::formats {
 namespace {
 FieldReader body_of(Bytes record, u64 offset, bool foreign = false) {

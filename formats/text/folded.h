@@ -1,8 +1,6 @@
 #pragma once
-#include <optional>
 #include <string>
 
-#include "formats/bytes.h"
 #include "formats/text/decimal.h"
 
 namespace pipex::formats {

@@ -5,7 +5,6 @@
 #include <bit>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "pipeline/core/block_vector.h"
 #include "pipeline/core/hash.h"

@@ -6,7 +6,6 @@
 #include <list>
 #include <mutex>
 #include <string>
-#include <utility>
 
 #include "formats/bytes.h"
 #include "pipeline/core/cgroup.h"

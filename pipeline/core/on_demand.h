@@ -1,9 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-
-#include "formats/bytes.h"
 
 namespace pipex::pipeline {
 
@@ -13,7 +10,6 @@ class OnDemand {
  public:
   using Pointer = std::shared_ptr<T>;
 
-  OnDemand() = default;
   bool was_tried() const { return was_tried_; }
   // Null unless it is loaded.
   const Pointer& get() const { return value_; }
