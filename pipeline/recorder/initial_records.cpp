@@ -65,6 +65,26 @@ std::vector<std::pair<u32, Buffer>> machine_features() {
                                     .put(time_on(CLOCK_MONOTONIC))
                                     .take()}};
 }
+
+// Once the first thread has exited, only the others show the maps, and each only while it lives. A
+// map that is added twice does no harm.
+void add_code_maps(const EventPlan& plan, i32 pid, const AddRecord& add) {
+  constexpr int kMostPasses = 100;
+  const Buffer trailer = plan.trailer({.pid = pid, .tid = pid, .cpu = 0});
+  const auto add_map = [&](formats::MmapRecord map) {
+    map.pid = map.tid = pid;
+    if ((map.protection & formats::MmapRecord::kExecute) != 0) add(map.encode(trailer));
+  };
+  if (for_each_map(pid, add_map)) return;
+  std::set<i32> tried{pid};
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    const std::size_t before = tried.size();
+    for (const i32 tid : threads_of(pid)) {
+      if (tried.insert(tid).second && for_each_map(tid, add_map)) return;
+    }
+    if (tried.size() == before) return;
+  }
+}
 }  // namespace
 
 void add_stream_header(const EventPlan& plan, const AddRecord& add) {
@@ -124,7 +144,6 @@ void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add)
 
 void add_running_process(const EventPlan& plan, i32 pid,
                          const std::map<i32, TaskStatus>& only_threads, const AddRecord& add) {
-  bool has_maps = false;
   // One that has exited since it was attached to has passed its name on to those that it started.
   std::set<i32> all = threads_of(pid);
   for (const auto& [tid, status] : only_threads) {
@@ -138,19 +157,12 @@ void add_running_process(const EventPlan& plan, i32 pid,
     if (!status) continue;
     // A reader expects samples of each thread that is named here.
     const bool is_recorded = only_threads.empty() || only_threads.contains(tid);
-    if (!is_recorded && has_maps) continue;
+    if (!is_recorded && tid != pid) continue;
     const Buffer trailer = plan.trailer({.pid = pid, .tid = tid, .cpu = 0});
     const i32 parent = tid == pid ? status->parent_pid : pid;
     add(formats::TaskRecord{pid, parent, tid, parent, true}.encode(trailer));
     if (is_recorded) add(formats::CommRecord{pid, tid, false, status->name}.encode(trailer));
-    // Once the first thread has exited, only the others show the maps.
-    if (has_maps) continue;
-    for_each_map(tid, [&](formats::MmapRecord map) {
-      has_maps = true;
-      map.pid = pid;
-      map.tid = tid;
-      if ((map.protection & formats::MmapRecord::kExecute) != 0) add(map.encode(trailer));
-    });
+    if (tid == pid) add_code_maps(plan, pid, add);
   }
 }
 

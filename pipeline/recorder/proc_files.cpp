@@ -51,9 +51,10 @@ std::set<i32> threads_of(i32 pid) { return numbered_entries(fmt::format("/proc/{
 
 std::optional<TaskStatus> status_of(i32 tid) {
   const std::string text = read_small_file(fmt::format("/proc/{0}/task/{0}/status", tid));
-  if (text.empty()) return std::nullopt;
   TaskStatus status{.name = read_small_file(fmt::format("/proc/{0}/task/{0}/comm", tid))};
-  if (!status.name.empty()) status.name.pop_back();
+  // It may go between the two reads. Even an empty name has its newline.
+  if (text.empty() || status.name.empty()) return std::nullopt;
+  status.name.pop_back();
   for (std::string_view line : formats::split(text, "\n")) {
     const std::string_view key = formats::take_word(line);
     if (key == "Tgid:") status.pid = formats::parse_number<i32>(line).value_or(0);
@@ -63,21 +64,26 @@ std::optional<TaskStatus> status_of(i32 tid) {
   return status;
 }
 
-void for_each_line_of(const std::string& path, const std::function<bool(std::string_view)>& visit) {
+bool for_each_line_of(const std::string& path, const std::function<bool(std::string_view)>& visit) {
   const UniqueFd file = open_regular_file(path);
   bool wants_more = true;
   formats::LineSplitter lines(
       [&](std::string_view line) { wants_more = wants_more && visit(line); });
   std::array<char, 4096> piece{};
-  for (ssize_t size = 0; wants_more && (size = ::read(file.get(), piece.data(), piece.size())) > 0;)
+  ssize_t size = 0;
+  while (wants_more && (size = ::read(file.get(), piece.data(), piece.size())) > 0)
     lines.feed({piece.data(), static_cast<std::size_t>(size)});
+  return size >= 0;
 }
 
-void for_each_map(i32 tid, const std::function<void(formats::MmapRecord)>& visit) {
-  for_each_line_of(fmt::format("/proc/{}/maps", tid), [&visit](std::string_view line) {
+bool for_each_map(i32 tid, const std::function<void(formats::MmapRecord)>& visit) {
+  bool has_maps = false;
+  const auto take = [&](std::string_view line) {
+    has_maps = true;
     visit(parse_map_line(line));
     return true;
-  });
+  };
+  return for_each_line_of(fmt::format("/proc/{}/maps", tid), take) && has_maps;
 }
 
 std::set<i32> online_cpus() {

@@ -19,10 +19,11 @@ struct TaskStatus {
 };
 std::optional<TaskStatus> status_of(i32 tid);
 
-// The maps have no pid or tid, and their paths last for one call.
-void for_each_map(i32 tid, const std::function<void(formats::MmapRecord)>& visit);
-// Stops once `visit` returns false.
-void for_each_line_of(const std::string& path, const std::function<bool(std::string_view)>& visit);
+// The maps have no pid or tid, and their paths last for one call. Returns false if the thread shows
+// none, or went before the last.
+bool for_each_map(i32 tid, const std::function<void(formats::MmapRecord)>& visit);
+// Stops once `visit` returns false. Returns false if reading failed.
+bool for_each_line_of(const std::string& path, const std::function<bool(std::string_view)>& visit);
 
 std::set<i32> online_cpus();
 // The PMU that counts on this CPU, if the machine has several kinds of core.
