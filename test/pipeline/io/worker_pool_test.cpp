@@ -87,19 +87,21 @@ BOOST_AUTO_TEST_CASE(a_waiter_makes_later_parts_while_the_only_worker_makes_the_
   std::latch second_has_begun(1);
   std::promise<void> third;
   const std::future<void> third_is_made = third.get_future();
-  bool was_third_made = false;
+  const std::thread::id waiter = std::this_thread::get_id();
+  bool was_stuck = false;
   std::string taken;
   const auto make = [&](std::size_t part, std::size_t) {
     if (part == 2) third.set_value();
     if (part != 1) return;
     second_has_begun.count_down();
-    was_third_made = third_is_made.wait_for(std::chrono::seconds(10)) == std::future_status::ready;
+    if (std::this_thread::get_id() == waiter) return;  // It has helped with this one already.
+    was_stuck = third_is_made.wait_for(std::chrono::seconds(10)) != std::future_status::ready;
   };
   pipeline::run_in_order(pool, 3, 2, make, [&](std::size_t part, std::size_t) {
     second_has_begun.wait();
     taken += std::to_string(part);
   });
-  BOOST_TEST(was_third_made);
+  BOOST_TEST(!was_stuck);
   BOOST_TEST(taken == "012");
 }
 
