@@ -63,12 +63,11 @@ struct BusyPool {
 BOOST_AUTO_TEST_CASE(the_caller_counts_as_a_job) {
   BOOST_TEST(!WorkerPool(1).has_idle_worker());
   BOOST_TEST(WorkerPool(2).has_idle_worker());
-  BOOST_TEST(!BusyPool().pool.has_idle_worker());
-  const std::set<i32> before = pipeline::threads_of(::getpid());
-  WorkerPool pool(4);
-  BOOST_TEST(pool.jobs() == 4U);
-  BOOST_TEST(std::ranges::count_if(pipeline::threads_of(::getpid()),
-                                   [&before](i32 tid) { return !before.contains(tid); }) == 3);
+  BusyPool busy;
+  BOOST_TEST(!busy.pool.has_idle_worker());
+  const Task next(busy.pool, [] {});
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));  // For a second worker to take it.
+  BOOST_TEST(!next.is_done());
 }
 
 BOOST_FIXTURE_TEST_CASE(a_waiter_does_the_tasks_that_no_worker_is_free_for, BusyPool) {
