@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <mutex>
 #include <thread>
 
@@ -20,7 +22,30 @@ bool spin_briefly_until(IsOver is_over) {
   return false;
 }
 
-// For a mutex that threads often meet at. Wait on it with std::condition_variable_any.
+// A flag that one thread waits for another to set.
+class WaitableFlag {
+ public:
+  bool is_set() const { return is_set_; }
+  void clear() { is_set_ = false; }
+  void set() {
+    const std::lock_guard lock(mutex_);
+    is_set_ = true;
+    was_set_.notify_all();
+  }
+  void wait() {
+    const auto is_over = [this] { return is_set(); };
+    spin_briefly_until(is_over);
+    std::unique_lock lock(mutex_);
+    was_set_.wait(lock, is_over);
+  }
+
+ private:
+  std::atomic<bool> is_set_ = false;
+  std::mutex mutex_;
+  std::condition_variable was_set_;
+};
+
+// For a mutex that threads often meet at.
 template <class Mutex = std::mutex>
 class SpinningMutex : public Mutex {
  public:

@@ -8,7 +8,7 @@ OrderedText::OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& outp
                          std::size_t parts_per_job)
     : workers_(workers),
       output_(output),
-      most_buffers_(std::min<u64>(parts_per_job * workers.jobs() + 1,
+      most_buffers_(std::min<u64>(workers.parts_at_once(parts_per_job),
                                   budget.quota(quotas::kFormattedText) / kPartBytes)),
       charge_(budget, Owner::output) {}
 

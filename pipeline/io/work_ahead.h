@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <exception>
 #include <optional>
@@ -39,13 +38,13 @@ class WorkAhead {
 
   // Nothing if `make` has nothing. What `make` threw is thrown in its turn.
   std::optional<Item> take() {
-    const auto can_go_on = [this] { return !ready_.empty() || !is_making_; };
-    spin_briefly_until([&] {
-      const std::unique_lock lock(mutex_, std::try_to_lock);
-      return lock && can_go_on();
-    });
     std::unique_lock lock(mutex_);
-    made_.wait(lock, can_go_on);
+    while (ready_.empty() && is_making_) {
+      has_made_.clear();
+      lock.unlock();
+      has_made_.wait();
+      lock.lock();
+    }
     if (ready_.empty() && !error_) make_one(lock);
     if (ready_.empty()) {
       if (error_) std::rethrow_exception(error_);
@@ -71,7 +70,7 @@ class WorkAhead {
     }
   }
 
-  bool make_one(std::unique_lock<std::mutex>& lock) {
+  bool make_one(std::unique_lock<SpinningMutex<>>& lock) {
     is_making_ = true;
     lock.unlock();
     std::optional<Item> item;
@@ -85,15 +84,15 @@ class WorkAhead {
     is_making_ = false;
     error_ = std::move(error);
     if (item) ready_.push_back(std::move(*item));
-    made_.notify_all();
+    has_made_.set();
     return item.has_value();
   }
 
   WorkerPool* pool_;
   std::size_t most_items_;
   Make make_;
-  std::mutex mutex_;
-  std::condition_variable made_;
+  SpinningMutex<> mutex_;
+  WaitableFlag has_made_;
   std::deque<Item> ready_;
   std::exception_ptr error_;
   bool is_making_ = false;

@@ -7,7 +7,6 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
-#include <condition_variable>
 #include <thread>
 #include <vector>
 
@@ -76,6 +75,10 @@ unsigned WorkerPool::jobs() {
   return threads_ ? jobs_ : 1;
 }
 
+std::size_t WorkerPool::parts_at_once(std::size_t per_job) {
+  return jobs() == 1 ? 1 : per_job * jobs_ + 1;
+}
+
 bool WorkerPool::has_idle_worker() { return jobs() > 1 && threads_->unfinished < jobs_ - 1; }
 
 void WorkerPool::help_until(const std::function<bool()>& is_over) {
@@ -99,33 +102,20 @@ void WorkerPool::post(std::function<void()> work) {
 }
 
 struct Task::State {
-  enum class Phase : u8 { waiting, running, done };
-
-  bool claim() {
-    Phase expected = Phase::waiting;
-    return phase.compare_exchange_strong(expected, Phase::running);
-  }
+  bool claim() { return !is_claimed.exchange(true); }
   void run_claimed() {
     try {
       work();
     } catch (...) {
       error = std::current_exception();
     }
-    const std::lock_guard lock(mutex);
-    phase = Phase::done;
-    finished.notify_one();
-  }
-  void wait() {
-    spin_briefly_until([this] { return phase == Phase::done; });
-    std::unique_lock lock(mutex);
-    finished.wait(lock, [this] { return phase == Phase::done; });
+    done.set();
   }
 
   std::function<void()> work;
   std::exception_ptr error;
-  std::atomic<Phase> phase = Phase::waiting;
-  std::mutex mutex;
-  std::condition_variable finished;
+  std::atomic<bool> is_claimed = false;
+  WaitableFlag done;
 };
 
 Task::Task(WorkerPool& pool, std::function<void()> work) : state_(std::make_shared<State>()) {
@@ -145,12 +135,12 @@ void Task::help() {
   if (state_ && state_->claim()) state_->run_claimed();
 }
 
-bool Task::is_done() const { return !state_ || state_->phase == State::Phase::done; }
+bool Task::is_done() const { return !state_ || state_->done.is_set(); }
 
 void Task::finish() {
   if (!state_) return;
   help();
-  state_->wait();
+  state_->done.wait();
   const std::exception_ptr error = state_->error;
   call_off();
   if (error) std::rethrow_exception(error);
@@ -158,7 +148,7 @@ void Task::finish() {
 
 void Task::call_off() {
   if (!state_) return;
-  if (!state_->claim()) state_->wait();
+  if (!state_->claim()) state_->done.wait();
   // The pool may hold the state for longer, and what the work captured must not go with it.
   state_->work = nullptr;
   state_->error = nullptr;

@@ -24,6 +24,8 @@ class WorkerPool {
   static unsigned default_jobs();
   // One, too, if the process may start no more threads.
   unsigned jobs();
+  // How many parts of some work to have under way, so that no job waits for one to be taken.
+  std::size_t parts_at_once(std::size_t per_job = 2);
   // If not, a thread that waits should rather take on work.
   bool has_idle_worker();
   // Does tasks that no worker is free for. Returns early if there has been none for a short while.

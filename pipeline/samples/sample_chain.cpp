@@ -90,7 +90,7 @@ void SampleChain::run_step(Slots::iterator slot, Lock& lock) {
     ++slot->step;
   }
   if (slot->error || slot->step == runs_.size() || runs_[slot->step] == Runs::on_main_thread)
-    wake_main_thread();
+    main_thread_needed_.set();
 }
 
 void SampleChain::wake_workers() {
@@ -101,12 +101,7 @@ void SampleChain::wake_workers() {
     idle_tasks_.pop_back();
     tasks_[number] = Task(workers_, [this, number] { work(number); });
   }
-  if (starting_tasks_ < ready) wake_main_thread();
-}
-
-void SampleChain::wake_main_thread() {
-  is_main_thread_needed_ = true;
-  main_thread_woken_.notify_one();
+  if (starting_tasks_ < ready) main_thread_needed_.set();
 }
 
 void SampleChain::work(std::size_t task) {
@@ -118,7 +113,6 @@ void SampleChain::work(std::size_t task) {
 }
 
 void SampleChain::wait_until_at_most(std::size_t count, Lock& lock) {
-  const auto is_needed = [this] { return is_main_thread_needed_.load(); };
   while (!slots_.empty()) {
     // To finish, this thread has nothing else to do, and unlike a worker it needs no waking.
     const bool helps = count == 0 || (slots_.size() > count && !workers_.has_idle_worker());
@@ -133,13 +127,13 @@ void SampleChain::wait_until_at_most(std::size_t count, Lock& lock) {
     } else if (const auto slot = first_ready(steps); slot != slots_.end()) {
       run_step(slot, lock);
     } else {
-      is_main_thread_needed_ = false;
+      main_thread_needed_.clear();
       wake_workers();
       if (slots_.size() <= count) return;
       lock.unlock();
-      workers_.help_until(is_needed);
+      workers_.help_until([this] { return main_thread_needed_.is_set(); });
+      main_thread_needed_.wait();
       lock.lock();
-      main_thread_woken_.wait(lock, is_needed);
     }
   }
 }

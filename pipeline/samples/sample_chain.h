@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
 #include <list>
 
 #include "pipeline/core/spinning.h"
@@ -69,7 +67,6 @@ class SampleChain {
   Slots::iterator first_ready(Steps steps);
   void run_step(Slots::iterator slot, Lock& lock);
   void wake_workers();
-  void wake_main_thread();
   void work(std::size_t task);
   void wait_until_at_most(std::size_t count, Lock& lock);
 
@@ -81,8 +78,7 @@ class SampleChain {
   std::vector<BatchPointer> spare_;
 
   SpinningMutex<> mutex_;  // For what follows.
-  std::atomic<bool> is_main_thread_needed_ = false;
-  std::condition_variable_any main_thread_woken_;
+  WaitableFlag main_thread_needed_;
   Slots slots_;              // The oldest first.
   std::vector<Task> tasks_;  // One for each worker.
   std::vector<std::size_t> idle_tasks_;

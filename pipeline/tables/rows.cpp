@@ -121,8 +121,7 @@ void Rows::classify_labels() {
 }
 
 void Rows::add_all(WorkerPool& workers) {
-  const std::size_t parts_at_once = std::min(2 * workers.jobs() + 1, 16U);
-  std::vector<PartSums> sums(parts_at_once);
+  std::vector<PartSums> sums(std::min<std::size_t>(workers.parts_at_once(), 16));
   run_in_order(
       workers, part_count(), sums.size(),
       [&](std::size_t part, std::size_t slot) { sum_part(part, sums[slot]); },

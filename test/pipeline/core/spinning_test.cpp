@@ -18,6 +18,21 @@ BOOST_AUTO_TEST_CASE(it_says_whether_the_wait_is_over) {
   BOOST_TEST(has_waited);
 }
 
+BOOST_AUTO_TEST_CASE(a_flag_is_waited_for_beyond_the_spinning_and_again_once_cleared) {
+  pipeline::WaitableFlag flag;
+  for (int round = 0; round < 2; ++round) {
+    bool is_ready = false;
+    const std::jthread setter([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      is_ready = true;
+      flag.set();
+    });
+    flag.wait();
+    BOOST_TEST((is_ready && flag.is_set()));
+    flag.clear();
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_mutex_that_stays_busy_is_waited_for) {
   pipeline::SpinningMutex<std::shared_mutex> mutex;
   std::unique_lock first(mutex);

@@ -127,6 +127,12 @@ BOOST_AUTO_TEST_CASE(an_error_reaches_the_waiter) {
   BOOST_TEST(thrown_by<std::runtime_error>([&task] { task.finish(); }) == "no luck");
 }
 
+BOOST_AUTO_TEST_CASE(one_job_needs_one_part_under_way) {
+  BOOST_TEST(pipeline::WorkerPool(1).parts_at_once() == 1U);
+  BOOST_TEST(pipeline::WorkerPool(3).parts_at_once() == 7U);
+  BOOST_TEST(pipeline::WorkerPool(3).parts_at_once(4) == 13U);
+}
+
 BOOST_AUTO_TEST_CASE(a_small_memory_limit_allows_few_workers) {
   BOOST_TEST(WorkerPool(32, 32 * kMiB).jobs() == 4U);
   BOOST_TEST(WorkerPool(3, 32 * kMiB).jobs() == 3U);
