@@ -75,14 +75,11 @@ void add_code_maps(const EventPlan& plan, i32 pid, const AddRecord& add) {
     map.pid = map.tid = pid;
     if ((map.protection & formats::MmapRecord::kExecute) != 0) add(map.encode(trailer));
   };
-  if (for_each_map(pid, add_map)) return;
-  std::set<i32> tried{pid};
-  for (int pass = 0; pass < kMostPasses; ++pass) {
-    const std::size_t before = tried.size();
-    for (const i32 tid : threads_of(pid)) {
-      if (tried.insert(tid).second && for_each_map(tid, add_map)) return;
-    }
-    if (tried.size() == before) return;
+  ThreadLister lister({pid});
+  std::set<i32> threads{pid};
+  for (int pass = 0; pass < kMostPasses && !threads.empty(); ++pass) {
+    if (std::ranges::any_of(threads, [&](i32 tid) { return for_each_map(tid, add_map); })) return;
+    threads = lister.new_threads();
   }
 }
 }  // namespace

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <thread>
 
 #include "formats/errors.h"
 #include "pipeline/io/descriptor.h"
@@ -89,14 +90,17 @@ void KernelSource::begin() {
   }
   for (const i32 pid : processes) add_running_process(plan_, pid, events_.threads(), add);
   write_mark(formats::RecordType::finished_init);
-  events_.set_enabled(
-      [](const EventPlan::Part& part) {
-        return part.role != EventPlan::Role::large_dumps && part.attr.enable_on_exec == 0;
-      },
-      true);
+  const auto starts_now = [](const EventPlan::Part& part) {
+    return part.role != EventPlan::Role::large_dumps && part.attr.enable_on_exec == 0;
+  };
+  events_.set_enabled(starts_now, true);
   start_time = monotonic_time();
   if (command_ != nullptr) command_->release();
   if (request_.weighs_waits) add_blocked_threads(start_time);
+  if (!request_.attaches()) return;
+  // A thread that was being created just then has inherited its events disabled.
+  std::this_thread::sleep_for(std::chrono::milliseconds(3));
+  events_.set_enabled(starts_now, true);
 }
 
 // No round may end meanwhile, since these records are older than those around them.

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "formats/errors.h"
+#include "pipeline/io/this_machine.h"
 #include "pipeline/recorder/open_event.h"
 #include "pipeline/recorder/perf_defaults.h"
 #include "pipeline/recorder/proc_files.h"
@@ -51,6 +52,12 @@ EventTotals totals_of(const OpenEvents::Opened& opened) {
   return ::read(opened.file.get(), &totals, sizeof(totals)) > 0 ? totals : EventTotals();
 }
 
+// Whether its thread, and all that have inherited it, have exited.
+bool has_no_tasks(const OpenEvents::Opened& opened) {
+  pollfd watched{opened.file.get(), 0, 0};
+  return ::poll(&watched, 1, 0) == 1 && (watched.revents & POLLHUP) != 0;
+}
+
 }  // namespace
 
 OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 command,
@@ -64,9 +71,9 @@ OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 
   if (request.attaches()) {
     attach(request);
   } else {
-    open_for(request.is_system_wide ? kAllTasks : command);
+    keep(open_for(request.is_system_wide ? kAllTasks : command));
   }
-  if (plan.other_wakers) open_for(kAllTasks);
+  if (plan.other_wakers) keep(open_for(kAllTasks));
 }
 
 void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
@@ -104,29 +111,46 @@ void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
 }
 
 // A thread that starts meanwhile inherits only what its parent has by then. So each new one is
-// attached to as well, until there are none, or all must have come from attached threads.
+// attached to as well, until there are none, or all should have come from attached threads. Threads
+// that each start the next and end within a millisecond take many passes to catch.
 void OpenEvents::attach(const RecordRequest& request) {
-  constexpr int kMostPasses = 8;
+  constexpr int kLeastPasses = 8;
+  const u64 deadline = monotonic_time() + 200 * kMillisecond;
   for (const auto& [kind, ids] : {std::pair("process", &request.pids), {"thread", &request.tids}}) {
     for (const i32 id : *ids) {
       if (!status_of(id)) throw std::runtime_error(fmt::format("there is no {} {}", kind, id));
     }
   }
-  std::set<i32> tried;
-  for (int pass = 0; pass < kMostPasses; ++pass) {
-    const std::size_t before = tried.size();
-    for (const i32 tid : threads_to_record(request)) {
-      if (!tried.insert(tid).second) continue;
-      may_have_duplicates_ = pass > 0;
-      if (const auto status = status_of(tid); status && open_for(tid))
+  ThreadLister lister(request.pids);
+  std::set<i32> threads = lister.new_threads();
+  threads.insert(request.tids.begin(), request.tids.end());
+  std::map<i32, std::vector<Opened>> attached;
+  for (int pass = 0; !threads.empty() && (pass < kLeastPasses || monotonic_time() < deadline);
+       ++pass, threads = lister.new_threads()) {
+    // What they have passed on is incomplete, and would only slow the program down.
+    std::erase_if(attached, [this](const auto& thread) {
+      return has_no_tasks(thread.second.back()) && threads_.erase(thread.first) > 0;
+    });
+    may_have_duplicates_ = pass > 0;
+    for (const i32 tid : threads) {
+      const auto status = status_of(tid);
+      if (auto events = status ? open_for(tid) : std::vector<Opened>(); !events.empty()) {
         threads_.emplace(tid, *status);
+        attached.emplace(tid, std::move(events));
+      }
     }
-    if (tried.size() == before) break;
   }
   if (threads_.empty()) throw std::runtime_error("the tasks to record have exited");
+  for (auto& [tid, events] : attached) keep(std::move(events));
+  late_threads_ = std::move(threads);
 }
 
-bool OpenEvents::open_for(i32 tid) {
+void OpenEvents::keep(std::vector<Opened> events) {
+  for (Opened& event : events) opened_.emplace(u64{event.id}, std::move(event));
+}
+
+std::vector<OpenEvents::Opened> OpenEvents::open_for(i32 tid) {
+  std::vector<Opened> events;
   u32 stream = 0;
   for (const EventPlan::Part& part : plan_.parts) {
     if (part.role == PartRole::large_dumps && !has_large_dumps_) continue;
@@ -140,7 +164,7 @@ bool OpenEvents::open_for(i32 tid) {
       UniqueFd file = open_event(attr, tid, rings_[ring].cpu());
       if (!file && attr.config != part.attr.config)
         file = open_event(part.attr, tid, rings_[ring].cpu());
-      if (!file && errno == ESRCH) return part.role != PartRole::tracking;
+      if (!file && errno == ESRCH) return {};
       if (!file && errno == ENODEV && tid == kAllTasks) continue;  // The CPU has gone offline.
       if (!file) refuse_event(errno, plan_.events[part.event].name, part.attr, tid);
       u64 id = 0;
@@ -149,10 +173,10 @@ bool OpenEvents::open_for(i32 tid) {
         formats::throw_errno("cannot give an event its buffer");
       if (part.role == PartRole::tracking && part.attr.enable_on_exec == 0)
         ::ioctl(file.get(), PERF_EVENT_IOC_ENABLE, 0);
-      opened_.emplace(id, Opened{std::move(file), &part, stream});
+      events.push_back({std::move(file), id, &part, stream});
     }
   }
-  return true;
+  return events;
 }
 
 const OpenEvents::Opened* OpenEvents::find(u64 id) const {
@@ -174,9 +198,7 @@ void OpenEvents::set_enabled(const std::function<bool(const EventPlan::Part&)>& 
 
 bool OpenEvents::have_tasks_exited() const {
   return std::ranges::all_of(opened_, [](const auto& entry) {
-    pollfd watched{entry.second.file.get(), 0, 0};
-    return entry.second.stream != 0 ||
-           (::poll(&watched, 1, 0) == 1 && (watched.revents & POLLHUP) != 0);
+    return entry.second.stream != 0 || has_no_tasks(entry.second);
   });
 }
 

@@ -17,6 +17,7 @@ class OpenEvents {
   // One descriptor.
   struct Opened {
     UniqueFd file;
+    u64 id;
     const EventPlan::Part* part;
     u32 stream;  // The same for one part on one CPU, whatever the thread.
   };
@@ -30,6 +31,8 @@ class OpenEvents {
   const Opened* find(u64 id) const;
   // The threads that were attached to, as they were then.
   const std::map<i32, TaskStatus>& threads() const { return threads_; }
+  // The other threads that there were just after the attaching. They should have inherited events.
+  const std::set<i32>& late_threads() const { return late_threads_; }
   // Whether a thread may have an event twice: its own, and one that it has inherited.
   bool may_have_duplicates() const { return may_have_duplicates_; }
   bool has_large_dumps() const { return has_large_dumps_; }
@@ -46,15 +49,16 @@ class OpenEvents {
  private:
   void open_rings(const RecordRequest& request, MemoryBudget& budget, Messages& messages);
   void attach(const RecordRequest& request);
-  // Returns false if the thread went before it was tracked. One that goes later may have passed
-  // events on to the threads that it started, and they take their name from it.
-  bool open_for(i32 tid);
+  // All of a thread's events, or none if it goes meanwhile.
+  std::vector<Opened> open_for(i32 tid);
+  void keep(std::vector<Opened> events);
 
   const EventPlan& plan_;
   std::vector<RingBuffer> rings_;
   std::vector<std::optional<u32>> core_pmus_;  // By ring.
   boost::unordered_flat_map<u64, Opened> opened_;
   std::map<i32, TaskStatus> threads_;
+  std::set<i32> late_threads_;
   bool may_have_duplicates_ = false, has_large_dumps_ = false;
   Charge charge_;
 };

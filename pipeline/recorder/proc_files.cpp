@@ -1,6 +1,7 @@
 #include "pipeline/recorder/proc_files.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
@@ -15,6 +16,12 @@ std::set<i32> numbered_entries(const std::string& directory) {
     if (const auto number = formats::parse_number<i32>(name)) numbers.insert(*number);
   }
   return numbers;
+}
+
+// The folder has a link for each thread, and two of its own.
+std::size_t thread_count_of(i32 pid) {
+  struct stat folder {};
+  return ::stat(fmt::format("/proc/{}/task", pid).c_str(), &folder) == 0 ? folder.st_nlink - 2 : 0;
 }
 
 // "7f00-7f10 r-xp 00001000 08:01 1234 /lib/libc.so.6"
@@ -48,6 +55,25 @@ formats::MmapRecord parse_map_line(std::string_view line) {
 std::set<i32> running_processes() { return numbered_entries("/proc"); }
 
 std::set<i32> threads_of(i32 pid) { return numbered_entries(fmt::format("/proc/{}/task", pid)); }
+
+// The kernel ends a listing early if the thread that it has reached exits. So one that shows
+// nothing new is believed only if it has as many threads as there were just before it.
+std::set<i32> ThreadLister::new_threads() {
+  constexpr int kMostTries = 100;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    std::set<i32> threads;
+    bool is_whole = true;
+    for (const i32 pid : pids_) {
+      const std::size_t count = thread_count_of(pid);
+      std::set<i32> listed = threads_of(pid);
+      is_whole = is_whole && listed.size() >= count;
+      threads.merge(listed);
+    }
+    std::erase_if(threads, [this](i32 tid) { return !seen_.insert(tid).second; });
+    if (is_whole || !threads.empty()) return threads;
+  }
+  return {};
+}
 
 std::optional<TaskStatus> status_of(i32 tid) {
   const std::string text = read_small_file(fmt::format("/proc/{0}/task/{0}/status", tid));

@@ -12,6 +12,18 @@ namespace pipex::pipeline {
 std::set<i32> running_processes();
 std::set<i32> threads_of(i32 pid);
 
+// Lists the threads of some processes again and again, since threads start and end meanwhile.
+class ThreadLister {
+ public:
+  explicit ThreadLister(std::set<i32> pids) : pids_(std::move(pids)) {}
+
+  // Those that it has not listed before.
+  std::set<i32> new_threads();
+
+ private:
+  std::set<i32> pids_, seen_;
+};
+
 struct TaskStatus {
   std::string name;
   i32 pid = 0, parent_pid = 0;

@@ -26,6 +26,8 @@ class RecordPump {
   u64 reported_losses() const { return reported_losses_; }
   u64 samples_of(u16 event) const { return samples_[event]; }
   u64 exits() const { return exits_; }
+  // Whether a thread that started during the attaching has shown no sign of having events.
+  bool has_missed_threads() const { return !unseen_threads_.empty(); }
 
   Listeners listeners;
 
@@ -40,6 +42,7 @@ class RecordPump {
   const EventPlan& plan_;
   OpenEvents& events_;
   u64 attach_end_ = monotonic_time();
+  std::set<i32> unseen_threads_ = events_.late_threads();
   std::map<u16, DumpSizer> sizers_;  // Of the events whose dumps can grow.
   DuplicateFilter duplicates_;
   std::optional<OtherWakers> other_wakers_;

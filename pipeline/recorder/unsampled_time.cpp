@@ -76,6 +76,10 @@ void warn_of_ended_command(const EndedRecording& recording, const ChildExit& com
 
 void warn_of_unsampled_time(const EndedRecording& recording, Messages& messages) {
   if (recording.request.is_system_wide) return;
+  if (recording.pump.has_missed_threads() && recording.events.lost_records() == 0)
+    messages.warn(
+        "some threads have no samples, since those that started them ended faster than they could "
+        "be attached to; record the program from its start, or with -a");
   if (const auto clock = clock_of(recording.plan))
     warn_of_short_threads(recording, *clock, messages);
   if (recording.command && !recording.request.attaches())

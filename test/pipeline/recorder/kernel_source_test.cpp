@@ -5,6 +5,28 @@ BOOST_FIXTURE_TEST_SUITE(kernel_source_test, Recorded, *needs_perf_events())
 
 namespace {
 const std::string kClock = std::string(Recorded::kRecord) + "-e cpu-clock ";
+
+// Each thread runs for the given microseconds, starts the next, and ends.
+constexpr const char* kRelay = R"(
+void* next(void* microseconds) {
+  pthread_t thread;
+  while (used() < (long)microseconds);
+  pthread_create(&thread, 0, next, microseconds);
+  pthread_detach(thread);
+  return 0;
+}
+int main(int count, char** words) {
+  pthread_t thread;
+  alarm(60);
+  pthread_create(&thread, 0, next, (void*)atol(words[1]));
+  pause();
+})";
+
+// Flags for events that take so many descriptors for each thread, which makes attaching slow.
+std::string faults(int descriptors) {
+  return fmt::format("$(seq -f '-e major-faults/period=%g/' $(({} / $(nproc --all)))) ",
+                     descriptors);
+}
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(a_command_and_its_children_are_recorded_for_as_long_as_they_ran) {
@@ -159,25 +181,49 @@ BOOST_AUTO_TEST_CASE(a_signal_ends_a_recording_with_no_command) {
 }
 
 BOOST_AUTO_TEST_CASE(threads_that_start_and_end_while_it_attaches_have_names) {
-  program("relay", R"(
-void* next(void* none) {
-  pthread_t thread;
-  spin(2);
-  pthread_create(&thread, 0, next, 0);
-  pthread_detach(thread);
-  return 0;
+  program("relay", kRelay);
+  // With so many events, a thread often ends when only some are open.
+  BOOST_TEST(run("./relay 2000 & trap 'kill $!' EXIT; sleep 0.1; for i in {1..6}; do " + kClock +
+                 faults(100) +
+                 "-q -g -p $! -o - -- sleep 0.05 | pipex script -F comm; done | sort -u | xargs") ==
+             "relay\n");
 }
+
+BOOST_AUTO_TEST_CASE(short_threads_that_each_start_the_next_are_caught) {
+  program("relay", kRelay);
+  const std::string caught =
+      run("./relay 50 & trap 'kill $!' EXIT; sleep 0.1; for i in {1..10}; do " + kClock +
+          "-c 20000 -q -g -p $! -o - -- sleep 0.03 | pipex script -q -F comm | uniq; done | "
+          "grep -c relay");
+  BOOST_TEST(std::stoi(caught) >= 9);
+}
+
+BOOST_AUTO_TEST_CASE(it_says_so_if_such_threads_are_too_short_to_catch) {
+  program("relay", kRelay);
+  // One that has to wait for a CPU is caught all the same, so the two get different ones.
+  for (int round = 0; round < 3; ++round) {
+    const Outcome outcome = shell(
+        "cpus=$(taskset -pc $$ | sed 's/.* //'); taskset -c ${cpus%%[-,]*} ./relay 0 & "
+        "trap 'kill $!' EXIT; taskset -pc ${cpus##*[-,]} $$; sleep 0.1; " +
+        std::string(kRecord) + faults(900) + "-e cpu-clock/period=10000/ -g -p $! -- sleep 0.1");
+    const bool has_samples = !run("pipex script -q -i perf.data -G -F tid").empty();
+    BOOST_TEST((outcome.err.find("ended faster than") == std::string::npos) == has_samples,
+               outcome.err);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_an_attached_thread_keeps_starting_are_not_called_missed) {
+  program("server", R"(
+void* work(void* none) { usleep(5000); return 0; }
 int main(void) {
   pthread_t thread;
   alarm(60);
-  pthread_create(&thread, 0, next, 0);
-  pause();
+  for (;;) if (!pthread_create(&thread, 0, work, 0)) pthread_detach(thread), usleep(100);
 })");
-  // With so many events, a thread ends when only some are open. If none is caught running, there
-  // are no samples.
-  BOOST_TEST(run("./relay & trap 'kill $!' EXIT; sleep 0.1; for i in {1..6}; do " + kClock +
-                 "$(seq -f '-e major-faults/period=%g/' $((200 / $(nproc --all)))) -q -g -p $! "
-                 "-o - -- sleep 0.05 | pipex script -F comm; done | sort -u | xargs") == "relay\n");
+  const Outcome outcome = shell("./server & trap 'kill $!' EXIT; sleep 0.1; " +
+                                std::string(kRecord) + faults(200) + "-g -p $! -- sleep 0.05");
+  BOOST_TEST(outcome.status == 0);
+  BOOST_TEST(outcome.err.find("ended faster than") == std::string::npos, outcome.err);
 }
 
 BOOST_AUTO_TEST_CASE(threads_that_start_while_the_recording_ends_have_names) {
