@@ -5,12 +5,6 @@
 
 namespace pipex::cli {
 
-// Its window, or else the time from its first sample to its last.
-inline pipeline::TimeSpan time_covered_by(const pipeline::Profile& profile) {
-  if (profile.window.first <= profile.window.last) return profile.window;
-  return {std::min(profile.first_time, profile.last_time), profile.last_time};
-}
-
 // Where the profiles of `export` or `record` go.
 class ExportDestination {
  public:

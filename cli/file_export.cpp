@@ -10,7 +10,7 @@ namespace pipex::cli {
 namespace {
 // In whole seconds, a window lasts at least one.
 std::vector<std::string> variables_of(const pipeline::Profile& profile, u64 window) {
-  const pipeline::TimeSpan span = time_covered_by(profile);
+  const pipeline::TimeSpan span = profile.window_or_times();
   const u64 start = span.first + profile.wall_clock_offset_ns;
   const u64 end = span.last + profile.wall_clock_offset_ns;
   return {

@@ -72,10 +72,10 @@ void StoreExport::add_part(const pipeline::Profile& part, const pipeline::EventC
 void StoreExport::write(const pipeline::Profile& profile, const pipeline::Timeline& /*timeline*/,
                         const pipeline::EventChoice& events, u64 /*window*/) {
   const auto [start, end] = recorded_times_();
-  const bool is_window = profile.window.first <= profile.window.last;
+  const bool is_window = !profile.window.is_empty();
   const bool is_empty = std::ranges::none_of(profile.totals, &pipeline::Weight::period);
   if (is_empty && !is_window && start == 0) return writer_.reset();
-  pipeline::TimeSpan span = time_covered_by(profile);
+  pipeline::TimeSpan span = profile.window_or_times();
   if (start != 0) {
     const u64 first = std::max(start, last_.span.last);
     span = {first, std::max(first, is_window ? span.last : end)};

@@ -132,14 +132,14 @@ void Profile::merge(const Profile& other, const Joining& joining) {
   }
   dropped_functions.merge(other.dropped_functions);
   quality += other.quality;
-  if (other.first_time > other.last_time) return;
-  if (first_time > last_time) wall_clock_offset_ns = other.wall_clock_offset_ns;
+  if (other.times.is_empty()) return;
+  if (times.is_empty()) wall_clock_offset_ns = other.wall_clock_offset_ns;
   // Each boot has its own clock, so times meet by way of the wall clock, if both know it.
   const u64 earlier_boot = std::min(wall_clock_offset_ns, other.wall_clock_offset_ns);
   const u64 shift = earlier_boot != 0 ? wall_clock_offset_ns - earlier_boot : 0;
   const u64 other_shift = earlier_boot != 0 ? other.wall_clock_offset_ns - earlier_boot : 0;
-  first_time = std::min(first_time + shift, other.first_time + other_shift);
-  last_time = std::max(last_time + shift, other.last_time + other_shift);
+  times = {times.first + shift, times.last + shift};
+  times.cover({other.times.first + other_shift, other.times.last + other_shift});
   wall_clock_offset_ns = earlier_boot;
 }
 
@@ -196,7 +196,7 @@ Profile Profile::without_samples() const {
   rest.handed_over_entries = handed_over_entries;
   rest.shrink_step = shrink_step;
   rest.wall_clock_offset_ns = wall_clock_offset_ns;
-  rest.cover({first_time, last_time});
+  rest.times = times;
   rest.dropped_functions = dropped_functions;
   return rest;
 }

@@ -114,6 +114,8 @@ struct Weight {
 struct TimeSpan {
   u64 first = std::numeric_limits<u64>::max(), last = 0;
 
+  bool is_empty() const { return first > last; }
+  u64 length() const { return is_empty() ? 0 : last - first; }
   void cover(TimeSpan other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
 };
 
@@ -203,9 +205,9 @@ struct Profile {
   ProfileEvent event(u32 index) const {
     return index < events.size() ? events[index] : ProfileEvent{.name = "", .leader = index};
   }
-  void cover(TimeSpan times) {
-    first_time = std::min(first_time, times.first);
-    last_time = std::max(last_time, times.last);
+  // With neither, it starts and ends at zero.
+  TimeSpan window_or_times() const {
+    return window.is_empty() ? TimeSpan{times.last - times.length(), times.last} : window;
   }
   u64 memory_use() const { return memory_use_of_frames() + memory_use_of_stacks(); }
   u64 memory_use_of_frames() const;  // With the labels, and all that they refer to.
@@ -251,8 +253,8 @@ struct Profile {
   u32 handed_over_entries = 0;
   u8 shrink_step = 0;  // The last step that `shrink_profile` had to take.
   TimeSpan window;     // Empty unless it is one of several.
+  TimeSpan times;      // Of its samples.
   Quality quality;
-  u64 first_time = TimeSpan().first, last_time = 0;
   // Added to a time, it gives the time since 1970; zero if not known.
   u64 wall_clock_offset_ns = 0;
 };

@@ -221,13 +221,13 @@ void SampleConverter::add_branches(const SampleBatch& batch, const Sample& sampl
 inline void SampleConverter::note_time(const Sample& sample, StackBatch::Entry entry) {
   const bool keeps_times = builder_.options().keeps_times();
   if (sample.state == ThreadState::unknown || !keeps_times) {
-    profile_.cover({sample.time, sample.time});
+    profile_.times.cover({sample.time, sample.time});
     if (keeps_times) builder_.batch().add_moment(entry, sample.time, sample.period, false);
     return;
   }
   const u64 start =
       sample.time - (is_wait(sample.state) ? 0 : std::min(sample.time, sample.period));
-  profile_.cover({start, start + std::min(sample.period, ~u64{0} - start)});
+  profile_.times.cover({start, start + std::min(sample.period, ~u64{0} - start)});
   builder_.batch().add_moment(entry, start, sample.period, true);
 }
 

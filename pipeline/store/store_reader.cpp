@@ -71,7 +71,7 @@ ProfileFile StoreReader::read(const std::string& host, ImportOptions options, Me
   for (u32 event = 0; event < lengths.size(); ++event)
     profile.events[event].recorded_ns = lengths[event];
   profile.wall_clock_offset_ns = sums_->first_second * kSecond;
-  profile.cover({0, (sums_->last_second - sums_->first_second) * kSecond});
+  profile.times.cover({0, (sums_->last_second - sums_->first_second) * kSecond});
   return {importer, budget_, messages};
 }
 

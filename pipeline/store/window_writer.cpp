@@ -140,7 +140,7 @@ void WindowWriter::write_window(const Facts& facts) {
            std::vector(sample_keys_.begin(), sample_keys_.end()),
            static_cast<u8>(event.has_counts));
 
-  const u64 length = span.last - span.first;
+  const u64 length = span.length();
   const u64 end =
       origin_.file_seconds != 0 ? origin_.file_seconds : static_cast<u64>(std::time(nullptr));
   const u64 start = clock_offset != 0 ? (clock_offset + span.first) / kSecond

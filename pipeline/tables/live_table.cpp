@@ -14,9 +14,7 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
       counts_nanoseconds(events.counts_nanoseconds()),
       lost_samples(interval.quality.lost_samples) {
   carry_over(before, fading);
-  seconds += static_cast<double>(interval.window.last -
-                                 std::min(interval.window.first, interval.window.last)) /
-             kSecond;
+  seconds += static_cast<double>(interval.window.length()) / kSecond;
   std::vector<u32> numbers(interval.frames.size());
   for (FrameId id = 1; id < numbers.size(); ++id) {
     const ProfileFrame frame = interval.frames[id];

@@ -112,7 +112,7 @@ std::vector<Summary::Function> hottest(const Profile& profile, const ShortFuncti
 
 Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice& events)
     : event(events.event()),
-      elapsed_ns(profile.last_time - std::min(profile.first_time, profile.last_time)),
+      elapsed_ns(profile.times.length()),
       quality(profile.quality),
       spikes(Spikes(profile, bins, events).list) {
   event.name = events.name();

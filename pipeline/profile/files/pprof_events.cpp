@@ -87,7 +87,7 @@ PprofEvents::PprofEvents(const PprofReader& reader, Profile& profile) {
   profile.totals.resize(sources_.size());
   weights_.resize(sources_.size());
   read_comments(reader, profile);
-  profile.cover({0, header.duration_ns});
+  profile.times.cover({0, header.duration_ns});
   profile.wall_clock_offset_ns = header.start_ns;
 }
 

@@ -120,14 +120,14 @@ void begin_gecko_thread(formats::JsonWriter& json, const TimelineThread& thread)
 void write_gecko_meta(const ExportInput& source, const Weight& total, std::size_t threads,
                       u64 own_interval, formats::JsonWriter& json) {
   const Profile& profile = source.profile;
-  const u64 span = total.samples > 0 ? profile.last_time - profile.first_time : 0;
+  const u64 span = total.samples > 0 ? profile.times.length() : 0;
   // The profiler takes each sample to stand for one interval.
   const u64 interval = own_interval != 0
                            ? own_interval
                            : (source.events.counts_nanoseconds() ? total.period : span * threads) /
                                  std::max<u64>(total.samples, 1);
   const u64 start = total.samples > 0 && profile.wall_clock_offset_ns != 0
-                        ? profile.first_time + profile.wall_clock_offset_ns
+                        ? profile.times.first + profile.wall_clock_offset_ns
                         : 0;
   const double milliseconds = static_cast<double>(std::max<u64>(interval, 1000)) / 1e6;
   json.key("meta")
@@ -186,7 +186,7 @@ class FirefoxWriter final : public ExportWriter {
       json_.key(name).begin_array().end_array();
     json_.key("threads").begin_array();
     OrderedText parts(source.services.workers, source.services.budget, output_);
-    SampleWriter samples(source.profile.first_time, interval, parts);
+    SampleWriter samples(source.profile.times.first, interval, parts);
     GeckoTables tables(source.profile);
     const u64 most_gathered =
         source.services.budget.quota(quotas::kTimelineInMemory) / sizeof(Timeline::Moment);

@@ -247,8 +247,8 @@ class PprofExport final : public ExportWriter {
     const Profile& profile = source.profile;
     const bool has_time = total_.samples > 0 && profile.wall_clock_offset_ns != 0;
     writer_.finish(period_type, total_.period / std::max<u64>(total_.samples, 1),
-                   has_time ? profile.first_time + profile.wall_clock_offset_ns : 0,
-                   profile.last_time - std::min(profile.first_time, profile.last_time));
+                   has_time ? profile.times.first + profile.wall_clock_offset_ns : 0,
+                   profile.times.length());
   }
 
  private:

@@ -67,20 +67,35 @@ BOOST_AUTO_TEST_CASE(elf_addresses_survive_merging_and_shrinking) {
   BOOST_TEST(!pruned.elf_address_of({}));
 }
 
+BOOST_AUTO_TEST_CASE(it_covers_its_window_or_else_the_times_of_its_samples) {
+  pipeline::Profile profile;
+  const auto covered = [&profile] {
+    const pipeline::TimeSpan span = profile.window_or_times();
+    return spaced(std::array{span.first, span.last, profile.times.length()});
+  };
+  BOOST_TEST(covered() == "0 0 0");
+  profile.times.cover({30, 30});
+  BOOST_TEST(covered() == "30 30 0");
+  profile.times.cover({20, 25});
+  BOOST_TEST(covered() == "20 30 10");
+  profile.window = {10, 50};
+  BOOST_TEST(covered() == "10 50 10");
+}
+
 BOOST_AUTO_TEST_CASE(times_of_two_boots_meet_by_the_wall_clock_and_else_lose_it) {
   const auto during = [](pipeline::TimeSpan times, u64 offset) {
     pipeline::Profile profile;
-    profile.cover(times);
+    profile.times = times;
     profile.wall_clock_offset_ns = offset;
     return profile;
   };
   pipeline::Profile all;
   all.merge(during({10, 20}, 5000));
   all.merge(during({100, 200}, 1000));
-  BOOST_TEST(spaced(std::array{all.wall_clock_offset_ns, all.first_time, all.last_time}) ==
+  BOOST_TEST(spaced(std::array{all.wall_clock_offset_ns, all.times.first, all.times.last}) ==
              "1000 100 4020");
   all.merge(during({50, 60}, 0));
-  BOOST_TEST(spaced(std::array{all.wall_clock_offset_ns, all.first_time, all.last_time}) ==
+  BOOST_TEST(spaced(std::array{all.wall_clock_offset_ns, all.times.first, all.times.last}) ==
              "0 50 4020");
 }
 

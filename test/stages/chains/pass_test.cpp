@@ -14,7 +14,7 @@ using pipeline::Detail;
 
 // All that a profile says, with the numbers of its texts, frames, labels and entries.
 std::string whole_text_of(const pipeline::Profile& profile, const pipeline::Timeline& timeline) {
-  std::string text = fmt::format("{} to {}\n", profile.first_time, profile.last_time);
+  std::string text = fmt::format("{} to {}\n", profile.times.first, profile.times.last);
   for (const auto& total : profile.totals)
     text += fmt::format("total {}/{}\n", total.samples, total.period);
   for (u32 id = 0; id < profile.texts.size(); ++id)
