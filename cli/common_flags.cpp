@@ -179,7 +179,7 @@ void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels&
   flags.add_value(0, "label", "KEY=VALUE", help + "; it may be repeated",
                   [&labels](const std::string& value) {
                     const pipeline::UserLabel label = parse_label(value);
-                    if (std::ranges::count(labels, label.key, &pipeline::UserLabel::key) > 0)
+                    if (contains(labels, label.key, &pipeline::UserLabel::key))
                       throw std::runtime_error(fmt::format("'{}' is given twice", label.key));
                     labels.push_back(label);
                   });

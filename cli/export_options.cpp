@@ -57,7 +57,7 @@ void ExportOptions::check() const {
   if (!labels.empty() && !is_for_store() && (format == nullptr || !format->has_labels))
     throw std::runtime_error("--label applies only to --format pprof and to ClickHouse");
   for (const pipeline::UserLabel& label : labels) {
-    if (std::ranges::count(pipeline::pprof_label::kAll, label.key) > 0)
+    if (contains(pipeline::pprof_label::kAll, label.key))
       throw std::runtime_error(
           fmt::format("--label: pipex sets '{}' itself; choose another key", label.key));
   }

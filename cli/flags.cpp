@@ -66,8 +66,7 @@ class CommandLine {
   void take(int found, const std::string& word) {
     const std::string name = word.starts_with("--") ? word.substr(2, word.find('=') - 2) : "";
     // perf's own name for something else is no abbreviation.
-    if (std::ranges::count(refusals_, name, &Flags::Refusal::name) > 0 &&
-        std::ranges::count(flags_, name, &Flag::name) == 0)
+    if (contains(refusals_, name, &Flags::Refusal::name) && !contains(flags_, name, &Flag::name))
       refuse_flag("--" + name, [&](const auto& refusal) { return refusal.name == name; });
     if (found == 'h') {
       wants_help = true;
@@ -194,7 +193,7 @@ std::vector<std::pair<std::string, std::vector<const Flag*>>> Flags::by_group() 
 std::vector<std::string> Flags::given_in(std::initializer_list<std::string_view> groups) const {
   std::vector<std::string> words;
   for (const auto& [group, word] : given_) {
-    if (std::ranges::count(groups, group) > 0) words.push_back(word);
+    if (contains(groups, group)) words.push_back(word);
   }
   return words;
 }

@@ -41,7 +41,7 @@ bool Inputs::is_at(const std::string& path) const {
 bool Inputs::repeats(std::size_t index, std::size_t first) const {
   const struct stat& own = inputs_[index].status;
   if (Input::is_store_url(paths_[index]))
-    return std::ranges::count(std::span(paths_).subspan(first, index - first), paths_[index]) > 0;
+    return contains(std::span(paths_).subspan(first, index - first), paths_[index]);
   return std::ranges::any_of(
       std::span(inputs_).subspan(first, index - first), [&own](const Input& other) {
         return other.status.st_dev == own.st_dev && other.status.st_ino == own.st_ino;

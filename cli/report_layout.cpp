@@ -18,7 +18,7 @@ using Style = pipeline::CallGraphOptions::Style;
 namespace {
 void add_columns(std::vector<const Column*>& to, const std::vector<const Column*>& more) {
   for (const Column* column : more) {
-    if (std::ranges::find(to, column) == to.end()) to.push_back(column);
+    if (!contains(to, column)) to.push_back(column);
   }
 }
 
@@ -166,7 +166,7 @@ void ReportLayout::check_flags() const {
 
 bool ReportLayout::names_key(std::string_view name) const {
   const std::string list = keys_ + ',' + fields_;
-  return std::ranges::count(formats::split(list, ", +"), name) > 0;
+  return contains(formats::split(list, ", +"), name);
 }
 
 ReportLayout::Columns ReportLayout::columns_named(std::string_view list, const Contents& contents) {
@@ -246,7 +246,7 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
   add_columns(columns, shape.options.columns);
   for (const Column* column : columns) {
     const auto is_among = [column](std::initializer_list<std::string_view> names) {
-      return !column->is_trace_field && std::ranges::count(names, column->name) > 0;
+      return !column->is_trace_field && contains(names, column->name);
     };
     const auto needs = [column](const char* what) {
       return fmt::format("the key '{}' needs {}", column->name, what);
@@ -308,10 +308,10 @@ ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
   const bool has_stacks = contents.has_callchains && !by_branch;
   const bool may_have_children =
       has_stacks && children_.value_or(true) && !given_.is_hierarchy && !given_.weighs_by_latency;
-  options.children = may_have_children &&
-                     (adds_to_default_fields() || children_.has_value() ||
-                      std::ranges::count(columns_named(fields_, contents),
-                                         pipeline::find_column(children_column_of(contents))) > 0);
+  options.children =
+      may_have_children && (adds_to_default_fields() || children_.has_value() ||
+                            contains(columns_named(fields_, contents),
+                                     pipeline::find_column(children_column_of(contents))));
   if (options.children) options.shown_places = selection;
   options.call_graph = graphs_.graph;
   options.call_graph.callers_first = graphs_.callers_first.value_or(

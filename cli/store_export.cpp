@@ -17,7 +17,7 @@ StoreExport::StoreExport(Job& job, const std::string& url, pipeline::UserLabels 
     if (std::ranges::count(origin_.labels, key, &pipeline::UserLabel::key) > 1)
       throw std::runtime_error(fmt::format("the label '{}' is given twice", key));
     if (key == "since" || key == "until" || key.find('=') != std::string::npos ||
-        std::ranges::count(pipeline::pprof_label::kAll, key) > 0)
+        contains(pipeline::pprof_label::kAll, key))
       throw std::runtime_error(fmt::format("'{}' cannot be a label's key; choose another", key));
   }
   if (!queue) {

@@ -78,7 +78,7 @@ class SummaryJob {
   std::vector<std::pair<std::string, std::string>> next_steps() const {
     // A pipe cannot be read again.
     const bool is_piped = options_.paths.empty() ? pipeline::Input::is_on_standard_input()
-                                                 : std::ranges::count(options_.paths, "-") > 0;
+                                                 : contains(options_.paths, "-");
     if (summary_->by_self.empty() || is_piped) return {};
     std::string flags =
         weighing_ == Weighing::periods ? "" : fmt::format(" --{}", name_of(weighing_));

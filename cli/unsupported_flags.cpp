@@ -86,7 +86,7 @@ constexpr std::array kHabits{
 };
 
 bool is_listed(std::string_view list, std::string_view word) {
-  return std::ranges::count(formats::split(list, " "), word) > 0;
+  return contains(formats::split(list, " "), word);
 }
 }  // namespace
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstddef>
@@ -26,6 +27,13 @@ constexpr u64 kGiB = 1024 * kMiB;
 
 // Times are in nanoseconds.
 constexpr u64 kMicrosecond = 1000, kMillisecond = 1'000'000, kSecond = 1'000'000'000;
+
+// These two are in the standard library of later versions of C++.
+constexpr u64 saturating_add(u64 left, u64 right) { return left + std::min(right, ~left); }
+template <class Projection = std::identity>
+bool contains(const auto& range, const auto& value, Projection projection = {}) {
+  return std::ranges::find(range, value, projection) != std::ranges::end(range);
+}
 }  // namespace pipex
 
 namespace pipex::formats {

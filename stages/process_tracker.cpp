@@ -10,8 +10,6 @@ using formats::RecordType;
 using pipeline::DsoKind;
 
 namespace {
-u64 end_of(u64 start, u64 size) { return start + std::min(size, ~u64{0} - start); }
-
 std::optional<pipeline::Change> change_by(const pipeline::Event& event) {
   using enum pipeline::Change::Kind;
   switch (event.type) {
@@ -83,7 +81,7 @@ void ProcessTracker::add_map(const pipeline::Event& event, pipeline::MemoryBudge
   const auto record = MmapRecord::decode(event.bytes());
   pipeline::Machine& machine = parts_.tasks.machine_of_record(event);
   const pipeline::MapTime time = parts_.finder.time_of(record, event.time);
-  pipeline::Map map{record.start,       end_of(record.start, record.size),
+  pipeline::Map map{record.start,       saturating_add(record.start, record.size),
                     record.file_offset, parts_.dsos.of_map(record, machine.id(), time),
                     record.protection,  record.flags};
   if (formats::is_kernel(record.mode)) {
@@ -132,7 +130,7 @@ void ProcessTracker::add_map(const pipeline::Event& event, pipeline::MemoryBudge
 void ProcessTracker::change_kernel_symbol(const pipeline::Event& event) {
   const auto symbol = formats::KsymbolRecord::decode(event.bytes());
   pipeline::Machine& machine = parts_.tasks.machine_of_record(event);
-  const u64 end = end_of(symbol.address, symbol.size);
+  const u64 end = saturating_add(symbol.address, symbol.size);
   if (symbol.is_removal()) return machine.kernel.modules.erase(symbol.address, end);
   pipeline::DsoOrigin origin;
   origin.kind = DsoKind::kernel_symbol;

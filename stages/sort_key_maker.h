@@ -30,9 +30,7 @@ class SortKeyMaker final : public pipeline::SampleStage {
     bool needs_name = false;    // Other samples do not count at all.
     bool weighs_by_latency = false;
 
-    bool looks_at_stacks() const {
-      return needs_parent || std::ranges::count(keys, "parent", &Key::name) > 0;
-    }
+    bool looks_at_stacks() const { return needs_parent || contains(keys, "parent", &Key::name); }
     bool any() const { return !keys.empty() || needs_parent || needs_name || weighs_by_latency; }
   };
 

@@ -118,8 +118,7 @@ class Record final : public Command {
     try {
       if (!run.read(plan)) return job.set_command_status(recorder.finish());
     } catch (const std::system_error& error) {
-      const bool lacks_room =
-          std::ranges::count(std::array{ENOSPC, EDQUOT, EFBIG}, error.code().value()) > 0;
+      const bool lacks_room = contains(std::array{ENOSPC, EDQUOT, EFBIG}, error.code().value());
       if (!lacks_room || !target.is_regular_file() || writer == nullptr ||
           !writer->keep_what_fits())
         throw;

@@ -52,9 +52,7 @@ void add_register(Dwarf_Frame* frame, unsigned number, FrameRule& rule) {
 }
 }  // namespace
 
-bool FrameRule::saves(unsigned number) const {
-  return std::ranges::find(saved, number, &Saved::number) != saved.end();
-}
+bool FrameRule::saves(unsigned number) const { return contains(saved, number, &Saved::number); }
 
 std::size_t FrameRule::memory_use() const {
   std::size_t operations = frame_address.size();

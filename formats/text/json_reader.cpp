@@ -132,8 +132,7 @@ bool is_json_with_key(std::string_view start, std::initializer_list<std::string_
   MemoryImage image(Buffer(bytes.begin(), bytes.end()));
   bool has_key = false;
   try {
-    read_json(image,
-              [&](const JsonItem& item) { has_key |= std::ranges::count(keys, item.path) > 0; });
+    read_json(image, [&](const JsonItem& item) { has_key |= contains(keys, item.path); });
   } catch (const DecodeError&) {
     // It is only the start of a document, or none.
   }

@@ -31,7 +31,7 @@ bool is_start_up_function(std::string_view name) {
                                                    "clone3",
                                                    "__clone",
                                                    "__clone3"};
-  return std::ranges::count(kNames, name) > 0;
+  return contains(kNames, name);
 }
 
 bool is_lock_function(std::string_view name) {

@@ -182,7 +182,7 @@ bool only_qualifies(std::string_view word) {
       "cold", "part",       "isra", "constprop", "lto_priv",
       "llvm", "localalias", "abi0", "plt",       "__uniq"};
   return word.find_first_not_of(kDigits) == kNowhere || is_numbered(word, "func") ||
-         std::ranges::find(kSuffixes, word) != kSuffixes.end();
+         contains(kSuffixes, word);
 }
 
 // "parse:/app/main.py" or "*parse /app/main.js:3:1"

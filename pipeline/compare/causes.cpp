@@ -232,8 +232,8 @@ FunctionTotals<double> growth_outside(std::span<const GrowthSite> causes, const 
   FunctionTotals<double> growth;
   runs.for_each([&](const MatchedRuns::Stack& stack) {
     const auto is_in_stack = [&stack](const GrowthSite& cause) {
-      return std::ranges::count(cause.scope == kSelf ? stack.functions.last(1) : stack.functions,
-                                cause.path.back()) > 0;
+      return contains(cause.scope == kSelf ? stack.functions.last(1) : stack.functions,
+                      cause.path.back());
     };
     if (std::ranges::none_of(causes, is_in_stack))
       growth.add_stack(stack.functions, judge.growth_in(stack));

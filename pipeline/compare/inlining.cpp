@@ -230,7 +230,7 @@ std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts
   const auto find_new_calls = [&](const Stack& stack) {
     is_new.resize(stack.functions.size());
     for (std::size_t at = 0; at < is_new.size(); ++at) is_new[at] = calls.is_one_sided(stack, at);
-    return std::ranges::find(is_new, true) != is_new.end();
+    return contains(is_new, true);
   };
   BySide on_new_paths = zeros_for(runs);
   BySide as_inlined_leaf = zeros_for(runs);

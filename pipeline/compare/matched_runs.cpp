@@ -46,7 +46,7 @@ std::vector<NameUse> MatchedRuns::find_uses() {
     if (run.is_folded) note(uses_as_root[stack.command]);
     if (!run.is_folded && stack.command != 0) is_command[stack.command] = true;
   });
-  const bool has_commands = std::ranges::find(is_command, true) != is_command.end();
+  const bool has_commands = contains(is_command, true);
   std::vector<bool> is_function_text;
   for (RunLog::NameId name = 1; name < names.size(); ++name) {
     is_function_text.resize(std::max<std::size_t>(is_function_text.size(), names[name].text + 1));

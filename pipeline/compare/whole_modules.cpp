@@ -56,9 +56,7 @@ void WholeModules::join_known_module(StringId module, Side unnamed_side, double 
 void WholeModules::join_by_elimination(const std::vector<StringId>& modules, Side unnamed_side) {
   constexpr double kSlackPercent = 1;
   const Side named_side = other_side(unnamed_side);
-  const auto is_candidate = [&](StringId module) {
-    return std::ranges::count(modules, module) > 0;
-  };
+  const auto is_candidate = [&](StringId module) { return contains(modules, module); };
   std::vector<std::size_t> members;
   NameUse unnamed;
   NameUse partners;

@@ -18,7 +18,7 @@ u64 Cgroup::least_limit(const std::string& controller, const ReadLimit& read) co
     if (second == std::string::npos) continue;
     const auto names =
         formats::split(std::string_view(line).substr(first + 1, second - first - 1), ",");
-    if (!names.empty() && std::ranges::find(names, controller) == names.end()) continue;
+    if (!names.empty() && !contains(names, controller)) continue;
     const std::string root = names.empty() ? root_ : root_ + '/' + controller;
     for (std::string path = line.substr(second + 1);; path.resize(path.rfind('/'))) {
       least = std::min(least, read(root + path).value_or(least));

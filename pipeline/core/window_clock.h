@@ -24,7 +24,7 @@ class WindowClock {
   void begin(u64 time) { origin_ = origin_.value_or(time); }
   Window current() const {
     const u64 start = origin_.value_or(0) + number_ * length_;
-    return {number_, start, start + std::min(length_, ~u64{0} - start)};
+    return {number_, start, saturating_add(start, length_)};
   }
   // What comes late joins the current window, since its own is gone.
   bool is_past(u64 time) const {

@@ -88,7 +88,7 @@ std::vector<bool> CommonEvent::choose(const Profile& profile, const std::string&
   choice.check(profile, input);
   choice.choose(messages, profile);
   for (u32 index = 0; index < chosen.size(); ++index) chosen[index] = choice.has(index);
-  if (event_ || std::ranges::find(chosen, true) == chosen.end()) return chosen;
+  if (event_ || !contains(chosen, true)) return chosen;
   event_ = choice.event();
   event_->name = without_core_kind(event_->name);
   event_->leader = 0;

@@ -46,9 +46,7 @@ std::optional<u32> ProfileMerger::place_of(const ProfileEvent& event, const Plac
   std::optional<u32> alike;
   for (u32 place = 0; place < merged_.totals.size(); ++place) {
     const ProfileEvent& known = merged_.events[place];
-    if (known.is_dummy || !are_alike(known, event) ||
-        std::ranges::find(taken, place) != taken.end())
-      continue;
+    if (known.is_dummy || !are_alike(known, event) || contains(taken, place)) continue;
     if (known.name == event.name) return place;
     if (!alike || merged_.totals[*alike].samples == 0) alike = place;
   }

@@ -227,7 +227,7 @@ inline void SampleConverter::note_time(const Sample& sample, StackBatch::Entry e
   }
   const u64 start =
       sample.time - (is_wait(sample.state) ? 0 : std::min(sample.time, sample.period));
-  profile_.times.cover({start, start + std::min(sample.period, ~u64{0} - start)});
+  profile_.times.cover({start, saturating_add(start, sample.period)});
   builder_.batch().add_moment(entry, start, sample.period, true);
 }
 

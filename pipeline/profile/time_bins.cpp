@@ -75,7 +75,7 @@ std::pair<u64, u64> TimeBins::span() const {
     times.cover({lasting.start, lasting.start + lasting.period - 1});
   const u64 last_start = times.last - times.last % width_;
   return {std::min(times.first - times.first % width_, last_start),
-          last_start + std::min(width_, ~last_start)};
+          saturating_add(last_start, width_)};
 }
 
 u64 TimeBins::affordable_width(u64 least) const {

@@ -28,7 +28,7 @@ formats::CpuTopology running_topology(u32 cpu_count) {
     for (const auto& [lists, name] : {std::pair(&topology.sockets, "core_siblings_list"),
                                       {&topology.cores, "thread_siblings_list"}}) {
       const std::string list = value_of(name);
-      if (!list.empty() && std::ranges::count(*lists, list) == 0) lists->push_back(list);
+      if (!list.empty() && !contains(*lists, list)) lists->push_back(list);
     }
     topology.cpus.push_back(
         {.core = formats::parse_number<i32>(value_of("core_id")).value_or(-1),

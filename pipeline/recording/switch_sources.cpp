@@ -62,7 +62,7 @@ SwitchSources::Role SwitchSources::role_of_waking(const formats::Attr& attr) {
   return Role::wake_up;
 }
 
-bool SwitchSources::has(Role role) const { return std::ranges::find(roles_, role) != roles_.end(); }
+bool SwitchSources::has(Role role) const { return contains(roles_, role); }
 
 const EventType* SwitchSources::on_cpu_event() const {
   const auto found = std::ranges::find(roles_, Role::on_cpu);

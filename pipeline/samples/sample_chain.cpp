@@ -15,9 +15,7 @@ constexpr u64 kBatchGrowth = 4;
 
 using Runs = SampleStage::Runs;
 
-bool SampleChain::uses_main_thread() const {
-  return std::ranges::count(runs_, Runs::on_main_thread) > 0;
-}
+bool SampleChain::uses_main_thread() const { return contains(runs_, Runs::on_main_thread); }
 
 // Larger batches share more stacks, and smaller ones stay in a CPU's cache.
 u64 SampleChain::batch_bytes() const {

@@ -64,7 +64,7 @@ struct Selection {
   std::vector<Range> times_on_clock() const {
     std::vector<Range> moved = times;
     for (auto& [first, last] : moved) {
-      for (u64* time : {&first, &last}) *time = origin() + std::min(*time, ~origin());
+      for (u64* time : {&first, &last}) *time = saturating_add(origin(), *time);
     }
     return moved;
   }

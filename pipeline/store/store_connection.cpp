@@ -83,7 +83,7 @@ bool StoreConnection::post(Bytes body, const std::function<void(Bytes)>& sink,
                     R"((?s)^Code: (\d+)[.,] (?:e\.displayText\(\) = )?(?:DB::\w+: )?(.*))", &code,
                     &message);
   if (may_be_missing && (code == kUnknownTable || code == kUnknownDatabase)) return false;
-  if (std::ranges::count(kLoginErrors, code) > 0 || reply.status == kUnauthorized ||
+  if (contains(kLoginErrors, code) || reply.status == kUnauthorized ||
       (reply.status == kForbidden && code == 0))
     throw Refusal(
         fmt::format("{}: the server refuses the user '{}'; set CLICKHOUSE_USER, and "

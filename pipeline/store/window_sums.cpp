@@ -110,7 +110,7 @@ std::vector<WindowSums::LabelSet> WindowSums::list_label_sets(const WindowFilter
 }
 
 void WindowSums::choose_events(std::span<const LabelSet> sets, const std::string& wanted) {
-  const bool has_wanted = std::ranges::count(sets, wanted, &LabelSet::event) > 0;
+  const bool has_wanted = contains(sets, wanted, &LabelSet::event);
   std::map<std::pair<std::string, std::string>, std::pair<u64, bool>> sums;
   for (const LabelSet& set : sets) {
     if (has_wanted && set.event != wanted) continue;

@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 using formats::RowWriter;
 
 bool WindowWriter::has_label(std::string_view key) const {
-  return std::ranges::count(origin_.labels, key, &UserLabel::key) > 0;
+  return contains(origin_.labels, key, &UserLabel::key);
 }
 
 // What a pprof file says of all its samples is said of the window, where the server can select by
@@ -21,7 +21,7 @@ void WindowWriter::take_common_labels(const Profile& profile) {
     const auto own = decode_labels(profile.texts[profile.labels[id].sample_labels]);
     if (id == 0) common = own;
     std::erase_if(common, [&own](const SampleLabel& label) {
-      return label.is_number || std::ranges::count(own, label) == 0 ||
+      return label.is_number || !contains(own, label) ||
              std::ranges::count(own, label.key, &SampleLabel::key) > 1;
     });
   }

@@ -230,7 +230,7 @@ std::vector<std::string> ElfSymbols::names_at(u64 address) const {
   std::vector<std::string> names;
   for (const AddressEntry& alias : aliases_at(address)) {
     std::string name = read_symbol(alias).name;
-    if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
+    if (!contains(names, name)) names.push_back(std::move(name));
   }
   return names;
 }

@@ -234,7 +234,7 @@ PlainCell plain_cell(const Column& key, const KeySource& source) {
   constexpr std::size_t kModeMark = 4;  // "[k] "
   std::string text = key.text(source);
   const auto is_among = [&key](std::initializer_list<std::string_view> names) {
-    return !key.is_trace_field && std::ranges::count(names, key.name) > 0;
+    return !key.is_trace_field && contains(names, key.name);
   };
   if (is_among({"symbol", "symoff", "symbol_from", "symbol_to", "symbol_daddr"}))
     return {text.substr(kModeMark)};

@@ -26,8 +26,7 @@ bool looks_like_command(std::string_view frame) {
   // The kernel's workers have longer names.
   return (frame.size() <= kLongestCommand || frame.starts_with("kworker/")) &&
          frame.find_first_of(" <`") == std::string_view::npos &&
-         frame.find("::") == std::string_view::npos &&
-         std::ranges::find(kEntryPoints, frame) == kEntryPoints.end();
+         frame.find("::") == std::string_view::npos && !contains(kEntryPoints, frame);
 }
 
 class FoldedImport final : public FileImport {

@@ -99,7 +99,7 @@ class PprofPart {
       return own.empty() ? 0 : writer_.add_text(own);
     };
     for (const SampleLabel& label : decode_labels(profile_.texts[encoded])) {
-      if (std::ranges::count(source_.labels, label.key, &UserLabel::key) > 0) continue;
+      if (contains(source_.labels, label.key, &UserLabel::key)) continue;
       known->second.push_back({number_of(label.key), label.is_number ? 0 : number_of(label.value),
                                label.is_number ? std::stoll(label.value) : 0,
                                number_of(label.unit)});

@@ -19,7 +19,7 @@ ReportOptions options_for_events(ReportOptions options, const Profile& profile,
                                  const std::vector<u32>& events) {
   const auto is_lacked = [&](const Column* column) {
     return column->events != nullptr && std::ranges::none_of(events, [&](u32 event) {
-             return std::ranges::count(*column->events, profile.event(event).name) > 0;
+             return contains(*column->events, profile.event(event).name);
            });
   };
   std::erase_if(options.columns, is_lacked);

@@ -51,7 +51,7 @@ void RowData::add(const Profile& profile, const Rows& rows, std::span<const Colu
     formats::append_csv_text(line, event.name);
     for (const Column* column : options_.columns) {
       line += ',';
-      if (std::ranges::count(shown, column) == 0) continue;
+      if (!contains(shown, column)) continue;
       const PlainCell cell = data_cell_of(event, rows, row, *column);
       if (cell.is_missing) continue;
       if (cell.is_number) {

@@ -137,7 +137,7 @@ void SampleColumns::apply(std::string_view list, const Recording& recording) {
 }
 
 bool SampleColumns::has(ColumnKind kind) const {
-  return std::ranges::count(columns_, kind, &SampleColumn::kind) > 0;
+  return contains(columns_, kind, &SampleColumn::kind);
 }
 
 const SampleColumns::FieldsByColumn* SampleColumns::fields_of(const EventType& event) const {
