@@ -3,6 +3,7 @@
 #include "cli/flags.h"
 #include "pipeline/io/input.h"
 #include "pipeline/store/window_queue.h"
+#include "pipeline/views/annotate/source_files.h"
 #include "pipeline/views/export/exporters.h"
 
 namespace pipex::cli {
