@@ -5,6 +5,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "pipeline/io/line_index.h"
 #include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
@@ -20,34 +21,6 @@ std::string shown_line(std::string_view line) {
   text = formats::printable(text);
   if (formats::character_count(text) <= kLongestSourceLine) return text;
   return std::string(formats::first_characters(text, kLongestSourceLine)) + "...";
-}
-
-SourceFiles::Lines lines_of(int file, const std::set<u32>& wanted) {
-  constexpr u64 kLargestSource = 256 * kMiB;
-  SourceFiles::Lines lines;
-  std::string line;
-  u32 number = 1;
-  const auto end_line = [&] {
-    if (wanted.contains(number)) lines[number] = shown_line(line);
-    line.clear();
-    ++number;
-  };
-  Buffer room(64 * kKiB);
-  for (u64 offset = 0; number <= *wanted.rbegin() && offset < kLargestSource;
-       offset += room.size()) {
-    const std::size_t size = read_at(file, offset, room);
-    for (const char c : formats::as_text(Bytes(room).first(size))) {
-      if (c == '\n') {
-        end_line();
-      } else if (line.size() <= 4 * kLongestSourceLine) {
-        line += c;
-      }
-    }
-    if (size == room.size()) continue;
-    if (!line.empty()) end_line();
-    break;
-  }
-  return lines;
 }
 
 std::optional<i64> time_of_file(const std::string& path) {
@@ -99,12 +72,16 @@ SourceFiles::Lines SourceFiles::read(u32 module, const std::string& path,
   const auto [place, is_new] = found_.try_emplace({module, path});
   if (is_new) place->second = find(module, path);
   const UniqueFd file = open_regular_file(place->second);
+  if (!file) return {};
+  Lines lines;
   try {
-    return file ? lines_of(file.get(), wanted) : Lines();
+    for (LineIndex index; const u32 number : wanted) {
+      if (const auto line = index.line(file.get(), number)) lines[number] = shown_line(*line);
+    }
   } catch (const std::system_error& error) {
     messages_.warn_of_many("missing source", fmt::format("{}: {}", place->second, error.what()));
-    return {};
   }
+  return lines;
 }
 
 }  // namespace pipex::pipeline

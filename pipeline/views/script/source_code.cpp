@@ -2,16 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
 namespace {
-constexpr std::size_t kSourceBlockSize = 16 * kKiB, kMostSourceBlocks = 16'384;
-constexpr std::size_t kMostLineBytes = 4 * kKiB, kThreadsWithLines = 8192;
+constexpr std::size_t kThreadsWithLines = 8192;
 
 std::string printable_with_tabs(std::string_view text) {
   std::string shown;
@@ -20,12 +17,6 @@ std::string printable_with_tabs(std::string_view text) {
     text.remove_prefix(tab + 1);
   }
   return shown + formats::printable(text);
-}
-
-std::string text_at(int file, u64 offset, std::size_t size) {
-  std::string text(size, '\0');
-  text.resize(read_at(file, offset, std::as_writable_bytes(std::span(text))));
-  return text;
 }
 }  // namespace
 
@@ -70,25 +61,10 @@ SourceCode::File& SourceCode::file_at(std::string_view path) {
 std::string SourceCode::read_line(File& file, u32 number) {
   const UniqueFd opened = open_regular_file(file.path);
   if (!opened) return "";
-  // The file is counted only as far as needed, and only once.
-  const u32 wanted = number - 1;
-  std::vector<u32>& breaks = file.breaks_before_block;
-  while (breaks.back() < wanted) {
-    const std::string block =
-        text_at(opened.get(), (breaks.size() - 1) * kSourceBlockSize, kSourceBlockSize);
-    if (block.empty() || breaks.size() > kMostSourceBlocks) return "";
-    breaks.push_back(breaks.back() + static_cast<u32>(std::ranges::count(block, '\n')));
-    charge_.add(2 * sizeof(u32));
-  }
-  const auto block = static_cast<std::size_t>(
-      std::max<std::ptrdiff_t>(0, std::ranges::lower_bound(breaks, wanted) - breaks.begin() - 1));
-  const std::string text =
-      text_at(opened.get(), block * kSourceBlockSize, kSourceBlockSize + kMostLineBytes);
-  std::string_view rest = text;
-  for (u32 passed = breaks[block]; passed < wanted; ++passed)
-    rest.remove_prefix(rest.find('\n') + 1);
-  if (rest.empty()) return "";
-  const auto line = rest.substr(0, std::min(rest.find('\n'), kMostLineBytes));
-  return fmt::format("|{:<8} {}\n", number, printable_with_tabs(formats::trimmed_end(line, "\r")));
+  const u64 before = file.index.memory_use();
+  const auto line = file.index.line(opened.get(), number);
+  charge_.add(file.index.memory_use() - before);
+  if (!line) return "";
+  return fmt::format("|{:<8} {}\n", number, printable_with_tabs(formats::trimmed_end(*line, "\r")));
 }
 }  // namespace pipex::pipeline

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "pipeline/core/messages.h"
+#include "pipeline/io/line_index.h"
 #include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
@@ -23,7 +24,7 @@ class SourceCode {
  private:
   struct File {
     std::string path;  // Empty if it is not found.
-    std::vector<u32> breaks_before_block = {0};
+    LineIndex index = {};
     std::map<u32, std::string> lines = {};
   };
   struct Shown {

@@ -1,0 +1,30 @@
+#include "pipeline/io/line_index.h"
+
+#include "pipeline/io/files.h"
+
+namespace pipex::pipeline {
+
+std::optional<std::string> LineIndex::line(int file, u32 number) {
+  constexpr std::size_t kBlockSize = 16 * kKiB;
+  Buffer room(kBlockSize + kMostLineBytes);
+  const auto text_from = [&](std::size_t block) {
+    return formats::as_text(Bytes(room).first(read_at(file, block * kBlockSize, room)));
+  };
+  if (number == 0) return std::nullopt;
+  const u32 wanted = number - 1;
+  std::vector<u32>& breaks = breaks_before_block_;
+  while (breaks.back() < wanted) {
+    const std::string_view block = text_from(breaks.size() - 1).substr(0, kBlockSize);
+    if (block.empty() || breaks.size() > kMostFileBytes / kBlockSize) return std::nullopt;
+    breaks.push_back(breaks.back() + static_cast<u32>(std::ranges::count(block, '\n')));
+  }
+  const auto block = static_cast<std::size_t>(
+      std::max<std::ptrdiff_t>(0, std::ranges::lower_bound(breaks, wanted) - breaks.begin() - 1));
+  std::string_view rest = text_from(block);
+  for (u32 passed = breaks[block]; passed < wanted; ++passed)
+    rest.remove_prefix(rest.find('\n') + 1);
+  if (rest.empty()) return std::nullopt;
+  return std::string(rest.substr(0, std::min(rest.find('\n'), kMostLineBytes)));
+}
+
+}  // namespace pipex::pipeline
