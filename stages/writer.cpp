@@ -9,6 +9,13 @@ using formats::FileHeader;
 using formats::RecordCompressor;
 using formats::RecordType;
 
+namespace {
+bool is_header_record(RecordType type) {
+  return type == RecordType::attr || type == RecordType::feature ||
+         type == RecordType::tracing_data;
+}
+}  // namespace
+
 Writer::Writer(const Parts& parts, pipeline::Target& target, const Options& options)
     : parts_(parts),
       target_(target),
@@ -28,9 +35,8 @@ void Writer::refuse_terminal(pipeline::Output& output) {
 
 // Nothing is written until the input has proved to be perf data.
 void Writer::begin_if_due() {
-  if (!has_begun_)
-    output_.write(target_.is_regular_file() ? Buffer(FileHeader::kSize)
-                                            : formats::Preamble().encode());
+  if (!has_begun_ && target_.is_regular_file()) start_of_records_ = header_.write_file_start();
+  if (!has_begun_ && !target_.is_regular_file()) output_.write(formats::Preamble().encode());
   has_begun_ = true;
   if (!target_.is_regular_file()) header_.write_new_records();
 }
@@ -49,6 +55,10 @@ void Writer::start_compressing() {
 }
 
 void Writer::on_batch(const pipeline::Batch& batch) {
+  // A file starts with the attrs, so it waits for them all.
+  if (target_.is_regular_file() &&
+      std::ranges::all_of(batch.events, is_header_record, &pipeline::Event::type))
+    return Stage::on_batch(batch);
   begin_if_due();
   for (const auto& event : batch.events) {
     if (compression_level_ != 0 && !is_compressing_ && formats::is_from_kernel(event.type))
@@ -67,10 +77,8 @@ void Writer::on_batch(const pipeline::Batch& batch) {
 }
 
 void Writer::write_other(const pipeline::Event& event) {
+  if (is_header_record(event.type)) return;
   switch (event.type) {
-    case RecordType::attr:
-    case RecordType::feature:
-    case RecordType::tracing_data:
     case RecordType::finished_round:
       return;
     case RecordType::build_id:
@@ -117,7 +125,7 @@ void Writer::on_end() {
 bool Writer::keep_what_fits() {
   // No record is split between two buffers, but a trace's payload may be.
   for (std::vector<u64> sizes = output_.recover(); !sizes.empty(); sizes.pop_back()) {
-    if (sizes.back() > end_of_records_ || sizes.back() <= FileHeader::kSize) continue;
+    if (sizes.back() > end_of_records_ || sizes.back() <= start_of_records_) continue;
     std::erase_if(trace_index_, [&](const auto& trace) { return trace.offset >= sizes.back(); });
     payload_left_ = trace_index_.size();
     try {
@@ -139,7 +147,7 @@ void Writer::finish_file() {
     trace_index_.pop_back();
     payload_left_ = 0;
   }
-  if (output_.drain() == FileHeader::kSize)
+  if (output_.drain() == start_of_records_)
     on_round();  // To perf, no records mean an unfinished file.
 
   end_of_records_ = output_.drain();
@@ -157,7 +165,7 @@ void Writer::finish_file() {
                                        .take();
   }
   const FileHeader header = header_.write_file_end(
-      {FileHeader::kSize, end_of_records_ - FileHeader::kSize}, std::move(features));
+      {start_of_records_, end_of_records_ - start_of_records_}, std::move(features));
   output_.drain();
   pipeline::write_at(target_.descriptor(), 0, header.encode());
 }

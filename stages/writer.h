@@ -48,7 +48,7 @@ class Writer final : public pipeline::Stage {
   // For the file format's features.
   Buffer build_ids_;
   std::vector<formats::FileSection> trace_index_;
-  u64 payload_left_ = 0;
+  u64 payload_left_ = 0, start_of_records_ = 0;
   u64 end_of_records_ = std::numeric_limits<u64>::max();  // Once it is known.
   u64 first_time_ = std::numeric_limits<u64>::max(), last_time_ = 0;
   pipeline::Charge charge_;

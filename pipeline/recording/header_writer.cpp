@@ -14,6 +14,21 @@ bool describes_layout(u32 number) {
   return number == feature::kAuxtrace || number == feature::kDirectory ||
          number == feature::kCompressed;
 }
+
+// Each event's IDs and then the attrs, for a place in a file. Points the header to them.
+Buffer encode_attrs(const std::vector<formats::EventDescription>& events, u64 offset,
+                    formats::FileHeader& header) {
+  formats::FieldWriter ids;
+  formats::FieldWriter attrs;
+  for (const auto& event : events) {
+    attrs.put_bytes(event.attr.bytes()).put(offset + ids.size()).put(u64{8 * event.ids.size()});
+    ids.put_bytes(std::as_bytes(std::span(event.ids)));
+  }
+  header.attr_entry_size =
+      (events.empty() ? Attr::kPortableSize : events[0].attr.bytes().size()) + 16;
+  header.attrs = {offset + ids.size(), attrs.size()};
+  return ids.put_bytes(attrs.bytes()).take();
+}
 }  // namespace
 
 std::vector<formats::EventDescription> HeaderWriter::described_events() const {
@@ -104,6 +119,14 @@ void HeaderWriter::put(Bytes bytes) {
   position_ += bytes.size();
 }
 
+u64 HeaderWriter::write_file_start() {
+  put(Buffer(formats::FileHeader::kSize));
+  formats::FileHeader unused;
+  first_attrs_ = encode_attrs(described_events(), position_, unused);
+  put(first_attrs_);
+  return position_;
+}
+
 formats::FileHeader HeaderWriter::write_file_end(formats::FileSection data,
                                                  std::map<u32, Buffer> own_features) {
   position_ = data.offset + data.size;
@@ -134,15 +157,9 @@ formats::FileHeader HeaderWriter::write_file_end(formats::FileSection data,
   }
   for (const auto& [number, body] : features) put(body);
 
-  formats::FieldWriter attrs;
-  for (const auto& event : events) {
-    attrs.put_bytes(event.attr.bytes()).put(position_).put(u64{8 * event.ids.size()});
-    put(std::as_bytes(std::span(event.ids)));
-  }
-  header.attr_entry_size =
-      (events.empty() ? Attr::kPortableSize : events[0].attr.bytes().size()) + 16;
-  header.attrs = {position_, attrs.size()};
-  put(attrs.bytes());
+  // Events may have come or changed since the start.
+  if (encode_attrs(events, formats::FileHeader::kSize, header) != first_attrs_)
+    put(encode_attrs(events, position_, header));
   return header;
 }
 }  // namespace pipex::pipeline

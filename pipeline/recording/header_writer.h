@@ -15,7 +15,10 @@ class HeaderWriter {
   void write_new_records();
   void write_feature_record(u32 number, Bytes body);
 
-  // The file format: writes all that follows the data, and returns the header that leads to it.
+  // The file format: writes room for the header, and the attrs, so that a truncated copy can still
+  // be read. Returns where the data starts.
+  u64 write_file_start();
+  // Writes all that follows the data, and returns the header that leads to it.
   // `own_features` take the place of the recording's.
   formats::FileHeader write_file_end(formats::FileSection data, std::map<u32, Buffer> own_features);
 
@@ -32,5 +35,6 @@ class HeaderWriter {
   bool unwound_;
   std::size_t items_written_ = 0;
   u64 position_ = 0;
+  Buffer first_attrs_;
 };
 }  // namespace pipex::pipeline

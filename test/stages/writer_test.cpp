@@ -59,6 +59,28 @@ BOOST_AUTO_TEST_CASE(a_file_gains_the_span_of_its_samples_and_a_table_of_build_i
              "303132333435363738396162636465666768696a /gone\n");
 }
 
+BOOST_AUTO_TEST_CASE(a_truncated_copy_of_a_file_gives_the_samples_that_are_left) {
+  const std::string file = run("pipex inject -o file; cat file", many_samples().pipe());
+  write("cut", file.substr(0, header_of(file).data.offset + header_of(file).data.size - 1));
+  const Outcome outcome = shell("pipex script -i cut -F comm | uniq -c");
+  BOOST_TEST(outcome.status == 3);
+  BOOST_TEST(squeezed(outcome.out) == squeezed("8000 app\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_has_the_events_whose_attrs_come_late) {
+  StreamBuilder two_events;
+  two_events.event("faults", 2).sample({.id = 2});
+  const std::string late = two_events.pipe().substr(StreamBuilder().pipe().size());
+  const auto inject = [&](const std::string& early) {
+    write("late", late);
+    return run("{ cat; sleep 0.1; cat late; } | pipex inject -o file; pipex evlist -i file", early);
+  };
+  BOOST_TEST(inject(many_samples().round().pipe()) == "cpu-clock:HG\nfaults\n");
+  // If no record has come before them, they are at the start too.
+  BOOST_TEST(inject(StreamBuilder().pipe()) == "cpu-clock:HG\nfaults\n");
+  BOOST_TEST(header_of(read("file")).attrs.offset < header_of(read("file")).data.offset);
+}
+
 BOOST_AUTO_TEST_CASE(a_file_with_no_records_does_not_seem_unfinished) {
   BOOST_TEST(shell("pipex inject -o file; pipex report -i file", StreamBuilder().pipe()).status ==
              0);
