@@ -93,6 +93,12 @@ int run_program(std::vector<std::string> words, Name name) {
     return exit_code::kDone;
   } catch (const std::bad_alloc&) {
     pipeline::Messages().say("out of memory; a lower --memory-limit makes pipex use less");
+  } catch (const std::system_error& error) {
+    // For a thread that cannot start, the standard library gives no more than the error number.
+    const bool is_at_limit = error.code() == std::errc::resource_unavailable_try_again;
+    pipeline::Messages().say(
+        is_at_limit ? "cannot start a thread or process; raise `ulimit -u` or the cgroup's pids.max"
+                    : error.what());
   } catch (const std::exception& error) {
     pipeline::Messages().say(error.what());
   }

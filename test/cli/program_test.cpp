@@ -19,6 +19,19 @@ BOOST_AUTO_TEST_CASE(no_command_or_an_unknown_one_is_wrong_usage) {
   BOOST_TEST(refusal("pipex help bake") == "'bake' is not a command");
 }
 
+BOOST_AUTO_TEST_CASE(the_limit_on_threads_is_named) {
+  // Root has no such limit. The leak sanitizer needs a thread of its own.
+  const Outcome outcome =
+      shell("chmod 777 .; cp " PIPEX_BINARY_DIR
+            "/pipex own; "
+            "[ $UID != 0 ] || as_user='setpriv --reuid 65534 --regid 65534 --clear-groups'; "
+            "ASAN_OPTIONS=detect_leaks=0 $as_user prlimit --nproc=1 ./own report",
+            started().pipe());
+  BOOST_TEST(outcome.status == 2);
+  BOOST_TEST(contains(outcome.err, "cannot start a thread or process; raise `ulimit -u`"),
+             outcome.err);
+}
+
 BOOST_AUTO_TEST_CASE(the_version_has_three_numbers) {
   BOOST_TEST(run("{ pipex --version; pipex version; } | sed -E 's/[0-9]+/N/g'") ==
              "pipex N.N.N\npipex N.N.N\n");
