@@ -58,8 +58,8 @@ void Profile::for_each(const std::function<void(const Samples&)>& visit) const {
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     const pipeline::ProfileEntry& entry = profile.entries[id];
     stack.clear();
-    for (pipeline::StackId at = entry.stack; at != 0; at = profile.stacks[at].caller)
-      stack.push_back(shown_frame(profile, profile.frames[profile.stacks[at].frame]));
+    for (const pipeline::FrameId frame : profile.frames_of(entry.stack))
+      stack.push_back(shown_frame(profile, profile.frames[frame]));
     const pipeline::Label& label = profile.labels[entry.label];
     visit({.event = profile.events[label.event].name,
            .command = profile.texts[label.comm],

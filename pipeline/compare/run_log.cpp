@@ -82,8 +82,7 @@ void RunLog::add(const Profile& part) {
     }
     frames.clear();
     if (entry.stack == 0) add_frame(entry.leaf);
-    for (StackId at = entry.stack; at != 0; at = part.stacks[at].caller)
-      add_frame(part.stacks[at].frame);
+    for (const FrameId frame : part.frames_of(entry.stack)) add_frame(frame);
     std::ranges::reverse(frames);
     const Weight& weight = part.entries.value(id);
     const u8 decimals = label.event < part.events.size() ? part.events[label.event].decimals : 0;

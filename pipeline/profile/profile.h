@@ -110,6 +110,18 @@ struct Weight {
   }
 };
 
+// For a loop over the frames of a stack, leaf first.
+struct StackFrames {
+  const InternTable<StackNode>& stacks;
+  StackId at;
+
+  StackFrames begin() const { return *this; }
+  static std::default_sentinel_t end() { return {}; }
+  bool operator==(std::default_sentinel_t /*end*/) const { return at == 0; }
+  FrameId operator*() const { return stacks[at].frame; }
+  void operator++() { at = stacks[at].caller; }
+};
+
 // The times of the first and the last of some samples.
 struct TimeSpan {
   u64 first = std::numeric_limits<u64>::max(), last = 0;
@@ -205,6 +217,7 @@ struct Profile {
   ProfileEvent event(u32 index) const {
     return index < events.size() ? events[index] : ProfileEvent{.name = "", .leader = index};
   }
+  StackFrames frames_of(StackId stack) const { return {stacks, stack}; }
   // With neither, it starts and ends at zero.
   TimeSpan window_or_times() const {
     return window.is_empty() ? TimeSpan{times.last - times.length(), times.last} : window;

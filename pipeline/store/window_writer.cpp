@@ -76,8 +76,7 @@ void WindowWriter::add(const Profile& part, const EventChoice& events) {
     const Label& label = part.labels[entry.label];
     stack.frames.clear();
     if (entry.stack == 0) push(entry.leaf);
-    for (StackId at = entry.stack; at != 0; at = part.stacks[at].caller)
-      push(part.stacks[at].frame);
+    for (const FrameId frame : part.frames_of(entry.stack)) push(frame);
     std::ranges::reverse(stack.frames);
     stack.comm = label.has_no_command != 0 ? "" : part.texts[label.comm];
     stack.state = name_of(label.state);

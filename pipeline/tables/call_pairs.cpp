@@ -21,8 +21,8 @@ CallPairs::CallPairs(const Profile& profile, const formats::Pattern& pattern) {
     totals_.begin_stack(profile.entries.value(id));
     StringId callee = functions[entry.stack != 0 ? profile.stacks[entry.stack].frame : entry.leaf];
     if (is_wanted[callee]) totals_.add_leaf(keys_.intern({event, callee, Kind::function}));
-    for (StackId at = profile.stacks[entry.stack].caller; at != 0; at = profile.stacks[at].caller) {
-      const StringId caller = functions[profile.stacks[at].frame];
+    for (const FrameId frame : profile.frames_of(profile.stacks[entry.stack].caller)) {
+      const StringId caller = functions[frame];
       add({event, caller, Kind::function});
       add({event, caller, Kind::callee, callee});
       add({event, callee, Kind::caller, caller});

@@ -32,8 +32,8 @@ std::vector<HotFunction> all_functions(const Profile& profile, const EventChoice
 bool has_inlined(const Profile& profile, const HotFunction& function, const NameTest& is_wanted) {
   std::set<StringId> names;
   for (const u32 entry : function.entries) {
-    for (StackId at = profile.entries[entry].stack; at != 0; at = profile.stacks[at].caller) {
-      const ProfileFrame frame = profile.frames[profile.stacks[at].frame];
+    for (const FrameId id : profile.frames_of(profile.entries[entry].stack)) {
+      const ProfileFrame frame = profile.frames[id];
       if (frame.is_inlined) names.insert(frame.function);
     }
   }

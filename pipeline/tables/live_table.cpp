@@ -31,8 +31,7 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
     weight += period;
     samples += static_cast<double>(interval.entries.value(id).samples);
     path.clear();
-    for (StackId at = entry.stack; at != 0; at = interval.stacks[at].caller)
-      path.push_back(numbers[interval.stacks[at].frame]);
+    for (const FrameId frame : interval.frames_of(entry.stack)) path.push_back(numbers[frame]);
     if (path.empty()) path.push_back(numbers[entry.leaf]);
     totals.begin_stack(period);
     for (std::size_t depth = path.size(); depth-- > 0;) {

@@ -222,8 +222,7 @@ class SpikeFinder {
                 .period = static_cast<u64>(std::round(burst.weight * sample_period_)),
                 .usual_period = static_cast<u64>(std::round(burst.elsewhere * sample_period_))};
     const u32 entry = heaviest_entry_of(own);
-    for (StackId at = profile_.entries[entry].stack; at != 0; at = profile_.stacks[at].caller) {
-      const FrameId frame = profile_.stacks[at].frame;
+    for (const FrameId frame : profile_.frames_of(profile_.entries[entry].stack)) {
       if (functions_.of(frame) == burst.function) {
         spike.whole_name = frame_name(profile_, profile_.frames[frame]);
         spike.path.clear();

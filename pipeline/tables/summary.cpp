@@ -141,8 +141,7 @@ Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice
     tree.add(entry.stack, share);
     totals.begin_stack(share);
     totals.add_leaf(functions.of(entry.leaf));
-    for (StackId at = entry.stack; at != 0; at = profile.stacks[at].caller)
-      totals.add(functions.of(profile.stacks[at].frame));
+    for (const FrameId frame : profile.frames_of(entry.stack)) totals.add(functions.of(frame));
   }
   for (u32 id = 0; id < profile.dropped_callers.size(); ++id) {
     const DroppedCaller& caller = profile.dropped_callers[id];

@@ -131,8 +131,8 @@ class CodeReader {
 
 std::vector<SourcePlace> places_of_entry(const Profile& profile, u32 entry) {
   std::vector<SourcePlace> places;
-  for (StackId at = profile.entries[entry].stack; at != 0; at = profile.stacks[at].caller) {
-    const ProfileFrame frame = profile.frames[profile.stacks[at].frame];
+  for (const FrameId id : profile.frames_of(profile.entries[entry].stack)) {
+    const ProfileFrame frame = profile.frames[id];
     places.insert(places.begin(),
                   {frame.is_inlined ? formats::short_name(profile.texts[frame.function]) : "",
                    std::string(profile.texts[frame.file]), frame.file != 0 ? frame.line : 0});

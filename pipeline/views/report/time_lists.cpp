@@ -42,8 +42,8 @@ std::string waker_line(const Waker& waker) {
 
 std::vector<std::string> names_in_stack(const Profile& profile, StackId stack) {
   std::vector<std::string> names;
-  for (; stack != 0; stack = profile.stacks[stack].caller)
-    names.push_back(frame_name(profile, profile.frames[profile.stacks[stack].frame]));
+  for (const FrameId frame : profile.frames_of(stack))
+    names.push_back(frame_name(profile, profile.frames[frame]));
   std::ranges::reverse(names);
   return names;
 }
