@@ -98,9 +98,11 @@ void KernelSource::begin() {
   if (command_ != nullptr) command_->release();
   if (request_.weighs_waits) add_blocked_threads(start_time);
   if (!request_.attaches()) return;
-  // A thread that was being created just then has inherited its events disabled.
-  std::this_thread::sleep_for(std::chrono::milliseconds(3));
-  events_.set_enabled(starts_now, true);
+  // A thread that is being created just then inherits its events disabled, and so do all after it.
+  for (int tries = events_.may_have_duplicates() ? 10 : 1; tries > 0; --tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    events_.set_enabled(starts_now, true);
+  }
 }
 
 // No round may end meanwhile, since these records are older than those around them.

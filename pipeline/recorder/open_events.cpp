@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <bit>
+#include <thread>
 
 #include "formats/errors.h"
 #include "pipeline/io/this_machine.h"
@@ -114,7 +115,7 @@ void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
 // attached to as well, until there are none, or all should have come from attached threads. Threads
 // that each start the next and end within a millisecond take many passes to catch.
 void OpenEvents::attach(const RecordRequest& request) {
-  constexpr int kLeastPasses = 8;
+  constexpr int kLeastPasses = 8, kMostPauses = 3;
   const u64 deadline = monotonic_time() + 200 * kMillisecond;
   for (const auto& [kind, ids] : {std::pair("process", &request.pids), {"thread", &request.tids}}) {
     for (const i32 id : *ids) {
@@ -125,12 +126,9 @@ void OpenEvents::attach(const RecordRequest& request) {
   std::set<i32> threads = lister.new_threads();
   threads.insert(request.tids.begin(), request.tids.end());
   std::map<i32, std::vector<Opened>> attached;
+  int pauses = 0;
   for (int pass = 0; !threads.empty() && (pass < kLeastPasses || monotonic_time() < deadline);
-       ++pass, threads = lister.new_threads()) {
-    // What they have passed on is incomplete, and would only slow the program down.
-    std::erase_if(attached, [this](const auto& thread) {
-      return has_no_tasks(thread.second.back()) && threads_.erase(thread.first) > 0;
-    });
+       ++pass) {
     may_have_duplicates_ = pass > 0;
     for (const i32 tid : threads) {
       const auto status = status_of(tid);
@@ -139,6 +137,16 @@ void OpenEvents::attach(const RecordRequest& request) {
         attached.emplace(tid, std::move(events));
       }
     }
+    threads = lister.new_threads();
+    // One that is just being created may have inherited nothing, and is not listed yet.
+    if (threads.empty() && ++pauses <= kMostPauses) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      threads = lister.new_threads();
+    }
+    // What these have passed on is incomplete, and would only slow the program down.
+    std::erase_if(attached, [this](const auto& thread) {
+      return has_no_tasks(thread.second.back()) && threads_.erase(thread.first) > 0;
+    });
   }
   if (threads_.empty()) throw std::runtime_error("the tasks to record have exited");
   for (auto& [tid, events] : attached) keep(std::move(events));
