@@ -51,6 +51,9 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
     command->execute(job);
   } catch (const pipeline::ReaderGone&) {
     // Whatever was already known to have failed still decides the exit code.
+  } catch (const std::runtime_error&) {
+    job.say_damage();  // It may be the cause, as when a truncated file lacks its events' names.
+    throw;
   }
   return job.finish();
 }

@@ -53,12 +53,16 @@ Job::Job(const CommonOptions& common)
   expect_names(common, *hints_);
 }
 
+void Job::say_damage() {
+  for (const auto& problem : damage_) messages.say("damaged input: " + problem);
+}
+
 int Job::finish() {
   for (const std::string& warning : hints_->warnings()) messages.warn(warning);
   messages.say_gathered();
   for (const auto& reason : failed_gates_) messages.say("gate failed: " + reason);
   for (const auto& reason : undecided_) messages.say("cannot judge: " + reason);
-  for (const auto& problem : damage_) messages.say("damaged input: " + problem);
+  say_damage();
   if (const int signal = interrupts.stopping_signal(); signal != 0) {
     messages.say("stopped by a signal before the input ended");
     return exit_code::kSignalBase + signal;
@@ -124,6 +128,10 @@ bool Run::read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options) 
   } catch (const formats::DecodeError& error) {
     job_.note_damage(error.what());
     return !recording().events().empty();
+  } catch (const std::runtime_error&) {
+    if (const std::string& damage = recording().origin.header_damage; !damage.empty())
+      job_.note_damage(input_.name + ": " + damage);
+    throw;
   }
   return true;
 }

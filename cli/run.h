@@ -17,6 +17,7 @@ class Job {
   explicit Job(const CommonOptions& common);
 
   void note_damage(std::string problem) { damage_.push_back(std::move(problem)); }
+  void say_damage();
   std::size_t damaged_inputs() const { return damage_.size(); }
   // For a gate that the inputs cannot decide.
   void withhold_verdict(std::string reason) { undecided_.push_back(std::move(reason)); }

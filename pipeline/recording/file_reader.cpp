@@ -118,7 +118,9 @@ void FileHeaderReader::send_build_ids() {
 }
 
 void FileHeaderReader::note_damage(const DecodeError& error) {
-  if (!damage_) damage_ = std::make_exception_ptr(error);
+  if (damage_) return;
+  damage_ = std::make_exception_ptr(error);
+  around_.recording.origin.header_damage = error.what();
 }
 
 void FileHeaderReader::throw_if_damaged() const {

@@ -32,7 +32,8 @@ struct EventType {
 
 // How the recording came to pipex.
 struct Origin {
-  std::string name;  // For messages.
+  std::string name;           // For messages.
+  std::string header_damage;  // What a file's header shows, before its records are read.
   bool is_live = false;
   bool is_sorted = false;
   bool has_ended = false;

@@ -19,6 +19,15 @@ BOOST_AUTO_TEST_CASE(no_command_or_an_unknown_one_is_wrong_usage) {
   BOOST_TEST(refusal("pipex help bake") == "'bake' is not a command");
 }
 
+BOOST_AUTO_TEST_CASE(an_error_comes_with_the_damage_that_may_have_caused_it) {
+  write("file", started().sample(in("main")).file(false));
+  for (const std::string line : {"report -i file -e other", "script -i file -F cpu"}) {
+    const Outcome outcome = shell("pipex " + line);
+    BOOST_TEST(outcome.status == 2, line);
+    BOOST_TEST(occurrences(outcome.err, "damaged input: ") == 1U, line << ": " << outcome.err);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_limit_on_threads_is_named) {
   // Root has no such limit. The leak sanitizer needs a thread of its own.
   const Outcome outcome =
