@@ -1,10 +1,10 @@
 #include "cli/unsupported_flags.h"
 
 #include <fmt/core.h>
-#include <algorithm>
 #include <array>
 #include <stdexcept>
 
+#include "formats/bytes.h"
 #include "formats/text/lines.h"
 
 namespace pipex::cli {

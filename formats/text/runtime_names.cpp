@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/bytes.h"
+
 namespace pipex::formats {
 
 bool is_runtime_function(std::string_view name) {

@@ -5,6 +5,8 @@
 #include <cctype>
 #include <tuple>
 
+#include "formats/bytes.h"
+
 namespace pipex::formats {
 
 namespace {

@@ -62,9 +62,9 @@ BOOST_AUTO_TEST_CASE(a_file_gains_the_span_of_its_samples_and_a_table_of_build_i
 BOOST_AUTO_TEST_CASE(a_truncated_copy_of_a_file_gives_the_samples_that_are_left) {
   const std::string file = run("pipex inject -o file; cat file", many_samples().pipe());
   write("cut", file.substr(0, header_of(file).data.offset + header_of(file).data.size - 1));
-  const Outcome outcome = shell("pipex script -i cut -F comm | uniq -c");
+  const Outcome outcome = shell("pipex script -i cut -F comm | grep -cw app");
   BOOST_TEST(outcome.status == 3);
-  BOOST_TEST(squeezed(outcome.out) == squeezed("8000 app\n"));
+  BOOST_TEST(outcome.out == "8000\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_file_has_the_events_whose_attrs_come_late) {

@@ -1,5 +1,7 @@
 #include "formats/compression/inflate.h"
 
+#include <fmt/core.h>
+
 #include "formats/compression/zstd_stream.h"
 #include "test/support/checks.h"
 #include "test/support/workspace.h"

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <sstream>
 
 #include "test/support/judging.h"

@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
+#include "formats/perf/attr.h"
 #include "test/support/workspace.h"
 
 namespace pipex::test {

@@ -1,4 +1,5 @@
 #include <boost/test/unit_test.hpp>
+#include <numeric>
 
 #include "test/support/stage_test.h"
 
