@@ -99,10 +99,12 @@ void KernelSource::begin() {
   if (request_.weighs_waits) add_blocked_threads(start_time);
   if (!request_.attaches()) return;
   // A thread that is being created just then inherits its events disabled, and so do all after it.
-  for (int tries = events_.may_have_duplicates() ? 10 : 1; tries > 0; --tries) {
+  const u64 end = monotonic_time() + (events_.may_have_duplicates() ? 10 : 1) * kMillisecond;
+  do {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    pump_.drain();
     events_.set_enabled(starts_now, true);
-  }
+  } while (monotonic_time() < end);
 }
 
 // No round may end meanwhile, since these records are older than those around them.
