@@ -99,9 +99,10 @@ int run_program(std::vector<std::string> words, Name name) {
   } catch (const std::system_error& error) {
     // For a thread that cannot start, the standard library gives no more than the error number.
     const bool is_at_limit = error.code() == std::errc::resource_unavailable_try_again;
-    pipeline::Messages().say(
-        is_at_limit ? "cannot start a thread or process; raise `ulimit -u` or the cgroup's pids.max"
-                    : error.what());
+    pipeline::Messages().say(fmt::format(
+        "{}{}", error.what(),
+        is_at_limit ? "; for more threads and processes, raise `ulimit -u` or the cgroup's pids.max"
+                    : ""));
   } catch (const std::exception& error) {
     pipeline::Messages().say(error.what());
   }

@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(the_limit_on_threads_is_named) {
             "ASAN_OPTIONS=detect_leaks=0 $as_user prlimit --nproc=1 ./own report",
             started().pipe());
   BOOST_TEST(outcome.status == 2);
-  BOOST_TEST(contains(outcome.err, "cannot start a thread or process; raise `ulimit -u`"),
+  BOOST_TEST(contains(outcome.err, "; for more threads and processes, raise `ulimit -u`"),
              outcome.err);
 }
 
