@@ -184,7 +184,7 @@ BOOST_AUTO_TEST_CASE(threads_that_start_and_end_while_it_attaches_have_names) {
   program("relay", kRelay);
   // With so many events, a thread often ends when only some are open.
   BOOST_TEST(run("./relay 2000 & trap 'kill $!' EXIT; sleep 0.1; for i in {1..6}; do " + kClock +
-                 faults(100) +
+                 faults(200) +
                  "-q -g -p $! -o - -- sleep 0.05 | pipex script -F comm; done | sort -u | xargs") ==
              "relay\n");
 }
