@@ -28,12 +28,6 @@ std::set<i32> cpus_to_record(const RecordRequest& request, Messages& messages) {
   return online;
 }
 
-std::set<i32> threads_to_record(const RecordRequest& request) {
-  std::set<i32> threads = request.tids;
-  for (const i32 pid : request.pids) threads.merge(threads_of(pid));
-  return threads;
-}
-
 // The command has been forked already, and keeps its own limit.
 u64 raise_descriptor_limit() {
   rlimit limit{};
@@ -66,11 +60,14 @@ OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 
     : plan_(plan), charge_(budget, Owner::input) {
   const u64 most_descriptors = raise_descriptor_limit();
   open_rings(request, budget, messages);
-  const std::size_t threads = std::max<std::size_t>(threads_to_record(request).size(), 1);
+  ThreadLister lister(request.pids);
+  std::set<i32> threads = lister.new_threads();
+  threads.insert(request.tids.begin(), request.tids.end());
+  const std::size_t count = std::max<std::size_t>(threads.size(), 1);
   has_large_dumps_ = has_large_dumps_ && request.may_grow_dumps &&
-                     threads * rings_.size() * plan.parts.size() < most_descriptors / 2;
+                     count * rings_.size() * plan.parts.size() < most_descriptors / 2;
   if (request.attaches()) {
-    attach(request);
+    attach(request, lister, std::move(threads));
   } else {
     keep(open_for(request.is_system_wide ? kAllTasks : command));
   }
@@ -114,7 +111,7 @@ void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
 // A thread that starts meanwhile inherits only what its parent has by then. So each new one is
 // attached to as well, until there are none, or all should have come from attached threads. Threads
 // that each start the next and end within a millisecond take many passes to catch.
-void OpenEvents::attach(const RecordRequest& request) {
+void OpenEvents::attach(const RecordRequest& request, ThreadLister& lister, std::set<i32> threads) {
   constexpr int kLeastPasses = 8, kMostPauses = 3;
   const u64 deadline = monotonic_time() + 200 * kMillisecond;
   for (const auto& [kind, ids] : {std::pair("process", &request.pids), {"thread", &request.tids}}) {
@@ -122,9 +119,6 @@ void OpenEvents::attach(const RecordRequest& request) {
       if (!status_of(id)) throw std::runtime_error(fmt::format("there is no {} {}", kind, id));
     }
   }
-  ThreadLister lister(request.pids);
-  std::set<i32> threads = lister.new_threads();
-  threads.insert(request.tids.begin(), request.tids.end());
   std::map<i32, std::vector<Opened>> attached;
   int pauses = 0;
   for (int pass = 0; !threads.empty() && (pass < kLeastPasses || monotonic_time() < deadline);

@@ -48,7 +48,7 @@ class OpenEvents {
 
  private:
   void open_rings(const RecordRequest& request, MemoryBudget& budget, Messages& messages);
-  void attach(const RecordRequest& request);
+  void attach(const RecordRequest& request, ThreadLister& lister, std::set<i32> threads);
   // All of a thread's events, or none if it goes meanwhile.
   std::vector<Opened> open_for(i32 tid);
   void keep(std::vector<Opened> events);
