@@ -129,8 +129,8 @@ bool Run::read_up_to_damage(const AnyPlan& plan, pipeline::ReadOptions options) 
     job_.note_damage(error.what());
     return !recording().events().empty();
   } catch (const std::runtime_error&) {
-    if (const std::string& damage = recording().origin.header_damage; !damage.empty())
-      job_.note_damage(input_.name + ": " + damage);
+    if (const auto& damage = recording().origin.header_damage)
+      job_.note_damage(formats::DecodeError(input_.name, *damage).what());
     throw;
   }
   return true;

@@ -118,12 +118,11 @@ void FileHeaderReader::send_build_ids() {
 }
 
 void FileHeaderReader::note_damage(const DecodeError& error) {
-  if (damage_) return;
-  damage_ = std::make_exception_ptr(error);
-  around_.recording.origin.header_damage = error.what();
+  auto& damage = around_.recording.origin.header_damage;
+  if (!damage) damage = error;
 }
 
 void FileHeaderReader::throw_if_damaged() const {
-  if (damage_) std::rethrow_exception(damage_);
+  if (const auto& damage = around_.recording.origin.header_damage) throw DecodeError(*damage);
 }
 }  // namespace pipex::pipeline

@@ -45,6 +45,5 @@ class FileHeaderReader {
   RecordSplitter::Surroundings around_;
   FileRange data_;
   std::vector<Buffer> build_ids_;
-  std::exception_ptr damage_;
 };
 }  // namespace pipex::pipeline

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "formats/errors.h"
 #include "formats/perf/features.h"
 #include "formats/perf/file_header.h"
 #include "formats/perf/sample_layout.h"
@@ -32,8 +33,9 @@ struct EventType {
 
 // How the recording came to pipex.
 struct Origin {
-  std::string name;           // For messages.
-  std::string header_damage;  // What a file's header shows, before its records are read.
+  std::string name;  // For messages.
+  // What a file's header shows, before its records are read.
+  std::optional<formats::DecodeError> header_damage;
   bool is_live = false;
   bool is_sorted = false;
   bool has_ended = false;
