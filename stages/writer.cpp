@@ -35,10 +35,13 @@ void Writer::refuse_terminal(pipeline::Output& output) {
 
 // Nothing is written until the input has proved to be perf data.
 void Writer::begin_if_due() {
-  if (!has_begun_ && target_.is_regular_file()) start_of_records_ = header_.write_file_start();
-  if (!has_begun_ && !target_.is_regular_file()) output_.write(formats::Preamble().encode());
-  has_begun_ = true;
-  if (!target_.is_regular_file()) header_.write_new_records();
+  const bool is_first = !std::exchange(has_begun_, true);
+  if (target_.is_regular_file()) {
+    if (is_first) start_of_records_ = header_.write_file_start();
+    return;
+  }
+  if (is_first) output_.write(formats::Preamble().encode());
+  header_.write_new_records();
 }
 
 void Writer::start_compressing() {
@@ -69,9 +72,7 @@ void Writer::on_batch(const pipeline::Batch& batch) {
       continue;
     }
     output_.write(event.bytes());
-    if (event.time >= pipeline::kFirstDummyTime) continue;
-    first_time_ = std::min(first_time_, event.time);
-    last_time_ = std::max(last_time_, event.time);
+    if (event.time < pipeline::kFirstDummyTime) times_.cover({event.time, event.time});
   }
   Stage::on_batch(batch);
 }
@@ -153,8 +154,9 @@ void Writer::finish_file() {
   end_of_records_ = output_.drain();
   std::map<u32, Buffer> features;
   if (!build_ids_.empty()) features[feature::kBuildId] = build_ids_;
-  if (last_time_ != 0)
-    features[feature::kSampleTime] = formats::FieldWriter().put(first_time_).put(last_time_).take();
+  if (times_.last != 0)
+    features[feature::kSampleTime] =
+        formats::FieldWriter().put(times_.first).put(times_.last).take();
   if (is_compressing_)
     features[feature::kCompressed] =
         formats::encode_compression_feature(compression_level_, RecordCompressor::kLargestBlock);

@@ -3,6 +3,7 @@
 #include <limits>
 #include "pipeline/core/messages.h"
 #include "pipeline/io/target.h"
+#include "pipeline/profile/profile.h"
 #include "pipeline/recording/header_writer.h"
 #include "pipeline/recording/recording.h"
 #include "pipeline/stage.h"
@@ -50,7 +51,7 @@ class Writer final : public pipeline::Stage {
   std::vector<formats::FileSection> trace_index_;
   u64 payload_left_ = 0, start_of_records_ = 0;
   u64 end_of_records_ = std::numeric_limits<u64>::max();  // Once it is known.
-  u64 first_time_ = std::numeric_limits<u64>::max(), last_time_ = 0;
+  pipeline::TimeSpan times_;
   pipeline::Charge charge_;
 };
 }  // namespace pipex::stages
