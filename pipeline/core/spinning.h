@@ -33,10 +33,13 @@ class WaitableFlag {
     was_set_.notify_all();
   }
   void wait() {
-    const auto is_over = [this] { return is_set(); };
-    spin_briefly_until(is_over);
+    spin_briefly_until([this] { return is_set(); });
+    sleep_until_set();
+  }
+  // For a thread that has been spinning already.
+  void sleep_until_set() {
     std::unique_lock lock(mutex_);
-    was_set_.wait(lock, is_over);
+    was_set_.wait(lock, [this] { return is_set(); });
   }
 
  private:

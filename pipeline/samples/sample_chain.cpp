@@ -130,7 +130,7 @@ void SampleChain::wait_until_at_most(std::size_t count, Lock& lock) {
       if (slots_.size() <= count) return;
       lock.unlock();
       workers_.help_until([this] { return main_thread_needed_.is_set(); });
-      main_thread_needed_.wait();
+      main_thread_needed_.sleep_until_set();
       lock.lock();
     }
   }
