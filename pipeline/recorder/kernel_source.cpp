@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <thread>
 
 #include "formats/errors.h"
 #include "pipeline/io/descriptor.h"
@@ -90,21 +89,14 @@ void KernelSource::begin() {
   }
   for (const i32 pid : processes) add_running_process(plan_, pid, events_.threads(), add);
   write_mark(formats::RecordType::finished_init);
-  const auto starts_now = [](const EventPlan::Part& part) {
-    return part.role != EventPlan::Role::large_dumps && part.attr.enable_on_exec == 0;
-  };
-  events_.set_enabled(starts_now, true);
+  events_.set_enabled(
+      [](const EventPlan::Part& part) {
+        return part.role != EventPlan::Role::large_dumps && part.attr.enable_on_exec == 0;
+      },
+      true);
   start_time = monotonic_time();
   if (command_ != nullptr) command_->release();
   if (request_.weighs_waits) add_blocked_threads(start_time);
-  if (!request_.attaches()) return;
-  // A thread that is being created just then inherits its events disabled, and so do all after it.
-  const u64 end = monotonic_time() + (events_.may_have_duplicates() ? 10 : 1) * kMillisecond;
-  do {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    pump_.drain();
-    events_.set_enabled(starts_now, true);
-  } while (monotonic_time() < end);
 }
 
 // No round may end meanwhile, since these records are older than those around them.
@@ -127,19 +119,21 @@ void KernelSource::add_blocked_threads(u64 start) {
         counted(without_stack, "thread")));
 }
 
+int KernelSource::poll_timeout_ms() const {
+  if (events_.has_recent_changes()) return 1;
+  return pump_.may_grow_dumps() || pump_.listeners.on_start ? 10 : 100;
+}
+
 // Returns whether it stopped because the command has ended.
 bool KernelSource::follow() {
-  constexpr int kUsualIntervalMs = 100, kShortIntervalMs = 10;
   std::vector<pollfd> watched{{interrupted_.get(), POLLIN, 0},
                               {command_ != nullptr ? command_->end_descriptor() : -1, POLLIN, 0}};
   for (const RingBuffer& ring : events_.rings()) watched.push_back({ring.descriptor(), POLLIN, 0});
   // A reader passes records on only at the end of the round after theirs.
   for (bool had_records = true; watched[0].revents == 0 && watched[1].revents == 0;) {
-    const bool is_urgent = pump_.may_grow_dumps() || pump_.listeners.on_start;
-    if (::poll(watched.data(), watched.size(), is_urgent ? kShortIntervalMs : kUsualIntervalMs) <
-            0 &&
-        errno != EINTR)
+    if (::poll(watched.data(), watched.size(), poll_timeout_ms()) < 0 && errno != EINTR)
       formats::throw_errno("cannot wait for records");
+    events_.repeat_changes();
     const bool has_records = pump_.drain();
     if (std::exchange(had_records, has_records) || has_records)
       write_mark(formats::RecordType::finished_round);

@@ -30,6 +30,7 @@ class KernelSource final : public RecordSource {
   void record();
   void begin();
   void add_blocked_threads(u64 start);
+  int poll_timeout_ms() const;
   bool follow();
   void end();
   void write(Bytes bytes) const;

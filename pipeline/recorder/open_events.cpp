@@ -187,15 +187,35 @@ const OpenEvents::Opened* OpenEvents::find(u64 id) const {
 }
 
 // The kernel does the same to the copies that tasks have inherited.
+void OpenEvents::set_state(const EventPlan::Part& part, bool is_enabled) const {
+  for (const auto& [id, event] : opened_) {
+    if (event.part == &part)
+      ::ioctl(event.file.get(), is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+  }
+}
+
 void OpenEvents::set_enabled(const std::function<bool(const EventPlan::Part&)>& is_chosen,
-                             bool is_enabled) const {
+                             bool is_enabled) {
   for (const EventPlan::Part& part : plan_.parts) {
     if (!is_chosen(part)) continue;
-    for (const auto& [id, event] : opened_) {
-      if (event.part == &part)
-        ::ioctl(event.file.get(), is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
-    }
+    set_state(part, is_enabled);
+    const u64 now = monotonic_time();
+    if (part.attr.inherit != 0) recent_changes_[&part] = {is_enabled, now, now + kMillisecond};
   }
+}
+
+// On a busy machine, the thread that creates another may wait long for a CPU. So the delay doubles.
+void OpenEvents::repeat_changes() {
+  const u64 now = monotonic_time();
+  for (auto& [part, change] : recent_changes_) {
+    if (now < change.repeat_at) continue;
+    set_state(*part, change.is_enabled);
+    change.repeat_at = now + (now - change.made_at);
+  }
+  std::erase_if(recent_changes_, [](const auto& recent) {
+    constexpr u64 kLongestDelay = 100 * kMillisecond;
+    return recent.second.repeat_at - recent.second.made_at > kLongestDelay;
+  });
 }
 
 bool OpenEvents::have_tasks_exited() const {

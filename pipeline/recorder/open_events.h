@@ -37,8 +37,11 @@ class OpenEvents {
   bool may_have_duplicates() const { return may_have_duplicates_; }
   bool has_large_dumps() const { return has_large_dumps_; }
 
-  void set_enabled(const std::function<bool(const EventPlan::Part&)>& is_chosen,
-                   bool is_enabled) const;
+  // A thread that is being created just then inherits the old state, and passes it on to all that
+  // it starts. So call `repeat_changes` each millisecond, for as long as `has_recent_changes`.
+  void set_enabled(const std::function<bool(const EventPlan::Part&)>& is_chosen, bool is_enabled);
+  void repeat_changes();
+  bool has_recent_changes() const { return !recent_changes_.empty(); }
   // Whether the command or all attached threads, and all that they have started, have exited.
   bool have_tasks_exited() const;
   // Zero where the kernel does not count them.
@@ -47,11 +50,17 @@ class OpenEvents {
   u64 count_of(u16 event) const;
 
  private:
+  struct StateChange {
+    bool is_enabled;
+    u64 made_at, repeat_at;
+  };
+
   void open_rings(const RecordRequest& request, MemoryBudget& budget, Messages& messages);
   void attach(const RecordRequest& request, ThreadLister& lister, std::set<i32> threads);
   // All of a thread's events, or none if it goes meanwhile.
   std::vector<Opened> open_for(i32 tid);
   void keep(std::vector<Opened> events);
+  void set_state(const EventPlan::Part& part, bool is_enabled) const;
 
   const EventPlan& plan_;
   std::vector<RingBuffer> rings_;
@@ -59,6 +68,7 @@ class OpenEvents {
   boost::unordered_flat_map<u64, Opened> opened_;
   std::map<i32, TaskStatus> threads_;
   std::set<i32> late_threads_;
+  std::map<const EventPlan::Part*, StateChange> recent_changes_;
   bool may_have_duplicates_ = false, has_large_dumps_ = false;
   Charge charge_;
 };

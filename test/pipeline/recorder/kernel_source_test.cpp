@@ -198,6 +198,27 @@ BOOST_AUTO_TEST_CASE(short_threads_that_each_start_the_next_are_caught) {
   BOOST_TEST(std::stoi(caught) >= 9);
 }
 
+BOOST_AUTO_TEST_CASE(a_thread_that_is_created_while_the_dumps_grow_is_sampled_once) {
+  // The main thread's deep stack makes them grow. The last thread has inherited from all before it.
+  program("relay", R"(
+volatile int is_last;
+KEPT void last(void) { spin(20); exit(0); }
+KEPT void down(int n) { volatile char room[2000]; room[0] = 0; n ? down(n - 1) : spin(5); room[0] = 0; }
+void* next(void* none) {
+  pthread_t thread;
+  if (is_last) last();
+  pthread_create(&thread, 0, next, 0);
+  pthread_detach(thread);
+  return 0;
+}
+int main(void) { next(0); down(10); usleep(100000); is_last = 1; pause(); })");
+  for (int round = 0; round < 10; ++round) {
+    run(kClock + "-q ./relay");
+    const double weight = weight_of(";last;");
+    BOOST_TEST(std::abs(weight - 20) < 10, weight);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(it_says_so_if_such_threads_are_too_short_to_catch) {
   program("relay", kRelay);
   // One that has to wait for a CPU is caught all the same, so the two get different ones.
