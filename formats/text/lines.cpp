@@ -12,6 +12,18 @@ constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c
 void skip_blanks(std::string_view& text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
 }
+
+namespace x3 = boost::spirit::x3;
+
+// A parser of one line and its line break.
+auto line_parser(auto visit) {
+  const auto action = [visit](auto& context) {
+    visit(std::string_view(x3::_attr(context).begin(), x3::_attr(context).end()));
+  };
+  // The first range only makes the usual characters quick.
+  const auto line = x3::raw[*(+x3::char_(' ', '~') | (x3::char_ - x3::eol))];
+  return -x3::lit("\ufeff") >> line[action] >> -(x3::lit("\r\r\n") | x3::eol);
+}
 }  // namespace
 
 std::string_view trimmed_end(std::string_view text, std::string_view blanks) {
@@ -50,6 +62,12 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return parts;
 }
 
+std::string_view first_line(std::string_view text) {
+  std::string_view first;
+  x3::parse(text.begin(), text.end(), line_parser([&](std::string_view line) { first = line; }));
+  return first;
+}
+
 void LineSplitter::feed(std::string_view piece) {
   if (const auto end = piece.find('\n'); !partial_.empty() && end != std::string_view::npos) {
     partial_.append(piece.substr(0, end + 1));
@@ -66,16 +84,11 @@ void LineSplitter::feed(std::string_view piece) {
 void LineSplitter::finish() { deliver(std::exchange(partial_, {})); }
 
 void LineSplitter::deliver(std::string_view text) {
-  namespace x3 = boost::spirit::x3;
-  const auto visit = [&](auto& context) {
-    const auto found = x3::_attr(context);
+  const auto visit = [&](std::string_view line) {
     ++line_number_;
-    is_at_unfinished_line_ = found.end() == text.end();
-    visit_(trimmed({found.begin(), found.end()}));
+    is_at_unfinished_line_ = line.end() == text.end();
+    visit_(trimmed(line));
   };
-  // The first range only makes the usual characters quick.
-  const auto line = x3::raw[*(+x3::char_(' ', '~') | (x3::char_ - x3::eol))];
-  x3::parse(text.begin(), text.end(),
-            *(!x3::eoi >> -x3::lit("\ufeff") >> line[visit] >> -(x3::lit("\r\r\n") | x3::eol)));
+  x3::parse(text.begin(), text.end(), *(!x3::eoi >> line_parser(visit)));
 }
 }  // namespace pipex::formats

@@ -24,8 +24,11 @@ std::string comma_list(const auto& items, auto text_of) {
   return list;
 }
 
-// Cuts UTF-8 text that arrives in pieces into lines, without blanks at their ends. It is the one
-// place that decodes text, as any system or editor saves it.
+// This and LineSplitter are the one place that decodes UTF-8 text, as any system or editor saves
+// it.
+std::string_view first_line(std::string_view text);
+
+// Cuts text that arrives in pieces into lines, without blanks at their ends.
 class LineSplitter {
  public:
   using Visit = std::function<void(std::string_view line)>;

@@ -1,5 +1,6 @@
 #include "pipeline/io/line_index.h"
 
+#include "formats/text/lines.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -24,7 +25,7 @@ std::optional<std::string> LineIndex::line(int file, u32 number) {
   for (u32 passed = breaks[block]; passed < wanted; ++passed)
     rest.remove_prefix(rest.find('\n') + 1);
   if (rest.empty()) return std::nullopt;
-  return std::string(rest.substr(0, std::min(rest.find('\n'), kMostLineBytes)));
+  return std::string(formats::first_line(rest.substr(0, kMostLineBytes)));
 }
 
 }  // namespace pipex::pipeline

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "formats/text/escape.h"
-#include "formats/text/lines.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -65,6 +64,6 @@ std::string SourceCode::read_line(File& file, u32 number) {
   const auto line = file.index.line(opened.get(), number);
   charge_.add(file.index.memory_use() - before);
   if (!line) return "";
-  return fmt::format("|{:<8} {}\n", number, printable_with_tabs(formats::trimmed_end(*line, "\r")));
+  return fmt::format("|{:<8} {}\n", number, printable_with_tabs(*line));
 }
 }  // namespace pipex::pipeline

@@ -38,5 +38,14 @@ BOOST_AUTO_TEST_CASE(the_last_line_needs_no_newline) {
       "last");
 }
 
+BOOST_AUTO_TEST_CASE(a_file_from_windows_has_the_same_lines) {
+  write("text", "\ufeff  first \r\n\r\n\tlast\r\n");
+  const pipeline::UniqueFd file = pipeline::open_regular_file("text");
+  std::string lines;
+  for (pipeline::LineIndex index; const u32 number : {1, 2, 3, 4})
+    lines += index.line(file.get(), number).value_or("none") + '|';
+  BOOST_TEST(lines == "  first ||\tlast|none|");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
