@@ -116,9 +116,11 @@ void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventP
     other_wakers_->note_exit(tid, plan_.layouts[0].trailer(record).time);
   if (other_wakers_ && type == RecordType::context_switch) other_wakers_->note_thread(tid);
   if (type == RecordType::context_switch && listeners.on_switch) listeners.on_switch(tid);
-  if (type == RecordType::fork) unseen_threads_.erase(formats::TaskRecord::decode(record).tid);
-  if (type == RecordType::fork && listeners.on_start)
-    listeners.on_start(formats::TaskRecord::decode(record).pid);
+  if (type == RecordType::fork) {
+    const auto task = formats::TaskRecord::decode(record);
+    unseen_threads_.erase(task.tid);
+    if (listeners.on_start) listeners.on_start(task.pid);
+  }
   if (type == RecordType::comm && listeners.on_start) {
     if (const auto comm = formats::CommRecord::decode(record); comm.is_exec)
       listeners.on_start(comm.pid);

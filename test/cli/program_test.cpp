@@ -1,4 +1,4 @@
-#include "test/support/example.h"
+#include "test/support/recorded.h"
 
 namespace pipex::test {
 BOOST_FIXTURE_TEST_SUITE(program_test, Example)
@@ -31,10 +31,8 @@ BOOST_AUTO_TEST_CASE(an_error_comes_with_the_damage_that_may_have_caused_it) {
 BOOST_AUTO_TEST_CASE(the_limit_on_threads_is_named) {
   // Root has no such limit. The leak sanitizer needs a thread of its own.
   const Outcome outcome =
-      shell("chmod 777 .; cp " PIPEX_BINARY_DIR
-            "/pipex own; "
-            "[ $UID != 0 ] || as_user='setpriv --reuid 65534 --regid 65534 --clear-groups'; "
-            "ASAN_OPTIONS=detect_leaks=0 $as_user prlimit --nproc=1 ./own report",
+      shell(std::string(Recorded::kAsNobody) +
+                "ASAN_OPTIONS=detect_leaks=0 wrapper='prlimit --nproc=1' nobody report",
             started().pipe());
   BOOST_TEST(outcome.status == 2);
   BOOST_TEST(contains(outcome.err, "; for more threads and processes, raise `ulimit -u`"),

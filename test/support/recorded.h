@@ -24,11 +24,12 @@ inline boost::unit_test::precondition needs_usual_paranoia() {
 class Recorded : public Example {
  public:
   static constexpr const char* kRecord = "PIPEX_PERF=none pipex record -N ";
-  // Defines `nobody`, which is pipex for a user with no rights.
+  // Defines `nobody`, which is pipex for a user with no rights. It runs through `$wrapper`, if set.
   static constexpr const char* kAsNobody =
       "chmod 777 .; cp " PIPEX_BINARY_DIR
       "/pipex own; own=$PWD/own; "
-      "nobody() { setpriv --reuid 65534 --regid 65534 --clear-groups \"$own\" \"$@\"; }; ";
+      "[ $UID != 0 ] || demote='setpriv --reuid 65534 --regid 65534 --clear-groups'; "
+      "nobody() { $demote $wrapper \"$own\" \"$@\"; }; ";
 
   // A C program, which may call `spin(milliseconds)` to use the CPU for so long.
   void program(const std::string& name, const std::string& source,
