@@ -3,33 +3,36 @@
 #include "pipeline/recorder/proc_files.h"
 
 namespace pipex::pipeline {
-namespace {
-// A lone zero may be any value of the register.
-bool frame_pointers_reach_root(formats::FrameState state) {
-  using Outcome = formats::FrameState::Step;
-  Outcome step = state.step_by_frame_pointer();
-  if (step != Outcome::done) return false;
-  while (step == Outcome::done) step = state.step_by_frame_pointer();
-  return step == Outcome::outermost;
-}
-}  // namespace
 
-// Zero if it is not known.
-u64 DumpSizer::end_of_stack(i32 pid, i32 tid, u64 address) {
+// Null if it is not known.
+const DumpSizer::Region* DumpSizer::region_at(i32 pid, i32 tid, u64 address) {
   constexpr int kMostReadsInASecond = 20;
-  std::map<u64, u64>& maps = maps_[pid];
+  std::map<u64, Region>& maps = maps_[pid];
   const auto find = [&] {
     const auto found = maps.upper_bound(address);
-    return found != maps.end() && found->second <= address ? found->first : 0;
+    return found != maps.end() && found->second.start <= address ? &found->second : nullptr;
   };
-  if (find() == 0 && maps_read_++ < kMostReadsInASecond) {
+  if (find() == nullptr && maps_read_++ < kMostReadsInASecond) {
     maps.clear();
     for_each_map(tid, [&maps](const formats::MmapRecord& map) {
-      if ((map.protection & formats::MmapRecord::kWrite) != 0)
-        maps[map.start + map.size] = map.start;
+      const u64 end = map.start + map.size;
+      maps[end] = {map.start, end, (map.protection & formats::MmapRecord::kExecute) != 0};
     });
   }
   return find();
+}
+
+// Code without frame pointers may keep a zero in that register, or the address of one.
+bool DumpSizer::frame_pointers_reach_root(i32 pid, i32 tid, formats::FrameState state) {
+  using Outcome = formats::FrameState::Step;
+  Outcome step = state.step_by_frame_pointer();
+  if (step != Outcome::done) return false;
+  u64 outermost = 0;
+  for (; step == Outcome::done; step = state.step_by_frame_pointer())
+    outermost = state.program_counter();
+  if (step != Outcome::outermost) return false;
+  const Region* region = region_at(pid, tid, outermost);
+  return region != nullptr ? region->is_code : maps_[pid].empty();
 }
 
 // The kernel copies whatever it can read, which may be the map above a thread's stack.
@@ -39,9 +42,10 @@ void DumpSizer::note_full_dump(i32 pid, i32 tid, const formats::SampleTail& samp
   const auto state = abi != nullptr ? formats::FrameState::from_sample(*abi, sample.user_registers,
                                                                        sample.user_stack)
                                     : std::nullopt;
-  if (!state || frame_pointers_reach_root(*state)) return;
-  const u64 end = end_of_stack(pid, tid, state->stack_start());
-  if (end == 0 || end - state->stack_start() > sample.user_stack.size()) ++cut_stacks_;
+  if (!state || frame_pointers_reach_root(pid, tid, *state)) return;
+  const Region* stack = region_at(pid, tid, state->stack_start());
+  if (stack == nullptr || stack->end - state->stack_start() > sample.user_stack.size())
+    ++cut_stacks_;
 }
 
 bool DumpSizer::end_round(u64 time, std::size_t cpus, double fill) {

@@ -21,13 +21,19 @@ class DumpSizer {
   bool is_large() const { return is_large_; }
 
  private:
-  u64 end_of_stack(i32 pid, i32 tid, u64 address);
+  struct Region {
+    u64 start, end;
+    bool is_code;
+  };
+
+  const Region* region_at(i32 pid, i32 tid, u64 address);
+  bool frame_pointers_reach_root(i32 pid, i32 tid, formats::FrameState state);
 
   std::string architecture_ = running_architecture();
   bool is_large_ = false;
   u64 samples_ = 0, cut_stacks_ = 0;
   u64 counted_since_ = 0, small_until_ = 0;
-  std::map<i32, std::map<u64, u64>> maps_;  // Of processes: the start of each map, by its end.
+  std::map<i32, std::map<u64, Region>> maps_;  // By process, and by their ends.
   int maps_read_ = 0;
 };
 

@@ -8,13 +8,13 @@ BOOST_AUTO_TEST_SUITE(dump_sizer_test)
 #ifdef __x86_64__
 
 struct Sizer : pipeline::DumpSizer {
-  // Two full dumps of a process that has gone, with BP, SP and IP.
-  void note_dumps(u64 frame_pointer, const std::vector<u64>& stack) {
+  // Two full dumps, with BP, SP and IP. By default the process has gone.
+  void note_dumps(u64 frame_pointer, const std::vector<u64>& stack, i32 pid = -1) {
     const std::array<u64, 3> registers{frame_pointer, 0x1000, 0x400};
     formats::SampleTail tail;
     tail.user_registers = {formats::Registers::kAbi64, 0x1c0, formats::Words(registers)};
     tail.user_stack = std::as_bytes(std::span(stack));
-    for (int count = 0; count < 2; ++count) note_full_dump(-1, -1, tail);
+    for (int count = 0; count < 2; ++count) note_full_dump(pid, pid, tail);
   }
 };
 
@@ -23,6 +23,17 @@ BOOST_FIXTURE_TEST_CASE(dumps_grow_unless_frame_pointers_reach_the_root, Sizer) 
   BOOST_TEST(!end_round(kMillisecond, 1, 0));
   note_dumps(0, {0, 0x500});
   BOOST_TEST((end_round(2 * kMillisecond, 1, 0) && is_large()));
+}
+
+BOOST_AUTO_TEST_CASE(a_zero_among_local_variables_is_no_root) {
+  const auto grows = [](u64 return_address) {
+    Sizer sizer;
+    sizer.note_dumps(0x1000, {0, return_address}, ::getpid());
+    return sizer.end_round(kMillisecond, 1, 0);
+  };
+  BOOST_TEST(!grows(reinterpret_cast<u64>(&::getpid)));
+  BOOST_TEST(grows(reinterpret_cast<u64>(&environ)));
+  BOOST_TEST(grows(1));
 }
 
 BOOST_FIXTURE_TEST_CASE(they_shrink_for_a_second_if_the_buffers_cannot_keep_up, Sizer) {
