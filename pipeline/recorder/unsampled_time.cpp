@@ -25,16 +25,17 @@ std::optional<u16> clock_of(const EventPlan& plan) {
 }
 
 // The kernel starts each new thread's timer afresh, so each loses up to one interval at its end.
+// Threads that do the same work all lose the same part of it, so even a tenth skews the shares.
 void warn_of_short_threads(const EndedRecording& recording, u16 clock, Messages& messages) {
   constexpr u64 kLeastMissingSamples = 100;
   const u64 interval = recording.plan.events[clock].attr.sampling_interval();
   const u64 expected = recording.events.count_of(clock) / interval;
   const u64 missing = expected - std::min(expected, recording.pump.samples_of(clock));
   if (recording.events.lost_records() > 0 || missing < kLeastMissingSamples ||
-      4 * missing < expected || 2 * recording.pump.exits() < missing)
+      10 * missing < expected || 2 * recording.pump.exits() < missing)
     return;
   messages.warn(fmt::format(
-      "{} has no samples, so shares are wrong: {} threads ended, many before their first sample; "
+      "{} has no samples, so shares are wrong: {} threads ended, each after few samples or none; "
       "record with -a, or with a higher -F",
       part_of_cpu_time(missing * interval, expected * interval), recording.pump.exits()));
 }

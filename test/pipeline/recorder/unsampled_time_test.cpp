@@ -13,6 +13,7 @@ int main(int count, char** words) {
   const std::string record = "pipex record -N -e cpu-clock -g ";
   BOOST_TEST(
       contains(shell(record + "-F 200 ./requests").err, "shares are wrong: 501 threads ended"));
+  BOOST_TEST(contains(shell(record + "-F 1150 ./requests").err, "shares are wrong"));
   BOOST_TEST(!contains(shell(record + "-F 5000 ./requests").err, "has no samples"));
 }
 
