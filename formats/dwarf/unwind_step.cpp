@@ -218,6 +218,13 @@ FrameState::Step FrameState::step_by_link_register() {
   return enter_caller(read(stack_pointer), stack_pointer + abi_->word_size, stack_pointer);
 }
 
+FrameState::Step FrameState::step_out_of_x86_clone() {
+  constexpr u64 kRax = 0;
+  const auto result = value(kRax);
+  if (!result) return Step::stuck;
+  return *result == 0 ? Step::outermost : step_by_link_register();
+}
+
 FrameState::Step FrameState::step_through_arm64_signal_frame() {
   constexpr u64 kRegistersAt =
       128 + 176 + 8;  // After siginfo, the start of ucontext and the fault address.

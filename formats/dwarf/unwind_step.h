@@ -78,6 +78,9 @@ class FrameState {
   Step step_by_frame_pointer();
   // For code with no frame, such as a PLT stub that has no CFI.
   Step step_by_link_register();
+  // At the system call that creates a thread. The parent has no frame there, and the child no
+  // caller.
+  Step step_out_of_x86_clone();
   // For the kernel's arm64 signal trampoline, whose CFI is left out or omits the registers.
   Step step_through_arm64_signal_frame();
 

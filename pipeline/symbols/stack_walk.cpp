@@ -51,6 +51,8 @@ StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& c
       step = state.step(answer.rule);
     } else if (answer.code == Code::arm64_signal_return) {
       step = state.step_through_arm64_signal_frame();
+    } else if (answer.code == Code::x86_clone_call) {
+      step = state.step_out_of_x86_clone();
     } else if (answer.code == Code::plt_stub && was_interrupted) {
       step = state.step_by_link_register();
     } else if (answer.code != Code::unmapped) {

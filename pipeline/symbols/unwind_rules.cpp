@@ -12,7 +12,7 @@
 
 namespace pipex::pipeline {
 namespace {
-constexpr unsigned kArm64Registers = 32;
+constexpr unsigned kArm64Registers = 32, kAmd64Registers = 16;
 // "mov x8, #139; svc #0", which is rt_sigreturn.
 constexpr std::string_view kArm64SignalReturn{"\x68\x11\x80\xd2\x01\x00\x00\xd4", 8};
 
@@ -57,6 +57,18 @@ bool is_arm64_signal_return(const formats::ElfFile& binary, u64 offset) {
          std::ranges::equal(binary.source().read(offset, code.size()), code);
 }
 
+// glibc's clone and clone3 have no rules for these instructions, since both threads run them:
+// "syscall; test %rax,%rax; jl error; jz child; ret".
+bool is_in_x86_clone_call(const formats::ElfFile& binary, u64 offset) {
+  constexpr std::string_view kToJump = "\x0f\x05\x48\x85\xc0\x7c", kAfterJump = "\x74\x01\xc3";
+  constexpr u64 kReach = kToJump.size() + kAfterJump.size();
+  if (offset < kReach || offset + kReach >= binary.source().size()) return false;
+  const Buffer bytes = binary.source().read(offset - kReach, 2 * kReach + 1);
+  const std::string_view code = formats::as_text(bytes);
+  const std::size_t start = code.find(kToJump);
+  return start <= kReach && code.substr(start + kToJump.size() + 1).starts_with(kAfterJump);
+}
+
 UnwindRules::Answer compile_answer(DsoFiles& files, Dso& dso, u64 offset, unsigned register_count) {
   using Code = UnwindRules::Code;
   const auto in_binary = [&](auto test, u64 at) {
@@ -76,6 +88,8 @@ UnwindRules::Answer compile_answer(DsoFiles& files, Dso& dso, u64 offset, unsign
     return {Code::with_rule, std::move(*rule)};
   if (dso.kind != DsoKind::file) return {Code::without_rule, {}};
   if (!files.open(dso).file) return {Code::without_file, {}};
+  if (register_count == kAmd64Registers && in_binary(is_in_x86_clone_call, offset))
+    return {Code::x86_clone_call, {}};
   return {in_binary(is_in_plt, offset) ? Code::plt_stub : Code::without_rule, {}};
 }
 }  // namespace

@@ -20,6 +20,7 @@ class UnwindRules {
     without_file,
     plt_stub,  // With no rule, as some linkers leave them.
     arm64_signal_return,
+    x86_clone_call,
   };
   struct alignas(formats::kCacheLine) Answer {
     Answer(Code found = Code::unmapped, formats::FrameRule found_rule = {})

@@ -26,6 +26,8 @@ function interrupted; .fill 8,1,0x90; .cfi_endproc
 .cfi_startproc simple; .cfi_signal_frame; .cfi_def_cfa %rsp,16; .cfi_offset %rip,-8; nop
 .globl trampoline; trampoline: .fill 8,1,0x90; .cfi_endproc
 .globl no_tables; no_tables: .fill 8,1,0x90
+.globl clone; clone: nop; syscall; test %rax,%rax; jl 1f; jz 1f; ret; 1: .fill 4,1,0x90
+syscall; test %rax,%rax; jl 1b; .fill 16,1,0x90
 function root; .cfi_undefined %rip; .fill 8,1,0x90; .cfi_endproc
 )";
 }  // namespace
@@ -79,6 +81,23 @@ BOOST_AUTO_TEST_CASE(a_stripped_files_debug_frame_is_found_in_its_debug_file) {
                                  .registers = {1, kStackTop, stub},
                                  .stack = {a.at("leaf"), a.at("root")}})
                         .pipe()) == "1 root;leaf;other@plt");
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_creates_another_keeps_its_callers) {
+  const Binary a = compile("a.so", kAmd64Code, "gcc -x assembler -shared -nostdlib");
+  const auto stack_at = [&](u64 offset, u64 rax) {
+    const u64 ip = a.at("clone") - 4 + offset;
+    return stacks(StreamBuilder({.fields = kDumps, .user_registers = 0x1c1})
+                      .feature(formats::feature::kArch, "x86_64")
+                      .map(a.code())
+                      .sample({.ip = ip,
+                               .registers = {rax, 1, kStackTop, ip},
+                               .stack = {a.at("leaf"), a.at("root")}})
+                      .pipe());
+  };
+  for (const u64 offset : {1, 3, 10}) BOOST_TEST(stack_at(offset, 435) == "1 root;leaf;clone");
+  for (const u64 offset : {0, 11, 17}) BOOST_TEST(stack_at(offset, 435) == "1 clone");
+  BOOST_TEST(stack_at(3, 0) == "1 clone");
 }
 #endif
 
