@@ -9,7 +9,13 @@ std::optional<std::string> LineIndex::line(int file, u32 number) {
   constexpr std::size_t kBlockSize = 16 * kKiB;
   Buffer room(kBlockSize + kMostLineBytes);
   const auto text_from = [&](std::size_t block) {
-    return formats::as_text(Bytes(room).first(read_at(file, block * kBlockSize, room)));
+    const std::size_t size = read_at(file, block * kBlockSize, room);
+    const std::string_view text = formats::as_text(Bytes(room).first(size));
+    // Compilers count a lone carriage return as a line break.
+    for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+      if (!text.substr(at).starts_with("\r\n")) room[at] = std::byte{'\n'};
+    }
+    return text;
   };
   if (number == 0) return std::nullopt;
   const u32 wanted = number - 1;

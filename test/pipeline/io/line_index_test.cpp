@@ -38,8 +38,8 @@ BOOST_AUTO_TEST_CASE(the_last_line_needs_no_newline) {
       "last");
 }
 
-BOOST_AUTO_TEST_CASE(a_file_from_windows_has_the_same_lines) {
-  write("text", "\ufeff  first \r\n\r\n\tlast\r\n");
+BOOST_AUTO_TEST_CASE(a_file_from_any_system_has_the_same_lines) {
+  write("text", "\ufeff  first \r\r\n\tlast\r\n");
   const pipeline::UniqueFd file = pipeline::open_regular_file("text");
   std::string lines;
   for (pipeline::LineIndex index; const u32 number : {1, 2, 3, 4})
