@@ -114,4 +114,10 @@ std::optional<GenericEvent> generic_event_named(std::string_view name);
 // Moves bit-fields of the given widths from the other byte order's places to the host's. Bits past
 // the listed fields count as one-bit flags.
 u64 mirror_bit_fields(u64 value, std::span<const u8> widths);
+
+// Whether an event of this name counts all of a core's cycles, and so follows time.
+inline bool names_cycles(std::string_view event) {
+  return event.find("cycles") != std::string_view::npos &&
+         event.find("stall") == std::string_view::npos;
+}
 }  // namespace pipex::formats

@@ -36,8 +36,9 @@ void StackBatch::insert_into(Profile& profile) {
 void StackBatch::add_moments_to(Timeline& timeline) const {
   for (const Moment& moment : moments_) {
     const u32 id = ids_[static_cast<u32>(moment.entry)];
+    const auto period = static_cast<u32>(std::min<u64>(moment.period, Timeline::kMostAmount));
     moment.lasts ? timeline.add_lasting(moment.time, moment.period, id)
-                 : timeline.add({moment.time, id});
+                 : timeline.add({moment.time, id, period});
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace pipex::pipeline {
 void Timeline::add_lasting(u64 start, u64 nanoseconds, u32 entry) {
-  constexpr u64 kHour = kMostMicroseconds * kMicrosecond, kYear = kHour * 24 * 366;
+  constexpr u64 kHour = kMostAmount * kMicrosecond, kYear = kHour * 24 * 366;
   nanoseconds = std::min(nanoseconds, kYear);
   for (u64 done = 0; done < nanoseconds; done += kHour)
     add({start + done, entry,

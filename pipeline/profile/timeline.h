@@ -12,11 +12,11 @@ class Timeline {
   struct Moment {
     u64 time = 0;
     u64 entry : 32 = 0;
-    u64 microseconds : 32 = 0;  // How long it lasted, where waits are weighed.
+    u64 amount : 32 = 0;  // Its period; where waits are weighed, the microseconds that it lasted.
   };
 
-  // A longer time is split.
-  static constexpr u32 kMostMicroseconds = 3'600'000'000;
+  // A longer time is split, and a larger period is cut.
+  static constexpr u32 kMostAmount = 3'600'000'000;
 
   void add(Moment moment) {
     recent_.push_back(moment);

@@ -17,7 +17,7 @@ SwitchSources::SwitchSources(const Recording& recording) : recording_(recording)
     const EventType& event = recording.events()[index];
     const bool follows_time = clock != recording.events().end()
                                   ? &event == &*clock
-                                  : recording.event_name(index).find("cycles") != std::string::npos;
+                                  : formats::names_cycles(recording.event_name(index));
     if (follows_time && roles_[index] == Role::none) roles_[index] = Role::on_cpu;
   }
 }

@@ -16,8 +16,8 @@ std::vector<SingleWait> longest_waits(const Profile& profile, const Timeline& ti
       if (waits.size() >= 2 * count + 1000) keep_heaviest(waits, count, &SingleWait::duration_ns);
       waits.push_back({moment.time, 0, entry});
     }
-    waits.back().duration_ns += moment.microseconds * kMicrosecond;
-    may_go_on = moment.microseconds == Timeline::kMostMicroseconds;
+    waits.back().duration_ns += moment.amount * kMicrosecond;
+    may_go_on = moment.amount == Timeline::kMostAmount;
   });
   keep_heaviest(waits, count, &SingleWait::duration_ns);
   return waits;

@@ -4,6 +4,7 @@
 
 #include <memory_resource>
 
+#include "formats/perf/attr.h"
 #include "formats/text/json_writer.h"
 #include "pipeline/core/zeroed_array.h"
 #include "pipeline/io/in_order.h"
@@ -28,28 +29,51 @@ struct TimelineThread {
   std::vector<std::array<StoredText, 3>> tables = {};
 };
 
+// The profiler counts samples and has no weights. So a moment that weighs more than others becomes
+// several samples, and light ones share one. With neither field, each becomes one.
+struct Resampling {
+  u64 interval = 0;  // Where moments last: the nanoseconds of a sample.
+  u64 period = 0;    // Or else its period.
+  u64 most_samples = ~u64{0};
+};
+
+Resampling resampling_for(const ProfileEvent& event, const Weight& total, bool has_waits) {
+  constexpr u64 kMostSamples = 2'000'000;
+  if (has_waits) return {.interval = std::max(kMillisecond, total.period / kMostSamples)};
+  // The samples of a clock or of cycles are evenly spread over the running time already.
+  const u64 mean = total.period / std::max<u64>(total.samples, 1);
+  if (event.counts_nanoseconds || formats::names_cycles(event.name) || mean > Timeline::kMostAmount)
+    return {};
+  // Only a total that has overflowed could give more.
+  return {.period = mean, .most_samples = 2 * total.samples};
+}
+
 // Writes the samples of threads in turn, as they are given.
 class SampleWriter {
  public:
-  // With an `interval`, in nanoseconds, moments last, and each becomes as many samples as fill it.
-  SampleWriter(u64 first_time, u64 interval, OrderedText& parts)
-      : first_time_(first_time), interval_(interval), parts_(parts) {}
+  SampleWriter(u64 first_time, const Resampling& resampling, OrderedText& parts)
+      : first_time_(first_time), resampling_(resampling), parts_(parts) {}
 
+  // What is left of a period goes to the next thread, or many small ones would count for nothing.
   void begin_thread() {
     has_samples_ = false;
-    unsampled_ = next_time_ = 0;
+    next_time_ = 0;
+    if (resampling_.interval != 0) unsampled_ = 0;
   }
 
   // Each moment has the row of its stack in place of its entry.
   void add(std::span<Timeline::Moment> moments) {
     constexpr std::size_t kSamplesAtOnce = 32 * 1024;
-    if (interval_ == 0) return add_samples(moments);
+    const u64 interval = resampling_.interval;
+    const u64 weight = interval != 0 ? interval : resampling_.period;
+    if (weight == 0) return add_samples(moments);
     std::vector<Timeline::Moment> samples;
     for (const Timeline::Moment& moment : moments) {
       next_time_ = std::max(next_time_, moment.time);
-      for (unsampled_ += moment.microseconds * kMicrosecond; unsampled_ >= interval_;
-           unsampled_ -= interval_) {
-        samples.push_back({std::exchange(next_time_, next_time_ + interval_), moment.entry});
+      unsampled_ += moment.amount * (interval != 0 ? kMicrosecond : 1);
+      for (; unsampled_ >= weight && made_ < resampling_.most_samples;
+           unsampled_ -= weight, ++made_) {
+        samples.push_back({std::exchange(next_time_, next_time_ + interval), moment.entry});
         if (samples.size() < kSamplesAtOnce) continue;
         add_samples(samples);
         samples.clear();
@@ -87,7 +111,8 @@ class SampleWriter {
     return text;
   }
 
-  u64 first_time_, interval_, unsampled_ = 0, next_time_ = 0;
+  u64 first_time_, unsampled_ = 0, next_time_ = 0, made_ = 0;
+  Resampling resampling_;
   OrderedText& parts_;
   bool has_samples_ = false;
 };
@@ -177,16 +202,14 @@ class FirefoxWriter final : public ExportWriter {
   }
 
   void finish(const ExportInput& source) override {
-    constexpr u64 kMostSamples = 2'000'000;
     destinations_ = place_entries(source);
-    // The profiler counts samples, so a wait needs many.
-    const u64 interval = has_waits_ ? std::max(kMillisecond, total_.period / kMostSamples) : 0;
-    write_gecko_meta(source, total_, threads_.size(), interval, json_.begin_object());
+    const Resampling resampling = resampling_for(source.events.event(), total_, has_waits_);
+    write_gecko_meta(source, total_, threads_.size(), resampling.interval, json_.begin_object());
     for (const char* name : {"libs", "processes", "pausedRanges"})
       json_.key(name).begin_array().end_array();
     json_.key("threads").begin_array();
     OrderedText parts(source.services.workers, source.services.budget, output_);
-    SampleWriter samples(source.profile.times.first, interval, parts);
+    SampleWriter samples(source.profile.times.first, resampling, parts);
     GeckoTables tables(source.profile);
     const u64 most_gathered =
         source.services.budget.quota(quotas::kTimelineInMemory) / sizeof(Timeline::Moment);
@@ -267,8 +290,7 @@ class FirefoxWriter final : public ExportWriter {
       for (const Timeline::Moment& moment : moments) {
         const Destination to = destination_of(moment.entry);
         if (to.thread > first && to.thread <= end)
-          gathered[to.thread - 1 - first].emplace_back() = {moment.time, to.stack,
-                                                            moment.microseconds};
+          gathered[to.thread - 1 - first].emplace_back() = {moment.time, to.stack, moment.amount};
       }
       if (gathered[0].size() < kStreamedAtOnce) return;
       write_samples(gathered[0]);

@@ -93,6 +93,28 @@ BOOST_AUTO_TEST_CASE(the_interval_is_a_clocks_period_or_else_the_time_for_each_s
              "[24,\"perf cycles\",3]\n[4]\n");
 }
 
+BOOST_AUTO_TEST_CASE(samples_are_in_proportion_to_periods_unless_the_event_follows_time) {
+  const auto counts = [this](const std::string& event, const std::vector<u64>& periods) {
+    StreamBuilder stream = started().event(event, 0, event == "cpu-clock" ? 1 : 0);
+    for (std::size_t at = 0; at < periods.size(); ++at) {
+      auto sample = in(at == 0 ? "parse" : "draw");
+      sample.tid = static_cast<i32>(7 + at);
+      sample.period = periods[at];
+      sample.id = 2;
+      stream.sample(sample);
+    }
+    return gecko_query(*this, stream.pipe(),
+                       R"q([.threads[] | . as $t | .samples.data[][0] | stack($t)[0][:1]] | add)q");
+  };
+  BOOST_TEST(counts("instructions", {40, 4, 4, 4, 4, 4}) == "ppppdd\n");
+  BOOST_TEST(counts("stalled-cycles-backend", {40, 4, 4, 4, 4, 4}) == "ppppdd\n");
+  for (const char* event : {"cycles:u", "cpu-clock"})
+    BOOST_TEST(counts(event, {40, 4, 4, 4, 4, 4}) == "pddddd\n");
+  BOOST_TEST(counts("instructions", {7, 7, 7}) == "pdd\n");
+  BOOST_TEST(counts("instructions", {u64{1} << 33, u64{1} << 33}) == "pd\n");
+  BOOST_TEST(counts("instructions", {~u64{0}, 3}) == "pppp\n");
+}
+
 BOOST_AUTO_TEST_CASE(the_start_is_on_the_wall_clock_if_the_recording_has_one) {
   BOOST_TEST(gecko_query(*this, StreamBuilder().sample({}).pipe(), ".meta.startTime") == "0\n");
   BOOST_TEST(gecko_query(*this, with_wall_clock().sample({.time = 3'500'000'000}).pipe(),
