@@ -103,24 +103,26 @@ GrowthJudge::Tests GrowthJudge::tests_of(u32 function, Scope scope) const {
   // A gap between shares is one between costs only if even the cheapest run has grown.
   const bool has_each_grown =
       costs_.cost(function, scope, grown_).least / machine_factor() > before.mean;
-  return {share, {before, after, {chance, kLeastScore, has_each_grown ? clear_gap_ : INFINITY}}};
+  const RiseTest cost(before, after, {chance, kLeastScore, has_each_grown ? clear_gap_ : INFINITY});
+  // Where most of the program has grown, the share of each part of it hardly rises.
+  return {share, cost, slowdown_.is_majority_slower};
 }
 
 GrowthJudge::Growth GrowthJudge::growth_of(u32 function, Scope scope) const {
-  const auto [share, cost] = tests_of(function, scope);
+  const auto [share, cost, cost_decides] = tests_of(function, scope);
   const double points = costs_.points(function, scope, grown_) / machine_factor() -
                         costs_.points(function, scope, other_) - renamed_points(function, scope);
   return {.points = points,
           .noise = cost.noise(),
           .share_noise = share.noise(),
           .has_share_risen = share.rise() > 1e-9,
-          .is_beyond_noise =
-              points > cost.noise() && share.is_beyond_noise() && cost.is_beyond_noise()};
+          .is_beyond_noise = points > cost.noise() && (cost_decides || share.is_beyond_noise()) &&
+                             cost.is_beyond_noise()};
 }
 
 int GrowthJudge::runs_needed(u32 function, Scope scope) const {
-  const auto [share, cost] = tests_of(function, scope);
-  return std::max(share.is_beyond_noise() ? 0 : share.runs_needed(),
+  const auto [share, cost, cost_decides] = tests_of(function, scope);
+  return std::max(cost_decides || share.is_beyond_noise() ? 0 : share.runs_needed(),
                   cost.is_beyond_noise() ? 0 : cost.runs_needed());
 }
 

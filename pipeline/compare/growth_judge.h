@@ -43,6 +43,7 @@ class GrowthJudge {
  private:
   struct Tests {
     RiseTest share, cost;
+    bool cost_decides = false;  // If not, both must pass.
   };
   Tests tests_of(u32 function, Scope scope) const;
   bool is_rest_faster() const;

@@ -67,27 +67,38 @@ const Ratio& lower_median_of(std::span<const Ratio> ratios) {
                                [&](const Ratio& ratio) { return (rest -= ratio.vote) <= half; });
 }
 
+struct Unchanged {
+  Ratio ratio;
+  double score = 0;  // By how many standard errors it is below the median, if it is not that.
+};
+
 // A slower machine slows everything. So if a good part of the program has kept its cost, it is the
 // majority that has changed, as when a main phase runs twice.
-const Ratio& unchanged_of(std::span<const Ratio> ratios, double total_before) {
-  constexpr double kLeastSlowdown = 1.15, kLeastPart = 0.1;
+Unchanged unchanged_of(std::span<const Ratio> ratios, double total_before) {
+  constexpr double kLeastSlowdown = 1.15, kLeastPart = 0.1, kLeastOwnScore = 2, kLeastScore = 3;
   const Ratio& median = lower_median_of(ratios);
-  if (median.logarithm < std::log(kLeastSlowdown)) return median;
-  const auto has_kept_its_cost = [&median](const Ratio& ratio) {
-    return std::abs(ratio.logarithm) < median.logarithm / 3 &&
-           median.logarithm - ratio.logarithm > 3 * ratio.error;
-  };
+  if (median.logarithm < std::log(kLeastSlowdown)) return {median};
   std::vector<Ratio> kept;
-  std::ranges::copy_if(ratios, std::back_inserter(kept), has_kept_its_cost);
-  double kept_points = 0;
-  for (const Ratio& ratio : kept) kept_points += ratio.before;
-  if (kept_points < kLeastPart * total_before) return median;
-  return *std::ranges::find(ratios, lower_median_of(kept).logarithm, &Ratio::logarithm);
+  double points = 0, weighted_gaps = 0, weights = 0;
+  for (const Ratio& ratio : ratios) {
+    const double gap = median.logarithm - ratio.logarithm;
+    if (std::abs(ratio.logarithm) >= median.logarithm / 3 || gap <= kLeastOwnScore * ratio.error)
+      continue;
+    kept.push_back(ratio);
+    points += ratio.before;
+    weighted_gaps += gap / (ratio.error * ratio.error);
+    weights += 1 / (ratio.error * ratio.error);
+  }
+  if (points < kLeastPart * total_before) return {median};
+  // Picking the low ones of many functions gives this much by itself.
+  const double bias = kLeastOwnScore * (std::sqrt(static_cast<double>(kept.size())) - 1);
+  const double score = weighted_gaps / std::sqrt(weights);
+  return score > kLeastScore ? Unchanged{lower_median_of(kept), score - bias} : Unchanged{median};
 }
 }  // namespace
 
 Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower) {
-  constexpr double kMostOfSum = 2.0 / 3, kNearlyAllPercent = 98;
+  constexpr double kMostOfSum = 2.0 / 3, kNearlyAllPercent = 98, kCertainScore = 4;
   std::vector<Ratio> ratios = ratios_of(costs, weights, slower);
   if (ratios.empty()) return;
   const Side faster = other_side(slower);
@@ -98,12 +109,14 @@ Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, S
   });
   if (has_no_reference) return;
   const double total = weights.points_of_side(faster);
-  Ratio unchanged = unchanged_of(ratios, total);
+  auto [unchanged, score] = unchanged_of(ratios, total);
+  is_majority_slower = score > kCertainScore;
   // The timer's own samples grow with any function, and must not give the main one a majority.
   if (Ratio& heaviest = *std::ranges::max_element(ratios, {}, &Ratio::before);
       ratios.size() > 1 && heaviest.before > kMostOfSum * total) {
     heaviest.vote = 0;
-    unchanged = std::ranges::min(unchanged, unchanged_of(ratios, total), {}, &Ratio::logarithm);
+    unchanged =
+        std::ranges::min(unchanged, unchanged_of(ratios, total).ratio, {}, &Ratio::logarithm);
   }
   // The sum of all that agree with it has less noise than it has alone.
   CostPair sum{}, largest{};

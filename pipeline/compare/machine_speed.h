@@ -18,6 +18,8 @@ struct Slowdown {
 
   // One function is nearly all of the cost, so nothing shows the machine's speed.
   bool has_no_reference = false;
+  // Most of the program is slower, and a part that has clearly kept its cost shows that.
+  bool is_majority_slower = false;
   double factor = 1;
   double sampling_variance = 0;  // Of its logarithm, if there were one run a side.
 };

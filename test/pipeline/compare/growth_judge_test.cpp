@@ -44,7 +44,28 @@ BOOST_AUTO_TEST_CASE(a_uniformly_slower_machine_fails_only_the_total) {
 }
 
 BOOST_AUTO_TEST_CASE(if_a_part_kept_its_cost_the_machine_is_not_slower) {
-  BOOST_TEST(judged({phases(4000)}, {phases(8000, 6001, 2003, 1995)}) == "failed +parse +draw");
+  BOOST_TEST(judged({phases(4000)}, {phases(8000, 6001, 2003, 1995)}) ==
+             "failed +parse +draw +save");
+}
+
+BOOST_AUTO_TEST_CASE(small_functions_that_kept_their_cost_count_together) {
+  const auto runs = [](double factor) {
+    return Runs(5, fmt::format("main;draw {:.0f}\nmain;parse {:.0f}\nmain;hash {:.0f}\n"
+                               "main;log 37\nmain;find 19\n",
+                               141 * factor, 108 * factor, 71 * factor));
+  };
+  BOOST_TEST(judged(runs(1), runs(1.45)) == "inconclusive");
+  BOOST_TEST(judged(runs(1), runs(2)) == "failed +draw +parse +hash");
+}
+
+BOOST_AUTO_TEST_CASE(many_functions_that_may_each_have_kept_their_cost_by_chance_fail_nothing) {
+  std::string before;
+  std::string after;
+  for (int function = 0; function < 11; ++function) {
+    before += fmt::format("main;f{} {}\n", function, function < 7 ? 50 : 651);
+    after += fmt::format("main;f{} {}\n", function, function < 7 ? 53 : 846);
+  }
+  BOOST_TEST(judged(Runs(5, before), Runs(5, after)) == "inconclusive");
 }
 
 BOOST_AUTO_TEST_CASE(a_function_that_is_most_of_the_program_cannot_excuse_itself) {
