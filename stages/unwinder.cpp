@@ -106,7 +106,8 @@ void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sam
     has_largest_dumps_ = true;
   const formats::Words kernel_chain = user_part_of(sample.chain());
   const bool is_chain_cut = is_at_depth_limit(sample.chain(), attr);
-  if (tail.user_stack.empty() && kernel_chain.size() > 1)
+  // A dump may be empty because the stack's page is untouched, which says nothing for the chain.
+  if ((!attr.has_stack_dumps() || tail.user_registers.mask == 0) && kernel_chain.size() > 1)
     return end_stack(is_chain_cut ? StackEnding::too_deep : StackEnding::whole, scratch);
   if (tail.user_registers.mask == 0) return;
   const formats::Abi* abi =
@@ -179,7 +180,8 @@ void Unwinder::warn_of_short_stacks() const {
           : "the stack dump is too short (record with a larger --call-graph dwarf,SIZE)",
       "a binary is missing (see --symfs and --buildid-dir)",
       "code has no unwind tables and no frame pointer",
-      "they have more frames than sysctl kernel.perf_event_max_stack allows"};
+      "they have more frames than sysctl kernel.perf_event_max_stack allows",
+      "their code is not mapped, as is usual during an exec"};
   const auto total = static_cast<double>(std::accumulate(endings_.begin(), endings_.end(), u64{0}));
   const double early = total - static_cast<double>(endings_[0]);
   // Every run has a few, while a program is being loaded.

@@ -47,7 +47,7 @@ class Unwinder final : public pipeline::SampleStage {
 
     pipeline::UnwindRules::View rules;
     std::vector<u64> chain;
-    std::array<u64, 5> endings{};  // By StackEnding.
+    std::array<u64, pipeline::kStackEndings> endings{};  // By StackEnding.
   };
 
   enum class LinkRegister : u8 { none, powerpc, arm64 };
@@ -66,7 +66,7 @@ class Unwinder final : public pipeline::SampleStage {
   Purpose purpose_;
   bool marks_cut_stacks_;
   pipeline::ScratchPool<Scratch> scratch_;
-  std::array<std::atomic<u64>, 5> endings_{};  // By StackEnding.
+  std::array<std::atomic<u64>, pipeline::kStackEndings> endings_{};  // By StackEnding.
   mutable std::atomic<bool> has_largest_dumps_ = false;
 };
 

@@ -55,7 +55,9 @@ StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& c
       step = state.step_out_of_x86_clone();
     } else if (answer.code == Code::plt_stub && was_interrupted) {
       step = state.step_by_link_register();
-    } else if (answer.code != Code::unmapped) {
+    } else if (answer.code == Code::unmapped) {
+      return StackEnding::unmapped;
+    } else {
       step = state.step_by_frame_pointer();
     }
     if (step == Outcome::outermost && answer.code != Code::without_file) return StackEnding::whole;

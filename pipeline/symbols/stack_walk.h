@@ -8,7 +8,8 @@
 
 namespace pipex::pipeline {
 
-enum class StackEnding : u8 { whole, dump_too_short, file_missing, no_way_on, too_deep };
+enum class StackEnding : u8 { whole, dump_too_short, file_missing, no_way_on, too_deep, unmapped };
+constexpr std::size_t kStackEndings = 6;
 
 // Unwinds one sample's stack dump.
 struct StackWalk {

@@ -116,6 +116,21 @@ BOOST_AUTO_TEST_CASE(kernel_frames_stay_and_the_recorded_user_frames_are_replace
                       "sample_type = IP|TID|TIME|CALLCHAIN|PERIOD|IDENTIFIER,"));
 }
 
+BOOST_AUTO_TEST_CASE(an_empty_dump_does_not_make_the_kernels_callers_trusted) {
+  StreamBuilder stream = amd64_stream();
+  stream.map({7, 0x1000, 0x1000, 0, "//anon"});
+  stream.sample(
+      {.chain = {formats::context::kUser, 0x1010, 0xbad}, .registers = {0x500, kStackTop, 0x1010}});
+  BOOST_TEST(run("pipex script -F ip | xargs", stream.pipe()) == "1010\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_sample_in_an_exec_is_not_blamed_on_unwind_tables) {
+  const std::string stream =
+      amd64_stream().sample({.registers = {1, kStackTop, 0x1010}, .stack = {0}}).pipe();
+  BOOST_TEST(contains(shell("pipex script", stream).err,
+                      "end early: 1 because their code is not mapped, as is usual during an exec"));
+}
+
 BOOST_AUTO_TEST_CASE(the_warning_gives_each_cause_and_spares_a_rare_one) {
   const auto warning = [&](int whole, int stuck, int missing) {
     StreamBuilder stream = amd64_stream();
