@@ -10,6 +10,9 @@ namespace pipex::pipeline {
 using FrameId = u32;  // Zero is none.
 
 struct ProfileFrame {
+  // As the line of a frame that has no file, and whose offset in its function is not known.
+  static constexpr u32 kNoOffset = 1U << 31;
+
   u64 offset = 0;  // Zero in a named frame, unless addresses are told apart.
   u32 function_start = 0;
   u32 module = 0;         // Zero is "[unknown]".

@@ -190,7 +190,8 @@ std::string CallPaths::name_of(FrameId frame) const {
   const u64 address = profile_.frames.address_of(frame);
   if (example.function == 0) return address == 0 ? "0" : fmt::format("{:#x}", address);
   std::string name(profile_.texts[example.function]);
-  if (options_.frame_parts != FrameParts(FramePart::function))
+  if (options_.frame_parts != FrameParts(FramePart::function) &&
+      example.line != ProfileFrame::kNoOffset)
     name += example.file != 0 ? ' ' + source_line_text(profile_, example, options_.frame_parts)
                               : fmt::format(" +{}", example.line);
   return formats::printable(example.is_inlined ? name + " (inlined)" : name);

@@ -72,7 +72,7 @@ FrameId StackImporter::frame(ProfileFrame frame) {
   if (!details.has(Detail::addresses) && (frame.function != 0 || details.has(Detail::names_only)))
     frame.offset = 0;
   if (!details.has(Detail::lines)) frame.file = 0;
-  if (frame.file == 0) frame.line = 0;
+  if (frame.file == 0) frame.line = details.has(Detail::lines) ? ProfileFrame::kNoOffset : 0;
   if (!details.has(Detail::origins)) frame.symbol = frame.defining_file = 0;
   return profile_.frames.intern(frame, address);
 }
