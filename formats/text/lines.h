@@ -24,8 +24,7 @@ std::string comma_list(const auto& items, auto text_of) {
   return list;
 }
 
-// This and LineSplitter are the one place that decodes UTF-8 text, as any system or editor saves
-// it.
+// Keeps its blanks. This and LineSplitter decode UTF-8 text, as any system or editor saves it.
 std::string_view first_line(std::string_view text);
 
 // Cuts text that arrives in pieces into lines, without blanks at their ends.

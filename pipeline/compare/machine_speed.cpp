@@ -69,7 +69,7 @@ const Ratio& lower_median_of(std::span<const Ratio> ratios) {
 
 struct Unchanged {
   Ratio ratio;
-  double score = 0;  // By how many standard errors it is below the median, if it is not that.
+  double score = 0;  // Standard errors between it and the median. Zero for the median itself.
 };
 
 // A slower machine slows everything. So if a good part of the program has kept its cost, it is the

@@ -15,7 +15,7 @@ class Timeline {
     u64 amount : 32 = 0;  // Its period; where waits are weighed, the microseconds that it lasted.
   };
 
-  // A longer time is split, and a larger period is cut.
+  // An hour of microseconds. A longer time is split, and a larger period is cut.
   static constexpr u32 kMostAmount = 3'600'000'000;
 
   void add(Moment moment) {
