@@ -145,15 +145,18 @@ bool KernelSource::follow() {
 }
 
 void KernelSource::end() {
-  // Tracking stops last, or the last samples would be of unknown threads and maps.
+  // Tracking stops last, or the last samples would be of unknown threads and maps. A thread that is
+  // created just now may go on sampling, so only tracking is taken from the second pass.
   const auto is_tracking = [](const EventPlan::Part& part) {
     return part.role == EventPlan::Role::tracking;
   };
   events_.set_enabled(std::not_fn(is_tracking), false);
-  events_.set_enabled(is_tracking, false);
   end_time = monotonic_time();
-  const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
   pump_.drain();
+  events_.set_enabled(is_tracking, false);
+  pump_.take_only_tracking();
+  pump_.drain();
+  const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
   // The kernel tells of a loss only with the next record that fits. Waits that are still open last
   // until the last record, so for them there is always one.
   if (const u64 lost = events_.lost_records(); lost > pump_.reported_losses()) {

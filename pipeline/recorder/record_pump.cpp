@@ -47,6 +47,7 @@ void RecordPump::take(Bytes record) {
       type == RecordType::sample ? layout.sample_id(record.data()) : layout.trailer(record);
   const OpenEvents::Opened* event = events_.find(id.id);
   if (event == nullptr) return;  // Its thread exited while the event was being opened.
+  if (takes_only_tracking_ && event->part->role != EventPlan::Role::tracking) return;
   if (other_wakers_ && type == RecordType::sample &&
       event->part->role == EventPlan::Role::other_wakers)
     return other_wakers_->hold(record);

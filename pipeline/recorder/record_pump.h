@@ -20,6 +20,8 @@ class RecordPump {
 
   // Empties each buffer once. Returns whether a record went into the stream.
   bool drain();
+  // From now on, samples and switches are dropped.
+  void take_only_tracking() { takes_only_tracking_ = true; }
   // Grows or shrinks the dumps, by what has been drained.
   void resize_dumps();
   bool may_grow_dumps() const;
@@ -48,6 +50,7 @@ class RecordPump {
   std::optional<OtherWakers> other_wakers_;
   Buffer out_;
   double fullest_ = 0;
+  bool takes_only_tracking_ = false;
   u64 reported_losses_ = 0, exits_ = 0;
   std::vector<u64> samples_ = std::vector<u64>(plan_.events.size());
 };

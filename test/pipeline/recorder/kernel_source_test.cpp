@@ -212,7 +212,7 @@ void* next(void* none) {
   return 0;
 }
 int main(void) { next(0); down(10); usleep(100000); is_last = 1; pause(); })");
-  for (int round = 0; round < 10; ++round) {
+  for (int round = 0; round < 16; ++round) {
     run(kClock + "-q ./relay");
     const double weight = weight_of(";last;");
     BOOST_TEST(std::abs(weight - 20) < 10, weight);
@@ -255,12 +255,12 @@ void* work(void* none) { for (long end = used() + 150; used() < end;); return 0;
 int main(void) {
   pthread_t thread;
   alarm(60);
-  for (int i = 0; i < 1000; ++i) pthread_create(&thread, 0, idle, 0);
+  for (int i = 0; i < 300; ++i) pthread_create(&thread, 0, idle, 0);
   close(creat("ready", 0600));
   for (;;) pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
 })");
   BOOST_TEST(run("./starter & trap 'kill $!' EXIT; until [ -e ready ]; do :; done; "
-                 "for i in 1 2 3; do " +
+                 "for i in {1..12}; do " +
                  kClock +
                  "-c 50000 -q -g -p $! -o - -- sleep 0.02 | pipex script -F comm; done | sort -u | "
                  "xargs") == "starter\n");
