@@ -21,12 +21,14 @@ formats::Words user_part_of(formats::Words chain) {
   return {};
 }
 
-// Markers do not count towards the kernel's limit.
-bool is_at_depth_limit(formats::Words chain, const formats::Attr& attr) {
+// Markers do not count towards the kernel's limit. In code without frame pointers, a register that
+// points at itself fills the chain too, but with an address outside any code.
+bool is_at_depth_limit(const pipeline::SampledThread& thread, formats::Words chain,
+                       const formats::Attr& attr) {
   constexpr std::size_t kUsualLimit = 127;
   const std::size_t stated = attr.get(formats::Attr::kMostFrames);
   const std::size_t limit = stated != 0 ? stated : kUsualLimit;
-  if (chain.size() <= limit) return false;
+  if (chain.size() <= limit || thread.maps.find(chain[chain.size() - 1]) == nullptr) return false;
   std::size_t frames = 0;
   formats::for_each_frame(chain, formats::CpuMode::user,
                           [&frames](u64, formats::CpuMode, bool) { ++frames; });
@@ -77,7 +79,7 @@ bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample&
                         LinkRegister link, Scratch& scratch) const {
   const pipeline::EventType& type = parts_.recording.events()[sample.record_event];
   sample.is_unwound = type.attr.has_stack_dumps() ||
-                      (marks_cut_stacks_ && is_at_depth_limit(sample.chain(), type.attr));
+                      (marks_cut_stacks_ && is_at_depth_limit(thread, sample.chain(), type.attr));
   if (!sample.is_unwound && marks_cut_stacks_ && !user_part_of(sample.chain()).empty())
     end_stack(StackEnding::whole, scratch);
   if (!sample.is_unwound && purpose_ == Purpose::rewriting) return false;
@@ -105,9 +107,10 @@ void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sam
   if (std::max<u64>(tail.user_stack.size(), attr.get(formats::Attr::kStackSize)) > kLargeDump)
     has_largest_dumps_ = true;
   const formats::Words kernel_chain = user_part_of(sample.chain());
-  const bool is_chain_cut = is_at_depth_limit(sample.chain(), attr);
-  // A dump may be empty because the stack's page is untouched, which says nothing for the chain.
-  if ((!attr.has_stack_dumps() || tail.user_registers.mask == 0) && kernel_chain.size() > 1)
+  const bool is_chain_cut = is_at_depth_limit(thread, sample.chain(), attr);
+  // The chain is trusted only if no dump was asked for. One that is empty by chance, since the
+  // stack's page is untouched, says nothing for it.
+  if (attr.get(formats::Attr::kStackSize) == 0 && kernel_chain.size() > 1)
     return end_stack(is_chain_cut ? StackEnding::too_deep : StackEnding::whole, scratch);
   if (tail.user_registers.mask == 0) return;
   const formats::Abi* abi =

@@ -37,5 +37,20 @@ BOOST_AUTO_TEST_CASE(a_chain_at_the_kernels_limit_is_marked_and_counted_in_the_s
              screen);
 }
 
+#ifdef __x86_64__
+BOOST_AUTO_TEST_CASE(a_frame_pointer_that_points_at_itself_is_no_deep_stack) {
+  program("loop", R"(
+int main(void) {
+  void* frame[2] = {frame, (void*)8};
+  asm volatile("mov %0, %%rbp; 1: dec %1; jnz 1b" : : "r"(frame), "c"(200000000L) : "rbp", "memory");
+  _exit(0);
+})",
+          "-fomit-frame-pointer");
+  const std::string said = shell(std::string(kRecord) + "-e cpu-clock -g ./loop").err;
+  BOOST_TEST(said.find("max_stack") == std::string::npos, said);
+  BOOST_TEST(contains(shell("pipex report -i perf.data").err, "in code without frame pointers"));
+}
+#endif
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

@@ -37,7 +37,7 @@ Buffer StreamBuilder::attr(u32 type, u64 config) const {
   out.put_zeros(24)
       .put(options_.branch_type)
       .put(options_.user_registers)
-      .put(u32{0})
+      .put(u32{(options_.fields & formats::field::kStackUser) != 0 ? 8192U : 0U})
       .put(i32{CLOCK_MONOTONIC})
       .put(options_.interrupt_registers);
   Buffer bytes = out.take();

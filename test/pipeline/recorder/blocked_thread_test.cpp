@@ -30,5 +30,17 @@ int main(void) { pthread_t other; pthread_create(&other, 0, serve, 0); pthread_j
   }
 }
 
+// For the sake of threads that already wait, the switches have a field for dumps even so.
+BOOST_AUTO_TEST_CASE(later_waits_keep_their_callers_with_frame_pointers_alone) {
+  program("naps", R"(
+KEPT void nap(void) { usleep(10000); sink++; }
+KEPT void serve(void) { alarm(60); close(creat("ready", 0600)); for (;;) nap(); }
+int main(void) { serve(); })",
+          "-fno-omit-frame-pointer");
+  run(fmt::format("./naps & until [ -e ready ]; do :; done; {} --wall -g -p $! sleep 0.3; kill $!",
+                  kRecord));
+  BOOST_TEST(weight_of(";main;serve;.*nanosleep", "--wall") > 150);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
