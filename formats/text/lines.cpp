@@ -68,6 +68,13 @@ std::string_view first_line(std::string_view text) {
   return first;
 }
 
+bool skip_line(std::string_view& text) {
+  const auto* next = text.begin();
+  const bool has_break = x3::parse(next, text.end(), x3::seek[x3::eol]);
+  text = {next, text.end()};
+  return has_break;
+}
+
 void LineSplitter::feed(std::string_view piece) {
   if (const auto end = piece.find('\n'); !partial_.empty() && end != std::string_view::npos) {
     partial_.append(piece.substr(0, end + 1));

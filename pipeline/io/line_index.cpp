@@ -9,27 +9,23 @@ std::optional<std::string> LineIndex::line(int file, u32 number) {
   constexpr std::size_t kBlockSize = 16 * kKiB;
   Buffer room(kBlockSize + kMostLineBytes);
   const auto text_from = [&](std::size_t block) {
-    const std::size_t size = read_at(file, block * kBlockSize, room);
-    const std::string_view text = formats::as_text(Bytes(room).first(size));
-    // Compilers count a lone carriage return as a line break.
-    for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
-      if (!text.substr(at).starts_with("\r\n")) room[at] = std::byte{'\n'};
-    }
-    return text;
+    return formats::as_text(Bytes(room).first(read_at(file, block * kBlockSize, room)));
   };
   if (number == 0) return std::nullopt;
   const u32 wanted = number - 1;
   std::vector<u32>& breaks = breaks_before_block_;
   while (breaks.back() < wanted) {
-    const std::string_view block = text_from(breaks.size() - 1).substr(0, kBlockSize);
-    if (block.empty() || breaks.size() > kMostFileBytes / kBlockSize) return std::nullopt;
-    breaks.push_back(breaks.back() + static_cast<u32>(std::ranges::count(block, '\n')));
+    const std::string_view text = text_from(breaks.size() - 1);
+    if (text.empty() || breaks.size() > kMostFileBytes / kBlockSize) return std::nullopt;
+    // A break belongs to the block that has its last byte.
+    breaks.push_back(breaks.back());
+    for (auto rest = text; formats::skip_line(rest) && text.size() - rest.size() <= kBlockSize;)
+      ++breaks.back();
   }
   const auto block = static_cast<std::size_t>(
       std::max<std::ptrdiff_t>(0, std::ranges::lower_bound(breaks, wanted) - breaks.begin() - 1));
   std::string_view rest = text_from(block);
-  for (u32 passed = breaks[block]; passed < wanted; ++passed)
-    rest.remove_prefix(rest.find('\n') + 1);
+  for (u32 passed = breaks[block]; passed < wanted; ++passed) formats::skip_line(rest);
   if (rest.empty()) return std::nullopt;
   return std::string(formats::first_line(rest.substr(0, kMostLineBytes)));
 }

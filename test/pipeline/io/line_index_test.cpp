@@ -47,5 +47,14 @@ BOOST_AUTO_TEST_CASE(a_file_from_any_system_has_the_same_lines) {
   BOOST_TEST(lines == "  first ||\tlast|none|");
 }
 
+BOOST_AUTO_TEST_CASE(a_line_break_between_two_blocks_counts_once) {
+  for (std::size_t length = 16 * kKiB - 3; length <= 16 * kKiB + 1; ++length) {
+    write("text", std::string(length, 'x') + "\r\n" + std::string(20'000, 'y') + "\r\nthird");
+    BOOST_TEST(
+        pipeline::LineIndex().line(pipeline::open_regular_file("text").get(), 3).value_or("") ==
+        "third");
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
