@@ -30,22 +30,24 @@ struct TimelineThread {
 };
 
 // The profiler counts samples and has no weights. So a moment that weighs more than others becomes
-// several samples, and light ones share one. With neither field, each becomes one.
+// several samples, and light ones share one.
 struct Resampling {
-  u64 interval = 0;  // Where moments last: the nanoseconds of a sample.
-  u64 period = 0;    // Or else its period.
+  u64 weight = 0;    // Of one sample. With zero, each moment becomes one.
+  u64 unit = 1;      // The weight of a moment whose amount is one.
+  u64 interval = 0;  // The nanoseconds between the samples of one moment.
   u64 most_samples = ~u64{0};
 };
 
 Resampling resampling_for(const ProfileEvent& event, const Weight& total, bool has_waits) {
   constexpr u64 kMostSamples = 2'000'000;
-  if (has_waits) return {.interval = std::max(kMillisecond, total.period / kMostSamples)};
+  const u64 interval = std::max(kMillisecond, total.period / kMostSamples);
+  if (has_waits) return {.weight = interval, .unit = kMicrosecond, .interval = interval};
   // The samples of a clock or of cycles are evenly spread over the running time already.
   const u64 mean = total.period / std::max<u64>(total.samples, 1);
   if (event.counts_nanoseconds || formats::names_cycles(event.name) || mean > Timeline::kMostAmount)
     return {};
   // Only a total that has overflowed could give more.
-  return {.period = mean, .most_samples = 2 * total.samples};
+  return {.weight = mean, .most_samples = 2 * total.samples};
 }
 
 // Writes the samples of threads in turn, as they are given.
@@ -64,15 +66,13 @@ class SampleWriter {
   // Each moment has the row of its stack in place of its entry.
   void add(std::span<Timeline::Moment> moments) {
     constexpr std::size_t kSamplesAtOnce = 32 * 1024;
-    const u64 interval = resampling_.interval;
-    const u64 weight = interval != 0 ? interval : resampling_.period;
+    const auto [weight, unit, interval, most_samples] = resampling_;
     if (weight == 0) return add_samples(moments);
     std::vector<Timeline::Moment> samples;
     for (const Timeline::Moment& moment : moments) {
       next_time_ = std::max(next_time_, moment.time);
-      unsampled_ += moment.amount * (interval != 0 ? kMicrosecond : 1);
-      for (; unsampled_ >= weight && made_ < resampling_.most_samples;
-           unsampled_ -= weight, ++made_) {
+      unsampled_ += moment.amount * unit;
+      for (; unsampled_ >= weight && made_ < most_samples; unsampled_ -= weight, ++made_) {
         samples.push_back({std::exchange(next_time_, next_time_ + interval), moment.entry});
         if (samples.size() < kSamplesAtOnce) continue;
         add_samples(samples);
