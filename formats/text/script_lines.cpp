@@ -162,8 +162,11 @@ std::optional<ScriptFrameLine> ScriptFrameLine::parse(std::string_view line) {
     if (frame.path == "[unknown]") frame.path = {};
     line = trimmed(line.substr(0, open));
   }
-  if (const auto plus = line.rfind("+0x"); plus != kNotInLine && parse_hex(line.substr(plus + 1)))
+  const auto plus = line.rfind("+0x");
+  if (const auto offset = plus != kNotInLine ? parse_hex(line.substr(plus + 1)) : std::nullopt) {
+    if (*offset <= INT32_MAX) frame.function_offset = static_cast<u32>(*offset);
     line = line.substr(0, plus);
+  }
   if (line != "[unknown]") frame.function = line;
   return frame;
 }

@@ -26,6 +26,7 @@ struct ScriptFrameLine {
   u64 address = 0;
   std::string_view function = {}, path = {};  // Empty if they are not known.
   bool has_path = false, is_inlined = false;
+  std::optional<u32> function_offset = {};
 
   static std::optional<ScriptFrameLine> parse(std::string_view line);
 };

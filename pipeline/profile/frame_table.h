@@ -22,6 +22,10 @@ struct ProfileFrame {
   StringId symbol = 0, defining_file = 0;  // Of the function, with Detail::origins.
   formats::CpuMode mode = formats::CpuMode::unknown;
   bool is_inlined = false;
+
+  std::optional<u32> function_offset() const {
+    return file == 0 && line != kNoOffset ? std::optional(line) : std::nullopt;
+  }
 };
 
 // Numbers the distinct frames of a profile. Code without frame pointers leaves millions that differ

@@ -190,10 +190,10 @@ std::string CallPaths::name_of(FrameId frame) const {
   const u64 address = profile_.frames.address_of(frame);
   if (example.function == 0) return address == 0 ? "0" : fmt::format("{:#x}", address);
   std::string name(profile_.texts[example.function]);
-  if (options_.frame_parts != FrameParts(FramePart::function) &&
-      example.line != ProfileFrame::kNoOffset)
-    name += example.file != 0 ? ' ' + source_line_text(profile_, example, options_.frame_parts)
-                              : fmt::format(" +{}", example.line);
+  if (options_.frame_parts != FrameParts(FramePart::function)) {
+    if (example.file != 0) name += ' ' + source_line_text(profile_, example, options_.frame_parts);
+    if (const auto offset = example.function_offset()) name += fmt::format(" +{}", *offset);
+  }
   return formats::printable(example.is_inlined ? name + " (inlined)" : name);
 }
 

@@ -260,9 +260,10 @@ std::string_view source_file_of(const Profile& profile, const ProfileFrame& fram
 std::string source_line_text(const Profile& profile, const ProfileFrame& frame, FrameParts parts) {
   if (frame.file != 0)
     return fmt::format("{}:{}", source_file_of(profile, frame, parts), frame.line);
-  if (frame.function != 0 && frame.line == ProfileFrame::kNoOffset)
-    return std::string(profile.texts[frame.function]);
-  if (frame.function != 0) return fmt::format("{}+{}", profile.texts[frame.function], frame.line);
+  if (frame.function != 0) {
+    const auto offset = frame.function_offset();
+    return std::string(profile.texts[frame.function]) + (offset ? fmt::format("+{}", *offset) : "");
+  }
   if (frame.module == 0) return "??:0";
   return fmt::format("{}[{:x}]", profile.texts[profile.module_of(frame).name], frame.offset);
 }

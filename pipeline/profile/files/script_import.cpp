@@ -30,6 +30,7 @@ class ScriptImport final : public FileImport {
   struct ReadFrame {
     ProfileFrame frame;
     FrameId id;
+    std::optional<u32> function_offset;
   };
   struct ReadSample {
     Label label;
@@ -60,7 +61,7 @@ class ScriptImport final : public FileImport {
     if (importer_.options().details.has(Detail::lines))
       last.frame.file = profile_.texts.intern(source->file);
     last.frame.line = source->line;
-    last.id = importer_.frame(last.frame);
+    last.id = importer_.frame(last.frame, last.function_offset);
   }
 
   void note_damage(std::string_view line) {
@@ -126,7 +127,7 @@ class ScriptImport final : public FileImport {
                         : profile_.texts.intern(line.function),
         .mode = StackImporter::mode_at(line.address, mode),
         .is_inlined = line.is_inlined};
-    return {frame, importer_.frame(frame)};
+    return {frame, importer_.frame(frame, line.function_offset), line.function_offset};
   }
 
   void add_caller(const ReadFrame& frame) {
@@ -141,12 +142,12 @@ class ScriptImport final : public FileImport {
     if (!sample_) return;
     const ProfileFrame* caller = nullptr;
     std::ranges::reverse(frames_);
-    for (auto& [frame, id] : frames_) {
+    for (auto& [frame, id, function_offset] : frames_) {
       if (frame.is_inlined) {
         // perf prints no module for an inlined frame, and at times marks the outer function too.
         frame.is_inlined = caller != nullptr && caller->offset == frame.offset;
         if (frame.is_inlined) frame.module = caller->module;
-        id = importer_.frame(frame);
+        id = importer_.frame(frame, function_offset);
       }
       importer_.push(id);
       caller = &frame;

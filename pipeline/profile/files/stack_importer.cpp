@@ -65,14 +65,15 @@ void StackImporter::check_tables(u64 bytes) const {
                                 budget_.advice(quotas::kImportedTables, 2 * bytes));
 }
 
-FrameId StackImporter::frame(ProfileFrame frame) {
+FrameId StackImporter::frame(ProfileFrame frame, std::optional<u32> function_offset) {
   check_room();
   const Details details = options_.details;
   const u64 address = frame.offset;
   if (!details.has(Detail::addresses) && (frame.function != 0 || details.has(Detail::names_only)))
     frame.offset = 0;
   if (!details.has(Detail::lines)) frame.file = 0;
-  if (frame.file == 0) frame.line = details.has(Detail::lines) ? ProfileFrame::kNoOffset : 0;
+  if (frame.file == 0)
+    frame.line = details.has(Detail::lines) ? function_offset.value_or(ProfileFrame::kNoOffset) : 0;
   if (!details.has(Detail::origins)) frame.symbol = frame.defining_file = 0;
   return profile_.frames.intern(frame, address);
 }

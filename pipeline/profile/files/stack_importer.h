@@ -41,7 +41,7 @@ class StackImporter {
   void check_tables(u64 bytes) const;
 
   // These build one stack, from its root on. They throw UnusableFile if it cannot fit.
-  FrameId frame(ProfileFrame frame);
+  FrameId frame(ProfileFrame frame, std::optional<u32> function_offset = {});
   void push(FrameId frame);
   // Adds the stack, with a weight for each event from the label's on. Returns whether the profile
   // was then renumbered.

@@ -64,10 +64,14 @@ BOOST_AUTO_TEST_CASE(inlined_frames_and_source_lines_are_kept) {
              "100.00% [.] host source:2");
 }
 
-BOOST_AUTO_TEST_CASE(a_frame_with_no_line_gets_no_invented_offset) {
-  const std::string text = "dd 7 1.0: cycles:\n\t41c f+0x1c (/dd)\n\t505 main+0x5 (/dd)\n";
-  BOOST_TEST(table("--no-children -g none -s srcline", text) == "100.00% f");
-  BOOST_TEST(contains(run("pipex report --no-children -g folded,srcline", text), " f;main\n"));
+BOOST_AUTO_TEST_CASE(a_frame_with_no_line_has_the_offset_that_the_text_gives_or_none) {
+  const std::string text =
+      "dd 7 1.0: cycles:\n\t41c f+0x1c (/dd)\n\t606 g+0x6 (/dd)\n  dd[606]\n\t505 main (/dd)\n";
+  BOOST_TEST(table("--no-children -g none -s srcline", text) == "100.00% f+28");
+  BOOST_TEST(
+      contains(run("pipex report --no-children -g folded,srcline", text), " f +28;g +6;main\n"));
+  BOOST_TEST(table("--no-children -g none -s srcline", "dd 7 1.0: cycles:\n\t41c f (/dd)\n") ==
+             "100.00% f");
 }
 
 BOOST_AUTO_TEST_CASE(damage_gives_the_whole_samples_and_exit_3) {
