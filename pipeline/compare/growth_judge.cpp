@@ -4,6 +4,19 @@
 
 namespace pipex::pipeline {
 namespace {
+// A few runs say little of one function's noise, so it is the mean of all, weighted by share.
+double run_variance_of(const MatchedRuns& runs, const FunctionCosts& costs, Side side) {
+  double sum = 0;
+  for (u32 function = 1; function < runs.size(); ++function) {
+    const Observed share = costs.share(function, kSelf, side);
+    if (share.mean <= 0 || share.runs < 2) continue;
+    const double of_sampling =
+        share.mean * (100 - share.mean) * runs.weights.means(side).inverse_samples;
+    sum += (share.variance - of_sampling) / share.mean / share.runs;
+  }
+  return std::max(sum / 100, 0.0);
+}
+
 Slowdown slowdown_of(const MatchedRuns& runs, const FunctionCosts& costs, const Inlining& inlining,
                      Side slower) {
   std::vector<CostPair> pairs;
@@ -11,7 +24,8 @@ Slowdown slowdown_of(const MatchedRuns& runs, const FunctionCosts& costs, const 
        ++function)
     pairs.push_back({costs.points(function, kSelf, kBase) + inlining.moved[kSelf][function],
                      costs.points(function, kSelf, kNew)});
-  return {pairs, runs.weights, slower};
+  return {pairs, runs.weights, slower,
+          run_variance_of(runs, costs, kBase) + run_variance_of(runs, costs, kNew)};
 }
 }  // namespace
 

@@ -97,7 +97,8 @@ Unchanged unchanged_of(std::span<const Ratio> ratios, double total_before) {
 }
 }  // namespace
 
-Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower) {
+Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower,
+                   double run_variance) {
   constexpr double kMostOfSum = 2.0 / 3, kNearlyAllPercent = 98, kCertainScore = 4;
   std::vector<Ratio> ratios = ratios_of(costs, weights, slower);
   if (ratios.empty()) return;
@@ -109,8 +110,10 @@ Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, S
   });
   if (has_no_reference) return;
   const double total = weights.points_of_side(faster);
-  auto [unchanged, score] = unchanged_of(ratios, total);
-  is_majority_slower = score > kCertainScore;
+  std::vector<Ratio> noisier = ratios;
+  for (Ratio& ratio : noisier) ratio.error = std::sqrt(ratio.error * ratio.error + run_variance);
+  is_majority_slower = unchanged_of(noisier, total).score > kCertainScore;
+  Ratio unchanged = unchanged_of(ratios, total).ratio;
   // The timer's own samples grow with any function, and must not give the main one a majority.
   if (Ratio& heaviest = *std::ranges::max_element(ratios, {}, &Ratio::before);
       ratios.size() > 1 && heaviest.before > kMostOfSum * total) {

@@ -13,8 +13,10 @@ using CostPair = std::array<double, 2>;
 // functions have not changed, so the median one shows it.
 struct Slowdown {
   // `slower` is the side that is suspected of having grown. If the functions fall into two groups
-  // of equal weight, it is the lower that counts as unchanged.
-  Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower);
+  // of equal weight, it is the lower that counts as unchanged. `run_variance` is what noise between
+  // runs, beyond that of sampling, adds to the logarithm of a function's ratio.
+  Slowdown(std::span<const CostPair> costs, const RunWeights& weights, Side slower,
+           double run_variance);
 
   // One function is nearly all of the cost, so nothing shows the machine's speed.
   bool has_no_reference = false;

@@ -68,6 +68,22 @@ BOOST_AUTO_TEST_CASE(many_functions_that_may_each_have_kept_their_cost_by_chance
   BOOST_TEST(judged(Runs(5, before), Runs(5, after)) == "inconclusive");
 }
 
+BOOST_AUTO_TEST_CASE(noise_between_runs_does_not_show_that_a_part_kept_its_cost) {
+  const auto run_of = [](std::initializer_list<int> costs) {
+    std::string text;
+    for (int function = 0; const int cost : costs)
+      text += fmt::format("main;f{} {}\n", ++function, cost);
+    return text;
+  };
+  // All are 25% slower, with 8% of noise.
+  BOOST_TEST(judged({run_of({1039, 1352, 1031, 935, 1031, 1063, 821, 867}),
+                     run_of({984, 1052, 1000, 1029, 1114, 1095, 925, 1068}),
+                     run_of({998, 1104, 1146, 958, 1111, 1211, 907, 929})},
+                    {run_of({1311, 1193, 1256, 1142, 1157, 1641, 1215, 1118}),
+                     run_of({1357, 1223, 1286, 1155, 1235, 1269, 1075, 1192}),
+                     run_of({1228, 1134, 1332, 1284, 1119, 1423, 1110, 1168})}) == "inconclusive");
+}
+
 BOOST_AUTO_TEST_CASE(a_function_that_is_most_of_the_program_cannot_excuse_itself) {
   const auto runs = [](int work, int rest) {
     return Runs(5, fmt::format("main;work {}\nmain;log {}\n", work, rest));
