@@ -68,9 +68,11 @@ std::string_view first_line(std::string_view text) {
   return first;
 }
 
-bool skip_line(std::string_view& text) {
+bool skip_line(std::string_view& text, std::string_view path) {
   const auto* next = text.begin();
-  const bool has_break = x3::parse(next, text.end(), x3::seek[x3::eol]);
+  const bool has_break = path.ends_with(".go") || path.ends_with(".rs")
+                             ? x3::parse(next, text.end(), x3::seek['\n'])
+                             : x3::parse(next, text.end(), x3::seek[x3::eol]);
   text = {next, text.end()};
   return has_break;
 }

@@ -26,8 +26,8 @@ std::string comma_list(const auto& items, auto text_of) {
 
 // Keeps its blanks. This and LineSplitter decode UTF-8 text, as any system or editor saves it.
 std::string_view first_line(std::string_view text);
-// Removes a line and its break, as compilers count them. False if no break is left.
-bool skip_line(std::string_view& text);
+// Removes a line and its break, as the compiler of this file counts them. False if none is left.
+bool skip_line(std::string_view& text, std::string_view path);
 
 // Cuts text that arrives in pieces into lines, without blanks at their ends.
 class LineSplitter {

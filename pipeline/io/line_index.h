@@ -15,7 +15,7 @@ class LineIndex {
   static constexpr std::size_t kMostLineBytes = 4 * kKiB, kMostFileBytes = 256 * kMiB;
 
   // The first is number 1. Nothing if the file has no such line. Throws std::system_error.
-  std::optional<std::string> line(int file, u32 number);
+  std::optional<std::string> line(int file, std::string_view path, u32 number);
   u64 memory_use() const { return breaks_before_block_.capacity() * sizeof(u32); }
 
  private:

@@ -61,7 +61,7 @@ std::string SourceCode::read_line(File& file, u32 number) {
   const UniqueFd opened = open_regular_file(file.path);
   if (!opened) return "";
   const u64 before = file.index.memory_use();
-  const auto line = file.index.line(opened.get(), number);
+  const auto line = file.index.line(opened.get(), file.path, number);
   charge_.add(file.index.memory_use() - before);
   if (!line) return "";
   return fmt::format("|{:<8} {}\n", number, printable_with_tabs(*line));
