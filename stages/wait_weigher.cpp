@@ -23,13 +23,19 @@ std::vector<ThreadClocks::Span> spans_of(std::vector<pipeline::Selection::Range>
   return spans;
 }
 
-// By chance, a thread hardly ever runs for ten intervals without a sample. That does not hold if
-// the kernel is not sampled.
-u64 most_unsampled_time(const pipeline::SwitchSources& sources) {
-  const pipeline::EventType* clock = sources.on_cpu_event();
-  const u64 interval =
-      clock != nullptr && !sources.excludes_kernel() ? clock->attr.sampling_interval() : 0;
-  return interval == 0 ? ~u64{0} : 10 * std::max(interval, kMillisecond);
+ThreadClocks::Options clock_options(const pipeline::SwitchSources& sources, Weighing weighing) {
+  ThreadClocks::Options options{.counts_running = weighing == Weighing::wall};
+  const pipeline::EventType* event = sources.on_cpu_event();
+  const u64 interval = event != nullptr ? event->attr.sampling_interval() : 0;
+  if (interval == 0) return options;
+  if (event->attr.has(formats::Attr::Flag::exclude_kernel)) {
+    // Cycles that are sampled at a frequency do not show how long the kernel ran.
+    if (!event->attr.is_clock()) return options;
+    options.most_for_a_sample = interval;
+  }
+  // By chance, a thread hardly ever runs for ten intervals without a sample.
+  options.most_unsampled = 10 * std::max(interval, kMillisecond);
+  return options;
 }
 }  // namespace
 
@@ -41,9 +47,8 @@ WaitWeigher::WaitWeigher(const Parts& parts, const Options& options)
       takes_timed_waits_(sources_.has(Role::off_cpu) &&
                          !(has_switch_records_ &&
                            (sources_.has(Role::departure) || sources_.has(Role::tracepoint)))),
-      clocks_({.counts_running = options.weighing == Weighing::wall,
-               .most_unsampled = most_unsampled_time(sources_)},
-              parts.budget, std::bind_front(&WaitWeigher::give, this)),
+      clocks_(clock_options(sources_, options.weighing), parts.budget,
+              std::bind_front(&WaitWeigher::give, this)),
       threads_(parts) {
   if (!parts.recording.events().empty()) check_sources(false);
   if (options.weighing == Weighing::wall && !sources_.has(Role::on_cpu))

@@ -67,11 +67,24 @@ void ThreadClocks::advance(Clock& clock, u64 time, bool is_unfinished) {
     clock.ungiven += time_inside(start, time, first);
 }
 
-void ThreadClocks::give_running(Clock& clock) {
-  if (clock.ungiven == 0) return;
+void ThreadClocks::give_running(Clock& clock, u64 most) {
+  const u64 length = std::min(clock.ungiven, most);
+  if (length == 0) return;
+  clock.ungiven -= length;
   Place place = clock.ran.place;
   place.time = std::min(clock.since, options_.spans.back().end);
-  give_(place, ThreadState::running, std::exchange(clock.ungiven, 0), {});
+  give_(place, ThreadState::running, length, {});
+}
+
+void ThreadClocks::give_unsampled(Clock& clock, const Place& place, u64 threshold) {
+  if (clock.ungiven <= threshold) return;
+  hold(clock.ran, {place.pid, place.tid, place.cpu});
+  give_running(clock);
+}
+
+void ThreadClocks::give_rest(Clock& clock) {
+  give_unsampled(clock, clock.ran.place, options_.most_for_a_sample);
+  give_running(clock);
 }
 
 ThreadClocks::Clock& ThreadClocks::seen_running(const Place& place) {
@@ -88,7 +101,8 @@ void ThreadClocks::run_at(const Place& sample) {
   Clock& clock = seen_running(sample);
   if (!options_.counts_running) return;
   hold(clock.ran, sample);
-  give_running(clock);
+  give_running(clock, options_.most_for_a_sample);
+  give_unsampled(clock, sample, options_.most_unsampled);
 }
 
 void ThreadClocks::prepare_to_leave(const Place& sample, ThreadState state) {
@@ -103,10 +117,7 @@ void ThreadClocks::leave(const Place& record, bool is_preempted) {
   // A thread can be woken while it is still on its way off the CPU.
   constexpr u64 kLongestSwitch = 200'000;
   Clock& clock = seen_running(record);
-  if (clock.ungiven > options_.most_unsampled) {
-    hold(clock.ran, {record.pid, record.tid, record.cpu});
-    give_running(clock);
-  }
+  give_unsampled(clock, record, options_.most_unsampled);
   if (clock.waker.place.time + kLongestSwitch < record.time) clock.waker.place = {};
   if (!clock.has_departure) hold(clock.left, record);
   if (!clock.has_departure || clock.wait == ThreadState::unknown)
@@ -169,7 +180,7 @@ void ThreadClocks::end(i32 tid, u64 time) {
   Clock& clock = clock_of(tid);
   if (clock.phase == Phase::running) advance(clock, time);
   if (clock.phase == Phase::waiting) ++broken_waits_;
-  give_running(clock);
+  give_rest(clock);
   held_bytes_ -=
       clock.ran.chain.capacity() + clock.left.chain.capacity() + clock.waker.chain.capacity();
   clocks_.erase(tid);
@@ -183,7 +194,7 @@ void ThreadClocks::settle_all(u64 time) {
   for (const i32 tid : tids) {
     Clock& clock = clock_of(tid);
     if (clock.phase == Phase::running || clock.phase == Phase::waiting) advance(clock, time, true);
-    give_running(clock);
+    give_rest(clock);
   }
   settled_ = std::max(settled_, time);
 }

@@ -39,6 +39,8 @@ class ThreadClocks {
     bool counts_running = false;
     // More running time than this is not carried over a wait to the next sample, but gets no stack.
     u64 most_unsampled = ~u64{0};
+    // Where the kernel is not sampled, the time since the last sample may have been spent there.
+    u64 most_for_a_sample = ~u64{0};
     std::vector<Span> spans = {{}};  // Only time in these counts. They are in order, and apart.
   };
 
@@ -91,7 +93,10 @@ class ThreadClocks {
   Clock& seen_running(const Place& place);
   void hold(Held& held, const Place& place);
   void advance(Clock& clock, u64 time, bool is_unfinished = false);
-  void give_running(Clock& clock);
+  void give_running(Clock& clock, u64 most = ~u64{0});
+  // Gives the running time with no stack, if there is more of it than `threshold`.
+  void give_unsampled(Clock& clock, const Place& place, u64 threshold);
+  void give_rest(Clock& clock);
   u64 time_inside(u64 start, u64 end, u64& first) const;
   void recharge();
 

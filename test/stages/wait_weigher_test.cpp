@@ -1,4 +1,4 @@
-#include "test/support/example.h"
+#include "test/support/recorded.h"
 #include "test/support/switches.h"
 
 namespace pipex::test {
@@ -66,6 +66,22 @@ BOOST_AUTO_TEST_CASE(a_sample_gets_at_most_ten_intervals_from_before_a_wait) {
   };
   BOOST_TEST(running_time(10) == "11000000 [.] parse");
   BOOST_TEST(running_time(12) == "11000000 [.] 0000000000000000; 2000000 [.] parse");
+}
+
+BOOST_FIXTURE_TEST_CASE(time_in_a_kernel_that_is_not_sampled_goes_to_no_function, Recorded,
+                        *needs_perf_events()) {
+  program("reader", R"(
+char bytes[1 << 18];
+int main(void) {
+  for (int file = open("/dev/urandom", 0), round = 0; round < 50; ++round) {
+    for (long end = used() + 6000; used() < end;) sink += read(file, bytes, sizeof bytes);
+    spin(2);
+  }
+})");
+  run(std::string(kRecord) + "--wall -e cpu-clock:u ./reader");
+  const double in_spin = weight_of(";spin", "--wall");
+  BOOST_TEST((in_spin > 50 && in_spin < 170), in_spin);
+  BOOST_TEST(weight_of("^reader;.unknown. ", "--wall") > 200);
 }
 
 BOOST_AUTO_TEST_CASE(a_wait_in_io_schedule_is_for_a_device) {

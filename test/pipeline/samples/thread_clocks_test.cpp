@@ -1,3 +1,5 @@
+#include "pipeline/samples/thread_clocks.h"
+
 #include <random>
 #include "test/support/example.h"
 #include "test/support/switches.h"
@@ -17,6 +19,25 @@ BOOST_AUTO_TEST_CASE(running_time_goes_to_the_next_sample_and_the_rest_to_the_la
   stream.arrives(0).runs(10, "main;parse").sleeps(15, "main;alloc").arrives(115);
   stream.runs(130, "main;draw").at(SwitchStream::kStart + 137).exit(7);
   BOOST_TEST(stacks(stream.pipe(), "--wall") == "100 main;alloc; 27 main;draw; 10 main;parse");
+}
+
+BOOST_AUTO_TEST_CASE(without_samples_of_the_kernel_each_gets_at_most_its_interval) {
+  using pipeline::ThreadClocks;
+  const auto given = [](std::initializer_list<u64> sample_times, u64 end) {
+    std::string text;
+    pipeline::MemoryBudget budget(kGiB);
+    ThreadClocks clocks(
+        {.counts_running = true, .most_unsampled = 100, .most_for_a_sample = 10}, budget,
+        [&text](const ThreadClocks::Place& place, auto /*state*/, u64 length, auto /*ending*/) {
+          text += std::to_string(length) + (place.ip != 0 ? " " : "? ");
+        });
+    clocks.arrive({.pid = 7, .tid = 7});
+    for (const u64 time : sample_times) clocks.run_at({.pid = 7, .tid = 7, .time = time, .ip = 1});
+    clocks.end(7, end);
+    return text;
+  };
+  BOOST_TEST(given({17, 20}, 30) == "10 10 10 ");  // A late sample leaves the rest to the next.
+  BOOST_TEST(given({10, 200, 210}, 221) == "10 10 180? 10 11? ");
 }
 
 BOOST_AUTO_TEST_CASE(a_wait_that_is_open_at_the_end_counts_up_to_there) {
