@@ -28,16 +28,21 @@ std::optional<u16> clock_of(const EventPlan& plan) {
 // Threads that do the same work all lose the same part of it, so even a tenth skews the shares.
 void warn_of_short_threads(const EndedRecording& recording, u16 clock, Messages& messages) {
   constexpr u64 kLeastMissingSamples = 100;
-  const u64 interval = recording.plan.events[clock].attr.sampling_interval();
+  const formats::Attr& attr = recording.plan.events[clock].attr;
+  const u64 interval = attr.sampling_interval();
   const u64 expected = recording.events.count_of(clock) / interval;
   const u64 missing = expected - std::min(expected, recording.pump.samples_of(clock));
+  // The count also has the time that a hypervisor took, so the exits alone must explain the loss.
+  // If it has the time of a kernel that is not sampled too, it takes a quarter to be sure.
+  const u64 exits = recording.pump.exits();
+  const u64 least = expected / (attr.has(formats::Attr::Flag::exclude_kernel) ? 4 : 10);
   if (recording.events.lost_records() > 0 || missing < kLeastMissingSamples ||
-      10 * missing < expected || 2 * recording.pump.exits() < missing)
+      std::min(missing, exits) < least || 2 * exits < missing)
     return;
   messages.warn(fmt::format(
       "{} has no samples, so shares are wrong: {} threads ended, each after few samples or none; "
       "record with -a, or with a higher -F",
-      part_of_cpu_time(missing * interval, expected * interval), recording.pump.exits()));
+      part_of_cpu_time(missing * interval, expected * interval), exits));
 }
 
 // Those that were killed with the command take a moment.
@@ -54,7 +59,8 @@ void warn_of_ended_command(const EndedRecording& recording, const ChildExit& com
   const formats::Attr& first = recording.plan.events[0].attr;
   const bool follows_time =
       first.is_clock() || first.get(formats::Attr::kType) == PERF_TYPE_HARDWARE;
-  if (follows_time && first.has(formats::Attr::Flag::exclude_kernel) &&
+  if (follows_time && !recording.request.weighs_waits &&
+      first.has(formats::Attr::Flag::exclude_kernel) &&
       !recording.request.events[0].excludes_kernel && is_notable_part(in_kernel, whole))
     messages.warn(part_of_cpu_time(in_kernel, whole) +
                   " was in the kernel and has no samples, so shares are of the rest; record as "

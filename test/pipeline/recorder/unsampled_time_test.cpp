@@ -17,6 +17,19 @@ int main(int count, char** words) {
   BOOST_TEST(!contains(shell(record + "-F 5000 ./requests").err, "has no samples"));
 }
 
+BOOST_AUTO_TEST_CASE(time_in_a_kernel_that_is_not_sampled_is_not_blamed_on_threads) {
+  program("reader", R"(
+char bytes[1 << 20];
+void* work(void* none) { return 0; }
+int main(void) {
+  pthread_t thread;
+  for (int i = 0; i < 150; ++i) pthread_create(&thread, 0, work, 0), pthread_join(thread, 0);
+  for (int file = open("/dev/urandom", 0); used() < 150000;) sink += read(file, bytes, sizeof bytes);
+  spin(800);
+})");
+  BOOST_TEST(!contains(shell("pipex record -N -g -e cpu-clock:u ./reader").err, "threads ended"));
+}
+
 BOOST_AUTO_TEST_CASE(an_ordinary_user_is_told_of_time_in_the_kernel,
                      *needs_root() * needs_usual_paranoia()) {
   program("reader", R"(
@@ -33,6 +46,7 @@ int main(int count, char** words) {
   BOOST_TEST(!warns("nobody record -N -o 2 ./reader 400"));
   BOOST_TEST(!warns("nobody record -N -o 3 -e cpu-clock:u ./reader 100"));
   BOOST_TEST(!warns("pipex record -N -o 4 ./reader 100"));
+  BOOST_TEST(!warns("nobody record -N -o 6 --wall ./reader 100"));
   BOOST_TEST(!warns("nobody record -N -o 5 -e page-faults ./reader 100"));
 }
 
