@@ -115,13 +115,17 @@ int main(void) {
           "-static");
   for (const std::string start : {"", "unshare -pf --mount-proc "}) {
     if (shell(start + "true").status != 0) continue;
-    run(start + "env " + kRecord + "--wall ./held");
-    if (!contains(run("pipex evlist -i perf.data"), "sched_waking")) continue;  // No tracefs.
-    BOOST_TEST(
-        squeezed(run("for f in lookup rebuild finish; do pipex report -i perf.data --longest 1 "
-                     "--focus $f --format json | jq -r .waits[].waker; done")) ==
-            "rebuild; [timer]; [exit]",
-        start);
+    // On a busy machine, the kernel at times has no sample of a timer's wake-up, for perf either.
+    std::string wakers;
+    for (int round = 0; round < 4 && (round == 0 || wakers == "rebuild; [unknown]; [exit]");
+         ++round) {
+      run(start + "env " + kRecord + "--wall ./held");
+      if (!contains(run("pipex evlist -i perf.data"), "sched_waking")) return;  // No tracefs.
+      wakers =
+          squeezed(run("for f in lookup rebuild finish; do pipex report -i perf.data --longest 1 "
+                       "--focus $f --format json | jq -r .waits[].waker; done"));
+    }
+    BOOST_TEST(wakers == "rebuild; [timer]; [exit]", start << wakers);
   }
 }
 
