@@ -136,7 +136,16 @@ void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sam
   }
   scratch.chain.erase(std::ranges::find(scratch.chain, formats::context::kUser),
                       scratch.chain.end());
-  end_stack(walk.run(*state, scratch.chain), scratch);
+  const StackEnding ending = walk.run(*state, scratch.chain);
+  // The kernel stops copying at a page that is not in memory, however much was asked for.
+  const u64 size = tail.user_stack.size();
+  const bool has_stopped_at_page = size != attr.get(formats::Attr::kStackSize) &&
+                                   size <= kLargeDump &&
+                                   (size == 0 || (state->stack_start() + size) % (4 * kKiB) == 0);
+  end_stack(ending == StackEnding::dump_too_short && has_stopped_at_page
+                ? StackEnding::untouched_page
+                : ending,
+            scratch);
 }
 
 void Unwinder::end_stack(StackEnding ending, Scratch& scratch) const {
@@ -184,7 +193,8 @@ void Unwinder::warn_of_short_stacks() const {
       "a binary is missing (see --symfs and --buildid-dir)",
       "code has no unwind tables and no frame pointer",
       "they have more frames than sysctl kernel.perf_event_max_stack allows",
-      "their code is not mapped, as is usual during an exec"};
+      "their code is not mapped, as is usual during an exec",
+      "the stack dump ends at a page that was never touched (build with -fno-omit-frame-pointer)"};
   const auto total = static_cast<double>(std::accumulate(endings_.begin(), endings_.end(), u64{0}));
   const double early = total - static_cast<double>(endings_[0]);
   // Every run has a few, while a program is being loaded.

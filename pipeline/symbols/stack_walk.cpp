@@ -115,7 +115,7 @@ StackEnding StackWalk::follow_kernel_chain(std::size_t first, bool trusts_all,
 // arguments that it may have pushed.
 void StackWalk::find_frame_pointer(formats::FrameState& state, u64 inside,
                                    const formats::FrameRule& rule) const {
-  constexpr u64 kLongestFunction = 64 * kKiB, kLongestPrologue = 256, kMostPushed = 64;
+  constexpr u64 kLongestFunction = 64 * kKiB, kMostPushed = 64;
   if (abi.machine != EM_X86_64 || rule.base_register != abi.frame_pointer) return;
   const Buffer code = rules.code_before(maps, inside, kLongestFunction);
   const auto is_based_on_it = [&](std::size_t offset) {
@@ -129,8 +129,9 @@ void StackWalk::find_frame_pointer(formats::FrameState& state, u64 inside,
     if (!is_based_on_it(at) && is_based_on_it(next)) body = next;
   }
   if (body == 0) return;
-  const Bytes prologue = Bytes(code).subspan(body, std::min(code.size() - body, kLongestPrologue));
-  const u64 least = state.stack_pointer() + formats::x86_frame_size(prologue);
+  const auto size = formats::x86_frame_size(Bytes(code).subspan(body));
+  if (!size) return;  // A search would find the return addresses of earlier calls.
+  const u64 least = state.stack_pointer() + *size;
   for (u64 frame = formats::align_up(least, 16); frame <= least + kMostPushed; frame += 16) {
     formats::FrameState caller = state;
     caller.set_frame_pointer(frame);

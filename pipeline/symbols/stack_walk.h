@@ -8,8 +8,16 @@
 
 namespace pipex::pipeline {
 
-enum class StackEnding : u8 { whole, dump_too_short, file_missing, no_way_on, too_deep, unmapped };
-constexpr std::size_t kStackEndings = 6;
+enum class StackEnding : u8 {
+  whole,
+  dump_too_short,
+  file_missing,
+  no_way_on,
+  too_deep,
+  unmapped,
+  untouched_page
+};
+constexpr std::size_t kStackEndings = 7;
 
 // Unwinds one sample's stack dump.
 struct StackWalk {
