@@ -4,8 +4,8 @@
 
 namespace pipex::pipeline {
 
-// A thread that was waiting before the recording began, and so has no sample of its last switch.
-// It is looked at through /proc, which does not interrupt its system call.
+// A waiting thread, such as one that began before the recording and so has no sample of its last
+// switch. It is looked at through /proc, which does not interrupt its system call.
 class BlockedThread {
  public:
   // Nothing if it is running, or has gone.
@@ -13,6 +13,7 @@ class BlockedThread {
 
   // If not, this process may not trace it.
   bool has_stack() const { return !stack_.empty(); }
+  Bytes stack() const { return stack_; }
   // The records that it would have got by leaving its CPU at `time`.
   Buffer records(const EventPlan& plan, u64 time) const;
 

@@ -36,16 +36,18 @@ bool DumpSizer::frame_pointers_reach_root(i32 pid, i32 tid, formats::FrameState 
 }
 
 // The kernel copies whatever it can read, which may be the map above a thread's stack.
-void DumpSizer::note_full_dump(i32 pid, i32 tid, const formats::SampleTail& sample) {
-  if (is_large_) return;
+bool DumpSizer::note_dump(i32 pid, i32 tid, const formats::SampleTail& sample, bool is_full) {
   const formats::Abi* abi = formats::Abi::find(architecture_, sample.user_registers.abi);
   const auto state = abi != nullptr ? formats::FrameState::from_sample(*abi, sample.user_registers,
                                                                        sample.user_stack)
                                     : std::nullopt;
-  if (!state || frame_pointers_reach_root(pid, tid, *state)) return;
+  if (!state) return false;
   const Region* stack = region_at(pid, tid, state->stack_start());
-  if (stack == nullptr || stack->end - state->stack_start() > sample.user_stack.size())
-    ++cut_stacks_;
+  const bool goes_on =
+      stack != nullptr ? stack->end - state->stack_start() > sample.user_stack.size() : is_full;
+  const bool is_cut = goes_on && !frame_pointers_reach_root(pid, tid, *state);
+  cut_stacks_ += is_cut && is_full ? 1 : 0;
+  return is_cut;
 }
 
 bool DumpSizer::end_round(u64 time, std::size_t cpus, double fill) {

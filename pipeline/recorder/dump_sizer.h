@@ -12,8 +12,8 @@ namespace pipex::pipeline {
 // long as the buffers keep up.
 class DumpSizer {
  public:
-  // For a sample whose dump is full.
-  void note_full_dump(i32 pid, i32 tid, const formats::SampleTail& sample);
+  // Returns whether the stack goes on past the dump. A larger size helps only if the dump is full.
+  bool note_dump(i32 pid, i32 tid, const formats::SampleTail& sample, bool is_full);
   void note_sample() { ++samples_; }
   // After each pass over all buffers, of which the fullest was `fill` full. Returns whether the
   // size has to change.

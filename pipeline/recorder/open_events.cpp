@@ -57,9 +57,9 @@ bool has_no_tasks(const OpenEvents::Opened& opened) {
 
 OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 command,
                        MemoryBudget& budget, Messages& messages)
-    : plan_(plan), charge_(budget, Owner::input) {
+    : plan_(plan), sampled_cpus_(cpus_to_record(request, messages)), charge_(budget, Owner::input) {
   const u64 most_descriptors = raise_descriptor_limit();
-  open_rings(request, budget, messages);
+  open_rings(request, budget);
   ThreadLister lister(request.pids);
   std::set<i32> threads = lister.new_threads();
   threads.insert(request.tids.begin(), request.tids.end());
@@ -74,18 +74,18 @@ OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 
   if (plan.other_wakers) keep(open_for(kAllTasks));
 }
 
-void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
-                            Messages& messages) {
+void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget) {
   constexpr u64 kLeast = 64 * kKiB, kLeastForLargeDumps = 512 * kKiB, kUsual = 8 * kMiB;
-  const std::set<i32> cpus = cpus_to_record(request, messages);
+  const std::set<i32> cpus = online_cpus();
   if (request.buffer_size != 0 && request.buffer_size < u64{2} * request.dump_size)
     throw std::runtime_error("-m must leave room for at least two stack dumps");
   // Switches can come a hundred times as often as the samples of a clock.
   u64 size = std::min({lockable_buffer_size(), request.weighs_waits ? 4 * kUsual : kUsual,
-                       std::bit_floor(budget.quota(quotas::kRingBuffers) / cpus.size())});
+                       std::bit_floor(budget.quota(quotas::kRingBuffers) / sampled_cpus_.size())});
   size = request.buffer_size != 0 ? request.buffer_size : std::max(size, 4 * kLeast);
+  const auto for_tracking = [&size] { return std::min(size, u64{4 * kLeast}); };
   for (auto cpu = cpus.begin(); cpu != cpus.end();) {
-    if (auto ring = RingBuffer::open(*cpu, size)) {
+    if (auto ring = RingBuffer::open(*cpu, sampled_cpus_.contains(*cpu) ? size : for_tracking())) {
       rings_.push_back(std::move(*ring));
       ++cpu;
       continue;
@@ -99,7 +99,8 @@ void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget,
     cpu = cpus.begin();
     size /= 2;
   }
-  if (request.buffer_size == 0) charge_.set(size * rings_.size());
+  if (request.buffer_size == 0)
+    charge_.set((size - for_tracking()) * sampled_cpus_.size() + for_tracking() * rings_.size());
   has_large_dumps_ = size >= kLeastForLargeDumps;
   const bool has_counters = std::ranges::any_of(plan_.parts, [](const EventPlan::Part& part) {
     return part.attr.type == PERF_TYPE_HARDWARE;
@@ -159,7 +160,8 @@ std::vector<OpenEvents::Opened> OpenEvents::open_for(i32 tid) {
     const bool is_wanted =
         !plan_.other_wakers || (part.role == PartRole::other_wakers) == (tid == kAllTasks);
     for (std::size_t ring = 0; ring < rings_.size(); ++ring, ++stream) {
-      if (!is_wanted) continue;
+      const bool is_sampled = sampled_cpus_.contains(rings_[ring].cpu());
+      if (!is_wanted || (!is_sampled && part.role != PartRole::tracking)) continue;
       // With several kinds of core, a generic event says in its upper half which it is for.
       perf_event_attr attr = part.attr;
       if (attr.type == PERF_TYPE_HARDWARE) attr.config |= u64{core_pmus_[ring].value_or(0)} << 32;

@@ -11,7 +11,8 @@
 namespace pipex::pipeline {
 
 // Each part of a plan, opened for each thread on each CPU, and the buffers that they write into.
-// New threads and processes inherit them. Only the tracking is enabled at first.
+// New threads and processes inherit them. Only the tracking is enabled at first. It is on all CPUs,
+// since a process may exec on one that is not sampled.
 class OpenEvents {
  public:
   // One descriptor.
@@ -27,6 +28,7 @@ class OpenEvents {
              Messages& messages);
 
   std::vector<RingBuffer>& rings() { return rings_; }
+  const std::set<i32>& sampled_cpus() const { return sampled_cpus_; }
   // By the ID that the kernel writes into records. Null if there is none.
   const Opened* find(u64 id) const;
   // The threads that were attached to, as they were then.
@@ -55,7 +57,7 @@ class OpenEvents {
     u64 made_at, repeat_at;
   };
 
-  void open_rings(const RecordRequest& request, MemoryBudget& budget, Messages& messages);
+  void open_rings(const RecordRequest& request, MemoryBudget& budget);
   void attach(const RecordRequest& request, ThreadLister& lister, std::set<i32> threads);
   // All of a thread's events, or none if it goes meanwhile.
   std::vector<Opened> open_for(i32 tid);
@@ -63,6 +65,7 @@ class OpenEvents {
   void set_state(const EventPlan::Part& part, bool is_enabled) const;
 
   const EventPlan& plan_;
+  std::set<i32> sampled_cpus_;
   std::vector<RingBuffer> rings_;
   std::vector<std::optional<u32>> core_pmus_;  // By ring.
   boost::unordered_flat_map<u64, Opened> opened_;

@@ -1,5 +1,7 @@
 #include "pipeline/recorder/record_pump.h"
 
+#include "pipeline/recorder/blocked_thread.h"
+
 namespace pipex::pipeline {
 
 using formats::kRecordHeaderSize;
@@ -87,13 +89,36 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
   // The dump comes last: its size, its bytes, and how many of them the kernel filled.
   const Bytes registers = tail.user_registers.values.bytes();
   add({body.data(), registers.data() + registers.size()});
-  const u64 size = tail.user_stack.size() / 8 * 8;
+  const Buffer longer =
+      sizer != sizers_.end() ? check_dump(record, tail, part, sizer->second) : Buffer();
+  const Bytes dump = longer.size() > tail.user_stack.size() ? longer : tail.user_stack;
+  const std::size_t before = registers.data() + registers.size() - record.data();
+  const u64 size =
+      std::min(dump.size(), formats::kMaxRecordSize - before - 2 * sizeof(u64)) / 8 * 8;
   add(std::as_bytes(std::span(&size, 1)));
   if (size == 0) return;
-  add(tail.user_stack.first(size));
+  add(dump.first(size));
   add(std::as_bytes(std::span(&size, 1)));
-  if (sizer != sizers_.end() && size == part.attr.sample_stack_user)
-    sizer->second.note_full_dump(layout.pid(record.data()), layout.tid(record.data()), tail);
+}
+
+// One switch may stand for seconds, so a cut stack cannot be left to the larger dumps that come
+// later. If its thread still waits there, this returns more of that stack.
+Buffer RecordPump::check_dump(Bytes record, const formats::SampleTail& tail,
+                              const EventPlan::Part& part, DumpSizer& sizer) {
+  constexpr u64 kMostInASecond = 256, kLargeEnough = 60 * kKiB;
+  const formats::SampleLayout& layout = plan_.layouts[part.event];
+  const i32 tid = layout.tid(record.data());
+  const std::string_view dump = formats::as_text(tail.user_stack);
+  const bool is_full = dump.size() == part.attr.sample_stack_user;
+  const bool is_switch = plan_.events[part.event].attr.counts_switches();
+  if (!is_full && !is_switch) return {};
+  if (!sizer.note_dump(layout.pid(record.data()), tid, tail, is_full) || !is_switch) return {};
+  if (const u64 now = monotonic_time(); now - inspected_since_ >= kSecond)
+    std::tie(inspected_since_, inspections_) = std::pair(now, 0);
+  if (dump.empty() || dump.size() > kLargeEnough || ++inspections_ > kMostInASecond) return {};
+  const auto thread = BlockedThread::inspect(tid);
+  if (!thread || !formats::as_text(thread->stack()).starts_with(dump)) return {};
+  return {thread->stack().begin(), thread->stack().end()};
 }
 
 // It joins the recording's event for wake-ups, as a sample with no registers and no stack dump.
@@ -137,7 +162,7 @@ void RecordPump::resize_dumps() {
   for (auto& entry : sizers_) {
     const u16 event = entry.first;
     DumpSizer& sizer = entry.second;
-    if (!sizer.end_round(now, events_.rings().size(), fullest_)) continue;
+    if (!sizer.end_round(now, events_.sampled_cpus().size(), fullest_)) continue;
     const auto set_enabled = [&](bool is_large, bool is_enabled) {
       const auto role = is_large ? EventPlan::Role::large_dumps : EventPlan::Role::sampling;
       events_.set_enabled(

@@ -37,6 +37,8 @@ class RecordPump {
   void take(Bytes record);
   bool is_start_of_attached_thread(Bytes fork, u64 time) const;
   void take_sample(Bytes record, const EventPlan::Part& part);
+  Buffer check_dump(Bytes record, const formats::SampleTail& tail, const EventPlan::Part& part,
+                    DumpSizer& sizer);
   void take_other_waker(Bytes sample);
   void take_other(Bytes record, formats::RecordType type, i32 tid, const EventPlan::Part& part);
   void add(Bytes bytes) { out_.insert(out_.end(), bytes.begin(), bytes.end()); }
@@ -52,6 +54,7 @@ class RecordPump {
   double fullest_ = 0;
   bool takes_only_tracking_ = false;
   u64 reported_losses_ = 0, exits_ = 0;
+  u64 inspections_ = 0, inspected_since_ = 0;
   std::vector<u64> samples_ = std::vector<u64>(plan_.events.size());
 };
 

@@ -12,6 +12,7 @@
 #include "formats/text/numbers.h"
 #include "pipeline/recorder/open_event.h"
 #include "pipeline/recorder/perf_defaults.h"
+#include "pipeline/recorder/proc_files.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -115,6 +116,12 @@ std::optional<std::set<i32>> parse_number_list(std::string_view text) {
 RecordRequest::RecordRequest(const PerfFlags& given, Weighing weighing)
     : weighs_waits(pipeline::weighs_waits(weighing)) {
   const PerfFlags flags = with_defaults(given, weighing);
+  if (weighs_waits && flags.has({"cpu"}) &&
+      !std::ranges::includes(numbers_of(flags, "cpu"), online_cpus()))
+    throw std::runtime_error(
+        fmt::format("--{} needs all CPUs, or a thread that runs on another would seem to sleep; "
+                    "use -a or -p in place of -C",
+                    name_of(weighing)));
   if (const auto other = std::ranges::find_if_not(flags.given, is_own_flag);
       other != flags.given.end()) {
     needs_perf = fmt::format("`{}`", fmt::join(other->words, " "));

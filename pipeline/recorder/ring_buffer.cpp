@@ -28,11 +28,16 @@ std::optional<RingBuffer> RingBuffer::open(i32 cpu, u64 size) {
   return ring;
 }
 
+u64 RingBuffer::head() const {
+  return __atomic_load_n(&static_cast<perf_event_mmap_page*>(mapping_.get())->data_head,
+                         __ATOMIC_ACQUIRE);
+}
+
 double RingBuffer::drain(const std::function<void(Bytes)>& visit) {
   auto& positions = *static_cast<perf_event_mmap_page*>(mapping_.get());
-  const u64 head = __atomic_load_n(&positions.data_head, __ATOMIC_ACQUIRE);
+  const u64 end = std::exchange(next_end_, std::nullopt).value_or(head());
   const u64 first = positions.data_tail;
-  for (u64 tail = first; tail < head;) {
+  for (u64 tail = first; tail < end;) {
     // Records start at multiples of 8, so a header never wraps.
     const Bytes rest = data_.subspan(tail & (data_.size() - 1));
     const std::size_t size = formats::load<perf_event_header>(rest.data()).size;
@@ -49,7 +54,7 @@ double RingBuffer::drain(const std::function<void(Bytes)>& visit) {
     tail += size;
     __atomic_store_n(&positions.data_tail, tail, __ATOMIC_RELEASE);
   }
-  return static_cast<double>(head - first) / static_cast<double>(data_.size());
+  return static_cast<double>(end - first) / static_cast<double>(data_.size());
 }
 
 }  // namespace pipex::pipeline

@@ -20,14 +20,18 @@ class RingBuffer {
   int descriptor() const { return owner_.get(); }
   // Visits the records that have come, frees their room, and returns how full it was, up to 1.
   double drain(const std::function<void(Bytes record)>& visit);
+  // The next drain leaves the records that come after this call to the one after it.
+  void end_next_drain_here() { next_end_ = head(); }
 
  private:
   RingBuffer() = default;
+  u64 head() const;
 
   i32 cpu_ = 0;
   UniqueFd owner_;
   std::shared_ptr<void> mapping_;
   Bytes data_;
+  std::optional<u64> next_end_;
   Buffer joined_;  // A record that wraps around the end.
 };
 

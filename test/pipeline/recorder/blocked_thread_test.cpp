@@ -42,5 +42,36 @@ int main(void) { serve(); })",
   BOOST_TEST(weight_of(";main;serve;.*nanosleep", "--wall") > 150);
 }
 
+BOOST_AUTO_TEST_CASE(earlier_calls_in_an_array_of_variable_length_are_not_its_callers) {
+  program("stuck", R"(
+KEPT void earlier(int depth) { if (depth) earlier(depth - 1); sink++; }
+KEPT void query(int size) { volatile char room[size]; pause(); sink += room[0]; }
+int main(int count, char** words) { alarm(60); earlier(30); query(64 * count); sink++; })",
+          "-O2");
+  run(
+      fmt::format("./stuck & until grep -q ') S ' /proc/$!/stat; do :; done; {} --wall -p $! sleep "
+                  "0.1; kill $!",
+                  kRecord));
+  BOOST_TEST(weight_of("^stuck;.truncated.;query;[_a-z]*pause", "--wall") >= 100);
+}
+
+BOOST_AUTO_TEST_CASE(a_single_long_wait_has_its_callers_though_its_dump_is_too_short) {
+  // The kernel's copy ends at its size, or at a page that was never touched.
+  for (const char* bytes : {"-DTOUCHED=30000", "-DTOUCHED=1"}) {
+    program("waits", R"(
+KEPT void query(void) {
+  volatile char room[30000];
+  for (int i = 0; i < TOUCHED; ++i) room[i] = 1;
+  usleep(500000);
+  sink += room[0];
+}
+KEPT void serve(void) { query(); sink++; }
+int main(void) { serve(); sink++; })",
+            std::string("-fomit-frame-pointer -fno-stack-clash-protection ") + bytes);
+    run(std::string(kRecord) + "--wall ./waits");
+    BOOST_TEST(weight_of(";main;serve;query;usleep", "--wall") >= 490, bytes);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test

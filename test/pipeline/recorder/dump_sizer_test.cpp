@@ -14,7 +14,7 @@ struct Sizer : pipeline::DumpSizer {
     formats::SampleTail tail;
     tail.user_registers = {formats::Registers::kAbi64, 0x1c0, formats::Words(registers)};
     tail.user_stack = std::as_bytes(std::span(stack));
-    for (int count = 0; count < 2; ++count) note_full_dump(pid, pid, tail);
+    for (int count = 0; count < 2; ++count) note_dump(pid, pid, tail, true);
   }
 };
 

@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(the_warning_about_cut_stacks_counts_whole_ones_and_gives_ad
       "int main(void) { big(); }",
       "-fno-stack-clash-protection");
   BOOST_TEST(contains(shell(kClock + "--call-graph dwarf,65528 ./sparse").err,
-                      "(build with -fno-omit-frame-pointer)"));
+                      "at a page that was never touched"));
 }
 
 BOOST_AUTO_TEST_CASE(samples_that_do_not_fit_the_buffer_are_counted) {
@@ -131,6 +131,20 @@ BOOST_AUTO_TEST_CASE(whole_cpus_have_the_processes_that_ran_before, *needs_root(
   BOOST_TEST(weight_of("^busy;_start;.*;main;spin") > 20);
   BOOST_TEST(run("pipex script -i perf.data -G -F cpu | sort -u") == "[000] \n");
   BOOST_TEST(contains(run("pipex report -i perf.data -g none -s socket"), "  000"));
+}
+
+BOOST_AUTO_TEST_CASE(a_process_that_execs_on_a_cpu_that_is_not_sampled_has_its_names,
+                     *needs_root() * needs("CPUs 0 and 1", [] {
+                       return std::system("taskset -c 0 taskset -c 1 true") == 0;
+                     })) {
+  program("mover", R"(
+KEPT void before(void) { spin(50); ++sink; }
+int main(void) { cpu_set_t first = {{1}}; before(); sched_setaffinity(0, sizeof first, &first); spin(100); })");
+  run(kClock + "-C 0 taskset -c 1 ./mover");
+  BOOST_TEST(weight_of("^mover;_start;.*;main;spin") > 50);
+  BOOST_TEST(weight_of(";before;") == 0);
+  BOOST_TEST(refusal(kClock + "--wall -C 0 true").starts_with("--wall needs all CPUs"));
+  BOOST_TEST(shell(kClock + "--wall -C $(cat /sys/devices/system/cpu/online) true").status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(offline_cpus_are_left_out, *needs_root()) {

@@ -22,15 +22,23 @@ BOOST_AUTO_TEST_CASE(at_the_end_it_takes_names_and_drops_the_samples_that_still_
     std::size_t written = 0;
     pipeline::RecordPump pump(plan, events, {[&written](Bytes bytes) { written += bytes.size(); }});
     events.set_enabled([](const pipeline::EventPlan::Part&) { return true; }, true);
-    for (int pass = 0; pass < 2; ++pass) {
-      const u64 samples = pump.samples_of(0), start = events.count_of(0);
+    const auto rename_and_work = [&events] {
       ::prctl(PR_SET_NAME, "renamed");
-      while (events.count_of(0) < start + 100 * kMillisecond) continue;
+      for (const u64 start = events.count_of(0); events.count_of(0) < start + 50 * kMillisecond;)
+        continue;
+    };
+    const auto drain = [&] {
+      const u64 samples = pump.samples_of(0);
       written = 0;
       pump.drain();
       kinds += pump.samples_of(0) > samples ? "samples " : written > 0 ? "others " : "nothing ";
-      pump.take_only_tracking();
-    }
+    };
+    rename_and_work();
+    for (pipeline::RingBuffer& ring : events.rings()) ring.end_next_drain_here();
+    rename_and_work();
+    drain();
+    pump.take_only_tracking();
+    drain();
   }).join();
   BOOST_TEST(kinds == "samples others ");
 }
