@@ -1,7 +1,5 @@
 #include "pipeline/recorder/record_pump.h"
 
-#include "pipeline/recorder/blocked_thread.h"
-
 namespace pipex::pipeline {
 
 using formats::kRecordHeaderSize;
@@ -21,6 +19,7 @@ RecordPump::RecordPump(const EventPlan& plan, OpenEvents& events, Listeners give
 
 bool RecordPump::drain() {
   constexpr std::size_t kPiece = 256 * kKiB;
+  constexpr int kMostPasses = 4;
   fullest_ = 0;
   bool has_records = false;
   const auto flush = [&] {
@@ -28,12 +27,17 @@ bool RecordPump::drain() {
     listeners.write(out_);
     out_.clear();
   };
-  for (RingBuffer& ring : events_.rings()) {
-    fullest_ = std::max(fullest_, ring.drain([&](Bytes record) {
-      take(record);
-      if (out_.size() >= kPiece) flush();
-    }));
-  }
+  const auto drain_rings = [&] {
+    for (RingBuffer& ring : events_.rings()) {
+      fullest_ = std::max(fullest_, ring.drain([&](Bytes record) {
+        take(record);
+        if (out_.size() >= kPiece) flush();
+      }));
+    }
+  };
+  drain_rings();
+  for (int pass = 1; pass < kMostPasses && cut_waits_.read_stacks(); ++pass) drain_rings();
+  cut_waits_.end_round();
   if (other_wakers_) other_wakers_->end_round(std::bind_front(&RecordPump::take_other_waker, this));
   flush();
   duplicates_.end_round();
@@ -57,13 +61,10 @@ void RecordPump::take(Bytes record) {
       !duplicates_.is_first_source(id.tid, event->stream, id.id))
     return;
   if (type == RecordType::fork && is_start_of_attached_thread(record, id.time)) return;
+  if (type == RecordType::sample) return take_sample(record, *event->part);
   const std::size_t start = out_.size();
-  if (type == RecordType::sample) {
-    take_sample(record, *event->part);
-  } else {
-    take_other(record, type, id.tid, *event->part);
-  }
-  formats::store(&out_[start + 6], static_cast<u16>(out_.size() - start));
+  take_other(record, type, id.tid, *event->part);
+  end_record(start);
 }
 
 // The initial records name such a thread. This one would rename it after its parent, which may have
@@ -73,52 +74,49 @@ bool RecordPump::is_start_of_attached_thread(Bytes fork, u64 time) const {
 }
 
 void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
+  constexpr std::size_t kLargeEnough = 60 * kKiB;
   const formats::SampleLayout& layout = plan_.layouts[part.event];
   const formats::SampleTail tail = layout.tail(record);
-  const u64 id = plan_.events[part.event].ids[0];
+  const i32 tid = layout.tid(record.data());
   ++samples_[part.event];
-  if (other_wakers_ && !tail.raw.empty())
-    other_wakers_->note_tracepoint(layout.tid(record.data()), tail.raw);
-  add(record.first(kRecordHeaderSize));
-  add(std::as_bytes(std::span(&id, 1)));
-  const Bytes body = record.subspan(kRecordHeaderSize + sizeof(id));
+  if (other_wakers_ && !tail.raw.empty()) other_wakers_->note_tracepoint(tid, tail.raw);
   const auto sizer = sizers_.find(part.event);
   if (sizer != sizers_.end()) sizer->second.note_sample();
-  if (tail.user_registers.mask == 0 || part.attr.sample_stack_user == 0) return add(body);
+  if (tail.user_registers.mask == 0 || part.attr.sample_stack_user == 0)
+    return add_sample_start(part.event, record);
 
-  // The dump comes last: its size, its bytes, and how many of them the kernel filled.
   const Bytes registers = tail.user_registers.values.bytes();
-  add({body.data(), registers.data() + registers.size()});
-  const Buffer longer =
-      sizer != sizers_.end() ? check_dump(record, tail, part, sizer->second) : Buffer();
-  const Bytes dump = longer.size() > tail.user_stack.size() ? longer : tail.user_stack;
-  const std::size_t before = registers.data() + registers.size() - record.data();
-  const u64 size =
-      std::min(dump.size(), formats::kMaxRecordSize - before - 2 * sizeof(u64)) / 8 * 8;
-  add(std::as_bytes(std::span(&size, 1)));
-  if (size == 0) return;
-  add(dump.first(size));
-  add(std::as_bytes(std::span(&size, 1)));
+  const CutWaits::Sample sample{part.event,
+                                layout.time(record.data()),
+                                {record.data(), registers.data() + registers.size()},
+                                tail.user_stack};
+  if (sizer == sizers_.end()) return add_with_dump(sample);
+  const bool is_full = sample.dump.size() == part.attr.sample_stack_user;
+  const bool is_switch = plan_.events[part.event].attr.counts_switches();
+  if (is_switch) cut_waits_.note_switch(tid, sample.time);
+  const bool is_cut = (is_full || is_switch) &&
+                      sizer->second.note_dump(layout.pid(record.data()), tid, tail, is_full);
+  if (is_cut && is_switch && sample.dump.size() <= kLargeEnough)
+    return cut_waits_.hold(tid, sample);
+  add_with_dump(sample);
 }
 
-// One switch may stand for seconds, so a cut stack cannot be left to the larger dumps that come
-// later. If its thread still waits there, this returns more of that stack.
-Buffer RecordPump::check_dump(Bytes record, const formats::SampleTail& tail,
-                              const EventPlan::Part& part, DumpSizer& sizer) {
-  constexpr u64 kMostInASecond = 256, kLargeEnough = 60 * kKiB;
-  const formats::SampleLayout& layout = plan_.layouts[part.event];
-  const i32 tid = layout.tid(record.data());
-  const std::string_view dump = formats::as_text(tail.user_stack);
-  const bool is_full = dump.size() == part.attr.sample_stack_user;
-  const bool is_switch = plan_.events[part.event].attr.counts_switches();
-  if (!is_full && !is_switch) return {};
-  if (!sizer.note_dump(layout.pid(record.data()), tid, tail, is_full) || !is_switch) return {};
-  if (const u64 now = monotonic_time(); now - inspected_since_ >= kSecond)
-    std::tie(inspected_since_, inspections_) = std::pair(now, 0);
-  if (dump.empty() || dump.size() > kLargeEnough || ++inspections_ > kMostInASecond) return {};
-  const auto thread = BlockedThread::inspect(tid);
-  if (!thread || !formats::as_text(thread->stack()).starts_with(dump)) return {};
-  return {thread->stack().begin(), thread->stack().end()};
+void RecordPump::add_sample_start(u16 event, Bytes start) {
+  const std::size_t at = out_.size();
+  add(start);
+  formats::store(&out_[at + kRecordHeaderSize], plan_.events[event].ids[0]);
+}
+
+// The dump comes last: its size, its bytes, and how many of them the kernel filled.
+void RecordPump::add_with_dump(const CutWaits::Sample& sample) {
+  const std::size_t start = out_.size();
+  add_sample_start(sample.event, sample.start);
+  const std::size_t room = formats::kMaxRecordSize - sample.start.size() - 2 * sizeof(u64);
+  const u64 size = std::min(sample.dump.size(), room) / 8 * 8;
+  add(std::as_bytes(std::span(&size, 1)));
+  add(sample.dump.first(size));
+  if (size > 0) add(std::as_bytes(std::span(&size, 1)));
+  end_record(start);
 }
 
 // It joins the recording's event for wake-ups, as a sample with no registers and no stack dump.
@@ -126,10 +124,9 @@ void RecordPump::take_other_waker(Bytes sample) {
   const u16 event =
       std::ranges::find(plan_.parts, EventPlan::Role::other_wakers, &EventPlan::Part::role)->event;
   const std::size_t start = out_.size();
-  add(sample);
+  add_sample_start(event, sample);
   if (plan_.events[event].attr.has_stack_dumps()) out_.resize(out_.size() + 2 * sizeof(u64));
-  formats::store(&out_[start + 6], static_cast<u16>(out_.size() - start));
-  formats::store(&out_[start + kRecordHeaderSize], plan_.events[event].ids[0]);
+  end_record(start);
 }
 
 void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventPlan::Part& part) {

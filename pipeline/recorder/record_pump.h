@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/recorder/cut_waits.h"
 #include "pipeline/recorder/dump_sizer.h"
 #include "pipeline/recorder/duplicate_filter.h"
 #include "pipeline/recorder/open_events.h"
@@ -37,10 +38,13 @@ class RecordPump {
   void take(Bytes record);
   bool is_start_of_attached_thread(Bytes fork, u64 time) const;
   void take_sample(Bytes record, const EventPlan::Part& part);
-  Buffer check_dump(Bytes record, const formats::SampleTail& tail, const EventPlan::Part& part,
-                    DumpSizer& sizer);
+  void add_sample_start(u16 event, Bytes start);
+  void add_with_dump(const CutWaits::Sample& sample);
   void take_other_waker(Bytes sample);
   void take_other(Bytes record, formats::RecordType type, i32 tid, const EventPlan::Part& part);
+  void end_record(std::size_t start) {
+    formats::store(&out_[start + 6], static_cast<u16>(out_.size() - start));
+  }
   void add(Bytes bytes) { out_.insert(out_.end(), bytes.begin(), bytes.end()); }
 
   const EventPlan& plan_;
@@ -49,12 +53,12 @@ class RecordPump {
   std::set<i32> unseen_threads_ = events_.late_threads();
   std::map<u16, DumpSizer> sizers_;  // Of the events whose dumps can grow.
   DuplicateFilter duplicates_;
+  CutWaits cut_waits_{std::bind_front(&RecordPump::add_with_dump, this)};
   std::optional<OtherWakers> other_wakers_;
   Buffer out_;
   double fullest_ = 0;
   bool takes_only_tracking_ = false;
   u64 reported_losses_ = 0, exits_ = 0;
-  u64 inspections_ = 0, inspected_since_ = 0;
   std::vector<u64> samples_ = std::vector<u64>(plan_.events.size());
 };
 

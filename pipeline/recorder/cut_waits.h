@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "formats/bytes.h"
+
+namespace pipex::pipeline {
+
+// One switch may stand for seconds, so its cut stack cannot be left to the larger dumps that come
+// later. This holds such samples until the round ends, and reads more of the stack of each thread
+// that still waits.
+class CutWaits {
+ public:
+  struct Sample {
+    u16 event;
+    u64 time;
+    Bytes start, dump;  // The record up to its dump, and that.
+  };
+  using Write = std::function<void(const Sample&)>;
+
+  explicit CutWaits(Write write) : write_(std::move(write)) {}
+
+  // For each sample of a switch, cut or not.
+  void note_switch(i32 tid, u64 time) { latest_[tid] = std::max(latest_[tid], time); }
+  void hold(i32 tid, const Sample& sample);
+  // Returns whether it read any. The buffers must then be drained again, since only the lack of a
+  // later switch shows that a stack is of the same wait.
+  bool read_stacks();
+  void end_round();
+
+ private:
+  struct Held {
+    u16 event;
+    u64 time;
+    Buffer start, dump, stack = {};
+    bool is_read = false;
+  };
+
+  bool is_last_switch(i32 tid, u64 time) const;
+  void release(i32 tid, const Held& held) const;
+
+  Write write_;
+  std::map<i32, Held> held_;
+  boost::unordered_flat_map<i32, u64> latest_, latest_before_;  // In this round and the last.
+  u64 reads_ = 0, counted_since_ = 0;
+};
+
+}  // namespace pipex::pipeline
