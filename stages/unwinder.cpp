@@ -193,7 +193,7 @@ void Unwinder::warn_of_short_stacks() const {
       "a binary is missing (see --symfs and --buildid-dir)",
       "code has no unwind tables and no frame pointer",
       "they have more frames than sysctl kernel.perf_event_max_stack allows",
-      "their code is not mapped, as is usual during an exec",
+      "their code is not mapped, as during an exec, or with -t if another thread loaded it",
       "the stack dump ends at a page that was never touched (build with -fno-omit-frame-pointer)"};
   const auto total = static_cast<double>(std::accumulate(endings_.begin(), endings_.end(), u64{0}));
   const double early = total - static_cast<double>(endings_[0]);

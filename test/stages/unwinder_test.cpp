@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(a_sample_in_an_exec_is_not_blamed_on_unwind_tables) {
   const std::string stream =
       amd64_stream().sample({.registers = {1, kStackTop, 0x1010}, .stack = {0}}).pipe();
   BOOST_TEST(contains(shell("pipex script", stream).err,
-                      "end early: 1 because their code is not mapped, as is usual during an exec"));
+                      "end early: 1 because their code is not mapped, as during an exec"));
 }
 
 BOOST_AUTO_TEST_CASE(the_warning_gives_each_cause_and_spares_a_rare_one) {
