@@ -57,9 +57,11 @@ KEPT void spin(long milliseconds) {
   }
 
   // The weight, in millions, of the folded stacks in perf.data that match an extended expression.
+  // Kernel frames have no names, which take over a second to load under the sanitizers.
   double weight_of(const std::string& pattern, const std::string& flags = "") const {
+    write("no_symbols", "");
     return std::stod(
-        run(fmt::format("pipex export -q --format folded -i perf.data {} | "
+        run(fmt::format("pipex export -q --format folded -i perf.data --kallsyms no_symbols {} | "
                         "awk '/{}/ {{ sum += $NF }} END {{ print sum / 1e6 }}'",
                         flags, pattern)));
   }
