@@ -100,6 +100,8 @@ ThreadClocks::Clock& ThreadClocks::seen_running(const Place& place) {
 void ThreadClocks::run_at(const Place& sample) {
   Clock& clock = seen_running(sample);
   if (!options_.counts_running) return;
+  if (u64 first = 0; time_inside(sample.time, sample.time + 1, first) == 0)
+    give_unsampled(clock, sample, options_.most_for_a_sample);
   hold(clock.ran, sample);
   give_running(clock, options_.most_for_a_sample);
   give_unsampled(clock, sample, options_.most_unsampled);

@@ -23,7 +23,7 @@ BOOST_AUTO_TEST_CASE(running_time_goes_to_the_next_sample_and_the_rest_to_the_la
 
 BOOST_AUTO_TEST_CASE(without_samples_of_the_kernel_each_gets_at_most_its_interval) {
   using pipeline::ThreadClocks;
-  const auto given = [](std::initializer_list<u64> sample_times, u64 end) {
+  const auto given = [](std::initializer_list<u64> sample_times, u64 end, u64 counted = ~u64{0}) {
     std::string text;
     pipeline::MemoryBudget budget(kGiB);
     ThreadClocks clocks(
@@ -31,6 +31,7 @@ BOOST_AUTO_TEST_CASE(without_samples_of_the_kernel_each_gets_at_most_its_interva
         [&text](const ThreadClocks::Place& place, auto /*state*/, u64 length, auto /*ending*/) {
           text += std::to_string(length) + (place.ip != 0 ? " " : "? ");
         });
+    clocks.count_only({{0, counted}});
     clocks.arrive({.pid = 7, .tid = 7});
     for (const u64 time : sample_times) clocks.run_at({.pid = 7, .tid = 7, .time = time, .ip = 1});
     clocks.end(7, end);
@@ -38,6 +39,7 @@ BOOST_AUTO_TEST_CASE(without_samples_of_the_kernel_each_gets_at_most_its_interva
   };
   BOOST_TEST(given({17, 20}, 30) == "10 10 10 ");  // A late sample leaves the rest to the next.
   BOOST_TEST(given({10, 200, 210}, 221) == "10 10 180? 10 11? ");
+  BOOST_TEST(given({60, 70, 80}, 90, 50) == "50? ");
 }
 
 BOOST_AUTO_TEST_CASE(a_wait_that_is_open_at_the_end_counts_up_to_there) {
