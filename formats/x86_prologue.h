@@ -9,8 +9,16 @@ namespace pipex::formats {
 // "mov %rsp,%rbp"
 constexpr std::string_view kX86SetFramePointer = "\x48\x89\xe5";
 
-// How far the x86-64 code that follows that instruction moves the stack pointer down before its
-// first call. Nothing if any of the code moves it by an amount that is known only as it runs.
-std::optional<u64> x86_frame_size(Bytes code);
+struct X86Frame {
+  u64 size = 0;           // How far the stack pointer moves down before the first call.
+  bool may_grow = false;  // By more than a few arguments, as for alloca or a large alignment.
+};
+
+constexpr u64 kMostPushedArguments = 64;  // In bytes.
+
+// Of the x86-64 code that follows that instruction.
+X86Frame x86_frame_of(Bytes code);
+// Where a direct call goes, if `code` ends with one and is followed by `return_address`.
+std::optional<u64> x86_call_target(Bytes code, u64 return_address);
 
 }  // namespace pipex::formats

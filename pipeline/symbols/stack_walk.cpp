@@ -46,8 +46,13 @@ StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& c
 
     Outcome step = Outcome::stuck;
     if (answer.code == Code::with_rule) {
-      if (state.frame_pointer() == formats::Registers::kNotKnown) [[unlikely]]
-        find_frame_pointer(state, inside, answer.rule);
+      if (state.frame_pointer() == formats::Registers::kNotKnown &&
+          answer.rule.frame_address.empty() && answer.rule.base_register == abi.frame_pointer)
+          [[unlikely]] {
+        const auto frame = find_frame_pointer(state, inside, answer.rule);
+        if (!frame) return StackEnding::frame_not_found;
+        state.set_frame_pointer(*frame);
+      }
       step = state.step(answer.rule);
     } else if (answer.code == Code::arm64_signal_return) {
       step = state.step_through_arm64_signal_frame();
@@ -113,10 +118,10 @@ StackEnding StackWalk::follow_kernel_chain(std::size_t first, bool trusts_all,
 // Of a thread that was already blocked, only the stack pointer and the address are known. The
 // function's prologue says how far above the stack pointer its frame pointer is, but for a few
 // arguments that it may have pushed.
-void StackWalk::find_frame_pointer(formats::FrameState& state, u64 inside,
-                                   const formats::FrameRule& rule) const {
-  constexpr u64 kLongestFunction = 64 * kKiB, kMostPushed = 64;
-  if (abi.machine != EM_X86_64 || rule.base_register != abi.frame_pointer) return;
+std::optional<u64> StackWalk::find_frame_pointer(const formats::FrameState& state, u64 inside,
+                                                 const formats::FrameRule& rule) const {
+  constexpr u64 kLongestFunction = 64 * kKiB, kLongestEntry = 32;
+  if (abi.machine != EM_X86_64) return std::nullopt;
   const Buffer code = rules.code_before(maps, inside, kLongestFunction);
   const auto is_based_on_it = [&](std::size_t offset) {
     return keeps_frame_pointer(rules.at(maps, inside - code.size() + offset, abi.register_count));
@@ -124,22 +129,27 @@ void StackWalk::find_frame_pointer(formats::FrameState& state, u64 inside,
   std::size_t body = 0;
   for (std::size_t at = code.size(); body == 0 && at > 0;) {
     at = formats::as_text(code).rfind(formats::kX86SetFramePointer, at - 1);
-    if (at == std::string_view::npos) return;
+    if (at == std::string_view::npos) return std::nullopt;
     const std::size_t next = at + formats::kX86SetFramePointer.size();
     if (!is_based_on_it(at) && is_based_on_it(next)) body = next;
   }
-  if (body == 0) return;
-  const auto size = formats::x86_frame_size(Bytes(code).subspan(body));
-  if (!size) return;  // A search would find the return addresses of earlier calls.
-  const u64 least = state.stack_pointer() + *size;
-  for (u64 frame = formats::align_up(least, 16); frame <= least + kMostPushed; frame += 16) {
+  if (body == 0) return std::nullopt;
+  const auto [size, may_grow] = formats::x86_frame_of(Bytes(code).subspan(body));
+  const u64 least = state.stack_pointer() + size;
+  for (u64 frame = formats::align_up(least, 16); frame <= least + formats::kMostPushedArguments;
+       frame += 16) {
     formats::FrameState caller = state;
     caller.set_frame_pointer(frame);
-    if (caller.step(rule) == formats::FrameState::Step::done &&
-        rules.at(maps, caller.program_counter() - 1, abi.register_count).code !=
-            UnwindRules::Code::unmapped)
-      return state.set_frame_pointer(frame);
+    if (caller.step(rule) != formats::FrameState::Step::done) continue;
+    const u64 address = caller.program_counter();
+    if (rules.at(maps, address - 1, abi.register_count).code == UnwindRules::Code::unmapped)
+      continue;
+    if (!may_grow) return frame;
+    // The room that it has added may hold the return addresses of earlier calls.
+    const auto callee = formats::x86_call_target(rules.code_before(maps, address, 8), address);
+    if (callee && inside - code.size() + body - *callee <= kLongestEntry) return frame;
   }
+  return std::nullopt;
 }
 
 }  // namespace pipex::pipeline

@@ -15,9 +15,10 @@ enum class StackEnding : u8 {
   no_way_on,
   too_deep,
   unmapped,
-  untouched_page
+  untouched_page,
+  frame_not_found
 };
-constexpr std::size_t kStackEndings = 7;
+constexpr std::size_t kStackEndings = 8;
 
 // Unwinds one sample's stack dump.
 struct StackWalk {
@@ -43,8 +44,8 @@ struct StackWalk {
   std::optional<std::size_t> place_in_kernel_chain(formats::FrameState state, u64 slot) const;
   StackEnding follow_kernel_chain(std::size_t first, bool trusts_all,
                                   std::vector<u64>& chain) const;
-  void find_frame_pointer(formats::FrameState& state, u64 inside,
-                          const formats::FrameRule& rule) const;
+  std::optional<u64> find_frame_pointer(const formats::FrameState& state, u64 inside,
+                                        const formats::FrameRule& rule) const;
 };
 
 }  // namespace pipex::pipeline
