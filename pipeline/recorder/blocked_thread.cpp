@@ -58,10 +58,8 @@ Buffer BlockedThread::sample(const formats::EventDescription& event, u64 time) c
 
 Buffer BlockedThread::records(const EventPlan& plan, u64 time) const {
   formats::FieldWriter all;
-  const auto event = std::ranges::find_if(plan.events, [](const formats::EventDescription& one) {
-    return one.attr.counts_switches() && !one.attr.has(formats::Attr::Flag::frequency) &&
-           one.attr.get(formats::Attr::kPeriod) == 1;
-  });
+  const auto event =
+      std::ranges::find_if(plan.events, samples_each_switch, &formats::EventDescription::attr);
   if (has_stack() && event != plan.events.end()) all.put_bytes(sample(*event, time));
   auto leaving =
       formats::begin_record(formats::RecordType::context_switch, formats::misc::kSwitchOut);

@@ -23,7 +23,7 @@ class CutWaits {
 
   explicit CutWaits(Write write) : write_(std::move(write)) {}
 
-  // For each sample of a switch, cut or not.
+  // For every switch, whether its stack is cut or not.
   void note_switch(i32 tid, u64 time) { latest_[tid] = std::max(latest_[tid], time); }
   void hold(i32 tid, const Sample& sample);
   // Returns whether it read any. The buffers must then be drained again, since only the lack of a

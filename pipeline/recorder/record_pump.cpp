@@ -92,7 +92,7 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
                                 tail.user_stack};
   if (sizer == sizers_.end()) return add_with_dump(sample);
   const bool is_full = sample.dump.size() == part.attr.sample_stack_user;
-  const bool is_switch = plan_.events[part.event].attr.counts_switches();
+  const bool is_switch = samples_each_switch(plan_.events[part.event].attr);
   if (is_switch) cut_waits_.note_switch(tid, sample.time);
   const bool is_cut = (is_full || is_switch) &&
                       sizer->second.note_dump(layout.pid(record.data()), tid, tail, is_full);

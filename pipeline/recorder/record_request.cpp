@@ -113,15 +113,18 @@ std::optional<std::set<i32>> parse_number_list(std::string_view text) {
   return numbers.empty() ? std::nullopt : std::optional(numbers);
 }
 
-RecordRequest::RecordRequest(const PerfFlags& given, Weighing weighing)
-    : weighs_waits(pipeline::weighs_waits(weighing)) {
-  const PerfFlags flags = with_defaults(given, weighing);
-  if (weighs_waits && flags.has({"cpu"}) &&
+void require_all_cpus_for_waits(const PerfFlags& flags, Weighing weighing) {
+  if (weighs_waits(weighing) && flags.has({"cpu"}) &&
       !std::ranges::includes(numbers_of(flags, "cpu"), online_cpus()))
     throw std::runtime_error(
         fmt::format("--{} needs all CPUs, or a thread that runs on another would seem to sleep; "
                     "use -a or -p in place of -C",
                     name_of(weighing)));
+}
+
+RecordRequest::RecordRequest(const PerfFlags& given, Weighing weighing)
+    : weighs_waits(pipeline::weighs_waits(weighing)) {
+  const PerfFlags flags = with_defaults(given, weighing);
   if (const auto other = std::ranges::find_if_not(flags.given, is_own_flag);
       other != flags.given.end()) {
     needs_perf = fmt::format("`{}`", fmt::join(other->words, " "));

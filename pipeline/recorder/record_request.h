@@ -35,6 +35,9 @@ struct RecordRequest {
   u64 buffer_size = 0;  // For each CPU. Zero if it is not stated.
 };
 
+// Throws std::runtime_error if -C leaves some out.
+void require_all_cpus_for_waits(const PerfFlags& flags, Weighing weighing);
+
 // "0,2-5". Nothing if it is not such a list.
 std::optional<std::set<i32>> parse_number_list(std::string_view text);
 

@@ -32,6 +32,7 @@ std::unique_ptr<RecordSource> Recorder::start_source(const Options& options) {
     return std::make_unique<PerfSource>(PerfProgram(user), options.flags, options.weighing, command,
                                         parts_.messages);
   };
+  require_all_cpus_for_waits(options.flags, options.weighing);
   if (options.uses_perf) return run_perf("--use-perf");
   const RecordRequest request(options.flags, options.weighing);
   if (!request.needs_perf.empty()) return run_perf(request.needs_perf);

@@ -42,17 +42,24 @@ int main(void) { serve(); })",
   BOOST_TEST(weight_of(";main;serve;.*nanosleep", "--wall") > 150);
 }
 
-BOOST_AUTO_TEST_CASE(earlier_calls_in_an_array_of_variable_length_are_not_its_callers) {
-  program("stuck", R"(
-KEPT void earlier(int depth) { if (depth) earlier(depth - 1); sink++; }
-KEPT void query(int size) { volatile char room[size]; pause(); sink += room[0]; }
-int main(int count, char** words) { alarm(60); earlier(30); query(64 * count); sink++; })",
-          "-O2");
-  run(
-      fmt::format("./stuck & until grep -q ') S ' /proc/$!/stat; do :; done; {} --wall -p $! sleep "
-                  "0.1; kill $!",
-                  kRecord));
-  BOOST_TEST(weight_of("^stuck;.truncated.;query;[_a-z]*pause", "--wall") >= 100);
+BOOST_AUTO_TEST_CASE(earlier_calls_in_a_frame_of_no_fixed_size_are_not_its_callers) {
+  for (const auto& [room, stack] :
+       {std::pair("room[size]", "^stuck;.truncated.;query;"),
+        {"room[8] __attribute__((aligned(64)))", "^stuck;_start;.*;main;query;"}}) {
+    program("stuck",
+            fmt::format(R"(
+KEPT void earlier(int depth) {{ if (depth) earlier(depth - 1); sink++; }}
+KEPT void query(int size) {{ volatile char {}; pause(); sink += room[0]; }}
+int main(int count, char** words) {{ alarm(60); earlier(30); query(256 * count); sink++; }})",
+                        room),
+            "-O2 -Wl,-z,now");
+    const std::string said =
+        run(fmt::format("./stuck & until grep -q ') S ' /proc/$!/stat; do :; done; {} --wall -p $! "
+                        "sleep 0.1 2>&1; kill $!",
+                        kRecord));
+    BOOST_TEST(weight_of(stack, "--wall") >= 100, room);
+    BOOST_TEST(contains(said, "a frame of unknown size") == contains(stack, "truncated"), said);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_single_long_wait_has_its_callers_though_its_dump_is_too_short) {
@@ -62,7 +69,7 @@ BOOST_AUTO_TEST_CASE(a_single_long_wait_has_its_callers_though_its_dump_is_too_s
 KEPT void query(void) {
   volatile char room[30000];
   for (int i = 0; i < TOUCHED; ++i) room[i] = 1;
-  usleep(500000);
+  usleep(250000), usleep(250000);
   sink += room[0];
 }
 KEPT void serve(void) { query(); sink++; }
@@ -71,6 +78,9 @@ int main(void) { serve(); sink++; })",
     run(std::string(kRecord) + "--wall ./waits");
     BOOST_TEST(weight_of(";main;serve;query;usleep", "--wall") >= 490, bytes);
   }
+  // If only some switches are sampled, nothing shows that the thread is still in the same wait.
+  run(std::string(kRecord) + "-q -e context-switches -c 2 ./waits");
+  BOOST_TEST(weight_of(";serve;query;usleep") == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

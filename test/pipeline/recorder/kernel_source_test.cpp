@@ -143,7 +143,8 @@ int main(void) { cpu_set_t first = {{1}}; before(); sched_setaffinity(0, sizeof 
   run(kClock + "-C 0 taskset -c 1 ./mover");
   BOOST_TEST(weight_of("^mover;_start;.*;main;spin") > 50);
   BOOST_TEST(weight_of(";before;") == 0);
-  BOOST_TEST(refusal(kClock + "--wall -C 0 true").starts_with("--wall needs all CPUs"));
+  for (const char* flags : {"--wall -C 0 true", "--wall -C 0 --use-perf true"})
+    BOOST_TEST(refusal(kClock + flags).starts_with("--wall needs all CPUs"));
   BOOST_TEST(shell(kClock + "--wall -C $(cat /sys/devices/system/cpu/online) true").status == 0);
 }
 
