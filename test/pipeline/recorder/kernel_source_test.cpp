@@ -230,7 +230,13 @@ int main(void) { next(0); down(10); usleep(100000); is_last = 1; pause(); })");
   for (int round = 0; round < 16; ++round) {
     run(kClock + "-q ./relay");
     const double weight = weight_of(";last;");
-    BOOST_TEST(std::abs(weight - 20) < 10, weight);
+    // The clock also runs while a hypervisor has the CPU, but one timer cannot outrun elapsed time.
+    const auto elapsed = [this] {
+      return std::stod(
+          run("pipex script -q -i perf.data --kallsyms no_symbols -G -S spin -F tid,time | "
+              "awk '$1 != tid { tid = $1; first = $2 } END { print 1000 * ($2 - first) }'"));
+    };
+    BOOST_TEST((weight > 10 && (weight < 30 || weight < elapsed() + 5)), weight);
   }
 }
 
