@@ -113,17 +113,21 @@ int main(void) {
   finish(other);
 })",
           "-static");
+  const auto recorded_wakers = [this] {
+    return squeezed(
+        run("for f in lookup rebuild finish; do pipex report -i perf.data --longest 1 "
+            "--focus $f --format json | jq -r .waits[].waker; done"));
+  };
   for (const std::string start : {"", "unshare -pf --mount-proc "}) {
     if (shell(start + "true").status != 0) continue;
+    const std::string record = start + "env " + kRecord + "--wall ./held";
+    run(record);
+    if (!contains(run("pipex evlist -i perf.data"), "sched_waking")) continue;  // No tracefs.
+    std::string wakers = recorded_wakers();
     // On a busy machine, the kernel at times has no sample of a timer's wake-up, for perf either.
-    std::string wakers;
-    for (int round = 0; round < 4 && (round == 0 || wakers == "rebuild; [unknown]; [exit]");
-         ++round) {
-      run(start + "env " + kRecord + "--wall ./held");
-      if (!contains(run("pipex evlist -i perf.data"), "sched_waking")) return;  // No tracefs.
-      wakers =
-          squeezed(run("for f in lookup rebuild finish; do pipex report -i perf.data --longest 1 "
-                       "--focus $f --format json | jq -r .waits[].waker; done"));
+    for (int again = 0; again < 3 && wakers == "rebuild; [unknown]; [exit]"; ++again) {
+      run(record);
+      wakers = recorded_wakers();
     }
     BOOST_TEST(wakers == "rebuild; [timer]; [exit]", start << wakers);
   }

@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(the_warning_about_cut_stacks_counts_whole_ones_and_gives_ad
       "int main(void) { big(); }",
       "-fno-stack-clash-protection");
   BOOST_TEST(contains(shell(kClock + "--call-graph dwarf,65528 ./sparse").err,
-                      "at a page that was never touched"));
+                      "at a page that was never touched (build with -fno-omit-frame-pointer)"));
 }
 
 BOOST_AUTO_TEST_CASE(samples_that_do_not_fit_the_buffer_are_counted) {
