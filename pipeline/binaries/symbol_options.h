@@ -15,6 +15,8 @@ struct SymbolOptions {
   unsigned debuginfod_timeout_s = 10;  // Of silence.
   bool shows_downloads = false;        // On standard error.
   bool sizes = false;                  // Of functions.
+  // If not, the addresses in a function that differ in nothing else share one location.
+  bool offsets = true;
   bool origins = false;  // Their symbols, and the files that define them. It needs `lines`.
   // Names of generated code can be corrected until the result is written, as in a profile.
   bool revises_names = false;

@@ -81,7 +81,9 @@ const Location& LocationMaker::in_dso(Dso& dso, u64 offset, Dso* kernel) {
   if (location.function == nullptr) location.function = unnamed_code_of(dso.serial, module_of(dso));
   if (parts_.options.inlines || parts_.options.lines)
     add_sources(parts_.lines.source_at(dso, offset), location);
-  return table_.add(key, location);
+  const bool is_shared =
+      !parts_.options.offsets && !location.name().empty() && location.source_count == 0;
+  return is_shared ? table_.add_shared(key, location.function) : table_.add(key, location);
 }
 
 void LocationMaker::add_sources(std::vector<SourcePlace> places, Location& location) {
@@ -91,7 +93,8 @@ void LocationMaker::add_sources(std::vector<SourcePlace> places, Location& locat
     places.resize(1);
     places[0].function.clear();
   }
-  if (places.size() == 1 && places[0].line == 0 && places[0].file.empty()) return;
+  const bool has_line = places[0].line != 0 || !places[0].file.empty();
+  if (places.size() == 1 && !(has_line && (parts_.options.lines || parts_.options.offsets))) return;
   std::vector<SourceFrame> sources;
   for (const SourcePlace& place : places) {
     sources.push_back(

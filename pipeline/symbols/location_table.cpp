@@ -9,23 +9,30 @@ LocationTable::LocationTable(MemoryBudget& budget, u64 generation)
       names_{{kNoName.text, &kNoName},
              {kUnknownName.text, &kUnknownName},
              {kTruncatedName.text, &kTruncatedName}},
-      charge_(budget, Owner::caches) {
-  index_.intern({}, &kUnmapped);
-  index_.intern({0, 1}, &kTruncated);
-}
+      charge_(budget, Owner::caches) {}
 
 const Location* LocationTable::find(const Key& key) const {
-  const auto number = index_.find(key);
-  return number ? index_.value(*number) : nullptr;
+  const auto item = index_.find(key);
+  return item ? index_.value(*item) : nullptr;
 }
 
-const Location& LocationTable::add(const Key& key, Location location) {
-  location.number = index_.size() + static_cast<u32>(unpublished_.size());
+const Location* LocationTable::keep_numbered(Location location) {
+  location.number = next_number_++;
   u64 bytes = location.name().text.size() + location.module().path->text.size();
   for (const SourceFrame& source : location.sources())
     bytes += source.function->text.size() + source.file->text.size();
   location.name_bytes = static_cast<u16>(std::min<u64>(bytes, std::numeric_limits<u16>::max()));
-  return *unpublished_.emplace_back(key, keep(location)).second;
+  return keep(location);
+}
+
+const Location& LocationTable::add(const Key& key, const Location& location) {
+  return *unpublished_.emplace_back(key, keep_numbered(location)).second;
+}
+
+const Location& LocationTable::add_shared(const Key& key, const NamedFunction* function) {
+  const Location*& shared = shared_[function];
+  if (shared == nullptr) shared = keep_numbered({.function = function});
+  return *unpublished_.emplace_back(key, shared).second;
 }
 
 void LocationTable::publish() {
@@ -48,7 +55,8 @@ const Name* LocationTable::name(std::string_view text) {
 // The part of the storage that is not yet used was never touched, so it is not resident.
 u64 LocationTable::memory_use() const {
   return stored_bytes_ + table_bytes(names_) + table_bytes(modules_) + functions_.memory_use() +
-         pairs_.memory_use() + vector_bytes(unpublished_) + index_.memory_use();
+         table_bytes(shared_) + pairs_.memory_use() + vector_bytes(unpublished_) +
+         index_.memory_use();
 }
 
 }  // namespace pipex::pipeline

@@ -22,18 +22,19 @@ class LocationTable {
 
   u64 generation() const { return generation_; }
 
-  // Calls visit(index, location, its number) for each key that is there. Safe from any thread.
+  // Calls visit(index, location) for each key that is there. Safe from any thread.
   template <class Visit>
   void find_all(std::span<const Key> keys, Visit visit) const {
     const std::shared_lock lock(index_mutex_);
-    index_.find_all(keys,
-                    [&](std::size_t at, u32 number) { visit(at, index_.value(number), number); });
+    index_.find_all(keys, [&](std::size_t at, u32 item) { visit(at, *index_.value(item)); });
   }
 
   // The rest is for the thread that adds. Null if it has not been published.
   const Location* find(const Key& key) const;
   // The key must be new.
-  const Location& add(const Key& key, Location location);
+  const Location& add(const Key& key, const Location& location);
+  // Likewise. All such keys of a function get the same location, whose offsets are zero.
+  const Location& add_shared(const Key& key, const NamedFunction* function);
   void publish();
 
   const Name* name(std::string_view text);
@@ -63,18 +64,22 @@ class LocationTable {
   u64 memory_use() const;
 
  private:
+  const Location* keep_numbered(Location location);
+
   u64 generation_;
+  u32 next_number_ = kTruncated.number + 1;
   std::pmr::monotonic_buffer_resource storage_;
   u64 stored_bytes_ = 0;
   boost::unordered_flat_map<std::string_view, const Name*, std::hash<std::string_view>> names_;
   boost::unordered_flat_map<u64, const Module*> modules_;
   InternTable<Key, const NamedFunction*> functions_;
+  boost::unordered_flat_map<const NamedFunction*, const Location*> shared_;
   InternTable<Key> pairs_;
   std::vector<std::pair<Key, const Location*>> unpublished_;
   Charge charge_;
 
   alignas(formats::kCacheLine) mutable SpinningMutex<std::shared_mutex> index_mutex_;
-  InternTable<Key, const Location*> index_;  // Its numbers are those of the locations.
+  InternTable<Key, const Location*> index_;
 };
 
 }  // namespace pipex::pipeline

@@ -136,11 +136,9 @@ void Locations::find_known(SampleBatch& batch) const {
       keys.push_back(place.key());
       asked.emplace_back(&frame, needs_file);
     }
-    batch.locations->find_all(keys, [&asked](std::size_t at, const Location* location, u32 number) {
+    batch.locations->find_all(keys, [&asked](std::size_t at, const Location& location) {
       const auto [frame, needs_file] = asked[at];
-      if (needs_file && !location->module().has_file) return;
-      frame->location = location;
-      frame->location_number = number;
+      if (!needs_file || location.module().has_file) set_location(*frame, location);
     });
   }
 }
@@ -234,13 +232,13 @@ Locations::FunctionPlace Locations::function_at(const SampledThread& thread, u64
   const MappedPlace place = MapFinder().place_of(thread, {.address = address, .mode = mode});
   if (place.map == nullptr) return {};
   std::optional<FunctionPlace> result;
-  const auto take = [&result](std::size_t, const Location* location, u32) {
-    result = {std::string(location->name().text), location->function_offset};
+  const auto take = [&result](std::size_t, const Location& location) {
+    result = {std::string(location.name().text), location.function_offset};
   };
   current_table()->find_all(std::array{place.key()}, take);
   if (result) return *result;
   const auto lock = budget_.lock_evictable();
-  take(0, &LocationMaker(parts_, *table_).in_dso(*place.map->dso, place.offset, place.kernel), 0);
+  take(0, LocationMaker(parts_, *table_).in_dso(*place.map->dso, place.offset, place.kernel));
   table_->publish();
   return result.value_or(FunctionPlace());
 }

@@ -60,6 +60,9 @@ void Pass::build(Plan plan) {
   plan.symbols.lines |= details.has_any({Detail::lines, Detail::origins});
   plan.symbols.revises_names =
       plan.profiling && !plan.profiling->windows && !plan.add_sample_stages;
+  plan.symbols.offsets =
+      !plan.profiling || plan.add_sample_stages ||
+      details.has_any({Detail::addresses, Detail::lines, Detail::symbol_extents, Detail::trace});
   plan.symbols.sizes = details.has(Detail::symbol_extents);
   plan.symbols.origins = details.has(Detail::origins);
   if (!plan.symbols.lines && !(frames && frames->stack)) plan.symbols.inlines = false;

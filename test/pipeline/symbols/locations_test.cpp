@@ -33,6 +33,28 @@ BOOST_AUTO_TEST_CASE(an_offset_is_resolved_once_for_all_processes_and_batches) {
   BOOST_TEST(seen == "3=second+4 2=first+6 3=second+4 4=first+4 0=+0 ");
 }
 
+BOOST_AUTO_TEST_CASE(without_offsets_only_named_addresses_share_a_location) {
+  const Binary a = library("a.so", {"first", "second"});
+  StreamBuilder stream;
+  stream.map(a.code()).map({.start = 1 << 20, .size = 4096, .path = "/no/such/file"});
+  for (const u64 ip :
+       {a.at("first"), a.at("second"), a.at("first") + 2, u64{1 << 20}, u64{(1 << 20) + 2}}) {
+    stream.sample({.ip = ip}).build_id("0123456789", "/ends/the/batch");
+  }
+  symbols.offsets = false;
+  std::string seen;
+  sample_chain.add<stages::Symbolizer>(parts, pipeline::WantedFrames());
+  sample_chain.add<Probe>([&seen](pipeline::SampleBatch& batch) {
+    for (const pipeline::Sample& sample : batch.samples) {
+      const pipeline::Frame& leaf = batch.leaf_of(sample);
+      seen += fmt::format("{}={}@{} ", leaf.location_number, leaf.location->name().text,
+                          leaf.location->offset);
+    }
+  });
+  feed_samples(stream.pipe());
+  BOOST_TEST(seen == "2=first@0 3=second@0 2=first@0 4=@0 5=@2 ");
+}
+
 BOOST_AUTO_TEST_CASE(a_batch_with_more_new_names_than_the_quota_is_split) {
   constexpr std::size_t kFunctions = 100, kNameBytes = 50'000;
   std::string source;
