@@ -6,18 +6,20 @@ namespace pipex::pipeline {
 
 // Null if it is not known.
 const DumpSizer::Region* DumpSizer::region_at(i32 pid, i32 tid, u64 address) {
-  constexpr int kMostReadsInASecond = 20;
+  // Reading takes about a microsecond for each map, and holds up the process's own mmap calls.
+  constexpr std::size_t kMostMapsInASecond = 10'000, kLeastMapsOfARead = 500;
   std::map<u64, Region>& maps = maps_[pid];
   const auto find = [&] {
     const auto found = maps.upper_bound(address);
     return found != maps.end() && found->second.start <= address ? &found->second : nullptr;
   };
-  if (find() == nullptr && maps_read_++ < kMostReadsInASecond) {
+  if (find() == nullptr && maps_read_ < kMostMapsInASecond) {
     maps.clear();
     for_each_map(tid, [&maps](const formats::MmapRecord& map) {
       const u64 end = map.start + map.size;
       maps[end] = {map.start, end, (map.protection & formats::MmapRecord::kExecute) != 0};
     });
+    maps_read_ += std::max(maps.size(), kLeastMapsOfARead);
   }
   return find();
 }

@@ -34,7 +34,7 @@ class DumpSizer {
   u64 samples_ = 0, cut_stacks_ = 0;
   u64 counted_since_ = 0, small_until_ = 0;
   std::map<i32, std::map<u64, Region>> maps_;  // By process, and by their ends.
-  int maps_read_ = 0;
+  std::size_t maps_read_ = 0;
 };
 
 }  // namespace pipex::pipeline

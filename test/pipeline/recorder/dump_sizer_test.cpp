@@ -1,5 +1,7 @@
 #include "pipeline/recorder/dump_sizer.h"
 
+#include <sys/mman.h>
+
 #include "test/support/recorded.h"
 
 namespace pipex::test {
@@ -34,6 +36,25 @@ BOOST_AUTO_TEST_CASE(a_zero_among_local_variables_is_no_root) {
   BOOST_TEST(!grows(reinterpret_cast<u64>(&::getpid)));
   BOOST_TEST(grows(reinterpret_cast<u64>(&environ)));
   BOOST_TEST(grows(1));
+}
+
+BOOST_AUTO_TEST_CASE(a_process_with_very_many_maps_is_read_once_a_second) {
+  const auto sees_new_code = [](std::size_t maps) {
+    const std::size_t page = ::getpagesize();
+    const std::size_t size = (maps + 1) * page;
+    const std::shared_ptr<char> pages(
+        static_cast<char*>(::mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
+        [size](char* start) { ::munmap(start, size); });
+    for (std::size_t at = 1; at < maps; at += 2)
+      ::mprotect(pages.get() + at * page, page, PROT_READ);
+    Sizer sizer;
+    sizer.note_dumps(0x1000, {0, reinterpret_cast<u64>(&::getpid)}, ::getpid());
+    ::mprotect(pages.get(), page, PROT_READ | PROT_EXEC);
+    sizer.note_dumps(0x1000, {0, reinterpret_cast<u64>(pages.get()) + 16}, ::getpid());
+    return !sizer.end_round(kMillisecond, 1, 0);
+  };
+  BOOST_TEST(sees_new_code(2));
+  BOOST_TEST(!sees_new_code(10'000));
 }
 
 BOOST_FIXTURE_TEST_CASE(they_shrink_for_a_second_if_the_buffers_cannot_keep_up, Sizer) {
