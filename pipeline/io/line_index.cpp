@@ -5,7 +5,7 @@
 
 namespace pipex::pipeline {
 
-std::optional<std::string> LineIndex::line(int file, std::string_view path, u32 number) {
+std::optional<std::string> LineIndex::line(int file, u32 number) {
   constexpr std::size_t kBlockSize = 16 * kKiB;
   Buffer room(kBlockSize + kMostLineBytes);
   const auto text_from = [&](std::size_t block) {
@@ -20,13 +20,13 @@ std::optional<std::string> LineIndex::line(int file, std::string_view path, u32 
     // A break belongs to the block that has its last byte.
     breaks.push_back(breaks.back());
     for (auto rest = text;
-         formats::skip_line(rest, path) && text.size() - rest.size() <= kBlockSize;)
+         formats::skip_line(rest, path_) && text.size() - rest.size() <= kBlockSize;)
       ++breaks.back();
   }
   const auto block = static_cast<std::size_t>(
       std::max<std::ptrdiff_t>(0, std::ranges::lower_bound(breaks, wanted) - breaks.begin() - 1));
   std::string_view rest = text_from(block);
-  for (u32 passed = breaks[block]; passed < wanted; ++passed) formats::skip_line(rest, path);
+  for (u32 passed = breaks[block]; passed < wanted; ++passed) formats::skip_line(rest, path_);
   if (rest.empty()) return std::nullopt;
   return std::string(formats::first_line(rest.substr(0, kMostLineBytes)));
 }

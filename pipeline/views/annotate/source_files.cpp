@@ -75,8 +75,8 @@ SourceFiles::Lines SourceFiles::read(u32 module, const std::string& path,
   if (!file) return {};
   Lines lines;
   try {
-    for (LineIndex index; const u32 number : wanted) {
-      if (const auto line = index.line(file.get(), path, number)) lines[number] = shown_line(*line);
+    for (LineIndex index(path); const u32 number : wanted) {
+      if (const auto line = index.line(file.get(), number)) lines[number] = shown_line(*line);
     }
   } catch (const std::system_error& error) {
     messages_.warn_of_many("missing source", fmt::format("{}: {}", place->second, error.what()));

@@ -54,14 +54,14 @@ SourceCode::File& SourceCode::file_at(std::string_view path) {
   if (found.empty())
     parts_.messages.warn_of_many("missing source", fmt::format("the source {} is not found", path));
   charge_.add(256 + given.size() + found.size());
-  return files_.emplace(given, File{found}).first->second;
+  return files_.emplace(given, File{LineIndex(found)}).first->second;
 }
 
 std::string SourceCode::read_line(File& file, u32 number) {
-  const UniqueFd opened = open_regular_file(file.path);
+  const UniqueFd opened = open_regular_file(file.index.path());
   if (!opened) return "";
   const u64 before = file.index.memory_use();
-  const auto line = file.index.line(opened.get(), file.path, number);
+  const auto line = file.index.line(opened.get(), number);
   charge_.add(file.index.memory_use() - before);
   if (!line) return "";
   return fmt::format("|{:<8} {}\n", number, printable_with_tabs(*line));

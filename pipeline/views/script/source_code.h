@@ -23,8 +23,7 @@ class SourceCode {
 
  private:
   struct File {
-    std::string path;  // Empty if it is not found.
-    LineIndex index = {};
+    LineIndex index;  // Its path is empty if the file is not found.
     std::map<u32, std::string> lines = {};
   };
   struct Shown {
