@@ -102,15 +102,15 @@ bool Unwinder::complete(const pipeline::SampledThread& thread, pipeline::Sample&
 
 void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sample& sample,
                       const formats::SampleTail& tail, Scratch& scratch) const {
-  constexpr std::size_t kLargeDump = 60 * kKiB;
   const formats::Attr& attr = parts_.recording.events()[sample.record_event].attr;
-  if (std::max<u64>(tail.user_stack.size(), attr.get(formats::Attr::kStackSize)) > kLargeDump)
-    has_largest_dumps_ = true;
+  const u64 size = tail.user_stack.size();
+  const u64 asked_size = attr.get(formats::Attr::kStackSize);
+  if (std::max(size, asked_size) > formats::Attr::kLargeDump) has_largest_dumps_ = true;
   const formats::Words kernel_chain = user_part_of(sample.chain());
   const bool is_chain_cut = is_at_depth_limit(thread, sample.chain(), attr);
   // The chain is trusted only if no dump was asked for. One that is empty by chance, since the
   // stack's page is untouched, says nothing for it.
-  if (attr.get(formats::Attr::kStackSize) == 0 && kernel_chain.size() > 1)
+  if (asked_size == 0 && kernel_chain.size() > 1)
     return end_stack(is_chain_cut ? StackEnding::too_deep : StackEnding::whole, scratch);
   if (tail.user_registers.mask == 0) return;
   const formats::Abi* abi =
@@ -136,16 +136,13 @@ void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sam
   }
   scratch.chain.erase(std::ranges::find(scratch.chain, formats::context::kUser),
                       scratch.chain.end());
-  const StackEnding ending = walk.run(*state, scratch.chain);
+  StackEnding ending = walk.run(*state, scratch.chain);
   // The kernel stops copying at a page that is not in memory, however much was asked for.
-  const u64 size = tail.user_stack.size();
-  const bool has_stopped_at_page = size != attr.get(formats::Attr::kStackSize) &&
-                                   size <= kLargeDump &&
-                                   (size == 0 || (state->stack_start() + size) % (4 * kKiB) == 0);
-  end_stack(ending == StackEnding::dump_too_short && has_stopped_at_page
-                ? StackEnding::untouched_page
-                : ending,
-            scratch);
+  if (ending == StackEnding::dump_too_short && size != asked_size &&
+      size <= formats::Attr::kLargeDump &&
+      (size == 0 || (state->stack_start() + size) % (4 * kKiB) == 0))
+    ending = StackEnding::untouched_page;
+  end_stack(ending, scratch);
 }
 
 void Unwinder::end_stack(StackEnding ending, Scratch& scratch) const {

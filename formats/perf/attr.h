@@ -22,6 +22,8 @@ class Attr {
   static constexpr u32 kHardware = 0, kSoftware = 1, kTracepoint = 2, kCache = 3, kRaw = 4;
   static constexpr u32 kBreakpoint = 5;
   static constexpr std::size_t kPortableSize = 128;  // The largest that perf 6.1 takes in a file.
+  // A stack dump above this size cannot grow much, since a record holds 64 KiB.
+  static constexpr std::size_t kLargeDump = 60 * kKiB;
 
   template <class T>
   struct Field {
@@ -79,6 +81,11 @@ class Attr {
     return is_clock() ? get(kPeriod) : 0;
   }
   bool counts_switches() const { return is_software(3); }
+  // If samples hold their period, the kernel samples each software event whatever the fixed period.
+  bool samples_each_event() const {
+    return !has(Flag::frequency) && (get(kPeriod) <= 1 || samples(field::kPeriod));
+  }
+  bool samples_each_switch() const { return counts_switches() && samples_each_event(); }
   bool is_bpf_output() const { return is_software(10); }
   bool is_page_fault() const { return is_software(2) || is_software(5) || is_software(6); }
 

@@ -58,8 +58,8 @@ Buffer BlockedThread::sample(const formats::EventDescription& event, u64 time) c
 
 Buffer BlockedThread::records(const EventPlan& plan, u64 time) const {
   formats::FieldWriter all;
-  const auto event =
-      std::ranges::find_if(plan.events, samples_each_switch, &formats::EventDescription::attr);
+  const auto event = std::ranges::find_if(plan.events, &formats::Attr::samples_each_switch,
+                                          &formats::EventDescription::attr);
   if (has_stack() && event != plan.events.end()) all.put_bytes(sample(*event, time));
   auto leaving =
       formats::begin_record(formats::RecordType::context_switch, formats::misc::kSwitchOut);

@@ -1,7 +1,6 @@
 #include "pipeline/recorder/cut_waits.h"
 
 #include "pipeline/io/this_machine.h"
-#include "pipeline/recorder/blocked_thread.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -34,18 +33,18 @@ bool CutWaits::read_stacks() {
         ++reads_ > kMostStacksInASecond)
       continue;
     // The later switch may be among lost records, so the bytes must agree too.
-    const auto thread = BlockedThread::inspect(tid);
+    auto thread = BlockedThread::inspect(tid);
     if (!thread || !formats::as_text(thread->stack()).starts_with(formats::as_text(held.dump)))
       continue;
-    held.stack.assign(thread->stack().begin(), thread->stack().end());
+    held.thread = std::move(thread);
     has_read = true;
   }
   return has_read;
 }
 
 void CutWaits::release(i32 tid, const Held& held) const {
-  const bool is_longer = !held.stack.empty() && is_last_switch(tid, held.time);
-  write_({held.event, held.time, held.start, is_longer ? held.stack : held.dump});
+  const bool is_longer = held.thread && is_last_switch(tid, held.time);
+  write_({held.event, held.time, held.start, is_longer ? held.thread->stack() : Bytes(held.dump)});
 }
 
 void CutWaits::end_round() {

@@ -5,7 +5,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "formats/bytes.h"
+#include "pipeline/recorder/blocked_thread.h"
 
 namespace pipex::pipeline {
 
@@ -35,7 +35,8 @@ class CutWaits {
   struct Held {
     u16 event;
     u64 time;
-    Buffer start, dump, stack = {};
+    Buffer start, dump;
+    std::optional<BlockedThread> thread = {};  // If its stack starts with the dump.
     bool is_read = false;
   };
 

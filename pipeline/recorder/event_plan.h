@@ -50,9 +50,4 @@ struct EventPlan {
                     Messages& messages);
 };
 
-inline bool samples_each_switch(const formats::Attr& attr) {
-  return attr.counts_switches() && !attr.has(formats::Attr::Flag::frequency) &&
-         attr.get(formats::Attr::kPeriod) == 1;
-}
-
 }  // namespace pipex::pipeline

@@ -145,17 +145,8 @@ bool KernelSource::follow() {
 }
 
 void KernelSource::end() {
-  // Tracking stops last, or the last samples would be of unknown threads and maps. A thread that is
-  // created just now may go on sampling, so only tracking is taken from after that.
-  const auto is_tracking = [](const EventPlan::Part& part) {
-    return part.role == EventPlan::Role::tracking;
-  };
-  events_.set_enabled(std::not_fn(is_tracking), false);
-  for (RingBuffer& ring : events_.rings()) ring.end_next_drain_here();
-  events_.set_enabled(is_tracking, false);
+  pump_.stop();
   end_time = monotonic_time();
-  pump_.drain();
-  pump_.take_only_tracking();
   pump_.drain();
   const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
   // The kernel tells of a loss only with the next record that fits. Waits that are still open last

@@ -29,8 +29,8 @@ bool RecordPump::drain() {
   };
   const auto drain_rings = [&] {
     for (RingBuffer& ring : events_.rings()) {
-      fullest_ = std::max(fullest_, ring.drain([&](Bytes record) {
-        take(record);
+      fullest_ = std::max(fullest_, ring.drain([&](Bytes record, bool is_late) {
+        take(record, is_late);
         if (out_.size() >= kPiece) flush();
       }));
     }
@@ -44,7 +44,18 @@ bool RecordPump::drain() {
   return has_records;
 }
 
-void RecordPump::take(Bytes record) {
+// Tracking stops last, or the last samples would be of unknown threads and maps. A thread that is
+// created just now may go on sampling, so only tracking is taken from after that.
+void RecordPump::stop() {
+  const auto is_tracking = [](const EventPlan::Part& part) {
+    return part.role == EventPlan::Role::tracking;
+  };
+  events_.set_enabled(std::not_fn(is_tracking), false);
+  for (RingBuffer& ring : events_.rings()) ring.mark_end();
+  events_.set_enabled(is_tracking, false);
+}
+
+void RecordPump::take(Bytes record, bool is_late) {
   const RecordType type = formats::record_type(load<u32>(record.data()));
   const formats::SampleLayout& layout = plan_.layouts[0];
   if (const std::size_t end = formats::end_of_payload(type, record); end != 0)
@@ -53,7 +64,7 @@ void RecordPump::take(Bytes record) {
       type == RecordType::sample ? layout.sample_id(record.data()) : layout.trailer(record);
   const OpenEvents::Opened* event = events_.find(id.id);
   if (event == nullptr) return;  // Its thread exited while the event was being opened.
-  if (takes_only_tracking_ && event->part->role != EventPlan::Role::tracking) return;
+  if (is_late && event->part->role != EventPlan::Role::tracking) return;
   if (other_wakers_ && type == RecordType::sample &&
       event->part->role == EventPlan::Role::other_wakers)
     return other_wakers_->hold(record);
@@ -74,7 +85,6 @@ bool RecordPump::is_start_of_attached_thread(Bytes fork, u64 time) const {
 }
 
 void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
-  constexpr std::size_t kLargeEnough = 60 * kKiB;
   const formats::SampleLayout& layout = plan_.layouts[part.event];
   const formats::SampleTail tail = layout.tail(record);
   const i32 tid = layout.tid(record.data());
@@ -92,11 +102,11 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
                                 tail.user_stack};
   if (sizer == sizers_.end()) return add_with_dump(sample);
   const bool is_full = sample.dump.size() == part.attr.sample_stack_user;
-  const bool is_switch = samples_each_switch(plan_.events[part.event].attr);
+  const bool is_switch = plan_.events[part.event].attr.samples_each_switch();
   if (is_switch) cut_waits_.note_switch(tid, sample.time);
   const bool is_cut = (is_full || is_switch) &&
                       sizer->second.note_dump(layout.pid(record.data()), tid, tail, is_full);
-  if (is_cut && is_switch && sample.dump.size() <= kLargeEnough)
+  if (is_cut && is_switch && sample.dump.size() <= formats::Attr::kLargeDump)
     return cut_waits_.hold(tid, sample);
   add_with_dump(sample);
 }

@@ -21,8 +21,8 @@ class RecordPump {
 
   // Empties each buffer once. Returns whether a record went into the stream.
   bool drain();
-  // From now on, samples and switches are dropped.
-  void take_only_tracking() { takes_only_tracking_ = true; }
+  // Disables all events. One more drain then takes what they have recorded.
+  void stop();
   // Grows or shrinks the dumps, by what has been drained.
   void resize_dumps();
   bool may_grow_dumps() const;
@@ -35,7 +35,7 @@ class RecordPump {
   Listeners listeners;
 
  private:
-  void take(Bytes record);
+  void take(Bytes record, bool is_late);
   bool is_start_of_attached_thread(Bytes fork, u64 time) const;
   void take_sample(Bytes record, const EventPlan::Part& part);
   void add_sample_start(u16 event, Bytes start);
@@ -57,7 +57,6 @@ class RecordPump {
   std::optional<OtherWakers> other_wakers_;
   Buffer out_;
   double fullest_ = 0;
-  bool takes_only_tracking_ = false;
   u64 reported_losses_ = 0, exits_ = 0;
   std::vector<u64> samples_ = std::vector<u64>(plan_.events.size());
 };

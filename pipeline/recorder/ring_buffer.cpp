@@ -33,9 +33,9 @@ u64 RingBuffer::head() const {
                          __ATOMIC_ACQUIRE);
 }
 
-double RingBuffer::drain(const std::function<void(Bytes)>& visit) {
+double RingBuffer::drain(const std::function<void(Bytes, bool)>& visit) {
   auto& positions = *static_cast<perf_event_mmap_page*>(mapping_.get());
-  const u64 end = std::exchange(next_end_, std::nullopt).value_or(head());
+  const u64 end = head();
   const u64 first = positions.data_tail;
   for (u64 tail = first; tail < end;) {
     // Records start at multiples of 8, so a header never wraps.
@@ -44,12 +44,12 @@ double RingBuffer::drain(const std::function<void(Bytes)>& visit) {
     if (size < sizeof(perf_event_header))
       throw std::runtime_error("the kernel's buffer holds a record with no size");
     if (size <= rest.size()) {
-      visit(rest.first(size));
+      visit(rest.first(size), tail >= late_from_);
     } else {
       joined_.assign(rest.begin(), rest.end());
       const Bytes wrapped = data_.first(size - rest.size());
       joined_.insert(joined_.end(), wrapped.begin(), wrapped.end());
-      visit(joined_);
+      visit(joined_, tail >= late_from_);
     }
     tail += size;
     __atomic_store_n(&positions.data_tail, tail, __ATOMIC_RELEASE);

@@ -19,9 +19,9 @@ class RingBuffer {
   // It is readable each time that a quarter of the buffer has filled.
   int descriptor() const { return owner_.get(); }
   // Visits the records that have come, frees their room, and returns how full it was, up to 1.
-  double drain(const std::function<void(Bytes record)>& visit);
-  // The next drain leaves the records that come after this call to the one after it.
-  void end_next_drain_here() { next_end_ = head(); }
+  double drain(const std::function<void(Bytes record, bool is_late)>& visit);
+  // Records that come after this call are late.
+  void mark_end() { late_from_ = head(); }
 
  private:
   RingBuffer() = default;
@@ -31,7 +31,7 @@ class RingBuffer {
   UniqueFd owner_;
   std::shared_ptr<void> mapping_;
   Bytes data_;
-  std::optional<u64> next_end_;
+  u64 late_from_ = ~u64{0};
   Buffer joined_;  // A record that wraps around the end.
 };
 

@@ -26,11 +26,7 @@ SwitchSources::Role SwitchSources::role_of(std::size_t index) {
   using formats::Attr;
   const EventType& event = recording_.events()[index];
   if (event.is_off_cpu) return Role::off_cpu;
-  // If samples hold their period, the kernel samples each software event whatever the fixed period.
-  const bool samples_each =
-      !event.attr.has(Attr::Flag::frequency) &&
-      (event.attr.get(Attr::kPeriod) <= 1 || event.attr.samples(formats::field::kPeriod));
-  if (!samples_each) return Role::none;
+  if (!event.attr.samples_each_event()) return Role::none;
   if (event.attr.counts_switches()) return Role::departure;
   const formats::Tracepoints* formats = recording_.tracepoints();
   const u64 id = event.attr.get(Attr::kConfig);

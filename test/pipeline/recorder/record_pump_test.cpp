@@ -21,7 +21,10 @@ BOOST_AUTO_TEST_CASE(at_the_end_it_takes_names_and_drops_the_samples_that_still_
     pipeline::OpenEvents events(request, plan, 0, budget, messages);
     std::size_t written = 0;
     pipeline::RecordPump pump(plan, events, {[&written](Bytes bytes) { written += bytes.size(); }});
-    events.set_enabled([](const pipeline::EventPlan::Part&) { return true; }, true);
+    const auto enable = [&events] {
+      events.set_enabled([](const pipeline::EventPlan::Part&) { return true; }, true);
+    };
+    enable();
     const auto rename_and_work = [&events] {
       ::prctl(PR_SET_NAME, "renamed");
       for (const u64 start = events.count_of(0); events.count_of(0) < start + 50 * kMillisecond;)
@@ -34,10 +37,10 @@ BOOST_AUTO_TEST_CASE(at_the_end_it_takes_names_and_drops_the_samples_that_still_
       kinds += pump.samples_of(0) > samples ? "samples " : written > 0 ? "others " : "nothing ";
     };
     rename_and_work();
-    for (pipeline::RingBuffer& ring : events.rings()) ring.end_next_drain_here();
-    rename_and_work();
+    pump.stop();
     drain();
-    pump.take_only_tracking();
+    enable();  // As for a thread that was created just then.
+    rename_and_work();
     drain();
   }).join();
   BOOST_TEST(kinds == "samples others ");
