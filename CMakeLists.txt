@@ -70,6 +70,11 @@ target_link_libraries(pipex_library
   PUBLIC Boost::headers Threads::Threads
   PRIVATE ${fmt_library} PkgConfig::PIPEX_LIBRARIES pipex::iberty ${CMAKE_DL_LIBS})
 
+if(PIPEX_SANITIZE OR PIPEX_SANITIZE_THREADS)  # Unoptimised, each run would read kallsyms for a second.
+  set_source_files_properties(formats/text/lines.cpp formats/text/symbol_lists.cpp
+                              PROPERTIES COMPILE_OPTIONS -O2 SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
 add_library(pipex_cli STATIC ${command_sources})
 target_compile_definitions(pipex_cli PRIVATE PIPEX_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pipex_cli PUBLIC pipex_library ${fmt_library})

@@ -36,10 +36,4 @@ std::unique_ptr<Command> make_command() {
 
 // To add a command, write its entry in a file of its own and list it in program.cpp.
 std::vector<CommandEntry> all_commands();
-
-// Under perf's name, what pipex lacks is left to the real perf.
-enum class Name : u8 { own, perfs };
-
-// Does all that `pipex WORDS...` does, and returns the exit code.
-int run_program(std::vector<std::string> words, Name name = Name::own);
 }  // namespace pipex::cli

@@ -1,8 +1,9 @@
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <csignal>
 
-#include "cli/command.h"
+#include "cli/program.h"
 
 int main(int argc, char** argv) {
   // Both become errors of the write that caused them, which is checked.
@@ -13,8 +14,6 @@ int main(int argc, char** argv) {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
-  using pipex::cli::Name;
-  if (argc == 0) return pipex::cli::exit_code::kError;
-  const Name name = pipex::pipeline::base_name_of(argv[0]) == "perf" ? Name::perfs : Name::own;
-  return pipex::cli::run_program({argv + 1, argv + argc}, name);
+  if (argc == 0) return pipex::cli::run_program("", {});
+  return pipex::cli::run_program(argv[0], {argv + 1, argv + argc});
 }

@@ -1,3 +1,5 @@
+#include "cli/program.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -58,7 +60,7 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
   return job.finish();
 }
 
-int dispatch(std::vector<std::string> words, Name name) {
+int dispatch(std::string_view program, std::vector<std::string> words) {
   const std::vector<std::string> given = words;
   const bool uses_pager = words.empty() || words[0] != "--no-pager";
   if (!uses_pager) words.erase(words.begin());
@@ -82,16 +84,16 @@ int dispatch(std::vector<std::string> words, Name name) {
     if (entry.name == words[0])
       return run_command(entry, {words.begin() + 1, words.end()}, uses_pager);
   }
-  if (name == Name::perfs) pipeline::PerfProgram().take_over(given);
+  if (pipeline::base_name_of(program) == "perf") pipeline::PerfProgram().take_over(given);
   if (is_command_of_perf(words[0]))
     throw std::runtime_error(fmt::format("'{0}' is not a command; use `perf {0}`", words[0]));
   throw std::runtime_error(fmt::format("'{}' is not a command (see `pipex --help`)", words[0]));
 }
 }  // namespace
 
-int run_program(std::vector<std::string> words, Name name) {
+int run_program(std::string_view program, std::vector<std::string> words) {
   try {
-    return dispatch(std::move(words), name);
+    return dispatch(program, std::move(words));
   } catch (const pipeline::ReaderGone&) {
     return exit_code::kDone;
   } catch (const std::bad_alloc&) {

@@ -28,6 +28,10 @@ add_executable(pipex_tests main.cpp support/example.cpp support/random_history.c
                support/judging.cpp support/large_stream.cpp support/switches.cpp
                ${test_sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(CMAKE_UNITY_BUILD_BATCH_SIZE GREATER 0)  # Without optimisation, most of the time goes to headers.
+  math(EXPR batch_size "${CMAKE_UNITY_BUILD_BATCH_SIZE} * 2")
+  set_target_properties(pipex_tests PROPERTIES UNITY_BUILD_BATCH_SIZE ${batch_size})
+endif()
 # Checking the suites' own arithmetic would double their build.
 target_compile_options(pipex_tests PRIVATE -O0 $<$<BOOL:${PIPEX_SANITIZE}>:-fno-sanitize=undefined>)
 target_compile_definitions(pipex_tests PRIVATE PIPEX_BINARY_DIR="${PROJECT_BINARY_DIR}"
@@ -40,17 +44,14 @@ add_dependencies(pipex_tests pipex)
 # for flags that are in none.
 configure_file(support/pipex_shim.sh.in shim/pipex @ONLY)
 set(calls ${CMAKE_CURRENT_BINARY_DIR}/calls)
-add_executable(pipex_flag_coverage cli/flag_coverage.cpp)
-target_compile_options(pipex_flag_coverage PRIVATE -O0)
-target_link_libraries(pipex_flag_coverage PRIVATE pipex_cli)
 add_test(NAME empty_call_log COMMAND sh -c [[rm -rf "$0" && mkdir "$0"]] ${calls})
 
 set_tests_properties(empty_call_log PROPERTIES FIXTURES_SETUP empty_log)
-if(PIPEX_SANITIZE OR PIPEX_SANITIZE_THREADS)
-  set_target_properties(pipex_flag_coverage PROPERTIES EXCLUDE_FROM_ALL ON)
-else()
-  add_test(NAME flag_coverage COMMAND pipex_flag_coverage ${calls})
-  set_tests_properties(flag_coverage PROPERTIES FIXTURES_REQUIRED full_log)
+if(NOT PIPEX_SANITIZE AND NOT PIPEX_SANITIZE_THREADS)
+  target_sources(pipex_tests PRIVATE cli/flag_coverage.cpp)
+  add_test(NAME flag_coverage COMMAND pipex_tests --run_test=flag_coverage)
+  set_tests_properties(flag_coverage PROPERTIES ENVIRONMENT PIPEX_TEST_CALLS=${calls}
+                       FIXTURES_REQUIRED full_log)
 endif()
 
 # Each file holds the suite of its own name.

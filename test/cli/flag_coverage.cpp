@@ -1,16 +1,18 @@
-// Fails if a flag of any command is in none of the command lines that the suites ran. Its argument
-// is the folder of the logs that test/support/pipex_shim.sh.in writes.
-#include <fmt/core.h>
+// It reads the logs that test/support/pipex_shim.sh.in writes, so ctest runs it after all suites.
+#include <fmt/ranges.h>
 
+#include <boost/test/unit_test.hpp>
 #include <filesystem>
 #include <fstream>
 #include <set>
 
 #include "cli/command.h"
 
-namespace {
-using pipex::cli::CommandEntry;
-using pipex::cli::Flag;
+namespace pipex::test {
+BOOST_AUTO_TEST_SUITE(flag_coverage, *boost::unit_test::disabled())
+
+using cli::CommandEntry;
+using cli::Flag;
 using CommandLine = std::vector<std::string>;
 
 std::set<CommandLine> logged_lines(const std::filesystem::path& folder) {
@@ -33,7 +35,7 @@ std::set<std::string> unused_flags(const CommandEntry& entry, const std::set<Com
   std::set<std::string> unused;
   std::vector<std::string> on_this_line;
   std::vector<std::string> operands;
-  pipex::cli::Flags stand_ins;
+  cli::Flags stand_ins;
   for (const Flag& flag : command->flags.all()) {
     unused.insert(flag.name);
     stand_ins.add_value(
@@ -56,17 +58,17 @@ std::set<std::string> unused_flags(const CommandEntry& entry, const std::set<Com
   }
   return unused;
 }
-}  // namespace
 
-int main(int argc, char** argv) {
-  if (argc != 2) return 2;
-  const auto lines = logged_lines(argv[1]);
-  int status = 0;
-  for (const auto& entry : pipex::cli::all_commands()) {
-    for (const auto& name : unused_flags(entry, lines)) {
-      fmt::print("no test runs `pipex {} --{}`\n", entry.name, name);
-      status = 1;
-    }
+BOOST_AUTO_TEST_CASE(some_test_runs_each_flag_of_each_command) {
+  const char* folder = std::getenv("PIPEX_TEST_CALLS");
+  BOOST_TEST_REQUIRE((folder != nullptr));
+  const auto lines = logged_lines(folder);
+  for (const auto& entry : cli::all_commands()) {
+    const std::set<std::string> unused = unused_flags(entry, lines);
+    BOOST_TEST(unused.empty(),
+               fmt::format("no test runs `pipex {} --{}`", entry.name, fmt::join(unused, " --")));
   }
-  return status;
 }
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace pipex::test
