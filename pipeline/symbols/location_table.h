@@ -31,6 +31,7 @@ class LocationTable {
 
   // The rest is for the thread that adds. Null if it has not been published.
   const Location* find(const Key& key) const;
+  void prefetch(const Key& key) const { index_.prefetch(key); }
   // The key must be new.
   const Location& add(const Key& key, const Location& location);
   // Likewise. All such keys of a function get the same location, whose offsets are zero.

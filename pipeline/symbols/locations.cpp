@@ -166,8 +166,9 @@ bool Locations::resolve_in_files(SampleBatch& batch) {
     const bool is_generated = may_be_generated(thread, frame, place.map) &&
                               (place.map == nullptr || place.map->dso->kind == DsoKind::anonymous ||
                                !parts_.files.open(*place.map->dso).file);
-    if (!is_generated)
-      unresolved.push_back({place.key(), place.map->dso.get(), place.kernel, &frame});
+    if (is_generated) continue;
+    unresolved.push_back({place.key(), place.map->dso.get(), place.kernel, &frame});
+    table_->prefetch(place.key());
   }
 
   const u64 most_bytes =
