@@ -10,6 +10,8 @@ namespace {
 
 // A batch takes up to this many times the bytes of its records, once it has its frames.
 constexpr u64 kBatchGrowth = 4;
+// This many batches keep the workers busy for longer than the main thread takes to wake up.
+constexpr std::size_t kLongQueue = 8;
 
 }  // namespace
 
@@ -129,7 +131,8 @@ void SampleChain::wait_until_at_most(std::size_t count, Lock& lock) {
       wake_workers();
       if (slots_.size() <= count) return;
       lock.unlock();
-      workers_.help_until([this] { return main_thread_needed_.is_set(); });
+      if (helps || count < kLongQueue)
+        workers_.help_until([this] { return main_thread_needed_.is_set(); });
       main_thread_needed_.sleep_until_set();
       lock.lock();
     }
