@@ -78,14 +78,12 @@ std::string Downloads::wait_for(Kind kind, const formats::BuildId& id, const std
                stderr);
   }
   if (has_shown) std::fputs("\x1b[K", stderr);
-  if (request.fetched.error != 0 && !request.was_counted)
-    ++failures_.try_emplace(request.fetched.error, name, 0).first->second.second;
-  request.was_counted = true;
+  if (request.fetched.error != 0) note_failure(request.fetched.error, name);
   return request.fetched.path;
 }
 
-void Downloads::note_wrong_file(const std::string& name) {
-  failures_.try_emplace(kWrongFile, name, 1);
+void Downloads::note_failure(int error, const std::string& name) {
+  if (!contains(failures_[error], name)) failures_[error].push_back(name);
 }
 
 void Downloads::warn_of_failures(Messages& messages) const {
@@ -99,8 +97,8 @@ void Downloads::warn_of_failures(Messages& messages) const {
         : error == kNotAsked       ? "not requested after earlier failures"
                                    : std::generic_category().message(error);
     text +=
-        fmt::format("{}{}{} ({})", text.empty() ? "" : "; ", files.first,
-                    files.second > 1 ? fmt::format(" and {} more", files.second - 1) : "", cause);
+        fmt::format("{}{}{} ({})", text.empty() ? "" : "; ", files[0],
+                    files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "", cause);
   }
   if (!text.empty())
     messages.warn(fmt::format("debuginfod could not fetch {}, from {}", text, server_names()));

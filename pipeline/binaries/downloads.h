@@ -26,26 +26,25 @@ class Downloads {
   bool start(Kind kind, const formats::BuildId& id, const std::string& source = "");
   // The path of the file, or empty. `name` is for the user, and of a source it is the path.
   std::string wait_for(Kind kind, const formats::BuildId& id, const std::string& name);
-  void note_wrong_file(const std::string& name);
+  void note_wrong_file(const std::string& name) { note_failure(kWrongFile, name); }
   void warn_of_failures(Messages& messages) const;
 
  private:
   struct Request {
     formats::Debuginfod::Fetched fetched = {};
     std::future<void> done = {};
-    bool was_counted = false;
   };
   static constexpr int kNotAsked = -1, kStoppedByCache = -2, kWrongFile = -3;
 
   void fetch(Kind kind, const formats::BuildId& id, const std::string& source, Request& request);
+  void note_failure(int error, const std::string& name);
 
   std::chrono::seconds timeout_;
   bool shows_progress_;
   formats::Debuginfod client_;
   std::map<std::tuple<Kind, formats::BuildId, std::string>, Request> requests_;
-  std::map<int, std::pair<std::string, std::size_t>>
-      failures_;             // By error: the first name, and a count.
-  int errors_in_a_row_ = 0;  // For the fetching thread.
+  std::map<int, std::vector<std::string>> failures_;  // The names of files, by error.
+  int errors_in_a_row_ = 0;                           // For the fetching thread.
   std::atomic<bool> has_given_up_ = false, is_closing_ = false;
   std::atomic<u64> bytes_done_ = 0, bytes_in_all_ = 0;
   Worker worker_;  // Last, so that it ends first.

@@ -45,6 +45,16 @@ BOOST_AUTO_TEST_CASE(a_failing_server_is_named_and_a_silent_one_asked_once) {
   BOOST_TEST(run("find . -name debuginfo").empty());
 }
 
+BOOST_AUTO_TEST_CASE(each_wrong_file_from_a_server_is_counted) {
+  for (const Binary* binary : {&app, &libc})
+    run("install -D /bin/true server/buildid/" + binary->build_id_hex + "/debuginfo");
+  run("strip app libc.so");
+  write("in", profile());
+  const std::string said =
+      shell("DEBUGINFOD_URLS=file://$PWD/server pipex export -i in --format folded").err;
+  BOOST_TEST(contains(said, "app and 1 more (the server sent the wrong file)"), said);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test
