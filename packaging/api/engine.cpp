@@ -69,6 +69,7 @@ Profile Engine::read(const std::string& path, const RecordingOptions& options) c
   pipeline::Messages messages([&warnings](const std::string& line) { warnings.push_back(line); });
   stages::Pass pass({state_->budget, messages, state_->workers});
   const auto say_warnings = [&] {
+    messages.say_gathered();
     for (const std::string& line : warnings)
       state_->on_warning ? state_->on_warning(line)
                          : pipeline::Messages::print_to_standard_error(line);

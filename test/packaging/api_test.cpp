@@ -121,6 +121,18 @@ BOOST_AUTO_TEST_CASE(damage_is_thrown_with_all_that_came_before) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(warnings_are_not_lost_if_a_stage_throws) {
+  write("in", StreamBuilder({.foreign = true}).sample({}).file(true, {{40, "body"}}));
+  std::string warnings;
+  const Engine engine({.on_warning = [&warnings](const std::string& line) { warnings += line; }});
+  struct Thrower final : SampleStage {
+    bool on_sample(const Samples&, const Moment&) override { throw std::runtime_error("enough"); }
+  } thrower;
+  BOOST_TEST(thrown_by<std::runtime_error>([&] { engine.read("in", {.stages = {thrower}}); }) ==
+             "enough");
+  BOOST_TEST(warnings == "pipex: warning: header feature 40 is left out: its layout is not known");
+}
+
 BOOST_AUTO_TEST_CASE(recordings_share_one_engine_nested_and_side_by_side) {
   write("in", profile());
   const Engine engine({.memory_limit = 32 * kMiB, .jobs = 3});
