@@ -40,8 +40,7 @@ Unwinder::LinkRegister Unwinder::link_register() const {
   const std::string& architecture = parts_.recording.architecture();
   if (architecture.starts_with("ppc") || architecture.starts_with("powerpc"))
     return LinkRegister::powerpc;
-  return architecture == "aarch64" || architecture == "arm64" ? LinkRegister::arm64
-                                                              : LinkRegister::none;
+  return architecture == "aarch64" ? LinkRegister::arm64 : LinkRegister::none;
 }
 
 void Unwinder::process(pipeline::SampleBatch& batch) {

@@ -51,7 +51,7 @@ const Abi* Abi::find(std::string_view architecture, u64 perf_abi) {
   const bool is_32_bit = perf_abi == Registers::kAbi32;
   if (architecture == "x86_64") return is_32_bit ? &kI386 : &kAmd64;
   if (architecture == "i686" || architecture == "i386") return &kI386;
-  return (architecture == "aarch64" || architecture == "arm64") && !is_32_bit ? &kArm64 : nullptr;
+  return architecture == "aarch64" && !is_32_bit ? &kArm64 : nullptr;
 }
 
 std::optional<CompactRule> CompactRule::of(const FrameRule& rule) {

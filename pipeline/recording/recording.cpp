@@ -102,7 +102,7 @@ void Recording::interpret_feature(u32 number, Buffer& body, u64 offset) {
       break;
     case feature::kArch:
       if (auto name = formats::decode_text_feature(body, offset); !name.empty())
-        architecture_ = std::move(name);
+        architecture_ = name == "arm64" ? "aarch64" : std::move(name);
       break;
     case feature::kGroups:
       form_groups(formats::decode_groups(body, offset), offset);

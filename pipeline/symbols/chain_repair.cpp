@@ -35,7 +35,7 @@ bool insert_link_register(std::vector<u64>& chain, const formats::Registers& reg
                           const AddressSpace& maps, UnwindRules::View& rules) {
   constexpr unsigned kLinkRegister = 30;
   const auto user = std::ranges::find(chain, formats::context::kUser);
-  const formats::Abi* abi = formats::Abi::find("arm64", registers.abi);
+  const formats::Abi* abi = formats::Abi::find("aarch64", registers.abi);
   if (chain.end() - user < 2 || !registers.has(kLinkRegister) || abi == nullptr) return false;
   const formats::FrameRule* rule = known_rule_at(rules, maps, user[1], abi->register_count);
   const u64 caller = registers[kLinkRegister] & maps.address_mask(user[1]);

@@ -155,7 +155,7 @@ BOOST_AUTO_TEST_CASE(a_32_bit_stack_has_words_of_four_bytes) {
 }
 
 BOOST_AUTO_TEST_CASE(arm64_returns_by_its_link_register_without_the_signature) {
-  Walk walk(Abi::find("arm64", 2), u64{7} << 30, {0x002a000000000500, kTop, 0x400}, {});
+  Walk walk(Abi::find("aarch64", 2), u64{7} << 30, {0x002a000000000500, kTop, 0x400}, {});
   BOOST_TEST(walk.by_link_register() == "500");
   BOOST_TEST(walk.by_link_register() == "stuck");
 }
@@ -163,7 +163,7 @@ BOOST_AUTO_TEST_CASE(arm64_returns_by_its_link_register_without_the_signature) {
 BOOST_AUTO_TEST_CASE(an_arm64_signal_frame_restores_every_register) {
   std::vector<u64> stack(39 + 30);  // Up to X30, in the kernel's rt_sigframe.
   stack.insert(stack.end(), {0x600, kTop + 0x1000, 0x500});
-  Walk walk(Abi::find("arm64", 2), u64{3} << 31, {kTop, 0x400}, stack);
+  Walk walk(Abi::find("aarch64", 2), u64{3} << 31, {kTop, 0x400}, stack);
   BOOST_TEST(walk.by_signal_frame() == "500");
   BOOST_TEST(walk.by_link_register() == "600");
 }

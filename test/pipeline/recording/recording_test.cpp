@@ -28,6 +28,11 @@ BOOST_FIXTURE_TEST_CASE(an_id_leads_to_its_event_and_zero_to_the_first, Describe
   BOOST_TEST(!recording.event_of(22));
 }
 
+BOOST_FIXTURE_TEST_CASE(arm64_is_another_name_for_aarch64, Described) {
+  recording.add_feature(feature::kArch, FieldWriter().put_sized_text("arm64").take(), 0);
+  BOOST_TEST(recording.architecture() == "aarch64");
+}
+
 BOOST_FIXTURE_TEST_CASE(events_that_cannot_be_told_apart_are_damage, Described) {
   recording.add_event({Attr().set(Attr::kSampleType, field::kIp), {}}, 0);
   for (const u64 fields : {field::kIp | field::kId, field::kTid}) {
