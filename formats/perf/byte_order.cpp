@@ -45,69 +45,6 @@ void convert_fields(FieldReader& reader, std::string_view layout) {
   }
 }
 
-constexpr std::string_view kMmapWithBuildId = "44888......44", kMmapWithInode = "44888448844";
-
-std::string_view record_layout(RecordType type, u16 misc) {
-  switch (type) {
-    case RecordType::mmap:
-      return "44888";  // pid, tid, start, size, file offset.
-    case RecordType::mmap2:
-      // As MMAP; then the 24 bytes of a build ID, or a device, inode and generation; then the
-      // protection and the flags.
-      return (misc & misc::kMmapBuildId) != 0 ? kMmapWithBuildId : kMmapWithInode;
-    case RecordType::comm:
-    case RecordType::itrace_start:
-    case RecordType::context_switch_cpu_wide:
-      return "44";  // pid, tid.
-    case RecordType::fork:
-    case RecordType::exit:
-      return "44448";  // pid, parent pid, tid, parent tid, time.
-    case RecordType::read:
-    case RecordType::namespaces:
-    case RecordType::auxtrace_info:
-      return "44*8";  // Two IDs, then words.
-    case RecordType::ksymbol:
-      return "8422";  // address, size, kind, flags.
-    case RecordType::bpf_event:
-      return "224";  // kind, flags, program ID.
-    case RecordType::text_poke:
-      return "822";  // address, old size, new size.
-    case RecordType::cgroup:
-    case RecordType::event_type:
-    case RecordType::feature:
-    case RecordType::compressed2:
-      return "8";  // An ID or a size, then bytes.
-    case RecordType::tracing_data:
-    case RecordType::build_id:
-      return "4";  // A size, or the machine.
-    case RecordType::auxtrace:
-      return "8884444";  // size, offset, reference, index, tid, CPU, padding.
-    case RecordType::auxtrace_error:
-      return "4444448";  // kind, code, CPU, pid, tid, format, address.
-    case RecordType::thread_map:
-      return "8(8....)";  // For each thread, its pid and a name of 16 bytes.
-    case RecordType::stat:
-      return "844888";  // ID, CPU, thread, value, time enabled, time running.
-    case RecordType::event_update:
-      return "88";  // kind, ID.
-    case RecordType::time_conv:
-      return "888?88";  // shift, multiplier, zero; then, if newer, cycles and mask.
-    case RecordType::lost:
-    case RecordType::lost_samples:
-    case RecordType::throttle:
-    case RecordType::unthrottle:
-    case RecordType::aux:
-    case RecordType::aux_output_hw_id:
-    case RecordType::callchain_deferred:
-    case RecordType::id_index:
-    case RecordType::stat_config:
-    case RecordType::stat_round:
-      return "*8";
-    default:
-      return "";
-  }
-}
-
 void convert_cpu_map(FieldReader& reader) {
   switch (reader.read<u16>("CPU map kind")) {
     case 0:
@@ -177,7 +114,11 @@ void convert_record_header(MutableBytes record) {
 
 void convert_record_body(RecordType type, MutableBytes record, u64 offset) {
   auto reader = FieldReader::converting(record.subspan(kRecordHeaderSize), offset);
-  convert_fields(reader, record_layout(type, load<u16>(&record[4])));
+  // The 24 bytes of a build ID take the place of the device, inode and generation.
+  constexpr std::string_view kMmapWithBuildId = "44888......44";
+  const bool has_build_id =
+      type == RecordType::mmap2 && (load<u16>(&record[4]) & misc::kMmapBuildId) != 0;
+  convert_fields(reader, has_build_id ? kMmapWithBuildId : record_format(type).layout);
   if (type == RecordType::cpu_map) convert_cpu_map(reader);
   if (type == RecordType::event_update) {
     const auto kind = load<u64>(&record[8]);

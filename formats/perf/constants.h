@@ -66,8 +66,13 @@ constexpr RecordType record_type(u32 number) {
 // Only the kernel's records have a time and an owning event.
 constexpr bool is_from_kernel(RecordType type) { return type < RecordType::attr; }
 
-// The name after "PERF_RECORD_".
-std::string_view record_name(RecordType type);
+struct RecordFormat {
+  std::string_view name;    // After "PERF_RECORD_".
+  u8 least_body_size;       // Of the fixed fields after the header, unless a decoder checks them.
+  std::string_view layout;  // Of the body, as byte_order.cpp reads it.
+};
+const RecordFormat& record_format(RecordType type);
+inline std::string_view record_name(RecordType type) { return record_format(type).name; }
 
 constexpr std::size_t kRecordHeaderSize = 8;
 // The whole of a record that the reader has checked.

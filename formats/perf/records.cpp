@@ -15,36 +15,6 @@ BuildId sized_build_id(const FieldReader& reader, Bytes bytes, std::size_t size)
   return BuildId(bytes.first(size));
 }
 
-// The size of the fixed fields after the header, for types that have no decoder of their own.
-std::size_t least_body_size(RecordType type) {
-  switch (type) {
-    case RecordType::auxtrace:
-      return 40;
-    case RecordType::throttle:
-    case RecordType::unthrottle:
-    case RecordType::aux:
-      return 24;
-    case RecordType::lost:
-    case RecordType::bpf_event:
-    case RecordType::event_update:
-      return 16;
-    case RecordType::text_poke:
-      return 12;
-    case RecordType::read:
-    case RecordType::itrace_start:
-    case RecordType::lost_samples:
-    case RecordType::context_switch_cpu_wide:
-    case RecordType::cgroup:
-    case RecordType::id_index:
-    case RecordType::feature:
-    case RecordType::compressed2:
-      return 8;
-    case RecordType::tracing_data:
-      return 4;
-    default:
-      return 0;
-  }
-}
 }  // namespace
 
 MmapRecord MmapRecord::decode(Bytes record, u64 offset) {
@@ -227,7 +197,7 @@ void check_record(RecordType type, Bytes record, u64 offset) {
       TimeConversion::decode(record, offset);
       break;
     default:
-      body_of(record, offset).take(least_body_size(type), "fields");
+      body_of(record, offset).take(record_format(type).least_body_size, "fields");
   }
 }
 
