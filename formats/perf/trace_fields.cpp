@@ -122,8 +122,7 @@ std::optional<std::string> TraceField::value_in(Bytes raw) const {
   if (!data) return std::nullopt;
   if (kind == Kind::text) return std::string(as_text(*data));
   if (kind == Kind::bytes) return boost::algorithm::hex_lower(std::string(as_text(*data)));
-  if (kind == Kind::pointer)
-    return fmt::format("{:#x}", FieldReader(*data, 0, is_foreign).number(size, "field"));
+  if (kind == Kind::pointer) return fmt::format("{:#x}", number_in(raw));
   std::string text;
   append_numbers(text, *data, ' ');
   return text;
