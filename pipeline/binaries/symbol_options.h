@@ -21,6 +21,7 @@ struct SymbolOptions {
   // Names of generated code can be corrected until the result is written, as in a profile.
   bool revises_names = false;
 
+  bool needs_sources() const { return inlines || lines; }
   // With the build-id cache and the debuginfod servers that the environment names.
   static SymbolOptions from_environment();
 };

@@ -70,8 +70,7 @@ FunctionOrigin FunctionNames::origin_of(Dso& dso, u64 offset, const std::string&
 std::string FunctionNames::folded_function_at(Dso& dso, DsoContents& contents,
                                               const SymbolTable& table, u64 address) {
   const auto* symbols = dynamic_cast<const ElfSymbols*>(&table);
-  if (dso.kind != DsoKind::file || symbols == nullptr ||
-      (!files_.options().inlines && !files_.options().lines))
+  if (dso.kind != DsoKind::file || symbols == nullptr || !files_.options().needs_sources())
     return "";
   // In any other file aliases are names of one function, and perf's choice among them stands.
   if (!symbols->has_aliases_at(address) || !contents.binary ||

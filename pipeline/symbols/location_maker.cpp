@@ -79,8 +79,7 @@ const Location& LocationMaker::in_dso(Dso& dso, u64 offset, Dso* kernel) {
     }
   }
   if (location.function == nullptr) location.function = unnamed_code_of(dso.serial, module_of(dso));
-  if (parts_.options.inlines || parts_.options.lines)
-    add_sources(parts_.lines.source_at(dso, offset), location);
+  if (parts_.options.needs_sources()) add_sources(parts_.lines.source_at(dso, offset), location);
   const bool is_shared =
       !parts_.options.offsets && !location.name().empty() && location.source_count == 0;
   return is_shared ? table_.add_shared(key, location.function) : table_.add(key, location);

@@ -25,13 +25,12 @@ void TablePreloader::preload(Dso& dso) {
     return;
   try {
     dso.is_being_fetched =
-        !dso.contents &&
-        files_.debug_finder().fetch_ahead(dso, files_.options().inlines || files_.options().lines);
+        !dso.contents && files_.debug_finder().fetch_ahead(dso, files_.options().needs_sources());
     if (dso.is_being_fetched || !may_preload(0)) return;
     const auto contents = files_.contents_of(dso);
     contents->preloads = std::make_shared<DsoPreloads>();
     if (!contents->symbols.was_tried()) preload_symbols(dso, *contents);
-    if (!contents->sources.was_tried() && (files_.options().inlines || files_.options().lines))
+    if (!contents->sources.was_tried() && files_.options().needs_sources())
       preload_sources(dso, *contents);
   } catch (const formats::UnusableFile&) {
     // Naming an offset will meet the same error, and report it.
