@@ -1,11 +1,12 @@
 #include "stages/frame_pointer_checker.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "pipeline/binaries/dso.h"
 #include "pipeline/io/files.h"
 #include "pipeline/symbols/start_up_code.h"
+#include "pipeline/tables/heaviest.h"
 
 namespace pipex::stages {
 
@@ -76,12 +77,9 @@ void FramePointerChecker::on_end() {
   constexpr u64 kLeastBroken = 20;
   constexpr std::size_t kMostNames = 3;
   if (broken_weight_ < kLeastBroken || broken_weight_ < checked_weight_ / 10) return;
-  std::vector<std::pair<std::string, u64>> worst(broken_in_.begin(), broken_in_.end());
-  std::ranges::stable_sort(worst, std::greater<>(), &std::pair<std::string, u64>::second);
-  std::string names;
-  for (std::size_t i = 0;
-       i < std::min(worst.size(), kMostNames) && worst[i].second >= broken_weight_ / 20; ++i)
-    names += (i > 0 ? ", " : "") + worst[i].first;
+  std::vector<std::string> worst = pipeline::heaviest_keys(broken_in_, kMostNames);
+  std::erase_if(worst, [this](const auto& dso) { return broken_in_[dso] < broken_weight_ / 20; });
+  const std::string names = fmt::to_string(fmt::join(worst, ", "));
   // It waits for the end of the output, where it is seen.
   parts_.messages.warn_of_many(
       "broken stacks",
