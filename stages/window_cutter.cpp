@@ -1,6 +1,6 @@
 #include "stages/window_cutter.h"
 
-#include <chrono>
+#include "pipeline/io/this_machine.h"
 
 namespace pipex::stages {
 
@@ -42,8 +42,7 @@ void WindowCutter::end_window(pipeline::Window window) {
 // Records are never early, so the least delay is the best guess. All windows get the same.
 void WindowCutter::guess_clock_offset() {
   if (has_ended_one_ || latest_ == 0 || !recording_.origin.is_live) return;
-  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-  const u64 offset = static_cast<u64>(now.count()) - latest_;
+  const u64 offset = static_cast<u64>(pipeline::time_on(CLOCK_REALTIME)) - latest_;
   clock_offset_ = std::min(clock_offset_.value_or(offset), offset);
 }
 
