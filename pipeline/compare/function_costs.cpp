@@ -1,6 +1,20 @@
 #include "pipeline/compare/function_costs.h"
 
 namespace pipex::pipeline {
+namespace {
+// A few runs say little of one function's noise, so it is the mean of all, weighted by share.
+double run_variance_of(const MatchedRuns& runs, const FunctionCosts& costs, Side side) {
+  double sum = 0;
+  for (u32 function = 1; function < runs.size(); ++function) {
+    const Observed share = costs.share(function, kSelf, side);
+    if (share.mean <= 0 || share.runs < 2) continue;
+    const double of_sampling =
+        share.mean * (100 - share.mean) * runs.weights.means(side).inverse_samples;
+    sum += (share.variance - of_sampling) / share.mean / share.runs;
+  }
+  return std::max(sum / 100, 0.0);
+}
+}  // namespace
 
 void for_each_run(
     const MatchedRuns& runs,
@@ -35,6 +49,12 @@ FunctionCosts::FunctionCosts(const MatchedRuns& runs)
       }
     }
   });
+  run_variance = run_variance_of(runs, *this, kBase) + run_variance_of(runs, *this, kNew);
+  for (const Scope scope : kScopes) {
+    for (u32 function = 1; function < runs.size(); ++function)
+      sums_of_shares[scope] +=
+          share(function, scope, kBase).mean + share(function, scope, kNew).mean;
+  }
 }
 
 Observed totals_of(const MatchedRuns& runs, Side side) {

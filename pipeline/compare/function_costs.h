@@ -27,6 +27,9 @@ class FunctionCosts {
     return run_counts_[side] > 0 ? series_[scope][function].cost[side].sum / run_counts_[side] : 0;
   }
 
+  double run_variance = 0;                 // As in Slowdown.
+  std::array<double, 2> sums_of_shares{};  // By scope, of both sides.
+
  private:
   struct Series {
     std::array<RunSeries, 2> share, cost;  // By side.

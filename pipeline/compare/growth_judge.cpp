@@ -4,19 +4,6 @@
 
 namespace pipex::pipeline {
 namespace {
-// A few runs say little of one function's noise, so it is the mean of all, weighted by share.
-double run_variance_of(const MatchedRuns& runs, const FunctionCosts& costs, Side side) {
-  double sum = 0;
-  for (u32 function = 1; function < runs.size(); ++function) {
-    const Observed share = costs.share(function, kSelf, side);
-    if (share.mean <= 0 || share.runs < 2) continue;
-    const double of_sampling =
-        share.mean * (100 - share.mean) * runs.weights.means(side).inverse_samples;
-    sum += (share.variance - of_sampling) / share.mean / share.runs;
-  }
-  return std::max(sum / 100, 0.0);
-}
-
 Slowdown slowdown_of(const MatchedRuns& runs, const FunctionCosts& costs, const Inlining& inlining,
                      Side slower) {
   std::vector<CostPair> pairs;
@@ -24,8 +11,7 @@ Slowdown slowdown_of(const MatchedRuns& runs, const FunctionCosts& costs, const 
        ++function)
     pairs.push_back({costs.points(function, kSelf, kBase) + inlining.moved[kSelf][function],
                      costs.points(function, kSelf, kNew)});
-  return {pairs, runs.weights, slower,
-          run_variance_of(runs, costs, kBase) + run_variance_of(runs, costs, kNew)};
+  return {pairs, runs.weights, slower, costs.run_variance};
 }
 }  // namespace
 
@@ -38,13 +24,7 @@ GrowthJudge::GrowthJudge(const MatchedRuns& runs, const FunctionCosts& costs,
       other_(other_side(grown_side)),
       clear_gap_(clear_gap),
       slowdown_(slowdown_of(runs, costs, inlining, grown_side)),
-      is_rest_faster_(is_rest_faster()) {
-  for (const Scope scope : kScopes) {
-    for (u32 function = 1; function < runs.size(); ++function)
-      sums_of_shares_[scope] +=
-          costs.share(function, scope, kBase).mean + costs.share(function, scope, kNew).mean;
-  }
-}
+      is_rest_faster_(is_rest_faster()) {}
 
 // Whether most functions gained more speed than the machine's noise explains. They have then been
 // optimized, and are no measure for the others.
@@ -81,7 +61,7 @@ GrowthJudge::Tests GrowthJudge::tests_of(u32 function, Scope scope) const {
   // Each function has a part of the chance in proportion to its share, so that a long tail of small
   // functions costs the large ones little.
   const double chance =
-      std::max(kChance * (before.mean + after.mean) / sums_of_shares_[scope], kLeastChance);
+      std::max(kChance * (before.mean + after.mean) / costs_.sums_of_shares[scope], kLeastChance);
   // The two-proportion test, with the proportions pooled. What is left of renamed work has the
   // noise of the larger function that it was a part of.
   const double before_weight = before.runs / before_inverse;

@@ -55,7 +55,6 @@ class GrowthJudge {
   double clear_gap_;
   Slowdown slowdown_;
   bool is_rest_faster_;
-  std::array<double, 2> sums_of_shares_{};  // By scope.
 };
 
 }  // namespace pipex::pipeline
