@@ -106,15 +106,10 @@ class LineSorter {
 
 RecordLine::RecordLine(const std::vector<std::string>& words, const Flags& own) {
   LineSorter(words, own, *this).sort();
-  const auto overwrites = [](const std::string& events) {
-    return events.find("/overwrite") != std::string::npos ||
-           events.find(",overwrite") != std::string::npos;
-  };
   for (const std::string_view name :
        {"aio", "dry-run", "kcore", "overwrite", "snapshot", "switch-max-files", "switch-output",
         "switch-output-event", "tail-synthesize", "threads", "timestamp-filename"}) {
-    if (perf.has({name}) ||
-        (name == "overwrite" && std::ranges::any_of(perf.values_of("event"), overwrites)))
+    if (perf.has({name}) || (name == "overwrite" && perf.has_event("[/,]overwrite")))
       throw std::runtime_error(
           fmt::format("perf's --{} does not work through a pipe; use perf record itself{}", name,
                       name.starts_with("switch") ? ", or --every" : ""));

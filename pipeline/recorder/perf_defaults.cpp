@@ -12,12 +12,6 @@
 
 namespace pipex::pipeline {
 namespace {
-bool has_event(const PerfFlags& flags, const char* pattern) {
-  return std::ranges::any_of(flags.values_of("event"), [pattern](const std::string& list) {
-    return RE2::PartialMatch(list, pattern);
-  });
-}
-
 // After a colon come modifiers, or else the name of a tracepoint or the address of a breakpoint.
 bool has_tracepoint(const PerfFlags& flags) {
   return std::ranges::any_of(flags.values_of("event"), [](std::string list) {
@@ -29,12 +23,12 @@ bool has_tracepoint(const PerfFlags& flags) {
 std::vector<PerfFlags::Flag> events_for_waits(const PerfFlags& flags) {
   std::vector<PerfFlags::Flag> events;
   const bool has_rate = flags.has({"freq", "count"});
-  if (!has_event(flags, "(cpu|task)-clock|cycles"))
+  if (!flags.has_event("(cpu|task)-clock|cycles"))
     events.push_back(
         {"event",
          {"-e", has_tracepoint(flags) && !has_rate ? "cpu-clock/freq=999/" : "cpu-clock"}});
-  if (!has_event(flags, R"(\b(context-switches|cs|sched_switch)/period=1/)") &&
-      (has_rate || !has_event(flags, R"(sched_switch($|[^/]))")))
+  if (!flags.has_event(R"(\b(context-switches|cs|sched_switch)/period=1/)") &&
+      (has_rate || !flags.has_event(R"(sched_switch($|[^/]))")))
     events.push_back({"event", {"-e", "context-switches/period=1/"}});
   return events;
 }
@@ -54,10 +48,10 @@ PerfFlags with_tracepoints(PerfFlags flags, const std::vector<std::string>& name
   if (flags.has({"freq", "count", "cgroup"}) ||
       (flags.has({"event", "pfm-events"}) && !has_tracepoint(flags)))
     return flags;
-  if (!names.empty() && !has_event(flags, "(cpu|task)-clock|cycles"))
+  if (!names.empty() && !flags.has_event("(cpu|task)-clock|cycles"))
     flags.given.push_back({"event", {"-e", "cpu-clock/freq=999/"}});
   for (const std::string& name : names) {
-    if (!has_event(flags, name.c_str())) flags.given.push_back({"event", {"-e", name}});
+    if (!flags.has_event(name)) flags.given.push_back({"event", {"-e", name}});
   }
   return flags;
 }

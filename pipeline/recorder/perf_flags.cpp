@@ -1,5 +1,6 @@
 #include "pipeline/recorder/perf_flags.h"
 
+#include <re2/re2.h>
 #include <algorithm>
 
 namespace pipex::pipeline {
@@ -11,6 +12,12 @@ void PerfFlags::add(const std::string& name, std::optional<std::string> value) {
 
 bool PerfFlags::has(std::initializer_list<std::string_view> names) const {
   return std::ranges::find_first_of(given, names, {}, &Flag::name) != given.end();
+}
+
+bool PerfFlags::has_event(const std::string& pattern) const {
+  return std::ranges::any_of(values_of("event"), [&pattern](const std::string& list) {
+    return RE2::PartialMatch(list, pattern);
+  });
 }
 
 std::vector<std::string> PerfFlags::values_of(std::string_view name) const {
