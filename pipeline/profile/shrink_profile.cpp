@@ -303,13 +303,6 @@ std::vector<u32> shrink_to_quota(Profile& profile, MemoryBudget& budget,
   return new_ids;
 }
 
-std::string advice_on_functions(const Profile& profile, const MemoryBudget& budget) {
-  // Half as much again covers the estimate's error, and tables that have just doubled.
-  return budget.advice(
-      quotas::kShrunkProfile,
-      (budget.quota(quotas::kProfile) + profile.dropped_functions.bytes()) * 3 / 2);
-}
-
 bool has_dropped_lines(const Profile& profile) {
   return static_cast<Step>(profile.shrink_step) >= Step::light_frames;
 }
@@ -317,10 +310,12 @@ bool has_dropped_lines(const Profile& profile) {
 void warn_if_shrunk(const Profile& profile, const MemoryBudget& budget, Messages& messages) {
   const auto step = static_cast<Step>(profile.shrink_step);
   if (!profile.dropped_functions.empty()) {
+    // Half as much again covers the estimate's error, and tables that have just doubled.
+    const u64 needed = (budget.quota(quotas::kProfile) + profile.dropped_functions.bytes()) * 3 / 2;
     return messages.warn_of_many("pruned functions",
                                  "the smallest functions are merged into [pruned], and other "
                                  "totals may be too low, since the functions do not all fit " +
-                                     advice_on_functions(profile, budget));
+                                     budget.advice(quotas::kShrunkProfile, needed));
   }
   if (step == Step::none) return;
   messages.warn_of_many(

@@ -57,7 +57,5 @@ std::vector<u32> shrink_to_quota(Profile& profile, MemoryBudget& budget,
 bool has_dropped_lines(const Profile& profile);
 // Says what a profile has given up, if anything.
 void warn_if_shrunk(const Profile& profile, const MemoryBudget& budget, Messages& messages);
-// For a profile that has given up functions: "a --memory-limit of 32 MiB; raise it to 80M".
-std::string advice_on_functions(const Profile& profile, const MemoryBudget& budget);
 
 }  // namespace pipex::pipeline
