@@ -90,13 +90,10 @@ void Profile::merge(const Profile& other) {
 }
 
 void Profile::merge(const Profile& other, const Joining& joining) {
-  const auto add_to = [&joining](Weight& sum, u32 event, const Weight& weight) {
-    sum += joining.weigh ? joining.weigh(event, weight) : Weight(weight);
-  };
   totals.resize(events.size());
   for (u32 event = 0; event < other.totals.size(); ++event) {
     const auto place = joining.places[event];
-    if (place) add_to(totals[*place], event, other.totals[event]);
+    if (place) totals[*place] += joining.weigh(event, other.totals[event]);
     if (place && event < other.other_totals.size()) {
       const double more = other.other_totals[event];
       other_total_of(*place) += more;
@@ -120,15 +117,14 @@ void Profile::merge(const Profile& other, const Joining& joining) {
   for (u32 id = 0; id < other.entries.size(); ++id) {
     const ProfileEntry& entry = other.entries[id];
     if (const auto label = joined_label(entry.label))
-      add_to(
-          entries.value(entries.intern({*label, copy.frame(entry.leaf), copy.stack(entry.stack)})),
-          other.labels[entry.label].event, other.entries.value(id));
+      entries.value(entries.intern({*label, copy.frame(entry.leaf), copy.stack(entry.stack)})) +=
+          joining.weigh(other.labels[entry.label].event, other.entries.value(id));
   }
   for (u32 id = 0; id < other.dropped_callers.size(); ++id) {
     const DroppedCaller& caller = other.dropped_callers[id];
     if (const auto label = joined_label(caller.label))
-      add_to(dropped_callers.value(dropped_callers.intern({*label, copy.frame(caller.frame)})),
-             other.labels[caller.label].event, other.dropped_callers.value(id));
+      dropped_callers.value(dropped_callers.intern({*label, copy.frame(caller.frame)})) +=
+          joining.weigh(other.labels[caller.label].event, other.dropped_callers.value(id));
   }
   dropped_functions.merge(other.dropped_functions);
   quality += other.quality;

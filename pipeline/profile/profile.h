@@ -172,7 +172,7 @@ struct Profile {
   struct Joining {
     std::vector<std::optional<u32>> places;  // Of each of its events; none if it is left out.
     std::string_view input = {};             // If set, it labels them.
-    std::function<Weight(u32 event, const Weight&)> weigh = {};
+    std::function<Weight(u32 event, const Weight&)> weigh = [](u32, Weight own) { return own; };
     std::function<void(ProfileFrame&)> reshape = {};
   };
 
