@@ -1,6 +1,5 @@
 #include "pipeline/tables/summary.h"
 
-#include <numeric>
 #include <queue>
 
 #include "formats/text/runtime_names.h"
@@ -88,15 +87,14 @@ class OwnCallTree {
 
 std::vector<Summary::Function> hottest(const Profile& profile, const ShortFunctions& functions,
                                        const FunctionTotals<double>& totals, Scope scope) {
-  std::vector<u32> order(functions.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](u32 function) {
+  std::vector<u32> order;
+  for (u32 function = 0; function < functions.size(); ++function) {
     const std::string_view name = functions.name(function);
     const bool only_passes_on =
         totals[function].self == 0 &&
         (formats::is_start_up_function(name) || formats::is_runtime_function(name));
-    return totals[function].in(scope) == 0 || only_passes_on;
-  });
+    if (totals[function].in(scope) != 0 && !only_passes_on) order.push_back(function);
+  }
   std::ranges::sort(order, {}, [&](u32 function) {
     return std::pair(-totals[function].in(scope), functions.name(function));
   });
