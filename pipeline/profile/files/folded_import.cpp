@@ -31,8 +31,7 @@ bool looks_like_command(std::string_view frame) {
 
 class FoldedImport final : public FileImport {
  public:
-  explicit FoldedImport(StackImporter& importer)
-      : options_(importer.options()), importer_(importer) {
+  explicit FoldedImport(StackImporter& importer) : importer_(importer) {
     profile_.events = {{.name = std::string(ProfileEvent::kUnnamed), .has_counts = false}};
     profile_.totals.resize(1);
   }
@@ -45,7 +44,6 @@ class FoldedImport final : public FileImport {
   void add_stack(const FoldedEntry& entry);
   Weight weight_of(const Decimal& number);
 
-  const ImportOptions& options_;
   StackImporter& importer_;
   Profile& profile_ = importer_.profile();
   formats::LineSplitter lines_{[this](std::string_view line) { add_line(line); }};
@@ -96,7 +94,7 @@ void FoldedImport::add_stack(const FoldedEntry& entry) {
     const char kind = name.size() < marked.size() ? marked[marked.size() - 2] : '\0';
     const bool may_be_command = is_first && kind == '\0';
     if (may_be_command && rest.find_first_not_of("; \t") != std::string_view::npos &&
-        options_.is_command && options_.is_command(name)) {
+        importer_.options().is_command && importer_.options().is_command(name)) {
       command = name;
     } else {
       // The file does not say which it is, so it serves as both.
