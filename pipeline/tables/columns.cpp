@@ -10,6 +10,7 @@
 #include "formats/text/numbers.h"
 #include "pipeline/core/waker.h"
 #include "pipeline/io/files.h"
+#include "pipeline/profile/files/pprof_events.h"
 #include "pipeline/profile/sample_labels.h"
 
 namespace pipex::pipeline {
@@ -105,9 +106,9 @@ std::string srcline_text(const KeySource& source) {
 // The labels that pipex writes, and keeps in fields of their own.
 std::string own_field(const KeySource& source, std::string_view key) {
   const Label& label = source.label;
-  if (key == "comm") return std::string(source.profile.texts[label.comm]);
-  if (key == "state") return std::string(name_of(label.state));
-  const i32 id = key == "pid" ? label.pid : key == "tid" ? label.tid : 0;
+  if (key == pprof_label::kComm) return std::string(source.profile.texts[label.comm]);
+  if (key == pprof_label::kState) return std::string(name_of(label.state));
+  const i32 id = key == pprof_label::kPid ? label.pid : key == pprof_label::kTid ? label.tid : 0;
   return id != 0 ? std::to_string(id) : "";
 }
 

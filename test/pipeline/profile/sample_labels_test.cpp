@@ -53,6 +53,18 @@ BOOST_AUTO_TEST_CASE(a_program_may_use_the_keys_that_pipex_uses) {
              "3 open open");
 }
 
+BOOST_AUTO_TEST_CASE(the_state_of_a_thread_goes_by_the_name_of_its_label) {
+  std::string file;
+  formats::PprofWriter writer([&file](Bytes bytes) { file += formats::as_text(bytes); });
+  for (const char* text : {"", "samples", "count", "thread_state", "sleeping"})
+    writer.add_text(text);
+  writer.add_sample_type({1, 2});
+  writer.add_sample({}, std::array<u64, 1>{3},
+                    std::array<formats::PprofWriter::Label, 1>{{{3, 4, 0}}});
+  writer.finish({1, 2}, 1, 1, 2);
+  BOOST_TEST(table("-F period,label.thread_state,label.state", file) == "3 sleeping [none]");
+}
+
 BOOST_AUTO_TEST_CASE(inputs_without_labels_are_refused) {
   BOOST_TEST(contains(refusal("pipex report --where a=b", profile()), "has no labels for --where"));
   BOOST_TEST(contains(refusal("pipex report --where a=b", "main 1\n"), "--where cannot apply"));
