@@ -18,10 +18,7 @@ class CodeReader {
  public:
   // `offset` is that of any sample in the function.
   CodeReader(const HotFunction& function, u64 offset, ProfileBinaries& binaries)
-      : binaries_(binaries),
-        dso_(usable_dso(function, binaries)),
-        demangles_(binaries.finder().options().demangle),
-        inlines_(binaries.finder().options().inlines) {
+      : binaries_(binaries), dso_(usable_dso(function, binaries)) {
     const auto symbol = binaries_.names().symbol_at(dso_, offset, nullptr);
     if (dso_.kind == DsoKind::kernel && !(dso_.contents && dso_.contents->binary))
       throw UnusableFile("the kernel's code needs --vmlinux");
@@ -83,7 +80,8 @@ class CodeReader {
   }
 
   std::string readable(const std::string& symbol) const {
-    return demangles_ ? formats::short_name(formats::demangle(symbol)) : symbol;
+    if (!binaries_.finder().options().demangle) return symbol;
+    return formats::short_name(formats::demangle(symbol));
   }
   std::string readable_label(const std::string& label) const {
     const std::size_t end = std::min(label.find_first_of("@+"), label.size());
@@ -112,7 +110,7 @@ class CodeReader {
   std::vector<SourcePlace> places_at(u64 address) {
     std::vector<SourcePlace> places = binaries_.lines().source_at(dso_, address - shift_);
     std::ranges::reverse(places);
-    if (!inlines_ && !places.empty()) places.resize(1);
+    if (!binaries_.finder().options().inlines && !places.empty()) places.resize(1);
     for (SourcePlace& place : places) {
       const auto [known, is_new] = names_.try_emplace(place.function);
       if (is_new) known->second = readable(place.function);
@@ -123,7 +121,6 @@ class CodeReader {
 
   ProfileBinaries& binaries_;
   Dso& dso_;
-  bool demangles_, inlines_;
   std::optional<formats::ElfFile> file_;
   u64 start_ = 0, shift_ = 0;
   std::map<std::string, std::string> names_;
