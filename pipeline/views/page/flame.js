@@ -154,17 +154,15 @@ class FlameGraph {
     byId('extent').style.height = this.rows.length * ROW + 'px';
   }
 
-  /** @returns {(frame: Frame) => string} */
-  painter() {
+  /** @param {Frame} frame */
+  colourOf(frame) {
     const {view, zoomed, matches, isDark} = this.scene;
+    if (matches && frame.parent && matches(frame.name)) return isDark ? '#8a3fb8' : '#e3a6ff';
+    if (!view.findings) return colourOfName(frame.name, isDark);
     // A change of a tenth of what is shown has the full colour.
     const whole = Math.max(view.points(zoomed.total, 0), view.points(zoomed.total, 1)) / 10;
-    return (frame) => {
-      if (matches && frame.parent && matches(frame.name)) return isDark ? '#8a3fb8' : '#e3a6ff';
-      if (!view.findings) return colourOfName(frame.name, isDark);
-      return colourOfChange(
-          view.trendOf(frame) * Math.abs(view.change(frame.total)) / (whole || 1), isDark);
-    };
+    return colourOfChange(
+        view.trendOf(frame) * Math.abs(view.change(frame.total)) / (whole || 1), isDark);
   }
 
   /** @param {(depth: number) => boolean} isStale */
@@ -185,14 +183,14 @@ class FlameGraph {
     this.erase((depth) => depth < first || depth >= end);
     byId('window').style.height = clientHeight + 'px';
     boxes.style.marginTop = first * ROW - top + 'px';
-    const colourOf = this.painter(), scale = clientWidth / this.wholeWeight();
+    const scale = clientWidth / this.wholeWeight();
     for (let depth = first; depth < end; ++depth) {
       if (this.drawn.has(depth)) continue;
       const row = element('div', '');
       for (const {frame, weight, isSlivers} of this.rows[depth]) {
         const box = row.appendChild(element('div', ''));
         box.style.flexGrow = String(weight * scale);
-        if (frame) this.fill(box, frame, isSlivers ? 0 : weight * scale, colourOf);
+        if (frame) this.fill(box, frame, isSlivers ? 0 : weight * scale);
       }
       this.drawn.set(depth, boxes.insertBefore(row, boxes.children[depth - first] || null));
     }
@@ -202,13 +200,13 @@ class FlameGraph {
    * @param {HTMLElement} box
    * @param {Frame} frame
    * @param {number} pixels  Zero for slivers.
-   * @param {(frame: Frame) => string} colourOf
    */
-  fill(box, frame, pixels, colourOf) {
+  fill(box, frame, pixels) {
     const {view, zoomed, side, matches, selected, isDark} = this.scene;
     this.frameOfBox.set(box, frame);
     const isMatch = matches && matches(frame.name);
-    box.style.backgroundColor = pixels > 0 || isMatch ? colourOf(frame) : colourOfName(0, isDark);
+    box.style.backgroundColor =
+        pixels > 0 || isMatch ? this.colourOf(frame) : colourOfName(0, isDark);
     if (view.hasWaits && !isMatch) {
       const percent = (/** @type {number} */ part) => 100 * frame.total[part] / frame.total[side];
       box.classList.add('waits');
