@@ -66,14 +66,8 @@ function sourceNodes(source, view) {
   ];
 }
 
-/**
- * @typedef {object} Links
- * @property {(name: number) => void} pick
- * @property {(name: number) => Node[]} wakerNodes
- */
-
-/** @type {(scene: Scene, name: number, links: Links) => Node[]} */
-function detailNodes(scene, name, {pick, wakerNodes}) {
+/** @type {(scene: Scene, name: number, wakers: Node[], pick: (name: number) => void) => Node[]} */
+function detailNodes(scene, name, wakers, pick) {
   const {view} = scene, row = view.rows.get(name);
   if (!row) return [element('p', 'faint', 'Pick a function to see its callers and callees.')];
   const when = scene.side === AFTER ? '' : ` (${view.sideNames[scene.side]})`;
@@ -84,7 +78,7 @@ function detailNodes(scene, name, {pick, wakerNodes}) {
     element('p', 'full', isShownWhole(name) ? '' : fullName(name)),
     element('p', '', 'Total: ' + weightText(view, row.total)),
     element('p', '', 'Self: ' + weightText(view, row.self) + (remark ? ` (${remark})` : '')),
-    ...wakerNodes(name),
+    ...wakers,
     ...(view instanceof RangeView && DATA.sources.some((source) => source.name === name) ?
             [element('p', 'faint', 'Hot lines are kept only for the whole run.')] :
             []),
@@ -96,10 +90,10 @@ function detailNodes(scene, name, {pick, wakerNodes}) {
   ];
 }
 
-/** @type {(scene: Scene, name: number, links: Links) => void} */
-function showDetails(scene, name, links) {
+/** @type {(scene: Scene, name: number, wakers: Node[], pick: (name: number) => void) => void} */
+function showDetails(scene, name, wakers, pick) {
   const pane = byId('details');
-  keepingPlace(pane, () => pane.replaceChildren(...detailNodes(scene, name, links)));
+  keepingPlace(pane, () => pane.replaceChildren(...detailNodes(scene, name, wakers, pick)));
   if (pane.dataset.name !== String(name)) pane.scrollTop = 0;
   pane.dataset.name = String(name);
 }

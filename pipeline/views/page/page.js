@@ -325,9 +325,7 @@ class App {
     const name = view.rows.has(scene.selected) || !first ? scene.selected : first.name;
     if (changed('base', 'time')) labelViews(this.viewAmounts(scene.side));
     if (isNewView || changed('base') || name !== this.table.selected)
-      showDetails(
-          scene, name,
-          {pick: (other) => this.pick(other), wakerNodes: (other) => this.wakerNodes(other)});
+      showDetails(scene, name, this.wakerNodes(name), (other) => this.pick(other));
     this.table.select(name);
     this.flame.show(scene);
   }
