@@ -136,7 +136,6 @@ class Recording {
   // Empty likewise, or if the feature is damaged.
   formats::CpuTopology cpu_topology() const;
   // The names that uname gives; this machine's if the recording does not say.
-  // As `uname -m` spells it on Linux.
   const std::string& architecture() const { return architecture_; }
   const formats::Tracepoints* tracepoints() const {
     return tracepoints_ ? &*tracepoints_ : nullptr;
