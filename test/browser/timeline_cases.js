@@ -62,6 +62,19 @@ module.exports = (browser, make) => {
     assert.notDeepEqual(await totals(), wanted);
   });
 
+  it('the heat map follows the colour scheme of the system', async () => {
+    make('export recording --kallsyms kallsyms -o even.html', builtRecording(1500, () => 'serve'));
+    await browser.open('even.html');
+    const picture = () => browser.run(() => document.querySelector('#heat').toDataURL());
+    const before = await picture();
+    await browser.run(() => {
+      const value = !matchMedia('(prefers-color-scheme: dark)').matches;
+      Object.defineProperty(MediaQueryList.prototype, 'matches', {value});
+    });
+    await browser.click('#invert');  // Like the system's change, it shows the page again.
+    assert.notEqual(await picture(), before);
+  });
+
   it('keys go to a spike, compare it with the rest, and select any range', async () => {
     make(
         'export recording --kallsyms kallsyms -o burst.html',

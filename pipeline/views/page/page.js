@@ -311,7 +311,7 @@ class App {
     const range = this.range();
     for (const id of ['compare', 'whole']) byId(id).setAttribute('aria-disabled', String(!range));
     byId('compare').setAttribute('aria-pressed', String(Boolean(range && view.findings)));
-    if (this.timeline && changed('view', 'time', 'theme'))
+    if (this.timeline && (changed('view', 'time') || this.timeline.scene.isDark !== scene.isDark))
       this.timeline.show({view: this.viewIndex(), range, isDark: scene.isDark});
     const isNewView = changed('view', 'time', 'compare');
     byId('totals').textContent = totalsText(view);
