@@ -65,6 +65,8 @@ void WaitWeigher::check_sources(bool has_ended) const {
   const char* lack = nullptr;
   if (!has_tracepoint && !sources_.has(Role::departure)) {
     lack = "no sample at each context switch";
+  } else if (sources_.misses_cpus()) {
+    lack = "those of only some CPUs, so a thread on another would seem to sleep";
   } else if (!parts_.recording.samples_any(formats::field::kTime)) {
     lack = "no timestamps";
   } else if (!has_switch_records_ && !has_tracepoint && (can_tell || has_ended)) {

@@ -28,7 +28,7 @@ class CounterDeltas {
     if (counters_.size() >= next_sweep_) sweep();
     // Each thread inherits a counter of its own. For a whole CPU, that flag means nothing.
     const EventType& type = recording_.events()[sample.attr];
-    const bool is_per_thread = type.attr.has(formats::Attr::Flag::inherit) && !type.is_cpu_wide;
+    const bool is_per_thread = type.attr.has(formats::Attr::Flag::inherit) && type.cpu_count == 0;
     const i64 owner = is_per_thread ? owner_of(sample.tid) : 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto event = recording_.event_of(values.id(i));

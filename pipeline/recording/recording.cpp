@@ -168,8 +168,9 @@ void Recording::index_ids(Bytes record, u64 offset) {
   const auto entries = reader.words(count, "IDs", 4);
   // An entry is an ID, an index, a CPU and a TID.
   for (std::size_t i = 0; i < count; ++i) {
-    if (const auto owner = owners_.find(entries[4 * i]); owner != owners_.end())
-      events_[owner->second].is_cpu_wide = static_cast<i32>(entries[4 * i + 3]) == -1;
+    const auto owner = owners_.find(entries[4 * i]);
+    if (owner != owners_.end() && static_cast<i32>(entries[4 * i + 3]) == -1)
+      ++events_[owner->second].cpu_count;
   }
   if (reader.remaining() < 16 * count) return;
   const auto machines = reader.words(count, "guests", 2);
@@ -199,6 +200,11 @@ formats::SampleId Recording::sample_id(const Event& event) const {
   auto id = layout(event).trailer(event.bytes());
   id.time = event.time;
   return id;
+}
+
+u32 Recording::online_cpus() const {
+  const Bytes counts = feature_body(feature::kCpuCount);  // Those available come first.
+  return counts.size() >= 2 * sizeof(u32) ? formats::load<u32>(&counts[sizeof(u32)]) : 0;
 }
 
 formats::CpuTopology Recording::cpu_topology() const {

@@ -27,8 +27,8 @@ struct EventType {
   u16 leader = 0;          // Itself, if it is in no group.
   std::string group_name;  // Set on the leader of a group.
   u64 samples = 0, lost_samples = 0;
-  bool is_off_cpu = false;   // It is that of `perf record --off-cpu`.
-  bool is_cpu_wide = false;  // It was opened for all tasks of a CPU, as the ID index says.
+  bool is_off_cpu = false;  // It is that of `perf record --off-cpu`.
+  u32 cpu_count = 0;  // Of the CPUs on which it was opened for all tasks, as the ID index says.
 };
 
 // How the recording came to pipex.
@@ -133,6 +133,7 @@ class Recording {
   u64 wall_clock_offset_ns() const;
   // Empty if the recording does not say.
   std::string cgroup_path(u64 id) const { return cgroups_.find(id); }
+  u32 online_cpus() const;  // Zero likewise.
   // Empty likewise, or if the feature is damaged.
   formats::CpuTopology cpu_topology() const;
   // The names that uname gives; this machine's if the recording does not say.

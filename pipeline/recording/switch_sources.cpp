@@ -67,9 +67,18 @@ const EventType* SwitchSources::on_cpu_event() const {
 
 Weighing SwitchSources::usual_weighing() const {
   if (!has_switch_records_ || !recording_.samples_any(formats::field::kTime) ||
-      !(has(Role::departure) || has(Role::tracepoint)))
+      !(has(Role::departure) || has(Role::tracepoint)) || misses_cpus())
     return Weighing::periods;
   return has(Role::on_cpu) ? Weighing::wall : Weighing::off_cpu;
+}
+
+bool SwitchSources::misses_cpus() const {
+  u32 most = 0;
+  for (std::size_t index = 0; index < roles_.size(); ++index) {
+    if (roles_[index] == Role::departure || roles_[index] == Role::tracepoint)
+      most = std::max(most, recording_.events()[index].cpu_count);
+  }
+  return most > 0 && most < recording_.online_cpus();
 }
 
 bool SwitchSources::excludes_kernel() const {

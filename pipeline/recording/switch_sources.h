@@ -42,6 +42,8 @@ class SwitchSources {
   bool has_switch_records() const { return has_switch_records_; }
   // Then no switch is sampled, since each happens there.
   bool excludes_kernel() const;
+  // As with `perf record -C`. A thread that ran on another CPU would then seem to sleep.
+  bool misses_cpus() const;
   Switch switch_of(const Event& tracepoint_sample) const;
   Waking waking_of(const Event& wake_up_sample) const;
 

@@ -115,6 +115,25 @@ BOOST_AUTO_TEST_CASE(the_tracepoint_of_only_some_tasks_is_refused) {
   BOOST_TEST(contains(refusal("pipex report --off-cpu", stream.pipe()), "for only some tasks"));
 }
 
+BOOST_AUTO_TEST_CASE(the_switches_of_only_some_cpus_are_refused) {
+  const auto on_one_of = [this](u32 online) {
+    SwitchStream stream(*this);
+    stream.feature(formats::feature::kCpuCount, formats::FieldWriter().put(u32{8}).put(online));
+    formats::FieldWriter index;
+    for (const u64 word : {u64{1}, u64{2}, u64{0}, u64{0}, ~u64{0}}) index.put(word);
+    stream.raw(RecordType::id_index, 0, index);
+    return stream.arrives(0).runs(5, "main").sleeps(5, "main").arrives(45).pipe();
+  };
+  BOOST_TEST(table(std::string("--wall") + kByState, on_one_of(1)) == "40 sleeping; 5 running");
+  BOOST_TEST(contains(refusal("pipex report --wall", on_one_of(2)), "those of only some CPUs"));
+  for (const u32 online : {1, 2}) {
+    write("in", on_one_of(online));
+    const std::string summary =
+        run("TERM=xterm script -qec 'pipex --no-pager report in' /dev/null");
+    BOOST_TEST(contains(summary, "--wall") == (online == 1), summary);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_recording_without_switches_gets_the_line_that_would_have_them) {
   write("a.data", profile());
   for (const std::string line : {"report --off-cpu a.data", "export --wall --format folded a.data",
