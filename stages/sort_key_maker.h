@@ -31,6 +31,7 @@ class SortKeyMaker final : public pipeline::SampleStage {
     bool weighs_by_latency = false;
 
     bool looks_at_stacks() const { return needs_parent || contains(keys, "parent", &Key::name); }
+    bool sums_by_time() const { return contains(keys, "time", &Key::name); }
     bool any() const { return !keys.empty() || needs_parent || needs_name || weighs_by_latency; }
   };
 

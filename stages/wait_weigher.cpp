@@ -171,8 +171,12 @@ void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& p
   }
   const ThreadState state = role == Role::off_cpu ? ThreadState::sleeping : ThreadState::running;
   // Only a wait that has a time of its own can be cut at an edge.
-  if (parts_.recording.layout(event).time(event.data) >= pipeline::kFirstDummyTime)
-    return give(place, state, length, {});
+  if (parts_.recording.layout(event).time(event.data) >= pipeline::kFirstDummyTime) {
+    pipeline::Sample& total = add_sample(place);
+    total.period = length;
+    total.state = state;
+    return;
+  }
   const u64 start = place.time - std::min(place.time, length);
   clocks_.give_span(place, state, start, start + length);
 }
@@ -257,6 +261,26 @@ void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds,
   sample.state = state;
   sample.has_waker = ending.waker != nullptr;
   sample.is_unfinished = ending.is_unfinished;
+  if (options_.time_quantum != 0 && state != ThreadState::running) split_last_wait();
+}
+
+void WaitWeigher::split_last_wait() {
+  constexpr u64 kBytesPerPiece = 256;  // With what the later stages keep for it.
+  const u64 quantum = options_.time_quantum;
+  for (;;) {
+    pipeline::Sample rest = weighed_.back();
+    const u64 length =
+        std::min(quantum - rest.time % quantum, clocks_.span_from(rest.time).end - rest.time);
+    if (rest.period <= length) return;
+    if (weighed_.size() > parts_.budget.quota(pipeline::quotas::kThreadClocks) / kBytesPerPiece)
+      throw std::runtime_error(
+          "the waits span too many intervals of the sort key 'time'; raise --time-quantum or "
+          "--memory-limit, or select fewer with --time");
+    weighed_.back().period = length;
+    rest.period -= length;
+    rest.time = clocks_.span_from(rest.time + length).first;
+    weighed_.push_back(rest);
+  }
 }
 
 pipeline::Sample& WaitWeigher::add_sample(const Place& place) {

@@ -27,6 +27,7 @@ class WaitWeigher final : public pipeline::SampleStage {
     pipeline::Weighing weighing;
     const pipeline::Selection& selection;  // Only its times count. It must outlive the stage.
     bool lists_wakers = false;             // A sample of its waker then comes before a wait.
+    u64 time_quantum = 0;                  // If set, a wait is split at each multiple of it.
   };
 
   // Throws, then or at the end, if the recording lacks what it needs.
@@ -54,6 +55,7 @@ class WaitWeigher final : public pipeline::SampleStage {
   void give(const Place& place, pipeline::ThreadState state, u64 nanoseconds,
             pipeline::ThreadClocks::Ending ending);
   pipeline::Sample& add_sample(const Place& place);
+  void split_last_wait();
   void check_sources(bool has_ended) const;
 
   Parts parts_;

@@ -213,6 +213,7 @@ class Report final : public Command {
                        ? shape.refusal
                        : source.description() + ", and " + shape.refusal;
     plan.selection.looks_at_callers = shape.options.children;
+    if (shape.sample_keys.sums_by_time()) plan.time_quantum = shape.sample_keys.time_quantum;
     if (shape.sample_keys.any()) {
       plan.frames = {.stack = shape.sample_keys.looks_at_stacks(),
                      .of_unselected = shape.sample_keys.needs_name};

@@ -47,6 +47,11 @@ u64 ThreadClocks::time_inside(u64 start, u64 end, u64& first) const {
   return sum;
 }
 
+ThreadClocks::Span ThreadClocks::span_from(u64 time) const {
+  const Span& span = *std::ranges::upper_bound(options_.spans, time, {}, &Span::end);
+  return {std::max(span.first, time), span.end};
+}
+
 void ThreadClocks::give_span(Place place, ThreadState state, u64 start, u64 end, Ending ending) {
   if (const u64 length = time_inside(start, end, place.time); length > 0)
     give_(place, state, length, ending);

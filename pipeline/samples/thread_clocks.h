@@ -70,6 +70,8 @@ class ThreadClocks {
   // A wait that someone else has timed.
   void give_span(Place place, ThreadState state, u64 start, u64 end, Ending ending = {});
 
+  // The part from `time` on of the first span that ends later. There must be one.
+  Span span_from(u64 time) const;
   bool knows(i32 tid) const { return clocks_.contains(tid); }
   u64 whole_waits() const { return whole_waits_; }
   u64 broken_waits() const { return broken_waits_; }

@@ -113,8 +113,9 @@ void Pass::add_sample_stages(const StageParts& parts,
   if (plan_->weighing == pipeline::Weighing::latency || details.has(Detail::parallelism))
     chain.add<ParallelismCounter>(parts, plan_->weighing);
   if (weighs_waits(plan_->weighing)) {
-    chain.add<WaitWeigher>(parts, WaitWeigher::Options{plan_->weighing, plan_->selection,
-                                                       details.has(Detail::wakers)});
+    chain.add<WaitWeigher>(
+        parts, WaitWeigher::Options{plan_->weighing, plan_->selection, details.has(Detail::wakers),
+                                    plan_->time_quantum});
     selection.times.clear();
     selection.first_sample_time = nullptr;
   }

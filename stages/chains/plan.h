@@ -26,6 +26,7 @@ struct Plan {
   pipeline::Selection selection = {};
   pipeline::Reshaping reshaping = {};                         // Of the profile.
   pipeline::Weighing weighing = pipeline::Weighing::periods;  // Needs a planner, and profiling.
+  u64 time_quantum = 0;  // Set if the profile sums by intervals of this length.
   Tracking tracking = Tracking::none;
   bool writes_selection = false;            // The record stages get only the selected samples.
   bool rewrites_stack_dumps = false;        // They are unwound, or the recording is refused.

@@ -45,6 +45,24 @@ BOOST_AUTO_TEST_CASE(states_tell_running_from_preempted_and_sleeping) {
              "the key 'state' needs --off-cpu or --wall");
 }
 
+BOOST_AUTO_TEST_CASE(the_key_time_divides_a_wait_among_its_intervals) {
+  SwitchStream stream(*this);
+  stream.arrives(0).runs(700, "main").sleeps(700, "main").arrives(3000).runs(4100, "main");
+  const std::string by_time = "--no-children -g none --time-quantum 1us -F time,state,period ";
+  BOOST_TEST(table(by_time + "--wall", stream.pipe()) ==
+             "2.000000 running 700; 2.000000 sleeping 300; 2.000001 sleeping 1000; "
+             "2.000002 sleeping 1000; 2.000004 running 1100");
+  BOOST_TEST(table(by_time + "--off-cpu --time '2.0000008,2.0000011 2.0000025,2.0000029'",
+                   stream.pipe()) ==
+             "2.000000 sleeping 200; 2.000001 sleeping 100; 2.000002 sleeping 400");
+}
+
+BOOST_AUTO_TEST_CASE(a_wait_of_too_many_intervals_is_refused) {
+  BOOST_TEST(refusal("pipex report --wall -s time --time-quantum 1 --memory-limit 64M",
+                     SwitchStream(*this).sleeps(0, "main").arrives(kSecond).pipe())
+                 .starts_with("the waits span too many intervals"));
+}
+
 BOOST_AUTO_TEST_CASE(a_thread_that_execs_goes_on_under_its_leaders_tid) {
   SwitchStream stream(*this);
   StreamBuilder::SampleFields of_thread = in("main");
