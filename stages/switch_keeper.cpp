@@ -1,5 +1,6 @@
 #include "stages/switch_keeper.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 
 namespace pipex::stages {
@@ -13,21 +14,40 @@ SwitchKeeper::SwitchKeeper(const Parts& parts, const pipeline::Selection& select
       out_(parts.budget),
       charge_(parts.budget, pipeline::Owner::processes) {}
 
-void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
+bool SwitchKeeper::has_waits() const {
   using Role = SwitchSources::Role;
+  return sources_->has(Role::tracepoint) || sources_->has(Role::departure);
+}
+
+void SwitchKeeper::warn_of_dropped_records() const {
+  const auto warn = [this](std::string_view problem) {
+    parts_.messages.warn(fmt::format(
+        "a selection by {}; for that use, select in the command that reads the recording",
+        problem));
+  };
+  const bool drops_threads =
+      !selection_.pids.empty() || !selection_.tids.empty() || !selection_.comms.empty();
+  if (has_waits() && (selection_.needs_locations() || !selection_.cpus.empty())) {
+    warn("function, DSO or CPU drops samples that --wall and --off-cpu need");
+  } else if (drops_threads && sources_->has(SwitchSources::Role::wake_up)) {
+    warn("task drops the other threads' wake-ups, which -s waker needs");
+  } else if ((drops_threads || !selection_.cpus.empty()) && !has_waits() &&
+             sources_->has_switch_records()) {
+    warn("task or CPU drops the other threads' switches, which --latency needs");
+  }
+}
+
+void SwitchKeeper::on_batch(const pipeline::Batch& batch) {
   if (std::exchange(awaits_spans_, selection_.awaits_origin())) {
     spans_ = selection_.times_on_clock();
     std::ranges::sort(spans_, std::greater<>(), &pipeline::Selection::Range::first);
   }
   const pipeline::Event& first = batch.events.front();
-  if (!sources_ && (first.is_sample() || SwitchSources::is_switch_record(first)))
+  if (!sources_ && (first.is_sample() || SwitchSources::is_switch_record(first))) {
     sources_.emplace(parts_.recording);
-  if (!sources_ || (!sources_->has(Role::tracepoint) && !sources_->has(Role::departure)))
-    return Stage::on_batch(batch);
-  if (selection_.needs_locations() || !selection_.cpus.empty())
-    parts_.messages.warn(
-        "a selection by function, DSO or CPU drops samples that --wall and --off-cpu need; select "
-        "in the command that has those flags instead");
+    warn_of_dropped_records();
+  }
+  if (!sources_ || !has_waits()) return Stage::on_batch(batch);
   for (const pipeline::Event& event : batch.events) {
     cross_edges_before(event.time);
     const bool is_after_all = !selection_.times.empty() && spans_.empty() && event.time != 0;

@@ -49,6 +49,8 @@ class SwitchKeeper final : public pipeline::Stage {
     u16 attr;
   };
 
+  bool has_waits() const;
+  void warn_of_dropped_records() const;
   void cross_edges_before(u64 time);
   void note_selected(const pipeline::Event& event);
   void end_selection_of(const Task& task, u64 time);

@@ -90,11 +90,26 @@ BOOST_AUTO_TEST_CASE(no_time_counts_between_two_spans) {
       "2000 app sleeping; 1000 worker sleeping; 500 worker running");
 }
 
-BOOST_AUTO_TEST_CASE(a_filter_by_function_says_that_it_spoils_waits) {
-  BOOST_TEST(contains(
-      shell("pipex filter --symbols draw", SwitchStream(*this).sleeps(0, "main").arrives(9).pipe())
-          .err,
-      "drops samples that --wall"));
+BOOST_AUTO_TEST_CASE(a_filter_says_which_analysis_needs_the_records_that_it_drops) {
+  const auto warning = [this](const std::string& flags, const StreamBuilder& stream) {
+    return shell("pipex filter " + flags, stream.pipe()).err;
+  };
+  SwitchStream waits(*this);
+  waits.sleeps(0, "main").arrives(9);
+  BOOST_TEST(contains(warning("--symbols draw", waits), "drops samples that --wall"));
+  BOOST_TEST(warning("--comms app", waits) == "");
+
+  SwitchStream wakers(*this, SwitchStream::Source::with_wake_ups);
+  wakers.sleeps(0, "main", 8).wakes(5, in("main"), 8).arrives(9, 8);
+  BOOST_TEST(contains(warning("--tid 8", wakers), "which -s waker needs"));
+  BOOST_TEST(warning("--time 0,", wakers) == "");
+
+  StreamBuilder latency =
+      started({.fields = field::kCallchain, .flags = SwitchStream::kSwitchRecords});
+  latency.sample(in("main"));
+  BOOST_TEST(contains(warning("--pid 7", latency), "which --latency needs"));
+  BOOST_TEST(warning("--symbols main", latency) == "");
+  BOOST_TEST(warning("--pid 7", started().sample(in("main"))) == "");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -4,7 +4,7 @@
 
 namespace pipex::test {
 namespace {
-constexpr u64 kSwitchRecords = 1U << 26, kSwitchId = 2;
+constexpr u64 kSwitchId = 2;
 }  // namespace
 
 SwitchStream::SwitchStream(const Example& example, Source source)

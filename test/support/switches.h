@@ -6,6 +6,7 @@ namespace pipex::test {
 class SwitchStream : public StreamBuilder {
  public:
   static constexpr u64 kStart = 2'000'000'000;
+  static constexpr u64 kSwitchRecords = 1U << 26;  // The flag of an attr.
   enum class Source : u8 { switch_records, tracepoint, with_wake_ups };
 
   explicit SwitchStream(const Example& example, Source source = Source::switch_records);
