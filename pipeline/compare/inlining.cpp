@@ -1,5 +1,7 @@
 #include "pipeline/compare/inlining.h"
 
+#include <cmath>
+
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "pipeline/compare/machine_speed.h"
@@ -19,13 +21,9 @@ double part_of(double part, double whole) {
 // Costs, with the new side scaled so that an unchanged function costs the same on both.
 class LevelCosts {
  public:
-  LevelCosts(const MatchedRuns& runs, const FunctionCosts& costs)
-      : weights_(runs.weights), costs_(costs) {
-    std::vector<CostPair> pairs;
-    for (u32 function = 1; function < runs.size(); ++function)
-      pairs.push_back({costs.points(function, kSelf, kBase), costs.points(function, kSelf, kNew)});
-    scales_ = {1, 1 / median_ratio(pairs, runs.weights)};
-  }
+  // `ratio` is such a function's new cost divided by its base cost.
+  LevelCosts(const MatchedRuns& runs, const FunctionCosts& costs, double ratio)
+      : weights_(runs.weights), costs_(costs), scales_{1, 1 / ratio} {}
 
   double of(const Stack& stack) const { return stack.points * scales_[stack.side]; }
   double of(u32 function, Scope scope, Side side) const {
@@ -42,7 +40,7 @@ class LevelCosts {
  private:
   const RunWeights& weights_;
   const FunctionCosts& costs_;
-  std::array<double, 2> scales_{};
+  std::array<double, 2> scales_;
 };
 
 // Who calls whom on each side. A root's caller is zero.
@@ -87,6 +85,32 @@ class Calls {
   boost::unordered_flat_map<u64, std::array<double, 2>> costs_;
   DistinctSize left_out_;
 };
+
+double ratio_of_functions(const MatchedRuns& runs, const FunctionCosts& costs) {
+  std::vector<CostPair> pairs;
+  for (u32 function = 1; function < runs.size(); ++function)
+    pairs.push_back({costs.points(function, kSelf, kBase), costs.points(function, kSelf, kNew)});
+  return median_ratio(pairs, runs.weights);
+}
+
+// A new caller of the same functions raises all their costs, as a slower machine would. The call
+// paths that both sides have show the difference: if they kept their cost, the work is new.
+double ratio_of_unchanged_code(const MatchedRuns& runs, const Calls& calls, double of_functions) {
+  std::vector<CostPair> pairs(runs.size());
+  CostPair shared{};
+  runs.for_each([&](const Stack& stack) {
+    for (std::size_t at = 0; at < stack.functions.size(); ++at) {
+      if (calls.is_one_sided(stack, at)) return;
+    }
+    pairs[stack.functions.back()][stack.side] += stack.points;
+    shared[stack.side] += stack.points;
+  });
+  const Side lighter = of_functions > 1 ? kBase : kNew;
+  if (shared[lighter] < runs.weights.points_of_side(lighter) / 2) return of_functions;
+  const double of_paths = median_ratio(pairs, runs.weights);
+  return std::abs(std::log(of_paths)) < std::abs(std::log(of_functions)) / 2 ? of_paths
+                                                                             : of_functions;
+}
 
 // If only one build inlines a function, its self time moves to the caller. This matches the
 // callee's gain with the caller's loss, so that neither counts as a change.
@@ -276,10 +300,11 @@ std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts
 Inlining::Inlining(const MatchedRuns& runs, const FunctionCosts& costs, const Options& options)
     : moved(zeros_for(runs)), is_replaced(runs.size()) {
   if (!runs.weights.has_both_sides()) return;
-  const LevelCosts level(runs, costs);
-  const Calls calls(runs, level, options.trusts_missing_calls);
+  const double ratio = ratio_of_functions(runs, costs);
+  const Calls calls(runs, {runs, costs, ratio}, options.trusts_missing_calls);
   needed_bytes = calls.needed_bytes;
   if (needed_bytes > 0) return;
+  const LevelCosts level(runs, costs, ratio_of_unchanged_code(runs, calls, ratio));
   moved[kSelf] = SelfTimeMatcher(runs, level, calls).find();
   const std::vector<double> replaced = replaced_self_time(runs, level, moved[kSelf]);
   for (u32 function = 1; function < runs.size(); ++function) {

@@ -29,6 +29,22 @@ BOOST_AUTO_TEST_CASE(a_leaf_whose_caller_frame_pointers_skip_is_no_regression) {
   BOOST_TEST(judged(called, inlined).starts_with("passed"));
 }
 
+BOOST_AUTO_TEST_CASE(a_new_caller_of_the_same_functions_is_new_work_and_no_slower_machine) {
+  const auto calls_from = [](const std::string& path, int times = 100) {
+    return fmt::format("{0};sort {1}\n{0};hash {2}\n", path, 20 * times + 1, 15 * times);
+  };
+  const std::string base = calls_from("app;main;parse") + calls_from("app;main;draw");
+  const std::string more = base + calls_from("app;main;audit");
+  BOOST_TEST(judged({base}, {more}) == "failed +audit");
+  BOOST_TEST(judged({more}, {base}) == "passed -audit");
+  // On a slower machine, a function that is no longer inlined is still no regression.
+  BOOST_TEST(judged({base}, {calls_from("app;main;parse", 150) +
+                             calls_from("app;main;draw;paint", 150)}) == "passed");
+  BOOST_TEST(judged({base + "app;main;draw;hash 1\n"},
+                    {calls_from("app;run;main;parse", 150) + calls_from("app;run;main;draw", 150) +
+                     "app;main;draw;hash 1\n"}) == "passed");
+}
+
 BOOST_AUTO_TEST_CASE(growth_beside_inlining_fails_and_both_are_named) {
   const std::string diff = diff_of({"app;main;hash 5000\napp;main;sort 5001\n"},
                                    {"app;main;hash;mix_[i] 7500\napp;main;sort 5001\n"});
