@@ -69,7 +69,7 @@ void require_times(const Source& source, bool is_alone, std::string_view feature
 
 namespace {
 // Takes out of the selection, and names, what needs something that the file does not hold.
-std::vector<std::string_view> drop_unusable_flags(const Source& source, const Gates& gates,
+std::vector<std::string_view> drop_unusable_flags(const Source& source, bool is_compared,
                                                   pipeline::Selection& selection) {
   std::vector<std::string_view> flags;
   const auto drop = [&flags](std::string_view flag, auto& values) {
@@ -84,31 +84,31 @@ std::vector<std::string_view> drop_unusable_flags(const Source& source, const Ga
   }
   if (!source.holds(Source::Holds::labels)) drop("--where", selection.labels);
   if (!source.holds(Source::Holds::modules)) drop("--dsos", selection.dsos);
-  if (gates.least_samples && !source.holds(Source::Holds::counts))
-    flags.emplace_back("--min-samples");
-  if (gates.most_lost_percent && !source.holds(Source::Holds::losses))
-    flags.emplace_back("--max-lost");
+  // A folded stack may end in an inlined function, where a recording selects by the outer one.
+  if (source.is_folded() && is_compared) drop("--symbols", selection.symbols);
   return flags;
 }
 
-// Refuses, or leaves out with a warning, what cannot apply to the file.
-pipeline::Selection usable_selection(Job& job, const Source& source,
-                                     const pipeline::Selection& wanted, bool only_warns) {
-  pipeline::Selection selection = wanted;
-  const auto unusable = drop_unusable_flags(source, job.options.gates, selection);
+// Refuses what cannot apply to the file. In a comparison it is left out with a warning, since a
+// stored base may have been exported with the same flags.
+pipeline::Selection usable_selection(Job& job, const Source& source, pipeline::Selection selection,
+                                     const Profiling& profiling) {
+  auto unusable = drop_unusable_flags(source, profiling.is_comparison(), selection);
+  if (!unusable.empty() && profiling.is_comparison())
+    profiling.note_unselected(fmt::format("{}", fmt::join(unusable, " and ")));
+  const Gates& gates = job.options.gates;
+  if (gates.least_samples && !source.holds(Source::Holds::counts))
+    unusable.emplace_back("--min-samples");
+  if (gates.most_lost_percent && !source.holds(Source::Holds::losses))
+    unusable.emplace_back("--max-lost");
+  if (gates.most_unknown_percent && source.is_folded() && profiling.is_comparison())
+    unusable.emplace_back("--max-unknown");
   const std::string problem = fmt::format("{}, to which {} cannot apply", source.description(),
                                           fmt::join(unusable, " and "));
-  if (!unusable.empty() && !only_warns) throw std::runtime_error(problem);
-  if (source.is_folded() && only_warns) {
-    if (!wanted.is_everything() || job.options.gates.any())
-      job.messages.warn_of_many(
-          "unusable flags",
-          source.description() + ", to which selections and quality gates do not apply");
-    return {};
-  }
+  if (!unusable.empty() && !profiling.is_comparison()) throw std::runtime_error(problem);
   if (!unusable.empty()) job.messages.warn_of_many("unusable flags", problem);
   if (source.is_folded()) {
-    for (const std::string& name : wanted.comms)
+    for (const std::string& name : pipeline::Selection::Names(selection.comms))
       selection.comms.insert(formats::folded_command(name));
   }
   return selection;
@@ -129,8 +129,7 @@ void check_file_weights(Job& job, const Source& source, pipeline::Weighing weigh
 pipeline::ImportOptions import_options(Job& job, const Source& source, const stages::Plan& plan,
                                        const Profiling& profiling) {
   if (!plan.refusal.empty()) throw std::runtime_error(plan.refusal);
-  const pipeline::Selection selection =
-      usable_selection(job, source, plan.selection, profiling.only_warns_of_unusable_flags);
+  const pipeline::Selection selection = usable_selection(job, source, plan.selection, profiling);
   return {.details = plan.profiling->contents.details,
           .shrinking = plan.profiling->contents.shrinking,
           .selection = selection,
@@ -154,7 +153,7 @@ void deliver_import(Job& job, const Source& source, const stages::Plan& plan,
   if (samples > 0 && file.counts.unnamed == samples && file.counts.selected == samples)
     job.messages.warn_of_many(
         "no names", source.name + " has no function names; pipex symbolizes only perf recordings");
-  if (!source.is_folded() || !profiling.only_warns_of_unusable_flags)
+  if (!source.is_folded() || !profiling.is_comparison())
     job.check_gates(source.name, file.counts, 100 * file.profile.quality.lost_part());
   plan.profiling->deliver(file.profile, pipeline::Timeline(), 0);
   if (job.options.verbose)

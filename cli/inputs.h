@@ -53,9 +53,11 @@ struct Profiling {
   // Of the plan, another tool's file uses the selection, the refusal and the profiling.
   std::function<stages::Plan(const Source&)> plan;
   std::function<bool(std::string_view)> is_command = {};  // See ImportOptions.
-  // If not, a selection or gate that needs what such a file lacks is refused.
-  bool only_warns_of_unusable_flags = false;
+  // Gets the selection flags that need what a file lacks. If it is not set, they are refused.
+  std::function<void(std::string flags)> note_unselected = {};
   bool splits_hosts = false;  // ClickHouse then gives a profile for each.
+
+  bool is_comparison() const { return note_unselected != nullptr; }
 };
 
 // Delivers the profile of a recording, or of another tool's file. Returns false if it is too

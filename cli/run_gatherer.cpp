@@ -58,7 +58,7 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
             [this](std::string_view frame) {
               return !job_.options.reshaping.any() || commands_.has(frame);
             },
-        .only_warns_of_unusable_flags = true,
+        .note_unselected = std::bind_front(&RunLog::mark_last_run_unselected, &log_),
         .splits_hosts = true};
     const std::size_t runs_before = log_.runs().size();
     const std::size_t damaged_before = job_.damaged_inputs();

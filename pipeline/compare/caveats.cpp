@@ -28,6 +28,7 @@ class InputChecker {
       return run.total > 0 && !run.quality.is_damaged && run.span_ns == 0 &&
              size_of(run) < kShortPart * medians[run.side];
     });
+    check_selection();
     check_sizes(medians);
     if (has_unlike_units_)
       caveats_.push_back({.kind = Caveat::Kind::unlike_units, .prevents_verdict = gated_.total});
@@ -65,6 +66,14 @@ class InputChecker {
                           .count = static_cast<std::size_t>(std::ranges::count_if(runs, is_one)),
                           .amounts = {amount, 0},
                           .prevents_verdict = prevents_verdict});
+  }
+
+  void check_selection() {
+    const auto is_unselected = [](const Run& run) { return !run.unused_flags.empty(); };
+    const auto first = std::ranges::find_if(runs_.log.runs(), is_unselected);
+    if (first == runs_.log.runs().end()) return;
+    note_runs(Caveat::Kind::unselected_run, false, is_unselected);
+    caveats_.back().detail = first->unused_flags;
   }
 
   void check_sizes(const std::array<double, 2>& medians) {

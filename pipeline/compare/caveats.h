@@ -13,6 +13,7 @@ struct Caveat {
     short_run,  // Under a tenth of its side's median.
     pruned_run,
     throttled_run,
+    unselected_run,  // `detail` has the flags that could not apply.
     // These give a percentage for each side.
     lost_samples,
     cut_stacks,
@@ -25,7 +26,7 @@ struct Caveat {
     no_stacks,        // On its side.
     whole_module,     // The subject has no names on its side.
     disturbed_total,  // The subject was set aside, since its total is off by the first amount,
-    disturbed_share,  // or since the share of `function` is.
+    disturbed_share,  // or since the share of the function in `detail` is.
     machine_speed,    // Most functions changed by the first amount, in percent.
   };
 
@@ -34,7 +35,7 @@ struct Caveat {
   std::string subject = {};
   std::size_t count = 1;
   std::array<double, 2> amounts{};
-  std::string_view function = {};
+  std::string_view detail = {};
   bool prevents_verdict = false;
 };
 

@@ -28,7 +28,7 @@ FunctionCosts undisturbed_costs(Comparison& result) {
         {.kind = function == 0 ? Caveat::Kind::disturbed_total : Caveat::Kind::disturbed_share,
          .subject = runs.log.runs()[run].name,
          .amounts = {deviation, 0},
-         .function = runs.name(function)});
+         .detail = runs.name(function)});
   }
   if (!disturbed.empty()) costs.emplace(runs);
   return std::move(*costs);

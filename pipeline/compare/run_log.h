@@ -43,6 +43,7 @@ class RunLog {
     double samples = 0;    // A guess if the input has no counts.
     Quality quality = {};
     Pruned pruned = Pruned::nothing;
+    std::string unused_flags = {};  // Of the selection, if they could not apply to this input.
     std::vector<bool> events = {};  // Those that count.
     std::size_t first_block = 0;
     u64 span_ns = 0;   // Set if it is a host of a fleet: for how long that was recorded.
@@ -70,6 +71,7 @@ class RunLog {
   void end_run(const Profile& last, std::vector<bool> events);
   // For damage that the run's own profile does not show. A run that was not ended stays empty.
   void mark_last_run_damaged();
+  void mark_last_run_unselected(std::string flags) { runs_.back().unused_flags = std::move(flags); }
 
   // If all runs are hosts whose spans differ, scales each to the base's mean span, and returns that
   // in seconds.

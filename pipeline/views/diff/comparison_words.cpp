@@ -136,6 +136,11 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
       return fmt::format(
           "The kernel throttled sampling in {}, so totals are too low; record with a lower -F.",
           subject);
+    case unselected_run:
+      return fmt::format(
+          "{} {} compared without {}, which needs the recording; the result holds only if the "
+          "export used the same selection.",
+          subject, is, quote_(caveat.detail));
     case lost_samples:
       return on_each_side(caveat.amounts, "samples") +
              " were lost; the figures are corrected for that.";
@@ -180,7 +185,7 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
       return fmt::format(
           "{} is left out as an outlier: {} has {:.1f} points {} there than in the other runs of "
           "its side.",
-          subject, quote_(caveat.function), std::abs(first), first > 0 ? "more" : "less");
+          subject, quote_(caveat.detail), std::abs(first), first > 0 ? "more" : "less");
     case machine_speed:
       return first > 0 ? fmt::format(
                              "Most functions took about {:.0f}% longer, which suggests a slower "

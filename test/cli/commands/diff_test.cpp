@@ -76,13 +76,26 @@ BOOST_AUTO_TEST_CASE(no_gate_can_judge_a_side_with_no_samples) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_selection_is_said_not_to_apply_to_a_folded_side) {
+BOOST_AUTO_TEST_CASE(the_result_names_a_selection_that_could_not_apply_to_one_side) {
   write("base", "app;draw 7\n");
-  const Outcome outcome = shell("pipex diff base - --symbols parse", profile());
+  const Outcome outcome = shell("pipex diff base - --symbols parse --max-unknown 5", profile());
   BOOST_TEST(outcome.out.starts_with("# Total: 7 ns before, 50 ns (2 samples) after"), outcome.out);
+  BOOST_TEST(contains(outcome.out, "base is compared without --symbols, which"), outcome.out);
   BOOST_TEST(outcome.err ==
-             "pipex: warning: base is a folded file, to which selections and quality gates do not "
+             "pipex: warning: base is a folded file, to which --symbols and --max-unknown cannot "
              "apply\n");
+  write("in", profile());
+  BOOST_TEST(
+      contains(printed("pipex export -i in -o base.pb.gz; pipex diff base.pb.gz in --time 0, "
+                       "--fail-above 5 --format markdown"),
+               "is compared without `--time`, which"));
+}
+
+BOOST_AUTO_TEST_CASE(commands_are_selected_on_a_folded_side_too) {
+  write("base", "app;main;draw 70\nother;main;draw 900\n");
+  const std::string out = run("pipex diff base - --comms app", profile());
+  BOOST_TEST(out.starts_with("# Total: 70 ns before, 200 ns (10 samples) after"), out);
+  BOOST_TEST(!contains(out, "compared without"));
 }
 
 BOOST_AUTO_TEST_CASE(a_comparison_that_cannot_be_made_is_refused) {
