@@ -93,7 +93,7 @@ void LocationMaker::add_sources(std::vector<SourcePlace> places, Location& locat
     places[0].function.clear();
   }
   const bool has_line = places[0].line != 0 || !places[0].file.empty();
-  if (places.size() == 1 && !(has_line && (parts_.options.lines || parts_.options.offsets))) return;
+  if (places.size() == 1 && !(has_line && parts_.options.lines)) return;
   std::vector<SourceFrame> sources;
   for (const SourcePlace& place : places) {
     sources.push_back(

@@ -33,8 +33,15 @@ BOOST_AUTO_TEST_CASE(offsets_sizes_and_whole_paths_are_keys) {
       started({}).sample({.ip = at("parse", 0x14), .period = 3}).sample({.ip = 0x1234}).pipe();
   BOOST_TEST(table("-s symoff,symbol_size", stream) ==
              "75.00% [.] parse+0x14 256; 25.00% [.] 0x0000000000001234 unknown");
+  BOOST_TEST(table("-s symoff -S parse", stream) == "75.00% [.] parse+0x14");
+  BOOST_TEST(table("-s symbol_size -S parse", stream) == "75.00% 256");
   BOOST_TEST(squeezed(printed("pipex report -q -U -s srcline,srcfile --full-source-path",
                               stream)) == "100.00% src/parse.c:21 src/parse.c");
+}
+
+BOOST_AUTO_TEST_CASE(code_with_no_lines_has_its_offset_as_its_source_line) {
+  BOOST_TEST(table("--kallsyms kallsyms --no-children -g none -s srcline",
+                   kernel_profile().pipe()) == "100.00% schedule+4");
 }
 
 BOOST_AUTO_TEST_CASE(no_call_graph_leaves_the_rows_alone) {

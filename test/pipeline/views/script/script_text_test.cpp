@@ -107,6 +107,9 @@ BOOST_AUTO_TEST_CASE(a_tracepoint_prints_its_fields_with_kernel_names) {
     BOOST_TEST(run(before + "pipex script -F event,trace --kallsyms symbols", stream_with(call)) ==
                    "demo:call: to=idle+0x10\n",
                before);
+  for (const auto& [key, text] : {std::pair("trace", "to=idle+0x10"), {"to", "idle+0x10"}})
+    BOOST_TEST(squeezed(run(std::string("pipex report -q --kallsyms symbols -F ") + key,
+                            stream_with(call))) == text);
   BOOST_TEST(run("pipex script -F trace", stream_with({})) == "[no format]\n");
   BOOST_TEST(contains(run("pipex inject -o file 2>&1", stream_with({})),
                       "tracepoints are written as raw events"));
