@@ -18,7 +18,7 @@ std::string sampled_events_of(const Profile& profile);
 // The one event by which several inputs are summed or compared.
 class CommonEvent {
  public:
-  // With no name, it is the first that has samples.
+  // With no name, it is the one that EventChoice takes from the first input.
   explicit CommonEvent(std::string name) : wanted_(std::move(name)) {}
 
   // Which events of the profile count as it. Throws if it has samples, and only of others.

@@ -52,6 +52,8 @@ void EventChoice::check(const std::vector<std::string>& event_names, const std::
 
 void EventChoice::choose(Messages& messages, const Profile& profile) {
   chosen_.assign(profile.totals.size(), false);
+  const auto usual = std::ranges::find_if(profile.events, &ProfileEvent::is_default);
+  if (kind_.empty() && usual != profile.events.end()) kind_ = without_core_kind(usual->name);
   constexpr std::size_t kMostNames = 8;
   std::string left_out;
   std::size_t left_out_count = 0;

@@ -8,7 +8,8 @@ namespace pipex::pipeline {
 // each kind of core of a hybrid CPU is the same event.
 class EventChoice {
  public:
-  // With no name, the first event that has samples is chosen, and a warning names any left out.
+  // With no name, the profile's default event is chosen, or else the first that has samples. A
+  // warning names any left out.
   explicit EventChoice(std::string name) : kind_(std::move(name)) {}
 
   // Throws if the recording has no event of the chosen name, with or without its modifiers.

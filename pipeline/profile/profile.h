@@ -19,6 +19,7 @@ namespace pipex::pipeline {
 enum class Detail : u8 {
   comm,
   thread,
+  process,  // With `thread`. An input that has only thread IDs is then refused.
   cpu,
   stacks,
   addresses,
@@ -139,6 +140,7 @@ struct ProfileEvent {
   std::string name;
   bool counts_nanoseconds = false;  // Its periods are times, and not counts.
   bool is_dummy = false;            // It was opened for its other records.
+  bool is_default = false;          // Unless one is named, it is chosen, even with no samples.
   u32 leader = 0;                   // Itself, if it is in no group.
   std::string group_name = {};      // Set on the leader of a group.
   std::string unit = {};            // Such as "bytes"; empty for counts and times.

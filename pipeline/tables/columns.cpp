@@ -141,7 +141,7 @@ constexpr std::array kColumns{
     Column{"symbol", "Symbol", of_frame<symbol_text>, {}, FramePart::function},
     Column{"cpu", "CPU", cpu_text, Detail::cpu},
     Column{"tid", "    Tid:Command", thread_text, Detail::thread},
-    Column{"tgid", "   Tgid:Command", process_text, Detail::thread},
+    Column{"tgid", "   Tgid:Command", process_text, {Detail::thread, Detail::process}},
     Column{"srcline", "Source:Line", srcline_text, Detail::lines, FramePart::line},
     Column{"srcfile", "Source File", srcfile_text, Detail::lines, FramePart::file},
     Column{"trace", "Trace output", trace_text, Detail::trace},

@@ -81,6 +81,7 @@ PprofEvents::PprofEvents(const PprofReader& reader, Profile& profile) {
     }
   }
   add_event(reader, first.value_or(0), profile);
+  profile.events[0].is_default = true;
   for (std::size_t value = 0; first && value < types; ++value) {
     if (value != first && value != count_) add_event(reader, value, profile);
   }

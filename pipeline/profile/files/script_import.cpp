@@ -6,6 +6,7 @@
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
 #include "formats/text/script_lines.h"
+#include "pipeline/profile/common_event.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -85,16 +86,17 @@ class ScriptImport final : public FileImport {
       return;
     }
     const Selection& selection = importer_.options().selection;
-    if ((!line.pid && !selection.pids.empty()) || (!line.tid && !selection.tids.empty()))
-      throw formats::UnusableFile(
-          "it has no process or thread IDs to select by; print them with `perf script -F "
-          "+pid,+tid`");
+    if (!line.pid && (!selection.pids.empty() || importer_.options().details.has(Detail::process)))
+      throw formats::UnusableFile("it has no process IDs; print them with `perf script -F +pid`");
+    if (!line.tid && !selection.tids.empty())
+      throw formats::UnusableFile("it has no thread IDs; print them with `perf script -F +tid`");
     const auto frame = formats::ScriptFrameLine::parse(line.frame);
     if (lines_.is_at_unfinished_line() && (!frame || (has_paths_ && !frame->has_path)) &&
         has_frames_)
       return note_damage(line.comm);
-    const i32 tid = line.tid.value_or(0);
-    sample_ = {.label = {.event = event_of(line), .pid = line.pid.value_or(tid), .tid = tid},
+    sample_ = {.label = {.event = event_of(line),
+                         .pid = line.pid.value_or(0),
+                         .tid = line.tid.value_or(0)},
                .period = line.period.value_or(1)};
     comm_ = line.comm;
     if (frame) frames_.push_back(converted(*frame));
@@ -108,8 +110,11 @@ class ScriptImport final : public FileImport {
       throw formats::UnusableFile("it has more events than the limit of 16384");
     importer_.check_tables(2 * event_names_.memory_use());
     const bool is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
+    // The text does not say in which order the events were asked for.
+    const bool shows_cpu_time = is_clock || counted_event_name({std::string(name)}) == "cycles";
     profile_.events.push_back({.name = std::string(name),
                                .counts_nanoseconds = is_clock && line.period,
+                               .is_default = shows_cpu_time,
                                .leader = event});
     return event;
   }

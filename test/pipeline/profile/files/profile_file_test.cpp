@@ -50,6 +50,16 @@ BOOST_AUTO_TEST_CASE(each_sample_type_is_an_event_with_its_unit) {
   BOOST_TEST(run("pipex diff heap heap -e alloc_space").starts_with("# Total: 2.00 KiB before"));
 }
 
+BOOST_AUTO_TEST_CASE(a_base_with_nothing_in_use_does_not_turn_the_gate_to_another_sample_type) {
+  const std::vector<std::pair<const char*, const char*>> types{{"alloc_objects", "count"},
+                                                               {"inuse_space", "bytes"}};
+  write("base", foreign_pprof(types, {900, 0}));
+  write("leak", foreign_pprof(types, {900, 1 << 30}));
+  const Outcome outcome = shell("pipex diff -q base leak --fail-total-above 5");
+  BOOST_TEST(outcome.status == 2);
+  BOOST_TEST(contains(outcome.err, "cannot judge: base has no samples."), outcome.err);
+}
+
 BOOST_AUTO_TEST_CASE(a_pprof_file_that_cannot_be_right_is_refused) {
   write("negative", foreign_pprof({{"cpu", "nanoseconds"}}, {~u64{0}}));
   BOOST_TEST(contains(refusal("pipex report negative"), "negative: it has negative values"));

@@ -40,8 +40,24 @@ BOOST_AUTO_TEST_CASE(without_periods_each_sample_counts_once_and_events_stay_apa
       "dd 7 1.0: cycles: 40 a (/dd)\ndd 7 1.1: cycles: 40 a (/dd)\ndd 7 1.2: faults: 50 b (/dd)\n";
   BOOST_TEST(table("-F period,sym", text) == "2 [.] a; 1 [.] b");
   BOOST_TEST(run(std::string(kFold) + " -e faults", text) == "dd;b 1\n");
-  BOOST_TEST(contains(refusal("pipex report --pid 7", text),
-                      "print them with `perf script -F +pid,+tid`"));
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_id_is_not_taken_for_a_process_id) {
+  const std::string text = "dd 7 1.0: cycles: 40 a (/dd)\n";
+  for (const std::string flags : {"--pid 7", "-s tgid"})
+    BOOST_TEST(refusal("pipex report " + flags, text) ==
+               "standard input: it has no process IDs; print them with `perf script -F +pid`");
+  BOOST_TEST(contains(refusal("pipex report --tid 7", "dd 1.0: cycles: 40 a (/dd)\n"),
+                      "it has no thread IDs"));
+  BOOST_TEST(table("-s tgid,tid", run("pipex export --format pprof", text)) == "100.00% 0:dd 7:dd");
+  BOOST_TEST(table("--no-children -g none -s tgid --tid 8", kTwoSamples) ==
+             "75.00% 7:Web Content 2");
+}
+
+BOOST_AUTO_TEST_CASE(the_default_event_is_the_clock_whichever_sample_comes_first) {
+  for (const std::string clock : {"cpu-clock:u", "cpu_core/cycles/P"})
+    BOOST_TEST(printed(kFold, "dd 7 1.0: 1 faults: 50 b (/dd)\ndd 7 1.1: 9 " + clock +
+                                  ": 40 a (/dd)\n") == "dd;a 9\n");
 }
 
 BOOST_AUTO_TEST_CASE(other_fields_are_no_part_of_a_name) {
