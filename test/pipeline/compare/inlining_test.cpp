@@ -29,20 +29,31 @@ BOOST_AUTO_TEST_CASE(a_leaf_whose_caller_frame_pointers_skip_is_no_regression) {
   BOOST_TEST(judged(called, inlined).starts_with("passed"));
 }
 
+namespace {
+std::string sorts_and_hashes(const std::string& path, int percent = 100) {
+  return fmt::format("app;main;{0};sort {1}\napp;main;{0};hash {2}\n", path, 20 * percent + 1,
+                     15 * percent);
+}
+}  // namespace
+
 BOOST_AUTO_TEST_CASE(a_new_caller_of_the_same_functions_is_new_work_and_no_slower_machine) {
-  const auto calls_from = [](const std::string& path, int times = 100) {
-    return fmt::format("{0};sort {1}\n{0};hash {2}\n", path, 20 * times + 1, 15 * times);
-  };
-  const std::string base = calls_from("app;main;parse") + calls_from("app;main;draw");
-  const std::string more = base + calls_from("app;main;audit");
-  BOOST_TEST(judged({base}, {more}) == "failed +audit");
-  BOOST_TEST(judged({more}, {base}) == "passed -audit");
-  // On a slower machine, a function that is no longer inlined is still no regression.
-  BOOST_TEST(judged({base}, {calls_from("app;main;parse", 150) +
-                             calls_from("app;main;draw;paint", 150)}) == "passed");
-  BOOST_TEST(judged({base + "app;main;draw;hash 1\n"},
-                    {calls_from("app;run;main;parse", 150) + calls_from("app;run;main;draw", 150) +
-                     "app;main;draw;hash 1\n"}) == "passed");
+  const std::string base = sorts_and_hashes("parse") + sorts_and_hashes("draw");
+  for (const int percent : {100, 400}) {
+    const std::string more = base + sorts_and_hashes("audit", percent);
+    BOOST_TEST(judged({base}, {more}) == "failed +audit");
+    BOOST_TEST(judged({more}, {base}) == "passed -audit");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_new_caller_that_takes_work_over_is_no_regression_on_a_slower_machine) {
+  const std::string base = sorts_and_hashes("parse") + sorts_and_hashes("draw");
+  BOOST_TEST(judged({base}, {sorts_and_hashes("parse", 55) + sorts_and_hashes("parse;lex", 55) +
+                             sorts_and_hashes("draw", 55) + sorts_and_hashes("draw;fill", 55)}) ==
+             "passed");
+  // Under a new outer frame, no path is left to show the machine's speed.
+  BOOST_TEST(judged({sorts_and_hashes("draw") + "app;main;parse 2000\n"},
+                    {sorts_and_hashes("run;draw", 200) +
+                     "app;main;run;parse 2000\napp;main;run;parse;lex 2000\n"}) == "passed");
 }
 
 BOOST_AUTO_TEST_CASE(growth_beside_inlining_fails_and_both_are_named) {
