@@ -253,10 +253,13 @@ describe(`in ${browser.constructor.name}`, () => {
         const {backgroundImage, backgroundSize} = getComputedStyle(label.parentNode);
         return /^repeating.*, linear/.test(backgroundImage) ? backgroundSize.split(',') : [];
       }, name);
-      return [blocked > 90, preempted > 40, parseFloat(striped) > 40, parseFloat(blue) > 90];
+      // The blue part lies under the striped one. On a busy machine both are nearly the whole.
+      assert.ok(Math.abs(parseFloat(striped) - preempted) < 1, `${striped} for ${preempted}`);
+      assert.ok(Math.abs(parseFloat(blue) - preempted - blocked) < 2, `${blue} for ${blocked}`);
+      return [blocked > 90, preempted > 40];
     };
-    await expect(partsOf('spin'), [false, true, true, false]);
-    await expect(partsOf('usleep'), [true, false, false, true]);
+    await expect(partsOf('spin'), [false, true]);
+    await expect(partsOf('usleep'), [true, false]);
   });
 
   it('names of 2,000 characters fit a window of 400 pixels', async () => {
