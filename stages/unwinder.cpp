@@ -189,7 +189,7 @@ void Unwinder::warn_of_short_stacks() const {
       "a binary is missing (see --symfs and --buildid-dir)",
       "code has no unwind tables and no frame pointer",
       "they have more frames than sysctl kernel.perf_event_max_stack allows",
-      "their code is not mapped, as during an exec, or with -t if another thread loaded it",
+      "their code is not mapped, as during an exec, or under perf -t if another thread loaded it",
       "the stack dump ends at a page that was never touched (build with -fno-omit-frame-pointer)",
       "their threads already waited in a frame of unknown size (record from the program's start)"};
   const auto total = static_cast<double>(std::accumulate(endings_.begin(), endings_.end(), u64{0}));

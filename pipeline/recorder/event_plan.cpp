@@ -113,6 +113,11 @@ EventPlan::EventPlan(const RecordRequest& request, Messages& messages) {
   tracking.ksymbol = request.is_system_wide ? 1 : 0;
   if (tracking.ksymbol != 0 && !open_event(tracking, kThisThread, kAllCpus)) tracking.ksymbol = 0;
   parts.push_back({tracking, Role::tracking, 0});
+  if (!request.tids.empty()) {
+    perf_event_attr maps = common;
+    maps.mmap = maps.mmap2 = maps.inherit = 1;
+    parts.push_back({maps, Role::tracking, 0, Scope::whole_processes});
+  }
   for (const RecordRequest::Event& event : request.events) {
     perf_event_attr attr = sampling_attr(common, event, request, messages);
     const std::string name = fit_to_kernel(attr, event, messages);
@@ -149,7 +154,7 @@ void EventPlan::add_wake_ups(const perf_event_attr& common, const RecordRequest&
     const auto woken = formats::TraceField::number_named({tracing_data, 0}, id, "pid");
     if (!is_wake_up || request.is_system_wide || !woken) continue;
     brief.inherit = brief.enable_on_exec = 0;
-    parts.push_back({brief, Role::other_wakers, parts.back().event});
+    parts.push_back({brief, Role::other_wakers, parts.back().event, Scope::machine});
     other_wakers.emplace(described(brief), woken->offset, scheduler.tracepoints.size() > 1);
   }
 }

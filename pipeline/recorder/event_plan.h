@@ -23,10 +23,18 @@ struct EventPlan {
     // wake-ups, with their kernel frames alone.
     other_wakers,
   };
+  // The threads that a part is opened for.
+  enum class Scope : u8 {
+    recorded_threads,
+    // With -t, every thread of their processes, since any of them may load a library.
+    whole_processes,
+    machine,
+  };
   struct Part {
     perf_event_attr attr;
     Role role;
     u16 event;  // The recording's event that its records belong to.
+    Scope scope = Scope::recorded_threads;
   };
 
   // Throws std::runtime_error if an event cannot be recorded.

@@ -68,10 +68,11 @@ OpenEvents::OpenEvents(const RecordRequest& request, const EventPlan& plan, i32 
                      count * rings_.size() * plan.parts.size() < most_descriptors / 2;
   if (request.attaches()) {
     attach(request, lister, std::move(threads));
+    track_whole_processes(request, most_descriptors, messages);
   } else {
     keep(open_for(request.is_system_wide ? kAllTasks : command));
   }
-  if (plan.other_wakers) keep(open_for(kAllTasks));
+  if (plan.other_wakers) keep(open_for(kAllTasks, EventPlan::Scope::machine));
 }
 
 void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget) {
@@ -148,20 +149,39 @@ void OpenEvents::attach(const RecordRequest& request, ThreadLister& lister, std:
   late_threads_ = std::move(threads);
 }
 
+// A thread that starts meanwhile may get the event twice. A map that is added twice does no harm.
+void OpenEvents::track_whole_processes(const RecordRequest& request, u64 most_descriptors,
+                                       Messages& messages) {
+  constexpr int kMostPasses = 8;
+  std::set<i32> pids;
+  for (const auto& [tid, status] : threads_) {
+    if (request.tids.contains(tid) && !request.pids.contains(status.pid)) pids.insert(status.pid);
+  }
+  ThreadLister lister(pids);
+  std::set<i32> threads = lister.new_threads();
+  for (int pass = 0; pass < kMostPasses && !threads.empty(); ++pass) {
+    // The other half is for the files that the recording maps.
+    if (opened_.size() + threads.size() * rings_.size() > most_descriptors / 2)
+      return messages.warn(
+          "there are too few descriptors to see what other threads load, so such libraries may "
+          "have wrong symbols or none; raise `ulimit -Hn`");
+    for (const i32 tid : threads) keep(open_for(tid, EventPlan::Scope::whole_processes));
+    threads = lister.new_threads();
+  }
+}
+
 void OpenEvents::keep(std::vector<Opened> events) {
   for (Opened& event : events) opened_.emplace(u64{event.id}, std::move(event));
 }
 
-std::vector<OpenEvents::Opened> OpenEvents::open_for(i32 tid) {
+std::vector<OpenEvents::Opened> OpenEvents::open_for(i32 tid, EventPlan::Scope scope) {
   std::vector<Opened> events;
   u32 stream = 0;
   for (const EventPlan::Part& part : plan_.parts) {
     if (part.role == PartRole::large_dumps && !has_large_dumps_) continue;
-    const bool is_wanted =
-        !plan_.other_wakers || (part.role == PartRole::other_wakers) == (tid == kAllTasks);
     for (std::size_t ring = 0; ring < rings_.size(); ++ring, ++stream) {
       const bool is_sampled = sampled_cpus_.contains(rings_[ring].cpu());
-      if (!is_wanted || (!is_sampled && part.role != PartRole::tracking)) continue;
+      if (part.scope != scope || (!is_sampled && part.role != PartRole::tracking)) continue;
       // With several kinds of core, a generic event says in its upper half which it is for.
       perf_event_attr attr = part.attr;
       if (attr.type == PERF_TYPE_HARDWARE) attr.config |= u64{core_pmus_[ring].value_or(0)} << 32;

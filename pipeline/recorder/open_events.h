@@ -59,8 +59,11 @@ class OpenEvents {
 
   void open_rings(const RecordRequest& request, MemoryBudget& budget);
   void attach(const RecordRequest& request, ThreadLister& lister, std::set<i32> threads);
+  void track_whole_processes(const RecordRequest& request, u64 most_descriptors,
+                             Messages& messages);
   // All of a thread's events, or none if it goes meanwhile.
-  std::vector<Opened> open_for(i32 tid);
+  std::vector<Opened> open_for(i32 tid,
+                               EventPlan::Scope scope = EventPlan::Scope::recorded_threads);
   void keep(std::vector<Opened> events);
   void set_state(const EventPlan::Part& part, bool is_enabled) const;
 

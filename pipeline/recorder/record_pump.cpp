@@ -65,6 +65,9 @@ void RecordPump::take(Bytes record, bool is_late) {
   const OpenEvents::Opened* event = events_.find(id.id);
   if (event == nullptr) return;  // Its thread exited while the event was being opened.
   if (is_late && event->part->role != EventPlan::Role::tracking) return;
+  if (event->part->scope == EventPlan::Scope::whole_processes && type != RecordType::lost &&
+      !is_map_by_other_thread(type, id))
+    return;
   if (other_wakers_ && type == RecordType::sample &&
       event->part->role == EventPlan::Role::other_wakers)
     return other_wakers_->hold(record);
@@ -82,6 +85,13 @@ void RecordPump::take(Bytes record, bool is_late) {
 // exited unseen.
 bool RecordPump::is_start_of_attached_thread(Bytes fork, u64 time) const {
   return time < attach_end_ && events_.threads().contains(formats::TaskRecord::decode(fork).tid);
+}
+
+// The event for whole processes also reports forks and exits, and child processes inherit it.
+bool RecordPump::is_map_by_other_thread(RecordType type, const formats::SampleId& id) const {
+  return type == RecordType::mmap2 && !events_.threads().contains(id.tid) &&
+         std::ranges::any_of(events_.threads(),
+                             [&id](const auto& thread) { return thread.second.pid == id.pid; });
 }
 
 void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {

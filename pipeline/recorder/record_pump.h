@@ -37,6 +37,7 @@ class RecordPump {
  private:
   void take(Bytes record, bool is_late);
   bool is_start_of_attached_thread(Bytes fork, u64 time) const;
+  bool is_map_by_other_thread(formats::RecordType type, const formats::SampleId& id) const;
   void take_sample(Bytes record, const EventPlan::Part& part);
   void add_sample_start(u16 event, Bytes start);
   void add_with_dump(const CutWaits::Sample& sample);

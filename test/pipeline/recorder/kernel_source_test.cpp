@@ -94,6 +94,55 @@ int main(void) { pthread_t other; pthread_create(&other, 0, second, 0); spin(500
   BOOST_TEST(run("pipex script -i perf.data --show-task-events | grep -c RECORD_COMM") == "1\n");
 }
 
+BOOST_AUTO_TEST_CASE(one_thread_has_the_libraries_that_others_load) {
+  for (const char* name : {"old", "new", "own"})
+    program(name, fmt::format("void {}_work(void) {{ spin(50); sink++; }}", name), "-shared -fPIC");
+  // The new library takes the old one's place. The thread that loads it starts after the attaching.
+  program("host", R"(#include <dlfcn.h>
+void* volatile old;
+void (*volatile work)(void);
+void* load(void* none) { dlclose(old); work = dlsym(dlopen("./new", RTLD_NOW), "new_work"); return 0; }
+void* second(void* none) {
+  close(creat("ready", 0600));
+  while (!work) usleep(1000);
+  work();
+  return dlopen("./own", RTLD_NOW);
+}
+int main(void) {
+  pthread_t recorded, loader;
+  old = dlopen("./old", RTLD_NOW);
+  pthread_create(&recorded, 0, second, 0);
+  while (access("go", F_OK)) usleep(1000);
+  pthread_create(&loader, 0, load, 0);
+  pthread_join(recorded, 0);
+  return system("touch done");
+})");
+  run("./host & until [ -e ready ]; do :; done; " + kClock +
+      "-t $(ls /proc/$!/task | grep -vx $!) sh -c 'touch go; until [ -e done ]; do sleep 0.02; "
+      "done'; wait");
+  BOOST_TEST(weight_of(";second;new_work;spin") > 30);
+  // Nothing else of the other threads, or of child processes, is recorded.
+  const std::string records = "pipex script -i perf.data --show-task-events --show-mmap-events | ";
+  BOOST_TEST(run(records + "grep -c -e RECORD_FORK -e RECORD_EXIT") == "3\n");
+  BOOST_TEST(run(records + "grep -o 'MMAP2 [0-9]*' | sort -u | wc -l") == "1\n");
+}
+
+BOOST_AUTO_TEST_CASE(one_of_more_threads_than_descriptors_is_recorded_with_a_warning) {
+  program("many", R"(
+void* idle(void* none) { pause(); return 0; }
+int main(void) {
+  pthread_t other;
+  for (int i = 0; i < 400; ++i) pthread_create(&other, 0, idle, 0);
+  close(creat("ready", 0600));
+  spin(9000);
+})");
+  const Outcome outcome =
+      shell("./many & until [ -e ready ]; do :; done; ulimit -n $((200 * $(nproc --all))); " +
+            kClock + "-t $! sleep 0.1; kill $!");
+  BOOST_TEST(contains(outcome.err, "too few descriptors to see what other threads"), outcome.err);
+  BOOST_TEST(weight_of("main;spin") > 0);
+}
+
 BOOST_AUTO_TEST_CASE(the_warning_about_cut_stacks_counts_whole_ones_and_gives_advice_that_helps) {
   const std::string source =
       "KEPT void down(int n) { volatile char room[500]; n ? down(n - 1) : spin(50); room[0] = 0; "
