@@ -7,12 +7,6 @@ using formats::CpuMode;
 using formats::RecordType;
 using pipeline::DsoKind;
 
-namespace {
-std::string recorded_path(const pipeline::Dso& dso) {
-  return dso.was_deleted ? dso.path + " (deleted)" : dso.path;
-}
-}  // namespace
-
 BuildIdInjector::BuildIdInjector(const Parts& parts, Options options)
     : parts_(parts),
       options_(std::move(options)),
@@ -106,9 +100,11 @@ void BuildIdInjector::take_map(const pipeline::Event& event) {
   if (options_.mode == Mode::maps_on_use && !map.announces_jitdump()) return;
   if (options_.mode == Mode::records_for_all) write_id_record(*dso_of(event, map));
   if (options_.mode == Mode::maps_for_all) {
-    const formats::BuildId id = id_of(*dso_of(event, map));
-    if (!id.empty() && id != map.build_id) {
-      map.build_id = id;
+    const auto dso = dso_of(event, map);
+    const formats::BuildId id = id_of(*dso);
+    const std::string path = is_replaced(*dso) ? path_of(*dso) : std::string(map.path);
+    if ((!id.empty() && id != map.build_id) || path != map.path) {
+      std::tie(map.build_id, map.path) = std::tie(id, path);
       out_.make(map.encode(event.bytes().last(parts_.recording.layout(event).trailer_size())),
                 event);
       return;
@@ -130,7 +126,7 @@ void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map
                                 CpuMode mode) {
   pipeline::Dso& dso = *map.dso;
   const auto id = parts_.recording.sample_id(user);
-  const std::string path = recorded_path(dso) + dso.reference_symbol;
+  const std::string path = path_of(dso) + dso.reference_symbol;
   formats::MmapRecord record{mode,
                              id.pid,
                              id.tid,
@@ -155,7 +151,7 @@ void BuildIdInjector::write_map(const pipeline::Event& user, const pipeline::Map
 void BuildIdInjector::write_id_record(pipeline::Dso& dso) {
   // Given an ID for the vdso, perf would look for it only in its cache.
   const formats::BuildId id = dso.kind == DsoKind::vdso ? formats::BuildId() : id_of(dso);
-  const std::string path = recorded_path(dso);
+  const std::string path = path_of(dso);
   if (id.empty()) return;
   formats::BuildId& written = written_ids_(path, dso.machine);
   if (written.matches(id)) return;
@@ -170,6 +166,16 @@ void BuildIdInjector::write_id_record(pipeline::Dso& dso) {
 formats::BuildId BuildIdInjector::id_of(pipeline::Dso& dso) {
   if (const auto known = options_.known_ids.find(dso.path); known != options_.known_ids.end())
     return known->second;
+  if (is_replaced(dso)) return {};
   return options_.reads_files ? parts_.finder.build_id(dso) : dso.build_id;
+}
+
+bool BuildIdInjector::is_replaced(pipeline::Dso& dso) {
+  return !options_.known_ids.contains(dso.path) && parts_.finder.has_id_of_later_version(dso);
+}
+
+// A replaced file goes out as deleted, so that no reader gives it the ID that names its path.
+std::string BuildIdInjector::path_of(pipeline::Dso& dso) {
+  return dso.was_deleted || is_replaced(dso) ? dso.path + " (deleted)" : dso.path;
 }
 }  // namespace pipex::stages

@@ -57,6 +57,8 @@ class BuildIdInjector final : public pipeline::Stage {
   void write_map(const pipeline::Event& user, const pipeline::Map& map, formats::CpuMode mode);
   void write_id_record(pipeline::Dso& dso);
   formats::BuildId id_of(pipeline::Dso& dso);
+  bool is_replaced(pipeline::Dso& dso);
+  std::string path_of(pipeline::Dso& dso);
 
   Parts parts_;
   Options options_;

@@ -30,26 +30,35 @@ FoundBinary not_found(std::string problem, Miss miss = Miss::other) {
 }
 }  // namespace
 
+// A generation of zero is unknown: tmpfs tells it to perf, but not to FS_IOC_GETVERSION.
+BinaryFinder::Match BinaryFinder::compare_inodes(const Dso& dso, const PooledFile& file) {
+  const formats::FileIdentity &wanted = dso.identity, &actual = file.state().identity;
+  if (wanted.inode == 0 || wanted.major != actual.major || wanted.minor != actual.minor)
+    return Match::unverifiable;
+  const bool has_generations = wanted.generation != 0 && actual.generation != 0;
+  return wanted.inode != actual.inode || (has_generations && wanted.generation != actual.generation)
+             ? Match::no
+             : Match::yes;
+}
+
 // perf reads an ID from the path when recording ends, so a file that was replaced while it
 // recorded passes its ID on to the maps of the version before.
 bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& file) const {
   const Bytes times = recording_.feature_body(formats::feature::kSampleTime);
-  const auto& actual = file.state().identity;
   if (!dso.id_is_by_name || host_.is_another() || times.size() < 16) return false;
   const u64 last_time = formats::load<u64>(&times[8]);
-  if (const i64 written_at = file.state().modified_at_ns;
-      dso.identity.inode == actual.inode && host_.is_after(written_at, dso.mapped.record_time) &&
-      host_.is_before(written_at, last_time))
+  const auto is_while_mapped = [&](i64 time) {
+    return host_.is_after(time, dso.mapped.record_time) && host_.is_before(time, last_time);
+  };
+  const PooledFile::State& state = file.state();
+  if (dso.identity.inode == state.identity.inode && is_while_mapped(state.modified_at_ns))
     return true;
-  if (dso.identity.inode == 0 || dso.identity.major != actual.major ||
-      dso.identity.minor != actual.minor)
-    return false;
-  if (dso.identity.inode == actual.inode &&
-      (dso.identity.generation == 0 || dso.identity.generation == actual.generation))
-    return false;
+  if (compare_inodes(dso, file) != Match::no) return false;
+  // The recording's own time also serves after a reboot, but not once it has been copied.
   const u64 duration = last_time - formats::load<u64>(times.data());
-  const i64 age = recording_.origin.modified_at_ns - file.state().born_at_ns;
-  return age >= 0 && static_cast<u64>(age) <= duration + kSecond;
+  const i64 age = recording_.origin.modified_at_ns - state.born_at_ns;
+  return is_while_mapped(state.born_at_ns) ||
+         (age >= 0 && static_cast<u64>(age) <= duration + kSecond);
 }
 
 BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
@@ -66,14 +75,8 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
   }
   if (!root.empty()) return Match::unverifiable;
   if (host_.is_another()) return refuse("recorded on another host with no build ID; see --symfs");
-  const auto& actual = candidate.file->state().identity;
-  const auto& wanted = dso.identity;
-  if (wanted.inode == 0 || wanted.major != actual.major || wanted.minor != actual.minor)
-    return Match::unverifiable;
-  const bool has_generations = wanted.generation != 0 && actual.generation != 0;
-  return wanted.inode != actual.inode || (has_generations && wanted.generation != actual.generation)
-             ? refuse("replaced since it was mapped, or in a container")
-             : Match::yes;
+  const Match match = compare_inodes(dso, *candidate.file);
+  return match == Match::no ? refuse("replaced since it was mapped, or in a container") : match;
 }
 
 // A link in perf's cache under another build ID proves that the file was overwritten.
@@ -264,7 +267,13 @@ std::optional<formats::ZipMember> BinaryFinder::zip_member_at(const Dso& dso, u6
 
 void BinaryFinder::open_early(Dso& dso) {
   if (dso.found || dso.kind != DsoKind::file) return;
-  if (FoundBinary binary = find_local_binary(dso); binary.file) dso.found = std::move(binary);
+  FoundBinary binary = find_local_binary(dso);
+  if (binary.file || binary.miss == Miss::replaced_while_recording) dso.found = std::move(binary);
+}
+
+bool BinaryFinder::has_id_of_later_version(Dso& dso) {
+  if (dso.id_is_by_name && !host_.is_another()) open_early(dso);
+  return dso.found && dso.found->miss == Miss::replaced_while_recording;
 }
 
 BuildId BinaryFinder::build_id(Dso& dso) {

@@ -19,6 +19,8 @@ class BinaryFinder {
   const FoundBinary& open(Dso& dso);
   // The same for a file that may never be hit, and so is not worth a download.
   void open_early(Dso& dso);
+  // Whether the recording's ID is that of a file that replaced this one. It may open the DSO.
+  bool has_id_of_later_version(Dso& dso);
   // Empty unless it is surely the ID of what ran. It may open the DSO.
   formats::BuildId build_id(Dso& dso);
   // The path of the kallsyms text that serves a kernel, or empty.
@@ -54,6 +56,7 @@ class BinaryFinder {
     std::array<i64, 3> changes{};  // The latest first.
   };
 
+  static Match compare_inodes(const Dso& dso, const PooledFile& file);
   Match compare(const Dso& dso, Candidate& candidate, const std::string& root) const;
   i64 change_time_of(const Dso& dso, const Candidate& candidate) const;
   bool has_changed_since_mapped(const Dso& dso, i64 changed_at) const;

@@ -28,16 +28,15 @@ DsoCache::DsoCache(MemoryBudget& budget)
       evictor_(budget, [this](u64 wanted) { evict_for(wanted); }) {}
 
 std::shared_ptr<Dso> DsoCache::intern(DsoOrigin origin) {
-  Key key{{origin.machine, origin.path},
+  Key key{{origin.machine, origin.path, origin.was_deleted},
           origin.kind,
-          origin.was_deleted,
           origin.build_id,
           origin.identity,
           origin.is_in_kernel() ? origin.start + origin.reference_address : origin.member.offset,
           origin.mapped.version};
   auto& dso = dsos_[std::move(key)];
   if (!dso) {
-    if (const auto named = ids_by_name_.find({origin.machine, origin.path});
+    if (const auto named = ids_by_name_.find({origin.machine, origin.path, origin.was_deleted});
         named != ids_by_name_.end() && origin.build_id.empty() && origin.member.size == 0) {
       origin.build_id = named->second;
       origin.id_is_by_name = true;
@@ -84,12 +83,13 @@ void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
   formats::MmapRecord as_map;
   as_map.mode = record.mode;
   as_map.path = record.path;
-  const Name name{record.machine, describe_map(as_map, record.machine).path};
+  const DsoOrigin named = describe_map(as_map, record.machine);
+  const Name name{record.machine, named.path, named.was_deleted};
   if (record.id.empty()) return;
-  if (ids_by_name_.insert_or_assign(name, record.id).second) charge_.add(128 + name.second.size());
+  if (ids_by_name_.insert_or_assign(name, record.id).second) charge_.add(128 + named.path.size());
 
   Dso* latest = nullptr;
-  for (auto at = dsos_.lower_bound({name, {}, {}, {}, {}, {}, {}});
+  for (auto at = dsos_.lower_bound({name, {}, {}, {}, {}, {}});
        at != dsos_.end() && std::get<Name>(at->first) == name; ++at) {
     if (latest == nullptr || at->second->serial > latest->serial) latest = at->second.get();
   }

@@ -37,8 +37,9 @@ class DsoCache {
   std::size_t size() const { return dsos_.size(); }
 
  private:
-  using Name = std::pair<i32, std::string>;  // A machine and a path.
-  using Key = std::tuple<Name, DsoKind, bool, formats::BuildId, formats::FileIdentity, u64, i64>;
+  // A machine, a path, and whether the file was deleted: another may be at that path by now.
+  using Name = std::tuple<i32, std::string, bool>;
+  using Key = std::tuple<Name, DsoKind, formats::BuildId, formats::FileIdentity, u64, i64>;
   void note_build_id(Dso& dso);
   void evict(Dso& dso);
   void forget_unmapped(u64 rounds);

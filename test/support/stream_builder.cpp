@@ -145,7 +145,7 @@ StreamBuilder& StreamBuilder::map(const MapFields& given) {
     out.put<u32>(major(status.st_dev))
         .put<u32>(minor(status.st_dev))
         .put<u64>(given.inode != 0 ? given.inode : status.st_ino)
-        .put(u64{0});
+        .put(given.generation);
   } else {
     misc |= formats::misc::kMmapBuildId;
     out.put(static_cast<u8>(given.build_id.size()))

@@ -44,6 +44,7 @@ class StreamBuilder {
     u32 protection = 5;
     std::string build_id = {};  // As bytes.
     u64 inode = 0;              // Zero for the file's own.
+    u64 generation = 0;
   };
 
   StreamBuilder() : StreamBuilder(Options{}) {}

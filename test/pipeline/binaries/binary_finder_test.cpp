@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "test/support/this_host.h"
 #include "test/support/workspace.h"
 
 namespace pipex::test {
@@ -110,6 +111,53 @@ BOOST_AUTO_TEST_CASE(a_version_replaced_while_recording_does_not_take_its_succes
   const bool can_tell = run("stat -c %W a.so") != "0\n";
   BOOST_TEST(rows("", "-i in -s comm,sym") ==
              (can_tell ? "1 :7 ?; 1 :8 work" : "1 :7 work; 1 :8 work"));
+}
+
+BOOST_AUTO_TEST_CASE(a_replaced_version_has_no_names_in_any_copy_of_the_recording,
+                     *needs_perf_events()) {
+  StreamBuilder stream = of_this_host();
+  run("sleep 0.1");
+  const Binary a = library("a.so", {"work"});
+  auto earlier = a.code();
+  earlier.inode = 1;
+  stream.build_id(a.build_id, a.path).map(earlier).sample({.ip = a.at("work")});
+  run("sleep 0.1");
+  now_on(stream).map(a.code(8)).sample({.pid = 8, .ip = a.at("work")});
+  run("pipex inject -o in; touch -d '+1 hour' in", stream.pipe());
+  if (run("stat -c %W a.so") == "0\n") return;  // The file system keeps no times of birth.
+  BOOST_TEST(rows("", "-i in -s comm,sym") == "1 :7 ?; 1 :8 work");
+  // A stream does not say when it ends, and the filtered file ends before the replacement.
+  for (const std::string mode : {"-B", "--mmap2-buildid-all"})
+    BOOST_TEST(rows(run("pipex inject -i in " + mode), "-s comm,sym") == "1 :7 ?; 1 :8 work");
+  run("pipex filter -i in --pid 7 -o part");
+  BOOST_TEST(rows("", "-i part -s comm,sym") == "1 :7 ?");
+  BOOST_TEST(rows(run(fmt::format("pipex inject -i in -B --known-build-ids '{} {}'", a.build_id_hex,
+                                  a.path)),
+                  "-s comm,sym") == "1 :7 work; 1 :8 work");
+}
+
+BOOST_AUTO_TEST_CASE(a_deleted_version_does_not_take_the_id_of_the_file_now_at_its_path) {
+  const Binary a = library("a.so", {"work"});
+  auto deleted = a.code();
+  deleted.path += " (deleted)";
+  StreamBuilder stream;
+  stream.build_id(a.build_id, a.path).map(deleted);
+  BOOST_TEST(naming(*this, stream, a.at("work")) == "[a.so] (deleted)");
+  BOOST_TEST(naming(*this, stream.build_id(a.build_id, deleted.path), a.at("work")) == "work");
+}
+
+BOOST_AUTO_TEST_CASE(a_new_file_on_tmpfs_is_not_taken_for_a_replaced_one,
+                     *needs("/dev/shm", [] { return ::access("/dev/shm", W_OK) == 0; })) {
+  const Binary a = library("a.so", {"work"});
+  auto map = a.code();
+  map.path = run("copy=$(mktemp -p /dev/shm); cp a.so $copy; printf $copy");
+  map.generation = 12345;
+  StreamBuilder stream;
+  stream.build_id(a.build_id, map.path).map(map);
+  stream.sample({.ip = a.at("work")}).sample({.ip = a.at("work"), .time = 3'600'000'000'000});
+  run("pipex inject -o in", stream.pipe());
+  BOOST_TEST(rows("", "-i in -s sym") == "2 work");
+  run("rm " + map.path);
 }
 
 BOOST_AUTO_TEST_CASE(a_deleted_program_is_found_through_its_running_process) {
