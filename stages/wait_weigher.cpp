@@ -297,11 +297,17 @@ pipeline::Sample& WaitWeigher::add_sample(const Place& place) {
 }
 
 void WaitWeigher::on_end() {
-  if (!takes_timed_waits_ && sources_.excludes_kernel())
+  constexpr double kNotablePart = 0.05;
+  if (!takes_timed_waits_ && sources_.excludes_kernel()) {
     parts_.messages.warn(
         "waits that began during the recording have no stacks, since it has no samples in the "
-        "kernel; for those, record "
-        "as root or after `sudo sysctl kernel.perf_event_paranoid=1`");
+        "kernel; for those, record as root or after `sudo sysctl kernel.perf_event_paranoid=1`");
+  } else if (clocks_.unsampled_wait_part() >= kNotablePart) {
+    parts_.messages.warn(
+        fmt::format("{:.0f}% of the waiting time has no stack, since those context switches have "
+                    "no sample, as with an event's --filter or :u, or before the end of --delay",
+                    100 * clocks_.unsampled_wait_part()));
+  }
   if (const u64 broken = clocks_.broken_waits();
       broken > 0 &&
       (parts_.recording.tally.lost_in_buffers > 0 || broken > clocks_.whole_waits() / 100))

@@ -159,7 +159,8 @@ void PerfSource::finish(Reading reading) {
   const int perf_status = was_cut ? stop() : wait_for_perf();
   const std::string said = was_cut ? "" : what_perf_said();
   for (const std::string_view line : formats::split(said, "\n")) {
-    const bool is_routine = line.starts_with("[ perf record:") || line == "Terminated";
+    const bool is_routine = line.starts_with("[ perf record:") || line == "Terminated" ||
+                            line == "Events disabled" || line == "Events enabled";
     if (!is_routine) messages_.warn(fmt::format("perf: {}", line));
   }
   // Some versions crash as they clean up, which costs nothing once the command has ended.

@@ -62,6 +62,8 @@ void ThreadClocks::advance(Clock& clock, u64 time, bool is_unfinished) {
   const u64 start = std::max(clock.since, settled_);
   clock.since = std::max(start, time);
   if (clock.phase == Phase::waiting) {
+    wait_ns_ += clock.since - start;
+    if (!clock.is_wait_sampled) unsampled_wait_ns_ += clock.since - start;
     const bool has_waker =
         clock.waker.place.wake_up != WakeUp::none && clock.wait != ThreadState::preempted;
     return give_span(clock.left.place, clock.wait, start, time,
@@ -130,7 +132,7 @@ void ThreadClocks::leave(const Place& record, bool is_preempted) {
   if (!clock.has_departure || clock.wait == ThreadState::unknown)
     clock.wait = ThreadState::sleeping;
   if (is_preempted) clock.wait = ThreadState::preempted;
-  clock.has_departure = false;
+  clock.is_wait_sampled = std::exchange(clock.has_departure, false);
   clock.phase = Phase::waiting;
 }
 

@@ -75,6 +75,11 @@ class ThreadClocks {
   bool knows(i32 tid) const { return clocks_.contains(tid); }
   u64 whole_waits() const { return whole_waits_; }
   u64 broken_waits() const { return broken_waits_; }
+  // The part of the waiting time that began with a switch that was not sampled.
+  double unsampled_wait_part() const {
+    return static_cast<double>(unsampled_wait_ns_) /
+           static_cast<double>(std::max(wait_ns_, u64{1}));
+  }
 
  private:
   struct Held {
@@ -85,7 +90,7 @@ class ThreadClocks {
   struct Clock {
     Phase phase = Phase::unknown;
     ThreadState wait = ThreadState::unknown;
-    bool has_departure = false;
+    bool has_departure = false, is_wait_sampled = false;
     u64 era = 0, since = 0;
     u64 ungiven = 0;  // Running time that waits for a sample.
     Held ran = {}, left = {}, waker = {};
@@ -107,6 +112,7 @@ class ThreadClocks {
   MemoryBudget& budget_;
   boost::unordered_flat_map<i32, Clock> clocks_;
   u64 era_ = 0, settled_ = 0, whole_waits_ = 0, broken_waits_ = 0, held_bytes_ = 0;
+  u64 wait_ns_ = 0, unsampled_wait_ns_ = 0;
   Charge charge_;
 };
 

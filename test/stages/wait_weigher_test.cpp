@@ -274,6 +274,17 @@ BOOST_AUTO_TEST_CASE(pictures_tell_waits_apart_and_the_timeline_has_their_length
                  stream.pipe()) == "[1,[10,0],[30,10]]\n");
 }
 
+BOOST_AUTO_TEST_CASE(waits_whose_switches_have_no_sample_get_a_warning) {
+  const auto warning_for = [this](u64 unsampled_ns) {
+    SwitchStream stream(*this);
+    stream.sleeps(0, "main").arrives(100).at(SwitchStream::kStart + 100);
+    stream.side(RecordType::context_switch, 0x2000, stream.fields());
+    return shell("pipex report --off-cpu", stream.arrives(100 + unsampled_ns).pipe()).err;
+  };
+  BOOST_TEST(contains(warning_for(300), "75% of the waiting time has no stack"), warning_for(300));
+  BOOST_TEST(warning_for(4) == "");
+}
+
 BOOST_AUTO_TEST_CASE(threads_that_never_ran_are_counted) {
   SwitchStream stream(*this);
   stream.sleeps(0, "main").arrives(9);

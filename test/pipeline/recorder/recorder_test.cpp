@@ -94,9 +94,10 @@ BOOST_AUTO_TEST_CASE(a_command_that_ignores_sigterm_is_not_waited_for_without_en
 
 BOOST_AUTO_TEST_CASE(perfs_warnings_are_passed_on_and_its_progress_is_not) {
   run(R"(sed -i '2a printf "[ perf record: Woken up 1 times ]\\\\nCheck IO load\\\\n" >&2' fake-perf)");
+  run("sed -i '2a echo Events disabled >&2; echo Events enabled >&2' fake-perf");
   const std::string said = shell(std::string(kWithFakePerf) + "pipex record true").err;
   BOOST_TEST(contains(said, "pipex: warning: perf: Check IO load\n"), said);
-  BOOST_TEST(!contains(said, "Woken"));
+  BOOST_TEST((!contains(said, "Woken") && !contains(said, "Events")), said);
 }
 
 BOOST_AUTO_TEST_CASE(a_buffer_that_cannot_be_locked_is_made_smaller) {
