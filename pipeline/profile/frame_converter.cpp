@@ -55,6 +55,7 @@ FrameConverter::Converted FrameConverter::convert(const Frame& frame) {
     if (details_.has(Detail::lines)) {
       made.file = source != nullptr ? text(source->file) : 0;
       made.line = made.file != 0 ? source->line : location.function_offset;
+      if (&location == &kTruncated) made.line = ProfileFrame::kNoOffset;
     }
     if (details_.has(Detail::origins)) {
       const OriginNames listed = made.is_inlined ? OriginNames() : location.function->origin;

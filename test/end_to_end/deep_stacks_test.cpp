@@ -32,6 +32,9 @@ BOOST_AUTO_TEST_CASE(without_them_the_dump_grows_unless_its_size_is_given) {
 BOOST_AUTO_TEST_CASE(a_chain_at_the_kernels_limit_is_marked_and_counted_in_the_saved_recording) {
   record_depth(*this, 1000, "-fno-omit-frame-pointer", "-g");
   BOOST_TEST(weight_of("^deep;.truncated.;descend") > 200);
+  BOOST_TEST(contains(
+      run("pipex report -i perf.data --no-children -g folded,0,caller,address -S spin | cut -c-40"),
+      "% [truncated];descend"));
   const std::string screen = run("TERM=dumb script -qec 'pipex report -i perf.data' /dev/null");
   BOOST_TEST((contains(screen, "% of the stacks are") && !contains(screen, "frame pointers")),
              screen);
