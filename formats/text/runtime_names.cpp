@@ -16,8 +16,21 @@ bool is_runtime_function(std::string_view name) {
       "malloc", "cfree", "_int_", "__libc_malloc", "__libc_free", "__libc_calloc", "__libc_realloc",
       "__GI_", "tcache_", "unlink_chunk", "sysmalloc", "__mem", "__str", "memcpy", "memmove",
       "memset", "je_", "_rjem_", "mi_", "tc_", "tcmalloc::"};
-  // Rust's "<alloc::vec::Vec<T> as Clone>::clone"
-  if (name.starts_with('<')) name.remove_prefix(1);
+  constexpr std::array<std::string_view, 17> kRustTypes{
+      "u8",  "u16",  "u32",   "u64", "u128", "usize", "i8",   "i16", "i32",
+      "i64", "i128", "isize", "f32", "f64",  "bool",  "char", "str"};
+  // Rust's "<alloc::vec::Vec<T> as Clone>::clone" belongs to its type, or to its trait if the type
+  // has no path. The methods of built-in types, as in "<[T]>::sort", are the library's.
+  while (name.starts_with('<')) {
+    name.remove_prefix(1);
+    const std::size_t trait = name.find(" as "), end = name.find(">::");
+    const std::string_view type = name.substr(0, std::min(trait, end));
+    if (end < trait &&
+        (type.starts_with('[') || type.starts_with('*') || contains(kRustTypes, type)))
+      return true;
+    if (end <= trait || type.find("::") != std::string_view::npos) break;
+    name.remove_prefix(trait + 4);
+  }
   return name == "free" || name == "calloc" || name == "realloc" ||
          std::ranges::any_of(kStarts,
                              [name](std::string_view start) { return name.starts_with(start); });

@@ -23,6 +23,8 @@ constexpr std::array kRewrites{
         R"((\.(constprop|isra|part|lto_priv|llvm|__uniq|__part|clone|specialized|warm|bolt)(\.[0-9A-F]+)+|\.(cold|localalias|argprom|argelim|retelim|cfi|bolt\.org|org\.0)(\.\d+)*)+$)",
         ""},
     Rewrite{".", R"(^([A-Za-z_][\w$]*)(\.\d+)+$)", R"(\1)"},
+    // Go's symbol table marks assembly functions, and its own table of functions does not.
+    Rewrite{".abi", R"(\.abi(0|internal)$)", ""},
     Rewrite{"@", R"(@@?[A-Z][A-Z_]*_\d[\d.]*$)", ""},
     // Rust's hashes: of a symbol, demangled or not; of a crate; and of a file that cargo built.
     Rewrite{"::h", R"(::h[0-9a-f]{16}\b)", ""},

@@ -8,6 +8,7 @@ BOOST_AUTO_TEST_CASE(what_changes_from_build_to_build_is_taken_out) {
   const formats::NameStabilizer stable;
   for (const auto& [name, wanted] : {std::pair("grind.llvm.8123456789", "grind"),
                                      {"parse.constprop.0.isra.0", "parse"},
+                                     {"crypto/sha256.block.abi0", "crypto/sha256.block"},
                                      {"ui::paint [clone .cold]", "ui::paint"},
                                      {"memcpy@@GLIBC_2.14", "memcpy"},
                                      {"core::fmt::write::h0123456789abcdef", "core::fmt::write"},
