@@ -94,8 +94,6 @@ std::vector<std::string_view> drop_unusable_flags(const Source& source, bool is_
 pipeline::Selection usable_selection(Job& job, const Source& source, pipeline::Selection selection,
                                      const Profiling& profiling) {
   auto unusable = drop_unusable_flags(source, profiling.is_comparison(), selection);
-  if (!unusable.empty() && profiling.is_comparison())
-    profiling.note_unselected(fmt::format("{}", fmt::join(unusable, " and ")));
   const Gates& gates = job.options.gates;
   if (gates.least_samples && !source.holds(Source::Holds::counts))
     unusable.emplace_back("--min-samples");
@@ -103,10 +101,13 @@ pipeline::Selection usable_selection(Job& job, const Source& source, pipeline::S
     unusable.emplace_back("--max-lost");
   if (gates.most_unknown_percent && source.is_folded() && profiling.is_comparison())
     unusable.emplace_back("--max-unknown");
-  const std::string problem = fmt::format("{}, to which {} cannot apply", source.description(),
-                                          fmt::join(unusable, " and "));
-  if (!unusable.empty() && !profiling.is_comparison()) throw std::runtime_error(problem);
-  if (!unusable.empty()) job.messages.warn_of_many("unusable flags", problem);
+  if (!unusable.empty()) {
+    const std::string flags = fmt::format("{}", fmt::join(unusable, " and "));
+    const auto problem = fmt::format("{}, to which {} cannot apply", source.description(), flags);
+    if (!profiling.is_comparison()) throw std::runtime_error(problem);
+    job.messages.warn_of_many("unusable flags", problem);
+    profiling.note_unselected(flags);
+  }
   if (source.is_folded()) {
     for (const std::string& name : pipeline::Selection::Names(selection.comms))
       selection.comms.insert(formats::folded_command(name));

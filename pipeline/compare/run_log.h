@@ -38,12 +38,12 @@ class RunLog {
     bool is_folded = false;  // Then a "command" may as well be a function.
     bool has_unit = true, has_counts = true, has_callers = false;
     bool excludes_kernel = false;
-    double in_kernel = 0;  // A part of `total`.
-    double total = 0;      // The sum of its periods.
-    double samples = 0;    // A guess if the input has no counts.
+    double in_kernel = 0, truncated = 0;  // Parts of `total`.
+    double total = 0;                     // The sum of its periods.
+    double samples = 0;                   // A guess if the input has no counts.
     Quality quality = {};
     Pruned pruned = Pruned::nothing;
-    std::string unused_flags = {};  // Of the selection, if they could not apply to this input.
+    std::string unused_flags = {};  // Selections and quality gates that could not apply to it.
     std::vector<bool> events = {};  // Those that count.
     std::size_t first_block = 0;
     u64 span_ns = 0;   // Set if it is a host of a fleet: for how long that was recorded.

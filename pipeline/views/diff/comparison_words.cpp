@@ -139,7 +139,7 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
     case unselected_run:
       return fmt::format(
           "{} {} compared without {}, which needs the recording; the result holds only if the "
-          "export used the same selection.",
+          "export used the same flags.",
           subject, is, quote_(caveat.detail));
     case lost_samples:
       return on_each_side(caveat.amounts, "samples") +

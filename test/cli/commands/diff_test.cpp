@@ -80,7 +80,8 @@ BOOST_AUTO_TEST_CASE(the_result_names_a_selection_that_could_not_apply_to_one_si
   write("base", "app;draw 7\n");
   const Outcome outcome = shell("pipex diff base - --symbols parse --max-unknown 5", profile());
   BOOST_TEST(outcome.out.starts_with("# Total: 7 ns before, 50 ns (2 samples) after"), outcome.out);
-  BOOST_TEST(contains(outcome.out, "base is compared without --symbols, which"), outcome.out);
+  BOOST_TEST(contains(outcome.out, "base is compared without --symbols and --max-unknown, which"),
+             outcome.out);
   BOOST_TEST(outcome.err ==
              "pipex: warning: base is a folded file, to which --symbols and --max-unknown cannot "
              "apply\n");
