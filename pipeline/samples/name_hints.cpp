@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <algorithm>
-#include <numeric>
 
+#include "formats/text/edit_distance.h"
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
 #include "formats/text/short_name.h"
@@ -12,32 +12,7 @@
 
 namespace pipex::pipeline {
 namespace {
-constexpr std::size_t kMostHints = 3, kLongestWord = 64, kLongestHint = 120;
-
-// The fewest edits that turn the word into a part of the name, whatever their case. Swapping two
-// letters is one edit.
-std::size_t edits_to_find(std::string_view word, std::string_view name) {
-  const auto is_same = [&](std::size_t in_word, std::size_t in_name) {
-    return std::tolower(static_cast<u8>(word[in_word])) ==
-           std::tolower(static_cast<u8>(name[in_name]));
-  };
-  // The edits for each start of the word, where it ends at this letter and at the two before.
-  std::array<std::size_t, kLongestWord + 1> here{};
-  std::iota(here.begin(), here.end(), 0);
-  auto before = here;
-  std::size_t fewest = word.size();
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    const auto two_before = std::exchange(before, here);
-    for (std::size_t size = 1; size <= word.size(); ++size) {
-      here[size] = std::min({before[size] + 1, here[size - 1] + 1,
-                             before[size - 1] + (is_same(size - 1, at) ? 0 : 1)});
-      if (size > 1 && at > 0 && is_same(size - 1, at - 1) && is_same(size - 2, at))
-        here[size] = std::min(here[size], two_before[size - 2] + 1);
-    }
-    fewest = std::min(fewest, here[word.size()]);
-  }
-  return fewest;
-}
+constexpr std::size_t kMostHints = 3, kLongestHint = 120;
 
 // The fewest edits come first, and then the shortest name.
 auto rank_of(const std::pair<const std::string, std::size_t>& hint) {
@@ -52,7 +27,7 @@ bool NameHints::Value::matches(Flag flag, std::string_view name) const {
 
 void NameHints::Value::offer(Flag flag, std::string_view name) {
   for (const std::string& word : words) {
-    const std::size_t edits = edits_to_find(word, name.substr(0, 2 * kLongestHint));
+    const std::size_t edits = formats::edits_to_find(word, name.substr(0, 2 * kLongestHint));
     if (2 * edits >= word.size()) continue;
     const std::string shortened = flag >= Flag::symbols ? formats::short_name(name) : "";
     matches_short_name = matches_short_name || (flag != Flag::symbol_filter && shortened == text);
@@ -92,7 +67,7 @@ void NameHints::expect(Flag flag, const std::vector<std::string>& values) {
     if (flag >= Flag::focus) value.pattern.add(text);
     RE2::GlobalReplace(&text, R"(^\^|\$$|\\|\.[*+])", "");
     for (const std::string_view word : formats::split(text, "|"))
-      value.words.emplace_back(word.substr(0, kLongestWord));
+      value.words.emplace_back(word.substr(0, formats::kLongestEditedWord));
   }
 }
 
