@@ -184,8 +184,9 @@ class FunctionJudge {
             !row.fails && !rules_.most_total_percent && result_.total.trend == Trend::rose;
         row.is_in_doubt = row.may_be_machine;
       } else {
+        const double base_percent = row.percent[kBase] + inlining_.moved[scope][function];
         row.is_in_doubt = !row.fails && growth.has_share_risen &&
-                          (scope == kSelf || row.percent[kBase] < kWholeProgramPercent);
+                          (scope == kSelf || base_percent < kWholeProgramPercent);
       }
     }
     return row;

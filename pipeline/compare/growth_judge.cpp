@@ -2,15 +2,21 @@
 
 #include <cmath>
 
+#include "pipeline/symbols/location.h"
+
 namespace pipex::pipeline {
 namespace {
 Slowdown slowdown_of(const MatchedRuns& runs, const FunctionCosts& costs, const Inlining& inlining,
                      Side slower) {
-  std::vector<CostPair> pairs;
+  std::vector<CostPair> pairs(runs.size());
   for (u32 function = 1; function < runs.size() && runs.weights.basis() == RunWeights::Basis::cost;
-       ++function)
-    pairs.push_back({costs.points(function, kSelf, kBase) + inlining.moved[kSelf][function],
-                     costs.points(function, kSelf, kNew)});
+       ++function) {
+    // Replacements that are summed share one growth, so together they get one vote.
+    const bool is_summed = inlining.is_replaced[function] && inlining.partners[function] == 0;
+    CostPair& pair = pairs[is_summed ? 0 : function];
+    pair[kBase] += costs.points(function, kSelf, kBase) + inlining.moved[kSelf][function];
+    pair[kNew] += costs.points(function, kSelf, kNew);
+  }
   return {pairs, runs.weights, slower, costs.run_variance};
 }
 }  // namespace
@@ -40,8 +46,17 @@ bool GrowthJudge::is_rest_faster() const {
   return -std::log(slowdown_.factor) > std::min(kLeastScore * std::sqrt(variance), kMostNoise);
 }
 
-// A caller is missing from a cut stack, so it seems to grow if fewer stacks are cut.
+// A caller is missing from a cut stack, so it seems to grow if fewer stacks are cut. If more are,
+// their common root seems to grow, but it has new work only as far as the total has grown.
 double GrowthJudge::renamed_points(u32 function, Scope scope) const {
+  if (scope == kWithCallees && runs_.name(function) == kTruncatedName.text) {
+    const RunWeights& weights = runs_.weights;
+    const double own = costs_.points(function, scope, grown_) / machine_factor() -
+                       costs_.points(function, scope, other_);
+    const double total =
+        weights.points_of_side(grown_) / machine_factor() - weights.points_of_side(other_);
+    return std::max(own - std::max(total, 0.0), 0.0);
+  }
   const double inlined = inlining_.moved[scope][function];
   const double fewer_cut =
       runs_.weights.means(other_).cut_percent - runs_.weights.means(grown_).cut_percent;

@@ -4,44 +4,16 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "pipeline/compare/level_costs.h"
 #include "pipeline/compare/machine_speed.h"
+#include "pipeline/compare/replacements.h"
 
 namespace pipex::pipeline {
 namespace {
 using Stack = MatchedRuns::Stack;
-using BySide = std::array<std::vector<double>, 2>;
 
-BySide zeros_for(const MatchedRuns& runs) {
-  return {std::vector<double>(runs.size()), std::vector<double>(runs.size())};
-}
-double part_of(double part, double whole) {
-  return whole > 0 ? std::clamp(part / whole, 0.0, 1.0) : 0;
-}
-
-// Costs, with the new side scaled so that an unchanged function costs the same on both.
-class LevelCosts {
- public:
-  // `ratio` is such a function's new cost divided by its base cost.
-  LevelCosts(const MatchedRuns& runs, const FunctionCosts& costs, double ratio)
-      : weights_(runs.weights), costs_(costs), scales_{1, 1 / ratio} {}
-
-  double of(const Stack& stack) const { return stack.points * scales_[stack.side]; }
-  double of(u32 function, Scope scope, Side side) const {
-    return costs_.points(function, scope, side) * scales_[side];
-  }
-  // How much more the function costs on this side than on the other.
-  double gain_of(u32 function, Side side, Scope scope = kSelf) const {
-    return of(function, scope, side) - of(function, scope, other_side(side));
-  }
-  double samples_in(u32 function, Side side) const {
-    return weights_.samples_in(costs_.points(function, kWithCallees, side), side);
-  }
-
- private:
-  const RunWeights& weights_;
-  const FunctionCosts& costs_;
-  std::array<double, 2> scales_;
-};
+// What costs this many times more on one side counts as missing from the other.
+constexpr double kOneSidedRatio = 20;
 
 // Who calls whom on each side. A root's caller is zero.
 class Calls {
@@ -65,11 +37,10 @@ class Calls {
 
   // Whether the other side has the call to this frame hardly ever.
   bool is_one_sided(const Stack& stack, std::size_t at) const {
-    constexpr double kLeastRatio = 20;
     if (!trusts_missing_calls_ && !stack.is_inlined[at]) return false;
     const auto& costs =
         costs_.at(key_of(at > 0 ? stack.functions[at - 1] : 0, stack.functions[at]));
-    return costs[stack.side] > kLeastRatio * costs[other_side(stack.side)];
+    return costs[stack.side] > kOneSidedRatio * costs[other_side(stack.side)];
   }
   bool is_on_other_side(Side side, u32 caller, u32 callee) const {
     const auto found = costs_.find(key_of(caller, callee));
@@ -86,11 +57,29 @@ class Calls {
   DistinctSize left_out_;
 };
 
-double ratio_of_functions(const MatchedRuns& runs, const FunctionCosts& costs) {
-  std::vector<CostPair> pairs;
-  for (u32 function = 1; function < runs.size(); ++function)
-    pairs.push_back({costs.points(function, kSelf, kBase), costs.points(function, kSelf, kNew)});
-  return median_ratio(pairs, runs.weights);
+// If one side alone shows a helper that most functions call, their self times all change alike, as
+// on another machine. So the ratio is also taken with such helpers counted as their callers, and
+// the one that needs the smaller difference between the machines is believed.
+double ratio_of_functions(const MatchedRuns& runs, const FunctionCosts& costs,
+                          std::span<const u32> partners) {
+  std::vector<CostPair> apart(runs.size());
+  std::vector<CostPair> joined(runs.size());
+  runs.for_each([&](const Stack& stack) {
+    const auto is_one_sided = [&](u32 function) {
+      return partners[function] == 0 &&
+             costs.points(function, kWithCallees, stack.side) >
+                 kOneSidedRatio * costs.points(function, kWithCallees, other_side(stack.side));
+    };
+    const auto add = [&](std::vector<CostPair>& pairs, u32 function) {
+      pairs[std::max(function, partners[function])][stack.side] += stack.points;
+    };
+    std::size_t at = stack.functions.size() - 1;
+    add(apart, stack.functions[at]);
+    while (at > 0 && is_one_sided(stack.functions[at])) --at;
+    add(joined, stack.functions[at]);
+  });
+  return std::ranges::min(median_ratio(apart, runs.weights), median_ratio(joined, runs.weights), {},
+                          [](double ratio) { return std::abs(std::log(ratio)); });
 }
 
 // A new caller of the same functions raises all their costs, as a slower machine would. The call
@@ -136,12 +125,13 @@ class SelfTimeMatcher {
       const u32 leaf = stack.functions[last];
       if (stack.side == kNew && last > 0 && calls_.is_one_sided(stack, last))
         in_new_callees_[stack.functions[last - 1]] +=
-            costs_.of(stack) * part_of(costs_.gain_of(leaf, kNew), costs_.of(leaf, kSelf, kNew));
+            costs_.of(stack) *
+            clamped_part(costs_.gain_of(leaf, kNew), costs_.of(leaf, kSelf, kNew));
     });
     std::vector<double> moved(runs_.size());
     for_each_pair([&](const Stack& stack, u32 leaf, u32 caller) {
-      const double matched = gain_in(stack, leaf) * part_of(usable_loss_of(caller, stack.side),
-                                                            gains_below_[stack.side][caller]);
+      const double matched = gain_in(stack, leaf) * clamped_part(usable_loss_of(caller, stack.side),
+                                                                 gains_below_[stack.side][caller]);
       moved[leaf] += stack.side == kNew ? matched : -matched;
       moved[caller] -= stack.side == kNew ? matched : -matched;
     });
@@ -153,7 +143,7 @@ class SelfTimeMatcher {
   // This stack's part of its leaf's gain.
   double gain_in(const Stack& stack, u32 leaf) const {
     return costs_.of(stack) *
-           part_of(costs_.gain_of(leaf, stack.side), matchable_[stack.side][leaf]);
+           clamped_part(costs_.gain_of(leaf, stack.side), matchable_[stack.side][leaf]);
   }
   // Rare callees come and go with the sampling, so those that went count only beyond those that
   // came.
@@ -191,41 +181,6 @@ class SelfTimeMatcher {
   BySide matchable_, gains_below_;  // By leaf; by caller.
   std::vector<double> in_new_callees_;
 };
-
-// If one function has gone and another has come under the same caller, as after a renaming, only
-// the difference is a change. Returns the self time that this moves, besides `moved`.
-std::vector<double> replaced_self_time(const MatchedRuns& runs, const LevelCosts& costs,
-                                       const std::vector<double>& moved) {
-  // With fewer, a function may be missing from the other side by chance.
-  constexpr double kLeastSamples = 15;
-  const auto is_one_sided = [&](u32 function, Side side) {
-    return !runs.is_unnamed(function) && costs.of(function, kWithCallees, other_side(side)) == 0;
-  };
-  const auto for_each_replaceable =
-      [&](const std::function<void(const Stack&, u32, double)>& visit) {
-        runs.for_each([&](const Stack& stack) {
-          const u32 leaf = stack.functions.back();
-          std::size_t depth = stack.functions.size();
-          while (depth > 0 && is_one_sided(stack.functions[depth - 1], stack.side)) --depth;
-          if (depth == 0 || depth == stack.functions.size() ||
-              costs.samples_in(stack.functions[depth], stack.side) < kLeastSamples)
-            return;
-          const double unmoved =
-              1 - part_of(std::abs(moved[leaf]), costs.of(leaf, kSelf, stack.side));
-          visit(stack, stack.functions[depth - 1], costs.of(stack) * unmoved);
-        });
-      };
-  BySide by_caller = zeros_for(runs);
-  for_each_replaceable(
-      [&](const Stack& stack, u32 caller, double cost) { by_caller[stack.side][caller] += cost; });
-  std::vector<double> replaced(runs.size());
-  for_each_replaceable([&](const Stack& stack, u32 caller, double cost) {
-    replaced[stack.functions.back()] +=
-        (stack.side == kNew ? cost : -cost) *
-        part_of(by_caller[other_side(stack.side)][caller], by_caller[stack.side][caller]);
-  });
-  return replaced;
-}
 
 // Of the frames that one-sided calls lead to, keeps those that look inlined on the other side.
 void keep_inserted(const Stack& stack, const Calls& calls, bool has_leaf_moved,
@@ -269,8 +224,8 @@ std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts
     if (!find_new_calls(stack)) return;
     const u32 leaf = stack.functions.back();
     const double sign = stack.side == kNew ? 1 : -1;
-    const double grown = part_of(costs.gain_of(leaf, stack.side) - sign * self_moved[leaf],
-                                 on_new_paths[stack.side][leaf]);
+    const double grown = clamped_part(costs.gain_of(leaf, stack.side) - sign * self_moved[leaf],
+                                      on_new_paths[stack.side][leaf]);
     // Frame pointers skip the caller of a leaf, so a leaf that is no longer inlined seems to have
     // moved to the caller's caller.
     constexpr double kHardlyGrown = 0.25;
@@ -290,7 +245,7 @@ std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts
   for (u32 function = 0; function < moved.size(); ++function) {
     const double change = costs.gain_of(function, kNew, kWithCallees);
     // In a long tail, many leaves are sampled on one side only, and seem to have grown.
-    const double part = part_of(moved[function] * change, change * change);
+    const double part = clamped_part(moved[function] * change, change * change);
     moved[function] = part > 0.5 ? change : part * change;
   }
   return moved;
@@ -298,15 +253,16 @@ std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts
 }  // namespace
 
 Inlining::Inlining(const MatchedRuns& runs, const FunctionCosts& costs, const Options& options)
-    : moved(zeros_for(runs)), is_replaced(runs.size()) {
+    : moved(zeros_for(runs)), is_replaced(runs.size()), partners(runs.size()) {
   if (!runs.weights.has_both_sides()) return;
-  const double ratio = ratio_of_functions(runs, costs);
+  partners = pair_replacements(runs, costs);
+  const double ratio = ratio_of_functions(runs, costs, partners);
   const Calls calls(runs, {runs, costs, ratio}, options.trusts_missing_calls);
   needed_bytes = calls.needed_bytes;
   if (needed_bytes > 0) return;
   const LevelCosts level(runs, costs, ratio_of_unchanged_code(runs, calls, ratio));
   moved[kSelf] = SelfTimeMatcher(runs, level, calls).find();
-  const std::vector<double> replaced = replaced_self_time(runs, level, moved[kSelf]);
+  const std::vector<double> replaced = replaced_self_time(runs, level, partners, moved[kSelf]);
   for (u32 function = 1; function < runs.size(); ++function) {
     is_replaced[function] = std::abs(replaced[function]) > std::abs(moved[kSelf][function]);
     moved[kSelf][function] += replaced[function];

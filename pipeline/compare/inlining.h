@@ -21,6 +21,7 @@ struct Inlining {
   std::array<std::vector<double>, 2> moved;
   // By function: whether it took the place of one that the other side has, as after a renaming.
   std::vector<bool> is_replaced;
+  std::vector<u32> partners;  // As in pair_replacements.
   // Zero if the calls have fitted. Else nothing is found to have moved, and this would do.
   u64 needed_bytes = 0;
 };

@@ -6,6 +6,7 @@
 #include "formats/elf/demangle.h"
 #include "formats/text/folded.h"
 #include "pipeline/profile/common_event.h"
+#include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -31,7 +32,10 @@ std::string module_label_of(const Profile& profile, const ProfileFrame& frame,
 }
 }  // namespace
 
-RunLog::RunLog(Limits given_limits) : limits(given_limits) { names_.intern({}); }
+RunLog::RunLog(Limits given_limits)
+    : limits(given_limits), truncated_(texts_.intern(kTruncatedName.text)) {
+  names_.intern({});
+}
 
 RunLog::NameId RunLog::number_of(const std::array<std::string, 4>& parts) {
   const bool has_room = bytes_with_figures() <= limits.names;
@@ -114,6 +118,7 @@ void RunLog::add_stack(u32 event, const Stack& stack) {
   EventSums& sums = sums_[event];
   sums.total += stack.period;
   sums.samples += stack.samples;
+  if (names_[stack.frames[0] & ~kInlined].text == truncated_) sums.truncated += stack.period;
   const auto is_pruned = [this](NameId name) { return names_[name & ~kInlined].text == pruned_; };
   if (std::ranges::any_of(stack.frames, is_pruned) || is_pruned(stack.command))
     sums.pruned =
@@ -154,6 +159,7 @@ void RunLog::end_run(const Profile& last, std::vector<bool> events) {
     const auto total = static_cast<double>(sums_[index].total);
     run.total += total;
     run.in_kernel += static_cast<double>(sums_[index].in_kernel);
+    run.truncated += static_cast<double>(sums_[index].truncated);
     run.excludes_kernel = is_of_user_code_only(event);
     run.has_counts = event.has_counts;
     run.span_ns = event.recorded_ns;

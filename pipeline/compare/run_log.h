@@ -49,6 +49,8 @@ class RunLog {
     u64 span_ns = 0;   // Set if it is a host of a fleet: for how long that was recorded.
     double scale = 1;  // What brings it to the same span as the others.
 
+    // A folded file does not count its cut stacks, and one cut wait may be most of a run.
+    double cut_part() const { return std::max(quality.cut_part(), truncated / total); }
     // What the total would be over that span, if no sample had been lost.
     double corrected_total() const {
       return total > 0 ? scale * total / (1 - quality.lost_part()) : 0;
@@ -98,7 +100,7 @@ class RunLog {
     u64 offset = 0, size = 0;  // In the file, if `words` is empty.
   };
   struct EventSums {
-    long double total = 0, in_kernel = 0;
+    long double total = 0, in_kernel = 0, truncated = 0;
     u64 samples = 0;
     Pruned pruned = Pruned::nothing;
   };
@@ -112,6 +114,7 @@ class RunLog {
   StringPool texts_;
   InternTable<Name> names_;
   StringId pruned_ = texts_.intern(Profile::kPruned);
+  StringId truncated_;
   DistinctSize left_out_;
   std::vector<Run> runs_;
   std::vector<EventSums> sums_;  // Of the open run.

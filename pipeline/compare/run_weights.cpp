@@ -24,7 +24,7 @@ void RunWeights::weigh() {
     sums.samples += run.samples;
     sums.inverse_samples += 1 / std::max(run.samples, 1.0);
     // The first frame of a folded stack may be a caller.
-    sums.cut_percent += 100 * (run.has_callers || run.is_folded ? run.quality.cut_part() : 1);
+    sums.cut_percent += 100 * (run.has_callers || run.is_folded ? run.cut_part() : 1);
   }
   for (SideMeans& side : means_) {
     for (double* sum : {&side.total, &side.samples, &side.inverse_samples, &side.cut_percent})

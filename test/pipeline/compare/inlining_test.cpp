@@ -62,18 +62,39 @@ BOOST_AUTO_TEST_CASE(growth_beside_inlining_fails_and_both_are_named) {
   BOOST_TEST(contains(shell(diff + "--fail-above 2").err, "inlining explains +50.00 points"));
 }
 
-BOOST_AUTO_TEST_CASE(a_function_that_replaces_another_counts_only_by_the_difference) {
-  const auto with = [](const std::string& stacks) { return Runs(3, phases(4000) + stacks); };
-  const Runs base = with("app;main;render 2000\napp;main;render;copy 500\n");
-  BOOST_TEST(judged(base, with("app;main;paint 2000\napp;main;paint;copy 500\n")) == "passed");
-  BOOST_TEST(field("[.functions[] | select(.new or .vanished).name]") == R"(["paint","render"])");
-  BOOST_TEST(judged(base, with("app;main;paint 700\napp;main;paint;copy 500\n")) ==
-             "passed -render");
-  const std::string slower = diff_of(base, with("app;main;paint 4500\napp;main;copy 500\n"));
-  BOOST_TEST(contains(shell(slower + "--fail-above 2").err,
-                      "it replaces a function that cost about 16 points"));
-  BOOST_TEST(judged(base, with("app;main;sort;paint 2000\napp;main;copy 500\n")) ==
-             "failed +paint -render");
+BOOST_AUTO_TEST_CASE(a_helper_that_only_one_side_shows_is_no_other_machine) {
+  const auto with_helper = [](int parse) {
+    std::string stacks;
+    for (const auto& [name, cost] : {std::pair("parse", parse), {"draw", 3000}, {"sort", 2000}})
+      stacks += fmt::format("app;main;{0} {1}\napp;main;{0};step {2}\n", name, cost / 50 + 1,
+                            cost - cost / 50);
+    return Runs(3, stacks);
+  };
+  const auto plain = [](int parse) { return Runs(3, phases(parse, 3001, 2001, 0)); };
+  BOOST_TEST(judged(plain(4001), with_helper(4000)) == "passed");
+  BOOST_TEST(judged(with_helper(4000), plain(4001)) == "passed");
+  BOOST_TEST(judged(with_helper(4000), plain(8001)) == "failed +parse");
+  BOOST_TEST(judged(plain(4001), with_helper(8000)).starts_with("failed"));
+  // Here the callers have kept their cost, so the helper is new work.
+  BOOST_TEST(judged({phases(81, 61, 41, 0)}, with_helper(4000)) == "failed +step");
+}
+
+BOOST_AUTO_TEST_CASE(a_new_frame_around_the_whole_program_raises_no_doubt) {
+  BOOST_TEST(judged({"app;main;parse 501\napp;main;draw 300\napp;main;sort 200\n"},
+                    {"app;main;run;parse 480\napp;main;run;draw 291\napp;main;run;sort 229\n"},
+                    "--fail-above 4") == "passed");
+}
+
+BOOST_AUTO_TEST_CASE(more_cut_stacks_fail_only_if_they_are_new_work) {
+  const auto with_cut = [](int cut, int whole) {
+    std::string stacks = phases(4000);
+    for (int leaf = 0; leaf < 20; ++leaf)
+      stacks += fmt::format("app;[truncated];f{0} {1}\napp;main;f{0} {2}\n", leaf, cut, whole);
+    return Runs(3, stacks);
+  };
+  BOOST_TEST(judged(with_cut(10, 101), with_cut(101, 10)) == "passed");
+  BOOST_TEST(judged(with_cut(101, 10), with_cut(10, 101)) == "passed");
+  BOOST_TEST(judged(with_cut(10, 101), with_cut(101, 101)) == "failed +[truncated]");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
