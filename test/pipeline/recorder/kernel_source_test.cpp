@@ -124,7 +124,8 @@ int main(void) {
   // Nothing else of the other threads, or of child processes, is recorded.
   const std::string records = "pipex script -i perf.data --show-task-events --show-mmap-events | ";
   BOOST_TEST(run(records + "grep -c -e RECORD_FORK -e RECORD_EXIT") == "3\n");
-  BOOST_TEST(run(records + "grep -o 'MMAP2 [0-9]*' | sort -u | wc -l") == "1\n");
+  // The kernel's map, of process -1, is there only if a sample has hit it.
+  BOOST_TEST(run(records + "grep -oE 'MMAP2 [0-9]+' | sort -u | wc -l") == "1\n");
 }
 
 BOOST_AUTO_TEST_CASE(one_of_more_threads_than_descriptors_is_recorded_with_a_warning) {
