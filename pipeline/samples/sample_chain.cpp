@@ -19,9 +19,10 @@ using Runs = SampleStage::Runs;
 
 bool SampleChain::uses_main_thread() const { return contains(runs_, Runs::on_main_thread); }
 
-// Larger batches share more stacks, and smaller ones stay in a CPU's cache.
+// Larger batches share more stacks. Many jobs need many batches at once, so theirs are smaller.
 u64 SampleChain::batch_bytes() const {
-  return std::min(512 * kKiB, budget_.quota(quotas::kSampleBatches) / kBatchGrowth / 3);
+  const u64 wanted = (workers_.jobs() <= 2 ? 768 : 512) * kKiB;
+  return std::min(wanted, budget_.quota(quotas::kSampleBatches) / kBatchGrowth / 3);
 }
 
 SampleChain::BatchPointer SampleChain::new_batch() {
@@ -48,13 +49,15 @@ void SampleChain::for_each_ready(Steps steps, Visit visit) {
   }
 }
 
-SampleChain::Slots::iterator SampleChain::first_ready(Steps steps) {
-  auto first = slots_.end();
-  for_each_ready(steps, [&first](Slots::iterator slot) {
-    first = slot;
-    return false;
+// The oldest, unless the reading thread helps. That takes a step that only it may run, or else the
+// newest batch, whose records are still in its CPU's cache.
+SampleChain::Slots::iterator SampleChain::next_ready(Steps steps) {
+  auto next = slots_.end();
+  for_each_ready(steps, [&](Slots::iterator slot) {
+    next = slot;
+    return steps == Steps::all && runs_[slot->step] != Runs::on_main_thread;
   });
-  return first;
+  return next;
 }
 
 void SampleChain::run_step(Slots::iterator slot, Lock& lock) {
@@ -107,7 +110,7 @@ void SampleChain::wake_workers() {
 void SampleChain::work(std::size_t task) {
   Lock lock(mutex_);
   --starting_tasks_;
-  for (Slots::iterator slot; (slot = first_ready(Steps::of_workers)) != slots_.end();)
+  for (Slots::iterator slot; (slot = next_ready(Steps::of_workers)) != slots_.end();)
     run_step(slot, lock);
   idle_tasks_.push_back(task);
 }
@@ -124,7 +127,7 @@ void SampleChain::wait_until_at_most(std::size_t count, Lock& lock) {
       lock.unlock();
       spare_.back()->clear();
       lock.lock();
-    } else if (const auto slot = first_ready(steps); slot != slots_.end()) {
+    } else if (const auto slot = next_ready(steps); slot != slots_.end()) {
       run_step(slot, lock);
     } else {
       main_thread_needed_.clear();
@@ -150,7 +153,7 @@ void SampleChain::push(BatchPointer batch) {
     std::iota(idle_tasks_.begin(), idle_tasks_.end(), 0);
   }
   slots_.push_back({std::move(batch)});
-  wait_until_at_most(std::min<u64>(jobs + 2, affordable), lock);
+  wait_until_at_most(std::min<u64>(jobs + 1, affordable), lock);
 }
 
 void SampleChain::finish(BatchPointer batch) {

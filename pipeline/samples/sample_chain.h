@@ -64,7 +64,7 @@ class SampleChain {
 
   template <class Visit>
   void for_each_ready(Steps steps, Visit visit);
-  Slots::iterator first_ready(Steps steps);
+  Slots::iterator next_ready(Steps steps);
   void run_step(Slots::iterator slot, Lock& lock);
   void wake_workers();
   void work(std::size_t task);

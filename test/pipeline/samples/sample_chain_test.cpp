@@ -38,30 +38,38 @@ BOOST_AUTO_TEST_CASE(a_batch_that_overtakes_another_waits_at_a_stage_that_runs_i
   BOOST_TEST(spaced(order) == "1 2");
 }
 
-BOOST_AUTO_TEST_CASE(the_reading_thread_helps_when_the_workers_are_busy_and_there_is_no_room) {
+BOOST_AUTO_TEST_CASE(the_reading_thread_helps_with_the_newest_batch_when_there_is_no_room) {
   pipeline::MemoryBudget roomy(kGiB);
   pipeline::WorkerPool two(2);
   SampleChain own(roomy, two);
   std::latch first_has_begun(1);
   std::promise<void> helper;
   const std::future<void> has_helped = helper.get_future();
-  std::thread::id thread_of_second;
+  std::vector<u64> helped_with;
   own.add<Probe>(
-      [&](SampleBatch& batch) {
-        if (batch.samples[0].time == 2) {
-          thread_of_second = std::this_thread::get_id();
-          helper.set_value();
+      [&, reader = std::this_thread::get_id()](SampleBatch& batch) {
+        if (std::this_thread::get_id() == reader) {
+          helped_with.push_back(batch.samples[0].time);
+          if (helped_with.size() == 3) helper.set_value();
+        } else if (batch.samples[0].time == 1) {
+          first_has_begun.count_down();
+          has_helped.wait_for(std::chrono::seconds(10));
         }
-        if (batch.samples[0].time != 1) return;
-        first_has_begun.count_down();
-        has_helped.wait_for(std::chrono::seconds(10));
       },
       Runs::in_parallel);
   own.push(batch_at(own, {1}));
   first_has_begun.wait();
-  for (u64 time = 2; time < 10; ++time) own.push(batch_at(own, {time}));
+  for (u64 time = 2; time <= 4; ++time) own.push(batch_at(own, {time}));
   own.finish(nullptr);
-  BOOST_TEST(thread_of_second == std::this_thread::get_id());
+  BOOST_TEST(spaced(helped_with) == "4 3 2");
+}
+
+BOOST_AUTO_TEST_CASE(batches_are_smaller_with_many_jobs_or_little_memory) {
+  pipeline::MemoryBudget roomy(kGiB), small(32 * kMiB);
+  pipeline::WorkerPool two(2), three(3);
+  BOOST_TEST(SampleChain(roomy, two).batch_bytes() == 768 * kKiB);
+  BOOST_TEST(SampleChain(roomy, three).batch_bytes() == 512 * kKiB);
+  BOOST_TEST(SampleChain(small, two).batch_bytes() < 256 * kKiB);
 }
 
 BOOST_AUTO_TEST_CASE(the_reading_thread_does_the_tasks_of_a_stage_that_it_waits_for) {
