@@ -14,7 +14,7 @@ constexpr const char* kChanged = "changed since it was mapped";
 
 // `cp -p` and `touch` cannot set the status time back, so it shows when the contents may last have
 // changed. But links set it too: perf links binaries into its cache, and deleting unlinks.
-i64 last_change_of(const PooledFile::State& state) {
+i64 last_change_of(const FileState& state) {
   return state.links == 1 ? state.status_changed_at_ns
                           : std::min(state.status_changed_at_ns, state.modified_at_ns);
 }
@@ -50,7 +50,7 @@ bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& f
   const auto is_while_mapped = [&](i64 time) {
     return host_.is_after(time, dso.mapped.record_time) && host_.is_before(time, last_time);
   };
-  const PooledFile::State& state = file.state();
+  const FileState& state = file.state();
   if (dso.identity.inode == state.identity.inode && is_while_mapped(state.modified_at_ns))
     return true;
   if (compare_inodes(dso, file) != Match::no) return false;
@@ -81,7 +81,7 @@ BinaryFinder::Match BinaryFinder::compare(const Dso& dso, Candidate& candidate,
 
 // A link in perf's cache under another build ID proves that the file was overwritten.
 i64 BinaryFinder::change_time_of(const Dso& dso, const Candidate& candidate) const {
-  const PooledFile::State& state = candidate.file->state();
+  const FileState& state = candidate.file->state();
   const i64 last_change = last_change_of(state);
   return dso.build_id.empty() && state.status_changed_at_ns > last_change &&
                  store_.has_link_of_another_build(dso, candidate)
@@ -108,7 +108,7 @@ MapTime BinaryFinder::time_of(const formats::MmapRecord& map, u64 record_time) {
   if (history.checked_at == 0 ||
       (record_time != 0 && !host_.is_after(history.checked_at, record_time))) {
     history.checked_at = time_on(CLOCK_REALTIME);
-    const i64 change = last_change_of(PooledFile::state_at(std::string(map.path)));
+    const i64 change = last_change_of(file_state(std::string(map.path)));
     if (change != 0 && change != history.changes[0]) {
       std::shift_right(history.changes.begin(), history.changes.end(), 1);
       history.changes[0] = change;
@@ -141,8 +141,8 @@ std::optional<FoundBinary> BinaryFinder::find_through_process(const Dso& dso) {
                            candidate.file->state().identity.inode == dso.identity.inode;
     if (match != Match::yes && !has_inode) continue;
     // Renaming a file sets its status time, as `cp -p` over it does.
-    const PooledFile::State& state = candidate.file->state();
-    const bool was_moved = PooledFile::state_at(in_root).identity.inode != state.identity.inode;
+    const FileState& state = candidate.file->state();
+    const bool was_moved = file_state(in_root).identity.inode != state.identity.inode;
     if (has_changed_since_mapped(dso,
                                  was_moved ? state.modified_at_ns : change_time_of(dso, candidate)))
       continue;

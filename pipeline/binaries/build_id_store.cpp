@@ -44,7 +44,7 @@ bool BuildIdStore::has_link_of_another_build(const Dso& dso,
   const std::string folder = under_root(options_.build_id_directory, dso.path);
   const formats::FileIdentity& own = opened.file->state().identity;
   return std::ranges::any_of(names_in(folder), [&](const std::string& id) {
-    const auto linked = PooledFile::state_at(fmt::format("{}/{}/elf", folder, id)).identity;
+    const auto linked = file_state(fmt::format("{}/{}/elf", folder, id)).identity;
     return std::tie(linked.major, linked.minor, linked.inode) ==
                std::tie(own.major, own.minor, own.inode) &&
            !id.starts_with(opened.elf->build_id().hex());

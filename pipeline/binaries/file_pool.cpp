@@ -4,47 +4,28 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 
 #include "formats/errors.h"
-#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 namespace {
-PooledFile::State state_of(int fd, const char* path = "") {
-  struct statx status {};
-  if (::statx(fd, path, AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) != 0) return {};
-
-  return {{status.stx_dev_major, status.stx_dev_minor, status.stx_ino, 0},
-          status.stx_size,
-          nanoseconds_of(status.stx_mtime),
-          (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : 0,
-          nanoseconds_of(status.stx_ctime),
-          status.stx_uid,
-          status.stx_nlink};
-}
-
 u64 generation_of(int fd) {
   // File systems store an int, but the request's number promises room for a long.
   std::array<u32, 2> generation{};
   return ::ioctl(fd, FS_IOC_GETVERSION, generation.data()) == 0 ? generation[0] : 0;
 }
 
-bool is_same_file(PooledFile::State found, const PooledFile::State& wanted) {
+bool is_same_file(FileState found, const FileState& wanted) {
   found.identity.generation = wanted.identity.generation;
   return std::tie(found.identity, found.size, found.modified_at_ns, found.born_at_ns) ==
          std::tie(wanted.identity, wanted.size, wanted.modified_at_ns, wanted.born_at_ns);
 }
 }  // namespace
 
-PooledFile::State PooledFile::state_at(const std::string& path) {
-  return path.empty() ? State() : state_of(AT_FDCWD, path.c_str());
-}
-
 PooledFile::PooledFile(FilePool& pool, std::string path, UniqueFd file)
-    : pool_(pool), path_(std::move(path)), state_(state_of(file.get())) {
+    : pool_(pool), path_(std::move(path)), state_(file_state(file.get())) {
   state_.identity.generation = generation_of(file.get());
   adopt(std::move(file));
 }
@@ -78,17 +59,17 @@ std::shared_ptr<formats::RandomAccess> PooledFile::private_copy() {
 bool PooledFile::can_reopen() const {
   // A name under /proc lasts only as long as its process.
   const std::string& lasting = other_path_.empty() ? path_ : other_path_;
-  return is_same_file(state_at(lasting), state_);
+  return is_same_file(file_state(lasting), state_);
 }
 
 int PooledFile::descriptor() {
   if (file_) {
     pool_.open_.splice(pool_.open_.end(), pool_.open_, place_);
-    if (is_same_file(state_of(file_.get()), state_)) return file_.get();
+    if (is_same_file(file_state(file_.get()), state_)) return file_.get();
   } else {
     for (const std::string* path : {&path_, &other_path_}) {
       UniqueFd file = pool_.open_descriptor(*path);
-      if (!file || !is_same_file(state_of(file.get()), state_) ||
+      if (!file || !is_same_file(file_state(file.get()), state_) ||
           generation_of(file.get()) != state_.identity.generation)
         continue;
       adopt(std::move(file));

@@ -2,8 +2,8 @@
 #include <list>
 #include <memory>
 
-#include "formats/perf/records.h"
 #include "formats/random_access.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -13,19 +13,10 @@ class FilePool;
 // file is still the one that was first opened, and unchanged; if not, it throws UnusableFile.
 class PooledFile final : public formats::RandomAccess {
  public:
-  struct State {
-    formats::FileIdentity identity;
-    u64 size = 0;
-    i64 modified_at_ns = 0, born_at_ns = 0, status_changed_at_ns = 0;
-    u32 owner = 0, links = 0;
-  };
-  // All zeros if there is no such file.
-  static State state_at(const std::string& path);
-
   PooledFile(FilePool& pool, std::string path, UniqueFd file);
   ~PooledFile() override;
 
-  const State& state() const { return state_; }
+  const FileState& state() const { return state_; }
   const std::string& path() const { return path_; }
   u64 size() const override { return state_.size; }
   int descriptor() override;
@@ -43,7 +34,7 @@ class PooledFile final : public formats::RandomAccess {
 
   FilePool& pool_;
   std::string path_, other_path_;
-  State state_;
+  FileState state_;
   UniqueFd file_;
   std::list<PooledFile*>::iterator place_;
 };

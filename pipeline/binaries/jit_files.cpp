@@ -40,15 +40,14 @@ bool JitFiles::has_finished(const JitWriter& writer) const {
 
 std::optional<i64> JitFiles::later_write(i32 pid, const std::string& jitdump, u64 time) const {
   if (!options_.symfs.empty() || !host_.is_this_one()) return std::nullopt;
-  const i64 written_at =
-      PooledFile::state_at(jitdump.empty() ? perf_map_path(pid) : jitdump).modified_at_ns;
+  const i64 written_at = file_state(jitdump.empty() ? perf_map_path(pid) : jitdump).modified_at_ns;
   if (!host_.is_after(written_at, time) || user_of_pid({pid, time}).is_writer) return std::nullopt;
   return written_at;
 }
 
 std::string_view JitFiles::problem_with(const std::string& path, JitWriter& writer) const {
   if (host_.is_another()) return "generated code of another host; see --symfs";
-  const PooledFile::State file = PooledFile::state_at(path);
+  const FileState file = file_state(path);
   if (file.owner != 0 && file.owner != ::geteuid() && file.owner != writer.user &&
       file.owner != recording_.origin.owner)
     return "another user wrote its perf map or jitdump";

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "formats/text/lines.h"
-#include "pipeline/binaries/file_pool.h"
 #include "pipeline/binaries/jit_files.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/recorder/perf_program.h"
 #include "pipeline/recorder/proc_files.h"
 
@@ -75,8 +75,8 @@ bool is_unwanted_log(const std::string& path, i64 since_ns) {
   constexpr i64 kTick = 20'000'000;
   i32 pid = 0;
   return RE2::FullMatch(base_name_of(path), R"(isolate-0x[0-9a-f]+-(\d+)-v8\.log)", &pid) &&
-         PooledFile::state_at(path).modified_at_ns > since_ns - kTick &&
-         PooledFile::state_at(JitFiles::perf_map_path(pid)).modified_at_ns > since_ns - kTick &&
+         file_state(path).modified_at_ns > since_ns - kTick &&
+         file_state(JitFiles::perf_map_path(pid)).modified_at_ns > since_ns - kTick &&
          RE2::FullMatch(read_small_file(path), R"(((v8-|new,|delete,|heap-).*\n)*.*)");
 }
 
@@ -140,8 +140,8 @@ std::string advice_on_names(i32 pid) {
       fmt::format("/proc/{}/root{}", pid, JitFiles::perf_map_path(innermost_pid(pid)));
   // An earlier process with this PID may have left one.
   const auto process = running_process(pid);
-  if (!process || (open_regular_file(perf_map) &&
-                   process->had_started_by(PooledFile::state_at(perf_map).modified_at_ns)))
+  if (!process ||
+      (open_regular_file(perf_map) && process->had_started_by(file_state(perf_map).modified_at_ns)))
     return "";
   std::set<std::string> files;
   bool has_jitdump = false;
