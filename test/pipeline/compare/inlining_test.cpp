@@ -77,11 +77,16 @@ BOOST_AUTO_TEST_CASE(a_helper_that_only_one_side_shows_is_no_other_machine) {
   BOOST_TEST(judged(plain(4001), with_helper(8000)).starts_with("failed"));
   // Here the callers have kept their cost, so the helper is new work.
   BOOST_TEST(judged({phases(81, 61, 41, 0)}, with_helper(4000)) == "failed +step");
+  // It is so on a slower machine too.
+  BOOST_TEST(judged(Runs(3, "app;main;sort 2001\napp;main;parse 1001\n"),
+                    Runs(3,
+                         "app;main;sort 3001\napp;main;sort;step 1000\n"
+                         "app;main;parse 1501\napp;main;parse;step 500\n")) == "failed +step");
 }
 
 BOOST_AUTO_TEST_CASE(a_new_frame_around_the_whole_program_raises_no_doubt) {
-  BOOST_TEST(judged({"app;main;parse 501\napp;main;draw 300\napp;main;sort 200\n"},
-                    {"app;main;run;parse 480\napp;main;run;draw 291\napp;main;run;sort 229\n"},
+  BOOST_TEST(judged({"app;main;parse 520\napp;main;draw 193\napp;main;sort 196\n"},
+                    {"app;main;run;parse 503\napp;main;run;draw 208\napp;main;run;sort 209\n"},
                     "--fail-above 4") == "passed");
 }
 

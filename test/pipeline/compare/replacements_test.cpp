@@ -41,6 +41,18 @@ BOOST_AUTO_TEST_CASE(of_several_renamed_functions_the_one_that_grew_fails) {
   BOOST_TEST(judged(base, renamed(1001)) == "passed -parse");
 }
 
+BOOST_AUTO_TEST_CASE(renamed_functions_show_that_the_machine_is_no_slower) {
+  BOOST_TEST(judged(calling({{"draw", 4001}, {"send", 1001}, {"parse", 2001}}),
+                    calling({{"draw", 8001}, {"send2", 1001}, {"parse2", 2001}})) ==
+             "failed +draw");
+}
+
+BOOST_AUTO_TEST_CASE(the_most_similar_names_are_paired_first) {
+  BOOST_TEST(judged(calling({{"parse", 3001}, {"parse_all", 1001}, {"draw", 6000}}),
+                    calling({{"my_parse_all", 3001}, {"parse2", 3001}, {"draw", 6000}})) ==
+             "failed +my_parse_all");
+}
+
 BOOST_AUTO_TEST_CASE(what_a_pair_leaves_counts_for_the_callers_other_new_functions) {
   BOOST_TEST(judged(calling({{"parse", 4001}, {"draw", 3000}, {"sort", 3000}}),
                     calling({{"parse2", 2001}, {"lex", 2000}, {"draw", 3000}, {"sort", 3000}})) ==

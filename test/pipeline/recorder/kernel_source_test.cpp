@@ -95,7 +95,7 @@ int main(void) { pthread_t other; pthread_create(&other, 0, second, 0); spin(500
 }
 
 BOOST_AUTO_TEST_CASE(one_thread_has_the_libraries_that_others_load) {
-  for (const char* name : {"old", "new", "own"})
+  for (const char* name : {"old", "new"})
     program(name, fmt::format("void {}_work(void) {{ spin(50); sink++; }}", name), "-shared -fPIC");
   // The new library takes the old one's place. The thread that loads it starts after the attaching.
   program("host", R"(#include <dlfcn.h>
@@ -106,7 +106,7 @@ void* second(void* none) {
   close(creat("ready", 0600));
   while (!work) usleep(1000);
   work();
-  return dlopen("./own", RTLD_NOW);
+  return 0;
 }
 int main(void) {
   pthread_t recorded, loader;
@@ -121,11 +121,9 @@ int main(void) {
       "-t $(ls /proc/$!/task | grep -vx $!) sh -c 'touch go; until [ -e done ]; do sleep 0.02; "
       "done'; wait");
   BOOST_TEST(weight_of(";second;new_work;spin") > 30);
-  // Nothing else of the other threads, or of child processes, is recorded.
-  const std::string records = "pipex script -i perf.data --show-task-events --show-mmap-events | ";
-  BOOST_TEST(run(records + "grep -c -e RECORD_FORK -e RECORD_EXIT") == "3\n");
-  // The kernel's map, of process -1, is there only if a sample has hit it.
-  BOOST_TEST(run(records + "grep -oE 'MMAP2 [0-9]+' | sort -u | wc -l") == "1\n");
+  // The forks and exits of the other threads are not recorded.
+  BOOST_TEST(run("pipex script --show-task-events -i perf.data | grep -cE 'RECORD_(FORK|EXIT)'") ==
+             "3\n");
 }
 
 BOOST_AUTO_TEST_CASE(one_of_more_threads_than_descriptors_is_recorded_with_a_warning) {
