@@ -47,11 +47,16 @@ bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& f
   const Bytes times = recording_.feature_body(formats::feature::kSampleTime);
   if (!dso.id_is_by_name || host_.is_another() || times.size() < 16) return false;
   const u64 last_time = formats::load<u64>(&times[8]);
-  const auto is_while_mapped = [&](i64 time) {
-    return host_.is_after(time, dso.mapped.record_time) && host_.is_before(time, last_time);
+  // A recording goes on after its last sample, for as long as its file is being written.
+  const auto is_while_mapped = [&, &origin = recording_.origin](i64 time) {
+    const bool is_while_written =
+        origin.born_at_ns != 0 && origin.born_at_ns <= time && time <= origin.modified_at_ns;
+    return host_.is_after(time, dso.mapped.record_time) &&
+           (is_while_written || host_.is_before(time, last_time));
   };
   const FileState& state = file.state();
-  if (dso.identity.inode == state.identity.inode && is_while_mapped(state.modified_at_ns))
+  if (dso.identity.inode == state.identity.inode &&
+      (is_while_mapped(state.modified_at_ns) || is_while_mapped(last_change_of(state))))
     return true;
   if (compare_inodes(dso, file) != Match::no) return false;
   // The recording's own time also serves after a reboot, but not once it has been copied.
@@ -105,17 +110,24 @@ MapTime BinaryFinder::time_of(const formats::MmapRecord& map, u64 record_time) {
   if (map.identity.inode == 0 || !host_.is_this_one()) return {record_time};
   if (histories_.size() == kMostPaths) histories_.clear();
   History& history = histories_[std::hash<std::string_view>()(map.path)];
+  auto& versions = history.versions;
   if (history.checked_at == 0 ||
       (record_time != 0 && !host_.is_after(history.checked_at, record_time))) {
     history.checked_at = time_on(CLOCK_REALTIME);
-    const i64 change = last_change_of(file_state(std::string(map.path)));
-    if (change != 0 && change != history.changes[0]) {
-      std::shift_right(history.changes.begin(), history.changes.end(), 1);
-      history.changes[0] = change;
+    const FileState state = file_state(std::string(map.path));
+    if (const i64 change = last_change_of(state); change != 0) {
+      if (change != versions[0].changed_at) std::shift_right(versions.begin(), versions.end(), 1);
+      versions[0] = {change, history.checked_at, state.identity.inode};
     }
   }
-  for (const i64 change : history.changes) {
-    if (change == 0 || !host_.is_after(change, record_time)) return {record_time, change};
+  bool was_overwritten = false;
+  for (const Version& version : versions) {
+    if (version.changed_at == 0 || !host_.is_after(version.changed_at, record_time)) {
+      // Between two checks, the file may have been overwritten more than once.
+      const bool is_sure = !was_overwritten || !host_.is_before(version.seen_at, record_time);
+      return {record_time, is_sure ? version.changed_at : 0};
+    }
+    was_overwritten = version.inode == map.identity.inode;
   }
   return {record_time};
 }
@@ -165,7 +177,7 @@ FoundBinary BinaryFinder::find_at_path(const Dso& dso) {
   const Match match = compare(dso, candidate, root);
   if (match == Match::no) return not_found(candidate.problem, candidate.miss);
   if (dso.was_deleted && dso.build_id.empty()) return not_found("deleted");
-  if (match == Match::yes && replaced_during_recording(dso, *candidate.file))
+  if (match == Match::yes && root.empty() && replaced_during_recording(dso, *candidate.file))
     return not_found("replaced during the recording", Miss::replaced_while_recording);
   if (match == Match::unverifiable && root.empty() &&
       (dso.in_other_mount_namespace ||

@@ -51,9 +51,13 @@ class BinaryFinder {
  private:
   enum class Match { no, unverifiable, yes };
   using Candidate = ElfOpener::Opened;
+  struct Version {
+    i64 changed_at = 0, seen_at = 0;  // When it came to the path, and when it was last seen there.
+    u64 inode = 0;
+  };
   struct History {
     i64 checked_at = 0;
-    std::array<i64, 3> changes{};  // The latest first.
+    std::array<Version, 3> versions{};  // The latest first.
   };
 
   static Match compare_inodes(const Dso& dso, const PooledFile& file);

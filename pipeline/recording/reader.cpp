@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "formats/text/numbers.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/pipe_source.h"
 #include "pipeline/io/progress_bar.h"
 #include "pipeline/io/temporary_file.h"
-#include "pipeline/io/this_machine.h"
 #include "pipeline/io/work_ahead.h"
 #include "pipeline/recording/directory_merger.h"
 
@@ -54,8 +54,10 @@ class Reader final : public Stage {
     auto& origin = recording_.origin;
     origin.name = input_.name;
     if (!input_.is_regular_file()) return read_live();
-    origin.modified_at_ns = nanoseconds_of(input_.status.st_mtim);
-    origin.owner = input_.status.st_uid;
+    const FileState state = file_state(input_.file.get());
+    origin.modified_at_ns = state.modified_at_ns;
+    origin.born_at_ns = state.born_at_ns;
+    origin.owner = state.owner;
     const auto size = static_cast<u64>(input_.status.st_size);
     const u64 base = std::min(
         size, static_cast<u64>(std::max<off_t>(0, ::lseek(input_.file.get(), 0, SEEK_CUR))));

@@ -43,6 +43,7 @@ struct Origin {
   bool is_foreign = false;  // Of the other byte order.
   std::optional<formats::FileHeader> file_header;
   i64 modified_at_ns = 0;     // Of a regular file.
+  i64 born_at_ns = 0;         // Likewise, if its file system keeps that.
   std::optional<u32> owner;   // Likewise.
   u64 first_time = 0;         // Of the first record that has one.
   std::string kallsyms_copy;  // From `perf record --kcore`.

@@ -127,8 +127,11 @@ BOOST_AUTO_TEST_CASE(a_replaced_version_has_no_names_in_any_copy_of_the_recordin
   if (run("stat -c %W a.so") == "0\n") return;  // The file system keeps no times of birth.
   BOOST_TEST(rows("", "-i in -s comm,sym") == "1 :7 ?; 1 :8 work");
   // A stream does not say when it ends, and the filtered file ends before the replacement.
-  for (const std::string mode : {"-B", "--mmap2-buildid-all"})
-    BOOST_TEST(rows(run("pipex inject -i in " + mode), "-s comm,sym") == "1 :7 ?; 1 :8 work");
+  for (const std::string mode : {"-B", "--mmap2-buildid-all"}) {
+    const std::string injected = run("pipex inject -i in " + mode);
+    BOOST_TEST(rows(injected, "-s comm,sym") == "1 :7 ?; 1 :8 work");
+    BOOST_TEST(contains(injected, "a.so (deleted)"));
+  }
   run("pipex filter -i in --pid 7 -o part");
   BOOST_TEST(rows("", "-i part -s comm,sym") == "1 :7 ?");
   BOOST_TEST(rows(run(fmt::format("pipex inject -i in -B --known-build-ids '{} {}'", a.build_id_hex,
