@@ -39,19 +39,17 @@ bool Inputs::is_at(const std::string& path) const {
 }
 
 bool Inputs::repeats(std::size_t index, std::size_t first) const {
-  const struct stat& own = inputs_[index].status;
+  const formats::FileIdentity& own = inputs_[index].state.identity;
   if (Input::is_store_url(paths_[index]))
     return contains(std::span(paths_).subspan(first, index - first), paths_[index]);
-  return std::ranges::any_of(
-      std::span(inputs_).subspan(first, index - first), [&own](const Input& other) {
-        return other.status.st_dev == own.st_dev && other.status.st_ino == own.st_ino;
-      });
+  return std::ranges::any_of(std::span(inputs_).subspan(first, index - first),
+                             [&own](const Input& other) { return other.state.identity == own; });
 }
 
 Input Inputs::take(std::size_t index) {
   Input& kept = inputs_[index];
   if (!kept.file && !Input::is_store_url(kept.name)) return Input::open(paths_[index]);
-  return {kept.name, kept.directory, std::move(kept.file), kept.status, std::move(kept.peeked)};
+  return {kept.name, kept.directory, std::move(kept.file), kept.state, std::move(kept.peeked)};
 }
 
 std::string Source::description() const {

@@ -63,7 +63,7 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
     const std::size_t runs_before = log_.runs().size();
     const std::size_t damaged_before = job_.damaged_inputs();
     // A recorder that failed leaves an empty file, and a gate's result must say so.
-    const bool is_empty = input.is_regular_file() && input.status.st_size == 0;
+    const bool is_empty = input.is_regular_file() && input.state.size == 0;
     try {
       if (!is_empty || !rules_.has_gate()) read_profile(job_, std::move(input), profiling);
     } catch (const pipeline::NoRoomOnDisk& error) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/this_machine.h"
 #include "pipeline/profile/files/pprof_events.h"
 
@@ -57,8 +58,8 @@ void StoreExport::complete_plan(const Source& source, bool /*is_alone*/, stages:
   if (source.recording != nullptr)
     origin_.host = source.recording->text_feature(formats::feature::kHostname);
   if (origin_.host.empty()) origin_.host = pipeline::running_host_name();
-  if (struct stat status{}; ::stat(source.name.c_str(), &status) == 0 && !S_ISFIFO(status.st_mode))
-    origin_.file_seconds = static_cast<u64>(status.st_mtime);
+  if (const auto file = pipeline::file_state(source.name); file.exists() && !file.is_pipe())
+    origin_.file_seconds = static_cast<u64>(file.modified_at_ns) / kSecond;
 }
 
 pipeline::WindowWriter& StoreExport::writer() {

@@ -1,7 +1,6 @@
 #include "pipeline/io/file_state.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "pipeline/io/this_machine.h"
 
@@ -16,7 +15,8 @@ FileState read_file_state(int fd, const char* path, int flags) {
           (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : 0,
           nanoseconds_of(status.stx_ctime),
           status.stx_uid,
-          status.stx_nlink};
+          status.stx_nlink,
+          status.stx_mode};
 }
 }  // namespace
 

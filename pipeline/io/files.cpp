@@ -1,23 +1,23 @@
 #include "pipeline/io/files.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include <cstdlib>
 #include <filesystem>
 
 #include "formats/errors.h"
+#include "pipeline/io/file_state.h"
 
 namespace pipex::pipeline {
 UniqueFd open_regular_file(const std::string& path) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) return {};
-  if (S_ISREG(status.st_mode)) {
+  const FileState state = file_state(path);
+  if (!state.exists()) return {};
+  if (state.is_regular()) {
     // The flags and the second look cover a file that is swapped in between.
     UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    if (!file || (::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode))) return file;
+    if (!file || file_state(file.get()).is_regular()) return file;
   }
-  errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+  errno = S_ISDIR(state.mode) ? EISDIR : EINVAL;
   return {};
 }
 

@@ -12,9 +12,8 @@
 
 namespace pipex::pipeline {
 bool Input::is_on_standard_input() {
-  struct stat status {};
-  return ::fstat(STDIN_FILENO, &status) == 0 &&
-         (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode));
+  const FileState given = file_state(STDIN_FILENO);
+  return given.is_pipe() || given.is_regular() || S_ISSOCK(given.mode);
 }
 
 Input Input::open(const std::string& path) {
@@ -38,8 +37,8 @@ Input Input::open(const std::string& path) {
       formats::throw_errno("cannot open " + file +
                            (path.empty() ? " (name a recording with -i, or pipe one in)" : ""));
   }
-  if (!input.file || ::fstat(input.file.get(), &input.status) != 0)
-    formats::throw_errno("cannot read " + input.name);
+  if (input.file) input.state = file_state(input.file.get());
+  if (!input.state.exists()) formats::throw_errno("cannot read " + input.name);
   if (::isatty(input.file.get()) != 0)
     throw std::runtime_error(input.name +
                              " is a terminal; pipe a recording in, or name one with -i");
@@ -76,14 +75,12 @@ bool Input::may_be_profile_file() {
 }
 
 bool Input::is_at(const std::string& path) const {
-  struct stat other {};
-  const auto is = [&other](const struct stat& one) {
-    return other.st_dev == one.st_dev && other.st_ino == one.st_ino;
+  const FileState other = path == "-" ? file_state(STDOUT_FILENO) : file_state(path);
+  const auto is = [&other](const FileState& one) {
+    return other.exists() && other.identity == one.identity;
   };
-  const bool exists =
-      (path == "-" ? ::fstat(STDOUT_FILENO, &other) : ::stat(path.c_str(), &other)) == 0;
   // A socket or a terminal may well be both input and output.
-  if (exists && is(status)) return is_regular_file() || S_ISFIFO(status.st_mode);
+  if (is(state)) return state.is_regular() || state.is_pipe();
   if (directory.empty()) return false;
   std::error_code ignored;
   const auto is_of_recording = [](const std::filesystem::path& part) {
@@ -93,10 +90,9 @@ bool Input::is_at(const std::string& path) const {
   if (is_of_recording(path) && std::filesystem::equivalent(directory_of(path), directory, ignored))
     return true;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(directory, ignored)) {
-    struct stat part {};
     const bool is_part =
         is_of_recording(entry.path()) || entry.path().parent_path().filename() == "kcore_dir";
-    if (exists && is_part && ::stat(entry.path().c_str(), &part) == 0 && is(part)) return true;
+    if (is_part && is(file_state(entry.path().string()))) return true;
   }
   return false;
 }

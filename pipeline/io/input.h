@@ -1,6 +1,6 @@
 #pragma once
-#include <sys/stat.h>
 
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -9,8 +9,8 @@ struct Input {
   std::string name;       // For messages.
   std::string directory;  // Set if the input is one; `file` is then its "data".
   UniqueFd file;
-  struct stat status {};
-  Buffer peeked;  // What has already been taken from a pipe.
+  FileState state;  // When it was opened.
+  Buffer peeked;    // What has already been taken from a pipe.
 
   // `path` is a file, a directory or "-". With none, standard input is used if it is a pipe, socket
   // or file, and ./perf.data otherwise. Throws std::runtime_error.
@@ -21,7 +21,7 @@ struct Input {
     return path.starts_with("clickhouse://") || path.starts_with("clickhouses://");
   }
 
-  bool is_regular_file() const { return S_ISREG(status.st_mode); }
+  bool is_regular_file() const { return state.is_regular(); }
   // Looks at the first bytes, which a reader still gets. Throws if there are none.
   bool looks_like_perf_data();
   // Likewise. It is false too for what only the reader of recordings can explain: an old recording,

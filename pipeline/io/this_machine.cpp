@@ -5,13 +5,13 @@
 #include <linux/perf_event.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <memory>
 
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -26,10 +26,7 @@ formats::BuildId build_id_in(const std::string& notes_path) {
   return formats::BuildId::from_notes(formats::as_bytes(read_small_file(notes_path)));
 }
 
-u64 inode_at(const std::string& path) {
-  struct stat status {};
-  return ::stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
-}
+u64 inode_at(const std::string& path) { return file_state(path).identity.inode; }
 }  // namespace
 
 std::string running_kernel_release() { return system_names().release; }
@@ -70,13 +67,12 @@ std::optional<RunningProcess> running_process(i32 pid) {
   const std::string folder = fmt::format("/proc/{}", pid);
   const std::string line = read_small_file(folder + "/stat");
   const auto fields = formats::split(std::string_view(line).substr(line.rfind(')') + 1), " ");
-  struct stat status {};
-  if (fields.size() <= kStartField || fields[0] == "Z" || ::stat(folder.c_str(), &status) != 0)
-    return std::nullopt;
+  const FileState state = file_state(folder);
+  if (fields.size() <= kStartField || fields[0] == "Z" || !state.exists()) return std::nullopt;
   const i64 ticks = formats::parse_number<i64>(fields[kStartField]).value_or(0);
   return RunningProcess{time_on(CLOCK_REALTIME) - time_on(CLOCK_BOOTTIME) +
                             ticks * (i64{kSecond} / ::sysconf(_SC_CLK_TCK)),
-                        status.st_uid};
+                        state.owner};
 }
 
 i64 time_on(clockid_t clock) {

@@ -1,10 +1,10 @@
 #include "pipeline/recorder/proc_files.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/files.h"
 #include "pipeline/recorder/record_request.h"
 
@@ -20,8 +20,8 @@ std::set<i32> numbered_entries(const std::string& directory) {
 
 // The folder has a link for each thread, and two of its own.
 std::size_t thread_count_of(i32 pid) {
-  struct stat folder {};
-  return ::stat(fmt::format("/proc/{}/task", pid).c_str(), &folder) == 0 ? folder.st_nlink - 2 : 0;
+  const FileState folder = file_state(fmt::format("/proc/{}/task", pid));
+  return folder.exists() ? folder.links - 2 : 0;
 }
 
 // "7f00-7f10 r-xp 00001000 08:01 1234 /lib/libc.so.6"

@@ -28,8 +28,9 @@ class RecordSource {
 
  protected:
   void set_stream(UniqueFd read_end) {
-    stream_ = {.name = "the recording", .directory = "", .file = std::move(read_end), .peeked = {}};
-    ::fstat(stream_.file.get(), &stream_.status);
+    stream_.name = "the recording";
+    stream_.state = file_state(read_end.get());
+    stream_.file = std::move(read_end);
   }
   Input& stream() { return stream_; }
 

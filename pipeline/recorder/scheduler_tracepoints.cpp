@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 #include <linux/mount.h>
 #include <sched.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "formats/perf/tracepoints.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/recorder/open_event.h"
 
 namespace pipex::pipeline {
@@ -27,9 +27,9 @@ UniqueFd mount_own_tracefs() {
 }
 
 bool is_in_first_pid_namespace() {
-  constexpr ino_t kFirst = 0xeffffffc;
-  struct stat status {};
-  return ::stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == kFirst;
+  constexpr u64 kFirst = 0xeffffffc;
+  const FileState own = file_state("/proc/self/ns/pid");
+  return !own.exists() || own.identity.inode == kFirst;
 }
 
 bool may_record_tracepoint(u64 id) {

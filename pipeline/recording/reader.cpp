@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "formats/text/numbers.h"
-#include "pipeline/io/file_state.h"
 #include "pipeline/io/pipe_source.h"
 #include "pipeline/io/progress_bar.h"
 #include "pipeline/io/temporary_file.h"
@@ -54,11 +53,10 @@ class Reader final : public Stage {
     auto& origin = recording_.origin;
     origin.name = input_.name;
     if (!input_.is_regular_file()) return read_live();
-    const FileState state = file_state(input_.file.get());
-    origin.modified_at_ns = state.modified_at_ns;
-    origin.born_at_ns = state.born_at_ns;
-    origin.owner = state.owner;
-    const auto size = static_cast<u64>(input_.status.st_size);
+    origin.modified_at_ns = input_.state.modified_at_ns;
+    origin.born_at_ns = input_.state.born_at_ns;
+    origin.owner = input_.state.owner;
+    const u64 size = input_.state.size;
     const u64 base = std::min(
         size, static_cast<u64>(std::max<off_t>(0, ::lseek(input_.file.get(), 0, SEEK_CUR))));
     read_regular_file(input_.file.get(), base, size - base);

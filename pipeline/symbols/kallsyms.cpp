@@ -1,6 +1,5 @@
 #include "pipeline/symbols/kallsyms.h"
 
-#include <sys/stat.h>
 #include <algorithm>
 #include <limits>
 
@@ -8,6 +7,7 @@
 #include "formats/errors.h"
 #include "formats/text/lines.h"
 #include "formats/text/symbol_lists.h"
+#include "pipeline/io/file_state.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -122,9 +122,8 @@ Kallsyms::Kallsyms(const Storage& storage, int fd) : Kallsyms(storage, Listing()
   try {
     parse_kallsyms(fd, {}, listing_, [this](Piece piece) { add(std::move(piece)); });
   } catch (const NoRoomOnDisk& error) {
-    struct stat status {};
-    ::fstat(fd, &status);  // The kernel's own listing states no size.
-    error.refuse("the kernel's symbols", std::max(static_cast<u64>(status.st_size), 2 * kUsualSize),
+    // The kernel's own listing states no size.
+    error.refuse("the kernel's symbols", std::max(file_state(fd).size, 2 * kUsualSize),
                  storage.budget);
   }
 }

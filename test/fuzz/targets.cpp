@@ -103,7 +103,7 @@ FuzzOutcome fuzz_recording(Bytes input) {
     attempt<std::runtime_error>(outcome, [&] {
       auto opened = pipeline::Input::open(fmt::format("/proc/self/fd/{}", file.get()));
       opened.name = "input";
-      opened.status.st_mtim = {};  // The header would show it.
+      opened.state.modified_at_ns = 0;  // The header would show it.
       pass.read(opened, stages::Planner([&plan](const pipeline::Recording&) { return plan; }));
     });
     target.output().drain();

@@ -1,12 +1,11 @@
 #include "pipeline/views/annotate/source_files.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/line_index.h"
-#include "pipeline/io/this_machine.h"
 
 namespace pipex::pipeline {
 
@@ -25,9 +24,8 @@ std::string shown_line(std::string_view line) {
 
 std::optional<i64> time_of_file(const std::string& path) {
   const UniqueFd file = open_regular_file(path);
-  struct stat status {};
-  if (!file || ::fstat(file.get(), &status) != 0) return std::nullopt;
-  return nanoseconds_of(status.st_mtim);
+  if (!file) return std::nullopt;
+  return file_state(file.get()).modified_at_ns;
 }
 }  // namespace
 
