@@ -19,6 +19,15 @@ BOOST_AUTO_TEST_CASE(the_ending_of_the_output_picks_the_format_unless_one_is_nam
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_run_is_named_if_one_side_has_it_twice) {
+  write("a", "main;f 1\n");
+  write("b", "main;f 1\n");
+  BOOST_TEST(contains(shell("pipex diff --base a ./a --new a b").err, "./a is given twice"));
+  BOOST_TEST(contains(shell("pipex diff --base a b --new b ./b").err, "./b is given twice"));
+  const Outcome distinct = shell("pipex diff --base a b --new a b");
+  BOOST_TEST((distinct.status == 0 && !contains(distinct.err, "twice")), distinct.err);
+}
+
 BOOST_AUTO_TEST_CASE(children_decide_which_share_is_gated) {
   // `alloc` costs the same, and has moved from one caller to another.
   write("before", "parse;alloc 1000\nmain 1\n");
