@@ -11,6 +11,7 @@
 #include "formats/errors.h"
 #include "formats/text/lines.h"
 #include "formats/text/numbers.h"
+#include "pipeline/io/file_state.h"
 #include "pipeline/io/files.h"
 
 namespace pipex::pipeline {
@@ -61,18 +62,17 @@ Target::Target(const std::string& path, MemoryBudget& budget, Interrupts* interr
         std::make_unique<Output>(*fd, *fd == STDOUT_FILENO ? "standard output" : path, budget);
     return;
   }
-  struct stat existing {};
-  const bool exists = ::stat(path.c_str(), &existing) == 0;
-  if (exists && process_of_descriptor(behind_links(path))) {
+  const FileState existing = file_state(path);
+  if (existing.exists() && process_of_descriptor(behind_links(path))) {
     file_ = UniqueFd(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
-  } else if (path.empty() || (exists && !S_ISREG(existing.st_mode))) {
+  } else if (path.empty() || (existing.exists() && !existing.is_regular())) {
     file_ = UniqueFd(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
-  } else if (!exists || ::access(path.c_str(), W_OK) == 0) {
+  } else if (!existing.exists() || ::access(path.c_str(), W_OK) == 0) {
     final_path_ = behind_links(path);
     open_beside(mode);
     // A private file stays private, whatever it replaces.
     const mode_t allowed = (mode & 077) == 0 ? 0700 : 0777;
-    if (file_ && exists) ::fchmod(file_.get(), existing.st_mode & allowed);
+    if (file_ && existing.exists()) ::fchmod(file_.get(), existing.mode & allowed);
   }
   if (!file_) formats::throw_errno("cannot write to " + path);
   output_ = std::make_unique<Output>(file_.get(), path, budget);
