@@ -1,5 +1,7 @@
 #include "stages/sample_printer.h"
 
+#include <numeric>
+
 #include "pipeline/symbols/location.h"
 
 namespace pipex::stages {
@@ -9,6 +11,25 @@ namespace {
 u64 text_bytes_of(const pipeline::Frame& frame) {
   constexpr u64 kBytesBesideNames = 32;
   return kBytesBesideNames * (1 + frame.location->source_count) + frame.location->name_bytes;
+}
+
+// By stack, about how much text a sample makes.
+std::vector<u64> text_bytes_of_stacks(const pipeline::SampleBatch& batch) {
+  constexpr u64 kBytesBesideFrames = 64;
+  std::vector<u64> of_frames(batch.frames.size());
+  std::ranges::transform(batch.frames, of_frames.begin(), text_bytes_of);
+  std::vector<u64> of_callers(batch.callers.size());
+  for (u32 number = 0; number < batch.callers.size(); ++number) {
+    for (const u32 frame : batch.frames_of_callers(number)) of_callers[number] += of_frames[frame];
+  }
+  std::vector<u64> of_stacks;
+  of_stacks.reserve(batch.stacks.size());
+  for (const pipeline::SampleStack& stack : batch.stacks) {
+    const auto branches = std::span(of_frames).subspan(stack.branches.first, stack.branches.count);
+    of_stacks.push_back(kBytesBesideFrames + of_frames[stack.leaf] + of_callers[stack.callers] +
+                        std::reduce(branches.begin(), branches.end()));
+  }
+  return of_stacks;
 }
 
 }  // namespace
@@ -21,6 +42,23 @@ SamplePrinter::SamplePrinter(const Parts& parts, Options options, pipeline::Outp
   if (!options_.event_file_prefix.empty())
     event_files_ = std::make_unique<pipeline::EventFiles>(options_.event_file_prefix,
                                                           parts.recording, parts.services.budget);
+}
+
+void SamplePrinter::prepare(pipeline::SampleBatch& batch) {
+  if (!prints_in_parts()) return;
+  constexpr u64 kPartBytes = pipeline::OrderedText::kPartBytes;
+  const std::vector<u64> bytes_of_stacks = text_bytes_of_stacks(batch);
+  batch.text_parts.clear();
+  u64 bytes = kPartBytes;
+  for (u32 at = 0; at < batch.samples.size(); ++at) {
+    const u64 own = bytes_of_stacks[batch.samples[at].stack];
+    if (bytes + own > kPartBytes) {
+      batch.text_parts.push_back({.first = at});
+      bytes = 0;
+    }
+    ++batch.text_parts.back().count;
+    bytes += own;
+  }
 }
 
 void SamplePrinter::process(pipeline::SampleBatch& batch) {
@@ -38,13 +76,14 @@ void SamplePrinter::print(const pipeline::SampleBatch& batch) {
           event.is_sample() ? print_here(batch, samples) : format_->write_record(event, output_);
         });
   }
-  if (options_.depends_on_earlier_lines || event_files_) return print_here(batch, batch.samples);
-  cut_into_parts(batch);
-  parts_.write(part_starts_.size() - 1, [&](std::size_t part, pipeline::TextSink& text) {
+  if (!prints_in_parts()) return print_here(batch, batch.samples);
+  parts_.write(batch.text_parts.size(), [&](std::size_t part, pipeline::TextSink& text) {
     const auto format = workers_formats_.borrow(options_.make_format);
     format->start(batch, batches_);
-    for (std::size_t at = part_starts_[part]; at < part_starts_[part + 1]; ++at) {
-      const pipeline::Sample& sample = batch.samples[at];
+    const auto [first, count] = batch.text_parts[part];
+    const auto samples = std::span(batch.samples).subspan(first, count);
+    for (const pipeline::Sample& sample : samples) prefetch_name(batch.leaf_of(sample));
+    for (const pipeline::Sample& sample : samples) {
       if (sample.is_selected && format->prints(sample.event)) format->write(batch, sample, text);
     }
   });
@@ -58,33 +97,6 @@ void SamplePrinter::print_here(const pipeline::SampleBatch& batch,
     if (event_files_) event_files_->begin_sample(sample.event);
     format_->write(batch, sample, event_files_ ? event_files_->output() : output_);
   }
-}
-
-void SamplePrinter::cut_into_parts(const pipeline::SampleBatch& batch) {
-  constexpr u64 kBytesBesideFrames = 64, kPartBytes = pipeline::OrderedText::kPartBytes;
-  bytes_of_callers_.assign(batch.callers.size(), 0);
-  for (u32 number = 0; number < batch.callers.size(); ++number) {
-    for (const u32 frame : batch.frames_of_callers(number))
-      bytes_of_callers_[number] += text_bytes_of(batch.frames[frame]);
-  }
-  bytes_of_stacks_.clear();
-  for (const pipeline::SampleStack& stack : batch.stacks) {
-    u64 bytes = kBytesBesideFrames + text_bytes_of(batch.frames[stack.leaf]) +
-                bytes_of_callers_[stack.callers];
-    for (const pipeline::Frame& frame : batch.frames_in(stack.branches))
-      bytes += text_bytes_of(frame);
-    bytes_of_stacks_.push_back(bytes);
-  }
-  part_starts_.clear();
-  u64 bytes = kPartBytes;
-  for (std::size_t at = 0; at < batch.samples.size(); ++at) {
-    const u64 own = bytes_of_stacks_[batch.samples[at].stack];
-    bytes += own;
-    if (bytes <= kPartBytes) continue;
-    part_starts_.push_back(at);
-    bytes = own;
-  }
-  part_starts_.push_back(batch.samples.size());
 }
 
 void SamplePrinter::before_change(pipeline::Change change) {

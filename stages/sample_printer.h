@@ -31,6 +31,7 @@ class SamplePrinter final : public pipeline::SampleStage {
     return {"sample printer", options_.prints_records ? Runs::on_main_thread : Runs::in_order};
   }
 
+  void prepare(pipeline::SampleBatch& batch) override;
   void process(pipeline::SampleBatch& batch) override;
   void before_change(pipeline::Change change) override;
   void on_pause() override;
@@ -38,7 +39,9 @@ class SamplePrinter final : public pipeline::SampleStage {
  private:
   void print(const pipeline::SampleBatch& batch);
   void print_here(const pipeline::SampleBatch& batch, std::span<const pipeline::Sample> samples);
-  void cut_into_parts(const pipeline::SampleBatch& batch);
+  bool prints_in_parts() const {
+    return !options_.prints_records && !options_.depends_on_earlier_lines && !event_files_;
+  }
 
   Options options_;
   pipeline::Output& output_;
@@ -47,8 +50,6 @@ class SamplePrinter final : public pipeline::SampleStage {
   pipeline::ScratchPool<pipeline::SampleFormat> workers_formats_;
   u64 batches_ = 0;
   pipeline::OrderedText parts_;
-  std::vector<std::size_t> part_starts_;  // Among the samples, and then their end.
-  std::vector<u64> bytes_of_callers_, bytes_of_stacks_;
 };
 
 }  // namespace pipex::stages

@@ -27,7 +27,7 @@ class TextSink {
   void commit(char* end) { at_ = end; }
 
   // Up to kMostReserved bytes stay together in one buffer.
-  void write(std::string_view text) {
+  [[gnu::always_inline]] void write(std::string_view text) {
     if (text.size() > static_cast<std::size_t>(end_ - at_)) [[unlikely]]
       return write_in_pieces(text);
     at_ = std::copy(text.begin(), text.end(), at_);

@@ -178,6 +178,11 @@ class SampleBatch {
   // By sample, if a stage has named wakers: a place among the encoded ones.
   std::vector<u32> waker_numbers;
   std::vector<std::string> wakers;
+  // If the samples are printed: the ranges of them that are formatted in one piece.
+  struct TextPart {
+    u32 first = 0, count = 0;
+  };
+  std::vector<TextPart> text_parts;
 
  private:
   std::size_t middle() const;

@@ -80,4 +80,9 @@ inline constexpr Location kTruncated{
 
 inline bool is_mapped(const Frame& frame) { return frame.location_number != 0; }
 
+// A name is three pointers away. In a loop that does only this, those cache misses overlap.
+inline void prefetch_name(const Frame& frame) {
+  formats::prefetch(frame.location->name().text.data());
+}
+
 }  // namespace pipex::pipeline

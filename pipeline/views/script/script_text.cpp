@@ -48,6 +48,7 @@ void ScriptText::write_callers(const SampleBatch& batch, u32 number, const Style
       std::ranges::fill(callers_, CallersText());
       callers_text_.clear();
     }
+    for (const u32 frame : batch.frames_of_callers(number)) prefetch_name(batch.frames[frame]);
     const auto start = static_cast<u32>(callers_text_.text().size());
     try {
       write_to(callers_text_);
