@@ -101,6 +101,9 @@ class Matcher {
  private:
   const RunLog::Name& name(NameId id) const { return log_.names()[id]; }
   std::string_view text_of(NameId id) const { return log_.text(name(id).text); }
+  std::string_view full_text_of(NameId id) const {
+    return name(id).with_position != 0 ? log_.text(name(id).with_position) : text_of(id);
+  }
 
   std::vector<Group> find_groups() {
     for (NameId id = 1; id < uses_.size(); ++id) {
@@ -112,7 +115,7 @@ class Matcher {
     std::ranges::sort(sorted_, {}, [this](NameId id) {
       return std::tuple(matching_.texts[stable_names_[id]], text_of(id),
                         log_.text(name(id).signature), log_.text(name(id).file),
-                        log_.text(name(id).module));
+                        log_.text(name(id).module), full_text_of(id));
     });
     std::vector<Group> groups;
     for (auto first = sorted_.begin(); first != sorted_.end();) {
@@ -192,7 +195,7 @@ class Matcher {
   }
 
   Position position_of(NameId id) const {
-    Position position = stabilize_(text_of(id)).position;
+    Position position = stabilize_(full_text_of(id)).position;
     if (position.directory.empty())
       position.directory =
           std::filesystem::path(log_.text(name(id).file)).lexically_normal().parent_path();
@@ -207,6 +210,8 @@ class Matcher {
     assign(names, add_function(std::string(common) + suffix, is_unnamed));
     if (names.size() == 1) return;
 
+    const bool has_one_full_text = std::ranges::all_of(
+        names, [&](NameId id) { return full_text_of(id) == full_text_of(names[0]); });
     std::vector<Position> positions;
     std::map<Position, NameUse> uses;
     for (const NameId id : names) uses[positions.emplace_back(position_of(id))] += uses_[id];
@@ -219,8 +224,8 @@ class Matcher {
         u32& function = functions[number->second];
         if (function == 0)
           function = add_function(
-              has_one_spelling ? fmt::format("{}{} in {}", common, suffix, positions[at].directory)
-                               : std::string(text_of(names[at])) + suffix,
+              has_one_full_text ? fmt::format("{}{} in {}", common, suffix, positions[at].directory)
+                                : std::string(full_text_of(names[at])) + suffix,
               is_unnamed);
         matching_.function_of[side][names[at]] = function;
       }

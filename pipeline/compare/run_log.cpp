@@ -37,15 +37,16 @@ RunLog::RunLog(Limits given_limits)
   names_.intern({});
 }
 
-RunLog::NameId RunLog::number_of(const std::array<std::string, 4>& parts) {
+RunLog::NameId RunLog::number_of(const std::array<std::string, 5>& parts) {
   const bool has_room = bytes_with_figures() <= limits.names;
   const auto id_of = [&](const std::string& part) {
     return has_room ? texts_.intern(part) : texts_.find(part).value_or(~StringId{0});
   };
-  const Name name{id_of(parts[0]), id_of(parts[1]), id_of(parts[2]), id_of(parts[3])};
+  const Name name{id_of(parts[0]), id_of(parts[1]), id_of(parts[2]), id_of(parts[3]),
+                  id_of(parts[4])};
   if (has_room) return names_.intern(name);
   if (const auto known = names_.find(name)) return *known;
-  const std::string whole = parts[0] + parts[1] + parts[2] + parts[3];
+  const std::string whole = parts[0] + parts[1] + parts[2] + parts[3] + parts[4];
   left_out_.add(whole, kBytesPerName + 2 * (64 + whole.size()));
   return 0;
 }
@@ -53,9 +54,12 @@ RunLog::NameId RunLog::number_of(const std::array<std::string, 4>& parts) {
 RunLog::NameId RunLog::number_of(const Profile& profile, const ProfileFrame& frame) {
   const std::string name = formats::folded_name(frame_name(profile, frame));
   const std::string symbol(frame.symbol != frame.function ? profile.texts[frame.symbol] : "");
-  return number_of({name, formats::signature_of(symbol),
-                    std::string(profile.texts[frame.defining_file]),
-                    module_label_of(profile, frame, name)});
+  // A mangled symbol has no blanks.
+  const bool has_position =
+      symbol.starts_with(profile.texts[frame.function]) && contains(symbol, ' ');
+  return number_of(
+      {name, formats::signature_of(symbol), std::string(profile.texts[frame.defining_file]),
+       module_label_of(profile, frame, name), has_position ? formats::folded_name(symbol) : ""});
 }
 
 void RunLog::begin_run(Side side, std::string name, bool is_folded) {

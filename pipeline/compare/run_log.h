@@ -24,6 +24,7 @@ class RunLog {
   struct Name {
     StringId text = 0, signature = 0, file = 0;
     StringId module = 0;  // Such as "[libc.so.6]", which is also the text of code with no name.
+    StringId with_position = 0;  // Of a script's function, such as "run app.js:12:5".
 
     bool is_unnamed() const { return text == module; }
   };
@@ -105,7 +106,7 @@ class RunLog {
     Pruned pruned = Pruned::nothing;
   };
 
-  NameId number_of(const std::array<std::string, 4>& parts);
+  NameId number_of(const std::array<std::string, 5>& parts);
   NameId number_of(const Profile& profile, const ProfileFrame& frame);
   void add_stack(u32 event, const Stack& stack);
   void close_block();

@@ -7,19 +7,24 @@
 namespace pipex::pipeline {
 
 FrameId NamedFrames::converted(const Frame& frame) {
-  constexpr std::string_view kFileScheme = "file://";
+  constexpr std::string_view kFileScheme = "file://", kAnonymous = "(anonymous)";
   std::string_view path = texts_[frame.file];
   if (path.starts_with(kFileScheme)) path.remove_prefix(kFileScheme.size());
-  std::string name(texts_[frame.name]);
+  const std::string_view given = frame.name != 0 ? texts_[frame.name] : kAnonymous;
+  const std::string with_line = fmt::format("{} {}:{}", given, base_name_of(path), frame.line);
   // Views that go by name would otherwise sum all anonymous functions as one.
-  if (name.empty() || name == "(anonymous)")
-    name = path.empty() ? "(anonymous)"
-                        : fmt::format("(anonymous) {}:{}", base_name_of(path), frame.line);
+  const std::string_view name = given == kAnonymous && !path.empty() ? with_line : given;
+  const bool has_position = frame.column != 0 && !path.empty();
+  const std::string symbol = has_position ? fmt::format("{}:{}", with_line, frame.column) : "";
+  const u64 start = has_position ? hash_of_key(std::array{frame.line, frame.column}) >> 32 : 0;
   StringPool& texts = importer_.profile().texts;
-  return importer_.frame({.module = importer_.module_at(path).first,
-                          .function = texts.intern(name),
-                          .defining_file = texts.intern(path),
-                          .mode = formats::CpuMode::user});
+  return importer_.frame(
+      {.function_start = static_cast<u32>(start),
+       .module = importer_.module_at(path).first,
+       .function = texts.intern(has_position && !importer_.options().demangle ? symbol : name),
+       .symbol = texts.intern(symbol),
+       .defining_file = texts.intern(path),
+       .mode = formats::CpuMode::user});
 }
 
 void NamedFrames::add_stack(std::span<const u32> root_first, std::string_view command,

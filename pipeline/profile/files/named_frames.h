@@ -13,7 +13,9 @@ class NamedFrames {
   void add() { frames_.emplace_back(); }
   void set_name(std::string_view name) { frames_.back().name = texts_.intern(name); }
   void set_file(std::string_view file) { frames_.back().file = texts_.intern(file); }
-  void set_line(double line) { frames_.back().line = static_cast<u32>(std::clamp(line, 0.0, 1e9)); }
+  void set_line(double line) { frames_.back().line = clamped(line); }
+  // With a column, the line and the column tell the function from others of its name.
+  void set_column(double column) { frames_.back().column = clamped(column); }
 
   std::size_t size() const { return frames_.size(); }
   std::string_view name(u32 index) const { return texts_[frames_[index].name]; }
@@ -25,9 +27,10 @@ class NamedFrames {
  private:
   struct Frame {
     StringId name = 0, file = 0;
-    u32 line = 0;
+    u32 line = 0, column = 0;  // From one.
     FrameId id = 0;
   };
+  static u32 clamped(double number) { return static_cast<u32>(std::clamp(number, 0.0, 1e9)); }
   FrameId converted(const Frame& frame);
 
   StackImporter& importer_;

@@ -32,6 +32,7 @@ class V8Profile {
       if (item.is(string, "nodes[].callFrame.functionName")) frames_.set_name(item.text);
       if (item.is(string, "nodes[].callFrame.url")) frames_.set_file(item.text);
       if (item.is(number, "nodes[].callFrame.lineNumber")) frames_.set_line(item.number + 1);
+      if (item.is(number, "nodes[].callFrame.columnNumber")) frames_.set_column(item.number + 1);
     }
     if (item.is(end, "samples")) has_all_samples_ = true;
     if (item.is(end, "nodes")) has_all_nodes_ = true;
