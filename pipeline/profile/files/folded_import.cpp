@@ -36,7 +36,10 @@ class FoldedImport final : public FileImport {
     profile_.totals.resize(1);
   }
 
-  void feed(Bytes piece) override { lines_.feed(formats::as_text(piece)); }
+  void feed(Bytes piece) override {
+    size_ += piece.size();
+    lines_.feed(formats::as_text(piece));
+  }
   Result finish(Ending ending) override;
 
  private:
@@ -48,13 +51,20 @@ class FoldedImport final : public FileImport {
   Profile& profile_ = importer_.profile();
   formats::LineSplitter lines_{[this](std::string_view line) { add_line(line); }};
   bool has_stacks_ = false, has_one_number_ = false;
+  u64 size_ = 0;
   std::string doubt_;
+  std::optional<formats::DecodeError> damage_;
 };
 
 void FoldedImport::add_line(std::string_view line) {
   constexpr std::size_t kQuoted = 40;
   const FoldedEntry entry = FoldedEntry::parse(line);
   const bool is_stack = entry.kind == FoldedEntry::Kind::stack;
+  if (entry.kind == FoldedEntry::Kind::neither && has_stacks_ && lines_.is_at_unfinished_line()) {
+    damage_.emplace(size_, fmt::format("the file ends inside line {}, before its weight",
+                                       lines_.line_number()));
+    return;
+  }
   if (entry.kind == FoldedEntry::Kind::neither)
     throw formats::UnusableFile(
         fmt::format("{}line {} is not a folded stack (\"a;b;c 123\"): \"{}{}\"",
@@ -123,7 +133,7 @@ FileImport::Result FoldedImport::finish(Ending ending) {
   std::vector<std::string> doubts;
   if (!has_stacks_) doubts.emplace_back("it is read as a folded file, and has no stacks");
   if (!doubt_.empty()) doubts.push_back(doubt_);
-  return {doubts};
+  return {doubts, damage_};
 }
 }  // namespace
 

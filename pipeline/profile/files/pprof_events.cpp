@@ -122,6 +122,12 @@ void PprofEvents::add_event(const PprofReader& reader, std::size_t value, Profil
         short_text(header.sample_types[source.sampled].unit) == "bytes")
       source.period = period;
   }
+  // A mutex or block profile samples one in so many contentions, and scales their count up.
+  for (std::size_t at = 0; !count_ && at < header.sample_types.size(); ++at) {
+    if (period_name == "contentions" && short_text(header.sample_types[at].type) == period_name)
+      std::tie(source.sampled, source.period) =
+          std::pair(at, checked_product(header.period, source.factor));
+  }
   event.has_counts = count_ || source.period != 0;
   if (event.is_unnamed() && unit.starts_with(kFractionUnit)) {
     event.decimals =

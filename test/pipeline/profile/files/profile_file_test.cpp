@@ -9,8 +9,8 @@ namespace {
 // A file as another tool would write it: one sample in `leaf` under `root`, with a value of each
 // type.
 std::string foreign_pprof(const std::vector<std::pair<const char*, const char*>>& types,
-                          const std::vector<u64>& values, u64 last_location = 2,
-                          u64 bytes_in_a_sample = 0) {
+                          const std::vector<u64>& values, u64 last_location = 2, u64 period = 0,
+                          std::pair<const char*, const char*> period_type = {"space", "bytes"}) {
   std::string file;
   formats::PprofWriter writer([&file](Bytes bytes) { file += formats::as_text(bytes); });
   writer.add_text("");
@@ -21,7 +21,8 @@ std::string foreign_pprof(const std::vector<std::pair<const char*, const char*>>
     writer.add_location(id, 0, 0x100 * id, std::array{formats::PprofWriter::Line{id, 1}});
     writer.add_function(id++, writer.add_text(name), 0);
   }
-  writer.finish({writer.add_text("space"), writer.add_text("bytes")}, bytes_in_a_sample, 0, 0);
+  writer.finish({writer.add_text(period_type.first), writer.add_text(period_type.second)}, period,
+                0, 0);
   return file;
 }
 }  // namespace
@@ -48,6 +49,23 @@ BOOST_AUTO_TEST_CASE(each_sample_type_is_an_event_with_its_unit) {
   BOOST_TEST(run("pipex export heap --format folded -e alloc_objects") == "root;_ZN2ui4leafEv 3\n");
   BOOST_TEST(run("pipex export heap --format folded -e delay") == "root;_ZN2ui4leafEv 5000000\n");
   BOOST_TEST(run("pipex diff heap heap -e alloc_space").starts_with("# Total: 2.00 KiB before"));
+}
+
+BOOST_AUTO_TEST_CASE(the_samples_of_a_mutex_profile_are_its_sampled_contentions) {
+  write("mutex", foreign_pprof({{"contentions", "count"}, {"delay", "milliseconds"}}, {200, 7}, 2,
+                               5, {"contentions", "count"}));
+  const std::string columns = "--no-children -g none -F sample,period mutex -e ";
+  BOOST_TEST(table(columns + "delay", "") == "40 7000000");
+  BOOST_TEST(table(columns + "contentions", "") == "40 200");
+}
+
+BOOST_AUTO_TEST_CASE(a_folded_file_that_ends_inside_a_stack_is_damaged) {
+  const Outcome outcome = shell("pipex export --format folded", "main;work 300\nmain;wo");
+  BOOST_TEST(outcome.status == 3);
+  BOOST_TEST(outcome.out == "main;work 300\n");
+  BOOST_TEST(contains(outcome.err, "byte 21"), outcome.err);
+  BOOST_TEST(contains(outcome.err, "the file ends inside line 2, before its weight"), outcome.err);
+  BOOST_TEST(shell("pipex export --format folded", "main;wo").status == 2);
 }
 
 BOOST_AUTO_TEST_CASE(a_base_with_nothing_in_use_does_not_turn_the_gate_to_another_sample_type) {
