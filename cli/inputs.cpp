@@ -61,7 +61,7 @@ void require_times(const Source& source, bool is_alone, std::string_view feature
   if (!is_alone)
     throw std::runtime_error(fmt::format("{} needs a single recording as input", feature));
   if (source.recording == nullptr)
-    throw std::runtime_error(fmt::format("{}, which lacks the timestamps that {} needs; use `{}`",
+    throw std::runtime_error(fmt::format("{}, and {} needs the timestamps of a recording; use `{}`",
                                          source.description(), feature, recorder));
 }
 

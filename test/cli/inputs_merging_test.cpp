@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(what_needs_more_than_a_file_holds_is_refused) {
         {"report recording a --stats",
          "--stats, -D, --tasks, --mmaps and --header-only take only one recording"},
         {"export a -o a.json",
-         "a is a folded file, which lacks the timestamps that a Firefox profile needs; use "
+         "a is a folded file, and a Firefox profile needs the timestamps of a recording; use "
          "`pipex record`"},
         {"export recording a --every 1s -o %n.svg", "--every needs a single recording as input"},
         {"export recording a -o a --format folded",

@@ -187,6 +187,11 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
           "its side.",
           subject, quote_(caveat.detail), std::abs(first), first > 0 ? "more" : "less");
     case machine_speed:
+      if (of_.rules.event.unit == "bytes" || of_.rules.event.name.ends_with("_objects"))
+        return fmt::format(
+            "Most functions have about {:.0f}% {}, which suggests {} work; this {}.",
+            std::abs(first), first > 0 ? "more" : "less", first > 0 ? "more" : "less",
+            first > 0 ? "does not count against any function" : "can hide a regression");
       return first > 0 ? fmt::format(
                              "Most functions took about {:.0f}% longer, which suggests a slower "
                              "machine{} or more work; this does not count against any function.",

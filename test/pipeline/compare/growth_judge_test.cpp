@@ -35,6 +35,18 @@ BOOST_AUTO_TEST_CASE(the_threshold_is_in_points_of_the_bases_total) {
   BOOST_TEST(judged(base, {phases(6999)}, "--fail-above 29.99") == "failed +parse");
 }
 
+BOOST_AUTO_TEST_CASE(more_memory_in_all_functions_is_not_blamed_on_the_machine) {
+  const auto in_bytes = [](int times) {
+    return fmt::format(R"({{"shared":{{"frames":[{{"name":"a"}},{{"name":"b"}}]}},"profiles":[)"
+                       R"({{"unit":"bytes","samples":[[0],[1]],"weights":[{},{}]}}]}})",
+                       times * 4000 + 1, times * 3000);
+  };
+  judged({in_bytes(1)}, {in_bytes(2)});
+  BOOST_TEST(contains(field(".notes[]"), "have about 100% more, which suggests more work"));
+  judged({in_bytes(2)}, {in_bytes(1)});
+  BOOST_TEST(contains(field(".notes[]"), "have about 50% less, which suggests less work"));
+}
+
 BOOST_AUTO_TEST_CASE(a_uniformly_slower_machine_fails_only_the_total) {
   const std::string slower = phases(5200, 3901, 2604, 1296);
   BOOST_TEST(judged({phases(4000)}, {slower}) == "passed");

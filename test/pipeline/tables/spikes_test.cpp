@@ -106,10 +106,9 @@ BOOST_AUTO_TEST_CASE(among_regular_bursts_a_far_longer_one_is_a_spike) {
 
 BOOST_AUTO_TEST_CASE(what_has_no_times_and_flags_of_the_table_are_refused) {
   write("a.folded", "main 1\n");
-  BOOST_TEST(
-      refusal("pipex report --spikes a.folded") ==
-      "a.folded is a folded file, which lacks the timestamps that --spikes needs; use `pipex "
-      "record`");
+  BOOST_TEST(refusal("pipex report --spikes a.folded") ==
+             "a.folded is a folded file, and --spikes needs the timestamps of a recording; use "
+             "`pipex record`");
   write("in", profile());
   BOOST_TEST(refusal("pipex report --spikes in in") ==
              "--spikes needs a single recording as input");
