@@ -191,7 +191,8 @@ void Unwinder::warn_of_short_stacks() const {
       "they have more frames than sysctl kernel.perf_event_max_stack allows",
       "their code is not mapped, as during an exec, or under perf -t if another thread loaded it",
       "the stack dump ends at a page that was never touched (build with -fno-omit-frame-pointer)",
-      "their threads already waited in a frame of unknown size (record from the program's start)"};
+      "their threads already waited in a frame of unknown size (record from the program's start)",
+      "Go had switched stacks (record with -g, and build C code with -fno-omit-frame-pointer)"};
   const auto total = static_cast<double>(std::accumulate(endings_.begin(), endings_.end(), u64{0}));
   const double early = total - static_cast<double>(endings_[0]);
   // Every run has a few, while a program is being loaded.

@@ -26,16 +26,34 @@ class GoFunctions {
   u32 start_line_of(const Function& function) {
     return has_start_lines_ ? static_cast<u32>(field(function, kStartLine)) : 0;
   }
+  // How far the function has moved the stack pointer by then.
+  std::optional<u32> frame_size_at(const Function& function, u64 address) {
+    return value_at(field(function, kFrameTable), function, address);
+  }
+  // These two are false before Go 1.17. The first holds for a function that has no caller.
+  bool is_outermost(const Function& function) { return (flags_of(function) & 1) != 0; }
+  // It sets the stack pointer in a way that its unwind table does not describe.
+  bool switches_stack(const Function& function) { return (flags_of(function) & 2) != 0; }
 
  private:
   // The fields of a function's record, of four bytes each.
-  enum Field : u8 { kName = 0, kFileTable = 4, kLineTable = 5, kFirstFile = 7, kStartLine = 8 };
+  enum Field : u8 {
+    kName = 0,
+    kFrameTable = 3,
+    kFileTable = 4,
+    kLineTable = 5,
+    kFirstFile = 7,
+    kStartLine = 8
+  };
 
   u64 number_at(u64 position, unsigned size) {
     return SectionCursor(pages_, table_, position).number(size);
   }
   u64 field(const Function& function, Field which) {
     return number_at(function.fields + u64{4} * which, 4);
+  }
+  u64 flags_of(const Function& function) {
+    return number_at(function.fields + u64{4} * (kStartLine + (has_start_lines_ ? 1 : 0)) + 1, 1);
   }
   u64 start_of(u64 index) {
     return text_start_ + number_at(index_ + 2 * index * entry_size_, entry_size_);

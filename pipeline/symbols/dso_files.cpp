@@ -49,6 +49,16 @@ DsoFiles::DwarfFiles DsoFiles::dwarf_files_of(Dso& dso, DsoContents& contents) {
   return {debug, shared};
 }
 
+formats::GoFunctions* DsoFiles::go_functions_of(DsoContents& contents) {
+  return contents.go_functions
+      .get_or_load([&] {
+        auto table = contents.binary ? formats::GoFunctions::of(*contents.binary) : nullptr;
+        if (table) contents.charge.add(64 * kKiB);
+        return table;
+      })
+      .get();
+}
+
 std::optional<u64> DsoFiles::address_of(Dso& dso, DsoContents& contents, u64 offset) {
   if (dso.is_in_kernel()) return offset + contents.kernel_bias;
   if (contents.binary) return contents.binary->address_of(offset);

@@ -48,6 +48,8 @@ class DsoFiles {
   const ElfRef& debug_file_of(Dso& dso, DsoContents& contents);
   ElfRef symbol_file_of(Dso& dso, DsoContents& contents);
   DwarfFiles dwarf_files_of(Dso& dso, DsoContents& contents);
+  // Null unless the binary is of Go.
+  static formats::GoFunctions* go_functions_of(DsoContents& contents);
   // The address by which the DSO's tables know this offset.
   std::optional<u64> address_of(Dso& dso, DsoContents& contents, u64 offset);
 

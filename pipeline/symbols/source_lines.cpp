@@ -8,18 +8,6 @@
 
 namespace pipex::pipeline {
 
-namespace {
-formats::GoFunctions* go_functions_of(DsoContents& contents) {
-  return contents.go_functions
-      .get_or_load([&] {
-        auto table = contents.binary ? formats::GoFunctions::of(*contents.binary) : nullptr;
-        if (table) contents.charge.add(64 * kKiB);
-        return table;
-      })
-      .get();
-}
-}  // namespace
-
 std::shared_ptr<SourceTables> SourceLines::load_tables(Dso& dso, DsoContents& contents) {
   const auto [debug, shared] = files_.dwarf_files_of(dso, contents);
   if (!debug) return nullptr;
@@ -58,7 +46,8 @@ std::vector<SourcePlace> SourceLines::source_at(Dso& dso, u64 offset) {
     return {};
   return files_.read(dso, files_.problems.sources, [&](DsoContents& contents) {
     const auto tables = tables_of(dso, contents);
-    if (auto* go = !tables && files_.options().lines ? go_functions_of(contents) : nullptr) {
+    if (auto* go =
+            !tables && files_.options().lines ? DsoFiles::go_functions_of(contents) : nullptr) {
       const auto address = files_.address_of(dso, contents, offset);
       const auto function = address ? go->function_at(*address) : std::nullopt;
       const auto [file, line] =
@@ -77,7 +66,7 @@ std::optional<SourceTables::Function> SourceLines::function_at(Dso& dso, DsoCont
   // The linker's code has no debug data, so one sample there must not load all of it.
   if (contents.binary && formats::find_plt_section(*contents.binary, address) != nullptr)
     return std::nullopt;
-  if (auto* go = go_functions_of(contents)) {
+  if (auto* go = DsoFiles::go_functions_of(contents)) {
     if (const auto function = go->function_at(address))
       return {{go->name_of(*function), function->start}};
   }

@@ -15,6 +15,7 @@ StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& c
   if (abi.link_register)
     state.set_address_mask(maps.address_mask(state.program_counter() | state.stack_start()));
   chain.push_back(formats::context::kUser);
+  const std::size_t first_frame = chain.size();
   std::optional<UnwindRules::Answer> generated;
   bool was_interrupted = true;
   bool file_was_missing = false;
@@ -60,6 +61,8 @@ StackEnding StackWalk::run(const formats::FrameState& start, std::vector<u64>& c
       step = state.step_out_of_x86_clone();
     } else if (answer.code == Code::plt_stub && was_interrupted) {
       step = state.step_by_link_register();
+    } else if (answer.code == Code::go_stack_switch) {
+      return follow_stack_switch(first_frame, chain);
     } else if (answer.code == Code::unmapped) {
       return StackEnding::unmapped;
     } else {
@@ -113,6 +116,19 @@ StackEnding StackWalk::follow_kernel_chain(std::size_t first, bool trusts_all,
       return starts_thread(address - 1) ? StackEnding::whole : StackEnding::dump_too_short;
   }
   return is_kernel_chain_cut ? StackEnding::too_deep : StackEnding::whole;
+}
+
+// The dump has only one stack, but frame pointers lead to the other. The kernel's chain lacks those
+// of the unwound frames whose callee keeps no frame pointer, and C code may have broken it.
+StackEnding StackWalk::follow_stack_switch(std::size_t first_frame, std::vector<u64>& chain) const {
+  std::size_t next = 0;
+  for (const u64 address : std::span(chain).subspan(first_frame))
+    next += next < kernel_chain.size() && kernel_chain[next] == address ? 1 : 0;
+  if (next == 0) return StackEnding::other_stack;
+  const bool is_intact = next < kernel_chain.size()
+                             ? maps.find(kernel_chain[next]) == maps.find(chain.back())
+                             : kernel_chain[next - 1] == chain.back();
+  return is_intact ? follow_kernel_chain(next, true, chain) : StackEnding::other_stack;
 }
 
 // Of a thread that was already blocked, only the stack pointer and the address are known. The

@@ -16,9 +16,10 @@ enum class StackEnding : u8 {
   too_deep,
   unmapped,
   untouched_page,
-  frame_not_found
+  frame_not_found,
+  other_stack
 };
-constexpr std::size_t kStackEndings = 8;
+constexpr std::size_t kStackEndings = 9;
 
 // Unwinds one sample's stack dump.
 struct StackWalk {
@@ -44,6 +45,7 @@ struct StackWalk {
   std::optional<std::size_t> place_in_kernel_chain(formats::FrameState state, u64 slot) const;
   StackEnding follow_kernel_chain(std::size_t first, bool trusts_all,
                                   std::vector<u64>& chain) const;
+  StackEnding follow_stack_switch(std::size_t first_frame, std::vector<u64>& chain) const;
   std::optional<u64> find_frame_pointer(const formats::FrameState& state, u64 inside,
                                         const formats::FrameRule& rule) const;
 };

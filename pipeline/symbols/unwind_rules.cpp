@@ -12,7 +12,7 @@
 
 namespace pipex::pipeline {
 namespace {
-constexpr unsigned kArm64Registers = 32, kAmd64Registers = 16;
+constexpr unsigned kArm64Registers = 32, kAmd64Registers = 16, kAmd64StackPointer = 7;
 // "mov x8, #139; svc #0", which is rt_sigreturn.
 constexpr std::string_view kArm64SignalReturn{"\x68\x11\x80\xd2\x01\x00\x00\xd4", 8};
 
@@ -69,6 +69,31 @@ bool is_in_x86_clone_call(const formats::ElfFile& binary, u64 offset) {
   return start <= kReach && code.substr(start + kToJump.size() + 1).starts_with(kAfterJump);
 }
 
+// Go's function table survives stripping, and tells where the unwind tables give a false caller.
+std::optional<UnwindRules::Answer> go_answer_at(DsoFiles& files, Dso& dso, u64 offset,
+                                                unsigned register_count) {
+  using Code = UnwindRules::Code;
+  if (dso.kind != DsoKind::file) return std::nullopt;
+  Problems ignored;  // Without the function table, the unwind tables still serve.
+  return files.read(dso, ignored, [&](DsoContents& contents) -> std::optional<UnwindRules::Answer> {
+    formats::GoFunctions* go = DsoFiles::go_functions_of(contents);
+    const auto address = go != nullptr ? contents.binary->address_of(offset) : std::nullopt;
+    const auto function = address ? go->function_at(*address) : std::nullopt;
+    if (!function) return std::nullopt;
+    formats::FrameRule rule;
+    rule.is_outermost = go->is_outermost(*function);
+    if (rule.is_outermost) return {{Code::with_rule, rule}};
+    if (go->switches_stack(*function)) return Code::go_stack_switch;
+    const auto size = go->frame_size_at(*function, *address);
+    if (!size || register_count != kAmd64Registers) return std::nullopt;
+    rule.base_register = kAmd64StackPointer;
+    rule.base_offset = i64{*size} + 8;
+    rule.return_register = kAmd64Registers;
+    rule.saved = {{kAmd64Registers, -8, {}}};
+    return {{Code::with_rule, rule}};
+  });
+}
+
 UnwindRules::Answer compile_answer(DsoFiles& files, Dso& dso, u64 offset, unsigned register_count) {
   using Code = UnwindRules::Code;
   const auto in_binary = [&](auto test, u64 at) {
@@ -84,6 +109,7 @@ UnwindRules::Answer compile_answer(DsoFiles& files, Dso& dso, u64 offset, unsign
         return {Code::arm64_signal_return, {}};
     }
   }
+  if (auto answer = go_answer_at(files, dso, offset, register_count)) return std::move(*answer);
   if (auto rule = frame_rule_at(files, dso, offset, register_count))
     return {Code::with_rule, std::move(*rule)};
   if (dso.kind != DsoKind::file) return {Code::without_rule, {}};
@@ -130,10 +156,10 @@ class UnwindRules::Store {
     return *kept;
   }
 
-  // Lets views ask the DSO's tables, for as long as it is not evicted.
+  // Lets views ask the DSO's tables, for as long as it is not evicted. Go's do not say all.
   void note_tables(const Dso& dso) {
     if (dso.kind != DsoKind::file || !dso.contents || !dso.contents->frames ||
-        !dso.contents->binary)
+        !dso.contents->binary || dso.contents->go_functions.get())
       return;
     const std::lock_guard lock(mutex_);
     OpenTables& open = open_tables_[dso.serial];

@@ -21,6 +21,7 @@ class UnwindRules {
     plt_stub,  // With no rule, as some linkers leave them.
     arm64_signal_return,
     x86_clone_call,
+    go_stack_switch,  // Its callers may be on another stack.
   };
   struct alignas(formats::kCacheLine) Answer {
     Answer(Code found = Code::unmapped, formats::FrameRule found_rule = {})

@@ -6,7 +6,8 @@ namespace pipex::test {
 #ifdef __x86_64__
 constexpr u64 kStack = 0x7ffc0000;
 
-// All but `bare` and `start_thread` keep a frame pointer.
+// `leaf`, `middle` and `outer` keep a frame pointer. By Go's function table, `switcher` switches
+// stacks, `go_root` has no caller, and `stripped` has a frame of 16 bytes.
 struct Walked : Workspace {
   const Binary code = compile("a.so", R"(
 .macro framed name
@@ -18,6 +19,10 @@ struct Walked : Workspace {
 .endm
 framed leaf; framed middle; framed outer; plain bare; plain start_thread
 .globl root; root: .cfi_startproc; .cfi_undefined %rip; .fill 16,1,0x90; .cfi_endproc
+go_text: plain switcher; plain go_root; .globl stripped; .type stripped,@function; stripped: .fill 16,1,0x90; .size stripped,16
+.section .gopclntab,"aw"; .long 0xfffffff1,0x08010000; .quad 3,0,go_text,0,0,0,232,72
+.long 0,28,16,72,32,116,48; .fill 10,4,0; .long 0x200; .fill 10,4,0; .long 0x100
+.long 0,0,0,0,1; .fill 6,4,0; .byte 0,34,16,0
 )",
                               "gcc -x assembler -shared -nostdlib");
 
@@ -50,6 +55,24 @@ BOOST_AUTO_TEST_CASE(the_kernels_chain_goes_on_where_the_dump_ends) {
              "root;outer;middle;leaf 1");
   BOOST_TEST(walked(kStack, stack, {in("middle"), in("start_thread"), in("outer")}) ==
              "start_thread;middle;leaf 1");
+}
+
+BOOST_AUTO_TEST_CASE(after_go_switches_stacks_only_the_kernels_chain_gives_callers) {
+  // What lies above the frame of `switcher` is stale.
+  const std::vector stack{u64{0x1000}, in("switcher"), in("bare"), in("root")};
+  BOOST_TEST(walked(kStack, stack, {in("switcher"), in("outer"), in("go_root"), in("bare")}) ==
+             "go_root;outer;switcher;leaf 1");
+  BOOST_TEST(walked(kStack, stack, {in("outer"), in("go_root")}) ==
+             "go_root;outer;switcher;leaf 1");
+  BOOST_TEST(walked(kStack, stack, {in("switcher")}) == "switcher;leaf 1");
+  BOOST_TEST(walked(kStack, stack, {}) == "switcher;leaf 1 cut");
+  BOOST_TEST(walked(kStack, stack, {0x1008, in("outer")}) == "switcher;leaf 1 cut");
+  BOOST_TEST(walked(kStack, {0, in("go_root"), in("bare"), in("root")}, {}) == "go_root;leaf 1");
+}
+
+BOOST_AUTO_TEST_CASE(stripped_go_is_unwound_by_the_frame_sizes_in_its_function_table) {
+  BOOST_TEST(walked(kStack, {0, in("stripped"), in("bare"), in("bare"), in("go_root")}, {}) ==
+             "go_root;stripped;leaf 1");
 }
 
 BOOST_AUTO_TEST_CASE(it_does_not_where_the_two_differ_or_a_caller_may_be_missing) {
