@@ -3,14 +3,39 @@
 #include <algorithm>
 
 #include "formats/field_reader.h"
+#include "formats/field_writer.h"
 #include "formats/text/escape.h"
 
 namespace pipex::formats {
+namespace {
+constexpr u32 kJitdumpMagic = 0x4a695444;  // "JiTD", in the writer's byte order.
+}  // namespace
+
+Buffer JitdumpHeader::encode(i32 pid, u64 time) {
+  constexpr u32 kVersion = 1;
+  FieldWriter writer;
+  writer.put(kJitdumpMagic).put(kVersion).put(u32{kSize}).put_zeros(8);  // No machine, and padding.
+  return writer.put(pid).put(time).put(u64{0}).take();
+}
+
+Buffer JitdumpRecord::encode_load(i32 pid, u64 time, u64 index, const PerfMapLine& function) {
+  FieldWriter body;
+  body.put(pid).put(pid).put(function.start).put(function.start).put(function.size).put(index);
+  body.put_bytes(as_bytes(function.name)).put_zeros(1);
+  const auto size = static_cast<u32>(kHeaderSize + body.size() + function.size);
+  return FieldWriter()
+      .put(static_cast<u32>(Kind::load))
+      .put(size)
+      .put(time)
+      .put_bytes(body.bytes())
+      .take();
+}
+
 JitdumpHeader JitdumpHeader::decode(Bytes start) {
-  constexpr u32 kMagic = 0x4a695444;  // "JiTD", in the writer's byte order.
   const auto magic = FieldReader(start).read<u32>("magic");
-  if (magic != kMagic && magic != byte_swapped(kMagic)) throw DecodeError(0, "not a jitdump file");
-  FieldReader reader(start, 0, magic != kMagic);
+  if (magic != kJitdumpMagic && magic != byte_swapped(kJitdumpMagic))
+    throw DecodeError(0, "not a jitdump file");
+  FieldReader reader(start, 0, magic != kJitdumpMagic);
   reader.take(8, "version");
   const auto size = reader.read<u32>("header size");
   if (size < kSize) reader.fail("the header has an impossible size");
@@ -18,7 +43,7 @@ JitdumpHeader JitdumpHeader::decode(Bytes start) {
   // V8 fills the padding with this, and counts the ELF header that perf would put before the code.
   const bool is_v8 = reader.read<u32>("padding") == 0xdeadbeef;
   reader.take(12, "pid and time");
-  return {magic != kMagic, size, (reader.read<u64>("flags") & 1) != 0, is_v8 ? 64U : 0U};
+  return {magic != kJitdumpMagic, size, (reader.read<u64>("flags") & 1) != 0, is_v8 ? 64U : 0U};
 }
 
 JitdumpRecord JitdumpRecord::decode_header(Bytes start, bool foreign, u64 offset) {

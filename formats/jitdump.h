@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "formats/bytes.h"
+#include "formats/text/symbol_lists.h"
 
 // The file in which a runtime logs the code that it generates. Decoders throw DecodeError.
 namespace pipex::formats {
@@ -14,6 +15,7 @@ struct JitdumpHeader {
   u64 line_bias = 0;               // What the runtime adds to the addresses of lines.
 
   static JitdumpHeader decode(Bytes start);
+  static Buffer encode(i32 pid, u64 time);
 };
 
 struct JitdumpRecord {
@@ -37,5 +39,7 @@ struct JitdumpRecord {
   static JitdumpRecord decode_header(Bytes start, bool foreign, u64 offset);
   // `record` may stop before the code of a load.
   void decode_body(Bytes record, bool foreign, u64 offset);
+  // Up to the code, which its size counts too.
+  static Buffer encode_load(i32 pid, u64 time, u64 index, const PerfMapLine& function);
 };
 }  // namespace pipex::formats

@@ -28,7 +28,9 @@ KernelSource::KernelSource(const RecordRequest& request, RecordedCommand* comman
       messages_(messages),
       plan_(request, messages),
       events_(request, plan_, command != nullptr ? command->pid() : 0, budget, messages),
-      pump_(plan_, events_, {std::bind_front(&KernelSource::write, this), std::move(on_start)}),
+      pump_(plan_, events_,
+            {std::bind_front(&KernelSource::write, this), std::move(on_start),
+             std::bind_front(&PerfMapCopier::note_process, &perf_maps_)}),
       interrupted_(new_eventfd()),
       abandoned_(new_eventfd()) {
   Pipe pipe;
@@ -87,8 +89,12 @@ void KernelSource::begin() {
       if (const auto status = status_of(id)) processes.insert(status->pid);
     }
   }
-  for (const i32 pid : processes) add_running_process(plan_, pid, events_.threads(), add);
+  for (const i32 pid : processes) {
+    add_running_process(plan_, pid, events_.threads(), add);
+    perf_maps_.note_process(pid, monotonic_time());
+  }
   write_mark(formats::RecordType::finished_init);
+  perf_maps_.copy_new_lines();
   events_.set_enabled(
       [](const EventPlan::Part& part) {
         return part.role != EventPlan::Role::large_dumps && part.attr.enable_on_exec == 0;
@@ -119,9 +125,19 @@ void KernelSource::add_blocked_threads(u64 start) {
         counted(without_stack, "thread")));
 }
 
+// As a runtime does, by a map of the file. No process can have anything at this address.
+void KernelSource::announce_jitdump(i32 pid, const std::string& path, u64 time) const {
+  formats::MmapRecord map;
+  map.pid = map.tid = pid;
+  map.start = map.size = 1;
+  map.protection = formats::MmapRecord::kRead;
+  map.path = path;
+  write(map.encode(plan_.trailer({.pid = pid, .tid = pid, .time = time, .cpu = 0})));
+}
+
 int KernelSource::poll_timeout_ms() const {
   if (events_.has_recent_changes()) return 1;
-  return pump_.may_grow_dumps() || pump_.listeners.on_start ? 10 : 100;
+  return pump_.may_grow_dumps() || pump_.listeners.on_start || perf_maps_.is_following() ? 10 : 100;
 }
 
 // Returns whether it stopped because the command has ended.
@@ -135,6 +151,7 @@ bool KernelSource::follow() {
       formats::throw_errno("cannot wait for records");
     events_.repeat_changes();
     const bool has_records = pump_.drain();
+    perf_maps_.copy_new_lines();
     if (std::exchange(had_records, has_records) || has_records)
       write_mark(formats::RecordType::finished_round);
     pump_.resize_dumps();
@@ -148,6 +165,7 @@ void KernelSource::end() {
   pump_.stop();
   end_time = monotonic_time();
   pump_.drain();
+  perf_maps_.copy_new_lines();
   const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
   // The kernel tells of a loss only with the next record that fits. Waits that are still open last
   // until the last record, so for them there is always one.

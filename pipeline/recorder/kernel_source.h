@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "pipeline/recorder/perf_map_copier.h"
 #include "pipeline/recorder/record_pump.h"
 #include "pipeline/recorder/record_source.h"
 #include "pipeline/recorder/recorded_command.h"
@@ -30,6 +31,7 @@ class KernelSource final : public RecordSource {
   void record();
   void begin();
   void add_blocked_threads(u64 start);
+  void announce_jitdump(i32 pid, const std::string& path, u64 time) const;
   int poll_timeout_ms() const;
   bool follow();
   void end();
@@ -41,6 +43,7 @@ class KernelSource final : public RecordSource {
   Messages& messages_;
   EventPlan plan_;
   OpenEvents events_;
+  PerfMapCopier perf_maps_{std::bind_front(&KernelSource::announce_jitdump, this)};
   RecordPump pump_;
   UniqueFd pipe_, interrupted_, abandoned_;  // The last two are eventfds.
   std::future<void> recording_;

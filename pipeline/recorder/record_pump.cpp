@@ -164,9 +164,11 @@ void RecordPump::take_other(Bytes record, RecordType type, i32 tid, const EventP
     unseen_threads_.erase(task.tid);
     if (listeners.on_start) listeners.on_start(task.pid);
   }
-  if (type == RecordType::comm && listeners.on_start) {
-    if (const auto comm = formats::CommRecord::decode(record); comm.is_exec)
-      listeners.on_start(comm.pid);
+  if (type == RecordType::comm) {
+    const auto comm = formats::CommRecord::decode(record);
+    if (comm.is_exec && listeners.on_start) listeners.on_start(comm.pid);
+    if (comm.is_exec && listeners.on_exec)
+      listeners.on_exec(comm.pid, plan_.layouts[0].trailer(record).time);
   }
 }
 

@@ -14,6 +14,7 @@ class RecordPump {
   struct Listeners {
     std::function<void(Bytes)> write;
     std::function<void(i32 pid)> on_start = {};
+    std::function<void(i32 pid, u64 time)> on_exec = {};
     std::function<void(i32 tid)> on_switch = {};
   };
 

@@ -135,26 +135,42 @@ void RuntimeOptions::note_directory_of(i32 pid) {
   if (!error && directories_.size() < kMostDirectories) directories_.insert(directory);
 }
 
-std::string advice_on_names(i32 pid) {
-  const std::string perf_map =
-      fmt::format("/proc/{}/root{}", pid, JitFiles::perf_map_path(innermost_pid(pid)));
+bool runs_node(i32 pid) {
+  std::error_code error;
+  const std::string name =
+      std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), error).filename();
+  return name.starts_with("node") && RE2::FullMatch(name, kRuntimes[0].programs);
+}
+
+bool has_jitdump(i32 pid) {
+  bool has_one = false;
+  for_each_map(pid, [&](const formats::MmapRecord& map) { has_one |= map.announces_jitdump(); });
+  return has_one;
+}
+
+UniqueFd open_perf_map_of(i32 pid) {
+  UniqueFd map = open_regular_file(
+      fmt::format("/proc/{}/root{}", pid, JitFiles::perf_map_path(innermost_pid(pid))));
+  const auto process = map ? running_process(pid) : std::nullopt;
+  if (!process) return {};
   // An earlier process with this PID may have left one.
-  const auto process = running_process(pid);
-  if (!process ||
-      (open_regular_file(perf_map) && process->had_started_by(file_state(perf_map).modified_at_ns)))
-    return "";
+  const FileState file = file_state(map.get());
+  const bool is_own = process->had_started_by(file.modified_at_ns) &&
+                      (file.owner == process->user || file.owner == 0 || file.owner == ::geteuid());
+  return is_own ? std::move(map) : UniqueFd();
+}
+
+std::string advice_on_names(i32 pid) {
+  if (open_perf_map_of(pid) || has_jitdump(pid)) return "";
   std::set<std::string> files;
-  bool has_jitdump = false;
-  for_each_map(pid, [&](const formats::MmapRecord& map) {
-    has_jitdump = has_jitdump || map.announces_jitdump();
+  for_each_map(pid, [&files](const formats::MmapRecord& map) {
     if ((map.protection & formats::MmapRecord::kExecute) != 0)
       files.emplace(base_name_of(map.path));
   });
   for (const Runtime& runtime : kRuntimes) {
     const RE2 pattern(runtime.mapped_files);
-    if (!has_jitdump && std::ranges::any_of(files, [&pattern](const std::string& file) {
-          return RE2::FullMatch(file, pattern);
-        }))
+    if (std::ranges::any_of(
+            files, [&pattern](const std::string& file) { return RE2::FullMatch(file, pattern); }))
       return fmt::format(
           "process {} is {} with no perf map, so its functions will have no names; {}", pid,
           runtime.name, runtime.advice);

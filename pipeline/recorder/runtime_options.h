@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/bytes.h"
+#include "formats/unique_fd.h"
 
 namespace pipex::pipeline {
 
@@ -35,6 +36,11 @@ class RuntimeOptions {
   std::set<std::string> directories_;
   i64 started_at_ns_;
 };
+
+// These three are of a running process. A perf map that it cannot have written is left unopened.
+bool runs_node(i32 pid);
+bool has_jitdump(i32 pid);
+formats::UniqueFd open_perf_map_of(i32 pid);
 
 // How to get names for a running Node, Java or Python that writes none. Empty for other processes.
 std::string advice_on_names(i32 pid);

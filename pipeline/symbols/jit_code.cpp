@@ -25,8 +25,7 @@ JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> wr
       writer_(std::move(writer)),
       serial_(around_.dsos.new_serial()),
       map_lines_([this](std::string_view text) {
-        if (const auto line = formats::PerfMapLine::parse(text))
-          map_.functions.add({std::string(line->name), line->start, {}}, line->size);
+        if (const auto line = formats::PerfMapLine::parse(text)) add_map_line(*line);
       }),
       map_({around_.budget, around_.scratch}),
       dump_({around_.budget, around_.scratch}),
@@ -41,6 +40,17 @@ void JitCode::spill() {
   dump_window_ = Buffer();
   dump_window_offset_ = 0;
   charge_.set(sizeof(JitCode));
+}
+
+void JitCode::add_map_line(const formats::PerfMapLine& line) {
+  const auto has_other_function = [&](u64 address) {
+    const auto number = map_.functions.number_at(address);
+    return number && map_.functions[*number].name != line.name;
+  };
+  is_reused_.push_back(line.start < map_end_ && (has_other_function(line.start) ||
+                                                 has_other_function(line.start + line.size - 1)));
+  map_end_ = std::max(map_end_, line.start + line.size);
+  map_.functions.add({std::string(line.name), line.start, {}}, line.size);
 }
 
 void JitCode::read_map() {
@@ -82,7 +92,7 @@ Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
     if (!file && found.problem.empty() && dump_.offset == 0)
       around_.messages.warn_of_many(
           "absent jitdump",
-          fmt::format("{} cannot be read, so the code that it describes has no names", path));
+          fmt::format("{} cannot be read, so only a perf map can name the code in it", path));
     dump_window_.resize(std::max<std::size_t>(size, 64 * kKiB));
     dump_window_.resize(file ? read_at(file.get(), dump_.offset, dump_window_) : 0);
     dump_window_offset_ = dump_.offset;
@@ -213,6 +223,13 @@ std::optional<u64> JitCode::number_in_map(u64 address, u64 epoch) {
     read_map();
   }
   const auto number = map_.functions.number_at(address);
-  return number ? std::optional(u64{*number} * 2) : std::nullopt;
+  if (!number) return std::nullopt;
+  if (is_reused_[*number]) {
+    is_reused_[*number] = false;  // Once is enough.
+    around_.messages.warn(
+        "a perf map gives sampled addresses to several functions and has no times, so earlier code "
+        "gets the last function's name; record with `pipex record`, or with -k mono and a jitdump");
+  }
+  return u64{*number} * 2;
 }
 }  // namespace pipex::pipeline

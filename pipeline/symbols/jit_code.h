@@ -54,6 +54,7 @@ class JitCode {
     JitFunctions functions;
   };
   void read_map();
+  void add_map_line(const formats::PerfMapLine& line);
   void replay_dump(const std::string& path, u64 time);
   std::optional<formats::JitdumpRecord> read_dump_record(const std::string& path);
   Bytes dump_bytes(const std::string& path, std::size_t size);
@@ -69,6 +70,8 @@ class JitCode {
   std::string map_path_;
   formats::LineSplitter map_lines_;
   Followed map_, dump_;
+  u64 map_end_ = 0;              // The highest address in the map.
+  std::vector<bool> is_reused_;  // By line of the map: whether it covers another function.
   std::optional<formats::JitdumpHeader> dump_header_;
   Buffer dump_window_;
   u64 dump_window_offset_ = 0;

@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(counter_times_are_converted_as_the_recording_says) {
 BOOST_AUTO_TEST_CASE(a_missing_or_damaged_dump_costs_only_names) {
   const std::string stream = runtime(*this, kMonotonicClock, {0x1004}).pipe();
   BOOST_TEST(contains(run("pipex script 2>&1", stream),
-                      "jit-1.dump cannot be read, so the code that it describes has no names"));
+                      "jit-1.dump cannot be read, so only a perf map can name the code in it"));
   Jitdump().load(kSecond, "run").save(std::string(16, '\0'));
   const Outcome outcome = shell("pipex script -F ip,sym | xargs", stream);
   BOOST_TEST(outcome.status == 0);
@@ -102,6 +102,22 @@ BOOST_AUTO_TEST_CASE(a_perf_maps_last_line_wins_and_serves_children_and_memory_f
       .sample({.pid = kRuntime + 1, .ip = 0x1004})
       .sample({.pid = kRuntime, .ip = 0x5004});
   BOOST_TEST(run(kPrintNames, stream.pipe()) == "old new in_memfd\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_sample_at_an_address_that_a_perf_map_reuses_is_warned_of) {
+  run("mkdir tmp");
+  write("tmp/perf-4000007.map",
+        "1000 40 a\n1100 40 b\n1200 40 c\n1030 40 over_end\n10f0 20 over_start\n1200 40 c\n"
+        "1070 80 between\n");
+  const auto is_warned_of = [this](u64 address) {
+    const std::string stream = StreamBuilder()
+                                   .map({kRuntime, 0x1000, 0x1000, 0, "//anon"})
+                                   .sample({.pid = kRuntime, .ip = address})
+                                   .pipe();
+    return contains(shell(kPrintNames, stream).err, "sampled addresses to several functions");
+  };
+  for (const u64 address : {0x1034, 0x1104}) BOOST_TEST(is_warned_of(address), address);
+  for (const u64 address : {0x1004, 0x1074, 0x1204}) BOOST_TEST(!is_warned_of(address), address);
 }
 
 BOOST_AUTO_TEST_CASE(a_missing_or_unreadable_perf_map_is_explained) {
