@@ -22,4 +22,9 @@ struct NoSuchFunction : std::runtime_error {
 std::vector<HotFunction> hot_functions(const Profile& profile, const EventChoice& events,
                                        const std::string& name);
 
+// Where else the compiler has put code of the function's name: in parts such as "parse.cold", and
+// inlined in other functions. Each has the period of that code alone, and the heaviest is first.
+std::vector<HotFunction> other_parts_of(const HotFunction& function, const Profile& profile,
+                                        const EventChoice& events);
+
 }  // namespace pipex::pipeline

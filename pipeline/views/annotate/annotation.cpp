@@ -31,7 +31,9 @@ class FunctionPrinter {
                           [](const HotLines& block) { return !block.is_inlined; });
   }
 
-  void print_heading(const std::string& event, const Weight& all, std::ptrdiff_t namesakes) {
+  void print_heading(const std::string& event, const Weight& all, std::ptrdiff_t namesakes,
+                     std::span<const HotFunction> other_parts) {
+    constexpr std::size_t kMostParts = 3;
     const char* contents = !options_.shows_code ? "Source code" : "Source code & Disassembly";
     output_.write(fmt::format(" Percent |{}\t{} of {} for {} ({}, percent: local period)\n{}\n",
                               options_.shows_samples ? " Samples |" : "", contents,
@@ -44,6 +46,12 @@ class FunctionPrinter {
       note(fmt::format(
           "It is one of {} with this name: overloads, copies, or a function's hot and cold parts.",
           namesakes));
+    for (const HotFunction& part : other_parts.first(std::min(other_parts.size(), kMostParts)))
+      note(fmt::format("Another {:.2f}% is in code of this name in {}",
+                       percent_of(part.weight.period, all.period), formats::short_name(part.name)));
+    if (other_parts.size() > kMostParts)
+      note(fmt::format("The rest is in {}",
+                       counted(other_parts.size() - kMostParts, "more function")));
   }
 
   // Returns false if no line is known.
@@ -178,6 +186,9 @@ void print_annotation(const Profile& profile, const EventChoice& events, Profile
     const auto namesakes = std::ranges::count_if(functions, [&function](const HotFunction& other) {
       return other.module == function.module && other.name == function.name;
     });
+    // Without a name, the other parts have their own turn if they are hot.
+    const auto parts = options.function.empty() ? std::vector<HotFunction>()
+                                                : other_parts_of(function, profile, events);
     if (options.shows_code) {
       const u64 room = services.budget.quota(quotas::kAnnotatedCode);
       services.budget.make_room(room);
@@ -185,10 +196,10 @@ void print_annotation(const Profile& profile, const EventChoice& events, Profile
       if (!code.problem.empty())
         services.messages.warn_of_many(
             "no code", fmt::format("{} is shown without instructions: {}", name, code.problem));
-      printer.print_heading(events.name(), all, namesakes);
+      printer.print_heading(events.name(), all, namesakes, parts);
       printer.print_code(code);
     } else {
-      printer.print_heading(events.name(), all, namesakes);
+      printer.print_heading(events.name(), all, namesakes, parts);
       if (!printer.print_source())
         services.messages.warn_of_many(
             "no lines",

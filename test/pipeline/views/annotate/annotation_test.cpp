@@ -103,6 +103,32 @@ BOOST_AUTO_TEST_CASE(the_source_alone_has_shares_numbers_and_text) {
   BOOST_TEST(run("pipex annotate -i in.pb.gz") == run("pipex annotate -i in --asm --source"));
 }
 
+BOOST_AUTO_TEST_CASE(a_named_function_tells_of_its_other_parts_and_inlined_copies) {
+  Annotated work(*this, "x86_64", "-fkeep-inline-functions");
+  // The first division is now that of the copy which is not inlined.
+  const u64 inlined = std::stoull(run("objdump -d work.so | grep idiv | tail -n 1"), nullptr, 16);
+  work.stream.sample({.ip = kBase + inlined, .period = 4});
+  BOOST_TEST(contains(run("pipex annotate --no-asm ratio", work.stream.pipe()),
+                      "ratio: 37.50% of all samples\n"
+                      "         : Another 50.00% is in code of this name in work\n         :\n"));
+  BOOST_TEST(!contains(run("pipex annotate --no-asm", work.stream.pipe()), "Another"));
+
+  const Binary a = compile("a.so", R"(.irp name, f, f.cold, f.part.0, f.isra.0, f.isra.1, f.g
+.type \name,@function; \name: .fill 16,1,0; .size \name,16
+.endr
+)",
+                           "gcc -x assembler -shared -nostdlib");
+  StreamBuilder stream;
+  stream.map(a.code()).sample({.ip = a.at("f.part.0"), .period = 4});
+  for (const char* name : {"f", "f.cold", "f.isra.0", "f.isra.1", "f.g", "f.g"})
+    stream.sample({.ip = a.at(name)});
+  BOOST_TEST(contains(run("pipex annotate -q --no-asm f", stream.pipe()),
+                      "Another 40.00% is in code of this name in f.part.0\n"
+                      "         : Another 10.00% is in code of this name in f.cold\n"
+                      "         : Another 10.00% is in code of this name in f.isra.0\n"
+                      "         : The rest is in 1 more function\n"));
+}
+
 BOOST_AUTO_TEST_CASE(a_name_is_exact_or_else_a_pattern_or_else_inlined) {
   const auto names = [this](const std::string& flags, const std::string& stream) {
     return squeezed(
