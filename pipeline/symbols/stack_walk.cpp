@@ -125,10 +125,14 @@ StackEnding StackWalk::follow_stack_switch(std::size_t first_frame, std::vector<
   for (const u64 address : std::span(chain).subspan(first_frame))
     next += next < kernel_chain.size() && kernel_chain[next] == address ? 1 : 0;
   if (next == 0) return StackEnding::other_stack;
-  const bool is_intact = next < kernel_chain.size()
-                             ? maps.find(kernel_chain[next]) == maps.find(chain.back())
-                             : kernel_chain[next - 1] == chain.back();
-  return is_intact ? follow_kernel_chain(next, true, chain) : StackEnding::other_stack;
+  if (next == kernel_chain.size())
+    return kernel_chain[next - 1] == chain.back() ? StackEnding::whole : StackEnding::other_stack;
+  if (maps.find(kernel_chain[next]) != maps.find(chain.back())) return StackEnding::other_stack;
+  if (follow_kernel_chain(next, true, chain) == StackEnding::too_deep) return StackEnding::too_deep;
+  const UnwindRules::Answer& root = rules.at(maps, chain.back() - 1, abi.register_count);
+  return root.rule.is_outermost || root.code == UnwindRules::Code::go_stack_switch
+             ? StackEnding::whole
+             : StackEnding::other_stack;
 }
 
 // Of a thread that was already blocked, only the stack pointer and the address are known. The

@@ -69,28 +69,43 @@ bool is_in_x86_clone_call(const formats::ElfFile& binary, u64 offset) {
   return start <= kReach && code.substr(start + kToJump.size() + 1).starts_with(kAfterJump);
 }
 
+std::optional<UnwindRules::Answer> go_answer_at(formats::GoFunctions& go, u64 address,
+                                                bool is_amd64) {
+  using Code = UnwindRules::Code;
+  const auto function = go.function_at(address);
+  if (!function) return std::nullopt;
+  const bool switches_stack = go.switches_stack(*function);
+  const std::string name = switches_stack ? go.name_of(*function) : "";
+  formats::FrameRule rule;
+  // Before Go 1.21, a callback from C seems to return to the very start of the function after
+  // mcall. As with a signal's trampoline, nothing has called that.
+  rule.is_signal_frame = is_amd64 && name == "runtime.mcall" &&
+                         go.function_at(address + 1).value_or(*function).start == address + 1;
+  // The scheduler runs below these two, while the goroutine that called them may run elsewhere.
+  const bool schedules = name == "runtime.mcall" || name == "runtime.morestack";
+  rule.is_outermost = go.is_outermost(*function) || (schedules && !rule.is_signal_frame);
+  if (rule.is_outermost) return {{Code::with_rule, rule}};
+  // A callback builds a frame that leads back to the call into C.
+  if (switches_stack && !schedules && name != "runtime.cgocallback") return Code::go_stack_switch;
+  const auto size =
+      rule.is_signal_frame ? std::optional(u32{0}) : go.frame_size_at(*function, address);
+  if (!size || !is_amd64) return std::nullopt;
+  rule.base_register = kAmd64StackPointer;
+  rule.base_offset = i64{*size} + 8;
+  rule.return_register = kAmd64Registers;
+  rule.saved = {{kAmd64Registers, -8, {}}};
+  return {{Code::with_rule, rule}};
+}
+
 // Go's function table survives stripping, and tells where the unwind tables give a false caller.
 std::optional<UnwindRules::Answer> go_answer_at(DsoFiles& files, Dso& dso, u64 offset,
                                                 unsigned register_count) {
-  using Code = UnwindRules::Code;
   if (dso.kind != DsoKind::file) return std::nullopt;
   Problems ignored;  // Without the function table, the unwind tables still serve.
-  return files.read(dso, ignored, [&](DsoContents& contents) -> std::optional<UnwindRules::Answer> {
+  return files.read(dso, ignored, [&](DsoContents& contents) {
     formats::GoFunctions* go = DsoFiles::go_functions_of(contents);
     const auto address = go != nullptr ? contents.binary->address_of(offset) : std::nullopt;
-    const auto function = address ? go->function_at(*address) : std::nullopt;
-    if (!function) return std::nullopt;
-    formats::FrameRule rule;
-    rule.is_outermost = go->is_outermost(*function);
-    if (rule.is_outermost) return {{Code::with_rule, rule}};
-    if (go->switches_stack(*function)) return Code::go_stack_switch;
-    const auto size = go->frame_size_at(*function, *address);
-    if (!size || register_count != kAmd64Registers) return std::nullopt;
-    rule.base_register = kAmd64StackPointer;
-    rule.base_offset = i64{*size} + 8;
-    rule.return_register = kAmd64Registers;
-    rule.saved = {{kAmd64Registers, -8, {}}};
-    return {{Code::with_rule, rule}};
+    return address ? go_answer_at(*go, *address, register_count == kAmd64Registers) : std::nullopt;
   });
 }
 

@@ -19,10 +19,15 @@ struct Walked : Workspace {
 .endm
 framed leaf; framed middle; framed outer; plain bare; plain start_thread
 .globl root; root: .cfi_startproc; .cfi_undefined %rip; .fill 16,1,0x90; .cfi_endproc
-go_text: plain switcher; plain go_root; .globl stripped; .type stripped,@function; stripped: .fill 16,1,0x90; .size stripped,16
-.section .gopclntab,"aw"; .long 0xfffffff1,0x08010000; .quad 3,0,go_text,0,0,0,232,72
-.long 0,28,16,72,32,116,48; .fill 10,4,0; .long 0x200; .fill 10,4,0; .long 0x100
-.long 0,0,0,0,1; .fill 6,4,0; .byte 0,34,16,0
+go_text: plain switcher; plain go_root; plain runtime.mcall; plain runtime.morestack
+plain runtime.cgocallback; .type stripped,@function; stripped: .fill 16,1,0x90; .size stripped,16
+.macro go name, flags, sizes=0
+.long \name-go_text, 1f-index; .subsection 1
+1: .long 0, 2f-table, 0, 0, \sizes, 0, 0, 0, 0, 0, \flags<<8; 2: .asciz "\name"; .subsection 0
+.endm
+.section .gopclntab,"aw"; table: .long 0xfffffff1,0x08010000; .quad 6,0,go_text,0,0,0,sizes-table,72
+index: go switcher,2; go go_root,1; go runtime.mcall,2; go runtime.morestack,2
+go runtime.cgocallback,2; go stripped,0,1; .long 96; sizes: .byte 0,34,16,0
 )",
                               "gcc -x assembler -shared -nostdlib");
 
@@ -65,9 +70,36 @@ BOOST_AUTO_TEST_CASE(after_go_switches_stacks_only_the_kernels_chain_gives_calle
   BOOST_TEST(walked(kStack, stack, {in("outer"), in("go_root")}) ==
              "go_root;outer;switcher;leaf 1");
   BOOST_TEST(walked(kStack, stack, {in("switcher")}) == "switcher;leaf 1");
+  BOOST_TEST(walked(kStack, stack, {in("outer")}) == "outer;switcher;leaf 1 cut");
   BOOST_TEST(walked(kStack, stack, {}) == "switcher;leaf 1 cut");
   BOOST_TEST(walked(kStack, stack, {0x1008, in("outer")}) == "switcher;leaf 1 cut");
   BOOST_TEST(walked(kStack, {0, in("go_root"), in("bare"), in("root")}, {}) == "go_root;leaf 1");
+}
+
+BOOST_AUTO_TEST_CASE(the_scheduler_of_go_has_no_caller_and_a_callback_has_its_unwind_table) {
+  for (const std::string name : {"runtime.mcall", "runtime.morestack"})
+    BOOST_TEST(walked(kStack, {0, in(name)}, {in(name), in("outer"), in("go_root")}) ==
+               name + ";leaf 1");
+  BOOST_TEST(walked(kStack, {0, in("runtime.cgocallback"), in("go_root")}, {in("outer")}) ==
+             "go_root;runtime.cgocallback;leaf 1");
+  const u64 after_mcall = code.symbols.at("runtime.morestack") + kBase;
+  BOOST_TEST(walked(kStack, {0, in("runtime.cgocallback"), after_mcall, in("go_root")}, {}) ==
+             "go_root;runtime.morestack;runtime.cgocallback;leaf 1");
+}
+
+BOOST_AUTO_TEST_CASE(without_a_kernel_chain_a_stack_ends_where_go_has_switched) {
+  const Outcome outcome =
+      shell("pipex report",
+            StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
+                           .user_registers = 0x1c0})
+                .feature(formats::feature::kArch, "x86_64")
+                .map(code.code())
+                .sample({.ip = in("switcher"),
+                         .chain = {{formats::context::kKernel}},
+                         .registers = {0, kStack, in("switcher")},
+                         .stack = {in("root")}})
+                .pipe());
+  BOOST_TEST(contains(outcome.err, "1 because Go had switched stacks"), outcome.err);
 }
 
 BOOST_AUTO_TEST_CASE(stripped_go_is_unwound_by_the_frame_sizes_in_its_function_table) {
