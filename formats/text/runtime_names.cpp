@@ -8,10 +8,10 @@
 namespace pipex::formats {
 
 bool is_runtime_function(std::string_view name) {
-  constexpr std::array<std::string_view, 30> kStarts{
+  constexpr std::array<std::string_view, 31> kStarts{
       // C++, Rust and Go.
       "std::", "__gnu_cxx::", "__gthread_", "operator new", "operator delete",
-      "core::", "alloc::", "__rust_", "runtime.",
+      "core::", "alloc::", "hashbrown::", "__rust_", "runtime.",
       // glibc, and other allocators.
       "malloc", "cfree", "_int_", "__libc_malloc", "__libc_free", "__libc_calloc", "__libc_realloc",
       "__GI_", "tcache_", "unlink_chunk", "sysmalloc", "__mem", "__str", "memcpy", "memmove",
@@ -19,6 +19,13 @@ bool is_runtime_function(std::string_view name) {
   constexpr std::array<std::string_view, 17> kRustTypes{
       "u8",  "u16",  "u32",   "u64", "u128", "usize", "i8",   "i16", "i32",
       "i64", "i128", "isize", "f32", "f64",  "bool",  "char", "str"};
+  // Python's and Node's names end in their files.
+  const auto has = [name](std::string_view part) {
+    return name.find(part) != std::string_view::npos;
+  };
+  if (name.starts_with("py::"))
+    return has(":<frozen ") || (has("/lib/python3") && !has("-packages/"));
+  if (name.starts_with("JS:")) return has(" node:");
   // Rust's "<alloc::vec::Vec<T> as Clone>::clone" belongs to its type, or to its trait if the type
   // has no path. The methods of built-in types, as in "<[T]>::sort", are the library's.
   while (name.starts_with('<')) {
@@ -75,6 +82,13 @@ bool is_lock_function(std::string_view name) {
                              [name](std::string_view start) { return name.starts_with(start); }) ||
          std::ranges::any_of(kMethods,
                              [name](std::string_view end) { return name.ends_with(end); });
+}
+
+bool is_managed_runtime(std::string_view name) {
+  const bool is_python = name.starts_with("python") &&
+                         name.find_first_not_of("0123456789.t", 6) == std::string_view::npos;
+  return is_python || name.starts_with("libpython") || name == "node" || name == "nodejs" ||
+         name.starts_with("libnode.so") || name == "libjvm.so";
 }
 
 bool is_system_library(std::string_view path) {

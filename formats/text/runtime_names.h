@@ -10,6 +10,8 @@ bool is_runtime_function(std::string_view name);
 bool is_start_up_function(std::string_view name);
 // Whether a function, by its short name, only releases a lock or wakes a thread for its caller.
 bool is_lock_function(std::string_view name);
+// Whether a DSO, by its base name, is the implementation of Python, Node or Java.
+bool is_managed_runtime(std::string_view name);
 bool is_system_library(std::string_view path);
 
 }  // namespace pipex::formats

@@ -1,24 +1,41 @@
 #include "pipeline/tables/short_functions.h"
 
+#include <set>
+
 #include "formats/text/runtime_names.h"
 #include "formats/text/short_name.h"
 #include "pipeline/profile/call_tree.h"
+#include "pipeline/symbols/generated_code.h"
 
 namespace pipex::pipeline {
 
 ShortFunctions::ShortFunctions(const Profile& profile) : numbers_(profile.frames.size()) {
+  std::set<std::string_view> generated;  // The modules of generated code that have names.
+  for (FrameId id = 1; id < numbers_.size(); ++id) {
+    const std::string_view module = profile.texts[profile.module_of(profile.frames[id]).name];
+    if (profile.has_name(id) && GeneratedCode::pid_of_module(module)) generated.insert(module);
+  }
   for (FrameId id = 1; id < numbers_.size(); ++id) {
     const ProfileFrame frame = profile.frames[id];
     const ProfileModule& module = profile.module_of(frame);
     const std::string whole = frame_name(profile, frame);
     const std::string name = profile.has_name(id) ? formats::short_name(whole) : whole;
+    const std::string_view module_name = frame.module == 0 ? "" : profile.texts[module.name];
+    const bool is_generated = generated.contains(module_name);
+    const bool is_of_runtime = is_generated
+                                   ? name == "Interpreter" || name.starts_with("StubRoutines") ||
+                                         name.starts_with("Builtin:")
+                                   : !generated.empty() && formats::is_managed_runtime(module_name);
     const bool is_own =
-        profile.has_name(id) && !formats::is_kernel(frame.mode) &&
+        profile.has_name(id) && !is_of_runtime && !formats::is_kernel(frame.mode) &&
         !formats::is_runtime_function(name) && !formats::is_start_up_function(name) &&
         !name.ends_with("@plt") && name != "(idle)" && name != "(program)" &&
         name != "(garbage collector)" &&
         (frame.module == 0 || !formats::is_system_library(profile.texts[module.path]));
-    numbers_[id] = keys_.intern({names_.intern(name), frame.module == 0 ? 0 : module.name}, is_own);
+    numbers_[id] =
+        keys_.intern({names_.intern(name),
+                      names_.intern(is_generated && generated.size() > 1 ? "[JIT]" : module_name)},
+                     {is_own, is_of_runtime});
   }
 }
 

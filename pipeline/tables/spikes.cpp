@@ -216,7 +216,7 @@ class SpikeFinder {
     const std::vector<Part> own = parts_in(burst);
     Spike spike{.name = std::string(functions_.name(burst.function)),
                 .whole_name = "",
-                .module = std::string(profile_.texts[functions_.module(burst.function)]),
+                .module = std::string(functions_.module(burst.function)),
                 .start_ns = (first_bin_ + burst.first) * width_,
                 .duration_ns = (burst.end - burst.first) * width_,
                 .period = static_cast<u64>(std::round(burst.weight * sample_period_)),

@@ -85,7 +85,7 @@ class OwnCallTree {
   std::set<u32> shown_;
 };
 
-std::vector<Summary::Function> hottest(const Profile& profile, const ShortFunctions& functions,
+std::vector<Summary::Function> hottest(const ShortFunctions& functions,
                                        const FunctionTotals<double>& totals, Scope scope) {
   std::vector<u32> order;
   for (u32 function = 0; function < functions.size(); ++function) {
@@ -93,6 +93,8 @@ std::vector<Summary::Function> hottest(const Profile& profile, const ShortFuncti
     const bool only_passes_on =
         totals[function].self == 0 &&
         (formats::is_start_up_function(name) || formats::is_runtime_function(name));
+    // An interpreter's functions are in nearly every stack, and would fill the table.
+    if (scope == kWithCallees && functions.is_of_managed_runtime(function)) continue;
     if (totals[function].in(scope) != 0 && !only_passes_on) order.push_back(function);
   }
   std::ranges::sort(order, {}, [&](u32 function) {
@@ -100,9 +102,8 @@ std::vector<Summary::Function> hottest(const Profile& profile, const ShortFuncti
   });
   std::vector<Summary::Function> rows;
   for (const u32 function : std::span(order).first(std::min(order.size(), Summary::kMostRows)))
-    rows.push_back({std::string(functions.name(function)),
-                    std::string(profile.texts[functions.module(function)]), totals[function].self,
-                    totals[function].total, functions.is_own(function)});
+    rows.push_back({std::string(functions.name(function)), std::string(functions.module(function)),
+                    totals[function].self, totals[function].total, functions.is_own(function)});
   return rows;
 }
 
@@ -149,9 +150,18 @@ Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice
 
   for (const StringId comm : heaviest_keys(command_shares, command_shares.size()))
     commands.emplace_back(profile.texts[comm]);
-  by_self = hottest(profile, functions, totals, kSelf);
+  by_self = hottest(functions, totals, kSelf);
+  const auto has_function = [&](std::string_view start, double least_share) {
+    for (u32 function = 0; function < functions.size(); ++function) {
+      if (totals[function].total > least_share && functions.name(function).starts_with(start))
+        return true;
+    }
+    return false;
+  };
+  lacks_python_names =
+      profile.has_callers() && has_function("_PyEval_EvalFrame", 5) && !has_function("py::", 0);
   if (!profile.has_callers()) return;
-  by_total = hottest(profile, functions, totals, kWithCallees);
+  by_total = hottest(functions, totals, kWithCallees);
   paths = tree.main_paths();
 }
 

@@ -29,6 +29,7 @@ struct Summary {
   Quality quality;
   double selected = 0, unnamed = 0;
   double unsampled = 0;  // Time between context switches, for which there is no sample.
+  bool lacks_python_names = false;
   std::vector<std::string> commands;        // The heaviest first, as in the next two.
   std::vector<Function> by_self, by_total;  // The second is empty with no callers.
   std::vector<Path> paths;                  // Through own functions, in a tree's order.

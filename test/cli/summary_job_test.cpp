@@ -98,6 +98,30 @@ BOOST_AUTO_TEST_CASE(time_without_a_sample_is_not_blamed_on_missing_names) {
   BOOST_TEST(!contains(screen, "no names"), screen);
 }
 
+BOOST_AUTO_TEST_CASE(a_script_is_shown_without_its_interpreter_and_summed_over_processes) {
+  const auto sample = [](int pid, const std::string& function) {
+    return fmt::format(
+        "python {0} 1.{0}: cpu-clock:\n\t10 _PyEval_EvalFrameDefault (/a/python3.13)\n"
+        "\t20 {1} (/tmp/perf-{0}.map)\n\t30 Py_RunMain (/a/python3.13)\n\n",
+        pid, function);
+  };
+  write("in", sample(7, "py::work") + sample(8, "py::work") + sample(8, "Interpreter"));
+  const std::string screen = on_terminal(*this, "pipex report in");
+  BOOST_TEST(contains(screen, R"(including callees
+   0.0%   66.7%  py::work  [JIT]
+
+  Total  Main call paths through your own code
+  66.7%  py::work
+
+Try next)"),
+             screen);
+
+  write("in", sample(7, "[unknown]"));
+  const std::string without_names = on_terminal(*this, "pipex report in");
+  BOOST_TEST(contains(without_names, "%  Py_RunMain > _PyEval_EvalFrameDefault\n"), without_names);
+  BOOST_TEST(contains(without_names, "Python's functions have no names"), without_names);
+}
+
 BOOST_AUTO_TEST_CASE(the_suggested_commands_keep_the_selection_and_work) {
   write("in", profile());
   const std::string screen = on_terminal(*this, "pipex report in --focus 'dr.*w'", 120);

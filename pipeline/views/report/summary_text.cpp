@@ -165,6 +165,9 @@ class SummaryWriter {
     if (!figures.empty()) append_wrapped(fmt::format("{}", fmt::join(figures, "; ")), lines);
     if (summary_.by_total.empty() && !summary_.by_self.empty() && !layout_.is_reshaped)
       append_wrapped("the samples have no callers; `pipex record` records them", lines);
+    if (summary_.lacks_python_names && !layout_.is_reshaped)
+      append_wrapped(
+          "Python's functions have no names; they need Python 3.12 or later, and `-X perf`", lines);
     for (const std::string& warning : layout_.warnings) append_wrapped(warning, lines);
     if (lines.size() > most_lines) {
       lines.resize(most_lines - 1);

@@ -10,14 +10,31 @@ BOOST_AUTO_TEST_CASE(libraries_and_allocators_are_told_from_a_programs_own_funct
   for (const char* name :
        {"std::vector<int>::push_back", "operator new", "_int_malloc", "free",
         "__memmove_avx_unaligned", "<alloc::vec::Vec<T> as core::clone::Clone>::clone",
-        "runtime.mallocgc", "<u64>::wrapping_add", "<T as alloc::slice::ConvertVec>::to_vec",
-        "<u8 as <[_]>::to_vec_in::ConvertVec>::to_vec"})
+        "runtime.mallocgc", "hashbrown::raw::RawTable::reserve_rehash", "<u64>::wrapping_add",
+        "<T as alloc::slice::ConvertVec>::to_vec", "<u8 as <[_]>::to_vec_in::ConvertVec>::to_vec"})
     BOOST_TEST(formats::is_runtime_function(name), name);
   for (const char* name :
        {"main", "free_list", "Parser<std::string>::run", "<app::Row as core::clone::Clone>::clone",
         "<u64 as app::Encode>::encode", "<app::Row>::new", "<module>", "<lambda(int)>::operator()",
         ""})
     BOOST_TEST(!formats::is_runtime_function(name), name);
+}
+
+BOOST_AUTO_TEST_CASE(the_standard_libraries_of_python_and_node_are_known_by_their_files) {
+  for (const char* name : {"py::Thread.run:/usr/lib/python3.13/threading.py",
+                           "py::_load:<frozen importlib._bootstrap>", "JS:~resolve node:path:9:1"})
+    BOOST_TEST(formats::is_runtime_function(name), name);
+  for (const char* name : {"py::work:/src/a.py", "py::get:/v/lib/python3.13/site-packages/a.py",
+                           "JS:*work /src/node:1:1"})
+    BOOST_TEST(!formats::is_runtime_function(name), name);
+}
+
+BOOST_AUTO_TEST_CASE(a_managed_runtime_is_known_by_its_file_name) {
+  for (const char* name : {"python", "python3.13t", "libpython3.12.so.1.0", "node", "nodejs",
+                           "libnode.so.108", "libjvm.so"})
+    BOOST_TEST(formats::is_managed_runtime(name), name);
+  for (const char* name : {"python_bindings.so", "node_exporter", "app"})
+    BOOST_TEST(!formats::is_managed_runtime(name), name);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
