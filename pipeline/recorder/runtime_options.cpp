@@ -21,14 +21,15 @@ struct Runtime {
   const char* advice;
 };
 
-// An older Java would not start with an option that it does not know.
+// An older Java would not start with an option that it does not know. Its map has only the code
+// that is left at exit, so it must not free any and reuse the addresses.
 constexpr std::array<Runtime, 3> kRuntimes{{
     {"Node", "node(js)?", R"(node(js)?|libnode\.so.*)", "NODE_OPTIONS",
      "--perf-basic-prof --interpreted-frames-native-stack",
      "start it with `node --perf-basic-prof --interpreted-frames-native-stack`"},
     {"Java", "java|javac", R"(libjvm\.so)", "JAVA_TOOL_OPTIONS",
      "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
-     "-XX:+DumpPerfMapAtExit",
+     "-XX:-MethodFlushing -XX:+DumpPerfMapAtExit",
      "run `jcmd PID Compiler.perfmap` while it is being recorded; for whole stacks, start it with "
      "-XX:+PreserveFramePointer"},
     {"Python", R"(python[\d.]*t?)", R"((lib)?python[\d.]*t?(\.so.*)?)", "PYTHONPERFSUPPORT", "1",

@@ -62,6 +62,12 @@ BOOST_AUTO_TEST_CASE(java_has_names, *needs_program("javac")) {
   BOOST_TEST(weight_of("JavaMain.*fibonacci.*fibonacci") > 20);
 }
 
+BOOST_AUTO_TEST_CASE(java_is_told_to_keep_its_code, *needs_program("java")) {
+  BOOST_TEST(run(std::string(kRecord) + "java -XX:+PrintFlagsFinal -version | "
+                                        "awk '$2 == \"MethodFlushing\" { print $4 }'") ==
+             "false\n");
+}
+
 BOOST_AUTO_TEST_CASE(attaching_to_a_runtime_with_no_map_says_how_to_get_names,
                      *needs_program("node")) {
   const auto said = [this](const std::string& flags, const char* prepare = "true") {
