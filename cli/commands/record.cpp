@@ -91,6 +91,7 @@ class Record final : public Command {
     const std::string& path = export_.output;
     pipeline::Target target(path, job.budget, &job.interrupts, 0600);
     stages::Writer::refuse_terminal(target.output());
+    recording_.is_recording_kept = true;
     Recorder recorder = start_recorder(job);
     Run run(job, recorder.take_stream());
     const stages::BuildIdInjector::Options injector{

@@ -43,7 +43,8 @@ class KernelSource final : public RecordSource {
   Messages& messages_;
   EventPlan plan_;
   OpenEvents events_;
-  PerfMapCopier perf_maps_{std::bind_front(&KernelSource::announce_jitdump, this)};
+  PerfMapCopier perf_maps_{std::bind_front(&KernelSource::announce_jitdump, this),
+                           request_.is_recording_kept};
   RecordPump pump_;
   UniqueFd pipe_, interrupted_, abandoned_;  // The last two are eventfds.
   std::future<void> recording_;

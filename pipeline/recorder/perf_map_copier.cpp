@@ -12,6 +12,10 @@
 
 namespace pipex::pipeline {
 
+PerfMapCopier::~PerfMapCopier() {
+  for (const std::string& path : temporary_paths_) ::unlink(path.c_str());
+}
+
 void PerfMapCopier::note_process(i32 pid, u64 time) {
   constexpr std::size_t kMostProcesses = 128;  // Each takes two file descriptors.
   if (const auto known = copies_.find(pid); known != copies_.end() && known->second.jitdump) {
@@ -65,6 +69,7 @@ bool PerfMapCopier::start(i32 pid, Copy& copy) {
   copy.jitdump = UniqueFd(::mkostemps(path.data(), kEnding.size(), O_CLOEXEC));
   if (!copy.jitdump) return false;
   copy.path = path;
+  if (!is_recording_kept_) temporary_paths_.push_back(path);
   write_at(copy.jitdump.get(), 0, formats::JitdumpHeader::encode(pid, last_time_));
   copy.size = formats::JitdumpHeader::kSize;
   copy.lines.emplace([this, pid, &copy](std::string_view text) { add_line(pid, copy, text); });

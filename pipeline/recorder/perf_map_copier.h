@@ -16,7 +16,12 @@ class PerfMapCopier {
   // Must tell the recording's reader that the process has this jitdump from this time on.
   using Announce = std::function<void(i32 pid, const std::string& jitdump, u64 time)>;
 
-  explicit PerfMapCopier(Announce announce) : announce_(std::move(announce)) {}
+  // The jitdumps are removed at the end, unless a recording that names them is kept.
+  PerfMapCopier(Announce announce, bool is_recording_kept)
+      : announce_(std::move(announce)), is_recording_kept_(is_recording_kept) {}
+  PerfMapCopier(const PerfMapCopier&) = delete;
+  PerfMapCopier& operator=(const PerfMapCopier&) = delete;
+  ~PerfMapCopier();
 
   // For a process that runs a program from this time on. It follows only Node.
   void note_process(i32 pid, u64 time);
@@ -39,6 +44,8 @@ class PerfMapCopier {
   void add_line(i32 pid, Copy& copy, std::string_view text) const;
 
   Announce announce_;
+  bool is_recording_kept_;
+  std::vector<std::string> temporary_paths_;
   std::map<i32, Copy> copies_;
   u64 last_time_ = monotonic_time();
 };

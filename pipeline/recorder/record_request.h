@@ -32,7 +32,8 @@ struct RecordRequest {
   bool may_grow_dumps = false, has_switch_records = false, weighs_waits = false;
   std::set<i32> pids, tids, cpus;  // With no CPUs, all.
   bool is_system_wide = false;
-  u64 buffer_size = 0;  // For each CPU. Zero if it is not stated.
+  bool is_recording_kept = false;  // No flag says this.
+  u64 buffer_size = 0;             // For each CPU. Zero if it is not stated.
 };
 
 // Throws std::runtime_error if -C leaves some out.

@@ -34,7 +34,8 @@ std::unique_ptr<RecordSource> Recorder::start_source(const Options& options) {
   };
   require_all_cpus_for_waits(options.flags, options.weighing);
   if (options.uses_perf) return run_perf("--use-perf");
-  const RecordRequest request(options.flags, options.weighing);
+  RecordRequest request(options.flags, options.weighing);
+  request.is_recording_kept = options.is_recording_kept;
   if (!request.needs_perf.empty()) return run_perf(request.needs_perf);
   // An administrator may have given perf the right that this user lacks.
   if (PerfProgram::is_privileged() && !may_sample_kernel(request.is_system_wide))

@@ -31,6 +31,7 @@ class Recorder {
     std::vector<std::string> command = {};
     CommandOutput output = CommandOutput::kept;
     bool uses_perf = false, sets_runtime_options = true, is_quiet = false;
+    bool is_recording_kept = false;  // If not, it is read once, while it is made.
   };
 
   // Throws, with how to mend it, if it cannot record.

@@ -223,13 +223,13 @@ std::optional<u64> JitCode::number_in_map(u64 address, u64 epoch) {
     read_map();
   }
   const auto number = map_.functions.number_at(address);
-  if (!number) return std::nullopt;
-  if (is_reused_[*number]) {
-    is_reused_[*number] = false;  // Once is enough.
+  return number ? std::optional(u64{*number} * 2) : std::nullopt;
+}
+
+void JitCode::warn_if_address_is_reused(u64 number) const {
+  if (number % 2 == 0 && is_reused_[number / 2])
     around_.messages.warn(
         "a perf map gives sampled addresses to several functions and has no times, so earlier code "
         "gets the last function's name; record with `pipex record`, or with -k mono and a jitdump");
-  }
-  return u64{*number} * 2;
 }
 }  // namespace pipex::pipeline

@@ -33,6 +33,7 @@ class JitCode {
   std::optional<u64> number_at(u64 address, u64 time, const std::string& dump_path, u64 epoch);
   // The same by the perf map alone, which has no times.
   std::optional<u64> number_in_map(u64 address, u64 epoch);
+  void warn_if_address_is_reused(u64 number) const;
   // It is good until the next call.
   const JitFunction& function(u64 number) {
     return (number % 2 == 0 ? map_ : dump_).functions[static_cast<u32>(number / 2)];

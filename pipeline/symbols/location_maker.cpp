@@ -123,6 +123,7 @@ const Location* LocationMaker::in_generated_code(JitSource& source, u64 address,
   Location location{.offset = address,
                     .function = unnamed_code_of(code.serial(), module_of(source))};
   if (found) {
+    found->owner->warn_if_address_is_reused(found->number);
     const JitFunction& function = found->owner->function(found->number);
     const NamedFunction*& known = table_.function_slot({key.serial, function.start});
     if (known == nullptr)

@@ -1,5 +1,8 @@
 #include "pipeline/recorder/perf_map_copier.h"
 
+#include <spawn.h>
+#include <sys/wait.h>
+#include <csignal>
 #include <fstream>
 
 #include "formats/jitdump.h"
@@ -15,14 +18,23 @@ struct CopiedMap : Recorded {
   CopiedMap(const CopiedMap&) = delete;
   CopiedMap& operator=(const CopiedMap&) = delete;
   ~CopiedMap() {
-    if (pid != 0) shell(fmt::format("kill {0}; rm -f /tmp/perf-{0}.map /tmp/jit-{0}-*", pid));
+    end_process();
+    ::unlink(map.c_str());
+    ::unlink(jitdump.c_str());
   }
 
-  void start(const std::string& name) {
-    pid =
-        std::stoi(run(fmt::format("cp $(which sleep) {0}; ./{0} 30 &>/dev/null & "
-                                  "until [ /proc/$!/exe -ef {0} ]; do :; done; echo $!",
-                                  name)));
+  void end_process() {
+    if (pid == 0) return;
+    ::kill(pid, SIGKILL);
+    ::waitpid(std::exchange(pid, 0), nullptr, 0);
+  }
+  void start(std::string name) {
+    run("cp $(which sleep) " + name);
+    std::string seconds = "30";
+    const std::array<char*, 3> words{name.data(), seconds.data(), nullptr};
+    BOOST_TEST_REQUIRE(::posix_spawn(&pid, name.c_str(), nullptr, nullptr, words.data(), environ) ==
+                       0);
+    run(fmt::format("until [ /proc/{}/exe -ef {} ]; do :; done", pid, name));
     map = pipeline::JitFiles::perf_map_path(pid);
     copier.note_process(pid, started_at = pipeline::monotonic_time());
   }
@@ -47,9 +59,10 @@ struct CopiedMap : Recorded {
   u64 started_at = 0, announced_at = 0;
   std::string map, jitdump;
   pipeline::PerfMapCopier copier{[this](i32, const std::string& path, u64 time) {
-    jitdump = path;
-    announced_at = time;
-  }};
+                                   jitdump = path;
+                                   announced_at = time;
+                                 },
+                                 true};
 };
 
 BOOST_FIXTURE_TEST_SUITE(perf_map_copier_test, CopiedMap)
@@ -67,8 +80,26 @@ BOOST_AUTO_TEST_CASE(a_whole_line_gets_the_time_of_the_look_before) {
   BOOST_TEST((records[1].address == 0x1000 && records[1].code_size == 0x20));
   BOOST_TEST((before < records[1].time && records[1].time < between));
   BOOST_TEST(announced_at == started_at);
+  BOOST_TEST(copier.is_following());
   BOOST_TEST(pipeline::file_state(jitdump).modified_at_ns ==
              pipeline::file_state(map).modified_at_ns);
+}
+
+BOOST_AUTO_TEST_CASE(a_process_is_followed_until_it_has_gone) {
+  start("node");
+  errno = ESRCH;
+  append("1000 40 first\n");
+  BOOST_TEST(copier.is_following());
+  end_process();
+  append("1000 40 last\n");
+  BOOST_TEST(loads().size() == 2U);
+  BOOST_TEST(!copier.is_following());
+}
+
+BOOST_AUTO_TEST_CASE(a_map_that_is_already_large_is_left_alone) {
+  start("node");
+  append(std::string(8 * kMiB + 1, '\n'));
+  BOOST_TEST((jitdump.empty() && !copier.is_following()));
 }
 
 BOOST_AUTO_TEST_CASE(another_program_is_not_followed) {
@@ -105,6 +136,17 @@ BOOST_AUTO_TEST_CASE(functions_that_node_puts_at_one_address_keep_their_own_samp
     const auto milliseconds = weight_of(fmt::format("job{}", job));
     BOOST_TEST((milliseconds > 50 && milliseconds < 170), job << ": " << milliseconds);
   }
+}
+
+BOOST_AUTO_TEST_CASE(only_a_recording_leaves_a_jitdump, *needs_program("node")) {
+  const auto left_by = [this](const std::string& output) {
+    return run(fmt::format(
+        "pid=$({}-o {} node -e 'setTimeout(() => console.log(`${{process.pid}}`), 200)'); "
+        "find /tmp -maxdepth 1 -name \"jit-$pid-*\" -print -delete | wc -l",
+        kRecord, output));
+  };
+  BOOST_TEST(left_by("a.data") == "1\n");
+  BOOST_TEST(left_by("a.folded") == "0\n");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
