@@ -29,6 +29,22 @@ std::string on_each_side(const std::array<double, 2>& percents, std::string_view
 std::string whole_count(double count, std::string_view noun) {
   return counted(static_cast<std::size_t>(std::llround(count)), noun);
 }
+
+std::string uniform_change_text(const ProfileEvent& event, double percent) {
+  const bool is_more = percent > 0;
+  const char* effect = is_more ? "does not count against any function" : "can hide a regression";
+  if (event.unit == "bytes" || event.name.ends_with("_objects"))
+    return fmt::format("Most functions have about {0:.0f}% {1}, which suggests {1} work; this {2}.",
+                       std::abs(percent), is_more ? "more" : "less", effect);
+  return is_more ? fmt::format(
+                       "Most functions took about {:.0f}% longer, which suggests a slower "
+                       "machine{} or more work; this {}.",
+                       percent, event.is_latency() ? ", fewer threads at work" : "", effect)
+                 : fmt::format(
+                       "Most functions took about {:.0f}% less time, which suggests a faster "
+                       "machine or less work; this {}.",
+                       -percent, effect);
+}
 }  // namespace
 
 std::string brief_name(std::string_view name) {
@@ -187,19 +203,7 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
           "its side.",
           subject, quote_(caveat.detail), std::abs(first), first > 0 ? "more" : "less");
     case machine_speed:
-      if (of_.rules.event.unit == "bytes" || of_.rules.event.name.ends_with("_objects"))
-        return fmt::format(
-            "Most functions have about {:.0f}% {}, which suggests {} work; this {}.",
-            std::abs(first), first > 0 ? "more" : "less", first > 0 ? "more" : "less",
-            first > 0 ? "does not count against any function" : "can hide a regression");
-      return first > 0 ? fmt::format(
-                             "Most functions took about {:.0f}% longer, which suggests a slower "
-                             "machine{} or more work; this does not count against any function.",
-                             first, of_.rules.event.is_latency() ? ", fewer threads at work" : "")
-                       : fmt::format(
-                             "Most functions took about {:.0f}% less time, which suggests a faster "
-                             "machine or less work; this can hide a regression.",
-                             -first);
+      return uniform_change_text(of_.rules.event, first);
   }
   return "";
 }

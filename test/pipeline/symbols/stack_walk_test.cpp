@@ -32,22 +32,25 @@ go runtime.cgocallback,2; go stripped,0,1; .long 96; sizes: .byte 0,34,16,0
                               "gcc -x assembler -shared -nostdlib");
 
   u64 in(const std::string& function) const { return code.at(function) + 8; }
+  Outcome exported(u64 frame_pointer, const std::vector<u64>& stack,
+                   const std::vector<u64>& chain) const {
+    return shell("pipex export --format folded | cut -d';' -f2- | tr -d '\\n'",
+                 StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
+                                .user_registers = 0x1c0})
+                     .feature(formats::feature::kArch, "x86_64")
+                     .map(code.code())
+                     .map({7, 0x1000, 0x1000, 0, "//anon"})
+                     .sample({.ip = in("leaf"),
+                              .chain = chain,
+                              .registers = {frame_pointer, kStack, in("leaf")},
+                              .stack = stack})
+                     .pipe());
+  }
   // The stack of a sample in `leaf`, and whether it is said to end early.
   std::string walked(u64 frame_pointer, const std::vector<u64>& stack,
                      std::vector<u64> chain) const {
     chain.insert(chain.begin(), {formats::context::kUser, in("leaf")});
-    const Outcome outcome =
-        shell("pipex export --format folded | cut -d';' -f2- | tr -d '\\n'",
-              StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
-                             .user_registers = 0x1c0})
-                  .feature(formats::feature::kArch, "x86_64")
-                  .map(code.code())
-                  .map({7, 0x1000, 0x1000, 0, "//anon"})
-                  .sample({.ip = in("leaf"),
-                           .chain = chain,
-                           .registers = {frame_pointer, kStack, in("leaf")},
-                           .stack = stack})
-                  .pipe());
+    const Outcome outcome = exported(frame_pointer, stack, chain);
     return outcome.out + (contains(outcome.err, "end early") ? " cut" : "");
   }
 };
@@ -89,16 +92,8 @@ BOOST_AUTO_TEST_CASE(the_scheduler_of_go_has_no_caller_and_a_callback_has_its_un
 
 BOOST_AUTO_TEST_CASE(without_a_kernel_chain_a_stack_ends_where_go_has_switched) {
   const Outcome outcome =
-      shell("pipex report",
-            StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
-                           .user_registers = 0x1c0})
-                .feature(formats::feature::kArch, "x86_64")
-                .map(code.code())
-                .sample({.ip = in("switcher"),
-                         .chain = {{formats::context::kKernel}},
-                         .registers = {0, kStack, in("switcher")},
-                         .stack = {in("root")}})
-                .pipe());
+      exported(kStack, {0, in("switcher"), in("root")}, {formats::context::kKernel});
+  BOOST_TEST(outcome.out == "switcher;leaf 1");
   BOOST_TEST(contains(outcome.err, "1 because Go had switched stacks"), outcome.err);
 }
 
