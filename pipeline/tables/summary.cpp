@@ -151,6 +151,7 @@ Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice
   for (const StringId comm : heaviest_keys(command_shares, command_shares.size()))
     commands.emplace_back(profile.texts[comm]);
   by_self = hottest(functions, totals, kSelf);
+  if (!profile.has_callers()) return;
   const auto has_function = [&](std::string_view start, double least_share) {
     for (u32 function = 0; function < functions.size(); ++function) {
       if (totals[function].total > least_share && functions.name(function).starts_with(start))
@@ -158,9 +159,7 @@ Summary::Summary(const Profile& profile, const TimeBins& bins, const EventChoice
     }
     return false;
   };
-  lacks_python_names =
-      profile.has_callers() && has_function("_PyEval_EvalFrame", 5) && !has_function("py::", 0);
-  if (!profile.has_callers()) return;
+  lacks_python_names = has_function("_PyEval_EvalFrame", 5) && !has_function("py::", 0);
   by_total = hottest(functions, totals, kWithCallees);
   paths = tree.main_paths();
 }

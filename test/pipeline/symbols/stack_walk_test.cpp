@@ -32,19 +32,22 @@ go runtime.cgocallback,2; go stripped,0,1; .long 96; sizes: .byte 0,34,16,0
                               "gcc -x assembler -shared -nostdlib");
 
   u64 in(const std::string& function) const { return code.at(function) + 8; }
+  std::string stream_with(const StreamBuilder::SampleFields& sample) const {
+    return StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
+                          .user_registers = 0x1c0})
+        .feature(formats::feature::kArch, "x86_64")
+        .map(code.code())
+        .map({7, 0x1000, 0x1000, 0, "//anon"})
+        .sample(sample)
+        .pipe();
+  }
   Outcome exported(u64 frame_pointer, const std::vector<u64>& stack,
                    const std::vector<u64>& chain) const {
     return shell("pipex export --format folded | cut -d';' -f2- | tr -d '\\n'",
-                 StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
-                                .user_registers = 0x1c0})
-                     .feature(formats::feature::kArch, "x86_64")
-                     .map(code.code())
-                     .map({7, 0x1000, 0x1000, 0, "//anon"})
-                     .sample({.ip = in("leaf"),
+                 stream_with({.ip = in("leaf"),
                               .chain = chain,
                               .registers = {frame_pointer, kStack, in("leaf")},
-                              .stack = stack})
-                     .pipe());
+                              .stack = stack}));
   }
   // The stack of a sample in `leaf`, and whether it is said to end early.
   std::string walked(u64 frame_pointer, const std::vector<u64>& stack,
@@ -121,16 +124,8 @@ BOOST_AUTO_TEST_CASE(an_unknown_frame_pointer_is_found_by_the_prologue_and_not_i
 BOOST_AUTO_TEST_CASE(a_trampoline_of_python_is_crossed_though_it_keeps_no_frame_pointer) {
   run("mkdir -p root/tmp; echo '1100 b py::work' >root/tmp/perf-7.map; cp --parents $PWD/a.so "
       "root");
-  const std::string stream =
-      StreamBuilder({.fields = field::kCallchain | field::kRegsUser | field::kStackUser,
-                     .user_registers = 0x1c0})
-          .feature(formats::feature::kArch, "x86_64")
-          .map(code.code())
-          .map({7, 0x1000, 0x1000, 0, "//anon"})
-          .sample({.ip = in("bare"),
-                   .registers = {1, kStack, in("bare")},
-                   .stack = {0x1106, 0, in("root")}})
-          .pipe();
+  const std::string stream = stream_with(
+      {.ip = in("bare"), .registers = {1, kStack, in("bare")}, .stack = {0x1106, 0, in("root")}});
   BOOST_TEST(stacks(stream, "--symfs root") == "1 root;py::work;bare");
 }
 
