@@ -78,12 +78,8 @@ std::string Downloads::wait_for(Kind kind, const formats::BuildId& id, const std
                stderr);
   }
   if (has_shown) std::fputs("\x1b[K", stderr);
-  if (request.fetched.error != 0) note_failure(request.fetched.error, name);
+  if (request.fetched.error != 0) failures_[request.fetched.error].insert(name);
   return request.fetched.path;
-}
-
-void Downloads::note_failure(int error, const std::string& name) {
-  if (!contains(failures_[error], name)) failures_[error].push_back(name);
 }
 
 void Downloads::warn_of_failures(Messages& messages) const {
@@ -97,7 +93,7 @@ void Downloads::warn_of_failures(Messages& messages) const {
         : error == kNotAsked       ? "not requested after earlier failures"
                                    : std::generic_category().message(error);
     text +=
-        fmt::format("{}{}{} ({})", text.empty() ? "" : "; ", files[0],
+        fmt::format("{}{}{} ({})", text.empty() ? "" : "; ", *files.begin(),
                     files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "", cause);
   }
   if (!text.empty())

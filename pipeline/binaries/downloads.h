@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <map>
+#include <set>
 
 #include "formats/debuginfod.h"
 #include "pipeline/binaries/symbol_options.h"
@@ -26,7 +27,7 @@ class Downloads {
   bool start(Kind kind, const formats::BuildId& id, const std::string& source = "");
   // The path of the file, or empty. `name` is for the user, and of a source it is the path.
   std::string wait_for(Kind kind, const formats::BuildId& id, const std::string& name);
-  void note_wrong_file(const std::string& name) { note_failure(kWrongFile, name); }
+  void note_wrong_file(const std::string& name) { failures_[kWrongFile].insert(name); }
   void warn_of_failures(Messages& messages) const;
 
  private:
@@ -37,14 +38,14 @@ class Downloads {
   static constexpr int kNotAsked = -1, kStoppedByCache = -2, kWrongFile = -3;
 
   void fetch(Kind kind, const formats::BuildId& id, const std::string& source, Request& request);
-  void note_failure(int error, const std::string& name);
 
   std::chrono::seconds timeout_;
   bool shows_progress_;
   formats::Debuginfod client_;
   std::map<std::tuple<Kind, formats::BuildId, std::string>, Request> requests_;
-  std::map<int, std::vector<std::string>> failures_;  // The names of files, by error.
-  int errors_in_a_row_ = 0;                           // For the fetching thread.
+  // The names of files, by error. Sorted, since the order of the requests varies with the threads.
+  std::map<int, std::set<std::string>> failures_;
+  int errors_in_a_row_ = 0;  // For the fetching thread.
   std::atomic<bool> has_given_up_ = false, is_closing_ = false;
   std::atomic<u64> bytes_done_ = 0, bytes_in_all_ = 0;
   Worker worker_;  // Last, so that it ends first.

@@ -1,3 +1,5 @@
+#include "pipeline/binaries/downloads.h"
+
 #include <fmt/core.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -53,6 +55,15 @@ BOOST_AUTO_TEST_CASE(each_wrong_file_from_a_server_is_counted) {
   const std::string said =
       shell("DEBUGINFOD_URLS=file://$PWD/server pipex export -i in --format folded").err;
   BOOST_TEST(contains(said, "app and 1 more (the server sent the wrong file)"), said);
+}
+
+BOOST_AUTO_TEST_CASE(the_warning_is_the_same_for_any_order_of_the_requests) {
+  std::string said;
+  pipeline::Messages messages([&said](const std::string& line) { said += line; });
+  pipeline::Downloads downloads({});
+  for (const char* name : {"libc.so", "app", "libc.so"}) downloads.note_wrong_file(name);
+  downloads.warn_of_failures(messages);
+  BOOST_TEST(contains(said, "fetch app and 1 more (the server sent the wrong file)"), said);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
