@@ -36,6 +36,7 @@ struct CopiedMap : Recorded {
                        0);
     run(fmt::format("until [ /proc/{}/exe -ef {} ]; do :; done", pid, name));
     map = pipeline::JitFiles::perf_map_path(pid);
+    ::unlink(map.c_str());  // An earlier process with this PID may have left one.
     copier.note_process(pid, started_at = pipeline::monotonic_time());
   }
   void append(const std::string& text) {
@@ -139,14 +140,19 @@ BOOST_AUTO_TEST_CASE(functions_that_node_puts_at_one_address_keep_their_own_samp
 }
 
 BOOST_AUTO_TEST_CASE(only_a_recording_leaves_a_jitdump, *needs_program("node")) {
-  const auto left_by = [this](const std::string& output) {
-    return run(fmt::format(
-        "pid=$({}-o {} node -e 'setTimeout(() => console.log(`${{process.pid}}`), 200)'); "
-        "find /tmp -maxdepth 1 -name \"jit-$pid-*\" -print -delete | wc -l",
-        kRecord, output));
+  // Any other recording of the whole machine has a jitdump of this process too, so Node waits for
+  // the one that its parent has open, and prints its path.
+  write("a.js", R"(require('child_process').execSync(
+  `until readlink /proc/${process.ppid}/fd/* | grep ^/tmp/jit-; do sleep 0.01; done`,
+  {stdio: 'inherit'});)");
+  const auto leaves_it = [this](const std::string& output) {
+    std::string path = run(fmt::format("{}-o {} node a.js", kRecord, output));
+    BOOST_TEST_REQUIRE(path.ends_with(".dump\n"));
+    path.pop_back();
+    return ::unlink(path.c_str()) == 0;
   };
-  BOOST_TEST(left_by("a.data") == "1\n");
-  BOOST_TEST(left_by("a.folded") == "0\n");
+  BOOST_TEST(leaves_it("a.data"));
+  BOOST_TEST(!leaves_it("a.folded"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
