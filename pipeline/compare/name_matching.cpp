@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bitset>
 #include <filesystem>
+#include <set>
 
 #include "pipeline/compare/position_pairing.h"
 #include "pipeline/compare/renames.h"
@@ -202,6 +203,22 @@ class Matcher {
     return position;
   }
 
+  // A directory counts only if one side has two. It is unknown for code that is from a header.
+  std::vector<Position> positions_of(Group names) const {
+    std::vector<Position> positions;
+    std::array<std::set<std::string>, 2> directories;
+    for (const NameId id : names) {
+      const std::string& directory = positions.emplace_back(position_of(id)).directory;
+      for (const Side side : kSides) {
+        if (uses_[id].is_on(side) && !directory.empty()) directories[side].insert(directory);
+      }
+    }
+    if (directories[kBase].size() < 2 && directories[kNew].size() < 2) {
+      for (Position& position : positions) position.directory.clear();
+    }
+    return positions;
+  }
+
   void match_positions(Group names, const std::string& suffix, bool is_unnamed) {
     const bool has_one_spelling =
         std::ranges::all_of(names, [&](NameId id) { return name(id).text == name(names[0]).text; });
@@ -212,9 +229,9 @@ class Matcher {
 
     const bool has_one_full_text = std::ranges::all_of(
         names, [&](NameId id) { return full_text_of(id) == full_text_of(names[0]); });
-    std::vector<Position> positions;
+    const std::vector<Position> positions = positions_of(names);
     std::map<Position, NameUse> uses;
-    for (const NameId id : names) uses[positions.emplace_back(position_of(id))] += uses_[id];
+    for (std::size_t at = 0; at < names.size(); ++at) uses[positions[at]] += uses_[names[at]];
     const PositionNumbers numbers = pair_positions(uses);
     std::vector<u32> functions(numbers[kNew].size() + 1);
     for (const Side side : {kNew, kBase}) {
@@ -222,11 +239,14 @@ class Matcher {
         const auto number = numbers[side].find(positions[at]);
         if (number == numbers[side].end() || !uses_[names[at]].is_on(side)) continue;
         u32& function = functions[number->second];
+        const std::string& directory = positions[at].directory;
         if (function == 0)
-          function = add_function(
-              has_one_full_text ? fmt::format("{}{} in {}", common, suffix, positions[at].directory)
-                                : std::string(full_text_of(names[at])) + suffix,
-              is_unnamed);
+          function =
+              add_function(has_one_full_text
+                               ? fmt::format("{}{} in {}", common, suffix,
+                                             directory.empty() ? "an unknown directory" : directory)
+                               : std::string(full_text_of(names[at])) + suffix,
+                           is_unnamed);
         matching_.function_of[side][names[at]] = function;
       }
     }

@@ -59,6 +59,20 @@ BOOST_AUTO_TEST_CASE(overloads_and_static_functions_stay_apart_also_through_ppro
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_function_with_lines_from_a_header_stays_one_through_pprof) {
+  write("part.h", "x *= 3;\n");
+  write("a.c", "int work(volatile int x) {\n#include \"part.h\"\nreturn x; }\n");
+  const Binary binary = compile("a.so", "#include \"a.c\"\n", "gcc -x c -g -shared -fPIC");
+  StreamBuilder stream;
+  stream.map({.start = kLibraryBase, .size = 0x10000, .path = binary.path});
+  for (u64 offset = 0; offset < 20; ++offset)
+    stream.sample({.ip = kLibraryBase + binary.symbols.at("work") + offset});
+  const std::string exported = run("pipex export --format pprof", stream.pipe());
+  BOOST_TEST(run("zcat | grep -ac part.h", exported) == "1\n");
+  diff_of({exported}, {exported});
+  BOOST_TEST(field("[.functions[].name]") == R"(["work"])");
+}
+
 BOOST_AUTO_TEST_CASE(a_closure_that_is_added_before_others_changes_nothing) {
   for (const char* pattern : {"main::{{lambda(int)#{}}}::operator()", "main::$_{}::operator()",
                               "main::{{closure#{}}}", "main.main.func{}", "App.lambda$run${}"}) {
