@@ -23,7 +23,7 @@ bool is_runtime_function(std::string_view name) {
   const auto has = [name](std::string_view part) {
     return name.find(part) != std::string_view::npos;
   };
-  if (name.starts_with("py::"))
+  if (is_python_function(name))
     return has(":<frozen ") || (has("/lib/python3") && !has("-packages/"));
   if (name.starts_with("JS:")) return has(" node:");
   // Rust's "<alloc::vec::Vec<T> as Clone>::clone" belongs to its type, or to its trait if the type
@@ -89,6 +89,15 @@ bool is_managed_runtime(std::string_view name) {
                          name.find_first_not_of("0123456789.t", 6) == std::string_view::npos;
   return is_python || name.starts_with("libpython") || name == "node" || name == "nodejs" ||
          name.starts_with("libnode.so") || name == "libjvm.so";
+}
+
+bool is_idle(std::string_view command, std::string_view function) {
+  constexpr std::array<std::string_view, 6> kParts{"idle",        "safe_halt",   "cstate_enter",
+                                                   "snooze_loop", "plpar_hcall", "xen_hypercall"};
+  return function == "(idle)" || (command.starts_with("swapper") &&
+                                  std::ranges::any_of(kParts, [function](std::string_view part) {
+                                    return function.find(part) != std::string_view::npos;
+                                  }));
 }
 
 bool is_system_library(std::string_view path) {

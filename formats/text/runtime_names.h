@@ -12,6 +12,11 @@ bool is_start_up_function(std::string_view name);
 bool is_lock_function(std::string_view name);
 // Whether a DSO, by its base name, is the implementation of Python, Node or Java.
 bool is_managed_runtime(std::string_view name);
+// As in a perf map, where a Python function has a frame of its own, but its time is in its callees.
+inline bool is_python_function(std::string_view name) { return name.starts_with("py::"); }
+// Whether a sample in this function says that there was nothing to do. The kernel's idle task also
+// handles interrupts, which are work.
+bool is_idle(std::string_view command, std::string_view function);
 bool is_system_library(std::string_view path);
 
 }  // namespace pipex::formats

@@ -35,6 +35,7 @@ class InputChecker {
     check_kernel();
     check_names();
     check_quality();
+    check_idle_time();
     note_runs(Caveat::Kind::throttled_run, false,
               [](const Run& run) { return run.quality.was_throttled; });
     note_runs(Caveat::Kind::pruned_run, false,
@@ -145,6 +146,20 @@ class InputChecker {
     if (runs_.weights.has_both_sides() && has_stacks[kBase] != has_stacks[kNew])
       caveats_.push_back(
           {.kind = Caveat::Kind::no_stacks, .side = has_stacks[kBase] ? kNew : kBase});
+  }
+
+  void check_idle_time() {
+    constexpr double kNotablePercent = 1;
+    std::array<double, 2> idle{}, all{};
+    for (const Run& run : runs_.log.runs()) {
+      idle[run.side] += run.idle;
+      all[run.side] += run.idle + run.total;
+    }
+    std::array<double, 2> percents{};
+    for (const Side side : kSides)
+      percents[side] = all[side] > 0 ? 100 * idle[side] / all[side] : 0;
+    if (std::ranges::max(percents) >= kNotablePercent)
+      caveats_.push_back({.kind = Caveat::Kind::idle_time, .amounts = percents});
   }
 
   const MatchedRuns& runs_;

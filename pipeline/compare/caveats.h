@@ -18,6 +18,7 @@ struct Caveat {
     lost_samples,
     cut_stacks,
     unnamed_samples,
+    idle_time,
     short_new_side,  // The amounts are samples a run.
     few_samples,     // Likewise.
     few_runs,

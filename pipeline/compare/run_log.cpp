@@ -5,6 +5,7 @@
 
 #include "formats/elf/demangle.h"
 #include "formats/text/folded.h"
+#include "formats/text/runtime_names.h"
 #include "pipeline/profile/common_event.h"
 #include "pipeline/symbols/location.h"
 
@@ -95,11 +96,12 @@ void RunLog::add(const Profile& part) {
     const Weight& weight = part.entries.value(id);
     const u8 decimals = label.event < part.events.size() ? part.events[label.event].decimals : 0;
     const auto period = static_cast<double>(formats::Decimal{weight.period, decimals}.value());
-    add_stack(label.event, {.command = command_numbers[entry.label],
-                            .samples = weight.samples,
-                            .period = period,
-                            .frames = frames});
-    if (formats::is_kernel(part.frames[entry.leaf].mode)) sums_[label.event].in_kernel += period;
+    add_stack(label.event,
+              {.command = command_numbers[entry.label],
+               .samples = weight.samples,
+               .period = period,
+               .frames = frames},
+              formats::is_kernel(part.frames[entry.leaf].mode));
   }
 }
 
@@ -117,10 +119,16 @@ std::optional<double> RunLog::scale_to_equal_spans() {
   return mean / 1e9;
 }
 
-void RunLog::add_stack(u32 event, const Stack& stack) {
+void RunLog::add_stack(u32 event, const Stack& stack, bool is_in_kernel) {
   if (event >= sums_.size()) sums_.resize(event + 1);
   EventSums& sums = sums_[event];
+  if (formats::is_idle(text(names_[stack.command].text),
+                       text(names_[stack.frames.back() & ~kInlined].text))) {
+    sums.idle += stack.period;
+    return;
+  }
   sums.total += stack.period;
+  if (is_in_kernel) sums.in_kernel += stack.period;
   sums.samples += stack.samples;
   if (names_[stack.frames[0] & ~kInlined].text == truncated_) sums.truncated += stack.period;
   const auto is_pruned = [this](NameId name) { return names_[name & ~kInlined].text == pruned_; };
@@ -162,6 +170,7 @@ void RunLog::end_run(const Profile& last, std::vector<bool> events) {
     const ProfileEvent event = last.event(index);
     const auto total = static_cast<double>(sums_[index].total);
     run.total += total;
+    run.idle += static_cast<double>(sums_[index].idle);
     run.in_kernel += static_cast<double>(sums_[index].in_kernel);
     run.truncated += static_cast<double>(sums_[index].truncated);
     run.excludes_kernel = is_of_user_code_only(event);

@@ -40,7 +40,8 @@ class RunLog {
     bool has_unit = true, has_counts = true, has_callers = false;
     bool excludes_kernel = false;
     double in_kernel = 0, truncated = 0;  // Parts of `total`.
-    double total = 0;                     // The sum of its periods.
+    double total = 0;                     // The sum of its periods, without `idle`.
+    double idle = 0;                      // Left out, since it grows as a program gets faster.
     double samples = 0;                   // A guess if the input has no counts.
     Quality quality = {};
     Pruned pruned = Pruned::nothing;
@@ -101,14 +102,14 @@ class RunLog {
     u64 offset = 0, size = 0;  // In the file, if `words` is empty.
   };
   struct EventSums {
-    long double total = 0, in_kernel = 0, truncated = 0;
+    long double total = 0, in_kernel = 0, truncated = 0, idle = 0;
     u64 samples = 0;
     Pruned pruned = Pruned::nothing;
   };
 
   NameId number_of(const std::array<std::string, 5>& parts);
   NameId number_of(const Profile& profile, const ProfileFrame& frame);
-  void add_stack(u32 event, const Stack& stack);
+  void add_stack(u32 event, const Stack& stack, bool is_in_kernel);
   void close_block();
   void share_guessed_periods();
 

@@ -166,6 +166,8 @@ std::string ComparisonWords::caveat(const Caveat& caveat) const {
     case unnamed_samples:
       return on_each_side(caveat.amounts, "samples") +
              " have no function name: symbols are missing.";
+    case idle_time:
+      return on_each_side(caveat.amounts, "samples") + " are idle time, and are left out.";
     case short_new_side:
       return fmt::format(
           "A new run has only {}, and under a tenth of the base's total; the program may have "

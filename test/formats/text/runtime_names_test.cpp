@@ -37,6 +37,14 @@ BOOST_AUTO_TEST_CASE(a_managed_runtime_is_known_by_its_file_name) {
     BOOST_TEST(!formats::is_managed_runtime(name), name);
 }
 
+BOOST_AUTO_TEST_CASE(only_the_idle_task_is_idle_in_the_kernels_functions) {
+  for (const char* name : {"intel_idle", "acpi_safe_halt", "acpi_processor_ffh_cstate_enter",
+                           "snooze_loop", "plpar_hcall_norets", "xen_hypercall_sched_op"}) {
+    BOOST_TEST(formats::is_idle("swapper/3", name), name);
+    BOOST_TEST(!formats::is_idle("app", name), name);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test

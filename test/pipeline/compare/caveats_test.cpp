@@ -106,5 +106,22 @@ BOOST_AUTO_TEST_CASE(runs_of_user_code_alone_cannot_be_judged_against_runs_with_
       field(".reasons[0]").starts_with("new0 has only user code, but 2.5% of the other runs"));
 }
 
+BOOST_AUTO_TEST_CASE(idle_time_is_left_out) {
+  for (const std::string idle : {"app;(idle) ", "swapper;do_idle;pv_native_safe_halt_[k] "}) {
+    const Runs slow(3, phases(4000) + idle + "10001\n"), fast(3, phases(1000) + idle + "13001\n");
+    BOOST_TEST(judged(slow, fast) == "passed -parse");
+    BOOST_TEST(field(".notes[]") ==
+               "50.0% of the base's samples and 65.0% of the new side's are idle time, and are "
+               "left out.");
+    BOOST_TEST(judged(fast, slow, "--fail-total-above 5") == "failed +parse");
+  }
+  const auto interrupted = [](int weight) {
+    return Runs(3, phases(4000) + "app;(idle) 9\nswapper;do_idle;net_rx_action " +
+                       std::to_string(weight) + '\n');
+  };
+  BOOST_TEST(judged(interrupted(1000), interrupted(3000)) == "failed +net_rx_action");
+  BOOST_TEST(field(".notes") == "[]");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
