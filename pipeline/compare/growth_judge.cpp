@@ -2,20 +2,39 @@
 
 #include <cmath>
 
+#include "formats/text/runtime_names.h"
 #include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
 namespace {
+// Python's functions all share those of the interpreter, so one that grows would slow them all.
+void move_costs_to_python_functions(const MatchedRuns& runs, std::vector<CostPair>& pairs) {
+  std::vector<bool> is_python(runs.size());
+  for (u32 function = 1; function < runs.size(); ++function)
+    is_python[function] = formats::is_python_function(runs.name(function));
+  if (!contains(is_python, true)) return;
+  runs.for_each([&](const MatchedRuns::Stack& stack) {
+    const auto innermost = std::find_if(stack.functions.rbegin(), stack.functions.rend(),
+                                        [&](u32 function) { return is_python[function]; });
+    if (innermost == stack.functions.rend()) return;
+    pairs[stack.functions.back()][stack.side] -= stack.points;
+    pairs[*innermost][stack.side] += stack.points;
+  });
+}
+
 Slowdown slowdown_of(const MatchedRuns& runs, const FunctionCosts& costs, const Inlining& inlining,
                      Side slower) {
+  if (runs.weights.basis() != RunWeights::Basis::cost) return {{}, runs.weights, slower, 0};
   std::vector<CostPair> pairs(runs.size());
-  for (u32 function = 1; function < runs.size() && runs.weights.basis() == RunWeights::Basis::cost;
-       ++function) {
+  for (u32 function = 1; function < runs.size(); ++function) {
+    pairs[function] = {costs.points(function, kSelf, kBase) + inlining.moved[kSelf][function],
+                       costs.points(function, kSelf, kNew)};
+  }
+  move_costs_to_python_functions(runs, pairs);
+  for (u32 function = 1; function < runs.size(); ++function) {
     // Replacements that are summed share one growth, so together they get one vote.
-    const bool is_summed = inlining.is_replaced[function] && inlining.partners[function] == 0;
-    CostPair& pair = pairs[is_summed ? 0 : function];
-    pair[kBase] += costs.points(function, kSelf, kBase) + inlining.moved[kSelf][function];
-    pair[kNew] += costs.points(function, kSelf, kNew);
+    if (!inlining.is_replaced[function] || inlining.partners[function] != 0) continue;
+    for (const Side side : kSides) pairs[0][side] += std::exchange(pairs[function][side], 0);
   }
   return {pairs, runs.weights, slower, costs.run_variance};
 }

@@ -181,5 +181,20 @@ BOOST_AUTO_TEST_CASE(a_function_that_is_the_whole_profile_cannot_be_told_from_th
   BOOST_TEST(judged(base, slower, "--fail-above 2 --fail-total-above 70") == "passed");
 }
 
+BOOST_AUTO_TEST_CASE(a_python_function_that_grows_is_not_taken_for_a_slower_machine) {
+  const auto runs = [](int hot, int other) {
+    std::string stacks;
+    for (const auto& [name, weight] : {std::pair("hot", hot), {"other", other}}) {
+      for (const char* leaf : {"eval", "long_add", "object_new"})
+        stacks += std::string("python;py::main:/a.py;eval;py::") + name + ":/a.py;" + leaf + ' ' +
+                  std::to_string(weight) + '\n';
+    }
+    return Runs(3, stacks);
+  };
+  BOOST_TEST(judged(runs(901, 100), runs(1801, 100), "--fail-above 20") == "failed +py::hot:/a.py");
+  BOOST_TEST(field(".notes") == "[]");
+  BOOST_TEST(judged(runs(901, 100), runs(1801, 200), "--fail-above 20") == "passed");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
