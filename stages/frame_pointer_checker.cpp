@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "formats/text/runtime_names.h"
 #include "pipeline/binaries/dso.h"
 #include "pipeline/io/files.h"
-#include "pipeline/symbols/start_up_code.h"
 #include "pipeline/tables/heaviest.h"
 
 namespace pipex::stages {
@@ -29,7 +29,7 @@ bool FramePointerChecker::ends_in_start_up(const pipeline::SampledThread& thread
   for (const u64 address : std::span(callers_).last(std::min(callers_.size(), kLastFew))) {
     const std::string name =
         parts_.locations.function_at(thread, address, formats::CpuMode::user).name;
-    if (pipeline::starts_program_or_thread(name)) return true;
+    if (formats::starts_program_or_thread(name)) return true;
     has_names = has_names || !name.empty();
   }
   return !has_names && callers_.size() >= 2;
@@ -58,7 +58,7 @@ void FramePointerChecker::check(const pipeline::SampledThread& thread,
         // Some runtimes end their chains with a return address of zero.
         has_strayed = map == nullptr || !map->is_code();
         is_whole = has_strayed ? address == 0 && frames > 1
-                               : (frames > 0 ? pipeline::has_start_up_code : pipeline::is_loader)(
+                               : (frames > 0 ? formats::has_start_up_code : formats::is_loader)(
                                      pipeline::base_name_of(map->dso->path));
         if (has_strayed) return;
         if (frames++ > 0) callers_.push_back(address - 1);

@@ -4,9 +4,9 @@
 
 #include <numeric>
 
+#include "formats/text/runtime_names.h"
 #include "pipeline/io/files.h"
 #include "pipeline/symbols/chain_repair.h"
-#include "pipeline/symbols/start_up_code.h"
 
 namespace pipex::stages {
 
@@ -154,9 +154,9 @@ void Unwinder::end_stack(StackEnding ending, Scratch& scratch) const {
 bool Unwinder::starts_thread(const pipeline::SampledThread& thread, u64 address) const {
   const std::string name =
       parts_.locations.function_at(thread, address, formats::CpuMode::user).name;
-  return name.empty() ? pipeline::has_start_up_code(
+  return name.empty() ? formats::has_start_up_code(
                             pipeline::base_name_of(thread.maps.find(address)->dso->path))
-                      : pipeline::starts_program_or_thread(name);
+                      : formats::starts_program_or_thread(name);
 }
 
 void Unwinder::refuse_architecture(const formats::Registers& registers) const {

@@ -55,14 +55,6 @@ std::string_view interruption_of(const WakersStack& stack, WakeUp context) {
   return context == WakeUp::in_task || is_tasks_own ? "" : "[interrupt]";
 }
 
-// Those would say only in which language the waker is written.
-bool is_of_interpreter(const WakersFrame& frame) {
-  const std::string_view file = pipeline::base_name_of(frame.path);
-  return file.starts_with("python") || file.starts_with("libpython") || file == "node" ||
-         file == "libjvm.so" || frame.name == "Interpreter" ||
-         frame.name.starts_with("StubRoutines");
-}
-
 std::string_view text_for_no_waker(const pipeline::Sample& sample) {
   return sample.state == pipeline::ThreadState::running     ? "[running]"
          : sample.state == pipeline::ThreadState::preempted ? "[preempted]"
@@ -82,8 +74,8 @@ pipeline::Waker WakerNamer::waker_of(const pipeline::SampleBatch& batch,
   const bool is_recorded = thread.tid > 0 && !thread.comm.starts_with(':');
   const auto own = std::ranges::find_if(stack.user, [this](const WakersFrame& frame) {
     const std::string name = formats::short_name(frame.name);
-    return frame.has_name && !is_of_interpreter(frame) && !formats::is_system_library(frame.path) &&
-           !formats::is_runtime_function(name) && !formats::is_start_up_function(name) &&
+    return frame.has_name && formats::is_own_code(name, frame.path) &&
+           formats::managed_runtime_of(pipeline::base_name_of(frame.path)).empty() &&
            !formats::is_lock_function(name) && !options_.hidden.is_found_in(frame.name);
   });
   pipeline::Waker waker{own != stack.user.end()            ? own->name

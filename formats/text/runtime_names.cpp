@@ -44,16 +44,23 @@ bool is_runtime_function(std::string_view name) {
 }
 
 bool is_start_up_function(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kNames{"_start",
-                                                   "__libc_start_main",
-                                                   "__libc_start_main_impl",
-                                                   "__libc_start_call_main",
-                                                   "start_thread",
-                                                   "clone",
-                                                   "clone3",
-                                                   "__clone",
+  constexpr std::array<std::string_view, 5> kRoots{"_start", "clone", "clone3", "__clone",
                                                    "__clone3"};
-  return contains(kNames, name);
+  return contains(kRoots, name) || starts_program_or_thread(name);
+}
+
+bool starts_program_or_thread(std::string_view name) {
+  return name == "start_thread" || name == "execute_native_thread_routine" ||
+         name.find("libc_start") != std::string_view::npos;
+}
+
+bool is_loader(std::string_view file) {
+  return file.starts_with("ld-") || file.starts_with("ld.so");
+}
+
+bool has_start_up_code(std::string_view file) {
+  return is_loader(file) || file.starts_with("libc.so") || file.starts_with("libc-") ||
+         file.starts_with("libpthread") || file.starts_with("libstdc++");
 }
 
 bool is_lock_function(std::string_view name) {
@@ -84,11 +91,17 @@ bool is_lock_function(std::string_view name) {
                              [name](std::string_view end) { return name.ends_with(end); });
 }
 
-bool is_managed_runtime(std::string_view name) {
-  const bool is_python = name.starts_with("python") &&
-                         name.find_first_not_of("0123456789.t", 6) == std::string_view::npos;
-  return is_python || name.starts_with("libpython") || name == "node" || name == "nodejs" ||
-         name.starts_with("libnode.so") || name == "libjvm.so";
+std::string_view managed_runtime_of(std::string_view file) {
+  if (file.starts_with("libpython") ||
+      (file.starts_with("python") &&
+       file.find_first_not_of("0123456789.t", 6) == std::string_view::npos))
+    return "Python";
+  if (file == "node" || file == "nodejs" || file.starts_with("libnode.so")) return "Node";
+  return file == "libjvm.so" ? "Java" : "";
+}
+
+bool is_runtime_stub(std::string_view name) {
+  return name == "Interpreter" || name.starts_with("StubRoutines") || name.starts_with("Builtin:");
 }
 
 bool is_idle(std::string_view command, std::string_view function) {
@@ -100,10 +113,13 @@ bool is_idle(std::string_view command, std::string_view function) {
                                   }));
 }
 
-bool is_system_library(std::string_view path) {
-  return path.starts_with('[') || path.starts_with("node:") ||
-         ((path.starts_with("/lib") || path.starts_with("/usr/lib")) &&
-          path.find(".so") != std::string_view::npos);
+bool is_own_code(std::string_view name, std::string_view path) {
+  const bool is_system_library = path.starts_with('[') || path.starts_with("node:") ||
+                                 ((path.starts_with("/lib") || path.starts_with("/usr/lib")) &&
+                                  path.find(".so") != std::string_view::npos);
+  return !is_system_library && !is_runtime_function(name) && !is_start_up_function(name) &&
+         !is_runtime_stub(name) && !name.ends_with("@plt") && name != "(idle)" &&
+         name != "(program)" && name != "(garbage collector)";
 }
 
 }  // namespace pipex::formats

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "formats/text/lines.h"
+#include "formats/text/runtime_names.h"
 #include "pipeline/binaries/jit_files.h"
 #include "pipeline/io/file_state.h"
 #include "pipeline/recorder/perf_program.h"
@@ -15,8 +16,8 @@ namespace pipex::pipeline {
 namespace {
 
 struct Runtime {
-  const char* name;
-  const char *programs, *mapped_files;  // Patterns for file names.
+  std::string_view name;  // As `managed_runtime_of` gives it.
+  const char* programs;   // A pattern for the names of the commands that start it.
   const char *variable, *options;
   const char* advice;
 };
@@ -24,15 +25,14 @@ struct Runtime {
 // An older Java would not start with an option that it does not know. Its map has only the code
 // that is left at exit, so it must not free any and reuse the addresses.
 constexpr std::array<Runtime, 3> kRuntimes{{
-    {"Node", "node(js)?", R"(node(js)?|libnode\.so.*)", "NODE_OPTIONS",
-     "--perf-basic-prof --interpreted-frames-native-stack",
+    {"Node", "node(js)?", "NODE_OPTIONS", "--perf-basic-prof --interpreted-frames-native-stack",
      "start it with `node --perf-basic-prof --interpreted-frames-native-stack`"},
-    {"Java", "java|javac", R"(libjvm\.so)", "JAVA_TOOL_OPTIONS",
+    {"Java", "java|javac", "JAVA_TOOL_OPTIONS",
      "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
      "-XX:-MethodFlushing -XX:+DumpPerfMapAtExit",
      "run `jcmd PID Compiler.perfmap` while it is being recorded; for whole stacks, start it with "
      "-XX:+PreserveFramePointer"},
-    {"Python", R"(python[\d.]*t?)", R"((lib)?python[\d.]*t?(\.so.*)?)", "PYTHONPERFSUPPORT", "1",
+    {"Python", R"(python[\d.]*t?)", "PYTHONPERFSUPPORT", "1",
      "start it with `python -X perf`, which needs Python 3.12 or later"},
 }};
 
@@ -90,7 +90,7 @@ RuntimeOptions::RuntimeOptions(std::vector<std::string> command)
     if (!variable) continue;
     // With its option, Node also opens a log in its working directory, and writes to standard
     // output if it cannot. Only its command line can name another log; "+" is a temporary one.
-    const bool is_node = &runtime == kRuntimes.data();
+    const bool is_node = runtime.name == "Node";
     if (!is_node || ::access(".", W_OK) == 0) {
       variables_.push_back(*variable);
       changed_.emplace_back(runtime.variable);
@@ -140,7 +140,7 @@ bool runs_node(i32 pid) {
   std::error_code error;
   const std::string name =
       std::filesystem::read_symlink(fmt::format("/proc/{}/exe", pid), error).filename();
-  return name.starts_with("node") && RE2::FullMatch(name, kRuntimes[0].programs);
+  return formats::managed_runtime_of(name) == "Node";
 }
 
 bool has_jitdump(i32 pid) {
@@ -163,15 +163,13 @@ UniqueFd open_perf_map_of(i32 pid) {
 
 std::string advice_on_names(i32 pid) {
   if (open_perf_map_of(pid) || has_jitdump(pid)) return "";
-  std::set<std::string> files;
-  for_each_map(pid, [&files](const formats::MmapRecord& map) {
+  std::set<std::string_view> mapped;
+  for_each_map(pid, [&mapped](const formats::MmapRecord& map) {
     if ((map.protection & formats::MmapRecord::kExecute) != 0)
-      files.emplace(base_name_of(map.path));
+      mapped.insert(formats::managed_runtime_of(base_name_of(map.path)));
   });
   for (const Runtime& runtime : kRuntimes) {
-    const RE2 pattern(runtime.mapped_files);
-    if (std::ranges::any_of(
-            files, [&pattern](const std::string& file) { return RE2::FullMatch(file, pattern); }))
+    if (mapped.contains(runtime.name))
       return fmt::format(
           "process {} is {} with no perf map, so its functions will have no names; {}", pid,
           runtime.name, runtime.advice);

@@ -22,16 +22,12 @@ ShortFunctions::ShortFunctions(const Profile& profile) : numbers_(profile.frames
     const std::string name = profile.has_name(id) ? formats::short_name(whole) : whole;
     const std::string_view module_name = frame.module == 0 ? "" : profile.texts[module.name];
     const bool is_generated = generated.contains(module_name);
-    const bool is_of_runtime = is_generated
-                                   ? name == "Interpreter" || name.starts_with("StubRoutines") ||
-                                         name.starts_with("Builtin:")
-                                   : !generated.empty() && formats::is_managed_runtime(module_name);
+    const bool is_of_runtime =
+        is_generated ? formats::is_runtime_stub(name)
+                     : !generated.empty() && !formats::managed_runtime_of(module_name).empty();
     const bool is_own =
         profile.has_name(id) && !is_of_runtime && !formats::is_kernel(frame.mode) &&
-        !formats::is_runtime_function(name) && !formats::is_start_up_function(name) &&
-        !name.ends_with("@plt") && name != "(idle)" && name != "(program)" &&
-        name != "(garbage collector)" &&
-        (frame.module == 0 || !formats::is_system_library(profile.texts[module.path]));
+        formats::is_own_code(name, frame.module == 0 ? "" : profile.texts[module.path]);
     numbers_[id] =
         keys_.intern({names_.intern(name),
                       names_.intern(is_generated && generated.size() > 1 ? "[JIT]" : module_name)},

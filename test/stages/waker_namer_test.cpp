@@ -100,6 +100,19 @@ BOOST_AUTO_TEST_CASE(only_the_functions_of_lock_libraries_are_passed_over) {
     BOOST_TEST(!formats::is_lock_function(name), name);
 }
 
+BOOST_AUTO_TEST_CASE(the_functions_of_a_language_runtime_are_passed_over) {
+  for (const auto& [file, wanted] :
+       {std::pair("python-lint", "20 parse"), {"nodejs", "20 [app]"}}) {
+    SwitchStream renamed = stream;
+    run(fmt::format("cp app {}", file));
+    Binary copy = app;
+    copy.path = path(file);
+    renamed.map(copy.code());
+    renamed.sleeps(kTick, "main", 8).wakes(kTick + 10, in("main;parse"), 8).arrives(kTick + 20, 8);
+    BOOST_TEST(table(kByWaker, renamed.pipe()) == wanted);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_recorder_finds_who_held_a_lock_also_in_a_pid_namespace, *needs_root()) {
   program("held", R"(pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 KEPT void* lookup(void* none) { pthread_mutex_lock(&lock); usleep(50000); return 0; }

@@ -30,11 +30,25 @@ BOOST_AUTO_TEST_CASE(the_standard_libraries_of_python_and_node_are_known_by_thei
 }
 
 BOOST_AUTO_TEST_CASE(a_managed_runtime_is_known_by_its_file_name) {
-  for (const char* name : {"python", "python3.13t", "libpython3.12.so.1.0", "node", "nodejs",
-                           "libnode.so.108", "libjvm.so"})
-    BOOST_TEST(formats::is_managed_runtime(name), name);
+  for (const char* name : {"python", "python3.13t", "libpython3.12.so.1.0"})
+    BOOST_TEST(formats::managed_runtime_of(name) == "Python", name);
+  for (const char* name : {"node", "nodejs", "libnode.so.108"})
+    BOOST_TEST(formats::managed_runtime_of(name) == "Node", name);
+  BOOST_TEST(formats::managed_runtime_of("libjvm.so") == "Java");
   for (const char* name : {"python_bindings.so", "node_exporter", "app"})
-    BOOST_TEST(!formats::is_managed_runtime(name), name);
+    BOOST_TEST(formats::managed_runtime_of(name).empty(), name);
+}
+
+BOOST_AUTO_TEST_CASE(start_up_code_stubs_and_system_libraries_are_not_the_programs_own) {
+  for (const char* name :
+       {"_start", "clone3", "execute_native_thread_routine", "__libc_start_main@@GLIBC_2.34",
+        "Interpreter", "StubRoutines (1)", "Builtin:Call", "read@plt", "(idle)", "(program)",
+        "(garbage collector)", "malloc"})
+    BOOST_TEST(!formats::is_own_code(name, "/src/app"), name);
+  for (const char* path : {"[vdso]", "node:fs", "/lib/libz.so.1", "/usr/lib64/libc.so.6"})
+    BOOST_TEST(!formats::is_own_code("work", path), path);
+  for (const char* path : {"", "/src/libapp.so", "/usr/lib/postgresql/postgres"})
+    BOOST_TEST(formats::is_own_code("work", path), path);
 }
 
 BOOST_AUTO_TEST_CASE(only_the_idle_task_is_idle_in_the_kernels_functions) {
