@@ -10,8 +10,9 @@ UnitScopes::UnitScopes(DwarfUnit& unit) {
   struct Level {
     u32 scope;  // Plus one.
     bool is_own = false, holds_function = false;
-    u32 unnamed_types = 0;
+    std::size_t types_before = 0;
   };
+  std::vector<UnnamedType> types;
   std::vector<Level> levels;
   if (unit.root().has_children) levels.push_back({0});
   SectionCursor cursor = unit.cursor_at(unit.first_child());
@@ -23,10 +24,11 @@ UnitScopes::UnitScopes(DwarfUnit& unit) {
       const Level done = levels.back();
       levels.pop_back();
       if (done.is_own) scopes_[done.scope - 1].end = cursor.position();
-      if (done.is_own && !done.holds_function) scopes_.resize(done.scope - 1);
+      if (done.is_own && !done.holds_function) {
+        scopes_.resize(done.scope - 1);
+        types.resize(done.types_before);
+      }
       if (!levels.empty()) levels.back().holds_function |= done.holds_function;
-      // A block is no scope, so its types count in the function's.
-      if (!levels.empty() && !done.is_own) levels.back().unnamed_types = done.unnamed_types;
       continue;
     }
     Level& outer = levels.back();
@@ -39,14 +41,30 @@ UnitScopes::UnitScopes(DwarfUnit& unit) {
                          entry.tag == DW_TAG_union_type;
     if ((!is_type && entry.tag != DW_TAG_namespace && entry.tag != DW_TAG_subprogram) ||
         scopes_.size() == kMostScopes) {
-      levels.push_back({.scope = outer.scope, .unnamed_types = outer.unnamed_types});
+      levels.push_back({.scope = outer.scope});
       continue;
     }
-    scopes_.push_back({place, unit.end(), outer.scope,
-                       is_type && !entry.has(DwarfEntry::kName) ? ++outer.unnamed_types : 0});
-    levels.push_back({.scope = static_cast<u32>(scopes_.size()), .is_own = true});
+    if (is_type && !entry.has(DwarfEntry::kName) && types.size() < kMostScopes)
+      types.push_back({outer.scope, entry.number(DwarfEntry::kDeclaredLine), place});
+    scopes_.push_back({place, unit.end(), outer.scope});
+    levels.push_back(
+        {.scope = static_cast<u32>(scopes_.size()), .is_own = true, .types_before = types.size()});
   }
   scopes_.shrink_to_fit();
+  number(types);
+}
+
+// gcc lists the lambdas of inner blocks last, but its symbols number them in source order.
+void UnitScopes::number(std::vector<UnnamedType>& types) {
+  std::ranges::sort(types, {}, [](const UnnamedType& type) {
+    return std::tie(type.parent, type.line, type.entry);
+  });
+  for (std::size_t at = 0, first = 0; at < types.size(); ++at) {
+    if (types[at].parent != types[first].parent) first = at;
+    const auto scope = std::ranges::lower_bound(scopes_, types[at].entry, {}, &Scope::entry);
+    if (scope != scopes_.end() && scope->entry == types[at].entry)
+      scope->ordinal = static_cast<u32>(at - first + 1);
+  }
 }
 
 const UnitScopes::Scope* UnitScopes::around(u64 entry) const {

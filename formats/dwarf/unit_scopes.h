@@ -11,7 +11,7 @@ class UnitScopes {
   struct Scope {
     u64 entry = 0, end = 0;
     u32 parent = 0;   // Plus one; zero for none.
-    u32 ordinal = 0;  // Of a type with no name, among such in its parent.
+    u32 ordinal = 0;  // Of an unnamed type, among those of its parent in source order.
   };
 
   explicit UnitScopes(DwarfUnit& unit);
@@ -20,6 +20,13 @@ class UnitScopes {
   u64 memory_use() const { return scopes_.capacity() * sizeof(Scope); }
 
  private:
+  struct UnnamedType {
+    u32 parent;  // As in Scope.
+    u64 line, entry;
+  };
+
+  void number(std::vector<UnnamedType>& types);
+
   std::vector<Scope> scopes_;  // In the order of their entries.
 };
 

@@ -35,7 +35,9 @@ BOOST_AUTO_TEST_CASE(inlined_functions_with_no_linkage_name_keep_their_scopes) {
       "a.so",
       R"(#define INLINED(label) __attribute__((always_inline)) { __asm__ volatile(#label ": nop"); }
 namespace parse { namespace { struct S { void step() __attribute__((always_inline)); }; inline void S::step() { __asm__ volatile("one: nop"); } } }
-namespace emit { void host() { parse::S().step(); []() INLINED(two)(); []() INLINED(three)(); } })",
+namespace emit { void host() { parse::S().step(); { auto in_block = []() INLINED(two); in_block(); }
+  auto outer = []() INLINED(three); outer(); }
+  void other() { []() INLINED(four)(); } })",
       "g++ -x c++ -O2 -g -shared -fPIC");
   const auto stack_at = [&](const char* label) {
     return stacks(sample_at(a, take_label(*this, a, label)));
@@ -43,6 +45,7 @@ namespace emit { void host() { parse::S().step(); []() INLINED(two)(); []() INLI
   BOOST_TEST(stack_at("one") == "1 emit::host;parse::(anonymous namespace)::S::step");
   BOOST_TEST(stack_at("two") == "1 emit::host;emit::host::{lambda#1}::operator()");
   BOOST_TEST(stack_at("three") == "1 emit::host;emit::host::{lambda#2}::operator()");
+  BOOST_TEST(stack_at("four") == "1 emit::other;emit::other::{lambda#1}::operator()");
 }
 
 BOOST_AUTO_TEST_CASE(folded_code_has_the_name_that_goes_with_its_inlined_frames) {
