@@ -96,9 +96,9 @@ std::vector<std::string> Pattern::texts() const {
 bool Pattern::is_found_in(std::string_view name) const {
   if (empty()) return false;
   const std::string bare = without_template_arguments(name);
-  const std::string_view unversioned = without_version(bare);
+  const std::string_view unsuffixed = without_clone_suffix(without_version(bare));
   return std::ranges::any_of(compiled_, [&](const auto& one) {
-    return one->is_in(bare) || (unversioned.size() < bare.size() && one->is_in(unversioned)) ||
+    return one->is_in(bare) || (unsuffixed.size() < bare.size() && one->is_in(unsuffixed)) ||
            (one->text.find('<') != std::string::npos && one->is_in(name));
   });
 }

@@ -1,5 +1,6 @@
 #include "formats/text/short_name.h"
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -241,6 +242,15 @@ std::string_view without_version(std::string_view name) {
       at != kNowhere && at > 0 && kDigits.find(name.back()) != kNowhere &&
       name.find_first_not_of("@ABCDEFGHIJKLMNOPQRSTUVWXYZ_.0123456789", at) == kNowhere;
   return has_version ? name.substr(0, at) : name;
+}
+
+std::string_view without_clone_suffix(std::string_view name) {
+  if (name.find('.') == kNowhere) return name;
+  static const RE2 kPattern(kCloneSuffix, RE2::Latin1);
+  re2::StringPiece suffix;
+  if (kPattern.Match(name, 1, name.size(), RE2::UNANCHORED, &suffix, 1))
+    name.remove_suffix(suffix.size());
+  return name;
 }
 
 std::string short_name(std::string_view name) {

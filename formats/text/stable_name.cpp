@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "formats/text/numbers.h"
+#include "formats/text/short_name.h"
 
 namespace pipex::formats {
 namespace {
@@ -18,10 +19,7 @@ constexpr std::array kRewrites{
     // Clones and parts that gcc, LLVM and BOLT make of a function, and symbol versions.
     Rewrite{" [clone ", R"( \[clone (\.[\w.]+)\])", R"(\1)"},
     Rewrite{" (.", R"( \((\.[\w.]+)\)$)", R"(\1)"},
-    Rewrite{
-        ".",
-        R"((\.(constprop|isra|part|lto_priv|llvm|__uniq|__part|clone|specialized|warm|bolt)(\.[0-9A-F]+)+|\.(cold|localalias|argprom|argelim|retelim|cfi|bolt\.org|org\.0)(\.\d+)*)+$)",
-        ""},
+    Rewrite{".", kCloneSuffix, ""},
     Rewrite{".", R"(^([A-Za-z_][\w$]*)(\.\d+)+$)", R"(\1)"},
     // Go's symbol table marks assembly functions, and its own table of functions does not.
     Rewrite{".abi", R"(\.abi(0|internal)$)", ""},
@@ -99,7 +97,8 @@ struct NameStabilizer::Patterns {
   // The line that ran, as in "App.run:12" and "app.py:run:L12".
   RE2 closing_line{R"(([\w>$])(?::L?| line )\d+(>?)$)", kAnyBytes};
   // Compilers number the closures of a function: gcc and Rust, clang, Go and Java.
-  RE2 closure_number{R"((\)#|\{closure#|::\$_|\w\.func|lambda\$\w+\$)(\d{1,4})\b)", kAnyBytes};
+  RE2 closure_number{R"((\)#|\{lambda#|\{closure#|::\$_|\w\.func|lambda\$\w+\$)(\d{1,4})\b)",
+                     kAnyBytes};
   RE2 ocaml_stamp{R"(^(caml[A-Z].*|[A-Z]\w*\..*fun)_(\d+)$)", kAnyBytes};
 };
 

@@ -4,7 +4,8 @@
 
 namespace pipex::pipeline {
 
-// Numbers the frames of a profile by their functions' short names and modules.
+// Numbers the frames of a profile by their functions' short names and modules. A clone or a cold
+// part counts as its function.
 class ShortFunctions {
  public:
   explicit ShortFunctions(const Profile& profile);

@@ -3,6 +3,10 @@
 /* global Expression */
 /* exported searchFor */
 
+// As in formats/text/short_name.h, but of a bounded length, since the browser backtracks.
+const CLONE_SUFFIX =
+    /(?!^)(\.(constprop|isra|part|lto_priv|llvm|__uniq|__part|clone|specialized|warm|bolt)(\.[0-9A-F]+){1,9}|\.(cold|localalias|argprom|argelim|retelim|cfi|bolt\.org|org\.0)(\.\d+){0,9}){1,9}$/;
+
 /** @param {string} text */
 function readsAsExpression(text) {
   const rest = text.replace(/operator(\|\||\|=|\|)($|[(<])/g, 'operator ');
@@ -43,8 +47,8 @@ function searchFor(given) {
       subject.toLowerCase().includes(lower) || (expression !== null && expression.isIn(subject));
   return (name) => {
     const bare = withoutTemplateArguments(name);
-    const unversioned = bare.replace(/^([^@]+)@[@A-Z_.\d]*\d$/, '$1');
-    return isIn(bare) || (unversioned !== bare && isIn(unversioned)) ||
+    const unsuffixed = bare.replace(/^([^@]+)@[@A-Z_.\d]*\d$/, '$1').replace(CLONE_SUFFIX, '');
+    return isIn(bare) || (unsuffixed !== bare && isIn(unsuffixed)) ||
         (text.includes('<') && isIn(name));
   };
 }

@@ -75,7 +75,8 @@ BOOST_AUTO_TEST_CASE(a_function_with_lines_from_a_header_stays_one_through_pprof
 
 BOOST_AUTO_TEST_CASE(a_closure_that_is_added_before_others_changes_nothing) {
   for (const char* pattern : {"main::{{lambda(int)#{}}}::operator()", "main::$_{}::operator()",
-                              "main::{{closure#{}}}", "main.main.func{}", "App.lambda$run${}"}) {
+                              "main::{{lambda#{}}}::operator()", "main::{{closure#{}}}",
+                              "main.main.func{}", "App.lambda$run${}"}) {
     const auto name = [pattern](int number) { return fmt::format(fmt::runtime(pattern), number); };
     const auto runs = [&](int first, int weight) {
       return Runs(3, phases(4000) + fmt::format("app;main;{} {}\napp;main;{} {}\n", name(first),
