@@ -122,6 +122,19 @@ Try next)"),
   BOOST_TEST(contains(without_names, "Python's functions have no names"), without_names);
 }
 
+BOOST_AUTO_TEST_CASE(a_cold_part_counts_as_its_function_if_that_is_there) {
+  write("in", "main;serve 20\nmain;serve.cold;log 70\nmain;pkg.cold 10\n");
+  const std::string screen = on_terminal(*this, "pipex report in");
+  BOOST_TEST(contains(screen, "  20.0%   90.0%  serve\n"), screen);
+  BOOST_TEST(contains(screen, "  10.0%   10.0%  pkg.cold\n"), screen);
+}
+
+BOOST_AUTO_TEST_CASE(the_elapsed_time_of_a_selection_is_not_given_as_the_whole_runs) {
+  write("in", profile());
+  BOOST_TEST(contains(on_terminal(*this, "pipex report in"), ", over "));
+  BOOST_TEST(!contains(on_terminal(*this, "pipex report in -S parse"), ", over "));
+}
+
 BOOST_AUTO_TEST_CASE(the_suggested_commands_keep_the_selection_and_work) {
   write("in", profile());
   const std::string screen = on_terminal(*this, "pipex report in --focus 'dr.*w'", 120);

@@ -78,10 +78,11 @@ class SummaryWriter {
           has_states ? " time" : "");
     if (event.has_counts && !has_states && !is_count)
       line += " in " + counted(summary_.whole.samples, "sample");
-    if (summary_.elapsed_ns > 0) line += ", over " + duration_text(summary_.elapsed_ns);
+    const bool is_all = summary_.selected >= 100 - kLeastShown;
+    // The elapsed time may be that of the selected samples alone.
+    if (summary_.elapsed_ns > 0 && is_all) line += ", over " + duration_text(summary_.elapsed_ns);
     const auto commands =
         std::span(summary_.commands).first(std::min(summary_.commands.size(), kMostCommands));
-    const bool is_all = summary_.selected >= 100 - kLeastShown;
     if (!commands.empty() && is_all)
       line =
           fmt::format("{}{}: {}", fmt::join(commands, ", "),
