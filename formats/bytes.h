@@ -60,9 +60,9 @@ constexpr T byte_swapped(T value) {
 
 constexpr std::size_t kCacheLine = 64;
 
-// Starts fetching the cache line at any address. Without the asm, g++ takes a function that only
-// prefetches to have no effect, and drops its calls.
-// It is an object, or Boost's own calls of that name would find it too.
+// Prefetches the cache line at any address. Without the asm, g++ assumes that a function that only
+// prefetches has no effect, and drops its calls. It is a lambda so that argument-dependent lookup
+// does not find it for Boost's own calls to `prefetch`.
 inline constexpr auto prefetch = [](const void* at) {
   __builtin_prefetch(at);
   asm volatile("");

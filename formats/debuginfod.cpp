@@ -40,8 +40,8 @@ int on_progress(debuginfod_client* client, long done, long size) {
   return transfer.was_called_off ? 1 : 0;
 }
 
-// elfutils 0.188 notes a transfer that was called off as a file that no server has, with an empty
-// file in its cache, and would not ask again for ten minutes.
+// elfutils 0.188 caches a cancelled download as "not found", by writing an empty file, and would
+// not retry for ten minutes. This removes that file.
 void forget_miss(const BuildId& id, const char* name) {
   const std::array<std::pair<const char*, const char*>, 4> caches{
       {{"DEBUGINFOD_CACHE_PATH", ""},

@@ -20,10 +20,11 @@ class Debuginfod {
     std::string path;  // In the client's cache; empty if there is none.
     int error = 0;     // As errno: ENOENT if no server has it, and ECANCELED if `go_on` said no.
   };
-  // Is asked about once a second, with the bytes so far and in all, or zeros.
+  // Called about once a second with the bytes received and the total size, or with zeros before the
+  // download starts. Returning false cancels it.
   using GoOn = std::function<bool(u64 done, u64 size)>;
 
-  // A source goes by its absolute path too.
+  // For Kind::source, `source` is the absolute path of the source file.
   Fetched fetch(Kind kind, const BuildId& id, const GoOn& go_on, const std::string& source = "");
 
  private:

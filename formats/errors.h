@@ -23,7 +23,8 @@ class DecodeError : public std::runtime_error {
   explicit DecodeError(const std::string& text) : std::runtime_error(text) {}
 };
 
-// A binary, debug file or symbol list that cannot be used. It costs names, never the run.
+// A binary, debug file or symbol list that cannot be used. Symbols are then missing, but the run
+// continues.
 class UnusableFile : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

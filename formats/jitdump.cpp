@@ -81,7 +81,7 @@ void JitdumpRecord::decode_body(Bytes record, bool foreign, u64 offset) {
         reader.remaining() >= 8 || std::ranges::any_of(lines, [](const Line& line) {
           return line.file.empty() || printable(line.file) != line.file;
         });
-    // The bytes have the name's length, so the lines of one file are still evenly spaced.
+    // The stray bytes are as long as the real name, so one file's entries are still evenly spaced.
     for (u64 step = count == 0 || !has_stray_names ? 0 : entries.size() / count;
          step > 16 && entries.size() - step * count < 8; --step) {
       lines.clear();

@@ -33,13 +33,13 @@ struct JitdumpRecord {
   u64 address = 0, old_address = 0, code_size = 0;
   std::string name;
   std::vector<Line> lines;  // For the next load.
-  // For the next load too. It lies as if after the code, at a multiple of eight.
+  // Also for the next load. Its addresses assume that it follows the code, aligned to eight bytes.
   std::string eh_frame;
 
   static JitdumpRecord decode_header(Bytes start, bool foreign, u64 offset);
   // `record` may stop before the code of a load.
   void decode_body(Bytes record, bool foreign, u64 offset);
-  // Up to the code, which its size counts too.
+  // Encodes a load record without the code bytes that end it. Its size field includes them.
   static Buffer encode_load(i32 pid, u64 time, u64 index, const PerfMapLine& function);
 };
 }  // namespace pipex::formats

@@ -22,7 +22,7 @@ class PprofWriter {
   struct Mapping {
     u64 id, path, build_id;
     bool has_lines;
-    // pprof takes an address in a mapping of all memory as it stands in the ELF file.
+    // The defaults span all memory, so pprof treats addresses as the ELF file's own.
     u64 start = 0, end = ~u64{0}, file_offset = 0;
   };
 

@@ -16,7 +16,7 @@ struct X86Frame {
 
 constexpr u64 kMostPushedArguments = 64;  // In bytes.
 
-// Of the x86-64 code that follows that instruction.
+// The frame that x86-64 `code` sets up. `code` starts just after kX86SetFramePointer.
 X86Frame x86_frame_of(Bytes code);
 // Where a direct call goes, if `code` ends with one and is followed by `return_address`.
 std::optional<u64> x86_call_target(Bytes code, u64 return_address);

@@ -102,7 +102,7 @@ class DwarfReader {
   Options options_;
   PageCache pages_;
   Source own_, shared_;
-  // Units grow as they are used, so the latest is measured when another takes its turn.
+  // A cached unit grows with use, so the latest is measured only when the reader moves to another.
   std::shared_ptr<Cached> latest_;
   u64 other_units_bytes_ = 0, ranges_left_ = 0;
   int steps_left_ = 0;

@@ -127,7 +127,7 @@ class DwarfUnit {
   DwarfEntry root_;
   u64 base_address_ = 0, strings_base_ = 0, addresses_base_ = 0, range_lists_base_ = 0,
       ranges_base_ = 0;
-  // They are read only as far as they are needed, since listing a unit takes one.
+  // Abbreviations are parsed on demand, since listing a unit needs only its root entry's.
   u64 next_abbreviation_ = 0;
   std::vector<Abbreviation> abbreviations_;  // By code.
   std::vector<Field> fields_;

@@ -4,8 +4,8 @@
 
 namespace pipex::formats {
 
-// The namespaces, types and functions of a unit that hold functions. An entry does not say what it
-// lies in. Throws UnusableFile.
+// The namespaces, types and functions of a unit that contain functions. They are indexed here
+// because a DWARF entry has no link to its parent. Throws UnusableFile.
 class UnitScopes {
  public:
   struct Scope {

@@ -57,7 +57,7 @@ class FrameState {
   u64 unread_address() const { return unread_address_; }
   // Each of these moves to the caller's frame if it returns `done`.
   Step step(const FrameRule& rule);
-  // Does what `step` would, if that is `done` in the plainest way. If not, it changes nothing.
+  // The fast path of `step`, for the common case. If it returns false, nothing has changed.
   bool try_step(const CompactRule& rule) {
     const u64 frame_address = values_[rule.base_register] + static_cast<u64>(rule.base_offset);
     const u64 end = frame_address - stack_start_;

@@ -18,7 +18,8 @@ namespace {
 using Demangled = std::optional<std::string>;
 constexpr std::size_t kLongestInPlace = 2048;  // A longer symbol needs a larger stack.
 
-// A few hundred bytes can stand for gigabytes, and only an exception stops a demangler.
+// A symbol of a few hundred bytes can demangle to gigabytes, and only an exception stops a
+// demangler.
 struct NameTooLong : std::exception {};
 
 void append_to_name(const char* piece, std::size_t size, void* name) {

@@ -19,7 +19,7 @@ struct ElfSection {
 
 struct ElfSegment {
   u64 offset = 0, address = 0, file_size = 0, memory_size = 0;
-  // The address is one at which a process had it, and the linker's is not known.
+  // `address` is a run-time address in some process; the link-time address is not known.
   bool is_relocated = false;
 };
 
@@ -36,7 +36,7 @@ class ElfFile {
 
   RandomAccess& source() const { return *source_; }
   const std::shared_ptr<RandomAccess>& shared_source() const { return source_; }
-  // For a supplementary debug file of DWARF 5, it is the checksum that links give.
+  // For a DWARF 5 supplementary file, this is the .debug_sup checksum by which others refer to it.
   const BuildId& build_id() const { return build_id_; }
   u16 machine() const { return machine_; }
   bool is_64_bit() const { return is_64_bit_; }
@@ -44,9 +44,9 @@ class ElfFile {
   bool is_foreign() const { return is_foreign_; }
   bool is_relocatable() const { return is_relocatable_; }
 
-  // Without them, `sections` has what the program headers lead to.
+  // If false, `sections` has only those that can be found through the program headers.
   bool has_section_headers() const { return has_section_headers_; }
-  // Whether a linker made it that can fold functions with the same code into one.
+  // Whether it was linked by gold, lld or mold, which can fold identical functions into one (ICF).
   bool may_have_folded_code() const;
   const std::vector<ElfSection>& sections() const { return sections_; }
   // These find only sections whose contents are in this file. "debug" sections are also found

@@ -63,8 +63,8 @@ class GoLayoutFinder {
   }
 
   GoLayout layout_at(const ElfSection& section, u64 at) {
-    // From Go 1.26 on only the runtime's moduledata has it: after a pointer, six slices and three
-    // more words.
+    // From Go 1.26 on, the text start is only in the runtime's moduledata: after a pointer, six
+    // slices and three more words.
     constexpr u64 kTextWordInHeader = 2, kTextWordInModule = 22;
     GoLayout layout{contents_of(section, at)};
     if (SectionCursor(pages_, layout.table, 0).number(4) == kGo116) return layout;

@@ -187,7 +187,7 @@ std::optional<PltStub> find_plt_stub(const ElfFile& file, u64 address) {
   if (section == nullptr) return std::nullopt;
   if (const auto stub = stub_by_slot(file, *section, address)) return stub;
 
-  // A stub that only calls the dynamic linker has no slot, and goes by its place.
+  // A stub that only calls the dynamic linker has no GOT slot. Its index in the PLT identifies it.
   const Relocations lazy(file, ".plt");
   const auto shape = shape_of(file, *section, lazy.size());
   if (!shape || address - section->address < shape->header_size ||

@@ -67,7 +67,7 @@ bool SymbolSection::is_defined(const ElfSymbol& symbol) const {
   if (symbol.section >= file_->sections().size()) return false;
   const auto& section = file_->sections()[symbol.section];
   if ((section.flags & SHF_ALLOC) == 0) return false;
-  // lld puts a function's name on its stub, from where it would reach over all later ones.
+  // lld puts a function's symbol on its PLT stub, with no size, so it would cover all later stubs.
   if (symbol.size == 0 && (section.name == ".iplt" || section.name == ".plt")) return false;
   // In a kernel module every section starts at address zero, and the map is that of .text.
   if (file_->is_relocatable() && section.name != ".text") return false;

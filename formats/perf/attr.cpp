@@ -144,7 +144,7 @@ std::string Attr::default_name() const {
   }
   const u64 precision = flag_bits(15, 2);
   modifiers.append(precision, 'p');
-  // perf names the sides only where they differ from what the other modifiers imply.
+  // perf adds H (host) and G (guest) only where they differ from what the other modifiers imply.
   if (has(Flag::exclude_host) || has(Flag::exclude_guest) == (restricted || precision != 0)) {
     if (!has(Flag::exclude_host)) modifiers += 'H';
     if (!has(Flag::exclude_guest)) modifiers += 'G';

@@ -38,7 +38,7 @@ constexpr auto kUserRecordFormats = std::to_array<RecordFormat>({
     {"BUILD_ID", 0, "4"},      // The machine.
     {"FINISHED_ROUND", 0, ""},
     {"ID_INDEX", 8, "*8"},
-    {"AUXTRACE_INFO", 0, "44*8"},      // Two IDs, then words.
+    {"AUXTRACE_INFO", 0, "44*8"},      // type, padding, then words.
     {"AUXTRACE", 40, "8884444"},       // size, offset, reference, index, tid, CPU, padding.
     {"AUXTRACE_ERROR", 0, "4444448"},  // kind, code, CPU, pid, tid, format, address.
     {"THREAD_MAP", 0, "8(8....)"},     // For each thread, its pid and a name of 16 bytes.

@@ -127,8 +127,8 @@ constexpr u64 kUserDeferred = -u64{640}, kGuest = -u64{2048}, kGuestKernel = -u6
 constexpr u64 kGuestUser = -u64{2560}, kLowest = -u64{4095};
 }  // namespace context
 
-// The last caller of a stack that is cut. It is no marker, which perf would not know, but an
-// address that no process maps.
+// Added as the outermost caller of a truncated stack. It is an address that no process maps, and
+// not a new context marker, which perf would not recognise.
 constexpr u64 kTruncatedStack = -u64{4096};
 
 namespace feature {

@@ -108,8 +108,8 @@ struct TimeConversion {
   u64 to_time(u64 counter) const;
 };
 
-// Starts a record; finish_record fills in its size, and throws std::length_error if none can say
-// it.
+// Starts a record. finish_record fills in its size, and throws std::length_error if that is over
+// kMaxRecordSize.
 FieldWriter begin_record(RecordType type, u16 misc = 0);
 Buffer finish_record(FieldWriter& writer);
 

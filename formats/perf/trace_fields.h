@@ -10,7 +10,7 @@ namespace pipex::formats {
 // A field that a tracepoint's format declares.
 struct TraceField {
   enum class Kind : u8 { unsigned_number, signed_number, pointer, text, bytes };
-  enum class Place : u8 { fixed, dynamic, relative };  // The last two hold where the value is.
+  enum class Place : u8 { fixed, dynamic, relative };  // The last two store an offset and size.
 
   // All but those that every tracepoint has.
   static std::vector<TraceField> all_of(const Tracepoints& formats, u64 id);
@@ -32,7 +32,7 @@ struct TraceField {
   Kind kind = Kind::unsigned_number;
   Place place = Place::fixed;
   bool is_foreign = false;
-  u32 element_size = 1;  // Of the kind `bytes`, as is the next.
+  u32 element_size = 1;  // This and the next field apply only to Kind::bytes.
   bool has_signed_elements = false;
 };
 

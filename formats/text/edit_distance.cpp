@@ -16,7 +16,8 @@ std::size_t edits_to_find(std::string_view word, std::string_view name) {
     return std::tolower(static_cast<u8>(word[in_word])) ==
            std::tolower(static_cast<u8>(name[in_name]));
   };
-  // The edits for each start of the word, where it ends at this letter and at the two before.
+  // Three rows of the edit table: the distance for each prefix of the word, for matches that end at
+  // this letter of the name and at the two letters before it.
   std::array<std::size_t, kLongestEditedWord + 1> here{};
   std::iota(here.begin(), here.end(), 0);
   auto before = here;

@@ -11,7 +11,7 @@ struct FoldedEntry {
   Kind kind = Kind::neither;
   std::string_view stack = {};
   Decimal weight = {};
-  bool may_be_the_other = false;  // It starts with '#', and reads both as a stack and as a comment.
+  bool may_be_the_other = false;  // It starts with '#', so it may be a stack or a comment.
   bool ends_in_two_numbers = false;
 
   static FoldedEntry parse(std::string_view line);

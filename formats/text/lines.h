@@ -24,9 +24,10 @@ std::string comma_list(const auto& items, auto text_of) {
   return list;
 }
 
-// Keeps its blanks. This and LineSplitter decode UTF-8 text, as any system or editor saves it.
+// The first line, untrimmed. Like LineSplitter, it skips a UTF-8 BOM and accepts LF, CRLF or CR.
 std::string_view first_line(std::string_view text);
-// Removes a line and its break, as the compiler of this file counts them. False if none is left.
+// Removes a line and its break; false if no break is left. As their compilers do, Go and Rust files
+// (by `path`) break only at LF, and other files also at a lone CR.
 bool skip_line(std::string_view& text, std::string_view path);
 
 // Cuts text that arrives in pieces into lines, without blanks at their ends.

@@ -11,7 +11,8 @@
 
 namespace pipex::formats {
 namespace {
-// Names are full of the characters that expressions use, so it takes more than one of those.
+// Whether to treat the text as a regular expression. Function names often contain regex
+// metacharacters, so a metacharacter alone is not enough.
 bool reads_as_expression(std::string text) {
   RE2::GlobalReplace(&text, R"(operator(\|\||\|=|\|)($|[(<]))", "operator ");
   if (RE2::PartialMatch(text, R"(^\.+$|^\^|\$$|\\|\||\.[*+?]|\(\?)")) return true;

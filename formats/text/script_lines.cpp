@@ -27,8 +27,8 @@ bool is_timestamp(std::string_view word) {
          parse_number<u64>(word.substr(point + 1));
 }
 
-// "app 7/8 [001] U". In perf's own spacing a thread is padded, which tells it from a number at the
-// end of a command's name.
+// Parses "app 7/8 [001] U". perf pads the TID with blanks, which distinguishes it from a number at
+// the end of a command's name.
 void read_task(std::string_view text, bool is_padded, ScriptSampleLine& sample) {
   std::string_view rest = text;
   if (last_word(rest).find_first_not_of("KUHGgMESp") == kNotInLine) drop_last_word(rest);
@@ -102,7 +102,7 @@ std::size_t start_of_last_group(std::string_view text) {
   return kNotInLine;
 }
 
-// Nothing if the line does not tell.
+// Whether the line is `perf script` output and not a folded stack. Nothing if it is inconclusive.
 std::optional<bool> shows_script_text(std::string_view line) {
   if (line.starts_with("# captured on")) return true;
   if (line.starts_with('#')) return std::nullopt;

@@ -51,7 +51,8 @@ std::size_t operator_at(std::string_view name, std::size_t at) {
   return 0;
 }
 
-// Past the '>' that closes the '<' at `open`, or nowhere. Within parentheses one may compare.
+// The position after the '>' that closes the '<' at `open`, or kNowhere. Inside parentheses, '<'
+// and '>' may be comparisons.
 std::size_t end_of_arguments(std::string_view name, std::size_t open) {
   int depth = 0;
   int parentheses = 0;
@@ -119,7 +120,7 @@ class Shortener {
   bool starts_arguments() const {
     if (name_[at_] != '<') return false;
     if (follows_word() || kept_.ends_with('}') || follows_operator()) return true;
-    // Rust writes arguments after "::", where other brackets hold the name itself.
+    // After "::", '<' opens Rust's generic arguments, unless it starts a name such as these.
     constexpr std::array<std::string_view, 6> kNames{"<impl ",  "<init>",   "<clinit>",
                                                      "<lambda", "<unnamed", "<anonymous"};
     return kept_.ends_with("::") &&
@@ -216,7 +217,7 @@ std::pair<std::string_view, std::string_view> parts_of(std::string_view name) {
   if (const std::size_t prefix = script_prefix_of(name))
     return parts_of_script(name.substr(prefix));
   std::size_t colons = last_outside_brackets(name, "::");
-  // A closure goes by the function that it is in, and Rust's hash by what it follows.
+  // Keep a closure with its enclosing function, and a Rust hash with the name before it.
   constexpr std::size_t kRustHashLength = 17;
   for (std::size_t end = name.size(); colons != kNowhere;) {
     const std::string_view last = name.substr(colons + 2, end - colons - 2);

@@ -10,7 +10,7 @@
 namespace pipex::formats {
 namespace {
 struct Rewrite {
-  std::string_view needle;  // Spares most names the pattern.
+  std::string_view needle;  // The regex runs only on names that contain this.
   const char* pattern;
   const char* replacement;
 };
@@ -73,7 +73,7 @@ constexpr auto kAnyBytes = RE2::Latin1;
 // Where the path starts that `text` ends in.
 std::size_t start_of_path(std::string_view text) {
   if (const auto url = text.find("file://"); url != std::string_view::npos) return url;
-  // One from the root may hold blanks.
+  // An absolute path may contain blanks.
   for (auto at = text.find('/'); at != std::string_view::npos; at = text.find('/', at + 1)) {
     if (at == 0 || std::string_view(" (@:").find(text[at - 1]) != std::string_view::npos) return at;
   }

@@ -6,8 +6,8 @@
 
 namespace pipex::pipeline {
 
-// Adds an item to a vector that another core has read since it was last filled. Each first write to
-// a cache line would wait for that core, so the lines ahead are asked for now.
+// Appends an item to a vector that another core has read since it was last filled. The first write
+// to each cache line would stall on that core, so this prefetches the next lines for writing.
 template <class T>
 [[gnu::always_inline]] inline T& append_to(std::vector<T>& items) {
   constexpr std::size_t kAhead = 8 * formats::kCacheLine;

@@ -30,8 +30,8 @@ class BlockVector {
 
  private:
   static constexpr std::size_t kBlockSize = 1024, kBlockBytes = kBlockSize * sizeof(T);
-  // From this size on, blocks come from huge pages. The unused end of the last one is small beside
-  // it.
+  // Once the vector is this large, new blocks come from huge pages. The unused end of the last page
+  // is then small in comparison.
   static constexpr u64 kLarge = 2 * kHugePageSize;
 
   [[gnu::noinline]] void add_block() {
@@ -45,7 +45,7 @@ class BlockVector {
   }
 
   std::vector<ZeroedBytes> storage_;
-  std::span<T> room_;  // In the last of those.
+  std::span<T> room_;  // The unused part of storage_.back().
   std::vector<T*> blocks_;
   std::size_t size_ = 0;
 };

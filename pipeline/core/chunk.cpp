@@ -25,7 +25,8 @@ ChunkRef ChunkPool::acquire() {
     shelf_->free_unused();
   }
   if (!chunk) chunk = std::make_unique<Chunk>(budget_, chunk_size_);
-  // A shelved chunk still refers to its last control block, and so to this deleter: hence weak.
+  // A pooled chunk keeps its last control block, and so this deleter, alive. A strong reference to
+  // the shelf would form a cycle.
   return {chunk.release(), [home = std::weak_ptr(shelf_)](Chunk* released) {
             std::unique_ptr<Chunk> owned(released);
             const auto shelf = home.lock();

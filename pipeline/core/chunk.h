@@ -15,7 +15,7 @@ class Chunk : public std::enable_shared_from_this<Chunk> {
                size),
         charge_(budget, Owner::input, footprint()) {}
 
-  // They start at a cache line.
+  // The bytes are aligned to a cache line.
   MutableBytes bytes() const { return bytes_; }
   u64 footprint() const { return bytes_.size() + formats::kCacheLine + sizeof(Chunk) + 32; }
 
@@ -70,7 +70,7 @@ class ChunkFiller {
  public:
   explicit ChunkFiller(ChunkPool& pool, u64 offset = 0) : pool_(pool), offset_(offset) {}
 
-  // Unused room of at least `least` bytes, which must fit a chunk less one cache line.
+  // Returns at least `least` free bytes. `least` must not exceed the chunk size minus a cache line.
   MutableBytes room(std::size_t least = 4 * kKiB);
   // The first `size` bytes of that room, now filled.
   Piece cut(std::size_t size);

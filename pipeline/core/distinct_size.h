@@ -8,8 +8,8 @@
 
 namespace pipex::pipeline {
 
-// Estimates, to within a tenth or so, what the distinct ones among any number of names would take.
-// It keeps those with the least hashes, which are a fair sample.
+// Estimates the total size of the distinct names added, to within about 10%, in constant memory. It
+// keeps the sizes of the names with the smallest hashes, which are an unbiased sample.
 class DistinctSize {
  public:
   void add(std::string_view name, u64 bytes) {

@@ -8,8 +8,7 @@
 
 namespace pipex::pipeline {
 
-// A value for each of any number of texts, which it tells apart by 64 bits of hash and does not
-// keep.
+// A map from strings to values that stores only a 64-bit hash of each string.
 template <class Value>
 class HashLedger {
  public:

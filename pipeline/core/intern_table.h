@@ -67,7 +67,7 @@ class InternTable {
   }
 
  private:
-  // Of keys whose cache lines are under way at once.
+  // How many keys are prefetched at once.
   static constexpr std::size_t kGroupSize = 128;
   static constexpr u32 kFirstSlots = 1024;
   // From this many slots on, a table grows by half or a third, to waste less memory than doubling.
@@ -151,7 +151,8 @@ class InternTable {
   }
 
   BlockVector<Item> items_;
-  // Zero if empty. Under the mask is an item's number plus one, and above it more of its hash.
+  // Zero if empty. The bits in `mask_` hold an item's ID plus one; the rest hold a tag from its
+  // hash.
   ZeroedArray<u32> slots_;
   u32 slot_count_ = 0, mask_ = 0;
 };

@@ -43,7 +43,8 @@ class KeyedSort {
 
   static bool comes_before(const Keyed& left, const Keyed& right) { return left.key < right.key; }
 
-  // A radix sort on the bytes that differ. Most keys have few, and no library's is stable.
+  // A radix sort on only the bytes that differ between keys, which are usually few. The radix sorts
+  // of libraries are not stable.
   void sort_part(std::span<Keyed> part) {
     constexpr std::size_t kLeastForRadix = 128;
     if (part.size() < kLeastForRadix) {

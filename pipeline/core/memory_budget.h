@@ -25,7 +25,7 @@ class MemoryBudget {
   // Frees memory until the given number of bytes is available, if it can.
   using Evict = std::function<void(u64 wanted)>;
 
-  // While it lives, the budget calls it to make room. The oldest is asked first.
+  // Registers an eviction callback for this object's lifetime. The oldest is called first.
   class Evictor {
    public:
     Evictor(MemoryBudget& budget, Evict evict);

@@ -13,7 +13,8 @@ namespace pipex::pipeline {
 namespace {
 constexpr std::size_t kMostRemembered = 4096;  // Beyond them, a repeat may count again.
 
-// A message may quote a mistyped URL, and logs are often public. Digits and a slash are a port.
+// A message may quote a mistyped URL, and logs are often public. After the colon, digits followed
+// by a slash are a port, not a password.
 std::string without_passwords(std::string text) {
   const RE2 password(R"((://[^/\s:@\[]*:)(?:\d+|\d*[^\d/\s]\S*)(@)|([?&]password=)[^&\s]+)",
                      RE2::Latin1);

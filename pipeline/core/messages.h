@@ -22,15 +22,15 @@ class Messages {
   ~Messages() { say_gathered(); }
 
   void warn(const std::string& text);
-  // For a kind that the input can bring about any number of times. It waits for `say_gathered`,
-  // which gives the first of each kind, with a count.
+  // For a kind of warning that the input can trigger any number of times. Nothing is printed until
+  // `say_gathered`, which prints the first warning of each kind, with a count.
   void warn_of_many(std::string_view kind, const std::string& text);
   void say_gathered();
   void silence_warnings() { is_quiet_ = true; }
-  // While a terminal is in other use, what is said waits for `release`.
+  // Buffers messages until `release`, for when something else is using the terminal.
   void hold();
   void release();
-  // For one who shows them another way.
+  // Stops buffering and returns the buffered messages, for a caller that displays them itself.
   std::vector<std::string> take_held();
   void say(const std::string& text) const;
 

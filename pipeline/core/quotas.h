@@ -17,9 +17,9 @@ struct Quota {
   }
 };
 
-// The whole policy. Owners that shed load keep to a fixed quota, so that what they shed does not
-// depend on timing. The quotas add up to more than the budget, since they are not all full at once:
-// DSOs take whatever is left, and are evicted to make room.
+// All memory quotas. A component that drops or flushes data under pressure has a fixed quota, so
+// that the result does not depend on timing. The quotas add up to more than the budget, since they
+// are not all full at once: DSOs take whatever is left, and are evicted to make room.
 namespace quotas {
 
 // Input.
@@ -44,7 +44,7 @@ constexpr Quota kThreadClocks{25};   // The stack at which each thread waits.
 constexpr Quota kLiveProcesses{75};  // With the DSOs that they name, once those are evicted.
 
 // Caches. They start afresh at their quota, and the output does not change.
-constexpr Quota kLocations{5};                  // One batch may add as much again.
+constexpr Quota kLocations{5};                  // One batch may exceed it by the same amount.
 constexpr Quota kUnwindRules{3.75};             // Most addresses have one of a few rules.
 constexpr Quota kScriptText{4, 24 * kMiB};      // Escaped names and source lines.
 constexpr Quota kSymbolPages{1, 4 * kMiB};      // For all symbol tables together.
@@ -54,16 +54,16 @@ constexpr Quota kKnownStacks{1.875, 2 * kMiB};  // More would not fit a CPU's ca
 constexpr Quota kProfile{30};              // Beyond it, the profile is shrunk,
 constexpr Quota kShrunkProfile{20};        // to about this at most,
 constexpr Quota kCopyForShrinking{30};     // which needs this for the copy.
-constexpr Quota kImportedStack{12.5};      // One stack of a file may come on top, before that.
-constexpr Quota kImportedTables{20};       // Where a pprof file's parts are, and what they became.
+constexpr Quota kImportedStack{12.5};      // Excess over kProfile for one imported stack.
+constexpr Quota kImportedTables{20};       // An imported profile's index and decoded tables.
 constexpr Quota kLabelSets{10};            // The distinct labels of windows read from ClickHouse.
-constexpr Quota kStoredWindow{25};         // The weights of a window, which goes there as one row.
-constexpr Quota kSentRows{10, 48 * kMiB};  // Stacks on their way there, and those already there.
+constexpr Quota kStoredWindow{25};         // One window's weights: a single ClickHouse row.
+constexpr Quota kSentRows{10, 48 * kMiB};  // Stacks being sent to ClickHouse, or already sent.
 constexpr Quota kReportRows{40};           // By then the caches and DSOs have made room.
-constexpr Quota kWritingResults{12.5};     // Sorting, beyond as much again as the results.
+constexpr Quota kWritingResults{12.5};     // For sorting, on top of a copy of the results.
 constexpr Quota kTimelineInMemory{12.5};   // More means fewer passes over its file.
 constexpr Quota kTimeBins{4, 24 * kMiB};   // Beyond it, the bins get wider.
-constexpr Quota kComparedFunctions{40};    // Their names beside a profile, and later their figures.
+constexpr Quota kComparedFunctions{40};    // Names while a profile is read; later, statistics.
 constexpr Quota kComparedCalls{20};        // Who calls whom, once the profiles are gone.
 constexpr Quota kComparedStacks{6.25};     // More go to disk.
 constexpr Quota kDrawnStacks{25};          // A comparison that is drawn.
@@ -76,13 +76,13 @@ constexpr Quota kCompressor{15, 64 * kMiB};    // High levels shrink their table
 constexpr Quota kInflatedFile{3, 64 * kMiB};  // A larger module or .gnu_debugdata goes to disk.
 constexpr Quota kSmallTables{12.5};           // Loaded even if no room could be made.
 constexpr Quota kGrowingTable{30, 8 * kMiB};  // A table spills as it is built, unless this is free.
-constexpr Quota kUnspilledTables{30};  // What one file's tables can count on with no room on disk.
-constexpr Quota kDebugCache{5, 32 * kMiB};  // Pages and abbreviations of one binary's DWARF.
-constexpr Quota kCallFrames{10};            // Larger unwind tables are read entry by entry.
-constexpr Quota kFreeBesidePreloads{50};    // Workers load ahead only when memory is plenty.
-constexpr Quota kHeadroom{6.25};            // For a batch, or a unit, before the next check.
-constexpr Quota kEvictionSlack{12.5};       // Evicting this much more makes eviction rare.
-constexpr Quota kUnexplainedGrowth{3.125};  // Less is not worth a malloc_trim.
+constexpr Quota kUnspilledTables{30};         // For one file's tables if they cannot spill to disk.
+constexpr Quota kDebugCache{5, 32 * kMiB};    // Pages and abbreviations of one binary's DWARF.
+constexpr Quota kCallFrames{10};              // Larger unwind tables are read entry by entry.
+constexpr Quota kFreeBesidePreloads{50};      // Workers load ahead only when memory is plenty.
+constexpr Quota kHeadroom{6.25};              // Kept free for the next batch or DWARF unit.
+constexpr Quota kEvictionSlack{12.5};         // Evicting this much more makes eviction rare.
+constexpr Quota kUnexplainedGrowth{3.125};    // Less is not worth a malloc_trim.
 
 }  // namespace quotas
 

@@ -4,8 +4,8 @@
 
 namespace pipex::pipeline {
 
-// The greatest distance that `holds`, given that all lesser ones do. It finds the end of a function
-// in few look-ups, since not every symbol table has sizes.
+// The largest distance for which `holds` is true, assuming it is true for all smaller ones. This
+// finds the end of a function in few look-ups, since not every symbol table has sizes.
 template <class Holds>
 u64 reach_of(Holds holds) {
   constexpr u64 kLongestStep = 256 * kMiB;

@@ -11,10 +11,10 @@ namespace pipex::pipeline {
 // Ranges that never overlap: a new one replaces exactly the bytes that it covers. A Range has
 // `start`, `end` and `move_start_to(address)`.
 //
-// A copy costs nothing: copies share the nodes of an AVL tree, and a change
-// copies only the shared nodes on its path. No change shows through another copy, so one thread may
-// read a copy while another changes its own. Each node charges itself, which the persistent
-// containers of libraries cannot do without a global.
+// Copying the map is O(1): copies share the nodes of an AVL tree, and a change copies only the
+// shared nodes on its path. A change never affects another copy, so one thread may read a copy
+// while another changes its own. Each node charges its size to the memory budget, which the
+// persistent containers of libraries cannot do without a global.
 template <class Range>
 class SharedIntervalMap {
  public:
@@ -29,7 +29,7 @@ class SharedIntervalMap {
   }
   std::size_t size() const { return size_; }
 
-  // For changing the range that holds `address`, but for its end.
+  // The range that holds `address`, for modification. The caller must not change its `end`.
   Range& at(u64 address) {
     const u64 end = at_or_after(address)->end;
     Node* node = &own(root_);
@@ -90,7 +90,7 @@ class SharedIntervalMap {
   static void measure(Node& node) {
     node.height = 1 + std::max(height_of(node.children[kLeft]), height_of(node.children[kRight]));
   }
-  // Makes the node this map's alone. Its parent must already be.
+  // Copies the node if another map shares it. Its parent must already be unshared.
   static Node& own(Link& link) {
     if (link->use_count() > 1) link = new Node(*link);
     return *link;

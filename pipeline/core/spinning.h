@@ -48,7 +48,7 @@ class WaitableFlag {
   std::condition_variable was_set_;
 };
 
-// For a mutex that threads often meet at.
+// A mutex that spins briefly before it blocks, for locks that are often contended.
 template <class Mutex = std::mutex>
 class SpinningMutex : public Mutex {
  public:

@@ -5,7 +5,7 @@
 
 namespace pipex::pipeline {
 
-// What the user says of all samples, such as their host or version.
+// A label that the user attaches to all samples, such as their host or version.
 struct UserLabel {
   std::string key, value;
 };

@@ -15,7 +15,7 @@ struct Window {
   u64 guessed_clock_offset = 0;
 };
 
-// Numbers windows of one length, from the first time that it is given.
+// Divides time into numbered windows of equal length, from the first time passed to `begin`.
 class WindowClock {
  public:
   explicit WindowClock(u64 length) : length_(length) {}
@@ -26,7 +26,8 @@ class WindowClock {
     const u64 start = origin_.value_or(0) + number_ * length_;
     return {number_, start, saturating_add(start, length_)};
   }
-  // What comes late joins the current window, since its own is gone.
+  // Whether `time` is after the current window. A late event counts in the current window, since
+  // its own is already closed.
   bool is_past(u64 time) const {
     return origin_ && time >= *origin_ && (time - *origin_) / length_ > number_;
   }

@@ -9,8 +9,8 @@ namespace pipex::pipeline {
 
 constexpr std::size_t kHugePageSize = 2 * kMiB;
 
-// Zero bytes. Large blocks are huge pages: in a virtual machine, the page walk of a random access
-// costs more than its cache miss.
+// Zero-filled memory. Large blocks use huge pages: in a virtual machine, the page walk of a random
+// access costs more than its cache miss.
 class ZeroedBytes {
  public:
   ZeroedBytes() = default;

@@ -61,7 +61,8 @@ struct SpawnSettings {
 
 ChildProcess::ChildProcess(std::vector<std::string> words, const Options& options) {
   SpawnSettings settings(options.has_own_group);
-  // By way of copies that no other handover can overwrite.
+  // Duplicate each descriptor to a high number first, so that one dup2 in the child cannot
+  // overwrite the source of another.
   constexpr int kPastHandovers = 10;
   std::vector<UniqueFd> copies;
   for (const Handover& handover : options.descriptors) {

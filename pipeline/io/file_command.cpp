@@ -15,7 +15,7 @@ void FileCommand::run_for(const std::string& path, const std::vector<std::string
     messages_.warn(
         "the --exec command takes longer than the --every interval, so files are queuing up");
   last_ = worker_.post([this, path, variables] {
-    // The run's own messages are for its own thread.
+    // Use a separate Messages: the run's object belongs to the run's thread.
     const Messages messages;
     try {
       // The recording may be on standard input.

@@ -22,10 +22,10 @@ struct Input {
   }
 
   bool is_regular_file() const { return state.is_regular(); }
-  // Looks at the first bytes, which a reader still gets. Throws if there are none.
+  // Peeks at the first bytes without consuming them. Throws if the input is empty.
   bool looks_like_perf_data();
-  // Likewise. It is false too for what only the reader of recordings can explain: an old recording,
-  // the start of one, or a file of another known kind.
+  // Also only peeks. False for perf data, and for inputs that the recording reader has the best
+  // error for: the old perf format, an ELF file, a directory, or an empty or cut-off magic number.
   bool may_be_profile_file();
   bool is_elf_file() { return is_regular_file() && first_bytes().starts_with("\177ELF"); }
   // Whether writing to `path` would replace a part of this input.

@@ -14,7 +14,7 @@ class LineIndex {
  public:
   static constexpr std::size_t kMostLineBytes = 4 * kKiB, kMostFileBytes = 256 * kMiB;
 
-  // The path says which compiler counts the lines.
+  // The path's extension decides what counts as a line break: see formats::skip_line.
   explicit LineIndex(std::string path) : path_(std::move(path)) {}
 
   const std::string& path() const { return path_; }

@@ -16,7 +16,8 @@ class OrderedText {
 
   using Format = std::function<void(std::size_t part, TextSink& text)>;
 
-  // Parts that take very unequal times need more than two for each job to be under way.
+  // `parts_per_job` is how many parts are in flight per thread. Use more than two if the parts take
+  // very unequal times.
   OrderedText(WorkerPool& workers, MemoryBudget& budget, Output& output,
               std::size_t parts_per_job = 2);
 

@@ -29,8 +29,8 @@ class Output final : public TextSink {
   void set_filter(Filter filter);
   // For a regular file: drops what was written past `size`, and goes on from there.
   void rewind_to(u64 size);
-  // After a write has failed: drops what is buffered, and returns the sizes that the output had
-  // after its last few whole buffers, the latest last.
+  // After a failed write: drops what is buffered, and returns the size of the output after each of
+  // the last few successful writes, oldest first.
   std::vector<u64> recover();
   bool is_terminal();
 

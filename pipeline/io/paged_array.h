@@ -27,8 +27,8 @@ class PagedArray {
   }
   u64 push_back(const T& item) { return append({&item, 1}); }
 
-  // Up to `count` items, as far as their block goes. They are good until the next use of the
-  // budget.
+  // Up to `count` items, but not past the end of their block. The span is valid until the next call
+  // to the budget, which may spill the block.
   std::span<const T> view(u64 first, std::size_t count, std::vector<T>& room) const {
     if (first >= sealed_) {
       const auto rest = std::span(open_).subspan(first - sealed_);

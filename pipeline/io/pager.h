@@ -12,15 +12,15 @@ namespace pipex::pipeline {
 // Whether standard output is a terminal, and the user has not turned colours off.
 bool may_use_colour();
 
-// Sends what is meant for a terminal through $PERF_PAGER, $PAGER or less. Its destructor waits
-// until the user has left the pager, and so do messages, which the pager would draw over.
+// Pipes terminal output through $PERF_PAGER, $PAGER or less. The destructor waits until the user
+// quits the pager. Messages are held until then, since the pager would draw over them.
 class Pager {
  public:
   Pager(Output& output, bool is_wanted, MemoryBudget& budget, Interrupts& interrupts,
         Messages& messages);
   ~Pager();
 
-  // The given one, if there is no pager.
+  // The pager's input, or the constructor's `output` if there is no pager.
   Output& output() { return paged_ ? *paged_ : unpaged_; }
 
  private:

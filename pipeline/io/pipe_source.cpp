@@ -10,7 +10,8 @@
 namespace pipex::pipeline {
 namespace {
 constexpr auto kStall = std::chrono::milliseconds(50);
-// A pause is a gap of some length, and they are some way apart; a steady trickle gets them too.
+// `on_pause` is called after kLeastGap with no input, but at most once per kPauseInterval. Once
+// kLongestPauseInterval has passed, any gap counts, so that a steady trickle also gets pauses.
 constexpr auto kLeastGap = std::chrono::milliseconds(3);
 constexpr auto kPauseInterval = std::chrono::milliseconds(20);
 constexpr auto kLongestPauseInterval = std::chrono::milliseconds(250);

@@ -30,7 +30,7 @@ class ScratchPool {
             }};
   }
 
-  // None may be lent.
+  // No object may be borrowed when this is called.
   void clear() { items_.clear(); }
 
  private:

@@ -28,7 +28,8 @@ class ScratchFile {
   std::string problem_;
 };
 
-// A table that fits neither in memory nor on disk. Whoever knows what it is says so with `refuse`.
+// Thrown when a table fits neither in memory nor on disk. The caller that knows which table it is
+// catches this and calls `refuse`, which throws the error for the user.
 struct NoRoomOnDisk : std::runtime_error {
   using std::runtime_error::runtime_error;
   // `bytes` is the most that the table can take.

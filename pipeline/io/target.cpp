@@ -29,7 +29,7 @@ std::optional<i32> process_of_descriptor(const std::filesystem::path& path) {
   return formats::parse_number<i32>(parts[1]);
 }
 
-// Replacing a link would cut it; the file behind it is what the user means.
+// Follows symlinks, so that the output replaces the file they point to and not the link itself.
 std::filesystem::path behind_links(std::filesystem::path path) {
   std::error_code ignored;
   for (int hops = 0;
@@ -55,7 +55,7 @@ std::optional<int> Target::descriptor_named(const std::string& path) {
 Target::Target(const std::string& path, MemoryBudget& budget, Interrupts* interrupts, mode_t mode)
     : name_(path), interrupts_(interrupts) {
   if (const auto fd = descriptor_named(path)) {
-    // One that closes on exec is pipex's own, and not one that it was given.
+    // A descriptor with FD_CLOEXEC was opened by pipex, not inherited, so it is refused.
     if (*fd > STDERR_FILENO && ::fcntl(*fd, F_GETFD) != 0)
       throw std::system_error(EBADF, std::generic_category(), "cannot write to " + path);
     output_ =

@@ -7,8 +7,9 @@
 #include "pipeline/io/output.h"
 
 namespace pipex::pipeline {
-// Where a result goes: a descriptor, a device or FIFO, or a regular file. A regular file
-// is written beside its path and takes its place only on `commit`, so a failure harms nothing.
+// Where a result goes: a descriptor, a device or FIFO, or a regular file. A regular file is written
+// to a temporary file in the same directory and renamed on `commit`, so a failure leaves an
+// existing file intact.
 class Target {
  public:
   // A new file gets `mode`, less the umask; a replaced one keeps its own.

@@ -39,7 +39,8 @@ std::string name_of_key(int key) {
   return key >= ' ' && key < KEY_MIN ? std::string(1, static_cast<char>(key)) : "";
 }
 
-// What terminals send beyond their descriptions. ncurses puts the keypad in a mode with such codes.
+// Key codes that terminals send but their terminfo entries may lack. These include the codes of the
+// keypad's application mode, which ncurses turns on.
 void define_common_keys() {
   for (const auto& [sent, key] : {std::pair<const char*, int>("\x1b[A", KEY_UP),
                                   {"\x1b[B", KEY_DOWN},
@@ -142,7 +143,7 @@ class Terminal::State {
     ::noecho();
     ::keypad(stdscr, true);
     define_common_keys();
-    ::use_legacy_coding(0);  // It goes by the locale of the process, and not of the thread.
+    ::use_legacy_coding(0);  // Its default follows the process's locale, not the thread's.
     ::nodelay(stdscr, true);
     ::typeahead(-1);
     ::set_escdelay(kEscapeDelayMs);

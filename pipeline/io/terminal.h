@@ -8,9 +8,9 @@
 
 namespace pipex::pipeline {
 
-// Takes over the screen on standard output, and hears keys from /dev/tty and changes of size, on a
-// thread of its own. It puts all back when it is destroyed, and before any signal that it hears
-// can end the process.
+// Takes over the screen on standard output, and handles keys from /dev/tty and window resizes on
+// its own thread. It restores the terminal when it is destroyed, and before any signal that it
+// handles can end the process.
 class Terminal {
  public:
   enum class Style : unsigned char { plain, bold, inverse };
@@ -36,7 +36,7 @@ class Terminal {
   explicit Terminal(Handlers handlers);
   ~Terminal();
 
-  // Runs this on its thread, and then draws.
+  // Runs `action` on the terminal's thread, and then redraws.
   void change(std::function<void()> action);
 
  private:

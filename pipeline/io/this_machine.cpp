@@ -81,8 +81,8 @@ i64 time_on(clockid_t clock) {
   return nanoseconds_of(time);
 }
 
-// No system call reads that clock. But mapping an event's buffer is itself a map that the event
-// records, with its time.
+// No system call reads perf's clock. But mapping an event's ring buffer makes the event write an
+// MMAP record, which has a timestamp from that clock.
 std::optional<i64> measure_perf_clock_lead() {
   perf_event_attr attr{};
   attr.size = sizeof(attr);
@@ -94,7 +94,8 @@ std::optional<i64> measure_perf_clock_lead() {
       static_cast<int>(::syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC)));
   if (!event) return std::nullopt;
   const auto page = static_cast<std::size_t>(::getpagesize());
-  // Taken first, so that a delay makes records seem earlier, and no changed file pass.
+  // Read before the mmap, so that a delay overstates the lead. Records then seem earlier, and a
+  // file that changed after them is never taken as unchanged.
   const i64 monotonic = time_on(CLOCK_MONOTONIC);
   void* mapped = ::mmap(nullptr, 2 * page, PROT_READ, MAP_SHARED, event.get(), 0);
   if (mapped == MAP_FAILED) return std::nullopt;

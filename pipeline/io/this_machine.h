@@ -25,7 +25,7 @@ struct RunningProcess {
   i64 started_at_ns;  // Since 1970.
   u32 user;
 
-  // A process's start is known to a tick, and so is a file's time.
+  // Allows 30 ms of slack, since process start times and file times are only accurate to a tick.
   bool had_started_by(i64 file_time_ns) const { return file_time_ns > started_at_ns - 30'000'000; }
 };
 // Nothing if there is none, or it has exited.

@@ -9,8 +9,8 @@
 
 namespace pipex::pipeline {
 
-// Items that must be made one after another, such as the pieces of a zstd stream. A worker makes a
-// few before they are asked for; if none has, the taker makes its own.
+// Produces items that must be made in sequence, such as the pieces of a zstd stream. A worker makes
+// a few in advance; if none is ready, `take` makes one on the calling thread.
 template <class Item>
 class WorkAhead {
  public:
@@ -31,12 +31,13 @@ class WorkAhead {
 
   // Says that there is more to make.
   void wake() {
-    // A worker that is woken for each item would mostly be waking.
+    // Wait until the queue is half empty: waking a worker for each item would be mostly overhead.
     if (pool_ == nullptr || !task_.is_done() || ready_count() > most_items_ / 2) return;
     task_ = Task(*pool_, [this] { work(); });
   }
 
-  // Nothing if `make` has nothing. What `make` threw is thrown in its turn.
+  // Nothing if `make` returns nothing. An exception from `make` is rethrown after the earlier
+  // items.
   std::optional<Item> take() {
     std::unique_lock lock(mutex_);
     while (ready_.empty() && is_making_) {
@@ -65,7 +66,7 @@ class WorkAhead {
 
   void work() {
     std::unique_lock lock(mutex_);
-    // If the taker is making one, it has nothing better to do, and the pool may have.
+    // Stop if `take` is making an item: its thread has nothing else to do, but this worker may.
     while (!is_making_ && ready_.size() < most_items_ && !error_ && make_one(lock)) {
     }
   }

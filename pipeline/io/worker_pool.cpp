@@ -149,7 +149,7 @@ void Task::finish() {
 void Task::call_off() {
   if (!state_) return;
   if (!state_->claim()) state_->done.wait();
-  // The pool may hold the state for longer, and what the work captured must not go with it.
+  // The pool may keep the state alive after the task is gone, so destroy the captures now.
   state_->work = nullptr;
   state_->error = nullptr;
   state_.reset();

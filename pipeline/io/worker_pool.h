@@ -8,8 +8,9 @@
 
 namespace pipex::pipeline {
 
-// The threads that work beside the one that reads. Work that no worker has begun is done by whoever
-// waits for it, so with one job all runs in the caller, and nothing ever waits for a busy pool.
+// Worker threads that run alongside the reading thread. A thread that waits for a task runs it
+// itself if no worker has started it. So with one job everything runs in the caller, and nothing
+// ever waits for a busy pool.
 class WorkerPool {
  public:
   static constexpr unsigned kMostJobs = 256;
@@ -22,11 +23,11 @@ class WorkerPool {
 
   // The CPUs that this process may use, by its affinity and its cgroup's quota.
   static unsigned default_jobs();
-  // One, too, if the process may start no more threads.
+  // The number of threads, including the caller. It is 1 if the workers could not be started.
   unsigned jobs();
-  // How many parts of some work to have under way, so that no job waits for one to be taken.
+  // How many parts to keep in flight, so that no thread idles until a result is consumed.
   std::size_t parts_at_once(std::size_t per_job = 2);
-  // If not, a thread that waits should rather take on work.
+  // If no worker is idle, a waiting thread should run tasks itself.
   bool has_idle_worker();
   // Does tasks that no worker is free for. Returns early if there has been none for a short while.
   // The caller must hold no lock that a task may need.
@@ -42,8 +43,8 @@ class WorkerPool {
   std::unique_ptr<Threads> threads_;
 };
 
-// One piece of work. Destroying it calls the work off, or waits for it if it has begun, so the work
-// may refer to anything that outlives the task.
+// One piece of work. The destructor cancels it, or waits for it if it has started, so the work may
+// refer to anything that outlives the task.
 class Task {
  public:
   Task() = default;

@@ -9,8 +9,8 @@
 
 namespace pipex::pipeline {
 
-// The paths of a recording's cgroups. They come and go without end on a host of containers, and no
-// record says when one has gone, so those that no sample has had for long are forgotten.
+// Maps a recording's cgroup IDs to paths. A container host creates cgroups without limit, and no
+// record reports their removal, so paths that have not been looked up for a long time are dropped.
 class CgroupPaths {
  public:
   void add(u64 id, std::string path) {

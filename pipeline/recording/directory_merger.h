@@ -9,9 +9,9 @@ struct DirectoryFile {
   UniqueFd descriptor = {};  // Empty if the caller keeps it open.
 };
 
-// Merges the files of `perf record --threads` by time as it reads them. The files have no rounds,
-// so it makes its own. Damage ends one file; the others are read to their ends before it is thrown.
-// `on_piece` hears how many bytes were read.
+// Merges the files of `perf record --threads` by time as it reads them. They have no FINISHED_ROUND
+// records, so it calls `on_round` itself. A damaged file stops at the damage, and the error is
+// thrown after the others are read. `on_piece` gets the number of bytes of each read.
 void merge_files(std::vector<DirectoryFile> files, const RecordSplitter::Surroundings& around,
                  const std::function<void(u64)>& on_piece);
 }  // namespace pipex::pipeline

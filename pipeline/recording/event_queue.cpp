@@ -77,7 +77,8 @@ void EventQueue::deliver(u64 time, std::size_t most) {
 std::size_t EventQueue::merge_batch(u64 time, std::size_t most) {
   Event* out = batch_.data();
   const Event* const full = out + most;
-  // With many busy CPUs no two runs lead for long, so that is then tried only now and then.
+  // With many busy CPUs the two earliest runs change often, so `merge_first_two` gains little.
+  // After a poor attempt, skip it for kPairRetry events.
   constexpr std::ptrdiff_t kLeastPairGain = 4, kPairRetry = 32;
   std::ptrdiff_t next_pair_try = 0;
   while (out != full && !runs_.empty() && runs_[0].time <= time) {
@@ -101,8 +102,8 @@ std::size_t EventQueue::merge_batch(u64 time, std::size_t most) {
   return static_cast<std::size_t>(out - batch_.data());
 }
 
-// Merges the two earliest runs for as long as no other has a turn, without the heap and without a
-// branch on their times. Each keeps an event, so neither leaves the heap here.
+// Merges the two earliest runs until another run's event is due, without the heap and without a
+// branch on their times. Each run keeps at least one event, so neither leaves the heap here.
 Event* EventQueue::merge_first_two(u64 time, Event* out, const Event* full) {
   const std::size_t second = runs_.size() > 2 && runs_[1] > runs_[2] ? 2 : 1;
   u64 others = time;

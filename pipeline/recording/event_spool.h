@@ -14,7 +14,7 @@ class EventSpool {
       : storage_(storage), charge_(storage.budget, Owner::ordering) {}
 
   bool empty() const { return front_ == end_; }
-  // Places rise with each event, and stay good until it is popped.
+  // An event's place is its byte offset in the queue. It stays valid until the event is popped.
   u64 front() const { return front_; }
   u64 size_in_bytes() const { return end_ - front_; }
   // False while it is over its quota for want of room on disk.

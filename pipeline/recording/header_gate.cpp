@@ -12,7 +12,7 @@ void HeaderGate::on_batch(const Batch& batch) {
   auto rest = batch.events;
   for (; !is_open_ && !rest.empty(); rest = rest.subspan(1)) {
     const Event& event = rest[0];
-    // With its place in a vector that has just doubled, and with the round that it may end.
+    // The record, plus its entries in `events_` and `round_ends_`, doubled for vector growth.
     const u64 cost = event.size + 2 * (sizeof(Event) + sizeof(std::size_t));
     if (event.is_sample() || cost > room_) {
       open();

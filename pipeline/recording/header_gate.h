@@ -7,10 +7,10 @@
 
 namespace pipex::pipeline {
 
-// A pipe's header is its first records, and nothing marks its end. This holds all records until the
-// recording has surely described itself, so that the chain can be built once, to fit it. That is at
-// the first sample; or earlier if the kernel's own records have begun and the input pauses, or if
-// too many wait.
+// In the pipe format the header is the first records, and nothing marks its end. This stage holds
+// all records until the header must be complete, so that the later stages can be built once, to
+// suit the recording. It releases them at the first sample, or earlier if the input pauses after
+// the first timestamped record, or if the held records exceed their quota.
 class HeaderGate final : public Stage {
  public:
   // `build` adds the stages that follow.

@@ -35,9 +35,9 @@ u16 RecordDecoder::owner_of_sample(Bytes record, u64 offset, ByteOrder order) co
   return *owner;
 }
 
-// perf packs the process and the thread into one word, in an order that differs between its direct
-// samples and its sums, and between versions. So the recording's threads tell which is which, and
-// else that a process is older than its threads.
+// perf packs the PID and TID into one word, in an order that differs between direct and aggregated
+// off-CPU samples, and between versions. If just one is a known non-main thread, it is the TID.
+// Otherwise the lower number is taken as the PID, since a process is older than its threads.
 void RecordDecoder::describe_wait(MutableBytes record, const formats::SampleLayout& layout,
                                   Event& event) const {
   event.misc = static_cast<u16>(CpuMode::user);  // The header's mode is not the waiting thread's.
@@ -158,7 +158,8 @@ void RecordDecoder::absorb(const Event& event, u64 offset) {
 void RecordDecoder::absorb_feature(Bytes record, u64 offset) {
   const auto number = load<u64>(&record[8]);
   const Bytes body = record.subspan(16);
-  // The marker's number is one past the writer's last feature, so only its emptiness tells it.
+  // The end marker's number is one past the writer's last feature, so it varies. Only its empty
+  // body identifies it.
   const bool is_flag =
       number == formats::feature::kBranchStack || number == formats::feature::kStat;
   if (body.empty() && !is_flag) {

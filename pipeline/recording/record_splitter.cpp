@@ -47,8 +47,8 @@ void RecordSplitter::split(Chunk& chunk, MutableBytes rest) {
   }
 }
 
-// Another core has just written them. Large records are stack dumps, which have one size, and of
-// which only the two ends are checked.
+// Prefetches the next records, which another core has just written. Large records are stack dumps:
+// they all have the same size, and only their start and end are read for checking.
 [[gnu::always_inline]] inline void RecordSplitter::prefetch_later_records(Bytes rest,
                                                                           std::size_t size) {
   constexpr std::size_t kDistance = 1536, kLargeRecord = 1024;
@@ -80,7 +80,7 @@ MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
   return rest;
 }
 
-// The size of the header, while the header itself is not whole.
+// The size of the record, or kRecordHeaderSize while its header is incomplete.
 std::size_t RecordSplitter::size_of_record(Bytes header, u64 offset) const {
   if (header.size() < kRecordHeaderSize) return kRecordHeaderSize;
   formats::FieldReader reader(header, offset, around_.recording.origin.is_foreign);

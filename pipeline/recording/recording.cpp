@@ -26,7 +26,8 @@ void Recording::check_header_size(u64 size, u64 offset) const {
         offset, fmt::format("a part of the header has {} bytes, over the limit of 256 MiB", size));
   }
   if (charge_.bytes() + size > budget_.quota(quotas::kHeader)) {
-    // Features may be kept twice. Until one has come, any number of like events may follow.
+    // Estimate the limit to suggest. A feature may be stored twice, and until the first feature
+    // arrives, many more events of a similar size may follow.
     const u64 events_to_come =
         features_.empty() && !events_.empty() ? formats::limits::kEvents / events_.size() : 0;
     const u64 needed =
@@ -144,7 +145,7 @@ void Recording::rename_event(u64 id, std::string_view name) {
   if (const auto index = event_of(id); index && !events_.empty()) name_event(events_[*index], name);
 }
 
-// Other events of BPF programs have the same attr, so only the name tells.
+// The off-CPU event has the same attr as other BPF output events, so only its name identifies it.
 void Recording::name_event(EventType& event, std::string_view name) {
   event.given_name = name;
   // Samples that were checked by the other layout may still be waiting.

@@ -47,7 +47,7 @@ struct Origin {
   std::optional<u32> owner;   // Likewise.
   u64 first_time = 0;         // Of the first record that has one.
   std::string kallsyms_copy;  // From `perf record --kcore`.
-  // Advances whenever a live input gives more, so that files may have grown.
+  // Incremented whenever a live input delivers more data, so files on disk may have grown since.
   std::atomic<u64> epoch = 0;
 };
 
@@ -83,14 +83,15 @@ class Recording {
   void add_event(formats::AttrRecord record, u64 offset);
   // Returns false if the feature is of the other byte order and cannot be converted.
   bool add_feature(u32 number, Buffer body, u64 offset);
-  // Any feature with no body may be the marker, whose number is its recorder's own.
+  // Notes the end-of-features marker: a feature with no body, whose number depends on the version
+  // of perf that wrote it.
   void end_features(u32 number);
   // Refuses a part of the header before any memory is taken for it.
   void check_header_size(u64 size, u64 offset) const;
   void rename_event(u64 id, std::string_view name);
   void index_ids(Bytes record, u64 offset);
   void name_cgroup(u64 id, std::string_view path) { cgroups_.add(id, std::string(path)); }
-  // These know the threads that do not lead their process, in a recording of `--off-cpu`.
+  // Track which TIDs are not the main thread of their process. Only for `--off-cpu` recordings.
   void note_thread(i32 pid, i32 tid);
   bool is_other_thread(i32 tid) const {
     return static_cast<u32>(tid) < other_threads_.size() && other_threads_[static_cast<u32>(tid)];
@@ -121,7 +122,7 @@ class Recording {
   bool defers_callchains() const { return defers_callchains_; }
   // The distinct sizes of the events' trailers.
   const std::set<std::size_t>& trailer_sizes() const { return trailer_sizes_; }
-  // Branches that were sampled for their own sake, not as a call stack.
+  // Whether branch stacks were sampled for branch analysis, and not only as a call stack.
   bool has_branch_stacks() const;
 
   // In order of arrival, so that a writer can pass on what is new.
@@ -148,7 +149,7 @@ class Recording {
   Tally tally;
   std::atomic<u64> first_sample_time = 0;  // Zero until that sample has been put in order.
   std::optional<formats::TimeConversion> time_conversion;
-  ProcessEnds process_ends;  // Those that the exit finder has read ahead.
+  ProcessEnds process_ends;  // Exit times, found by reading ahead.
 
  private:
   void name_event(EventType& event, std::string_view name);
@@ -157,7 +158,7 @@ class Recording {
 
   MemoryBudget& budget_;
   std::vector<EventType> events_;
-  // Of all events, since they are asked for each batch.
+  // Cached summaries of all events, since they are queried for each batch.
   u64 sampled_fields_ = 0;
   bool has_stack_dumps_ = false, defers_callchains_ = false, has_off_cpu_event_ = false;
   std::set<std::size_t> trailer_sizes_;

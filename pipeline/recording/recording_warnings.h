@@ -5,7 +5,7 @@
 
 namespace pipex::pipeline {
 
-// Says what a recording that has been read lost, lacks, or holds in vain.
+// Call after reading. Warns about lost or missing data, and about data that pipex does not decode.
 void warn_of_recording(const Recording& recording, Messages& messages);
 
 }  // namespace pipex::pipeline

@@ -7,7 +7,7 @@
 
 namespace pipex::pipeline {
 
-// Which of a recording's events tell when threads leave and take a CPU, and where.
+// Finds the events of a recording that show when and where threads are switched out and in.
 class SwitchSources {
  public:
   enum class Role : u8 {
@@ -40,9 +40,10 @@ class SwitchSources {
   Weighing usual_weighing() const;
   // As the attrs say.
   bool has_switch_records() const { return has_switch_records_; }
-  // Then no switch is sampled, since each happens there.
+  // Whether all events exclude the kernel. Context switches happen there, so none is then sampled.
   bool excludes_kernel() const;
-  // As with `perf record -C`. A thread that ran on another CPU would then seem to sleep.
+  // Whether switches were recorded on only some CPUs, as with `perf record -C`. A thread that ran
+  // on another CPU would then seem to sleep.
   bool misses_cpus() const;
   Switch switch_of(const Event& tracepoint_sample) const;
   Waking waking_of(const Event& wake_up_sample) const;
