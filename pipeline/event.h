@@ -8,7 +8,8 @@ class Chunk;
 using formats::CpuMode;
 using formats::RecordType;
 
-// `perf record --off-cpu` gives the sums at its end times from here up, which only put them last.
+// `perf record --off-cpu` writes its off-CPU totals last, with fake timestamps at or above this
+// value. Their only purpose is to sort those samples after all others.
 constexpr u64 kFirstDummyTime = ~u64{0} << 32;
 
 // A view of one record, which the reader has checked and put in the host's byte order.

@@ -14,9 +14,9 @@ namespace pipex::pipeline {
 struct Contract {
   enum class Tracking : u8 {
     any,
-    needed,  // The machines must be as they were at the time of each batch.
+    needed,  // The stage needs the threads and maps as they were at the time of each batch.
     given,
-    lost,  // The stage holds events back, so the machines are ahead of them.
+    lost,  // The stage delays events, so the tracked threads and maps are newer than they are.
   };
 
   std::string_view name;
@@ -35,8 +35,8 @@ struct Change {
   i32 pid = -1;
 };
 
-// One step of a chain of records. Each hook hands on what it heard unless it is overridden, and an
-// override calls the base to hand on what it keeps. A batch is never empty.
+// One step of a chain that processes records. By default each hook forwards the call to the next
+// stage. An override calls the base method to forward what it keeps. A batch is never empty.
 class Stage {
  public:
   Stage() = default;
@@ -49,11 +49,13 @@ class Stage {
   virtual void on_batch(const Batch& batch) {
     if (next_ != nullptr && !batch.events.empty()) next_->on_batch(batch);
   }
-  // Samples that are held after the tracker must be dealt with now, if the change bears on them.
+  // A stage after the process tracker must now process any buffered samples that the change
+  // affects.
   virtual void before_change(Change change) {
     if (next_ != nullptr) next_->before_change(change);
   }
-  // Nothing that follows the next round is older than what came before this one.
+  // Ends a round, as PERF_RECORD_FINISHED_ROUND does: no record after the next call is older than
+  // any record before this call.
   virtual void on_round() {
     if (next_ != nullptr) next_->on_round();
   }
@@ -61,7 +63,7 @@ class Stage {
   virtual void on_pause() {
     if (next_ != nullptr) next_->on_pause();
   }
-  // Comes a few times a second while a live input gives nothing, with the time since it last did.
+  // Called a few times a second while a live input is idle, with the time since its last data.
   virtual void on_silence(u64 nanoseconds) {
     if (next_ != nullptr) next_->on_silence(nanoseconds);
   }
@@ -69,7 +71,7 @@ class Stage {
   virtual void on_window_end(const Window& window) {
     if (next_ != nullptr) next_->on_window_end(window);
   }
-  // Also follows damage, so that all before it is written.
+  // Also called if the input is corrupt, so that everything before the corruption is written.
   virtual void on_end() {
     if (next_ != nullptr) next_->on_end();
   }

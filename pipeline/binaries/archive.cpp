@@ -14,8 +14,8 @@ namespace fs = std::filesystem;
 namespace {
 constexpr mode_t kPublic = 0644, kPrivate = 0600;
 
-// A copy is for all to read only if all can reach and read the original. `path` is for one that is
-// in memory.
+// A copy is world-readable only if the original is, and its directories are world-searchable.
+// `path` locates the original when `file` is an in-memory image.
 mode_t mode_for(const formats::RandomAccess& file, const std::string& path) {
   const auto* pooled = dynamic_cast<const PooledFile*>(&file);
   std::error_code error;
@@ -68,7 +68,8 @@ void Archive::add_without_id(const Dso& dso, formats::RandomAccess& file) {
   const fs::path link = link_to_binary(directory_, parts_.finder.recording(), dso);
   const fs::path kept = fmt::format("{}/{:08x}-{}/elf", under_root(directory_, dso.path),
                                     formats::crc32_of(file), file.size());
-  // A reader could not tell two versions with one inode apart, so it gets neither.
+  // Two versions of the file have the same inode. A later run could not distinguish them, so remove
+  // the link and use neither.
   if (const auto [known, is_new] = copies_by_link_.emplace(link, kept);
       !is_new && known->second != kept) {
     known->second.clear();
@@ -113,7 +114,7 @@ bool Archive::copy_generated_code(const JitFiles& files, JitWriter& writer,
 
 void Archive::add_generated_code(const JitFiles& files, const std::shared_ptr<JitWriter>& writer,
                                  const std::string& dump_path) {
-  // One that is not there yet may come, but not for any number of processes.
+  // A missing file may appear later, so `finish` retries it. This limits how many are remembered.
   constexpr std::size_t kMostAwaited = 16384;
   if (generated_.contains({writer->pid, dump_path})) return;
   files.note_user(*writer);

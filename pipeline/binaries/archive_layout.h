@@ -7,9 +7,9 @@
 // recording has a folder of its own.
 namespace pipex::pipeline {
 
-// What names it is kept by inject and filter.
+// The folder name is a hash of header fields and event IDs that `inject` and `filter` preserve.
 std::string folder_of_recording(const std::string& archive, const Recording& recording);
-// A link to the copy, which recordings share.
+// The path of this recording's symlink to the archived binary. Recordings share the copy itself.
 std::string link_to_binary(const std::string& archive, const Recording& recording, const Dso& dso);
 
 }  // namespace pipex::pipeline

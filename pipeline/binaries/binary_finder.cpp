@@ -12,8 +12,9 @@ using formats::BuildId;
 namespace {
 constexpr const char* kChanged = "changed since it was mapped";
 
-// `cp -p` and `touch` cannot set the status time back, so it shows when the contents may last have
-// changed. But links set it too: perf links binaries into its cache, and deleting unlinks.
+// `cp -p` and `touch` cannot set ctime back, so it is the latest time at which the contents can
+// have changed. But link and unlink update it too, as when perf hard-links a binary into its cache
+// or the file is deleted. So use mtime if it is earlier and the link count is not 1.
 i64 last_change_of(const FileState& state) {
   return state.links == 1 ? state.status_changed_at_ns
                           : std::min(state.status_changed_at_ns, state.modified_at_ns);
@@ -30,7 +31,7 @@ FoundBinary not_found(std::string problem, Miss miss = Miss::other) {
 }
 }  // namespace
 
-// A generation of zero is unknown: tmpfs tells it to perf, but not to FS_IOC_GETVERSION.
+// Generation zero means unknown: tmpfs reports it to perf, but not through FS_IOC_GETVERSION.
 BinaryFinder::Match BinaryFinder::compare_inodes(const Dso& dso, const PooledFile& file) {
   const formats::FileIdentity &wanted = dso.identity, &actual = file.state().identity;
   if (wanted.inode == 0 || wanted.major != actual.major || wanted.minor != actual.minor)
@@ -41,8 +42,8 @@ BinaryFinder::Match BinaryFinder::compare_inodes(const Dso& dso, const PooledFil
              : Match::yes;
 }
 
-// perf reads an ID from the path when recording ends, so a file that was replaced while it
-// recorded passes its ID on to the maps of the version before.
+// perf reads build IDs by path when the recording ends. If a file was replaced during the
+// recording, the maps of the old version get the new version's ID.
 bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& file) const {
   const Bytes times = recording_.feature_body(formats::feature::kSampleTime);
   if (!dso.id_is_by_name || host_.is_another() || times.size() < 16) return false;
@@ -59,7 +60,8 @@ bool BinaryFinder::replaced_during_recording(const Dso& dso, const PooledFile& f
       (is_while_mapped(state.modified_at_ns) || is_while_mapped(last_change_of(state))))
     return true;
   if (compare_inodes(dso, file) != Match::no) return false;
-  // The recording's own time also serves after a reboot, but not once it has been copied.
+  // Also compare with the recording file's mtime. That works after a reboot, but not once the
+  // recording has been copied.
   const u64 duration = last_time - formats::load<u64>(times.data());
   const i64 age = recording_.origin.modified_at_ns - state.born_at_ns;
   return is_while_mapped(state.born_at_ns) ||

@@ -19,7 +19,8 @@ class BinaryFinder {
   const FoundBinary& open(Dso& dso);
   // The same for a file that may never be hit, and so is not worth a download.
   void open_early(Dso& dso);
-  // Whether the recording's ID is that of a file that replaced this one. It may open the DSO.
+  // Whether the recorded build ID belongs to a newer file that replaced the mapped one during the
+  // recording. May open the DSO.
   bool has_id_of_later_version(Dso& dso);
   // Empty unless it is surely the ID of what ran. It may open the DSO.
   formats::BuildId build_id(Dso& dso);
@@ -36,7 +37,8 @@ class BinaryFinder {
   BuildIdStore& store() { return store_; }
   const BuildIdStore& store() const { return store_; }
 
-  // The recording's ID for the DSO, or else that of the file or running kernel that it surely is.
+  // The DSO's recorded build ID. If there is none, the ID of the file found for it, or of the
+  // running kernel or module if that is the recorded one.
   formats::BuildId build_id_of(const Dso& dso) const;
   // Whether the running kernel is the one that was recorded, as far as the recording says.
   bool is_running_kernel(const Dso& kernel) const;
@@ -65,7 +67,7 @@ class BinaryFinder {
   i64 change_time_of(const Dso& dso, const Candidate& candidate) const;
   bool has_changed_since_mapped(const Dso& dso, i64 changed_at) const;
   bool replaced_during_recording(const Dso& dso, const PooledFile& file) const;
-  // That of the running kernel, if the recording does not say.
+  // The recorded kernel release, or the running kernel's if the recording has none.
   std::string recorded_release() const;
   std::optional<FoundBinary> find_through_process(const Dso& dso);
   FoundBinary find_at_path(const Dso& dso);

@@ -56,7 +56,7 @@ struct DsoOrigin {
   bool in_other_mount_namespace = false;
 };
 
-// Why a DSO has no file, where that decides something.
+// Why no file was found for a DSO. Only the reasons that callers act on have their own value.
 enum class Miss : u8 { other, not_an_elf_file, another_build, replaced_while_recording };
 
 // The file that was found for a DSO.
@@ -67,7 +67,8 @@ struct FoundBinary {
   std::string container_root = {};  // Where the process's own debug files are, if not in ours.
   std::string problem = {};
   Miss miss = Miss::other;
-  // Of a file that was opened before the recording had told any time to compare that with.
+  // The file's change time, if it was opened before the first timestamped record.
+  // BinaryFinder::open later checks it against the time of the map.
   i64 unchecked_change = 0;
 };
 
@@ -98,7 +99,8 @@ struct Dso : DsoOrigin {
 
   // Whether `perf inject --jit` made it, for one generated function.
   bool is_jitted_file() const;
-  // Withdraws a file that was found at the path before this was known, unless it is verified.
+  // Discards a file that was found by path before the namespace was known, unless the file is
+  // verified or already loaded.
   void set_in_other_mount_namespace() {
     if (!in_other_mount_namespace && found && !found->is_verified && !contents) found.reset();
     in_other_mount_namespace = true;

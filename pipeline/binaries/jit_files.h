@@ -27,17 +27,19 @@ class JitFiles {
 
   Found perf_map_of(JitWriter& writer) const;
   Found jitdump_of(JitWriter& writer, const std::string& mapped_path) const;
-  // Its user can be learned only while it runs.
+  // Stores the process's UID in `writer`. The UID can be read only while the process runs.
   void note_user(JitWriter& writer) const;
   // Whether its files can grow no more.
   bool has_finished(const JitWriter& writer) const;
-  // Its exit comes after its samples, and may show that the files that named them were not its own.
+  // Whether the files used for this process were written after it exited, and so by a later process
+  // with its PID. This is known only after its samples have been symbolized.
   bool were_of_later_process(const JitWriter& writer) const {
     return writer.end != 0 && writer.last_write != 0 &&
            host_.is_after(writer.last_write, writer.end);
   }
-  // The wall time at which a process's jitdump, or else its perf map, was last written, if that is
-  // after the record time `time` and the process is gone. Only its exit tells whose the file is.
+  // The mtime of the process's jitdump (its perf map if `jitdump` is empty), if that is after the
+  // record time `time` and the process is gone. Only its exit time can show whether it wrote the
+  // file.
   std::optional<i64> later_write(i32 pid, const std::string& jitdump, u64 time) const;
   static std::string perf_map_path(i32 pid);
   // Where an archive keeps these.

@@ -11,7 +11,7 @@ struct JitWriter {
   i32 pid = 0;
   u64 start = 0, end = 0;  // Record times. Zero if the recording has not shown them.
   std::optional<u32> user = {};
-  i64 last_write = 0;  // The wall time of the newest file that was taken for its own.
+  i64 last_write = 0;  // The mtime of the newest file attributed to this process.
 };
 
 }  // namespace pipex::pipeline

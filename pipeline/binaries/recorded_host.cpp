@@ -11,8 +11,8 @@ RecordedHost::Sameness RecordedHost::sameness() const {
   return sameness_;
 }
 
-// A recording of an earlier boot, or from before a suspend, is taken for a later one than it is. So
-// `latest` always holds, and `earliest` is given up where the recording shows that.
+// For a recording made before a reboot or suspend, the computed wall time is too late. So `latest`
+// is always a valid bound, and `earliest` is set to unknown when that case is detected.
 std::optional<RecordedHost::Span> RecordedHost::span_of(u64 record_time, i64 wall_time) const {
   // File times lag by up to a tick, and clocks run apart by up to a ten-thousandth.
   constexpr i64 kTick = 20'000'000, kDriftDivisor = 10'000, kUsualLead = 5'000'000'000;

@@ -13,7 +13,7 @@ class RecordedHost {
   explicit RecordedHost(const Recording& recording) : recording_(recording) {}
 
   bool is_another() const { return sameness() == Sameness::another; }
-  // Only then do times compare.
+  // Record times can be compared with file times only if this is true.
   bool is_this_one() const { return sameness() == Sameness::same; }
 
   // Whether a wall time is surely after, or surely before, a record's time. A record with no time
@@ -27,7 +27,7 @@ class RecordedHost {
     i64 earliest, latest;
   };
   Sameness sameness() const;
-  // When a record was made, exactly enough to tell on which side `wall_time` is.
+  // Bounds on a record's wall time, refined only as far as needed to compare it with `wall_time`.
   std::optional<Span> span_of(u64 record_time, i64 wall_time) const;
 
   const Recording& recording_;

@@ -15,7 +15,7 @@ struct Map {
   u64 file_offset = 0;  // For the kernel's maps it equals `start`, so their offsets are addresses.
   std::shared_ptr<Dso> dso;
   u32 protection = 0, flags = 0;
-  bool announced = false;  // The reader of our output knows this map.
+  bool announced = false;  // This map's MMAP record has been written to the output.
 
   bool is_code() const { return (protection & formats::MmapRecord::kExecute) != 0; }
   // Anonymous code, or code in a memory file, where runtimes keep it too.
@@ -29,7 +29,7 @@ struct Map {
   }
 };
 
-// What all the address spaces of a session draw on.
+// Shared by all address spaces of a session: the memory budget and the version stamp counter.
 struct MapLedger {
   MemoryBudget& budget;
   u32 last_stamp = 0;
@@ -56,7 +56,8 @@ class AddressSpace {
   const Map* before(u64 address) const { return maps_.before(address); }
   // A quick test that most stray addresses fail.
   bool may_hold(u64 address) const { return bounds_.hold(address); }
-  // On arm64, the bits of a code address that are no authentication code: those that any map uses.
+  // A mask that strips arm64 pointer authentication codes. It keeps the low bits needed for any
+  // mapped address and for `also`, and at least 32.
   u64 address_mask(u64 also) const {
     return ~u64{0} >>
            std::countl_zero((bounds_.end - (bounds_.empty() ? 0 : 1)) | also | 0xffffffff);
@@ -66,7 +67,7 @@ class AddressSpace {
   std::size_t size() const { return maps_.size(); }
   // Spaces with one stamp have the same maps, so a stamp and an address can key a cache.
   u32 stamp() const { return stamp_; }
-  // The same for the executable maps alone: mapping data spoils no cache that goes by this.
+  // Like `stamp`, but for executable maps only, so a new data map does not invalidate a cache.
   u32 code_stamp() const { return code_stamp_; }
 
   void insert(Map map);
@@ -95,7 +96,7 @@ struct KernelMaps {
   AddressSpace image, modules;
 };
 
-// Branch and data addresses come with no mode, so the maps must tell.
+// Branch and data addresses carry no CPU mode, so the maps decide between kernel and user space.
 inline bool is_kernel_address(u64 address, const AddressSpace& user_maps,
                               const KernelMaps& kernel) {
   return user_maps.find(address) == nullptr &&

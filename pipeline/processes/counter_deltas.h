@@ -9,11 +9,12 @@ class CounterDeltas {
  public:
   struct Counter {
     u64 total = 0;
-    // For a stage that drops samples, and must take their gains out of later totals.
+    // The sum of the deltas of dropped samples, which a filtering stage subtracts from later
+    // totals.
     u64 left_out = 0;
   };
 
-  // A thread's counters are forgotten some time after the host has forgotten it.
+  // A thread's counters are freed some time after `host` has removed the thread.
   CounterDeltas(const Recording& recording, const Machine& host, MemoryBudget& budget)
       : recording_(recording), host_(host), charge_(budget, Owner::processes) {}
 

@@ -44,7 +44,7 @@ void FirstUses::use_in(const Event& event, AddressSpace& maps, u64 address, CpuM
 
 void FirstUses::use_in_kernel(const Event& event, u64 address, CpuMode mode) {
   Machine& machine = tasks_.machine_of(event, mode);
-  // The image goes out with a module too, since it says where the kernel's symbols are.
+  // Emit the kernel image's map even for a module address: it gives the kernel's load address.
   if (const Map* image = machine.kernel.image.at_or_after(0);
       image != nullptr && !image->announced) {
     use_in(event, machine.kernel.image, image->start, mode);
@@ -86,7 +86,8 @@ void FirstUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
     use_in_either(tail.branches[i].from);
     use_in_either(tail.branches[i].to);
   }
-  // Whoever unwinds may need any file, and without a dump still the link register's.
+  // Unwinding a stack dump later may need any mapped file. With registers but no dump, it still
+  // needs the file that the link register points into.
   if (tail.user_registers.mask != 0) use_all_files(sample, maps, user);
 }
 

@@ -3,8 +3,9 @@
 #include "pipeline/processes/task_lookup.h"
 
 namespace pipex::pipeline {
-// Finds the maps that an event is the first to use in its address space, and marks them as
-// announced. Forks inherit the marks, as the next reader's forks inherit the maps.
+// Finds the maps that an event references for the first time in its address space, and marks them
+// as announced (written to the output). A forked process inherits the marks, because the program
+// that reads the output also copies maps at a fork.
 class FirstUses {
  public:
   // `mode` is that of the map. The map is good for the call only.

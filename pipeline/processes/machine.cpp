@@ -69,7 +69,7 @@ std::shared_ptr<Process> Machine::new_process(i32 pid) {
 Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
   ++process->threads;
   ++process->live_threads;
-  // The threads that were known may not have been all.
+  // The process looked finished when all known threads had exited, but it has another thread.
   if (u64& end = process->jit->writer->end; end != 0) end = 0;
   forget(tid);
   charge_.add(kBytesPerThread);
@@ -130,8 +130,8 @@ void Machine::rename(const formats::CommRecord& comm, u64 time) {
   renamed.comm = comm.name.substr(0, kLongestName);
   renamed.serial = ++ledger_.last_stamp;
   if (!comm.is_exec) return;
-  // All other threads have exited by now, the leader too if another one execs. That one takes over
-  // the leader's TID, and no record says that its own has ended.
+  // At exec, all other threads have exited, including the leader if a non-leader execs. That thread
+  // takes over the leader's TID, and there is no EXIT record for its old TID.
   const Thread* in_exec = only_live_thread_beside(renamed);
   renamed.tid_before_exec = in_exec != nullptr ? in_exec->tid : 0;
   if (in_exec != nullptr) renamed.identity = in_exec->identity;

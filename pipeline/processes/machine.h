@@ -21,7 +21,7 @@ struct JitSource {
   std::shared_ptr<JitSource> parent;  // A fork runs the code that its parent made.
   std::shared_ptr<JitCode> code = nullptr;
   unsigned ancestors = 0;
-  // Whether it or an ancestor has a file, as of an epoch of the input.
+  // Whether it or an ancestor has a perf map or jitdump, and the input epoch of the last check.
   bool has_files = false;
   std::optional<u64> checked_in = {};
 };
@@ -72,7 +72,8 @@ class Machine {
     return found != threads_.end() ? found->second.get() : nullptr;
   }
 
-  // The thread that has this TID now, which after the leader's exit may be one that is in an exec.
+  // The thread that has this TID now. If the TID is that of an exited leader, this may be another
+  // thread of the process, which is taking over the TID in exec.
   const Thread* find_running_thread(i32 tid) const;
 
   void rename(const formats::CommRecord& comm, u64 time);
@@ -88,7 +89,7 @@ class Machine {
   struct Exited {
     i32 tid;
     u32 serial;
-    std::size_t maps;  // That only exited threads still need, as does the next.
+    std::size_t maps;  // This and `dso_bytes` count what is kept only for exited threads.
     u64 dso_bytes;
   };
   const Thread* only_live_thread_beside(const Thread& leader) const;

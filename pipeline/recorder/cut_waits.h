@@ -9,15 +9,15 @@
 
 namespace pipex::pipeline {
 
-// One switch may stand for seconds, so its cut stack cannot be left to the larger dumps that come
-// later. This holds such samples until the round ends, and reads more of the stack of each thread
-// that still waits.
+// One context-switch sample may account for seconds of off-CPU time, so a truncated stack matters
+// even if later dumps are larger. This class holds such samples until the round ends, and reads
+// more of the stack from /proc for each thread that is still blocked.
 class CutWaits {
  public:
   struct Sample {
     u16 event;
     u64 time;
-    Bytes start, dump;  // The record up to its dump, and that.
+    Bytes start, dump;  // The record's bytes before the stack dump, and the dump.
   };
   using Write = std::function<void(const Sample&)>;
 
@@ -26,8 +26,8 @@ class CutWaits {
   // For every switch, whether its stack is cut or not.
   void note_switch(i32 tid, u64 time) { latest_[tid] = std::max(latest_[tid], time); }
   void hold(i32 tid, const Sample& sample);
-  // Returns whether it read any. The buffers must then be drained again, since only the lack of a
-  // later switch shows that a stack is of the same wait.
+  // Returns whether it read any stack. If so, drain the ring buffers again: a stack belongs to the
+  // sampled wait only if the thread has no later context switch.
   bool read_stacks();
   void end_round();
 

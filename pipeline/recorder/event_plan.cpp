@@ -45,7 +45,8 @@ perf_event_attr sampling_attr(perf_event_attr attr, const RecordRequest::Event& 
   attr.sample_max_stack =
       static_cast<u16>(std::min<i64>(perf_setting("max_stack").value_or(0), 4096));
   attr.sample_period = event.period;
-  // With the period in its samples, the kernel would sample each software event.
+  // Set PERF_SAMPLE_PERIOD only in frequency mode. With a fixed period, it makes the kernel sample
+  // every occurrence of a software event.
   if (event.period == 0) {
     attr.freq = 1;
     attr.sample_freq = allowed_frequency(event.frequency, messages);
@@ -163,7 +164,8 @@ void EventPlan::add_event(perf_event_attr attr, const std::string& name,
                           const RecordRequest& request) {
   const auto index = static_cast<u16>(events.size());
   parts.push_back({attr, Role::sampling, index});
-  // The kernel would search for the second event's period afresh, and overshoot by far.
+  // No large-dump copy for these events: in frequency mode the kernel would tune the copy's period
+  // from scratch, and take far too many samples.
   const bool has_bursty_rate =
       attr.freq != 0 && attr.type == PERF_TYPE_SOFTWARE && !described(attr).is_clock();
   if (request.may_grow_dumps && attr.sample_stack_user != 0 && !has_bursty_rate) {

@@ -10,17 +10,17 @@
 
 namespace pipex::pipeline {
 
-// The attrs that serve a request, as far as this kernel takes them from this user. The recording
-// describes only the requested events, and each has its number plus one as its ID.
+// The perf_event_attrs for a request, reduced to what this kernel allows this user. The recording's
+// header lists only the requested events, each with its index plus one as its ID.
 struct EventPlan {
   enum class Role : u8 {
     tracking,  // Tasks and maps.
     sampling,
-    // The size of an event's stack dumps cannot change, so this one takes its place to grow them.
+    // An open event's stack dump size is fixed, so this copy with larger dumps is enabled instead.
     large_dumps,
     switches,
-    // What wakes a recorded thread may be no recorded task, so this one sees all of the machine's
-    // wake-ups, with their kernel frames alone.
+    // A recorded thread may be woken from outside the recorded tasks, so this event samples all
+    // wake-ups system-wide, with kernel frames only.
     other_wakers,
   };
   // The threads that a part is opened for.

@@ -130,7 +130,8 @@ void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add)
   if (last_program != 0)
     add_map("[bpf]", first_program, last_program + kLastProgramSize - first_program, 0);
   for_each_line_of("/proc/modules", [&](std::string_view line) {
-    const auto words = formats::split(line, " ");  // Its name, size, users, state and address.
+    // The name, size, reference count, users, state and address.
+    const auto words = formats::split(line, " ");
     const u64 start = words.size() > 5 ? formats::parse_hex(words[5]).value_or(0) : 0;
     if (start != 0)
       add_map(fmt::format("[{}]", words[0]), start,
@@ -141,7 +142,7 @@ void add_kernel_maps(const EventPlan& plan, bool with_bpf, const AddRecord& add)
 
 void add_running_process(const EventPlan& plan, i32 pid,
                          const std::map<i32, TaskStatus>& only_threads, const AddRecord& add) {
-  // One that has exited since it was attached to has passed its name on to those that it started.
+  // Include attached threads that have since exited, because their children inherited their comm.
   std::set<i32> all = threads_of(pid);
   for (const auto& [tid, status] : only_threads) {
     if (status.pid == pid) all.insert(tid);

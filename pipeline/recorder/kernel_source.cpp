@@ -125,7 +125,8 @@ void KernelSource::add_blocked_threads(u64 start) {
         counted(without_stack, "thread")));
 }
 
-// As a runtime does, by a map of the file. No process can have anything at this address.
+// Announces the jitdump as a runtime does, with an MMAP record for the file. The record uses
+// address 1, where no real map can be.
 void KernelSource::announce_jitdump(i32 pid, const std::string& path, u64 time) const {
   formats::MmapRecord map;
   map.pid = map.tid = pid;
@@ -167,8 +168,8 @@ void KernelSource::end() {
   pump_.drain();
   perf_maps_.copy_new_lines();
   const Buffer trailer = plan_.trailer({.pid = 0, .tid = 0, .time = end_time, .cpu = 0});
-  // The kernel tells of a loss only with the next record that fits. Waits that are still open last
-  // until the last record, so for them there is always one.
+  // The kernel reports lost records only with the next record that fits, so report the rest here.
+  // Unfinished waits are counted up to the last record, so always write one when weighing waits.
   if (const u64 lost = events_.lost_records(); lost > pump_.reported_losses()) {
     auto record = formats::begin_record(formats::RecordType::lost);
     record.put(plan_.events[0].ids[0]).put(lost - pump_.reported_losses());

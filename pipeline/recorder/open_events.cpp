@@ -110,9 +110,10 @@ void OpenEvents::open_rings(const RecordRequest& request, MemoryBudget& budget) 
     core_pmus_.push_back(has_counters ? core_pmu_of(ring.cpu()) : std::nullopt);
 }
 
-// A thread that starts meanwhile inherits only what its parent has by then. So each new one is
-// attached to as well, until there are none, or all should have come from attached threads. Threads
-// that each start the next and end within a millisecond take many passes to catch.
+// A thread that starts during the attach inherits only the events that its parent has by then. So
+// attach to new threads too, until none appear or the passes and time run out; any left should have
+// inherited their events. A chain of threads that each start the next and exit within a millisecond
+// takes many passes to catch.
 void OpenEvents::attach(const RecordRequest& request, ThreadLister& lister, std::set<i32> threads) {
   constexpr int kLeastPasses = 8, kMostPauses = 3;
   const u64 deadline = monotonic_time() + 200 * kMillisecond;
@@ -139,7 +140,8 @@ void OpenEvents::attach(const RecordRequest& request, ThreadLister& lister, std:
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
       threads = lister.new_threads();
     }
-    // What these have passed on is incomplete, and would only slow the program down.
+    // Close the events of threads that have exited with no task left that inherited their last
+    // event. Any inherited sets are incomplete, and would only slow the program down.
     std::erase_if(attached, [this](const auto& thread) {
       return has_no_tasks(thread.second.back()) && threads_.erase(thread.first) > 0;
     });

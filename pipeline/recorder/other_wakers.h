@@ -9,8 +9,8 @@
 
 namespace pipex::pipeline {
 
-// Of all wake-ups on the machine, keeps those in which a timer, an interrupt or a task that is not
-// recorded wakes a recorded thread. Threads go by the kernel's own numbers.
+// Filters system-wide wake-ups, keeping those in which a timer, an interrupt or an unrecorded task
+// wakes a recorded thread. Threads are identified by their TIDs in the initial PID namespace.
 class OtherWakers {
  public:
   // In a PID namespace, only a tracepoint has the kernel's number of a thread.

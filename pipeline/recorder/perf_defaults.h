@@ -5,8 +5,8 @@
 
 namespace pipex::pipeline {
 
-// The flags, and what gives whole stacks, names of generated code and waits unless they say
-// otherwise. Throws if waits cannot be recorded with them.
+// Returns `flags` plus defaults for complete stacks, JIT symbols and off-CPU time, where `flags`
+// does not set them. Throws if off-CPU time cannot be recorded with these flags.
 PerfFlags with_defaults(const PerfFlags& flags, Weighing weighing);
 // The flags with these tracepoints, unless perf would then miss some of their hits.
 PerfFlags with_tracepoints(PerfFlags flags, const std::vector<std::string>& names);

@@ -25,7 +25,8 @@ class PerfMapCopier {
 
   // For a process that runs a program from this time on. It follows only Node.
   void note_process(i32 pid, u64 time);
-  // A line gets the time of the call before, which is the earliest that its code can have run.
+  // Each new line is stamped with the time of the previous call, the earliest its code can have
+  // run.
   void copy_new_lines();
   bool is_following() const { return !copies_.empty(); }
 

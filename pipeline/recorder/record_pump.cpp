@@ -44,8 +44,8 @@ bool RecordPump::drain() {
   return has_records;
 }
 
-// Tracking stops last, or the last samples would be of unknown threads and maps. A thread that is
-// created just now may go on sampling, so only tracking is taken from after that.
+// Disable tracking last, or the last samples would have unknown threads and maps. A thread created
+// just now may keep sampling, so past the end mark only tracking records are kept.
 void RecordPump::stop() {
   const auto is_tracking = [](const EventPlan::Part& part) {
     return part.role == EventPlan::Role::tracking;
@@ -81,8 +81,8 @@ void RecordPump::take(Bytes record, bool is_late) {
   end_record(start);
 }
 
-// The initial records name such a thread. This one would rename it after its parent, which may have
-// exited unseen.
+// The initial records already give an attached thread's comm. Its FORK record would replace that
+// with the comm of its parent, which may have exited before it was recorded.
 bool RecordPump::is_start_of_attached_thread(Bytes fork, u64 time) const {
   return time < attach_end_ && events_.threads().contains(formats::TaskRecord::decode(fork).tid);
 }
@@ -188,8 +188,8 @@ void RecordPump::resize_dumps() {
           [&](const EventPlan::Part& part) { return part.event == event && part.role == role; },
           is_enabled);
     };
-    // A switch or wake-up that is sampled twice does no harm, but one that is not has no stack. For
-    // other events it is the reverse.
+    // Overlap the two events for switches and wake-ups: a duplicate sample does no harm, but a
+    // missed one leaves no stack. For other events, a gap is better than a duplicate.
     const bool is_large = sizer.is_large();
     const formats::Attr& attr = plan_.events[event].attr;
     const bool may_overlap =

@@ -19,7 +19,7 @@ class RecordedCommand {
   ~RecordedCommand();
 
   pid_t pid() const { return command_.pid(); }
-  // Lets it run, where perf does not.
+  // Lets the command exec. When perf records, the stand-in does this instead.
   void release();
   // It is readable once the command has ended.
   int end_descriptor() const { return (*sockets_)[1].get(); }
@@ -29,7 +29,8 @@ class RecordedCommand {
     return {"/bin/sh", "-c", "echo >&4; exec 4>&-; read -r line; exit 0"};
   }
   std::vector<ChildProcess::Handover> stand_in_descriptors();
-  // Once perf has them. If perf then ends early, so does the command that it has not released.
+  // Call once perf has the stand-in's descriptors. If perf then exits before releasing the command,
+  // the command exits too.
   void close_release_end() { command_.release_end() = {}; }
   void end_stand_in() const;
 
@@ -45,7 +46,8 @@ class RecordedCommand {
  private:
   std::string name_;
   std::shared_ptr<void> ignores_quit_;  // That signal is for the command, such as a JVM.
-  HeldCommand witness_;                 // It never runs, and ends at a signal to the group.
+  // Never released. Its death shows that a signal went to the whole process group.
+  HeldCommand witness_;
   std::shared_ptr<std::array<UniqueFd, 2>> sockets_;  // The second is the stand-in's input.
   HeldCommand command_;
 };

@@ -64,7 +64,7 @@ bool Recorder::on_signal(int signal) {
 }
 
 Recorder::~Recorder() {
-  // With no result to come, it ends as it would under perf.
+  // If the recording is abandoned, terminate the command, as perf would.
   if (command_ && !has_finished_) command_->send(SIGTERM);
 }
 

@@ -55,7 +55,8 @@ SchedulerTracepoints SchedulerTracepoints::find() {
   SchedulerTracepoints found;
   std::vector<std::string> texts;
   for (const std::string_view name : {"sched_waking", "sched_switch"}) {
-    // A wake-up names its thread as the first namespace does. A switch tells which of ours that is.
+    // sched_waking has TIDs of the initial PID namespace. In any other namespace, sched_switch
+    // samples are needed to map them to local TIDs.
     const bool is_wake_up = name == "sched_waking";
     if (!is_wake_up && is_in_first_pid_namespace()) break;
     const std::string directory = fmt::format("{}sched/{}/", events, name);

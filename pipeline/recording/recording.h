@@ -69,7 +69,7 @@ struct Tally {
 
 // All that a recording says about itself, whether in a file's header or in a pipe's first records.
 // The reader fills it, and announces each change that workers could see. Stages read it.
-// The methods that add to it throw DecodeError.
+// The methods that add to it throw DecodeError, or std::runtime_error if it exceeds its quota.
 class Recording {
  public:
   struct HeaderItem {

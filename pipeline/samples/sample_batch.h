@@ -20,7 +20,7 @@ class LocationTable;
 struct SampledThread {
   i32 pid = -1, tid = -1;
   u32 serial = 0;  // Changes with the name, so it can key a cache.
-  u32 space = 0;   // The first thread of the batch whose addresses mean the same.
+  u32 space = 0;   // Index of the batch's first thread with the same maps and JIT code.
   std::string comm;
   AddressSpace maps;
   std::shared_ptr<const KernelMaps> host_kernel, guest_kernel;  // The second is null with no guest.
@@ -28,7 +28,7 @@ struct SampledThread {
   bool is_in_guest = false, has_jit_files = false, has_jitdump = false;
 };
 
-// A sample's record, with what only the thread that reads can tell of it.
+// A sample's undecoded record, plus the fields that only the reader thread can determine.
 struct RawSample {
   const std::byte* record = nullptr;
   u64 time = 0;
@@ -53,7 +53,7 @@ struct Sample {
   }
 
   u64 time = 0, period = 0, address = 0;
-  const std::byte* record = nullptr;  // Null if it stands for a time that a thread ran or waited.
+  const std::byte* record = nullptr;  // Null for a synthesized on-CPU or off-CPU interval.
   const std::byte* chain_start = nullptr;
   u32 thread = 0, stack = 0;  // In the batch. The second is set by the symbolizer.
   i32 cpu = -1;
@@ -65,7 +65,7 @@ struct Sample {
   // If not, it counts only towards the total that shares are taken of.
   bool is_selected : 1 = true;
   bool is_unwound : 1 = false;
-  // If set, it only shows who woke the thread of the wait that follows it.
+  // If set, this sample only identifies the waker for the off-CPU sample that follows it.
   WakeUp wake_up : 2 = WakeUp::none;
   bool has_waker : 1 = false, is_unfinished : 1 = false;  // Of a wait.
 };
@@ -87,8 +87,8 @@ struct FrameRange {
   u32 first = 0, count = 0;
 };
 
-// The frames of a sample. The samples of a batch share one where their addresses are the same.
-// The frame zero stands for none, and is unmapped.
+// The frames of a sample. Samples in a batch with the same addresses share one SampleStack. Frame
+// index 0 means no frame, and refers to an unmapped placeholder.
 struct SampleStack {
   u32 leaf = 0;
   u32 top = 0;               // The first of the callchain, which mostly is the leaf.
@@ -168,14 +168,14 @@ class SampleBatch {
   std::vector<Frame> frames;
   std::vector<u32> frame_threads;  // By frame: a thread in whose maps it is.
   std::shared_ptr<const LocationTable> locations;
-  // By callers, if they are summed: a hash of their locations. With 96 bits, a collision is out of
-  // reach.
+  // For each entry of `callers`, a hash of its locations, if the batch is added to a profile. With
+  // 96 bits, collisions are negligible.
   using CallersHash = std::array<u32, 3>;
   std::vector<CallersHash> callers_hashes;
 
   // By sample, if a stage has made sort keys: their texts, each ended by a NUL.
   std::vector<std::string> sort_keys;
-  // By sample, if a stage has named wakers: a place among the encoded ones.
+  // For each sample, an index into `wakers`, if a stage has resolved wakers.
   std::vector<u32> waker_numbers;
   std::vector<std::string> wakers;
   // If the samples are printed: the ranges of them that are formatted in one piece.

@@ -49,8 +49,8 @@ void SampleChain::for_each_ready(Steps steps, Visit visit) {
   }
 }
 
-// The oldest, unless the reading thread helps. That takes a step that only it may run, or else the
-// newest batch, whose records are still in its CPU's cache.
+// Picks the oldest ready batch. When the reader thread helps the workers, it picks a step that only
+// it may run, or else the newest batch, whose records are still in its CPU cache.
 SampleChain::Slots::iterator SampleChain::next_ready(Steps steps) {
   auto next = slots_.end();
   for_each_ready(steps, [&](Slots::iterator slot) {

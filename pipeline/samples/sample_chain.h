@@ -8,10 +8,10 @@
 
 namespace pipex::pipeline {
 
-// Owns sample stages, and has the workers take batches through them. A worker always takes the
-// oldest batch that can go on. A batch that is early for a stage that runs in order waits without
-// holding a thread. All methods are for the thread that reads, which helps rather than wait for
-// busy workers.
+// Owns the sample stages and runs batches through them on worker threads. A worker always takes the
+// oldest runnable batch. A batch that reaches an in-order stage before its turn waits without
+// blocking a thread. Only the reader thread may call these methods. When all workers are busy, it
+// runs steps itself instead of waiting.
 class SampleChain {
  public:
   using BatchPointer = std::unique_ptr<SampleBatch>;

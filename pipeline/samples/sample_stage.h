@@ -14,8 +14,9 @@ class SampleStage {
   enum class Runs : u8 {
     in_parallel,  // On any threads, for several batches at once.
     in_order,     // On any thread, for one batch after the other.
-    // In order, on the thread that reads. The machines are then as they were at the time of the
-    // batch, and the batch has its `events`. That makes the whole chain wait at each change.
+    // In order, on the reader thread. The tracked threads and maps then match the time of the
+    // batch, and the batch has its `events`. The whole chain must drain before each change to that
+    // state.
     on_main_thread,
   };
 
@@ -38,8 +39,8 @@ class SampleStage {
   virtual void prepare(SampleBatch& /*batch*/) {}
   virtual void process(SampleBatch& batch) = 0;
 
-  // These are as in Stage. They run on the thread that reads, once all batches have passed the
-  // chain. The first does not hear of changes to tasks.
+  // The same hooks as in Stage. They run on the reader thread, once all batches have passed the
+  // chain. `before_change` is not called for Change::Kind::tasks.
   virtual void before_change(Change /*change*/) {}
   virtual void on_pause() {}
   virtual void on_window_end(const Window& /*window*/) {}

@@ -59,7 +59,7 @@ struct Selection {
     return time >= origin() && is_among(times, time - origin()) &&
            is_among(cpus, static_cast<u64>(cpu));
   }
-  // Whether `times` wait for the first sample. They then select nothing.
+  // Whether `times` are relative to a first sample that has not arrived. Until then none matches.
   bool awaits_origin() const { return origin() == ~u64{0}; }
   std::vector<Range> times_on_clock() const {
     std::vector<Range> moved = times;

@@ -27,7 +27,8 @@ void StackLister::list(SampleBatch& batch) {
   batch.callers.emplace_back();
   callers_keys_.assign(1, {});
   tops_.assign(1, 0);
-  // For many samples, wiping the tables caches them far sooner than missing them slot by slot.
+  // Clearing the tables pulls them into the CPU cache. For a large batch, that is much faster than
+  // a cache miss on each slot.
   if (batch.samples.size() >= kManySamples) {
     recent_callers_ = {};
     recent_stacks_ = {};

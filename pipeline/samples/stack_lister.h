@@ -11,7 +11,7 @@ struct WantedFrames {
   bool leaf = true, stack = true, branches = false, data = false;
   std::size_t most_frames = ~std::size_t{0};
   bool of_unselected = false;      // Also those of samples that are not selected.
-  bool unmapped_addresses = true;  // If not, one unmapped caller is as good as another.
+  bool unmapped_addresses = true;  // If false, unmapped caller addresses may be merged.
 };
 
 // Lists the stacks and frames of a batch, with no locations yet. Samples with the same addresses
@@ -53,8 +53,8 @@ class StackLister {
   std::vector<CallersKey> callers_keys_;
   std::vector<u32> tops_;
   std::vector<StackKey> stack_keys_;
-  // By hash, the number that had it last. Keys are compared whole, so a stale or truncated number
-  // does no harm.
+  // Direct-mapped caches from a hash to the latest index with that hash. The full key is compared
+  // on a hit, so a stale or truncated index does no harm.
   static constexpr unsigned kHashBits = 14;
   std::array<u16, 1 << kHashBits> recent_callers_{}, recent_stacks_{}, recent_frames_{};
 };

@@ -57,7 +57,7 @@ void ThreadClocks::give_span(Place place, ThreadState state, u64 start, u64 end,
     give_(place, state, length, ending);
 }
 
-// A record that comes late finds its time already given.
+// An out-of-order record adds nothing, since the time before it is already accounted.
 void ThreadClocks::advance(Clock& clock, u64 time, bool is_unfinished) {
   const u64 start = std::max(clock.since, settled_);
   clock.since = std::max(start, time);
@@ -144,7 +144,7 @@ void ThreadClocks::arrive(const Place& record) {
     ++whole_waits_;
     advance(clock, record.time);
   }
-  // One that seems to be running has left unseen.
+  // If the thread is still marked as running, its switch-out was missed.
   clock.phase = Phase::unknown;
   clock.has_departure = false;
   clock.waker.place = {};

@@ -11,10 +11,10 @@
 
 namespace pipex::pipeline {
 
-// Divides each thread's time into running and waiting, from its switches, and gives each piece to a
-// stack. A wait goes to the stack that it left the CPU in. Running time goes to the next sample
-// on the CPU, and what is left at an end to the one before. A time that records do not vouch for
-// goes nowhere.
+// Splits each thread's time into on-CPU and off-CPU intervals at its context switches, and
+// attributes each interval to a stack. Off-CPU time goes to the stack at switch-out. On-CPU time
+// goes to the thread's next sample, or to its last sample if the thread or the accounting ends
+// first. Time for which records are missing is not counted.
 class ThreadClocks {
  public:
   // Where a thread is, in the terms of a sample.
@@ -30,16 +30,19 @@ class ThreadClocks {
     const Place* waker;
     bool is_unfinished;
   };
-  // A wait's time is its start, and a run's that of its sample.
+  // Receives each interval. Place::time is the start of an off-CPU interval. For on-CPU time it is
+  // the time up to which the thread has been accounted, normally that of the sample.
   using Give = std::function<void(const Place&, ThreadState, u64 nanoseconds, Ending)>;
   struct Span {
     u64 first = 0, end = ~u64{0};
   };
   struct Options {
     bool counts_running = false;
-    // More running time than this is not carried over a wait to the next sample, but gets no stack.
+    // Unsampled on-CPU time above this is reported with no stack, instead of being carried over a
+    // wait to the next sample.
     u64 most_unsampled = ~u64{0};
-    // Where the kernel is not sampled, the time since the last sample may have been spent there.
+    // The most on-CPU time to attribute to one sample. If the kernel is not sampled, the excess may
+    // have been spent there.
     u64 most_for_a_sample = ~u64{0};
     std::vector<Span> spans = {{}};  // Only time in these counts. They are in order, and apart.
   };
@@ -52,22 +55,22 @@ class ThreadClocks {
 
   void count_only(std::vector<Span> spans) { options_.spans = std::move(spans); }
   void run_at(const Place& sample);
-  // The stack of the departure that comes next. `state` is unknown if the sample does not tell.
+  // Sets the stack for the coming switch-out. `state` is unknown if the sample does not have it.
   void prepare_to_leave(const Place& sample, ThreadState state);
   void leave(const Place& record, bool is_preempted);
   void arrive(const Place& record);
   void wake(i32 tid, const Place& waker);
-  // An arrival that only another thread's sample tells of, and a birth. They count for a thread
-  // that is not yet known only once it shows itself, since it may not be recorded at all.
+  // A switch-in seen only in another thread's sample, and a fork. An unknown thread may not be
+  // recorded at all, so its time counts only once it has a record of its own.
   void hear_of_arrival(i32 tid, u64 time);
   void hear_of_birth(i32 tid, u64 time);
   void start_new_program(i32 tid);
   void end(i32 tid, u64 time);
-  // Any thread may have switched unseen.
+  // Resets every thread's state to unknown, because context switches may have been missed.
   void lose_track() { ++era_; }
-  // Gives all time up to here, also of waits that go on.
+  // Reports all time up to `time`, including waits that have not ended.
   void settle_all(u64 time);
-  // A wait that someone else has timed.
+  // Reports an interval whose bounds are already known, such as one from `perf record --off-cpu`.
   void give_span(Place place, ThreadState state, u64 start, u64 end, Ending ending = {});
 
   // The part from `time` on of the first span that ends later. There must be one.

@@ -100,7 +100,7 @@ void DsoCache::bind_build_id(const formats::BuildIdRecord& record) {
   if (latest->found && latest->found->build_id.matches(record.id)) {
     latest->found->is_verified = true;
   } else {
-    // What was made of the other file goes by the old serial.
+    // Cached results from the wrong file are keyed by the old serial, so take a new one.
     latest->serial = new_serial();
     latest->found.reset();
     latest->contents.reset();

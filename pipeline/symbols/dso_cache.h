@@ -18,7 +18,8 @@ class DsoCache {
   std::shared_ptr<Dso> intern(DsoOrigin origin);
   // The DSO of a map record.
   std::shared_ptr<Dso> of_map(const formats::MmapRecord& map, i32 machine, MapTime time = {});
-  // Such a record names a path, not a version: it serves the path's latest DSO and later ones.
+  // A build ID record names a path, not a file version. Its ID applies to the latest DSO with that
+  // path and to those created later.
   void bind_build_id(const formats::BuildIdRecord& record);
   u64 new_serial() { return ++last_serial_; }
 

@@ -24,8 +24,9 @@ const ElfRef& DsoFiles::debug_file_of(Dso& dso, DsoContents& contents) {
   });
 }
 
-// The debug file, unless the binary surely has a full table of its own. One that may be reduced is
-// not worth a download unless it links to a debug file.
+// The debug file to read symbols from, or null if the binary has both .symtab and .debug_info. A
+// .symtab without .debug_info may be partly stripped; with debuginfod on, such a binary's debug
+// file is looked for only if it has a .gnu_debuglink.
 ElfRef DsoFiles::symbol_file_of(Dso& dso, DsoContents& contents) {
   const bool is_stripped = !contents.binary || contents.binary->section(".symtab") == nullptr;
   const bool may_be_reduced =
@@ -62,7 +63,8 @@ formats::GoFunctions* DsoFiles::go_functions_of(DsoContents& contents) {
 std::optional<u64> DsoFiles::address_of(Dso& dso, DsoContents& contents, u64 offset) {
   if (dso.is_in_kernel()) return offset + contents.kernel_bias;
   if (contents.binary) return contents.binary->address_of(offset);
-  // A debug file knows no file offsets, but a map of exactly its one code segment places it.
+  // A debug file has no valid file offsets. But if it has one code segment, of exactly the map's
+  // size, the map must be that segment.
   const ElfRef& debug = debug_file_of(dso, contents);
   const auto code = debug ? debug->only_code_segment() : std::nullopt;
   const u64 page = code ? code->address / 4096 * 4096 : 0;
@@ -75,8 +77,8 @@ std::vector<formats::ElfSegment> DsoFiles::segments_of(Dso& dso) {
   if (dso.kind != DsoKind::file && dso.kind != DsoKind::vdso) return {};
   return read(dso, problems.names, [&dso](DsoContents& contents) {
     if (contents.binary) return contents.binary->segments();
-    // With the map, a tool that has the file can still place an offset. A high one starts elsewhere
-    // in each process.
+    // With no binary, describe the map as a segment, so that a tool that has the file can resolve
+    // offsets. A start above 4 GiB differs between processes, so use the file offset instead.
     const u64 start = dso.start >> 32 == 0 ? dso.start : dso.file_offset;
     return std::vector<formats::ElfSegment>{{dso.file_offset, start, dso.size, dso.size, true}};
   });

@@ -8,8 +8,8 @@
 
 namespace pipex::pipeline {
 
-// Opens the binary and the debug files of a DSO on demand, for the types that read tables from
-// them. A file that cannot be used gives no answer, and a place in the closing warnings.
+// Opens a DSO's binary and debug files on demand, for the classes that read tables from them. An
+// unusable file yields an empty result, and is listed in the warnings at the end of the run.
 class DsoFiles {
  public:
   struct DwarfFiles {

@@ -32,7 +32,8 @@ bool add_section(Sections& sections, const ElfRef& file, u32 type, formats::Page
 template <class AddPacked>
 void add_sections(Sections& sections, const ElfRef& binary, const ElfRef& debug_file,
                   formats::PageCache* pages, AddPacked add_packed) {
-  // A binary's own table may have been reduced. One of the same size is the debug file's again.
+  // The binary's .symtab may be partly stripped. If the debug file's has the same size, it is a
+  // duplicate and is skipped.
   const auto* own = binary ? binary->section_of_type(SHT_SYMTAB) : nullptr;
   const auto* apart = debug_file ? debug_file->section_of_type(SHT_SYMTAB) : nullptr;
   if (apart != nullptr && (own == nullptr || own->size != apart->size))
@@ -81,7 +82,7 @@ ElfSymbols::ElfSymbols(const Storage& storage, ElfRef binary, const ElfRef& debu
     for (auto& segment : *entries) index_.add_segment(std::move(segment));
     return;
   }
-  // Sorting takes half as much again.
+  // The entries, and room for sorting them.
   storage.budget.make_room(std::min<u64>(symbols_in(sections_), AddressIndex::kSegmentSize) *
                            sizeof(AddressEntry) * 2);
   for_each_segment(sections_, [this](std::vector<AddressEntry> segment) {
@@ -127,7 +128,7 @@ ElfSymbols::NamedSymbol ElfSymbols::read_symbol(const AddressEntry& entry) const
   return {symbol, section.name(symbol)};
 }
 
-// The symbols of the innermost start that hold `address`.
+// Of the symbols that contain `address`, those with the highest start address.
 std::vector<AddressEntry> ElfSymbols::aliases_at(u64 address) const {
   std::vector<AddressEntry> room;
   const auto entries = index_.preceding(address, kLookBack, room);

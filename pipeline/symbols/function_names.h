@@ -29,8 +29,8 @@ class FunctionNames {
 
  private:
   std::shared_ptr<SymbolTable> symbols_of(Dso& dso, DsoContents& contents, Dso* kernel);
-  // Among the names of functions that the linker folded into one, that of the debug data. Empty
-  // otherwise.
+  // If the linker folded identical functions at this address, the symbol name that matches the
+  // DWARF function there. Otherwise empty.
   std::string folded_function_at(Dso& dso, DsoContents& contents, const SymbolTable& table,
                                  u64 address);
 

@@ -31,8 +31,8 @@ class GeneratedCode {
   std::optional<formats::FrameRule> rule_at(JitSource& source, u64 address, u64 time,
                                             const formats::Abi& abi);
 
-  // A perf map may be written only at exit, and only the exit shows whose it is. So a profile looks
-  // again at the processes that were hit.
+  // A runtime may write its perf map only at exit, and only the exit time shows whether the file
+  // belongs to the process. So a profile rechecks the sampled processes before it is written.
   struct Hit {
     std::shared_ptr<JitWriter> writer;
     std::shared_ptr<JitCode> with_gaps = nullptr;  // Set if some address had no name.

@@ -28,8 +28,8 @@ class JitCode {
 
   JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> writer);
 
-  // Tells the functions of this process apart, without the cost of reading one. The files are
-  // looked at again only when `epoch` has changed.
+  // The ID of the function at `address`, unique in this process and cheaper than reading the
+  // function. The files are checked for new data only when `epoch` has changed.
   std::optional<u64> number_at(u64 address, u64 time, const std::string& dump_path, u64 epoch);
   // The same by the perf map alone, which has no times.
   std::optional<u64> number_in_map(u64 address, u64 epoch);

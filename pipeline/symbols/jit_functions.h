@@ -23,7 +23,7 @@ class JitFunctions {
 
   void add(const JitFunction& function, u64 size);
   void erase(u64 start, u64 size);
-  // Numbers stand for functions for good.
+  // A function's number never changes and is never reused.
   std::optional<u32> number_at(u64 address) const;
   // The function is good until the next call.
   const JitFunction& operator[](u32 number);

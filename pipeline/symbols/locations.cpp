@@ -194,7 +194,8 @@ bool Locations::resolve_in_files(SampleBatch& batch) {
     parts_.preloader.is_preloading(*groups[at][0].dso) ? loading.push_back(groups[at])
                                                        : resolve(groups[at]);
   }
-  // No worker may have started on the latest, so this thread reads those while the first are busy.
+  // Go backwards: the last preloads may still be queued, so this thread runs them itself while the
+  // workers finish the first.
   for (const auto& group : backwards(loading)) resolve(group);
   const bool has_room = table_->memory_use() <= most_bytes;
   table_->publish();

@@ -70,7 +70,8 @@ std::optional<SourceTables::Function> SourceLines::function_at(Dso& dso, DsoCont
     if (const auto function = go->function_at(address))
       return {{go->name_of(*function), function->start}};
   }
-  // Nor has padding, which a function pointer that passes for a return address leads to.
+  // Padding has no debug data either. A function pointer mistaken for a return address lands in the
+  // padding, since the byte before it is looked up.
   const auto* symbols = dynamic_cast<const ElfSymbols*>(contents.symbols.get().get());
   if (symbols != nullptr && symbols->is_padding(address)) return std::nullopt;
   const auto tables = tables_of(dso, contents);

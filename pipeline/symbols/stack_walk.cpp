@@ -118,8 +118,9 @@ StackEnding StackWalk::follow_kernel_chain(std::size_t first, bool trusts_all,
   return is_kernel_chain_cut ? StackEnding::too_deep : StackEnding::whole;
 }
 
-// The dump has only one stack, but frame pointers lead to the other. The kernel's chain lacks those
-// of the unwound frames whose callee keeps no frame pointer, and C code may have broken it.
+// Continues past a Go stack switch with the kernel's frame-pointer chain, since the dump holds only
+// one of the two stacks. That chain lacks each unwound frame whose callee keeps no frame pointer,
+// and C code may have broken it.
 StackEnding StackWalk::follow_stack_switch(std::size_t first_frame, std::vector<u64>& chain) const {
   std::size_t next = 0;
   for (const u64 address : std::span(chain).subspan(first_frame))
@@ -165,7 +166,8 @@ std::optional<u64> StackWalk::find_frame_pointer(const formats::FrameState& stat
     if (rules.at(maps, address - 1, abi.register_count).code == UnwindRules::Code::unmapped)
       continue;
     if (!may_grow) return frame;
-    // The room that it has added may hold the return addresses of earlier calls.
+    // The frame may have grown, and that space may hold stale return addresses. So check that the
+    // call before this return address targets this function.
     const auto callee = formats::x86_call_target(rules.code_before(maps, address, 8), address);
     if (callee && inside - code.size() + body - *callee <= kLongestEntry) return frame;
   }

@@ -30,8 +30,8 @@ struct StackWalk {
   const formats::Abi& abi;
   const AddressSpace& maps;
   UnwindRules::View& rules;
-  // For an address that no file has a rule for. Nothing if it has none either. Without a jitdump,
-  // only code that calls into a file is looked up.
+  // Looks up the unwind rule of JIT code, for an address with no rule in any file. Returns nothing
+  // if there is none. Without a jitdump, it is called only for a frame whose callee had a rule.
   std::function<std::optional<formats::FrameRule>(u64 address)> generated_rule_at = {};
   bool has_jitdump = false;
   // The user frames that the kernel found by frame pointers, which go on where the dump ends.

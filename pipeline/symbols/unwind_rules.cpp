@@ -97,7 +97,8 @@ std::optional<UnwindRules::Answer> go_answer_at(formats::GoFunctions& go, u64 ad
   return {{Code::with_rule, rule}};
 }
 
-// Go's function table survives stripping, and tells where the unwind tables give a false caller.
+// Go's function table survives stripping, and marks the functions for which the unwind tables give
+// a wrong caller.
 std::optional<UnwindRules::Answer> go_answer_at(DsoFiles& files, Dso& dso, u64 offset,
                                                 unsigned register_count) {
   if (dso.kind != DsoKind::file) return std::nullopt;
@@ -171,7 +172,8 @@ class UnwindRules::Store {
     return *kept;
   }
 
-  // Lets views ask the DSO's tables, for as long as it is not evicted. Go's do not say all.
+  // Lets views query the DSO's unwind tables directly until it is evicted. Not for Go binaries,
+  // whose function table must be checked first.
   void note_tables(const Dso& dso) {
     if (dso.kind != DsoKind::file || !dso.contents || !dso.contents->frames ||
         !dso.contents->binary || dso.contents->go_functions.get())
