@@ -24,7 +24,7 @@ class CauseFinder {
       const Found next = deepest();
       if (next.function == 0 || next.growth <= least) break;
       Candidate& candidate = candidates_[next.function];
-      // What the earlier causes leave of a caller's growth may be only its noise.
+      // The growth that remains in a caller after subtracting the earlier causes may be only noise.
       if (!causes.empty() && next.growth <= std::min(candidate.noise, candidate.points / 2)) {
         candidate.points = 0;
         continue;
@@ -142,15 +142,17 @@ class CauseFinder {
     return best;
   }
 
-  // The part of a growth that a function must hold to stand for it. Whoever calls the allocator or
-  // the standard library is nearly always the one that has changed.
+  // The fraction of some growth that a function must account for to be reported as its cause. It is
+  // higher for the allocator and the standard library, since nearly always their caller has
+  // changed.
   double enough_for(u32 function) const {
     return candidates_[function].is_runtime ? 0.95 : 2.0 / 3;
   }
 
   Found deepest() const {
     constexpr std::size_t kMostSteps = 16;
-    // Below most of the program, each of two regressions says more than their common caller.
+    // If a function covers most of the program and has two regressions below it, reporting each is
+    // more useful than reporting their common caller.
     constexpr double kEnoughForOneOfSeveral = 0.3;
     const std::vector<Below> overall = below(0);
     Found found{

@@ -170,8 +170,8 @@ class InputChecker {
 };
 }  // namespace
 
-// Another unit changes what a sample weighs and the total alike. Another sampling rate changes only
-// the first, and a slower program only the second.
+// A different unit scales both the weight per sample and the total. A different sampling rate
+// changes only the weight per sample, and a slower program only the total.
 bool have_unlike_units(const RunLog& log) {
   constexpr double kLeastRatio = 50;
   const auto& runs = log.runs();

@@ -40,7 +40,7 @@ struct Caveat {
   bool prevents_verdict = false;
 };
 
-// Which gates a verdict is wanted of.
+// Which thresholds are set: the one for functions, the one for the total, or both.
 struct GatedFigures {
   bool functions = false, total = false;
 };

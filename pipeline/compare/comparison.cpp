@@ -202,7 +202,8 @@ class FunctionJudge {
     return machine_trend_ == (row.points > 0 ? Trend::rose : Trend::fell) ? machine_speed : nothing;
   }
 
-  // A function whose callees add next to nothing has one figure, and not two that nearly agree.
+  // If a function's callees add almost nothing, report its self time, so that the output does not
+  // show two nearly equal figures.
   Function row_of(const GrowthSite& site) const {
     constexpr double kLeastOwnPart = 0.95;
     const Function self = row_of(site.path.back(), kSelf);
@@ -232,7 +233,7 @@ class FunctionJudge {
 
   void find_sites() {
     constexpr double kLeastImprovement = 1, kLeastCause = 0.01;
-    // What a gate allows is no cause, unless something else fails.
+    // Growth within the gate's threshold is not reported as a cause, unless something else fails.
     const bool passes = rules_.most_points && !result_.total.fails &&
                         failed_with_callees_.empty() && result_.failed_functions().empty();
     std::vector<GrowthSite> causes =

@@ -25,7 +25,7 @@ struct Comparison {
     bool has_gate() const { return most_points || most_total_percent; }
   };
   enum class Verdict : u8 { not_gated, passed, inconclusive, failed, cannot_judge };
-  // Why a change that is not a trend is none.
+  // Why a change was not counted as a rise or a fall.
   enum class Explanation : u8 { nothing, noise, inlining, machine_speed };
 
   struct Function {
@@ -39,7 +39,7 @@ struct Comparison {
     double points = 0;                          // The change of its cost; by share, of its share.
     double noise = 0, share_noise = 0;          // The most that noise explains of each.
     double inlining = 0;                        // The points that inlining explains.
-    double replaced = 0;  // Those of a function that this one replaces, or that replaces it.
+    double replaced = 0;  // The points explained by a rename or replacement of this function.
 
     double share_change() const { return percent[kNew] - percent[kBase]; }
     double period_change() const { return period[kNew] - period[kBase]; }
@@ -57,14 +57,16 @@ struct Comparison {
     Trend trend = Trend::none;
     bool fails = false, is_in_doubt = false;
   };
-  // For telling the change of one call path from noise. By side, for growth on that side.
+  // Tests whether one call path changed beyond noise. The arrays are indexed by side;
+  // `machine_factor` applies to growth on that side.
   struct PathNoise {
     static constexpr double kScore = 2;  // The function has passed the strict test already.
 
     std::array<double, 2> machine_factor{1, 1};
     std::array<double, 2> variance_per_point{};
 
-    // The trend of a path with these costs, if its function or else its caller's path has one.
+    // Returns `expected` if a path with these costs changed that way beyond noise, or else none.
+    // `expected` is the trend of the path's function or, if it has none, of the caller's path.
     Trend trend_of(const std::array<double, 2>& points, Trend expected) const;
   };
 
@@ -86,7 +88,7 @@ struct Comparison {
   std::vector<Function> failed_with_callees;  // And not by their self time. Likewise.
   std::vector<Site> causes, improvements;
   std::optional<Function> most_doubted;  // It grew by more than the gate allows, but within noise.
-  int runs_needed = 0;                   // A side, to settle an inconclusive result.
+  int runs_needed = 0;                   // Per side, to settle an inconclusive result.
   std::vector<Caveat> caveats;           // Those that prevent a verdict first.
   std::vector<std::array<Trend, 2>> trends;  // By function and scope.
   PathNoise path_noise;

@@ -11,10 +11,10 @@ struct OutlierRule {
 // the bar is high, and higher still for the many functions.
 constexpr OutlierRule kForTotal{3, 3, 0.001}, kForFunction{3, 4, 0.0001};
 
-// Both sides tell how much runs vary, as a multiple of what sampling alone would give.
+// Estimates run-to-run variance from both sides, as a multiple of the sampling variance.
 bool is_far_from(const Observed& rest, double value, const Observed& other,
                  const OutlierRule& rule) {
-  constexpr double kMostScore = 15;  // Or two runs a side could never show one.
+  constexpr double kMostScore = 15;  // Without a cap, two runs per side never yield an outlier.
   double freedom = 0;
   double dispersion = 0;
   for (const Observed* side : {&rest, &other}) {

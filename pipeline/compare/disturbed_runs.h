@@ -7,7 +7,7 @@ namespace pipex::pipeline {
 // A run that stands far apart from the others of its side.
 struct DisturbedRun {
   std::size_t run = 0;
-  u32 function = 0;  // Whose share does. Zero if it is the total.
+  u32 function = 0;  // The function whose share is the outlier. Zero if the total is.
   // In percent of the others' total; or in points of share.
   double deviation = 0;
 };

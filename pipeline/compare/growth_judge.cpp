@@ -7,7 +7,8 @@
 
 namespace pipex::pipeline {
 namespace {
-// Python's functions all share those of the interpreter, so one that grows would slow them all.
+// All Python functions run in the same interpreter functions, so growth in one would look like a
+// general slowdown. Charge each stack to its innermost Python function instead.
 void move_costs_to_python_functions(const MatchedRuns& runs, std::vector<CostPair>& pairs) {
   std::vector<bool> is_python(runs.size());
   for (u32 function = 1; function < runs.size(); ++function)
@@ -92,8 +93,8 @@ GrowthJudge::Tests GrowthJudge::tests_of(u32 function, Scope scope) const {
   Observed before = costs_.share(function, scope, other_);
   Observed after = costs_.share(function, scope, grown_);
 
-  // Each function has a part of the chance in proportion to its share, so that a long tail of small
-  // functions costs the large ones little.
+  // Divide the false-positive rate among functions in proportion to their shares, so that a long
+  // tail of small functions barely weakens the test for the large ones.
   const double chance =
       std::max(kChance * (before.mean + after.mean) / costs_.sums_of_shares[scope], kLeastChance);
   // The two-proportion test, with the proportions pooled. What is left of renamed work has the
@@ -128,7 +129,7 @@ GrowthJudge::Tests GrowthJudge::tests_of(u32 function, Scope scope) const {
   before.scale(weights.points_of_side(other_) / 100);
   after.scale(weights.points_of_side(grown_) / 100 / slowdown_.factor);
   after.sampling_variance += before.mean * before.mean * slowdown_.sampling_variance;
-  // A gap between shares is one between costs only if even the cheapest run has grown.
+  // A gap between the shares implies a gap between the costs only if even the cheapest run grew.
   const bool has_each_grown =
       costs_.cost(function, scope, grown_).least / machine_factor() > before.mean;
   const RiseTest cost(before, after, {chance, kLeastScore, has_each_grown ? clear_gap_ : INFINITY});

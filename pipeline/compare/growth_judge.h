@@ -37,7 +37,8 @@ class GrowthJudge {
   double growth_in(const MatchedRuns::Stack& stack) const {
     return stack.side == grown_ ? stack.points / machine_factor() : -stack.points;
   }
-  // The points of a function's growth that are only other names for old work.
+  // The part of a function's growth, in points, that is existing work attributed differently:
+  // because of inlining, a rename or truncated stacks.
   double renamed_points(u32 function, Scope scope) const;
 
  private:

@@ -57,9 +57,9 @@ class Calls {
   DistinctSize left_out_;
 };
 
-// If one side alone shows a helper that most functions call, their self times all change alike, as
-// on another machine. So the ratio is also taken with such helpers counted as their callers, and
-// the one that needs the smaller difference between the machines is believed.
+// If only one side has a helper that most functions call, all their self times change by a similar
+// factor, which looks like a machine of different speed. So also compute the ratio with such
+// helpers merged into their callers, and use whichever ratio is closer to 1.
 double ratio_of_functions(const MatchedRuns& runs, const FunctionCosts& costs,
                           std::span<const u32> partners) {
   std::vector<CostPair> apart(runs.size());
@@ -145,15 +145,16 @@ class SelfTimeMatcher {
     return costs_.of(stack) *
            clamped_part(costs_.gain_of(leaf, stack.side), matchable_[stack.side][leaf]);
   }
-  // Rare callees come and go with the sampling, so those that went count only beyond those that
-  // came.
+  // Rare callees appear and vanish by sampling chance, so the time in vanished callees counts only
+  // as far as it exceeds the time in new callees.
   double usable_loss_of(u32 caller, Side side) const {
     const double loss = loss_of(caller, side);
     return side == kBase ? std::min(loss, gains_below_[side][caller] - in_new_callees_[caller])
                          : loss;
   }
 
-  // Up the one-sided calls, the nearest function that has lost about enough, or else the most.
+  // Walks up the calls that only this side has. Returns the nearest caller whose self time fell by
+  // at least half of `gain`, or else the one whose self time fell most.
   u32 caller_with_loss(const Stack& stack, double gain) const {
     u32 best = 0;
     for (std::size_t at = stack.functions.size() - 1; at > 0 && calls_.is_one_sided(stack, at);
@@ -200,8 +201,8 @@ void keep_inserted(const Stack& stack, const Calls& calls, bool has_leaf_moved,
   }
 }
 
-// A function that new calls lead to has taken work over, as far as the leaves under it have not
-// grown.
+// Changes in total time that are only moved work: a function reached through calls that only one
+// side has took over existing work, except for what the leaves below it have grown.
 std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts& costs,
                                        const Calls& calls, const std::vector<double>& self_moved,
                                        const Inlining::Options& options) {

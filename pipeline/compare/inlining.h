@@ -4,13 +4,14 @@
 
 namespace pipex::pipeline {
 
-// How much of each change is work that only goes by another name, as when a function is inlined on
-// one side alone. It shows as a call that only one side has, with a caller that lost what its
-// callee gained. Or a function was renamed: its caller has lost one callee and gained another.
+// Finds how much of each change is the same work attributed to another function. If only one side
+// inlines a function, a call appears on one side only, and the caller loses what the callee gains.
+// If a function was renamed, its caller loses one callee and gains another.
 struct Inlining {
   struct Options {
     bool trusts_missing_calls = true;  // If not, only frames that are marked as inlined count.
-    // If not, only a new caller that stands between two that used to call directly.
+    // If false, a new caller counts only if it sits between two functions of which one called the
+    // other directly before.
     bool counts_any_new_caller = true;
   };
 
@@ -22,7 +23,8 @@ struct Inlining {
   // By function: whether it took the place of one that the other side has, as after a renaming.
   std::vector<bool> is_replaced;
   std::vector<u32> partners;  // As in pair_replacements.
-  // Zero if the calls have fitted. Else nothing is found to have moved, and this would do.
+  // Zero if the caller-callee pairs fit in memory. Otherwise `moved` is all zero, and this is the
+  // memory that they need.
   u64 needed_bytes = 0;
 };
 

@@ -90,7 +90,7 @@ Unchanged unchanged_of(std::span<const Ratio> ratios, double total_before) {
     weights += 1 / (ratio.error * ratio.error);
   }
   if (points < kLeastPart * total_before) return {median};
-  // Picking the low ones of many functions gives this much by itself.
+  // Selection bias: picking the lowest ratios of many functions raises the score by this much.
   const double bias = kLeastOwnScore * (std::sqrt(static_cast<double>(kept.size())) - 1);
   const double score = weighted_gaps / std::sqrt(weights);
   return score > kLeastScore ? Unchanged{lower_median_of(kept), score - bias} : Unchanged{median};
@@ -114,14 +114,15 @@ Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, S
   for (Ratio& ratio : noisier) ratio.error = std::sqrt(ratio.error * ratio.error + run_variance);
   is_majority_slower = unchanged_of(noisier, total).score > kCertainScore;
   Ratio unchanged = unchanged_of(ratios, total).ratio;
-  // The timer's own samples grow with any function, and must not give the main one a majority.
+  // Samples in the timer interrupt grow with whichever function is running, so they must not form a
+  // majority with the dominant function. Try again without that function's vote.
   if (Ratio& heaviest = *std::ranges::max_element(ratios, {}, &Ratio::before);
       ratios.size() > 1 && heaviest.before > kMostOfSum * total) {
     heaviest.vote = 0;
     unchanged =
         std::ranges::min(unchanged, unchanged_of(ratios, total).ratio, {}, &Ratio::logarithm);
   }
-  // The sum of all that agree with it has less noise than it has alone.
+  // Sum all functions whose ratio agrees with `unchanged`: the sum is less noisy than one ratio.
   CostPair sum{}, largest{};
   for (const Ratio& ratio : ratios) {
     if (std::abs(ratio.logarithm - unchanged.logarithm) >
@@ -132,7 +133,8 @@ Slowdown::Slowdown(std::span<const CostPair> costs, const RunWeights& weights, S
     if (ratio.before > largest[faster])
       std::tie(largest[faster], largest[slower]) = std::pair(ratio.before, ratio.after);
   }
-  // A function that is most of the sum would excuse its own growth, so the others must confirm it.
+  // If one function dominates the sum, its own growth would pass for a slower machine, so the other
+  // functions must confirm the slowdown.
   constexpr double kNotableFactor = 1.02;
   const CostPair others{sum[kBase] - largest[kBase], sum[kNew] - largest[kNew]};
   if (largest[faster] > kMostOfSum * sum[faster] && others[faster] > 0 &&

@@ -13,7 +13,7 @@
 namespace pipex::pipeline {
 namespace {
 using NameId = RunLog::NameId;
-// The names that are the same without what changes from build to build.
+// Names that are equal once the parts that vary between builds are removed.
 using Group = std::span<const NameId>;
 
 // A signature and the name of a source file. Either may be unknown.
@@ -162,7 +162,8 @@ class Matcher {
     return summary;
   }
 
-  // A part counts only if every run knows it: a folded file has neither.
+  // A signature or source file is used only if all runs with this name have it. Folded files have
+  // neither.
   Variants variants_of(Group group) const {
     u64 runs = 0;
     u64 with_signature = 0;
@@ -182,7 +183,7 @@ class Matcher {
     return variants;
   }
 
-  // A name shows as much as tells it from the others of its group.
+  // Adds a signature or file to a name only where needed to distinguish it within its group.
   void match(Group group, bool is_unnamed) {
     const Variants variants = variants_of(group);
     std::map<std::string_view, int> files_by_signature;

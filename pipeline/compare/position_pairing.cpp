@@ -74,7 +74,7 @@ PositionNumbers paired_closures(const PositionUses& uses) {
 }  // namespace
 
 PositionNumbers pair_positions(const PositionUses& uses) {
-  // Only positions that one run has side by side are surely several functions.
+  // Different positions are certainly different functions only if they occur in the same run.
   u64 seen = 0;
   u64 seen_twice = 0;
   for (const auto& [position, use] : uses) {

@@ -6,12 +6,13 @@
 // the difference between their costs is a change.
 namespace pipex::pipeline {
 
-// By function: the one with the most similar name that took its place or whose place it took, or
-// zero. Without these pairs, one that has grown would share its growth with all renamed beside it.
+// For each function, the most similarly named function that replaced it or that it replaced, or
+// zero. Without this pairing, the growth of one renamed function would be spread over all renamed
+// functions under the same caller.
 std::vector<u32> pair_replacements(const MatchedRuns& runs, const FunctionCosts& costs);
 
-// By function: the self time that replacing moves, besides what inlining has `moved`. What the
-// `partners` leave is summed for each caller.
+// For each function, the self time that replacements move, in addition to what inlining `moved`.
+// Time that `partners` does not account for is pooled per caller and matched there.
 std::vector<double> replaced_self_time(const MatchedRuns& runs, const LevelCosts& costs,
                                        std::span<const u32> partners,
                                        std::span<const double> moved);

@@ -183,7 +183,8 @@ void RunLog::end_run(const Profile& last, std::vector<bool> events) {
   if (run.total > 0) share_guessed_periods();
 }
 
-// A few weights often have a multiple of the period in common, which another run reveals.
+// The period is guessed from the GCD of the weights, and with few weights that is often a multiple
+// of the true period. Correct such a guess from another run's period.
 void RunLog::share_guessed_periods() {
   constexpr double kFewSamples = 100;
   const auto take_period = [](Run& run, const Run& from) {

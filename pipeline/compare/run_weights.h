@@ -14,7 +14,7 @@ class RunWeights {
     std::size_t runs = 0;
     double total = 0;  // In periods, corrected for lost samples.
     double samples = 0;
-    double inverse_samples = 0;  // The mean of 1/n, which sampling noise goes by.
+    double inverse_samples = 0;  // Mean of 1/samples; sampling variance is proportional to it.
     double cut_percent = 0;      // Of the stacks.
   };
 

@@ -85,7 +85,7 @@ CallTree::NodeId CallTree::child_within(u64 most_bytes, NodeId caller, std::stri
   if (memory_use() < most_bytes) return child(caller, name);
   if (const auto known = find_child(caller, name)) return *known;
   if (names_[nodes_[caller].name] == Profile::kPruned) return caller;
-  // Those nodes must end somewhere too.
+  // The "[pruned]" nodes take memory too, so stop adding them at 25% over the limit.
   return memory_use() < most_bytes + most_bytes / 4 ? child(caller, Profile::kPruned) : caller;
 }
 

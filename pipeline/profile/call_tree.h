@@ -4,13 +4,13 @@
 #include "pipeline/profile/event_choice.h"
 
 namespace pipex::pipeline {
-// Stacks of names, so that functions of different builds and of folded files meet. It holds two
-// sets of weights, for comparing; a single profile uses the second.
+// A call tree keyed by function name, so that the same function in different builds or in folded
+// files shares a node. It holds two sets of weights for a comparison; a single profile uses kAfter.
 class CallTree {
  public:
   enum Side : u8 { kBefore, kAfter };
-  // In the tree of a single profile, the first side has the part that was spent waiting. Waits are
-  // not counted, so its `samples` is free to hold the time spent waiting for a CPU.
+  // For a single profile, the kBefore side holds the off-CPU part of the weight. Waits have no
+  // sample count, so that side's `samples` holds the time spent waiting for a CPU (preempted).
   static constexpr Side kWaiting = kBefore;
   static Weight waiting_part(ThreadState state, u64 period) {
     return {state == ThreadState::preempted ? period : 0, is_wait(state) ? period : 0};
@@ -40,7 +40,8 @@ class CallTree {
   NodeId command(std::string_view name) {
     return nodes_.intern({0, names_.intern(name)}, {.self = {}, .is_command = true});
   }
-  // With no room, a stack that is new ends here, in "[pruned]".
+  // Like `child`, but once the tree uses `most_bytes`, it returns a "[pruned]" node instead of
+  // adding a new name.
   NodeId child_within(u64 most_bytes, NodeId caller, std::string_view name);
   Weights& weights(NodeId node) { return nodes_.value(node); }
   // Each stack starts with its command, if it has one. Estimated counts are left out. Returns
@@ -57,7 +58,8 @@ class CallTree {
   u64 memory_use() const { return names_.memory_use() + nodes_.memory_use(); }
   // Each node's weight with that of its callees.
   std::vector<Weight> totals(Side side) const;
-  // The same stacks from their leaves up, as far as they hold this share of the second side.
+  // The inverted (callee-first) tree. A path ends where it falls below `least_share` of the kAfter
+  // side's weight.
   CallTree reversed(double least_share, u64 most_bytes) const;
   // Visits the root and all below it, callees by name. A node's callees are skipped if `enter`
   // returns false.

@@ -6,8 +6,8 @@
 
 namespace pipex::pipeline {
 
-// The first few commands of the inputs so far. They tell a command from a function at the start of
-// a folded stack.
+// The first 1024 command names seen in the inputs so far. They are used to decide whether the first
+// frame of a folded stack is a command or a function.
 class CommandNames {
  public:
   void add(const Profile& profile) {

@@ -21,9 +21,10 @@ class CommonEvent {
   // With no name, it is the one that EventChoice takes from the first input.
   explicit CommonEvent(std::string name) : wanted_(std::move(name)) {}
 
-  // Which events of the profile count as it. Throws if it has samples, and only of others.
+  // For each event of the profile, whether it matches the common event. Throws if the profile has
+  // samples, but only of other events.
   std::vector<bool> choose(const Profile& profile, const std::string& input, Messages& messages);
-  // Nothing until an input has named it and has had samples.
+  // Empty until an input has samples of a named event (a folded file does not name its event).
   const std::optional<ProfileEvent>& event() const { return event_; }
 
  private:

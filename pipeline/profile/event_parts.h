@@ -4,7 +4,8 @@
 
 namespace pipex::pipeline {
 
-// Cuts a profile into those of some of its events, each in a time that goes by its own size.
+// Extracts sub-profiles that each hold some of a profile's events. Each extraction takes time
+// proportional to the size of the sub-profile.
 class EventParts {
  public:
   explicit EventParts(const Profile& profile);

@@ -25,8 +25,8 @@ class FrameConverter {
                ? converted(frame).leaf
                : profile_.frames.intern_unmapped(unmapped_offset(frame), frame.mode, frame.address);
   }
-  // What a sample touched. Data with no name goes by its address, since a heap or a stack has no
-  // file to be an offset in.
+  // The frame for the data address that a sample accessed. Data without a symbol is identified by
+  // its virtual address, since the heap and the stack have no file offset.
   FrameId data_of(const Frame& frame);
   // Appends the outer function, and then those that are inlined there.
   void append_frames(const Frame& frame, std::vector<FrameId>& to) {

@@ -93,8 +93,8 @@ class FrameTable {
     return id;
   }
 
-  // With the frame that has no offset or line. Most addresses come to that one, and find it here
-  // without a cache miss in the larger table.
+  // Each function's value is its frame with no offset or line. Most addresses resolve to that
+  // frame, and finding it here avoids a cache miss in the larger `places_` table.
   InternTable<Function, FrameId> functions_;
   InternTable<Place> places_;
   SparseVector<u64> addresses_;  // By frame. An unmapped one has its address as its offset.

@@ -6,9 +6,9 @@
 
 namespace pipex::pipeline {
 
-// Corrects the names of generated code by what is known now. It names the addresses that a perf map
-// has gained, as when a JVM writes it at exit, and drops the names from a file that a later process
-// wrote. Returns the new number of each entry, or nothing if the profile is as it was.
+// Symbolizes JIT frames again with current information. It names addresses added to a perf map
+// since, as when a JVM writes the map at exit, and drops names taken from a file that a later
+// process wrote. Returns each entry's new number, or nothing if the profile is unchanged.
 std::optional<std::vector<u32>> revise_generated_names(Profile& profile,
                                                        const GeneratedCode& generated,
                                                        SymbolProblems& problems, Details details);

@@ -130,7 +130,7 @@ void Profile::merge(const Profile& other, const Joining& joining) {
   quality += other.quality;
   if (other.times.is_empty()) return;
   if (times.is_empty()) wall_clock_offset_ns = other.wall_clock_offset_ns;
-  // Each boot has its own clock, so times meet by way of the wall clock, if both know it.
+  // Each boot has its own clock, so align the times by the wall clock if both profiles have it.
   const u64 earlier_boot = std::min(wall_clock_offset_ns, other.wall_clock_offset_ns);
   const u64 shift = earlier_boot != 0 ? wall_clock_offset_ns - earlier_boot : 0;
   const u64 other_shift = earlier_boot != 0 ? other.wall_clock_offset_ns - earlier_boot : 0;

@@ -15,7 +15,8 @@
 #include "pipeline/samples/selection.h"
 
 namespace pipex::pipeline {
-// What a profile tells apart. Anything not asked for is merged, which keeps it small.
+// The attributes by which a profile keeps samples separate. Samples that differ only in attributes
+// that were not requested are merged, which keeps the profile small.
 enum class Detail : u8 {
   comm,
   thread,
@@ -68,8 +69,8 @@ struct Label {
   char prediction = 0;  // 'Y' if mispredicted, 'N' if predicted.
   u8 unused = 0;
   StringId input = 0;
-  // It is from a file that names none, so its stacks start with a function. `comm` is then that
-  // function, if it looks like a command.
+  // Set if the input file has no command names, so its stacks start with a function. `comm` is then
+  // that function's name, if it looks like a command.
   u16 has_no_command = 0;
   u8 is_reshaped = 0;
   ThreadState state = ThreadState::unknown;
@@ -88,7 +89,7 @@ struct ProfileEntry {
 // As the new number of an entry whose samples were dropped.
 constexpr u32 kLeftOutEntry = ~u32{0};
 
-// The entries that a profile has handed over keep numbers of their own, from this one on.
+// Entries flushed through ShrinkOptions::hand_over get permanent numbers, starting at this value.
 constexpr u32 kFirstHandedOverEntry = u32{1} << 31;
 
 inline u32 renumbered(u64 entry, const std::vector<u32>& new_ids) {
@@ -160,8 +161,8 @@ struct ProfileEvent {
   std::string period_text(u64 period) const { return formats::Decimal{period, decimals}.text(); }
 };
 
-// Samples summed by label and stack, with the stacks as a trie. It owns all that it says, and
-// needs nothing of the recording that it came from.
+// Samples summed by label and stack, with the stacks as a trie. It owns all of its data and does
+// not refer to the recording that it came from.
 struct Profile {
   static constexpr std::string_view kPruned = "[pruned]";
   // Stands for a stack of which every frame is hidden.
@@ -242,7 +243,7 @@ struct Profile {
   }
   // Whether any stack has more than a function and what is inlined in it.
   bool has_callers() const;
-  // What it says of its samples as a whole.
+  // A copy with only the profile-wide data, such as events, totals, quality and times.
   Profile without_samples() const;
 
   StringPool texts;
@@ -261,7 +262,8 @@ struct Profile {
   alignas(formats::kCacheLine) std::vector<Weight> totals;
   std::vector<double> other_totals;  // In the other measure, with Detail::parallelism.
   std::vector<ProfileEvent> events;
-  // The samples that a function counts towards though their stacks no longer show it.
+  // Weight that still counts towards a function's total time, although shrinking removed the
+  // function from those stacks.
   InternTable<DroppedCaller, Weight> dropped_callers;
   // Not empty once shrinking has had to drop functions, whose weights are then too low.
   DistinctSize dropped_functions;

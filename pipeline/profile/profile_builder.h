@@ -27,7 +27,7 @@ class ProfileBuilder {
   ProfileBuilder(MemoryBudget& budget, Options options, const Reshaping& reshaping,
                  Selection& selection);
 
-  // What the caller must tell apart, which reshaping may have added to.
+  // The details that the caller must supply: those requested, plus stacks if reshaping needs them.
   Details details() const { return options_.details; }
   const Options& options() const { return options_; }
   Profile& profile() { return profile_; }
@@ -36,7 +36,7 @@ class ProfileBuilder {
 
   // The batch that is being filled.
   StackBatch& batch() { return open_.front(); }
-  // Leaves it to `insert_queued`, and starts another.
+  // Queues the current batch for `insert_queued`, and starts a new one.
   void queue_batch();
   // The only method that another thread may call meanwhile.
   void insert_queued();
@@ -45,7 +45,8 @@ class ProfileBuilder {
   // All three in turn.
   void commit(const std::function<void(const StackBatch&)>& visit = [](const StackBatch&) {});
 
-  // The rest is for when no batch is queued. Those that return true have renumbered the profile.
+  // Call the methods below only while no batch is queued. `keep_to_quota` returns true if it
+  // renumbered the profile.
   void set_first_sample_time(u64 time) { timeline_.first_sample_time = time; }
   // The part of its quota that the profile has left, from 0 to 1.
   double free_part() const;

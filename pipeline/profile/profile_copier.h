@@ -16,7 +16,8 @@ class ProfileCopier {
 
   explicit ProfileCopier(const Profile& from)
       : from_(from), frames_(from.frames.size()), stacks_(from.stacks.size()) {}
-  // Must come first. Turning to another target costs no more than the copying did.
+  // Sets the target profile; call it before copying. Switching to another target takes no longer
+  // than the copying into the previous one did.
   void start(Profile& to, Reshape reshape = {});
 
   // Functions whose new names are the same become one.
@@ -28,8 +29,8 @@ class ProfileCopier {
   StackId stack(StackId id);
   Label converted(Label copy);
   u32 label(const Label& label) { return to_->labels.intern(converted(label)); }
-  // These two add the weight too, under a label that is in the terms of the source. The first
-  // returns the number of the copy.
+  // Copy an entry or a dropped caller, and add its weight under the label `under`, whose IDs refer
+  // to the source profile. `entry` returns the number of the copy.
   u32 entry(u32 id, const Label& under);
   void dropped_caller(u32 id, const Label& under);
 

@@ -10,7 +10,7 @@ namespace pipex::pipeline {
 using formats::Decimal;
 
 namespace {
-// A file with no counts gets those that the other inputs' mean period would give it.
+// Estimates the sample count for a file that has none, from the other inputs' mean period.
 Weight with_estimated_count(const Weight& weight, const Weight& counted) {
   if (weight.period == 0 || counted.period == 0) return weight;
   const long double samples =

@@ -12,7 +12,8 @@ class ProfileMerger {
   struct Options {
     Details details = {};
     ShrinkOptions shrinking = {};
-    // If set, only one event is kept: that of this name, or with an empty one the first.
+    // If set, only the event with this name is kept. An empty name means the first input's default
+    // event, or else its first event with samples.
     std::optional<std::string> only_event = {};
   };
 
@@ -20,7 +21,8 @@ class ProfileMerger {
 
   // Throws if the profile has no event in common with those before it.
   void add(const Profile& profile, const std::string& input);
-  // For what an input hands over before its end, when its totals are not yet whole.
+  // Adds a partial profile that an input flushed early. Its totals are incomplete, so they are not
+  // added.
   void add_part(const Profile& part, const std::string& input);
   // To be called once the added profile is gone, which leaves room to shrink this one.
   void keep_to_budget();

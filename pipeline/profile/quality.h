@@ -4,7 +4,8 @@
 
 namespace pipex::pipeline {
 
-// What is known against a profile. The counts are of the whole recording, whatever was selected.
+// Known data-quality problems of a profile. The counts cover the whole recording, not only the
+// selected samples.
 struct Quality {
   u64 lost_samples = 0;
   u64 kept_samples = 0;  // With context switches, which the kernel counts among the lost too.

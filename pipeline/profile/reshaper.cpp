@@ -15,7 +15,7 @@ constexpr std::size_t kLongestCycle = 8;
 enum class Match : u8 { focus, ignore, root, hide, cut };
 using Matches = FlagSet<Match>;
 
-// Where there is no pattern to focus on or to root at, every name matches that one.
+// An empty `focus` or `root` pattern matches every name.
 Matches matches_of_name(std::string_view name, const Reshaping& reshaping,
                         const Selection& places) {
   const std::string shortened = reshaping.shortens_names ? formats::short_name(name) : "";
@@ -123,7 +123,7 @@ class Reshaped {
     }
     return host;
   }
-  // An inlined frame that has lost its host takes its place.
+  // If the function that a frame was inlined into is removed, the frame becomes a non-inlined one.
   FrameId as_outer(FrameId id) {
     if (!from_.frames[id].is_inlined) return copy_.frame(id);
     if (outer_frames_[id] != 0) return outer_frames_[id];
@@ -187,7 +187,7 @@ class Reshaped {
                                 return is_same_function(left.frame, right.frame);
                               }))
         continue;
-      // The first turn stays, with the line that the last has reached.
+      // Keep the first iteration of the cycle, with the source line that the latest one reached.
       ProfileFrame last = to_.frames[top[length].frame];
       last.file = to_.frames[frame].file;
       last.line = to_.frames[frame].line;

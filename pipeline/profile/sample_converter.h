@@ -30,7 +30,8 @@ class SampleConverter {
  private:
   using CallersHash = SampleBatch::CallersHash;
 
-  // What a thread, a stack or some callers of the batch became since the last commit.
+  // Cached conversions of the batch's threads, stacks and caller chains. Each is valid only while
+  // its `commit` equals `commits_`.
   struct KnownLabel {
     u32 commit = 0;
     i32 cpu = 0;

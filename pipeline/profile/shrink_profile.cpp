@@ -183,7 +183,8 @@ class ProfileShrinker {
                                                                  : label.waker};
   }
 
-  // Each function of the stack that the copy no longer shows gets the weight once.
+  // Adds the entry's weight to `dropped_callers`, once for each function that pruning removes from
+  // its stack entirely.
   void credit_callers(u32 id, u32 label, StackId first, StackId end, ProfileCopier& copy,
                       Profile& kept) {
     const ProfileEntry& entry = from_.entries[id];

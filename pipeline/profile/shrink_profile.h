@@ -10,20 +10,21 @@ namespace pipex::pipeline {
 
 // How to keep a profile to its memory quota, which depends on the view that it is for.
 struct ShrinkOptions {
-  // Numbers the frames so that those which the view sums as one function share a number below their
-  // count. If empty, they go by name.
+  // Gives each frame a function number, less than the frame count. Frames that the view sums as one
+  // function get the same number. If unset, frames are grouped by name.
   std::function<std::vector<u32>(const Profile&)> functions_of = {};
   bool tells_unnamed_apart = false;  // Each address with no name is a function of its own.
-  // What the view builds for each, beyond the profile itself.
+  // Memory that the view needs per stack node and per entry, in addition to the profile itself.
   u64 bytes_per_node = 8, bytes_per_entry = 0;
   static constexpr u64 kBytesPerLabel = 96;
-  // If set, nothing is given up: a full profile goes here, and starts afresh but for its totals.
+  // If set, nothing is pruned: a profile that reaches its quota is passed to this callback and then
+  // emptied, except for its totals.
   std::function<void(const Profile&)> hand_over = {};
-  // If set, it comes before either, and at the end. It returns the new number of each entry.
+  // If set, runs before each shrink or hand-over, and at the end. Returns each entry's new number.
   std::function<std::vector<u32>(Profile&)> reshape = {};
 
-  // A profile of names becomes a call tree, whose nodes are several times ours. With no stacks,
-  // most entries become rows.
+  // A names-only profile is turned into a CallTree, whose nodes are several times larger than a
+  // profile's. Without stacks, most entries become report rows.
   void fit_to(Details details) {
     if (details.has(Detail::names_only)) bytes_per_node = 64;
     if (!details.has(Detail::stacks)) bytes_per_entry = 64;

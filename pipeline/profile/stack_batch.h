@@ -35,7 +35,7 @@ class StackBatch {
   void add_weight(Entry entry, const Weight& weight) {
     weights_[static_cast<u32>(entry)] += weight;
   }
-  // For the timeline. The period of a moment that lasts is its length.
+  // Records a sample's time for the timeline. If `lasts`, it is an interval of length `period`.
   void add_moment(Entry entry, u64 time, u64 period, bool lasts) {
     append_to(moments_) = {time, period, entry, lasts};
   }

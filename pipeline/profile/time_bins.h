@@ -42,7 +42,8 @@ class TimeBins {
     }
     for (const Part& lasting : long_ones_) for_each_piece(lasting, width, visit);
   }
-  // The least width, from `least` on, at which the long waits make no more calls than the limit.
+  // The smallest bin width of at least `least` at which `for_each` splits the long intervals into
+  // no more pieces than the size limit, `most_parts_`.
   u64 affordable_width(u64 least) const;
 
  private:

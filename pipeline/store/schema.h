@@ -49,7 +49,8 @@ std::string unit_of(const ProfileEvent& event);
 u64 id_of(Bytes bytes);
 constexpr u64 kFirstId = 16;
 
-// These lack their first columns. A frame's ID and a stack's hash are those of these encodings.
+// Rows of the frames and stacks tables, without the leading `id` and `hash` columns. A frame's ID
+// and a stack's hash are the hash of the encoded row.
 struct Frame {
   std::string function, symbol, defining_file, file;
   u32 line = 0, start_line = 0;

@@ -29,7 +29,7 @@ FrameId imported_frame(const schema::Frame& stored, StackImporter& importer) {
 
 StoreReader::StoreReader(const StoreUrl& url, const Options& options, MemoryBudget& budget)
     : options_(options), budget_(budget), connection_(url, 3600) {
-  // A sum may take long, but a server that is silent at this question is stuck.
+  // Aggregation queries may be slow, but a server that does not answer this one in 20 s is stuck.
   if (!StoreConnection(url, 20).has_tables())
     connection_.fail("no profile has been written to this database");
   const auto is_host = [&options](const std::string& key) {
@@ -41,7 +41,7 @@ StoreReader::StoreReader(const StoreUrl& url, const Options& options, MemoryBudg
   for (const WindowSums::Section& section : sums_->sections) {
     const auto& labels = sums_->groups[section.group];
     const auto host = std::ranges::find_if(labels, is_host, &SampleLabel::key);
-    // A host that only idled is no run.
+    // Skip a host that has no stacks (it was idle), so that it does not count as a run.
     if (!options.splits_hosts || section.end - section.first > WindowSums::kFigures)
       sections_[host != labels.end() ? host->value : ""].push_back(section);
   }

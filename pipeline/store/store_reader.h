@@ -25,7 +25,7 @@ class StoreReader {
   // Throws std::runtime_error, as `read` does.
   StoreReader(const StoreUrl& url, const Options& options, MemoryBudget& budget);
 
-  // With no splitting there is one, and it is empty.
+  // Without `splits_hosts`, returns a single empty name.
   std::vector<std::string> hosts() const;
   ProfileFile read(const std::string& host, ImportOptions options, Messages& messages);
 

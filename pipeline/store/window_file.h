@@ -8,9 +8,10 @@
 
 namespace pipex::pipeline {
 
-// The rows of one window on their way to the server: a gzip file in which each row follows its
-// table's number and its size. A stack comes after its frames, and the window's own row is last.
-// Stacks have no IDs yet, so that row has an array of their hashes in place of the two of steps.
+// Writes the rows of one window for later upload: a gzip file in which each row is preceded by its
+// table number and its size. A stack follows its frames, and the window's own row is last. Stacks
+// have no IDs yet, so that row has an array of stack hashes instead of `steps_low` and
+// `steps_high`.
 class WindowFileWriter {
  public:
   WindowFileWriter();

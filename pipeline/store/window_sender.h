@@ -12,7 +12,8 @@ namespace pipex::pipeline {
 // reader sees all of it or nothing. Rows with the same ID count once, so any step may be repeated.
 class WindowSender {
  public:
-  // Only one that was made just now cannot be there under another start time.
+  // A `fresh` window was just recorded. Any other may already be stored under a different start
+  // time, so its ID is looked up before it is inserted.
   enum class Age : u8 { fresh, any };
 
   WindowSender(StoreConnection& connection, u64 most_bytes)
@@ -26,7 +27,7 @@ class WindowSender {
  private:
   using Rows = boost::unordered_flat_map<u64, std::string>;  // By hash.
 
-  // Takes those that the server has out of the rows, and notes their IDs.
+  // Removes from `rows` the ones that the server already has, and records their IDs in `stored_`.
   void look_up(schema::Table table, Rows& rows);
   void insert_missing(schema::Table table, Rows& rows);
   void insert_window(Bytes row, Age age);

@@ -7,8 +7,8 @@
 namespace pipex::pipeline {
 namespace {
 
-// The query adds these to each window as if they were stacks, so that all figures are of the same
-// windows even while more arrive. Each has two numbers.
+// Window statistics. The query appends them to each window as pseudo-stacks, so that statistics and
+// sums cover the same windows even while more are inserted. Each packs two numbers.
 enum WindowFigure : u8 { kCountAndLength, kLostAndKept, kCutAndThrottled, kDamagedAndPeriod };
 
 bool is_label_of_stack(std::string_view key) {

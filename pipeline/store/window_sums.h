@@ -21,7 +21,7 @@ struct WindowFilter {
 // was cut short is an error.
 class WindowSums {
  public:
-  static constexpr u64 kFigures = 4;  // So many sums at the start of a section are not of stacks.
+  static constexpr u64 kFigures = 4;  // A section's first sums are window statistics, not stacks.
 
   struct Sum {
     u64 group, stack, samples, period;
@@ -44,7 +44,7 @@ class WindowSums {
   std::vector<ProfileEvent> events;  // The one with the most windows first.
   std::vector<std::vector<SampleLabel>> groups;
   std::vector<Section> sections;
-  // The keys in the filter that some stacks have by themselves, so that the reader must select.
+  // Filter keys that label individual stacks, not whole windows. The reader must filter on them.
   std::set<std::string> sample_keys;
   u64 first_second = ~u64{0}, last_second = 0;
 

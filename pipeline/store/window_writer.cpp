@@ -13,8 +13,8 @@ bool WindowWriter::has_label(std::string_view key) const {
   return contains(origin_.labels, key, &UserLabel::key);
 }
 
-// What a pprof file says of all its samples is said of the window, where the server can select by
-// it.
+// Labels that all samples of a pprof file share become labels of the window, so that the server can
+// filter on them.
 void WindowWriter::take_common_labels(const Profile& profile) {
   std::vector<SampleLabel> common;
   for (u32 id = 0; id < profile.labels.size(); ++id) {
@@ -144,8 +144,8 @@ void WindowWriter::write_window(const Facts& facts) {
       origin_.file_seconds != 0 ? origin_.file_seconds : static_cast<u64>(std::time(nullptr));
   const u64 start = clock_offset != 0 ? (clock_offset + span.first) / kSecond
                                       : end - std::min(end, length / kSecond);
-  // The first of these that is known. A recording's offset may be a guess, and a copy has another
-  // date.
+  // For the window's ID, use the first of these times that is known. The later ones are less
+  // stable: a recording's clock offset may be a guess, and copying a file changes its date.
   const u64 own_time = span.first != 0     ? span.first
                        : clock_offset != 0 ? clock_offset
                                            : origin_.file_seconds;

@@ -97,8 +97,8 @@ void CallPaths::gather(std::span<const u32> rows) {
                              : std::nullopt;
         const auto number = row ? numbers_.find(*row) : numbers_.end();
         if (number == numbers_.end() || !seen.is_first(number->second)) return;
-        // A row's own samples show their whole stacks; others, the part on the far side of its
-        // frame.
+        // Samples whose leaf is this row contribute their whole stack. Others contribute the part
+        // from the row's frame on: its callees if callers come first, or else its callers.
         found[number->second].push_back(
             options_.callers_first
                 ? Path{entry.stack, node != 0 ? ancestry_[node].depth : 1, 0, entry_id}

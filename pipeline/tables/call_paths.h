@@ -33,7 +33,7 @@ class CallPaths {
             std::size_t most_paths, WorkerPool& workers);
 
   bool has_graph(u32 row) const { return has_graph_[row]; }
-  // It needs no order, which may thus be made meanwhile.
+  // Does not need the rows' sort order, so they can be sorted concurrently.
   void gather_all_if_they_fit();
   // Gathers the stacks of the first of these rows, and returns for how many it did.
   std::size_t gather_first(std::span<const u32> rows);

@@ -7,8 +7,8 @@
 
 namespace pipex::pipeline {
 
-// Groups the frames of a profile that are alike in some parts. The first frame of a group stands
-// for it, as its class. Safe from any thread.
+// Groups a profile's frames into classes that are equal in the given FrameParts. A class is
+// identified by the ID of its first frame. Thread-safe.
 class FrameClasses {
  public:
   FrameClasses(const Profile& profile, FrameParts parts, WorkerPool& workers);
@@ -18,7 +18,7 @@ class FrameClasses {
   // Whether these parts give the same classes.
   bool is_the_same_for(FrameParts parts) const { return with_implied(parts) == parts_; }
 
-  // Numbers to sort classes by, the first first. They go by names and addresses.
+  // Sort keys for classes, the most significant first. They order by name and address.
   std::vector<std::function<u64(FrameId)>> sort_keys() const;
 
  private:

@@ -16,9 +16,9 @@ struct NoSuchFunction : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The heaviest first. With a name: those that have it, in full or in short, or else those that it
-// matches as a pattern, or else those in which such a function is inlined. Or it throws
-// NoSuchFunction.
+// The heaviest first. If `name` is given, returns the first non-empty set of: functions with that
+// full or short name; functions into which such a function is inlined; then the same two with
+// `name` as a pattern. Throws NoSuchFunction if all are empty.
 std::vector<HotFunction> hot_functions(const Profile& profile, const EventChoice& events,
                                        const std::string& name);
 

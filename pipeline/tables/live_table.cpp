@@ -46,7 +46,7 @@ LiveTable::LiveTable(const Profile& interval, const EventChoice& events, const L
   }
 }
 
-// What has faded from sight goes, which keeps the table's size flat.
+// Drops functions and calls whose weight has decayed too far to show, which bounds the table size.
 void LiveTable::carry_over(const LiveTable& before, double fading) {
   constexpr double kLeastKeptShare = 0.00005, kLeastSamples = 0.01;
   constexpr std::size_t kMostFunctions = 4000, kMostCalls = 16000;

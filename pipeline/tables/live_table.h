@@ -5,8 +5,8 @@
 
 namespace pipex::pipeline {
 
-// The functions of the latest interval, with what is left of those before. It never changes, so
-// another thread may show it.
+// The functions of the latest interval, plus the decayed weights of earlier intervals. It is
+// immutable, so another thread may display it.
 struct LiveTable {
   struct Function {
     StringId name = 0, module = 0;

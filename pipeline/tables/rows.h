@@ -28,13 +28,14 @@ class Rows {
   const RowValues& values(u32 row, std::size_t member) const {
     return values_[row * events_.size() + member];
   }
-  // What the row's share, its place and its call graph go by.
+  // The weight that determines the row's share, its sort position and its call graph.
   u64 weight(u32 row) const {
     return options_.children ? values(row, 0).children : values(row, 0).self;
   }
   std::string text(u32 row, const Column& key) const { return key.text(source_of(row, key)); }
   KeySource source_of(u32 row, const Column& key) const;
-  // For a key whose few texts many rows share: a small number that tells which this row has.
+  // For a key with few distinct values, a small number: rows with the same number have the same
+  // text. Nothing for other keys.
   std::optional<u32> shared_cell(u32 row, const Column& key) const;
   u32 entry_count(u32 row) const { return rows_[row].entries; }
   FrameId frame(u32 row) const { return rows_[row].example; }
@@ -102,7 +103,7 @@ class Rows {
   bool is_shown(FrameId frame) const { return profile_.is_in_places(frame, options_.shown_places); }
   using SortKey = std::function<u64(u32 row)>;
   std::vector<SortKey> sort_keys() const;
-  // By label class: its place, going by the first `count` keys of the label.
+  // For each label class, its rank when sorted by the first `count` label keys.
   std::vector<u32> label_ranks(std::size_t count) const;
 
   const Profile& profile_;

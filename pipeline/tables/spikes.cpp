@@ -70,7 +70,8 @@ class SpikeFinder {
   }
   const Label& label_of(u32 entry) const { return profile_.labels[profile_.entries[entry].label]; }
 
-  // Weights are in samples, so that chance can be judged. Waiting counts as if it were sampled too.
+  // Converts weights to sample counts, for the significance test. Off-CPU time is converted as if
+  // it had been sampled too.
   void gather_parts(const TimeBins& bins, const EventChoice& events) {
     constexpr u64 kMostBins = u64{1} << 31;
     const auto [start, end] = bins.span();

@@ -11,7 +11,8 @@
 namespace pipex::pipeline {
 namespace {
 
-// The call tree without the frames of others' code, and with a recursive function once.
+// The call tree of the program's own functions, without system library or kernel frames.
+// Consecutive frames of one function are merged.
 class OwnCallTree {
  public:
   OwnCallTree(const Profile& profile, const ShortFunctions& functions)

@@ -45,7 +45,7 @@ bool is_legacy_pprof(std::string_view start) {
               "\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0"sv});
 }
 
-// The first that recognises a file has it.
+// Tried in order; the first format that recognises a file is used.
 constexpr std::array<FileFormat, 11> kFileFormats{{
     {.name = "legacy pprof profile",
      .recognises = is_legacy_pprof,

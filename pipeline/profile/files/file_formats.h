@@ -38,7 +38,8 @@ struct FileFormat {
   std::string_view how_to_convert = {};
 };
 
-// Goes by the first few KiB. What is in no other format is taken to be folded stacks.
+// Detects the format from the first few KiB. A file that matches no other format is treated as
+// folded stacks.
 const FileFormat& format_of_file(std::string_view start);
 bool is_folded(const FileFormat& format);
 

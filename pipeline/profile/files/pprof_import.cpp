@@ -13,7 +13,8 @@ namespace pipex::pipeline {
 namespace {
 using formats::PprofReader;
 
-// In the reader's index, and what each may become here.
+// Memory per string, location, function or mapping: its index entry in the reader, plus its
+// converted form here.
 constexpr u64 kBytesPerPprofPart = 48;
 
 class PprofImport {
@@ -170,8 +171,9 @@ class PprofImport {
       const Named function = named(line.function);
       frame.function = function.name;
       frame.symbol = function.symbol;
-      // For machine code the file is that of the line, which may lie in a header. An export says
-      // so by a symbol with no start line, and one with no symbols does not say.
+      // For machine code, `function.file` is the file of the sampled line, which may be a header
+      // rather than the file that defines the function. An exported profile marks this case by a
+      // symbol with no start line; in a profile without symbols it cannot be detected.
       const bool is_in_own_file =
           location.address == 0 ||
           (function.symbol != 0 && (function.start_line != 0 || line.number == 0));
@@ -186,7 +188,8 @@ class PprofImport {
     return {first, static_cast<u32>(listed_.size()) - first};
   }
 
-  // Returns false at a frame that the file asks to drop, with its callees. Those at the root stay.
+  // Returns false at a frame that the file's drop_frames pattern removes, along with its callees.
+  // Matching frames at the root of the stack are kept.
   bool push(PprofReader::Index index, bool& has_kept_frame) {
     if (locations_[index].count == 0) {
       if (listed_.size() > most_listed_) forget_locations();

@@ -7,7 +7,7 @@ namespace pipex::pipeline {
 
 // Another tool's profile, plain or inside gzip or zstd, read whole.
 struct ProfileFile {
-  // Is asked once the first bytes have told the format.
+  // Called once the format has been detected from the first bytes.
   using OptionsFor = std::function<ImportOptions(const FileFormat&)>;
 
   // Throws DecodeError if damage leaves nothing, and std::runtime_error for a file in no format

@@ -172,7 +172,7 @@ class ScriptImport final : public FileImport {
   Profile& profile_ = importer_.profile();
   formats::LineSplitter lines_{[this](std::string_view line) { add_line(line); }};
   StringPool event_names_, known_lines_;
-  std::vector<ReadFrame> known_frames_{1};  // By the number of the line.
+  std::vector<ReadFrame> known_frames_{1};  // By ID in `known_lines_`.
   std::optional<ReadSample> sample_;
   std::string comm_;
   std::vector<ReadFrame> frames_;  // Leaf first.
