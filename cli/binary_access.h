@@ -5,8 +5,8 @@
 
 namespace pipex::cli {
 
-// Gives a view the binaries behind its profile: those that the pass over a lone recording has
-// found, or else those that paths and build IDs lead to.
+// Gives a view the binaries of its profile. For a single recording it reuses those that the pass
+// found; otherwise it finds them by path and build ID.
 class BinaryAccess {
  public:
   explicit BinaryAccess(Job& job) : job_(job) {}

@@ -5,7 +5,7 @@
 
 namespace pipex::cli {
 
-// What `report` is told of its call graphs.
+// The call graph flags of `report`.
 struct CallGraphFlags {
   void add_to(Flags& flags);
   // Takes the value of -g.

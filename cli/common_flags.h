@@ -51,7 +51,7 @@ void add_presentation_flags(Flags& flags, pipeline::Presentation& presentation);
 // Throws if one of them was given for a format that draws nothing.
 void check_presentation(const pipeline::Presentation& presentation, bool is_drawn);
 void add_weighing_flags(Flags& flags, pipeline::Weighing& weighing);
-// Throws if an --event was given beside one of them.
+// Throws if --event was given together with a weighing flag such as --wall.
 void check_event_choice(const CommonOptions& options, const std::string& event);
 void add_label_flag(Flags& flags, const std::string& help, pipeline::UserLabels& labels);
 void add_gate_flags(Flags& flags, Gates& gates);
@@ -60,6 +60,6 @@ void add_compression_flag(Flags& flags, stages::Writer::Options& writer);
 void add_stream_flags(Flags& flags, std::string& output, stages::Writer::Options& writer);
 // All but the input and stream flags.
 void add_analysis_flags(Flags& flags, CommonOptions& options);
-// Those, and what weighs and reshapes a profile or selects by its labels.
+// The analysis flags, plus the flags that weigh or reshape a profile or select by its labels.
 void add_profile_flags(Flags& flags, CommonOptions& options);
 }  // namespace pipex::cli

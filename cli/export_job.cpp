@@ -15,7 +15,7 @@ ExportJob::ExportJob(Job& job, const ExportOptions& options, const Inputs* input
     destination_ = std::make_unique<FileExport>(job, options, inputs);
     return;
   }
-  // What is live cannot be read again.
+  // A live stream cannot be read again, so its windows are always queued in case sending fails.
   const bool is_live = inputs == nullptr || (options.window_ns != 0 && !inputs->are_files());
   destination_ = std::make_unique<StoreExport>(
       job, options.output, options.labels,

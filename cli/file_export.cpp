@@ -8,7 +8,7 @@
 namespace pipex::cli {
 
 namespace {
-// In whole seconds, a window lasts at least one.
+// PIPEX_WINDOW_END, in whole seconds, is at least one more than PIPEX_WINDOW_START.
 std::vector<std::string> variables_of(const pipeline::Profile& profile, u64 window) {
   const pipeline::TimeSpan span = profile.window_or_times();
   const u64 start = span.first + profile.wall_clock_offset_ns;

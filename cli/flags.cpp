@@ -65,7 +65,7 @@ class CommandLine {
 
   void take(int found, const std::string& word) {
     const std::string name = word.starts_with("--") ? word.substr(2, word.find('=') - 2) : "";
-    // perf's own name for something else is no abbreviation.
+    // Refuse a flag that only perf has, even if its name is a prefix of one of pipex's flags.
     if (contains(refusals_, name, &Flags::Refusal::name) && !contains(flags_, name, &Flag::name))
       refuse_flag("--" + name, [&](const auto& refusal) { return refusal.name == name; });
     if (found == 'h') {

@@ -66,7 +66,7 @@ void require_times(const Source& source, bool is_alone, std::string_view feature
 }
 
 namespace {
-// Takes out of the selection, and names, what needs something that the file does not hold.
+// Clears the parts of the selection that need data that the file lacks, and returns their flags.
 std::vector<std::string_view> drop_unusable_flags(const Source& source, bool is_compared,
                                                   pipeline::Selection& selection) {
   std::vector<std::string_view> flags;

@@ -20,7 +20,7 @@ class Inputs {
   bool are_files() const { return std::ranges::all_of(inputs_, &pipeline::Input::is_regular_file); }
   // Whether writing to `path` would replace one of them.
   bool is_at(const std::string& path) const;
-  // An input before `index`, and from `first` on, that is the same file.
+  // Whether input `index` is the same file as one of the inputs in [first, index).
   bool repeats(std::size_t index, std::size_t first = 0) const;
   pipeline::Input take(std::size_t index);
 
@@ -50,10 +50,10 @@ void require_times(const Source& source, bool is_alone, std::string_view feature
 
 // How a command makes profiles of its inputs.
 struct Profiling {
-  // Of the plan, another tool's file uses the selection, the refusal and the profiling.
+  // For another tool's file, only the plan's `selection`, `refusal` and `profiling` are used.
   std::function<stages::Plan(const Source&)> plan;
   std::function<bool(std::string_view)> is_command = {};  // See ImportOptions.
-  // Gets the selection flags that need what a file lacks. If it is not set, they are refused.
+  // Called with the selection flags that cannot apply to a file. If unset, such flags are an error.
   std::function<void(std::string flags)> note_unselected = {};
   bool splits_hosts = false;  // ClickHouse then gives a profile for each.
 
@@ -64,8 +64,8 @@ struct Profiling {
 // damaged to give one.
 bool read_profile(Job& job, pipeline::Input input, const Profiling& profiling);
 
-// Delivers one profile of all inputs, or of a lone one what that delivers. `only_event` is as in
-// ProfileMerger.
+// Delivers the merged profile of all inputs. A single input delivers as in `read_profile`.
+// `only_event` is as in ProfileMerger.
 void read_merged(Job& job, Inputs& inputs, const std::function<stages::Plan(const Source&)>& plan,
                  const std::optional<std::string>& only_event = {});
 

@@ -221,7 +221,7 @@ void ReportLayout::arrange_columns(const Contents& contents, const Columns& keys
     std::stable_partition(options.columns.begin(), options.columns.end(),
                           std::not_fn(&Column::is_key));
   if (!adds_to_default_fields() || options.is_hierarchy || is_data()) return;
-  // A column that a selection leaves one value in is said once at the top.
+  // If the selection allows only one value in a column, print it once in the header instead.
   for (const auto& [name, values] : {std::pair("comm", &selection.comms),
                                      {"dso", &selection.dsos},
                                      {"symbol", &selection.symbols}}) {

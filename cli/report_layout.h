@@ -13,7 +13,7 @@ class ReportLayout {
   // What an input holds, as far as it bears on the report.
   struct Contents {
     Contents(const Source& source, pipeline::Weighing weighing);
-    // With the same keys as an input before it.
+    // A copy that takes the default sort keys and tracepoint fields from the first input.
     Contents after(const Contents& first) const;
 
     bool has_states = true, has_callchains = true, has_groups = false;

@@ -157,7 +157,7 @@ bool Run::read_into(const AnyPlan& plan, pipeline::Target& target, const std::st
   };
   refuse_if_part();
   if (!read(plan, target.output().is_terminal() ? Progress::hidden : Progress::shown)) return false;
-  refuse_if_part();  // Only its header tells one file of a directory.
+  refuse_if_part();  // Only the header shows that a file is part of a directory recording.
   if (recording().origin.is_damaged && replaces_input) {
     job_.messages.say(path +
                       " was not overwritten; name another file with -o to save its readable part");

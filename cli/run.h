@@ -22,12 +22,12 @@ class Job {
   // For a gate that the inputs cannot decide.
   void withhold_verdict(std::string reason) { undecided_.push_back(std::move(reason)); }
   void fail_gate(std::string reason) { failed_gates_.push_back(std::move(reason)); }
-  // That of a recorded command, which comes before a failed gate's.
+  // The recorded command's exit status, which takes precedence over a failed gate's exit code.
   void set_command_status(int status) { command_status_ = status; }
   const std::vector<std::string>& failed_gates() const { return failed_gates_; }
   void check_gates(const std::string& input, const pipeline::SampleCounts& counts,
                    double lost_percent);
-  // It expects the values of the shared flags already.
+  // Suggests names for flag values that match nothing. The shared flags' values are registered.
   pipeline::NameHints& hints() { return *hints_; }
   // Says what went wrong, and returns the exit code.
   int finish();

@@ -53,7 +53,8 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
           "repeated input", name + " is given twice, so the noise between runs is underestimated");
     const Profiling profiling{
         .plan = [&](const Source& source) { return plan_for(source, side); },
-        // Reshaping must know now what is a function; else the other runs decide.
+        // Is a folded stack's first frame a command or a function? Reshaping needs the answer now;
+        // without reshaping, it is decided later from the other runs.
         .is_command =
             [this](std::string_view frame) {
               return !job_.options.reshaping.any() || commands_.has(frame);
@@ -127,7 +128,7 @@ void RunGatherer::check_commands() const {
 
 void RunGatherer::check_calls(const pipeline::Comparison& comparison) const {
   if (comparison.bytes_needed_for_calls == 0) return;
-  // Knowing the calls could only have excused a rise.
+  // The missing pairs could only turn a failure into a pass, so this is an error only on a failure.
   refuse_or_warn(
       !comparison.failed_functions().empty(), "compared calls",
       "the caller-callee pairs needed to detect inlining changes do not fit " +

@@ -35,7 +35,7 @@ StoreExport::StoreExport(Job& job, const std::string& url, pipeline::UserLabels 
   } catch (const StoreConnection::Refusal&) {
     throw;
   } catch (const std::runtime_error&) {
-    // The queue says so, if it still fails at the first window.
+    // The queue reports the error if it persists at the first window.
   }
   queue_.emplace(url_, *queue, job.budget, job.messages);
 }
@@ -50,7 +50,7 @@ void StoreExport::complete_plan(const Source& source, bool /*is_alone*/, stages:
     throw std::runtime_error(
         "copying between ClickHouse databases would merge their windows; copy the tables with SQL");
   plan.profiling->contents.details = pipeline::WindowWriter::kDetails;
-  // An idle window is stored too, since rates go by the windows' lengths.
+  // Store idle windows too, since rates are divided by the total length of the windows.
   plan.profiling->delivers_empty_windows = true;
   if (auto& windows = plan.profiling->windows) windows->ends_empty_ones = true;
   // The first input gives the host and the time, if the profile does not.
@@ -83,7 +83,7 @@ void StoreExport::write(const pipeline::Profile& profile, const pipeline::Timeli
   }
   last_ = {events.event().name.empty() ? profile.event(0) : events.event(), span,
            profile.wall_clock_offset_ns, profile.quality};
-  // A profile's counts are from the start of the recording, and windows are added up.
+  // The profile's counts are cumulative, but queries sum the windows, so store the increase.
   last_.quality.lost_samples -= earlier_.lost_samples;
   last_.quality.kept_samples -= earlier_.kept_samples;
   last_.quality.cut_stacks -= earlier_.cut_stacks;

@@ -33,7 +33,8 @@ class StoreExport final : public ExportDestination {
   pipeline::WindowWriter::Facts last_;  // Of the last window.
   pipeline::Quality earlier_;           // Up to the last window.
   std::optional<pipeline::WindowQueue> queue_;
-  std::optional<pipeline::StoreConnection> connection_;  // These two are for when there is none.
+  // Used with `sender_` if there is no queue.
+  std::optional<pipeline::StoreConnection> connection_;
   std::optional<pipeline::WindowSender> sender_;
 };
 

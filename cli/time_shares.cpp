@@ -29,7 +29,7 @@ std::vector<pipeline::Selection::Range> times_of_shares(const pipeline::Selectio
         "--time in percent needs a file, since the length of a stream is not known before its end; "
         "give seconds, or save it first");
   pipeline::TimeSpan span;
-  pipeline::Messages unheard;  // The pass that counts will say the same.
+  pipeline::Messages unheard;  // The main pass gives the same warnings.
   unheard.silence_warnings();
   try {
     pipeline::Recording recording(services.budget);

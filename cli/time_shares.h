@@ -4,8 +4,8 @@
 
 namespace pipex::cli {
 
-// Turns the times of a selection from shares into times, by reading the recording once for its
-// first and last samples. Throws for an input that cannot be read twice.
+// Converts --time percentages to timestamps, by reading the recording once to find its first and
+// last samples. Throws for an input that cannot be read twice.
 std::vector<pipeline::Selection::Range> times_of_shares(const pipeline::Selection& selection,
                                                         const pipeline::Input& input,
                                                         const pipeline::Services& services);

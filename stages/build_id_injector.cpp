@@ -43,7 +43,7 @@ void BuildIdInjector::on_batch(const pipeline::Batch& batch) {
       written_ids_(record.path, record.machine) = record.id;
       parts_.dsos.bind_build_id(record);
     } else if (event.type == RecordType::auxtrace_info || event.type == RecordType::auxtrace) {
-      // A trace can lead anywhere, and pipex does not decode it.
+      // pipex does not decode AUX traces, so it must assume that they use every map.
       if (options_.mode == Mode::maps_on_use) options_.mode = Mode::maps_for_all;
       if (options_.mode == Mode::records_on_use) options_.mode = Mode::records_for_all;
     }
@@ -174,7 +174,8 @@ bool BuildIdInjector::is_replaced(pipeline::Dso& dso) {
   return !options_.known_ids.contains(dso.path) && parts_.finder.has_id_of_later_version(dso);
 }
 
-// A replaced file goes out as deleted, so that no reader gives it the ID that names its path.
+// Marks a replaced file as deleted, so that no reader gives it the build ID recorded for its path,
+// which belongs to the newer file.
 std::string BuildIdInjector::path_of(pipeline::Dso& dso) {
   return dso.was_deleted || is_replaced(dso) ? dso.path + " (deleted)" : dso.path;
 }

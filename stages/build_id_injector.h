@@ -11,8 +11,8 @@
 #include "pipeline/symbols/dso_cache.h"
 
 namespace pipex::stages {
-// Adds build IDs to a stream, in such a way that the next reader's answer stays the same. The modes
-// that act on use, and an archive, need a process tracker before this stage.
+// Adds build IDs to a stream without changing how the next reader symbolizes it. The `*_on_use`
+// modes and `Options::archive` need a process tracker before this stage.
 class BuildIdInjector final : public pipeline::Stage {
  public:
   struct Parts {

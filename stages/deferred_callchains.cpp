@@ -99,7 +99,7 @@ void DeferredCallchains::join(const pipeline::Event& sample, i32 tid,
   out_.make(joined_record_, sample);
 }
 
-// A round promises that nothing older follows.
+// The end of a round promises that no older event follows, so drop it while events are held.
 void DeferredCallchains::on_round() {
   if (held_.empty()) Stage::on_round();
 }

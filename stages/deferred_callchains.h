@@ -31,16 +31,16 @@ class DeferredCallchains final : public pipeline::Stage {
   enum class Waiting : u8 { allowed, over };
 
   bool is_deferred(const pipeline::Event& event) const;
-  // The thread whose waiting samples an event settles.
+  // For a deferred callchain record or an exit, the TID whose held samples can now be released.
   std::optional<i32> thread_settled_by(const pipeline::Event& event) const;
   void release(Waiting waiting);
   void join(const pipeline::Event& sample, i32 tid, std::optional<u64> settled_at);
 
   Parts parts_;
   pipeline::EventSpool held_;
-  // By the tid and place of each such event that is held: where the maps start that came just
-  // before it,
-  // at its very time. `inject -B` announces a user part's maps there, and its sample needs them.
+  // Key: the TID and spool position of each held deferred callchain or exit record. Value: the
+  // position of the first of the map records just before it that have the same timestamp. `inject
+  // -B` writes the maps for the user frames there, and the joined sample needs them.
   std::map<std::pair<i32, u64>, u64> settling_;
   struct Maps {
     u64 first_place, time;

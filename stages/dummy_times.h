@@ -5,8 +5,9 @@
 
 namespace pipex::stages {
 
-// Gives the sums that `perf record --off-cpu` writes at its end the last true time, once their
-// dummy times have put them in order. With `drops_them`, as for --time, it leaves them out.
+// `perf record --off-cpu` ends with total samples whose dummy timestamps only make them sort last.
+// After sorting, this gives them the last real timestamp. With `drops_them`, as for --time, it
+// drops them instead.
 class DummyTimes final : public pipeline::Stage {
  public:
   DummyTimes(pipeline::Messages& messages, bool drops_them)

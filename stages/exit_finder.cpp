@@ -112,7 +112,7 @@ void ExitFinder::release() {
   }
 }
 
-// A round promises that nothing older follows.
+// The end of a round promises that no older event follows, so drop it while events are held.
 void ExitFinder::on_round() {
   if (!awaited_write_) Stage::on_round();
 }

@@ -9,10 +9,10 @@
 
 namespace pipex::stages {
 
-// For output that cannot be corrected later. Only a process's exit shows whether its perf map or
-// jitdump was rewritten by a later process with its PID, so this finds the exit before the samples
-// go on. A file is read a second time. A pipe's events wait until the stream reaches the time at
-// which the map was written.
+// For output whose names cannot be corrected later. A process's perf map or jitdump may have been
+// rewritten by a later process with the same PID, and only its exit time shows that. So this finds
+// the exit before it passes the samples on: it reads a file a second time, and holds a pipe's
+// events until the stream reaches the time at which the map was written.
 class ExitFinder final : public pipeline::Stage {
  public:
   struct Parts {

@@ -23,6 +23,6 @@ class FileOpener final : public pipeline::Stage {
 
  private:
   Parts parts_;
-  u64 maps_seen_ = 0;  // Spares a look at batches that have none.
+  u64 maps_seen_ = 0;  // To skip batches that have no map records.
 };
 }  // namespace pipex::stages

@@ -12,7 +12,7 @@ namespace pipex::stages {
 
 void FramePointerChecker::process(pipeline::SampleBatch& batch) {
   constexpr u64 kCheckedAtEachStep = 2048;
-  // Each check stands for the samples up to the next.
+  // A checked sample is weighted by the number of samples up to the next checked one.
   for (u64 step = 0; next_checked_ < samples_ + batch.samples.size(); next_checked_ += step) {
     step = 1 + next_checked_ / kCheckedAtEachStep;
     const pipeline::Sample& sample = batch.samples[next_checked_ - samples_];
@@ -21,10 +21,11 @@ void FramePointerChecker::process(pipeline::SampleBatch& batch) {
   samples_ += batch.samples.size();
 }
 
-// A static program has the C library within it. If it is stripped too, a few callers must do.
+// A static program contains the C library, so look for start-up functions by name. If it is also
+// stripped, accept any stack with at least two callers.
 bool FramePointerChecker::ends_in_start_up(const pipeline::SampledThread& thread) {
   constexpr std::size_t kLastFew = 3;
-  if (thread.has_jit_files) return false;  // Its names depend on the moment.
+  if (thread.has_jit_files) return false;  // JIT symbols change over time.
   bool has_names = false;
   for (const u64 address : std::span(callers_).last(std::min(callers_.size(), kLastFew))) {
     const std::string name =
@@ -80,7 +81,7 @@ void FramePointerChecker::on_end() {
   std::vector<std::string> worst = pipeline::heaviest_keys(broken_in_, kMostNames);
   std::erase_if(worst, [this](const auto& dso) { return broken_in_[dso] < broken_weight_ / 20; });
   const std::string names = fmt::to_string(fmt::join(worst, ", "));
-  // It waits for the end of the output, where it is seen.
+  // Printed after the output, where the user will see it.
   parts_.messages.warn_of_many(
       "broken stacks",
       fmt::format("{}% of user stacks are broken, in code without frame pointers ({}), so callers "

@@ -9,8 +9,8 @@
 namespace pipex::stages {
 
 // Warns if many user stacks that the kernel walked by frame pointers are broken: they have no
-// caller, or they stray out of all code before they reach the C library, which starts programs and
-// threads. It looks at a few samples of a long stream.
+// caller, or they hit an address outside any executable map before they reach the C library's
+// start-up code. Of a long stream it checks only a few samples.
 class FramePointerChecker final : public pipeline::SampleStage {
  public:
   struct Parts {

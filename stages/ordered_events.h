@@ -22,7 +22,7 @@ class OrderedEvents final : public pipeline::Stage {
   void on_round() override;
   void on_silence(u64 nanoseconds) override;
   void on_end() override;
-  // After such a silence, what is held leaves without waiting for its round.
+  // If no input arrives for this long, held events are sent without waiting for the round to end.
   void give_up_after(u64 nanoseconds) { patience_ = nanoseconds; }
 
  private:

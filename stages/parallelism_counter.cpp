@@ -71,12 +71,12 @@ void ParallelismCounter::process(pipeline::SampleBatch& batch) {
 
 void ParallelismCounter::follow_record(const pipeline::Event& event) {
   if (event.type == formats::RecordType::lost) {
-    running_.clear();  // Those that still run show themselves with their next samples.
+    running_.clear();  // Running threads are added again at their next samples.
   } else if (event.type == formats::RecordType::exit) {
     running_.erase(formats::TaskRecord::decode(event.bytes()).tid);
   } else if (event.type == formats::RecordType::comm) {
     const auto comm = formats::CommRecord::decode(event.bytes());
-    // It shows itself under its new TID with its next sample, unless a filter has left that out.
+    // Exec may change the TID. The next sample adds the new TID, unless it was filtered out.
     if (comm.is_exec)
       running_.erase(parts_.tasks.host().thread(comm.pid, comm.tid).tid_before_exec);
   } else if (SwitchSources::is_switch_record(event)) {
@@ -89,8 +89,8 @@ void ParallelismCounter::follow_record(const pipeline::Event& event) {
   }
 }
 
-// No record tells of a thread that was running when the recording began, nor of the last switch of
-// one that has exited.
+// There is no switch-in record for a thread that was running when the recording began, and no last
+// switch-out record for a thread that has exited.
 std::size_t ParallelismCounter::count_by_switches(const pipeline::Sample& sample,
                                                   const pipeline::SampledThread& thread) {
   // A waker may be a task that is not recorded.
@@ -121,7 +121,7 @@ std::size_t ParallelismCounter::count_by_samples(const pipeline::Sample& sample,
   if (has_kept_running)
     std::tie(last_count_, last_count_until_) =
         std::pair(running_.size(), sample.time + 4 * interval);
-  // A thread that comes back has probably taken the CPU of one that still counts.
+  // A thread that resumes has probably taken the CPU of another that is still counted as running.
   const bool has_replaced_one =
       sample.cpu < 0 && sample.time < last_count_until_ && running_.size() > last_count_;
   return running_.size() - (has_replaced_one ? 1 : 0);

@@ -10,8 +10,9 @@
 
 namespace pipex::stages {
 
-// Tells each sample how many threads were running at its time. Switch records say that exactly.
-// Without them, a thread counts as running for one sampling interval after each of its samples.
+// Sets each sample's count of threads that were running at its time. Switch records give the exact
+// count. Without them, a thread counts as running for one sampling interval after each of its
+// samples.
 class ParallelismCounter final : public pipeline::SampleStage {
  public:
   struct Parts {
@@ -19,7 +20,7 @@ class ParallelismCounter final : public pipeline::SampleStage {
     pipeline::TaskLookup& tasks;
   };
 
-  // For latency, it keeps only the samples of the event that follows time, without the idle task's,
+  // For latency, it keeps only the samples of the clock or cycles event, except the idle task's,
   // and divides each period by the count. Throws if the recording lacks what it needs.
   ParallelismCounter(const Parts& parts, pipeline::Weighing weighing);
 
@@ -48,7 +49,8 @@ class ParallelismCounter final : public pipeline::SampleStage {
   boost::unordered_flat_map<i32, u64> running_;
   using Expiry = std::pair<u64, i32>;
   std::priority_queue<Expiry, std::vector<Expiry>, std::greater<>> expiries_;
-  std::size_t last_count_ = 0;  // At the last sample of a thread that had run since the one before.
+  // The count at the latest sample of a thread that was already counted as running.
+  std::size_t last_count_ = 0;
   u64 last_count_until_ = 0;
 };
 

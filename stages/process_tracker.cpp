@@ -137,7 +137,7 @@ void ProcessTracker::change_kernel_symbol(const pipeline::Event& event) {
   origin.machine = machine.id();
   origin.path = symbol.name;
   origin.start = symbol.address;
-  // It counts as announced because this record passes on.
+  // Marked as announced, since the next reader learns of this map from the KSYMBOL record itself.
   machine.kernel.modules.insert({.start = symbol.address,
                                  .end = end,
                                  .file_offset = symbol.address,

@@ -7,10 +7,9 @@
 
 namespace pipex::stages {
 
-// For a recording that is written out: hands the records of a batch on to record stages, without
-// the samples that are not selected, and with callchains in place of the stack dumps that were
-// unwound. Counter values are running totals, so what a dropped sample gained is taken out of those
-// that follow.
+// For writing a recording: passes a batch's records on to the record stages. It drops unselected
+// samples, and replaces unwound stack dumps with callchains. Counter values are running totals, so
+// a dropped sample's increase is subtracted from the later values.
 class RecordEncoder final : public pipeline::SampleStage {
  public:
   struct Parts {
@@ -25,7 +24,7 @@ class RecordEncoder final : public pipeline::SampleStage {
         deltas_(parts.recording, parts.tasks.host(), parts.budget),
         out_(parts.budget) {}
 
-  // The records go to the stage after this one.
+  // The records go to the stage that follows `batcher`.
   void send_after(pipeline::Stage& batcher) { batcher_ = &batcher; }
 
   Contract contract() const override { return {"record encoder", Runs::on_main_thread}; }

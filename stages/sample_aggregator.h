@@ -7,8 +7,8 @@
 
 namespace pipex::stages {
 
-// Sums the samples into a profile, and delivers it at the end; or, where windows end, delivers and
-// forgets one for each that has samples.
+// Sums the samples into a profile, and delivers it at the end. With time windows, it delivers and
+// clears the profile at the end of each window that has samples.
 class SampleAggregator final : public pipeline::SampleStage {
  public:
   struct Parts : pipeline::SampleConverter::Parts {
@@ -23,7 +23,7 @@ class SampleAggregator final : public pipeline::SampleStage {
   struct Options {
     Deliver deliver;
     pipeline::Weighing weighing =
-        pipeline::Weighing::periods;  // Otherwise all samples are of one event.
+        pipeline::Weighing::periods;  // Any other merges all samples into one event.
     bool delivers_empty_windows = false;
   };
 

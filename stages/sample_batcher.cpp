@@ -52,7 +52,7 @@ void SampleBatcher::on_batch(const pipeline::Batch& batch) {
 [[gnu::always_inline]] inline void SampleBatcher::add_sample(const pipeline::Event& event) {
   const auto recent = threads_.recent(event.pid, event.tid, event.mode());
   u32 thread = recent ? *recent : add_thread(event);
-  // Unwinding replays a jitdump up to this sample, so the earlier ones must have their names.
+  // Unwinding replays the jitdump up to this sample's time, so symbolize earlier samples first.
   if (parts_.recording.has_stack_dumps() && batch_->threads[thread].has_jitdump) [[unlikely]] {
     finish();
     thread = add_thread(event);
@@ -79,7 +79,7 @@ void SampleBatcher::split_by_counter(const pipeline::Event& event) {
 
 u32 SampleBatcher::add_thread(const pipeline::Event& event) {
   const formats::SampleId id = parts_.recording.sample_id(event);
-  // A thread that no record has announced is a change, too.
+  // A sample of an unknown thread adds that thread, which also changes the process.
   if (must_finish_before_change(id.pid) &&
       parts_.tasks.machine_of(event, event.mode()).find_thread(id.tid) == nullptr)
     finish();

@@ -9,8 +9,8 @@
 namespace pipex::stages {
 
 // Collects sample records in batches, each with a snapshot of its thread, and sends them down a
-// chain of sample stages that starts with a sample decoder. It hands no record on; if record stages
-// follow, a record encoder gives them theirs.
+// chain of sample stages that starts with a sample decoder. It passes no record on itself; any
+// record stages after it get their records from a record encoder.
 class SampleBatcher final : public pipeline::Stage {
  public:
   static constexpr std::string_view kName = "sample batcher";
@@ -44,7 +44,7 @@ class SampleBatcher final : public pipeline::Stage {
   void split_by_counter(const pipeline::Event& event);
   u32 add_thread(const pipeline::Event& event);
   void hold(const pipeline::Event& event);
-  // Whether the batches that are under way would show a change to this process.
+  // Whether a change to this process would affect the batches in flight.
   bool must_finish_before_change(i32 pid) const {
     return uses_main_thread_ || jit_pids_.contains(pid);
   }
@@ -59,9 +59,10 @@ class SampleBatcher final : public pipeline::Stage {
   pipeline::CounterDeltas deltas_;
   pipeline::SampleChain::BatchPointer batch_;
   u64 most_bytes_, bytes_ = 0;
-  // Those that the batch surely holds, by hash.
+  // A hash cache of chunks that the current batch already holds.
   std::array<const pipeline::Chunk*, 256> held_chunks_{};
-  boost::unordered_flat_set<i32> jit_pids_;  // Whose generated code those batches may run.
+  // Processes whose JIT code the batches in flight may have sampled.
+  boost::unordered_flat_set<i32> jit_pids_;
 };
 
 }  // namespace pipex::stages

@@ -8,7 +8,8 @@
 
 namespace pipex::stages {
 
-// For samples that lack what was asked of them. A recording that has none is no error.
+// Throws `reason` at the first sample, for samples that lack a field that the command needs. A
+// recording without samples is not an error.
 class SampleRefuser final : public pipeline::Stage {
  public:
   explicit SampleRefuser(std::string reason) : reason_(std::move(reason)) {}

@@ -6,9 +6,9 @@
 
 namespace pipex::stages {
 
-// Applies a selection as perf does. Samples of other times and CPUs are removed; those of other
-// tasks, DSOs and symbols are only marked, since shares are still taken of all. A selection of DSOs
-// or symbols must follow the symbolizer.
+// Applies a selection as perf does. Samples of other times and CPUs are removed. Samples of other
+// tasks, DSOs and symbols are only marked, since they still count towards the total for
+// percentages. A selection by DSO or symbol must follow the symbolizer.
 class Selector final : public pipeline::SampleStage {
  public:
   struct Parts {

@@ -7,8 +7,8 @@
 
 namespace pipex::stages {
 
-// Does what a report asks of each sample in its turn: it gives it the texts of the sort keys that
-// no stack or thread tells, and leaves it out or weighs it anew.
+// A report's per-sample work: computes the text of the sort keys that do not come from the sample's
+// stack or thread, and drops or reweights the sample as the options say.
 class SortKeyMaker final : public pipeline::SampleStage {
  public:
   struct Parts {

@@ -61,7 +61,7 @@ void SwitchKeeper::cross_edges_before(u64 time) {
   while (!spans_.empty() && time != 0) {
     const auto [first, last] = spans_.back();
     if (is_inside_ ? time <= last : time < first) return;
-    // In their own order, since each sample of the tracepoint also ends the wait of another thread.
+    // Sort by time, since each sched_switch sample also ends another thread's wait.
     std::vector<std::reference_wrapper<Departure>> open;
     for (auto& [tid, departure] : departures_) {
       if (departure.is_open) open.emplace_back(departure);
@@ -86,7 +86,7 @@ void SwitchKeeper::cross_edges_before(u64 time) {
   }
 }
 
-// It comes before the record goes on, so that the thread's last time has its old name.
+// Runs before the record is passed on, so that time before a rename keeps the thread's old name.
 void SwitchKeeper::note_selected(const pipeline::Event& event) {
   if (selection_.comms.empty() && selection_.times.size() < 2) return;
   const auto is_selected = [this](i32 pid, i32 tid) {

@@ -10,13 +10,13 @@
 
 namespace pipex::stages {
 
-// Comes before a selection that is written out, and adds what its waits would otherwise lose:
+// Runs before a selection that is written out, and adds the records that off-CPU time needs:
 //
-//   - A wait that is open at the start of a span of time starts there, with its sample.
-//   - One that is open at the end ends there, and after the last span the stream does.
-//   - An arrival that only an unselected task's sched_switch tells of becomes a switch record.
-//   - A thread that leaves the selection, by a new name or between two spans, gets a record that
-//     says so.
+//   - A wait in progress at the start of a selected time range starts there, with its sample.
+//   - A wait in progress at a range's end ends there. The stream ends after the last range.
+//   - A switch-in that only an unselected task's sched_switch shows becomes a switch record.
+//   - A thread that leaves the selection, by a rename or between two ranges, gets a record that
+//     marks this.
 class SwitchKeeper final : public pipeline::Stage {
  public:
   struct Parts {

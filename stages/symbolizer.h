@@ -7,8 +7,8 @@
 
 namespace pipex::stages {
 
-// Finds the distinct stacks of a batch, and gives each of their frames its location. Only addresses
-// that no earlier batch had are resolved in order.
+// Finds the distinct stacks of a batch, and symbolizes their frames. Addresses seen in earlier
+// batches are looked up in parallel; only new ones are resolved serially.
 class Symbolizer final : public pipeline::SampleStage {
  public:
   struct Parts {
@@ -33,7 +33,7 @@ class Symbolizer final : public pipeline::SampleStage {
     if (!parts_.locations.resolve_rest(batch)) throw BatchTooLarge();
   }
 
-  // That makes room for writing the result.
+  // Frees memory for writing the result.
   void on_end() override {
     listers_.clear();
     parts_.locations.start_new_table();

@@ -21,8 +21,8 @@ formats::Words user_part_of(formats::Words chain) {
   return {};
 }
 
-// Markers do not count towards the kernel's limit. In code without frame pointers, a register that
-// points at itself fills the chain too, but with an address outside any code.
+// Context markers do not count towards the kernel's depth limit. In code without frame pointers, a
+// frame pointer that points at itself also fills the chain, but with an address outside any code.
 bool is_at_depth_limit(const pipeline::SampledThread& thread, formats::Words chain,
                        const formats::Attr& attr) {
   constexpr std::size_t kUsualLimit = 127;
@@ -107,8 +107,8 @@ void Unwinder::unwind(const pipeline::SampledThread& thread, const pipeline::Sam
   if (std::max(size, asked_size) > formats::Attr::kLargeDump) has_largest_dumps_ = true;
   const formats::Words kernel_chain = user_part_of(sample.chain());
   const bool is_chain_cut = is_at_depth_limit(thread, sample.chain(), attr);
-  // The chain is trusted only if no dump was asked for. One that is empty by chance, since the
-  // stack's page is untouched, says nothing for it.
+  // Trust the kernel's callchain only if no stack dump was requested. A dump that is empty because
+  // the stack's page is untouched does not make the callchain reliable.
   if (asked_size == 0 && kernel_chain.size() > 1)
     return end_stack(is_chain_cut ? StackEnding::too_deep : StackEnding::whole, scratch);
   if (tail.user_registers.mask == 0) return;
@@ -150,7 +150,7 @@ void Unwinder::end_stack(StackEnding ending, Scratch& scratch) const {
     scratch.chain.push_back(formats::kTruncatedStack);
 }
 
-// Without its debug file, the C library has no names for those functions.
+// Without its debug file, the C library has no symbols for the functions that start threads.
 bool Unwinder::starts_thread(const pipeline::SampledThread& thread, u64 address) const {
   const std::string name =
       parts_.locations.function_at(thread, address, formats::CpuMode::user).name;

@@ -106,7 +106,7 @@ void WaitWeigher::process(pipeline::SampleBatch& batch) {
   batch.events.clear();
 }
 
-// The idle task is not, nor one that has exited and only leaves.
+// False for the idle task, and for an exited thread, which only has its last switch-out left.
 bool WaitWeigher::is_counted(i32 pid, i32 tid) const {
   return tid > 0 && pid > 0 && !parts_.tasks.host().thread(pid, tid).has_exited;
 }
@@ -170,7 +170,8 @@ void WaitWeigher::take_timed_sample(const pipeline::Event& event, const Place& p
     length = attr.sampling_interval();
   }
   const ThreadState state = role == Role::off_cpu ? ThreadState::sleeping : ThreadState::running;
-  // Only a wait that has a time of its own can be cut at an edge.
+  // The totals of `perf record --off-cpu` have no real timestamp, so they cannot be clipped to a
+  // time range.
   if (parts_.recording.layout(event).time(event.data) >= pipeline::kFirstDummyTime) {
     pipeline::Sample& total = add_sample(place);
     total.period = length;
@@ -206,7 +207,7 @@ void WaitWeigher::take_wake_up(const pipeline::Event& event, Place place) {
   const pipeline::SwitchSources::Waking waking = sources_.waking_of(event);
   if (place.tid > 0 && waking.waker != place.tid) tids_in_namespace_[waking.waker] = place.tid;
   place.wake_up = waking.context;
-  // In a namespace, a number that it does not know could be that of another thread.
+  // In a PID namespace, ignore a global TID with no known mapping: it could match another thread.
   if (const auto tid = tids_in_namespace_.empty() ? waking.woken : own_tid(waking.woken))
     clocks_.wake(*tid, place);
 }
@@ -217,7 +218,7 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
     if (pipeline::SwitchSources::ends_selection(event)) return clocks_.end(id.tid, event.time);
     const bool is_departure = pipeline::SwitchSources::is_departure(event);
     is_of_whole_cpus_ = is_of_whole_cpus_ || event.type != RecordType::context_switch;
-    // `filter` adds arrivals alone to a recording of the tracepoint.
+    // `pipex filter` adds switch-in records, but no switch-out ones, to a sched_switch recording.
     const bool has_left_by_tracepoint =
         is_departure && !has_switch_records_ && sources_.has(Role::tracepoint);
     has_switch_records_ = has_switch_records_ || is_departure;
@@ -237,7 +238,7 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
   } else if (event.type == RecordType::comm && (event.misc & formats::misc::kExec) != 0) {
     take_exec(event);
   } else if (event.type == RecordType::comm && event.time == 0) {
-    // perf names its own child too, even if it records another process.
+    // perf writes a COMM record for its own child too, even if it records another process.
     if (const auto comm = formats::CommRecord::decode(event.bytes()); comm.name != "perf-exec")
       older_threads_.insert(comm.tid);
   }

@@ -12,9 +12,8 @@
 
 namespace pipex::stages {
 
-// Replaces the samples with ones whose periods are the nanoseconds that a thread was switched out
-// at that stack, and for the wall time also those that it ran there. Each has the state that the
-// thread was in.
+// Replaces the samples with ones whose period is a thread's off-CPU nanoseconds at that stack. For
+// wall time it adds samples for the on-CPU nanoseconds too. Each sample has the thread's state.
 class WaitWeigher final : public pipeline::SampleStage {
  public:
   struct Parts : pipeline::ThreadSnapshots::Parts {
@@ -26,11 +25,11 @@ class WaitWeigher final : public pipeline::SampleStage {
   struct Options {
     pipeline::Weighing weighing;
     const pipeline::Selection& selection;  // Only its times count. It must outlive the stage.
-    bool lists_wakers = false;             // A sample of its waker then comes before a wait.
+    bool lists_wakers = false;             // Emit the waker's sample before each wait.
     u64 time_quantum = 0;                  // If set, a wait is split at each multiple of it.
   };
 
-  // Throws, then or at the end, if the recording lacks what it needs.
+  // Throws, here or while it reads, if the recording lacks the events that it needs.
   WaitWeigher(const Parts& parts, const Options& options);
 
   Contract contract() const override { return {"wait weigher", Runs::on_main_thread}; }
@@ -67,7 +66,7 @@ class WaitWeigher final : public pipeline::SampleStage {
   pipeline::SampleBatch* batch_ = nullptr;
   std::vector<pipeline::Sample> weighed_;  // They take the place of its samples.
   pipeline::RecentCache<SchedulerFrames, bool> device_waits_{16 * kKiB};
-  // In a namespace, the tracepoint's numbers are not those of the samples.
+  // In a PID namespace, maps the tracepoints' global TIDs to the samples' TIDs.
   boost::unordered_flat_map<i32, i32> tids_in_namespace_;
   // Threads that were there before the recording, of which it is not known whether they ran.
   boost::unordered_flat_set<i32> older_threads_;

@@ -44,7 +44,7 @@ struct WakersStack {
   std::vector<WakersFrame> user;
 };
 
-// Empty if it was the task that ran, and not something that interrupted it.
+// "[timer]" or "[interrupt]" if that caused the wake-up. Empty if the running task did.
 std::string_view interruption_of(const WakersStack& stack, WakeUp context) {
   if (stack.has_in_kernel({"hrtimer_wakeup", "__hrtimer_run_queues", "hrtimer_interrupt",
                            "process_timeout", "call_timer_fn"}))

@@ -39,7 +39,8 @@ void WindowCutter::end_window(pipeline::Window window) {
   Stage::on_window_end(window);
 }
 
-// Records are never early, so the least delay is the best guess. All windows get the same.
+// Estimates the wall clock's offset from the records' clock. Records can only arrive late, so the
+// smallest difference is the best estimate. All windows use the same offset.
 void WindowCutter::guess_clock_offset() {
   if (has_ended_one_ || latest_ == 0 || !recording_.origin.is_live) return;
   const u64 offset = static_cast<u64>(pipeline::time_on(CLOCK_REALTIME)) - latest_;

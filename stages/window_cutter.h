@@ -6,16 +6,17 @@
 
 namespace pipex::stages {
 
-// Ends a window once any record is past it, or once a live stream has been silent for so long that
-// its time must be. The first window starts with the first sample or switch in the selected time.
+// Ends a time window when a record's timestamp is past its end, or when a live stream has been idle
+// for so long that the end must have passed. The first window starts with the first sample or
+// switch in the selected time.
 class WindowCutter final : public pipeline::Stage {
  public:
   struct Options {
     u64 length = 0;
-    u64 patience = 2'000'000'000;  // How late the recorder may be with what it holds.
+    u64 patience = 2'000'000'000;  // How long the recorder may buffer a record, in ns.
     bool ends_empty_ones = false;  // Also windows in which nothing happened.
-    // If not, a silence ends only a window that has had records, since the recorder may be keeping
-    // those of later ones in its buffers.
+    // If false, an idle stream ends only a window that has had records, since the recorder may
+    // still be buffering the records of later windows.
     bool trusts_silence = false;
   };
 

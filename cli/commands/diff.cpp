@@ -10,7 +10,7 @@
 namespace pipex::cli {
 namespace {
 
-// For the job's log and its exit code; the result says the same.
+// Reports the verdict to the job, for its messages and exit code. The output has the verdict too.
 void tell_outcome(const pipeline::Comparison& comparison, Job& job) {
   using pipeline::Caveat;
   const pipeline::ComparisonWords words(comparison,

@@ -42,7 +42,7 @@ stages::Plan plan_of(const RecordingOptions& options) {
   plan.selection.comms = {options.comms.begin(), options.comms.end()};
   plan.selection.dsos = {options.dsos.begin(), options.dsos.end()};
   plan.selection.symbols = {options.symbols.begin(), options.symbols.end()};
-  // pprof tells the most apart, so what serves it serves every format.
+  // pprof needs the most detail, so a profile with its details can be written in any format.
   plan.profiling = {.contents = {.details = pipeline::exporter_named("pprof")->details},
                     .deliver = [](const pipeline::Profile&, const pipeline::Timeline&, u64) {}};
   if (options.stages.empty()) return plan;

@@ -21,11 +21,12 @@ class Pass {
   void warn() const;
 
   const pipeline::Recording& recording() const { return recording_; }
-  // All samples are selected ones, unless the plan resolves them and counts.
+  // Unless the plan has a stage that counts samples, all samples are reported as selected.
   pipeline::SampleCounts sample_counts() const;
   // The names of the stages, in order.
   std::vector<std::string_view> stage_names() const;
-  // Its name and CPU seconds, which no number of workers can divide. Empty if there is none.
+  // The name and CPU seconds of the busiest serial stage, which more workers cannot speed up. Empty
+  // if there is none.
   std::pair<std::string_view, double> busiest_stage_in_order() const;
   pipeline::DsoCache::Counts dso_counts() const;
   // For a plan with profiling and no windows, once it has been read.

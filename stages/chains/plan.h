@@ -33,7 +33,7 @@ struct Plan {
   bool marks_cut_stacks = false;            // They get the root [truncated].
   pipeline::Output* record_dump = nullptr;  // Gets each record before it is unwound.
   bool shows_records = false;               // A sample stage prints records that are no samples.
-  // What the planner's own sample stages need named.
+  // The frames that must be symbolized for the stages of `add_sample_stages`.
   std::optional<pipeline::WantedFrames> frames = {};
   bool counts_selected = false, counts_unnamed = false;
   // These follow the symbolizer, and come before the profile.
@@ -41,7 +41,7 @@ struct Plan {
   // These come last.
   std::function<void(pipeline::Chain&, const StageParts&)> add_record_stages = {};
   std::optional<Profiling> profiling = {};
-  // For a view that goes back to the binaries. They last until the profile has been delivered.
+  // For a view that reads the binaries. The context is valid until the profile is delivered.
   std::function<void(pipeline::Context&)> lend_context = {};
   std::string refusal = {};  // If set, any sample is an error.
 

@@ -32,7 +32,8 @@ struct StackFrame {
   bool is_in_kernel = false;
 };
 
-// One sample, or in a profile all that are alike. Its views last for the call that it is given to.
+// One sample, or in a profile the sum of all with the same event, thread and stack. Its string
+// views and span are valid only during the call that receives it.
 struct Samples {
   std::string_view event, command;
   std::int32_t pid = -1, tid = -1;
@@ -52,7 +53,7 @@ class SampleStage {
   virtual ~SampleStage() = default;
   // Returning false keeps the sample from later stages and from the profile.
   virtual bool on_sample(const Samples& sample, const Moment& moment) = 0;
-  // Also follows damage.
+  // Called at the end of the recording, even if it is damaged.
   virtual void on_end() {}
 };
 

@@ -186,7 +186,7 @@ void print_annotation(const Profile& profile, const EventChoice& events, Profile
     const auto namesakes = std::ranges::count_if(functions, [&function](const HotFunction& other) {
       return other.module == function.module && other.name == function.name;
     });
-    // Without a name, the other parts have their own turn if they are hot.
+    // If no function was named, other parts (such as .cold) are listed separately if they are hot.
     const auto parts = options.function.empty() ? std::vector<HotFunction>()
                                                 : other_parts_of(function, profile, events);
     if (options.shows_code) {

@@ -40,7 +40,7 @@ class CodeReader {
     return symbol && symbol->start == start_;
   }
 
-  // Takes what they need from `room`.
+  // Subtracts the memory that the steps need from `room`.
   std::vector<FunctionCode::Step> read(u64 last_sampled, const Objdump& objdump, u64& room) {
     constexpr u64 kBytesPerCodeByte = 64;  // An instruction of four bytes, twice over.
     const u64 end = end_after(last_sampled);

@@ -9,7 +9,7 @@
 
 namespace pipex::pipeline {
 namespace {
-// Red for growth and blue for a gain, in full from ten points on.
+// Red for an increase and blue for a decrease, at full strength from ten percentage points.
 std::string colour_of_change(Trend trend, double points) {
   if (trend == Trend::none) return "rgb(228,228,228)";
   const auto pale = static_cast<int>(215 - 135 * std::sqrt(std::min(1.0, std::abs(points) / 10)));
@@ -79,7 +79,7 @@ bool draw_comparison(const ComparisonToDraw& source, Output& output) {
   constexpr std::array kTitleColours{"#111", "#1a7f37", "#8a5d00", "#b3261e",
                                      "#8250df"};  // By verdict.
   const Comparison& comparison = source.comparison;
-  // A reversed path of the base may start as one of the new side does.
+  // When reversed, a path that only the base has may share a prefix with a new path, so keep it.
   const ComparedTree::Options options{.most_bytes = source.budget.quota(quotas::kDrawnStacks),
                                       .keeps_vanished = source.presentation.is_reversed};
   const ComparedTree compared(comparison.runs, options);

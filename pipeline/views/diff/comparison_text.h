@@ -8,8 +8,8 @@ namespace pipex::pipeline {
 // The tables leave out functions that are under `least_percent` on both sides and do not fail.
 void print_comparison_as_text(const Comparison& comparison, double least_percent, Output& output);
 void print_comparison_as_json(const Comparison& comparison, double least_percent, Output& output);
-// A comment that fits a pull request. With `most_rows` it has a table of that length, and without
-// one of what the verdict turns on.
+// A comment that fits a pull request. With `most_rows`, its table has up to that many rows. Without
+// it, a gated comparison omits the functions that did not change beyond noise.
 void print_comparison_as_markdown(const Comparison& comparison, double least_percent,
                                   std::optional<std::size_t> most_rows, Output& output);
 

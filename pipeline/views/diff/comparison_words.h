@@ -13,7 +13,7 @@ class ComparisonWords {
   ComparisonWords(const Comparison& comparison, Quote quote)
       : of_(comparison), quote_(std::move(quote)) {}
 
-  // "Passed" and its kin. Empty if there is no verdict.
+  // "Passed", "Inconclusive", "Failed" or "Cannot judge". Empty if there is no verdict.
   std::string_view headline() const;
   // Why the verdict is what it is, with the thresholds.
   std::vector<std::string> reasons() const;

@@ -40,8 +40,8 @@ struct Exporter {
   Details details;              // What the profile must keep for it.
   bool needs_timeline = false, is_binary = false, has_labels = false;
   bool shows_time = false;  // It draws time bins and wakers, if the input has them.
-  // A picture needs the whole profile at once, which is shrunk to fit. It has the first of these,
-  // and any other format the second.
+  // A picture sets `draw`, and gets the whole profile at once, shrunk to fit in memory. Any other
+  // format sets `start`.
   void (*draw)(const ExportInput&, Output&) = nullptr;
   std::unique_ptr<ExportWriter> (*start)(Output&) = nullptr;
 

@@ -29,8 +29,8 @@ struct TimelineThread {
   std::vector<std::array<StoredText, 3>> tables = {};
 };
 
-// The profiler counts samples and has no weights. So a moment that weighs more than others becomes
-// several samples, and light ones share one.
+// Firefox Profiler counts samples and has no weights. So a heavy timeline sample ("moment") becomes
+// several output samples, and several light ones become one.
 struct Resampling {
   u64 weight = 0;    // Of one sample. With zero, each moment becomes one.
   u64 unit = 1;      // The weight of a moment whose amount is one.
@@ -56,7 +56,7 @@ class SampleWriter {
   SampleWriter(u64 first_time, const Resampling& resampling, OrderedText& parts)
       : first_time_(first_time), resampling_(resampling), parts_(parts) {}
 
-  // What is left of a period goes to the next thread, or many small ones would count for nothing.
+  // Leftover event counts carry over to the next thread, or small threads would get no samples.
   void begin_thread() {
     has_samples_ = false;
     next_time_ = 0;
@@ -104,7 +104,7 @@ class SampleWriter {
     const u64 since_start = moment.time - first_time_;
     char* const point = fmt::format_to(text, FMT_COMPILE("[{},{}"), static_cast<u32>(moment.entry),
                                        since_start / kMillisecond);
-    // A leading 1 keeps the fraction's zeros, and then gives way to the point.
+    // Print a leading 1 to keep the fraction's leading zeros, then overwrite it with the point.
     text = fmt::format_to(point, FMT_COMPILE("{},0]"),
                           static_cast<u32>(kMillisecond + since_start % kMillisecond));
     *point = '.';
@@ -117,7 +117,7 @@ class SampleWriter {
   bool has_samples_ = false;
 };
 
-// Faulting pages in takes longer than filling them, so they are huge and the workers share it.
+// Page faults cost more than filling the pages, so use huge pages and fault them in on all workers.
 ZeroedBytes faulted_in(std::size_t size, WorkerPool& workers) {
   ZeroedBytes bytes(size);
   run_in_parallel(workers, size / kHugePageSize, [&bytes](std::size_t page) {

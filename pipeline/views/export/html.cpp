@@ -142,8 +142,8 @@ class PageExport {
       std::optional<FunctionTable> functions;
       std::optional<Page::RankedView> view;
     };
-    // All views together take three times the room of the first, for which the profile has left
-    // room.
+    // Building all views at once takes three times the memory of the first, so do that only if the
+    // profile is small.
     const Services& services = source_.services;
     const bool is_roomy = services.workers.jobs() > 1 &&
                           profile_.memory_use() < services.budget.quota(quotas::kProfile) / 8;

@@ -111,7 +111,7 @@ void PageTimeline::write_spikes() {
   json_.end_array();
 }
 
-// Each is a lane, and the views that hold it.
+// Writes each thread as a list: its lane, then the views that include it.
 void PageTimeline::write_threads() {
   std::map<std::pair<i32, StringId>, u32> of_tasks;
   std::map<std::vector<std::size_t>, u32> numbers;

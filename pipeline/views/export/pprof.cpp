@@ -16,8 +16,8 @@ struct PprofIds {
   u64 locations = 0, functions = 0, mappings = 0;
 };
 
-// The profile's own numbers serve as pprof's, after those of the parts before: texts as they are,
-// and a frame for the location whose innermost line it is.
+// Reuses the profile's IDs as pprof IDs, offset by those of earlier parts. A text's ID is its
+// string index, and a frame's ID is that of the location whose innermost line is that frame.
 class PprofPart {
  public:
   // `decimals` are those that the file's periods have.
@@ -137,8 +137,9 @@ class PprofPart {
     return used_.locations + id;
   }
 
-  // A mapping of all memory has its module's number, and serves where an offset is the ELF address
-  // too. Any other segment gets a mapping, by which readers go from an address to either.
+  // Each module has a mapping of the whole address space, with the module's ID. It is used if the
+  // segment is unknown or the file offset equals the ELF address. Any other segment gets its own
+  // mapping, from which readers can compute both the file offset and the ELF address.
   MappedAddress map(const ProfileFrame& frame) {
     const formats::ElfSegment* segment =
         frame.offset != 0 ? formats::segment_at(profile_.segments_of(frame.module), frame.offset)

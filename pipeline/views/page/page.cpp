@@ -19,7 +19,7 @@ using enum CallTree::Side;
 
 using formats::JsonWriter;
 
-// No text can then end the script element that holds it.
+// Escapes '<', so that no string can close the <script> element that holds the JSON.
 std::string for_script(const std::string& json) {
   return boost::replace_all_copy(json, "<", "\\u003c");
 }
@@ -214,7 +214,7 @@ Page::RankedView Page::rank(const View& view) const {
     return std::pair(-share_of(ranked, rows[id].total), view.functions.names()[id]);
   });
 
-  // A lone command says nothing.
+  // If all samples are of one command, use that command as the root.
   const auto& [before, after] = ranked.totals;
   const bool is_lone = tree.size() > 1 && tree.weights(1).is_command &&
                        before[1].period == before[0].period && after[1].period == after[0].period;

@@ -36,7 +36,7 @@ class Page {
     std::array<double, 2> worth{1, 1};  // Of one unit of period, on each side.
   };
 
-  // A view with its functions and frames in the order in which they get room.
+  // A view with its functions and frames sorted by priority for the page's limited size.
   struct RankedView : View {
     std::array<std::vector<Weight>, 2> totals = {};  // By side and node.
     u64 unit = 0;                                    // It divides all periods.
@@ -48,7 +48,8 @@ class Page {
   // Where the nodes of a view's tree are in the page.
   struct Placement {
     std::vector<StackSeries::Frame> frames;
-    // By node: its frame, or else that of its nearest caller, and then its own name.
+    // By node: its frame in the page. A node that was left out has its nearest kept caller's frame,
+    // and the number of its own name as the second value.
     std::vector<std::pair<u32, u32>> nodes;
   };
 

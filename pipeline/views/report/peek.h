@@ -11,7 +11,7 @@ struct PeekOptions {
   formats::Pattern pattern;
   double least_percent = 0;
   bool shows_samples = false, quiet = false;
-  std::shared_ptr<NameHints> hints = {};  // It is told of all names.
+  std::shared_ptr<NameHints> hints = {};  // Gets all function names, to suggest near matches.
 };
 
 // For each event, the matching functions with their callers and callees. Every share is of all the

@@ -66,7 +66,7 @@ class SectionPrinter {
   }
 
  private:
-  // With their part of what numbers, sorts and splits them.
+  // Including the overhead of the tables that number, sort and split rows and paths.
   static constexpr u64 kBytesPerRow = 128, kBytesPerPath = 128;
   static constexpr std::size_t kPartsPerWorker = 6;
 
@@ -183,7 +183,7 @@ void print_report(const Profile& profile, const ReportOptions& options, const Se
     if (options.skips_empty.value_or(true) &&
         std::ranges::none_of(events, [&](u32 event) { return profile.totals[event].samples > 0; }))
       continue;
-    // Each section takes time for all of its profile, so many small ones get profiles of their own.
+    // Each section scans its whole profile, so if there are many, copy each small one out first.
     constexpr std::size_t kFewSections = 8;
     if (sections.size() > kFewSections && !parts) parts.emplace(profile);
     if (!parts || parts->entry_count(events) > profile.entries.size() / kFewSections) {

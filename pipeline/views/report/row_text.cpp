@@ -62,7 +62,7 @@ void RowText::pad(std::string& cell, std::size_t column) const {
 std::string RowText::cell(u32 row, std::size_t column) const {
   const Column& key = *options_.columns[column];
   std::string text = formats::printable(rows_.text(row, key));
-  // A part of an address would be another address.
+  // Never truncate a raw address: it would read as a different address.
   if (given_width(column) != 0 && (!key.frame_parts.has(FramePart::function) ||
                                    profile_.frames[rows_.frame(row)].function != 0))
     text.resize(formats::first_characters(text, given_width(column)).size());

@@ -42,7 +42,7 @@ class SummaryWriter {
         count += section->empty() ? 0 : section->size() + 1;
       return count - 1;
     };
-    // The paths keep their rows longest, since they are not sorted by weight.
+    // Drop rows from the paths last, since the paths are not sorted by weight.
     while (line_count() > kMostLines) {
       SummaryLines& longer = by_total.size() + 2 > by_self.size() ? by_total : by_self;
       (longer.size() > 4 || paths.size() < 3 ? longer : paths).pop_back();

@@ -35,7 +35,7 @@ class SampleRowWriter final : public SampleFormat {
   void forget_events() override;
 
  private:
-  // What differs among the rows of one event, after all the text before it that does not.
+  // A value that varies among one event's rows, and the constant text that precedes it.
   struct Cell {
     std::string before;
     SampleColumn::Kind kind;

@@ -172,7 +172,7 @@ void ScriptText::write_record(const Event& event, TextSink& text) {
   if (!options_.shown_records[static_cast<u8>(event.type)]) return;
   if (formats::is_from_kernel(event.type)) {
     const auto id = parts_.recording.sample_id(event);
-    // A record that perf made up has a blank trailer, and the task is in its body.
+    // A record that perf synthesized has an empty sample_id, so read the PID and TID from its body.
     const bool names_task = event.is_map() || event.type == RecordType::comm ||
                             event.type == RecordType::exit || event.type == RecordType::namespaces;
     const i32 pid = names_task ? formats::load<i32>(event.data + 8) : id.pid;

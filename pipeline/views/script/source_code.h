@@ -37,7 +37,7 @@ class SourceCode {
   Parts parts_;
   std::string root_;
   std::map<std::string, File, std::less<>> files_;
-  std::vector<Shown> shown_;  // By thread. Two that share a place only repeat a line.
+  std::vector<Shown> shown_;  // Indexed by TID; a collision only prints a line again.
   Charge charge_;
 };
 }  // namespace pipex::pipeline
