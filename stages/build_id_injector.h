@@ -2,9 +2,9 @@
 
 #include "pipeline/binaries/archive.h"
 #include "pipeline/binaries/binary_finder.h"
-#include "pipeline/core/hash_ledger.h"
 #include "pipeline/core/messages.h"
-#include "pipeline/processes/first_uses.h"
+#include "pipeline/core/string_hash_map.h"
+#include "pipeline/processes/first_map_uses.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/recording/event_arena.h"
 #include "pipeline/stage.h"
@@ -63,14 +63,14 @@ class BuildIdInjector final : public pipeline::Stage {
   Parts parts_;
   Options options_;
   bool follows_uses_;
-  pipeline::FirstUses uses_;
+  pipeline::FirstMapUses uses_;
   std::optional<pipeline::Archive> archive_;
   // The archive gets the runtime's own files, and not older copies of them.
   pipeline::SymbolOptions without_cache_;
   pipeline::JitFiles jit_files_{without_cache_, parts_.recording, parts_.finder.host()};
   std::pair<u32, u32> last_archived_;  // The serial of a thread, and the stamp of its maps.
 
-  pipeline::HashLedger<formats::BuildId> written_ids_{parts_.budget};  // By path and machine.
+  pipeline::StringHashMap<formats::BuildId> written_ids_{parts_.budget};  // By path and machine.
   pipeline::EventArena out_;
   std::span<const pipeline::Event> unsent_;  // The part of the batch that has not gone on yet.
 };

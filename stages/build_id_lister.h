@@ -1,10 +1,10 @@
 #pragma once
 #include <set>
 
-#include "pipeline/core/hash_ledger.h"
 #include "pipeline/core/messages.h"
+#include "pipeline/core/string_hash_map.h"
 #include "pipeline/io/output.h"
-#include "pipeline/processes/first_uses.h"
+#include "pipeline/processes/first_map_uses.h"
 #include "pipeline/processes/task_lookup.h"
 #include "pipeline/stage.h"
 
@@ -36,8 +36,8 @@ class BuildIdLister final : public pipeline::Stage {
   Parts parts_;
   bool hits_only_;
   pipeline::Output& output_;
-  pipeline::FirstUses uses_;
-  pipeline::HashLedger<bool> printed_{parts_.budget};
+  pipeline::FirstMapUses uses_;
+  pipeline::StringHashMap<bool> printed_{parts_.budget};
   std::set<std::string> hit_without_id_;
   pipeline::Charge charge_{parts_.budget, pipeline::Owner::processes};
 };

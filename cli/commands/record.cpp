@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/export_job.h"
-#include "cli/record_line.h"
+#include "cli/record_arguments.h"
 #include "pipeline/recorder/recorder.h"
 
 namespace pipex::cli {
@@ -135,7 +135,7 @@ class Record final : public Command {
     job.set_command_status(recorder.finish());
   }
 
-  std::optional<RecordLine> line_;
+  std::optional<RecordArguments> line_;
   std::vector<std::string> no_operands_;
   Recorder::Options recording_;
   ExportOptions export_;

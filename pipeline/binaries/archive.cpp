@@ -100,7 +100,7 @@ bool Archive::copy_anew(const std::string& source, const std::string& path) {
   return true;
 }
 
-bool Archive::copy_generated_code(const JitFiles& files, JitWriter& writer,
+bool Archive::copy_generated_code(const JitFiles& files, JitProcess& writer,
                                   const std::string& dump_path) {
   const std::string source =
       (dump_path.empty() ? files.perf_map_of(writer) : files.jitdump_of(writer, dump_path)).path;
@@ -112,7 +112,7 @@ bool Archive::copy_generated_code(const JitFiles& files, JitWriter& writer,
   return copy_anew(source, path);
 }
 
-void Archive::add_generated_code(const JitFiles& files, const std::shared_ptr<JitWriter>& writer,
+void Archive::add_generated_code(const JitFiles& files, const std::shared_ptr<JitProcess>& writer,
                                  const std::string& dump_path) {
   // A missing file may appear later, so `finish` retries it. This limits how many are remembered.
   constexpr std::size_t kMostAwaited = 16384;

@@ -19,7 +19,7 @@ class Archive {
   void add(Dso& dso);
   // Copies a process's perf map if it has one, and the jitdump at `dump_path` if that is not empty.
   // These grow, so `finish` copies them again.
-  void add_generated_code(const JitFiles& files, const std::shared_ptr<JitWriter>& writer,
+  void add_generated_code(const JitFiles& files, const std::shared_ptr<JitProcess>& writer,
                           const std::string& dump_path);
   void finish(const JitFiles& files);
 
@@ -29,12 +29,12 @@ class Archive {
   void add_without_id(const Dso& dso, formats::RandomAccess& file);
   void copy(formats::RandomAccess& file, const std::string& path, mode_t mode);
   // These return whether there was such a file.
-  bool copy_generated_code(const JitFiles& files, JitWriter& writer, const std::string& dump_path);
+  bool copy_generated_code(const JitFiles& files, JitProcess& writer, const std::string& dump_path);
   bool copy_anew(const std::string& source, const std::string& path);
 
   Parts parts_;
   std::string directory_;
   std::map<std::string, std::string> copies_by_link_;
-  std::map<std::pair<i32, std::string>, std::shared_ptr<JitWriter>> generated_;
+  std::map<std::pair<i32, std::string>, std::shared_ptr<JitProcess>> generated_;
 };
 }  // namespace pipex::pipeline

@@ -23,17 +23,17 @@ std::string JitFiles::archived_jitdump(const std::string& archive,
   return archive.empty() ? "" : under_root(folder_of_recording(archive, recording_), mapped_path);
 }
 
-JitFiles::PidUser JitFiles::user_of_pid(const JitWriter& writer) const {
+JitFiles::PidUser JitFiles::user_of_pid(const JitProcess& writer) const {
   const auto process = host_.is_this_one() ? running_process(writer.pid) : std::nullopt;
   return {process, process && !host_.is_after(process->started_at_ns, writer.start)};
 }
 
-void JitFiles::note_user(JitWriter& writer) const {
+void JitFiles::note_user(JitProcess& writer) const {
   if (writer.user) return;
   if (const PidUser now = user_of_pid(writer); now.is_writer) writer.user = now.process->user;
 }
 
-bool JitFiles::has_finished(const JitWriter& writer) const {
+bool JitFiles::has_finished(const JitProcess& writer) const {
   if (host_.is_this_one()) return !user_of_pid(writer).is_writer;
   return !recording_.origin.is_live || recording_.origin.has_ended;
 }
@@ -45,7 +45,7 @@ std::optional<i64> JitFiles::later_write(i32 pid, const std::string& jitdump, u6
   return written_at;
 }
 
-std::string_view JitFiles::problem_with(const std::string& path, JitWriter& writer) const {
+std::string_view JitFiles::problem_with(const std::string& path, JitProcess& writer) const {
   if (host_.is_another()) return "generated code of another host; see --symfs";
   const FileState file = file_state(path);
   if (file.owner != 0 && file.owner != ::geteuid() && file.owner != writer.user &&
@@ -64,7 +64,7 @@ std::string_view JitFiles::problem_with(const std::string& path, JitWriter& writ
   return "";
 }
 
-JitFiles::Found JitFiles::find(JitWriter& writer, std::initializer_list<std::string> trusted,
+JitFiles::Found JitFiles::find(JitProcess& writer, std::initializer_list<std::string> trusted,
                                std::initializer_list<std::string> others) const {
   const auto is_readable = [](const std::string& path) {
     return !path.empty() && open_regular_file(path);
@@ -84,7 +84,7 @@ JitFiles::Found JitFiles::find(JitWriter& writer, std::initializer_list<std::str
   return has_copy ? Found{*copy} : found;
 }
 
-JitFiles::Found JitFiles::perf_map_of(JitWriter& writer) const {
+JitFiles::Found JitFiles::perf_map_of(JitProcess& writer) const {
   const i32 pid = writer.pid;
   const std::string outer = perf_map_path(pid);
   const bool has_root = !options_.symfs.empty();
@@ -99,7 +99,7 @@ JitFiles::Found JitFiles::perf_map_of(JitWriter& writer) const {
   return found;
 }
 
-JitFiles::Found JitFiles::jitdump_of(JitWriter& writer, const std::string& mapped_path) const {
+JitFiles::Found JitFiles::jitdump_of(JitProcess& writer, const std::string& mapped_path) const {
   const std::string archived = archived_jitdump(options_.build_id_directory, mapped_path);
   if (!options_.symfs.empty())
     return find(writer, {archived, under_root(options_.symfs, mapped_path)}, {});

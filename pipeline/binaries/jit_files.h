@@ -3,7 +3,7 @@
 #include <chrono>
 #include <set>
 
-#include "pipeline/binaries/jit_writer.h"
+#include "pipeline/binaries/jit_process.h"
 #include "pipeline/binaries/recorded_host.h"
 #include "pipeline/binaries/symbol_options.h"
 #include "pipeline/io/this_machine.h"
@@ -25,15 +25,15 @@ class JitFiles {
   JitFiles(const SymbolOptions& options, const Recording& recording, const RecordedHost& host)
       : options_(options), recording_(recording), host_(host) {}
 
-  Found perf_map_of(JitWriter& writer) const;
-  Found jitdump_of(JitWriter& writer, const std::string& mapped_path) const;
+  Found perf_map_of(JitProcess& writer) const;
+  Found jitdump_of(JitProcess& writer, const std::string& mapped_path) const;
   // Stores the process's UID in `writer`. The UID can be read only while the process runs.
-  void note_user(JitWriter& writer) const;
+  void note_user(JitProcess& writer) const;
   // Whether its files can grow no more.
-  bool has_finished(const JitWriter& writer) const;
+  bool has_finished(const JitProcess& writer) const;
   // Whether the files used for this process were written after it exited, and so by a later process
   // with its PID. This is known only after its samples have been symbolized.
-  bool were_of_later_process(const JitWriter& writer) const {
+  bool were_of_later_process(const JitProcess& writer) const {
     return writer.end != 0 && writer.last_write != 0 &&
            host_.is_after(writer.last_write, writer.end);
   }
@@ -55,10 +55,10 @@ class JitFiles {
     bool is_writer;  // It is the recorded one.
   };
 
-  Found find(JitWriter& writer, std::initializer_list<std::string> trusted,
+  Found find(JitProcess& writer, std::initializer_list<std::string> trusted,
              std::initializer_list<std::string> others) const;
-  std::string_view problem_with(const std::string& path, JitWriter& writer) const;
-  PidUser user_of_pid(const JitWriter& writer) const;
+  std::string_view problem_with(const std::string& path, JitProcess& writer) const;
+  PidUser user_of_pid(const JitProcess& writer) const;
 
   const SymbolOptions& options_;
   const Recording& recording_;

@@ -20,7 +20,7 @@ void AddressSpace::insert(Map map) {
   const u64 end = map.end;
   bounds_.cover(map);
   if (map.may_be_generated_code()) generated_code_.cover(map);
-  stamp_ = ++ledger_->last_stamp;
+  stamp_ = ++context_->last_stamp;
   if (map.is_code() || has_code_in(start, end)) code_stamp_ = stamp_;
   maps_.insert(std::move(map));
   for (const u64 address : {start - 1, start, end}) adopt_if_remapped_code(address);
@@ -45,14 +45,14 @@ void AddressSpace::adopt_if_remapped_code(u64 address) {
 }
 
 void AddressSpace::erase(u64 start, u64 end) {
-  stamp_ = code_stamp_ = ++ledger_->last_stamp;
+  stamp_ = code_stamp_ = ++context_->last_stamp;
   maps_.erase(start, end);
 }
 
-void AddressSpace::clear() { *this = AddressSpace(*ledger_); }
+void AddressSpace::clear() { *this = AddressSpace(*context_); }
 
 void AddressSpace::mark_announced(u64 address) {
-  stamp_ = ++ledger_->last_stamp;
+  stamp_ = ++context_->last_stamp;
   maps_.at(address).announced = true;
 }
 }  // namespace pipex::pipeline

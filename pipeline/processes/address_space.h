@@ -30,7 +30,7 @@ struct Map {
 };
 
 // Shared by all address spaces of a session: the memory budget and the version stamp counter.
-struct MapLedger {
+struct MapContext {
   MemoryBudget& budget;
   u32 last_stamp = 0;
 };
@@ -48,8 +48,8 @@ struct AddressBounds {
 // the original, and may be read on another thread. Each change then costs a few nodes.
 class AddressSpace {
  public:
-  explicit AddressSpace(MapLedger& ledger)
-      : ledger_(&ledger), maps_(ledger.budget, Owner::processes) {}
+  explicit AddressSpace(MapContext& context)
+      : context_(&context), maps_(context.budget, Owner::processes) {}
 
   const Map* find(u64 address) const { return maps_.find(address); }
   const Map* at_or_after(u64 address) const { return maps_.at_or_after(address); }
@@ -79,7 +79,7 @@ class AddressSpace {
   bool has_code_in(u64 start, u64 end) const;
   void adopt_if_remapped_code(u64 address);
 
-  MapLedger* ledger_;
+  MapContext* context_;
   SharedIntervalMap<Map> maps_;
   u32 stamp_ = 0, code_stamp_ = 0;
   AddressBounds bounds_, generated_code_;

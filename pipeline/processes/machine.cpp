@@ -8,9 +8,9 @@ constexpr std::size_t kMostExitedMaps = 32768;
 constexpr u64 kMostExitedDsoBytes = 2 * kMiB;
 constexpr std::size_t kLeastExitedThreads = 16;
 constexpr u64 kBytesPerThread =
-    sizeof(Thread) + sizeof(Process) + sizeof(JitSource) + sizeof(JitWriter) + 176;
+    sizeof(Thread) + sizeof(Process) + sizeof(JitSource) + sizeof(JitProcess) + 176;
 
-std::shared_ptr<JitSource> new_jit_source(std::shared_ptr<JitWriter> writer,
+std::shared_ptr<JitSource> new_jit_source(std::shared_ptr<JitProcess> writer,
                                           std::shared_ptr<JitSource> parent = nullptr) {
   // An endless chain of forks must not hold an endless chain of sources.
   constexpr unsigned kMostAncestors = 32;
@@ -29,11 +29,11 @@ void Process::add_jitdump(const std::string& path) {
   jit->has_files = true;
 }
 
-Machine::Machine(i32 id, MapLedger& ledger)
-    : kernel{AddressSpace(ledger), AddressSpace(ledger)},
+Machine::Machine(i32 id, MapContext& context)
+    : kernel{AddressSpace(context), AddressSpace(context)},
       id_(id),
-      ledger_(ledger),
-      charge_(ledger.budget, Owner::processes, sizeof(Machine) + kKiB) {}
+      context_(context),
+      charge_(context.budget, Owner::processes, sizeof(Machine) + kKiB) {}
 
 const std::shared_ptr<const KernelMaps>& Machine::kernel_snapshot() {
   if (!kernel_snapshot_ || kernel_snapshot_->stamp() != kernel.stamp())
@@ -56,14 +56,14 @@ Thread& Machine::find_or_add(i32 pid, i32 tid) {
   leave_process(moved);
   moved.process = std::move(process);
   moved.has_exited = false;
-  moved.identity = moved.serial = ++ledger_.last_stamp;
+  moved.identity = moved.serial = ++context_.last_stamp;
   return moved;
 }
 
 std::shared_ptr<Process> Machine::new_process(i32 pid) {
-  auto jit = new_jit_source(std::make_shared<JitWriter>(JitWriter{pid}));
+  auto jit = new_jit_source(std::make_shared<JitProcess>(JitProcess{pid}));
   return processes_[pid] =
-             std::make_shared<Process>(Process{pid, AddressSpace(ledger_), std::move(jit)});
+             std::make_shared<Process>(Process{pid, AddressSpace(context_), std::move(jit)});
 }
 
 Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
@@ -74,7 +74,7 @@ Thread& Machine::add_thread(i32 tid, std::shared_ptr<Process> process) {
   forget(tid);
   charge_.add(kBytesPerThread);
   std::string name = tid == 0 ? "swapper" : ':' + std::to_string(tid);
-  const u32 serial = ++ledger_.last_stamp;
+  const u32 serial = ++context_.last_stamp;
   return *(threads_[tid] = std::make_unique<Thread>(Thread{.tid = tid,
                                                            .comm = std::move(name),
                                                            .serial = serial,
@@ -128,7 +128,7 @@ void Machine::rename(const formats::CommRecord& comm, u64 time) {
   constexpr std::size_t kLongestName = 256;
   Thread& renamed = thread(comm.pid, comm.tid);
   renamed.comm = comm.name.substr(0, kLongestName);
-  renamed.serial = ++ledger_.last_stamp;
+  renamed.serial = ++context_.last_stamp;
   if (!comm.is_exec) return;
   // At exec, all other threads have exited, including the leader if a non-leader execs. That thread
   // takes over the leader's TID, and there is no EXIT record for its old TID.
@@ -199,5 +199,5 @@ void Machine::drop_exited_maps() {
   if (Process& process = *still->second->process; process.live_threads == 0) process.maps.clear();
 }
 
-Machine& Machines::guest(i32 id) { return guests_.try_emplace(id, id, ledger_).first->second; }
+Machine& Machines::guest(i32 id) { return guests_.try_emplace(id, id, context_).first->second; }
 }  // namespace pipex::pipeline

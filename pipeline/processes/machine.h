@@ -7,7 +7,7 @@
 #include <string>
 
 #include "formats/perf/records.h"
-#include "pipeline/binaries/jit_writer.h"
+#include "pipeline/binaries/jit_process.h"
 #include "pipeline/event.h"
 #include "pipeline/processes/address_space.h"
 
@@ -16,7 +16,7 @@ class JitCode;
 
 // Where the names of a process's generated code are, once someone asks for them.
 struct JitSource {
-  std::shared_ptr<JitWriter> writer;  // One for all of a process's sources.
+  std::shared_ptr<JitProcess> writer;  // One for all of a process's sources.
   std::string dump_path;
   std::shared_ptr<JitSource> parent;  // A fork runs the code that its parent made.
   std::shared_ptr<JitCode> code = nullptr;
@@ -56,7 +56,7 @@ class Machine {
  public:
   static constexpr i32 kHost = -1, kDefaultGuest = 0;
 
-  Machine(i32 id, MapLedger& ledger);
+  Machine(i32 id, MapContext& context);
 
   i32 id() const { return id_; }
   // Made on first mention. The reference is good until the next fork or exit.
@@ -101,7 +101,7 @@ class Machine {
   void drop_exited_maps();
 
   i32 id_;
-  MapLedger& ledger_;
+  MapContext& context_;
   std::shared_ptr<const KernelMaps> kernel_snapshot_;
   boost::unordered_flat_map<i32, std::unique_ptr<Thread>> threads_;
   boost::unordered_flat_map<i32, std::shared_ptr<Process>> processes_;
@@ -115,7 +115,7 @@ class Machine {
 // The host and its guests.
 class Machines {
  public:
-  explicit Machines(MemoryBudget& budget) : ledger_{budget}, host_(Machine::kHost, ledger_) {}
+  explicit Machines(MemoryBudget& budget) : context_{budget}, host_(Machine::kHost, context_) {}
 
   Machine& host() { return host_; }
   // Made on first mention.
@@ -127,7 +127,7 @@ class Machines {
   bool has_guests() const { return !guests_.empty(); }
 
  private:
-  MapLedger ledger_;
+  MapContext context_;
   Machine host_;
   std::map<i32, Machine> guests_;
 };

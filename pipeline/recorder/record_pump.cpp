@@ -36,8 +36,8 @@ bool RecordPump::drain() {
     }
   };
   drain_rings();
-  for (int pass = 1; pass < kMostPasses && cut_waits_.read_stacks(); ++pass) drain_rings();
-  cut_waits_.end_round();
+  for (int pass = 1; pass < kMostPasses && truncated_waits_.read_stacks(); ++pass) drain_rings();
+  truncated_waits_.end_round();
   if (other_wakers_) other_wakers_->end_round(std::bind_front(&RecordPump::take_other_waker, this));
   flush();
   duplicates_.end_round();
@@ -106,18 +106,18 @@ void RecordPump::take_sample(Bytes record, const EventPlan::Part& part) {
     return add_sample_start(part.event, record);
 
   const Bytes registers = tail.user_registers.values.bytes();
-  const CutWaits::Sample sample{part.event,
-                                layout.time(record.data()),
-                                {record.data(), registers.data() + registers.size()},
-                                tail.user_stack};
+  const TruncatedWaitStacks::Sample sample{part.event,
+                                           layout.time(record.data()),
+                                           {record.data(), registers.data() + registers.size()},
+                                           tail.user_stack};
   if (sizer == sizers_.end()) return add_with_dump(sample);
   const bool is_full = sample.dump.size() == part.attr.sample_stack_user;
   const bool is_switch = plan_.events[part.event].attr.samples_each_switch();
-  if (is_switch) cut_waits_.note_switch(tid, sample.time);
+  if (is_switch) truncated_waits_.note_switch(tid, sample.time);
   const bool is_cut = (is_full || is_switch) &&
                       sizer->second.note_dump(layout.pid(record.data()), tid, tail, is_full);
   if (is_cut && is_switch && sample.dump.size() <= formats::Attr::kLargeDump)
-    return cut_waits_.hold(tid, sample);
+    return truncated_waits_.hold(tid, sample);
   add_with_dump(sample);
 }
 
@@ -128,7 +128,7 @@ void RecordPump::add_sample_start(u16 event, Bytes start) {
 }
 
 // The dump comes last: its size, its bytes, and how many of them the kernel filled.
-void RecordPump::add_with_dump(const CutWaits::Sample& sample) {
+void RecordPump::add_with_dump(const TruncatedWaitStacks::Sample& sample) {
   const std::size_t start = out_.size();
   add_sample_start(sample.event, sample.start);
   const std::size_t room = formats::kMaxRecordSize - sample.start.size() - 2 * sizeof(u64);

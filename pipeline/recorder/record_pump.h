@@ -1,9 +1,9 @@
 #pragma once
 
-#include "pipeline/recorder/cut_waits.h"
 #include "pipeline/recorder/dump_sizer.h"
 #include "pipeline/recorder/duplicate_filter.h"
 #include "pipeline/recorder/open_events.h"
+#include "pipeline/recorder/truncated_wait_stacks.h"
 
 namespace pipex::pipeline {
 
@@ -41,7 +41,7 @@ class RecordPump {
   bool is_map_by_other_thread(formats::RecordType type, const formats::SampleId& id) const;
   void take_sample(Bytes record, const EventPlan::Part& part);
   void add_sample_start(u16 event, Bytes start);
-  void add_with_dump(const CutWaits::Sample& sample);
+  void add_with_dump(const TruncatedWaitStacks::Sample& sample);
   void take_other_waker(Bytes sample);
   void take_other(Bytes record, formats::RecordType type, i32 tid, const EventPlan::Part& part);
   void end_record(std::size_t start) {
@@ -55,7 +55,7 @@ class RecordPump {
   std::set<i32> unseen_threads_ = events_.late_threads();
   std::map<u16, DumpSizer> sizers_;  // Of the events whose dumps can grow.
   DuplicateFilter duplicates_;
-  CutWaits cut_waits_{std::bind_front(&RecordPump::add_with_dump, this)};
+  TruncatedWaitStacks truncated_waits_{std::bind_front(&RecordPump::add_with_dump, this)};
   std::optional<OtherWakers> other_wakers_;
   Buffer out_;
   double fullest_ = 0;

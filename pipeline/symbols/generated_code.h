@@ -34,7 +34,7 @@ class GeneratedCode {
   // A runtime may write its perf map only at exit, and only the exit time shows whether the file
   // belongs to the process. So a profile rechecks the sampled processes before it is written.
   struct Hit {
-    std::shared_ptr<JitWriter> writer;
+    std::shared_ptr<JitProcess> writer;
     std::shared_ptr<JitCode> with_gaps = nullptr;  // Set if some address had no name.
   };
   void note_hit(JitSource& source, bool has_name);

@@ -19,7 +19,7 @@ std::string script_in(std::string_view name) {
 }
 }  // namespace
 
-JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> writer)
+JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitProcess> writer)
     : around_(surroundings),
       files_(around_.options, around_.recording, around_.host),
       writer_(std::move(writer)),

@@ -26,7 +26,7 @@ class JitCode {
     ScratchFile& scratch;
   };
 
-  JitCode(const Surroundings& surroundings, std::shared_ptr<JitWriter> writer);
+  JitCode(const Surroundings& surroundings, std::shared_ptr<JitProcess> writer);
 
   // The ID of the function at `address`, unique in this process and cheaper than reading the
   // function. The files are checked for new data only when `epoch` has changed.
@@ -65,7 +65,7 @@ class JitCode {
 
   Surroundings around_;
   JitFiles files_;
-  std::shared_ptr<JitWriter> writer_;
+  std::shared_ptr<JitProcess> writer_;
   std::string_view problem_;
   u64 serial_;
   std::string map_path_;

@@ -1,7 +1,7 @@
 #include "pipeline/symbols/location_maker.h"
 
 #include "formats/elf/demangle.h"
-#include "pipeline/core/reach.h"
+#include "pipeline/core/largest_distance.h"
 
 namespace pipex::pipeline {
 
@@ -57,7 +57,7 @@ bool LocationMaker::name_function(Dso& dso, u64 offset, Dso* kernel, Location& l
     return there && there->start == symbol->start;
   };
   if (parts_.options.sizes)
-    location.function_size = static_cast<u32>(symbol->offset + reach_of(holds) + 1);
+    location.function_size = static_cast<u32>(symbol->offset + largest_distance_where(holds) + 1);
   return !known->name->empty();
 }
 

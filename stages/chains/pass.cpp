@@ -89,7 +89,7 @@ void Pass::add_tracking(const StageParts& parts, bool names_addresses) {
   if (windows) order.give_up_after(windows->patience);
   if (names_addresses && !plan_->symbols.revises_names) chain_.add<ExitFinder>(parts, *input_);
   if (plan_->profiling && recording_.has_off_cpu_event())
-    chain_.add<DummyTimes>(services_.messages, !plan_->selection.times.empty());
+    chain_.add<DummyTimeFixer>(services_.messages, !plan_->selection.times.empty());
   if (plan_->tracking == Plan::Tracking::for_samples && recording_.defers_callchains())
     chain_.add<DeferredCallchains>(parts);
   if (windows) chain_.add<WindowCutter>(recording_, *windows, plan_->selection);

@@ -5,7 +5,7 @@
 #include "stages/build_id_injector.h"
 #include "stages/build_id_lister.h"
 #include "stages/deferred_callchains.h"
-#include "stages/dummy_times.h"
+#include "stages/dummy_time_fixer.h"
 #include "stages/exit_finder.h"
 #include "stages/file_opener.h"
 #include "stages/frame_pointer_checker.h"

@@ -7,7 +7,7 @@
 #include "formats/elf/demangle.h"
 #include "formats/errors.h"
 #include "formats/text/short_name.h"
-#include "pipeline/core/reach.h"
+#include "pipeline/core/largest_distance.h"
 
 namespace pipex::pipeline {
 
@@ -76,7 +76,8 @@ class CodeReader {
   }
 
   u64 end_after(u64 inside) {
-    return inside + reach_of([&](u64 further) { return holds(inside + further); }) + 1;
+    return inside + largest_distance_where([&](u64 further) { return holds(inside + further); }) +
+           1;
   }
 
   std::string readable(const std::string& symbol) const {

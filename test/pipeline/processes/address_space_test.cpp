@@ -17,8 +17,8 @@ pipeline::Map code_of(pipeline::DsoCache& dsos, std::string_view path, u64 start
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(a_snapshot_keeps_its_maps_marks_and_stamp) {
-  pipeline::MapLedger ledger{budget};
-  pipeline::AddressSpace maps(ledger);
+  pipeline::MapContext map_context{budget};
+  pipeline::AddressSpace maps(map_context);
   maps.insert(code_of(context.dsos, "/old", 0x1000, 0x4000));
   const pipeline::AddressSpace snapshot = maps;
   BOOST_TEST(snapshot.stamp() == maps.stamp());
@@ -33,8 +33,8 @@ BOOST_AUTO_TEST_CASE(a_snapshot_keeps_its_maps_marks_and_stamp) {
 }
 
 BOOST_AUTO_TEST_CASE(the_code_stamp_changes_only_with_the_executable_maps) {
-  pipeline::MapLedger ledger{budget};
-  pipeline::AddressSpace maps(ledger);
+  pipeline::MapContext map_context{budget};
+  pipeline::AddressSpace maps(map_context);
   maps.insert(code_of(context.dsos, "/app", 0x1000, 0x4000));
   const u32 before = maps.code_stamp();
   pipeline::Map data = code_of(context.dsos, "/data", 0x4000, 0x5000);
@@ -48,8 +48,8 @@ BOOST_AUTO_TEST_CASE(the_code_stamp_changes_only_with_the_executable_maps) {
 }
 
 BOOST_AUTO_TEST_CASE(anonymous_code_is_bounded_and_adopted_between_two_parts_of_a_file) {
-  pipeline::MapLedger ledger{budget};
-  pipeline::AddressSpace maps(ledger);
+  pipeline::MapContext map_context{budget};
+  pipeline::AddressSpace maps(map_context);
   maps.insert(code_of(context.dsos, "/app", 0x1000, 0x4000));
   BOOST_TEST(maps.generated_code().empty());
   maps.insert(code_of(context.dsos, "//anon", 0x2000, 0x3000));
@@ -77,8 +77,8 @@ BOOST_AUTO_TEST_CASE(children_that_map_and_use_one_more_file_share_the_rest) {
 
 BOOST_AUTO_TEST_CASE(an_address_has_as_many_bits_as_the_maps_use) {
   pipeline::MemoryBudget roomy(64 * kMiB);
-  pipeline::MapLedger own_ledger{roomy};
-  pipeline::AddressSpace android(own_ledger);
+  pipeline::MapContext own_context{roomy};
+  pipeline::AddressSpace android(own_context);
   android.insert({.start = 0x7ff0000000,
                   .end = 0x8000000000,
                   .dso = std::make_shared<pipeline::Dso>(pipeline::DsoOrigin(), 1, roomy)});

@@ -1,4 +1,4 @@
-#include "pipeline/recorder/cut_waits.h"
+#include "pipeline/recorder/truncated_wait_stacks.h"
 
 #include <future>
 #include <thread>
@@ -31,7 +31,7 @@ class WaitingThread {
   i32 tid = 0;
   Buffer dump;
   std::string written;
-  pipeline::CutWaits waits{[this](const pipeline::CutWaits::Sample& sample) {
+  pipeline::TruncatedWaitStacks waits{[this](const pipeline::TruncatedWaitStacks::Sample& sample) {
     written += fmt::format("{}{} ", sample.time, sample.dump.size() > dump.size() ? "+" : "");
   }};
 
@@ -40,7 +40,7 @@ class WaitingThread {
   std::jthread thread_;
 };
 
-BOOST_FIXTURE_TEST_SUITE(cut_waits_test, WaitingThread, *needs_root())
+BOOST_FIXTURE_TEST_SUITE(truncated_wait_stacks_test, WaitingThread, *needs_root())
 
 BOOST_AUTO_TEST_CASE(only_the_last_switch_of_a_thread_gets_its_present_stack) {
   for (const u64 time : {1, 3, 2}) leaves_at(time);

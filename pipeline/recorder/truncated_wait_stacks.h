@@ -12,7 +12,7 @@ namespace pipex::pipeline {
 // One context-switch sample may account for seconds of off-CPU time, so a truncated stack matters
 // even if later dumps are larger. This class holds such samples until the round ends, and reads
 // more of the stack from /proc for each thread that is still blocked.
-class CutWaits {
+class TruncatedWaitStacks {
  public:
   struct Sample {
     u16 event;
@@ -21,7 +21,7 @@ class CutWaits {
   };
   using Write = std::function<void(const Sample&)>;
 
-  explicit CutWaits(Write write) : write_(std::move(write)) {}
+  explicit TruncatedWaitStacks(Write write) : write_(std::move(write)) {}
 
   // For every switch, whether its stack is cut or not.
   void note_switch(i32 tid, u64 time) { latest_[tid] = std::max(latest_[tid], time); }

@@ -10,9 +10,9 @@ namespace pipex::pipeline {
 
 // A map from strings to values that stores only a 64-bit hash of each string.
 template <class Value>
-class HashLedger {
+class StringHashMap {
  public:
-  explicit HashLedger(MemoryBudget& budget) : charge_(budget, Owner::processes) {}
+  explicit StringHashMap(MemoryBudget& budget) : charge_(budget, Owner::processes) {}
 
   // A value starts empty. The reference is good until the next call.
   Value& operator()(std::string_view text, u64 more = 0) {

@@ -1,4 +1,4 @@
-#include "pipeline/recorder/cut_waits.h"
+#include "pipeline/recorder/truncated_wait_stacks.h"
 
 #include "pipeline/io/this_machine.h"
 
@@ -7,14 +7,14 @@ namespace {
 constexpr std::size_t kMostStacksInASecond = 256;
 }  // namespace
 
-bool CutWaits::is_last_switch(i32 tid, u64 time) const {
+bool TruncatedWaitStacks::is_last_switch(i32 tid, u64 time) const {
   return std::ranges::none_of(std::array{&latest_, &latest_before_}, [&](const auto* times) {
     const auto found = times->find(tid);
     return found != times->end() && found->second > time;
   });
 }
 
-void CutWaits::hold(i32 tid, const Sample& sample) {
+void TruncatedWaitStacks::hold(i32 tid, const Sample& sample) {
   if (!is_last_switch(tid, sample.time)) return write_(sample);
   if (const auto earlier = held_.extract(tid)) release(tid, earlier.mapped());
   if (held_.size() == kMostStacksInASecond) return write_(sample);
@@ -24,7 +24,7 @@ void CutWaits::hold(i32 tid, const Sample& sample) {
                           {sample.dump.begin(), sample.dump.end()}});
 }
 
-bool CutWaits::read_stacks() {
+bool TruncatedWaitStacks::read_stacks() {
   if (const u64 now = monotonic_time(); now - counted_since_ >= kSecond)
     std::tie(counted_since_, reads_) = std::pair(now, 0);
   bool has_read = false;
@@ -42,12 +42,12 @@ bool CutWaits::read_stacks() {
   return has_read;
 }
 
-void CutWaits::release(i32 tid, const Held& held) const {
+void TruncatedWaitStacks::release(i32 tid, const Held& held) const {
   const bool is_longer = held.thread && is_last_switch(tid, held.time);
   write_({held.event, held.time, held.start, is_longer ? held.thread->stack() : Bytes(held.dump)});
 }
 
-void CutWaits::end_round() {
+void TruncatedWaitStacks::end_round() {
   for (const auto& [tid, held] : std::exchange(held_, {})) release(tid, held);
   latest_before_ = std::exchange(latest_, {});
 }

@@ -8,9 +8,9 @@ namespace pipex::stages {
 // `perf record --off-cpu` ends with total samples whose dummy timestamps only make them sort last.
 // After sorting, this gives them the last real timestamp. With `drops_them`, as for --time, it
 // drops them instead.
-class DummyTimes final : public pipeline::Stage {
+class DummyTimeFixer final : public pipeline::Stage {
  public:
-  DummyTimes(pipeline::Messages& messages, bool drops_them)
+  DummyTimeFixer(pipeline::Messages& messages, bool drops_them)
       : messages_(messages), drops_them_(drops_them) {}
 
   pipeline::Contract contract() const override { return {"dummy time fixer"}; }

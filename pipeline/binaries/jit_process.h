@@ -7,7 +7,7 @@
 namespace pipex::pipeline {
 
 // What is known of a process, to tell whether a perf map or jitdump with its PID is its own.
-struct JitWriter {
+struct JitProcess {
   i32 pid = 0;
   u64 start = 0, end = 0;  // Record times. Zero if the recording has not shown them.
   std::optional<u32> user = {};

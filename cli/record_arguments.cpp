@@ -1,4 +1,4 @@
-#include "cli/record_line.h"
+#include "cli/record_arguments.h"
 
 #include <fmt/core.h>
 #include <algorithm>
@@ -37,7 +37,7 @@ std::vector<Flag> known_flags() {
 
 class LineSorter {
  public:
-  LineSorter(const std::vector<std::string>& words, const Flags& own, RecordLine& line)
+  LineSorter(const std::vector<std::string>& words, const Flags& own, RecordArguments& line)
       : words_(words), own_(own.all()), line_(line) {}
 
   void sort() {
@@ -99,12 +99,12 @@ class LineSorter {
   const std::vector<std::string>& words_;
   const std::vector<Flag>& own_;
   const std::vector<Flag> known_ = known_flags();
-  RecordLine& line_;
+  RecordArguments& line_;
   std::size_t at_ = 0;
 };
 }  // namespace
 
-RecordLine::RecordLine(const std::vector<std::string>& words, const Flags& own) {
+RecordArguments::RecordArguments(const std::vector<std::string>& words, const Flags& own) {
   LineSorter(words, own, *this).sort();
   for (const std::string_view name :
        {"aio", "dry-run", "kcore", "overwrite", "snapshot", "switch-max-files", "switch-output",

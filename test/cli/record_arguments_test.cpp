@@ -2,7 +2,7 @@
 #include "test/support/fake_perf.h"
 
 namespace pipex::test {
-BOOST_FIXTURE_TEST_SUITE(record_line_test, FakePerf)
+BOOST_FIXTURE_TEST_SUITE(record_arguments_test, FakePerf)
 
 BOOST_AUTO_TEST_CASE(
     where_the_flags_are_silent_it_asks_for_whole_stacks_and_a_clock_for_jit_names) {

@@ -1,4 +1,4 @@
-#include "pipeline/processes/first_uses.h"
+#include "pipeline/processes/first_map_uses.h"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 namespace pipex::pipeline {
 namespace field = formats::field;
 
-FirstUses::Memo& FirstUses::memo_of(const AddressSpace& maps) {
+FirstMapUses::Memo& FirstMapUses::memo_of(const AddressSpace& maps) {
   Memo& memo = memos_[maps.stamp() % memos_.size()];
   if (memo.stamp != maps.stamp()) [[unlikely]]
     memo = {maps.stamp()};
@@ -16,7 +16,7 @@ FirstUses::Memo& FirstUses::memo_of(const AddressSpace& maps) {
 
 // Reaches over neighbouring announced maps and the gaps between them, so that a few ranges cover
 // a process, stray callchain entries included.
-FirstUses::Settled FirstUses::settled_around(const AddressSpace& maps, u64 address) {
+FirstMapUses::Settled FirstMapUses::settled_around(const AddressSpace& maps, u64 address) {
   constexpr int kMostSteps = 8;
   const Map* above = maps.at_or_after(address);
   const Map* below = maps.before(address);
@@ -28,7 +28,7 @@ FirstUses::Settled FirstUses::settled_around(const AddressSpace& maps, u64 addre
   return {start, (above != nullptr ? above->start : ~u64{0}) - start};
 }
 
-void FirstUses::use_in(const Event& event, AddressSpace& maps, u64 address, CpuMode mode) {
+void FirstMapUses::use_in(const Event& event, AddressSpace& maps, u64 address, CpuMode mode) {
   auto& ranges = memo_of(maps).ranges;
   for (Settled& range : ranges) {
     if (address - range.start < range.size) return std::swap(range, ranges[0]);
@@ -42,7 +42,7 @@ void FirstUses::use_in(const Event& event, AddressSpace& maps, u64 address, CpuM
   current[0] = settled_around(maps, address);
 }
 
-void FirstUses::use_in_kernel(const Event& event, u64 address, CpuMode mode) {
+void FirstMapUses::use_in_kernel(const Event& event, u64 address, CpuMode mode) {
   Machine& machine = tasks_.machine_of(event, mode);
   // Emit the kernel image's map even for a module address: it gives the kernel's load address.
   if (const Map* image = machine.kernel.image.at_or_after(0);
@@ -52,7 +52,7 @@ void FirstUses::use_in_kernel(const Event& event, u64 address, CpuMode mode) {
   use_in(event, machine.kernel.modules, address, mode);
 }
 
-void FirstUses::use(const Event& event, AddressSpace& user_maps, u64 address, CpuMode mode) {
+void FirstMapUses::use(const Event& event, AddressSpace& user_maps, u64 address, CpuMode mode) {
   if (formats::is_kernel(mode)) {
     use_in_kernel(event, address, mode);
   } else if (formats::is_user(mode)) {
@@ -60,7 +60,7 @@ void FirstUses::use(const Event& event, AddressSpace& user_maps, u64 address, Cp
   }
 }
 
-void FirstUses::use_all_files(const Event& sample, AddressSpace& maps, CpuMode mode) {
+void FirstMapUses::use_all_files(const Event& sample, AddressSpace& maps, CpuMode mode) {
   if (memo_of(maps).has_all_files) return;
   for (const Map* map = maps.at_or_after(0); map != nullptr;) {
     const u64 end = map->end;
@@ -70,7 +70,7 @@ void FirstUses::use_all_files(const Event& sample, AddressSpace& maps, CpuMode m
   memo_of(maps).has_all_files = true;
 }
 
-void FirstUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
+void FirstMapUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
   const auto& layout = recording_.layout(sample);
   const bool is_guest = formats::is_guest(sample.mode());
   const CpuMode user = is_guest ? CpuMode::guest_user : CpuMode::user;
@@ -91,7 +91,7 @@ void FirstUses::scan_rare_fields(const Event& sample, AddressSpace& maps) {
   if (tail.user_registers.mask != 0) use_all_files(sample, maps, user);
 }
 
-void FirstUses::scan(const Event& event) {
+void FirstMapUses::scan(const Event& event) {
   if (!event.is_sample()) {
     const auto id = recording_.sample_id(event);
     AddressSpace& maps = tasks_.host().thread(id.pid, id.tid).process->maps;

@@ -6,7 +6,7 @@ namespace pipex::pipeline {
 // Finds the maps that an event references for the first time in its address space, and marks them
 // as announced (written to the output). A forked process inherits the marks, because the program
 // that reads the output also copies maps at a fork.
-class FirstUses {
+class FirstMapUses {
  public:
   // `mode` is that of the map. The map is good for the call only.
   using Visit = std::function<void(const Event& user, const Map& map, CpuMode mode)>;
@@ -16,7 +16,7 @@ class FirstUses {
     TaskLookup& tasks;
   };
 
-  FirstUses(const Parts& parts, Visit visit)
+  FirstMapUses(const Parts& parts, Visit visit)
       : recording_(parts.recording), tasks_(parts.tasks), visit_(std::move(visit)) {}
 
   // For a sample, or the deferred part of its callchain.
