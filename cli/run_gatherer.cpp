@@ -4,7 +4,7 @@
 
 namespace pipex::cli {
 
-using pipeline::RunLog;
+using pipeline::RunStacks;
 
 RunGatherer::RunGatherer(Job& job, std::string event, const pipeline::Comparison::Rules& rules)
     : job_(job),
@@ -59,7 +59,7 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
             [this](std::string_view frame) {
               return !job_.options.reshaping.any() || commands_.has(frame);
             },
-        .note_unselected = std::bind_front(&RunLog::mark_last_run_unselected, &log_),
+        .note_unselected = std::bind_front(&RunStacks::mark_last_run_unselected, &log_),
         .splits_hosts = true};
     const std::size_t runs_before = log_.runs().size();
     const std::size_t damaged_before = job_.damaged_inputs();
@@ -81,7 +81,7 @@ void RunGatherer::read(Inputs& inputs, std::size_t base_count) {
     check_run(gates_callers);
   }
   check_commands();
-  const auto hosts = std::ranges::count_if(log_.runs(), &RunLog::Run::span_ns);
+  const auto hosts = std::ranges::count_if(log_.runs(), &RunStacks::Run::span_ns);
   if (hosts > 0 && hosts < std::ssize(log_.runs()))
     job_.messages.warn(
         "not all runs are windows of a known length, so totals are compared, and not rates");
@@ -102,15 +102,15 @@ void RunGatherer::refuse_or_warn(bool is_gated, std::string_view kind,
 }
 
 void RunGatherer::check_run(bool gates_callers) const {
-  const RunLog::Run& run = log_.runs().back();
+  const RunStacks::Run& run = log_.runs().back();
   const bool is_gated = rules_.most_points.has_value();
   if (const u64 needed = log_.needed_bytes(); needed > 0)
     refuse_or_warn(is_gated, "compared functions",
                    (is_gated ? "" : "some functions are left out, since ") +
                        ("the functions to compare do not fit " +
                         job_.budget.advice(pipeline::quotas::kComparedFunctions, 2 * needed)));
-  if (run.pruned != RunLog::Pruned::nothing)
-    refuse_or_warn(is_gated && (gates_callers || run.pruned == RunLog::Pruned::functions),
+  if (run.pruned != RunStacks::Pruned::nothing)
+    refuse_or_warn(is_gated && (gates_callers || run.pruned == RunStacks::Pruned::functions),
                    "pruned input",
                    run.name + " has [pruned] stacks; export it again with a higher --memory-limit");
 }

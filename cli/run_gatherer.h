@@ -15,7 +15,7 @@ class RunGatherer {
   void read(Inputs& inputs, std::size_t base_count);
   void check_calls(const pipeline::Comparison& comparison) const;
 
-  const pipeline::RunLog& log() const { return log_; }
+  const pipeline::RunStacks& log() const { return log_; }
   pipeline::ProfileEvent event() const { return event_.event().value_or(pipeline::ProfileEvent()); }
 
  private:
@@ -28,7 +28,7 @@ class RunGatherer {
   Job& job_;
   const pipeline::Comparison::Rules& rules_;
   pipeline::CommonEvent event_;
-  pipeline::RunLog log_;
+  pipeline::RunStacks log_;
   pipeline::Charge charge_;
   pipeline::Selection::Names missing_commands_;  // Of --comms.
   pipeline::CommandNames commands_;

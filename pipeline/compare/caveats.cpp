@@ -5,7 +5,7 @@
 
 namespace pipex::pipeline {
 namespace {
-using Run = RunLog::Run;
+using Run = RunStacks::Run;
 
 constexpr double kShortPart = 0.1;
 
@@ -39,7 +39,7 @@ class InputChecker {
     note_runs(Caveat::Kind::throttled_run, false,
               [](const Run& run) { return run.quality.was_throttled; });
     note_runs(Caveat::Kind::pruned_run, false,
-              [](const Run& run) { return run.pruned != RunLog::Pruned::nothing; });
+              [](const Run& run) { return run.pruned != RunStacks::Pruned::nothing; });
     return std::move(caveats_);
   }
 
@@ -172,7 +172,7 @@ class InputChecker {
 
 // A different unit scales both the weight per sample and the total. A different sampling rate
 // changes only the weight per sample, and a slower program only the total.
-bool have_unlike_units(const RunLog& log) {
+bool have_unlike_units(const RunStacks& log) {
   constexpr double kLeastRatio = 50;
   const auto& runs = log.runs();
   const auto unitless =

@@ -46,7 +46,7 @@ struct GatedFigures {
 };
 
 // Whether some folded file seems to hold counts where another input holds times, or the like.
-bool have_unlike_units(const RunLog& log);
+bool have_unlike_units(const RunStacks& log);
 // All that the inputs show before they are compared.
 std::vector<Caveat> caveats_of_inputs(const MatchedRuns& runs, GatedFigures gated);
 

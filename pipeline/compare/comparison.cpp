@@ -39,7 +39,7 @@ void describe_totals(Comparison& result) {
     const RunWeights::SideMeans& means = result.runs.weights.means(side);
     const bool has_counts = std::ranges::none_of(
         result.runs.log.runs(),
-        [side](const RunLog::Run& run) { return run.side == side && !run.has_counts; });
+        [side](const RunStacks::Run& run) { return run.side == side && !run.has_counts; });
     result.total.periods[side] = means.total;
     result.total.samples[side] = has_counts ? means.samples : 0;
     result.total.runs[side] = means.runs;
@@ -131,8 +131,8 @@ class FunctionJudge {
     return {runs_, costs_, inlining_, side, rules_.most_points.value_or(kUsualMostPoints)};
   }
   bool is_anything_pruned() const {
-    return std::ranges::any_of(runs_.log.runs(), [](const RunLog::Run& run) {
-      return run.pruned != RunLog::Pruned::nothing;
+    return std::ranges::any_of(runs_.log.runs(), [](const RunStacks::Run& run) {
+      return run.pruned != RunStacks::Pruned::nothing;
     });
   }
   bool is_gated(Scope scope) const {
@@ -287,7 +287,7 @@ Trend Comparison::PathNoise::trend_of(const std::array<double, 2>& points, Trend
   return growth > kScore * std::sqrt(variance) ? expected : Trend::none;
 }
 
-Comparison::Comparison(const RunLog& log, Rules given_rules)
+Comparison::Comparison(const RunStacks& log, Rules given_rules)
     : rules(std::move(given_rules)),
       runs(log, rules.by_share || have_unlike_units(log) ? RunWeights::Basis::share
                                                          : RunWeights::Basis::cost),

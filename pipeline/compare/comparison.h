@@ -71,7 +71,7 @@ struct Comparison {
   };
 
   // The log must outlive it.
-  Comparison(const RunLog& log, Rules given_rules);
+  Comparison(const RunStacks& log, Rules given_rules);
 
   bool is_by_share() const { return runs.weights.basis() == RunWeights::Basis::share; }
   bool blocks() const { return verdict == Verdict::failed || verdict == Verdict::cannot_judge; }

@@ -61,7 +61,7 @@ Observed totals_of(const MatchedRuns& runs, Side side) {
   const RunWeights::SideMeans& means = runs.weights.means(side);
   RunSeries series;
   for (std::size_t index = 0; index < runs.log.runs().size(); ++index) {
-    const RunLog::Run& run = runs.log.runs()[index];
+    const RunStacks::Run& run = runs.log.runs()[index];
     if (run.side == side && runs.weights.counts(index))
       series.add(100 * run.corrected_total() / runs.weights.means(kBase).total);
   }

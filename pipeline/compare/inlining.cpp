@@ -4,8 +4,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "pipeline/compare/level_costs.h"
 #include "pipeline/compare/machine_speed.h"
+#include "pipeline/compare/normalized_costs.h"
 #include "pipeline/compare/replacements.h"
 
 namespace pipex::pipeline {
@@ -18,7 +18,7 @@ constexpr double kOneSidedRatio = 20;
 // Who calls whom on each side. A root's caller is zero.
 class Calls {
  public:
-  Calls(const MatchedRuns& runs, const LevelCosts& costs, bool trusts_missing_calls)
+  Calls(const MatchedRuns& runs, const NormalizedCosts& costs, bool trusts_missing_calls)
       : trusts_missing_calls_(trusts_missing_calls) {
     // With the table that it doubles to.
     constexpr u64 kBytesPerCall = 88;
@@ -105,7 +105,7 @@ double ratio_of_unchanged_code(const MatchedRuns& runs, const Calls& calls, doub
 // callee's gain with the caller's loss, so that neither counts as a change.
 class SelfTimeMatcher {
  public:
-  SelfTimeMatcher(const MatchedRuns& runs, const LevelCosts& costs, const Calls& calls)
+  SelfTimeMatcher(const MatchedRuns& runs, const NormalizedCosts& costs, const Calls& calls)
       : runs_(runs),
         costs_(costs),
         calls_(calls),
@@ -177,7 +177,7 @@ class SelfTimeMatcher {
   }
 
   const MatchedRuns& runs_;
-  const LevelCosts& costs_;
+  const NormalizedCosts& costs_;
   const Calls& calls_;
   BySide matchable_, gains_below_;  // By leaf; by caller.
   std::vector<double> in_new_callees_;
@@ -203,7 +203,7 @@ void keep_inserted(const Stack& stack, const Calls& calls, bool has_leaf_moved,
 
 // Changes in total time that are only moved work: a function reached through calls that only one
 // side has took over existing work, except for what the leaves below it have grown.
-std::vector<double> moves_with_callees(const MatchedRuns& runs, const LevelCosts& costs,
+std::vector<double> moves_with_callees(const MatchedRuns& runs, const NormalizedCosts& costs,
                                        const Calls& calls, const std::vector<double>& self_moved,
                                        const Inlining::Options& options) {
   std::vector<bool> is_new;
@@ -261,14 +261,14 @@ Inlining::Inlining(const MatchedRuns& runs, const FunctionCosts& costs, const Op
   const Calls calls(runs, {runs, costs, ratio}, options.trusts_missing_calls);
   needed_bytes = calls.needed_bytes;
   if (needed_bytes > 0) return;
-  const LevelCosts level(runs, costs, ratio_of_unchanged_code(runs, calls, ratio));
-  moved[kSelf] = SelfTimeMatcher(runs, level, calls).find();
-  const std::vector<double> replaced = replaced_self_time(runs, level, partners, moved[kSelf]);
+  const NormalizedCosts normalized(runs, costs, ratio_of_unchanged_code(runs, calls, ratio));
+  moved[kSelf] = SelfTimeMatcher(runs, normalized, calls).find();
+  const std::vector<double> replaced = replaced_self_time(runs, normalized, partners, moved[kSelf]);
   for (u32 function = 1; function < runs.size(); ++function) {
     is_replaced[function] = std::abs(replaced[function]) > std::abs(moved[kSelf][function]);
     moved[kSelf][function] += replaced[function];
   }
-  moved[kWithCallees] = moves_with_callees(runs, level, calls, moved[kSelf], options);
+  moved[kWithCallees] = moves_with_callees(runs, normalized, calls, moved[kSelf], options);
 }
 
 }  // namespace pipex::pipeline

@@ -6,7 +6,7 @@
 
 namespace pipex::pipeline {
 
-MatchedRuns::MatchedRuns(const RunLog& given_log, RunWeights::Basis basis)
+MatchedRuns::MatchedRuns(const RunStacks& given_log, RunWeights::Basis basis)
     : log(given_log), weights(log, basis), matching_(log, find_uses()) {
   match_commands();
 }
@@ -17,19 +17,19 @@ std::vector<NameUse> MatchedRuns::find_uses() {
   constexpr std::size_t kBitsPerSide = 32;
   std::vector<u64> run_bits;
   std::array<std::size_t, 2> counts{};
-  for (const RunLog::Run& run : log.runs()) {
+  for (const RunStacks::Run& run : log.runs()) {
     run_bits.push_back(counts[run.side] < kBitsPerSide
                            ? u64{1} << (run.side * kBitsPerSide + counts[run.side])
                            : 0);
     counts[run.side] += run.total > 0 ? 1 : 0;
   }
-  const InternTable<RunLog::Name>& names = log.names();
+  const InternTable<RunStacks::Name>& names = log.names();
   std::vector<NameUse> uses(names.size());
-  std::map<RunLog::NameId, NameUse> uses_as_root;
+  std::map<RunStacks::NameId, NameUse> uses_as_root;
   std::vector<bool> is_command(names.size());
   SeenInStack seen;
-  log.for_each([&](const RunLog::Stack& stack) {
-    const RunLog::Run& run = log.runs()[stack.run];
+  log.for_each([&](const RunStacks::Stack& stack) {
+    const RunStacks::Run& run = log.runs()[stack.run];
     const double percent =
         weights.percent_of(stack.period * weights.points_per_period(stack.run), run.side);
     const auto note = [&](NameUse& use) {
@@ -38,9 +38,9 @@ std::vector<NameUse> MatchedRuns::find_uses() {
     };
     seen.next_stack();
     for (const u32 frame : stack.frames) {
-      if (seen.is_first(frame & ~RunLog::kInlined)) note(uses[frame & ~RunLog::kInlined]);
+      if (seen.is_first(frame & ~RunStacks::kInlined)) note(uses[frame & ~RunStacks::kInlined]);
     }
-    const RunLog::NameId leaf = stack.frames.back() & ~RunLog::kInlined;
+    const RunStacks::NameId leaf = stack.frames.back() & ~RunStacks::kInlined;
     uses[leaf].self_percent[run.side] += percent;
     if (leaf != 0 && names[leaf].is_unnamed()) unnamed_percent_[run.side] += percent;
     if (run.is_folded) note(uses_as_root[stack.command]);
@@ -48,7 +48,7 @@ std::vector<NameUse> MatchedRuns::find_uses() {
   });
   const bool has_commands = contains(is_command, true);
   std::vector<bool> is_function_text;
-  for (RunLog::NameId name = 1; name < names.size(); ++name) {
+  for (RunStacks::NameId name = 1; name < names.size(); ++name) {
     is_function_text.resize(std::max<std::size_t>(is_function_text.size(), names[name].text + 1));
     if (uses[name].weight() > 0) is_function_text[names[name].text] = true;
   }
@@ -67,7 +67,7 @@ std::vector<NameUse> MatchedRuns::find_uses() {
 void MatchedRuns::match_commands() {
   const formats::NameStabilizer stabilize;
   std::map<StringId, std::array<double, 2>> periods;
-  log.for_each([&](const RunLog::Stack& stack) {
+  log.for_each([&](const RunStacks::Stack& stack) {
     if (stack.command == 0 || starts_with_function(stack)) return;
     const auto [command, is_new] = commands_.try_emplace(stack.command);
     if (is_new)
@@ -91,16 +91,16 @@ void MatchedRuns::match_commands() {
 void MatchedRuns::for_each(const std::function<void(const Stack&)>& visit) const {
   std::vector<u32> functions;
   std::vector<bool> is_inlined;
-  log.for_each([&](const RunLog::Stack& stack) {
+  log.for_each([&](const RunStacks::Stack& stack) {
     if (!weights.counts(stack.run)) return;
-    const RunLog::Run& run = log.runs()[stack.run];
+    const RunStacks::Run& run = log.runs()[stack.run];
     functions.clear();
     is_inlined.clear();
     const auto add = [&](u32 frame) {
-      const u32 function = matching_.function_of[run.side][frame & ~RunLog::kInlined];
+      const u32 function = matching_.function_of[run.side][frame & ~RunStacks::kInlined];
       if (is_unnamed(function) && !functions.empty() && functions.back() == function) return;
       functions.push_back(function);
-      is_inlined.push_back((frame & RunLog::kInlined) != 0);
+      is_inlined.push_back((frame & RunStacks::kInlined) != 0);
     };
     const bool has_root = starts_with_function(stack);
     if (has_root) add(stack.command);

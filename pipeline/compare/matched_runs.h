@@ -23,7 +23,7 @@ class MatchedRuns {
     const std::vector<bool>& is_inlined;  // Of each of them.
   };
 
-  MatchedRuns(const RunLog& given_log, RunWeights::Basis basis);
+  MatchedRuns(const RunStacks& given_log, RunWeights::Basis basis);
 
   // Run by run, without those that do not count.
   void for_each(const std::function<void(const Stack&)>& visit) const;
@@ -36,20 +36,20 @@ class MatchedRuns {
   // The share of the samples whose leaf had no name in the input.
   double unnamed_percent(Side side) const { return unnamed_percent_[side]; }
 
-  const RunLog& log;
+  const RunStacks& log;
   RunWeights weights;
 
  private:
   std::vector<NameUse> find_uses();
   void match_commands();
-  bool starts_with_function(const RunLog::Stack& stack) const {
+  bool starts_with_function(const RunStacks::Stack& stack) const {
     return log.runs()[stack.run].is_folded && is_root_a_function_[stack.command];
   }
 
   std::array<double, 2> unnamed_percent_{};
 
-  std::vector<bool> is_root_a_function_;                          // By name.
-  boost::unordered_flat_map<RunLog::NameId, StringId> commands_;  // What each name is shown as.
+  std::vector<bool> is_root_a_function_;                             // By name.
+  boost::unordered_flat_map<RunStacks::NameId, StringId> commands_;  // What each name is shown as.
   NameMatching matching_;
 };
 

@@ -12,7 +12,7 @@
 
 namespace pipex::pipeline {
 namespace {
-using NameId = RunLog::NameId;
+using NameId = RunStacks::NameId;
 // Names that are equal once the parts that vary between builds are removed.
 using Group = std::span<const NameId>;
 
@@ -77,7 +77,7 @@ void join_one_sided_variants(Variants& variants) {
 
 class Matcher {
  public:
-  Matcher(const RunLog& log, std::span<const NameUse> uses, NameMatching& matching)
+  Matcher(const RunStacks& log, std::span<const NameUse> uses, NameMatching& matching)
       : log_(log), uses_(uses), matching_(matching), stable_names_(uses.size()) {}
 
   void match_all() {
@@ -100,7 +100,7 @@ class Matcher {
   }
 
  private:
-  const RunLog::Name& name(NameId id) const { return log_.names()[id]; }
+  const RunStacks::Name& name(NameId id) const { return log_.names()[id]; }
   std::string_view text_of(NameId id) const { return log_.text(name(id).text); }
   std::string_view full_text_of(NameId id) const {
     return name(id).with_position != 0 ? log_.text(name(id).with_position) : text_of(id);
@@ -267,7 +267,7 @@ class Matcher {
       matching_.function_of[kBase][id] = matching_.function_of[kNew][id] = function;
   }
 
-  const RunLog& log_;
+  const RunStacks& log_;
   std::span<const NameUse> uses_;
   NameMatching& matching_;
   formats::NameStabilizer stabilize_;
@@ -278,7 +278,7 @@ class Matcher {
 };
 }  // namespace
 
-NameMatching::NameMatching(const RunLog& log, std::span<const NameUse> uses)
+NameMatching::NameMatching(const RunStacks& log, std::span<const NameUse> uses)
     : function_of{std::vector<u32>(uses.size()), std::vector<u32>(uses.size())}, functions(1) {
   Matcher(log, uses, *this).match_all();
 }

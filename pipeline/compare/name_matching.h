@@ -12,7 +12,7 @@ struct NameMatching {
   };
 
   // `uses` is by the names' numbers.
-  NameMatching(const RunLog& log, std::span<const NameUse> uses);
+  NameMatching(const RunStacks& log, std::span<const NameUse> uses);
 
   // By side: after an edit, one line of a script may start another function than before.
   std::array<std::vector<u32>, 2> function_of;

@@ -1,7 +1,7 @@
 #include "pipeline/compare/renames.h"
 
 #include "formats/text/short_name.h"
-#include "pipeline/compare/run_log.h"
+#include "pipeline/compare/run_stacks.h"
 
 namespace pipex::pipeline {
 namespace {

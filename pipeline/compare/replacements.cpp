@@ -9,7 +9,7 @@ namespace pipex::pipeline {
 namespace {
 // Gives the stacks that end in functions that only one side has, with the nearest caller that both
 // have.
-void for_each_replaceable(const MatchedRuns& runs, const LevelCosts& costs,
+void for_each_replaceable(const MatchedRuns& runs, const NormalizedCosts& costs,
                           const std::function<void(const MatchedRuns::Stack&, u32 caller)>& visit) {
   // With fewer, a function may be missing from the other side by chance.
   constexpr double kLeastSamples = 15;
@@ -70,7 +70,7 @@ std::vector<u32> pair_replacements(const MatchedRuns& runs, const FunctionCosts&
   return partners;
 }
 
-std::vector<double> replaced_self_time(const MatchedRuns& runs, const LevelCosts& costs,
+std::vector<double> replaced_self_time(const MatchedRuns& runs, const NormalizedCosts& costs,
                                        std::span<const u32> partners,
                                        std::span<const double> moved) {
   const auto unmoved_cost_of = [&](u32 function, Side side) {

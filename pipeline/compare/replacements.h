@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/compare/level_costs.h"
+#include "pipeline/compare/normalized_costs.h"
 
 // If one function has gone and another has come under the same caller, as after a renaming, only
 // the difference between their costs is a change.
@@ -13,7 +13,7 @@ std::vector<u32> pair_replacements(const MatchedRuns& runs, const FunctionCosts&
 
 // For each function, the self time that replacements move, in addition to what inlining `moved`.
 // Time that `partners` does not account for is pooled per caller and matched there.
-std::vector<double> replaced_self_time(const MatchedRuns& runs, const LevelCosts& costs,
+std::vector<double> replaced_self_time(const MatchedRuns& runs, const NormalizedCosts& costs,
                                        std::span<const u32> partners,
                                        std::span<const double> moved);
 

@@ -2,8 +2,8 @@
 
 namespace pipex::pipeline {
 
-RunWeights::RunWeights(const RunLog& log, Basis basis) : log_(log), basis_(basis) {
-  for (const RunLog::Run& run : log.runs()) counts_.push_back(run.total > 0);
+RunWeights::RunWeights(const RunStacks& log, Basis basis) : log_(log), basis_(basis) {
+  for (const RunStacks::Run& run : log.runs()) counts_.push_back(run.total > 0);
   weigh();
 }
 
@@ -13,11 +13,11 @@ void RunWeights::set_aside(std::size_t run) {
 }
 
 void RunWeights::weigh() {
-  const std::vector<RunLog::Run>& runs = log_.runs();
+  const std::vector<RunStacks::Run>& runs = log_.runs();
   means_ = {};
   for (std::size_t index = 0; index < runs.size(); ++index) {
     if (!counts_[index]) continue;
-    const RunLog::Run& run = runs[index];
+    const RunStacks::Run& run = runs[index];
     SideMeans& sums = means_[run.side];
     ++sums.runs;
     sums.total += run.corrected_total();

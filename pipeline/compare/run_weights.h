@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/compare/run_log.h"
+#include "pipeline/compare/run_stacks.h"
 
 namespace pipex::pipeline {
 
@@ -18,7 +18,7 @@ class RunWeights {
     double cut_percent = 0;      // Of the stacks.
   };
 
-  RunWeights(const RunLog& log, Basis basis);
+  RunWeights(const RunStacks& log, Basis basis);
   void set_aside(std::size_t run);
 
   Basis basis() const { return basis_; }
@@ -48,7 +48,7 @@ class RunWeights {
   void weigh();
   double points_of_total(double total) const;
 
-  const RunLog& log_;
+  const RunStacks& log_;
   Basis basis_;
   std::vector<bool> counts_;
   std::vector<double> points_per_period_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/compare/name_use.h"
-#include "pipeline/compare/run_log.h"
+#include "pipeline/compare/run_stacks.h"
 
 namespace pipex::pipeline {
 

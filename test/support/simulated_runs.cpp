@@ -32,7 +32,7 @@ void add_to_phase(StackCounts& program, const std::string& phase, double samples
 }
 }  // namespace
 
-void log_run(pipeline::RunLog& log, pipeline::Side side, const StackCounts& counts,
+void log_run(pipeline::RunStacks& log, pipeline::Side side, const StackCounts& counts,
              const pipeline::Quality& quality) {
   pipeline::Profile profile;
   profile.events = {{.name = "events"}};
@@ -81,7 +81,7 @@ SimulatedRuns::Outcome SimulatedRuns::judge(std::size_t runs_a_side, Change chan
         kSamplesInRun *
             (change == Change::regression ? 0.06 : -0.05 * static_cast<double>(4 - phase)));
   const std::size_t disturbed = random_() % (2 * runs_a_side);
-  pipeline::RunLog log({});
+  pipeline::RunStacks log({});
   for (const pipeline::Side side : pipeline::kSides) {
     for (std::size_t run = 0; run < runs_a_side; ++run)
       log_run(log, side,

@@ -11,7 +11,7 @@ namespace pipex::test {
 using StackCounts = std::map<std::string, double>;
 
 // Adds a run of exactly these counts, each sample with a period of 1.
-void log_run(pipeline::RunLog& log, pipeline::Side side, const StackCounts& counts,
+void log_run(pipeline::RunStacks& log, pipeline::Side side, const StackCounts& counts,
              const pipeline::Quality& quality = {});
 
 // Runs of a made-up program with four phases, with the noise of sampling and of a machine.

@@ -78,7 +78,7 @@ BOOST_AUTO_TEST_CASE(what_weakens_a_verdict_is_in_every_format) {
 }
 
 BOOST_AUTO_TEST_CASE(cut_stacks_are_mentioned_and_blame_no_caller) {
-  pipeline::RunLog log({});
+  pipeline::RunStacks log({});
   log_run(log, pipeline::kBase, {{"main;parse", 2001}, {"parse", 2000}, {"main;draw", 6000}},
           {.kept_samples = 10001, .cut_stacks = 2000});
   log_run(log, pipeline::kNew, {{"main;parse", 4001}, {"main;draw", 6000}});

@@ -13,7 +13,7 @@ constexpr Side other_side(Side side) { return side == kBase ? kNew : kBase; }
 
 // Every stack of the runs that are compared, as names. What does not fit goes to disk, so that a
 // comparison can go over it many times and is exact at any memory limit.
-class RunLog {
+class RunStacks {
  public:
   using NameId = u32;                            // Zero is a name that did not fit.
   static constexpr u32 kInlined = u32{1} << 31;  // Beside a name's number, in a stack.
@@ -66,7 +66,7 @@ class RunLog {
     std::span<const NameId> frames = {};  // The root first.
   };
 
-  explicit RunLog(Limits given_limits);
+  explicit RunStacks(Limits given_limits);
 
   void begin_run(Side side, std::string name, bool is_folded);
   // A run may come in any number of parts. These two throw NoRoomOnDisk.

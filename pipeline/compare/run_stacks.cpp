@@ -1,4 +1,4 @@
-#include "pipeline/compare/run_log.h"
+#include "pipeline/compare/run_stacks.h"
 
 #include <algorithm>
 #include <cmath>
@@ -33,12 +33,12 @@ std::string module_label_of(const Profile& profile, const ProfileFrame& frame,
 }
 }  // namespace
 
-RunLog::RunLog(Limits given_limits)
+RunStacks::RunStacks(Limits given_limits)
     : limits(given_limits), truncated_(texts_.intern(kTruncatedName.text)) {
   names_.intern({});
 }
 
-RunLog::NameId RunLog::number_of(const std::array<std::string, 5>& parts) {
+RunStacks::NameId RunStacks::number_of(const std::array<std::string, 5>& parts) {
   const bool has_room = bytes_with_figures() <= limits.names;
   const auto id_of = [&](const std::string& part) {
     return has_room ? texts_.intern(part) : texts_.find(part).value_or(~StringId{0});
@@ -52,7 +52,7 @@ RunLog::NameId RunLog::number_of(const std::array<std::string, 5>& parts) {
   return 0;
 }
 
-RunLog::NameId RunLog::number_of(const Profile& profile, const ProfileFrame& frame) {
+RunStacks::NameId RunStacks::number_of(const Profile& profile, const ProfileFrame& frame) {
   const std::string name = formats::folded_name(frame_name(profile, frame));
   const std::string symbol(frame.symbol != frame.function ? profile.texts[frame.symbol] : "");
   // A mangled symbol has no blanks.
@@ -63,7 +63,7 @@ RunLog::NameId RunLog::number_of(const Profile& profile, const ProfileFrame& fra
        module_label_of(profile, frame, name), has_position ? formats::folded_name(symbol) : ""});
 }
 
-void RunLog::begin_run(Side side, std::string name, bool is_folded) {
+void RunStacks::begin_run(Side side, std::string name, bool is_folded) {
   runs_.push_back({.side = side,
                    .name = std::move(name),
                    .is_folded = is_folded,
@@ -72,7 +72,7 @@ void RunLog::begin_run(Side side, std::string name, bool is_folded) {
   open_block_.clear();
 }
 
-void RunLog::add(const Profile& part) {
+void RunStacks::add(const Profile& part) {
   runs_.back().has_callers |= part.has_callers();
   std::vector<NameId> frame_numbers(part.frames.size());
   std::vector<NameId> command_numbers(part.labels.size());
@@ -105,7 +105,7 @@ void RunLog::add(const Profile& part) {
   }
 }
 
-std::optional<double> RunLog::scale_to_equal_spans() {
+std::optional<double> RunStacks::scale_to_equal_spans() {
   constexpr double kLeastDifference = 0.01;
   double sum = 0;
   for (const Run& run : runs_) sum += run.side == kBase ? static_cast<double>(run.span_ns) : 0;
@@ -119,7 +119,7 @@ std::optional<double> RunLog::scale_to_equal_spans() {
   return mean / 1e9;
 }
 
-void RunLog::add_stack(u32 event, const Stack& stack, bool is_in_kernel) {
+void RunStacks::add_stack(u32 event, const Stack& stack, bool is_in_kernel) {
   if (event >= sums_.size()) sums_.resize(event + 1);
   EventSums& sums = sums_[event];
   if (formats::is_idle(text(names_[stack.command].text),
@@ -144,7 +144,7 @@ void RunLog::add_stack(u32 event, const Stack& stack, bool is_in_kernel) {
   open_block_.insert(open_block_.end(), stack.frames.begin(), stack.frames.end());
 }
 
-void RunLog::close_block() {
+void RunStacks::close_block() {
   if (open_block_.empty()) return;
   const Bytes bytes = std::as_bytes(std::span(open_block_));
   if (bytes_in_memory_ + bytes.size() <= limits.stacks) {
@@ -158,7 +158,7 @@ void RunLog::close_block() {
   open_block_.clear();
 }
 
-void RunLog::end_run(const Profile& last, std::vector<bool> events) {
+void RunStacks::end_run(const Profile& last, std::vector<bool> events) {
   close_block();
   Run& run = runs_.back();
   run.quality = last.quality;
@@ -185,7 +185,7 @@ void RunLog::end_run(const Profile& last, std::vector<bool> events) {
 
 // The period is guessed from the GCD of the weights, and with few weights that is often a multiple
 // of the true period. Correct such a guess from another run's period.
-void RunLog::share_guessed_periods() {
+void RunStacks::share_guessed_periods() {
   constexpr double kFewSamples = 100;
   const auto take_period = [](Run& run, const Run& from) {
     const double times = run.total / run.samples / (from.total / from.samples);
@@ -201,9 +201,9 @@ void RunLog::share_guessed_periods() {
   }
 }
 
-void RunLog::mark_last_run_damaged() { runs_.back().quality.is_damaged = true; }
+void RunStacks::mark_last_run_damaged() { runs_.back().quality.is_damaged = true; }
 
-void RunLog::for_each(const std::function<void(const Stack&)>& visit) const {
+void RunStacks::for_each(const std::function<void(const Stack&)>& visit) const {
   std::vector<u32> room;
   for (std::size_t block = 0, run = 0; block < blocks_.size(); ++block) {
     while (run + 1 < runs_.size() && runs_[run + 1].first_block <= block) ++run;

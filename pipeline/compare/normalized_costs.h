@@ -16,10 +16,10 @@ inline double clamped_part(double part, double whole) {
 }
 
 // Costs, with the new side scaled so that an unchanged function costs the same on both.
-class LevelCosts {
+class NormalizedCosts {
  public:
   // `ratio` is such a function's new cost divided by its base cost.
-  LevelCosts(const MatchedRuns& runs, const FunctionCosts& costs, double ratio)
+  NormalizedCosts(const MatchedRuns& runs, const FunctionCosts& costs, double ratio)
       : weights_(runs.weights), costs_(costs), scales_{1, 1 / ratio} {}
 
   double of(const MatchedRuns::Stack& stack) const { return stack.points * scales_[stack.side]; }
