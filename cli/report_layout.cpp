@@ -312,7 +312,7 @@ ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
       may_have_children && (adds_to_default_fields() || children_.has_value() ||
                             contains(columns_named(fields_, contents),
                                      pipeline::find_column(children_column_of(contents))));
-  if (options.children) options.shown_places = selection;
+  if (options.children) options.shown_symbols = selection;
   options.call_graph = graphs_.graph;
   options.call_graph.callers_first = graphs_.callers_first.value_or(
       options.children || (given_.is_hierarchy && children_.value_or(true)));

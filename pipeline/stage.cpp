@@ -11,7 +11,7 @@ void Chain::append(std::unique_ptr<Stage> stage) {
   const Contract contract = stage->contract();
   if (contract.tracking == needed && !is_tracked_)
     throw std::logic_error(fmt::format("the {} must follow a process tracker", contract.name));
-  is_tracked_ = contract.tracking == given || (is_tracked_ && contract.tracking != lost);
+  is_tracked_ = contract.tracking == provided || (is_tracked_ && contract.tracking != invalidated);
   Stage& last = stages_.empty() ? head_ : *stages_.back();
   last.next_ = stages_.emplace_back(std::move(stage)).get();
 }

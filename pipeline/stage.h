@@ -15,8 +15,8 @@ struct Contract {
   enum class Tracking : u8 {
     any,
     needed,  // The stage needs the threads and maps as they were at the time of each batch.
-    given,
-    lost,  // The stage delays events, so the tracked threads and maps are newer than they are.
+    provided,
+    invalidated,  // The stage delays events, so the tracked threads and maps are ahead of them.
   };
 
   std::string_view name;

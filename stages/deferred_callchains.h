@@ -21,7 +21,7 @@ class DeferredCallchains final : public pipeline::Stage {
 
   explicit DeferredCallchains(const Parts& parts);
   pipeline::Contract contract() const override {
-    return {"deferred callchain joiner", pipeline::Contract::Tracking::lost};
+    return {"deferred callchain joiner", pipeline::Contract::Tracking::invalidated};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;

@@ -25,7 +25,7 @@ class ExitFinder final : public pipeline::Stage {
 
   ExitFinder(const Parts& parts, const pipeline::Input& input);
   pipeline::Contract contract() const override {
-    return {"exit finder", pipeline::Contract::Tracking::lost};
+    return {"exit finder", pipeline::Contract::Tracking::invalidated};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;

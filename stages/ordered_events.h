@@ -16,7 +16,7 @@ class OrderedEvents final : public pipeline::Stage {
   explicit OrderedEvents(const Parts& parts);
 
   pipeline::Contract contract() const override {
-    return {"ordered events", pipeline::Contract::Tracking::lost};
+    return {"ordered events", pipeline::Contract::Tracking::invalidated};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;

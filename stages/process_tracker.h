@@ -22,7 +22,7 @@ class ProcessTracker final : public pipeline::Stage {
   explicit ProcessTracker(const Parts& parts, bool preloads_kernel = false)
       : parts_(parts), preloads_kernel_(preloads_kernel) {}
   pipeline::Contract contract() const override {
-    return {"process tracker", pipeline::Contract::Tracking::given};
+    return {"process tracker", pipeline::Contract::Tracking::provided};
   }
   void on_batch(const pipeline::Batch& batch) override;
   void on_round() override;

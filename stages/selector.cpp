@@ -27,26 +27,28 @@ void Selector::process(pipeline::SampleBatch& batch) {
     sample.is_selected = sample.is_selected && has_thread[sample.thread];
     if (has_stack.empty() || !sample.is_selected) continue;
     std::optional<bool>& known = has_stack[sample.stack];
-    if (!known) known = is_in_places(batch, sample);
+    if (!known) known = passes_symbol_filter(batch, sample);
     sample.is_selected = *known;
   }
 }
 
-bool Selector::is_in_places(const pipeline::Frame& frame) const {
+bool Selector::passes_symbol_filter(const pipeline::Frame& frame) const {
   const pipeline::Location& location = *frame.location;
   const auto has_function = [&](const pipeline::Name* name) {
-    return selection_.has_place(location.module().name->text, location.module().path->text,
-                                name->text);
+    return selection_.has_symbol(location.module().name->text, location.module().path->text,
+                                 name->text);
   };
   return has_function(&location.name()) ||
          (selection_.looks_at_callers &&
           std::ranges::any_of(location.sources(), has_function, &pipeline::SourceFrame::function));
 }
 
-bool Selector::is_in_places(const pipeline::SampleBatch& batch,
-                            const pipeline::Sample& sample) const {
-  bool is_in = is_in_places(batch.leaf_of(sample));
-  const auto look_at = [&](const pipeline::Frame& frame) { is_in = is_in || is_in_places(frame); };
+bool Selector::passes_symbol_filter(const pipeline::SampleBatch& batch,
+                                    const pipeline::Sample& sample) const {
+  bool is_in = passes_symbol_filter(batch.leaf_of(sample));
+  const auto look_at = [&](const pipeline::Frame& frame) {
+    is_in = is_in || passes_symbol_filter(frame);
+  };
   if (selection_.looks_at_callers) {
     batch.for_each_frame(sample, look_at);
   } else {

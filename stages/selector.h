@@ -27,8 +27,9 @@ class Selector final : public pipeline::SampleStage {
   void process(pipeline::SampleBatch& batch) override;
 
  private:
-  bool is_in_places(const pipeline::Frame& frame) const;
-  bool is_in_places(const pipeline::SampleBatch& batch, const pipeline::Sample& sample) const;
+  bool passes_symbol_filter(const pipeline::Frame& frame) const;
+  bool passes_symbol_filter(const pipeline::SampleBatch& batch,
+                            const pipeline::Sample& sample) const;
   bool keeps_record(const pipeline::Event& event) const;
 
   Parts parts_;

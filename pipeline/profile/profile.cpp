@@ -171,9 +171,10 @@ bool Profile::has_name(FrameId frame) const {
   return !name.empty() && (name == kHidden || !name.starts_with('[') || !name.ends_with(']'));
 }
 
-bool Profile::is_in_places(FrameId frame, const Selection& selection) const {
+bool Profile::passes_symbol_filter(FrameId frame, const Selection& selection) const {
   const ProfileModule& module = module_of(frames[frame]);
-  return selection.has_place(texts[module.name], texts[module.path], texts[frames[frame].function]);
+  return selection.has_symbol(texts[module.name], texts[module.path],
+                              texts[frames[frame].function]);
 }
 
 bool Profile::has_callers() const {

@@ -232,7 +232,7 @@ struct Profile {
   // A folded file has "[libc.so.6]" for a frame with no name, which does not count as one.
   bool has_name(FrameId frame) const;
   // Whether the frame is in the selection's DSOs and functions.
-  bool is_in_places(FrameId frame, const Selection& selection) const;
+  bool passes_symbol_filter(FrameId frame, const Selection& selection) const;
   Weight& total_of(u32 event) {
     if (event >= totals.size()) totals.resize(event + 1);
     return totals[event];

@@ -11,7 +11,7 @@ ProfileBuilder::ProfileBuilder(MemoryBudget& budget, Options options, const Resh
   options_.shrinking.fit_to(options_.details);
   timeline_.bins = TimeBins(budget.quota(quotas::kTimeBins));
   if (!reshaping.any()) return;
-  reshaper_ = std::make_shared<Reshaper>(reshaping, selection.take_places(),
+  reshaper_ = std::make_shared<Reshaper>(reshaping, selection.take_symbol_filter(),
                                          options_.details.has(Detail::stacks));
   options_.shrinking.reshape = [reshaper = reshaper_](Profile& profile) {
     return reshaper->apply(profile);

@@ -17,13 +17,13 @@ using Matches = FlagSet<Match>;
 
 // An empty `focus` or `root` pattern matches every name.
 Matches matches_of_name(std::string_view name, const Reshaping& reshaping,
-                        const Selection& places) {
+                        const Selection& symbol_filter) {
   const std::string shortened = reshaping.shortens_names ? formats::short_name(name) : "";
   const auto is_found = [&](const formats::Pattern& pattern) {
     return pattern.is_found_in(name) || (!shortened.empty() && pattern.is_found_in(shortened));
   };
   const auto is_kept_by = [&](NameHints::Flag flag, const formats::Pattern& pattern) {
-    if (places.hints) places.hints->note(flag, name, shortened);
+    if (symbol_filter.hints) symbol_filter.hints->note(flag, name, shortened);
     return pattern.empty() || is_found(pattern);
   };
   Matches matches;
@@ -38,14 +38,14 @@ Matches matches_of_name(std::string_view name, const Reshaping& reshaping,
 
 // Which patterns the frames of a profile match, with each name tried once.
 struct FrameMatches {
-  FrameMatches(const Profile& profile, const Reshaping& reshaping, const Selection& places)
+  FrameMatches(const Profile& profile, const Reshaping& reshaping, const Selection& symbol_filter)
       : of_frame(profile.frames.size()), in_stack(profile.stacks.size()) {
     std::vector<std::optional<Matches>> of_functions(profile.texts.size());
     std::vector<std::optional<Matches>> of_modules(profile.modules.size());
     for (FrameId id = 1; id < of_frame.size(); ++id) {
       const ProfileFrame frame = profile.frames[id];
       auto& known = frame.function != 0 ? of_functions[frame.function] : of_modules[frame.module];
-      if (!known) known = matches_of_name(frame_name(profile, frame), reshaping, places);
+      if (!known) known = matches_of_name(frame_name(profile, frame), reshaping, symbol_filter);
       of_frame[id] = *known;
       if (frame.function == 0 && reshaping.hides_unnamed) of_frame[id] |= Match::hide;
     }
@@ -60,14 +60,14 @@ struct FrameMatches {
 // Copies a profile into its new shape.
 class Reshaped {
  public:
-  Reshaped(const Profile& from, const Reshaping& reshaping, const Selection& places,
+  Reshaped(const Profile& from, const Reshaping& reshaping, const Selection& symbol_filter,
            bool keeps_stacks, Profile& to)
       : from_(from),
         reshaping_(reshaping),
         keeps_stacks_(keeps_stacks),
         to_(to),
         copy_(from),
-        matches_(from, reshaping, places),
+        matches_(from, reshaping, symbol_filter),
         outer_frames_(from.frames.size()) {
     copy_.start(to);
     if (reshaping.shortens_names) copy_.rename_with(formats::short_name);
@@ -211,23 +211,24 @@ class Reshaped {
   InternTable<Function, u32> starts_;
 };
 
-bool is_in_places(const Profile& profile, const ProfileEntry& entry, const Selection& places) {
-  for (StackId at = entry.stack; places.looks_at_callers && at != 0;
+bool passes_symbol_filter(const Profile& profile, const ProfileEntry& entry,
+                          const Selection& symbol_filter) {
+  for (StackId at = entry.stack; symbol_filter.looks_at_callers && at != 0;
        at = profile.stacks[at].caller) {
-    if (profile.is_in_places(profile.stacks[at].frame, places)) return true;
+    if (profile.passes_symbol_filter(profile.stacks[at].frame, symbol_filter)) return true;
   }
-  return profile.is_in_places(entry.leaf, places);
+  return profile.passes_symbol_filter(entry.leaf, symbol_filter);
 }
 }  // namespace
 
 std::vector<u32> Reshaper::apply(Profile& profile) {
   Profile shaped = profile.without_samples();
   std::vector<u32> new_ids(profile.entries.size(), kLeftOutEntry);
-  Reshaped copy(profile, reshaping_, places_, keeps_stacks_, shaped);
+  Reshaped copy(profile, reshaping_, symbol_filter_, keeps_stacks_, shaped);
   for (u32 id = 0; id < profile.entries.size(); ++id) {
     const bool is_new = profile.labels[profile.entries[id].label].is_reshaped == 0;
     const auto entry = copy.entry(profile.entries[id]);
-    if (!entry || (is_new && !is_in_places(shaped, *entry, places_))) continue;
+    if (!entry || (is_new && !passes_symbol_filter(shaped, *entry, symbol_filter_))) continue;
     const Weight& weight = profile.entries.value(id);
     new_ids[id] = shaped.entries.intern(*entry);
     shaped.entries.value(new_ids[id]) += weight;

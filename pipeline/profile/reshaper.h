@@ -10,9 +10,11 @@ namespace pipex::pipeline {
 // patterns always see whole stacks, and the result is exact under any memory limit.
 class Reshaper {
  public:
-  // With `places`, only samples in those DSOs and functions are kept, once they are reshaped.
-  Reshaper(Reshaping reshaping, Selection places, bool keeps_stacks)
-      : reshaping_(std::move(reshaping)), places_(std::move(places)), keeps_stacks_(keeps_stacks) {}
+  // After reshaping, it keeps only the samples in the DSOs and functions of `symbol_filter`.
+  Reshaper(Reshaping reshaping, Selection symbol_filter, bool keeps_stacks)
+      : reshaping_(std::move(reshaping)),
+        symbol_filter_(std::move(symbol_filter)),
+        keeps_stacks_(keeps_stacks) {}
 
   // Entries that it has seen before stay as they are. Returns the new number of each entry.
   std::vector<u32> apply(Profile& profile);
@@ -21,7 +23,7 @@ class Reshaper {
 
  private:
   Reshaping reshaping_;
-  Selection places_;
+  Selection symbol_filter_;
   bool keeps_stacks_;
   SampleCounts counts_;
 };

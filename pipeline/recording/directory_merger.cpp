@@ -10,7 +10,7 @@ namespace {
 // leaves a whole piece of slack for records that are not.
 class DirectoryLane final : public Stage {
  public:
-  DirectoryLane(DirectoryFile file, const RecordSplitter::Surroundings& around, ChunkPool& pool,
+  DirectoryLane(DirectoryFile file, const RecordSplitter::Parts& around, ChunkPool& pool,
                 EventQueue& queue)
       : file_(std::move(file)),
         queue_(queue),
@@ -57,7 +57,7 @@ class DirectoryLane final : public Stage {
 };
 }  // namespace
 
-void merge_files(std::vector<DirectoryFile> files, const RecordSplitter::Surroundings& around,
+void merge_files(std::vector<DirectoryFile> files, const RecordSplitter::Parts& around,
                  const std::function<void(u64)>& on_piece) {
   // Small chunks, because every file pins a few and a machine may have hundreds of CPUs.
   ChunkPool pool(around.budget, 32 * kKiB);

@@ -18,14 +18,13 @@ std::optional<Piece> FileSource::next() {
   return filler_.cut(count);
 }
 
-FileHeaderReader::FileHeaderReader(int fd, u64 base, u64 size,
-                                   const RecordSplitter::Surroundings& surroundings)
-    : size_(size), around_(surroundings), data_{fd, base, {}} {
+FileHeaderReader::FileHeaderReader(int fd, u64 base, u64 size, const RecordSplitter::Parts& parts)
+    : size_(size), parts_(parts), data_{fd, base, {}} {
   const Buffer start = read({0, std::min<u64>(size, formats::FileHeader::kSize)}, "header");
   const auto preamble = formats::Preamble::decode(start);
   const auto header = formats::FileHeader::decode(start, preamble);
-  around_.recording.origin.is_foreign = preamble.foreign;
-  around_.recording.origin.file_header = header;
+  parts_.recording.origin.is_foreign = preamble.foreign;
+  parts_.recording.origin.file_header = header;
   read_events(header);
 
   if (header.data.offset < preamble.header_size || header.data.offset > size) {
@@ -50,7 +49,7 @@ Buffer FileHeaderReader::read(FileSection section, std::string_view what) const 
     throw DecodeError(std::min(section.offset, size_),
                       fmt::format("the file ends before the end of its {}", what));
   }
-  around_.recording.check_header_size(section.size, section.offset);
+  parts_.recording.check_header_size(section.size, section.offset);
   Buffer bytes(section.size);
   bytes.resize(read_at(data_.fd, data_.base + section.offset, bytes));
   return bytes;
@@ -64,7 +63,7 @@ void FileHeaderReader::read_events(const formats::FileHeader& header) {
   if (count == 0) throw DecodeError(32, "the header describes no event");
   if (count > formats::limits::kEvents)
     throw DecodeError(32, "there are more events than the limit of 16384");
-  const bool foreign = around_.recording.origin.is_foreign;
+  const bool foreign = parts_.recording.origin.is_foreign;
   for (u64 i = 0; i < count; ++i) {
     const u64 offset = header.attrs.offset + i * entry_size;
     const Buffer entry = read({offset, entry_size}, "attrs");
@@ -76,7 +75,7 @@ void FileHeaderReader::read_events(const formats::FileHeader& header) {
     const Buffer ids = place.size == 0 ? Buffer() : read(place, "event IDs");
     for (formats::FieldReader list(ids, place.offset, foreign); list.remaining() >= 8;)
       event.ids.push_back(list.read<u64>("ID"));
-    around_.recording.add_event(std::move(event), offset);
+    parts_.recording.add_event(std::move(event), offset);
   }
 }
 
@@ -88,7 +87,7 @@ void FileHeaderReader::read_features(const formats::FileHeader& header) {
     slot += place.size;
     try {
       const Buffer entry = read(place, "feature table");
-      formats::FieldReader reader(entry, place.offset, around_.recording.origin.is_foreign);
+      formats::FieldReader reader(entry, place.offset, parts_.recording.origin.is_foreign);
       read_feature(number, {reader.read<u64>("feature offset"), reader.read<u64>("feature size")});
     } catch (const DecodeError& error) {
       note_damage(error);
@@ -100,29 +99,28 @@ void FileHeaderReader::read_feature(u32 number, FileSection section) {
   Buffer body = read(section, fmt::format("header feature {}", formats::feature_name(number)));
   if (number == formats::feature::kBuildId) {
     build_ids_ =
-        formats::decode_build_id_table(body, section.offset, around_.recording.origin.is_foreign);
+        formats::decode_build_id_table(body, section.offset, parts_.recording.origin.is_foreign);
   } else {
-    add_feature_or_warn(around_.recording, around_.messages, number, std::move(body),
-                        section.offset);
+    add_feature_or_warn(parts_.recording, parts_.messages, number, std::move(body), section.offset);
   }
 }
 
 void FileHeaderReader::send_build_ids() {
-  EventArena arena(around_.budget);
+  EventArena arena(parts_.budget);
   for (const Buffer& record : build_ids_) {
     arena.make(record);
-    around_.next.on_batch(arena.batch());
+    parts_.next.on_batch(arena.batch());
     arena.clear();
   }
   build_ids_ = std::vector<Buffer>();
 }
 
 void FileHeaderReader::note_damage(const DecodeError& error) {
-  auto& damage = around_.recording.origin.header_damage;
+  auto& damage = parts_.recording.origin.header_damage;
   if (!damage) damage = error;
 }
 
 void FileHeaderReader::throw_if_damaged() const {
-  if (const auto& damage = around_.recording.origin.header_damage) throw DecodeError(*damage);
+  if (const auto& damage = parts_.recording.origin.header_damage) throw DecodeError(*damage);
 }
 }  // namespace pipex::pipeline

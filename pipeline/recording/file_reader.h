@@ -26,7 +26,7 @@ class FileSource {
 // the records readable is kept for later, so that they are processed first.
 class FileHeaderReader {
  public:
-  FileHeaderReader(int fd, u64 base, u64 size, const RecordSplitter::Surroundings& surroundings);
+  FileHeaderReader(int fd, u64 base, u64 size, const RecordSplitter::Parts& parts);
 
   // The records, as far as they are there.
   const FileRange& data() const { return data_; }
@@ -42,7 +42,7 @@ class FileHeaderReader {
   void note_damage(const formats::DecodeError& error);
 
   u64 size_;
-  RecordSplitter::Surroundings around_;
+  RecordSplitter::Parts parts_;
   FileRange data_;
   std::vector<Buffer> build_ids_;
 };

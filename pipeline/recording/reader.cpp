@@ -40,14 +40,14 @@ class Reader final : public Stage {
         head_(head),
         options_(options),
         pool_(services.budget),
-        around_{recording,
-                services.budget,
-                services.messages,
-                pool_,
-                *this,
-                {.workers = &services.workers,
-                 .records = options.header_only ? 0 : kCompressedRecordsAhead,
-                 .inflated_bytes = services.budget.quota(quotas::kReadAhead)}} {}
+        parts_{recording,
+               services.budget,
+               services.messages,
+               pool_,
+               *this,
+               {.workers = &services.workers,
+                .records = options.header_only ? 0 : kCompressedRecordsAhead,
+                .inflated_bytes = services.budget.quota(quotas::kReadAhead)}} {}
 
   void read() {
     auto& origin = recording_.origin;
@@ -98,7 +98,7 @@ class Reader final : public Stage {
     };
     listen([&source] { source.stop(); });
     const std::shared_ptr<void> stop_listening(nullptr, [&listen](void*) { listen({}); });
-    RecordSplitter splitter(around_);
+    RecordSplitter splitter(parts_);
     const auto next = [&] {
       auto piece = source.next(
           [&] {
@@ -150,7 +150,7 @@ class Reader final : public Stage {
     if (preamble.is_pipe_format())
       return read_range({fd, base, {Preamble::kSize, size - Preamble::kSize}});
 
-    FileHeaderReader header(fd, base, size, around_);
+    FileHeaderReader header(fd, base, size, parts_);
     if (options_.header_only) return header.throw_if_damaged();
     std::map<u32, std::string> files;
     if (!input_.directory.empty()) {
@@ -176,7 +176,7 @@ class Reader final : public Stage {
     WorkAhead<Piece> pieces(&services_.workers,
                             services_.budget.quota(quotas::kReadAhead) / pool_.chunk_size(),
                             [&source] { return source.next(); });
-    RecordSplitter splitter(around_);
+    RecordSplitter splitter(parts_);
     const auto next = [&] {
       try {
         return pieces.take();
@@ -196,7 +196,7 @@ class Reader final : public Stage {
   void read_directory(const FileRange& first, const std::map<u32, std::string>& files) {
     recording_.origin.is_sorted = true;
     // The order of equal times depends on how many records wait, so the budget must not decide it.
-    RecordSplitter::Surroundings for_each_file = around_;
+    RecordSplitter::Parts for_each_file = parts_;
     for_each_file.lookahead.records = 1;
     for_each_file.lookahead.inflated_bytes /= files.size();
     std::vector<DirectoryFile> opened;
@@ -230,7 +230,7 @@ class Reader final : public Stage {
   Stage& head_;
   const ReadOptions& options_;
   ChunkPool pool_;
-  RecordSplitter::Surroundings around_;
+  RecordSplitter::Parts parts_;
 };
 }  // namespace
 

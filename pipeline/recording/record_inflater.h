@@ -13,9 +13,9 @@ class RecordSplitter::Inflater {
  public:
   explicit Inflater(RecordSplitter& outer)
       : outer_(outer),
-        blocks_(outer.around_.budget, outer.around_.pool, outer.around_.lookahead.workers,
-                outer.around_.lookahead.inflated_bytes),
-        inner_(outer.around_) {
+        blocks_(outer.parts_.budget, outer.parts_.pool, outer.parts_.lookahead.workers,
+                outer.parts_.lookahead.inflated_bytes),
+        inner_(outer.parts_) {
     inner_.is_inflated_ = true;
   }
 
@@ -31,7 +31,7 @@ class RecordSplitter::Inflater {
       ++held_blocks_;
     }
     held_.push_back({record, std::move(chunk), offset});
-    while (held_blocks_ > outer_.around_.lookahead.records || held_.size() > kMostHeldRecords)
+    while (held_blocks_ > outer_.parts_.lookahead.records || held_.size() > kMostHeldRecords)
       release_oldest();
     if (held_blocks_ == 0) catch_up();
   }
@@ -46,7 +46,7 @@ class RecordSplitter::Inflater {
     // perf record never writes the rest of a last block that fills its record. The stream went on
     // after it, so it was not cut.
     if (last_was_full_ && was_followed_ && !inner_.partial_.empty()) {
-      return inner_.around_.messages.warn(
+      return inner_.parts_.messages.warn(
           "perf left out the end of its last compressed block, so the last few samples are "
           "missing");
     }
@@ -70,7 +70,7 @@ class RecordSplitter::Inflater {
     if (held.record.type == RecordType::finished_round)
       return outer_.take_plain_record(held.record, held.offset);
     --held_blocks_;
-    ++outer_.around_.recording.tally.records[static_cast<u8>(held.record.type)];
+    ++outer_.parts_.recording.tally.records[static_cast<u8>(held.record.type)];
     last_offset_ = held.offset;
     last_was_full_ = held.record.size > formats::kMaxRecordSize - 16;
     was_followed_ = false;
@@ -94,7 +94,7 @@ class RecordSplitter::Inflater {
       throw std::runtime_error(
           fmt::format("byte {}: the zstd window is too large for a --memory-limit of {} MiB; 600M "
                       "is enough for any window",
-                      last_offset_, outer_.around_.budget.limit() / kMiB));
+                      last_offset_, outer_.parts_.budget.limit() / kMiB));
     }
   }
 

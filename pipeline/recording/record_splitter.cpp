@@ -10,8 +10,8 @@ using formats::DecodeError;
 using formats::kRecordHeaderSize;
 using formats::load;
 
-RecordSplitter::RecordSplitter(const Surroundings& surroundings)
-    : around_(surroundings), decoder_(around_.recording, around_.messages) {}
+RecordSplitter::RecordSplitter(const Parts& parts)
+    : parts_(parts), decoder_(parts_.recording, parts_.messages) {}
 
 RecordSplitter::~RecordSplitter() = default;
 
@@ -62,7 +62,7 @@ void RecordSplitter::split(Chunk& chunk, MutableBytes rest) {
 
 // The path of nearly all input: whole samples in the host's byte order.
 MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
-  if (around_.recording.origin.is_foreign || around_.recording.events().empty()) return rest;
+  if (parts_.recording.origin.is_foreign || parts_.recording.events().empty()) return rest;
   if (rest.size() >= kRecordHeaderSize &&
       load<u32>(rest.data()) == static_cast<u32>(RecordType::sample))
     catch_up();
@@ -74,7 +74,7 @@ MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
     const u16 attr = decoder_.check_sample(rest.first(size), chunk.offset_of(rest.data()));
     decoder_.describe_sample(rest.first(size), attr, events_.emplace_back());
     events_.back().chunk = &chunk;
-    ++around_.recording.tally.records[static_cast<u8>(RecordType::sample)];
+    ++parts_.recording.tally.records[static_cast<u8>(RecordType::sample)];
     rest = rest.subspan(size);
   }
   return rest;
@@ -83,7 +83,7 @@ MutableBytes RecordSplitter::take_samples(Chunk& chunk, MutableBytes rest) {
 // The size of the record, or kRecordHeaderSize while its header is incomplete.
 std::size_t RecordSplitter::size_of_record(Bytes header, u64 offset) const {
   if (header.size() < kRecordHeaderSize) return kRecordHeaderSize;
-  formats::FieldReader reader(header, offset, around_.recording.origin.is_foreign);
+  formats::FieldReader reader(header, offset, parts_.recording.origin.is_foreign);
   const auto type = reader.read<u32>("type");
   reader.read<u16>("misc");
   const auto size = reader.read<u16>("size");
@@ -105,7 +105,7 @@ MutableBytes RecordSplitter::extend_partial(MutableBytes rest) {
     partial_.insert(partial_.end(), part.begin(), part.end());
     rest = rest.subspan(part.size());
   }
-  joined_ = std::make_shared<Chunk>(around_.budget, partial_.size());
+  joined_ = std::make_shared<Chunk>(parts_.budget, partial_.size());
   joined_->set_offset(partial_offset_);
   std::memcpy(joined_->bytes().data(), partial_.data(), partial_.size());
   partial_.clear();
@@ -115,7 +115,7 @@ MutableBytes RecordSplitter::extend_partial(MutableBytes rest) {
 
 void RecordSplitter::take_record(Chunk& chunk, MutableBytes record) {
   const u64 offset = chunk.offset_of(record.data());
-  if (around_.recording.origin.is_foreign) formats::convert_record_header(record);
+  if (parts_.recording.origin.is_foreign) formats::convert_record_header(record);
   const RecordType type = formats::record_type(load<u32>(record.data()));
   const bool is_compressed = type == RecordType::compressed || type == RecordType::compressed2;
   const bool may_wait = is_compressed || (inflater_ && type == RecordType::finished_round);
@@ -134,24 +134,24 @@ void RecordSplitter::take_plain_record(const Event& event, u64 offset) {
   if (!formats::is_from_kernel(event.type)) {
     hand_on();  // What came before must not see the recording change.
     if (RecordDecoder::changes_header(event.type))
-      around_.next.before_change({Change::Kind::header});
+      parts_.next.before_change({Change::Kind::header});
     decoder_.absorb(event, offset);
   }
-  ++around_.recording.tally.records[static_cast<u8>(event.type)];
+  ++parts_.recording.tally.records[static_cast<u8>(event.type)];
   if (inflater_) inflater_->note_plain_record();
   if (event.type == RecordType::auxtrace || event.type == RecordType::tracing_data)
     begin_payload(event, offset);
   events_.push_back(event);
   if (event.type == RecordType::finished_round) {
     hand_on();
-    around_.next.on_round();
+    parts_.next.on_round();
   }
 }
 
 void RecordSplitter::begin_payload(const Event& event, u64 offset) {
   const bool is_tracing_data = event.type == RecordType::tracing_data;
   const u64 size = is_tracing_data ? load<u32>(event.data + 8) : load<u64>(event.data + 8);
-  if (is_tracing_data) around_.recording.check_header_size(size, offset);
+  if (is_tracing_data) parts_.recording.check_header_size(size, offset);
   payload_ = {size, offset, is_tracing_data, {}};
 }
 
@@ -162,9 +162,9 @@ MutableBytes RecordSplitter::take_payload(Chunk& chunk, MutableBytes rest) {
   if (payload_.is_tracing_data) {
     payload_.collected.insert(payload_.collected.end(), part.begin(), part.end());
     if (payload_.remaining == 0) {
-      around_.next.before_change({Change::Kind::header});
-      around_.recording.add_feature(formats::feature::kTracingData, std::move(payload_.collected),
-                                    payload_.record_offset);
+      parts_.next.before_change({Change::Kind::header});
+      parts_.recording.add_feature(formats::feature::kTracingData, std::move(payload_.collected),
+                                   payload_.record_offset);
     }
   } else {
     events_.push_back({.data = part.data(),
@@ -179,7 +179,7 @@ void RecordSplitter::hand_on() {
   if (events_.empty()) return;
   std::vector<Event> events;
   events.swap(events_);  // If a stage throws, none is sent twice.
-  around_.next.on_batch({events});
+  parts_.next.on_batch({events});
   events.clear();
   events_ = std::move(events);
 }

@@ -16,7 +16,7 @@ class RecordSplitter {
     std::size_t records = 0;  // Compressed ones that `feed` may leave for later.
     u64 inflated_bytes = 0;
   };
-  struct Surroundings {
+  struct Parts {
     Recording& recording;
     MemoryBudget& budget;
     Messages& messages;
@@ -25,7 +25,7 @@ class RecordSplitter {
     Lookahead lookahead;
   };
 
-  explicit RecordSplitter(const Surroundings& surroundings);
+  explicit RecordSplitter(const Parts& parts);
   ~RecordSplitter();
 
   void feed(const Piece& piece);
@@ -54,7 +54,7 @@ class RecordSplitter {
   void begin_payload(const Event& event, u64 offset);
   void hand_on();
 
-  Surroundings around_;
+  Parts parts_;
   RecordDecoder decoder_;
   bool is_inflated_ = false;
   std::vector<Event> events_;

@@ -46,14 +46,14 @@ struct Selection {
            times.empty() && labels.empty();
   }
   // Returns the part that needs names, and leaves the rest.
-  Selection take_places() {
-    Selection places;
-    places.dsos.swap(dsos);
-    places.symbols.swap(symbols);
-    places.symbol_part.swap(symbol_part);
-    places.looks_at_callers = looks_at_callers;
-    places.hints = hints;
-    return places;
+  Selection take_symbol_filter() {
+    Selection symbol_filter;
+    symbol_filter.dsos.swap(dsos);
+    symbol_filter.symbols.swap(symbols);
+    symbol_filter.symbol_part.swap(symbol_part);
+    symbol_filter.looks_at_callers = looks_at_callers;
+    symbol_filter.hints = hints;
+    return symbol_filter;
   }
   bool has_moment(u64 time, i32 cpu) const {
     return time >= origin() && is_among(times, time - origin()) &&
@@ -68,8 +68,8 @@ struct Selection {
     }
     return moved;
   }
-  bool has_place(std::string_view dso_name, std::string_view dso_path,
-                 std::string_view function) const {
+  bool has_symbol(std::string_view dso_name, std::string_view dso_path,
+                  std::string_view function) const {
     if (hints && needs_locations()) {
       hints->note(NameHints::Flag::dsos, dso_name, dso_path);
       hints->note(NameHints::Flag::symbols, function);

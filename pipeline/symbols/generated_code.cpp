@@ -17,14 +17,14 @@ std::optional<i32> GeneratedCode::pid_of_module(std::string_view name) {
 }
 
 std::string GeneratedCode::shown_name(const JitFunction& function) const {
-  return around_.options.demangle ? formats::demangle(function.name) : function.name;
+  return parts_.options.demangle ? formats::demangle(function.name) : function.name;
 }
 
 std::optional<GeneratedCode::Found> GeneratedCode::find(JitSource& source, u64 address, u64 time) {
   for (JitSource* at = &source; at != nullptr; at = at->parent.get()) {
-    if (!at->code) at->code = std::make_shared<JitCode>(around_, at->writer);
+    if (!at->code) at->code = std::make_shared<JitCode>(parts_, at->writer);
     if (const auto number =
-            at->code->number_at(address, time, at->dump_path, around_.recording.origin.epoch))
+            at->code->number_at(address, time, at->dump_path, parts_.recording.origin.epoch))
       return Found{at->code.get(), *number};
   }
   return std::nullopt;
@@ -52,7 +52,7 @@ const GeneratedCode::Hit* GeneratedCode::hit_of(i32 pid) const {
 
 const JitFunction* GeneratedCode::look_again(const Hit& hit, u64 address) const {
   const auto number = hit.with_gaps
-                          ? hit.with_gaps->number_in_map(address, around_.recording.origin.epoch)
+                          ? hit.with_gaps->number_in_map(address, parts_.recording.origin.epoch)
                           : std::nullopt;
   return number ? &hit.with_gaps->function(*number) : nullptr;
 }

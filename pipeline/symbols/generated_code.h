@@ -17,9 +17,8 @@ class GeneratedCode {
     u64 number;
   };
 
-  explicit GeneratedCode(const JitCode::Surroundings& surroundings)
-      : around_(surroundings),
-        files_(surroundings.options, surroundings.recording, surroundings.host) {}
+  explicit GeneratedCode(const JitCode::Parts& parts)
+      : parts_(parts), files_(parts.options, parts.recording, parts.host) {}
 
   // The name of the module that holds a process's generated code, and back.
   static std::string module_name(i32 pid);
@@ -45,7 +44,7 @@ class GeneratedCode {
   const JitFunction* look_again(const Hit& hit, u64 address) const;
 
  private:
-  JitCode::Surroundings around_;
+  JitCode::Parts parts_;
   JitFiles files_;
   std::map<i32, Hit> hits_;
   std::map<std::array<u64, 3>, std::optional<formats::FrameRule>>

@@ -19,18 +19,18 @@ std::string script_in(std::string_view name) {
 }
 }  // namespace
 
-JitCode::JitCode(const Surroundings& surroundings, std::shared_ptr<JitProcess> writer)
-    : around_(surroundings),
-      files_(around_.options, around_.recording, around_.host),
+JitCode::JitCode(const Parts& parts, std::shared_ptr<JitProcess> writer)
+    : parts_(parts),
+      files_(parts_.options, parts_.recording, parts_.host),
       writer_(std::move(writer)),
-      serial_(around_.dsos.new_serial()),
+      serial_(parts_.dsos.new_serial()),
       map_lines_([this](std::string_view text) {
         if (const auto line = formats::PerfMapLine::parse(text)) add_map_line(*line);
       }),
-      map_({around_.budget, around_.scratch}),
-      dump_({around_.budget, around_.scratch}),
-      charge_(around_.budget, Owner::dsos, sizeof(JitCode)),
-      evictor_(around_.budget, [this](u64) { spill(); }) {
+      map_({parts_.budget, parts_.scratch}),
+      dump_({parts_.budget, parts_.scratch}),
+      charge_(parts_.budget, Owner::dsos, sizeof(JitCode)),
+      evictor_(parts_.budget, [this](u64) { spill(); }) {
   files_.note_user(*writer_);
 }
 
@@ -75,11 +75,11 @@ void JitCode::read_map() {
       map_lines_.finish();
     }
     if (map_.functions.empty() && map_lines_.line_number() > 0)
-      around_.messages.warn_of_many("empty perf map",
-                                    map_path_ + " has no line of the form \"START SIZE NAME\"");
+      parts_.messages.warn_of_many("empty perf map",
+                                   map_path_ + " has no line of the form \"START SIZE NAME\"");
   } catch (const formats::UnusableFile& error) {
     map_.is_broken = true;
-    around_.messages.warn_of_many("bad perf map", fmt::format("{}: {}", map_path_, error.what()));
+    parts_.messages.warn_of_many("bad perf map", fmt::format("{}: {}", map_path_, error.what()));
   }
 }
 
@@ -90,7 +90,7 @@ Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
     const UniqueFd file = open_regular_file(found.path);
     if (!found.problem.empty()) problem_ = found.problem;
     if (!file && found.problem.empty() && dump_.offset == 0)
-      around_.messages.warn_of_many(
+      parts_.messages.warn_of_many(
           "absent jitdump",
           fmt::format("{} cannot be read, so only a perf map can name the code in it", path));
     dump_window_.resize(std::max<std::size_t>(size, 64 * kKiB));
@@ -103,7 +103,7 @@ Bytes JitCode::dump_bytes(const std::string& path, std::size_t size) {
 }
 
 u64 JitCode::sample_time_of(u64 dump_time) const {
-  const auto& recording = around_.recording;
+  const auto& recording = parts_.recording;
   const auto& attr = recording.events()[0].attr;
   if (dump_header_ && dump_header_->has_counter_times) {
     if (recording.time_conversion) return recording.time_conversion->to_time(dump_time);
@@ -111,7 +111,7 @@ u64 JitCode::sample_time_of(u64 dump_time) const {
              attr.get(formats::Attr::kClock) == CLOCK_MONOTONIC) {
     return dump_time;
   }
-  around_.messages.warn(
+  parts_.messages.warn(
       "a jitdump and the recording use different clocks, so a reused address is named after the "
       "last function there; record with -k mono");
   return 0;
@@ -145,7 +145,7 @@ void JitCode::apply(JitdumpRecord record) {
   } else if (record.kind == JitdumpRecord::Kind::unwinding) {
     next_eh_frame_ = std::move(record.eh_frame);
   } else if (record.kind == JitdumpRecord::Kind::load) {
-    if (!around_.options.lines) next_lines_.clear();
+    if (!parts_.options.lines) next_lines_.clear();
     for (auto& line : next_lines_) {
       if (line.file.empty()) line.file = script_in(record.name);
     }
@@ -171,7 +171,7 @@ void JitCode::replay_dump(const std::string& path, u64 time) {
     }
   } catch (const formats::DecodeError& error) {
     dump_.is_broken = true;
-    around_.messages.warn_of_many("bad jitdump", fmt::format("{}: {}", path, error.what()));
+    parts_.messages.warn_of_many("bad jitdump", fmt::format("{}: {}", path, error.what()));
   }
 }
 
@@ -186,13 +186,13 @@ std::optional<u64> JitCode::number_at(u64 address, u64 time, const std::string& 
     return number_in_map(address, epoch);
   } catch (const NoRoomOnDisk& error) {
     u64 bytes = 0;
-    for (const std::string& path : {map_path_, under_root(around_.options.symfs, dump_path)}) {
+    for (const std::string& path : {map_path_, under_root(parts_.options.symfs, dump_path)}) {
       std::error_code absent;
       if (const u64 size = std::filesystem::file_size(path, absent); !absent) bytes += size;
     }
     // A short line takes several times its size.
     error.refuse(fmt::format("the JIT symbols of process {}", writer_->pid), 6 * bytes,
-                 around_.budget);
+                 parts_.budget);
   }
 }
 
@@ -228,7 +228,7 @@ std::optional<u64> JitCode::number_in_map(u64 address, u64 epoch) {
 
 void JitCode::warn_if_address_is_reused(u64 number) const {
   if (number % 2 == 0 && is_reused_[number / 2])
-    around_.messages.warn(
+    parts_.messages.warn(
         "a perf map gives sampled addresses to several functions and has no times, so earlier code "
         "gets the last function's name; record with `pipex record`, or with -k mono and a jitdump");
 }

@@ -16,7 +16,7 @@ namespace pipex::pipeline {
 // so its latest line for an address wins.
 class JitCode {
  public:
-  struct Surroundings {
+  struct Parts {
     const Recording& recording;
     MemoryBudget& budget;
     Messages& messages;
@@ -26,7 +26,7 @@ class JitCode {
     ScratchFile& scratch;
   };
 
-  JitCode(const Surroundings& surroundings, std::shared_ptr<JitProcess> writer);
+  JitCode(const Parts& parts, std::shared_ptr<JitProcess> writer);
 
   // The ID of the function at `address`, unique in this process and cheaper than reading the
   // function. The files are checked for new data only when `epoch` has changed.
@@ -63,7 +63,7 @@ class JitCode {
   void apply(formats::JitdumpRecord record);
   void spill();
 
-  Surroundings around_;
+  Parts parts_;
   JitFiles files_;
   std::shared_ptr<JitProcess> writer_;
   std::string_view problem_;

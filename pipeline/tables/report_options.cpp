@@ -6,12 +6,12 @@ namespace pipex::pipeline {
 
 ShrinkOptions shrink_options_for(const ReportOptions& options) {
   const FrameParts parts = frame_parts_of(options.order);
-  const auto functions_of = [parts, shown = options.shown_places](const Profile& profile) {
+  const auto functions_of = [parts, shown = options.shown_symbols](const Profile& profile) {
     WorkerPool no_workers;
     const FrameClasses classes(profile, parts, no_workers);
     std::vector<u32> numbers(profile.frames.size());
     for (FrameId id = 1; id < numbers.size(); ++id) {
-      if (profile.is_in_places(id, shown)) numbers[id] = classes.of(id);
+      if (profile.passes_symbol_filter(id, shown)) numbers[id] = classes.of(id);
     }
     return numbers;
   };

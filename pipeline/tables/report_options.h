@@ -27,7 +27,7 @@ struct ReportOptions {
   bool children = false;
   bool groups = true, forces_one_group = false;
   bool quiet = false, colour = false;
-  Selection shown_places;  // With children, DSOs and symbols select rows rather than samples.
+  Selection shown_symbols;  // With children, DSOs and symbols select rows rather than samples.
   CallGraphOptions call_graph;
   Format format = Format::text;
   bool is_hierarchy = false;

@@ -54,7 +54,7 @@ class Rows {
   // nodes.
   template <class Visit>
   void for_each_frame(const ProfileEntry& entry, std::vector<StackId>& path, Visit visit) const {
-    const bool shows_all = !options_.shown_places.needs_locations();
+    const bool shows_all = !options_.shown_symbols.needs_locations();
     if (shows_all || is_shown(entry.leaf)) visit(entry.leaf, 0);
     if (!options_.children) return;
     path.clear();
@@ -100,7 +100,9 @@ class Rows {
   void sum_part(std::size_t part, PartSums& sums) const;
   void add_sums(const PartSums& sums);
   void sum_totals();
-  bool is_shown(FrameId frame) const { return profile_.is_in_places(frame, options_.shown_places); }
+  bool is_shown(FrameId frame) const {
+    return profile_.passes_symbol_filter(frame, options_.shown_symbols);
+  }
   using SortKey = std::function<u64(u32 row)>;
   std::vector<SortKey> sort_keys() const;
   // For each label class, its rank when sorted by the first `count` label keys.

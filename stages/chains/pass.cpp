@@ -102,7 +102,7 @@ void Pass::add_sample_stages(const StageParts& parts,
                              const std::optional<pipeline::WantedFrames>& frames) {
   pipeline::SampleChain& chain = sample_chain_;
   pipeline::Selection selection = plan_->selection;
-  const pipeline::Selection places = selection.take_places();
+  const pipeline::Selection symbol_filter = selection.take_symbol_filter();
   chain.add<SampleDecoder>(recording_);
   if (plan_->rewrites_stack_dumps)
     chain.add<Unwinder>(parts, Unwinder::Purpose::rewriting, plan_->marks_cut_stacks);
@@ -125,7 +125,7 @@ void Pass::add_sample_stages(const StageParts& parts,
   if (details.has(Detail::wakers))
     chain.add<WakerNamer>(
         WakerNamer::Options{details.has(Detail::waker_stacks), plan_->reshaping.hide});
-  if (!places.is_everything()) chain.add<Selector>(parts, places);
+  if (!symbol_filter.is_everything()) chain.add<Selector>(parts, symbol_filter);
   if (plan_->counts_samples() && (frames || plan_->writes_selection))
     chain.add<SampleCounter>(counts_.emplace());
   if (plan_->add_sample_stages) plan_->add_sample_stages(chain, parts);

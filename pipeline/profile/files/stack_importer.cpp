@@ -115,10 +115,13 @@ bool StackImporter::end_stack(std::string_view command, Label label,
   if (frames_.empty()) push(frame({.mode = formats::CpuMode::user}));
   const FrameId outer = leaf();
   const Selection& selection = options_.selection;
-  const auto is_in_places = [&](FrameId id) { return profile_.is_in_places(id, selection); };
-  const bool is_selected = has_wanted_labels && selection.has_task(label.pid, label.tid, command) &&
-                           (is_in_places(outer) || (selection.looks_at_callers &&
-                                                    std::ranges::any_of(frames_, is_in_places)));
+  const auto passes_symbol_filter = [&](FrameId id) {
+    return profile_.passes_symbol_filter(id, selection);
+  };
+  const bool is_selected =
+      has_wanted_labels && selection.has_task(label.pid, label.tid, command) &&
+      (passes_symbol_filter(outer) ||
+       (selection.looks_at_callers && std::ranges::any_of(frames_, passes_symbol_filter)));
   const auto stack = is_selected ? add_stack() : StackBatch::Callers::none;
   frames_.clear();
   if (command.empty()) label.has_no_command = 1;

@@ -10,7 +10,7 @@ using pipeline::Selection;
 BOOST_AUTO_TEST_CASE(any_one_list_makes_a_selection) {
   BOOST_TEST(Selection().is_everything());
   BOOST_TEST((Selection().has_moment(0, -1) && Selection().has_task(1, 2, "a") &&
-              Selection().has_place("", "", "")));
+              Selection().has_symbol("", "", "")));
   std::array<Selection, 7> each;
   each[0].pids = each[1].tids = {1};
   each[2].comms = each[3].dsos = each[4].symbols = {"a"};
@@ -41,10 +41,10 @@ BOOST_AUTO_TEST_CASE(every_list_must_match_and_a_dso_may_by_name_or_path) {
   BOOST_TEST(!selection.has_task(2, 3, "app"));
   BOOST_TEST(!selection.has_task(1, 1, "app"));
   BOOST_TEST(!selection.has_task(1, 3, "apple"));
-  BOOST_TEST(selection.has_place("a.so", "/lib/a.so", "work"));
-  BOOST_TEST(selection.has_place("b.so", "/lib/b.so", "work"));
-  BOOST_TEST(!selection.has_place("b.so", "/opt/b.so", "work"));
-  BOOST_TEST(!selection.has_place("a.so", "/lib/a.so", "rest"));
+  BOOST_TEST(selection.has_symbol("a.so", "/lib/a.so", "work"));
+  BOOST_TEST(selection.has_symbol("b.so", "/lib/b.so", "work"));
+  BOOST_TEST(!selection.has_symbol("b.so", "/opt/b.so", "work"));
+  BOOST_TEST(!selection.has_symbol("a.so", "/lib/a.so", "rest"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
