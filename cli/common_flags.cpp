@@ -34,7 +34,7 @@ Flags::Apply into_names(pipeline::Selection::Names& names) {
   };
 }
 
-void CommonOptions::settle() {
+void CommonOptions::complete() {
   if (!reshaping.shortens_names) return;
   for (const std::string& name : std::exchange(selection.symbols, {}))
     selection.symbols.insert(formats::short_name(name));
@@ -116,8 +116,8 @@ void add_file_search_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
 
 void add_name_flags(Flags& flags, pipeline::SymbolOptions& symbols) {
   const Flags::Group group(flags, "Finding names");
-  flags.add_choice(0, "demangle", "", "keep C++ and Rust names mangled", symbols.demangle);
-  flags.add_choice(0, "inline", "", "leave inlined functions out of stacks", symbols.inlines);
+  flags.add_negatable(0, "demangle", "", "keep C++ and Rust names mangled", symbols.demangle);
+  flags.add_negatable(0, "inline", "", "leave inlined functions out of stacks", symbols.inlines);
 }
 
 void add_reshaping_flags(Flags& flags, pipeline::Reshaping& reshaping) {

@@ -35,7 +35,7 @@ struct CommonOptions {
   Gates gates;
 
   // Once all flags are applied.
-  void settle();
+  void complete();
 };
 
 // Adds the names in a flag's list.

@@ -44,7 +44,7 @@ stages::Plan ExportJob::plan_for(const Source& source, bool is_alone) {
     require_times(source, is_alone, "--every");
     plan.profiling->windows = {.length = options_.window_ns,
                                .ends_empty_ones = weighs_waits(plan.weighing),
-                               .trusts_silence = recorded_.is_prompt};
+                               .trusts_silence = recorded_.is_unbuffered};
   }
   if (destination_->takes_parts())
     plan.profiling->contents.shrinking.hand_over = [this](const pipeline::Profile& part) {

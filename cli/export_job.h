@@ -10,7 +10,7 @@ class ExportJob {
  public:
   // What a recorder knows beyond its stream.
   struct Recorded {
-    bool is_prompt = false;  // It does not buffer, so no records means no activity.
+    bool is_unbuffered = false;  // It does not buffer, so no records means no activity.
     ExportDestination::RecordedTimes times = [] { return std::pair<u64, u64>(); };
     std::function<void()> check = [] {};  // It runs before each profile is written, and may throw.
   };

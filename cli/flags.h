@@ -43,8 +43,8 @@ class Flags {
   void add_switch(char letter, std::string name, std::string help, std::function<void()> apply);
   void add_switch(char letter, std::string name, std::string help, bool& target);
   // Adds both --NAME and --no-NAME. The target is a bool, or an optional one.
-  void add_choice(char letter, const std::string& name, const std::string& help,
-                  const std::string& help_without, auto& target) {
+  void add_negatable(char letter, const std::string& name, const std::string& help,
+                     const std::string& help_without, auto& target) {
     add_switch(letter, name, help, [&target] { target = true; });
     add_switch(0, "no-" + name, help_without, [&target] { target = false; });
   }

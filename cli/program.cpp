@@ -47,7 +47,7 @@ int run_command(const CommandEntry& entry, const std::vector<std::string>& words
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{} (see `pipex {} --help`)", error.what(), entry.name));
   }
-  command->options.settle();
+  command->options.complete();
   Job job(command->options);
   try {
     command->execute(job);

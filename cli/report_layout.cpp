@@ -87,11 +87,11 @@ void ReportLayout::add_row_flags(Flags& flags) {
                   "group and sort rows by these keys: " + pipeline::column_names() +
                       ", or a tracepoint's field",
                   into_key_list(keys_));
-  flags.add_choice(0, "children",
-                   "include callees in each function's total (default with callchains)",
-                   "show only each function's own samples", children_);
-  flags.add_choice('H', "hierarchy", "nest rows, with one level for each sort key",
-                   "show one column for each sort key", given_.is_hierarchy);
+  flags.add_negatable(0, "children",
+                      "include callees in each function's total (default with callchains)",
+                      "show only each function's own samples", children_);
+  flags.add_negatable('H', "hierarchy", "nest rows, with one level for each sort key",
+                      "show one column for each sort key", given_.is_hierarchy);
   flags.add_value(0, "percent-limit", "PCT",
                   "leave out rows and call graph branches below this percentage",
                   parsed_into(given_.least_percent, parse_percent));
@@ -102,16 +102,16 @@ void ReportLayout::add_row_flags(Flags& flags) {
                   });
   flags.add_switch('U', "hide-unresolved", "leave out samples and callers that have no name",
                    hides_unnamed_);
-  flags.add_choice('b', "branch-stack", "a row for each branch (default with branch stacks)",
-                   "a row for each sampled function", branches_);
+  flags.add_negatable('b', "branch-stack", "a row for each branch (default with branch stacks)",
+                      "a row for each sampled function", branches_);
   flags.add_switch(0, "mem-mode", "a row for each memory access, weighted by its latency", [this] {
-    given_.weighs_by_latency = true;
+    given_.uses_sample_weight = true;
     columns_.show_data_offsets();
   });
-  flags.add_choice(0, "group", "show events side by side (default for recorded groups)",
-                   "a section for each event", groups_);
-  flags.add_choice(0, "skip-empty", "leave out events with no samples, in groups too",
-                   "show events with no samples too", given_.skips_empty);
+  flags.add_negatable(0, "group", "show events side by side (default for recorded groups)",
+                      "a section for each event", groups_);
+  flags.add_negatable(0, "skip-empty", "leave out events with no samples, in groups too",
+                      "show events with no samples too", given_.skips_empty);
   columns_.add_flags_to(flags);
 }
 
@@ -155,7 +155,7 @@ void ReportLayout::add_column_flags(Flags& flags) {
 void ReportLayout::check_flags() const {
   if (given_.is_hierarchy && !fields_.empty())
     throw std::runtime_error("--hierarchy cannot be used with -F; choose its levels with -s");
-  if (given_.weighs_by_latency && branches_.value_or(false))
+  if (given_.uses_sample_weight && branches_.value_or(false))
     throw std::runtime_error("only one of --mem-mode and -b can be given");
   if (is_data() && (given_.is_hierarchy || !given_.separator.empty() || !given_.widths.empty() ||
                     graphs_.is_asked_for || groups_.value_or(false)))
@@ -182,7 +182,7 @@ ReportLayout::Columns ReportLayout::columns_named(std::string_view list, const C
 ReportLayout::Columns ReportLayout::sort_keys(const Contents& contents, bool by_branch) {
   const bool has_defaults = keys_.empty() ? adds_to_default_fields() : keys_.starts_with('+');
   const char* of_tracepoints = columns_.shows_raw_fields() ? "trace_fields" : "trace";
-  const char* defaults = given_.weighs_by_latency
+  const char* defaults = given_.uses_sample_weight
                              ? "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,"
                                "blocked,local_ins_lat,local_p_stage_cyc"
                          : by_branch ? "comm,dso_from,symbol_from,symbol_to,cycles"
@@ -240,7 +240,7 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
     return "-b needs branch stacks; record with -b or -j";
   if (graphs_.is_asked_for && !contents.has_callchains)
     return "-g needs callchains; record with -g or --call-graph";
-  if (given_.weighs_by_latency && lacks(field::kDataSource))
+  if (given_.uses_sample_weight && lacks(field::kDataSource))
     return "--mem-mode needs samples with a data source; record with -d, or with perf mem record";
   Columns columns = shape.options.order;
   add_columns(columns, shape.options.columns);
@@ -279,7 +279,7 @@ std::string ReportLayout::refusal_of(const Contents& contents, const Shape& shap
     return "the sort key 'parent' needs callchains; record with -g or --call-graph";
   if ((shape.details.has(Detail::data_address) && lacks(field::kAddr)) ||
       (shape.details.has(Detail::weight) && lacks(field::kWeight | field::kWeightStruct) &&
-       !given_.weighs_by_latency))
+       !given_.uses_sample_weight))
     return "a sort key needs data addresses or weights; record with -d or -W";
   return "";
 }
@@ -290,7 +290,7 @@ pipeline::PeekOptions ReportLayout::for_peek(const formats::Pattern& pattern, bo
       shows_periods_)
     throw std::runtime_error(
         "--peek cannot be used with -s, -F, -t, -g, -G, -b, --group or --show-total-period");
-  if (given_.is_hierarchy || given_.is_relative || given_.weighs_by_latency ||
+  if (given_.is_hierarchy || given_.is_relative || given_.uses_sample_weight ||
       !given_.widths.empty() || is_data() || shows_modes_ || hides_unnamed_ ||
       columns_.has_parent_pattern() || columns_.sample_keys().any())
     throw std::runtime_error(
@@ -302,12 +302,12 @@ pipeline::PeekOptions ReportLayout::for_peek(const formats::Pattern& pattern, bo
 ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
                                             const pipeline::Selection& selection) {
   check_flags();
-  const bool by_branch = branches_.value_or(contents.counts_branches && !given_.weighs_by_latency);
+  const bool by_branch = branches_.value_or(contents.counts_branches && !given_.uses_sample_weight);
   Shape shape{given_};
   auto& options = shape.options;
   const bool has_stacks = contents.has_callchains && !by_branch;
   const bool may_have_children =
-      has_stacks && children_.value_or(true) && !given_.is_hierarchy && !given_.weighs_by_latency;
+      has_stacks && children_.value_or(true) && !given_.is_hierarchy && !given_.uses_sample_weight;
   options.children =
       may_have_children && (adds_to_default_fields() || children_.has_value() ||
                             contains(columns_named(fields_, contents),
@@ -329,7 +329,7 @@ ReportLayout::Shape ReportLayout::shape_for(const Contents& contents,
   shape.sample_keys = columns_.sample_keys();
   shape.sample_keys.takes_outermost_parent = options.call_graph.callers_first;
   shape.sample_keys.needs_name = hides_unnamed_;
-  shape.sample_keys.weighs_by_latency = given_.weighs_by_latency;
+  shape.sample_keys.uses_sample_weight = given_.uses_sample_weight;
   for (const Column* column : options.order) shape.details |= column->details;
   shape.refusal = refusal_of(contents, shape, by_branch);
   if (by_branch) shape.details |= Detail::branches;

@@ -108,7 +108,7 @@ void ExitFinder::release() {
     held_.pop(event);
     if (!out_.is_full() && !held_.empty()) continue;
     out_.send(*this);
-    parts_.services.budget.settle();
+    parts_.services.budget.enforce_limit();
   }
 }
 

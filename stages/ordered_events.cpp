@@ -7,7 +7,7 @@ OrderedEvents::OrderedEvents(const Parts& parts)
     : recording_(parts.recording),
       held_(parts.budget, [this, &budget = parts.budget](const pipeline::Batch& batch) {
         send(batch);
-        budget.settle();
+        budget.enforce_limit();
       }) {}
 
 void OrderedEvents::on_batch(const pipeline::Batch& batch) {
@@ -39,7 +39,7 @@ void OrderedEvents::on_round() {
 }
 
 void OrderedEvents::on_silence(u64 nanoseconds) {
-  if (nanoseconds >= patience_ && !held_.empty()) {
+  if (nanoseconds >= flush_timeout_ns_ && !held_.empty()) {
     held_.deliver_all();
     Stage::on_pause();
   }

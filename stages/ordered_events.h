@@ -23,13 +23,13 @@ class OrderedEvents final : public pipeline::Stage {
   void on_silence(u64 nanoseconds) override;
   void on_end() override;
   // If no input arrives for this long, held events are sent without waiting for the round to end.
-  void give_up_after(u64 nanoseconds) { patience_ = nanoseconds; }
+  void set_flush_timeout(u64 nanoseconds) { flush_timeout_ns_ = nanoseconds; }
 
  private:
   void send(const pipeline::Batch& batch);
 
   pipeline::Recording& recording_;
   pipeline::EventQueue held_;
-  u64 final_up_to_ = 0, patience_ = ~u64{0};
+  u64 final_up_to_ = 0, flush_timeout_ns_ = ~u64{0};
 };
 }  // namespace pipex::stages

@@ -129,7 +129,7 @@ void SortKeyMaker::process(pipeline::SampleBatch& batch) {
   for (Sample& sample : batch.samples) {
     if (options_.needs_parent && parent_of(sample).empty()) sample.is_selected = false;
     const SampleTail tail = tail_of(parts_.recording, sample);
-    if (options_.weighs_by_latency) sample.period = std::max<u64>(tail.weight, 1);
+    if (options_.uses_sample_weight) sample.period = std::max<u64>(tail.weight, 1);
     std::string& keys = batch.sort_keys.emplace_back();
     for (const TextOf& text_of_key : texts_of_)
       keys.append(text_of_key(sample, tail)).push_back('\0');

@@ -28,11 +28,11 @@ class SortKeyMaker final : public pipeline::SampleStage {
     bool takes_outermost_parent = false;
     bool needs_parent = false;  // Other samples count only towards the total.
     bool needs_name = false;    // Other samples do not count at all.
-    bool weighs_by_latency = false;
+    bool uses_sample_weight = false;
 
     bool looks_at_stacks() const { return needs_parent || contains(keys, "parent", &Key::name); }
     bool sums_by_time() const { return contains(keys, "time", &Key::name); }
-    bool any() const { return !keys.empty() || needs_parent || needs_name || weighs_by_latency; }
+    bool any() const { return !keys.empty() || needs_parent || needs_name || uses_sample_weight; }
   };
 
   SortKeyMaker(const Parts& parts, Options options);

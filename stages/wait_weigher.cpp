@@ -97,10 +97,10 @@ void WaitWeigher::process(pipeline::SampleBatch& batch) {
           take_record(event);
         }
       });
-  if (batch.ending.window_end) clocks_.settle_all(*batch.ending.window_end);
+  if (batch.ending.window_end) clocks_.report_up_to(*batch.ending.window_end);
   if (batch.ending.ends_input) {
     check_sources(true);
-    clocks_.settle_all(latest_);
+    clocks_.report_up_to(latest_);
   }
   batch.samples.swap(weighed_);
   batch.events.clear();
@@ -190,12 +190,12 @@ void WaitWeigher::take_tracepoint(const pipeline::Event& event, const Place& pla
   } else if (is_counted(place.pid, place.tid)) {
     if (change.leaving != place.tid) tids_in_namespace_[change.leaving] = place.tid;
     clocks_.prepare_to_leave(place, change.state);
-    if (!has_switch_records_) clocks_.leave(place, false);
+    if (!has_switch_records_) clocks_.switch_out(place, false);
   }
   if (has_switch_records_ || change.arriving <= 0) return;
   const i32 tid = own_tid(change.arriving).value_or(change.arriving);
   const pipeline::Thread* thread = parts_.tasks.host().find_thread(tid);
-  if (thread != nullptr && !thread->has_exited) clocks_.hear_of_arrival(tid, place.time);
+  if (thread != nullptr && !thread->has_exited) clocks_.note_inferred_switch_in(tid, place.time);
 }
 
 std::optional<i32> WaitWeigher::own_tid(i32 kernels_tid) const {
@@ -224,8 +224,8 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
     has_switch_records_ = has_switch_records_ || is_departure;
     if (has_left_by_tracepoint || !is_counted(id.pid, id.tid)) return;
     const Place place{id.pid, id.tid, id.cpu, event.time};
-    if (!is_departure) return clocks_.arrive(place);
-    clocks_.leave(place, (event.misc & formats::misc::kSwitchPreempt) != 0);
+    if (!is_departure) return clocks_.switch_in(place);
+    clocks_.switch_out(place, (event.misc & formats::misc::kSwitchPreempt) != 0);
   } else if (event.type == RecordType::lost) {
     clocks_.lose_track();
   } else if (event.type == RecordType::exit) {
@@ -234,7 +234,7 @@ void WaitWeigher::take_record(const pipeline::Event& event) {
     older_threads_.erase(tid);
   } else if (event.type == RecordType::fork && event.time != 0) {
     if (const auto task = formats::TaskRecord::decode(event.bytes()); !task.was_running)
-      clocks_.hear_of_birth(task.tid, event.time);
+      clocks_.note_fork(task.tid, event.time);
   } else if (event.type == RecordType::comm && (event.misc & formats::misc::kExec) != 0) {
     take_exec(event);
   } else if (event.type == RecordType::comm && event.time == 0) {
@@ -251,7 +251,7 @@ void WaitWeigher::take_exec(const pipeline::Event& event) {
   clocks_.end(earlier_tid, event.time);
   clocks_.end(comm.tid, event.time);
   older_threads_.erase(earlier_tid);
-  clocks_.hear_of_arrival(comm.tid, event.time);  // A filter may have left out the new TID.
+  clocks_.note_inferred_switch_in(comm.tid, event.time);  // A filter may have left out the new TID.
 }
 
 void WaitWeigher::give(const Place& place, ThreadState state, u64 nanoseconds,

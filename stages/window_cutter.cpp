@@ -53,7 +53,7 @@ void WindowCutter::on_pause() {
 }
 
 void WindowCutter::on_silence(u64 nanoseconds) {
-  const u64 now = latest_ + nanoseconds - std::min(nanoseconds, options_.patience);
+  const u64 now = latest_ + nanoseconds - std::min(nanoseconds, options_.flush_timeout_ns);
   if (clock_.is_past(now) && (has_records_ || options_.trusts_silence)) {
     end_window(clock_.current());
     clock_.step();

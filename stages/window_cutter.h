@@ -13,8 +13,8 @@ class WindowCutter final : public pipeline::Stage {
  public:
   struct Options {
     u64 length = 0;
-    u64 patience = 2'000'000'000;  // How long the recorder may buffer a record, in ns.
-    bool ends_empty_ones = false;  // Also windows in which nothing happened.
+    u64 flush_timeout_ns = 2'000'000'000;  // How long the recorder may buffer a record, in ns.
+    bool ends_empty_ones = false;          // Also windows in which nothing happened.
     // If false, an idle stream ends only a window that has had records, since the recorder may
     // still be buffering the records of later windows.
     bool trusts_silence = false;

@@ -25,8 +25,8 @@ class Annotate final : public Command {
                     });
     {
       const Flags::Group group(flags, "Code and source");
-      flags.add_choice(0, "asm", "", "show only the source", annotation_.shows_code);
-      flags.add_choice(0, "source", "", "show only the instructions", annotation_.shows_source);
+      flags.add_negatable(0, "asm", "", "show only the source", annotation_.shows_code);
+      flags.add_negatable(0, "source", "", "show only the instructions", annotation_.shows_source);
       flags.add_switch('n', "show-nr-samples", "add each instruction's number of samples",
                        annotation_.shows_samples);
     }

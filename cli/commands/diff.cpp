@@ -60,8 +60,9 @@ class Diff final : public Command {
           0, "by-share",
           "compare each function's share of its run, for runs that do different amounts of work",
           rules_.by_share);
-      flags.add_choice(0, "children", "compare each function's total time, including its callees",
-                       "gate only each function's self time", children_);
+      flags.add_negatable(0, "children",
+                          "compare each function's total time, including its callees",
+                          "gate only each function's self time", children_);
     }
     {
       const Flags::Group group(flags, "What is shown");

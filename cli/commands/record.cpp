@@ -52,7 +52,7 @@ class Record final : public Command {
     ExportJob exporting(job, export_, nullptr);
     Recorder recorder = start_recorder(job);
     Inputs inputs(recorder.take_stream());
-    exporting.run(inputs, {.is_prompt = recorder.is_prompt(),
+    exporting.run(inputs, {.is_unbuffered = recorder.is_unbuffered(),
                            .times = [&recorder] { return recorder.recorded_times(); },
                            .check = [&recorder] { recorder.check_start(); }});
     job.set_command_status(recorder.finish());

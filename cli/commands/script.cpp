@@ -19,7 +19,7 @@ class Script final : public Command {
   }
 
   void execute(Job& job) override {
-    settle_flags();
+    complete_flags();
     Run run(job);
     pipeline::Target target = run.target();
     if (prints_only_header_) {
@@ -125,7 +125,7 @@ class Script final : public Command {
   }
 
   // What -F means depends on --format, which may come after it.
-  void settle_flags() {
+  void complete_flags() {
     if (format_) {
       if (!text_flag_.empty())
         throw std::runtime_error(fmt::format("--{} applies only to --format text", text_flag_));

@@ -84,8 +84,8 @@ class Top final : public Command {
       flags.add_value('E', "entries", "N",
                       "at most this many rows (default: 20, or what the screen holds)",
                       parsed_into(most_rows_, parse_count));
-      flags.add_choice(0, "children", "rank functions with their callees",
-                       "rank them by their own samples (default)", children_);
+      flags.add_negatable(0, "children", "rank functions with their callees",
+                          "rank them by their own samples (default)", children_);
       flags.add_switch(0, "stdio", "print tables, also on a terminal", prints_tables_);
     }
     {
@@ -113,7 +113,7 @@ class Top final : public Command {
     }
     check_event_choice(options, event_);
     watch(job, recorder ? recorder->take_stream() : pipeline::Input::open(options.input),
-          recorder && recorder->is_prompt());
+          recorder && recorder->is_unbuffered());
     if (recorder) job.set_command_status(recorder->finish());
   }
 
@@ -136,10 +136,10 @@ class Top final : public Command {
     return has_flags || (options.input.empty() && !pipeline::Input::is_on_standard_input());
   }
 
-  void watch(Job& job, pipeline::Input input, bool is_prompt) {
+  void watch(Job& job, pipeline::Input input, bool is_unbuffered) {
     constexpr double kFading = 0.7;
     constexpr std::size_t kUsualRows = 20;
-    constexpr u64 kPatience = 500'000'000;
+    constexpr u64 kFlushTimeout = 500'000'000;
     const bool wants_screen = !prints_tables_ && !input.is_regular_file() &&
                               ::isatty(STDOUT_FILENO) != 0 &&
                               pipeline::environment_value("TERM") != "dumb";
@@ -173,9 +173,9 @@ class Top final : public Command {
                         .delivers_empty_windows = true};
       // Samples that are late only join a later interval, but waits would be counted wrongly.
       plan.profiling->windows = {.length = interval_ns_,
-                                 .patience = kPatience,
+                                 .flush_timeout_ns = kFlushTimeout,
                                  .ends_empty_ones = true,
-                                 .trusts_silence = is_prompt || !weighs_waits(plan.weighing)};
+                                 .trusts_silence = is_unbuffered || !weighs_waits(plan.weighing)};
       return plan;
     };
     Run(job, std::move(input)).read(planner, Run::Progress::hidden);

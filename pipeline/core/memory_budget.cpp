@@ -86,7 +86,7 @@ bool MemoryBudget::make_room(u64 bytes) {
   return available() >= bytes;
 }
 
-void MemoryBudget::settle() {
+void MemoryBudget::enforce_limit() {
   if (watches_resident_size_) measure();
   make_room(quota(quotas::kHeadroom));
   // Whether a run is refused must not depend on what else happens to be held, such as a backlog.

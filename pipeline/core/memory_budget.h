@@ -63,7 +63,7 @@ class MemoryBudget {
   // Returns whether `bytes` are available afterwards.
   bool make_room(u64 bytes);
   // Called between batches: evicts if the budget is spent, and throws if that cannot be enough.
-  void settle();
+  void enforce_limit();
   // From now on, also count what the process holds beyond its charges (fragmentation, libraries'
   // own allocations). Only for a process that runs one chain and nothing else.
   void watch_resident_size();

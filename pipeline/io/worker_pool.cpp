@@ -126,7 +126,7 @@ Task::Task(WorkerPool& pool, std::function<void()> work) : state_(std::make_shar
 }
 
 Task& Task::operator=(Task&& other) noexcept {
-  call_off();
+  cancel_or_wait();
   state_ = std::move(other.state_);
   return *this;
 }
@@ -142,11 +142,11 @@ void Task::finish() {
   help();
   state_->done.wait();
   const std::exception_ptr error = state_->error;
-  call_off();
+  cancel_or_wait();
   if (error) std::rethrow_exception(error);
 }
 
-void Task::call_off() {
+void Task::cancel_or_wait() {
   if (!state_) return;
   if (!state_->claim()) state_->done.wait();
   // The pool may keep the state alive after the task is gone, so destroy the captures now.

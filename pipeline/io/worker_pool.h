@@ -51,7 +51,7 @@ class Task {
   Task(WorkerPool& pool, std::function<void()> work);
   Task(Task&&) noexcept = default;
   Task& operator=(Task&& other) noexcept;
-  ~Task() { call_off(); }
+  ~Task() { cancel_or_wait(); }
 
   // Does the work here, unless a worker has begun it.
   void help();
@@ -61,7 +61,7 @@ class Task {
 
  private:
   struct State;
-  void call_off();
+  void cancel_or_wait();
 
   std::shared_ptr<State> state_;
 };

@@ -21,7 +21,7 @@ class KernelSource final : public RecordSource {
                MemoryBudget& budget, Messages& messages);
   ~KernelSource() override { abandon(); }
 
-  bool is_prompt() const override { return true; }
+  bool is_unbuffered() const override { return true; }
   void interrupt() override;
   [[noreturn]] void explain_early_end() override;
   void finish(Reading reading) override;

@@ -76,7 +76,7 @@ std::vector<std::string> PerfSource::perf_words(const PerfProgram& perf, const P
     // Waking perf at each switch would make more switches.
     words.emplace_back("--no-buffering");
   }
-  is_prompt_ = can_be_woken_ || contains(words, "--no-buffering");
+  is_unbuffered_ = can_be_woken_ || contains(words, "--no-buffering");
   return words;
 }
 

@@ -20,7 +20,7 @@ class PerfSource final : public RecordSource {
              RecordedCommand* command, Messages& messages);
   ~PerfSource() override;
 
-  bool is_prompt() const override { return is_prompt_; }
+  bool is_unbuffered() const override { return is_unbuffered_; }
   void interrupt() override;
   [[noreturn]] void explain_early_end() override {
     explain_failure("perf ended before it recorded anything");
@@ -39,7 +39,7 @@ class PerfSource final : public RecordSource {
 
   RecordedCommand* command_;
   Messages& messages_;
-  bool is_prompt_ = false, can_be_woken_ = false;
+  bool is_unbuffered_ = false, can_be_woken_ = false;
   UniqueFd errors_, control_;
   std::optional<ChildProcess> perf_;
   std::atomic<pid_t> perf_pid_ = 0;  // For the signal thread.

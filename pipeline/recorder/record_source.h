@@ -13,7 +13,7 @@ class RecordSource {
 
   Input take_stream() { return std::move(stream_); }
   // Whether its records come soon after their time.
-  virtual bool is_prompt() const = 0;
+  virtual bool is_unbuffered() const = 0;
   // Asks it to write what it has, and to end. Safe from any thread.
   virtual void interrupt() = 0;
   // Throws, with the reason why it did not let the command run.

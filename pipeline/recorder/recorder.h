@@ -39,7 +39,7 @@ class Recorder {
   ~Recorder();
 
   Input take_stream() { return source_->take_stream(); }
-  bool is_prompt() const { return source_->is_prompt(); }
+  bool is_unbuffered() const { return source_->is_unbuffered(); }
   std::pair<u64, u64> recorded_times() const { return {source_->start_time, source_->end_time}; }
   // Throws if the command could not be run, so that nothing replaces an earlier result.
   void check_start();

@@ -52,7 +52,7 @@ void HeaderGate::open() {
     for (std::size_t count = 0; first < end; first += count) {
       count = std::min(kEventsInBatch, end - first);
       Stage::on_batch({std::span(events_).subspan(first, count)});
-      budget_.settle();
+      budget_.enforce_limit();
     }
   };
   for (const std::size_t end : round_ends_) {

@@ -65,13 +65,13 @@ class Reader final : public Stage {
   void on_batch(const Batch& batch) override {
     if (recording_.origin.first_time == 0) note_first_time(batch);
     head_.on_batch(batch);
-    services_.budget.settle();
+    services_.budget.enforce_limit();
   }
   void before_change(Change change) override { head_.before_change(change); }
 
   void on_round() override {
     head_.on_round();
-    services_.budget.settle();
+    services_.budget.enforce_limit();
   }
 
  private:

@@ -42,7 +42,7 @@ void RecordDecoder::describe_wait(MutableBytes record, const formats::SampleLayo
                                   Event& event) const {
   event.misc = static_cast<u16>(CpuMode::user);  // The header's mode is not the waiting thread's.
   if (!layout.has_waits_in_raw_bytes()) return;
-  const auto rank = [this](i32 id) { return std::pair(recording_.is_other_thread(id), id); };
+  const auto rank = [this](i32 id) { return std::pair(recording_.is_non_main_thread(id), id); };
   const i32 first = layout.pid(record.data());
   const i32 second = layout.tid(record.data());
   if (rank(second) < rank(first)) layout.set_task(record, second, first);

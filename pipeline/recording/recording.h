@@ -93,7 +93,7 @@ class Recording {
   void name_cgroup(u64 id, std::string_view path) { cgroups_.add(id, std::string(path)); }
   // Track which TIDs are not the main thread of their process. Only for `--off-cpu` recordings.
   void note_thread(i32 pid, i32 tid);
-  bool is_other_thread(i32 tid) const {
+  bool is_non_main_thread(i32 tid) const {
     return static_cast<u32>(tid) < other_threads_.size() && other_threads_[static_cast<u32>(tid)];
   }
 

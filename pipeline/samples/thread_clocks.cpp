@@ -59,7 +59,7 @@ void ThreadClocks::give_span(Place place, ThreadState state, u64 start, u64 end,
 
 // An out-of-order record adds nothing, since the time before it is already accounted.
 void ThreadClocks::advance(Clock& clock, u64 time, bool is_unfinished) {
-  const u64 start = std::max(clock.since, settled_);
+  const u64 start = std::max(clock.since, reported_up_to_);
   clock.since = std::max(start, time);
   if (clock.phase == Phase::waiting) {
     wait_ns_ += clock.since - start;
@@ -122,7 +122,7 @@ void ThreadClocks::prepare_to_leave(const Place& sample, ThreadState state) {
   clock.has_departure = true;
 }
 
-void ThreadClocks::leave(const Place& record, bool is_preempted) {
+void ThreadClocks::switch_out(const Place& record, bool is_preempted) {
   // A thread can be woken while it is still on its way off the CPU.
   constexpr u64 kLongestSwitch = 200'000;
   Clock& clock = seen_running(record);
@@ -136,10 +136,10 @@ void ThreadClocks::leave(const Place& record, bool is_preempted) {
   clock.phase = Phase::waiting;
 }
 
-void ThreadClocks::arrive(const Place& record) {
+void ThreadClocks::switch_in(const Place& record) {
   Clock& clock = clock_of(record.tid);
   if (clock.phase == Phase::unborn && options_.counts_running)
-    give_span(record, ThreadState::preempted, std::max(clock.since, settled_), record.time);
+    give_span(record, ThreadState::preempted, std::max(clock.since, reported_up_to_), record.time);
   if (clock.phase == Phase::waiting) {
     ++whole_waits_;
     advance(clock, record.time);
@@ -162,15 +162,15 @@ void ThreadClocks::wake(i32 tid, const Place& waker) {
   if (known.wake_up == WakeUp::none || !(is_repeated || is_woken)) hold(clock.waker, waker);
 }
 
-void ThreadClocks::hear_of_arrival(i32 tid, u64 time) {
+void ThreadClocks::note_inferred_switch_in(i32 tid, u64 time) {
   Clock& clock = clock_of(tid);
   if (const Place& last = clock.ran.place; last.tid != 0)
-    return arrive({last.pid, tid, last.cpu, time});
+    return switch_in({last.pid, tid, last.cpu, time});
   clock.phase = Phase::rumoured;
   clock.since = time;
 }
 
-void ThreadClocks::hear_of_birth(i32 tid, u64 time) {
+void ThreadClocks::note_fork(i32 tid, u64 time) {
   end(tid, 0);
   Clock& clock = clock_of(tid);
   clock.phase = Phase::unborn;
@@ -195,7 +195,7 @@ void ThreadClocks::end(i32 tid, u64 time) {
   clocks_.erase(tid);
 }
 
-void ThreadClocks::settle_all(u64 time) {
+void ThreadClocks::report_up_to(u64 time) {
   std::vector<i32> tids;
   tids.reserve(clocks_.size());
   for (const auto& [tid, clock] : clocks_) tids.push_back(tid);
@@ -205,7 +205,7 @@ void ThreadClocks::settle_all(u64 time) {
     if (clock.phase == Phase::running || clock.phase == Phase::waiting) advance(clock, time, true);
     give_rest(clock);
   }
-  settled_ = std::max(settled_, time);
+  reported_up_to_ = std::max(reported_up_to_, time);
 }
 
 }  // namespace pipex::pipeline

@@ -57,19 +57,19 @@ class ThreadClocks {
   void run_at(const Place& sample);
   // Sets the stack for the coming switch-out. `state` is unknown if the sample does not have it.
   void prepare_to_leave(const Place& sample, ThreadState state);
-  void leave(const Place& record, bool is_preempted);
-  void arrive(const Place& record);
+  void switch_out(const Place& record, bool is_preempted);
+  void switch_in(const Place& record);
   void wake(i32 tid, const Place& waker);
   // A switch-in seen only in another thread's sample, and a fork. An unknown thread may not be
   // recorded at all, so its time counts only once it has a record of its own.
-  void hear_of_arrival(i32 tid, u64 time);
-  void hear_of_birth(i32 tid, u64 time);
+  void note_inferred_switch_in(i32 tid, u64 time);
+  void note_fork(i32 tid, u64 time);
   void start_new_program(i32 tid);
   void end(i32 tid, u64 time);
   // Resets every thread's state to unknown, because context switches may have been missed.
   void lose_track() { ++era_; }
   // Reports all time up to `time`, including waits that have not ended.
-  void settle_all(u64 time);
+  void report_up_to(u64 time);
   // Reports an interval whose bounds are already known, such as one from `perf record --off-cpu`.
   void give_span(Place place, ThreadState state, u64 start, u64 end, Ending ending = {});
 
@@ -114,7 +114,7 @@ class ThreadClocks {
   Give give_;
   MemoryBudget& budget_;
   boost::unordered_flat_map<i32, Clock> clocks_;
-  u64 era_ = 0, settled_ = 0, whole_waits_ = 0, broken_waits_ = 0, held_bytes_ = 0;
+  u64 era_ = 0, reported_up_to_ = 0, whole_waits_ = 0, broken_waits_ = 0, held_bytes_ = 0;
   u64 wait_ns_ = 0, unsampled_wait_ns_ = 0;
   Charge charge_;
 };

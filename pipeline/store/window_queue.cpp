@@ -12,7 +12,7 @@ namespace pipex::pipeline {
 namespace {
 
 constexpr std::string_view kWindowEnding = ".window1";  // With the schema's version.
-constexpr std::chrono::seconds kPatienceAtEnd(5);
+constexpr std::chrono::seconds kTimeoutAtEnd(5);
 
 std::string queue_directory(const StoreUrl& url, std::string parent) {
   if (parent.empty()) {
@@ -125,7 +125,7 @@ void WindowQueue::send_all() {
     const bool has_sent_all = std::ranges::all_of(waiting_files(), [this](const std::string& path) {
       if (!send(path)) return false;
       const std::scoped_lock inner(mutex_);
-      if (deadline_ && Clock::now() < *deadline_) deadline_ = Clock::now() + kPatienceAtEnd;
+      if (deadline_ && Clock::now() < *deadline_) deadline_ = Clock::now() + kTimeoutAtEnd;
       return !deadline_ || Clock::now() < *deadline_;
     });
     lock.lock();
@@ -149,7 +149,7 @@ void WindowQueue::stop(Clock::time_point deadline) {
 }
 
 void WindowQueue::finish() {
-  stop(Clock::now() + kPatienceAtEnd);
+  stop(Clock::now() + kTimeoutAtEnd);
   if (const std::size_t left = waiting_files().size(); left > 0)
     messages_.say(fmt::format("{} not sent yet; the next `pipex record` to {} sends what is in {}",
                               counted(left, "window"), connection_.name(), directory_));

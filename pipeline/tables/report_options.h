@@ -32,7 +32,7 @@ struct ReportOptions {
   Format format = Format::text;
   bool is_hierarchy = false;
   bool is_relative = false;  // Shares are of the rows that are shown, and not of all samples.
-  bool weighs_by_latency = false;
+  bool uses_sample_weight = false;
   // Unless it is said, only members of groups are shown with no samples.
   std::optional<bool> skips_empty = {};
   std::function<bool(u32 event)> shows_event = {};  // If it is empty, all are shown.

@@ -86,7 +86,7 @@ void Pass::add_tracking(const StageParts& parts, bool names_addresses) {
   if (!input_->is_regular_file()) chain_.add<FileOpener>(parts);
   const auto windows = plan_->profiling ? plan_->profiling->windows : std::nullopt;
   auto& order = chain_.add<OrderedEvents>(parts);
-  if (windows) order.give_up_after(windows->patience);
+  if (windows) order.set_flush_timeout(windows->flush_timeout_ns);
   if (names_addresses && !plan_->symbols.revises_names) chain_.add<ExitFinder>(parts, *input_);
   if (plan_->profiling && recording_.has_off_cpu_event())
     chain_.add<DummyTimeFixer>(services_.messages, !plan_->selection.times.empty());

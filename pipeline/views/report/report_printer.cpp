@@ -143,7 +143,7 @@ class SectionPrinter {
     output_.write(
         fmt::format("# Samples: {}{} of {}\n# {}: {}\n#\n{}", total.samples, " KMG"[unit],
                     formats::printable(title()),
-                    options_.weighs_by_latency ? "Total weight " : "Event count (approx.)",
+                    options_.uses_sample_weight ? "Total weight " : "Event count (approx.)",
                     profile_.event(rows_.events()[0]).period_text(total.period), text_->heading()));
   }
 

@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_evicted_is_refused_with_its_size) {
   MemoryBudget budget(64 * kMiB);
   const Charge maps(budget, Owner::processes, 60 * kMiB);
   BOOST_TEST(
-      thrown_by<std::runtime_error>([&budget] { budget.settle(); }) ==
+      thrown_by<std::runtime_error>([&budget] { budget.enforce_limit(); }) ==
       "live processes, their maps and the files that the recording names need 60 MiB, too much for "
       "a --memory-limit of 64 MiB; raise it to 176M, which has room for twice as many");
 }

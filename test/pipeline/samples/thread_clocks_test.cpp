@@ -32,7 +32,7 @@ BOOST_AUTO_TEST_CASE(without_samples_of_the_kernel_each_gets_at_most_its_interva
           text += std::to_string(length) + (place.ip != 0 ? " " : "? ");
         });
     clocks.count_only({{0, counted}});
-    clocks.arrive({.pid = 7, .tid = 7});
+    clocks.switch_in({.pid = 7, .tid = 7});
     for (const u64 time : sample_times) clocks.run_at({.pid = 7, .tid = 7, .time = time, .ip = 1});
     clocks.end(7, end);
     return text;
