@@ -99,10 +99,9 @@ void CallPaths::gather(std::span<const u32> rows) {
         if (number == numbers_.end() || !seen.is_first(number->second)) return;
         // Samples whose leaf is this row contribute their whole stack. Others contribute the part
         // from the row's frame on: its callees if callers come first, or else its callers.
+        const StackId whole = options_.callers_first ? 0 : entry.stack;
         found[number->second].push_back(
-            options_.callers_first
-                ? Path{entry.stack, node != 0 ? ancestry_[node].depth : 1, 0, entry_id}
-                : Path{node != 0 ? node : entry.stack, 0, 0, entry_id});
+            {node != 0 ? node : whole, options_.callers_first && node != 0 ? 1U : 0U, 0, entry_id});
       });
     }
     for (const auto& [number, paths] : found)
@@ -114,27 +113,42 @@ void CallPaths::gather(std::span<const u32> rows) {
 std::pair<std::vector<CallPaths::Branch>, Weight> CallPaths::roots_of(u32 row) const {
   const u32 number = numbers_.at(row);
   const std::span paths(&paths_[starts_[number]], ends_[number] - starts_[number]);
-  for (Path& path : paths) path.position = options_.callers_first ? path.position : path.node;
   Weight whole;
-  std::vector<Branch> branches = split(paths, 0, whole);
+  std::vector<Branch> branches = split(paths, whole);
   for (const Branch& branch : branches) whole += branch.weight;
   return {heavy_of(std::move(branches), whole), whole};
 }
 
-FrameId CallPaths::next_class(const Path& path, u32 level) const {
-  StackId node = options_.callers_first ? path.node : path.position;
-  const u32 depth = path.position + level;
-  if (node == 0 || (options_.callers_first && depth > ancestry_[node].depth)) return kPathEnded;
-  while (options_.callers_first && ancestry_[node].depth > depth) {
+// A node links only to its caller, so going down a stack takes a search from its leaf. One search
+// serves several levels.
+void CallPaths::look_ahead(Path& path) const {
+  constexpr u32 kLevels = 8;
+  const u32 start = ancestry_[path.node].depth;
+  StackId node = profile_.entries[path.entry].stack;
+  const u32 depth = std::min(start + kLevels, ancestry_[node].depth);
+  while (ancestry_[node].depth > depth) {
     const StackId jump = ancestry_[node].jump;
     node = ancestry_[jump].depth >= depth ? jump : profile_.stacks[node].caller;
   }
-  return classes_.of(profile_.stacks[node].frame);
+  path.node = node;
+  path.ahead = depth - start;
 }
 
-std::vector<CallPaths::Branch> CallPaths::split(std::span<Path> paths, u32 level,
-                                                Weight& ended) const {
-  for (Path& path : paths) path.next = next_class(path, level);
+// Zero at the end of the path.
+StackId CallPaths::take_next_node(Path& path) const {
+  if (!options_.callers_first) return std::exchange(path.node, profile_.stacks[path.node].caller);
+  if (path.ahead == 0) look_ahead(path);
+  if (path.ahead == 0) return 0;
+  StackId node = path.node;
+  for (u32 steps = --path.ahead; steps > 0; --steps) node = profile_.stacks[node].caller;
+  return node;
+}
+
+std::vector<CallPaths::Branch> CallPaths::split(std::span<Path> paths, Weight& ended) const {
+  for (Path& path : paths) {
+    const StackId node = take_next_node(path);
+    path.next = node != 0 ? classes_.of(profile_.stacks[node].frame) : kPathEnded;
+  }
   const auto comes_before = [](const Path& left, const Path& right) {
     return left.next < right.next;
   };
@@ -148,7 +162,7 @@ std::vector<CallPaths::Branch> CallPaths::split(std::span<Path> paths, u32 level
     if (paths[first].next == kPathEnded) {
       ended = weight;
     } else {
-      branches.push_back({paths.subspan(first, last - first), weight, level});
+      branches.push_back({paths.subspan(first, last - first), weight});
     }
   }
   return branches;
@@ -175,11 +189,7 @@ CallPaths::Node CallPaths::descend(const Branch& branch) const {
   Node node;
   do {
     node.frames.push_back(branch.paths[0].next);
-    if (!options_.callers_first) {
-      for (Path& path : branch.paths) path.position = profile_.stacks[path.position].caller;
-    }
-    node.branches =
-        split(branch.paths, branch.level + static_cast<u32>(node.frames.size()), node.own);
+    node.branches = split(branch.paths, node.own);
   } while (node.branches.size() == 1 && node.own.samples == 0);
   node.branches = heavy_of(std::move(node.branches), {0, branch.weight.period - node.own.period});
   return node;

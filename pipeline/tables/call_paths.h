@@ -11,15 +11,14 @@ class CallPaths {
  public:
   // The part of a stack that is still to be split.
   struct Path {
-    StackId node;  // Callees first: where it starts. Callers first: the stack's leaf.
-    u32 position;  // Callees first: the next node. Callers first: the depth at which it starts.
+    StackId node;  // Callees first: the next node. Callers first: the last that was looked up.
+    u32 ahead;     // Callers first: how many nodes, down to `node`, are still to come.
     FrameId next;  // The class of the next frame, once it is looked up.
     u32 entry;
   };
   struct Branch {
     std::span<Path> paths;
     Weight weight;
-    u32 level = 0;  // How many frames its paths have in common before it.
   };
   // A stretch of frames that all paths of a branch share, and what follows it.
   struct Node {
@@ -39,6 +38,7 @@ class CallPaths {
   std::size_t gather_first(std::span<const u32> rows);
 
   // The branches that the graph of a gathered row starts with, and the weight of all its stacks.
+  // Both consume the paths, so call them once for each row or branch.
   std::pair<std::vector<Branch>, Weight> roots_of(u32 row) const;
   Node descend(const Branch& branch) const;
 
@@ -52,8 +52,9 @@ class CallPaths {
   };
 
   void gather(std::span<const u32> rows);
-  FrameId next_class(const Path& path, u32 level) const;
-  std::vector<Branch> split(std::span<Path> paths, u32 level, Weight& ended) const;
+  void look_ahead(Path& path) const;
+  StackId take_next_node(Path& path) const;
+  std::vector<Branch> split(std::span<Path> paths, Weight& ended) const;
   std::vector<Branch> heavy_of(std::vector<Branch> branches, const Weight& whole) const;
 
   const Profile& profile_;
