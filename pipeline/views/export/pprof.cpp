@@ -247,9 +247,9 @@ class PprofExport final : public ExportWriter {
     writer_.add_sample_type(period_type);
     const Profile& profile = source.profile;
     const bool has_time = total_.samples > 0 && profile.wall_clock_offset_ns != 0;
+    const TimeSpan span = profile.window_or_times();
     writer_.finish(period_type, total_.period / std::max<u64>(total_.samples, 1),
-                   has_time ? profile.times.first + profile.wall_clock_offset_ns : 0,
-                   profile.times.length());
+                   has_time ? span.first + profile.wall_clock_offset_ns : 0, span.length());
   }
 
  private:

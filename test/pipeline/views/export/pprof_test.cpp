@@ -384,6 +384,16 @@ BOOST_AUTO_TEST_CASE(the_duration_spans_the_samples_and_the_time_needs_a_wall_cl
              1'700'000'002'000'000'000);
 }
 
+BOOST_AUTO_TEST_CASE(a_window_lasts_its_whole_length_however_few_samples_it_has) {
+  StreamBuilder stream = with_wall_clock();
+  stream.sample({.time = 3'000'000'000})
+      .sample({.time = 4'500'000'000})
+      .sample({.time = 5'500'000'000});
+  const DecodedPprof second(*this, stream.pipe(), "--every 1s -o %n.pb.gz; cat 000001.pb.gz");
+  BOOST_TEST(second.top.number(9) == 1'700'000'003'000'000'000);
+  BOOST_TEST(second.top.number(10) == 1'000'000'000);
+}
+
 BOOST_AUTO_TEST_CASE(a_profile_larger_than_a_buffer_is_whole) {
   StreamBuilder stream;
   for (u64 ip = 1; ip <= 3000; ++ip) stream.sample({.ip = ip, .period = ip});
