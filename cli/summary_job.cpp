@@ -31,16 +31,15 @@ class SummaryJob {
   stages::Plan plan_for(const Source& source, bool is_alone) {
     if (source.recording != nullptr) events_.check(*source.recording);
     stages::Plan plan = job_.plan(stages::Plan::Tracking::for_samples);
-    if (is_alone && source.recording != nullptr) {
-      const SwitchSources sources(*source.recording);
-      if (plan.weighing == Weighing::periods && options_.event.empty())
-        plan.weighing = sources.usual_weighing();
-      has_wakers_ = weighs_waits(plan.weighing) && sources.has(SwitchSources::Role::wake_up);
-    }
+    if (plan.weighing == Weighing::periods && options_.event.empty())
+      plan.weighing = usual_weighing(source);
     weighing_ = plan.weighing;
+    has_wakers_ = is_alone && source.recording != nullptr && weighs_waits(weighing_) &&
+                  SwitchSources(*source.recording).has(SwitchSources::Role::wake_up);
     can_annotate_ = is_alone && source.holds(Source::Holds::addresses) &&
                     weighing_ == Weighing::periods && !plan.reshaping.any() &&
                     plan.selection.labels.empty() && plan.selection.symbol_part.empty();
+    if (weighs_waits(weighing_) || source.recording == nullptr) plan.select_waits_by_user_code();
     const auto summarize = [this, is_alone](const pipeline::Profile& profile,
                                             const pipeline::Timeline& timeline, u64) {
       events_.check(profile);
@@ -75,6 +74,22 @@ class SummaryJob {
   }
 
  private:
+  // The first input decides.
+  Weighing usual_weighing(const Source& source) {
+    const Weighing own = source.recording != nullptr
+                             ? SwitchSources(*source.recording).usual_weighing()
+                             : Weighing::periods;
+    if (first_input_.empty()) {
+      first_input_ = source.name;
+      return own;
+    }
+    if (weighs_waits(weighing_) && source.recording != nullptr && own == Weighing::periods)
+      throw std::runtime_error(fmt::format(
+          "{} has the time spent waiting, and {} does not; to merge them, choose an event with -e",
+          first_input_, source.name));
+    return weighing_;
+  }
+
   std::vector<std::pair<std::string, std::string>> next_steps() const {
     // A pipe cannot be read again.
     const bool is_piped = options_.paths.empty() ? pipeline::Input::is_on_standard_input()
@@ -105,6 +120,7 @@ class SummaryJob {
   const SummaryOptions& options_;
   pipeline::EventChoice events_;
   std::optional<pipeline::Summary> summary_;
+  std::string first_input_;
   Weighing weighing_ = Weighing::periods;
   bool can_annotate_ = false, has_wakers_ = false;
 };

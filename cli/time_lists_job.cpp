@@ -24,6 +24,7 @@ class TimeListJob {
     events_.check(*source.recording);
     const SwitchSources sources(*source.recording);
     stages::Plan plan = options_.longest_waits ? plan_for_waits(sources) : plan_for_spikes(sources);
+    if (weighs_waits(plan.weighing)) plan.select_waits_by_user_code();
     if (!source.recording->samples_any(formats::field::kTime))
       plan.refusal =
           fmt::format("{} needs timestamps, and {} has none; use `{}`", flag, source.name, advice);

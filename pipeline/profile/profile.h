@@ -275,4 +275,9 @@ struct Profile {
   // Added to a time, it gives the time since 1970; zero if not known.
   u64 wall_clock_offset_ns = 0;
 };
+
+// Every wait ends in the scheduler, so it counts for the function that entered the kernel. Any
+// other entry stays as it is.
+ProfileEntry without_kernel_frames_of_wait(const Profile& profile, ProfileEntry entry);
+
 }  // namespace pipex::pipeline

@@ -79,7 +79,7 @@ class Reshaped {
   }
 
   // Nothing if its samples are dropped.
-  std::optional<ProfileEntry> entry(const ProfileEntry& old) {
+  std::optional<ProfileEntry> entry(ProfileEntry old) {
     Label label = from_.labels[old.label];
     if (label.is_reshaped != 0)
       return ProfileEntry{copy_.label(label), copy_.frame(old.leaf), copy_.stack(old.stack)};
@@ -88,6 +88,7 @@ class Reshaped {
                             .with(matches_.of_frame[label.branch_source]);
     if (all.has(Match::ignore) || !all.has(Match::focus) || !all.has(Match::root)) return {};
     label.is_reshaped = 1;
+    if (reshaping_.hides_kernel_of_waits) old = without_kernel_frames_of_wait(from_, old);
 
     const FrameId outer = leaf_of(old);
     StackId stack = keeps_stacks_ ? stack_of(old.stack) : 0;

@@ -4,7 +4,6 @@
 
 #include "pipeline/profile/call_tree.h"
 #include "pipeline/tables/heaviest.h"
-#include "pipeline/tables/short_functions.h"
 
 namespace pipex::pipeline {
 

@@ -42,14 +42,4 @@ ShortFunctions::ShortFunctions(const Profile& profile) : numbers_(profile.frames
   }
 }
 
-ProfileEntry without_kernel_frames_of_wait(const Profile& profile, ProfileEntry entry) {
-  if (!is_wait(profile.labels[entry.label].state)) return entry;
-  const auto frame_at = [&profile](StackId at) { return profile.frames[profile.stacks[at].frame]; };
-  StackId user = entry.stack;
-  while (user != 0 && formats::is_kernel(frame_at(user).mode)) user = profile.stacks[user].caller;
-  StackId outer = user;
-  while (outer != 0 && frame_at(outer).is_inlined) outer = profile.stacks[outer].caller;
-  return outer == 0 ? entry : ProfileEntry{entry.label, profile.stacks[outer].frame, user};
-}
-
 }  // namespace pipex::pipeline

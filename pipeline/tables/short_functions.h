@@ -36,8 +36,4 @@ class ShortFunctions {
   std::vector<u32> numbers_;
 };
 
-// Every wait ends in the scheduler, so it counts for the function that entered the kernel. Any
-// other entry stays as it is.
-ProfileEntry without_kernel_frames_of_wait(const Profile& profile, ProfileEntry entry);
-
 }  // namespace pipex::pipeline

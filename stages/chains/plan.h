@@ -45,6 +45,12 @@ struct Plan {
   std::function<void(pipeline::Context&)> lend_context = {};
   std::string refusal = {};  // If set, any sample is an error.
 
+  // For a view that shows a wait in the function that entered the kernel, so that a filter by DSO
+  // or symbol tests that function too.
+  void select_waits_by_user_code() {
+    reshaping.hides_kernel_of_waits = selection.needs_locations();
+  }
+
   bool counts_samples() const {
     return counts_selected || counts_unnamed || weighing != pipeline::Weighing::periods ||
            !selection.is_everything();

@@ -56,7 +56,7 @@ Try next
 
 BOOST_AUTO_TEST_CASE(a_layout_flag_or_a_pipe_gets_perfs_report) {
   write("in", profile());
-  BOOST_TEST(on_terminal(*this, "pipex report in").starts_with("app: 0.0002 ms of cpu-clock"));
+  BOOST_TEST(on_terminal(*this, "pipex report in").starts_with("app: 200 ns of cpu-clock"));
   for (const std::string flags :
        {"--stdio", "-n", "-s sym", "-g none", "--no-children", "--header", "| cat"})
     BOOST_TEST(on_terminal(*this, "pipex report in " + flags) == run("pipex report in " + flags),
@@ -85,6 +85,39 @@ BOOST_AUTO_TEST_CASE(a_recording_of_waits_shows_them_without_a_flag) {
   BOOST_TEST(contains(screen, "\n25.0% running, 75.0% sleeping\n"), screen);
   BOOST_TEST(contains(screen, "75.0%   75.0%  parse"), screen);
   BOOST_TEST(contains(screen, "pipex export --wall -i in"), screen);
+}
+
+BOOST_AUTO_TEST_CASE(merged_recordings_of_waits_show_them_too) {
+  SwitchStream stream(*this);
+  stream.arrives(0).runs(1000, "main;draw").sleeps(1000, "main;parse").arrives(4000);
+  write("a", stream.pipe());
+  write("b", stream.pipe());
+  write("plain", profile());
+  const std::string screen = on_terminal(*this, "pipex report a b");
+  BOOST_TEST(screen.starts_with("app: 8.00 µs of wall time"), screen);
+  BOOST_TEST(contains(screen, "pipex export --wall a b "), screen);
+  BOOST_TEST(contains(on_terminal(*this, "pipex report a plain || true"),
+                      "a has the time spent waiting, and plain does not; "));
+  BOOST_TEST(contains(on_terminal(*this, "pipex report plain a"), " of cpu-clock"));
+}
+
+BOOST_AUTO_TEST_CASE(a_wait_is_selected_by_the_function_that_it_is_shown_in) {
+  constexpr u64 kInKernel = kKernelText + 4;
+  SwitchStream stream(*this);
+  stream.arrives(0).runs(1000, "main;draw").at(SwitchStream::kStart + 1000);
+  stream.sample({.ip = kInKernel,
+                 .id = 2,
+                 .mode = CpuMode::kernel,
+                 .chain = {formats::context::kKernel, kInKernel, formats::context::kUser,
+                           at("alloc"), at("main")}});
+  stream.at(SwitchStream::kStart + 1000).side(RecordType::context_switch, 0x2000, stream.fields());
+  write("in", stream.arrives(4000).pipe());
+  run("pipex export --wall in -o in.pb.gz");
+  for (const char* words : {"in -S alloc", "in -d libc.so", "in.pb.gz -S alloc"}) {
+    const std::string screen = on_terminal(*this, std::string("pipex report ") + words);
+    BOOST_TEST(contains(screen, "\nThe selection is 75.0% of that.\n"), screen);
+  }
+  BOOST_TEST(contains(run("pipex report in --longest 1 -S alloc"), " in main > alloc\n"));
 }
 
 BOOST_AUTO_TEST_CASE(time_without_a_sample_is_not_blamed_on_missing_names) {

@@ -97,7 +97,8 @@ int main(void) {
   }
 })");
   run(std::string(kRecord) + "--wall -e cpu-clock:u ./reader");
-  const double in_spin = weight_of(";spin", "--wall");
+  // On a busy machine it is also preempted there.
+  const double in_spin = weight_of(";spin", "--wall") - weight_of(";spin", "--off-cpu");
   BOOST_TEST((in_spin > 50 && in_spin < 170), in_spin);
   BOOST_TEST(weight_of("^reader;.unknown. ", "--wall") > 200);
 }
@@ -265,7 +266,7 @@ BOOST_AUTO_TEST_CASE(pictures_tell_waits_apart_and_the_timeline_has_their_length
       .sleeps(10'000'000, "main;draw")
       .arrives(40'000'000);
   const std::string picture = run("pipex export --wall --format flamegraph", stream.pipe());
-  BOOST_TEST(contains(picture, "75.00%, 100% of it waiting"));
+  BOOST_TEST(contains(picture, " ms, 75.00%, 100% of it waiting"));
   BOOST_TEST(contains(picture, "25.00%, 0% of it waiting"));
   BOOST_TEST(
       contains(run("pipex export --wall --format html", stream.pipe()), R"("hasWaits":true)"));

@@ -69,7 +69,7 @@ BOOST_AUTO_TEST_CASE(the_longest_waits_come_with_their_wakers) {
   BOOST_TEST(
       run("pipex report --longest 2", stream.pipe()) ==
       "     Start   Length  State      Thread\n"
-      "  +0.900 s 9000.00 s  sleeping   8 (worker)\n    in main\n    still waiting at the end\n"
+      "  +0.900 s   9000 s  sleeping   8 (worker)\n    in main\n    still waiting at the end\n"
       "  +0.500 s   200 ms  sleeping   8 (worker)\n    in main > draw\n"
       "    woken by main > parse\n");
   BOOST_TEST(

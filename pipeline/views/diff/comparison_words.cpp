@@ -5,6 +5,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/short_name.h"
+#include "pipeline/core/amount_text.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -274,16 +275,7 @@ std::string ComparisonWords::amount(double period) const {
   if ((!event.counts_nanoseconds && !is_bytes) ||
       (of_.runs.weights.has_both_sides() && !of_.total.is_comparable))
     return period >= 100 ? fmt::format("{:.0f}", period) : fmt::format("{:.4g}", period);
-  constexpr std::array<std::array<const char*, 4>, 2> kUnits{
-      {{"ns", "µs", "ms", "s"}, {"B", "KiB", "MiB", "GiB"}}};
-  const double step = is_bytes ? 1024 : 1000;
-  std::size_t unit = 0;
-  for (; unit < 3 && period >= step - 0.5; ++unit) period /= step;
-  return fmt::format("{:.{}f} {}", period,
-                     unit == 0 || period >= 99.95 ? 0
-                     : period >= 9.995            ? 1
-                                                  : 2,
-                     kUnits[is_bytes ? 1 : 0][unit]);
+  return is_bytes ? size_text(period) : duration_text(period);
 }
 
 std::string remark_on(const Comparison::Function& function) {

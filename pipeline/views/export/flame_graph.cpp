@@ -6,6 +6,7 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/short_name.h"
+#include "pipeline/core/amount_text.h"
 #include "pipeline/core/embedded_files.h"
 
 namespace pipex::pipeline {
@@ -43,12 +44,13 @@ FlameGraph::Look look_by_name(const FlameGraph::Frame& frame, bool has_waits) {
   const Weight& total = frame.total[CallTree::kAfter];
   const double waiting = static_cast<double>(frame.total[CallTree::kWaiting].period) /
                          static_cast<double>(std::max<u64>(total.period, 1));
-  return {
-      fmt::format("{}{:.2f}%{}", total.samples > 0 ? counted(total.samples, "sample") + ", " : "",
-                  frame.percent,
-                  has_waits ? fmt::format(", {:.0f}% of it waiting", 100 * waiting) : ""),
-      waiting > 0.5 ? colour_of_wait(frame.name)
-                    : colour_of_name(frame.name, frame.is_in_kernel && !has_waits)};
+  // A wait of any length is one sample.
+  const std::string amount =
+      has_waits ? duration_text(total.period) : counted(total.samples, "sample");
+  return {fmt::format("{}{:.2f}%{}", total.samples > 0 ? amount + ", " : "", frame.percent,
+                      has_waits ? fmt::format(", {:.0f}% of it waiting", 100 * waiting) : ""),
+          waiting > 0.5 ? colour_of_wait(frame.name)
+                        : colour_of_name(frame.name, frame.is_in_kernel && !has_waits)};
 }
 
 // The function's own name first, since most boxes have room for no more.

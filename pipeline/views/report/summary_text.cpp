@@ -5,7 +5,8 @@
 
 #include "formats/text/escape.h"
 #include "formats/text/lines.h"
-#include "pipeline/views/report/time_lists.h"
+#include "pipeline/core/amount_text.h"
+#include "pipeline/core/messages.h"
 
 namespace pipex::pipeline {
 namespace {

@@ -7,9 +7,9 @@
 #include "formats/text/json_writer.h"
 #include "formats/text/runtime_names.h"
 #include "formats/text/short_name.h"
+#include "pipeline/core/amount_text.h"
 #include "pipeline/core/waker.h"
 #include "pipeline/profile/call_tree.h"
-#include "pipeline/tables/short_functions.h"
 
 namespace pipex::pipeline {
 namespace {
@@ -64,12 +64,6 @@ void print_spikes_as_json(const Spikes& spikes, const ProfileEvent& event, Outpu
 }
 
 }  // namespace
-
-std::string duration_text(u64 nanoseconds) {
-  const double seconds = in_seconds(nanoseconds);
-  return seconds < 0.9995 ? fmt::format("{:.3g} ms", seconds * 1000)
-                          : fmt::format("{:.2f} s", seconds);
-}
 
 void print_spikes(const Spikes& spikes, const ProfileEvent& event, const TimeListLayout& layout,
                   Output& output) {

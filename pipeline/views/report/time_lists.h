@@ -12,9 +12,6 @@ struct TimeListLayout {
   std::string weighing_flag = {};  // Such as "--wall ", which a spike needs to be seen.
 };
 
-// "200 ms" or "1.50 s"
-std::string duration_text(u64 nanoseconds);
-
 void print_spikes(const Spikes& spikes, const ProfileEvent& event, const TimeListLayout& layout,
                   Output& output);
 void print_waits(const Profile& profile, std::span<const SingleWait> waits, u64 first_sample_time,

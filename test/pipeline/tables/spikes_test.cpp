@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(a_spike_is_named_by_its_innermost_function_and_listed_once)
   BOOST_TEST(spikes(stream, "--time +1.5,") == "ui::paint +2,+2.05 null");
   BOOST_TEST(spikes(stream, "--hide paint") == "draw +1,+1.2 null; draw +2,+2.05 null");
   BOOST_TEST(run("pipex report --spikes -q --time ,+1.9", stream) ==
-             "   +1.00 s   200 ms    200 ms      0 ms  ui::paint\n"
+             "   +1.00 s   200 ms    200 ms      0 ns  ui::paint\n"
              "    main > draw > ui::paint\n"
              "    --time +1,+1.2\n");
 }
