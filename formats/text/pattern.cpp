@@ -94,10 +94,11 @@ std::vector<std::string> Pattern::texts() const {
   return all;
 }
 
-bool Pattern::is_found_in(std::string_view name) const {
+bool Pattern::is_found_in(std::string_view name, bool may_be_clone) const {
   if (empty()) return false;
   const std::string bare = without_template_arguments(name);
-  const std::string_view unsuffixed = without_clone_suffix(without_version(bare));
+  std::string_view unsuffixed = without_version(bare);
+  if (may_be_clone) unsuffixed = without_clone_suffix(unsuffixed);
   return std::ranges::any_of(compiled_, [&](const auto& one) {
     return one->is_in(bare) || (unsuffixed.size() < bare.size() && one->is_in(unsuffixed)) ||
            (one->text.find('<') != std::string::npos && one->is_in(name));

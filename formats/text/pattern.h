@@ -20,7 +20,8 @@ class Pattern {
 
   bool empty() const { return compiled_.empty(); }
   std::vector<std::string> texts() const;
-  bool is_found_in(std::string_view name) const;
+  // Without `may_be_clone`, a suffix such as ".cold" is a part of the name.
+  bool is_found_in(std::string_view name, bool may_be_clone = true) const;
 
  private:
   struct Compiled;

@@ -16,11 +16,12 @@ enum class Match : u8 { focus, ignore, root, hide, cut };
 using Matches = FlagSet<Match>;
 
 // An empty `focus` or `root` pattern matches every name.
-Matches matches_of_name(std::string_view name, const Reshaping& reshaping,
+Matches matches_of_name(std::string_view name, bool may_be_clone, const Reshaping& reshaping,
                         const Selection& symbol_filter) {
   const std::string shortened = reshaping.shortens_names ? formats::short_name(name) : "";
   const auto is_found = [&](const formats::Pattern& pattern) {
-    return pattern.is_found_in(name) || (!shortened.empty() && pattern.is_found_in(shortened));
+    return pattern.is_found_in(name, may_be_clone) ||
+           (!shortened.empty() && pattern.is_found_in(shortened, may_be_clone));
   };
   const auto is_kept_by = [&](NameHints::Flag flag, const formats::Pattern& pattern) {
     if (symbol_filter.hints) symbol_filter.hints->note(flag, name, shortened);
@@ -42,10 +43,17 @@ struct FrameMatches {
       : of_frame(profile.frames.size()), in_stack(profile.stacks.size()) {
     std::vector<std::optional<Matches>> of_functions(profile.texts.size());
     std::vector<std::optional<Matches>> of_modules(profile.modules.size());
+    std::vector<bool> is_go(profile.modules.size());  // There, `main.cold` is no part of `main`.
+    for (FrameId id = 1; id < of_frame.size(); ++id) {
+      if (profile.texts[profile.frames[id].function].starts_with("runtime."))
+        is_go[profile.frames[id].module] = true;
+    }
     for (FrameId id = 1; id < of_frame.size(); ++id) {
       const ProfileFrame frame = profile.frames[id];
       auto& known = frame.function != 0 ? of_functions[frame.function] : of_modules[frame.module];
-      if (!known) known = matches_of_name(frame_name(profile, frame), reshaping, symbol_filter);
+      if (!known)
+        known = matches_of_name(frame_name(profile, frame), !is_go[frame.module], reshaping,
+                                symbol_filter);
       of_frame[id] = *known;
       if (frame.function == 0 && reshaping.hides_unnamed) of_frame[id] |= Match::hide;
     }

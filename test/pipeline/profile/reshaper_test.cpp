@@ -125,6 +125,12 @@ BOOST_AUTO_TEST_CASE(a_pasted_name_matches_and_so_does_one_without_its_version) 
              "4 main");
 }
 
+BOOST_AUTO_TEST_CASE(a_pattern_matches_a_cold_part_but_no_go_function_of_that_name) {
+  const std::string line = "pipex export --format folded --ignore '^main$'";
+  BOOST_TEST(run(line, "_start;main.cold 2\n_start;init 1\n") == "_start;init 1\n");
+  BOOST_TEST(run(line, "runtime.main;main.cold 2\n") == "runtime.main;main.cold 2\n");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace pipex::test
