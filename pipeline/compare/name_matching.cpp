@@ -162,9 +162,17 @@ class Matcher {
     return summary;
   }
 
+  // A template's arguments may be closures, whose numbers change.
+  std::string_view stable_signature_of(NameId id, Group group) {
+    const std::string_view signature = log_.text(name(id).signature);
+    if (group.size() == 1 || signature.find_first_of("#$") == std::string_view::npos)
+      return signature;
+    return matching_.texts[matching_.texts.intern(stabilize_(signature).name)];
+  }
+
   // A signature or source file is used only if all runs with this name have it. Folded files have
   // neither.
-  Variants variants_of(Group group) const {
+  Variants variants_of(Group group) {
     u64 runs = 0;
     u64 with_signature = 0;
     u64 with_file = 0;
@@ -175,7 +183,7 @@ class Matcher {
     }
     Variants variants;
     for (const NameId id : group)
-      variants[{with_signature == runs ? log_.text(name(id).signature) : "",
+      variants[{with_signature == runs ? stable_signature_of(id, group) : "",
                 with_file == runs ? base_name_of(log_.text(name(id).file)) : ""}]
           .take({{id}, uses_[id]});
     join_inexact_variants(variants);

@@ -87,6 +87,26 @@ BOOST_AUTO_TEST_CASE(a_closure_that_is_added_before_others_changes_nothing) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(templates_over_closures_whose_numbers_changed_are_paired) {
+  const auto recording = [this](const std::string& name, const std::string& before) {
+    compile(name,
+            "template <class F> void apply(F) {}\nvoid run() { " + before +
+                "apply([] {}); apply([] {}); }\n",
+            "g++ -x c++ -shared -fPIC");
+    std::istringstream addresses(run("nm -n " + name + " | awk '/apply/ { print $1 }'"));
+    StreamBuilder stream;
+    stream.map({.start = kLibraryBase, .size = 0x10000, .path = path(name)});
+    for (const int count : {400, 100}) {
+      u64 address = 0;
+      addresses >> std::hex >> address;
+      for (int i = 0; i < count; ++i) stream.sample({.ip = kLibraryBase + address});
+    }
+    return stream.pipe();
+  };
+  BOOST_TEST(judged({recording("a.so", "")}, {recording("b.so", "[] {}(); ")}) == "passed");
+  BOOST_TEST(field(".functions | length") == "2");
+}
+
 BOOST_AUTO_TEST_CASE(closures_keep_their_numbers_unless_their_order_fits_better) {
   const auto runs = [](std::initializer_list<int> weights) {
     std::string stacks = phases(4000);
