@@ -176,20 +176,31 @@ class FunctionJudge {
                         std::abs(row.inlining) < std::abs(row.points) / 2);
     if (higher == kNew && is_gated(scope) && growth.points > *rules_.most_points + kRoundingError) {
       // The share of a function that calls all others cannot rise, however many runs there are.
-      constexpr double kWholeProgramPercent = 90;
       row.fails = growth.is_beyond_noise;
-      if (scope == kSelf && row.percent[kNew] >= kWholeProgramPercent &&
-          !judges_[kNew].knows_machine_speed()) {
+      if (scope == kSelf && row.is_whole_profile() && !judges_[kNew].knows_machine_speed()) {
         row.may_be_machine =
             !row.fails && !rules_.most_total_percent && result_.total.trend == Trend::rose;
         row.is_in_doubt = row.may_be_machine;
       } else {
         const double base_percent = row.percent[kBase] + inlining_.moved[scope][function];
         row.is_in_doubt = !row.fails && growth.has_share_risen &&
-                          (scope == kSelf || base_percent < kWholeProgramPercent);
+                          (scope == kSelf || base_percent < Comparison::kWholeProgramPercent);
       }
     }
+    if (!row.fails && !row.is_in_doubt && is_hidden_by_speed_up(row))
+      row.is_in_doubt = row.may_be_machine = true;
     return row;
+  }
+
+  // If most functions grew and the total did not, either work has moved into them, or a speed-up
+  // of the rest happens to cancel a slower machine.
+  bool is_hidden_by_speed_up(const Function& row) const {
+    constexpr double kLeastFactor = 1.15;
+    const double factor = judges_[kNew].machine_factor();
+    return row.scope == kSelf && is_gated(kSelf) && factor >= kLeastFactor &&
+           1 + result_.total.change_percent / 100 < std::sqrt(factor) &&
+           row.share_change() > row.share_noise &&
+           row.points - row.inlining - row.replaced > rules_.most_points.value_or(0) + row.noise;
   }
 
   Comparison::Explanation explanation_of(const Function& row) const {

@@ -28,19 +28,22 @@ struct Comparison {
   // Why a change was not counted as a rise or a fall.
   enum class Explanation : u8 { nothing, noise, inlining, machine_speed };
 
+  static constexpr double kWholeProgramPercent = 90;
+
   struct Function {
     std::string_view name;
     Scope scope = kSelf;
     Trend trend = Trend::none;
     Explanation explanation = Explanation::nothing;
     bool fails = false, is_in_doubt = false, is_new = false, has_vanished = false;
-    bool may_be_machine = false;  // It is in doubt because it is nearly all of the profile.
+    bool may_be_machine = false;  // It is in doubt because a slower machine would look the same.
     std::array<double, 2> percent{}, period{};  // By side.
     double points = 0;                          // The change of its cost; by share, of its share.
     double noise = 0, share_noise = 0;          // The most that noise explains of each.
     double inlining = 0;                        // The points that inlining explains.
     double replaced = 0;  // The points explained by a rename or replacement of this function.
 
+    bool is_whole_profile() const { return percent[kNew] >= kWholeProgramPercent; }
     double share_change() const { return percent[kNew] - percent[kBase]; }
     double period_change() const { return period[kNew] - period[kBase]; }
   };

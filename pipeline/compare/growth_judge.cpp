@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "formats/text/runtime_names.h"
 #include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
@@ -10,13 +9,9 @@ namespace {
 // All Python functions run in the same interpreter functions, so growth in one would look like a
 // general slowdown. Charge each stack to its innermost Python function instead.
 void move_costs_to_python_functions(const MatchedRuns& runs, std::vector<CostPair>& pairs) {
-  std::vector<bool> is_python(runs.size());
-  for (u32 function = 1; function < runs.size(); ++function)
-    is_python[function] = formats::is_python_function(runs.name(function));
-  if (!contains(is_python, true)) return;
   runs.for_each([&](const MatchedRuns::Stack& stack) {
     const auto innermost = std::find_if(stack.functions.rbegin(), stack.functions.rend(),
-                                        [&](u32 function) { return is_python[function]; });
+                                        [&](u32 function) { return runs.is_python(function); });
     if (innermost == stack.functions.rend()) return;
     pairs[stack.functions.back()][stack.side] -= stack.points;
     pairs[*innermost][stack.side] += stack.points;
@@ -31,7 +26,7 @@ Slowdown slowdown_of(const MatchedRuns& runs, const FunctionCosts& costs, const 
     pairs[function] = {costs.points(function, kSelf, kBase) + inlining.moved[kSelf][function],
                        costs.points(function, kSelf, kNew)};
   }
-  move_costs_to_python_functions(runs, pairs);
+  if (runs.has_python()) move_costs_to_python_functions(runs, pairs);
   for (u32 function = 1; function < runs.size(); ++function) {
     // Replacements that are summed share one growth, so together they get one vote.
     if (!inlining.is_replaced[function] || inlining.partners[function] != 0) continue;

@@ -2,13 +2,29 @@
 
 #include <map>
 
+#include "formats/text/runtime_names.h"
 #include "formats/text/stable_name.h"
+#include "pipeline/symbols/location.h"
 
 namespace pipex::pipeline {
 
 MatchedRuns::MatchedRuns(const RunStacks& given_log, RunWeights::Basis basis)
     : log(given_log), weights(log, basis), matching_(log, find_uses()) {
   match_commands();
+  find_python_functions();
+}
+
+void MatchedRuns::find_python_functions() {
+  std::vector<bool> is_python(size());
+  for (u32 function = 1; function < size(); ++function)
+    is_python[function] = formats::is_python_function(name(function));
+  std::array<bool, 2> has_some{};
+  if (!contains(is_python, true)) return;
+  for_each([&](const Stack& stack) {
+    has_some[stack.side] |=
+        std::ranges::any_of(stack.functions, [&](u32 at) { return is_python[at]; });
+  });
+  if (has_some[kBase] && has_some[kNew]) is_python_ = std::move(is_python);
 }
 
 // The first frame of a folded stack is a function if no other input has commands, or if one has a
@@ -99,6 +115,12 @@ void MatchedRuns::for_each(const std::function<void(const Stack&)>& visit) const
     const auto add = [&](u32 frame) {
       const u32 function = matching_.function_of[run.side][frame & ~RunStacks::kInlined];
       if (is_unnamed(function) && !functions.empty() && functions.back() == function) return;
+      // How the interpreter gets from one to the next changes with any edit, and is not the cause.
+      while (is_python(function) && !functions.empty() && !is_python(functions.back()) &&
+             name(functions.back()) != kTruncatedName.text) {
+        functions.pop_back();
+        is_inlined.pop_back();
+      }
       functions.push_back(function);
       is_inlined.push_back((frame & RunStacks::kInlined) != 0);
     };

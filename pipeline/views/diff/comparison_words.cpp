@@ -82,10 +82,10 @@ std::string ComparisonWords::rise_in_doubt() const {
     text += fmt::format("{} total rose by {:.2f}%, over the limit of {}%",
                         text.empty() ? "The" : ", and the", of_.total.change_percent,
                         of_.rules.most_total_percent.value_or(0));
-  return text +
-         (of_.may_be_machine()
-              ? ", but it is nearly all of the profile, so a slower machine would look the same."
-              : ", but noise could explain that.");
+  if (!of_.may_be_machine()) return text + ", but noise could explain that.";
+  return fmt::format("{}, but {}, so a slower machine would look the same.", text,
+                     of_.most_doubted->is_whole_profile() ? "it is nearly all of the profile"
+                                                          : "most functions grew as much");
 }
 
 std::vector<std::string> ComparisonWords::reasons() const {
@@ -95,7 +95,9 @@ std::vector<std::string> ComparisonWords::reasons() const {
   if (of_.verdict == Verdict::cannot_judge) {
     reasons = caveats(true);
   } else if (of_.verdict == Verdict::inconclusive && of_.may_be_machine()) {
-    reasons = {rise_in_doubt(), "Add --fail-total-above to fail on it."};
+    reasons = {rise_in_doubt(), of_.most_doubted->is_whole_profile()
+                                    ? "Add --fail-total-above to fail on it."
+                                    : "If the machine was as fast, work has moved into them."};
   } else if (of_.verdict == Verdict::inconclusive) {
     reasons = {rise_in_doubt(),
                of_.runs_needed < RiseTest::kMostRunsNeeded
@@ -263,10 +265,14 @@ std::string ComparisonWords::change(const Comparison::Function& function) const 
                      function.scope == kWithCallees ? " with its callees" : "", detail, moved);
 }
 
-std::string_view ComparisonWords::lack_of_cause() const {
+std::string ComparisonWords::lack_of_cause() const {
   if (!of_.runs.weights.has_both_sides()) return "There is nothing to compare.";
   if (of_.verdict == Verdict::not_gated) return "No function grew beyond noise.";
-  return of_.total.fails ? "No function grew more than the rest." : "";
+  if (!of_.total.fails) return "";
+  if (!of_.most_doubted) return "No function grew more than the rest.";
+  return fmt::format(
+      "The likeliest cause is {}, which grew by {:.2f} points, but that is not certain.",
+      quote_(of_.most_doubted->name), of_.most_doubted->points);
 }
 
 std::string ComparisonWords::amount(double period) const {

@@ -30,7 +30,7 @@ class ComparisonWords {
     return quote_(function.name) + ": " + change(function);
   }
   // A sentence for when there is no cause. Empty if the verdict says as much.
-  std::string_view lack_of_cause() const;
+  std::string lack_of_cause() const;
   // "1.25 s", "3.1 MiB" or "4200".
   std::string amount(double period) const;
   std::string caveat(const Caveat& caveat) const;

@@ -196,5 +196,39 @@ BOOST_AUTO_TEST_CASE(a_python_function_that_grows_is_not_taken_for_a_slower_mach
   BOOST_TEST(judged(runs(901, 100), runs(1801, 200), "--fail-above 20") == "passed");
 }
 
+BOOST_AUTO_TEST_CASE(the_interpreters_way_to_a_python_function_is_not_compared) {
+  const auto runs = [](const std::string& way) {
+    return Runs(3, phases(4000) + "app;[truncated];py::a:/a.py;eval;py::b:/a.py;eval;add 3001\n" +
+                       "app;main;py::a:/a.py;" + way + ";py::c:/a.py;eval 3001\n");
+  };
+  BOOST_TEST(judged(runs("eval"), runs("eval;sum;next")) == "passed");
+  const auto totals = [this] { return field("[.functions[].name] | sort", "--children"); };
+  BOOST_TEST(totals() == R"(["[truncated]","add","app","draw","eval","main","parse","py::a:/a.py",)"
+                         R"("py::b:/a.py","py::c:/a.py","save","sort"])");
+  diff_of(Runs(3, phases(4000)), runs("eval;sum"));
+  BOOST_TEST(contains(totals(), R"("sum")"));
+}
+
+BOOST_AUTO_TEST_CASE(work_that_moves_into_most_functions_is_inconclusive) {
+  const Runs base(3, phases(4001, 4001, 4001, 0));
+  BOOST_TEST(judged(base, Runs(3, phases(401, 5801, 5801, 0))) == "inconclusive -parse");
+  BOOST_TEST(field(".reasons[0]") ==
+             "draw grew by 15.00 points, over the limit of 2 points of the base's total, but most "
+             "functions grew as much, so a slower machine would look the same.");
+  BOOST_TEST(judged(base, Runs(3, phases(401, 5801, 5801, 0)), "--fail-above 20") ==
+             "passed -parse");
+  // A little slower, and slower in total.
+  BOOST_TEST(judged(base, Runs(3, phases(401, 4501, 4501, 0))) == "passed -parse");
+  BOOST_TEST(judged(base, Runs(3, phases(7001, 8001, 8001, 0))).starts_with("passed"));
+}
+
+BOOST_AUTO_TEST_CASE(a_total_that_fails_names_a_cause_that_is_not_certain) {
+  const Runs base{phases(4000), phases(3000), phases(5000)};
+  const std::string diff = diff_of(
+      base, {phases(4100, 4501, 3003), phases(9000, 4501, 3003), phases(11000, 4501, 3003)});
+  const std::string said = shell(diff + "--fail-above 2 --fail-total-above 5").out;
+  BOOST_TEST(contains(said, "# The likeliest cause is parse, which grew by "), said);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace pipex::test
