@@ -35,6 +35,7 @@ BOOST_AUTO_TEST_CASE(inlined_functions_with_no_linkage_name_keep_their_scopes) {
       "a.so",
       R"(#define INLINED(label) __attribute__((always_inline)) { __asm__ volatile(#label ": nop"); }
 namespace parse { namespace { struct S { void step() __attribute__((always_inline)); }; inline void S::step() { __asm__ volatile("one: nop"); } } }
+struct Plain { struct { int x; } unnamed; } plain;
 namespace emit { void host() { parse::S().step(); { auto in_block = []() INLINED(two); in_block(); }
   auto outer = []() INLINED(three); outer(); }
   void other() { []() INLINED(four)(); } })",

@@ -51,6 +51,14 @@ BOOST_AUTO_TEST_CASE(start_up_code_stubs_and_system_libraries_are_not_the_progra
     BOOST_TEST(formats::is_own_code("work", path), path);
 }
 
+BOOST_AUTO_TEST_CASE(the_loader_and_the_c_and_cpp_libraries_have_start_up_code) {
+  for (const char* file : {"ld-linux-x86-64.so.2", "ld.so.1"})
+    BOOST_TEST((formats::is_loader(file) && formats::has_start_up_code(file)), file);
+  for (const char* file : {"libc.so.6", "libc-2.17.so", "libpthread.so.0", "libstdc++.so.6"})
+    BOOST_TEST((!formats::is_loader(file) && formats::has_start_up_code(file)), file);
+  BOOST_TEST(!formats::has_start_up_code("libcurl.so.4"));
+}
+
 BOOST_AUTO_TEST_CASE(only_the_idle_task_is_idle_in_the_kernels_functions) {
   for (const char* name : {"intel_idle", "acpi_safe_halt", "acpi_processor_ffh_cstate_enter",
                            "snooze_loop", "plpar_hcall_norets", "xen_hypercall_sched_op"}) {

@@ -194,17 +194,23 @@ BOOST_AUTO_TEST_CASE(a_python_function_that_grows_is_not_taken_for_a_slower_mach
   BOOST_TEST(judged(runs(901, 100), runs(1801, 100), "--fail-above 20") == "failed +py::hot:/a.py");
   BOOST_TEST(field(".notes") == "[]");
   BOOST_TEST(judged(runs(901, 100), runs(1801, 200), "--fail-above 20") == "passed");
+  BOOST_TEST(field(".notes[0]").starts_with("Most functions took about 100% longer"));
 }
 
 BOOST_AUTO_TEST_CASE(the_interpreters_way_to_a_python_function_is_not_compared) {
   const auto runs = [](const std::string& way) {
-    return Runs(3, phases(4000) + "app;[truncated];py::a:/a.py;eval;py::b:/a.py;eval;add 3001\n" +
-                       "app;main;py::a:/a.py;" + way + ";py::c:/a.py;eval 3001\n");
+    return Runs(3, phases(4000) + "app;[truncated];py::a:/a.py;" + way +
+                       ";py::b:/a.py;eval;add 3001\n" + "app;main;py::a:/a.py;" + way +
+                       ";py::c:/a.py;eval 3001\n");
   };
   BOOST_TEST(judged(runs("eval"), runs("eval;sum;next")) == "passed");
   const auto totals = [this] { return field("[.functions[].name] | sort", "--children"); };
   BOOST_TEST(totals() == R"(["[truncated]","add","app","draw","eval","main","parse","py::a:/a.py",)"
                          R"("py::b:/a.py","py::c:/a.py","save","sort"])");
+  const auto page = [&](const char* way) {
+    return run(diff_of(runs(way), runs(way)) + "--format html");
+  };
+  BOOST_TEST((page("eval_[i]") == page("eval")));
   diff_of(Runs(3, phases(4000)), runs("eval;sum"));
   BOOST_TEST(contains(totals(), R"("sum")"));
 }
