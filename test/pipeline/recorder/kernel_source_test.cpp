@@ -213,10 +213,11 @@ BOOST_AUTO_TEST_CASE(an_ordinary_user_gets_stacks_and_waits_within_the_usual_loc
                                 "nobody record -N --wall ./both && wait $!");
   BOOST_TEST(outcome.status == 0, outcome.err);
   BOOST_TEST(weight_of("main;spin", "--wall") > 70);
-  const std::string states =
-      shell("pipex report -i perf.data --wall -q -g none --no-children -F period -s state 2>&1")
-          .out;
-  BOOST_TEST(std::abs(std::stod(states) / 1e6 - 200) < 50, states);
+  // A sleep includes the time in the run queue after it.
+  const double asleep = std::stod(run("pipex report -i perf.data --wall -q -g none --no-children "
+                                      "-F period -s state | grep sleeping")) /
+                        1e6;
+  BOOST_TEST((asleep > 190 && asleep < 290), asleep);
   BOOST_TEST(contains(shell("pipex report -i perf.data --wall").err, "have no stacks, since"));
   BOOST_TEST(contains(shell(std::string(kAsNobody) + "nobody record -N -e cs true").err,
                       "cs gives no samples"));
