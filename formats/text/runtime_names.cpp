@@ -104,6 +104,11 @@ bool is_runtime_stub(std::string_view name) {
   return name == "Interpreter" || name.starts_with("StubRoutines") || name.starts_with("Builtin:");
 }
 
+// The file after the name tells it from a function in a C++ namespace `py`.
+bool is_python_function(std::string_view name) {
+  return name.starts_with("py::") && name.find(':', name.rfind("::") + 2) != std::string_view::npos;
+}
+
 bool is_idle(std::string_view command, std::string_view function) {
   constexpr std::array<std::string_view, 6> kParts{"idle",        "safe_halt",   "cstate_enter",
                                                    "snooze_loop", "plpar_hcall", "xen_hypercall"};

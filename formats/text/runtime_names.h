@@ -21,7 +21,7 @@ std::string_view managed_runtime_of(std::string_view file);
 // Code that a virtual machine generates for itself, such as its interpreter.
 bool is_runtime_stub(std::string_view name);
 // As in a perf map, where a Python function has a frame of its own, but its time is in its callees.
-inline bool is_python_function(std::string_view name) { return name.starts_with("py::"); }
+bool is_python_function(std::string_view name);
 // Whether a sample in this function says that there was nothing to do. The kernel's idle task also
 // handles interrupts, which are work.
 bool is_idle(std::string_view command, std::string_view function);

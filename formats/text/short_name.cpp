@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "formats/bytes.h"
+#include "formats/text/runtime_names.h"
 
 namespace pipex::formats {
 
@@ -30,7 +31,7 @@ std::size_t script_prefix_of(std::string_view name) {
        {"py::", "JS:", "LazyCompile:", "Function:", "Script:", "Eval:", "InterpretedFunction:",
         "RegExp:", "RegExp.", "rb:"}) {
     if (name.starts_with(prefix) && !name.substr(prefix.size()).starts_with(':') &&
-        (prefix != "py::" || name.find(':', name.rfind("::") + 2) != kNowhere))
+        (prefix != "py::" || is_python_function(name)))
       return prefix.size();
   }
   return 0;

@@ -115,7 +115,7 @@ void MatchedRuns::for_each(const std::function<void(const Stack&)>& visit) const
     const auto add = [&](u32 frame) {
       const u32 function = matching_.function_of[run.side][frame & ~RunStacks::kInlined];
       if (is_unnamed(function) && !functions.empty() && functions.back() == function) return;
-      // How the interpreter gets from one to the next changes with any edit, and is not the cause.
+      // The interpreter's frames between Python functions change with any edit, so drop them.
       while (is_python(function) && !functions.empty() && !is_python(functions.back()) &&
              name(functions.back()) != kTruncatedName.text) {
         functions.pop_back();

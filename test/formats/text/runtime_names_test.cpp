@@ -59,6 +59,12 @@ BOOST_AUTO_TEST_CASE(the_loader_and_the_c_and_cpp_libraries_have_start_up_code) 
   BOOST_TEST(!formats::has_start_up_code("libcurl.so.4"));
 }
 
+BOOST_AUTO_TEST_CASE(a_cpp_namespace_py_is_not_python) {
+  BOOST_TEST(formats::is_python_function("py::<module>:<string>"));
+  for (const char* name : {"py::call", "py::object::call", "work:/a.py"})
+    BOOST_TEST(!formats::is_python_function(name), name);
+}
+
 BOOST_AUTO_TEST_CASE(only_the_idle_task_is_idle_in_the_kernels_functions) {
   for (const char* name : {"intel_idle", "acpi_safe_halt", "acpi_processor_ffh_cstate_enter",
                            "snooze_loop", "plpar_hcall_norets", "xen_hypercall_sched_op"}) {
